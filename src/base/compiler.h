@@ -1,0 +1,105 @@
+/* The compiler extensions that Graft uses, each behind one macro. Atomics work on plain variables, so a
+ * field that is published once needs no special type. */
+#ifndef GRAFT_BASE_COMPILER_H
+#define GRAFT_BASE_COMPILER_H
+
+#include <assert.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+_Static_assert(sizeof(void *) == 8, "Graft is 64-bit only");
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "Graft is little-endian only");
+
+#define BASE_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define BASE_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define BASE_INLINE static inline __attribute__((always_inline, unused))
+#define BASE_NOINLINE __attribute__((noinline))
+#define BASE_COLD __attribute__((cold))
+#define BASE_UNUSED __attribute__((unused))
+#define BASE_FALLTHROUGH __attribute__((fallthrough))
+#define BASE_PRINTF(pattern, first) __attribute__((format(printf, pattern, first)))
+#define BASE_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define BASE_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define BASE_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+#if defined(__ELF__) && !defined(__ANDROID__)
+#define BASE_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+#else
+#define BASE_THREAD_LOCAL _Thread_local
+#endif
+
+/* For Graft's own bugs, never for input. The condition is not evaluated under NDEBUG. */
+#ifdef NDEBUG
+#define BASE_ASSERT(condition) ((void)sizeof(!(condition)))
+#define BASE_UNREACHABLE() __builtin_unreachable()
+#else
+#define BASE_ASSERT(condition) assert(condition)
+#define BASE_UNREACHABLE() (assert(!"unreachable"), __builtin_unreachable())
+#endif
+
+#define BASE_LOAD_ACQUIRE(pointer) __atomic_load_n(pointer, __ATOMIC_ACQUIRE)
+#define BASE_LOAD_RELAXED(pointer) __atomic_load_n(pointer, __ATOMIC_RELAXED)
+#define BASE_STORE_RELEASE(pointer, value) __atomic_store_n(pointer, value, __ATOMIC_RELEASE)
+#define BASE_STORE_RELAXED(pointer, value) __atomic_store_n(pointer, value, __ATOMIC_RELAXED)
+
+/* The read-modify-write operations are sequentially consistent. A failed comparison returns false and
+ * leaves the current value in *expected; the others return the old value. */
+#define BASE_COMPARE_EXCHANGE(pointer, expected, desired) \
+    __atomic_compare_exchange_n(pointer, expected, desired, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)
+#define BASE_EXCHANGE(pointer, value) __atomic_exchange_n(pointer, value, __ATOMIC_SEQ_CST)
+#define BASE_FETCH_ADD(pointer, amount) __atomic_fetch_add(pointer, amount, __ATOMIC_SEQ_CST)
+#define BASE_FETCH_OR(pointer, bits) __atomic_fetch_or(pointer, bits, __ATOMIC_SEQ_CST)
+#define BASE_FETCH_AND(pointer, bits) __atomic_fetch_and(pointer, bits, __ATOMIC_SEQ_CST)
+#define BASE_FENCE() __atomic_thread_fence(__ATOMIC_SEQ_CST)
+
+/* Each stores the wrapped result and says whether it overflowed. */
+#define BASE_ADD_OVERFLOWS(a, b, result) __builtin_add_overflow(a, b, result)
+#define BASE_SUBTRACT_OVERFLOWS(a, b, result) __builtin_sub_overflow(a, b, result)
+#define BASE_MULTIPLY_OVERFLOWS(a, b, result) __builtin_mul_overflow(a, b, result)
+
+/* Rounds up to a multiple of alignment, which is a power of two. */
+BASE_INLINE size_t base_align(size_t size, size_t alignment)
+{
+    return (size + alignment - 1) & ~(alignment - 1);
+}
+
+/* These two need a word that is not zero. */
+BASE_INLINE unsigned base_trailing_zeros(uint64_t word)
+{
+    return (unsigned)__builtin_ctzll(word);
+}
+
+BASE_INLINE unsigned base_leading_zeros(uint64_t word)
+{
+    return (unsigned)__builtin_clzll(word);
+}
+
+BASE_INLINE unsigned base_count_ones(uint64_t word)
+{
+    return (unsigned)__builtin_popcountll(word);
+}
+
+/* Little-endian reads at any alignment. */
+BASE_INLINE uint16_t base_read16(const void *bytes)
+{
+    uint16_t value;
+    __builtin_memcpy(&value, bytes, sizeof value);
+    return value;
+}
+
+BASE_INLINE uint32_t base_read32(const void *bytes)
+{
+    uint32_t value;
+    __builtin_memcpy(&value, bytes, sizeof value);
+    return value;
+}
+
+BASE_INLINE uint64_t base_read64(const void *bytes)
+{
+    uint64_t value;
+    __builtin_memcpy(&value, bytes, sizeof value);
+    return value;
+}
+
+#endif

@@ -1,0 +1,61 @@
+/* Files and paths. Paths are UTF-8 with '/' between their parts. A returned `char *` is the caller's, for
+ * base_free, and is NULL on failure. An error names the path; its kind is BASE_ERROR_FILE_NOT_FOUND,
+ * BASE_ERROR_IO or BASE_ERROR_OUT_OF_MEMORY. */
+#ifndef GRAFT_BASE_FILE_H
+#define GRAFT_BASE_FILE_H
+
+#include "base/error.h"
+
+/* A read-only view of a whole file. The file must not be rewritten in place while it is mapped: read one
+ * that may be rebuilt. */
+typedef struct base_mapping {
+    const uint8_t *bytes;
+    size_t size;
+} base_mapping;
+
+bool base_file_map(const char *path, base_mapping *mapping, base_error *error);
+void base_file_unmap(base_mapping *mapping);
+
+/* The contents of a regular file of at most BASE_MAX_FILE_SIZE, and a zero byte after them. size may be NULL.
+ */
+char *base_file_read(const char *path, size_t *size, base_error *error);
+/* A reader sees the old contents or the new, never a part. A device, pipe or symbolic link is written
+ * through instead of being replaced. */
+bool base_file_write(const char *path, const void *bytes, size_t size, base_error *error);
+bool base_file_rename(const char *from, const char *to, base_error *error);
+/* Removes a file or an empty directory. */
+bool base_file_remove(const char *path);
+
+typedef struct base_file_status {
+    uint64_t size;
+    uint64_t modified; /* Nanoseconds since 1970. */
+    bool is_directory;
+} base_file_status;
+
+bool base_file_get_status(const char *path, base_file_status *status);
+/* False for a directory. */
+bool base_file_exists(const char *path);
+bool base_directory_exists(const char *path);
+/* Also makes missing parents. It is no error if the directory exists. */
+bool base_directory_create(const char *path, base_error *error);
+
+/* Visits the names in byte order, without "." and "..", until visit returns false. */
+typedef bool base_directory_visitor(const char *name, void *context);
+bool base_directory_list(const char *path, base_directory_visitor *visit, void *context, base_error *error);
+
+/* An absolute name is returned as it is. */
+char *base_path_join(const char *directory, const char *name);
+/* "." if the path has no directory. */
+char *base_path_directory(const char *path);
+/* These two point into path. The extension includes its dot, and is "" if there is none. */
+const char *base_path_name(const char *path);
+const char *base_path_extension(const char *path);
+/* From the working directory, without "." and ".." parts. The file need not exist, and links stay. */
+char *base_path_absolute(const char *path);
+/* Absolute, with symbolic links followed. The file must exist. */
+char *base_path_resolve(const char *path);
+char *base_executable_path(void);
+/* The first executable file of this name on PATH. */
+char *base_path_search(const char *program);
+
+#endif

@@ -1,0 +1,39 @@
+/* The clock, the environment, pages of memory, shared libraries and other programs. */
+#ifndef GRAFT_BASE_SYSTEM_H
+#define GRAFT_BASE_SYSTEM_H
+
+#include "base/error.h"
+
+/* Monotonic, from an arbitrary start. */
+uint64_t base_time_nanoseconds(void);
+
+/* NULL if the variable is not set. */
+const char *base_environment_get(const char *name);
+/* Those that this process may run on; at least 1. */
+uint32_t base_processor_count(void);
+uint64_t base_physical_memory(void);
+uint32_t base_process_id(void);
+
+/* Reserved pages are readable, writable and zero, and take no memory until they are touched. NULL on
+ * failure. Discarding gives the memory back and leaves the pages reserved and zero again; its range is
+ * page-aligned. */
+size_t base_page_size(void);
+void *base_pages_reserve(size_t size);
+void base_pages_discard(void *pages, size_t size);
+void base_pages_release(void *pages, size_t size);
+
+/* The system's own handle, so one that the host opened can be used too. */
+typedef struct base_library base_library;
+
+/* A NULL path opens the program itself. Fails with BASE_ERROR_DLL_NOT_FOUND and the loader's reason. */
+base_library *base_library_open(const char *path, base_error *error);
+/* NULL if there is none of that name. */
+void *base_library_symbol(base_library *library, const char *name);
+void base_library_close(base_library *library);
+
+/* Runs arguments[0], searched for on PATH, with no shell; the list ends with NULL. The program shares the
+ * standard streams unless output_path names a file for its output and errors. Waits, and gives its exit
+ * status, or 128 plus the signal that ended it. Fails only if it could not be run. Thread-safe. */
+bool base_process_run(const char *const *arguments, const char *output_path, int *status, base_error *error);
+
+#endif

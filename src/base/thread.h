@@ -1,0 +1,96 @@
+/* Threads and locks of the operating system. They know nothing of the collector: a thread that touches
+ * managed objects registers itself. */
+#ifndef GRAFT_BASE_THREAD_H
+#define GRAFT_BASE_THREAD_H
+
+#include "base/error.h"
+
+#include <pthread.h>
+
+typedef struct base_mutex {
+    pthread_mutex_t handle;
+} base_mutex;
+
+#define BASE_MUTEX_INIT           \
+    {                             \
+        PTHREAD_MUTEX_INITIALIZER \
+    }
+
+void base_mutex_init(base_mutex *mutex);
+void base_mutex_destroy(base_mutex *mutex);
+void base_mutex_lock(base_mutex *mutex);
+bool base_mutex_try_lock(base_mutex *mutex);
+void base_mutex_unlock(base_mutex *mutex);
+
+typedef struct base_recursive_mutex {
+    base_mutex mutex;
+    uintptr_t owner;
+    uint32_t depth;
+} base_recursive_mutex;
+
+#define BASE_RECURSIVE_MUTEX_INIT \
+    {                             \
+        BASE_MUTEX_INIT, 0, 0     \
+    }
+
+void base_recursive_mutex_init(base_recursive_mutex *mutex);
+void base_recursive_mutex_destroy(base_recursive_mutex *mutex);
+void base_recursive_mutex_lock(base_recursive_mutex *mutex);
+void base_recursive_mutex_unlock(base_recursive_mutex *mutex);
+/* By the calling thread. */
+bool base_recursive_mutex_is_held(const base_recursive_mutex *mutex);
+
+/* A wait may end early, so test the awaited state in a loop. */
+typedef struct base_condition {
+    pthread_cond_t handle;
+} base_condition;
+
+#define BASE_CONDITION_INIT      \
+    {                            \
+        PTHREAD_COND_INITIALIZER \
+    }
+
+void base_condition_init(base_condition *condition);
+void base_condition_destroy(base_condition *condition);
+void base_condition_wait(base_condition *condition, base_mutex *mutex);
+/* The deadline is a base_time_nanoseconds value. Returns false once it has passed. */
+bool base_condition_wait_until(base_condition *condition, base_mutex *mutex, uint64_t deadline);
+void base_condition_signal(base_condition *condition);
+void base_condition_broadcast(base_condition *condition);
+
+/* A started thread must be joined or detached, once. */
+typedef struct base_thread {
+    pthread_t handle;
+} base_thread;
+
+typedef void base_thread_function(void *argument);
+
+/* A stack_size of 0 asks for the system's default. */
+bool base_thread_start(base_thread *thread, base_thread_function *run, void *argument, size_t stack_size,
+                       base_error *error);
+void base_thread_join(base_thread *thread);
+void base_thread_detach(base_thread *thread);
+
+/* The rest concern the calling thread. */
+void base_thread_set_name(const char *name);
+/* The system's own number for it, as a debugger shows. */
+uint64_t base_thread_id(void);
+void base_thread_yield(void);
+void base_thread_sleep(uint32_t milliseconds);
+/* Calls function on this thread as it ends, also if Graft did not start it. A thread has one such callback:
+ * a new one replaces it, and NULL removes it. It does not run when the process exits. */
+bool base_thread_on_exit(base_thread_function *function, void *argument);
+/* The usable stack is [*low, *high), and grows down. */
+bool base_thread_stack_bounds(void **low, void **high);
+
+/* For the body of a spinning loop. */
+BASE_INLINE void base_spin_pause(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}
+
+#endif
