@@ -1,0 +1,40 @@
+# How Graft's C is compiled. No option may hold the checkout's path, or clones stop sharing a ccache.
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+if(PROJECT_IS_TOP_LEVEL)
+    set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+    find_program(CMAKE_C_COMPILER_LAUNCHER ccache)
+    if(NOT CMAKE_C_COMPILER_LAUNCHER)
+        set(CMAKE_C_COMPILER_LAUNCHER "")
+    endif()
+endif()
+
+if(NOT CMAKE_BUILD_TYPE)
+    add_compile_options(-O2 -g1)
+endif()
+
+# Managed memory is read through many types, and IL's floating point rounds after every operation.
+add_compile_options(-Wall -Wextra -fno-strict-aliasing -ffp-contract=off -fno-math-errno
+                    -fno-semantic-interposition)
+add_compile_definitions(_GNU_SOURCE= $<IF:$<BOOL:${GRAFT_ASSERTIONS}>,GRAFT_ASSERTIONS,NDEBUG>)
+if(GRAFT_WERROR)
+    add_compile_options(-Werror)
+endif()
+if(GRAFT_PORTABLE_DISPATCH)
+    add_compile_definitions(GRAFT_PORTABLE_DISPATCH)
+endif()
+if(GRAFT_SANITIZE)
+    add_compile_options(-fsanitize=${GRAFT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${GRAFT_SANITIZE})
+endif()
+
+# Each handler ends in a call to the next, which must become a jump in every kind of build.
+set(GRAFT_HANDLER_OPTIONS -O2 -foptimize-sibling-calls -fno-stack-protector -fno-tree-vectorize -g0)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    list(APPEND GRAFT_HANDLER_OPTIONS -fcf-protection=none)
+endif()

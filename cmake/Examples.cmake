@@ -1,0 +1,33 @@
+# examples/NAME is built into build/examples/NAME: its C files make the host NAME, and each C# file a library.
+# An example that needs more brings a CMakeLists.txt, and adds its targets to `examples`.
+
+add_custom_target(examples)
+
+function(graft_add_plain_example folder name)
+    set(output ${PROJECT_BINARY_DIR}/examples/${name})
+    file(GLOB hosts CONFIGURE_DEPENDS ${folder}/*.c)
+    file(GLOB scripts CONFIGURE_DEPENDS ${folder}/*.cs)
+    set(assemblies)
+    foreach(script IN LISTS scripts)
+        get_filename_component(stem ${script} NAME_WLE)
+        graft_add_assembly(${output}/${stem}.dll SOURCES ${script} REFERENCES ${GRAFT_RUNTIME_DLL} OPTIONS --library)
+        list(APPEND assemblies ${output}/${stem}.dll)
+    endforeach()
+    add_executable(example_${name} EXCLUDE_FROM_ALL ${hosts} ${assemblies})
+    target_link_libraries(example_${name} PRIVATE graft_shared)
+    set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${output})
+    if(TARGET graft_managed)
+        add_dependencies(example_${name} graft_managed)
+    endif()
+    add_dependencies(examples example_${name})
+endfunction()
+
+file(GLOB entries CONFIGURE_DEPENDS examples/*)
+foreach(folder IN LISTS entries)
+    get_filename_component(name ${folder} NAME)
+    if(EXISTS ${folder}/CMakeLists.txt)
+        add_subdirectory(${folder} EXCLUDE_FROM_ALL)
+    elseif(IS_DIRECTORY ${folder})
+        graft_add_plain_example(${folder} ${name})
+    endif()
+endforeach()

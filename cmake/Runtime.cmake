@@ -1,0 +1,56 @@
+# The runtime: an object library for each module, compiled once for both libraries and the tool.
+
+set(GRAFT_MODULES base metadata gc vm compiler transform interpreter native aot tier corelib update api)
+set(GRAFT_TOOL_ONLY_MODULES aot)
+
+find_package(Threads REQUIRED)
+find_path(GRAFT_GC_INCLUDE_DIR gc/gc.h REQUIRED)
+find_library(GRAFT_GC_LIBRARY gc REQUIRED)
+find_path(GRAFT_FFI_INCLUDE_DIR ffi.h PATH_SUFFIXES ffi REQUIRED)
+find_library(GRAFT_FFI_LIBRARY ffi REQUIRED)
+set(GRAFT_DEPENDENCIES ${GRAFT_GC_LIBRARY} ${GRAFT_FFI_LIBRARY} m ${CMAKE_DL_LIBS} Threads::Threads)
+
+add_library(graft_internals INTERFACE)
+target_include_directories(graft_internals INTERFACE src include)
+target_include_directories(graft_internals SYSTEM INTERFACE ${GRAFT_GC_INCLUDE_DIR} ${GRAFT_FFI_INCLUDE_DIR})
+target_link_libraries(graft_internals INTERFACE ${GRAFT_DEPENDENCIES})
+
+set(GRAFT_LIBRARY_OBJECTS)
+set(GRAFT_TOOL_ONLY_OBJECTS)
+foreach(module IN LISTS GRAFT_MODULES)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${module}/*.c)
+    if(NOT sources)
+        continue()
+    endif()
+    add_library(graft_${module} OBJECT ${sources})
+    target_link_libraries(graft_${module} PRIVATE graft_internals)
+    if(module IN_LIST GRAFT_TOOL_ONLY_MODULES)
+        list(APPEND GRAFT_TOOL_ONLY_OBJECTS $<TARGET_OBJECTS:graft_${module}>)
+    else()
+        list(APPEND GRAFT_LIBRARY_OBJECTS $<TARGET_OBJECTS:graft_${module}>)
+    endif()
+    list(FILTER sources INCLUDE REGEX "/src/interpreter/handlers[^/]*\\.c$")
+    set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "${GRAFT_HANDLER_OPTIONS}")
+endforeach()
+
+if(GRAFT_LIBRARY_OBJECTS)
+    add_library(graft_static STATIC ${GRAFT_LIBRARY_OBJECTS})
+    target_link_libraries(graft_static PUBLIC ${GRAFT_DEPENDENCIES})
+
+    add_library(graft_shared SHARED ${GRAFT_LIBRARY_OBJECTS})
+    target_link_libraries(graft_shared PRIVATE ${GRAFT_DEPENDENCIES})
+    target_link_options(graft_shared PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map")
+    set_target_properties(graft_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+    foreach(library graft_static graft_shared)
+        set_target_properties(${library} PROPERTIES OUTPUT_NAME graft LINKER_LANGUAGE C)
+        target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+    endforeach()
+endif()
+
+# The tool holds the objects themselves: one library fewer to map and relocate at every start.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS cli/*.c)
+if(sources)
+    add_executable(graft ${sources} ${GRAFT_LIBRARY_OBJECTS} ${GRAFT_TOOL_ONLY_OBJECTS})
+    target_link_libraries(graft PRIVATE graft_internals)
+endif()
