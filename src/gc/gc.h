@@ -1,0 +1,191 @@
+/* The collector's interface: layouts, allocation, threads, roots and control. gc/handle.h has handles and
+ * finalization.
+ *
+ * - Objects never move, and a thread may be stopped at any instruction: there are no safe points.
+ * - The roots are the C stacks and registers of registered threads, the ranges they report, root blocks and
+ *   strong handles. C globals, thread-locals, malloc and arenas are NOT roots.
+ * - A pointer anywhere into an object keeps it alive, from a root or from another object.
+ * - Only a registered thread may allocate, collect or hold a reference. Everything is thread-safe, nothing
+ *   changes errno, and NULL or false means out of memory. */
+#ifndef GRAFT_GC_GC_H
+#define GRAFT_GC_GC_H
+
+#include "base/error.h"
+
+/* ---- Objects and classes ---- */
+
+/* An object starts with {class pointer, monitor word}. A class is opaque here, but for a uintptr_t mark
+ * descriptor and a gc_layout at these offsets. Both are filled before the first instance is allocated. */
+enum {
+    GC_CLASS_DESCRIPTOR_OFFSET = 8,
+    GC_CLASS_LAYOUT_OFFSET = 64,
+    GC_HEADER_SIZE = 16,
+    GC_GRANULE = 16, /* The alignment of every object, and the unit of its size. */
+};
+
+/* The one bit of the monitor word that is the collector's. Others change the word atomically and keep it. */
+#define GC_MONITOR_SUPPRESSED ((uintptr_t)1)
+
+typedef enum gc_kind {
+    GC_KIND_POINTER_FREE,
+    GC_KIND_DESCRIBED,
+    GC_KIND_WHOLE,
+    GC_KIND_COUNT,
+} gc_kind;
+
+typedef enum gc_finalizer {
+    GC_FINALIZER_NONE,
+    GC_FINALIZER_ORDINARY,
+    GC_FINALIZER_CRITICAL, /* Runs after the ordinary finalizers of the same collection. */
+} gc_finalizer;
+
+enum {
+    GC_LIST_NONE = 0, /* A list that is always empty, so it needs no test of its own. */
+    GC_LISTS_PER_KIND = 64,
+    GC_LIST_COUNT = 1 + GC_KIND_COUNT * GC_LISTS_PER_KIND,
+    GC_LARGEST_CELL = GC_LISTS_PER_KIND * GC_GRANULE,
+};
+
+typedef struct gc_layout {
+    void *owner;         /* The object that every instance keeps alive, or NULL. */
+    uint64_t references; /* Bit n: word n of the object, or of each element, is a reference. */
+    uint32_t size;       /* Of an instance, rounded up to a granule; 0 for arrays. */
+    uint16_t list;     /* For gc_try_allocate. GC_LIST_NONE for large and finalizable objects, and arrays. */
+    uint8_t kind;      /* A gc_kind. */
+    uint8_t finalizer; /* A gc_finalizer. */
+    uint16_t first_word; /* Where an array's elements start. */
+    uint16_t stride;     /* The words in an element; 0 for what is not an array. */
+} gc_layout;
+
+/* These fill the class's descriptor and layout. In `references`, bit n % 64 of entry n / 64 says that word n
+ * is a reference; it covers the whole object (header included) or one element, is not kept, and may be NULL
+ * if there are none. `owner` is the heap object of a collectible load context, or NULL. */
+void gc_describe_object(void *class, size_t size, const uint64_t *references, gc_finalizer finalizer,
+                        void *owner);
+/* For strings too. The elements start data_offset bytes into the object. */
+void gc_describe_array(void *class, size_t data_offset, size_t element_size, const uint64_t *references,
+                       void *owner);
+
+/* "pointer-free", "described" or "scanned whole". */
+const char *gc_kind_name(gc_kind kind);
+
+BASE_INLINE const gc_layout *gc_layout_of(const void *class)
+{
+    return (const gc_layout *)((const char *)class + GC_CLASS_LAYOUT_OFFSET);
+}
+
+/* The start of the object that the address points into, or NULL if it is not in the heap. */
+void *gc_object_containing(const void *address);
+
+/* ---- Threads ---- */
+
+typedef struct gc_cache gc_cache;
+
+/* Called in each collection with the world stopped, on the collecting thread, to call gc_mark_range on the
+ * cache's thread's other roots. It must take no lock and allocate nothing. */
+typedef void gc_root_scanner(gc_cache *cache);
+
+/* A thread's free lists. It must not move while it is registered. Only `lists` is for use outside. */
+struct gc_cache {
+    void *lists[GC_LIST_COUNT];
+    gc_root_scanner *scan_roots;
+    gc_cache *next, *previous;
+    uint64_t bytes_taken;
+    bool counts_cells;
+    bool owns_registration;
+};
+
+/* Registers the calling thread, which must unregister before it ends. `scan_roots` may be NULL. */
+bool gc_thread_register(gc_cache *cache, gc_root_scanner *scan_roots, base_error *error);
+void gc_thread_unregister(gc_cache *cache);
+
+/* Only from a gc_root_scanner. */
+void gc_mark_range(const void *start, const void *end);
+
+/* What the calling thread has allocated. The difference between two results is exact. */
+uint64_t gc_thread_allocated_bytes(gc_cache *cache);
+
+/* ---- Allocation: every object comes zeroed, with its class stored ---- */
+
+/* Pops a cell, or returns NULL if the list is empty: then call gc_allocate. */
+BASE_INLINE void *gc_try_allocate(gc_cache *cache, unsigned list, void *class)
+{
+    void **cell = cache->lists[list];
+    if (BASE_UNLIKELY(!cell)) return NULL;
+    /* Volatile keeps the order: a collection between the stores must not find the class used as a link. */
+    *(void *volatile *)&cache->lists[list] = *cell;
+    *(void *volatile *)cell = class;
+    return cell;
+}
+
+/* May collect. Registers the object for finalization if its layout has a finalizer. */
+void *gc_allocate(gc_cache *cache, void *class);
+
+/* The list for an array of `bytes` in all, where bytes < GC_LARGEST_CELL. The cell is at least one byte
+ * longer, so that a reference just past the last element still points into it. */
+BASE_INLINE unsigned gc_variable_list(gc_kind kind, size_t bytes)
+{
+    return (unsigned)kind * GC_LISTS_PER_KIND + 1 + (unsigned)(bytes / GC_GRANULE);
+}
+
+/* As gc_try_allocate, for an array or string. */
+BASE_INLINE void *gc_try_allocate_variable(gc_cache *cache, void *class, size_t bytes)
+{
+    if (BASE_UNLIKELY(bytes >= GC_LARGEST_CELL)) return NULL;
+    return gc_try_allocate(cache, gc_variable_list((gc_kind)gc_layout_of(class)->kind, bytes), class);
+}
+
+void *gc_allocate_variable_slow(gc_cache *cache, void *class, size_t bytes);
+
+/* May collect. `bytes` counts the header. At least one zero byte follows them, and two if `bytes` is even,
+ * so a string need not count its terminator. */
+BASE_INLINE void *gc_allocate_variable(gc_cache *cache, void *class, size_t bytes)
+{
+    void *object = gc_try_allocate_variable(cache, class, bytes);
+    return BASE_LIKELY(object) ? object : gc_allocate_variable_slow(cache, class, bytes);
+}
+
+/* Zeroed, 16-aligned memory outside the heap that is scanned whole until it is freed. Never collects, and
+ * works on any thread. Freeing NULL does nothing. */
+void *gc_root_allocate(size_t size);
+void gc_root_free(void *block);
+
+/* ---- Control ---- */
+
+/* Starts the collector, once in a process; later calls do nothing. The caller must then register itself like
+ * any other thread. GRAFT_GC_STRESS=N in the environment forces a collection every N allocations. */
+bool gc_start(base_error *error);
+
+/* A full collection, unless it is held off. The second also gives free pages back to the system. */
+void gc_collect(void);
+void gc_collect_and_shrink(void);
+
+/* Between these, which nest, the heap grows instead of being collected. */
+void gc_hold(void);
+void gc_resume(void);
+
+/* Allocation fails rather than grow the heap beyond this; 0 means no limit. */
+void gc_set_heap_limit(size_t bytes);
+
+/* Counts memory outside the heap that dead objects would give back, so that collection comes sooner. */
+void gc_add_pressure(size_t bytes);
+
+/* Runs `function` while all other registered threads are stopped at arbitrary points. It must take no lock
+ * that they might hold, which rules out malloc, and must not call the collector. */
+void gc_with_world_stopped(void (*function)(void *argument), void *argument);
+
+typedef struct gc_statistics {
+    uint64_t collections;
+    uint64_t heap_bytes;      /* Held from the system. */
+    uint64_t used_bytes;      /* In blocks that are not wholly free. */
+    uint64_t allocated_bytes; /* Since the start, counting cells that wait in free lists. */
+    uint64_t limit_bytes;
+    uint64_t last_pause_nanoseconds;
+    uint64_t longest_pause_nanoseconds;
+    uint64_t total_pause_nanoseconds;
+} gc_statistics;
+
+void gc_get_statistics(gc_statistics *statistics);
+uint64_t gc_collection_count(void);
+
+#endif
