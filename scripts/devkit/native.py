@@ -1,0 +1,22 @@
+"""Small C programs and libraries that the tools build for themselves."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from . import cache, process
+
+
+def compile_c(source: Path, *, library: bool = False) -> Path:
+    """Returns the cached program, or libNAME.so."""
+    name = f"lib{source.stem}.so" if library else source.stem
+    options = ["-O2", "-pthread", *(["-shared", "-fPIC"] if library else [])]
+
+    def fill(folder: Path) -> None:
+        process.run(["cc", *options, "-o", folder / name, source]).require_success(f"cc {source.name}")
+
+    return cache.entry(name, options, [source], fill) / name
+
+
+def no_jit_launcher() -> Path:
+    return compile_c(Path(__file__).with_name("nojit.c"))

@@ -1,0 +1,63 @@
+"""A wrong or damaged file gets a message that names it, never a crash."""
+
+import random
+import shutil
+
+from devkit import graft, native
+
+from ._helpers import engine, expect_refusal, player, scenario
+
+
+def expect_run_refuses(path, content):
+    path.write_bytes(content)
+    expect_refusal(graft.run("run", path), path.name)
+
+
+def test_missing_file(work):
+    expect_refusal(graft.run("run", work / "Nowhere.dll"), "Nowhere.dll")
+
+
+def test_empty_file(work):
+    expect_run_refuses(work / "Empty.dll", b"")
+
+
+def test_error_page_saved_as_dll(work):
+    expect_run_refuses(work / "Download.dll", b"<!doctype html><title>Service unavailable</title>")
+
+
+def test_truncated_download(work):
+    expect_run_refuses(work / "Partial.dll", player().read_bytes()[:2048])
+
+
+def test_native_binary(work):
+    expect_run_refuses(work / "Native.dll", native.no_jit_launcher().read_bytes())
+
+
+def test_library_without_entry_point(work):
+    expect_refusal(graft.run("run", engine()), "Engine")
+
+
+def test_missing_dependency(work):
+    alone = shutil.copy(player(), work)
+    expect_refusal(graft.run("run", alone, engine()), "Engine")
+
+
+def test_check_accepts_a_sound_file(work):
+    graft.run("check", scenario("differential/Game")).require_success("graft check")
+
+
+def test_check_survives_random_damage(work):
+    sound = scenario("differential/Game").read_bytes()
+    damaged = work / "Game.dll"
+    statuses = []
+    for seed in range(300):
+        dice = random.Random(seed)
+        image = bytearray(sound)
+        for offset in dice.sample(range(len(image)), dice.randint(1, 6)):
+            image[offset] = dice.getrandbits(8)
+        damaged.write_bytes(image)
+        result = graft.run("check", damaged, timeout=20)
+        assert result.status in (0, 1), f"seed {seed}: {result.describe()}"
+        statuses.append(result.status)
+    # Much damage lands in padding, names and constants, where it does no harm.
+    assert statuses.count(1) >= len(statuses) // 5, f"only {statuses.count(1)} files were refused"

@@ -1,0 +1,58 @@
+"""The ways to run one program. Whatever the mode, its output and exit status must be .NET's."""
+
+from __future__ import annotations
+
+import functools
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from devkit import Failure, graft
+from devkit.process import Environment, Word
+
+from . import Case, oracle
+
+
+@dataclass(frozen=True)
+class Mode:
+    name: str
+    options: tuple[str, ...] = ()  # For `graft run`.
+    env: Environment = field(default_factory=dict)
+    debug: bool = False  # The C# is compiled without optimization.
+    native: bool = False  # The program is first compiled with `graft aot`.
+    one_in: int = 1  # A routine run takes this share of the programs, always the same ones.
+
+
+MODES = [
+    Mode("release"),
+    Mode("debug", debug=True),
+    Mode("tier0", ("--tier=0", "--no-aot")),
+    Mode("tier1", ("--tier=1", "--no-aot")),
+    Mode("aot", native=True, one_in=4),
+]
+
+# Takes the scratch folder and Mode.debug, and returns the program's DLL.
+Builder = Callable[[Path, bool], Path]
+
+
+def in_every_mode(name: str, build: Builder, *, has_debug_build: bool = True) -> Iterator[Case]:
+    for mode in MODES:
+        if has_debug_build or not mode.debug:
+            routine = zlib.crc32(f"{name}@{mode.name}".encode()) % mode.one_in == 0
+            yield Case(f"{name}@{mode.name}", functools.partial(_check, build, mode), routine)
+
+
+def _check(build: Builder, mode: Mode, work: Path) -> None:
+    program = build(work, mode.debug)
+    expected = oracle.on_dotnet(program)
+    words: list[Word] = ["run", *mode.options]
+    if mode.native:
+        words += ["--aot", graft.build_module(work, program)]
+    words.append(program)
+    try:
+        oracle.expect_same(expected, graft.run(*words, cwd=work, env=mode.env))
+    except Failure as failure:
+        settings = [f"{key}={value}" for key, value in mode.env.items()]
+        command = " ".join(map(str, [*settings, graft.product(), *words]))
+        raise Failure(f"{failure}\nfrom: {command}") from None

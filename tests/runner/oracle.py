@@ -1,0 +1,54 @@
+"""What .NET does with a program, and how a run on Graft is held against that."""
+
+from __future__ import annotations
+
+import dataclasses
+import itertools
+import json
+import signal
+from pathlib import Path
+
+from devkit import Failure, cache, dotnet, process
+from devkit.process import Result, Word
+
+UNHANDLED_EXCEPTION = 134
+DIFFERENCES_SHOWN = 5
+
+
+def on_dotnet(program: Path, *arguments: Word) -> Result:
+    """The cached result of `dotnet PROGRAM`. It may depend on the libraries beside it and on arguments."""
+
+    def fill(folder: Path) -> None:
+        scratch = folder / "scratch"
+        scratch.mkdir()
+        result = process.run([dotnet.host(), program, *arguments], cwd=scratch)
+        if result.status == -signal.SIGABRT and "Unhandled exception." in result.stderr:
+            result = dataclasses.replace(result, status=UNHANDLED_EXCEPTION)
+        if result.crashed or not result.stdout:
+            raise Failure(f"{program.name} must print something and end on .NET: {result.describe()}")
+        (folder / "result.json").write_text(json.dumps(dataclasses.asdict(result)))
+
+    inputs = sorted(path for path in program.parent.iterdir() if path.suffix in (".dll", ".pdb", ".so"))
+    inputs += [word for word in arguments if isinstance(word, Path) and word.is_file()]
+    folder = cache.entry(f"{program.stem}-result", (dotnet.framework(), arguments), inputs, fill)
+    return Result(**json.loads((folder / "result.json").read_text()))
+
+
+def expect_same(expected: Result, actual: Result) -> None:
+    """Fails unless standard output and exit status agree."""
+    report = []
+    if actual.status != expected.status:
+        ending = dataclasses.replace(actual, stdout="").describe()
+        report.append(f"expected exit status {expected.status}; {ending}")
+    pairs = itertools.zip_longest(expected.stdout.splitlines(True), actual.stdout.splitlines(True))
+    differing = ((number, pair) for number, pair in enumerate(pairs, 1) if pair[0] != pair[1])
+    for number, (wanted, got) in itertools.islice(differing, DIFFERENCES_SHOWN):
+        report += [f"line {number}", f"  expected {_quote(wanted)}", f"       got {_quote(got)}"]
+        if wanted is None or got is None:
+            break
+    if report:
+        raise Failure("\n".join(report))
+
+
+def _quote(line: str | None) -> str:
+    return "the end of the output" if line is None else repr(line[:400])

@@ -1,0 +1,22 @@
+"""Each tests/unit/NAME_test.c is a program that CMake builds; check.h says what it may rely on."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterator
+from pathlib import Path
+
+from devkit import dotnet, graft, process
+from runner import TESTS, Case, Selection
+
+
+def check(source: Path, work: Path) -> None:
+    env = {"GRAFT_TEST_FRAMEWORK": str(dotnet.framework())}
+    if source.with_suffix(".cs").exists():
+        env["GRAFT_TEST_ASSEMBLY"] = str(dotnet.compile_cs(source.with_suffix(".cs"), library=True))
+    process.run([graft.product(f"tests/{source.stem}")], cwd=work, env=env).require_success(source.name)
+
+
+def cases(_: Selection) -> Iterator[Case]:
+    for source in sorted((TESTS / "unit").glob("*_test.c")):
+        yield Case(source.stem.removesuffix("_test"), functools.partial(check, source))
