@@ -1,0 +1,228 @@
+#include "base/file.h"
+
+#include "base/limits.h"
+#include "base/system.h"
+#include "base/text.h"
+#include "base/vector.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool fail_with(int code, const char *action, const char *path, base_error *error)
+{
+    base_error_kind kind = BASE_ERROR_IO;
+    if (code == ENOENT || code == ENOTDIR) kind = BASE_ERROR_FILE_NOT_FOUND;
+    if (code == ENOMEM) kind = BASE_ERROR_OUT_OF_MEMORY;
+    return base_fail(error, kind, "cannot %s %s: %s", action, path, strerror(code));
+}
+
+/* Returns a descriptor, or -1. */
+static int open_regular(const char *path, size_t *size, base_error *error)
+{
+    /* Without O_NONBLOCK, opening a pipe would wait for a writer. */
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    struct stat status;
+    if (descriptor < 0 || fstat(descriptor, &status) != 0) {
+        fail_with(errno, "open", path, error);
+    } else if (!S_ISREG(status.st_mode)) {
+        base_fail(error, BASE_ERROR_IO, "cannot open %s: it is %s", path,
+                  S_ISDIR(status.st_mode) ? "a directory" : "not a regular file");
+    } else if (status.st_size > BASE_MAX_FILE_SIZE) {
+        base_fail(error, BASE_ERROR_IO, "cannot open %s: it is over the limit of %d MB", path,
+                  BASE_MAX_FILE_SIZE >> 20);
+    } else {
+        *size = (size_t)status.st_size;
+        return descriptor;
+    }
+    if (descriptor >= 0) close(descriptor);
+    return -1;
+}
+
+bool base_file_map(const char *path, base_mapping *mapping, base_error *error)
+{
+    *mapping = (base_mapping){0};
+    size_t size;
+    int descriptor = open_regular(path, &size, error);
+    if (descriptor < 0) return false;
+    void *bytes = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0) : NULL;
+    int code = errno;
+    close(descriptor);
+    if (bytes == MAP_FAILED) return fail_with(code, "map", path, error);
+    *mapping = (base_mapping){bytes, size};
+    return true;
+}
+
+void base_file_unmap(base_mapping *mapping)
+{
+    if (mapping->size) munmap((void *)mapping->bytes, mapping->size);
+    *mapping = (base_mapping){0};
+}
+
+/* Reads to the end whatever the expected size: the file may be changing, and those in /proc claim to be
+ * empty. Returns 0 or an errno value. */
+static int read_all(int descriptor, char **bytes, size_t *size)
+{
+    size_t capacity = 0, expected = *size;
+    for (*size = 0;;) {
+        if (*size == capacity) {
+            if (capacity > BASE_MAX_FILE_SIZE) return EFBIG;
+            capacity = capacity ? capacity * 2 + 4096 : expected + 1;
+            char *larger = base_reallocate(*bytes, capacity);
+            if (!larger) return ENOMEM;
+            *bytes = larger;
+        }
+        ssize_t count = read(descriptor, *bytes + *size, capacity - *size);
+        if (count == 0) break;
+        if (count < 0 && errno != EINTR) return errno;
+        if (count > 0) *size += (size_t)count;
+    }
+    (*bytes)[*size] = '\0';
+    return 0;
+}
+
+char *base_file_read(const char *path, size_t *size, base_error *error)
+{
+    size_t length;
+    int descriptor = open_regular(path, &length, error);
+    if (descriptor < 0) return NULL;
+    char *bytes = NULL;
+    int code = read_all(descriptor, &bytes, &length);
+    close(descriptor);
+    if (code) {
+        base_free(bytes);
+        fail_with(code, "read", path, error);
+        return NULL;
+    }
+    if (size) *size = length;
+    return bytes;
+}
+
+/* Returns 0 or an errno value. */
+static int write_all(const char *path, int flags, const uint8_t *bytes, size_t size)
+{
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666);
+    if (descriptor < 0) return errno;
+    int code = 0;
+    for (size_t written = 0; written < size && !code;) {
+        ssize_t count = write(descriptor, bytes + written, size - written);
+        if (count < 0 && errno != EINTR) code = errno;
+        if (count > 0) written += (size_t)count;
+    }
+    return close(descriptor) != 0 && !code ? errno : code;
+}
+
+static int replace(const char *path, const void *bytes, size_t size)
+{
+    base_text temporary = {0};
+    base_text_printf(&temporary, "%s.%x-%jx.tmp", path, base_process_id(),
+                     (uintmax_t)base_time_nanoseconds());
+    if (temporary.failed) return ENOMEM;
+    int code = write_all(temporary.data, O_EXCL, bytes, size);
+    if (!code && rename(temporary.data, path) != 0) code = errno;
+    if (code && code != EEXIST) unlink(temporary.data);
+    base_text_free(&temporary);
+    return code;
+}
+
+bool base_file_write(const char *path, const void *bytes, size_t size, base_error *error)
+{
+    struct stat status;
+    bool is_special = lstat(path, &status) == 0 && !S_ISREG(status.st_mode);
+    int code = is_special ? write_all(path, O_TRUNC, bytes, size) : replace(path, bytes, size);
+    return !code || fail_with(code, "write", path, error);
+}
+
+bool base_file_rename(const char *from, const char *to, base_error *error)
+{
+    return rename(from, to) == 0 || fail_with(errno, "move a file to", to, error);
+}
+
+bool base_file_remove(const char *path)
+{
+    return remove(path) == 0;
+}
+
+bool base_file_get_status(const char *path, base_file_status *status)
+{
+    struct stat found;
+    if (stat(path, &found) != 0) return false;
+    *status = (base_file_status){
+        .size = (uint64_t)found.st_size,
+        .modified = (uint64_t)found.st_mtim.tv_sec * 1000000000U + (uint64_t)found.st_mtim.tv_nsec,
+        .is_directory = S_ISDIR(found.st_mode),
+    };
+    return true;
+}
+
+bool base_file_exists(const char *path)
+{
+    base_file_status status;
+    return base_file_get_status(path, &status) && !status.is_directory;
+}
+
+bool base_directory_exists(const char *path)
+{
+    base_file_status status;
+    return base_file_get_status(path, &status) && status.is_directory;
+}
+
+/* Returns 0 or an errno value. */
+static int make_directory(const char *path)
+{
+    int code = mkdir(path, 0777) == 0 ? 0 : errno;
+    return code && base_directory_exists(path) ? 0 : code;
+}
+
+bool base_directory_create(const char *path, base_error *error)
+{
+    char *prefix = base_copy_string(path);
+    int code = prefix ? 0 : ENOMEM;
+    for (size_t i = 0; !code && path[i]; i++) {
+        if (i == 0 || path[i] != '/') continue;
+        prefix[i] = '\0';
+        code = make_directory(prefix);
+        prefix[i] = '/';
+    }
+    base_free(prefix);
+    if (!code) code = make_directory(path);
+    return !code || fail_with(code, "create the directory", path, error);
+}
+
+static int compare_names(const void *first, const void *second)
+{
+    return strcmp(*(char *const *)first, *(char *const *)second);
+}
+
+bool base_directory_list(const char *path, base_directory_visitor *visit, void *context, base_error *error)
+{
+    DIR *directory = opendir(path);
+    if (!directory) return fail_with(errno, "list", path, error);
+    base_arena arena = {0};
+    BASE_VECTOR(char *) names = {0};
+    int code = 0;
+    while (!code) {
+        errno = 0;
+        const struct dirent *entry = readdir(directory);
+        if (!entry) {
+            code = errno;
+            break;
+        }
+        if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0) continue;
+        char *name = base_arena_copy_string(&arena, entry->d_name);
+        if (!name || !BASE_PUSH(&arena, names, name)) code = ENOMEM;
+    }
+    closedir(directory);
+    if (names.count) qsort((void *)names.items, names.count, sizeof *names.items, compare_names);
+    for (uint32_t i = 0; !code && i < names.count; i++) {
+        if (!visit(names.items[i], context)) break;
+    }
+    base_arena_free(&arena);
+    return !code || fail_with(code, "list", path, error);
+}

@@ -1,0 +1,119 @@
+#include "base/system.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+uint64_t base_time_nanoseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
+}
+
+const char *base_environment_get(const char *name)
+{
+    return getenv(name);
+}
+
+uint32_t base_processor_count(void)
+{
+    cpu_set_t allowed;
+    bool is_known = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
+    long count = is_known ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
+    return count > 0 ? (uint32_t)count : 1;
+}
+
+uint64_t base_physical_memory(void)
+{
+    long pages = sysconf(_SC_PHYS_PAGES);
+    return pages > 0 ? (uint64_t)pages * base_page_size() : 0;
+}
+
+uint32_t base_process_id(void)
+{
+    return (uint32_t)getpid();
+}
+
+size_t base_page_size(void)
+{
+    return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+void *base_pages_reserve(size_t size)
+{
+    void *pages =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (pages == MAP_FAILED) return NULL;
+    /* With huge pages, touching one byte of a thread's stack would cost megabytes. */
+    madvise(pages, size, MADV_NOHUGEPAGE);
+    return pages;
+}
+
+void base_pages_discard(void *pages, size_t size)
+{
+    /* The call is refused if the host has locked its memory. */
+    if (madvise(pages, size, MADV_DONTNEED) != 0) memset(pages, 0, size);
+}
+
+void base_pages_release(void *pages, size_t size)
+{
+    if (pages) munmap(pages, size);
+}
+
+base_library *base_library_open(const char *path, base_error *error)
+{
+    base_library *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+    if (!library) base_fail(error, BASE_ERROR_DLL_NOT_FOUND, "%s", dlerror());
+    return library;
+}
+
+void *base_library_symbol(base_library *library, const char *name)
+{
+    return dlsym(library, name);
+}
+
+void base_library_close(base_library *library)
+{
+    if (library) dlclose(library);
+}
+
+/* Returns 0 or an errno value. */
+static int spawn(const char *const *arguments, const char *output_path, pid_t *child)
+{
+    posix_spawn_file_actions_t actions;
+    int code = posix_spawn_file_actions_init(&actions);
+    if (code) return code;
+    if (output_path) {
+        int flags = O_WRONLY | O_CREAT | O_TRUNC;
+        code = posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output_path, flags, 0666);
+        if (!code) code = posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+    }
+    if (!code) code = posix_spawnp(child, arguments[0], &actions, NULL, (char *const *)arguments, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    return code;
+}
+
+bool base_process_run(const char *const *arguments, const char *output_path, int *status, base_error *error)
+{
+    pid_t child = 0;
+    int outcome = 0;
+    int code = spawn(arguments, output_path, &child);
+    while (!code && waitpid(child, &outcome, 0) < 0) {
+        if (errno != EINTR) code = errno;
+    }
+    if (code) {
+        return base_fail(error, code == ENOENT ? BASE_ERROR_FILE_NOT_FOUND : BASE_ERROR_IO,
+                         "cannot run %s: %s", arguments[0], strerror(code));
+    }
+    *status = WIFEXITED(outcome) ? WEXITSTATUS(outcome) : 128 + WTERMSIG(outcome);
+    return true;
+}

@@ -1,0 +1,222 @@
+#include "base/thread.h"
+
+#include "base/memory.h"
+#include "base/system.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <sched.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+typedef struct thread_call {
+    base_thread_function *function;
+    void *argument;
+} thread_call;
+
+static BASE_THREAD_LOCAL thread_call exit_call;
+static pthread_key_t exit_key;
+static bool has_exit_key;
+
+static struct timespec to_timespec(uint64_t nanoseconds)
+{
+    return (struct timespec){(time_t)(nanoseconds / 1000000000), (long)(nanoseconds % 1000000000)};
+}
+
+void base_mutex_init(base_mutex *mutex)
+{
+    pthread_mutex_init(&mutex->handle, NULL);
+}
+
+void base_mutex_destroy(base_mutex *mutex)
+{
+    pthread_mutex_destroy(&mutex->handle);
+}
+
+void base_mutex_lock(base_mutex *mutex)
+{
+    pthread_mutex_lock(&mutex->handle);
+}
+
+bool base_mutex_try_lock(base_mutex *mutex)
+{
+    return pthread_mutex_trylock(&mutex->handle) == 0;
+}
+
+void base_mutex_unlock(base_mutex *mutex)
+{
+    pthread_mutex_unlock(&mutex->handle);
+}
+
+/* The address of a thread-local tells live threads apart without a call. */
+static uintptr_t current_owner(void)
+{
+    return (uintptr_t)&exit_call;
+}
+
+void base_recursive_mutex_init(base_recursive_mutex *mutex)
+{
+    base_mutex_init(&mutex->mutex);
+    mutex->owner = 0;
+    mutex->depth = 0;
+}
+
+void base_recursive_mutex_destroy(base_recursive_mutex *mutex)
+{
+    base_mutex_destroy(&mutex->mutex);
+}
+
+bool base_recursive_mutex_is_held(const base_recursive_mutex *mutex)
+{
+    return BASE_LOAD_RELAXED(&mutex->owner) == current_owner();
+}
+
+void base_recursive_mutex_lock(base_recursive_mutex *mutex)
+{
+    if (!base_recursive_mutex_is_held(mutex)) {
+        base_mutex_lock(&mutex->mutex);
+        BASE_STORE_RELAXED(&mutex->owner, current_owner());
+    }
+    mutex->depth++;
+}
+
+void base_recursive_mutex_unlock(base_recursive_mutex *mutex)
+{
+    BASE_ASSERT(base_recursive_mutex_is_held(mutex));
+    if (--mutex->depth) return;
+    BASE_STORE_RELAXED(&mutex->owner, 0);
+    base_mutex_unlock(&mutex->mutex);
+}
+
+void base_condition_init(base_condition *condition)
+{
+    pthread_cond_init(&condition->handle, NULL);
+}
+
+void base_condition_destroy(base_condition *condition)
+{
+    pthread_cond_destroy(&condition->handle);
+}
+
+void base_condition_wait(base_condition *condition, base_mutex *mutex)
+{
+    pthread_cond_wait(&condition->handle, &mutex->handle);
+}
+
+bool base_condition_wait_until(base_condition *condition, base_mutex *mutex, uint64_t deadline)
+{
+    struct timespec limit = to_timespec(deadline);
+    return pthread_cond_clockwait(&condition->handle, &mutex->handle, CLOCK_MONOTONIC, &limit) != ETIMEDOUT;
+}
+
+void base_condition_signal(base_condition *condition)
+{
+    pthread_cond_signal(&condition->handle);
+}
+
+void base_condition_broadcast(base_condition *condition)
+{
+    pthread_cond_broadcast(&condition->handle);
+}
+
+static void *run_thread(void *argument)
+{
+    thread_call call = *(thread_call *)argument;
+    base_free(argument);
+    call.function(call.argument);
+    return NULL;
+}
+
+/* Returns 0 or an errno value. */
+static int create_thread(pthread_t *handle, thread_call *call, size_t stack_size)
+{
+    pthread_attr_t attributes;
+    int code = pthread_attr_init(&attributes);
+    if (code) return code;
+    if (stack_size) {
+        stack_size = base_align(BASE_MAX(stack_size, (size_t)PTHREAD_STACK_MIN), base_page_size());
+        code = pthread_attr_setstacksize(&attributes, stack_size);
+    }
+    if (!code) code = pthread_create(handle, &attributes, run_thread, call);
+    pthread_attr_destroy(&attributes);
+    return code;
+}
+
+bool base_thread_start(base_thread *thread, base_thread_function *run, void *argument, size_t stack_size,
+                       base_error *error)
+{
+    thread_call *call = base_allocate(sizeof *call);
+    if (!call) return base_fail_out_of_memory(error);
+    *call = (thread_call){run, argument};
+    int code = create_thread(&thread->handle, call, stack_size);
+    if (!code) return true;
+    base_free(call);
+    return base_fail(error, BASE_ERROR_OUT_OF_MEMORY, "cannot start a thread: %s", strerror(code));
+}
+
+void base_thread_join(base_thread *thread)
+{
+    pthread_join(thread->handle, NULL);
+}
+
+void base_thread_detach(base_thread *thread)
+{
+    pthread_detach(thread->handle);
+}
+
+void base_thread_set_name(const char *name)
+{
+    char brief[16]; /* Linux refuses a longer name instead of cutting it. */
+    (void)snprintf(brief, sizeof brief, "%s", name);
+    pthread_setname_np(pthread_self(), brief);
+}
+
+uint64_t base_thread_id(void)
+{
+    return (uint64_t)gettid();
+}
+
+void base_thread_yield(void)
+{
+    sched_yield();
+}
+
+void base_thread_sleep(uint32_t milliseconds)
+{
+    /* The collector's signals interrupt a sleep, and an absolute deadline does not drift. */
+    struct timespec deadline = to_timespec(base_time_nanoseconds() + (uint64_t)milliseconds * 1000000);
+    while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &deadline, NULL) == EINTR)
+        continue;
+}
+
+static void run_exit_call(void *argument)
+{
+    const thread_call *call = argument;
+    call->function(call->argument);
+}
+
+static void create_exit_key(void)
+{
+    has_exit_key = pthread_key_create(&exit_key, run_exit_call) == 0;
+}
+
+bool base_thread_on_exit(base_thread_function *function, void *argument)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_exit_key);
+    exit_call = (thread_call){function, argument};
+    return has_exit_key && pthread_setspecific(exit_key, function ? &exit_call : NULL) == 0;
+}
+
+bool base_thread_stack_bounds(void **low, void **high)
+{
+    pthread_attr_t attributes;
+    if (pthread_getattr_np(pthread_self(), &attributes) != 0) return false;
+    size_t size;
+    bool found = pthread_attr_getstack(&attributes, low, &size) == 0;
+    pthread_attr_destroy(&attributes);
+    if (found) *high = (uint8_t *)*low + size;
+    return found;
+}
