@@ -48,13 +48,13 @@ enum {
 
 typedef struct gc_layout {
     void *owner;         /* The object that every instance keeps alive, or NULL. */
-    uint64_t references; /* Bit n: word n of the object, or of each element, is a reference. */
+    uint64_t references; /* Which of `stride` words are references; the top bit is the first word's. */
     uint32_t size;       /* Of an instance, rounded up to a granule; 0 for arrays. */
     uint16_t list;     /* For gc_try_allocate. GC_LIST_NONE for large and finalizable objects, and arrays. */
     uint8_t kind;      /* A gc_kind. */
     uint8_t finalizer; /* A gc_finalizer. */
-    uint16_t first_word; /* Where an array's elements start. */
-    uint16_t stride;     /* The words in an element; 0 for what is not an array. */
+    uint16_t first_word; /* Where that pattern starts. */
+    uint16_t stride; /* How often it repeats; 0 for never. */
 } gc_layout;
 
 /* These fill the class's descriptor and layout. In `references`, bit n % 64 of entry n / 64 says that word n
@@ -92,7 +92,6 @@ struct gc_cache {
     gc_cache *next, *previous;
     uint64_t bytes_taken;
     bool counts_cells;
-    bool owns_registration;
 };
 
 /* Registers the calling thread, which must unregister before it ends. `scan_roots` may be NULL. */

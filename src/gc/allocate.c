@@ -1,0 +1,173 @@
+/* Registered threads, their free lists, and the slow paths of allocation. */
+#include "gc/internal.h"
+
+#include "base/system.h"
+#include "base/thread.h"
+
+#include <gc/gc_inline.h>
+#include <gc/gc_mark.h>
+#include <string.h>
+
+enum {
+    BATCH_ESTIMATE = 4096,  /* Boehm fills a list from one block. */
+    HUGE_OBJECT = 32 << 20, /* From here on, pages that may never be used are not worth clearing. */
+};
+
+static gc_cache *caches;
+
+bool gc_thread_register(gc_cache *cache, gc_root_scanner *scan_roots, base_error *error)
+{
+    void *stack_low;
+    struct GC_stack_base stack = {0};
+    gc_entry entry = gc_enter();
+    bool is_known = GC_thread_is_registered(); /* True of the thread that started the collector. */
+    if (!is_known && base_thread_stack_bounds(&stack_low, &stack.mem_base)) {
+        gc_allow_threads();
+        is_known = GC_register_my_thread(&stack) == GC_SUCCESS;
+    }
+    gc_leave(entry);
+    if (!is_known) return base_fail(error, BASE_ERROR_INVALID_OPERATION, "cannot find this thread's stack");
+    /* A host may block all signals on its workers, and then a collection would wait for ever. */
+    base_thread_unblock_signal(GC_get_suspend_signal());
+    base_thread_unblock_signal(GC_get_thr_restart_signal());
+
+    entry = gc_lock();
+    *cache = (gc_cache){.scan_roots = scan_roots, .next = caches};
+    if (caches) caches->previous = cache;
+    caches = cache;
+    gc_unlock(entry);
+    return true;
+}
+
+/* A stray pointer can still mark an abandoned cell, and the marker would take its link for a class. */
+static void abandon_cells(gc_cache *cache)
+{
+    for (unsigned list = 0; list < GC_LIST_COUNT; list++)
+        while (gc_try_allocate(cache, list, NULL)) {
+        }
+}
+
+void gc_thread_unregister(gc_cache *cache)
+{
+    abandon_cells(cache);
+    gc_entry entry = gc_lock();
+    *(cache->previous ? &cache->previous->next : &caches) = cache->next;
+    if (cache->next) cache->next->previous = cache->previous;
+    gc_unlock(entry);
+
+    entry = gc_enter();
+    GC_unregister_my_thread();
+    gc_leave(entry);
+}
+
+void gc_push_thread_roots(void)
+{
+    for (gc_cache *cache = caches; cache; cache = cache->next)
+        if (cache->scan_roots) cache->scan_roots(cache);
+}
+
+/* Nothing else keeps waiting cells from being swept and handed out twice. */
+void gc_mark_free_lists(void)
+{
+    for (gc_cache *cache = caches; cache; cache = cache->next)
+        for (unsigned list = 0; list < GC_LIST_COUNT; list++)
+            for (void **cell = cache->lists[list]; cell; cell = *cell)
+                GC_set_mark_bit(cell);
+}
+
+static size_t cell_size(unsigned list)
+{
+    return (size_t)((list - 1) % GC_LISTS_PER_KIND + 1) * GC_GRANULE;
+}
+
+static size_t bytes_in_list(const gc_cache *cache, unsigned list)
+{
+    size_t cells = 0;
+    for (void **cell = cache->lists[list]; cell; cell = *cell)
+        cells++;
+    return cells * cell_size(list);
+}
+
+/* Counting a list costs a step for each cell, so a thread estimates until it is first asked. */
+uint64_t gc_thread_allocated_bytes(gc_cache *cache)
+{
+    cache->counts_cells = true;
+    uint64_t bytes = cache->bytes_taken;
+    for (unsigned list = GC_LIST_NONE + 1; list < GC_LIST_COUNT; list++)
+        bytes -= bytes_in_list(cache, list);
+    return bytes;
+}
+
+static void *take_small(gc_cache *cache, void *class, gc_kind kind, size_t size)
+{
+    unsigned list = gc_variable_list(kind, size - 1);
+    if (!cache->lists[list]) {
+        gc_entry entry = gc_enter();
+        GC_generic_malloc_many(cell_size(list), gc_boehm_kinds[kind], &cache->lists[list]);
+        gc_leave(entry);
+        cache->bytes_taken += cache->counts_cells ? bytes_in_list(cache, list) : BATCH_ESTIMATE;
+    }
+    return gc_try_allocate(cache, list, class);
+}
+
+static void clear_lazily(char *start, size_t size)
+{
+    size_t page = base_page_size();
+    size_t head = base_align((uintptr_t)start, page) - (uintptr_t)start;
+    size_t tail = (size - head) % page;
+    memset(start, 0, head);
+    base_pages_discard(start + head, size - head - tail);
+    memset(start + size - tail, 0, tail);
+}
+
+static void *take_single(gc_cache *cache, void *class, gc_kind kind, size_t size)
+{
+    bool is_huge = kind == GC_KIND_POINTER_FREE && size >= HUGE_OBJECT;
+    gc_entry entry = gc_enter();
+    /* Boehm adds a byte to what it is asked for. */
+    void **object = GC_generic_malloc(size - 1, is_huge ? GC_I_PTRFREE : gc_boehm_kinds[kind]);
+    if (object && is_huge) clear_lazily((char *)object, size);
+    gc_leave(entry);
+    if (!object) return NULL;
+    cache->bytes_taken += size;
+    BASE_STORE_RELEASE(object, class);
+    return object;
+}
+
+static void *take(gc_cache *cache, void *class, size_t size)
+{
+    gc_kind kind = gc_layout_of(class)->kind;
+    if (size <= GC_LARGEST_CELL && !gc_stress_interval) return take_small(cache, class, kind, size);
+    return take_single(cache, class, kind, size);
+}
+
+static void *allocate(gc_cache *cache, void *class, size_t size)
+{
+    static uint64_t stressed_allocations;
+    if (gc_stress_interval && BASE_FETCH_ADD(&stressed_allocations, 1) % gc_stress_interval == 0) gc_collect();
+
+    void *object = take(cache, class, size);
+    if (BASE_UNLIKELY(!object)) {
+        /* Boehm gives up at the limit without collecting, if it collected not long ago. */
+        gc_collect();
+        object = take(cache, class, size);
+    }
+    gc_finish_collection();
+    return object;
+}
+
+void *gc_allocate(gc_cache *cache, void *class)
+{
+    const gc_layout *layout = gc_layout_of(class);
+    void *object = gc_try_allocate(cache, layout->list, class);
+    if (object) return object;
+    object = allocate(cache, class, layout->size);
+    if (object && layout->finalizer && !gc_finalizer_add(object, layout->finalizer)) return NULL;
+    return object;
+}
+
+void *gc_allocate_variable_slow(gc_cache *cache, void *class, size_t bytes)
+{
+    if (bytes > PTRDIFF_MAX) return NULL;
+    return allocate(cache, class, base_align(bytes + 1, GC_GRANULE));
+}

@@ -1,0 +1,241 @@
+/* Starts and tunes Boehm's collector, orders the steps of a collection, and offers the host's controls. */
+#include "gc/internal.h"
+
+#include "base/system.h"
+#include "base/thread.h"
+
+#include <errno.h>
+#include <gc/gc_mark.h>
+#include <stdlib.h>
+
+enum {
+    /* Allocated between two collections, at least. Pages are touched only as they are used. */
+    MINIMUM_GROWTH = 8 << 20,
+    /* Boehm allocates twice the scanned live bytes, divided by this, between collections. */
+    FREE_SPACE_DIVISOR = 2,
+    MOST_MARKERS = 8,
+    /* Waking the markers costs more than it saves in a shorter pause. */
+    PARALLEL_PAUSE_NANOSECONDS = 3000000,
+};
+
+uint32_t gc_stress_interval;
+
+static base_mutex solitary_lock = BASE_MUTEX_INIT;
+static bool is_started;
+static bool allows_threads;
+static bool is_collection_unfinished;
+static GC_push_other_roots_proc push_thread_stacks;
+static uint64_t pause_start;
+static gc_statistics figures;
+
+gc_entry gc_enter(void)
+{
+    gc_entry entry = {errno, !BASE_LOAD_ACQUIRE(&allows_threads)};
+    if (entry.holds_lock) base_mutex_lock(&solitary_lock);
+    return entry;
+}
+
+void gc_leave(gc_entry entry)
+{
+    if (entry.holds_lock) base_mutex_unlock(&solitary_lock);
+    errno = entry.saved_errno;
+}
+
+void gc_allow_threads(void)
+{
+    if (BASE_LOAD_ACQUIRE(&allows_threads)) return;
+    GC_allow_register_threads();
+    BASE_STORE_RELEASE(&allows_threads, true);
+}
+
+gc_entry gc_lock(void)
+{
+    gc_entry entry = gc_enter();
+    GC_alloc_lock();
+    return entry;
+}
+
+void gc_unlock(gc_entry entry)
+{
+    GC_alloc_unlock();
+    gc_leave(entry);
+}
+
+static void push_roots(void)
+{
+    if (push_thread_stacks) push_thread_stacks();
+    gc_push_thread_roots();
+    gc_push_root_blocks();
+    gc_push_strong_handles();
+    gc_push_due_finalizers();
+}
+
+/* Boehm's own weak links and finalizers are settled after the world restarts, and know no ephemerons. */
+static void settle_lifetimes(void)
+{
+    gc_mark_free_lists();
+    gc_trace_dependents();
+    gc_clear_dead_handles(GC_HANDLE_WEAK);
+    gc_queue_dead_finalizable();
+    gc_trace_dependents();
+    gc_clear_dead_handles(GC_HANDLE_WEAK_TRACKING);
+    gc_clear_dead_handles(GC_HANDLE_DEPENDENT);
+    if (gc_clear_dead_handles(GC_HANDLE_OWNER)) gc_forget_dead_classes();
+    BASE_STORE_RELEASE(&figures.collections, figures.collections + 1);
+}
+
+static void record_pause(uint64_t nanoseconds)
+{
+    BASE_STORE_RELAXED(&figures.last_pause_nanoseconds, nanoseconds);
+    figures.longest_pause_nanoseconds = BASE_MAX(figures.longest_pause_nanoseconds, nanoseconds);
+    figures.total_pause_nanoseconds += nanoseconds;
+}
+
+static void on_collection_event(GC_EventType event)
+{
+    if (event == GC_EVENT_START) {
+        pause_start = base_time_nanoseconds();
+    } else if (event == GC_EVENT_MARK_END) {
+        settle_lifetimes();
+    } else if (event == GC_EVENT_END) {
+        record_pause(base_time_nanoseconds() - pause_start);
+        BASE_STORE_RELEASE(&is_collection_unfinished, true);
+    }
+}
+
+void gc_finish_collection(void)
+{
+    if (BASE_LIKELY(!BASE_LOAD_RELAXED(&is_collection_unfinished))) return;
+    if (!BASE_EXCHANGE(&is_collection_unfinished, false)) return;
+    gc_entry entry = gc_enter();
+    if (BASE_LOAD_RELAXED(&figures.last_pause_nanoseconds) > PARALLEL_PAUSE_NANOSECONDS) gc_allow_threads();
+    gc_leave(entry);
+    gc_notify_finalizers();
+    errno = entry.saved_errno;
+}
+
+static bool read_stress_interval(base_error *error)
+{
+    const char *text = base_environment_get("GRAFT_GC_STRESS");
+    if (!text || !*text) return true;
+    char *end;
+    unsigned long long interval = strtoull(text, &end, 10);
+    if (*end || interval > UINT32_MAX)
+        return base_fail(error, BASE_ERROR_ARGUMENT, "GRAFT_GC_STRESS is '%s', not a number of allocations",
+                         text);
+    gc_stress_interval = (uint32_t)interval;
+    return true;
+}
+
+static bool start_boehm(base_error *error)
+{
+    if (GC_is_init_called())
+        return base_fail(error, BASE_ERROR_INVALID_OPERATION,
+                         "this process already uses Boehm's collector; Graft needs a copy of its own");
+    void *stack_low;
+    struct GC_stack_base stack = {0};
+    if (!base_thread_stack_bounds(&stack_low, &stack.mem_base))
+        return base_fail(error, BASE_ERROR_INVALID_OPERATION, "cannot find this thread's stack");
+
+    GC_set_stackbottom(NULL, &stack); /* Boehm would assume that this is the main thread. */
+    GC_set_no_dls(1);
+    GC_set_all_interior_pointers(1);
+    GC_set_pages_executable(0);
+    GC_set_dont_precollect(1);
+    GC_set_markers_count(BASE_MIN(base_processor_count(), (uint32_t)MOST_MARKERS));
+    GC_set_warn_proc(GC_ignore_warn_proc);
+    GC_init();
+
+    GC_set_min_bytes_allocd(MINIMUM_GROWTH);
+    GC_set_free_space_divisor(FREE_SPACE_DIVISOR);
+    GC_set_max_heap_size(base_physical_memory());
+    push_thread_stacks = GC_get_push_other_roots();
+    GC_set_push_other_roots(push_roots);
+    GC_set_on_collection_event(on_collection_event);
+    return (GC_expand_hp(MINIMUM_GROWTH) && gc_create_kinds()) || base_fail_out_of_memory(error);
+}
+
+bool gc_start(base_error *error)
+{
+    gc_entry entry = gc_enter();
+    if (!is_started) is_started = read_stress_interval(error) && start_boehm(error);
+    bool succeeded = is_started;
+    gc_leave(entry);
+    return succeeded;
+}
+
+static void call_boehm(void (*function)(void))
+{
+    gc_entry entry = gc_enter();
+    function();
+    gc_leave(entry);
+    gc_finish_collection();
+}
+
+void gc_collect(void)
+{
+    call_boehm(GC_gcollect);
+}
+
+void gc_collect_and_shrink(void)
+{
+    /* Boehm gives back only blocks that were already free at the collection before. */
+    call_boehm(GC_gcollect);
+    call_boehm(GC_gcollect_and_unmap);
+}
+
+void gc_hold(void)
+{
+    call_boehm(GC_disable);
+}
+
+void gc_resume(void)
+{
+    call_boehm(GC_enable);
+}
+
+void gc_set_heap_limit(size_t bytes)
+{
+    gc_entry entry = gc_lock();
+    figures.limit_bytes = bytes;
+    /* Beyond physical memory, an exception is kinder than what the system would do. */
+    GC_set_max_heap_size(bytes ? bytes : base_physical_memory());
+    gc_unlock(entry);
+}
+
+void gc_add_pressure(size_t bytes)
+{
+    static size_t pressure;
+    static uint64_t counted_since;
+    gc_entry entry = gc_lock();
+    if (counted_since != figures.collections) pressure = 0;
+    counted_since = figures.collections;
+    pressure += bytes;
+    bool is_due = pressure >= GC_get_heap_size() + MINIMUM_GROWTH;
+    gc_unlock(entry);
+    if (is_due) gc_collect();
+}
+
+void gc_with_world_stopped(void (*function)(void *argument), void *argument)
+{
+    gc_entry entry = gc_enter();
+    GC_stop_world_external();
+    function(argument);
+    GC_start_world_external();
+    gc_leave(entry);
+}
+
+void gc_get_statistics(gc_statistics *statistics)
+{
+    gc_entry entry = gc_lock();
+    *statistics = figures;
+    statistics->heap_bytes = GC_get_heap_size();
+    statistics->used_bytes = GC_get_heap_size() - GC_get_free_bytes();
+    statistics->allocated_bytes = GC_get_total_bytes();
+    gc_unlock(entry);
+}
+
+uint64_t gc_collection_count(void)
+{
+    return BASE_LOAD_ACQUIRE(&figures.collections);
+}

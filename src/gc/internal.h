@@ -1,0 +1,69 @@
+/* What the collector's own files share. Include it before Boehm's headers, which it configures. Boehm's main
+ * header is also called gc/gc.h, so reach it through gc/gc_mark.h or gc/gc_inline.h. */
+#ifndef GRAFT_GC_INTERNAL_H
+#define GRAFT_GC_INTERNAL_H
+
+#include "gc/handle.h"
+
+#define GC_THREADS
+#define GC_NO_THREAD_REDIRECTS
+
+/* ---- collector.c ---- */
+
+/* Brackets every call of Boehm's that may lock. Boehm takes no locks until it is told of threads, and telling
+ * it also starts its markers, which a short program never needs; until then a lock of ours stands in. */
+typedef struct gc_entry {
+    int saved_errno;
+    bool holds_lock;
+} gc_entry;
+
+gc_entry gc_enter(void);
+void gc_leave(gc_entry entry);
+/* Only between gc_enter and gc_leave. */
+void gc_allow_threads(void);
+
+/* Guards the collector's tables, and keeps collections out: one never finds a table half changed. */
+gc_entry gc_lock(void);
+void gc_unlock(gc_entry entry);
+
+/* Does what a collection left for when no lock is held. Follows every call that may have collected. */
+void gc_finish_collection(void);
+
+/* Allocations between forced collections, or 0. */
+extern uint32_t gc_stress_interval;
+
+/* ---- layout.c ---- */
+
+/* Boehm's number for each gc_kind. */
+extern int gc_boehm_kinds[GC_KIND_COUNT];
+
+bool gc_create_kinds(void);
+/* A free cell starts with a link, or with nothing. */
+bool gc_cell_has_class(void *const *cell);
+/* Visits whatever the marker would follow; some of it may be null, or no reference at all. */
+void gc_each_reference(void *object, void (*visit)(void *reference));
+
+/* ---- The steps of a collection: the world is stopped, so none may lock or use malloc ---- */
+
+void gc_push_thread_roots(void);
+void gc_push_root_blocks(void);
+void gc_push_strong_handles(void);
+void gc_push_due_finalizers(void);
+
+/* trace.c marks after Boehm's marker has finished. NULL is not alive; what is outside the heap is. */
+bool gc_is_alive(const void *object);
+void gc_trace(void *object);
+void gc_forget_dead_classes(void);
+
+void gc_mark_free_lists(void);
+void gc_trace_dependents(void);
+/* Says whether it cleared any. */
+bool gc_clear_dead_handles(gc_handle_kind kind);
+void gc_queue_dead_finalizable(void);
+
+/* ---- finalizer.c ---- */
+
+bool gc_finalizer_add(void *object, gc_finalizer finalizer);
+void gc_notify_finalizers(void);
+
+#endif
