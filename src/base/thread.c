@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -176,6 +177,14 @@ void base_thread_set_name(const char *name)
 uint64_t base_thread_id(void)
 {
     return (uint64_t)gettid();
+}
+
+void base_thread_unblock_signal(int number)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, number);
+    pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
 }
 
 void base_thread_yield(void)

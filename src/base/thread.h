@@ -75,6 +75,7 @@ void base_thread_detach(base_thread *thread);
 void base_thread_set_name(const char *name);
 /* The system's own number for it, as a debugger shows. */
 uint64_t base_thread_id(void);
+void base_thread_unblock_signal(int number);
 void base_thread_yield(void);
 void base_thread_sleep(uint32_t milliseconds);
 /* Calls function on this thread as it ends, also if Graft did not start it. A thread has one such callback:

@@ -144,7 +144,8 @@ static void *take(gc_cache *cache, void *class, size_t size)
 static void *allocate(gc_cache *cache, void *class, size_t size)
 {
     static uint64_t stressed_allocations;
-    if (gc_stress_interval && BASE_FETCH_ADD(&stressed_allocations, 1) % gc_stress_interval == 0) gc_collect();
+    if (gc_stress_interval && BASE_FETCH_ADD(&stressed_allocations, 1) % gc_stress_interval == 0)
+        gc_collect();
 
     void *object = take(cache, class, size);
     if (BASE_UNLIKELY(!object)) {

@@ -54,7 +54,7 @@ typedef struct gc_layout {
     uint8_t kind;      /* A gc_kind. */
     uint8_t finalizer; /* A gc_finalizer. */
     uint16_t first_word; /* Where that pattern starts. */
-    uint16_t stride; /* How often it repeats; 0 for never. */
+    uint16_t stride;     /* How often it repeats; 0 for never. */
 } gc_layout;
 
 /* These fill the class's descriptor and layout. In `references`, bit n % 64 of entry n / 64 says that word n

@@ -12,7 +12,8 @@ enum {
 #define FIRST_WORD_BIT ((uint64_t)1 << 63)
 #define EVERY_WORD (~(uint64_t)GC_DS_TAGS)
 
-/* An entry of Boehm's mark stack. Its header asks mark procedures to push these, yet keeps the type opaque. */
+/* An entry of Boehm's mark stack. Its header asks mark procedures to push these, yet keeps the type opaque.
+ */
 typedef struct mark_entry {
     void **start;
     GC_word descriptor;
@@ -140,7 +141,8 @@ void gc_describe_object(void *class, size_t size, const uint64_t *references, gc
                         void *owner)
 {
     BASE_ASSERT(size >= GC_HEADER_SIZE && size <= UINT32_MAX - GC_GRANULE);
-    gc_layout layout = {.owner = owner, .size = (uint32_t)base_align(size, GC_GRANULE), .finalizer = finalizer};
+    gc_layout layout = {
+        .owner = owner, .size = (uint32_t)base_align(size, GC_GRANULE), .finalizer = finalizer};
     if (!read_pattern(references, size / WORD, &layout.references))
         scan_every_word(&layout, GC_HEADER_SIZE / WORD);
     layout.kind = choose_kind(&layout);
