@@ -9,9 +9,12 @@
 #include <stdlib.h>
 
 enum {
-    /* Allocated between two collections, at least. Pages are touched only as they are used. */
+    /* Every collection marks all that lives, so a small heap is given a multiple of its live bytes to
+     * allocate before the next. Pages are touched only as they are used. */
+    GROWTH_FACTOR = 4,
     MINIMUM_GROWTH = 8 << 20,
-    /* Boehm allocates twice the scanned live bytes, divided by this, between collections. */
+    MAXIMUM_GROWTH = 32 << 20,
+    /* A large heap follows Boehm's rule: twice the live bytes that need scanning, divided by this. */
     FREE_SPACE_DIVISOR = 2,
     MOST_MARKERS = 8,
     /* Waking the markers costs more than it saves in a shorter pause. */
@@ -91,6 +94,17 @@ static void record_pause(uint64_t nanoseconds)
     figures.total_pause_nanoseconds += nanoseconds;
 }
 
+static size_t used_bytes(void)
+{
+    return GC_get_heap_size() - GC_get_free_bytes();
+}
+
+static void plan_next_collection(void)
+{
+    size_t growth = BASE_MIN(used_bytes() * GROWTH_FACTOR, (size_t)MAXIMUM_GROWTH);
+    GC_set_min_bytes_allocd(BASE_MAX(growth, (size_t)MINIMUM_GROWTH));
+}
+
 static void on_collection_event(GC_EventType event)
 {
     if (event == GC_EVENT_START) {
@@ -98,6 +112,7 @@ static void on_collection_event(GC_EventType event)
     } else if (event == GC_EVENT_MARK_END) {
         settle_lifetimes();
     } else if (event == GC_EVENT_END) {
+        plan_next_collection();
         record_pause(base_time_nanoseconds() - pause_start);
         BASE_STORE_RELEASE(&is_collection_unfinished, true);
     }
@@ -230,7 +245,7 @@ void gc_get_statistics(gc_statistics *statistics)
     gc_entry entry = gc_lock();
     *statistics = figures;
     statistics->heap_bytes = GC_get_heap_size();
-    statistics->used_bytes = GC_get_heap_size() - GC_get_free_bytes();
+    statistics->used_bytes = used_bytes();
     statistics->allocated_bytes = GC_get_total_bytes();
     gc_unlock(entry);
 }
