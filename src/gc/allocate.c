@@ -147,6 +147,7 @@ static void *allocate(gc_cache *cache, void *class, size_t size)
     if (gc_stress_interval && BASE_FETCH_ADD(&stressed_allocations, 1) % gc_stress_interval == 0)
         gc_collect();
 
+    gc_lapse_hold();
     void *object = take(cache, class, size);
     if (BASE_UNLIKELY(!object)) {
         /* Boehm gives up at the limit without collecting, if it collected not long ago. */

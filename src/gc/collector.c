@@ -16,6 +16,7 @@ enum {
     MAXIMUM_GROWTH = 32 << 20,
     /* A large heap follows Boehm's rule: twice the live bytes that need scanning, divided by this. */
     FREE_SPACE_DIVISOR = 2,
+    HOLD_MARGIN = 1 << 20, /* For cells that are counted as they enter a free list. */
     MOST_MARKERS = 8,
     /* Waking the markers costs more than it saves in a shorter pause. */
     PARALLEL_PAUSE_NANOSECONDS = 3000000,
@@ -28,6 +29,7 @@ static bool is_started;
 static bool allows_threads;
 static bool is_collection_unfinished;
 static GC_push_other_roots_proc push_thread_stacks;
+static uint64_t hold_end; /* The allocated bytes at which gc_hold_for lapses, or 0. */
 static uint64_t pause_start;
 static gc_statistics figures;
 
@@ -207,6 +209,33 @@ void gc_hold(void)
 void gc_resume(void)
 {
     call_boehm(GC_enable);
+}
+
+bool gc_hold_for(size_t bytes)
+{
+    gc_statistics now;
+    gc_hold();
+    gc_get_statistics(&now);
+    uint64_t none = 0;
+    if (BASE_COMPARE_EXCHANGE(&hold_end, &none, now.allocated_bytes + bytes + HOLD_MARGIN)) return false;
+    gc_resume();
+    return true;
+}
+
+bool gc_end_hold_for(void)
+{
+    if (!BASE_EXCHANGE(&hold_end, 0)) return false;
+    gc_resume();
+    return true;
+}
+
+void gc_lapse_hold(void)
+{
+    uint64_t end = BASE_LOAD_RELAXED(&hold_end);
+    if (BASE_LIKELY(!end)) return;
+    gc_statistics now;
+    gc_get_statistics(&now);
+    if (now.allocated_bytes > end) gc_end_hold_for();
 }
 
 void gc_set_heap_limit(size_t bytes)

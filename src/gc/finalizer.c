@@ -100,6 +100,14 @@ void gc_push_due_finalizers(void)
         if (table->due) gc_mark_range(table->objects.items, table->objects.items + table->due);
 }
 
+static void free_held_handle(void *object)
+{
+    const uintptr_t tags = 3;
+    uintptr_t *field = (uintptr_t *)((char *)object + GC_HEADER_SIZE);
+    gc_handle_release((gc_handle *)(*field & ~tags));
+    *field &= tags;
+}
+
 static void queue_dead(finalizer_table *table)
 {
     void **objects = table->objects.items;
@@ -108,6 +116,9 @@ static void queue_dead(finalizer_table *table)
         if (gc_is_alive(object)) {
             i++;
         } else if (take_suppression(object)) {
+            remove_at(table, i);
+        } else if (finalizer_of(object) == GC_FINALIZER_HANDLE) {
+            free_held_handle(object);
             remove_at(table, i);
         } else {
             objects[i++] = objects[table->due];

@@ -37,6 +37,9 @@ typedef enum gc_finalizer {
     GC_FINALIZER_NONE,
     GC_FINALIZER_ORDINARY,
     GC_FINALIZER_CRITICAL, /* Runs after the ordinary finalizers of the same collection. */
+    /* For WeakReference: the first field is a handle, perhaps tagged in its low two bits. The collection
+     * itself frees that and clears the field, and no finalizer runs. */
+    GC_FINALIZER_HANDLE,
 } gc_finalizer;
 
 enum {
@@ -162,6 +165,11 @@ void gc_collect_and_shrink(void);
 /* Between these, which nest, the heap grows instead of being collected. */
 void gc_hold(void);
 void gc_resume(void);
+
+/* One further hold, which lapses by itself once about `bytes` have been allocated. Each says whether that
+ * hold was in force before the call; if it was, the first changes nothing. */
+bool gc_hold_for(size_t bytes);
+bool gc_end_hold_for(void);
 
 /* Allocation fails rather than grow the heap beyond this; 0 means no limit. */
 void gc_set_heap_limit(size_t bytes);

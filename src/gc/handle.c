@@ -60,12 +60,16 @@ gc_handle *gc_handle_new_dependent(void *target, void *dependent)
     return new_handle(GC_HANDLE_DEPENDENT, target, dependent);
 }
 
+void gc_handle_release(gc_handle *handle)
+{
+    /* Copies of a GCHandle struct make it easy to free one twice. */
+    if (handle && handle->kind != GC_HANDLE_KIND_COUNT) release(&pools[handle->kind], handle);
+}
+
 void gc_handle_free(gc_handle *handle)
 {
-    if (!handle) return;
     gc_entry entry = gc_lock();
-    /* Copies of a GCHandle struct make it easy to free one twice. */
-    if (handle->kind != GC_HANDLE_KIND_COUNT) release(&pools[handle->kind], handle);
+    gc_handle_release(handle);
     gc_unlock(entry);
 }
 

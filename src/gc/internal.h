@@ -29,6 +29,9 @@ void gc_unlock(gc_entry entry);
 /* Does what a collection left for when no lock is held. Follows every call that may have collected. */
 void gc_finish_collection(void);
 
+/* Ends gc_hold_for's hold if its bytes are spent. */
+void gc_lapse_hold(void);
+
 /* Allocations between forced collections, or 0. */
 extern uint32_t gc_stress_interval;
 
@@ -60,6 +63,8 @@ void gc_trace_dependents(void);
 /* Says whether it cleared any. */
 bool gc_clear_dead_handles(gc_handle_kind kind);
 void gc_queue_dead_finalizable(void);
+/* gc_handle_free, for when the lock is held already. */
+void gc_handle_release(gc_handle *handle);
 
 /* ---- finalizer.c ---- */
 

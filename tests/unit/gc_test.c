@@ -285,6 +285,19 @@ static void test_finalization(void)
     CHECK(abs(count_targets(tracking) - COUNT / 2) < STRAYS);
 }
 
+static void holding_a_handle(int i)
+{
+    static test_class holder_class;
+    if (i == 0) gc_describe_object(&holder_class, sizeof(node), NULL, GC_FINALIZER_HANDLE, NULL);
+    new_node(&holder_class)->number = (char *)gc_handle_new(GC_HANDLE_STRONG, new_watched(i)) + 1;
+}
+
+static void test_held_handles(void)
+{
+    CHECK_EQUAL(survivors_of(holding_a_handle), COUNT);
+    CHECK(survivors() < STRAYS);
+}
+
 static test_class owned_classes[COUNT];
 static node *owned_instances[COUNT];
 
@@ -367,6 +380,15 @@ static void test_controls(void)
     CHECK_EQUAL(errno, EDOM);
     CHECK_EQUAL(gc_collection_count(), collections + 1);
 
+    CHECK(!gc_hold_for(20 << 20));
+    for (int i = 0; i < 20; i++)
+        new_array(&bytes_class, 1 << 17);
+    CHECK_EQUAL(gc_collection_count(), collections + 1);
+    CHECK(gc_hold_for(1));
+    for (int i = 0; i < 3; i++)
+        new_array(&bytes_class, 1 << 17);
+    CHECK(!gc_end_hold_for());
+
     uint64_t bytes = gc_thread_allocated_bytes(&cache);
     for (int i = 0; i < 1000; i++)
         new_node(&node_class);
@@ -415,6 +437,7 @@ int main(void)
     test_dependent_handles();
     test_wide_graphs();
     test_finalization();
+    test_held_handles();
     test_owners();
     test_threads();
     test_controls();
