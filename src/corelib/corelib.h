@@ -1,0 +1,31 @@
+/* The runtime's half of System.Private.CoreLib. Each file of this module serves one area, and ends with that
+ * area's table of routines (vm/routine.h), which areas.def lists. */
+#ifndef GRAFT_CORELIB_CORELIB_H
+#define GRAFT_CORELIB_CORELIB_H
+
+#include "vm/routine.h"
+
+#define AREA(name) extern const vm_routine corelib_##name##_routines[];
+#include "corelib/areas.def"
+#undef AREA
+
+typedef struct corelib_property {
+    const char *name;
+    const char *value;
+} corelib_property;
+
+/* Registers every area's routines. */
+bool corelib_register(base_error *error);
+
+/* Prepares the loaded class library to run. The properties become AppContext's, and override Graft's own. */
+bool corelib_start(const corelib_property *properties, size_t count, base_error *error);
+
+/* Runs an entry point as `dotnet` does, waits for foreground threads, and gives the exit status. Returns
+ * false with the exception pending if one was unhandled. */
+bool corelib_run_main(vm_method *entry_point, const char *program_path, int argument_count,
+                      const char *const *arguments, int *status);
+
+/* Raises ProcessExit, once. */
+void corelib_stop(void);
+
+#endif

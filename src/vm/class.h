@@ -1,0 +1,176 @@
+/* Types. Every type is a vm_class: pointers, byrefs, arrays and generic parameters too.
+ *
+ * A class is made in two steps, so that types may refer to each other. When it is first returned it has its
+ * identity: the fields under "Identity" below. vm_class_load adds the parent, the layout and the prefix that
+ * CoreLib reads. The class of an object, and any class handed to managed code, is loaded. */
+#ifndef GRAFT_VM_CLASS_H
+#define GRAFT_VM_CLASS_H
+
+#include "gc/gc.h"
+#include "vm/context.h"
+
+typedef struct vm_dispatch_cache vm_dispatch_cache;
+
+typedef enum vm_class_kind {
+    VM_CLASS_DEFINED,  /* A TypeDef row. If it is generic, it stands for the instance over its own parameters. */
+    VM_CLASS_INSTANCE, /* definition<arguments> */
+    VM_CLASS_VECTOR,   /* element[] */
+    VM_CLASS_ARRAY,    /* element[*], element[,] and so on */
+    VM_CLASS_POINTER,
+    VM_CLASS_BYREF,
+    VM_CLASS_FUNCTION_POINTER,
+    VM_CLASS_PARAMETER, /* A generic parameter of a type or method. */
+    /* Some reference type. Native code that is shared between instances is compiled over placeholders. */
+    VM_CLASS_PLACEHOLDER,
+} vm_class_kind;
+
+/* Known with the identity. */
+enum {
+    VM_CLASS_VALUE_TYPE = 1 << 0,
+    VM_CLASS_ENUM = 1 << 1,
+    VM_CLASS_PRIMITIVE = 1 << 2, /* As Type.IsPrimitive. */
+    VM_CLASS_INTERFACE = 1 << 3,
+    VM_CLASS_ABSTRACT = 1 << 4,
+    VM_CLASS_SEALED = 1 << 5,
+    VM_CLASS_DELEGATE = 1 << 6,
+    VM_CLASS_NULLABLE = 1 << 7,
+    VM_CLASS_OPEN = 1 << 8,    /* Is or contains a generic parameter: it has no layout and no instances. */
+    VM_CLASS_SHARED = 1 << 9,  /* Is or contains a placeholder: it has a layout, but no instances or statics. */
+    VM_CLASS_VARIANT = 1 << 10, /* An interface or delegate with an `in` or `out` parameter. */
+};
+
+/* Known once it is loaded. */
+enum {
+    VM_LAYOUT_HAS_REFERENCES = 1 << 0, /* Its fields or elements hold references or byrefs. */
+    VM_LAYOUT_BYREF_LIKE = 1 << 1,
+    VM_LAYOUT_HAS_FINALIZER = 1 << 2,
+    VM_LAYOUT_OVERLAPPING = 1 << 3, /* Explicit layout, an inline array or a stated size, at any depth. */
+    VM_LAYOUT_HAS_INITIALIZER = 1 << 4,     /* It has a static constructor... */
+    VM_LAYOUT_PRECISE_INITIALIZER = 1 << 5, /* ...and is not beforefieldinit. */
+};
+
+/* CoreLib's MethodTableAuxiliaryData. Its last 16 bytes double as a TypeDesc. */
+typedef struct vm_class_auxiliary {
+    uint32_t flags;
+    uint64_t unused;
+    obj_object *type_object; /* The RuntimeType, once asked for. */
+} vm_class_auxiliary;
+
+struct vm_class {
+    /* CoreLib reads these 64 bytes as its MethodTable. */
+    uint32_t table_flags; /* For arrays and strings, the low half is the element size. */
+    uint32_t base_size;
+    uintptr_t mark_descriptor;
+    vm_class *parent; /* Object for an interface, as CoreLib expects. */
+    vm_class **ancestors; /* From Object at 0 to this class at `depth`. */
+    vm_class_auxiliary *auxiliary;
+    vm_method **vtable; /* See vm/dispatch.h. */
+    union {
+        vm_class *element; /* Of an array, pointer or byref. Part of the identity. */
+        vm_class ***nullable_argument;
+    };
+    uint32_t nullable_value_offset;
+    uint32_t nullable_value_size;
+
+    gc_layout gc;
+
+    /* What running code reads. */
+    vm_dispatch_cache *dispatch_cache;
+    uint16_t depth;
+    bool loaded;
+    bool initialized; /* Its static constructor has finished, or it has none. */
+    uint32_t size;    /* Of a variable of this type: 8 for a reference. */
+    uint16_t alignment;
+    uint16_t layout_flags;
+    uint32_t hash; /* Part of the identity. */
+
+    /* Identity. */
+    uint8_t kind;         /* A vm_class_kind. */
+    uint8_t storage;      /* A vm_storage. */
+    uint8_t element_type; /* The ELEMENT_TYPE of a primitive or of an enum's underlying type; else its own. */
+    uint8_t rank;
+    uint16_t flags;
+    uint16_t position; /* Of a parameter or placeholder. */
+    vm_context *context;
+    vm_module *module; /* Of the definition; of the element for arrays and pointers. */
+    meta_token token;  /* The TypeDef or GenericParam row, or 0. */
+    uint32_t attributes; /* TypeAttributes, or a parameter's GenericParamAttributes. */
+    const char *name_space;
+    const char *name;
+    vm_class *definition;           /* Itself, unless it is an instance. */
+    const vm_class_list *arguments; /* A generic definition's are its parameters. */
+    const vm_signature *signature;  /* Of a function pointer. */
+
+    vm_class_auxiliary auxiliary_data;
+};
+
+/* Constructors. They check arity and limits but not constraints, and load nothing. */
+const vm_class_list *vm_class_list_of(vm_class *const *items, uint32_t count, base_error *error);
+vm_class *vm_class_instantiate(vm_class *definition, const vm_class_list *arguments, base_error *error);
+vm_class *vm_class_vector_of(vm_class *element, base_error *error);
+vm_class *vm_class_array_of(vm_class *element, uint32_t rank, base_error *error);
+vm_class *vm_class_pointer_to(vm_class *element, base_error *error);
+vm_class *vm_class_byref_to(vm_class *element, base_error *error);
+vm_class *vm_class_function_pointer(const vm_signature *signature, base_error *error);
+vm_class *vm_class_placeholder(uint32_t position, base_error *error);
+/* Replaces the generic parameters of types and of methods, by position. A NULL list replaces nothing. */
+vm_class *vm_class_substitute(vm_class *class, const vm_class_list *class_arguments,
+                              const vm_class_list *method_arguments, base_error *error);
+
+/* Also loads the parent, an array's element, and the structs among the instance fields. */
+bool vm_class_load_slow(vm_class *class, base_error *error);
+
+BASE_INLINE bool vm_class_load(vm_class *class, base_error *error)
+{
+    return BASE_LIKELY(BASE_LOAD_ACQUIRE(&class->loaded)) || vm_class_load_slow(class, error);
+}
+
+BASE_INLINE bool vm_class_is(const vm_class *class, unsigned flags)
+{
+    return (class->flags & flags) != 0;
+}
+
+BASE_INLINE bool vm_class_is_array(const vm_class *class)
+{
+    return class->kind == VM_CLASS_VECTOR || class->kind == VM_CLASS_ARRAY;
+}
+
+BASE_INLINE uint32_t vm_class_slot_count(const vm_class *class)
+{
+    return (class->size + 7) / 8;
+}
+
+/* Whether a variable of this loaded type holds something the collector must see. */
+BASE_INLINE bool vm_class_holds_references(const vm_class *class)
+{
+    if (class->storage == VM_STORAGE_STRUCT) return class->layout_flags & VM_LAYOUT_HAS_REFERENCES;
+    return class->storage == VM_STORAGE_REFERENCE || class->kind == VM_CLASS_BYREF;
+}
+
+/* CoreLib's TypeHandle: the class itself, or a tagged TypeDesc for what has no MethodTable. */
+BASE_INLINE uintptr_t vm_class_to_handle(const vm_class *class)
+{
+    return class->kind < VM_CLASS_POINTER ? (uintptr_t)class : (uintptr_t)&class->auxiliary_data.unused | 2;
+}
+
+BASE_INLINE vm_class *vm_class_from_handle(uintptr_t handle)
+{
+    return (vm_class *)(handle & 2 ? handle - 2 - offsetof(vm_class, auxiliary_data.unused) : handle);
+}
+
+/* All interfaces, inherited ones too, in .NET's order. They are not loaded. *interfaces is NULL if none. */
+bool vm_class_interfaces(vm_class *class, const vm_class_list **interfaces, base_error *error);
+
+/* The type that this one is nested in, as a definition; NULL with no error if there is none. */
+vm_class *vm_class_enclosing(vm_class *class, base_error *error);
+/* Fails with BASE_ERROR_TYPE_LOAD if there is none. */
+vm_class *vm_class_find_nested(vm_class *class, const char *name, base_error *error);
+
+/* For a generic parameter. The method is NULL for a type's parameter. */
+vm_class *vm_parameter_class(const vm_class *parameter);
+vm_method *vm_parameter_method(const vm_class *parameter);
+bool vm_parameter_constraints(vm_class *parameter, const vm_class_list **constraints, base_error *error);
+/* Whether an instance's arguments satisfy its definition's constraints. Fails with BASE_ERROR_TYPE_LOAD. */
+bool vm_class_check_constraints(vm_class *instance, base_error *error);
+
+#endif

@@ -1,0 +1,103 @@
+/* Load contexts, assemblies and modules.
+ *
+ * Whatever derives from an assembly lives in its context's arena. A type or method made of parts from several
+ * contexts lives in the youngest collectible one among them, which keeps the others alive. */
+#ifndef GRAFT_VM_CONTEXT_H
+#define GRAFT_VM_CONTEXT_H
+
+#include "base/arena.h"
+#include "base/table.h"
+#include "base/thread.h"
+#include "metadata/image.h"
+#include "vm/vm.h"
+
+struct vm_context {
+    vm_context *next;
+    uint64_t serial; /* Rises with each context made. */
+    bool collectible;
+    /* Collectible only: the heap object that holds the context's statics, literals and reflection objects,
+     * and that its instances keep alive. This pointer does not keep it alive. */
+    obj_object *owner;
+    intptr_t managed_handle; /* The GCHandle of its AssemblyLoadContext, or 0. */
+    vm_assembly *assemblies;
+    base_mutex lock; /* Guards the arena and the context's tables. A leaf: nothing is called under it. */
+    base_arena arena;
+};
+
+struct vm_assembly {
+    vm_context *context;
+    vm_assembly *next;
+    vm_module *module; /* The image it was loaded from. Patches add others. */
+    const char *name;
+    const char *path; /* NULL if it was loaded from bytes. */
+    const void *symbols; /* A portable PDB that was passed with the bytes, or NULL. */
+    size_t symbols_size;
+    bool is_framework; /* Part of .NET's class library, and so never patched. */
+    bool is_debuggable; /* Its DebuggableAttribute asks for no optimization. */
+    obj_object *reflection_object; /* Its RuntimeAssembly, once asked for. */
+};
+
+/* One image, and what its tokens have resolved to. A patch is a further module of the same assembly, whose
+ * definitions resolve to the classes, methods and fields that are already live. */
+struct vm_module {
+    vm_assembly *assembly;
+    meta_image *image;
+    obj_object *reflection_object; /* Its RuntimeModule, once asked for. */
+};
+
+typedef struct vm_assembly_name {
+    const char *name;
+    const char *culture; /* NULL or empty if neutral. */
+    int32_t version[4];  /* -1 where unspecified. */
+} vm_assembly_name;
+
+/* Opens the class library in `directory`, checks that it is one Graft can run, and fills vm_known. */
+bool vm_loader_start(const char *framework_directory, base_error *error);
+const char *vm_framework_directory(void);
+vm_assembly *vm_corelib(void);
+
+vm_context *vm_context_default(void);
+vm_context *vm_context_new(bool collectible, base_error *error);
+/* The head of the list of all contexts. */
+vm_context *vm_contexts(void);
+
+/* Zeroed memory that lives as long as the context. Thread-safe; NULL when out of memory. */
+void *vm_context_allocate(vm_context *context, size_t size);
+/* The same, but scanned for references. */
+void *vm_context_allocate_scanned(vm_context *context, size_t size);
+/* Keeps an object alive as long as the context is. */
+bool vm_context_keep(vm_context *context, obj_object *object);
+/* Where something made of parts from both must live. Records that it depends on the other. */
+vm_context *vm_context_join(vm_context *first, vm_context *second);
+
+/* Has `release` called just before the context's arena is freed, for what was allocated elsewhere. */
+bool vm_context_on_free(vm_context *context, void (*release)(void *argument), void *argument);
+
+/* The default context looks for NAME.dll in these, in the order added, before the framework's directory. */
+bool vm_binder_add_directory(const char *directory, base_error *error);
+/* Tells the default context where one assembly is, ahead of the directories. */
+bool vm_binder_add_file(const char *path, base_error *error);
+
+/* An assembly that the context already has under the same name is returned if it is the same build, and is
+ * an error otherwise. */
+vm_assembly *vm_assembly_load_file(vm_context *context, const char *path, base_error *error);
+/* Copies the bytes. `symbols` may be NULL; `label` names the image in messages. */
+vm_assembly *vm_assembly_load_bytes(vm_context *context, const void *bytes, size_t size, const void *symbols,
+                                    size_t symbols_size, const char *label, base_error *error);
+/* Binds a name as .NET does: what the context has, its Load override, the default context, then the resolve
+ * events. `requester` may be NULL. */
+vm_assembly *vm_assembly_bind(vm_context *context, const vm_assembly_name *name, vm_assembly *requester,
+                              base_error *error);
+/* Binds one of a module's AssemblyRef rows. */
+vm_assembly *vm_module_reference(vm_module *module, meta_token assembly_reference, base_error *error);
+
+/* A top-level type, following forwarders. Fails with BASE_ERROR_TYPE_LOAD if there is none. */
+vm_class *vm_assembly_find_class(vm_assembly *assembly, const char *name_space, const char *name,
+                                 base_error *error);
+/* Every type that the assembly defines, in metadata order: NULL past the last. Index 0 is <Module>. */
+uint32_t vm_assembly_class_count(const vm_assembly *assembly);
+vm_class *vm_assembly_class_at(vm_assembly *assembly, uint32_t index, base_error *error);
+/* Fails, naming the assembly, if it is a library. */
+vm_method *vm_assembly_entry_point(vm_assembly *assembly, base_error *error);
+
+#endif

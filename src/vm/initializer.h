@@ -1,0 +1,20 @@
+/* Static constructors and module initializers (ECMA-335 II.10.5.3). */
+#ifndef GRAFT_VM_INITIALIZER_H
+#define GRAFT_VM_INITIALIZER_H
+
+#include "vm/class.h"
+
+/* Runs the loaded class's static constructor once, or waits for the thread that is running it. Returns true
+ * at once where waiting would deadlock, as on the running thread itself; class->initialized then stays
+ * false. Throws TypeInitializationException, each time, if the constructor threw. */
+bool vm_class_initialize_slow(vm_class *class);
+
+BASE_INLINE bool vm_class_initialize(vm_class *class)
+{
+    return BASE_LIKELY(BASE_LOAD_ACQUIRE(&class->initialized)) || vm_class_initialize_slow(class);
+}
+
+/* Runs <Module>'s static constructor once. It is called before any method of the assembly first runs. */
+bool vm_assembly_initialize(vm_assembly *assembly);
+
+#endif

@@ -1,0 +1,41 @@
+/* The parts of CoreLib that the runtime itself uses. */
+#ifndef GRAFT_VM_KNOWN_H
+#define GRAFT_VM_KNOWN_H
+
+#include "vm/vm.h"
+
+/* All are loaded by vm_loader_start. */
+typedef struct vm_known_classes {
+#define KNOWN(member, name_space, name) vm_class *member;
+#include "vm/known.def"
+#undef KNOWN
+    vm_class *object_array;
+    vm_class *byte_array;
+} vm_known_classes;
+
+extern vm_known_classes vm_known;
+
+/* Any other type or member, named where it is used and found once:
+ *
+ *     static vm_corelib_name start = VM_CORELIB_METHOD("System.Threading.Thread", "StartCallback", 0);
+ *     vm_method *method = vm_corelib_method(&start);
+ *
+ * Each loads the class, and throws if this CoreLib has no such member. */
+typedef struct vm_corelib_name {
+    const char *class_name; /* Nested types follow a '+'. */
+    const char *member;
+    int parameter_count; /* -1 for any. */
+    void *found;
+} vm_corelib_name;
+
+#define VM_CORELIB_CLASS(class_name) {class_name, NULL, 0, NULL}
+#define VM_CORELIB_FIELD(class_name, field) {class_name, field, 0, NULL}
+#define VM_CORELIB_METHOD(class_name, method, parameter_count) {class_name, method, parameter_count, NULL}
+
+vm_class *vm_corelib_class(vm_corelib_name *name);
+vm_method *vm_corelib_method(vm_corelib_name *name);
+vm_field *vm_corelib_field(vm_corelib_name *name);
+/* The address of that field in an object of its class. */
+void *vm_corelib_field_in(obj_object *object, vm_corelib_name *name);
+
+#endif

@@ -1,0 +1,49 @@
+/* Routines: the C functions that managed code calls directly. They are CoreLib's internal calls and QCalls,
+ * the methods that Graft replaces, and the compiler's own support functions.
+ *
+ * A routine is an ordinary C function with the managed method's parameters, `this` first:
+ * - integers, enums, bool, floats, pointers and references are themselves; a byref is a pointer;
+ * - a struct of up to 8 bytes is one word: declare a C struct of integers or pointers, or its only field;
+ * - a larger struct comes as a pointer to a copy;
+ * - a struct of up to 8 bytes is returned as a word, and a larger one through an extra first parameter.
+ * It throws by leaving an exception pending (vm/exception.h); its result is then ignored. */
+#ifndef GRAFT_VM_ROUTINE_H
+#define GRAFT_VM_ROUTINE_H
+
+#include "vm/vm.h"
+
+enum {
+    /* It never throws, allocates, blocks or calls managed code, which makes it cheaper to call. */
+    VM_ROUTINE_LEAF = 1 << 0,
+    /* A leaf whose result depends on its arguments alone. */
+    VM_ROUTINE_PURE = 1 << 1,
+    /* It stands in for a CoreLib method that has IL of its own. */
+    VM_ROUTINE_REPLACES = 1 << 2,
+    /* It looks at who called it or its caller, so neither is inlined. */
+    VM_ROUTINE_WALKS_STACK = 1 << 3,
+};
+
+struct vm_routine {
+    /* A QCall's entry point; or "System.Array::Copy" for a method, with nested types after '+' and generic
+     * ones as "Span`1". Overloads that need different functions add their parameters' simple names:
+     * "System.Math::Abs(Double)", "System.Buffer::Move(Byte&,Void*,T[])". Names outside CoreLib have no "::". */
+    const char *name;
+    void (*function)(void); /* NULL if the method is refused. */
+    uint32_t flags;
+    const char *refusal; /* Why, as the end of "X is not supported: ...". */
+};
+
+/* A table ends with VM_ROUTINES_END. */
+#define VM_ROUTINE(name, function, flags) {name, (void (*)(void))(function), flags, NULL}
+#define VM_REFUSED(name, reason) {name, NULL, 0, reason}
+#define VM_ROUTINES_END {NULL, NULL, 0, NULL}
+
+/* Only during start-up. The table is not copied. */
+bool vm_routines_register(const vm_routine *table, base_error *error);
+
+/* NULL if there is none. */
+const vm_routine *vm_routine_find(const char *name);
+/* What implements or replaces a CoreLib method, or NULL. Quick for a method that has none. */
+const vm_routine *vm_method_routine(vm_method *method);
+
+#endif

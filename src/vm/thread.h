@@ -1,0 +1,62 @@
+/* Threads that run managed code. Only a thread itself changes its vm_thread. */
+#ifndef GRAFT_VM_THREAD_H
+#define GRAFT_VM_THREAD_H
+
+#include "gc/gc.h"
+#include "vm/vm.h"
+
+/* Allocated as a root block, so the references in it are alive. */
+struct vm_thread {
+    /* The interpreter's stack grows up from stack_start. A frame may begin at or below stack_limit, and may
+     * then use VM_FRAME_SLACK bytes without another check. The limit starts low and rises on demand, so it
+     * also bounds what has ever been used. */
+    uint8_t *stack_limit;
+    /* The end of the frames in use, or NULL while the interpreter is running and only it knows. The collector
+     * scans up to here, or else up to stack_limit + VM_FRAME_SLACK. */
+    uint8_t *stack_top;
+    uint8_t *stack_start;
+
+    obj_object *exception;  /* The pending exception, or NULL. */
+    uintptr_t catch_target; /* Where it will be caught, or 0 before the search: see vm/exception.h. */
+    vm_activation *activation;     /* The innermost: see vm/stack.h. */
+    const void *native_stack_limit; /* The C stack is too deep below this address. */
+
+    /* The stack for `localloc`, scanned from its start to its top. */
+    uint8_t *dynamic_start;
+    uint8_t *dynamic_top;
+    uint8_t *dynamic_end;
+
+    void **statics; /* Indexed by a field's thread_static_index. A NULL entry is not allocated yet. */
+    uint32_t static_count;
+
+    uint32_t id; /* ManagedThreadId. */
+    obj_object *object; /* Its Thread, once asked for. */
+    /* Set on the background compiler's thread. What would have to run managed code fails instead. */
+    bool forbids_managed_code;
+
+    gc_cache cache;
+};
+
+enum { VM_FRAME_SLACK = 2048 };
+
+extern BASE_THREAD_LOCAL vm_thread *vm_this_thread;
+
+/* NULL if the calling thread is not attached. */
+BASE_INLINE vm_thread *vm_thread_current(void)
+{
+    return vm_this_thread;
+}
+
+/* Attaches the calling thread if it is not. It is detached when it ends, if not before. Starts the collector
+ * and needs nothing else of the runtime. */
+vm_thread *vm_thread_attach(base_error *error);
+void vm_thread_detach(void);
+
+/* Raises stack_limit to `needed` or beyond. At the stack's end it throws StackOverflowException instead and
+ * returns false. Some stack is kept in reserve for making that exception and for running filters. */
+bool vm_thread_grow_stack(vm_thread *thread, const uint8_t *needed);
+
+/* Where this thread's value of a VM_FIELD_THREAD_STATIC is. Does not run the static constructor. */
+void *vm_thread_static_address(vm_field *field);
+
+#endif
