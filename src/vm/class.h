@@ -12,7 +12,8 @@
 typedef struct vm_dispatch_cache vm_dispatch_cache;
 
 typedef enum vm_class_kind {
-    VM_CLASS_DEFINED,  /* A TypeDef row. If it is generic, it stands for the instance over its own parameters. */
+    VM_CLASS_DEFINED,  /* A TypeDef row. If it is generic, it stands for the instance over its own parameters.
+                        */
     VM_CLASS_INSTANCE, /* definition<arguments> */
     VM_CLASS_VECTOR,   /* element[] */
     VM_CLASS_ARRAY,    /* element[*], element[,] and so on */
@@ -34,8 +35,9 @@ enum {
     VM_CLASS_SEALED = 1 << 5,
     VM_CLASS_DELEGATE = 1 << 6,
     VM_CLASS_NULLABLE = 1 << 7,
-    VM_CLASS_OPEN = 1 << 8,    /* Is or contains a generic parameter: it has no layout and no instances. */
-    VM_CLASS_SHARED = 1 << 9,  /* Is or contains a placeholder: it has a layout, but no instances or statics. */
+    VM_CLASS_OPEN = 1 << 8, /* Is or contains a generic parameter: it has no layout and no instances. */
+    VM_CLASS_SHARED =
+        1 << 9, /* Is or contains a placeholder: it has a layout, but no instances or statics. */
     VM_CLASS_VARIANT = 1 << 10, /* An interface or delegate with an `in` or `out` parameter. */
 };
 
@@ -44,8 +46,8 @@ enum {
     VM_LAYOUT_HAS_REFERENCES = 1 << 0, /* Its fields or elements hold references or byrefs. */
     VM_LAYOUT_BYREF_LIKE = 1 << 1,
     VM_LAYOUT_HAS_FINALIZER = 1 << 2,
-    VM_LAYOUT_OVERLAPPING = 1 << 3, /* Explicit layout, an inline array or a stated size, at any depth. */
-    VM_LAYOUT_HAS_INITIALIZER = 1 << 4,     /* It has a static constructor... */
+    VM_LAYOUT_OVERLAPPING = 1 << 3,     /* Explicit layout, an inline array or a stated size, at any depth. */
+    VM_LAYOUT_HAS_INITIALIZER = 1 << 4, /* It has a static constructor... */
     VM_LAYOUT_PRECISE_INITIALIZER = 1 << 5, /* ...and is not beforefieldinit. */
 };
 
@@ -61,7 +63,7 @@ struct vm_class {
     uint32_t table_flags; /* For arrays and strings, the low half is the element size. */
     uint32_t base_size;
     uintptr_t mark_descriptor;
-    vm_class *parent; /* Object for an interface, as CoreLib expects. */
+    vm_class *parent;     /* Object for an interface, as CoreLib expects. */
     vm_class **ancestors; /* From Object at 0 to this class at `depth`. */
     vm_class_auxiliary *auxiliary;
     vm_method **vtable; /* See vm/dispatch.h. */
@@ -92,8 +94,8 @@ struct vm_class {
     uint16_t flags;
     uint16_t position; /* Of a parameter or placeholder. */
     vm_context *context;
-    vm_module *module; /* Of the definition; of the element for arrays and pointers. */
-    meta_token token;  /* The TypeDef or GenericParam row, or 0. */
+    vm_module *module;   /* Of the definition; of the element for arrays and pointers. */
+    meta_token token;    /* The TypeDef or GenericParam row, or 0. */
     uint32_t attributes; /* TypeAttributes, or a parameter's GenericParamAttributes. */
     const char *name_space;
     const char *name;
@@ -150,7 +152,8 @@ BASE_INLINE bool vm_class_holds_references(const vm_class *class)
 /* CoreLib's TypeHandle: the class itself, or a tagged TypeDesc for what has no MethodTable. */
 BASE_INLINE uintptr_t vm_class_to_handle(const vm_class *class)
 {
-    return class->kind < VM_CLASS_POINTER ? (uintptr_t)class : (uintptr_t)&class->auxiliary_data.unused | 2;
+    return class->kind < VM_CLASS_POINTER ? (uintptr_t) class
+                                          : (uintptr_t) & class->auxiliary_data.unused | 2;
 }
 
 BASE_INLINE vm_class *vm_class_from_handle(uintptr_t handle)

@@ -29,11 +29,11 @@ struct vm_assembly {
     vm_assembly *next;
     vm_module *module; /* The image it was loaded from. Patches add others. */
     const char *name;
-    const char *path; /* NULL if it was loaded from bytes. */
+    const char *path;    /* NULL if it was loaded from bytes. */
     const void *symbols; /* A portable PDB that was passed with the bytes, or NULL. */
     size_t symbols_size;
-    bool is_framework; /* Part of .NET's class library, and so never patched. */
-    bool is_debuggable; /* Its DebuggableAttribute asks for no optimization. */
+    bool is_framework;             /* Part of .NET's class library, and so never patched. */
+    bool is_debuggable;            /* Its DebuggableAttribute asks for no optimization. */
     obj_object *reflection_object; /* Its RuntimeAssembly, once asked for. */
 };
 

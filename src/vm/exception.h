@@ -1,4 +1,5 @@
-/* Exceptions. C code throws by leaving one pending on the thread and returning; nothing ever unwinds C frames.
+/* Exceptions. C code throws by leaving one pending on the thread and returning; nothing ever unwinds C
+ * frames.
  *
  * When managed code finds an exception pending, it calls vm_exception_search. That is the first pass: it asks
  * each frame in turn for a handler, running filters, and records the trace and thread->catch_target. Then
@@ -23,7 +24,8 @@ typedef enum vm_fault {
     VM_FAULT_STACK_OVERFLOW,
 } vm_fault;
 
-/* All of these return false, for `return vm_throw(...)`. If making the exception fails, another is pending. */
+/* All of these return false, for `return vm_throw(...)`. If making the exception fails, another is pending.
+ */
 
 /* IL's `throw`: starts a new trace. NULL throws NullReferenceException. */
 bool vm_throw(obj_object *exception) BASE_COLD;

@@ -38,7 +38,8 @@ typedef struct vm_hook_table {
 
     /* An exception has reached the base of a thread. If this returns, the thread unwinds. */
     void (*unhandled_exception)(obj_object *exception);
-    /* Environment.Exit or FailFast. The host decides whether the process ends; if this returns, they throw. */
+    /* Environment.Exit or FailFast. The host decides whether the process ends; if this returns, they throw.
+     */
     void (*exit_requested)(int status);
     void (*log)(vm_log_level level, const char *message);
 } vm_hook_table;

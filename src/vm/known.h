@@ -28,9 +28,18 @@ typedef struct vm_corelib_name {
     void *found;
 } vm_corelib_name;
 
-#define VM_CORELIB_CLASS(class_name) {class_name, NULL, 0, NULL}
-#define VM_CORELIB_FIELD(class_name, field) {class_name, field, 0, NULL}
-#define VM_CORELIB_METHOD(class_name, method, parameter_count) {class_name, method, parameter_count, NULL}
+#define VM_CORELIB_CLASS(class_name) \
+    {                                \
+        class_name, NULL, 0, NULL    \
+    }
+#define VM_CORELIB_FIELD(class_name, field) \
+    {                                       \
+        class_name, field, 0, NULL          \
+    }
+#define VM_CORELIB_METHOD(class_name, method, parameter_count) \
+    {                                                          \
+        class_name, method, parameter_count, NULL              \
+    }
 
 vm_class *vm_corelib_class(vm_corelib_name *name);
 vm_method *vm_corelib_method(vm_corelib_name *name);

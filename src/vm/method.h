@@ -9,8 +9,8 @@
 /* Generic arguments are substituted and custom modifiers dropped. The types are not loaded. */
 struct vm_signature {
     vm_class *result;
-    uint16_t count;      /* Without `this`. */
-    uint8_t convention;  /* The low four bits of the signature's first byte. */
+    uint16_t count;     /* Without `this`. */
+    uint8_t convention; /* The low four bits of the signature's first byte. */
     bool has_this;
     vm_class *parameters[];
 };
@@ -18,7 +18,8 @@ struct vm_signature {
 typedef enum vm_method_kind {
     VM_METHOD_IL,
     VM_METHOD_ABSTRACT,
-    VM_METHOD_INTERNAL, /* An internal call, or any other declaration with no body, as an UnsafeAccessor is. */
+    VM_METHOD_INTERNAL, /* An internal call, or any other declaration with no body, as an UnsafeAccessor is.
+                         */
     VM_METHOD_PINVOKE,  /* CoreLib's QCalls too. */
     VM_METHOD_DYNAMIC,  /* A DynamicMethod: `dynamic` supplies its IL and tokens. */
     /* The compiler makes the bodies of the rest. */
@@ -38,7 +39,9 @@ typedef enum vm_method_kind {
     VM_METHOD_REVERSE,      /* Over Invoke or a static method: takes C's arguments, marshals and calls it. */
 } vm_method_kind;
 
-enum { VM_SLOT_NONE = 0xFFFF };
+enum {
+    VM_SLOT_NONE = 0xFFFF
+};
 
 typedef struct vm_dynamic_method vm_dynamic_method;
 
@@ -47,14 +50,14 @@ struct vm_method {
      * tiering, native modules and patches replace it with a release store. */
     const void *entry;
     uint32_t hash;
-    uint16_t slot;    /* Lazy: use vm_method_slot. */
-    uint8_t kind;     /* A vm_method_kind. */
+    uint16_t slot; /* Lazy: use vm_method_slot. */
+    uint8_t kind;  /* A vm_method_kind. */
     /* Set on a definition when copies of its first body, inlined or native, must no longer run. */
     bool replaced;
     vm_class *owner;
-    vm_module *module;   /* Where it is declared. */
-    meta_token token;    /* 0 for what the runtime made. */
-    uint16_t attributes; /* MethodAttributes. */
+    vm_module *module;       /* Where it is declared. */
+    meta_token token;        /* 0 for what the runtime made. */
+    uint16_t attributes;     /* MethodAttributes. */
     uint16_t implementation; /* MethodImplAttributes. */
     const char *name;
     vm_context *context;

@@ -10,7 +10,8 @@ struct obj_object {
     uintptr_t monitor; /* See vm/monitor.h. */
 };
 
-/* In an array that is not a vector, each dimension's length and then each lower bound precede the elements. */
+/* In an array that is not a vector, each dimension's length and then each lower bound precede the elements.
+ */
 struct obj_array {
     obj_object header;
     uint32_t length;

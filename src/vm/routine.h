@@ -26,7 +26,8 @@ enum {
 struct vm_routine {
     /* A QCall's entry point; or "System.Array::Copy" for a method, with nested types after '+' and generic
      * ones as "Span`1". Overloads that need different functions add their parameters' simple names:
-     * "System.Math::Abs(Double)", "System.Buffer::Move(Byte&,Void*,T[])". Names outside CoreLib have no "::". */
+     * "System.Math::Abs(Double)", "System.Buffer::Move(Byte&,Void*,T[])". Names outside CoreLib have no "::".
+     */
     const char *name;
     void (*function)(void); /* NULL if the method is refused. */
     uint32_t flags;
@@ -34,9 +35,18 @@ struct vm_routine {
 };
 
 /* A table ends with VM_ROUTINES_END. */
-#define VM_ROUTINE(name, function, flags) {name, (void (*)(void))(function), flags, NULL}
-#define VM_REFUSED(name, reason) {name, NULL, 0, reason}
-#define VM_ROUTINES_END {NULL, NULL, 0, NULL}
+#define VM_ROUTINE(name, function, flags)             \
+    {                                                 \
+        name, (void (*)(void))(function), flags, NULL \
+    }
+#define VM_REFUSED(name, reason) \
+    {                            \
+        name, NULL, 0, reason    \
+    }
+#define VM_ROUTINES_END     \
+    {                       \
+        NULL, NULL, 0, NULL \
+    }
 
 /* Only during start-up. The table is not copied. */
 bool vm_routines_register(const vm_routine *table, base_error *error);

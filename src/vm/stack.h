@@ -25,7 +25,9 @@ typedef struct vm_activation_kind {
     uintptr_t (*find_handler)(const vm_frame *frame, obj_object *exception);
 } vm_activation_kind;
 
-enum { VM_CATCH_CLAUSE_SHIFT = 48 };
+enum {
+    VM_CATCH_CLAUSE_SHIFT = 48
+};
 
 struct vm_activation {
     vm_activation *parent;

@@ -16,9 +16,9 @@ struct vm_thread {
     uint8_t *stack_top;
     uint8_t *stack_start;
 
-    obj_object *exception;  /* The pending exception, or NULL. */
-    uintptr_t catch_target; /* Where it will be caught, or 0 before the search: see vm/exception.h. */
-    vm_activation *activation;     /* The innermost: see vm/stack.h. */
+    obj_object *exception;          /* The pending exception, or NULL. */
+    uintptr_t catch_target;         /* Where it will be caught, or 0 before the search: see vm/exception.h. */
+    vm_activation *activation;      /* The innermost: see vm/stack.h. */
     const void *native_stack_limit; /* The C stack is too deep below this address. */
 
     /* The stack for `localloc`, scanned from its start to its top. */
@@ -29,7 +29,7 @@ struct vm_thread {
     void **statics; /* Indexed by a field's thread_static_index. A NULL entry is not allocated yet. */
     uint32_t static_count;
 
-    uint32_t id; /* ManagedThreadId. */
+    uint32_t id;        /* ManagedThreadId. */
     obj_object *object; /* Its Thread, once asked for. */
     /* Set on the background compiler's thread. What would have to run managed code fails instead. */
     bool forbids_managed_code;
@@ -37,7 +37,9 @@ struct vm_thread {
     gc_cache cache;
 };
 
-enum { VM_FRAME_SLACK = 2048 };
+enum {
+    VM_FRAME_SLACK = 2048
+};
 
 extern BASE_THREAD_LOCAL vm_thread *vm_this_thread;
 

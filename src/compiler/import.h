@@ -1,0 +1,24 @@
+/* From a method to its IR. This is the one place that knows what IL means. */
+#ifndef GRAFT_COMPILER_IMPORT_H
+#define GRAFT_COMPILER_IMPORT_H
+
+#include "compiler/ir.h"
+
+typedef struct ir_import_options {
+    /* For on-stack replacement: start at the IR_BLOCK_LOOP_ENTRY with this IL offset. The IL locals then
+     * become further parameters, and local_count is 0. */
+    bool starts_in_loop;
+    uint32_t loop_offset;
+    /* For inlining: if not NULL, an entry for each parameter that is either NULL or the constant passed. */
+    ir_value *const *constant_arguments;
+} ir_import_options;
+
+/* Registers the routines that imported code calls. */
+bool ir_import_register(base_error *error);
+
+/* Fills an empty function (ir_function_new) with the body of its method, whatever the method's kind.
+ * `options` may be NULL. Invalid IL and members that cannot be found are errors. It leaves no unreachable
+ * block, and runs no static constructor. */
+bool ir_import(ir_function *function, const ir_import_options *options, base_error *error);
+
+#endif

@@ -1,0 +1,35 @@
+/* The interpreter: lowers IR to register code, and runs it. Calls between interpreted methods use no C stack.
+ * code.h describes the code and its frames. */
+#ifndef GRAFT_INTERPRETER_INTERPRETER_H
+#define GRAFT_INTERPRETER_INTERPRETER_H
+
+#include "base/text.h"
+#include "compiler/ir.h"
+#include "vm/thread.h"
+
+typedef struct interp_code interp_code;
+
+/* Consumes the function. The code is on the C heap, and is the caller's to free once no thread is in it and
+ * no entry leads to it. */
+interp_code *interp_compile(ir_function *function, base_error *error);
+void interp_code_free(interp_code *code);
+
+/* Native code, as the interpreter calls it. It reads its arguments from the slots and leaves its result in
+ * them, or returns with an exception pending. */
+typedef void interp_native_thunk(vm_thread *thread, vm_method *method, vm_slot *slots);
+
+/* Code that calls the thunk. */
+interp_code *interp_bridge(vm_method *method, interp_native_thunk *thunk, base_error *error);
+
+/* What to store in a method's `entry`. */
+const void *interp_code_entry(const interp_code *code);
+size_t interp_code_size(const interp_code *code);
+void interp_print(base_text *text, const interp_code *code);
+
+/* These three are for vm_hooks. */
+const void *interp_first_entry(void);
+bool interp_execute(vm_thread *thread, vm_method *method, const vm_slot *arguments, size_t count,
+                    vm_slot *result);
+void interp_scrub_stack(vm_thread *thread);
+
+#endif
