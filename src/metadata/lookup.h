@@ -1,5 +1,5 @@
 /* How the rows of an image relate: what belongs to a type or member, and who owns a row. All of it is total
- * and thread-safe, as image.h says, and takes constant or logarithmic time. A returned token is 0 or names
+ * and thread-safe, as image.h says, and at worst searches a sorted table. A returned token is 0 or names
  * an existing row. */
 #ifndef GRAFT_METADATA_LOOKUP_H
 #define GRAFT_METADATA_LOOKUP_H
@@ -53,6 +53,9 @@ meta_token meta_owner(const meta_image *image, meta_token member);
 /* For a TypeDef, TypeRef or ExportedType: a token of the same table, or 0 at the top level. In a damaged
  * image the chain may be a cycle, so stop at BASE_MAX_NESTING_DEPTH. */
 meta_token meta_enclosing_type(const meta_image *image, meta_token type);
+
+/* A TypeDef or TypeRef itself, or the one that a TypeSpec instantiates; 0 for anything else. */
+meta_token meta_type_definition(const meta_image *image, meta_token type);
 
 /* The Constant row of a Field, Param or Property. */
 meta_token meta_constant(const meta_image *image, meta_token parent);

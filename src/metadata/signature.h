@@ -1,7 +1,7 @@
 /* A cursor over a signature or any other blob (ECMA-335 II.23.2). It is a value: copy it to look ahead.
  *
  * A read past the end, or of something ill-formed, sets `failed` and gives 0, as does every read after it,
- * so check once at the end. No count that is returned exceeds the bytes left, so it is safe to allocate by.
+ * so check once at the end. No count of things that follow exceeds the bytes left, so allocate by it.
  * Tokens are not checked against any image. A reader that recurses stops at BASE_MAX_SIGNATURE_DEPTH. */
 #ifndef GRAFT_METADATA_SIGNATURE_H
 #define GRAFT_METADATA_SIGNATURE_H
@@ -85,5 +85,8 @@ meta_method_header meta_read_method_header(meta_cursor *cursor);
 /* A type with whatever precedes it: modifiers, PINNED, SENTINEL. */
 void meta_skip_type(meta_cursor *cursor);
 void meta_skip_method_signature(meta_cursor *cursor);
+
+/* The IL name of an element that is a whole type by itself, such as "int32"; NULL for any other. */
+const char *meta_element_name(meta_element element);
 
 #endif

@@ -1,6 +1,6 @@
 /* Checks the structure of a whole image: cells, heaps, lists, sort orders, signatures, method headers,
- * exception clauses, and cycles among its types. It loads no other assembly and decodes no IL. Its time is
- * linear in the file's size, but for the searches of lookup.h. */
+ * exception clauses, and cycles among its types. It loads no other assembly and decodes no IL. Its time grows
+ * about linearly with the file's size. */
 #ifndef GRAFT_METADATA_VALIDATE_H
 #define GRAFT_METADATA_VALIDATE_H
 

@@ -1,0 +1,55 @@
+/* Shared within the metadata module only. */
+#ifndef GRAFT_METADATA_INTERNAL_H
+#define GRAFT_METADATA_INTERNAL_H
+
+#include "metadata/image.h"
+
+typedef enum meta_order {
+    META_ORDER_UNKNOWN,
+    META_ORDER_SORTED,
+    META_ORDER_UNSORTED,
+} meta_order;
+
+/* What is derived from an image. Each pointer is one heap block that meta_close frees. */
+struct meta_caches {
+    uint8_t *sorted_tables[META_TABLE_COUNT]; /* Made on opening, for tables that the file left unsorted. */
+
+    /* Worked out on first use and published atomically. Threads that race get equal results. */
+    uint32_t *type_index;
+    uint32_t *nested_types;
+    meta_order property_map_order;
+    meta_order event_map_order;
+};
+
+/* The steps of opening, in order. Their messages do not name the file. */
+bool meta_read_pe_headers(meta_image *image, base_error *error);
+bool meta_read_streams(meta_image *image, base_error *error);
+
+/* The part of meta_validate that follows the check of the cells. */
+bool meta_validate_signatures(const meta_image *image, base_error *error);
+
+static const meta_column meta_key_columns[] = {
+#define KEY(table, column) META_##table##_##column,
+#include "metadata/tables.def"
+};
+
+/* The row at which a LIST cell's run starts. A null cell counts as one past the end: after exactly 65,535
+ * rows, that number has wrapped to 0 in a two-byte cell. */
+BASE_INLINE uint32_t meta_list_start(const meta_image *image, meta_token owner, meta_column column)
+{
+    uint32_t start = meta_raw_cell(image, owner, column);
+    return start ? start : image->rows[meta_column_schemas[column].target] + 1;
+}
+
+/* Whether the column's numbers never fall from one row to the next. */
+bool meta_is_sorted(const meta_image *image, meta_column column);
+
+/* False, leaving *part alone, if the part is not wholly inside. */
+BASE_INLINE bool meta_slice(meta_blob whole, uint64_t offset, uint64_t size, meta_blob *part)
+{
+    if (!whole.bytes || offset > whole.size || size > whole.size - offset) return false;
+    *part = (meta_blob){whole.bytes + offset, (uint32_t)size};
+    return true;
+}
+
+#endif

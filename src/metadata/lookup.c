@@ -1,0 +1,233 @@
+#include "metadata/lookup.h"
+
+#include "metadata/internal.h"
+#include "metadata/signature.h"
+
+/* The first row whose cell is at least value, or one past the last. */
+BASE_INLINE meta_token lower_bound(const meta_image *image, meta_column column, uint32_t value)
+{
+    const meta_column_layout *layout = &image->columns[column];
+    meta_table table = meta_column_schemas[column].table;
+    uint32_t low = 0, high = image->rows[table];
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        const uint8_t *cell = layout->first_cell + (size_t)middle * layout->row_size;
+        if ((layout->width == 2 ? base_read16(cell) : base_read32(cell)) < value)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return meta_make_token(table, low + 1);
+}
+
+/* The token as the column stores it; 0 if the column cannot hold it. */
+BASE_INLINE uint32_t encode_key(const meta_image *image, meta_column column, meta_token key)
+{
+    meta_column_schema schema = meta_column_schemas[column];
+    if (!meta_token_exists(image, key)) return 0;
+    if (schema.kind == META_CELL_INDEX)
+        return meta_token_table(key) == schema.target ? meta_token_row(key) : 0;
+    const meta_coded_schema *coded = &meta_coded_schemas[schema.target];
+    for (uint32_t tag = 0; tag < coded->table_count; tag++) {
+        if (coded->tables[tag] == meta_token_table(key)) return meta_token_row(key) << coded->tag_bits | tag;
+    }
+    return 0;
+}
+
+meta_range meta_rows_with_key(const meta_image *image, meta_column column, meta_token key)
+{
+    uint32_t value = encode_key(image, column, key);
+    if (!value) return (meta_range){0};
+    meta_token first = lower_bound(image, column, value), end = first;
+    while (meta_raw_cell(image, end, column) == value)
+        end++;
+    return (meta_range){first, end};
+}
+
+static meta_token row_with_key(const meta_image *image, meta_column column, meta_token key)
+{
+    uint32_t value = encode_key(image, column, key);
+    if (!value) return 0;
+    meta_token row = lower_bound(image, column, value);
+    return meta_raw_cell(image, row, column) == value ? row : 0;
+}
+
+BASE_INLINE meta_range list_of(const meta_image *image, meta_token owner, meta_column column)
+{
+    meta_table target = meta_column_schemas[column].target;
+    uint32_t first = meta_list_start(image, owner, column), end = meta_list_start(image, owner + 1, column);
+    end = BASE_MIN(end, image->rows[target] + 1);
+    if (first > end) return (meta_range){0};
+    return (meta_range){meta_make_token(target, first), meta_make_token(target, end)};
+}
+
+/* The row whose list holds the member. */
+BASE_INLINE meta_token list_owner(const meta_image *image, meta_token member, meta_column column)
+{
+    meta_range rows = meta_table_rows(image, meta_column_schemas[column].table);
+    while (meta_range_count(rows) > 1) {
+        meta_token middle = rows.first + meta_range_count(rows) / 2;
+        if (meta_list_start(image, middle, column) <= meta_token_row(member))
+            rows.first = middle;
+        else
+            rows.end = middle;
+    }
+    return meta_range_has(list_of(image, rows.first, column), member) ? rows.first : 0;
+}
+
+/* PropertyMap and EventMap need not be sorted, and headers never say that they are, though compilers do
+ * write them so. */
+static meta_token find_map_row(const meta_image *image, meta_column column, meta_token type,
+                               meta_order *known)
+{
+    meta_order order = BASE_LOAD_RELAXED(known);
+    if (order == META_ORDER_UNKNOWN) {
+        order = meta_is_sorted(image, column) ? META_ORDER_SORTED : META_ORDER_UNSORTED;
+        BASE_STORE_RELAXED(known, order);
+    }
+    if (order == META_ORDER_SORTED) return row_with_key(image, column, type);
+    meta_range rows = meta_table_rows(image, meta_column_schemas[column].table);
+    for (meta_token row = rows.first; type && row < rows.end; row++) {
+        if (meta_cell(image, row, column) == type) return row;
+    }
+    return 0;
+}
+
+meta_range meta_type_fields(const meta_image *image, meta_token type)
+{
+    return list_of(image, type, META_TYPEDEF_FIELD_LIST);
+}
+
+meta_range meta_type_methods(const meta_image *image, meta_token type)
+{
+    return list_of(image, type, META_TYPEDEF_METHOD_LIST);
+}
+
+meta_range meta_type_properties(const meta_image *image, meta_token type)
+{
+    meta_token map = find_map_row(image, META_PROPERTYMAP_PARENT, type, &image->caches->property_map_order);
+    return list_of(image, map, META_PROPERTYMAP_PROPERTY_LIST);
+}
+
+meta_range meta_type_events(const meta_image *image, meta_token type)
+{
+    meta_token map = find_map_row(image, META_EVENTMAP_PARENT, type, &image->caches->event_map_order);
+    return list_of(image, map, META_EVENTMAP_EVENT_LIST);
+}
+
+meta_range meta_type_interfaces(const meta_image *image, meta_token type)
+{
+    return meta_rows_with_key(image, META_INTERFACEIMPL_CLASS, type);
+}
+
+meta_range meta_type_method_impls(const meta_image *image, meta_token type)
+{
+    return meta_rows_with_key(image, META_METHODIMPL_CLASS, type);
+}
+
+meta_range meta_method_params(const meta_image *image, meta_token method)
+{
+    return list_of(image, method, META_METHODDEF_PARAM_LIST);
+}
+
+meta_token meta_method_param(const meta_image *image, meta_token method, uint32_t sequence)
+{
+    meta_range params = meta_method_params(image, method);
+    for (meta_token param = params.first; param < params.end; param++) {
+        if (meta_cell(image, param, META_PARAM_SEQUENCE) == sequence) return param;
+    }
+    return 0;
+}
+
+meta_range meta_generic_params(const meta_image *image, meta_token owner)
+{
+    return meta_rows_with_key(image, META_GENERICPARAM_OWNER, owner);
+}
+
+meta_range meta_generic_constraints(const meta_image *image, meta_token generic_param)
+{
+    return meta_rows_with_key(image, META_GENERICPARAMCONSTRAINT_OWNER, generic_param);
+}
+
+meta_range meta_method_semantics(const meta_image *image, meta_token association)
+{
+    return meta_rows_with_key(image, META_METHODSEMANTICS_ASSOCIATION, association);
+}
+
+meta_token meta_owner(const meta_image *image, meta_token member)
+{
+    switch (meta_token_table(member)) {
+    case META_TABLE_FIELD: return list_owner(image, member, META_TYPEDEF_FIELD_LIST);
+    case META_TABLE_METHODDEF: return list_owner(image, member, META_TYPEDEF_METHOD_LIST);
+    case META_TABLE_PARAM: return list_owner(image, member, META_METHODDEF_PARAM_LIST);
+    case META_TABLE_PROPERTY:
+        return meta_cell(image, list_owner(image, member, META_PROPERTYMAP_PROPERTY_LIST),
+                         META_PROPERTYMAP_PARENT);
+    case META_TABLE_EVENT:
+        return meta_cell(image, list_owner(image, member, META_EVENTMAP_EVENT_LIST), META_EVENTMAP_PARENT);
+    default: return 0;
+    }
+}
+
+meta_token meta_enclosing_type(const meta_image *image, meta_token type)
+{
+    meta_token outer = 0;
+    if (meta_token_table(type) == META_TABLE_TYPEREF)
+        outer = meta_cell(image, type, META_TYPEREF_SCOPE);
+    else if (meta_token_table(type) == META_TABLE_EXPORTEDTYPE)
+        outer = meta_cell(image, type, META_EXPORTEDTYPE_IMPLEMENTATION);
+    else if ((meta_cell(image, type, META_TYPEDEF_FLAGS) & META_TYPE_VISIBILITY_MASK) > META_TYPE_PUBLIC)
+        outer =
+            meta_cell(image, row_with_key(image, META_NESTEDCLASS_NESTED, type), META_NESTEDCLASS_ENCLOSING);
+    return meta_token_table(outer) == meta_token_table(type) ? outer : 0;
+}
+
+meta_token meta_type_definition(const meta_image *image, meta_token type)
+{
+    if (meta_token_table(type) == META_TABLE_TYPESPEC) {
+        meta_cursor cursor = meta_cursor_at(meta_signature(image, type));
+        if (meta_read_element(&cursor) != META_ELEMENT_GENERICINST) return 0;
+        meta_read_byte(&cursor);
+        type = meta_read_token(&cursor);
+    }
+    bool is_named =
+        meta_token_is(image, type, META_TABLE_TYPEDEF) || meta_token_is(image, type, META_TABLE_TYPEREF);
+    return is_named ? type : 0;
+}
+
+meta_token meta_constant(const meta_image *image, meta_token parent)
+{
+    return row_with_key(image, META_CONSTANT_PARENT, parent);
+}
+
+meta_token meta_impl_map(const meta_image *image, meta_token method)
+{
+    return row_with_key(image, META_IMPLMAP_MEMBER, method);
+}
+
+meta_blob meta_field_marshal(const meta_image *image, meta_token parent)
+{
+    meta_token row = row_with_key(image, META_FIELDMARSHAL_PARENT, parent);
+    return meta_cell_blob(image, row, META_FIELDMARSHAL_NATIVE_TYPE);
+}
+
+bool meta_class_layout(const meta_image *image, meta_token type, uint32_t *packing, uint32_t *size)
+{
+    meta_token row = row_with_key(image, META_CLASSLAYOUT_PARENT, type);
+    *packing = meta_cell(image, row, META_CLASSLAYOUT_PACKING_SIZE);
+    *size = meta_cell(image, row, META_CLASSLAYOUT_CLASS_SIZE);
+    return row != 0;
+}
+
+bool meta_field_offset(const meta_image *image, meta_token field, uint32_t *offset)
+{
+    meta_token row = row_with_key(image, META_FIELDLAYOUT_FIELD, field);
+    *offset = meta_cell(image, row, META_FIELDLAYOUT_OFFSET);
+    return row != 0;
+}
+
+meta_blob meta_field_data(const meta_image *image, meta_token field)
+{
+    meta_token row = row_with_key(image, META_FIELDRVA_FIELD, field);
+    return meta_bytes_at_rva(image, meta_cell(image, row, META_FIELDRVA_RVA));
+}
