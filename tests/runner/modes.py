@@ -36,10 +36,11 @@ MODES = [
 Builder = Callable[[Path, bool], Path]
 
 
-def in_every_mode(name: str, build: Builder, *, has_debug_build: bool = True) -> Iterator[Case]:
+def in_every_mode(name: str, build: Builder, *, sampled: bool = True, debug: bool = True) -> Iterator[Case]:
+    """Unless `sampled`, Mode.one_in never leaves the program out. Unless `debug`, it has no such build."""
     for mode in MODES:
-        if has_debug_build or not mode.debug:
-            routine = zlib.crc32(f"{name}@{mode.name}".encode()) % mode.one_in == 0
+        if debug or not mode.debug:
+            routine = not sampled or zlib.crc32(f"{name}@{mode.name}".encode()) % mode.one_in == 0
             yield Case(f"{name}@{mode.name}", functools.partial(_check, build, mode), routine)
 
 

@@ -1,0 +1,1 @@
+"""A seeded generator of random C# programs whose output is the same on every correct runtime."""

@@ -1,0 +1,24 @@
+"""Random programs, in every mode. `tests/fuzz/generate SEED` prints the source of one that fails."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Iterator
+from pathlib import Path
+
+from devkit import cache, dotnet
+from fuzz import program
+from runner import Case, Selection, modes
+
+generate = functools.lru_cache(maxsize=8)(program.generate)
+
+
+def build(seed: int, _work: Path, debug: bool) -> Path:
+    return dotnet.compile_cs(cache.text_file(f"Random{seed}.cs", generate(seed)), debug=debug)
+
+
+def cases(selection: Selection) -> Iterator[Case]:
+    for number in range(math.ceil(selection.methods / program.METHODS_PER_PROGRAM)):
+        seed = selection.seed + number
+        yield from modes.in_every_mode(f"seed{seed}", functools.partial(build, seed), sampled=number > 0)
