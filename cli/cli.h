@@ -1,0 +1,68 @@
+/* What the commands of the `graft` tool share. Each command is a file that defines one cli_command. */
+#ifndef GRAFT_CLI_CLI_H
+#define GRAFT_CLI_CLI_H
+
+#include "base/compiler.h"
+#include "graft.h"
+
+enum {
+    CLI_SUCCESS = 0,
+    CLI_FAILURE = 1,
+    CLI_BAD_USAGE = 2,
+    CLI_UNHANDLED_EXCEPTION = 134, /* What a shell reports for dotnet's abort. */
+};
+
+typedef struct cli_command {
+    const char *name;
+    const char *synopsis; /* What follows the name. */
+    const char *summary;  /* One line. */
+    const char *details;
+    /* Gets the words after the name, and returns the exit status. */
+    int (*run)(int count, char **words);
+} cli_command;
+
+#define COMMAND(name) extern const cli_command cli_##name##_command;
+#include "commands.def"
+#undef COMMAND
+
+/* "--name VALUE" or "--name=VALUE" if it has a `value`, and otherwise a flag. A list ends with a NULL name.
+ */
+typedef struct cli_option {
+    const char *name;
+    const char **value;
+    bool *flag;
+} cli_option;
+
+typedef struct cli_operands {
+    int minimum;
+    int maximum; /* Or CLI_PROGRAM_ARGUMENTS. */
+} cli_operands;
+
+/* Any number, and whatever follows the first is a program's own, even if it looks like an option. */
+enum {
+    CLI_PROGRAM_ARGUMENTS = -1
+};
+
+/* Takes the options out of the words, and returns how many operands are left at their start. Exits after
+ * --help or a mistake. */
+int cli_parse(const cli_command *command, const cli_option *options, cli_operands operands, int count,
+              char **words);
+
+/* Each prints to stderr, and returns the status to exit with. */
+int cli_fail(const char *format, ...) BASE_PRINTF(1, 2);
+int cli_fail_usage(const cli_command *command, const char *format, ...) BASE_PRINTF(2, 3);
+
+#define CLI_FRAMEWORK_HELP                                                                        \
+    "  --framework DIR  The .NET 10 class library. By default it is looked for beside the DLL,\n" \
+    "                   beside graft, in DOTNET_ROOT, and then with the dotnet on PATH.\n"
+
+typedef struct cli_app {
+    graft_runtime *runtime;
+    graft_assembly *assembly;
+} cli_app;
+
+/* Creates the runtime as the DLL's runtimeconfig.json and deps.json ask, on top of `options`, and loads the
+ * DLL. Prints why if it cannot. */
+bool cli_app_open(cli_app *app, const char *path, graft_options options);
+
+#endif

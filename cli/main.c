@@ -1,0 +1,125 @@
+/* Choosing a command, and reading its options. */
+#include "cli.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const cli_command *const commands[] = {
+#define COMMAND(name) &cli_##name##_command,
+#include "commands.def"
+#undef COMMAND
+};
+
+static BASE_PRINTF(1, 0) void complain(const char *format, va_list arguments)
+{
+    (void)fputs("graft: ", stderr);
+    (void)vfprintf(stderr, format, arguments);
+    (void)fputc('\n', stderr);
+}
+
+int cli_fail(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    complain(format, arguments);
+    va_end(arguments);
+    return CLI_FAILURE;
+}
+
+int cli_fail_usage(const cli_command *command, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    complain(format, arguments);
+    va_end(arguments);
+    (void)fprintf(stderr, "usage: graft %s %s\n", command->name, command->synopsis);
+    return CLI_BAD_USAGE;
+}
+
+static bool asks_for_help(const char *word)
+{
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+}
+
+static void print_command_help(const cli_command *command)
+{
+    printf("usage: graft %s %s\n\n%s.\n\n%s", command->name, command->synopsis, command->summary,
+           command->details);
+}
+
+/* Returns how many words the option at the start of `words` takes. */
+static int read_option(const cli_command *command, const cli_option *options, int count, char **words)
+{
+    size_t length = strcspn(words[0], "=");
+    const char *attached = words[0][length] ? words[0] + length + 1 : NULL;
+    for (const cli_option *option = options; option->name; option++) {
+        if (strlen(option->name) != length || strncmp(option->name, words[0], length) != 0) continue;
+        if (!option->value) {
+            if (attached) exit(cli_fail_usage(command, "%s takes no value", option->name));
+            *option->flag = true;
+            return 1;
+        }
+        if (!attached && count < 2) exit(cli_fail_usage(command, "%s needs a value", option->name));
+        *option->value = attached ? attached : words[1];
+        return attached ? 1 : 2;
+    }
+    exit(cli_fail_usage(command, "%s has no option %s", command->name, words[0]));
+}
+
+int cli_parse(const cli_command *command, const cli_option *options, cli_operands operands, int count,
+              char **words)
+{
+    int kept = 0;
+    bool options_ended = false;
+    for (int i = 0; i < count;) {
+        if (options_ended || words[i][0] != '-') {
+            words[kept++] = words[i++];
+            options_ended |= operands.maximum == CLI_PROGRAM_ARGUMENTS;
+        } else if (strcmp(words[i], "--") == 0) {
+            options_ended = true;
+            i++;
+        } else if (asks_for_help(words[i])) {
+            print_command_help(command);
+            exit(CLI_SUCCESS);
+        } else {
+            i += read_option(command, options, count - i, words + i);
+        }
+    }
+    if (kept < operands.minimum) exit(cli_fail_usage(command, "%s needs more arguments", command->name));
+    if (operands.maximum != CLI_PROGRAM_ARGUMENTS && kept > operands.maximum)
+        exit(cli_fail_usage(command, "unexpected argument %s", words[operands.maximum]));
+    return kept;
+}
+
+static void print_help(FILE *stream)
+{
+    (void)fputs("usage: graft COMMAND [OPTIONS] ...\n"
+                "       graft --version\n\n"
+                "Graft runs .NET code without generating machine code.\n\n",
+                stream);
+    for (size_t i = 0; i < BASE_COUNT(commands); i++)
+        (void)fprintf(stream, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
+    (void)fputs("\n'graft COMMAND --help' describes a command.\n", stream);
+}
+
+int main(int count, char **words)
+{
+    if (count < 2) {
+        print_help(stderr);
+        return CLI_BAD_USAGE;
+    }
+    if (asks_for_help(words[1])) {
+        print_help(stdout);
+        return CLI_SUCCESS;
+    }
+    if (strcmp(words[1], "--version") == 0) {
+        printf("graft %s\n", graft_version());
+        return CLI_SUCCESS;
+    }
+    for (size_t i = 0; i < BASE_COUNT(commands); i++)
+        if (strcmp(words[1], commands[i]->name) == 0) return commands[i]->run(count - 2, words + 2);
+    cli_fail("there is no command %s; 'graft --help' lists them", words[1]);
+    return CLI_BAD_USAGE;
+}

@@ -1,0 +1,320 @@
+/* Graft: an embeddable .NET runtime that generates no machine code.
+ *
+ *     graft_error error;
+ *     graft_runtime *runtime = graft_runtime_create(NULL, &error);
+ *     graft_assembly *game = graft_assembly_load_file(runtime, "Game.dll", &error);
+ *     graft_method *add = graft_method_find(graft_type_find(game, "Game.Rules", &error), "Add", &error);
+ *     graft_value sum;
+ *     if (graft_call(add, (graft_value[]){{.i32 = 2}, {.i32 = 3}}, 2, &sum, &error) != GRAFT_OK) ...
+ *
+ * Failure.   A function that can fail returns NULL or a status other than GRAFT_OK, and then fills `error`,
+ *            which may be NULL. A NULL where something is required is such a failure. Graft never ends the
+ *            process, and no exception ever unwinds the host's frames.
+ * Threads.   Any thread may call any function. Graft attaches a thread at its first call, and lets it go when
+ *            it ends.
+ * Ownership. Assemblies, types, methods and fields belong to Graft, and last until their code is unloaded.
+ *            Each graft_object that Graft returns is the caller's to release, and each `char *` to
+ * graft_free. Graft copies what it needs from its arguments. Text.      All strings and paths are UTF-8. */
+#ifndef GRAFT_H
+#define GRAFT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define GRAFT_VERSION_MAJOR 0
+#define GRAFT_VERSION_MINOR 1
+#define GRAFT_VERSION_PATCH 0
+
+#if defined(__GNUC__)
+#define GRAFT_API __attribute__((visibility("default")))
+#else
+#define GRAFT_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct graft_runtime graft_runtime;
+typedef struct graft_assembly graft_assembly;
+typedef struct graft_type graft_type;
+typedef struct graft_method graft_method;
+typedef struct graft_field graft_field;
+/* A handle that keeps a managed object alive. NULL stands for C#'s null. */
+typedef struct graft_object graft_object;
+
+/* The library's own version, such as "0.1.0". */
+GRAFT_API const char *graft_version(void);
+
+/* Frees a string that Graft returned. NULL is ignored. */
+GRAFT_API void graft_free(char *text);
+
+/* ---- Errors ---- */
+
+typedef enum graft_status {
+    GRAFT_OK,
+    GRAFT_ERROR_ARGUMENT,      /* The host passed something that does not fit. */
+    GRAFT_ERROR_STATE,         /* The call came at a time when it cannot be served, as after shutdown. */
+    GRAFT_ERROR_NOT_FOUND,     /* A file, framework, assembly, type or member is missing. */
+    GRAFT_ERROR_BAD_IMAGE,     /* A DLL is damaged, is no .NET assembly, or cannot be loaded. */
+    GRAFT_ERROR_NOT_SUPPORTED, /* It is valid, but Graft cannot do it. */
+    GRAFT_ERROR_OUT_OF_MEMORY,
+    GRAFT_ERROR_EXCEPTION, /* Managed code threw: see graft_exception_take. */
+} graft_status;
+
+typedef struct graft_error {
+    graft_status status;
+    char message[512]; /* Names the file, type or member at fault. For an exception, "Type: message". */
+} graft_error;
+
+/* ---- The runtime ---- */
+
+typedef enum graft_log_level {
+    GRAFT_LOG_ERROR,
+    GRAFT_LOG_WARNING,
+    GRAFT_LOG_INFORMATION,
+} graft_log_level;
+
+/* What AppContext.GetData and TryGetSwitch answer, such as "System.Globalization.Invariant" and "true". */
+typedef struct graft_property {
+    const char *name;
+    const char *value;
+} graft_property;
+
+/* Start from GRAFT_OPTIONS_INIT; every other field may stay zero. The callbacks get user_data, may be called
+ * on any thread, and are not called after shutdown. */
+typedef struct graft_options {
+    size_t size;
+
+    /* The folder of System.Private.CoreLib.dll from .NET 10, or a .NET installation. By default Graft looks
+     * in base_directory, beside the executable, in DOTNET_ROOT, and then where `dotnet` on PATH is. */
+    const char *framework_directory;
+    /* AppContext.BaseDirectory, which is searched for assemblies. By default the executable's folder. */
+    const char *base_directory;
+    const graft_property *properties;
+    size_t property_count;
+
+    void *user_data;
+    /* By default errors and warnings go to stderr. It must not call Graft. */
+    void (*on_log)(void *user_data, graft_log_level level, const char *message);
+    /* Asked for an assembly, by its simple name, that is not on any search path. Load it and return it, or
+     * return NULL. */
+    graft_assembly *(*on_missing_assembly)(void *user_data, graft_runtime *runtime, const char *name);
+    /* An exception has escaped from Main, a managed thread, a finalizer or a callback from C. The handle is
+     * lent for the call. If this returns, that thread unwinds and the rest go on. By default it is logged. */
+    void (*on_unhandled_exception)(void *user_data, graft_object *exception);
+    /* Managed code has called Environment.Exit or FailFast. If this returns, that call throws. */
+    void (*on_exit)(void *user_data, int status);
+} graft_options;
+
+#ifdef __cplusplus
+#define GRAFT_OPTIONS_INIT             \
+    ([] {                              \
+        graft_options options{};       \
+        options.size = sizeof options; \
+        return options;                \
+    }())
+#else
+#define GRAFT_OPTIONS_INIT            \
+    {                                 \
+        .size = sizeof(graft_options) \
+    }
+#endif
+
+/* Starts the process's one runtime. `options` may be NULL. If no framework was found, it may be tried again.
+ */
+GRAFT_API graft_runtime *graft_runtime_create(const graft_options *options, graft_error *error);
+
+/* Raises AppDomain.ProcessExit, after which calls fail with GRAFT_ERROR_STATE; releasing and freeing still
+ * work. As in .NET, background threads are not stopped and no finalizers are forced. So the library and the
+ * host's functions must stay loaded, and no second runtime can be made. */
+GRAFT_API void graft_runtime_shutdown(graft_runtime *runtime);
+
+/* Where the class library was found. */
+GRAFT_API const char *graft_runtime_framework_directory(graft_runtime *runtime);
+
+typedef enum graft_path_kind {
+    GRAFT_PATH_ASSEMBLY_FILE,      /* Where one assembly is, should it be needed. Comes before all folders. */
+    GRAFT_PATH_ASSEMBLY_DIRECTORY, /* Searched for NAME.dll after base_directory, in the order added. */
+    GRAFT_PATH_NATIVE_DIRECTORY,   /* Searched for the libraries that DllImport names. */
+} graft_path_kind;
+
+GRAFT_API graft_status graft_runtime_add_path(graft_runtime *runtime, graft_path_kind kind, const char *path,
+                                              graft_error *error);
+
+/* ---- Assemblies ---- */
+
+/* Loads a DLL from memory. `symbols` is its portable PDB, for line numbers in traces, or NULL. Loading the
+ * same build again gives the same assembly; another build with the same name is refused. */
+GRAFT_API graft_assembly *graft_assembly_load(graft_runtime *runtime, const void *bytes, size_t size,
+                                              const void *symbols, size_t symbols_size, graft_error *error);
+GRAFT_API graft_assembly *graft_assembly_load_file(graft_runtime *runtime, const char *path,
+                                                   graft_error *error);
+/* By simple name, such as "System.Runtime". Loads it if need be, as a reference from C# would. */
+GRAFT_API graft_assembly *graft_assembly_find(graft_runtime *runtime, const char *name, graft_error *error);
+
+/* Runs the assembly's Main, waits for its foreground threads, and gives the status that `dotnet` would exit
+ * with. An exception that escapes goes to on_unhandled_exception, and then fails the call. */
+GRAFT_API graft_status graft_assembly_run_main(graft_assembly *assembly, int argument_count,
+                                               const char *const *arguments, int *exit_status,
+                                               graft_error *error);
+
+/* ---- Types ---- */
+
+/* By its full name as reflection spells it: "Game.World+Cell", "Game.Pool`1[System.Int32]". */
+GRAFT_API graft_type *graft_type_find(graft_assembly *assembly, const char *name, graft_error *error);
+/* For people: "Game.Pool<System.Int32>". NULL if memory runs out. */
+GRAFT_API char *graft_type_name(graft_type *type);
+/* The bytes in a struct or number of this type, to compare with the host's sizeof; 0 for a class. */
+GRAFT_API size_t graft_type_size(graft_type *type);
+
+/* ---- Values ---- */
+
+/* An argument, result, field or element. Its managed type decides which member is meant:
+ *
+ *     bool, char, numbers, enums            the member of that width; char is u16
+ *     pointers, nint, nuint                 pointer
+ *     classes, strings, arrays              object
+ *     structs that hold references          object, boxed
+ *     other structs                         pointer to the struct, laid out as Unsafe.SizeOf sees it. To
+ *                                           receive one, first point it at room for the struct.
+ *     `ref` and `out` of what holds none    pointer */
+typedef union graft_value {
+    int64_t i64;
+    uint64_t u64;
+    int32_t i32;
+    uint32_t u32;
+    int16_t i16;
+    uint16_t u16;
+    int8_t i8;
+    uint8_t u8;
+    bool boolean;
+    float f32;
+    double f64;
+    void *pointer;
+    graft_object *object;
+} graft_value;
+
+/* ---- Calling C# ---- */
+
+/* A method of the type or its ancestors, public or not: "Update", "get_Score", ".ctor". An overload is chosen
+ * by its parameters' types: "Spawn(string,float[],Vector3)". Find it once, and call it many times. */
+GRAFT_API graft_method *graft_method_find(graft_type *type, const char *name, graft_error *error);
+
+/* An instance method takes its object first, and is dispatched as C# would. A constructor takes no object,
+ * and gives the new one as its result. `result` may be NULL. The count of arguments and the types of objects
+ * are checked. A call that passes and returns only numbers allocates nothing. */
+GRAFT_API graft_status graft_call(graft_method *method, const graft_value *arguments, size_t count,
+                                  graft_value *result, graft_error *error);
+
+/* ---- Being called by C# ---- */
+
+typedef void (*graft_function)(void);
+
+/* Makes a C function of any signature callable from C#, in two ways:
+ *
+ *     [DllImport("__Internal")] static extern void play_sound(string name, float volume);
+ *
+ * finds the name "play_sound", and marshals as any P/Invoke does.
+ *
+ *     [MethodImpl(MethodImplOptions.InternalCall)] static extern string Describe(Enemy enemy);
+ *
+ * finds "Namespace.Class::Describe", and converts nothing: an object, `this` too, comes as a graft_object
+ * that is lent for the call, and a graft_object that is returned is released by Graft.
+ *
+ * Register a name once, before its first call. */
+GRAFT_API graft_status graft_function_register(graft_runtime *runtime, const char *name,
+                                               graft_function function, graft_error *error);
+
+/* From a host function: has its C# caller throw an InvalidOperationException with this message, or this
+ * exception, once the function returns. Until then the thread's calls to Graft fail with GRAFT_ERROR_STATE.
+ */
+GRAFT_API graft_status graft_throw_message(const char *message, graft_error *error);
+GRAFT_API graft_status graft_throw(graft_object *exception, graft_error *error);
+
+/* ---- Exceptions ---- */
+
+/* The exception behind this thread's latest GRAFT_ERROR_EXCEPTION, or NULL if it was taken already. */
+GRAFT_API graft_object *graft_exception_take(void);
+
+/* Its Message and StackTrace. graft_object_type gives its type, and graft_object_to_string all three. */
+GRAFT_API char *graft_exception_message(graft_object *exception, graft_error *error);
+GRAFT_API char *graft_exception_trace(graft_object *exception, graft_error *error);
+
+/* ---- Objects ---- */
+
+/* A further handle to the same object, as is needed to keep one that was lent. */
+GRAFT_API graft_object *graft_object_retain(graft_object *object, graft_error *error);
+/* NULL is ignored. */
+GRAFT_API void graft_object_release(graft_object *object);
+/* Whether two handles lead to one object. */
+GRAFT_API bool graft_object_is_same(graft_object *first, graft_object *second);
+/* NULL for NULL. */
+GRAFT_API graft_type *graft_object_type(graft_object *object);
+/* A string's text, or what any other object's ToString says. */
+GRAFT_API char *graft_object_to_string(graft_object *object, graft_error *error);
+
+/* Between a number or struct and its box. */
+GRAFT_API graft_object *graft_box(graft_type *type, graft_value value, graft_error *error);
+GRAFT_API graft_status graft_unbox(graft_object *object, graft_type *type, graft_value *value,
+                                   graft_error *error);
+
+/* `size` is in bytes. */
+GRAFT_API graft_object *graft_string_new(graft_runtime *runtime, const char *text, size_t size,
+                                         graft_error *error);
+
+/* ---- Fields ---- */
+
+/* A field of the type or its ancestors, public or not. */
+GRAFT_API graft_field *graft_field_find(graft_type *type, const char *name, graft_error *error);
+/* `object` is NULL for a static field, and a box for a struct's. */
+GRAFT_API graft_status graft_field_get(graft_field *field, graft_object *object, graft_value *value,
+                                       graft_error *error);
+GRAFT_API graft_status graft_field_set(graft_field *field, graft_object *object, graft_value value,
+                                       graft_error *error);
+
+/* ---- Arrays ---- */
+
+GRAFT_API graft_object *graft_array_new(graft_type *element_type, size_t length, graft_error *error);
+/* Of all dimensions together; 0 for what is no array. */
+GRAFT_API size_t graft_array_length(graft_object *array);
+/* The elements themselves, if they hold no references. Objects never move, so this is good for as long as
+ * the handle is. */
+GRAFT_API void *graft_array_data(graft_object *array, graft_error *error);
+GRAFT_API graft_status graft_array_get(graft_object *array, size_t index, graft_value *value,
+                                       graft_error *error);
+GRAFT_API graft_status graft_array_set(graft_object *array, size_t index, graft_value value,
+                                       graft_error *error);
+
+/* ---- The collector ---- */
+
+/* Past this many bytes of heap, allocation throws OutOfMemoryException. 0 means no limit. */
+GRAFT_API void graft_gc_set_limit(graft_runtime *runtime, size_t bytes);
+
+/* Between these, which nest, the heap grows instead of being collected: hold during a frame, and collect
+ * between frames. A resume with no hold is ignored. */
+GRAFT_API void graft_gc_hold(graft_runtime *runtime);
+GRAFT_API void graft_gc_resume(graft_runtime *runtime);
+
+/* A full collection, unless it is held off. */
+GRAFT_API void graft_gc_collect(graft_runtime *runtime);
+
+typedef struct graft_gc_statistics {
+    uint64_t collections;
+    uint64_t heap_bytes;      /* Held from the system. */
+    uint64_t used_bytes;      /* Of those, in blocks that are not wholly free. */
+    uint64_t allocated_bytes; /* Since the start. */
+    uint64_t last_pause_nanoseconds;
+    uint64_t longest_pause_nanoseconds;
+    uint64_t total_pause_nanoseconds;
+} graft_gc_statistics;
+
+/* `size` is sizeof *statistics. */
+GRAFT_API void graft_gc_get_statistics(graft_runtime *runtime, graft_gc_statistics *statistics, size_t size);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

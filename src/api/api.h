@@ -1,0 +1,47 @@
+/* What the files behind include/graft.h share.
+ *
+ * A graft_assembly, graft_type or graft_field is the vm's own. A graft_object is the address of a reference:
+ * a gc_handle if the host owns it, or any live variable if it is lent. Every public function starts with
+ * api_enter, and leaves no exception pending. */
+#ifndef GRAFT_API_API_H
+#define GRAFT_API_API_H
+
+#include "graft.h"
+#include "vm/exception.h"
+#include "vm/object.h"
+
+struct graft_runtime {
+    graft_options options; /* Its strings and properties are not kept. */
+    bool is_running;
+    bool exit_was_requested;
+    int exit_status;
+    int32_t collector_holds;
+};
+
+extern graft_runtime api_runtime;
+
+/* Each fills `error` and returns its status. */
+graft_status api_fail(graft_error *error, graft_status status, const char *format, ...) BASE_COLD
+    BASE_PRINTF(3, 4);
+graft_status api_fail_with(graft_error *error, const base_error *cause) BASE_COLD;
+/* Takes the pending exception, and keeps it for graft_exception_take. */
+graft_status api_fail_with_exception(graft_error *error) BASE_COLD;
+
+graft_status api_enter_slow(bool has_arguments, const char *function, graft_error *error) BASE_COLD;
+
+/* Checks that the runtime is running and that the required arguments are there, and attaches the thread. */
+#define api_enter(has_arguments, error)                                                                  \
+    (BASE_LIKELY((has_arguments) && BASE_LOAD_ACQUIRE(&api_runtime.is_running) && vm_thread_current() && \
+                 !vm_exception_is_pending())                                                             \
+         ? GRAFT_OK                                                                                      \
+         : api_enter_slow(has_arguments, __func__, error))
+
+BASE_INLINE obj_object *api_object(const graft_object *handle)
+{
+    return handle ? *(obj_object *const *)handle : NULL;
+}
+
+/* The folder that holds the class library, for base_free. `requested` may be NULL. */
+char *api_find_framework(const char *requested, const char *base_directory, base_error *error);
+
+#endif

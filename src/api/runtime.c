@@ -1,0 +1,235 @@
+/* Starting and stopping the runtime, and the hooks that tie its modules to each other and to the host. */
+#include "api/api.h"
+
+#include "base/file.h"
+#include "compiler/import.h"
+#include "corelib/corelib.h"
+#include "interpreter/interpreter.h"
+#include "native/native.h"
+#include "tier/tier.h"
+#include "vm/hooks.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define TEXT_OF(number) #number
+#define VERSION_TEXT(major, minor, patch) TEXT_OF(major) "." TEXT_OF(minor) "." TEXT_OF(patch)
+
+graft_runtime api_runtime;
+
+static bool was_created;
+static bool was_shut_down;
+
+const char *graft_version(void)
+{
+    return VERSION_TEXT(GRAFT_VERSION_MAJOR, GRAFT_VERSION_MINOR, GRAFT_VERSION_PATCH);
+}
+
+void graft_free(char *text)
+{
+    base_free(text);
+}
+
+/* ---- Calls to the host ---- */
+
+static const graft_options *host(void)
+{
+    static const graft_options no_callbacks = GRAFT_OPTIONS_INIT;
+    return BASE_LOAD_ACQUIRE(&was_shut_down) ? &no_callbacks : &api_runtime.options;
+}
+
+static void log_message(vm_log_level level, const char *message)
+{
+    const graft_options *options = host();
+    if (options->on_log)
+        options->on_log(options->user_data, (graft_log_level)level, message);
+    else if (level != VM_LOG_INFORMATION)
+        (void)fprintf(stderr, "graft: %s\n", message);
+}
+
+static vm_assembly *resolve_assembly(vm_context *context, const vm_assembly_name *name, base_error *error)
+{
+    (void)context;
+    (void)error;
+    const graft_options *options = host();
+    bool is_satellite = name->culture && *name->culture;
+    if (!options->on_missing_assembly || is_satellite) return NULL;
+    return (vm_assembly *)options->on_missing_assembly(options->user_data, &api_runtime, name->name);
+}
+
+static void assembly_loaded(vm_assembly *assembly)
+{
+    if (host()->on_log)
+        vm_log(VM_LOG_INFORMATION, "Loaded %s from %s", assembly->name,
+               assembly->path ? assembly->path : "memory");
+}
+
+static void unhandled_exception(obj_object *exception)
+{
+    /* After a refused exit, the exception is only how the thread unwinds. */
+    if (BASE_LOAD_ACQUIRE(&api_runtime.exit_was_requested)) return;
+    const graft_options *options = host();
+    if (options->on_unhandled_exception) {
+        options->on_unhandled_exception(options->user_data, (graft_object *)&exception);
+        return;
+    }
+    base_text text = {0};
+    base_text_append(&text, "Unhandled exception. ");
+    vm_exception_print(&text, exception);
+    log_message(VM_LOG_ERROR, base_text_string(&text));
+    base_text_free(&text);
+}
+
+static void exit_requested(int status)
+{
+    const graft_options *options = host();
+    if (options->on_exit) options->on_exit(options->user_data, status);
+    BASE_STORE_RELAXED(&api_runtime.exit_status, status);
+    BASE_STORE_RELEASE(&api_runtime.exit_was_requested, true);
+}
+
+/* ---- Start-up ---- */
+
+static void fill_hooks(void)
+{
+    vm_hooks = (vm_hook_table){
+        .first_entry = interp_first_entry(),
+        .prepare = tier_prepare,
+        .execute = interp_execute,
+        .scrub_stack = interp_scrub_stack,
+        .build_marshalling = native_build_stub,
+        .native_call = native_indirect_call,
+        .native_entry = native_callback_for_method,
+        .resolve_assembly = resolve_assembly,
+        .assembly_loaded = assembly_loaded,
+        .unhandled_exception = unhandled_exception,
+        .exit_requested = exit_requested,
+        .log = log_message,
+    };
+}
+
+static bool start_corelib(const graft_options *options, const char *base_directory, base_error *error)
+{
+    base_text directory = {0};
+    base_text_printf(&directory, "%s%s", base_directory, strcmp(base_directory, "/") != 0 ? "/" : "");
+    corelib_property *properties = base_allocate_array(options->property_count + 1, sizeof *properties);
+    bool started = properties && !directory.failed;
+    if (started) {
+        properties[0] = (corelib_property){"APP_CONTEXT_BASE_DIRECTORY", directory.data};
+        for (size_t i = 0; i < options->property_count; i++)
+            properties[i + 1] = (corelib_property){options->properties[i].name, options->properties[i].value};
+        started = corelib_start(properties, options->property_count + 1, error);
+    } else {
+        base_fail_out_of_memory(error);
+    }
+    base_free(properties);
+    base_text_free(&directory);
+    return started;
+}
+
+static bool start(const graft_options *options, const char *base_directory, const char *framework,
+                  base_error *error)
+{
+    if (BASE_EXCHANGE(&was_created, true))
+        return base_fail(error, BASE_ERROR_INVALID_OPERATION, "A process can create only one runtime");
+    api_runtime.options = *options;
+    fill_hooks();
+    return vm_thread_attach(error) && ir_import_register(error) && corelib_register(error) &&
+           vm_loader_start(framework, error) && vm_binder_add_directory(base_directory, error) &&
+           start_corelib(options, base_directory, error);
+}
+
+static char *choose_base_directory(const graft_options *options)
+{
+    if (options->base_directory) return base_path_absolute(options->base_directory);
+    char *executable = base_executable_path();
+    char *directory = executable ? base_path_directory(executable) : base_path_absolute(".");
+    base_free(executable);
+    return directory;
+}
+
+/* A host that was built against an older header passes fewer fields. */
+static bool read_options(const graft_options *given, graft_options *options, base_error *error)
+{
+    if (!given) return true;
+    if (given->size < offsetof(graft_options, on_exit) + sizeof given->on_exit ||
+        given->size > sizeof *options)
+        return base_fail(
+            error, BASE_ERROR_ARGUMENT,
+            "The options do not start from GRAFT_OPTIONS_INIT, or are for a later version than %s",
+            graft_version());
+    memcpy(options, given, given->size);
+    for (size_t i = 0; i < options->property_count; i++)
+        if (!options->properties || !options->properties[i].name || !options->properties[i].value)
+            return base_fail(error, BASE_ERROR_ARGUMENT, "Property %zu lacks a name or a value", i);
+    return true;
+}
+
+static bool create(const graft_options *given, base_error *error)
+{
+    graft_options options = GRAFT_OPTIONS_INIT;
+    if (!read_options(given, &options, error)) return false;
+    char *base_directory = choose_base_directory(&options);
+    if (!base_directory) return base_fail_out_of_memory(error);
+    char *framework = api_find_framework(options.framework_directory, base_directory, error);
+    bool started = framework && start(&options, base_directory, framework, error);
+    base_free(framework);
+    base_free(base_directory);
+    return started;
+}
+
+graft_runtime *graft_runtime_create(const graft_options *options, graft_error *error)
+{
+    base_error cause;
+    if (!create(options, &cause)) {
+        api_fail_with(error, &cause);
+        return NULL;
+    }
+    BASE_STORE_RELEASE(&api_runtime.is_running, true);
+    return &api_runtime;
+}
+
+void graft_runtime_shutdown(graft_runtime *runtime)
+{
+    if (api_enter(runtime, NULL)) return;
+    corelib_stop();
+    vm_exception_take();
+    BASE_STORE_RELEASE(&runtime->is_running, false);
+    BASE_STORE_RELEASE(&was_shut_down, true);
+}
+
+const char *graft_runtime_framework_directory(graft_runtime *runtime)
+{
+    return runtime ? vm_framework_directory() : NULL;
+}
+
+static bool add_path(graft_path_kind kind, const char *path, base_error *error)
+{
+    switch (kind) {
+    case GRAFT_PATH_ASSEMBLY_FILE: return vm_binder_add_file(path, error);
+    case GRAFT_PATH_ASSEMBLY_DIRECTORY: return vm_binder_add_directory(path, error);
+    case GRAFT_PATH_NATIVE_DIRECTORY: return native_library_add_directory(path, error);
+    }
+    return base_fail(error, BASE_ERROR_ARGUMENT, "%d is not a graft_path_kind", (int)kind);
+}
+
+graft_status graft_runtime_add_path(graft_runtime *runtime, graft_path_kind kind, const char *path,
+                                    graft_error *error)
+{
+    graft_status status = api_enter(runtime && path, error);
+    if (status) return status;
+    char *absolute = base_path_absolute(path);
+    base_error cause;
+    bool added = absolute ? add_path(kind, absolute, &cause) : base_fail_out_of_memory(&cause);
+    base_free(absolute);
+    return added ? GRAFT_OK : api_fail_with(error, &cause);
+}
+
+graft_status graft_function_register(graft_runtime *runtime, const char *name, graft_function function,
+                                     graft_error *error)
+{
+    graft_status status = api_enter(runtime && name && function, error);
+    if (status) return status;
+    base_error cause;
+    return native_host_register(name, (void *)function, &cause) ? GRAFT_OK : api_fail_with(error, &cause);
+}

@@ -1,0 +1,48 @@
+/* Calls between managed code and C: P/Invoke, the host's functions, and callbacks.
+ *
+ * A call to C is a method whose IR this module builds. A call from C enters through a pool of entry points
+ * that are compiled into the library, so no executable memory is ever made. No exception crosses a C frame.
+ */
+#ifndef GRAFT_NATIVE_NATIVE_H
+#define GRAFT_NATIVE_NATIVE_H
+
+#include "base/system.h"
+#include "compiler/ir.h"
+#include "vm/delegate.h"
+
+/* ---- Calls to C ---- */
+
+/* These two are for vm_hooks. A stub holds addresses of this process, so a portable function is refused. */
+bool native_build_stub(ir_function *function, base_error *error);
+vm_method *native_indirect_call(vm_module *module, const vm_signature *signature, base_error *error);
+
+/* The C function of a P/Invoke, or of an internal call that is the host's. May run managed resolvers. */
+void *native_bind(vm_method *method, base_error *error);
+
+/* The name is a DllImport("__Internal")'s entry point, or "Namespace.Class::Method" for an internal call. */
+bool native_host_register(const char *name, void *function, base_error *error);
+
+/* ---- Libraries ---- */
+
+/* DllImportSearchPath.AssemblyDirectory, which is also what applies when nothing is said. */
+enum {
+    NATIVE_SEARCH_ASSEMBLY_DIRECTORY = 0x2
+};
+
+bool native_library_add_directory(const char *directory, base_error *error);
+/* The DefaultDllImportSearchPaths of a method, or else of its assembly. The token may be 0. */
+bool native_library_search_flags(vm_module *module, meta_token method, uint32_t *flags);
+/* Asks the assembly's load context, probes, and then raises ResolvingUnmanagedDll. */
+base_library *native_library_load(const char *name, vm_assembly *assembly, uint32_t search_flags,
+                                  base_error *error);
+
+/* ---- Calls from C. All of these throw. ---- */
+
+/* For vm_hooks.native_entry. */
+void *native_callback_for_method(vm_method *method);
+/* The same pointer for as long as the delegate lives. It does not keep the delegate alive. */
+void *native_callback_for_delegate(obj_delegate *delegate);
+/* The delegate behind a callback, or else a new one that calls the C function. */
+obj_object *native_delegate_for_function(void *function, vm_class *delegate_class);
+
+#endif
