@@ -29,6 +29,8 @@ struct vm_thread {
     void **statics; /* Indexed by a field's thread_static_index. A NULL entry is not allocated yet. */
     uint32_t static_count;
 
+    obj_object *exception_for_host; /* What graft_exception_take will return. */
+
     uint32_t id;        /* ManagedThreadId. */
     obj_object *object; /* Its Thread, once asked for. */
     /* Set on the background compiler's thread. What would have to run managed code fails instead. */
