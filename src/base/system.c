@@ -24,6 +24,12 @@ const char *base_environment_get(const char *name)
     return getenv(name);
 }
 
+const char *const *base_environment_list(void)
+{
+    static const char *const none[] = {NULL};
+    return environ ? (const char *const *)environ : none;
+}
+
 uint32_t base_processor_count(void)
 {
     cpu_set_t allowed;

@@ -9,6 +9,8 @@ uint64_t base_time_nanoseconds(void);
 
 /* NULL if the variable is not set. */
 const char *base_environment_get(const char *name);
+/* All of them, as NAME=VALUE, ending with NULL. */
+const char *const *base_environment_list(void);
 /* Those that this process may run on; at least 1. */
 uint32_t base_processor_count(void);
 uint64_t base_physical_memory(void);

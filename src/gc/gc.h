@@ -80,6 +80,13 @@ BASE_INLINE const gc_layout *gc_layout_of(const void *class)
 /* The start of the object that the address points into, or NULL if it is not in the heap. */
 void *gc_object_containing(const void *address);
 
+/* Keeps the object alive up to this point, though the code has no further use for it. */
+BASE_INLINE void gc_keep_alive(const void *object)
+{
+    const void *volatile kept = object;
+    (void)kept;
+}
+
 /* ---- Threads ---- */
 
 typedef struct gc_cache gc_cache;

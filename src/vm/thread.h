@@ -31,8 +31,9 @@ struct vm_thread {
 
     obj_object *exception_for_host; /* What graft_exception_take will return. */
 
-    uint32_t id;        /* ManagedThreadId. */
-    obj_object *object; /* Its Thread, once asked for. */
+    uint32_t id;                  /* ManagedThreadId. */
+    struct vm_identity *identity; /* See vm/identity.h. */
+    obj_object *object;           /* Its Thread, once asked for. */
     /* Set on the background compiler's thread. What would have to run managed code fails instead. */
     bool forbids_managed_code;
 
@@ -54,11 +55,27 @@ BASE_INLINE vm_thread *vm_thread_current(void)
 /* Attaches the calling thread if it is not. It is detached when it ends, if not before. Starts the collector
  * and needs nothing else of the runtime. */
 vm_thread *vm_thread_attach(base_error *error);
+/* For a thread that managed code started, with the stack size that it asked for, or 0. */
+vm_thread *vm_thread_attach_as(struct vm_identity *identity, size_t stack_size, base_error *error);
 void vm_thread_detach(void);
 
 /* Raises stack_limit to `needed` or beyond. At the stack's end it throws StackOverflowException instead and
- * returns false. Some stack is kept in reserve for making that exception and for running filters. */
+ * returns false. */
 bool vm_thread_grow_stack(vm_thread *thread, const uint8_t *needed);
+
+/* The ends of all three stacks are kept in reserve, for making that exception and for running filters. Each
+ * opening frees a further part, for three openings in a row. */
+void vm_thread_open_reserve(vm_thread *thread);
+void vm_thread_close_reserve(vm_thread *thread);
+
+/* The bytes that are left on the fuller of the interpreter's stack and the C stack. */
+size_t vm_thread_stack_room(vm_thread *thread);
+
+/* Zeroes what the calling thread's stacks hold but will not read again, so that it keeps nothing alive. */
+void vm_thread_scrub(vm_thread *thread);
+
+/* Passes on a result of vm_wait, and throws if it is VM_WAIT_INTERRUPTED. */
+int32_t vm_thread_check_wait(int32_t result);
 
 /* Where this thread's value of a VM_FIELD_THREAD_STATIC is. Does not run the static constructor. */
 void *vm_thread_static_address(vm_field *field);
