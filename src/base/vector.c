@@ -10,8 +10,9 @@ enum {
 bool base_vector_grow(base_arena *arena, void *items, uint32_t *capacity, size_t needed, size_t item_size)
 {
     size_t larger = BASE_MAX(needed, *capacity ? (size_t)*capacity * 2 : FIRST_CAPACITY);
-    /* An impossible size fails in the allocator, and so takes the arena's way of failing. */
-    size_t size = larger <= UINT32_MAX ? larger * item_size : SIZE_MAX / 2;
+    /* An arena is asked for the impossible, so that it fails in its own way. */
+    if (larger > UINT32_MAX) return arena && base_arena_alloc(arena, SIZE_MAX);
+    size_t size = larger * item_size;
     void *old_items;
     memcpy((void *)&old_items, items, sizeof old_items);
     void *new_items =
