@@ -77,7 +77,7 @@ def attempt(case: Case, keep: bool) -> tuple[str | None, float]:
     except Failure as failure:
         fault = str(failure)
     except Exception:  # A failed assert or a fault in the test: either way the place matters.
-        fault = traceback.format_exc(limit=-2).rstrip()
+        fault = traceback.format_exc(limit=-4).rstrip()
     if fault is not None and keep:
         fault += f"\nkept {work}"
     else:

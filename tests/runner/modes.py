@@ -36,17 +36,24 @@ MODES = [
 Builder = Callable[[Path, bool], Path]
 
 
-def in_every_mode(name: str, build: Builder, *, sampled: bool = True, debug: bool = True) -> Iterator[Case]:
+def in_every_mode(
+    name: str,
+    build: Builder,
+    *,
+    sampled: bool = True,
+    debug: bool = True,
+    dotnet_env: Environment | None = None,
+) -> Iterator[Case]:
     """Unless `sampled`, Mode.one_in never leaves the program out. Unless `debug`, it has no such build."""
     for mode in MODES:
         if debug or not mode.debug:
             routine = not sampled or zlib.crc32(f"{name}@{mode.name}".encode()) % mode.one_in == 0
-            yield Case(f"{name}@{mode.name}", functools.partial(_check, build, mode), routine)
+            yield Case(f"{name}@{mode.name}", functools.partial(_check, build, mode, dotnet_env), routine)
 
 
-def _check(build: Builder, mode: Mode, work: Path) -> None:
+def _check(build: Builder, mode: Mode, dotnet_env: Environment | None, work: Path) -> None:
     program = build(work, mode.debug)
-    expected = oracle.on_dotnet(program)
+    expected = oracle.on_dotnet(program, env=dotnet_env)
     words: list[Word] = ["run", *mode.options]
     if mode.native:
         words += ["--aot", graft.build_module(work, program)]

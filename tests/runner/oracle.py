@@ -9,19 +9,19 @@ import signal
 from pathlib import Path
 
 from devkit import Failure, cache, dotnet, process
-from devkit.process import Result, Word
+from devkit.process import Environment, Result, Word
 
 UNHANDLED_EXCEPTION = 134
 DIFFERENCES_SHOWN = 5
 
 
-def on_dotnet(program: Path, *arguments: Word) -> Result:
+def on_dotnet(program: Path, *arguments: Word, env: Environment | None = None) -> Result:
     """The cached result of `dotnet PROGRAM`. It may depend on the libraries beside it and on arguments."""
 
     def fill(folder: Path) -> None:
         scratch = folder / "scratch"
         scratch.mkdir()
-        result = process.run([dotnet.host(), program, *arguments], cwd=scratch)
+        result = process.run([dotnet.host(), program, *arguments], cwd=scratch, env=env)
         if result.status == -signal.SIGABRT and "Unhandled exception." in result.stderr:
             result = dataclasses.replace(result, status=UNHANDLED_EXCEPTION)
         if result.crashed or not result.stdout:
@@ -30,7 +30,7 @@ def on_dotnet(program: Path, *arguments: Word) -> Result:
 
     inputs = sorted(path for path in program.parent.iterdir() if path.suffix in (".dll", ".pdb", ".so"))
     inputs += [word for word in arguments if isinstance(word, Path) and word.is_file()]
-    folder = cache.entry(f"{program.stem}-result", (dotnet.framework(), arguments), inputs, fill)
+    folder = cache.entry(f"{program.stem}-result", (dotnet.framework(), arguments, env), inputs, fill)
     return Result(**json.loads((folder / "result.json").read_text()))
 
 

@@ -11,6 +11,9 @@ from devkit import cache, dotnet
 from fuzz import program
 from runner import Case, Selection, modes
 
+# Random programs find faults in .NET's optimizer too: one in a few dozen crashes 10.0.12's.
+UNOPTIMIZED = {"DOTNET_JITMinOpts": "1"}
+
 generate = functools.lru_cache(maxsize=8)(program.generate)
 
 
@@ -21,4 +24,6 @@ def build(seed: int, _work: Path, debug: bool) -> Path:
 def cases(selection: Selection) -> Iterator[Case]:
     for number in range(math.ceil(selection.methods / program.METHODS_PER_PROGRAM)):
         seed = selection.seed + number
-        yield from modes.in_every_mode(f"seed{seed}", functools.partial(build, seed), sampled=number > 0)
+        yield from modes.in_every_mode(
+            f"seed{seed}", functools.partial(build, seed), sampled=number > 0, dotnet_env=UNOPTIMIZED
+        )
