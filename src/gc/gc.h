@@ -157,7 +157,7 @@ BASE_INLINE void *gc_allocate_variable(gc_cache *cache, void *class, size_t byte
 /* Zeroed, 16-aligned memory outside the heap that is scanned whole until it is freed. Never collects, and
  * works on any thread. Freeing NULL does nothing. */
 void *gc_root_allocate(size_t size);
-void gc_root_free(void *block);
+void gc_root_free(void *data);
 
 /* ---- Control ---- */
 

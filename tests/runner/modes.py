@@ -29,6 +29,7 @@ MODES = [
     Mode("debug", debug=True),
     Mode("tier0", ("--tier=0", "--no-aot")),
     Mode("tier1", ("--tier=1", "--no-aot")),
+    Mode("gc-stress", env={"GRAFT_GC_STRESS": "50"}, one_in=4),
     Mode("aot", native=True, one_in=4),
 ]
 
