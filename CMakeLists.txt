@@ -14,5 +14,6 @@ include(cmake/Runtime.cmake)
 
 if(PROJECT_IS_TOP_LEVEL)
     include(cmake/UnitTests.cmake)
+    include(cmake/Fuzzers.cmake)
     include(cmake/Examples.cmake)
 endif()

@@ -14,7 +14,7 @@ export GRAFT_BUILD := $(abspath $(BUILD))
 # Where scripts/setup puts the .NET SDK if there is none.
 export PATH := $(PATH):$(HOME)/.dotnet
 
-.PHONY: all graft configure demo test lint bench fuzz fuzz-programs sanitize clean
+.PHONY: all graft configure demo test lint bench fuzz fuzz-inputs fuzz-programs sanitize clean
 
 all: configure
 	@$(COMPILE)
@@ -45,7 +45,10 @@ bench: all
 	@scripts/setup bench
 	@bench/run $(ARGS)
 
-fuzz: fuzz-programs
+fuzz: fuzz-inputs fuzz-programs
+
+fuzz-inputs:
+	@scripts/fuzz
 
 fuzz-programs: all
 	@tests/run random/ --full --methods 20000 $(ARGS)
