@@ -2,6 +2,7 @@
 #include "api/api.h"
 
 #include "base/memory.h"
+#include "vm/dispatch.h"
 #include "vm/invoke.h"
 #include "vm/known.h"
 #include "vm/name.h"
