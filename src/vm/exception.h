@@ -10,6 +10,7 @@
 
 #include "base/text.h"
 #include "vm/stack.h"
+#include "vm/trace.h"
 
 /* What instructions throw, with .NET's own messages. */
 typedef enum vm_fault {
@@ -27,11 +28,16 @@ typedef enum vm_fault {
 /* All of these return false, for `return vm_throw(...)`. If making the exception fails, another is pending.
  */
 
-/* IL's `throw`: starts a new trace. NULL throws NullReferenceException. */
+/* IL's `throw`: starts a new trace. NULL throws NullReferenceException, and an object that is no Exception
+ * is put in a RuntimeWrappedException. */
 bool vm_throw(obj_object *exception) BASE_COLD;
 /* IL's `rethrow`: keeps the trace, and adds to it. */
 bool vm_rethrow(obj_object *exception) BASE_COLD;
+/* Makes an exception that C code took pending again, to travel on with its trace. */
+bool vm_exception_resume(obj_object *exception) BASE_COLD;
+/* These two run no managed code. The message replaces the fault's own. */
 bool vm_throw_fault(vm_fault fault) BASE_COLD;
+bool vm_throw_fault_saying(vm_fault fault, const char *message) BASE_COLD;
 /* A CoreLib exception by its full name. With a NULL format it has its default message. */
 bool vm_throw_new(const char *class_name, const char *format, ...) BASE_COLD BASE_PRINTF(2, 3);
 /* The exception that matches the error's kind. BASE_ERROR_EXCEPTION leaves the pending one. */
@@ -45,17 +51,19 @@ BASE_INLINE bool vm_exception_is_pending(void)
 /* Clears the pending exception and returns it, or NULL. */
 obj_object *vm_exception_take(void);
 
+/* Sets aside the OutOfMemoryException that is thrown when not even a new one can be had. */
+bool vm_exception_reserve(void);
+/* That one is shared, so nothing may be stored in it. */
+bool vm_exception_is_reserved(const obj_object *exception);
+bool vm_exception_is_stack_overflow(const obj_object *exception);
+
+/* For ExceptionDispatchInfo: this thread's next vm_throw adds to the exception's trace. */
+void vm_exception_keep_next_trace(void);
+/* How many have been thrown in the process. */
+uint32_t vm_exception_count(void);
+
 /* The first pass. Does nothing if the pending exception already has its target. */
 void vm_exception_search(vm_thread *thread);
-
-typedef struct vm_trace_entry {
-    vm_method *method;
-    uint32_t il_offset;
-    bool ends_earlier_trace; /* ExceptionDispatchInfo threw it again after this frame. */
-} vm_trace_entry;
-
-/* The frames that the exception has passed, innermost first. They stay valid while it is alive. */
-const vm_trace_entry *vm_exception_trace(obj_object *exception, size_t *count);
 
 /* Appends what ToString says, or as much as can be told without it if that throws. */
 void vm_exception_print(base_text *text, obj_object *exception);

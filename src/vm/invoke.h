@@ -12,11 +12,14 @@
 bool vm_invoke(vm_method *method, const vm_slot *arguments, size_t count, vm_slot *result);
 
 /* The same at the base of a thread, where an exception is unhandled. As in .NET, it goes to
- * vm_hooks.unhandled_exception before any finally block runs. */
+ * AppDomain.UnhandledException and then vm_hooks.unhandled_exception before any finally block runs. */
 bool vm_invoke_outermost(vm_method *method, const vm_slot *arguments, size_t count, vm_slot *result);
 
 /* Dispatches on arguments[0], which is an object. */
 bool vm_invoke_virtual(vm_method *declared, const vm_slot *arguments, size_t count, vm_slot *result);
+
+/* Calls a delegate, which is not NULL. The arguments leave it out. */
+bool vm_invoke_delegate(obj_object *delegate, const vm_slot *arguments, size_t count, vm_slot *result);
 
 /* Makes an object, and runs its static constructor and then `constructor`. The arguments leave out `this`. */
 obj_object *vm_construct(vm_method *constructor, const vm_slot *arguments, size_t count);

@@ -46,6 +46,8 @@ BASE_INLINE void *obj_array_data(obj_array *array)
 /* Runs neither a constructor nor the static constructor. */
 obj_object *obj_new(vm_class *class);
 obj_object *obj_clone(obj_object *object);
+/* memmove for memory that may hold references: no other thread, nor the collector, sees half of one. */
+void obj_move(void *destination, const void *source, size_t size);
 
 obj_array *obj_vector_new(vm_class *vector_class, int64_t length);
 /* The same, from the class of the elements, which need not be loaded. */
@@ -62,6 +64,8 @@ obj_string *obj_string_from_utf8(const char *text);
 char *obj_string_to_utf8(const obj_string *string);
 /* The one string with these characters, kept alive by the context. Returns NULL without throwing. */
 obj_string *obj_string_intern(vm_context *context, const void *characters, size_t length);
+/* The interned string equal to this one. If there is none it is NULL, or with `may_add` this one itself. */
+obj_string *obj_string_find_interned(obj_string *string, bool may_add);
 
 /* IL's `box` for any type: a Nullable may give NULL without throwing, and a reference gives itself. */
 obj_object *obj_box(vm_class *class, const void *value);
@@ -74,6 +78,8 @@ bool obj_unbox_into(obj_object *object, vm_class *class, void *value);
 bool obj_is_instance(obj_object *object, vm_class *class);
 /* IL's `castclass` for an object that is not NULL. */
 bool obj_check_cast(obj_object *object, vm_class *class);
+/* Throws InvalidCastException in .NET's words, and returns false. */
+bool obj_throw_invalid_cast(vm_class *from, vm_class *to) BASE_COLD;
 /* vm_dispatch for an object that is not NULL; it throws, and knows IDynamicInterfaceCastable. */
 vm_method *obj_dispatch(obj_object *object, vm_method *declared);
 

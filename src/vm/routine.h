@@ -26,8 +26,8 @@ enum {
 struct vm_routine {
     /* A QCall's entry point; or "System.Array::Copy" for a method, with nested types after '+' and generic
      * ones as "Span`1". Overloads that need different functions add their parameters' simple names:
-     * "System.Math::Abs(Double)", "System.Buffer::Move(Byte&,Void*,T[])". Names outside CoreLib have no "::".
-     */
+     * "System.Math::Abs(Double)", "System.Buffer::Move(Byte&,Void*,T[])". One instance of a generic method
+     * adds its arguments: "System.SpanHelpers::Count<Byte>(T&,T,Int32)". Names outside CoreLib have no "::". */
     const char *name;
     void (*function)(void); /* NULL if the method is refused. */
     uint32_t flags;
@@ -53,7 +53,10 @@ bool vm_routines_register(const vm_routine *table, base_error *error);
 
 /* NULL if there is none. */
 const vm_routine *vm_routine_find(const char *name);
-/* What implements or replaces a CoreLib method, or NULL. Quick for a method that has none. */
+/* What implements or replaces a CoreLib method (a QCall too), or NULL. Quick for a method that has none. */
 const vm_routine *vm_method_routine(vm_method *method);
+
+/* Visits every registered routine. Start with *position at 0; NULL follows the last. */
+const vm_routine *vm_routine_next(size_t *position);
 
 #endif

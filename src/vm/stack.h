@@ -39,5 +39,7 @@ struct vm_activation {
  *     for (vm_frame frame = {0}; vm_stack_next(&frame);) ...
  */
 bool vm_stack_next(vm_frame *frame);
+/* The same, but leaves nothing out. */
+bool vm_stack_next_raw(vm_frame *frame);
 
 #endif

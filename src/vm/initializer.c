@@ -1,0 +1,135 @@
+#include "vm/initializer.h"
+
+#include "vm/exception.h"
+#include "vm/invoke.h"
+#include "vm/known.h"
+#include "vm/object.h"
+
+/* A thread that is running, or waiting for, a class's static constructor. It lives on that thread's stack. */
+typedef struct claim {
+    struct claim *next;
+    vm_class *class;
+    vm_thread *thread;
+} claim;
+
+typedef enum outcome {
+    OUTCOME_PROCEED, /* It has finished, or waiting for it would never end. */
+    OUTCOME_FAILED,
+    OUTCOME_CLAIMED,
+} outcome;
+
+/* Guards both lists, and every class's initializer_failure. */
+static base_mutex lock = BASE_MUTEX_INIT;
+static base_condition finished = BASE_CONDITION_INIT;
+static claim *running, *waiting;
+
+static void add_claim(claim **list, claim *item)
+{
+    item->next = *list;
+    *list = item;
+}
+
+static void remove_claim(claim **list, const claim *item)
+{
+    while (*list != item) list = &(*list)->next;
+    *list = item->next;
+}
+
+static vm_thread *thread_running(const vm_class *class)
+{
+    for (const claim *item = running; item; item = item->next)
+        if (item->class == class) return item->thread;
+    return NULL;
+}
+
+static vm_class *class_awaited(const vm_thread *thread)
+{
+    for (const claim *item = waiting; item; item = item->next)
+        if (item->thread == thread) return item->class;
+    return NULL;
+}
+
+/* No thread waits when this holds, so the waits never form a cycle and the walk ends. */
+static bool would_deadlock(const vm_class *class, const vm_thread *self)
+{
+    for (const vm_thread *thread = thread_running(class); thread; thread = thread_running(class_awaited(thread)))
+        if (thread == self) return true;
+    return false;
+}
+
+static outcome claim_or_wait(claim *mine)
+{
+    for (vm_class *class = mine->class;;) {
+        if (class->initializer_failure) return OUTCOME_FAILED;
+        if (class->initialized || would_deadlock(class, mine->thread)) return OUTCOME_PROCEED;
+        if (!thread_running(class)) break;
+        add_claim(&waiting, mine);
+        base_condition_wait(&finished, &lock);
+        remove_claim(&waiting, mine);
+    }
+    add_claim(&running, mine);
+    return OUTCOME_CLAIMED;
+}
+
+/* Turns the pending exception into the one that the class will throw from now on. A stack overflow says
+ * nothing about the class, so that stays pending, and the constructor is tried again at the next use. */
+static obj_object *make_failure(vm_class *class)
+{
+    static vm_corelib_name create = VM_CORELIB_METHOD("System.TypeInitializationException", ".ctor", 2);
+    if (vm_exception_is_stack_overflow(vm_thread_current()->exception)) return NULL;
+    obj_object *inner = vm_exception_take();
+    base_text text = {0};
+    base_text_printf(&text, "%s%s%s", class->name_space, *class->name_space ? "." : "", class->name);
+    obj_string *name = obj_string_from_utf8(base_text_string(&text));
+    base_text_free(&text);
+    vm_method *constructor = name ? vm_corelib_method(&create) : NULL;
+    obj_object *failure =
+        constructor ? vm_construct(constructor, (vm_slot[]){{.pointer = name}, {.object = inner}}, 2) : NULL;
+    if (!failure) {
+        vm_exception_take();
+        failure = inner;
+    }
+    if (vm_context_keep(class->context, failure)) return failure;
+    vm_throw(failure);
+    return NULL;
+}
+
+static bool run_constructor(vm_class *class)
+{
+    if (!(class->layout_flags & VM_LAYOUT_HAS_INITIALIZER)) return true;
+    base_error error;
+    vm_method *constructor = vm_class_find_method(class, ".cctor", 0, &error);
+    return constructor ? vm_invoke(constructor, NULL, 0, NULL) : vm_throw_error(&error);
+}
+
+bool vm_class_initialize_slow(vm_class *class)
+{
+    claim mine = {.class = class, .thread = vm_thread_current()};
+    if (mine.thread->forbids_managed_code)
+        return vm_throw_new("System.InvalidOperationException", "The compiler's thread runs no static constructor");
+    base_mutex_lock(&lock);
+    outcome next = claim_or_wait(&mine);
+    base_mutex_unlock(&lock);
+    if (next == OUTCOME_PROCEED) return true;
+    if (next == OUTCOME_FAILED) return vm_throw(class->initializer_failure);
+
+    bool succeeded = run_constructor(class);
+    obj_object *failure = succeeded ? NULL : make_failure(class);
+
+    base_mutex_lock(&lock);
+    class->initializer_failure = failure;
+    BASE_STORE_RELEASE(&class->initialized, succeeded);
+    remove_claim(&running, &mine);
+    if (waiting) base_condition_broadcast(&finished);
+    base_mutex_unlock(&lock);
+    return failure ? vm_throw(failure) : succeeded;
+}
+
+bool vm_assembly_initialize(vm_assembly *assembly)
+{
+    base_error error;
+    if (vm_assembly_class_count(assembly) == 0) return true;
+    vm_class *module_class = vm_assembly_class_at(assembly, 0, &error);
+    if (!module_class || !vm_class_load(module_class, &error)) return vm_throw_error(&error);
+    return vm_class_initialize(module_class);
+}

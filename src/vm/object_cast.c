@@ -1,0 +1,165 @@
+/* Casts, unboxing and dispatch on objects: dispatch.h's answers, with exceptions, Nullable and
+ * IDynamicInterfaceCastable added. */
+#include "vm/dispatch.h"
+#include "vm/exception.h"
+#include "vm/invoke.h"
+#include "vm/known.h"
+#include "vm/name.h"
+#include "vm/object.h"
+
+#include <string.h>
+
+#define DYNAMIC_HELPERS "System.Runtime.InteropServices.DynamicInterfaceCastableHelpers"
+
+/* As .NET's messages have it: only a type argument shows the types that it is nested in. */
+static void print_class(base_text *text, vm_class *class, bool with_enclosing)
+{
+    if (vm_class_is_array(class) || class->kind == VM_CLASS_POINTER) {
+        print_class(text, class->element, with_enclosing);
+        if (class->kind == VM_CLASS_POINTER) {
+            base_text_append_char(text, '*');
+            return;
+        }
+        base_text_append(text, class->kind == VM_CLASS_ARRAY && class->rank == 1 ? "[*" : "[");
+        for (int i = 1; i < class->rank; i++) base_text_append_char(text, ',');
+        base_text_append_char(text, ']');
+        return;
+    }
+    if (class->kind > VM_CLASS_INSTANCE) {
+        vm_class_print(text, class);
+        return;
+    }
+    vm_class *enclosing = with_enclosing ? vm_class_enclosing(class, NULL) : NULL;
+    if (enclosing) {
+        print_class(text, enclosing, true);
+        base_text_append_char(text, '+');
+    }
+    base_text_printf(text, "%s%s%s", class->name_space, *class->name_space ? "." : "", class->name);
+    if (class->kind != VM_CLASS_INSTANCE) return;
+    for (uint32_t i = 0; i < class->arguments->count; i++) {
+        base_text_append_char(text, i ? ',' : '[');
+        print_class(text, class->arguments->items[i], true);
+    }
+    base_text_append_char(text, ']');
+}
+
+bool obj_throw_invalid_cast(vm_class *from, vm_class *to)
+{
+    base_text text = {0};
+    base_text_append(&text, "Unable to cast object of type '");
+    print_class(&text, from, false);
+    base_text_append(&text, "' to type '");
+    print_class(&text, to, false);
+    base_text_append(&text, "'.");
+    vm_throw_fault_saying(VM_FAULT_INVALID_CAST, base_text_string(&text));
+    base_text_free(&text);
+    return false;
+}
+
+BASE_INLINE bool is_assignable(vm_class *from, vm_class *to)
+{
+    if (from == to) return true;
+    if (vm_class_is_plain(to)) return vm_class_derives_from(from, to);
+    const vm_dispatch_entry *entry = vm_dispatch_probe(from, to, to->hash);
+    return entry ? entry->value != NULL : vm_class_is_assignable(from, to);
+}
+
+/* Whether the object decides for itself if it has this interface, which its class lacks. */
+static bool casts_dynamically(const obj_object *object, const vm_class *class)
+{
+    static vm_corelib_name name = VM_CORELIB_CLASS("System.Runtime.InteropServices.IDynamicInterfaceCastable");
+    if (!vm_class_is(class, VM_CLASS_INTERFACE)) return false;
+    vm_class *castable = vm_corelib_class(&name);
+    return castable && is_assignable(object->class, castable);
+}
+
+/* Both helpers take the object and the interface, and one of them a flag. */
+static bool ask_object(vm_corelib_name *helper, obj_object *object, vm_class *interface, bool flag, vm_slot *answer)
+{
+    vm_method *method = vm_corelib_method(helper);
+    obj_object *type = method ? obj_type_of(interface) : NULL;
+    vm_slot arguments[] = {{.object = object}, {.object = type}, {.i8 = flag}};
+    return type && vm_invoke(method, arguments, (size_t)helper->parameter_count, answer);
+}
+
+static bool test_cast(obj_object *object, vm_class *class, bool must_succeed)
+{
+    static vm_corelib_name is_implemented = VM_CORELIB_METHOD(DYNAMIC_HELPERS, "IsInterfaceImplemented", 3);
+    if (is_assignable(object->class, class)) return true;
+    if (vm_class_is(class, VM_CLASS_NULLABLE) && object->class == class->arguments->items[0]) return true;
+    if (casts_dynamically(object, class)) {
+        vm_slot answer;
+        return ask_object(&is_implemented, object, class, must_succeed, &answer) && (uint8_t)answer.u4;
+    }
+    return must_succeed && obj_throw_invalid_cast(object->class, class);
+}
+
+bool obj_is_instance(obj_object *object, vm_class *class)
+{
+    return test_cast(object, class, false);
+}
+
+bool obj_check_cast(obj_object *object, vm_class *class)
+{
+    return test_cast(object, class, true);
+}
+
+bool obj_array_check_store(obj_array *array, obj_object *value)
+{
+    if (obj_is_instance(value, array->header.class->element)) return true;
+    return !vm_exception_is_pending() && vm_throw_fault(VM_FAULT_ARRAY_TYPE_MISMATCH);
+}
+
+void *obj_unbox(obj_object *object, vm_class *class)
+{
+    enum { SCALAR = VM_CLASS_PRIMITIVE | VM_CLASS_ENUM };
+    if (BASE_UNLIKELY(!object)) {
+        vm_throw_fault(VM_FAULT_NULL_REFERENCE);
+        return NULL;
+    }
+    vm_class *boxed = object->class;
+    if (BASE_LIKELY(boxed == class)) return obj_data(object);
+    if (vm_class_is(boxed, SCALAR) && vm_class_is(class, SCALAR) && boxed->element_type == class->element_type)
+        return obj_data(object);
+    obj_throw_invalid_cast(boxed, class);
+    return NULL;
+}
+
+static bool unbox_nullable(obj_object *object, vm_class *class, uint8_t *value)
+{
+    if (object && object->class != class->arguments->items[0]) return obj_throw_invalid_cast(object->class, class);
+    memset(value, 0, class->size);
+    if (!object) return true;
+    *value = true;
+    obj_move(value + class->nullable_value_offset, obj_data(object), object->class->size);
+    return true;
+}
+
+bool obj_unbox_into(obj_object *object, vm_class *class, void *value)
+{
+    if (!vm_class_is(class, VM_CLASS_VALUE_TYPE)) {
+        if (object && !obj_check_cast(object, class)) return false;
+        *(obj_object **)value = object;
+        return true;
+    }
+    if (vm_class_is(class, VM_CLASS_NULLABLE)) return unbox_nullable(object, class, value);
+    const void *data = obj_unbox(object, class);
+    if (data) obj_move(value, data, class->size);
+    return data != NULL;
+}
+
+vm_method *obj_dispatch(obj_object *object, vm_method *declared)
+{
+    static vm_corelib_name implementation = VM_CORELIB_METHOD(DYNAMIC_HELPERS, "GetInterfaceImplementation", 2);
+    base_error error;
+    vm_method *method = vm_dispatch(object->class, declared, &error);
+    if (BASE_LIKELY(method)) return method;
+    if (error.kind != BASE_ERROR_EXCEPTION && casts_dynamically(object, declared->owner) &&
+        !is_assignable(object->class, declared->owner)) {
+        vm_slot type;
+        if (!ask_object(&implementation, object, declared->owner, false, &type)) return NULL;
+        method = vm_dispatch(obj_type_class(type.object), declared, &error);
+    }
+    if (!method) vm_throw_error(&error);
+    return method;
+}
