@@ -103,6 +103,7 @@ struct vm_class {
     const vm_class_list *arguments; /* A generic definition's are its parameters. */
     const vm_signature *signature;  /* Of a function pointer. */
 
+    obj_object *initializer_failure; /* What its static constructor threw. The context keeps it alive. */
     vm_class_auxiliary auxiliary_data;
 };
 

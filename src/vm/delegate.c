@@ -25,10 +25,12 @@ bool vm_delegate_plan(vm_class *delegate_class, vm_method *method, vm_method **e
         *auxiliary = NULL;
     } else if (bound == 0) {
         bool dispatches = needed->has_this && !on_struct && vm_method_is_virtual(method);
-        *entered = vm_method_adapter(dispatches ? VM_METHOD_OPEN_VIRTUAL : VM_METHOD_OPEN_STATIC, invoke, error);
+        *entered =
+            vm_method_adapter(dispatches ? VM_METHOD_OPEN_VIRTUAL : VM_METHOD_OPEN_STATIC, invoke, error);
         *auxiliary = method;
     } else {
-        return base_fail(error, BASE_ERROR_ARGUMENT, "%s does not have the parameters of the delegate type %s",
+        return base_fail(error, BASE_ERROR_ARGUMENT,
+                         "%s does not have the parameters of the delegate type %s",
                          vm_method_name(method).text, vm_class_name(delegate_class).text);
     }
     return *entered != NULL;
@@ -37,11 +39,13 @@ bool vm_delegate_plan(vm_class *delegate_class, vm_method *method, vm_method **e
 bool obj_delegate_initialize(obj_delegate *delegate, obj_object *target, vm_method *method)
 {
     base_error error;
-    if (!method) return vm_throw_new("System.ArgumentNullException", "Value cannot be null. (Parameter 'method')");
+    if (!method)
+        return vm_throw_new("System.ArgumentNullException", "Value cannot be null. (Parameter 'method')");
     if (!vm_delegate_plan(delegate->header.class, method, &delegate->method, &delegate->auxiliary, &error))
         return vm_throw_error(&error);
     if (!target && !delegate->auxiliary && !vm_method_is_static(method))
-        return vm_throw_new("System.ArgumentException", "Delegate to an instance method cannot have null 'this'.");
+        return vm_throw_new("System.ArgumentException",
+                            "Delegate to an instance method cannot have null 'this'.");
     delegate->target = delegate->auxiliary ? &delegate->header : target;
     /* CoreLib ignores whatever here is not a MethodInfo, and a MethodInfo keeps the context alive too. */
     if (method->context->collectible) delegate->method_base = method->context->owner;

@@ -150,7 +150,9 @@ static void print_from_fields(base_text *text, obj_object *exception)
 {
     static vm_corelib_name message_field = VM_CORELIB_FIELD("System.Exception", "_message");
     static vm_corelib_name inner_field = VM_CORELIB_FIELD("System.Exception", "_innerException");
-    enum { NESTING_LIMIT = 16 };
+    enum {
+        NESTING_LIMIT = 16
+    };
     for (int depth = 0; exception && depth < NESTING_LIMIT; depth++) {
         if (depth) base_text_append(text, "\n ---> ");
         vm_class_print(text, exception->class);

@@ -31,7 +31,8 @@ static void add_claim(claim **list, claim *item)
 
 static void remove_claim(claim **list, const claim *item)
 {
-    while (*list != item) list = &(*list)->next;
+    while (*list != item)
+        list = &(*list)->next;
     *list = item->next;
 }
 
@@ -52,7 +53,8 @@ static vm_class *class_awaited(const vm_thread *thread)
 /* No thread waits when this holds, so the waits never form a cycle and the walk ends. */
 static bool would_deadlock(const vm_class *class, const vm_thread *self)
 {
-    for (const vm_thread *thread = thread_running(class); thread; thread = thread_running(class_awaited(thread)))
+    for (const vm_thread *thread = thread_running(class); thread;
+         thread = thread_running(class_awaited(thread)))
         if (thread == self) return true;
     return false;
 }
@@ -106,7 +108,8 @@ bool vm_class_initialize_slow(vm_class *class)
 {
     claim mine = {.class = class, .thread = vm_thread_current()};
     if (mine.thread->forbids_managed_code)
-        return vm_throw_new("System.InvalidOperationException", "The compiler's thread runs no static constructor");
+        return vm_throw_new("System.InvalidOperationException",
+                            "The compiler's thread runs no static constructor");
     base_mutex_lock(&lock);
     outcome next = claim_or_wait(&mine);
     base_mutex_unlock(&lock);

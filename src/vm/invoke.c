@@ -42,7 +42,8 @@ static uintptr_t barrier_find_handler(const vm_frame *frame, obj_object *excepti
 static const vm_activation_kind barrier_kind = {.next_frame = barrier_next_frame,
                                                 .find_handler = barrier_find_handler};
 
-BASE_INLINE bool invoke(vm_method *method, const vm_slot *arguments, size_t count, vm_slot *result, bool outermost)
+BASE_INLINE bool invoke(vm_method *method, const vm_slot *arguments, size_t count, vm_slot *result,
+                        bool outermost)
 {
     vm_thread *thread = vm_thread_current();
     BASE_ASSERT(!thread->exception);

@@ -68,9 +68,11 @@ void obj_move(void *destination, const void *source, size_t size)
     const uintptr_t *from = source;
     size_t count = size / sizeof(uintptr_t);
     if ((uintptr_t)destination - (uintptr_t)source >= size) {
-        for (size_t i = 0; i < count; i++) to[i] = from[i];
+        for (size_t i = 0; i < count; i++)
+            to[i] = from[i];
     } else {
-        while (count--) to[count] = from[count];
+        while (count--)
+            to[count] = from[count];
     }
 }
 
@@ -100,15 +102,17 @@ obj_array *obj_array_new(vm_class *array_class, const int32_t *lengths, const in
 {
     uint32_t rank = array_class->rank;
     if (array_class->kind == VM_CLASS_VECTOR) return obj_vector_new(array_class, lengths[0]);
-    if (rank == 1 && (!lower_bounds || lower_bounds[0] == 0)) return obj_vector_of(array_class->element, lengths[0]);
+    if (rank == 1 && (!lower_bounds || lower_bounds[0] == 0))
+        return obj_vector_of(array_class->element, lengths[0]);
 
     uint64_t total = 1;
     bool too_long = false;
     for (uint32_t i = 0; i < rank; i++) {
         if (lengths[i] < 0) return refuse_length(lengths[i]);
         if (lower_bounds && (int64_t)lower_bounds[i] + lengths[i] - 1 > INT32_MAX) {
-            vm_throw_new("System.ArgumentOutOfRangeException",
-                         "Higher indices will exceed Int32.MaxValue because of large lower bound and/or length.");
+            vm_throw_new(
+                "System.ArgumentOutOfRangeException",
+                "Higher indices will exceed Int32.MaxValue because of large lower bound and/or length.");
             return NULL;
         }
         total *= (uint32_t)lengths[i];
@@ -169,7 +173,8 @@ obj_object *obj_type_of(vm_class *class)
 
 vm_class *obj_type_class(const obj_object *runtime_type)
 {
-    return vm_class_from_handle(*(uintptr_t *)vm_corelib_field_in((obj_object *)runtime_type, &type_handle_field));
+    return vm_class_from_handle(
+        *(uintptr_t *)vm_corelib_field_in((obj_object *)runtime_type, &type_handle_field));
 }
 
 obj_object *obj_method_stub(vm_method *method)

@@ -21,7 +21,8 @@ static void print_class(base_text *text, vm_class *class, bool with_enclosing)
             return;
         }
         base_text_append(text, class->kind == VM_CLASS_ARRAY && class->rank == 1 ? "[*" : "[");
-        for (int i = 1; i < class->rank; i++) base_text_append_char(text, ',');
+        for (int i = 1; i < class->rank; i++)
+            base_text_append_char(text, ',');
         base_text_append_char(text, ']');
         return;
     }
@@ -67,14 +68,16 @@ BASE_INLINE bool is_assignable(vm_class *from, vm_class *to)
 /* Whether the object decides for itself if it has this interface, which its class lacks. */
 static bool casts_dynamically(const obj_object *object, const vm_class *class)
 {
-    static vm_corelib_name name = VM_CORELIB_CLASS("System.Runtime.InteropServices.IDynamicInterfaceCastable");
+    static vm_corelib_name name =
+        VM_CORELIB_CLASS("System.Runtime.InteropServices.IDynamicInterfaceCastable");
     if (!vm_class_is(class, VM_CLASS_INTERFACE)) return false;
     vm_class *castable = vm_corelib_class(&name);
     return castable && is_assignable(object->class, castable);
 }
 
 /* Both helpers take the object and the interface, and one of them a flag. */
-static bool ask_object(vm_corelib_name *helper, obj_object *object, vm_class *interface, bool flag, vm_slot *answer)
+static bool ask_object(vm_corelib_name *helper, obj_object *object, vm_class *interface, bool flag,
+                       vm_slot *answer)
 {
     vm_method *method = vm_corelib_method(helper);
     obj_object *type = method ? obj_type_of(interface) : NULL;
@@ -112,14 +115,17 @@ bool obj_array_check_store(obj_array *array, obj_object *value)
 
 void *obj_unbox(obj_object *object, vm_class *class)
 {
-    enum { SCALAR = VM_CLASS_PRIMITIVE | VM_CLASS_ENUM };
+    enum {
+        SCALAR = VM_CLASS_PRIMITIVE | VM_CLASS_ENUM
+    };
     if (BASE_UNLIKELY(!object)) {
         vm_throw_fault(VM_FAULT_NULL_REFERENCE);
         return NULL;
     }
     vm_class *boxed = object->class;
     if (BASE_LIKELY(boxed == class)) return obj_data(object);
-    if (vm_class_is(boxed, SCALAR) && vm_class_is(class, SCALAR) && boxed->element_type == class->element_type)
+    if (vm_class_is(boxed, SCALAR) && vm_class_is(class, SCALAR) &&
+        boxed->element_type == class->element_type)
         return obj_data(object);
     obj_throw_invalid_cast(boxed, class);
     return NULL;
@@ -127,7 +133,8 @@ void *obj_unbox(obj_object *object, vm_class *class)
 
 static bool unbox_nullable(obj_object *object, vm_class *class, uint8_t *value)
 {
-    if (object && object->class != class->arguments->items[0]) return obj_throw_invalid_cast(object->class, class);
+    if (object && object->class != class->arguments->items[0])
+        return obj_throw_invalid_cast(object->class, class);
     memset(value, 0, class->size);
     if (!object) return true;
     *value = true;
@@ -150,7 +157,8 @@ bool obj_unbox_into(obj_object *object, vm_class *class, void *value)
 
 vm_method *obj_dispatch(obj_object *object, vm_method *declared)
 {
-    static vm_corelib_name implementation = VM_CORELIB_METHOD(DYNAMIC_HELPERS, "GetInterfaceImplementation", 2);
+    static vm_corelib_name implementation =
+        VM_CORELIB_METHOD(DYNAMIC_HELPERS, "GetInterfaceImplementation", 2);
     base_error error;
     vm_method *method = vm_dispatch(object->class, declared, &error);
     if (BASE_LIKELY(method)) return method;

@@ -86,7 +86,8 @@ static bool serves_method(const void *routine, const void *key)
         !match_text(&pattern, "::") || !match_text(&pattern, method->name))
         return false;
     const vm_class_list *arguments = method->arguments;
-    if (match_text(&pattern, "<") && !(arguments && match_list(&pattern, arguments->items, arguments->count, ">")))
+    if (match_text(&pattern, "<") &&
+        !(arguments && match_list(&pattern, arguments->items, arguments->count, ">")))
         return false;
     if (!match_text(&pattern, "(")) return *pattern == '\0';
     const vm_signature *signature = vm_method_signature(method->definition, NULL);
@@ -97,13 +98,15 @@ static const vm_routine *find_qcall(const vm_method *method)
 {
     const meta_image *image = method->module->image;
     meta_token import = meta_impl_map(image, method->token);
-    if (strcmp(meta_name(image, meta_cell(image, import, META_IMPLMAP_IMPORT_SCOPE)), "QCall") != 0) return NULL;
+    if (strcmp(meta_name(image, meta_cell(image, import, META_IMPLMAP_IMPORT_SCOPE)), "QCall") != 0)
+        return NULL;
     return vm_routine_find(meta_cell_string(image, import, META_IMPLMAP_IMPORT_NAME));
 }
 
 const vm_routine *vm_method_routine(vm_method *method)
 {
     if (method->kind > VM_METHOD_PINVOKE || method->module != vm_corelib()->module) return NULL;
-    const vm_routine *routine = base_table_find(&routines, base_hash_string(method->name), serves_method, method);
+    const vm_routine *routine =
+        base_table_find(&routines, base_hash_string(method->name), serves_method, method);
     return routine || method->kind != VM_METHOD_PINVOKE ? routine : find_qcall(method);
 }

@@ -27,7 +27,8 @@ struct vm_routine {
     /* A QCall's entry point; or "System.Array::Copy" for a method, with nested types after '+' and generic
      * ones as "Span`1". Overloads that need different functions add their parameters' simple names:
      * "System.Math::Abs(Double)", "System.Buffer::Move(Byte&,Void*,T[])". One instance of a generic method
-     * adds its arguments: "System.SpanHelpers::Count<Byte>(T&,T,Int32)". Names outside CoreLib have no "::". */
+     * adds its arguments: "System.SpanHelpers::Count<Byte>(T&,T,Int32)". Names outside CoreLib have no "::".
+     */
     const char *name;
     void (*function)(void); /* NULL if the method is refused. */
     uint32_t flags;

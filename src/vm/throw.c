@@ -20,15 +20,18 @@ typedef struct fault_description {
     [VM_FAULT_##fault] = {VM_CORELIB_CLASS("System." name "Exception"), result, message, NULL}
 
 static fault_description faults[] = {
-    FAULT(NULL_REFERENCE, "NullReference", 0x80004003, "Object reference not set to an instance of an object."),
+    FAULT(NULL_REFERENCE, "NullReference", 0x80004003,
+          "Object reference not set to an instance of an object."),
     FAULT(INDEX_OUT_OF_RANGE, "IndexOutOfRange", 0x80131508, "Index was outside the bounds of the array."),
     FAULT(OVERFLOW, "Overflow", 0x80131516, "Arithmetic operation resulted in an overflow."),
     FAULT(DIVIDE_BY_ZERO, "DivideByZero", 0x80020012, "Attempted to divide by zero."),
     FAULT(ARRAY_TYPE_MISMATCH, "ArrayTypeMismatch", 0x80131503,
           "Attempted to access an element as a type incompatible with the array."),
     FAULT(INVALID_CAST, "InvalidCast", 0x80004002, "Specified cast is not valid."),
-    FAULT(PLATFORM_NOT_SUPPORTED, "PlatformNotSupported", 0x80131539, "Operation is not supported on this platform."),
-    FAULT(OUT_OF_MEMORY, "OutOfMemory", 0x8007000E, "Insufficient memory to continue the execution of the program."),
+    FAULT(PLATFORM_NOT_SUPPORTED, "PlatformNotSupported", 0x80131539,
+          "Operation is not supported on this platform."),
+    FAULT(OUT_OF_MEMORY, "OutOfMemory", 0x8007000E,
+          "Insufficient memory to continue the execution of the program."),
     FAULT(STACK_OVERFLOW, "StackOverflow", 0x800703E9, "Operation caused a stack overflow."),
 };
 
@@ -83,7 +86,8 @@ bool vm_exception_reserve(void)
     vm_class *class = vm_corelib_class(&fault->class);
     if (!class || !vm_corelib_field(&message_field) || !vm_corelib_field(&result_field)) return false;
     obj_object *exception = make_directly(class, fault_message(fault), fault->result);
-    if (!exception || !vm_exception_trace_field(exception) || !vm_context_keep(vm_context_default(), exception))
+    if (!exception || !vm_exception_trace_field(exception) ||
+        !vm_context_keep(vm_context_default(), exception))
         return false;
     reserved = exception;
     return true;
@@ -116,7 +120,9 @@ static vm_method *message_constructor(vm_class *class)
 
 static obj_object *construct(vm_class *class, obj_string *message)
 {
-    enum { NESTING_LIMIT = 2 };
+    enum {
+        NESTING_LIMIT = 2
+    };
     static const uint32_t general_result = 0x80131501;
     static BASE_THREAD_LOCAL int nesting;
 
@@ -130,7 +136,8 @@ static obj_object *construct(vm_class *class, obj_string *message)
         return exception;
     }
     nesting++;
-    obj_object *exception = vm_construct(constructor, (vm_slot[]){{.pointer = message}, {.object = NULL}}, count);
+    obj_object *exception =
+        vm_construct(constructor, (vm_slot[]){{.pointer = message}, {.object = NULL}}, count);
     nesting--;
     if (exception && message) *(obj_string **)vm_corelib_field_in(exception, &message_field) = message;
     return exception;

@@ -37,13 +37,15 @@ static obj_array *try_entries(size_t count)
 static void publish(const vm_trace_recorder *recorder)
 {
     if (recorder->segment) BASE_STORE_RELEASE(&recorder->segment->entries, recorder->entries);
-    BASE_STORE_RELEASE(recorder->trace, recorder->segment ? &recorder->segment->header : &recorder->entries->header);
+    BASE_STORE_RELEASE(recorder->trace,
+                       recorder->segment ? &recorder->segment->header : &recorder->entries->header);
 }
 
 static bool need_segment(vm_trace_recorder *recorder)
 {
     if (!recorder->segment)
-        recorder->segment = (vm_trace_segment *)try_vector(vm_known.object_array, SEGMENT_LENGTH, sizeof(void *));
+        recorder->segment =
+            (vm_trace_segment *)try_vector(vm_known.object_array, SEGMENT_LENGTH, sizeof(void *));
     return recorder->segment != NULL;
 }
 
@@ -84,7 +86,8 @@ void vm_trace_record(vm_trace_recorder *recorder, const vm_frame *frame)
     vm_context *context = frame->method->context;
     if (context->collectible && context != recorder->last_context && !keep_context(recorder, context)) return;
 
-    /* The earlier segment may be shared, so its mark waits on this one's first entry until they are joined. */
+    /* The earlier segment may be shared, so its mark waits on this one's first entry until they are joined.
+     */
     bool marked = recorder->after_dispatch && recorder->count == 0 && recorder->segment;
     vm_trace_entry *entries = (vm_trace_entry *)recorder->entries->data;
     entries[recorder->count++] = (vm_trace_entry){frame->method, frame->il_offset, marked};
@@ -114,7 +117,8 @@ static const vm_trace_entry *take_segment(obj_object **trace, size_t *count)
 const vm_trace_entry *vm_trace_entries(obj_object *trace, size_t *count)
 {
     size_t total = 0, part_count;
-    for (obj_object *rest = trace; rest; total += part_count) take_segment(&rest, &part_count);
+    for (obj_object *rest = trace; rest; total += part_count)
+        take_segment(&rest, &part_count);
     obj_array *joined = total ? try_entries(total) : NULL;
     *count = joined ? total : 0;
     if (!joined) return NULL;
