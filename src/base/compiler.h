@@ -13,6 +13,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "Graft is little-endia
 
 #define BASE_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define BASE_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define BASE_PREFETCH(address) __builtin_prefetch(address)
 #define BASE_INLINE static inline __attribute__((always_inline, unused))
 #define BASE_NOINLINE __attribute__((noinline))
 #define BASE_COLD __attribute__((cold))

@@ -7,6 +7,8 @@ enum {
     WORD = sizeof(void *),
     PATTERN_WORDS = 64 - GC_DS_TAG_BITS, /* What one of Boehm's bitmap descriptors covers. */
     PATTERNS_PER_STEP = 8,
+    OBJECTS_PER_STEP = 4096, /* Other markers can take work only between steps. */
+    PREFETCH_DISTANCE = 16,
 };
 
 #define FIRST_WORD_BIT ((uint64_t)1 << 63)
@@ -22,6 +24,7 @@ typedef struct mark_entry {
 int gc_boehm_kinds[GC_KIND_COUNT];
 
 static unsigned pattern_procedure;
+static GC_word described; /* Boehm's descriptor for the whole of that kind. */
 
 /* The references among the words from `position` on, in an object of `words`. */
 static uint64_t pattern_at(const gc_layout *layout, size_t position, size_t words)
@@ -62,6 +65,42 @@ static struct GC_ms_entry *mark_patterns(GC_word *address, struct GC_ms_entry *t
     return (struct GC_ms_entry *)entry;
 }
 
+static struct GC_ms_entry *mark_fields(void **object, struct GC_ms_entry *top, struct GC_ms_entry *limit)
+{
+    /* A free cell starts with nothing, or with a link to a cell whose second word is zero. */
+    const char *class = object[0];
+    GC_word descriptor = class ? *(const GC_word *)(class + GC_CLASS_DESCRIPTOR_OFFSET) : 0;
+    if ((descriptor & GC_DS_TAGS) == GC_DS_PROC) return mark_patterns((GC_word *)object, top, limit, 0);
+    for (uint64_t bits = descriptor & EVERY_WORD; bits; bits &= bits - 1) {
+        void **field = object + 63 - base_trailing_zeros(bits);
+        top = GC_MARK_AND_PUSH(*field, top, limit, field);
+    }
+    return top;
+}
+
+/* Marks a described object and some of what it reaches. Boehm's own loop waits for a cache miss at each
+ * object; here objects pass from the mark stack through a queue, and are fetched while they wait in it. */
+static struct GC_ms_entry *mark_described(GC_word *address, struct GC_ms_entry *top,
+                                          struct GC_ms_entry *limit, GC_word unused BASE_UNUSED)
+{
+    const struct GC_ms_entry *bottom = top;
+    void **queue[PREFETCH_DISTANCE];
+    queue[0] = (void **)address;
+    for (size_t marked = 0, queued = 1; marked < queued;) {
+        top = mark_fields(queue[marked++ % PREFETCH_DISTANCE], top, limit);
+        mark_entry *entry = (mark_entry *)top;
+        size_t most = BASE_MIN(marked + PREFETCH_DISTANCE, (size_t)OBJECTS_PER_STEP);
+        for (; queued < most && entry > (const mark_entry *)bottom && entry->descriptor == described;
+             entry--) {
+            BASE_PREFETCH(entry->start);
+            BASE_PREFETCH(entry->start + 3); /* It may straddle two cache lines. */
+            queue[queued++ % PREFETCH_DISTANCE] = entry->start;
+        }
+        top = (struct GC_ms_entry *)entry;
+    }
+    return top;
+}
+
 bool gc_cell_has_class(void *const *cell)
 {
     return *cell && !GC_is_heap_ptr(*cell);
@@ -89,12 +128,11 @@ void gc_each_reference(void *object, void (*visit)(void *reference))
 
 bool gc_create_kinds(void)
 {
+    described = GC_MAKE_PROC(GC_new_proc(mark_described), (GC_word)0);
     /* Boehm's ready-made kinds will not do: its pointer-free one is not cleared, and its normal one skips an
      * object's last word. */
-    const GC_word in_class =
-        (GC_word)(-(GC_signed_word)GC_CLASS_DESCRIPTOR_OFFSET - GC_INDIR_PER_OBJ_BIAS) | GC_DS_PER_OBJECT;
     for (int kind = 0; kind < GC_KIND_COUNT; kind++) {
-        GC_word descriptor = kind == GC_KIND_DESCRIBED ? in_class : GC_DS_LENGTH;
+        GC_word descriptor = kind == GC_KIND_DESCRIBED ? described : GC_DS_LENGTH;
         gc_boehm_kinds[kind] = (int)GC_new_kind(GC_new_free_list(), descriptor, kind == GC_KIND_WHOLE, 1);
         /* Boehm sweeps a kind only after one ordinary allocation; filling lists does not count. */
         if (!GC_generic_malloc(GC_HEADER_SIZE, gc_boehm_kinds[kind])) return false;
