@@ -20,6 +20,8 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "Graft is little-endia
 #define BASE_UNUSED __attribute__((unused))
 #define BASE_FALLTHROUGH __attribute__((fallthrough))
 #define BASE_PRINTF(pattern, first) __attribute__((format(printf, pattern, first)))
+/* Makes a typedef a vector of `size` bytes, whose operators work on each lane. */
+#define BASE_SIMD(size) __attribute__((vector_size(size)))
 #define BASE_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define BASE_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define BASE_MAX(a, b) ((a) > (b) ? (a) : (b))

@@ -9,6 +9,9 @@
 #include "corelib/areas.def"
 #undef AREA
 
+/* The flags of a leaf that replaces IL which is right, but slow. */
+#define CORELIB_FASTER (VM_ROUTINE_REPLACES | VM_ROUTINE_LEAF)
+
 typedef struct corelib_property {
     const char *name;
     const char *value;
@@ -27,5 +30,12 @@ bool corelib_run_main(vm_method *entry_point, const char *program_path, int argu
 
 /* Raises ProcessExit, once. */
 void corelib_stop(void);
+
+/* Environment.ExitCode. A ProcessExit handler may still change it. */
+int32_t corelib_exit_code(void);
+void corelib_set_exit_code(int32_t code);
+
+/* How many bytes at their start two blocks have in common. */
+size_t corelib_common_prefix(const void *first, const void *second, size_t size);
 
 #endif

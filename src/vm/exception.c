@@ -118,6 +118,7 @@ void vm_exception_search(vm_thread *thread)
     if (overflow) limit = *recorder.trace ? 0 : OVERFLOW_TRACE_LIMIT;
     if (vm_exception_is_reserved(exception)) limit = 0;
 
+    vm_thread_open_reserve(thread);
     uintptr_t target = 0;
     bool is_first = true;
     for (vm_frame frame = {0}; !target && vm_stack_next_raw(&frame);) {
@@ -130,6 +131,7 @@ void vm_exception_search(vm_thread *thread)
         }
         target = frame.activation->kind->find_handler(&frame, exception);
     }
+    vm_thread_close_reserve(thread);
     BASE_ASSERT(target);
     vm_exception_resume(exception);
     thread->catch_target = target;

@@ -44,6 +44,9 @@ struct vm_routine {
     {                            \
         name, NULL, 0, reason    \
     }
+/* For what nothing reaches: only CoreCLR calls it, or its callers are replaced. */
+#define VM_BYPASSED(name) VM_REFUSED(name, VM_BYPASS_REASON)
+#define VM_BYPASS_REASON "it is one of CoreCLR's own helpers"
 #define VM_ROUTINES_END     \
     {                       \
         NULL, NULL, 0, NULL \

@@ -1,0 +1,152 @@
+/* Starting and stopping the class library, and running a program's entry point. */
+#include "corelib/corelib.h"
+
+#include "corelib/threading.h"
+#include "vm/exception.h"
+#include "vm/field.h"
+#include "vm/identity.h"
+#include "vm/invoke.h"
+#include "vm/known.h"
+#include "vm/name.h"
+#include "vm/object.h"
+
+#include <string.h>
+
+static const corelib_property default_properties[] = {
+    /* Nothing outside the process can listen, and it is a fifth of what a small program runs. */
+    {"System.Diagnostics.Tracing.EventSource.IsSupported", "false"},
+    /* Emitted IL would only be interpreted, which is no faster than what the library does without it. */
+    {"System.Runtime.CompilerServices.RuntimeFeature.IsDynamicCodeSupported", "false"},
+    {"Switch.System.Reflection.ForceInterpretedInvoke", "true"},
+};
+
+bool corelib_register(base_error *error)
+{
+    static const vm_routine *const areas[] = {
+#define AREA(name) corelib_##name##_routines,
+#include "corelib/areas.def"
+#undef AREA
+    };
+    for (size_t i = 0; i < BASE_COUNT(areas); i++)
+        if (!vm_routines_register(areas[i], error)) return false;
+    return true;
+}
+
+/* An array of char*, as CoreLib's start-up methods take. Each item points into a string, which that keeps
+ * alive. */
+static uint16_t **new_text_list(size_t count)
+{
+    obj_array *array = obj_vector_new(vm_known.object_array, (int64_t)count);
+    return array ? (uint16_t **)array->data : NULL;
+}
+
+static bool set_text(uint16_t **item, const char *text)
+{
+    obj_string *string = obj_string_from_utf8(text);
+    if (string) *item = string->characters;
+    return string != NULL;
+}
+
+static bool has_property(const corelib_property *properties, size_t count, const char *name)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(properties[i].name, name) == 0) return true;
+    return false;
+}
+
+static bool set_up_app_context(const corelib_property *properties, size_t count)
+{
+    static vm_corelib_name setup = VM_CORELIB_METHOD("System.AppContext", "Setup", 3);
+    size_t defaults = BASE_COUNT(default_properties), used = 0;
+    uint16_t **names = new_text_list(defaults + count);
+    uint16_t **values = names ? new_text_list(defaults + count) : NULL;
+    if (!values) return false;
+    for (size_t i = 0; i < defaults + count; i++) {
+        const corelib_property *property = i < defaults ? &default_properties[i] : &properties[i - defaults];
+        size_t later = i < defaults ? 0 : i - defaults + 1;
+        if (later < count && has_property(properties + later, count - later, property->name)) continue;
+        if (!set_text(&names[used], property->name) || !set_text(&values[used], property->value)) return false;
+        used++;
+    }
+    vm_method *method = vm_corelib_method(&setup);
+    vm_slot arguments[] = {{.pointer = names}, {.pointer = values}, {.u8 = used}};
+    return method && vm_invoke(method, arguments, BASE_COUNT(arguments), NULL);
+}
+
+static bool set_empty_string(base_error *error)
+{
+    vm_field *field = vm_class_find_field(vm_known.string, "Empty", error);
+    obj_string **address = field ? vm_field_static_address(field, error) : NULL;
+    if (!address) return false;
+    *address = obj_string_intern(vm_context_default(), "", 0);
+    return *address || base_fail_out_of_memory(error);
+}
+
+bool corelib_start(const corelib_property *properties, size_t count, base_error *error)
+{
+    if (!set_empty_string(error)) return false;
+    corelib_enable_finalizers();
+    if (vm_exception_reserve() && set_up_app_context(properties, count)) return true;
+    obj_object *exception = vm_exception_take();
+    if (!exception) return base_fail_out_of_memory(error);
+    base_text text = {0};
+    vm_exception_print(&text, exception);
+    base_fail(error, BASE_ERROR_INVALID_OPERATION, "the class library failed to start: %s", base_text_string(&text));
+    base_text_free(&text);
+    return false;
+}
+
+/* Sets Environment.GetCommandLineArgs, and gives Main's arguments. */
+static bool set_command_line(const char *program_path, int count, const char *const *arguments, vm_slot *result)
+{
+    static vm_corelib_name initialize = VM_CORELIB_METHOD("System.Environment", "InitializeCommandLineArgs", 3);
+    uint16_t **texts = new_text_list((size_t)count + 1);
+    if (!texts || !set_text(&texts[count], program_path)) return false;
+    for (int i = 0; i < count; i++)
+        if (!set_text(&texts[i], arguments[i])) return false;
+    vm_method *method = vm_corelib_method(&initialize);
+    vm_slot slots[] = {{.pointer = texts[count]}, {.i8 = count}, {.pointer = texts}};
+    return method && vm_invoke(method, slots, BASE_COUNT(slots), result);
+}
+
+static const vm_signature *entry_signature(vm_method *method, base_error *error)
+{
+    const vm_signature *signature = vm_method_signature(method, error);
+    if (!signature || !vm_class_load(method->owner, error)) return NULL;
+    const vm_class *result = signature->result;
+    const vm_class *parameter = signature->count == 1 ? signature->parameters[0] : NULL;
+    bool takes_strings = parameter && parameter->kind == VM_CLASS_VECTOR && parameter->element == vm_known.string;
+    bool gives_status = result == vm_known.int32 || result == vm_known.uint32;
+    if (!signature->has_this && !vm_method_is_open(method) && (!signature->count || takes_strings) &&
+        (result == vm_known.void_type || gives_status))
+        return signature;
+    base_fail(error, BASE_ERROR_BAD_IMAGE, "%s cannot be an entry point: it is not a static method like Main",
+              vm_method_name(method).text);
+    return NULL;
+}
+
+bool corelib_run_main(vm_method *entry_point, const char *program_path, int argument_count,
+                      const char *const *arguments, int *status)
+{
+    base_error error;
+    const vm_signature *signature = entry_signature(entry_point, &error);
+    if (!signature) return vm_throw_error(&error);
+    vm_slot strings, result;
+    if (!set_command_line(program_path, argument_count, arguments, &strings) ||
+        !vm_invoke_outermost(entry_point, &strings, signature->count, &result))
+        return false;
+    if (signature->result != vm_known.void_type) corelib_set_exit_code(result.i4);
+    vm_identity_await_foreground();
+    *status = corelib_exit_code();
+    return true;
+}
+
+void corelib_stop(void)
+{
+    static vm_corelib_name on_exit = VM_CORELIB_METHOD("System.AppContext", "OnProcessExit", 0);
+    static bool stopped;
+    if (BASE_EXCHANGE(&stopped, true)) return;
+    vm_method *method = vm_corelib_method(&on_exit);
+    if (method) vm_invoke_outermost(method, NULL, 0, NULL);
+    vm_exception_take();
+}

@@ -1,0 +1,69 @@
+/* Debuggers, event tracing and the JIT's counters. Graft has none of them, so these answer as .NET does when
+ * nothing is attached or listening, and refuse to start a session. */
+#include "corelib/corelib.h"
+
+/* They stand in for functions of any parameters, which every supported calling convention allows. */
+static void ignore(void)
+{
+}
+
+static int64_t none(void)
+{
+    return 0;
+}
+
+#define IGNORED(name) VM_ROUTINE(name, ignore, VM_ROUTINE_LEAF)
+#define NONE(name) VM_ROUTINE(name, none, VM_ROUTINE_LEAF)
+#define NO_SESSIONS(name) VM_REFUSED("EventPipeInternal_" name, "Graft has no event pipe")
+#define NO_ABORTS(name) VM_REFUSED(name, "Graft cannot abort a thread")
+
+const vm_routine corelib_diagnostics_routines[] = {
+    IGNORED("DebugDebugger_Break"),
+    IGNORED("DebugDebugger_CustomNotification"),
+    IGNORED("DebugDebugger_Log"),
+    NONE("DebugDebugger_IsLoggingHelper"),
+    NONE("DebugDebugger_IsManagedDebuggerAttached"),
+    NONE("DebugDebugger_Launch"),
+
+    NONE("System.Runtime.JitInfo::GetCompilationTimeInTicks"),
+    NONE("System.Runtime.JitInfo::GetCompiledILBytes"),
+    NONE("System.Runtime.JitInfo::GetCompiledMethodCount"),
+
+    NONE("AssemblyNative_IsApplyUpdateSupported"),
+    VM_REFUSED("AssemblyNative_ApplyUpdate", "Graft takes a whole rebuilt DLL, through Graft.HotUpdate.Apply"),
+    NO_ABORTS("ThreadNative_Abort"),
+    NO_ABORTS("ThreadNative_ResetAbort"),
+
+    NONE("EventPipeInternal_CreateProvider"),
+    NONE("EventPipeInternal_DefineEvent"),
+    NONE("EventPipeInternal_EventActivityIdControl"),
+    NONE("EventPipeInternal_GetProvider"),
+    IGNORED("EventPipeInternal_DeleteProvider"),
+    IGNORED("EventPipeInternal_WriteEventData"),
+    NO_SESSIONS("Disable"),
+    NO_SESSIONS("Enable"),
+    NO_SESSIONS("GetNextEvent"),
+    NO_SESSIONS("GetSessionInfo"),
+    NO_SESSIONS("SignalSession"),
+    NO_SESSIONS("WaitForSessionSignal"),
+    NONE("EventSource_GetClrConfig"),
+    NONE("IsEventSourceLoggingEnabled"),
+    IGNORED("LogEventSource"),
+    IGNORED("NativeRuntimeEventSource_LogContentionLockCreated"),
+    IGNORED("NativeRuntimeEventSource_LogContentionStart"),
+    IGNORED("NativeRuntimeEventSource_LogContentionStop"),
+    IGNORED("NativeRuntimeEventSource_LogThreadPoolIODequeue"),
+    IGNORED("NativeRuntimeEventSource_LogThreadPoolIOEnqueue"),
+    IGNORED("NativeRuntimeEventSource_LogThreadPoolIOPack"),
+    IGNORED("NativeRuntimeEventSource_LogThreadPoolMinMaxThreads"),
+    IGNORED("NativeRuntimeEventSource_LogThreadPoolWorkerThreadAdjustmentAdjustment"),
+    IGNORED("NativeRuntimeEventSource_LogThreadPoolWorkerThreadAdjustmentSample"),
+    IGNORED("NativeRuntimeEventSource_LogThreadPoolWorkerThreadAdjustmentStats"),
+    IGNORED("NativeRuntimeEventSource_LogThreadPoolWorkerThreadStart"),
+    IGNORED("NativeRuntimeEventSource_LogThreadPoolWorkerThreadStop"),
+    IGNORED("NativeRuntimeEventSource_LogThreadPoolWorkerThreadWait"),
+    IGNORED("NativeRuntimeEventSource_LogThreadPoolWorkingThreadCount"),
+    IGNORED("NativeRuntimeEventSource_LogWaitHandleWaitStart"),
+    IGNORED("NativeRuntimeEventSource_LogWaitHandleWaitStop"),
+    VM_ROUTINES_END,
+};

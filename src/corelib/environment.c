@@ -1,0 +1,107 @@
+/* System.Environment, and finding out whether ICU is installed. */
+#include "base/system.h"
+#include "corelib/corelib.h"
+#include "corelib/qcall.h"
+#include "vm/exception.h"
+#include "vm/field.h"
+#include "vm/hooks.h"
+#include "vm/invoke.h"
+#include "vm/known.h"
+#include "vm/name.h"
+
+enum {
+    ABORT_STATUS = 134 /* What a shell reports for .NET, which ends with SIGABRT. */
+};
+
+static int32_t exit_code;
+
+int32_t corelib_exit_code(void)
+{
+    return BASE_LOAD_RELAXED(&exit_code);
+}
+
+void corelib_set_exit_code(int32_t code)
+{
+    BASE_STORE_RELAXED(&exit_code, code);
+}
+
+static void request_exit(int status, const char *caller)
+{
+    vm_hooks.exit_requested(status);
+    vm_throw_new("System.OperationCanceledException", "%s was called with status %d, but the host keeps running.",
+                 caller, status);
+}
+
+static void exit_process(int32_t code)
+{
+    corelib_set_exit_code(code);
+    request_exit(code, "Environment.Exit");
+}
+
+static void append_line(base_text *text, const uint16_t *line)
+{
+    size_t length = 0;
+    while (line && line[length]) length++;
+    if (!length) return;
+    base_text_append_char(text, '\n');
+    base_text_append_utf16(text, line, length);
+}
+
+static void fail_fast(void *caller_mark, const uint16_t *message, corelib_object_slot exception,
+                      const uint16_t *source)
+{
+    (void)caller_mark;
+    base_text text = {0};
+    base_text_append(&text, "Process terminated.");
+    append_line(&text, source);
+    append_line(&text, message);
+    for (vm_frame frame = {0}; vm_stack_next(&frame);) {
+        base_text_append(&text, "\n   at ");
+        vm_method_print(&text, frame.method);
+    }
+    if (*exception) {
+        base_text_append_char(&text, '\n');
+        vm_exception_print(&text, *exception);
+    }
+    vm_hooks.log(VM_LOG_ERROR, base_text_string(&text));
+    base_text_free(&text);
+    request_exit(ABORT_STATUS, "Environment.FailFast");
+}
+
+static int32_t current_thread_id(void)
+{
+    return (int32_t)vm_thread_current()->id;
+}
+
+/* CoreLib ends the process if ICU is missing. This runs within the static constructor that decides on
+ * invariant globalization, in time to turn that on instead. */
+static int32_t load_icu(void)
+{
+    static vm_corelib_name load = VM_CORELIB_METHOD("Interop+Globalization", "LoadICU", 0);
+    static vm_corelib_name invariant =
+        VM_CORELIB_FIELD("System.Globalization.GlobalizationMode+Settings", "<Invariant>k__BackingField");
+    vm_method *method = vm_corelib_method(&load);
+    vm_slot loaded;
+    if (method && vm_invoke(method, NULL, 0, &loaded) && loaded.i4) return true;
+    vm_exception_take();
+
+    base_error error;
+    vm_field *field = vm_corelib_field(&invariant);
+    if (!field) return false;
+    bool *is_invariant = vm_field_static_address(field, &error);
+    if (!is_invariant) return vm_throw_error(&error);
+    *is_invariant = true;
+    vm_log(VM_LOG_INFORMATION, "ICU was not found, so every culture behaves as the invariant one");
+    return true;
+}
+
+const vm_routine corelib_environment_routines[] = {
+    VM_ROUTINE("System.Environment::get_CurrentManagedThreadId", current_thread_id, VM_ROUTINE_LEAF),
+    VM_ROUTINE("System.Environment::get_ExitCode", corelib_exit_code, VM_ROUTINE_LEAF),
+    VM_ROUTINE("System.Environment::set_ExitCode", corelib_set_exit_code, VM_ROUTINE_LEAF),
+    VM_ROUTINE("Environment_Exit", exit_process, 0),
+    VM_ROUTINE("Environment_FailFast", fail_fast, 0),
+    VM_ROUTINE("Environment_GetProcessorCount", base_processor_count, VM_ROUTINE_LEAF),
+    VM_ROUTINE("System.Globalization.GlobalizationMode::LoadICU", load_icu, VM_ROUTINE_REPLACES),
+    VM_ROUTINES_END,
+};

@@ -1,0 +1,36 @@
+/* What only CoreCLR's JIT and the code that it generates call. Graft casts, dispatches, initializes and
+ * unwinds by its own means. */
+#include "corelib/corelib.h"
+
+const vm_routine corelib_unused_routines[] = {
+    VM_BYPASSED("AppendExceptionStackFrame"),
+    VM_BYPASSED("Array_CreateInstanceMDArray"),
+    VM_BYPASSED("CallFilterFunclet"),
+    VM_BYPASSED("Delegate_AdjustTarget"),
+    VM_BYPASSED("Delegate_Construct"),
+    VM_BYPASSED("Delegate_InitializeVirtualCallStub"),
+    VM_BYPASSED("EHEnumInitFromStackFrameIterator"),
+    VM_BYPASSED("EHEnumNext"),
+    VM_BYPASSED("ExceptionNative_ThrowAmbiguousResolutionException"),
+    VM_BYPASSED("ExceptionNative_ThrowClassAccessException"),
+    VM_BYPASSED("ExceptionNative_ThrowEntryPointNotFoundException"),
+    VM_BYPASSED("ExceptionNative_ThrowFieldAccessException"),
+    VM_BYPASSED("ExceptionNative_ThrowMethodAccessException"),
+    VM_BYPASSED("GenericHandleWorker"),
+    VM_BYPASSED("GetThreadStaticsByIndex"),
+    VM_BYPASSED("GetThreadStaticsByMethodTable"),
+    VM_BYPASSED("InitClassHelper"),
+    VM_BYPASSED("ResolveVirtualFunctionPointer"),
+    VM_BYPASSED("SfiInit"),
+    VM_BYPASSED("SfiNext"),
+    VM_BYPASSED("String_StrCns"),
+    VM_BYPASSED("System.Runtime.CompilerServices.CastHelpers::WriteBarrier"),
+    VM_BYPASSED("System.Runtime.CompilerServices.MethodTable::GetMethodTableMatchingParentClass"),
+    VM_BYPASSED("System.Runtime.CompilerServices.RuntimeHelpers::GetTailCallArgBuffer"),
+    VM_BYPASSED("System.Runtime.CompilerServices.RuntimeHelpers::GetTailCallInfo"),
+    VM_BYPASSED("TailCallHelp_AllocTailCallArgBufferInternal"),
+    VM_BYPASSED("VersionResilientHashCode_TypeHashCode"),
+    VM_BYPASSED("X86BaseCpuId"),
+    VM_REFUSED("System.Runtime.CompilerServices.MethodTable::GetLoaderAllocatorHandle", "it serves runtime-async methods, a preview in .NET 10"),
+    VM_ROUTINES_END,
+};
