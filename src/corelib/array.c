@@ -20,7 +20,8 @@ static const char *element_refusal(const vm_class *element)
 }
 
 static void create_instance(const corelib_type_argument *type, uint32_t rank, const int32_t *lengths,
-                            const int32_t *lower_bounds, corelib_bool is_array_type, corelib_object_slot result)
+                            const int32_t *lower_bounds, corelib_bool is_array_type,
+                            corelib_object_slot result)
 {
     vm_class *class = corelib_class_of(type);
     const char *refusal = element_refusal(is_array_type ? class->element : class);

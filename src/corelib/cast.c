@@ -22,7 +22,11 @@ static corelib_bool can_cast_to(uintptr_t from, uintptr_t to)
 /* CoreLib's CastResult. Its cache is one that only CoreCLR fills. */
 static int32_t try_can_cast_to(uintptr_t from, uintptr_t to)
 {
-    enum { CANNOT_CAST, CAN_CAST, ASK_AGAIN };
+    enum {
+        CANNOT_CAST,
+        CAN_CAST,
+        ASK_AGAIN
+    };
     if (from == to) return CAN_CAST;
     /* The answer for Nullable depends on who is asking. */
     if (vm_class_is(vm_class_from_handle(to), VM_CLASS_NULLABLE)) return ASK_AGAIN;
@@ -38,7 +42,8 @@ static void throw_invalid_cast(uintptr_t from, uintptr_t to)
 static int32_t element_type_of(uintptr_t type)
 {
     const vm_class *class = vm_class_from_handle(type);
-    if (class->kind > VM_CLASS_INSTANCE || vm_class_is(class, VM_CLASS_PRIMITIVE) || class->storage == VM_STORAGE_VOID)
+    if (class->kind > VM_CLASS_INSTANCE || vm_class_is(class, VM_CLASS_PRIMITIVE) ||
+        class->storage == VM_STORAGE_VOID)
         return class->element_type;
     return vm_class_is(class, VM_CLASS_VALUE_TYPE) ? META_ELEMENT_VALUETYPE : META_ELEMENT_CLASS;
 }
@@ -56,7 +61,8 @@ const vm_routine corelib_cast_routines[] = {
     VM_ROUTINE(CAST_HELPERS "IsInstanceOfAny", is_instance, VM_ROUTINE_REPLACES),
     VM_ROUTINE(CAST_HELPERS "ChkCastAny", check_cast, VM_ROUTINE_REPLACES),
     VM_ROUTINE(CAST_HELPERS "Box", box, VM_ROUTINE_REPLACES),
-    VM_ROUTINE("System.Runtime.CompilerServices.TypeHandle::TryCanCastTo", try_can_cast_to, VM_ROUTINE_REPLACES),
+    VM_ROUTINE("System.Runtime.CompilerServices.TypeHandle::TryCanCastTo", try_can_cast_to,
+               VM_ROUTINE_REPLACES),
     VM_ROUTINE("TypeHandle_CanCastTo_NoCacheLookup", can_cast_to, 0),
     VM_ROUTINE("TypeHandle_GetCorElementType", element_type_of, VM_ROUTINE_PURE | VM_ROUTINE_LEAF),
     VM_ROUTINE("ThrowInvalidCastException", throw_invalid_cast, 0),

@@ -65,7 +65,8 @@ static bool set_up_app_context(const corelib_property *properties, size_t count)
         const corelib_property *property = i < defaults ? &default_properties[i] : &properties[i - defaults];
         size_t later = i < defaults ? 0 : i - defaults + 1;
         if (later < count && has_property(properties + later, count - later, property->name)) continue;
-        if (!set_text(&names[used], property->name) || !set_text(&values[used], property->value)) return false;
+        if (!set_text(&names[used], property->name) || !set_text(&values[used], property->value))
+            return false;
         used++;
     }
     vm_method *method = vm_corelib_method(&setup);
@@ -91,15 +92,18 @@ bool corelib_start(const corelib_property *properties, size_t count, base_error 
     if (!exception) return base_fail_out_of_memory(error);
     base_text text = {0};
     vm_exception_print(&text, exception);
-    base_fail(error, BASE_ERROR_INVALID_OPERATION, "the class library failed to start: %s", base_text_string(&text));
+    base_fail(error, BASE_ERROR_INVALID_OPERATION, "the class library failed to start: %s",
+              base_text_string(&text));
     base_text_free(&text);
     return false;
 }
 
 /* Sets Environment.GetCommandLineArgs, and gives Main's arguments. */
-static bool set_command_line(const char *program_path, int count, const char *const *arguments, vm_slot *result)
+static bool set_command_line(const char *program_path, int count, const char *const *arguments,
+                             vm_slot *result)
 {
-    static vm_corelib_name initialize = VM_CORELIB_METHOD("System.Environment", "InitializeCommandLineArgs", 3);
+    static vm_corelib_name initialize =
+        VM_CORELIB_METHOD("System.Environment", "InitializeCommandLineArgs", 3);
     uint16_t **texts = new_text_list((size_t)count + 1);
     if (!texts || !set_text(&texts[count], program_path)) return false;
     for (int i = 0; i < count; i++)
@@ -115,7 +119,8 @@ static const vm_signature *entry_signature(vm_method *method, base_error *error)
     if (!signature || !vm_class_load(method->owner, error)) return NULL;
     const vm_class *result = signature->result;
     const vm_class *parameter = signature->count == 1 ? signature->parameters[0] : NULL;
-    bool takes_strings = parameter && parameter->kind == VM_CLASS_VECTOR && parameter->element == vm_known.string;
+    bool takes_strings =
+        parameter && parameter->kind == VM_CLASS_VECTOR && parameter->element == vm_known.string;
     bool gives_status = result == vm_known.int32 || result == vm_known.uint32;
     if (!signature->has_this && !vm_method_is_open(method) && (!signature->count || takes_strings) &&
         (result == vm_known.void_type || gives_status))

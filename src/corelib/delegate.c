@@ -28,7 +28,8 @@ static vm_method *target_method(const obj_object *object)
 {
     const obj_delegate *delegate = (const obj_delegate *)object;
     vm_method *method = delegate->method;
-    if (method->kind == VM_METHOD_OPEN_STATIC || method->kind == VM_METHOD_OPEN_VIRTUAL) method = delegate->auxiliary;
+    if (method->kind == VM_METHOD_OPEN_STATIC || method->kind == VM_METHOD_OPEN_VIRTUAL)
+        method = delegate->auxiliary;
     return vm_method_is_adapter(method) ? method->target : method;
 }
 

@@ -30,7 +30,8 @@ const vm_routine corelib_diagnostics_routines[] = {
     NONE("System.Runtime.JitInfo::GetCompiledMethodCount"),
 
     NONE("AssemblyNative_IsApplyUpdateSupported"),
-    VM_REFUSED("AssemblyNative_ApplyUpdate", "Graft takes a whole rebuilt DLL, through Graft.HotUpdate.Apply"),
+    VM_REFUSED("AssemblyNative_ApplyUpdate",
+               "Graft takes a whole rebuilt DLL, through Graft.HotUpdate.Apply"),
     NO_ABORTS("ThreadNative_Abort"),
     NO_ABORTS("ThreadNative_ResetAbort"),
 

@@ -28,20 +28,22 @@ void corelib_set_exit_code(int32_t code)
 static void request_exit(int status, const char *caller)
 {
     vm_hooks.exit_requested(status);
-    vm_throw_new("System.OperationCanceledException", "%s was called with status %d, but the host keeps running.",
-                 caller, status);
+    vm_throw_new("System.OperationCanceledException",
+                 "%s was called with status %d, but the host keeps running.", caller, status);
 }
 
 static void exit_process(int32_t code)
 {
     corelib_set_exit_code(code);
-    request_exit(code, "Environment.Exit");
+    corelib_stop();
+    request_exit(corelib_exit_code(), "Environment.Exit");
 }
 
 static void append_line(base_text *text, const uint16_t *line)
 {
     size_t length = 0;
-    while (line && line[length]) length++;
+    while (line && line[length])
+        length++;
     if (!length) return;
     base_text_append_char(text, '\n');
     base_text_append_utf16(text, line, length);

@@ -15,8 +15,9 @@ static void sin_cosf(float angle, float *sine, float *cosine)
     *cosine = cosf(angle);
 }
 
-#define BOTH(name, of_double, of_single, function, flags) \
-    VM_ROUTINE("System.Math::" name of_double, function, flags), VM_ROUTINE("System.MathF::" name of_single, function##f, flags)
+#define BOTH(name, of_double, of_single, function, flags)        \
+    VM_ROUTINE("System.Math::" name of_double, function, flags), \
+        VM_ROUTINE("System.MathF::" name of_single, function##f, flags)
 #define PURE (VM_ROUTINE_PURE | VM_ROUTINE_LEAF)
 #define UNARY(name, function) BOTH(name, "(Double)", "(Single)", function, PURE)
 

@@ -27,7 +27,8 @@ static void clear(void *destination, size_t size)
 
 static void clear_references(volatile uintptr_t *words, size_t count)
 {
-    for (size_t i = 0; i < count; i++) words[i] = 0;
+    for (size_t i = 0; i < count; i++)
+        words[i] = 0;
 }
 
 static bool sequence_equal(const void *first, const void *second, size_t size)
@@ -43,11 +44,13 @@ size_t corelib_common_prefix(const void *first, const void *second, size_t size)
         uint64_t difference = base_read64(left + done) ^ base_read64(right + done);
         if (difference) return done + base_trailing_zeros(difference) / 8;
     }
-    while (done < size && left[done] == right[done]) done++;
+    while (done < size && left[done] == right[done])
+        done++;
     return done;
 }
 
-static int32_t compare_bytes(const uint8_t *first, int32_t first_length, const uint8_t *second, int32_t second_length)
+static int32_t compare_bytes(const uint8_t *first, int32_t first_length, const uint8_t *second,
+                             int32_t second_length)
 {
     size_t shared = (size_t)BASE_MIN(first_length, second_length);
     size_t same = corelib_common_prefix(first, second, shared);

@@ -42,8 +42,10 @@ static vm_class *first_argument(const vm_class *class)
 static bool overrides_stream_pair(vm_class *class, bool reading, bool *overrides)
 {
     static vm_corelib_name pairs[2][2] = {
-        {VM_CORELIB_METHOD("System.IO.Stream", "BeginWrite", 5), VM_CORELIB_METHOD("System.IO.Stream", "EndWrite", 1)},
-        {VM_CORELIB_METHOD("System.IO.Stream", "BeginRead", 5), VM_CORELIB_METHOD("System.IO.Stream", "EndRead", 1)},
+        {VM_CORELIB_METHOD("System.IO.Stream", "BeginWrite", 5),
+         VM_CORELIB_METHOD("System.IO.Stream", "EndWrite", 1)},
+        {VM_CORELIB_METHOD("System.IO.Stream", "BeginRead", 5),
+         VM_CORELIB_METHOD("System.IO.Stream", "EndRead", 1)},
     };
     *overrides = false;
     for (size_t i = 0; i < 2; i++) {
@@ -59,9 +61,14 @@ static bool overrides_stream_pair(vm_class *class, bool reading, bool *overrides
 
 static corelib_bool stream_has_overridden(vm_class *class, corelib_bool reading)
 {
-    enum { CHECKED = 0x400, READS = 0x800, WRITES = 0x1000 };
+    enum {
+        CHECKED = 0x400,
+        READS = 0x800,
+        WRITES = 0x1000
+    };
     bool reads, writes;
-    if (!overrides_stream_pair(class, true, &reads) || !overrides_stream_pair(class, false, &writes)) return false;
+    if (!overrides_stream_pair(class, true, &reads) || !overrides_stream_pair(class, false, &writes))
+        return false;
     BASE_FETCH_OR(&class->auxiliary->flags, CHECKED | (reads ? READS : 0) | (writes ? WRITES : 0));
     return reading ? reads : writes;
 }
@@ -76,8 +83,10 @@ const vm_routine corelib_object_routines[] = {
     VM_BYPASSED("ObjectNative_GetHashCodeSlow"),
     VM_ROUTINE(HELPERS "TryGetHashCode", try_hash_code, VM_ROUTINE_LEAF),
     VM_ROUTINE(HELPERS "ContentEquals", content_equals, VM_ROUTINE_LEAF),
-    VM_ROUTINE(METHOD_TABLE "GetNumInstanceFieldBytes", instance_field_bytes, VM_ROUTINE_PURE | VM_ROUTINE_LEAF),
-    VM_ROUTINE(METHOD_TABLE "GetPrimitiveCorElementType", primitive_element_type, VM_ROUTINE_PURE | VM_ROUTINE_LEAF),
+    VM_ROUTINE(METHOD_TABLE "GetNumInstanceFieldBytes", instance_field_bytes,
+               VM_ROUTINE_PURE | VM_ROUTINE_LEAF),
+    VM_ROUTINE(METHOD_TABLE "GetPrimitiveCorElementType", primitive_element_type,
+               VM_ROUTINE_PURE | VM_ROUTINE_LEAF),
     VM_ROUTINE(METHOD_TABLE "InstantiationArg0", first_argument, VM_ROUTINE_PURE | VM_ROUTINE_LEAF),
     VM_ROUTINE("Stream_HasOverriddenSlow", stream_has_overridden, 0),
     VM_ROUTINES_END,

@@ -26,7 +26,8 @@ static void compile_method(vm_method *method)
 static const vm_class_list *list_of_handles(const uintptr_t *handles, uint32_t count, base_error *error)
 {
     vm_class *classes[count];
-    for (uint32_t i = 0; i < count; i++) classes[i] = vm_class_from_handle(handles[i]);
+    for (uint32_t i = 0; i < count; i++)
+        classes[i] = vm_class_from_handle(handles[i]);
     return vm_class_list_of(classes, count, error);
 }
 
@@ -36,7 +37,8 @@ static vm_method *instantiate(vm_method *method, const uintptr_t *handles, uint3
     uint32_t for_class = method->owner->arguments ? method->owner->arguments->count : 0;
     uint32_t for_method = method->arguments ? method->arguments->count : 0;
     bool valid = count == for_class + for_method;
-    for (uint32_t i = 0; i < count; i++) valid &= handles[i] != 0;
+    for (uint32_t i = 0; i < count; i++)
+        valid &= handles[i] != 0;
     if (!valid) {
         base_fail(error, BASE_ERROR_ARGUMENT, "The given generic instantiation was invalid.");
         return NULL;
@@ -87,7 +89,9 @@ static void *allocate_type_memory(const corelib_type_argument *type, uint32_t si
 
 static bool has_sufficient_stack(void)
 {
-    enum { SUFFICIENT = 128 * 1024 }; /* As in .NET. */
+    enum {
+        SUFFICIENT = 128 * 1024
+    }; /* As in .NET. */
     return vm_thread_stack_room(vm_thread_current()) > SUFFICIENT;
 }
 

@@ -39,34 +39,34 @@ BASE_INLINE unsigned marked_byte(block_mask mask, bool last)
 #define ROW(name, function) VM_ROUTINE("System.SpanHelpers::" name, function, CORELIB_FASTER)
 
 /* `any` is how the plain search spells it, and `kind` ends the names. */
-#define FOUR_WAYS(any, kind, instance, function)                      \
-    ROW("IndexOf" any kind instance, first_##function),               \
-        ROW("IndexOfAnyExcept" kind instance, first_not_##function),  \
-        ROW("LastIndexOf" any kind instance, last_##function),        \
+#define FOUR_WAYS(any, kind, instance, function)                     \
+    ROW("IndexOf" any kind instance, first_##function),              \
+        ROW("IndexOfAnyExcept" kind instance, first_not_##function), \
+        ROW("LastIndexOf" any kind instance, last_##function),       \
         ROW("LastIndexOfAnyExcept" kind instance, last_not_##function)
 
 /* What SearchValues calls. */
-#define NON_PACKED(name, type, parameters, function)                                     \
+#define NON_PACKED(name, type, parameters, function)                              \
     ROW("NonPacked" name "<" type ",DontNegate`1>" parameters, first_##function), \
         ROW("NonPacked" name "<" type ",Negate`1>" parameters, first_not_##function)
 
-#define INTEGER_ROWS(bits, type, unsigned_type)                                                   \
-    FOUR_WAYS("", "ValueType", "<" type ">(T&,T,Int32)", one_##bits),                             \
-        FOUR_WAYS("Any", "InRangeUnsignedNumber", "<" unsigned_type ">", between_##bits),         \
+#define INTEGER_ROWS(bits, type, unsigned_type)                                           \
+    FOUR_WAYS("", "ValueType", "<" type ">(T&,T,Int32)", one_##bits),                     \
+        FOUR_WAYS("Any", "InRangeUnsignedNumber", "<" unsigned_type ">", between_##bits), \
         ROW("ContainsValueType<" type ">", contains_##bits), ROW("CountValueType<" type ">", count_##bits)
 
-#define TEXT_ROWS(bits, type, character)                                                     \
-    FOUR_WAYS("Any", "ValueType", "<" type ">(T&,T,T,Int32)", two_##bits),                   \
-        FOUR_WAYS("Any", "ValueType", "<" type ">(T&,T,T,T,Int32)", three_##bits),           \
-        FOUR_WAYS("Any", "ValueType", "<" type ">(T&,T,T,T,T,Int32)", four_##bits),          \
-        FOUR_WAYS("Any", "ValueType", "<" type ">(T&,T,T,T,T,T,Int32)", five_##bits),        \
-        NON_PACKED("IndexOfValueType", type, "", one_##bits),                                \
-        NON_PACKED("IndexOfAnyValueType", type, "(TValue&,TValue,TValue,Int32)", two_##bits), \
+#define TEXT_ROWS(bits, type, character)                                                               \
+    FOUR_WAYS("Any", "ValueType", "<" type ">(T&,T,T,Int32)", two_##bits),                             \
+        FOUR_WAYS("Any", "ValueType", "<" type ">(T&,T,T,T,Int32)", three_##bits),                     \
+        FOUR_WAYS("Any", "ValueType", "<" type ">(T&,T,T,T,T,Int32)", four_##bits),                    \
+        FOUR_WAYS("Any", "ValueType", "<" type ">(T&,T,T,T,T,T,Int32)", five_##bits),                  \
+        NON_PACKED("IndexOfValueType", type, "", one_##bits),                                          \
+        NON_PACKED("IndexOfAnyValueType", type, "(TValue&,TValue,TValue,Int32)", two_##bits),          \
         NON_PACKED("IndexOfAnyValueType", type, "(TValue&,TValue,TValue,TValue,Int32)", three_##bits), \
-        ROW("IndexOf(" character "&,Int32," character "&,Int32)", first_run_##bits),         \
+        ROW("IndexOf(" character "&,Int32," character "&,Int32)", first_run_##bits),                   \
         ROW("LastIndexOf(" character "&,Int32," character "&,Int32)", last_run_##bits)
 
-#define ELEMENT_ROWS(bits, type)                                                              \
+#define ELEMENT_ROWS(bits, type)                                                           \
     ROW("Fill<" type ">", fill_##bits), ROW("ReplaceValueType<" type ">", replace_##bits), \
         ROW("Reverse(" type "&,UIntPtr)", reverse_##bits)
 

@@ -7,22 +7,24 @@
 #include "vm/known.h"
 #include "vm/method.h"
 
+obj_object *corelib_assembly_object(vm_assembly *assembly);
+
 /* StackFrameHelper has an array for each fact about a frame: our name, the element's type, its field. */
-#define COLUMNS(X)                                                       \
-    X(method, vm_method *, rgMethodHandle)                               \
-    X(native_offset, uint32_t, rgiOffset)                                \
-    X(il_offset, uint32_t, rgiILOffset)                                  \
+#define COLUMNS(X)                                                          \
+    X(method, vm_method *, rgMethodHandle)                                  \
+    X(native_offset, uint32_t, rgiOffset)                                   \
+    X(il_offset, uint32_t, rgiILOffset)                                     \
     X(ends_earlier_trace, bool, rgiLastFrameFromForeignExceptionStackTrace) \
-    X(token, meta_token, rgiMethodToken)                                 \
-    X(assembly, obj_object *, rgAssembly)                                \
-    X(path, obj_string *, rgAssemblyPath)                                \
-    X(image, const void *, rgLoadedPeAddress)                            \
-    X(image_size, uint32_t, rgiLoadedPeSize)                             \
-    X(is_file_layout, bool, rgiIsFileLayout)                             \
-    X(symbols, const void *, rgInMemoryPdbAddress)                       \
-    X(symbols_size, uint32_t, rgiInMemoryPdbSize)                        \
-    X(file, obj_string *, rgFilename)                                    \
-    X(line, int32_t, rgiLineNumber)                                      \
+    X(token, meta_token, rgiMethodToken)                                    \
+    X(assembly, obj_object *, rgAssembly)                                   \
+    X(path, obj_string *, rgAssemblyPath)                                   \
+    X(image, const void *, rgLoadedPeAddress)                               \
+    X(image_size, uint32_t, rgiLoadedPeSize)                                \
+    X(is_file_layout, bool, rgiIsFileLayout)                                \
+    X(symbols, const void *, rgInMemoryPdbAddress)                          \
+    X(symbols_size, uint32_t, rgiInMemoryPdbSize)                           \
+    X(file, obj_string *, rgFilename)                                       \
+    X(line, int32_t, rgiLineNumber)                                         \
     X(column, int32_t, rgiColumnNumber)
 
 typedef struct columns {
@@ -50,9 +52,9 @@ static void *new_column(obj_object *helper, vm_corelib_name *name, size_t count)
 
 static bool new_columns(obj_object *helper, size_t count, columns *result)
 {
-#define X(name, type, field)                                \
+#define X(name, type, field)                             \
     static vm_corelib_name field = HELPER_FIELD(#field); \
-    result->name = new_column(helper, &field, count);       \
+    result->name = new_column(helper, &field, count);    \
     if (!result->name) return false;
     COLUMNS(X)
 #undef X
@@ -81,7 +83,8 @@ static obj_object *current_trace(void)
 {
     obj_object *trace = NULL;
     vm_trace_recorder recorder = {.trace = &trace};
-    for (vm_frame frame = {0}; vm_stack_next(&frame);) vm_trace_record(&recorder, &frame);
+    for (vm_frame frame = {0}; vm_stack_next(&frame);)
+        vm_trace_record(&recorder, &frame);
     return trace;
 }
 

@@ -41,7 +41,8 @@ static int32_t compare_strings(const obj_string *first, const obj_string *second
 static int32_t terminated_length(const uint16_t *characters)
 {
     int32_t length = 0;
-    while (length < INT32_MAX && characters[length]) length++;
+    while (length < INT32_MAX && characters[length])
+        length++;
     return length;
 }
 
@@ -81,9 +82,11 @@ BASE_INLINE void marvin_mix(uint32_t *low, uint32_t *high, uint32_t input)
 
 static uint32_t marvin_hash(const uint8_t *bytes, uint32_t size, uint32_t low, uint32_t high)
 {
-    for (; size >= 4; size -= 4, bytes += 4) marvin_mix(&low, &high, base_read32(bytes));
+    for (; size >= 4; size -= 4, bytes += 4)
+        marvin_mix(&low, &high, base_read32(bytes));
     uint32_t rest = 0x80;
-    while (size) rest = rest << 8 | bytes[--size];
+    while (size)
+        rest = rest << 8 | bytes[--size];
     marvin_mix(&low, &high, rest);
     marvin_mix(&low, &high, 0);
     return low ^ high;
@@ -100,7 +103,8 @@ const vm_routine corelib_string_routines[] = {
     VM_ROUTINE("System.String::CompareOrdinalHelper(String,String)", compare_strings, CORELIB_FASTER),
     VM_ROUTINE("System.String::GetNonRandomizedHashCode()", plain_hash, CORELIB_FASTER),
     VM_ROUTINE("System.Marvin::ComputeHash32(Byte&,UInt32,UInt32,UInt32)", marvin_hash, CORELIB_FASTER),
-    VM_ROUTINE("System.SpanHelpers::SequenceCompareTo(Char&,Int32,Char&,Int32)", compare_characters, CORELIB_FASTER),
+    VM_ROUTINE("System.SpanHelpers::SequenceCompareTo(Char&,Int32,Char&,Int32)", compare_characters,
+               CORELIB_FASTER),
     VM_ROUTINE("System.SpanHelpers::IndexOfNullCharacter", terminated_length, CORELIB_FASTER),
     VM_ROUTINE("System.SpanHelpers::IndexOfNullByte", strlen, CORELIB_FASTER),
     VM_ROUTINES_END,

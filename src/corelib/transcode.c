@@ -22,16 +22,20 @@ static const uint64_t high_in_units = 0xFF80FF80FF80FF80U;
 static size_t count_ascii_bytes(const uint8_t *bytes, size_t length)
 {
     size_t done = 0;
-    while (done + 8 <= length && !(base_read64(bytes + done) & high_in_bytes)) done += 8;
-    while (done < length && bytes[done] < 0x80) done++;
+    while (done + 8 <= length && !(base_read64(bytes + done) & high_in_bytes))
+        done += 8;
+    while (done < length && bytes[done] < 0x80)
+        done++;
     return done;
 }
 
 static size_t count_ascii_units(const uint16_t *units, size_t length)
 {
     size_t done = 0;
-    while (done + 4 <= length && !(base_read64(units + done) & high_in_units)) done += 4;
-    while (done < length && units[done] < 0x80) done++;
+    while (done + 4 <= length && !(base_read64(units + done) & high_in_units))
+        done += 4;
+    while (done < length && units[done] < 0x80)
+        done++;
     return done;
 }
 
@@ -41,9 +45,11 @@ static size_t widen_ascii(const uint8_t *bytes, uint16_t *units, size_t length)
     for (; done + RUN <= length && !(base_read64(bytes + done) & high_in_bytes); done += RUN) {
         uint8_t run[RUN]; /* With a copy, the compiler knows that the output does not overlap it. */
         memcpy(run, bytes + done, sizeof run);
-        for (size_t i = 0; i < RUN; i++) units[done + i] = run[i];
+        for (size_t i = 0; i < RUN; i++)
+            units[done + i] = run[i];
     }
-    for (; done < length && bytes[done] < 0x80; done++) units[done] = bytes[done];
+    for (; done < length && bytes[done] < 0x80; done++)
+        units[done] = bytes[done];
     return done;
 }
 
@@ -54,9 +60,11 @@ static size_t narrow_ascii(const uint16_t *units, uint8_t *bytes, size_t length)
         uint16_t run[RUN];
         memcpy(run, units + done, sizeof run);
         if ((base_read64(run) | base_read64(run + 4)) & high_in_units) break;
-        for (size_t i = 0; i < RUN; i++) bytes[done + i] = (uint8_t)run[i];
+        for (size_t i = 0; i < RUN; i++)
+            bytes[done + i] = (uint8_t)run[i];
     }
-    for (; done < length && units[done] < 0x80; done++) bytes[done] = (uint8_t)units[done];
+    for (; done < length && units[done] < 0x80; done++)
+        bytes[done] = (uint8_t)units[done];
     return done;
 }
 
@@ -142,7 +150,8 @@ static status to_utf8(const uint16_t *input, int32_t length, uint8_t *output, in
         if (result == DONE && room < needed) result = DESTINATION_TOO_SMALL;
         if (result != DONE) break;
         *output++ = (uint8_t)(0xFF00 >> needed | scalar >> 6 * (needed - 1));
-        for (int shift = 6 * (needed - 2); shift >= 0; shift -= 6) *output++ = 0x80 | (scalar >> shift & 0x3F);
+        for (int shift = 6 * (needed - 2); shift >= 0; shift -= 6)
+            *output++ = 0x80 | (scalar >> shift & 0x3F);
         length -= (int32_t)(after - input), room -= needed, input = after;
     }
     *input_left = input;
@@ -187,7 +196,9 @@ const vm_routine corelib_transcode_routines[] = {
     VM_ROUTINE("System.Text.Ascii::NarrowUtf16ToAscii", narrow_ascii, CORELIB_FASTER),
     VM_ROUTINE("System.Text.Unicode.Utf8Utility::TranscodeToUtf16", to_utf16, CORELIB_FASTER),
     VM_ROUTINE("System.Text.Unicode.Utf8Utility::TranscodeToUtf8", to_utf8, CORELIB_FASTER),
-    VM_ROUTINE("System.Text.Unicode.Utf8Utility::GetPointerToFirstInvalidByte", first_invalid_byte, CORELIB_FASTER),
-    VM_ROUTINE("System.Text.Unicode.Utf16Utility::GetPointerToFirstInvalidChar", first_invalid_unit, CORELIB_FASTER),
+    VM_ROUTINE("System.Text.Unicode.Utf8Utility::GetPointerToFirstInvalidByte", first_invalid_byte,
+               CORELIB_FASTER),
+    VM_ROUTINE("System.Text.Unicode.Utf16Utility::GetPointerToFirstInvalidChar", first_invalid_unit,
+               CORELIB_FASTER),
     VM_ROUTINES_END,
 };

@@ -31,6 +31,7 @@ const vm_routine corelib_unused_routines[] = {
     VM_BYPASSED("TailCallHelp_AllocTailCallArgBufferInternal"),
     VM_BYPASSED("VersionResilientHashCode_TypeHashCode"),
     VM_BYPASSED("X86BaseCpuId"),
-    VM_REFUSED("System.Runtime.CompilerServices.MethodTable::GetLoaderAllocatorHandle", "it serves runtime-async methods, a preview in .NET 10"),
+    VM_REFUSED("System.Runtime.CompilerServices.MethodTable::GetLoaderAllocatorHandle",
+               "it serves runtime-async methods, a preview in .NET 10"),
     VM_ROUTINES_END,
 };

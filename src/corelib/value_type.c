@@ -31,8 +31,8 @@ static bool overrides(vm_class *class, vm_corelib_name *name)
 static bool is_inline_array(const vm_class *class)
 {
     return (class->layout_flags & VM_LAYOUT_OVERLAPPING) &&
-           meta_has_attribute(class->module->image, class->definition->token, "System.Runtime.CompilerServices",
-                              "InlineArrayAttribute");
+           meta_has_attribute(class->module->image, class->definition->token,
+                              "System.Runtime.CompilerServices", "InlineArrayAttribute");
 }
 
 /* Whether two values are equal exactly when all their bytes are. */
@@ -40,8 +40,8 @@ static bool compares_by_bits(vm_class *class)
 {
     if (class->storage != VM_STORAGE_STRUCT)
         return class->storage < VM_STORAGE_R4; /* Zero has two forms, and NaN many. */
-    if (vm_class_holds_references(class) || overrides(class, &equals_method) || overrides(class, &hash_method) ||
-        is_inline_array(class))
+    if (vm_class_holds_references(class) || overrides(class, &equals_method) ||
+        overrides(class, &hash_method) || is_inline_array(class))
         return false;
     uint32_t covered = 0;
     for (uint32_t i = 0; i < vm_class_field_count(class); i++) {
@@ -57,10 +57,14 @@ static bool compares_by_bits(vm_class *class)
 
 static corelib_bool can_compare_bits(vm_class *class)
 {
-    enum { CHECKED = 0x2, CAN_COMPARE = 0x4 };
+    enum {
+        CHECKED = 0x2,
+        CAN_COMPARE = 0x4
+    };
     if (is_inline_array(class))
-        return vm_throw_new("System.NotSupportedException",
-                            "Calling built-in Equals() or GetHashCode() on type marked as InlineArray is invalid.");
+        return vm_throw_new(
+            "System.NotSupportedException",
+            "Calling built-in Equals() or GetHashCode() on type marked as InlineArray is invalid.");
     bool can_compare = compares_by_bits(class);
     BASE_FETCH_OR(&class->auxiliary->flags, CHECKED | (can_compare ? CAN_COMPARE : 0));
     return can_compare;
