@@ -15,7 +15,7 @@
 static const corelib_property default_properties[] = {
     /* Nothing outside the process can listen, and it is a fifth of what a small program runs. */
     {"System.Diagnostics.Tracing.EventSource.IsSupported", "false"},
-    /* Emitted IL would only be interpreted, which is no faster than what the library does without it. */
+    /* There is no TypeBuilder. DynamicMethod works all the same: see dynamic_method.c. */
     {"System.Runtime.CompilerServices.RuntimeFeature.IsDynamicCodeSupported", "false"},
     {"Switch.System.Reflection.ForceInterpretedInvoke", "true"},
 };
@@ -136,6 +136,7 @@ bool corelib_run_main(vm_method *entry_point, const char *program_path, int argu
     base_error error;
     const vm_signature *signature = entry_signature(entry_point, &error);
     if (!signature) return vm_throw_error(&error);
+    corelib_set_entry_assembly(entry_point->module->assembly);
     vm_slot strings, result;
     if (!set_command_line(program_path, argument_count, arguments, &strings) ||
         !vm_invoke_outermost(entry_point, &strings, signature->count, &result))

@@ -28,6 +28,9 @@ bool corelib_start(const corelib_property *properties, size_t count, base_error 
 bool corelib_run_main(vm_method *entry_point, const char *program_path, int argument_count,
                       const char *const *arguments, int *status);
 
+/* What Assembly.GetEntryAssembly gives. */
+void corelib_set_entry_assembly(vm_assembly *assembly);
+
 /* Raises ProcessExit, once. */
 void corelib_stop(void);
 

@@ -20,6 +20,7 @@ struct vm_context {
     obj_object *owner;
     intptr_t managed_handle; /* The GCHandle of its AssemblyLoadContext, or 0. */
     vm_assembly *assemblies;
+    obj_object *reflection_object; /* Collectible only: its LoaderAllocator, once asked for. */
     base_mutex lock; /* Guards the arena and the context's tables. A leaf: nothing is called under it. */
     base_arena arena;
 };

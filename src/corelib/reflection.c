@@ -1,0 +1,208 @@
+#include "corelib/reflection.h"
+
+#include "base/memory.h"
+#include "corelib/win32.h"
+#include "metadata/lookup.h"
+#include "vm/invoke.h"
+
+vm_class *corelib_loaded(vm_class *class, base_error *error)
+{
+    if (class && vm_class_load(class, error)) return class;
+    vm_throw_error(error);
+    return NULL;
+}
+
+obj_object *corelib_type_object(vm_class *class, base_error *error)
+{
+    return corelib_loaded(class, error) ? obj_type_of(class) : NULL;
+}
+
+vm_method *corelib_checked_method(vm_method *method, const base_error *error)
+{
+    if (!method) vm_throw_error(error);
+    return method;
+}
+
+const vm_signature *corelib_signature_of(vm_method *method)
+{
+    base_error error;
+    const vm_signature *signature = vm_method_signature(method, &error);
+    if (!signature) vm_throw_error(&error);
+    return signature;
+}
+
+bool corelib_same_parameters(const vm_signature *first, const vm_signature *second)
+{
+    if (first->count != second->count) return false;
+    for (uint32_t i = 0; i < first->count; i++)
+        if (first->parameters[i] != second->parameters[i]) return false;
+    return true;
+}
+
+bool corelib_same_types(const vm_signature *first, const vm_signature *second)
+{
+    return first->result == second->result && first->has_this == second->has_this &&
+           corelib_same_parameters(first, second);
+}
+
+obj_object *corelib_type_array(vm_class *const *classes, uint32_t count, bool of_runtime_type)
+{
+    obj_array *types = obj_vector_of(of_runtime_type ? vm_known.runtime_type : vm_known.type, count);
+    if (!types) return NULL;
+    for (uint32_t i = 0; i < count; i++) {
+        obj_object *type = obj_type_of(classes[i]);
+        if (!type) return NULL;
+        corelib_elements(types)[i] = type;
+    }
+    return &types->header;
+}
+
+obj_object *corelib_type_array_of_list(const vm_class_list *list, bool of_runtime_type)
+{
+    return list ? corelib_type_array(list->items, list->count, of_runtime_type) : NULL;
+}
+
+bool corelib_list_from_handles(const uintptr_t *handles, int32_t count, const vm_class_list **list)
+{
+    *list = NULL;
+    if (count == 0) return true;
+    vm_class **classes = (vm_class **)base_allocate_array((size_t)count, sizeof(vm_class *));
+    if (!classes) return vm_throw_fault(VM_FAULT_OUT_OF_MEMORY);
+    bool complete = true;
+    for (int32_t i = 0; i < count; i++) {
+        classes[i] = vm_class_from_handle(handles[i]);
+        complete = complete && classes[i];
+    }
+    base_error error;
+    if (complete)
+        *list = vm_class_list_of(classes, (uint32_t)count, &error);
+    else
+        base_fail(&error, BASE_ERROR_ARGUMENT, "The handle is invalid.");
+    base_free((void *)classes);
+    return *list || vm_throw_error(&error);
+}
+
+obj_array *corelib_new_vector(vm_corelib_name *element, uint32_t length)
+{
+    vm_class *class = vm_corelib_class(element);
+    return class ? obj_vector_of(class, length) : NULL;
+}
+
+obj_object *corelib_byte_array(meta_blob bytes)
+{
+    obj_array *array = obj_vector_new(vm_known.byte_array, bytes.size);
+    if (!array) return NULL;
+    if (bytes.size) memcpy(array->data, bytes.bytes, bytes.size);
+    return &array->header;
+}
+
+obj_string *corelib_string_from_bytes(meta_blob utf8)
+{
+    const char *bytes = (const char *)utf8.bytes;
+    obj_string *string = obj_string_new((int64_t)base_utf8_to_utf16(bytes, utf8.size, NULL));
+    if (string) base_utf8_to_utf16(bytes, utf8.size, string->characters);
+    return string;
+}
+
+obj_string *corelib_string_from_text(base_text *text)
+{
+    if (text->failed && !vm_exception_is_pending()) vm_throw_fault(VM_FAULT_OUT_OF_MEMORY);
+    obj_string *string = vm_exception_is_pending() ? NULL : obj_string_from_utf8(base_text_string(text));
+    base_text_free(text);
+    return string;
+}
+
+char *corelib_utf8_from_characters(const uint16_t *characters)
+{
+    char *text = corelib_utf8_from_wide(characters);
+    if (!text) vm_throw_fault(VM_FAULT_OUT_OF_MEMORY);
+    return text;
+}
+
+bool corelib_set_fields(obj_object *object, const corelib_field_value *fields)
+{
+    for (; fields->name; fields++) {
+        base_error error;
+        vm_field *field = vm_class_find_field(object->class, fields->name, &error);
+        const vm_class *type = field ? vm_field_type(field, &error) : NULL;
+        if (!type) return vm_throw_error(&error);
+        BASE_ASSERT(type->size <= sizeof fields->value);
+        memcpy((uint8_t *)object + field->offset, &fields->value, type->size);
+    }
+    return true;
+}
+
+obj_object *corelib_new_with_fields(vm_corelib_name *class_name, const corelib_field_value *fields)
+{
+    vm_class *class = vm_corelib_class(class_name);
+    obj_object *object = class ? obj_new(class) : NULL;
+    return object && corelib_set_fields(object, fields) ? object : NULL;
+}
+
+void *corelib_read_pointer(obj_object *object, vm_corelib_name *field)
+{
+    void **address = (void **)vm_corelib_field_in(object, field);
+    return address ? *address : NULL;
+}
+
+void *corelib_call(vm_corelib_name *method, const vm_slot *arguments, size_t count)
+{
+    vm_method *found = vm_corelib_method(method);
+    vm_slot result = {0};
+    return found && vm_invoke(found, arguments, count, &result) ? result.pointer : NULL;
+}
+
+vm_method *corelib_method_of(obj_object *method_info)
+{
+    static vm_corelib_name handles[] = {
+        VM_CORELIB_FIELD("System.RuntimeMethodInfoStub", "m_value"),
+        VM_CORELIB_FIELD("System.Reflection.RuntimeMethodInfo", "m_handle"),
+        VM_CORELIB_FIELD("System.Reflection.RuntimeConstructorInfo", "m_handle"),
+    };
+    for (size_t i = 0; i < BASE_COUNT(handles); i++) {
+        const vm_field *field = vm_corelib_field(&handles[i]);
+        if (!field) return NULL;
+        if (field->owner == method_info->class) return corelib_read_pointer(method_info, &handles[i]);
+    }
+    vm_throw_fault(VM_FAULT_INVALID_CAST);
+    return NULL;
+}
+
+bool corelib_method_index(vm_method *method, uint32_t *index)
+{
+    vm_class *owner = method->owner;
+    if (method->token && method->module == owner->module) {
+        *index = method->token - meta_type_methods(owner->module->image, owner->definition->token).first;
+        return true;
+    }
+    /* The methods of arrays, and those that a patch added, follow no table. */
+    for (*index = 0; *index < vm_class_method_count(owner); ++*index) {
+        base_error error;
+        const vm_method *other = vm_class_method_at(owner, *index, &error);
+        if (!other) return vm_throw_error(&error);
+        if (other == method || (method->token && other->definition == method->definition)) return true;
+    }
+    return vm_throw_new("System.ArgumentException", "The handle is invalid.");
+}
+
+obj_object *corelib_box_for_reflection(vm_class *class, const void *value)
+{
+    static vm_corelib_name box_pointer = VM_CORELIB_METHOD("System.Reflection.Pointer", "Box", 2);
+    if (class->kind == VM_CLASS_FUNCTION_POINTER) return obj_box(vm_known.intptr, value);
+    if (class->kind != VM_CLASS_POINTER) return obj_box(class, value);
+    vm_slot arguments[] = {{.u8 = base_read64(value)}, {.object = obj_type_of(class)}};
+    return arguments[1].object ? corelib_call(&box_pointer, arguments, 2) : NULL;
+}
+
+static void free_handle(void *handle)
+{
+    gc_handle_free(handle);
+}
+
+gc_handle *corelib_context_handle(vm_context *context, gc_handle_kind kind)
+{
+    gc_handle *handle = gc_handle_new(kind, NULL);
+    if (handle && (!context->collectible || vm_context_on_free(context, free_handle, handle))) return handle;
+    gc_handle_free(handle);
+    return NULL;
+}
