@@ -112,6 +112,10 @@ enum {
     IR_VOLATILE = 1 << 6,  /* A load acquires, and a store releases. */
     IR_INVARIANT = 1 << 7, /* What it loads never changes. */
     IR_TAIL = 1 << 8,
+    /* What the optimizer has proved. A back end may ignore these. */
+    IR_NO_WRAP = 1 << 9,   /* An ADD's signed result is exact. */
+    IR_IN_ARRAY = 1 << 10, /* What it loads or stores lies among an array's elements. */
+    IR_UNNEEDED = 1 << 11, /* A ZERO only starts its variable's life: any bits will do. */
     IR_CHECKS =
         IR_NULL_CHECKED | IR_RANGE_CHECKED | IR_TYPE_CHECKED | IR_OVERFLOW_CHECKED | IR_DIVISOR_CHECKED,
 };
@@ -183,6 +187,8 @@ enum {
     /* A backward branch's target, with an empty IL stack and outside any handler: ir_import can start here.
      */
     IR_BLOCK_LOOP_ENTRY = 1 << 2,
+    /* Cold code that runs once a patch has made the rest stale, and that never leads back to the rest. */
+    IR_BLOCK_FALLBACK = 1 << 3,
 };
 
 struct ir_block {

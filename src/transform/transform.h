@@ -1,0 +1,61 @@
+/* The optimizer: passes over the IR, for both the interpreter and the C writer. docs/optimizer.md describes
+ * them. It runs no static constructor, and may be used on any attached thread.
+ *
+ * Optimized code can hold copies of methods that a patch may replace. So whoever owns a compiled body must:
+ * - set records_assumptions before importing, and keep what the function then assumes;
+ * - mark the body stale when a patch changes what it IR_ASSUMES_BODY or IR_ASSUMES_DISPATCH of. From then on
+ *   its IR_BRANCH_REPLACED instructions lead running frames into a fallback, which makes real calls;
+ * - for OPT_TARGET_INTERPRETER, also stop entering a stale body: only C tests the mark on entry. */
+#ifndef GRAFT_TRANSFORM_TRANSFORM_H
+#define GRAFT_TRANSFORM_TRANSFORM_H
+
+#include "base/text.h"
+#include "compiler/ir.h"
+
+typedef enum opt_pass {
+#define PASS(NAME, name) OPT_##NAME,
+#include "transform/passes.def"
+#undef PASS
+    OPT_PASS_COUNT,
+} opt_pass;
+
+typedef enum opt_target {
+    OPT_TARGET_INTERPRETER,
+    OPT_TARGET_C,
+} opt_target;
+
+enum {
+    OPT_SIZE_LIMIT = 20000, /* A function of more instructions is left as it is. */
+};
+
+/* What one method's instrumented code has seen. */
+typedef struct opt_profile opt_profile;
+
+/* A zeroed one runs every pass, for the interpreter. Sets of passes have the bit 1 << opt_pass. */
+typedef struct opt_config {
+    opt_target target;
+    uint32_t disabled;
+    uint32_t dumped; /* The IR is added to `dump` whenever one of these has changed it. */
+    base_text *dump;
+    bool verifies_each_pass; /* The final IR is always verified. */
+    /* Asked about the function's method and those it may inline. It may be NULL, or return NULL. */
+    const opt_profile *(*find_profile)(vm_method *method);
+    uint64_t *steps; /* If not NULL, a measure of the work done is added to it. */
+} opt_config;
+
+extern const char *const opt_pass_names[OPT_PASS_COUNT];
+
+/* Reads "all", or names with commas between them. Fails with BASE_ERROR_ARGUMENT, listing the names. */
+bool opt_parse_passes(const char *names, uint32_t *passes, base_error *error);
+
+/* Takes what ir_import made, without fixed_slots; one that starts in a loop too. Parameters keep their
+ * places, but IL locals do not. It fails only if the IR does not verify, and the function is then unusable.
+ */
+bool opt_run(ir_function *function, const opt_config *config, base_error *error);
+
+/* Makes what ir_import made count its blocks and record its calls' targets. It adds instructions and
+ * temporaries, but no blocks. *profile is made, in the method's context, if it is NULL; otherwise it must
+ * have come from the same IL. The code may run on many threads, and while the optimizer reads the profile. */
+bool opt_instrument(ir_function *function, opt_profile **profile, base_error *error);
+
+#endif
