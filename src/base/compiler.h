@@ -18,6 +18,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "Graft is little-endia
 #define BASE_NOINLINE __attribute__((noinline))
 #define BASE_COLD __attribute__((cold))
 #define BASE_UNUSED __attribute__((unused))
+#define BASE_HIDDEN __attribute__((visibility("hidden"))) /* Declares what assembly code defines. */
 #define BASE_FALLTHROUGH __attribute__((fallthrough))
 #define BASE_PRINTF(pattern, first) __attribute__((format(printf, pattern, first)))
 /* Makes a typedef a vector of `size` bytes, whose operators work on each lane. */

@@ -8,6 +8,7 @@
 
 #include "base/system.h"
 #include "compiler/ir.h"
+#include "native/type.h"
 #include "vm/delegate.h"
 
 /* ---- Calls to C ---- */
@@ -16,25 +17,35 @@
 bool native_build_stub(ir_function *function, base_error *error);
 vm_method *native_indirect_call(vm_module *module, const vm_signature *signature, base_error *error);
 
+/* CoreLib's `void (ref byte fields, byte* native, int operation, ref CleanupWorkListElement)` for a class. */
+vm_method *native_struct_stub(vm_class *class, const native_layout *layout, base_error *error);
+
 /* The C function of a P/Invoke, or of an internal call that is the host's. May run managed resolvers. */
 void *native_bind(vm_method *method, base_error *error);
 
 /* The name is a DllImport("__Internal")'s entry point, or "Namespace.Class::Method" for an internal call. */
 bool native_host_register(const char *name, void *function, base_error *error);
 
+/* This thread's Marshal.GetLastPInvokeError. */
+int32_t native_get_last_error(void);
+void native_set_last_error(int32_t error);
+
+/* The loaded class that a name in reflection's syntax means to code in this assembly. Throws. */
+vm_class *native_class_from_name(vm_assembly *assembly, const char *name, size_t size);
+
 /* ---- Libraries ---- */
 
-/* DllImportSearchPath.AssemblyDirectory, which is also what applies when nothing is said. */
-enum {
-    NATIVE_SEARCH_ASSEMBLY_DIRECTORY = 0x2
-};
+/* A DllImportSearchPath, or this. */
+#define NATIVE_SEARCH_UNSTATED UINT32_MAX
 
 bool native_library_add_directory(const char *directory, base_error *error);
 /* The DefaultDllImportSearchPaths of a method, or else of its assembly. The token may be 0. */
-bool native_library_search_flags(vm_module *module, meta_token method, uint32_t *flags);
+uint32_t native_library_search_path(vm_module *module, meta_token method);
 /* Asks the assembly's load context, probes, and then raises ResolvingUnmanagedDll. */
-base_library *native_library_load(const char *name, vm_assembly *assembly, uint32_t search_flags,
+base_library *native_library_load(const char *name, vm_assembly *assembly, uint32_t search_path,
                                   base_error *error);
+/* With no probing, and .NET's message if it fails. */
+base_library *native_library_open(const char *path, base_error *error);
 
 /* ---- Calls from C. All of these throw. ---- */
 

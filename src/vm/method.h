@@ -65,8 +65,9 @@ struct vm_method {
     const vm_class_list *arguments; /* A generic definition's are its parameters. */
     const vm_signature *signature;  /* Lazy: use vm_method_signature. */
     union {
-        vm_method *target;          /* Of an adapter. */
-        vm_dynamic_method *dynamic; /* See vm/resolve.h. */
+        vm_method *target;                             /* Of an adapter. */
+        vm_dynamic_method *dynamic;                    /* See vm/resolve.h. */
+        const struct native_layout *marshalled_layout; /* Of a native_struct_stub. */
     };
     /* On a definition: where its current IL is. A patch moves this. */
     vm_module *body_module;

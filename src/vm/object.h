@@ -60,6 +60,7 @@ bool obj_array_check_store(obj_array *array, obj_object *value);
 obj_string *obj_string_new(int64_t length);
 obj_string *obj_string_from_utf16(const void *characters, size_t length);
 obj_string *obj_string_from_utf8(const char *text);
+obj_string *obj_string_from_utf8_bytes(const char *text, size_t size);
 /* For base_free. */
 char *obj_string_to_utf8(const obj_string *string);
 /* The one string with these characters, kept alive by the context. Returns NULL without throwing. */

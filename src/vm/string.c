@@ -37,7 +37,11 @@ obj_string *obj_string_from_utf16(const void *characters, size_t length)
 
 obj_string *obj_string_from_utf8(const char *text)
 {
-    size_t size = strlen(text);
+    return obj_string_from_utf8_bytes(text, strlen(text));
+}
+
+obj_string *obj_string_from_utf8_bytes(const char *text, size_t size)
+{
     obj_string *string = obj_string_new((int64_t)base_utf8_to_utf16(text, size, NULL));
     if (string) base_utf8_to_utf16(text, size, string->characters);
     return string;

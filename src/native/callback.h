@@ -1,0 +1,18 @@
+/* Which managed code each entry point of the pool stands for. */
+#ifndef GRAFT_NATIVE_CALLBACK_H
+#define GRAFT_NATIVE_CALLBACK_H
+
+#include "gc/handle.h"
+#include "native/plan.h"
+
+typedef struct native_callback {
+    const native_plan *plan;
+    vm_method *method;   /* A delegate's Invoke, or a static method. NULL while the entry point is free. */
+    gc_handle *delegate; /* Weak. NULL for a static method. */
+    uintptr_t address;   /* Of the delegate, even after its death. */
+} native_callback;
+
+/* An entry is filled before its entry point is handed out. */
+extern native_callback native_callbacks[NATIVE_ENTRY_POINT_COUNT];
+
+#endif

@@ -1,0 +1,25 @@
+/* The calls into CoreLib that marshalling and binding make. All throw. */
+#ifndef GRAFT_NATIVE_MANAGED_H
+#define GRAFT_NATIVE_MANAGED_H
+
+#include "native/type.h"
+#include "vm/known.h"
+#include "vm/object.h"
+
+bool native_invoke_corelib(vm_corelib_name *name, const vm_slot *arguments, size_t count, vm_slot *result);
+
+/* NATIVE_INVOKE(&name, &result, {.object = first}, {.i4 = second}). The result may be NULL. */
+#define NATIVE_INVOKE(name, result, ...)                        \
+    native_invoke_corelib(name, (const vm_slot[]){__VA_ARGS__}, \
+                          sizeof((const vm_slot[]){__VA_ARGS__}) / sizeof(vm_slot), result)
+
+/* An object made by the class's constructor without parameters. */
+obj_object *native_construct(vm_class *class);
+
+/* Its RuntimeAssembly. */
+obj_object *native_assembly_object(vm_assembly *assembly);
+
+/* The ICustomMarshaler of a NATIVE_CUSTOM. There is one for each class and cookie. */
+obj_object *native_custom_marshaler(const native_type *type);
+
+#endif
