@@ -1,0 +1,55 @@
+/* Arithmetic that C lacks, or leaves undefined. */
+#ifndef GRAFT_BASE_ARITHMETIC_H
+#define GRAFT_BASE_ARITHMETIC_H
+
+#include "base/compiler.h"
+
+/* The upper half of the product. */
+BASE_INLINE uint64_t base_multiply_high(uint64_t a, uint64_t b)
+{
+    return (uint64_t)((unsigned __int128)a * b >> 64);
+}
+
+BASE_INLINE int64_t base_multiply_high_signed(int64_t a, int64_t b)
+{
+    return (int64_t)((__int128)a * b >> 64);
+}
+
+/* high * 2^64 / divisor, where high is less than the divisor. */
+BASE_INLINE uint64_t base_divide_wide(uint64_t high, uint64_t divisor)
+{
+    return (uint64_t)(((unsigned __int128)high << 64) / divisor);
+}
+
+/* As base_count_ones, but never a call into the compiler's library. */
+BASE_INLINE unsigned base_count_ones_inline(uint64_t word)
+{
+    word -= word >> 1 & 0x5555555555555555;
+    word = (word & 0x3333333333333333) + (word >> 2 & 0x3333333333333333);
+    return (unsigned)(((word + (word >> 4)) & 0x0F0F0F0F0F0F0F0F) * 0x0101010101010101 >> 56);
+}
+
+/* These truncate as .NET does: what is out of range gives the nearest end, and NaN gives 0. */
+BASE_INLINE int32_t base_saturate_int32(double real)
+{
+    if (BASE_LIKELY(__builtin_fabs(real) < 0x1p31)) return (int32_t)real;
+    return real > 0 ? INT32_MAX : real < 0 ? INT32_MIN : 0;
+}
+
+BASE_INLINE int64_t base_saturate_int64(double real)
+{
+    if (BASE_LIKELY(__builtin_fabs(real) < 0x1p63)) return (int64_t)real;
+    return real > 0 ? INT64_MAX : real < 0 ? INT64_MIN : 0;
+}
+
+BASE_INLINE uint32_t base_saturate_uint32(double real)
+{
+    return real >= 0x1p32 ? UINT32_MAX : real > 0 ? (uint32_t)real : 0;
+}
+
+BASE_INLINE uint64_t base_saturate_uint64(double real)
+{
+    return real >= 0x1p64 ? UINT64_MAX : real > 0 ? (uint64_t)real : 0;
+}
+
+#endif

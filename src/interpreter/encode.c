@@ -1,0 +1,208 @@
+/* Writing the code and its tables into one allocation. */
+#include "interpreter/lower.h"
+#include "interpreter/machine.h"
+#include "vm/name.h"
+
+typedef struct encoder {
+    interp_lowering *lowering;
+    uint32_t word_count;
+    bool checks_frame;
+    BASE_VECTOR(interp_site) sites;
+    BASE_VECTOR(interp_inlined) inlined;
+    BASE_VECTOR(const ir_frame *) inlined_frames; /* What each of `inlined` was made from. */
+    BASE_VECTOR(interp_lifetime) lifetimes;
+} encoder;
+
+static uint32_t frame_size(const interp_lowering *lowering)
+{
+    return lowering->variables_size + lowering->outgoing_size;
+}
+
+static uint32_t width_of(const interp_operand *operand)
+{
+    return operand->kind == INTERP_OPERAND_WIDE || operand->kind == INTERP_OPERAND_POINTER ? 2 : 1;
+}
+
+static void find_positions(encoder *e)
+{
+    interp_lowering *lowering = e->lowering;
+    e->checks_frame = frame_size(lowering) > VM_FRAME_SLACK;
+    uint32_t position = e->checks_frame ? INTERP_HANDLER_WORDS + 1 : 0;
+    for (uint32_t i = 0; i < lowering->items.count; i++) {
+        interp_item *item = &lowering->items.items[i];
+        if (item->handler) position += INTERP_HANDLER_WORDS;
+        item->position = position;
+        for (uint32_t j = 0; j < item->operand_count; j++)
+            position += width_of(&lowering->operands.items[item->first_operand + j]);
+        if (interp_destination(lowering, item)) position++;
+    }
+    e->word_count = position;
+}
+
+static uint32_t block_position(const interp_lowering *lowering, uint32_t block_id)
+{
+    return lowering->items.items[lowering->blocks[block_id].first_item].position - INTERP_HANDLER_WORDS;
+}
+
+/* ---- Tables ---- */
+
+static uint16_t inlined_index(encoder *e, const ir_frame *frame)
+{
+    if (!frame || !frame->caller.frame) return INTERP_NONE;
+    /* Sites of one call lie together, so the search is short. A repeated entry does no harm. */
+    uint32_t count = e->inlined_frames.count;
+    for (uint32_t back = 1; back <= BASE_MIN(count, 32U); back++)
+        if (e->inlined_frames.items[count - back] == frame) return (uint16_t)(count - back);
+    interp_inlined entry = {frame->method, frame->caller.il_offset, inlined_index(e, frame->caller.frame)};
+    BASE_PUSH(e->lowering->arena, e->inlined, entry);
+    BASE_PUSH(e->lowering->arena, e->inlined_frames, frame);
+    return (uint16_t)(e->inlined.count - 1);
+}
+
+static bool same_place(const interp_site *a, const interp_site *b)
+{
+    return a->il_offset == b->il_offset && a->inlined == b->inlined && a->clause == b->clause &&
+           !a->is_call && !b->is_call;
+}
+
+static void find_sites(encoder *e)
+{
+    for (uint32_t i = 0; i < e->lowering->items.count; i++) {
+        const interp_item *item = &e->lowering->items.items[i];
+        unsigned traits = interp_step_traits(item->step);
+        /* A step that could throw, but has no reason to here, needs no site. */
+        if (!(traits & INTERP_THROWS)) continue;
+        if (!(traits & INTERP_CLOBBERS) && !(ir_effects(item->origin) & IR_THROWS) && e->sites.count)
+            continue;
+        interp_site site = {item->position, item->origin->site.il_offset & INT32_MAX,
+                            (traits & INTERP_CALLS) != 0, inlined_index(e, item->origin->site.frame),
+                            item->region ? (uint16_t)item->region->id : INTERP_NONE};
+        if (!e->sites.count || !same_place(&site, &BASE_LAST(e->sites)))
+            BASE_PUSH(e->lowering->arena, e->sites, site);
+    }
+}
+
+/* Of the variables that a call may find in use. */
+static void find_lifetimes(encoder *e)
+{
+    const interp_lowering *lowering = e->lowering;
+    const interp_item *items = lowering->items.items;
+    uint32_t *calls_before = BASE_NEW_ARRAY(lowering->arena, uint32_t, lowering->items.count + 1);
+    for (uint32_t i = 0; i < lowering->items.count; i++)
+        calls_before[i + 1] = calls_before[i] + ((interp_step_traits(items[i].step) & INTERP_CALLS) != 0);
+
+    for (uint32_t id = 0; id < lowering->variables.count; id++) {
+        const interp_variable *variable = &lowering->variables.items[id];
+        if (!variable->needs_slot || variable->home == INTERP_HOME_OUTGOING) continue;
+        uint32_t first = (variable->start + 1) / 2, last = variable->end / 2;
+        if (calls_before[last + 1] <= calls_before[first]) continue;
+        uint32_t size = interp_size_in_frame(lowering->function->variables.items[id]);
+        BASE_PUSH(lowering->arena, e->lifetimes,
+                  (interp_lifetime){items[first].position, items[last].position,
+                                    variable->offset / sizeof(vm_slot), size / sizeof(vm_slot)});
+    }
+}
+
+static void write_clauses(const interp_lowering *lowering, interp_clause *clauses)
+{
+    for (uint32_t id = 0; id < lowering->function->regions.count; id++) {
+        const ir_region *region = lowering->function->regions.items[id];
+        clauses[id] =
+            (interp_clause){(uint8_t)region->kind, region->outer ? (uint16_t)region->outer->id : INTERP_NONE,
+                            block_position(lowering, region->handler->id), region->class, NULL};
+    }
+}
+
+/* ---- Words ---- */
+
+static interp_word *write_wide(interp_word *at, uint64_t wide)
+{
+    memcpy(at, &wide, sizeof wide);
+    return at + 2;
+}
+
+static interp_word *write_operand(const interp_lowering *lowering, const interp_word *words, interp_word *at,
+                                  const interp_operand *operand)
+{
+    if (width_of(operand) == 2) return write_wide(at, operand->value);
+    *at = (interp_word)operand->value;
+    if (operand->kind == INTERP_OPERAND_SLOT) *at += lowering->variables.items[operand->id].offset;
+    if (operand->kind == INTERP_OPERAND_TARGET)
+        *at = (block_position(lowering, operand->id) - (uint32_t)(at - words)) * (uint32_t)sizeof *at;
+    return at + 1;
+}
+
+static void write_words(const encoder *e, interp_word *words)
+{
+    const interp_lowering *lowering = e->lowering;
+    interp_word *at = words;
+    if (e->checks_frame) {
+        at = write_wide(at, (uintptr_t)interp_step_handlers[INTERP_STEP_CHECK_FRAME_]);
+        *at++ = frame_size(lowering);
+    }
+    for (uint32_t i = 0; i < lowering->items.count; i++) {
+        const interp_item *item = &lowering->items.items[i];
+        if (item->handler) at = write_wide(at, (uintptr_t)item->handler);
+        for (uint32_t j = 0; j < item->operand_count; j++)
+            at = write_operand(lowering, words, at, &lowering->operands.items[item->first_operand + j]);
+        const ir_value *destination = interp_destination(lowering, item);
+        if (destination) *at++ = interp_variable_of(lowering, destination)->offset;
+    }
+}
+
+/* Copies a vector to *at, and moves that on. */
+#define WRITE_TABLE(at, vector) write_table(at, (vector).items, (vector).count * sizeof *(vector).items)
+
+static void *write_table(uint8_t **at, const void *items, size_t size)
+{
+    void *table = *at;
+    if (size) memcpy(table, items, size);
+    *at += size;
+    return table;
+}
+
+interp_code *interp_encode(interp_lowering *lowering)
+{
+    const ir_function *function = lowering->function;
+    encoder e = {.lowering = lowering};
+    find_positions(&e);
+    find_sites(&e);
+    find_lifetimes(&e);
+    if (e.inlined.count >= INTERP_NONE || function->regions.count >= INTERP_NONE) {
+        base_fail(lowering->error, BASE_ERROR_INVALID_PROGRAM,
+                  "%s has too many exception clauses or inlined calls",
+                  vm_method_name(function->method).text);
+        return NULL;
+    }
+
+    size_t words_size = base_align(e.word_count * sizeof(interp_word), 8);
+    size_t clauses_size = function->regions.count * sizeof(interp_clause);
+    size_t size = sizeof(interp_code) + words_size + clauses_size + e.inlined.count * sizeof(interp_inlined) +
+                  e.sites.count * sizeof(interp_site) + e.lifetimes.count * sizeof(interp_lifetime);
+    interp_code *code = base_allocate(size);
+    if (!code) {
+        base_fail_out_of_memory(lowering->error);
+        return NULL;
+    }
+    *code = (interp_code){
+        .method = function->method,
+        .frame_size = frame_size(lowering),
+        .variables_size = lowering->variables_size,
+        .dynamic_mark = lowering->dynamic_mark
+                            ? (int32_t)interp_variable_of(lowering, lowering->dynamic_mark)->offset
+                            : -1,
+        .size = (uint32_t)size,
+        .site_count = e.sites.count,
+        .lifetime_count = e.lifetimes.count,
+        .clause_count = (uint16_t)function->regions.count,
+        .is_filter = function->outer != NULL,
+        .clauses = (interp_clause *)((uint8_t *)(code + 1) + words_size),
+    };
+    write_words(&e, (interp_word *)(code + 1));
+    write_clauses(lowering, code->clauses);
+    uint8_t *at = (uint8_t *)code->clauses + clauses_size;
+    code->inlined = WRITE_TABLE(&at, e.inlined);
+    code->sites = WRITE_TABLE(&at, e.sites);
+    code->lifetimes = WRITE_TABLE(&at, e.lifetimes);
+    return code;
+}
