@@ -49,6 +49,7 @@ enum {
     VM_LAYOUT_OVERLAPPING = 1 << 3,     /* Explicit layout, an inline array or a stated size, at any depth. */
     VM_LAYOUT_HAS_INITIALIZER = 1 << 4, /* It has a static constructor... */
     VM_LAYOUT_PRECISE_INITIALIZER = 1 << 5, /* ...and is not beforefieldinit. */
+    VM_LAYOUT_HAS_OBJECTS = 1 << 6,         /* As HAS_REFERENCES, but byrefs do not count. */
 };
 
 /* CoreLib's MethodTableAuxiliaryData. Its last 16 bytes double as a TypeDesc. */
@@ -68,7 +69,7 @@ struct vm_class {
     vm_class_auxiliary *auxiliary;
     vm_method **vtable; /* See vm/dispatch.h. */
     union {
-        vm_class *element; /* Of an array, pointer or byref. Part of the identity. */
+        uintptr_t element_handle;
         vm_class ***nullable_argument;
     };
     uint32_t nullable_value_offset;
@@ -101,7 +102,32 @@ struct vm_class {
     const char *name;
     vm_class *definition;           /* Itself, unless it is an instance. */
     const vm_class_list *arguments; /* A generic definition's are its parameters. */
+    vm_class *element;              /* Of an array, pointer or byref. */
     const vm_signature *signature;  /* Of a function pointer. */
+    uint16_t nesting;               /* How deep its arguments and elements go. */
+
+    /* The rest is the loader's. */
+    uint16_t vtable_size;
+    uint32_t instance_end; /* Where a derived class's fields may begin. */
+    uint32_t field_count;
+    uint32_t summary; /* Lazy, on a definition: see load.c. */
+    vm_field *fields;
+    const uint64_t
+        *references; /* A bit for each word of the object or unboxed struct; NULL if none is set. */
+    vm_class *next_loaded;
+    const vm_class_list *interfaces; /* Lazy: use vm_class_interfaces. */
+    union {
+        struct { /* Of a definition; both are lazy. */
+            const vm_class_list *own_interfaces;
+            const struct vm_name_index *method_names;
+        };
+        struct { /* Of a parameter. */
+            vm_class *declaring_class;
+            vm_method *declaring_method;
+        };
+        vm_method *array_methods;  /* Lazy. */
+        vm_class **nullable_items; /* What nullable_argument points to. */
+    };
 
     obj_object *initializer_failure; /* What its static constructor threw. The context keeps it alive. */
     vm_class_auxiliary auxiliary_data;

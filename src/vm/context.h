@@ -9,7 +9,7 @@
 #include "base/table.h"
 #include "base/thread.h"
 #include "metadata/image.h"
-#include "vm/vm.h"
+#include "vm/set.h"
 
 struct vm_context {
     vm_context *next;
@@ -23,7 +23,26 @@ struct vm_context {
     obj_object *reflection_object; /* Collectible only: its LoaderAllocator, once asked for. */
     base_mutex lock; /* Guards the arena and the context's tables. A leaf: nothing is called under it. */
     base_arena arena;
+    struct gc_handle *owner_root; /* Keeps the owner alive until the context is asked to unload. */
+
+    /* The rest is the loader's. */
+    vm_set lists;        /* Of generic arguments. */
+    vm_set classes;      /* Instances, arrays and pointers. */
+    vm_set methods;      /* Those of instances, generic ones and adapters. */
+    vm_set dependencies; /* The collectible contexts that this one keeps alive. */
+    vm_class *loaded_classes;
+    struct vm_binding *bindings;
+    struct vm_release *releases;
+    uint8_t *scanned_next;
+    uint8_t *scanned_end;
 };
+
+/* What vm_context_on_free was given, latest first. */
+typedef struct vm_release {
+    struct vm_release *next;
+    void (*release)(void *argument);
+    void *argument;
+} vm_release;
 
 struct vm_assembly {
     vm_context *context;
@@ -44,13 +63,19 @@ struct vm_module {
     vm_assembly *assembly;
     meta_image *image;
     obj_object *reflection_object; /* Its RuntimeModule, once asked for. */
+    /* By table and then by row - 1, for the tables that vm/loader.h lists. NULL until resolved. */
+    void **resolved[META_TABLE_COUNT];
 };
 
 typedef struct vm_assembly_name {
     const char *name;
-    const char *culture; /* NULL or empty if neutral. */
-    int32_t version[4];  /* -1 where unspecified. */
+    const char *culture;        /* NULL or empty if neutral. */
+    int32_t version[4];         /* -1 where unspecified. */
+    meta_blob public_key_token; /* For messages and resolve events: binding ignores it, as .NET does. */
 } vm_assembly_name;
+
+/* The name in an Assembly or AssemblyRef row. */
+vm_assembly_name vm_assembly_name_at(const meta_image *image, meta_token token);
 
 /* Opens the class library in `directory`, checks that it is one Graft can run, and fills vm_known. */
 bool vm_loader_start(const char *framework_directory, base_error *error);
@@ -68,7 +93,8 @@ void *vm_context_allocate(vm_context *context, size_t size);
 void *vm_context_allocate_scanned(vm_context *context, size_t size);
 /* Keeps an object alive as long as the context is. */
 bool vm_context_keep(vm_context *context, obj_object *object);
-/* Where something made of parts from both must live. Records that it depends on the other. */
+/* Where something made of parts from both must live. Records that it depends on the other; NULL if
+ * there is no memory for that. */
 vm_context *vm_context_join(vm_context *first, vm_context *second);
 
 /* Has `release` called just before the context's arena is freed, for what was allocated elsewhere. */
@@ -89,8 +115,13 @@ vm_assembly *vm_assembly_load_bytes(vm_context *context, const void *bytes, size
  * events. `requester` may be NULL. */
 vm_assembly *vm_assembly_bind(vm_context *context, const vm_assembly_name *name, vm_assembly *requester,
                               base_error *error);
+/* A further module for an assembly. If this succeeds, the image is closed with the assembly's context. */
+vm_module *vm_module_new(vm_assembly *assembly, meta_image *image, base_error *error);
 /* Binds one of a module's AssemblyRef rows. */
 vm_assembly *vm_module_reference(vm_module *module, meta_token assembly_reference, base_error *error);
+
+/* Its RuntimeAssembly. Runs no managed code, and throws if it fails. */
+obj_object *vm_assembly_object(vm_assembly *assembly);
 
 /* A top-level type, following forwarders. Fails with BASE_ERROR_TYPE_LOAD if there is none. */
 vm_class *vm_assembly_find_class(vm_assembly *assembly, const char *name_space, const char *name,

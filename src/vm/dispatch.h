@@ -33,6 +33,9 @@ BASE_INLINE const vm_dispatch_entry *vm_dispatch_probe(const vm_class *class, co
 /* Gives the vtable slot that calls to this virtual method go through, or VM_SLOT_NONE. */
 bool vm_method_slot(vm_method *method, uint32_t *slot, base_error *error);
 
+/* The definition that introduced the virtual method which this one overrides by name, or else its own. */
+vm_method *vm_method_root(vm_method *method, base_error *error);
+
 /* What a virtual call of `declared` runs on an object of this class, with the object as `this`: a struct's
  * method comes in its VM_METHOD_UNBOXING adapter. Fills the vtable or cache. A method that is not virtual is
  * returned as it is. */
@@ -48,6 +51,8 @@ void vm_dispatch_forget(void);
 /* Whether a value of class `from` is also a `to`, by castclass's rules: variance and arrays, but no
  * Nullable. Generic parameters count as their constraints. Loads what it needs; false if that fails. */
 bool vm_class_is_assignable(vm_class *from, vm_class *to);
+/* The same, for whoever must tell "no" from "could not find out", as a compiler that folds casts must. */
+bool vm_class_test_assignable(vm_class *from, vm_class *to, bool *assignable, base_error *error);
 
 /* Whether being a `class` is decided by vm_class_derives_from alone. */
 BASE_INLINE bool vm_class_is_plain(const vm_class *class)

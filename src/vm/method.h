@@ -40,7 +40,8 @@ typedef enum vm_method_kind {
 } vm_method_kind;
 
 enum {
-    VM_SLOT_NONE = 0xFFFF
+    VM_SLOT_UNKNOWN = 0xFFFE, /* Not asked for yet. */
+    VM_SLOT_NONE = 0xFFFF,
 };
 
 typedef struct vm_dynamic_method vm_dynamic_method;
@@ -72,6 +73,7 @@ struct vm_method {
     /* On a definition: where its current IL is. A patch moves this. */
     vm_module *body_module;
     meta_token body_token;
+    vm_method *root;         /* Lazy, on a definition: use vm_method_root. */
     struct tier_state *tier; /* Belongs to the tier module. */
 };
 

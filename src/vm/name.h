@@ -4,11 +4,13 @@
 #define GRAFT_VM_NAME_H
 
 #include "base/text.h"
-#include "vm/vm.h"
+#include "vm/context.h"
 
 void vm_class_print(base_text *text, const vm_class *class);
 void vm_method_print(base_text *text, const vm_method *method);
 void vm_field_print(base_text *text, const vm_field *field);
+/* As AssemblyName.FullName: "Game, Version=1.0.0.0, Culture=neutral, PublicKeyToken=null". */
+void vm_assembly_name_print(base_text *text, const vm_assembly_name *name);
 
 /* A name that is cut to fit, to use within one expression: base_fail(..., vm_class_name(class).text). */
 typedef struct vm_name {
@@ -18,5 +20,6 @@ typedef struct vm_name {
 vm_name vm_class_name(const vm_class *class);
 vm_name vm_method_name(const vm_method *method);
 vm_name vm_field_name(const vm_field *field);
+vm_name vm_assembly_display_name(const vm_assembly_name *name);
 
 #endif

@@ -1,0 +1,151 @@
+/* Remembers the answers to virtual calls and casts, in vtables and dispatch caches. */
+#include "vm/loader.h"
+
+enum {
+    FIRST_CAPACITY = 4,
+    /* A cache doubles to give an entry its first place, unless it is already this many times too large. */
+    MAX_SPARSENESS = 4,
+};
+
+static const struct {
+    uint32_t mask;
+    uint32_t count;
+    vm_dispatch_entry entries[1];
+} empty_cache;
+
+const vm_dispatch_cache *const vm_empty_dispatch_cache = (const vm_dispatch_cache *)&empty_cache;
+
+/* Rises when the answers are forgotten, so that one found before then is not stored after. */
+static uint32_t generation;
+
+/* ---- Caches ---- */
+
+/* Each key's hash follows the entries, for moving them to a larger cache. */
+static uint32_t *hashes_of(vm_dispatch_cache *cache)
+{
+    return (uint32_t *)(cache->entries + cache->mask + 1);
+}
+
+const vm_dispatch_entry *vm_dispatch_find(const vm_class *class, const void *key, uint32_t hash)
+{
+    const vm_dispatch_cache *cache = BASE_LOAD_ACQUIRE(&class->dispatch_cache);
+    for (;; hash++) {
+        const vm_dispatch_entry *entry = &cache->entries[hash & cache->mask];
+        const void *present = BASE_LOAD_ACQUIRE(&entry->key);
+        if (present == key) return entry;
+        if (!present) return NULL;
+    }
+}
+
+static void place(vm_dispatch_cache *cache, const void *key, uint32_t hash, void *value)
+{
+    uint32_t i = hash & cache->mask;
+    while (cache->entries[i].key)
+        i = (i + 1) & cache->mask;
+    hashes_of(cache)[i] = hash;
+    cache->entries[i].value = value;
+    BASE_STORE_RELEASE(&cache->entries[i].key, key);
+    cache->count++;
+}
+
+static vm_dispatch_cache *grow(base_arena *arena, vm_dispatch_cache *cache)
+{
+    size_t capacity = BASE_MAX(2 * ((size_t)cache->mask + 1), FIRST_CAPACITY);
+    vm_dispatch_cache *larger =
+        base_arena_alloc(arena, sizeof *larger + capacity * (sizeof(vm_dispatch_entry) + sizeof(uint32_t)));
+    if (!larger) return NULL;
+    larger->mask = (uint32_t)capacity - 1;
+    for (uint32_t i = 0; i <= cache->mask; i++) {
+        const vm_dispatch_entry *entry = &cache->entries[i];
+        if (entry->key) place(larger, entry->key, hashes_of(cache)[i], entry->value);
+    }
+    return larger;
+}
+
+/* Under the context's lock. */
+static void insert(vm_class *class, const void *key, uint32_t hash, void *value)
+{
+    if (vm_dispatch_find(class, key, hash)) return;
+    vm_dispatch_cache *cache = class->dispatch_cache;
+    uint32_t capacity = cache->mask + 1;
+    bool collides = cache->entries[hash & cache->mask].key != NULL;
+    if (2 * (cache->count + 1) > capacity || (collides && capacity <= MAX_SPARSENESS * cache->count))
+        cache = grow(&class->context->arena, cache);
+    if (!cache) return;
+    place(cache, key, hash, value);
+    BASE_STORE_RELEASE(&class->dispatch_cache, cache);
+}
+
+void vm_dispatch_remember(vm_class *class, const void *key, uint32_t hash, void *value)
+{
+    base_mutex_lock(&class->context->lock);
+    insert(class, key, hash, value);
+    base_mutex_unlock(&class->context->lock);
+}
+
+void vm_dispatch_forget(void)
+{
+    BASE_FETCH_ADD(&generation, 1);
+    for (vm_context *context = vm_contexts(); context; context = BASE_LOAD_ACQUIRE(&context->next)) {
+        base_mutex_lock(&context->lock);
+        for (vm_class *class = context->loaded_classes; class; class = class->next_loaded) {
+            BASE_STORE_RELEASE(&class->dispatch_cache, (vm_dispatch_cache *)vm_empty_dispatch_cache);
+            for (uint32_t slot = 0; slot < class->vtable_size; slot++)
+                BASE_STORE_RELAXED(&class->vtable[slot], NULL);
+        }
+        base_mutex_unlock(&context->lock);
+    }
+}
+
+/* ---- Calls ---- */
+
+static vm_method *find_implementation(vm_class *class, vm_method *declared, base_error *error)
+{
+    vm_method *method = vm_class_is(declared->owner, VM_CLASS_INTERFACE)
+                            ? vm_find_interface_method(class, declared, error)
+                            : vm_find_override(class, declared, error);
+    if (method && declared->arguments && declared->arguments != declared->definition->arguments)
+        method = vm_method_instantiate(method, declared->arguments, error);
+    if (method && !vm_method_is_static(method) && vm_class_is(method->owner, VM_CLASS_VALUE_TYPE))
+        method = vm_method_adapter(VM_METHOD_UNBOXING, method, error);
+    return method;
+}
+
+static BASE_NOINLINE vm_method *dispatch_slowly(vm_class *class, vm_method *declared, uint32_t slot,
+                                                base_error *error)
+{
+    uint32_t started = BASE_LOAD_ACQUIRE(&generation);
+    vm_method *method = find_implementation(class, declared, error);
+    if (!method) return NULL;
+    base_mutex_lock(&class->context->lock);
+    if (started == BASE_LOAD_ACQUIRE(&generation)) {
+        if (slot < class->vtable_size) {
+            BASE_STORE_RELEASE(&class->vtable[slot], method);
+        } else {
+            insert(class, declared, declared->hash, method);
+        }
+    }
+    base_mutex_unlock(&class->context->lock);
+    return method;
+}
+
+vm_method *vm_dispatch(vm_class *class, vm_method *declared, base_error *error)
+{
+    if (!vm_method_is_virtual(declared) || vm_method_is_adapter(declared)) return declared;
+    uint32_t slot;
+    if (!vm_class_load(class, error) || !vm_method_slot(declared, &slot, error)) return NULL;
+    vm_method *method = NULL;
+    if (slot == VM_SLOT_NONE) {
+        const vm_dispatch_entry *entry = vm_dispatch_find(class, declared, declared->hash);
+        if (entry) method = entry->value;
+    } else if (vm_class_ancestor(class, vm_method_root(declared, NULL)->owner)) {
+        method = BASE_LOAD_ACQUIRE(&class->vtable[slot]);
+    }
+    return method ? method : dispatch_slowly(class, declared, slot, error);
+}
+
+vm_method *vm_dispatch_constrained(vm_class *class, vm_method *declared, base_error *error)
+{
+    vm_method *method = vm_dispatch(class, declared, error);
+    return method && method->kind == VM_METHOD_UNBOXING ? method->target : method;
+}

@@ -1,0 +1,137 @@
+/* Fields, and the storage of static ones. Each static gets its memory by itself when it is first used, so
+ * that the types of the others stay unloaded, and only those with references are scanned. */
+#include "base/memory.h"
+#include "metadata/attribute.h"
+#include "metadata/print.h"
+#include "vm/loader.h"
+
+#include <string.h>
+
+static vm_field_kind kind_of(const meta_image *image, meta_token token, uint32_t attributes)
+{
+    if (attributes & META_FIELD_LITERAL) return VM_FIELD_LITERAL;
+    if (!(attributes & META_FIELD_STATIC)) return VM_FIELD_INSTANCE;
+    if (attributes & META_FIELD_HAS_RVA) return VM_FIELD_DATA;
+    return meta_has_attribute(image, token, "System", "ThreadStaticAttribute") ? VM_FIELD_THREAD_STATIC
+                                                                               : VM_FIELD_STATIC;
+}
+
+bool vm_declare_fields(vm_class *class, vm_layout *layout, base_error *error)
+{
+    const meta_image *image = class->module->image;
+    meta_range rows = meta_type_fields(image, class->token);
+    layout->fields = base_allocate_array(meta_range_count(rows), sizeof *layout->fields);
+    if (!layout->fields) return base_fail_out_of_memory(error);
+    for (meta_token row = rows.first; row < rows.end; row++) {
+        uint32_t attributes = meta_cell(image, row, META_FIELD_FLAGS);
+        if ((attributes & META_FIELD_LITERAL) && !(attributes & META_FIELD_STATIC))
+            return meta_fail(image, row, error, "a constant must be static");
+        layout->fields[layout->field_count++] = (vm_field){
+            .owner = class,
+            .module = class->module,
+            .name = meta_cell_string(image, row, META_FIELD_NAME),
+            .token = row,
+            .attributes = (uint16_t)attributes,
+            .kind = kind_of(image, row, attributes),
+        };
+    }
+    return true;
+}
+
+uint32_t vm_class_field_count(const vm_class *class)
+{
+    return class->field_count;
+}
+
+vm_field *vm_class_field_at(const vm_class *class, uint32_t index)
+{
+    return &class->fields[index];
+}
+
+vm_field *vm_class_find_field(vm_class *class, const char *name, base_error *error)
+{
+    if (!vm_class_load(class, error)) return NULL;
+    for (const vm_class *owner = class; owner; owner = owner->parent) {
+        for (uint32_t i = 0; i < vm_class_field_count(owner); i++) {
+            vm_field *field = vm_class_field_at(owner, i);
+            if (strcmp(field->name, name) == 0) return field;
+        }
+    }
+    base_fail(error, BASE_ERROR_MISSING_FIELD, "Field not found: '%s.%s'.", vm_class_name(class).text, name);
+    return NULL;
+}
+
+static vm_class *decode_type(const vm_field *field, base_error *error)
+{
+    const meta_image *image = field->module->image;
+    meta_cursor cursor = meta_cursor_at(meta_cell_blob(image, field->token, META_FIELD_SIGNATURE));
+    if (meta_read_byte(&cursor) != META_SIGNATURE_FIELD) {
+        meta_fail(image, field->token, error, "its signature is not a field's");
+        return NULL;
+    }
+    vm_scope scope = {.module = field->module, .class_arguments = field->owner->arguments};
+    vm_class *type = vm_decode_class(&scope, &cursor, error);
+    if (!type || type->storage != VM_STORAGE_VOID) return type;
+    meta_fail(image, field->token, error, "a field cannot be void");
+    return NULL;
+}
+
+vm_class *vm_field_type(vm_field *field, base_error *error)
+{
+    vm_class *type = BASE_LOAD_ACQUIRE(&field->type);
+    if (BASE_LIKELY(type)) return type;
+    type = decode_type(field, error);
+    if (!type || !vm_class_load(type, error)) return NULL;
+    BASE_STORE_RELEASE(&field->type, type);
+    return type;
+}
+
+/* The image is read-only, and old compilers did not align what CreateSpan reads as wider elements. */
+static void *initial_data(const vm_field *field, const vm_class *type, base_error *error)
+{
+    const meta_image *image = field->module->image;
+    meta_blob data = meta_field_data(image, field->token);
+    if (data.size < type->size || vm_class_holds_references(type)) {
+        meta_fail(image, field->token, error, "its initial data is missing, or would hold references");
+        return NULL;
+    }
+    size_t alignment =
+        BASE_MAX(type->alignment, (size_t)1 << base_trailing_zeros(type->size | sizeof(void *)));
+    if ((field->attributes & META_FIELD_INIT_ONLY) && (uintptr_t)data.bytes % alignment == 0)
+        return (void *)data.bytes;
+    void *copy =
+        vm_allocate_aligned(field->owner->context, type->size, BASE_MAX(alignment, sizeof(void *)), error);
+    return copy ? memcpy(copy, data.bytes, type->size) : NULL;
+}
+
+static void *new_storage(const vm_field *field, const vm_class *type, base_error *error)
+{
+    vm_context *context = field->owner->context;
+    if (type->kind == VM_CLASS_BYREF || (type->layout_flags & VM_LAYOUT_BYREF_LIKE)) {
+        vm_class_fail(field->owner, error, "static field '%s' is a ByRef or ByRef-like", field->name);
+        return NULL;
+    }
+    if (!vm_class_holds_references(type))
+        return vm_allocate_aligned(context, type->size, BASE_MAX(type->alignment, sizeof(void *)), error);
+    void *storage = vm_context_allocate_scanned(context, type->size);
+    if (!storage) base_fail_out_of_memory(error);
+    return storage;
+}
+
+void *vm_field_static_address(vm_field *field, base_error *error)
+{
+    void *address = BASE_LOAD_ACQUIRE(&field->address);
+    if (BASE_LIKELY(address)) return address;
+    if ((field->kind != VM_FIELD_STATIC && field->kind != VM_FIELD_DATA) ||
+        vm_class_is(field->owner, VM_CLASS_OPEN | VM_CLASS_SHARED)) {
+        base_fail(error,
+                  field->kind == VM_FIELD_LITERAL ? BASE_ERROR_MISSING_FIELD : BASE_ERROR_INVALID_PROGRAM,
+                  "The field '%s' has no static storage.", vm_field_name(field).text);
+        return NULL;
+    }
+    vm_class *type = vm_field_type(field, error);
+    if (!type) return NULL;
+    address =
+        field->kind == VM_FIELD_DATA ? initial_data(field, type, error) : new_storage(field, type, error);
+    return vm_publish((void *)&field->address, address);
+}

@@ -1,0 +1,201 @@
+/* Which method overrides which, among classes (ECMA-335 II.10.3).
+ *
+ * No table is built. A virtual method and all that override it by name share a root, and a call looks for
+ * the nearest class that has a method with that root. Roots are found between definitions, so overloads that
+ * collapse in an instance, as M(T) and M(int) may, stay apart. */
+#include "metadata/attribute.h"
+#include "metadata/print.h"
+#include "vm/loader.h"
+
+#include <string.h>
+
+/* ---- MethodImpl rows ---- */
+
+vm_method_impls vm_method_impls_of(vm_class *class, const char *name)
+{
+    vm_method_impls walk = {.class = class, .name = name};
+    if (class->kind <= VM_CLASS_INSTANCE)
+        walk.rows = meta_type_method_impls(class->module->image, class->token);
+    return walk;
+}
+
+bool vm_method_impls_next(vm_method_impls *walk, base_error *error)
+{
+    const meta_image *image = walk->class->module->image;
+    walk->declaration = NULL;
+    while (walk->rows.first < walk->rows.end) {
+        meta_token declaration = meta_cell(image, walk->rows.first++, META_METHODIMPL_DECLARATION);
+        if (strcmp(meta_name(image, declaration), walk->name) != 0) continue;
+        vm_scope scope = vm_class_scope(walk->class);
+        walk->declaration = vm_resolve_method(&scope, declaration, error);
+        return walk->declaration != NULL;
+    }
+    return true;
+}
+
+vm_method *vm_method_impls_body(const vm_method_impls *walk, base_error *error)
+{
+    vm_scope scope = vm_class_scope(walk->class);
+    const vm_method *declaration = walk->declaration;
+    vm_method *body = vm_resolve_method(
+        &scope, meta_cell(scope.module->image, walk->rows.first - 1, META_METHODIMPL_BODY), error);
+    if (!body) return NULL;
+    if (body->owner->definition == walk->class->definition ||
+        vm_class_ancestor(walk->class->parent, body->owner->definition)) {
+        if (vm_method_is_static(body) == vm_method_is_static(declaration)) return body->definition;
+    }
+    vm_class_fail(walk->class, error, "'%s' cannot override '%s'", body->name, declaration->name);
+    return NULL;
+}
+
+/* ---- Roots and slots ---- */
+
+static bool opens_internals_to(const vm_assembly *assembly, const char *friend_name)
+{
+    const meta_image *image = assembly->module->image;
+    meta_range rows = meta_custom_attributes(image, META_ASSEMBLY_TOKEN);
+    size_t length = strlen(friend_name);
+    for (meta_token row = rows.first; row < rows.end; row++) {
+        if (strcmp(meta_name(image, meta_attribute_type(image, row)), "InternalsVisibleToAttribute") != 0)
+            continue;
+        meta_cursor arguments = meta_attribute_arguments(image, row);
+        meta_blob text = meta_read_text(&arguments);
+        if (text.size >= length && text.bytes && memcmp(text.bytes, friend_name, length) == 0 &&
+            (text.size == length || text.bytes[length] == ',' || text.bytes[length] == ' '))
+            return true;
+    }
+    return false;
+}
+
+/* A `strict` method is overridden only from where it can be seen. */
+static bool can_be_overridden(const vm_method *candidate, const void *argument)
+{
+    const vm_assembly *overriding = ((const vm_method *)argument)->module->assembly;
+    const vm_assembly *declaring = candidate->module->assembly;
+    if (!vm_method_is_virtual(candidate)) return false;
+    uint32_t access = candidate->attributes & META_ACCESS_MASK;
+    if (!(candidate->attributes & META_METHOD_STRICT) || access >= META_ACCESS_FAMILY) return true;
+    return declaring == overriding || opens_internals_to(declaring, overriding->name);
+}
+
+/* Gives the definition that this one overrides by name, or NULL. */
+static bool find_overridden(vm_method *definition, vm_method **overridden, base_error *error)
+{
+    vm_class *owner = definition->owner;
+    *overridden = NULL;
+    if (!vm_method_is_virtual(definition) || (definition->attributes & META_METHOD_NEW_SLOT) ||
+        vm_class_is(owner, VM_CLASS_INTERFACE) || !definition->token)
+        return true;
+    if (!vm_class_load(owner, error)) return false;
+    vm_raw_signature signature = vm_raw_signature_of(definition->module, definition->token, owner);
+    for (vm_class *class = owner->parent; class && !*overridden; class = class->parent) {
+        if (!vm_class_match_method(class, definition->name, &signature, can_be_overridden, definition,
+                                   overridden, error))
+            return false;
+    }
+    if (!*overridden || !((*overridden)->attributes & META_METHOD_FINAL)) return true;
+    return vm_class_fail(owner, error, "'%s' overrides a sealed method", definition->name);
+}
+
+vm_method *vm_method_root(vm_method *method, base_error *error)
+{
+    vm_method *definition = method->definition;
+    vm_method *root = BASE_LOAD_ACQUIRE(&definition->root);
+    if (root) return root;
+    if (!find_overridden(definition, &root, error)) return NULL;
+    root = root ? vm_method_root(root, error) : definition;
+    if (root) BASE_STORE_RELEASE(&definition->root, root);
+    return root;
+}
+
+/* The root's owner is loaded. A root that is not one of its rows was added by a patch. */
+static uint32_t slot_of_root(const vm_method *root)
+{
+    const vm_class *owner = root->owner;
+    if (root->module != owner->module || !vm_attributes_add_slot(root->attributes)) return VM_SLOT_NONE;
+    const meta_image *image = owner->module->image;
+    uint32_t slot = owner->parent ? owner->parent->vtable_size : 0;
+    for (meta_token row = meta_type_methods(image, owner->token).first; row < root->token; row++)
+        slot += vm_attributes_add_slot(meta_cell(image, row, META_METHODDEF_FLAGS));
+    return slot < owner->vtable_size ? slot : VM_SLOT_NONE;
+}
+
+bool vm_method_slot(vm_method *method, uint32_t *slot, base_error *error)
+{
+    *slot = BASE_LOAD_RELAXED(&method->slot);
+    if (*slot != VM_SLOT_UNKNOWN) return true;
+    *slot = VM_SLOT_NONE;
+    if (vm_method_is_virtual(method) && !method->arguments && !vm_method_is_adapter(method) &&
+        !vm_class_is(method->owner, VM_CLASS_INTERFACE)) {
+        vm_method *root = vm_method_root(method, error);
+        if (!root || !vm_class_load(root->owner, error)) return false;
+        *slot = BASE_LOAD_RELAXED(&root->slot);
+        if (*slot == VM_SLOT_UNKNOWN) *slot = slot_of_root(root);
+        BASE_STORE_RELAXED(&root->slot, (uint16_t)*slot);
+    }
+    BASE_STORE_RELAXED(&method->slot, (uint16_t)*slot);
+    return true;
+}
+
+/* ---- Overrides ---- */
+
+static bool find_explicit(vm_class *class, const vm_method *root, vm_method **found, base_error *error)
+{
+    vm_method_impls walk = vm_method_impls_of(class, root->name);
+    while (vm_method_impls_next(&walk, error)) {
+        if (!walk.declaration) return true;
+        const vm_method *declared_root = vm_method_root(walk.declaration, error);
+        if (!declared_root) return false;
+        if (declared_root != root) continue;
+        *found = vm_method_impls_body(&walk, error);
+        return *found != NULL;
+    }
+    return false;
+}
+
+static bool find_by_name(vm_class *class, const vm_method *root, vm_method **found, base_error *error)
+{
+    if (class->kind > VM_CLASS_INSTANCE) return true;
+    for (uint32_t i = VM_NO_METHOD; (i = vm_class_next_method_named(class, root->name, i)) != VM_NO_METHOD;) {
+        vm_method *candidate = vm_class_method_at(class->definition, i, error);
+        if (!candidate) return false;
+        if (!vm_method_is_virtual(candidate)) continue;
+        const vm_method *candidate_root = vm_method_root(candidate, error);
+        if (!candidate_root) return false;
+        if (candidate_root == root) {
+            *found = candidate;
+            break;
+        }
+    }
+    return true;
+}
+
+vm_method *vm_find_override(vm_class *class, vm_method *declared, base_error *error)
+{
+    vm_method *chosen = vm_method_root(declared, error);
+    if (!chosen) return NULL;
+    const vm_class *owner = vm_class_ancestor(class, chosen->owner);
+    if (!owner) {
+        base_fail(error, BASE_ERROR_ENTRY_POINT_NOT_FOUND, "'%s' is not a method of '%s'.",
+                  vm_method_name(declared).text, vm_class_name(class).text);
+        return NULL;
+    }
+    /* The body of an explicit override, such as one with a covariant result, has a root of its own. So when
+     * one is found, the classes below it are searched again for what overrides that. */
+    const vm_method *root = chosen;
+    int shallowest = owner->depth;
+    for (int depth = class->depth; depth >= shallowest; depth--) {
+        vm_method *found = NULL;
+        if (!find_explicit(class->ancestors[depth], root, &found, error)) return NULL;
+        if (!found && !find_by_name(class->ancestors[depth], root, &found, error)) return NULL;
+        if (!found) continue;
+        chosen = found;
+        const vm_method *found_root = vm_method_root(found, error);
+        if (!found_root) return NULL;
+        if (found_root == root) break;
+        root = found_root;
+        shallowest = depth + 1;
+        depth = class->depth + 1;
+    }
+    return vm_method_in_class(chosen, vm_class_ancestor(class, chosen->owner), error);
+}
