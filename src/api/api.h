@@ -1,13 +1,15 @@
 /* What the files behind include/graft.h share.
  *
- * A graft_assembly, graft_type or graft_field is the vm's own. A graft_object is the address of a reference:
- * a gc_handle if the host owns it, or any live variable if it is lent. Every public function starts with
- * api_enter, and leaves no exception pending. */
+ * A graft_assembly, graft_type, graft_method or graft_field is the vm's own. A graft_object is the address of
+ * a reference: a gc_handle if the host owns it, or any live variable if it is lent. Every public function
+ * starts with api_enter, and leaves no exception pending. */
 #ifndef GRAFT_API_API_H
 #define GRAFT_API_API_H
 
 #include "graft.h"
+#include "vm/dispatch.h"
 #include "vm/exception.h"
+#include "vm/known.h"
 #include "vm/object.h"
 
 struct graft_runtime {
@@ -40,6 +42,21 @@ BASE_INLINE obj_object *api_object(const graft_object *handle)
 {
     return handle ? *(obj_object *const *)handle : NULL;
 }
+
+/* A handle for the host to own; NULL for NULL. */
+graft_status api_handle_new(obj_object *object, graft_object **handle, graft_error *error);
+/* The same for an object that is NULL only after throwing. */
+graft_object *api_give_object(obj_object *object, graft_error *error);
+/* Calls a virtual method that takes nothing and returns a string. null gives "". */
+char *api_give_text(obj_object *object, vm_corelib_name *getter, graft_error *error);
+
+/* Whether a graft_value can stand for this type, which it loads. */
+graft_status api_value_check(vm_class *class, graft_error *error);
+/* Between a graft_value and a variable of such a type. */
+graft_status api_value_store(vm_class *class, graft_value value, void *variable, graft_error *error);
+graft_status api_value_load(vm_class *class, const void *variable, graft_value *value, graft_error *error);
+/* Fails unless the object is one of this class. */
+graft_status api_expect_instance(obj_object *object, vm_class *class, graft_error *error);
 
 /* The folder that holds the class library, for base_free. `requested` may be NULL. */
 char *api_find_framework(const char *requested, const char *base_directory, base_error *error);

@@ -4,7 +4,6 @@
 #include "base/memory.h"
 #include "vm/dispatch.h"
 #include "vm/invoke.h"
-#include "vm/known.h"
 #include "vm/name.h"
 
 #include <stdio.h>

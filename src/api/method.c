@@ -1,0 +1,162 @@
+/* Finding a method by its name, and perhaps its parameters' types. */
+#include "api/api.h"
+
+#include "vm/name.h"
+
+#include <string.h>
+
+typedef struct method_search {
+    const char *name;
+    size_t name_length;
+    base_text parameters; /* As asked for, from the parenthesis on and without spaces. Empty for any. */
+    base_text candidates; /* All of that name, for messages. */
+    vm_method *found;
+    unsigned match_count;
+} method_search;
+
+typedef enum spelling {
+    SPELL_AS_CSHARP, /* int, Vector3 */
+    SPELL_SIMPLY,    /* Int32, Vector3 */
+    SPELL_IN_FULL,   /* System.Int32, System.Numerics.Vector3 */
+} spelling;
+
+static const char *keyword_of(const vm_class *class)
+{
+    const struct {
+        const vm_class *class;
+        const char *keyword;
+    } keywords[] = {
+        {vm_known.boolean, "bool"},  {vm_known.character, "char"}, {vm_known.int8, "sbyte"},
+        {vm_known.uint8, "byte"},    {vm_known.int16, "short"},    {vm_known.uint16, "ushort"},
+        {vm_known.int32, "int"},     {vm_known.uint32, "uint"},    {vm_known.int64, "long"},
+        {vm_known.uint64, "ulong"},  {vm_known.intptr, "nint"},    {vm_known.uintptr, "nuint"},
+        {vm_known.float32, "float"}, {vm_known.float64, "double"}, {vm_known.string, "string"},
+        {vm_known.object, "object"}, {vm_known.void_type, "void"},
+    };
+    for (size_t i = 0; i < BASE_COUNT(keywords); i++)
+        if (keywords[i].class == class) return keywords[i].keyword;
+    return NULL;
+}
+
+static void spell(base_text *text, const vm_class *class, spelling how);
+
+static void spell_list(base_text *text, vm_class *const *classes, uint32_t count, const char *brackets,
+                       spelling how)
+{
+    base_text_append_char(text, brackets[0]);
+    for (uint32_t i = 0; i < count; i++) {
+        if (i) base_text_append_char(text, ',');
+        spell(text, classes[i], how);
+    }
+    base_text_append_char(text, brackets[1]);
+}
+
+static void spell(base_text *text, const vm_class *class, spelling how)
+{
+    if (class->kind == VM_CLASS_VECTOR || class->kind == VM_CLASS_POINTER || class->kind == VM_CLASS_BYREF) {
+        spell(text, class->element, how);
+        base_text_append(text, class->kind == VM_CLASS_VECTOR  ? "[]"
+                               : class->kind == VM_CLASS_BYREF ? "&"
+                                                               : "*");
+    } else if (how == SPELL_AS_CSHARP && keyword_of(class)) {
+        base_text_append(text, keyword_of(class));
+    } else if (how == SPELL_IN_FULL || class->kind > VM_CLASS_INSTANCE) {
+        vm_class_print(text, class);
+    } else {
+        base_text_append_bytes(text, class->name, strcspn(class->name, "`"));
+        if (class->arguments) spell_list(text, class->arguments->items, class->arguments->count, "<>", how);
+    }
+}
+
+/* Moves past `spelled` if the text goes on with it and then ends the parameter. */
+static bool skip_parameter(const char **text, const char *spelled)
+{
+    const char *next = *text;
+    for (; *spelled; spelled++)
+        if (*spelled != ' ' && *next++ != *spelled) return false;
+    if (*next != ',' && *next != ')') return false;
+    *text = next + 1;
+    return true;
+}
+
+static bool parameters_match(const char *wanted, const vm_signature *signature)
+{
+    if (!signature->count) return strcmp(wanted, "()") == 0;
+    wanted++;
+    base_text spelled = {0};
+    bool matches = true;
+    for (uint32_t i = 0; i < signature->count && matches; i++) {
+        matches = false;
+        for (spelling how = SPELL_AS_CSHARP; how <= SPELL_IN_FULL && !matches; how++) {
+            base_text_truncate(&spelled, 0);
+            spell(&spelled, signature->parameters[i], how);
+            matches = skip_parameter(&wanted, base_text_string(&spelled));
+        }
+    }
+    base_text_free(&spelled);
+    return matches && !*wanted && wanted[-1] == ')';
+}
+
+static bool search_class(method_search *search, vm_class *class, base_error *error)
+{
+    for (uint32_t i = 0; i < vm_class_method_count(class); i++) {
+        vm_method *method = vm_class_method_at(class, i, error);
+        if (!method) return false;
+        if (strncmp(method->name, search->name, search->name_length) != 0 ||
+            method->name[search->name_length])
+            continue;
+        const vm_signature *signature = vm_method_signature(method, error);
+        if (!signature) return false;
+        base_text_printf(&search->candidates, "%s%s", search->candidates.length ? ", " : "", method->name);
+        spell_list(&search->candidates, signature->parameters, signature->count, "()", SPELL_AS_CSHARP);
+        if (search->parameters.length && !parameters_match(search->parameters.data, signature)) continue;
+        search->found = method;
+        search->match_count++;
+    }
+    return true;
+}
+
+static graft_status check_callable(vm_method *method, graft_error *error)
+{
+    if (vm_method_is_open(method))
+        return api_fail(error, GRAFT_ERROR_NOT_SUPPORTED,
+                        "%s is generic: call it through a method that is not", vm_method_name(method).text);
+    const vm_signature *signature = method->signature;
+    graft_status status = api_value_check(signature->result, error);
+    if (!status && signature->has_this) status = api_value_check(method->owner, error);
+    for (uint32_t i = 0; i < signature->count && !status; i++)
+        status = api_value_check(signature->parameters[i], error);
+    if (status && error) api_fail(error, status, "%s: %s", vm_method_name(method).text, error->message);
+    return status;
+}
+
+static graft_status find_method(method_search *search, vm_class *class, graft_error *error)
+{
+    base_error cause;
+    bool is_inherited = search->name[0] != '.';
+    vm_class *owner = class;
+    for (; owner && !search->found; owner = is_inherited ? owner->parent : NULL)
+        if (!search_class(search, owner, &cause)) return api_fail_with(error, &cause);
+    if (search->parameters.failed) return api_fail(error, GRAFT_ERROR_OUT_OF_MEMORY, "Out of memory");
+
+    const char *candidates = base_text_string(&search->candidates);
+    if (!search->found)
+        return api_fail(error, GRAFT_ERROR_NOT_FOUND, "%s has no method %s%s%s", vm_class_name(class).text,
+                        search->name, *candidates ? ", only " : "", candidates);
+    if (search->match_count > 1)
+        return api_fail(error, GRAFT_ERROR_ARGUMENT, "%s::%s is overloaded; choose from %s",
+                        vm_class_name(class).text, search->name, candidates);
+    return check_callable(search->found, error);
+}
+
+graft_method *graft_method_find(graft_type *type, const char *name, graft_error *error)
+{
+    if (api_enter(type && name, error)) return NULL;
+    method_search search = {.name = name, .name_length = strcspn(name, " (")};
+    for (const char *next = strchr(name, '('); next && *next; next++)
+        if (*next != ' ') base_text_append_char(&search.parameters, *next);
+    graft_status status = find_method(&search, (vm_class *)type, error);
+    base_text_free(&search.parameters);
+    base_text_free(&search.candidates);
+    return status ? NULL : (graft_method *)search.found;
+}
