@@ -239,7 +239,7 @@ static vm_assembly *raise_resource_resolve(vm_assembly *assembly, const char *na
 {
     static vm_corelib_name raise =
         VM_CORELIB_METHOD("System.Runtime.Loader.AssemblyLoadContext", "OnResourceResolve", 2);
-    vm_slot arguments[2] = {{.object = corelib_assembly_object(assembly)}};
+    vm_slot arguments[2] = {{.object = vm_assembly_object(assembly)}};
     arguments[1].pointer = arguments[0].object ? obj_string_from_utf8(name) : NULL;
     obj_object *found = arguments[1].pointer ? corelib_call(&raise, arguments, 2) : NULL;
     return found ? corelib_assembly_of(found) : NULL;
@@ -289,7 +289,7 @@ static int32_t get_resource_info(const corelib_assembly_argument *argument, cons
     resource found = find_named_resource(argument, name);
     if (!found.row) return RESOURCE_MISSING;
     if (found.assembly == argument->assembly) return RESOURCE_EMBEDDED | RESOURCE_IN_MANIFEST_FILE;
-    *other_assembly = corelib_assembly_object(found.assembly);
+    *other_assembly = vm_assembly_object(found.assembly);
     return RESOURCE_EMBEDDED | RESOURCE_IN_MANIFEST_FILE | RESOURCE_IN_OTHER_ASSEMBLY;
 }
 

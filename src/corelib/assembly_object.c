@@ -25,27 +25,13 @@ obj_object *corelib_context_keeper(vm_context *context)
     return publish(&context->reflection_object, context, corelib_new_with_fields(&class, fields));
 }
 
-obj_object *corelib_assembly_object(vm_assembly *assembly)
-{
-    static vm_corelib_name class = VM_CORELIB_CLASS("System.Reflection.RuntimeAssembly");
-    obj_object *object = BASE_LOAD_ACQUIRE(&assembly->reflection_object);
-    if (object) return object;
-    const corelib_field_value fields[] = {
-        {"m_assembly", {.pointer = assembly}},
-        {"m_syncRoot", {.object = corelib_context_keeper(assembly->context)}},
-        {0},
-    };
-    if (vm_exception_is_pending()) return NULL;
-    return publish(&assembly->reflection_object, assembly->context, corelib_new_with_fields(&class, fields));
-}
-
 obj_object *corelib_module_object(vm_module *module)
 {
     static vm_corelib_name class = VM_CORELIB_CLASS("System.Reflection.RuntimeModule");
     obj_object *object = BASE_LOAD_ACQUIRE(&module->reflection_object);
     if (object) return object;
     const corelib_field_value fields[] = {
-        {"m_runtimeAssembly", {.object = corelib_assembly_object(module->assembly)}},
+        {"m_runtimeAssembly", {.object = vm_assembly_object(module->assembly)}},
         {"m_pData", {.pointer = module}},
         {0},
     };

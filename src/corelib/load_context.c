@@ -26,7 +26,7 @@ void corelib_set_entry_assembly(vm_assembly *assembly)
 static void get_entry_assembly(corelib_object_slot result)
 {
     vm_assembly *assembly = BASE_LOAD_ACQUIRE(&entry_assembly);
-    if (assembly) *result = corelib_assembly_object(assembly);
+    if (assembly) *result = vm_assembly_object(assembly);
 }
 
 static vm_context *initialize_context(intptr_t handle, corelib_bool is_default, corelib_bool is_collectible)
@@ -55,7 +55,7 @@ static intptr_t get_context_of(const corelib_assembly_argument *argument)
 
 static obj_object *loaded(vm_assembly *assembly, const base_error *error)
 {
-    if (assembly) return corelib_assembly_object(assembly);
+    if (assembly) return vm_assembly_object(assembly);
     vm_throw_error(error);
     return NULL;
 }
@@ -120,7 +120,7 @@ static uint32_t list_assemblies(obj_array *objects)
         vm_assembly *assembly = BASE_LOAD_ACQUIRE(&context->assemblies);
         for (; assembly && !vm_exception_is_pending(); assembly = BASE_LOAD_ACQUIRE(&assembly->next), count++)
             if (objects && count < objects->length)
-                corelib_elements(objects)[count] = corelib_assembly_object(assembly);
+                corelib_elements(objects)[count] = vm_assembly_object(assembly);
     }
     return count;
 }

@@ -71,7 +71,6 @@ bool corelib_method_index(vm_method *method, uint32_t *index);
 obj_object *corelib_box_for_reflection(vm_class *class, const void *value);
 
 /* The managed twins, made on first use. */
-obj_object *corelib_assembly_object(vm_assembly *assembly);
 obj_object *corelib_module_object(vm_module *module);
 vm_assembly *corelib_assembly_of(obj_object *runtime_assembly);
 vm_module *corelib_module_of(obj_object *runtime_module);

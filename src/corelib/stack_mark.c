@@ -58,7 +58,7 @@ static vm_method *get_current_method(const int32_t *mark)
 static void get_executing_assembly(const int32_t *mark, corelib_object_slot result)
 {
     const vm_method *method = corelib_marked_method(mark);
-    *result = corelib_assembly_object(method ? method->module->assembly : vm_corelib());
+    *result = vm_assembly_object(method ? method->module->assembly : vm_corelib());
 }
 
 const vm_routine corelib_stack_mark_routines[] = {

@@ -7,8 +7,6 @@
 #include "vm/known.h"
 #include "vm/method.h"
 
-obj_object *corelib_assembly_object(vm_assembly *assembly);
-
 /* StackFrameHelper has an array for each fact about a frame: our name, the element's type, its field. */
 #define COLUMNS(X)                                                          \
     X(method, vm_method *, rgMethodHandle)                                  \
@@ -75,7 +73,7 @@ static bool describe_source(const columns *frames, size_t index, const vm_method
     frames->symbols[index] = assembly->symbols;
     frames->symbols_size[index] = (uint32_t)assembly->symbols_size;
     frames->path[index] = obj_string_from_utf8(assembly->path ? assembly->path : "");
-    frames->assembly[index] = frames->path[index] ? corelib_assembly_object(assembly) : NULL;
+    frames->assembly[index] = frames->path[index] ? vm_assembly_object(assembly) : NULL;
     return frames->assembly[index] != NULL;
 }
 

@@ -49,7 +49,7 @@ static obj_object *get_assembly_if_exists(const obj_object *type)
 
 static void get_assembly(corelib_object_slot type, corelib_object_slot result)
 {
-    *result = corelib_assembly_object(module_of(*type)->assembly);
+    *result = vm_assembly_object(module_of(*type)->assembly);
 }
 
 static uint32_t get_attributes(const obj_object *type)

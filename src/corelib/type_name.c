@@ -41,7 +41,7 @@ static bool append_assembly(base_text *text, vm_assembly *assembly)
 {
     static vm_corelib_name get_full_name =
         VM_CORELIB_METHOD("System.Reflection.RuntimeAssembly", "get_FullName", 0);
-    vm_slot self = {.object = corelib_assembly_object(assembly)};
+    vm_slot self = {.object = vm_assembly_object(assembly)};
     const obj_string *name = self.object ? corelib_call(&get_full_name, &self, 1) : NULL;
     if (!name) return false;
     base_text_append(text, ", ");

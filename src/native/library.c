@@ -141,7 +141,7 @@ static bool raise_event(const char *name, vm_assembly *assembly, probe *search)
     intptr_t context = assembly->context->managed_handle;
     if (!context || search->found) return true;
     vm_slot slot = {.pointer = obj_string_from_utf8(name)};
-    vm_slot requester = {.object = slot.pointer ? native_assembly_object(assembly) : NULL};
+    vm_slot requester = {.object = slot.pointer ? vm_assembly_object(assembly) : NULL};
     if (!requester.object || !NATIVE_INVOKE(&resolve, &slot, slot, requester, {.i8 = context})) return false;
     search->found = slot.pointer;
     return true;

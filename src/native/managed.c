@@ -23,19 +23,6 @@ obj_object *native_construct(vm_class *class)
     return NULL;
 }
 
-obj_object *native_assembly_object(vm_assembly *assembly)
-{
-    static vm_corelib_name get_assembly = VM_CORELIB_METHOD("System.RuntimeTypeHandle", "GetAssembly", 1);
-    base_error error;
-    vm_class *global_class = vm_assembly_class_at(assembly, 0, &error);
-    if (!global_class) {
-        vm_throw_error(&error);
-        return NULL;
-    }
-    vm_slot slot = {.object = obj_type_of(global_class)};
-    return slot.object && NATIVE_INVOKE(&get_assembly, &slot, slot) ? slot.object : NULL;
-}
-
 vm_class *native_class_from_name(vm_assembly *assembly, const char *name, size_t size)
 {
     static vm_corelib_name resolve =
@@ -43,7 +30,7 @@ vm_class *native_class_from_name(vm_assembly *assembly, const char *name, size_t
     static vm_corelib_name get_module =
         VM_CORELIB_METHOD("System.Reflection.RuntimeAssembly", "get_ManifestModule", 0);
     vm_slot text = {.pointer = obj_string_from_utf8_bytes(name, size)};
-    vm_slot scope = {.object = text.pointer ? native_assembly_object(assembly) : NULL};
+    vm_slot scope = {.object = text.pointer ? vm_assembly_object(assembly) : NULL};
     vm_slot type;
     if (!scope.object || !NATIVE_INVOKE(&get_module, &scope, scope) ||
         !NATIVE_INVOKE(&resolve, &type, text, scope))

@@ -16,9 +16,6 @@ bool native_invoke_corelib(vm_corelib_name *name, const vm_slot *arguments, size
 /* An object made by the class's constructor without parameters. */
 obj_object *native_construct(vm_class *class);
 
-/* Its RuntimeAssembly. */
-obj_object *native_assembly_object(vm_assembly *assembly);
-
 /* The ICustomMarshaler of a NATIVE_CUSTOM. There is one for each class and cookie. */
 obj_object *native_custom_marshaler(const native_type *type);
 
