@@ -1,16 +1,15 @@
 /* The managed twins of assemblies, modules and collectible contexts. */
 #include "corelib/reflection.h"
 
+#include "vm/loader.h"
+
 /* The first object to be stored wins. */
 static obj_object *publish(obj_object **place, vm_context *context, obj_object *object)
 {
     if (!object) return NULL;
-    if (!vm_context_keep(context, object)) {
-        vm_throw_fault(VM_FAULT_OUT_OF_MEMORY);
-        return NULL;
-    }
-    obj_object *earlier = NULL;
-    return BASE_COMPARE_EXCHANGE(place, &earlier, object) ? object : earlier;
+    if (vm_context_keep(context, object)) return vm_publish((void *)place, object);
+    vm_throw_fault(VM_FAULT_OUT_OF_MEMORY);
+    return NULL;
 }
 
 obj_object *corelib_context_keeper(vm_context *context)

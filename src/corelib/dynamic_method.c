@@ -5,6 +5,7 @@
 
 #include "vm/initializer.h"
 #include "vm/invoke.h"
+#include "vm/loader.h"
 #include "vm/stack.h"
 
 #define RESOLVER "System.Reflection.Emit.DynamicResolver"
@@ -231,7 +232,7 @@ static vm_method *new_method(vm_module *module, const char *name, const vm_signa
     vm_context *context = vm_context_join(module->assembly->context, signature->result->context);
     for (uint32_t i = 0; context && i < signature->count; i++)
         context = vm_context_join(context, signature->parameters[i]->context);
-    size_t signature_size = sizeof *signature + signature->count * sizeof(vm_class *);
+    size_t signature_size = vm_signature_size(signature->count);
     dynamic_method *self = context ? vm_context_allocate(context, sizeof *self + signature_size) : NULL;
     gc_handle *handle = self ? corelib_context_handle(context, GC_HANDLE_WEAK_TRACKING) : NULL;
     if (!handle) {

@@ -3,6 +3,7 @@
 #include "corelib/reflection.h"
 
 #include "base/memory.h"
+#include "vm/name.h"
 
 #define CONTEXT "System.Runtime.Loader.AssemblyLoadContext"
 
@@ -53,10 +54,17 @@ static intptr_t get_context_of(const corelib_assembly_argument *argument)
     return context == vm_context_default() ? 0 : context->managed_handle;
 }
 
-static obj_object *loaded(vm_assembly *assembly, const base_error *error)
+/* The exceptions of loading name the file or assembly that was asked for, unless that is NULL. */
+static obj_object *loaded(vm_assembly *assembly, const char *asked_for, const base_error *error)
 {
     if (assembly) return vm_assembly_object(assembly);
-    vm_throw_error(error);
+    obj_string *name =
+        asked_for && error->kind != BASE_ERROR_EXCEPTION ? obj_string_from_utf8(asked_for) : NULL;
+    if (!vm_exception_is_pending()) vm_throw_error(error);
+    obj_object *exception = vm_thread_current()->exception;
+    const vm_field *field = vm_class_find_field(exception->class, "<FileName>k__BackingField", NULL);
+    if (!field) field = vm_class_find_field(exception->class, "_fileName", NULL);
+    if (name && field) *(obj_string **)((uint8_t *)exception + field->offset) = name;
     return NULL;
 }
 
@@ -65,7 +73,7 @@ static void load_from_path(vm_context *context, const uint16_t *il_path, const u
 {
     char *path = corelib_utf8_from_characters(il_path ? il_path : native_path);
     base_error error;
-    if (path) *result = loaded(vm_assembly_load_file(context, path, &error), &error);
+    if (path) *result = loaded(vm_assembly_load_file(context, path, &error), path, &error);
     base_free(path);
 }
 
@@ -75,7 +83,7 @@ static void load_from_bytes(vm_context *context, const void *bytes, uint32_t siz
     base_error error;
     *result = loaded(vm_assembly_load_bytes(context, bytes, size, symbols_size ? symbols : NULL, symbols_size,
                                             "the assembly in memory", &error),
-                     &error);
+                     NULL, &error);
 }
 
 static vm_assembly *requesting_assembly(obj_object *given, const int32_t *mark)
@@ -103,10 +111,12 @@ static void load_by_name(const name_parts *parts, corelib_object_slot given_requ
         vm_assembly_name name = {.name = simple_name, .culture = parts->culture ? culture : NULL};
         for (int i = 0; i < 4; i++)
             name.version[i] = parts->version[i] == UINT16_MAX ? -1 : parts->version[i];
+        if (!(parts->flags & META_ASSEMBLY_HAS_PUBLIC_KEY))
+            name.public_key_token = (meta_blob){parts->public_key, parts->public_key_size};
         base_error error;
         vm_assembly *assembly = vm_assembly_bind(context, &name, requester, &error);
         if (assembly || must_exist || error.kind != BASE_ERROR_FILE_NOT_FOUND)
-            *result = loaded(assembly, &error);
+            *result = loaded(assembly, vm_assembly_display_name(&name).text, &error);
     }
     base_free(culture);
     base_free(simple_name);

@@ -3,6 +3,7 @@
 
 #include "metadata/attribute.h"
 #include "vm/hooks.h"
+#include "vm/loader.h"
 
 static uint32_t get_attributes(const vm_method *method)
 {
@@ -59,7 +60,7 @@ static bool has_instantiation(const vm_method *method)
 
 static int32_t get_generic_parameter_count(const vm_method *method)
 {
-    return method->arguments ? (int32_t)method->arguments->count : 0;
+    return (int32_t)vm_class_list_count(method->arguments);
 }
 
 static bool is_generic_definition(const vm_method *method)
@@ -112,15 +113,14 @@ static vm_method *instantiate(vm_method *method, const corelib_type_argument *de
 {
     obj_array *types = (obj_array *)*type_array;
     if (!types || !types->length) return method;
-    obj_array *handles = obj_vector_of(vm_known.uintptr, types->length);
-    if (!handles) return NULL;
-    uintptr_t *items = obj_array_data(handles);
-    for (uint32_t i = 0; i < types->length; i++)
-        items[i] = vm_class_to_handle(obj_type_class(corelib_elements(types)[i]));
-    const vm_class_list *arguments;
-    if (!corelib_list_from_handles(items, (int32_t)types->length, &arguments)) return NULL;
-
     base_error error;
+    vm_class_buffer buffer = {0};
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < types->length; i++)
+        ok = vm_class_buffer_add(&buffer, obj_type_class(corelib_elements(types)[i]), &error);
+    const vm_class_list *arguments;
+    if (!vm_class_buffer_finish(&buffer, ok, &arguments, &error)) return corelib_checked_method(NULL, &error);
+
     vm_method *instance = corelib_checked_method(vm_method_instantiate(method, arguments, &error), &error);
     if (!instance || vm_method_check_constraints(instance, &error)) return instance;
     if (error.kind == BASE_ERROR_TYPE_LOAD)

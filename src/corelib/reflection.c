@@ -1,9 +1,8 @@
 #include "corelib/reflection.h"
 
-#include "base/memory.h"
 #include "corelib/win32.h"
-#include "metadata/lookup.h"
 #include "vm/invoke.h"
+#include "vm/loader.h"
 
 vm_class *corelib_loaded(vm_class *class, base_error *error)
 {
@@ -64,22 +63,13 @@ obj_object *corelib_type_array_of_list(const vm_class_list *list, bool of_runtim
 
 bool corelib_list_from_handles(const uintptr_t *handles, int32_t count, const vm_class_list **list)
 {
-    *list = NULL;
-    if (count == 0) return true;
-    vm_class **classes = (vm_class **)base_allocate_array((size_t)count, sizeof(vm_class *));
-    if (!classes) return vm_throw_fault(VM_FAULT_OUT_OF_MEMORY);
-    bool complete = true;
-    for (int32_t i = 0; i < count; i++) {
-        classes[i] = vm_class_from_handle(handles[i]);
-        complete = complete && classes[i];
-    }
     base_error error;
-    if (complete)
-        *list = vm_class_list_of(classes, (uint32_t)count, &error);
-    else
-        base_fail(&error, BASE_ERROR_ARGUMENT, "The handle is invalid.");
-    base_free((void *)classes);
-    return *list || vm_throw_error(&error);
+    vm_class_buffer buffer = {0};
+    bool ok = true;
+    for (int32_t i = 0; ok && i < count; i++)
+        ok = handles[i] ? vm_class_buffer_add(&buffer, vm_class_from_handle(handles[i]), &error)
+                        : base_fail(&error, BASE_ERROR_ARGUMENT, "The handle is invalid.");
+    return vm_class_buffer_finish(&buffer, ok, list, &error) || vm_throw_error(&error);
 }
 
 obj_array *corelib_new_vector(vm_corelib_name *element, uint32_t length)

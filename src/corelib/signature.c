@@ -2,6 +2,8 @@
  * by their offsets in the blob. */
 #include "corelib/reflection.h"
 
+#include "vm/loader.h"
+
 /* CallingConventions. */
 enum {
     CONVENTION_STANDARD = 0x1,
@@ -52,11 +54,6 @@ vm_method *corelib_signature_method(obj_object *signature)
     return corelib_read_pointer(signature, &method_field);
 }
 
-static vm_scope scope_of_class(const vm_class *class)
-{
-    return (vm_scope){.module = class->module, .class_arguments = class->arguments};
-}
-
 static void set_types(const managed_signature *signature, const vm_signature *types)
 {
     *signature->convention =
@@ -68,7 +65,7 @@ static void set_types(const managed_signature *signature, const vm_signature *ty
 
 static void set_property_types(const managed_signature *signature, meta_blob blob)
 {
-    vm_scope scope = scope_of_class(obj_type_class(*signature->declaring_type));
+    vm_scope scope = vm_class_scope(obj_type_class(*signature->declaring_type));
     base_arena arena = {0};
     base_error error;
     const vm_signature *types = vm_decode_signature(&scope, blob, &arena, &error);
@@ -107,7 +104,7 @@ static void initialize(corelib_object_slot self, const uint8_t *bytes, uint32_t 
         base_error error;
         *signature.result = corelib_type_object(vm_field_type(field, &error), &error);
     } else if (size && (bytes[0] & META_SIGNATURE_KIND_MASK) == META_SIGNATURE_FIELD) {
-        set_field_type(&signature, scope_of_class(obj_type_class(*signature.declaring_type)), blob);
+        set_field_type(&signature, vm_class_scope(obj_type_class(*signature.declaring_type)), blob);
     } else {
         set_property_types(&signature, blob);
     }
@@ -118,8 +115,8 @@ static corelib_bool are_equal(const uint8_t *first, uint32_t first_size,
                               const corelib_type_argument *first_type, const uint8_t *second,
                               uint32_t second_size, const corelib_type_argument *second_type)
 {
-    vm_scope first_scope = scope_of_class(corelib_class_of(first_type)->definition);
-    vm_scope second_scope = scope_of_class(corelib_class_of(second_type)->definition);
+    vm_scope first_scope = vm_class_scope(corelib_class_of(first_type)->definition);
+    vm_scope second_scope = vm_class_scope(corelib_class_of(second_type)->definition);
     const vm_class_list *ours = first_scope.class_arguments;
     const vm_class_list *theirs = second_scope.class_arguments;
     if (ours && theirs)
@@ -192,7 +189,7 @@ static void get_custom_modifiers(corelib_object_slot self, uint32_t offset, core
 {
     managed_signature signature;
     if (!open_signature(*self, &signature)) return;
-    vm_scope scope = scope_of_class(obj_type_class(*signature.declaring_type));
+    vm_scope scope = vm_class_scope(obj_type_class(*signature.declaring_type));
     if (*signature.method) {
         scope.module = (*signature.method)->module;
         scope.method_arguments = (*signature.method)->arguments;

@@ -1,8 +1,7 @@
 /* RuntimeTypeHandle: what a type is made of, and types made from others. */
 #include "corelib/reflection.h"
 
-#include "metadata/lookup.h"
-#include "vm/dispatch.h"
+#include "vm/loader.h"
 
 static void get_runtime_type(uintptr_t handle, corelib_object_slot result)
 {
@@ -206,12 +205,15 @@ static corelib_bool satisfies_constraints(const corelib_type_argument *parameter
                                           const vm_method *method_context,
                                           const corelib_type_argument *argument)
 {
-    (void)type_context, (void)method_context;
-    const vm_class_list *constraints;
-    if (!vm_parameter_constraints(corelib_class_of(parameter), &constraints, NULL)) return false;
-    for (uint32_t i = 0; constraints && i < constraints->count; i++)
-        if (!vm_class_is_assignable(corelib_class_of(argument), constraints->items[i])) return false;
-    return true;
+    const vm_class *owner = corelib_class_of(type_context);
+    vm_scope scope = {.class_arguments = owner ? owner->arguments : NULL,
+                      .method_arguments = method_context ? method_context->arguments : NULL};
+    base_error error;
+    bool fits;
+    if (!vm_parameter_test_argument(corelib_class_of(parameter), corelib_class_of(argument), &scope, &fits,
+                                    &error))
+        return vm_throw_error(&error);
+    return fits;
 }
 
 static void get_interfaces(vm_class *class, corelib_object_slot result)

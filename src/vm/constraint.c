@@ -71,8 +71,8 @@ static bool may_be_byref_like(const vm_class *class)
     return (class->layout_flags & VM_LAYOUT_BYREF_LIKE) != 0;
 }
 
-static bool test_argument(vm_class *parameter, vm_class *argument, const vm_scope *scope, bool *fits,
-                          base_error *error)
+bool vm_parameter_test_argument(vm_class *parameter, vm_class *argument, const vm_scope *scope, bool *fits,
+                                base_error *error)
 {
     uint32_t wanted = parameter->attributes;
     bool is_reference;
@@ -98,7 +98,8 @@ static bool check_arguments(const vm_class_list *parameters, const vm_class_list
     for (uint32_t i = 0; i < vm_class_list_count(parameters); i++) {
         vm_class *parameter = parameters->items[i];
         bool fits = parameter == arguments->items[i] || arguments->items[i]->kind == VM_CLASS_PLACEHOLDER;
-        if (!fits && !test_argument(parameter, arguments->items[i], scope, &fits, error)) return false;
+        if (!fits && !vm_parameter_test_argument(parameter, arguments->items[i], scope, &fits, error))
+            return false;
         if (fits) continue;
         vm_name owner = parameter->declaring_method ? vm_method_name(parameter->declaring_method)
                                                     : vm_class_name(parameter->declaring_class);

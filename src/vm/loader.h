@@ -170,6 +170,9 @@ bool vm_class_is_vector_interface(const vm_class *class);
 bool vm_class_test_variance(vm_class *from, vm_class *to, bool *compatible, base_error *error);
 /* Whether it is a reference type; for a generic parameter, whatever its argument is. */
 bool vm_class_test_reference(vm_class *class, bool *is_reference, base_error *error);
+/* Whether an argument meets a parameter's constraints, with the scope's arguments put into them. */
+bool vm_parameter_test_argument(vm_class *parameter, vm_class *argument, const vm_scope *scope, bool *fits,
+                                base_error *error);
 
 /* ---- Methods ---- */
 
