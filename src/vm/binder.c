@@ -260,15 +260,21 @@ static void find_known(bind_request *request, vm_context *context)
                          : find_binding(BASE_LOAD_ACQUIRE(&context->bindings), request->name);
 }
 
+static bool depend_on_found(const bind_request *request, vm_context *context)
+{
+    vm_context *other = request->found->context;
+    if (context->collectible || !other->collectible) return vm_context_depend(context, other, request->error);
+    return base_fail(request->error, BASE_ERROR_FILE_LOAD,
+                     "Could not load file or assembly '%s'. A non-collectible assembly may not reference a "
+                     "collectible assembly.",
+                     vm_assembly_display_name(request->name).text);
+}
+
 static bool remember(bind_request *request, vm_context *context)
 {
     vm_assembly *assembly = request->found;
-    if (assembly->context->collectible && !context->collectible)
-        return base_fail(request->error, BASE_ERROR_FILE_LOAD,
-                         "Could not load file or assembly '%s'. A non-collectible assembly may not reference "
-                         "a collectible assembly.",
-                         vm_assembly_display_name(request->name).text);
-    if (!vm_context_depend(context, assembly->context, request->error)) return false;
+    if (assembly->context == context) return true;
+    if (!depend_on_found(request, context)) return false;
     size_t size = strlen(request->name->name) + 1;
     vm_binding *binding = vm_allocate(context, sizeof *binding + size, request->error);
     if (!binding) return false;
@@ -282,6 +288,14 @@ static bool remember(bind_request *request, vm_context *context)
         }
     }
     return true;
+}
+
+/* Files are of no use if the context has an assembly of that name, even one that is too old. */
+static bool find_or_probe_default(bind_request *request)
+{
+    bool is_taken = vm_context_find_assembly(vm_context_default(), request->name) != NULL;
+    find_known(request, vm_context_default());
+    return request->found || is_taken || probe_default(request);
 }
 
 static bool ask_host(bind_request *request)
@@ -300,10 +314,9 @@ static bool search_context(bind_request *request, vm_context *context)
     const vm_assembly_name *name = request->name;
     vm_context *fallback = vm_context_default();
     if (context == fallback) {
-        if (!vm_context_find_assembly(context, name) && !probe_default(request)) return false;
+        if (!find_or_probe_default(request)) return false;
     } else {
         if (!vm_ask_load_override(context, name, &request->found, request->error)) return false;
-        if (!request->found) find_known(request, fallback);
         if (!request->found && !search_context(request, fallback)) return false;
     }
     if (!request->found && !probe_satellite(request, context)) return false;
@@ -335,10 +348,11 @@ vm_assembly *vm_assembly_bind(vm_context *context, const vm_assembly_name *name,
         return NULL;
     }
     if (!search_context(&request, context)) return NULL;
-    if (!request.found && !vm_ask_domain_event(name, requester, &request.found, error)) return NULL;
-    if (!request.found) {
-        fail_not_found(&request);
-        return NULL;
-    }
-    return request.found->context == context || remember(&request, context) ? request.found : NULL;
+    if (request.found) return remember(&request, context) ? request.found : NULL;
+
+    /* As in .NET, this last resort is asked again each time. */
+    if (!vm_ask_domain_event(name, requester, &request.found, error)) return NULL;
+    if (!request.found) fail_not_found(&request);
+    return request.found && (!requester || depend_on_found(&request, requester->context)) ? request.found
+                                                                                          : NULL;
 }

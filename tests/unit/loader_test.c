@@ -1,12 +1,14 @@
 /* The loader without the interpreter: layouts, dispatch, casts and binding, and then all of the framework. */
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/memory.h"
 #include "check.h"
 #include "vm/loader.h"
 #include "vm/thread.h"
 
 enum {
-    SWEEPING_THREADS = 4
+    SWEEPING_THREADS = 4,
+    DAMAGED_COPIES = 1000,
 };
 
 static vm_assembly *cases;
@@ -255,6 +257,37 @@ static void test_framework(void)
     CHECK(swept_classes > SWEEPING_THREADS * 10000);
 }
 
+/* ---- Damage ---- */
+
+/* Whatever the bytes, each step must succeed or give a reason. */
+static void test_damage(void)
+{
+    const meta_image *image = cases->module->image;
+    uint8_t *bytes = required(base_allocate(image->file.size));
+    size_t first = (size_t)(image->metadata.bytes - image->file.bytes);
+    unsigned refusals = 0, silent = 0;
+    for (uint64_t seed = 0; seed < DAMAGED_COPIES; seed++) {
+        memcpy(bytes, image->file.bytes, image->file.size);
+        for (uint64_t i = 0; i < 4; i++) {
+            uint64_t random = base_hash_combine(seed, i);
+            bytes[first + (random >> 8) % image->metadata.size] ^=
+                (uint8_t)(i % 2 ? random : 1U << random % 8);
+        }
+        vm_context *context = required(vm_context_new(false, &error));
+        vm_assembly *copy =
+            vm_assembly_load_bytes(context, bytes, image->file.size, NULL, 0, "damaged", &error);
+        for (uint32_t i = 0; copy && i < vm_assembly_class_count(copy); i++) {
+            error.kind = BASE_ERROR_NONE;
+            if (sweep_class(vm_assembly_class_at(copy, i, &error), &error)) continue;
+            refusals++;
+            silent += error.kind == BASE_ERROR_NONE;
+        }
+    }
+    CHECK(refusals > 3 * DAMAGED_COPIES);
+    CHECK_EQUAL(silent, 0);
+    base_free(bytes);
+}
+
 int main(void)
 {
     required(vm_thread_attach(&error));
@@ -268,5 +301,6 @@ int main(void)
     test_casts();
     test_binding();
     test_framework();
+    test_damage();
     return check_finish();
 }
