@@ -1,0 +1,117 @@
+/* Holds the tables of routines against the installed CoreLib: each internal call and QCall has a row, and
+ * each row has a method. With --shapes it also prints what each row's C function must take and return. */
+#include "base/table.h"
+#include "check.h"
+#include "corelib/corelib.h"
+#include "metadata/lookup.h"
+#include "vm/hooks.h"
+#include "vm/known.h"
+#include "vm/method.h"
+#include "vm/name.h"
+#include "vm/thread.h"
+
+static base_map used;
+static bool prints_shapes;
+
+/* As vm/routine.h passes it: nothing, a float, a double, or a word. */
+static char shape_of(const vm_class *class)
+{
+    switch (class->storage) {
+    case VM_STORAGE_VOID: return 'v';
+    case VM_STORAGE_R4: return 'f';
+    case VM_STORAGE_R8: return 'd';
+    default: return 'w';
+    }
+}
+
+static void print_shape(const vm_routine *routine, vm_method *method)
+{
+    const vm_signature *signature = vm_method_signature(method, NULL);
+    REQUIRE(signature && vm_class_load(signature->result, NULL));
+    bool returns_indirectly = signature->result->size > sizeof(vm_slot);
+    printf("%s\t%c(%s%s", routine->name, returns_indirectly ? 'v' : shape_of(signature->result),
+           returns_indirectly ? "w" : "", signature->has_this ? "w" : "");
+    for (uint32_t i = 0; i < signature->count; i++) putchar(shape_of(signature->parameters[i]));
+    puts(")");
+}
+
+static const vm_routine *note_routine(vm_method *method)
+{
+    const vm_routine *routine = vm_method_routine(method);
+    if (!routine) return NULL;
+    REQUIRE(base_map_put(&used, (uintptr_t)routine, method));
+    bool replaces = routine->flags & VM_ROUTINE_REPLACES;
+    if (routine->function && !CHECK(replaces || method->kind != VM_METHOD_IL))
+        fprintf(stderr, "    %s has IL, but its row does not say that it replaces it\n", routine->name);
+    if (routine->function && prints_shapes) print_shape(routine, method);
+    return routine;
+}
+
+static bool needs_routine(const vm_method *method)
+{
+    const meta_image *image = method->module->image;
+    meta_token library = meta_cell(image, meta_impl_map(image, method->token), META_IMPLMAP_IMPORT_SCOPE);
+    if (strcmp(meta_name(image, library), "QCall") == 0) return true;
+    /* The importer turns each of String's constructors into a call of its static twin. */
+    bool is_expanded = method->owner == vm_known.string && strcmp(method->name, ".ctor") == 0;
+    return (method->implementation & META_IMPL_INTERNAL_CALL) && !is_expanded;
+}
+
+/* The rows for single instances are over a primitive, and perhaps one of SpanHelpers' negators. */
+static void note_instances(vm_method *method)
+{
+    vm_class *const primitives[] = {vm_known.boolean, vm_known.character, vm_known.uint8,
+                                    vm_known.int16,   vm_known.uint16,    vm_known.int32,
+                                    vm_known.uint32,  vm_known.int64,     vm_known.uint64};
+    uint32_t count = method->arguments->count;
+    for (size_t i = 0; count <= 2 && i < 2 * BASE_COUNT(primitives); i++) {
+        vm_class *negator = vm_class_find_nested(method->owner, i % 2 ? "Negate`1" : "DontNegate`1", NULL);
+        if (count == 2 && !negator) return;
+        vm_class *arguments[] = {primitives[i / 2], negator};
+        vm_method *instance = vm_method_instantiate(method, vm_class_list_of(arguments, count, NULL), NULL);
+        REQUIRE(instance);
+        note_routine(instance);
+    }
+}
+
+static void every_extern_has_a_row(void)
+{
+    for (uint32_t i = 0; i < vm_assembly_class_count(vm_corelib()); i++) {
+        vm_class *class = vm_assembly_class_at(vm_corelib(), i, NULL);
+        REQUIRE(class);
+        for (uint32_t j = 0; j < vm_class_method_count(class); j++) {
+            vm_method *method = vm_class_method_at(class, j, NULL);
+            REQUIRE(method);
+            if (!note_routine(method) && !CHECK(!needs_routine(method)))
+                fprintf(stderr, "    %s has no row\n", vm_method_name(method).text);
+            if (method->arguments && !class->arguments) note_instances(method);
+        }
+    }
+}
+
+static void every_row_has_a_method(void)
+{
+    size_t position = 0;
+    for (const vm_routine *routine; (routine = vm_routine_next(&position));) {
+        if (!CHECK(base_map_get(&used, (uintptr_t)routine)))
+            fprintf(stderr, "    %s names no method, or another row hides it\n", routine->name);
+        CHECK(routine->function || routine->refusal);
+    }
+}
+
+static void ignore_assembly(vm_assembly *assembly)
+{
+    (void)assembly;
+}
+
+int main(int count, char **arguments)
+{
+    prints_shapes = count > 1 && strcmp(arguments[1], "--shapes") == 0;
+    vm_hooks.assembly_loaded = ignore_assembly;
+    REQUIRE(vm_thread_attach(NULL) && corelib_register(NULL));
+    REQUIRE(vm_loader_start(check_environment("GRAFT_TEST_FRAMEWORK"), NULL));
+    every_extern_has_a_row();
+    every_row_has_a_method();
+    base_map_free(&used);
+    return check_finish();
+}
