@@ -3,7 +3,6 @@
 
 #include "corelib/threading.h"
 #include "vm/exception.h"
-#include "vm/field.h"
 #include "vm/identity.h"
 #include "vm/invoke.h"
 #include "vm/known.h"
@@ -74,18 +73,9 @@ static bool set_up_app_context(const corelib_property *properties, size_t count)
     return method && vm_invoke(method, arguments, BASE_COUNT(arguments), NULL);
 }
 
-static bool set_empty_string(base_error *error)
-{
-    vm_field *field = vm_class_find_field(vm_known.string, "Empty", error);
-    obj_string **address = field ? vm_field_static_address(field, error) : NULL;
-    if (!address) return false;
-    *address = obj_string_intern(vm_context_default(), "", 0);
-    return *address || base_fail_out_of_memory(error);
-}
-
 bool corelib_start(const corelib_property *properties, size_t count, base_error *error)
 {
-    if (!set_empty_string(error)) return false;
+    if (!corelib_set_empty_string(error)) return false;
     corelib_enable_finalizers();
     if (vm_exception_reserve() && set_up_app_context(properties, count)) return true;
     obj_object *exception = vm_exception_take();

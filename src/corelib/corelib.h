@@ -38,6 +38,9 @@ void corelib_stop(void);
 int32_t corelib_exit_code(void);
 void corelib_set_exit_code(int32_t code);
 
+/* Sets String.Empty, which no IL does. */
+bool corelib_set_empty_string(base_error *error);
+
 /* How many bytes at their start two blocks have in common. */
 size_t corelib_common_prefix(const void *first, const void *second, size_t size);
 

@@ -1,9 +1,22 @@
-/* System.String: allocating, interning, comparing and hashing. The hashes equal those of CoreLib's IL, which
+/* System.String: allocating, joining, interning, comparing and hashing. The hashes equal those of CoreLib's IL, which
  * still serves the case-insensitive comparers. */
 #include "corelib/corelib.h"
 #include "corelib/qcall.h"
+#include "vm/field.h"
+#include "vm/known.h"
 
 #include <string.h>
+
+static obj_string *empty;
+
+bool corelib_set_empty_string(base_error *error)
+{
+    vm_field *field = vm_class_find_field(vm_known.string, "Empty", error);
+    obj_string **address = field ? vm_field_static_address(field, error) : NULL;
+    if (!address) return false;
+    *address = empty = obj_string_intern(vm_context_default(), "", 0);
+    return empty || base_fail_out_of_memory(error);
+}
 
 static void intern(corelib_string_slot string)
 {
@@ -13,6 +26,49 @@ static void intern(corelib_string_slot string)
 static void is_interned(corelib_string_slot string)
 {
     *string = obj_string_find_interned(*string, false);
+}
+
+/* As CoreLib's: a part may be null, and one that is the whole result is returned itself. */
+BASE_INLINE obj_string *concatenate(obj_string *const *parts, size_t count)
+{
+    int64_t length = 0;
+    obj_string *last = NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (!parts[i] || !parts[i]->length) continue;
+        last = parts[i];
+        length += last->length;
+    }
+    if (!last) return empty;
+    if (last->length == length) return last;
+    obj_string *result = obj_string_new(length);
+    if (!result) return NULL;
+    uint16_t *next = result->characters;
+    for (size_t i = 0; i < count; i++) {
+        if (!parts[i]) continue;
+        memcpy(next, parts[i]->characters, parts[i]->length * sizeof *next);
+        next += parts[i]->length;
+    }
+    return result;
+}
+
+static obj_string *concatenate_two(obj_string *first, obj_string *second)
+{
+    return concatenate((obj_string *[]){first, second}, 2);
+}
+
+static obj_string *concatenate_three(obj_string *first, obj_string *second, obj_string *third)
+{
+    return concatenate((obj_string *[]){first, second, third}, 3);
+}
+
+static obj_string *concatenate_four(obj_string *first, obj_string *second, obj_string *third, obj_string *fourth)
+{
+    return concatenate((obj_string *[]){first, second, third, fourth}, 4);
+}
+
+static obj_string *substring(const obj_string *string, uint32_t start, uint32_t length)
+{
+    return obj_string_from_utf16(string->characters + start, length);
 }
 
 static bool equals(const obj_string *first, const obj_string *second)
@@ -95,6 +151,10 @@ static uint32_t marvin_hash(const uint8_t *bytes, uint32_t size, uint32_t low, u
 const vm_routine corelib_string_routines[] = {
     VM_ROUTINE("System.String::FastAllocateString(IntPtr)", obj_string_new, VM_ROUTINE_REPLACES),
     VM_BYPASSED("System.String::FastAllocateString(MethodTable*,IntPtr)"),
+    VM_ROUTINE("System.String::Concat(String,String)", concatenate_two, VM_ROUTINE_REPLACES),
+    VM_ROUTINE("System.String::Concat(String,String,String)", concatenate_three, VM_ROUTINE_REPLACES),
+    VM_ROUTINE("System.String::Concat(String,String,String,String)", concatenate_four, VM_ROUTINE_REPLACES),
+    VM_ROUTINE("System.String::InternalSubString", substring, VM_ROUTINE_REPLACES),
     VM_ROUTINE("String_Intern", intern, 0),
     VM_ROUTINE("String_IsInterned", is_interned, 0),
     VM_ROUTINE("System.String::Equals(String,String)", equals, CORELIB_FASTER),
