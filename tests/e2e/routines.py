@@ -5,7 +5,8 @@ import re
 from devkit import ROOT, dotnet, graft, process
 
 ROW = re.compile(r'\{ *((?:"[^"]*"\s*)+), \(void \(\*\)\(void\)\)\((\w+)\),')
-FUNCTION = re.compile(r"^(?:\w+ )*?(\w+)[ *]+?(\*?)(\w+) ?\(([^(){};]*(?:\([^(){};]*\)[^(){};]*)*)\)", re.MULTILINE)
+ATTRIBUTE = re.compile(r"__attribute__ ?\(\((?:[^()]|\([^()]*\))*\)\)")
+FUNCTION = re.compile(r"(?<=[;})])([\w *]+?)\b(\w+) ?\(([^(){};]*)\)(?= ?[{;])")
 
 
 def shape_of(declaration):
@@ -16,11 +17,13 @@ def shape_of(declaration):
 def rows_in(source):
     """Each row's name, with its function's name and shape in the notation of routines_test.c."""
     text = process.run(["cc", "-E", "-P", "-D_GNU_SOURCE", f"-I{ROOT / 'src'}", source]).require_success("cc").stdout
+    text = re.sub(r"\(\*(\w+)\)\([^()]*\)", r"*\1", ATTRIBUTE.sub("", " ".join(text.split())))
     shapes = {}
-    for result, pointer, name, parameters in FUNCTION.findall(re.sub(r"; *extern", ";\nextern", text)):
-        listed = re.sub(r"\([^()]*,[^()]*\)", "", parameters).split(",")
-        shapes[name] = f"{shape_of(result + pointer)}({''.join(map(shape_of, listed)).replace('v', '')})"
-    for name, function in ROW.findall(re.sub(r"\s+", " ", text)):
+    for result, name, parameters in FUNCTION.findall(text):
+        taken = "".join(map(shape_of, parameters.split(","))).replace("v", "")
+        if result.split()[:1] not in ([], ["return"], ["else"]):
+            shapes.setdefault(name, f"{shape_of(result)}({taken})")
+    for name, function in ROW.findall(text):
         yield "".join(re.findall(r'"([^"]*)"', name)), (function, shapes.get(function))
 
 

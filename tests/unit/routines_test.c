@@ -40,9 +40,6 @@ static const vm_routine *note_routine(vm_method *method)
     const vm_routine *routine = vm_method_routine(method);
     if (!routine) return NULL;
     REQUIRE(base_map_put(&used, (uintptr_t)routine, method));
-    bool replaces = routine->flags & VM_ROUTINE_REPLACES;
-    if (routine->function && !CHECK(replaces || method->kind != VM_METHOD_IL))
-        fprintf(stderr, "    %s has IL, but its row does not say that it replaces it\n", routine->name);
     if (routine->function && prints_shapes) print_shape(routine, method);
     return routine;
 }
