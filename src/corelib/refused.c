@@ -2,7 +2,6 @@
 #include "corelib/corelib.h"
 
 #define BUILDER(name) VM_REFUSED(name, "Graft cannot define types at run time; DynamicMethod works")
-#define COM(name) VM_REFUSED(name, "Graft has no COM")
 
 const vm_routine corelib_refused_routines[] = {
     BUILDER("AppDomain_CreateDynamicAssembly"),
@@ -36,15 +35,5 @@ const vm_routine corelib_refused_routines[] = {
     BUILDER("TypeBuilder_SetParamInfo"),
     BUILDER("TypeBuilder_SetParentType"),
     BUILDER("TypeBuilder_TermCreateClass"),
-    COM("ComWrappers_AllocateRefCountedHandle"),
-    COM("ComWrappers_GetIReferenceTrackerTargetVftbl"),
-    COM("ComWrappers_GetIUnknownImpl"),
-    COM("ComWrappers_GetTaggedImpl"),
-    COM("ComWrappers_GetUntrackedAddRefRelease"),
-    COM("ComWrappers_RegisterIsRootedCallback"),
-    COM("TrackerObjectManager_HasReferenceTrackerManager"),
-    COM("TrackerObjectManager_RegisterNativeObjectWrapperCache"),
-    COM("TrackerObjectManager_TryRegisterReferenceTrackerManager"),
-    VM_REFUSED("TypeMapLazyDictionary_ProcessAttributes", "Graft has no interop type maps"),
     VM_ROUTINES_END,
 };

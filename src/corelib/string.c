@@ -1,5 +1,5 @@
-/* System.String: allocating, joining, interning, comparing and hashing. The hashes equal those of CoreLib's IL, which
- * still serves the case-insensitive comparers. */
+/* System.String: allocating, joining, interning, comparing and hashing. The hashes equal those of CoreLib's
+ * IL, which still serves the case-insensitive comparers. */
 #include "corelib/corelib.h"
 #include "corelib/qcall.h"
 #include "vm/field.h"
@@ -61,7 +61,8 @@ static obj_string *concatenate_three(obj_string *first, obj_string *second, obj_
     return concatenate((obj_string *[]){first, second, third}, 3);
 }
 
-static obj_string *concatenate_four(obj_string *first, obj_string *second, obj_string *third, obj_string *fourth)
+static obj_string *concatenate_four(obj_string *first, obj_string *second, obj_string *third,
+                                    obj_string *fourth)
 {
     return concatenate((obj_string *[]){first, second, third, fourth}, 4);
 }

@@ -83,7 +83,8 @@ static bool serves_method(const void *routine, const void *key)
     const vm_method *method = key;
     const char *pattern = ((const vm_routine *)routine)->name;
     /* An internal call often has a managed overload around it. */
-    if (method->kind == VM_METHOD_IL && !(((const vm_routine *)routine)->flags & VM_ROUTINE_REPLACES)) return false;
+    if (method->kind == VM_METHOD_IL && !(((const vm_routine *)routine)->flags & VM_ROUTINE_REPLACES))
+        return false;
     if (!match_full_name(&pattern, method->module->image, method->owner->definition->token) ||
         !match_text(&pattern, "::") || !match_text(&pattern, method->name))
         return false;

@@ -6,7 +6,7 @@ from devkit import ROOT, dotnet, graft, process
 
 ROW = re.compile(r'\{ *((?:"[^"]*"\s*)+), \(void \(\*\)\(void\)\)\((\w+)\),')
 ATTRIBUTE = re.compile(r"__attribute__ ?\(\((?:[^()]|\([^()]*\))*\)\)")
-FUNCTION = re.compile(r"(?<=[;})])([\w *]+?)\b(\w+) ?\(([^(){};]*)\)(?= ?[{;])")
+FUNCTION = re.compile(r"(?<=[;})])([\w *]+?)\b(\w+) ?\(([^(){};]*)\)(?= *[{;])")
 
 
 def shape_of(declaration):
@@ -16,7 +16,11 @@ def shape_of(declaration):
 
 def rows_in(source):
     """Each row's name, with its function's name and shape in the notation of routines_test.c."""
-    text = process.run(["cc", "-E", "-P", "-D_GNU_SOURCE", f"-I{ROOT / 'src'}", source]).require_success("cc").stdout
+    text = (
+        process.run(["cc", "-E", "-P", "-D_GNU_SOURCE", f"-I{ROOT / 'src'}", source])
+        .require_success("cc")
+        .stdout
+    )
     text = re.sub(r"\(\*(\w+)\)\([^()]*\)", r"*\1", ATTRIBUTE.sub("", " ".join(text.split())))
     shapes = {}
     for result, name, parameters in FUNCTION.findall(text):

@@ -31,7 +31,8 @@ static void print_shape(const vm_routine *routine, vm_method *method)
     bool returns_indirectly = signature->result->size > sizeof(vm_slot);
     printf("%s\t%c(%s%s", routine->name, returns_indirectly ? 'v' : shape_of(signature->result),
            returns_indirectly ? "w" : "", signature->has_this ? "w" : "");
-    for (uint32_t i = 0; i < signature->count; i++) putchar(shape_of(signature->parameters[i]));
+    for (uint32_t i = 0; i < signature->count; i++)
+        putchar(shape_of(signature->parameters[i]));
     puts(")");
 }
 
