@@ -56,6 +56,29 @@ int cli_fail_usage(const cli_command *command, const char *format, ...) BASE_PRI
     "  --framework DIR  The .NET 10 class library. By default it is looked for beside the DLL,\n" \
     "                   beside graft, in DOTNET_ROOT, and then with the dotnet on PATH.\n"
 
+typedef struct cli_tiering {
+    const char *tier, *threshold, *delay;
+    bool has_no_thread;
+} cli_tiering;
+
+/* Entries for a list of cli_option. */
+#define CLI_TIERING_OPTIONS(tiering)                                 \
+    {.name = "--tier", .value = &(tiering).tier},                    \
+        {.name = "--tier-threshold", .value = &(tiering).threshold}, \
+        {.name = "--tier-delay", .value = &(tiering).delay},         \
+    {                                                                \
+        .name = "--no-tier-thread", .flag = &(tiering).has_no_thread \
+    }
+
+#define CLI_TIERING_HELP                                                                  \
+    "  --tier=0|1       Never optimize, or optimize every method at its first call.\n"    \
+    "  --tier-threshold CALLS, --tier-delay MILLISECONDS\n"                               \
+    "                   How hot a method must be, and how long start-up is left alone.\n" \
+    "  --no-tier-thread Optimize on the program's own threads.\n"
+
+/* Prints why if it cannot. */
+bool cli_tiering_apply(const cli_command *command, const cli_tiering *options);
+
 typedef struct cli_app {
     graft_runtime *runtime;
     graft_assembly *assembly;

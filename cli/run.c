@@ -1,12 +1,31 @@
 /* graft run: what `dotnet APP.dll` does. */
 #include "cli.h"
 
+#include "base/file.h"
+
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+
+static cli_app app;
+static char *statistics_path; /* Absolute, since the program may change its directory. */
+
+static void write_statistics(void)
+{
+    graft_error error;
+    base_error cause;
+    char *json = graft_runtime_statistics(app.runtime, &error);
+    if (!json)
+        cli_fail("%s", error.message);
+    else if (!base_file_write(statistics_path, json, strlen(json), &cause))
+        cli_fail("%s", cause.message);
+    graft_free(json);
+}
 
 /* Every way that a program ends comes through here. Its other threads may still be running. */
 static _Noreturn void finish(int status)
 {
+    if (statistics_path) write_statistics();
     exit(status);
 }
 
@@ -32,18 +51,24 @@ static int run(int count, char **words)
     graft_options options = GRAFT_OPTIONS_INIT;
     options.on_exit = exit_requested;
     options.on_unhandled_exception = report_unhandled;
+    cli_tiering tiering = {0};
+    const char *statistics = NULL;
     const cli_option known[] = {
+        CLI_TIERING_OPTIONS(tiering),
+        {.name = "--stats", .value = &statistics},
         {.name = "--framework", .value = &options.framework_directory},
         {0},
     };
     count = cli_parse(&cli_run_command, known, (cli_operands){1, CLI_PROGRAM_ARGUMENTS}, count, words);
 
-    cli_app app;
+    if (!cli_tiering_apply(&cli_run_command, &tiering)) return CLI_BAD_USAGE;
+    if (statistics) statistics_path = base_path_absolute(statistics);
+
     if (!cli_app_open(&app, words[0], options)) return CLI_FAILURE;
     int status;
     graft_error error;
     if (graft_assembly_run_main(app.assembly, count - 1, (const char *const *)words + 1, &status, &error))
-        return cli_fail("%s", error.message);
+        finish(cli_fail("%s", error.message));
     graft_runtime_shutdown(app.runtime);
     finish(status);
 }
@@ -52,6 +77,8 @@ const cli_command cli_run_command = {
     "run",
     "[OPTIONS] APP.dll [ARGUMENTS...]",
     "Run a program, as 'dotnet APP.dll' does",
-    "The exit status is the program's, or 134 after an unhandled exception.\n\n" CLI_FRAMEWORK_HELP,
+    "The exit status is the program's, or 134 after an unhandled exception.\n\n" CLI_FRAMEWORK_HELP
+    "  --stats FILE     Write a JSON list of the methods that were interpreted, however the program "
+    "ends.\n" CLI_TIERING_HELP,
     run,
 };

@@ -287,6 +287,37 @@ GRAFT_API graft_status graft_array_get(graft_object *array, size_t index, graft_
 GRAFT_API graft_status graft_array_set(graft_object *array, size_t index, graft_value value,
                                        graft_error *error);
 
+/* ---- Tiered compilation ---- */
+
+typedef enum graft_tier {
+    GRAFT_TIER_ADAPTIVE, /* Optimize what proves hot. */
+    GRAFT_TIER_0,        /* Never optimize. */
+    GRAFT_TIER_1,        /* Optimize each method at its first call. */
+} graft_tier;
+
+/* Set `size`, have graft_tiering_get fill the rest, change what you like, and call graft_tiering_set. */
+typedef struct graft_tiering {
+    size_t size;
+    graft_tier tier;
+    /* A method is profiled after so many calls, and optimized after as many again. A loop needs ten times as
+     * many rounds. */
+    uint32_t threshold;
+    /* The app is taken to be starting until no new method has run for so long. Meanwhile a method needs ten
+     * times the threshold to be profiled. */
+    uint32_t delay_milliseconds;
+    /* If false, there is no background thread: the thread that finds a method hot optimizes it. */
+    bool uses_thread;
+} graft_tiering;
+
+/* Both work before the runtime is created too. The settings start as the environment's GRAFT_TIER variables
+ * give them, and apply to what is compiled afterwards. */
+GRAFT_API graft_status graft_tiering_get(graft_tiering *tiering, graft_error *error);
+GRAFT_API graft_status graft_tiering_set(const graft_tiering *tiering, graft_error *error);
+
+/* A JSON document that lists each method that the interpreter has run, and its tier. It also works after
+ * shutdown, and from the callbacks. */
+GRAFT_API char *graft_runtime_statistics(graft_runtime *runtime, graft_error *error);
+
 /* ---- The collector ---- */
 
 /* Past this many bytes of heap, allocation throws OutOfMemoryException. 0 means no limit. */

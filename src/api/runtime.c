@@ -169,7 +169,8 @@ static bool read_options(const graft_options *given, graft_options *options, bas
 static bool create(const graft_options *given, base_error *error)
 {
     graft_options options = GRAFT_OPTIONS_INIT;
-    if (!read_options(given, &options, error)) return false;
+    tier_settings tiering;
+    if (!read_options(given, &options, error) || !tier_get_settings(&tiering, error)) return false;
     char *base_directory = choose_base_directory(&options);
     if (!base_directory) return base_fail_out_of_memory(error);
     char *framework = api_find_framework(options.framework_directory, base_directory, error);

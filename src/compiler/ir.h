@@ -55,6 +55,8 @@ enum {
     /* It lives in memory for the whole function, and whatever reads or writes memory may read or write it. If
      * its type is narrower than 32 bits, only those bytes mean anything: it is read with GET. */
     IR_ADDRESSED = 1 << 2,
+    /* An addressed parameter whose address the frame's earlier code may have kept, so it stays addressed. */
+    IR_ESCAPED = 1 << 3,
 };
 
 /* A variable is one node, which all of its uses point to. Constants are never changed, and may be shared. */

@@ -10,12 +10,27 @@ size_t interp_code_size(const interp_code *code)
     return code->size;
 }
 
+bool interp_code_uses_localloc(const interp_code *code)
+{
+    return code->dynamic_mark >= 0;
+}
+
 void interp_code_free(interp_code *code)
 {
     if (!code) return;
     for (unsigned i = 0; i < code->clause_count; i++)
         base_free(code->clauses[i].filter);
     base_free(code);
+}
+
+void interp_code_mark_stale(interp_code *code)
+{
+    interp_handler *handler = interp_fall_back;
+    for (uint32_t i = 0; i < code->guard_count; i++)
+        memcpy((interp_word *)(code + 1) + code->guards[i].instruction, (const void *)&handler,
+               sizeof handler);
+    for (unsigned i = 0; i < code->clause_count; i++)
+        if (code->clauses[i].filter) interp_code_mark_stale(code->clauses[i].filter);
 }
 
 const interp_site *interp_find_site(const interp_code *code, const interp_word *operand)

@@ -2,7 +2,7 @@
  *
  * Code is an array of 32-bit words. An instruction is a handler's address followed by the operands of one or
  * more steps (operations.def); the handler runs those steps and jumps to the next instruction's handler.
- * Code never changes once it is made.
+ * Code never changes once it is made, but for its guards.
  *
  * Frames grow upward. A frame pointer addresses the first argument, and every operand is an offset from it:
  *
@@ -51,6 +51,13 @@ typedef struct interp_clause {
     interp_code *filter; /* Takes the exception and the frame of the clause's method. */
 } interp_clause;
 
+/* An IR_BRANCH_REPLACED, which has no step. When the code goes stale, the instruction that follows it gets a
+ * handler that jumps to the fallback. */
+typedef struct interp_guard {
+    uint32_t instruction;
+    uint32_t fallback;
+} interp_guard;
+
 /* Slots that matter to the calls between two positions. */
 typedef struct interp_lifetime {
     uint32_t start, end;
@@ -66,12 +73,14 @@ struct interp_code {
     uint32_t size;
     uint32_t site_count;
     uint32_t lifetime_count;
+    uint32_t guard_count;
     uint16_t clause_count;
     bool is_filter;
     const interp_site *sites; /* By rising position. */
     const interp_inlined *inlined;
     interp_clause *clauses;
     const interp_lifetime *lifetimes;
+    const interp_guard *guards;
 };
 
 BASE_INLINE const interp_word *interp_code_words(const interp_code *code)

@@ -191,7 +191,9 @@ void interp_emit_sources(interp_lowering *lowering, unsigned operation, const ir
     }
     BASE_PUSH(lowering->arena, lowering->items,
               (interp_item){(uint16_t)best.step, .first_operand = lowering->operands.count,
-                            .origin = lowering->instruction, .region = lowering->block->region});
+                            .fallback = lowering->fallback, .origin = lowering->instruction,
+                            .region = lowering->block->region});
+    lowering->fallback = NULL;
     for (unsigned i = 0; i < INTERP_SOURCE_LIMIT; i++)
         add_source(lowering, sources[i], INTERP_PLACE(form, i));
 

@@ -11,6 +11,7 @@ typedef struct encoder {
     BASE_VECTOR(interp_inlined) inlined;
     BASE_VECTOR(const ir_frame *) inlined_frames; /* What each of `inlined` was made from. */
     BASE_VECTOR(interp_lifetime) lifetimes;
+    BASE_VECTOR(interp_guard) guards;
 } encoder;
 
 static uint32_t frame_size(const interp_lowering *lowering)
@@ -103,6 +104,17 @@ static void find_lifetimes(encoder *e)
     }
 }
 
+static void find_guards(encoder *e)
+{
+    for (uint32_t i = 0; i < e->lowering->items.count; i++) {
+        const interp_item *item = &e->lowering->items.items[i];
+        if (!item->fallback) continue;
+        interp_guard guard = {item->position - INTERP_HANDLER_WORDS,
+                              block_position(e->lowering, item->fallback->id)};
+        BASE_PUSH(e->lowering->arena, e->guards, guard);
+    }
+}
+
 static void write_clauses(const interp_lowering *lowering, interp_clause *clauses)
 {
     for (uint32_t id = 0; id < lowering->function->regions.count; id++) {
@@ -168,6 +180,7 @@ interp_code *interp_encode(interp_lowering *lowering)
     find_positions(&e);
     find_sites(&e);
     find_lifetimes(&e);
+    find_guards(&e);
     if (e.inlined.count >= INTERP_NONE || function->regions.count >= INTERP_NONE) {
         base_fail(lowering->error, BASE_ERROR_INVALID_PROGRAM,
                   "%s has too many exception clauses or inlined calls",
@@ -178,7 +191,8 @@ interp_code *interp_encode(interp_lowering *lowering)
     size_t words_size = base_align(e.word_count * sizeof(interp_word), 8);
     size_t clauses_size = function->regions.count * sizeof(interp_clause);
     size_t size = sizeof(interp_code) + words_size + clauses_size + e.inlined.count * sizeof(interp_inlined) +
-                  e.sites.count * sizeof(interp_site) + e.lifetimes.count * sizeof(interp_lifetime);
+                  e.sites.count * sizeof(interp_site) + e.lifetimes.count * sizeof(interp_lifetime) +
+                  e.guards.count * sizeof(interp_guard);
     interp_code *code = base_allocate(size);
     if (!code) {
         base_fail_out_of_memory(lowering->error);
@@ -194,6 +208,7 @@ interp_code *interp_encode(interp_lowering *lowering)
         .size = (uint32_t)size,
         .site_count = e.sites.count,
         .lifetime_count = e.lifetimes.count,
+        .guard_count = e.guards.count,
         .clause_count = (uint16_t)function->regions.count,
         .is_filter = function->outer != NULL,
         .clauses = (interp_clause *)((uint8_t *)(code + 1) + words_size),
@@ -204,5 +219,6 @@ interp_code *interp_encode(interp_lowering *lowering)
     code->inlined = WRITE_TABLE(&at, e.inlined);
     code->sites = WRITE_TABLE(&at, e.sites);
     code->lifetimes = WRITE_TABLE(&at, e.lifetimes);
+    code->guards = WRITE_TABLE(&at, e.guards);
     return code;
 }

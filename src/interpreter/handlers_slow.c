@@ -182,6 +182,17 @@ SLOW_HANDLER(interp_call_thunk)
     return fetch(m);
 }
 
+/* Takes the place of a guarded instruction's handler. */
+SLOW_HANDLER(interp_fall_back)
+{
+    const interp_code *code = interp_code_of(m->frame);
+    const interp_word *words = interp_code_words(code);
+    const interp_guard *guard = code->guards;
+    while (words + guard->instruction + INTERP_HANDLER_WORDS != m->ip)
+        guard++;
+    return jump(m, words + guard->fallback);
+}
+
 SLOW_HANDLER(interp_expired)
 {
     ir_counter *counter = take_pointer(m);

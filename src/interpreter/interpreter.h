@@ -13,6 +13,8 @@ typedef struct interp_code interp_code;
  * no entry leads to it. */
 interp_code *interp_compile(ir_function *function, base_error *error);
 void interp_code_free(interp_code *code);
+/* Makes its IR_BRANCH_REPLACED instructions take their fallbacks. Only while the world is stopped. */
+void interp_code_mark_stale(interp_code *code);
 
 /* Native code, as the interpreter calls it. It reads its arguments from the slots and leaves its result in
  * them, or returns with an exception pending. */
@@ -24,6 +26,7 @@ interp_code *interp_bridge(vm_method *method, interp_native_thunk *thunk, base_e
 /* What to store in a method's `entry`. */
 const void *interp_code_entry(const interp_code *code);
 size_t interp_code_size(const interp_code *code);
+bool interp_code_uses_localloc(const interp_code *code);
 
 /* Compiles the function as interp_compile does, and appends a listing of the code instead. */
 bool interp_list(base_text *text, ir_function *function, base_error *error);

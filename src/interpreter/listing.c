@@ -43,6 +43,9 @@ void interp_list_items(base_text *text, const interp_lowering *lowering)
     for (uint32_t i = 0; i < lowering->items.count; i++) {
         const interp_item *item = &lowering->items.items[i];
         if (item->is_target) base_text_printf(text, "@%" PRIu32 ":\n", i);
+        if (item->fallback)
+            base_text_printf(text, "    (if stale, @%" PRIu32 ")\n",
+                             lowering->blocks[item->fallback->id].first_item);
         base_text_printf(text, "  %c %s", item->handler ? ' ' : '+', interp_step_name(item->step));
         bool has_pointer = false;
         for (uint32_t j = 0; j < item->operand_count; j++) {

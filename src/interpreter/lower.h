@@ -48,6 +48,7 @@ typedef struct interp_item {
     uint16_t step; /* An interp_step. Until selection ends, never the storing twin. */
     bool stores;   /* Its result is needed in a slot. */
     bool is_target;
+    const ir_block *fallback; /* If it is guarded, which also makes it start an instruction. */
     uint32_t first_operand, operand_count;
     uint32_t position; /* Of its first operand, in words. */
     const ir_value *result;
@@ -84,6 +85,7 @@ typedef struct interp_lowering {
     /* During selection. */
     const ir_block *block, *next_block;
     const ir_instruction *instruction;
+    const ir_block *fallback;               /* For the next step. */
     const ir_value *accumulators[3];        /* What `word`, `single` and `real` hold. */
     BASE_VECTOR(const ir_value *) assigned; /* The variables that are pending. */
 } interp_lowering;

@@ -21,15 +21,10 @@ OPERATION(SWITCH)
     return branch(m, true);
 }
 
-/* Operands: the address of a bool, and the target. */
-OPERATION(IF_FLAG)
+OPERATION(NOTHING)
 {
-    return branch(m, BASE_LOAD_RELAXED((const bool *)take_pointer(m)));
-}
-
-OPERATION(IF_NOT_FLAG)
-{
-    return branch(m, !BASE_LOAD_RELAXED((const bool *)take_pointer(m)));
+    (void)m;
+    return NULL;
 }
 
 OPERATION(CALL)

@@ -13,20 +13,20 @@ static void emit_jump(interp_lowering *lowering, const ir_block *target)
 /* Returns the successor that is reached when the test does not jump. */
 static const ir_block *select_branch(interp_lowering *lowering)
 {
-    const ir_instruction *branch = lowering->instruction;
     ir_block *const *successors = lowering->block->successors;
     bool holds = successors[0] != lowering->next_block;
     if (holds && successors[1] != lowering->next_block)
         holds = successors[0]->weight >= successors[1]->weight;
-    const ir_block *target = successors[!holds];
-    if (branch->opcode == IR_BRANCH) {
-        interp_select_test(lowering, holds, target);
-    } else {
-        interp_emit(lowering, holds ? INTERP_IF_FLAG : INTERP_IF_NOT_FLAG, NULL);
-        interp_add_pointer(lowering, &branch->operands[0]->method->definition->replaced);
-        interp_add_target(lowering, target);
-    }
+    interp_select_test(lowering, holds, successors[!holds]);
     return successors[holds];
+}
+
+static const ir_block *select_guard(interp_lowering *lowering)
+{
+    ir_block *const *successors = lowering->block->successors;
+    if (!lowering->fallback) lowering->fallback = successors[0];
+    lowering->blocks[successors[0]->id].is_target = true;
+    return successors[1];
 }
 
 static void select_switch(interp_lowering *lowering)
@@ -67,8 +67,8 @@ static const ir_block *select_terminator(interp_lowering *lowering)
     ir_value *const *operands = instruction->operands;
     switch (instruction->opcode) {
     case IR_JUMP: return lowering->block->successors[0];
-    case IR_BRANCH:
-    case IR_BRANCH_REPLACED: return select_branch(lowering);
+    case IR_BRANCH: return select_branch(lowering);
+    case IR_BRANCH_REPLACED: return select_guard(lowering);
     case IR_SWITCH: select_switch(lowering); break;
     case IR_RETURN: select_return(lowering); break;
     case IR_THROW:
@@ -134,6 +134,8 @@ static void select_block(interp_lowering *lowering)
     if (following) emit_jump(lowering, following);
     bool continues = following && following == lowering->next_block &&
                      lowering->blocks[following->id].predecessor_count == 1;
+    /* A guard must not catch those who come another way. */
+    if (lowering->fallback && !continues) interp_emit(lowering, INTERP_NOTHING, NULL);
     interp_end_block(lowering, continues ? following : NULL);
     block->end_item = lowering->items.count;
 }

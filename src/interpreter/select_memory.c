@@ -236,7 +236,8 @@ static bool select_in_frame(interp_lowering *lowering)
         return true;
     case IR_ZERO:
         interp_overwrote(lowering, result);
-        emit_clear(lowering, interp_place_in(result, 0), interp_size_in_frame(result));
+        if (!(instruction->flags & IR_UNNEEDED))
+            emit_clear(lowering, interp_place_in(result, 0), interp_size_in_frame(result));
         return true;
     case IR_SET:
         interp_emit_store(lowering, interp_place_in(result, instruction->offset), storage, operand);

@@ -1,59 +1,46 @@
-#include "tier/tier.h"
-
-#include "compiler/build.h"
-#include "compiler/import.h"
-#include "interpreter/interpreter.h"
+/* A method's first code. */
+#include "tier/state.h"
 #include "vm/exception.h"
 #include "vm/hooks.h"
 #include "vm/initializer.h"
 
 #include <errno.h>
 
-static interp_code *compile_in(base_arena *scratch, vm_method *method, base_error *error)
+static tier_stage first_stage(const vm_method *method)
 {
-    jmp_buf out_of_memory;
-    scratch->on_failure = &out_of_memory;
-    if (setjmp(out_of_memory)) {
-        base_fail_out_of_memory(error);
-        return NULL;
-    }
-    ir_function *function = ir_function_new(scratch, method);
-    function->fixed_slots = true;
-    return ir_import(function, NULL, error) ? interp_compile(function, error) : NULL;
+    tier_mode mode = tier_current_settings().mode;
+    if (mode == TIER_NEVER_OPTIMIZE || (method->implementation & META_IMPL_NO_OPTIMIZATION))
+        return TIER_PLAIN;
+    if (mode == TIER_ALWAYS_OPTIMIZE) return TIER_OPTIMIZED;
+    if (method->module->assembly->is_debuggable) return TIER_PLAIN;
+    return method->implementation & META_IMPL_AGGRESSIVE_OPTIMIZATION ? TIER_OPTIMIZED : TIER_COUNTING;
 }
 
-static void release_code(void *code)
+/* Also succeeds where another thread or a patch came between. */
+static bool compile_first(vm_method *method, base_error *error)
 {
-    interp_code_free(code);
-}
-
-/* Threads may race to compile a method. The first to finish wins. */
-static const void *install_first_code(vm_method *method, base_error *error)
-{
-    base_arena scratch = {0};
-    interp_code *code = compile_in(&scratch, method, error);
-    base_arena_free(&scratch);
-    if (!code) return NULL;
-    if (!vm_context_on_free(method->context, release_code, code)) {
-        interp_code_free(code);
-        base_fail_out_of_memory(error);
-        return NULL;
-    }
-    const void *current = vm_hooks.first_entry;
-    const void *entry = interp_code_entry(code);
-    return BASE_COMPARE_EXCHANGE(&method->entry, &current, entry) ? entry : current;
+    tier_state *state = tier_state_of(method, error);
+    if (!state) return false;
+    tier_stage stage = first_stage(method);
+    tier_note_first_call();
+    if (tier_compile(state, stage, TIER_AT_ENTRY, NULL, error) || error->kind == BASE_ERROR_NONE) return true;
+    if (stage != TIER_OPTIMIZED || error->kind == BASE_ERROR_EXCEPTION) return false;
+    tier_report_failure(method, error);
+    return tier_compile(state, TIER_PLAIN, TIER_AT_ENTRY, NULL, error) || error->kind == BASE_ERROR_NONE;
 }
 
 static const void *prepare(vm_method *method)
 {
     if (!vm_assembly_initialize(method->module->assembly)) return NULL;
-    const void *entry = BASE_LOAD_ACQUIRE(&method->entry);
-    if (entry != vm_hooks.first_entry) return entry;
-
-    base_error error;
-    entry = install_first_code(method, &error);
-    if (!entry) vm_throw_error(&error);
-    return entry;
+    for (;;) {
+        const void *entry = BASE_LOAD_ACQUIRE(&method->entry);
+        if (entry != vm_hooks.first_entry) return entry;
+        base_error error;
+        if (!compile_first(method, &error)) {
+            vm_throw_error(&error);
+            return NULL;
+        }
+    }
 }
 
 const void *tier_prepare(vm_method *method)

@@ -24,11 +24,14 @@ class Mode:
     one_in: int = 1  # A routine run takes this share of the programs, always the same ones.
 
 
+STRICT = {"GRAFT_STRICT": "1"}  # IR that fails verification ends the program.
+
 MODES = [
     Mode("release"),
     Mode("debug", debug=True),
     Mode("tier0", ("--tier=0", "--no-aot")),
-    Mode("tier1", ("--tier=1", "--no-aot")),
+    Mode("tier1", ("--tier=1", "--no-aot"), env=STRICT),
+    Mode("promoted", ("--tier-threshold=0", "--tier-delay=0", "--no-tier-thread", "--no-aot"), env=STRICT),
     Mode("gc-stress", env={"GRAFT_GC_STRESS": "50"}, one_in=4),
     Mode("aot", native=True, one_in=4),
 ]

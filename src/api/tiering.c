@@ -1,0 +1,53 @@
+/* The settings and statistics of tiered compilation. */
+#include "api/api.h"
+#include "tier/tier.h"
+
+_Static_assert((int)GRAFT_TIER_ADAPTIVE == TIER_ADAPTIVE && (int)GRAFT_TIER_0 == TIER_NEVER_OPTIMIZE &&
+                   (int)GRAFT_TIER_1 == TIER_ALWAYS_OPTIMIZE,
+               "the modes are converted by a cast");
+
+static graft_status read_settings(const graft_tiering *tiering, tier_settings *settings, graft_error *error)
+{
+    if (!tiering || tiering->size != sizeof *tiering)
+        return api_fail(error, GRAFT_ERROR_ARGUMENT, "A graft_tiering must have its own size in `size`");
+    base_error cause;
+    return tier_get_settings(settings, &cause) ? GRAFT_OK : api_fail_with(error, &cause);
+}
+
+graft_status graft_tiering_get(graft_tiering *tiering, graft_error *error)
+{
+    tier_settings settings;
+    graft_status status = read_settings(tiering, &settings, error);
+    if (status) return status;
+    *tiering = (graft_tiering){sizeof *tiering, (graft_tier)settings.mode, settings.threshold, settings.delay,
+                               settings.uses_thread};
+    return GRAFT_OK;
+}
+
+graft_status graft_tiering_set(const graft_tiering *tiering, graft_error *error)
+{
+    tier_settings settings;
+    graft_status status = read_settings(tiering, &settings, error);
+    if (status) return status;
+    if ((unsigned)tiering->tier > GRAFT_TIER_1)
+        return api_fail(error, GRAFT_ERROR_ARGUMENT, "%d is not a graft_tier", (int)tiering->tier);
+    settings.mode = (tier_mode)tiering->tier;
+    settings.threshold = tiering->threshold;
+    settings.delay = tiering->delay_milliseconds;
+    settings.uses_thread = tiering->uses_thread;
+    tier_set_settings(&settings);
+    return GRAFT_OK;
+}
+
+char *graft_runtime_statistics(graft_runtime *runtime, graft_error *error)
+{
+    if (!runtime) {
+        api_fail(error, GRAFT_ERROR_ARGUMENT, "%s needs a runtime", __func__);
+        return NULL;
+    }
+    base_text text = {0};
+    tier_print_statistics(&text);
+    char *json = base_text_take(&text);
+    if (!json) api_fail(error, GRAFT_ERROR_OUT_OF_MEMORY, "Out of memory");
+    return json;
+}

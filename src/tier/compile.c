@@ -1,0 +1,186 @@
+/* Making one version of a method's code. */
+#include "compiler/build.h"
+#include "compiler/import.h"
+#include "tier/state.h"
+#include "vm/hooks.h"
+
+#include <string.h>
+
+typedef struct request {
+    tier_state *state;
+    tier_stage stage;
+    uint32_t start;
+    const tier_version *origin;
+    tier_version *version; /* What has been made so far. */
+} request;
+
+static const opt_profile *find_profile(vm_method *method)
+{
+    const tier_state *state = BASE_LOAD_ACQUIRE(&method->tier);
+    return state ? BASE_LOAD_ACQUIRE(&state->profile) : NULL;
+}
+
+static ir_function *import(const request *r, base_arena *scratch, base_error *error)
+{
+    ir_function *function = ir_function_new(scratch, r->state->method);
+    function->fixed_slots = r->stage != TIER_OPTIMIZED;
+    function->records_assumptions = r->stage == TIER_OPTIMIZED;
+    ir_import_options options = {.starts_in_loop = r->start != TIER_AT_ENTRY, .loop_offset = r->start};
+    if (!ir_import(function, &options, error)) return NULL;
+    for (uint32_t i = 0; options.starts_in_loop && i < r->origin->escaped_count; i++)
+        function->variables.items[r->origin->escaped[i]]->flags |= IR_ADDRESSED | IR_ESCAPED;
+    return function;
+}
+
+static bool instrument(ir_function *function, tier_state *state, base_error *error)
+{
+    opt_profile *profile = BASE_LOAD_ACQUIRE(&state->profile), *none = NULL;
+    if (!opt_instrument(function, &profile, error)) return false;
+    BASE_COMPARE_EXCHANGE(&state->profile, &none, profile);
+    return true;
+}
+
+static bool optimize(ir_function *function, const request *r, base_error *error)
+{
+    tier_settings settings = tier_current_settings();
+    opt_config config = {.disabled = settings.disabled_passes,
+                         .verifies_each_pass = settings.is_strict,
+                         .find_profile = find_profile};
+    if (r->start != TIER_AT_ENTRY) tier_cut_unprofiled_loops(function, r->state, r->origin);
+    return opt_run(function, &config, error);
+}
+
+/* ---- What a version keeps beside its code ---- */
+
+typedef struct inventory {
+    BASE_VECTOR(ir_block *) counted_blocks;
+    BASE_VECTOR(uint32_t) escaped;
+    BASE_VECTOR(ir_assumption) assumptions;
+} inventory;
+
+static bool can_be_broken(const ir_assumption *assumption)
+{
+    if (assumption->kind == IR_ASSUMES_DISPATCH) return !assumption->class->module->assembly->is_framework;
+    if (assumption->kind == IR_ASSUMES_BODY)
+        return !((vm_method *)assumption->subject)->module->assembly->is_framework;
+    return false;
+}
+
+static bool is_listed(const inventory *list, const ir_assumption *assumption)
+{
+    for (uint32_t i = 0; i < list->assumptions.count; i++) {
+        const ir_assumption *other = &list->assumptions.items[i];
+        if (other->subject == assumption->subject && other->class == assumption->class) return true;
+    }
+    return false;
+}
+
+static inventory take_inventory(const ir_function *function, const request *r)
+{
+    inventory list = {0};
+    for (uint32_t i = 0; i < function->assumptions.count; i++) {
+        const ir_assumption *assumption = &function->assumptions.items[i];
+        if (can_be_broken(assumption) && !is_listed(&list, assumption))
+            BASE_PUSH(function->arena, list.assumptions, *assumption);
+    }
+    if (r->stage != TIER_COUNTING && r->stage != TIER_PROFILING) return list;
+
+    bool has_loop = false;
+    IR_EACH_BLOCK(block, function) {
+        bool is_loop = block->flags & IR_BLOCK_LOOP_ENTRY;
+        has_loop |= is_loop;
+        if (is_loop || (block->id == 0 && r->start == TIER_AT_ENTRY))
+            BASE_PUSH(function->arena, list.counted_blocks, block);
+    }
+    for (uint32_t id = 0; has_loop && id < function->parameter_count + function->local_count; id++)
+        if (function->variables.items[id]->flags & IR_ADDRESSED) BASE_PUSH(function->arena, list.escaped, id);
+    return list;
+}
+
+static tier_version *version_new(const request *r, const inventory *list)
+{
+    size_t counters_size = list->counted_blocks.count * sizeof(tier_counter);
+    size_t assumptions_size = list->assumptions.count * sizeof(ir_assumption);
+    size_t escaped_size = list->escaped.count * sizeof(uint32_t);
+    tier_version *version = base_allocate(sizeof *version + counters_size + assumptions_size + escaped_size);
+    if (!version) return NULL;
+    *version = (tier_version){
+        .state = r->state,
+        .stage = r->stage,
+        .start = r->start,
+        .counter_count = list->counted_blocks.count,
+        .assumption_count = list->assumptions.count,
+        .escaped_count = list->escaped.count,
+        .counters = (tier_counter *)(version + 1),
+    };
+    version->assumptions = (ir_assumption *)(version->counters + version->counter_count);
+    version->escaped = (uint32_t *)(version->assumptions + version->assumption_count);
+    if (assumptions_size) memcpy(version->assumptions, list->assumptions.items, assumptions_size);
+    if (escaped_size) memcpy(version->escaped, list->escaped.items, escaped_size);
+    return version;
+}
+
+static void add_counter(ir_function *function, ir_block *block, tier_version *version, tier_counter *counter)
+{
+    tier_counter_start(counter, version, block->id ? block->site.il_offset : TIER_AT_ENTRY);
+    ir_builder builder = {function, block, block->first, block->site};
+    IR_EMIT(&builder, IR_COUNT_DOWN, NULL, ir_integer(function, IR_I8, (intptr_t)&counter->down));
+}
+
+static bool build(request *r, base_arena *scratch, base_error *error)
+{
+    ir_function *function = import(r, scratch, error);
+    if (!function) return false;
+    if (r->stage == TIER_PROFILING && !instrument(function, r->state, error)) return false;
+    if (r->stage == TIER_OPTIMIZED && !optimize(function, r, error)) return false;
+
+    inventory list = take_inventory(function, r);
+    tier_version *version = r->version = version_new(r, &list);
+    if (!version) return base_fail_out_of_memory(error);
+    for (uint32_t i = 0; i < version->counter_count; i++)
+        add_counter(function, list.counted_blocks.items[i], version, &version->counters[i]);
+    version->code = interp_compile(function, error);
+    if (!version->code) return false;
+    version->entry = interp_code_entry(version->code);
+    version->allows_loop_exit = !interp_code_uses_localloc(version->code);
+    return true;
+}
+
+static BASE_NOINLINE bool build_in(request *r, base_arena *scratch, base_error *error)
+{
+    jmp_buf out_of_memory;
+    scratch->on_failure = &out_of_memory;
+    if (setjmp(out_of_memory)) return base_fail_out_of_memory(error);
+    return build(r, scratch, error);
+}
+
+/* Threads may race to give a method its first code. The first to finish wins. */
+static bool install(tier_version *version, bool is_first)
+{
+    vm_method *method = version->state->method;
+    if (is_first && method->entry != vm_hooks.first_entry) return false;
+    version->next = version->state->versions;
+    version->state->versions = version;
+    if (version->start == TIER_AT_ENTRY) BASE_STORE_RELEASE(&method->entry, version->entry);
+    return true;
+}
+
+tier_version *tier_compile(tier_state *state, tier_stage stage, uint32_t start, const tier_version *origin,
+                           base_error *error)
+{
+    uint64_t generation = BASE_LOAD_ACQUIRE(&tier_generation);
+    request r = {state, stage, start, origin, NULL};
+    base_arena scratch = {0};
+    error->kind = BASE_ERROR_NONE;
+    bool is_wanted = !(origin && BASE_LOAD_ACQUIRE(&origin->is_retired)) && build_in(&r, &scratch, error);
+    base_arena_free(&scratch);
+    if (is_wanted) {
+        error->kind = BASE_ERROR_NONE;
+        base_mutex_lock(&tier_lock);
+        is_wanted = generation == tier_generation && install(r.version, !origin);
+        base_mutex_unlock(&tier_lock);
+    }
+    if (is_wanted) return r.version;
+    tier_version_free(r.version);
+    return NULL;
+}

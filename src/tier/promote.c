@@ -1,0 +1,165 @@
+/* What happens when a count runs out. Counts are racy, which costs only precision. */
+#include "base/system.h"
+#include "tier/state.h"
+#include "vm/exception.h"
+#include "vm/hooks.h"
+#include "vm/name.h"
+
+#include <errno.h>
+
+enum {
+    ROUNDS_PER_CALL = 10,
+    STARTING_FACTOR = 10,
+    ROUNDS_BETWEEN_LOOKS = 500, /* While a loop waits for the background thread. */
+    STRICT_FAILURE_STATUS = 70,
+};
+
+static uint64_t latest_first_call;
+
+void tier_note_first_call(void)
+{
+    BASE_STORE_RELAXED(&latest_first_call, base_time_nanoseconds());
+}
+
+static void wind(tier_counter *counter, uint64_t count)
+{
+    BASE_STORE_RELAXED(&counter->down.remaining, (int32_t)BASE_MIN(count, (uint64_t)INT32_MAX));
+}
+
+static void stop(tier_counter *counter)
+{
+    wind(counter, INT32_MAX);
+}
+
+bool tier_counter_has_run(const tier_counter *counter)
+{
+    return BASE_LOAD_RELAXED(&counter->down.remaining) != counter->period ||
+           BASE_LOAD_RELAXED(&counter->is_claimed);
+}
+
+static bool postpone(tier_counter *counter)
+{
+    uint8_t postponements = BASE_LOAD_RELAXED(&counter->postponements);
+    if (counter->version->stage != TIER_COUNTING || postponements + 1 >= STARTING_FACTOR) return false;
+    uint64_t quiet = base_time_nanoseconds() - BASE_LOAD_RELAXED(&latest_first_call);
+    if (quiet >= tier_current_settings().delay * (uint64_t)1000000) return false;
+    BASE_STORE_RELAXED(&counter->postponements, (uint8_t)(postponements + 1));
+    wind(counter, (uint64_t)counter->period);
+    return true;
+}
+
+void tier_report_failure(const vm_method *method, const base_error *error)
+{
+    /* The verifier's complaint is a bug of Graft's. Anything else is only a reason. */
+    bool is_bug = error->kind == BASE_ERROR_INVALID_OPERATION;
+    vm_log(is_bug ? VM_LOG_ERROR : VM_LOG_INFORMATION, "%s stays at tier 0: %s", vm_method_name(method).text,
+           error->message);
+    if (is_bug && tier_current_settings().is_strict) vm_hooks.exit_requested(STRICT_FAILURE_STATUS);
+}
+
+static void compile_next(tier_counter *counter, tier_stage stage)
+{
+    /* The program must not see when it is promoted. But only managed code has a dynamic method's IL. */
+    vm_thread *thread = vm_thread_current();
+    tier_state *state = counter->version->state;
+    bool was_forbidden = thread->forbids_managed_code;
+    thread->forbids_managed_code |= state->method->kind != VM_METHOD_DYNAMIC;
+    base_error error;
+    bool is_done = tier_compile(state, stage, counter->start, counter->version, &error) != NULL;
+    thread->forbids_managed_code = was_forbidden;
+    vm_exception_take();
+
+    if (!is_done && error.kind != BASE_ERROR_NONE) {
+        tier_report_failure(state->method, &error);
+        return;
+    }
+    /* A patch came between, or may yet retire what was made. */
+    BASE_STORE_RELEASE(&counter->is_claimed, false);
+    wind(counter, is_done ? 0 : (uint64_t)counter->period);
+}
+
+void tier_optimize(tier_counter *counter)
+{
+    compile_next(counter, TIER_OPTIMIZED);
+}
+
+/* A method that has spent long in a loop is worth optimizing at its very next call. */
+static void note_hot_loop(tier_state *state)
+{
+    base_mutex_lock(&tier_lock);
+    state->has_hot_loop = true;
+    for (tier_version *version = state->versions; version; version = version->next) {
+        if (version->start != TIER_AT_ENTRY || !version->counter_count) continue;
+        BASE_STORE_RELAXED(&version->counters[0].postponements, STARTING_FACTOR);
+        wind(&version->counters[0], 0);
+    }
+    base_mutex_unlock(&tier_lock);
+}
+
+static void promote(tier_counter *counter)
+{
+    const tier_version *version = counter->version;
+    tier_state *state = version->state;
+    bool is_loop = counter->start != TIER_AT_ENTRY;
+    if (is_loop && (version->stage == TIER_PROFILING || !version->allows_loop_exit)) note_hot_loop(state);
+    if (is_loop && !version->allows_loop_exit) return;
+
+    bool is_profiled =
+        version->stage == TIER_PROFILING || (!is_loop && BASE_LOAD_RELAXED(&state->has_hot_loop));
+    if (!is_profiled)
+        compile_next(counter, TIER_PROFILING);
+    else if (!tier_current_settings().uses_thread || state->method->kind == VM_METHOD_DYNAMIC ||
+             !tier_optimize_later(counter))
+        tier_optimize(counter);
+}
+
+/* The best code that there already is to go on in, or NULL. */
+static const void *find_successor(const tier_counter *counter)
+{
+    tier_state *state = counter->version->state;
+    base_mutex_lock(&tier_lock);
+    const tier_version *successor = tier_find_version(state, TIER_OPTIMIZED, counter->start);
+    bool is_loop = counter->start != TIER_AT_ENTRY;
+    if (!successor && counter->version->stage == TIER_COUNTING && (is_loop || !state->has_hot_loop))
+        successor = tier_find_version(state, TIER_PROFILING, counter->start);
+    if (counter->version->is_retired) successor = NULL;
+    if (successor && successor->stage == TIER_OPTIMIZED && is_loop) state->has_left_loop = true;
+    base_mutex_unlock(&tier_lock);
+    return successor ? successor->entry : NULL;
+}
+
+static const void *handle_expiry(tier_counter *counter)
+{
+    bool can_leave = counter->start != TIER_AT_ENTRY && counter->version->allows_loop_exit;
+    const void *successor = find_successor(counter);
+    if (!successor) {
+        if (postpone(counter)) return NULL;
+        if (can_leave)
+            wind(counter, ROUNDS_BETWEEN_LOOKS);
+        else
+            stop(counter);
+        if (BASE_LOAD_ACQUIRE(&counter->version->is_retired))
+            stop(counter);
+        else if (!BASE_EXCHANGE(&counter->is_claimed, true))
+            promote(counter);
+        successor = find_successor(counter);
+    }
+    if (successor) wind(counter, 0);
+    return successor;
+}
+
+static const void *expired(ir_counter *down)
+{
+    int saved_errno = errno;
+    const void *successor = handle_expiry((tier_counter *)down);
+    errno = saved_errno;
+    return successor;
+}
+
+void tier_counter_start(tier_counter *counter, tier_version *version, uint32_t start)
+{
+    *counter = (tier_counter){.down.expired = expired, .version = version, .start = start};
+    wind(counter,
+         (uint64_t)tier_current_settings().threshold * (start == TIER_AT_ENTRY ? 1 : ROUNDS_PER_CALL));
+    counter->period = counter->down.remaining;
+}

@@ -1,0 +1,56 @@
+#include "tier/state.h"
+
+base_mutex tier_lock = BASE_MUTEX_INIT;
+tier_state *tier_states;
+uint64_t tier_generation;
+
+void tier_version_free(tier_version *version)
+{
+    if (!version) return;
+    interp_code_free(version->code);
+    base_free(version);
+}
+
+static void release_state(void *argument)
+{
+    tier_state *state = argument;
+    base_mutex_lock(&tier_lock);
+    if (state->method->tier == state) {
+        *(state->previous ? &state->previous->next : &tier_states) = state->next;
+        if (state->next) state->next->previous = state->previous;
+    }
+    base_mutex_unlock(&tier_lock);
+    for (tier_version *version = state->versions, *next; version; version = next) {
+        next = version->next;
+        tier_version_free(version);
+    }
+}
+
+tier_state *tier_state_of(vm_method *method, base_error *error)
+{
+    tier_state *state = BASE_LOAD_ACQUIRE(&method->tier);
+    if (state) return state;
+    state = vm_context_allocate(method->context, sizeof *state);
+    if (state) state->method = method;
+    if (!state ||
+        (method->context->collectible && !vm_context_on_free(method->context, release_state, state))) {
+        base_fail_out_of_memory(error);
+        return NULL;
+    }
+    base_mutex_lock(&tier_lock);
+    if (!method->tier) {
+        state->next = tier_states;
+        if (tier_states) tier_states->previous = state;
+        tier_states = state;
+        BASE_STORE_RELEASE(&method->tier, state);
+    }
+    base_mutex_unlock(&tier_lock);
+    return method->tier;
+}
+
+tier_version *tier_find_version(const tier_state *state, tier_stage stage, uint32_t start)
+{
+    for (tier_version *version = state->versions; version; version = version->next)
+        if (version->stage == stage && version->start == start && !version->is_retired) return version;
+    return NULL;
+}

@@ -1,0 +1,93 @@
+/* What the files of the tier module share: each method's state, and the versions of its code. */
+#ifndef GRAFT_TIER_STATE_H
+#define GRAFT_TIER_STATE_H
+
+#include "interpreter/interpreter.h"
+#include "tier/tier.h"
+#include "transform/transform.h"
+
+typedef struct tier_state tier_state;
+typedef struct tier_version tier_version;
+
+typedef enum tier_stage {
+    TIER_PLAIN, /* Tier 0, for good. */
+    TIER_COUNTING,
+    TIER_PROFILING,
+    TIER_OPTIMIZED,
+} tier_stage;
+
+/* Where a version starts: at the method's entry, or else at the loop with that IL offset. */
+#define TIER_AT_ENTRY UINT32_MAX
+
+/* Counts the calls of a version, or the rounds of one of its loops. */
+typedef struct tier_counter {
+    ir_counter down;
+    tier_version *version;
+    uint32_t start; /* What it counts. */
+    int32_t period;
+    uint8_t postponements;
+    bool is_claimed; /* Some thread has taken on its promotion. */
+} tier_counter;
+
+/* On the C heap, with its counters and assumptions. */
+struct tier_version {
+    const void *entry; /* First, as in a vm_method, so that a tail call can go straight to a version. */
+    interp_code *code;
+    tier_state *state;
+    tier_version *next;
+    tier_stage stage;
+    uint32_t start;
+    /* No new frame may enter it. Frames that are in it may still go on to the method's other versions. */
+    bool is_retired;
+    bool allows_loop_exit; /* Not if it has a localloc, which other code could not free. */
+    uint32_t counter_count;
+    uint32_t assumption_count;
+    uint32_t escaped_count;
+    tier_counter *counters;
+    ir_assumption *assumptions; /* Those that a patch can break. */
+    uint32_t *escaped;          /* The parameters and IL locals whose addresses it takes, by variable id. */
+};
+
+/* In the method's context. Guarded by tier_lock, though `profile` may be read at any time. */
+struct tier_state {
+    vm_method *method;
+    tier_state *previous, *next;
+    tier_version *versions; /* The latest first. */
+    opt_profile *profile;
+    bool has_hot_loop;
+    bool has_left_loop; /* A running frame has moved to optimized code. */
+};
+
+extern base_mutex tier_lock;
+/* These two are guarded by it. A patch raises the generation, and code begun before that is thrown away. */
+extern tier_state *tier_states;
+extern uint64_t tier_generation;
+
+/* A copy of the settings. */
+tier_settings tier_current_settings(void);
+
+tier_state *tier_state_of(vm_method *method, base_error *error);
+/* The latest that is not retired, or NULL. The caller holds tier_lock. */
+tier_version *tier_find_version(const tier_state *state, tier_stage stage, uint32_t start);
+void tier_version_free(tier_version *version);
+
+/* Compiles a version and adds it to the method's; one that starts at the entry also becomes the method's
+ * entry. `origin` is the version that a loop comes from. Returns NULL with no error if a patch intervened. */
+tier_version *tier_compile(tier_state *state, tier_stage stage, uint32_t start, const tier_version *origin,
+                           base_error *error);
+
+/* For an optimized function that starts in a loop: leaves it at each loop that has no profile yet. */
+void tier_cut_unprofiled_loops(ir_function *function, tier_state *state, const tier_version *origin);
+
+void tier_counter_start(tier_counter *counter, tier_version *version, uint32_t start);
+bool tier_counter_has_run(const tier_counter *counter);
+/* Tells the counters that a method has just been called for the first time. */
+void tier_note_first_call(void);
+/* Optimizes what the counter counts, on the calling thread. */
+void tier_optimize(tier_counter *counter);
+/* Has the background thread do that. Returns false if there can be no such thread. */
+bool tier_optimize_later(tier_counter *counter);
+/* Logs why a method stays at tier 0. */
+void tier_report_failure(const vm_method *method, const base_error *error);
+
+#endif

@@ -1,0 +1,41 @@
+#include "tier/state.h"
+#include "vm/name.h"
+
+enum {
+    FORMAT_VERSION = 1
+};
+
+static void print_method(base_text *text, const tier_state *state)
+{
+    bool is_optimized = false;
+    size_t bytes = 0;
+    for (const tier_version *version = state->versions; version; version = version->next) {
+        is_optimized |= version->stage == TIER_OPTIMIZED;
+        bytes += interp_code_size(version->code);
+    }
+    base_text name = {0};
+    vm_method_print(&name, state->method);
+    base_text_append(text, "  {\"assembly\": ");
+    base_text_append_json_string(text, state->method->module->assembly->name);
+    base_text_append(text, ", \"method\": ");
+    base_text_append_json_string(text, base_text_string(&name));
+    base_text_printf(text, ", \"tier\": %d, \"osr\": %s, \"code_bytes\": %zu}", is_optimized,
+                     state->has_left_loop ? "true" : "false", bytes);
+    text->failed |= name.failed;
+    base_text_free(&name);
+}
+
+void tier_print_statistics(base_text *text)
+{
+    const char *separator = "\n";
+    base_text_printf(text, "{\"version\": %d, \"interpreted\": [", FORMAT_VERSION);
+    base_mutex_lock(&tier_lock);
+    for (const tier_state *state = tier_states; state; state = state->next) {
+        if (!state->versions || vm_method_is_adapter(state->method)) continue;
+        base_text_append(text, separator);
+        print_method(text, state);
+        separator = ",\n";
+    }
+    base_mutex_unlock(&tier_lock);
+    base_text_append(text, "\n]}\n");
+}
