@@ -11,6 +11,9 @@
 _Static_assert(sizeof(void *) == 8, "Graft is 64-bit only");
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "Graft is little-endian only");
 
+typedef __int128_t base_int128;
+typedef __uint128_t base_uint128;
+
 #define BASE_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define BASE_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define BASE_PREFETCH(address) __builtin_prefetch(address)

@@ -1,0 +1,81 @@
+#include "compiler/il.h"
+
+#include "compiler/ir.h"
+
+#include <string.h>
+
+enum {
+    ESCAPE = 0xFE,
+    IL_CHECKED_UNSIGNED = IR_OVERFLOW_CHECKED | IR_UNSIGNED,
+};
+
+static const il_opcode opcodes[] = {
+#define IL(code, text, operand, action, argument, flags) \
+    [code] = {text, IL_OPERAND_##operand, IL_##action, argument, flags},
+#include "compiler/il.def"
+#undef IL
+};
+
+static const uint8_t operand_sizes[] = {
+    [IL_OPERAND_U1] = 1,     [IL_OPERAND_I1] = 1,      [IL_OPERAND_U2] = 2,
+    [IL_OPERAND_I4] = 4,     [IL_OPERAND_I8] = 8,      [IL_OPERAND_R4] = 4,
+    [IL_OPERAND_R8] = 8,     [IL_OPERAND_TOKEN] = 4,   [IL_OPERAND_SHORT_TARGET] = 1,
+    [IL_OPERAND_TARGET] = 4, [IL_OPERAND_TARGETS] = 4,
+};
+
+static double read_float(const uint8_t *bytes)
+{
+    float value;
+    memcpy(&value, bytes, sizeof value);
+    return value;
+}
+
+bool il_decode(const meta_body *body, uint32_t offset, il_instruction *instruction)
+{
+    uint32_t size = body->code_size, position = offset;
+    if (position >= size) return false;
+    unsigned code = body->code[position++];
+    if (code == ESCAPE && position < size) code = 0x100 + body->code[position++];
+    if (code >= BASE_COUNT(opcodes) || !opcodes[code].text[0]) return false;
+
+    const il_opcode *opcode = &opcodes[code];
+    const uint8_t *bytes = body->code + position;
+    uint64_t end = (uint64_t)position + operand_sizes[opcode->operand];
+    if (end > size) return false;
+    switch ((il_operand)opcode->operand) {
+    case IL_OPERAND_NONE: instruction->integer = opcode->argument; break;
+    case IL_OPERAND_U1: instruction->integer = *bytes; break;
+    case IL_OPERAND_I1: instruction->integer = (int8_t)*bytes; break;
+    case IL_OPERAND_U2: instruction->integer = base_read16(bytes); break;
+    case IL_OPERAND_I4: instruction->integer = (int32_t)base_read32(bytes); break;
+    case IL_OPERAND_I8:
+    case IL_OPERAND_R8: instruction->integer = (int64_t)base_read64(bytes); break;
+    case IL_OPERAND_R4: instruction->real = read_float(bytes); break;
+    case IL_OPERAND_TOKEN: instruction->integer = base_read32(bytes); break;
+    case IL_OPERAND_SHORT_TARGET: instruction->integer = (int64_t)end + (int8_t)*bytes; break;
+    case IL_OPERAND_TARGET: instruction->integer = (int64_t)end + (int32_t)base_read32(bytes); break;
+    case IL_OPERAND_TARGETS:
+        instruction->integer = base_read32(bytes);
+        end += 4 * (uint64_t)instruction->integer;
+        if (end > size) return false;
+        break;
+    }
+    instruction->opcode = opcode;
+    instruction->offset = offset;
+    instruction->end = (uint32_t)end;
+    return true;
+}
+
+uint32_t il_target_count(const il_instruction *instruction)
+{
+    il_operand operand = (il_operand)instruction->opcode->operand;
+    if (operand == IL_OPERAND_TARGETS) return (uint32_t)instruction->integer;
+    return operand == IL_OPERAND_TARGET || operand == IL_OPERAND_SHORT_TARGET;
+}
+
+int64_t il_target(const meta_body *body, const il_instruction *instruction, uint32_t index)
+{
+    if (instruction->opcode->operand != IL_OPERAND_TARGETS) return instruction->integer;
+    const uint8_t *table = body->code + instruction->end - 4 * instruction->integer;
+    return (int64_t)instruction->end + (int32_t)base_read32(table + 4 * (size_t)index);
+}

@@ -1,0 +1,41 @@
+#include "compiler/import.h"
+
+#include "compiler/importer/importer.h"
+#include "vm/hooks.h"
+
+bool ir_import_register(base_error *error)
+{
+    return vm_routines_register(ir_support_routines, error) && import_register_intrinsics(error);
+}
+
+static void import_marshalled(importer *self)
+{
+    if (!vm_hooks.build_marshalling) import_fail(self, BASE_ERROR_NOT_SUPPORTED, "nothing here can call C");
+    import_require(self, vm_hooks.build_marshalling(self->function, self->error));
+    if (self->method->kind != VM_METHOD_PINVOKE) return;
+    ir_block *entry = self->function->blocks.items[0];
+    self->builder = (ir_builder){self->function, entry, entry->first, entry->site};
+    import_initialize_owner(self);
+}
+
+static BASE_NOINLINE bool run(importer *self)
+{
+    if (setjmp(self->on_failure)) return false;
+    if (import_is_marshalled(self->method)) {
+        import_marshalled(self);
+        return true;
+    }
+    self->builder = ir_builder_start(self->function);
+    import_declare_arguments(self);
+    if (!import_try_stub(self)) import_il(self);
+    return true;
+}
+
+bool ir_import(ir_function *function, const ir_import_options *options, base_error *error)
+{
+    base_error ignored;
+    importer self = {.function = function, .method = function->method, .arena = function->arena,
+                     .error = error ? error : &ignored, .visit = 1};
+    if (options) self.options = *options;
+    return run(&self);
+}

@@ -1,0 +1,242 @@
+/* Calls, constructors and function pointers. */
+#include "compiler/importer/importer.h"
+
+#include "metadata/attribute.h"
+#include "vm/hooks.h"
+
+#include <string.h>
+
+/* With the callee, they must fit an instruction's operand count. */
+enum {
+    MAX_ARGUMENTS = UINT16_MAX - 2
+};
+
+_Noreturn void import_refuse_varargs(importer *self)
+{
+    import_fail(self, BASE_ERROR_INVALID_PROGRAM, "the vararg calling convention (__arglist) is not supported");
+}
+
+static const vm_signature *callable(importer *self, const vm_signature *signature)
+{
+    if (signature->convention == META_SIGNATURE_VARARG) import_refuse_varargs(self);
+    if (signature->count >= MAX_ARGUMENTS) import_reject(self, "the call has too many arguments");
+    return signature;
+}
+
+import_arguments import_pop_arguments(importer *self, const vm_signature *signature)
+{
+    import_arguments arguments = {.count = signature->count + signature->has_this};
+    if (!arguments.count) return arguments;
+    import_item *items = import_peek(self, arguments.count - 1);
+    import_drop(self, arguments.count);
+    ir_value **value = arguments.values = BASE_NEW_ARRAY(self->arena, ir_value *, arguments.count);
+    if (signature->has_this) {
+        *value++ = import_coerce(self, items, vm_known.intptr);
+        arguments.receiver = *items++;
+    }
+    for (uint32_t i = 0; i < signature->count; i++)
+        *value++ = import_coerce(self, items++, import_use_class(self, signature->parameters[i]));
+    return arguments;
+}
+
+ir_instruction *import_emit_call(importer *self, ir_opcode opcode, ir_value *callee, const vm_signature *signature,
+                                 const import_arguments *arguments)
+{
+    vm_class *class = import_use_class(self, signature->result);
+    import_before_write(self);
+    ir_value *result = class->storage == VM_STORAGE_VOID ? NULL : import_temporary(self, class);
+    ir_instruction *call = ir_emit_call(&self->builder, opcode, result, callee, arguments->values, arguments->count);
+    if (result) import_push(self, result);
+    return call;
+}
+
+static ir_value *method_symbol(importer *self, vm_method *method)
+{
+    import_use_class(self, method->owner);
+    ir_assume(self->function, IR_ASSUMES_METHOD, method, NULL);
+    return ir_method_symbol(self->function, method);
+}
+
+static bool can_be_overridden(const vm_method *method)
+{
+    return vm_method_is_virtual(method) && !(method->attributes & META_METHOD_FINAL) && !vm_class_is(method->owner, VM_CLASS_SEALED);
+}
+
+static void call_through(importer *self, ir_value *callee, const vm_signature *signature)
+{
+    import_arguments arguments = import_pop_arguments(self, signature);
+    import_emit_call(self, IR_CALL, callee, signature, &arguments);
+}
+
+static void call_method(importer *self, vm_method *method, const vm_signature *signature, bool is_virtual)
+{
+    bool is_dispatched = is_virtual && can_be_overridden(method);
+    if (!is_dispatched && import_try_routine(self, method)) return;
+    import_arguments arguments = import_pop_arguments(self, signature);
+    /* A struct's methods trust their `this`. */
+    bool needs_check = signature->has_this && (is_virtual || vm_class_is(method->owner, VM_CLASS_VALUE_TYPE));
+    uint16_t flags = needs_check ? import_null_flag(self, &arguments.receiver) : 0;
+    import_emit_call(self, is_dispatched ? IR_CALL_VIRTUAL : IR_CALL, method_symbol(self, method), signature, &arguments)->flags = flags;
+}
+
+/* The implementation of a static virtual method: known now, or else found at run time. */
+static ir_value *static_implementation(importer *self, vm_method *declared)
+{
+    vm_class *class = self->constraint;
+    bool is_exact = !vm_class_is(class, VM_CLASS_SHARED) && !vm_method_is_shared(declared);
+    vm_method *method = is_exact ? import_dispatch(self, class, declared) : NULL;
+    if (method) return method_symbol(self, method);
+    return IMPORT_SUPPORT(self, DISPATCH_STATIC, vm_known.intptr, ir_class_symbol(self->function, class), method_symbol(self, declared));
+}
+
+static bool is_constrained(const importer *self)
+{
+    return self->prefixes & IL_PREFIX_CONSTRAINED;
+}
+
+/* ECMA-335 III.2.1. Gives the struct's own method if it has one; otherwise turns `this` into an object. */
+static vm_method *apply_constraint(importer *self, vm_method *method, import_item *receiver)
+{
+    vm_class *class = self->constraint;
+    *receiver = import_as_address(self, *receiver);
+    if (vm_class_is(class, VM_CLASS_VALUE_TYPE)) {
+        vm_method *own = vm_method_is_virtual(method) ? import_dispatch(self, class, method) : method;
+        if (own && own->owner == class) return own;
+    }
+    *receiver = import_boxed(self, import_item_of(import_load(self, *receiver, class, NULL)), class);
+    return method;
+}
+
+/* Nothing else can see a box that has not been made yet, so a struct's method may run on a copy instead. */
+static vm_method *dispatch_on_box(importer *self, vm_method *method, import_item *receiver)
+{
+    if (vm_class_is(receiver->class, VM_CLASS_NULLABLE | VM_CLASS_SHARED) || (self->prefixes & IL_PREFIX_TAIL)) return NULL;
+    vm_method *target = import_dispatch(self, receiver->class, method);
+    if (!target || target->owner != receiver->class) return target;
+    ir_value *copy = import_temporary(self, receiver->class);
+    IR_EMIT(&self->builder, IR_MOVE, copy, receiver->value);
+    *receiver = import_address_of(copy);
+    return target;
+}
+
+void import_call(importer *self, vm_method *method, bool is_virtual)
+{
+    const vm_signature *signature = callable(self, import_signature(self, method));
+    if (!signature->has_this) {
+        if (is_virtual) import_reject(self, "callvirt names the static method %s", vm_method_name(method).text);
+        if (is_constrained(self) && vm_method_is_virtual(method)) {
+            ir_value *callee = static_implementation(self, method);
+            if (ir_is_variable(callee)) {
+                call_through(self, callee, signature);
+                return;
+            }
+            method = callee->method;
+        }
+    } else if (is_virtual || is_constrained(self)) {
+        import_item *receiver = import_peek(self, signature->count);
+        if (is_constrained(self)) method = apply_constraint(self, method, receiver);
+        vm_method *target = receiver->form == IMPORT_BOX && can_be_overridden(method) ? dispatch_on_box(self, method, receiver) : NULL;
+        if (target) method = target;
+        is_virtual = !target;
+    }
+
+    signature = import_signature(self, method);
+    if (method->kind == VM_METHOD_DELEGATE_INVOKE)
+        import_invoke_delegate(self, signature);
+    else if (method->kind >= VM_METHOD_ARRAY_GET && method->kind <= VM_METHOD_ARRAY_ADDRESS)
+        import_array_accessor(self, method);
+    else if (!import_try_intrinsic(self, method))
+        call_method(self, method, signature, is_virtual);
+}
+
+void import_call_indirect(importer *self)
+{
+    const vm_signature *signature = vm_resolve_signature(&self->body.scope, (meta_token)self->instruction.integer, self->arena, self->error);
+    callable(self, import_resolved(self, (void *)signature));
+    import_item function = import_pop_item(self);
+    import_coerce(self, &function, vm_known.intptr);
+    import_check_null(self, &function);
+    if (signature->convention == META_SIGNATURE_DEFAULT) {
+        /* The IR takes a named callee to have the call's signature, which a pointer does not promise. */
+        call_through(self, ir_is_variable(function.value) ? function.value : import_copy(self, function.value), signature);
+        return;
+    }
+    if (!vm_hooks.native_call) import_fail(self, BASE_ERROR_NOT_SUPPORTED, "nothing here can call C");
+    vm_method *method = import_found(self, vm_hooks.native_call(self->body.scope.module, signature, self->error));
+    import_insert(self, signature->count + signature->has_this, function);
+    call_through(self, ir_method_symbol(self->function, method), import_signature(self, method));
+}
+
+/* A string's size depends on its arguments, so each constructor has a static twin that makes it. */
+static vm_method *string_factory(importer *self, vm_method *constructor)
+{
+    const vm_signature *wanted = import_signature(self, constructor);
+    for (uint32_t i = 0; i < vm_class_method_count(vm_known.string); i++) {
+        vm_method *method = import_found(self, vm_class_method_at(vm_known.string, i, self->error));
+        if (strcmp(method->name, "Ctor") != 0) continue;
+        const vm_signature *signature = import_signature(self, method);
+        if (signature->count == wanted->count && memcmp(signature->parameters, wanted->parameters, wanted->count * sizeof(vm_class *)) == 0)
+            return method;
+    }
+    import_fail(self, BASE_ERROR_MISSING_METHOD, "this CoreLib has no String.Ctor for one of String's constructors");
+}
+
+void import_new_object(importer *self, vm_method *constructor)
+{
+    vm_class *class = import_use_class(self, constructor->owner);
+    const vm_signature *signature = callable(self, import_signature(self, constructor));
+    if (!signature->has_this || signature->result != vm_known.void_type || strcmp(constructor->name, ".ctor") != 0)
+        import_reject(self, "%s is not a constructor", vm_method_name(constructor).text);
+    self->prefixes &= ~(unsigned)IL_PREFIX_CONSTRAINED;
+
+    if (constructor->kind == VM_METHOD_ARRAY_CONSTRUCTOR) {
+        import_new_array(self, constructor);
+    } else if (vm_class_is(class, VM_CLASS_ABSTRACT | VM_CLASS_INTERFACE)) {
+        import_fail(self, BASE_ERROR_INVALID_OPERATION, "the abstract class %s can have no instances", vm_class_name(class).text);
+    } else if (constructor->kind == VM_METHOD_DELEGATE_CONSTRUCTOR) {
+        import_new_delegate(self, class);
+    } else if (class == vm_known.string) {
+        import_call(self, string_factory(self, constructor), false);
+    } else if (vm_class_is(class, VM_CLASS_VALUE_TYPE)) {
+        import_item address = import_address_of(ir_emit_list(&self->builder, IR_ZERO, import_temporary(self, class), NULL, 0)->result);
+        import_insert(self, signature->count, address);
+        import_call(self, constructor, false);
+        import_push(self, import_load(self, address, class, NULL));
+    } else {
+        import_item object = import_item_not_null(import_new(self, class));
+        import_insert(self, signature->count, object);
+        import_call(self, constructor, false);
+        import_push_item(self, object);
+    }
+}
+
+static bool is_for_native_callers(const vm_method *method)
+{
+    return vm_method_is_static(method) && method->token &&
+           meta_has_attribute(method->module->image, method->token, "System.Runtime.InteropServices", "UnmanagedCallersOnlyAttribute");
+}
+
+void import_function(importer *self, vm_method *method)
+{
+    bool is_static_virtual = is_constrained(self) && vm_method_is_static(method) && vm_method_is_virtual(method);
+    ir_value *function = is_static_virtual ? static_implementation(self, method) : method_symbol(self, method);
+    if (is_for_native_callers(method)) function = IMPORT_SUPPORT(self, NATIVE_ENTRY, vm_known.intptr, function);
+    import_push_item(self, import_item_not_null(function));
+}
+
+void import_virtual_function(importer *self, vm_method *method)
+{
+    if (vm_method_is_static(method)) import_reject(self, "ldvirtftn names the static method %s", vm_method_name(method).text);
+    ir_value *object = import_pop_object(self).value;
+    import_push_item(self, import_item_not_null(IMPORT_SUPPORT(self, DISPATCH, vm_known.intptr, object, method_symbol(self, method))));
+}
+
+void import_return_by_tail_call(importer *self)
+{
+    ir_instruction *call = import_last(self);
+    import_return(self);
+    ir_instruction *end = import_last(self);
+    if (!call || end->previous != call || call->site.il_offset != end->site.il_offset) return;
+    if ((call->opcode == IR_CALL || call->opcode == IR_CALL_VIRTUAL) && call->result == (end->operand_count ? end->operands[0] : NULL))
+        call->flags |= IR_TAIL;
+}

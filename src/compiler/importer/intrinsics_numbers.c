@@ -1,0 +1,163 @@
+/* Mathematics and bit operations. */
+#include "compiler/importer/intrinsics.h"
+
+static ir_type operand_type(const intrinsic_call *call)
+{
+    return ir_type_of(call->signature->parameters[0]);
+}
+
+/* The call's argument at this position, which must be on top of the stack. */
+static ir_value *pop_operand(importer *self, const intrinsic_call *call, uint32_t position)
+{
+    return import_pop_as(self, import_use_class(self, call->signature->parameters[position]));
+}
+
+/* The variant is the operation. */
+static bool expand_unary(importer *self, const intrinsic_call *call)
+{
+    ir_value *value = pop_operand(self, call, 0);
+    import_push(self, import_operate(self, (ir_opcode)call->variant, ir_type_of(call->signature->result), value, NULL, 0));
+    return true;
+}
+
+static bool expand_on_floats(importer *self, const intrinsic_call *call)
+{
+    return ir_is_float(operand_type(call)) && expand_unary(self, call);
+}
+
+static bool expand_swap_bytes(importer *self, const intrinsic_call *call)
+{
+    vm_storage storage = (vm_storage)call->signature->result->storage;
+    return storage >= VM_STORAGE_I4 && storage <= VM_STORAGE_U8 && expand_unary(self, call);
+}
+
+static bool expand_rotate(importer *self, const intrinsic_call *call)
+{
+    ir_value *count = pop_operand(self, call, 1), *value = pop_operand(self, call, 0);
+    if (call->variant < 0) count = import_operate(self, IR_NEGATE, IR_I4, count, NULL, 0);
+    import_push(self, import_operate(self, IR_ROTATE_LEFT, operand_type(call), value, count, 0));
+    return true;
+}
+
+static bool expand_log2(importer *self, const intrinsic_call *call)
+{
+    ir_type type = operand_type(call);
+    ir_value *value = import_operate(self, IR_OR, type, pop_operand(self, call, 0), ir_integer(self->function, type, 1), 0);
+    ir_value *zeros = import_operate(self, IR_LEADING_ZEROS, IR_I4, value, NULL, 0);
+    import_push(self, import_operate(self, IR_XOR, IR_I4, zeros, ir_integer(self->function, IR_I4, type == IR_I4 ? 31 : 63), 0));
+    return true;
+}
+
+/* The other overloads are written on this one: ulong BigMul(ulong, ulong, out ulong low). */
+static bool expand_big_multiply(importer *self, const intrinsic_call *call)
+{
+    const vm_signature *signature = call->signature;
+    if (signature->count != 3 || signature->parameters[0] != vm_known.uint64 || signature->parameters[1] != vm_known.uint64) return false;
+    import_item low = import_pop_address(self);
+    ir_value *second = pop_operand(self, call, 1), *first = pop_operand(self, call, 0);
+    ir_value *high = import_operate(self, IR_MULTIPLY_HIGH, IR_I8, first, second, 0);
+    import_store(self, low, vm_known.uint64, NULL, import_item_of(import_operate(self, IR_MULTIPLY, IR_I8, first, second, 0)));
+    import_push(self, high);
+    return true;
+}
+
+/* The variant is the signed condition under which the first is the answer. */
+static bool expand_choice(importer *self, const intrinsic_call *call)
+{
+    vm_class *class = call->signature->result;
+    if (ir_type_of(class) != IR_I4 && ir_type_of(class) != IR_I8) return false;
+    bool is_unsigned = class->storage == VM_STORAGE_U4 || class->storage == VM_STORAGE_U8;
+    ir_condition condition = (ir_condition)(call->variant + (is_unsigned ? IR_BELOW - IR_LESS : 0));
+    ir_value *second = pop_operand(self, call, 1), *first = pop_operand(self, call, 0);
+    if (first->kind == IR_INTEGER && second->kind == IR_INTEGER) {
+        import_push(self, import_comparison(self, condition, first, second)->integer ? first : second);
+        return true;
+    }
+    ir_value *result = IR_EMIT(&self->builder, IR_MOVE, import_temporary(self, class), first)->result;
+    ir_block *chosen = import_skip_if(self, condition, first, second);
+    IR_EMIT(&self->builder, IR_MOVE, result, second);
+    import_join(self, chosen);
+    import_push(self, result);
+    return true;
+}
+
+static bool expand_reinterpret(importer *self, const intrinsic_call *call)
+{
+    import_push(self, import_reinterpret(self, pop_operand(self, call, 0)));
+    return true;
+}
+
+/* The variant is the routine for R4, which that for R8 follows. */
+static bool expand_routine(importer *self, const intrinsic_call *call)
+{
+    bool is_fused = call->variant == IR_SUPPORT_MULTIPLY_ADD_R4;
+    if (!ir_is_float(operand_type(call)) || (call->signature->count != 1 && !is_fused)) return false;
+    const vm_routine *routine = &ir_support_routines[call->variant + (operand_type(call) == IR_R8)];
+    import_arguments arguments = import_pop_arguments(self, call->signature);
+    import_push(self, import_call_routine(self, routine, call->signature->result, arguments.values, arguments.count));
+    return true;
+}
+
+/* The variant says whether it is of the square root. */
+static bool expand_reciprocal(importer *self, const intrinsic_call *call)
+{
+    ir_type type = operand_type(call);
+    ir_value *value = pop_operand(self, call, 0);
+    if (call->variant) value = import_operate(self, IR_SQUARE_ROOT, type, value, NULL, 0);
+    import_push(self, import_operate(self, IR_DIVIDE, type, ir_real(self->function, type, 1), value, 0));
+    return true;
+}
+
+static bool expand_native_conversion(importer *self, const intrinsic_call *call)
+{
+    vm_class *class = import_generic_argument(self, call, 0);
+    if (!vm_class_is(class, VM_CLASS_PRIMITIVE)) return false;
+    import_push(self, import_convert_value(self, pop_operand(self, call, 0), class->storage, 0));
+    return true;
+}
+
+#define BITS "System.Numerics.BitOperations"
+
+const import_intrinsic import_number_intrinsics[] = {
+    {"System.Math", "Sqrt", expand_on_floats, IR_SQUARE_ROOT},
+    {"System.Math", "Abs", expand_on_floats, IR_ABSOLUTE},
+    {"System.Math", "Round", expand_routine, IR_SUPPORT_ROUND_R4},
+    {"System.Math", "Truncate", expand_routine, IR_SUPPORT_TRUNCATE_R4},
+    {"System.Math", "ReciprocalEstimate", expand_reciprocal, false},
+    {"System.Math", "ReciprocalSqrtEstimate", expand_reciprocal, true},
+    {"System.Math", "Min", expand_choice, IR_LESS_EQUAL},
+    {"System.Math", "Max", expand_choice, IR_GREATER_EQUAL},
+    {"System.Math", "BigMul", expand_big_multiply, 0},
+    {"System.MathF", "Sqrt", expand_on_floats, IR_SQUARE_ROOT},
+    {"System.MathF", "Abs", expand_on_floats, IR_ABSOLUTE},
+    {"System.MathF", "Round", expand_routine, IR_SUPPORT_ROUND_R4},
+    {"System.MathF", "Truncate", expand_routine, IR_SUPPORT_TRUNCATE_R4},
+    {"System.MathF", "ReciprocalEstimate", expand_reciprocal, false},
+    {"System.MathF", "ReciprocalSqrtEstimate", expand_reciprocal, true},
+    /* Fused, as .NET does it on current processors, so that vector code gives the same bits. */
+    {"System.Double", "MultiplyAddEstimate", expand_routine, IR_SUPPORT_MULTIPLY_ADD_R4},
+    {"System.Single", "MultiplyAddEstimate", expand_routine, IR_SUPPORT_MULTIPLY_ADD_R4},
+    {"System.Double", "ConvertToIntegerNative", expand_native_conversion, 0},
+    {"System.Single", "ConvertToIntegerNative", expand_native_conversion, 0},
+    {"System.BitConverter", "DoubleToInt64Bits", expand_reinterpret, 0},
+    {"System.BitConverter", "DoubleToUInt64Bits", expand_reinterpret, 0},
+    {"System.BitConverter", "Int64BitsToDouble", expand_reinterpret, 0},
+    {"System.BitConverter", "UInt64BitsToDouble", expand_reinterpret, 0},
+    {"System.BitConverter", "SingleToInt32Bits", expand_reinterpret, 0},
+    {"System.BitConverter", "SingleToUInt32Bits", expand_reinterpret, 0},
+    {"System.BitConverter", "Int32BitsToSingle", expand_reinterpret, 0},
+    {"System.BitConverter", "UInt32BitsToSingle", expand_reinterpret, 0},
+    {"System.Buffers.Binary.BinaryPrimitives", "ReverseEndianness", expand_swap_bytes, IR_SWAP_BYTES},
+    {BITS, "LeadingZeroCount", expand_unary, IR_LEADING_ZEROS},
+    {BITS, "TrailingZeroCount", expand_unary, IR_TRAILING_ZEROS},
+    {BITS, "PopCount", expand_unary, IR_COUNT_ONES},
+    {BITS, "Log2", expand_log2, 0},
+    {BITS, "RotateLeft", expand_rotate, 1},
+    {BITS, "RotateRight", expand_rotate, -1},
+    {"System.Numerics.Vector", "get_IsHardwareAccelerated", import_expand_constant, false},
+    {"System.Runtime.Intrinsics.Vector64", "get_IsHardwareAccelerated", import_expand_constant, false},
+    {"System.Runtime.Intrinsics.Vector128", "get_IsHardwareAccelerated", import_expand_constant, false},
+    {"System.Runtime.Intrinsics.Vector256", "get_IsHardwareAccelerated", import_expand_constant, false},
+    {"System.Runtime.Intrinsics.Vector512", "get_IsHardwareAccelerated", import_expand_constant, false},
+    {0},
+};

@@ -1,0 +1,221 @@
+/* Exception clauses, as the regions and the ordinary control flow that ir.h describes. */
+#include "compiler/importer/flow.h"
+
+/* Up to this many ways out of a finally are tested one by one. */
+enum {
+    MAX_TESTED_CONTINUATIONS = 3
+};
+
+static ir_builder builder_at(importer *self, ir_region *region, uint32_t il_offset)
+{
+    ir_site site = {self->function->root, il_offset};
+    return (ir_builder){self->function, ir_block_new(self->function, region, site), NULL, site};
+}
+
+static void start_handler(importer *self, ir_region *region, ir_value *exception, ir_value *selector)
+{
+    region->handler = self->builder.block;
+    region->handler->flags = IR_BLOCK_HANDLER;
+    ir_emit_list(&self->builder, IR_CAUGHT, exception, NULL, 0);
+    if (selector) ir_emit_list(&self->builder, IR_CAUGHT_TARGET, selector, NULL, 0);
+}
+
+/* `exception` is what the code finds on its stack, or NULL. */
+static void enter_code(importer *self, uint32_t offset, ir_value *exception)
+{
+    import_item *stack = BASE_NEW(self->arena, import_item);
+    *stack = import_item_not_null(exception);
+    ir_emit_jump(&self->builder, import_link(self, self->block_at[offset], stack, exception != NULL));
+}
+
+static void open_filter(importer *self, import_clause *clause, ir_region *region)
+{
+    ir_function *filter = region->filter = clause->filter = ir_function_new(self->arena, self->method);
+    filter->root = self->function->root;
+    filter->outer = self->function;
+    filter->portable = self->function->portable;
+    filter->result = vm_known.int32;
+    filter->parameter_count = 1;
+    ir_value *exception = ir_variable_of(filter, vm_known.object);
+    exception->flags = IR_PARAMETER;
+    clause->filter_scope.is_open = true;
+    self->builder = ir_builder_start(filter);
+    self->builder.block->site.il_offset = self->builder.site.il_offset = clause->il.filter_offset;
+    enter_code(self, clause->il.filter_offset, exception);
+}
+
+static ir_region *open_clause(importer *self, import_clause *clause, ir_region *outer)
+{
+    const meta_clause *il = &clause->il;
+    ir_region *region = ir_region_new(self->function, IR_REGION_CLEANUP, outer);
+    ir_region *around = import_open_scope(self, &clause->handler_scope);
+    self->builder = builder_at(self, around, il->handler_offset);
+    clause->exception = import_temporary(self, vm_known.object);
+    if (il->kind == META_CLAUSE_FINALLY || il->kind == META_CLAUSE_FAULT) clause->selector = import_temporary(self, vm_known.int64);
+    start_handler(self, region, clause->exception, clause->selector);
+    enter_code(self, il->handler_offset, clause->selector ? NULL : clause->exception);
+
+    if (il->kind == META_CLAUSE_CATCH) {
+        region->kind = IR_REGION_CATCH;
+        region->class = import_use_class(self, import_resolved(self, vm_resolve_class(&self->body.scope, il->catch_type, self->error)));
+        if (region->class->kind >= VM_CLASS_POINTER && region->class->kind != VM_CLASS_PLACEHOLDER)
+            import_reject(self, "a %s cannot be caught", vm_class_name(region->class).text);
+    } else if (il->kind == META_CLAUSE_FILTER) {
+        region->kind = IR_REGION_FILTER;
+        open_filter(self, clause, region);
+    }
+    return region;
+}
+
+ir_region *import_open_scope(importer *self, import_scope *scope)
+{
+    if (scope->is_open) return scope->region;
+    scope->region = import_open_scope(self, scope->parent);
+    scope->is_open = true;
+    if (scope->kind == IMPORT_SCOPE_TRY) {
+        ir_builder interrupted = self->builder;
+        scope->region = open_clause(self, scope->clause, scope->region);
+        self->builder = interrupted;
+    }
+    return scope->region;
+}
+
+void import_enter_monitor(importer *self)
+{
+    bool is_static = vm_method_is_static(self->method);
+    if (!is_static && vm_class_is(self->method->owner, VM_CLASS_VALUE_TYPE)) import_reject(self, "a struct's method cannot be synchronized");
+    import_item object = import_item_of(is_static ? import_type_object(self, self->method->owner) : import_copy(self, self->variables[0].value));
+    import_check_null(self, &object);
+    self->monitor = object.value;
+    IMPORT_SUPPORT(self, ENTER_MONITOR, NULL, self->monitor);
+
+    ir_builder entry = self->builder;
+    self->builder = builder_at(self, NULL, self->body.il.code_size - 1);
+    self->whole->region = ir_region_new(self->function, IR_REGION_CLEANUP, NULL);
+    ir_value *exception = import_temporary(self, vm_known.object), *target = import_temporary(self, vm_known.int64);
+    start_handler(self, self->whole->region, exception, target);
+    IMPORT_SUPPORT(self, EXIT_MONITOR, NULL, self->monitor);
+    IR_EMIT(&self->builder, IR_RESUME, NULL, exception, target);
+    self->builder = entry;
+}
+
+void import_exit_monitor(importer *self)
+{
+    import_join(self, ir_block_new(self->function, NULL, self->builder.site));
+    IMPORT_SUPPORT(self, EXIT_MONITOR, NULL, self->monitor);
+}
+
+static ir_builder builder_after(importer *self, const import_clause *clause)
+{
+    return builder_at(self, clause->handler_scope.region, clause->handler_scope.end - 1);
+}
+
+/* Enters a finally on the way to a block. Gives the builder for what follows the finally, or false if some
+ * other `leave` has already built that. */
+static bool pass_through(importer *self, import_clause *clause, import_block *target)
+{
+    import_route *route = target->routes;
+    for (; route && route->clause != clause; route = route->next)
+        import_spend(self, 1);
+    bool is_new = !route;
+    if (is_new) {
+        if (clause->continuations.count == IR_FIRST_TARGET) import_reject(self, "a finally has too many ways out");
+        route = BASE_NEW(self->arena, import_route);
+        *route = (import_route){target->routes, clause, clause->continuations.count};
+        target->routes = route;
+    }
+    IR_EMIT(&self->builder, IR_MOVE, clause->selector, ir_integer(self->function, IR_I8, route->selector));
+    enter_code(self, clause->il.handler_offset, NULL);
+    if (!is_new) return false;
+    self->builder = builder_after(self, clause);
+    BASE_PUSH(self->arena, clause->continuations, self->builder.block);
+    return true;
+}
+
+static bool contains(const import_scope *scope, uint32_t offset)
+{
+    return offset >= scope->start && offset < scope->end;
+}
+
+void import_leave(importer *self, uint32_t offset)
+{
+    import_block *target = self->block_at[offset];
+    const import_scope *scope = self->block->scope;
+    self->stack.count = 0;
+    for (; !contains(scope, offset); scope = scope->parent) {
+        import_spend(self, 1);
+        if (scope->kind == IMPORT_SCOPE_FILTER || (scope->kind == IMPORT_SCOPE_HANDLER && scope->clause->selector))
+            import_reject(self, "leave cannot go out of a filter, finally or fault");
+        bool has_finally = scope->kind == IMPORT_SCOPE_TRY && scope->clause->il.kind == META_CLAUSE_FINALLY;
+        if (has_finally && !pass_through(self, scope->clause, target)) return;
+    }
+    /* It may go into the middle of a try block, as Visual Basic's Resume does from a catch. */
+    if (target->scope->body != scope->body) import_reject(self, "control goes into a handler");
+    import_enter(self, target);
+}
+
+static void throw_with(importer *self, ir_opcode opcode, ir_value *exception)
+{
+    IR_EMIT(&self->builder, opcode, NULL, exception);
+    self->builder.block->flags |= IR_BLOCK_COLD;
+}
+
+void import_throw(importer *self)
+{
+    throw_with(self, IR_THROW, import_pop_object(self).value);
+}
+
+void import_rethrow(importer *self)
+{
+    const import_scope *body = self->block->scope->body;
+    if (body->kind != IMPORT_SCOPE_HANDLER || body->clause->selector) import_reject(self, "rethrow is not in a catch");
+    throw_with(self, IR_RETHROW, body->clause->exception);
+}
+
+void import_end_finally(importer *self)
+{
+    const import_scope *scope = self->block->scope;
+    import_clause *clause = scope->clause;
+    if (scope->kind != IMPORT_SCOPE_HANDLER || !clause->selector) import_reject(self, "endfinally is not in a finally or fault");
+    if (!clause->exit) clause->exit = builder_after(self, clause).block;
+    ir_emit_jump(&self->builder, clause->exit);
+}
+
+void import_end_filter(importer *self)
+{
+    if (self->block->scope->kind != IMPORT_SCOPE_FILTER) import_reject(self, "endfilter is not in a filter");
+    ir_emit_return(&self->builder, import_pop_as(self, vm_known.int32));
+}
+
+static void build_exit(importer *self, import_clause *clause)
+{
+    self->builder = (ir_builder){self->function, clause->exit, NULL, clause->exit->site};
+    uint32_t count = clause->continuations.count;
+    bool needs_switch = count > MAX_TESTED_CONTINUATIONS;
+    for (uint32_t i = 0; i < (needs_switch ? 1 : count); i++) {
+        ir_block *taken = needs_switch ? import_new_block(self) : clause->continuations.items[i], *next = import_new_block(self);
+        ir_value *bound = ir_integer(self->function, IR_I8, needs_switch ? count : i);
+        ir_emit_branch(&self->builder, needs_switch ? IR_BELOW : IR_EQUAL, clause->selector, bound, taken, next);
+        if (needs_switch) {
+            self->builder.block = taken;
+            IR_EMIT(&self->builder, IR_SWITCH, NULL, import_convert_value(self, clause->selector, VM_STORAGE_I4, 0));
+            ir_block_set_successors(self->function, taken, clause->continuations.items, count);
+        }
+        self->builder.block = next;
+    }
+    IR_EMIT(&self->builder, IR_RESUME, NULL, clause->exception, clause->selector);
+    self->builder.block->flags |= IR_BLOCK_COLD;
+
+    /* No path from a `leave` really reaches the RESUME, but only the selector's value shows that. */
+    ir_block *entry = self->function->blocks.items[0];
+    if (count) ir_emit_list(&(ir_builder){self->function, entry, entry->last, entry->site}, IR_ZERO, clause->exception, NULL, 0);
+}
+
+void import_finish_regions(importer *self)
+{
+    for (uint32_t i = 0; i < self->body.il.clauses.count; i++) {
+        import_clause *clause = &self->clauses[i];
+        if (clause->exit) build_exit(self, clause);
+        if (clause->filter) import_finish_blocks(clause->filter);
+    }
+}
