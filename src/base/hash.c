@@ -5,7 +5,8 @@
 /* Folding a 128-bit product makes each bit of the result depend on all of both words. */
 BASE_INLINE uint64_t absorb(uint64_t state, uint64_t first, uint64_t second)
 {
-    base_uint128 product = (base_uint128)(first ^ 0x243F6A8885A308D3U) * (second ^ state ^ 0x13198A2E03707345U);
+    base_uint128 product =
+        (base_uint128)(first ^ 0x243F6A8885A308D3U) * (second ^ state ^ 0x13198A2E03707345U);
     return state + ((uint64_t)product ^ (uint64_t)(product >> 64));
 }
 

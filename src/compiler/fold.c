@@ -58,7 +58,8 @@ static bool symbols_are_decided(const ir_value *first, const ir_value *second, b
         return (first->kind == IR_INTEGER ? first : second)->integer == 0;
     }
     *equal = ir_values_match(first, second);
-    return *equal || (first->kind == second->kind && first->kind != IR_STATIC && first->address && second->address);
+    return *equal ||
+           (first->kind == second->kind && first->kind != IR_STATIC && first->address && second->address);
 }
 
 bool ir_fold_condition(ir_condition condition, const ir_value *first, const ir_value *second, bool *holds)
@@ -84,8 +85,9 @@ static bool fold_checked(const ir_instruction *instruction, uint64_t *result)
     bool is_unsigned = instruction->flags & IR_UNSIGNED;
     exact a = exact_of(instruction->operands[0], is_unsigned);
     exact b = exact_of(instruction->operands[1], is_unsigned), value;
-    vm_storage storage = instruction->operands[0]->type == IR_I4 ? (is_unsigned ? VM_STORAGE_U4 : VM_STORAGE_I4)
-                                                                 : (is_unsigned ? VM_STORAGE_U8 : VM_STORAGE_I8);
+    vm_storage storage = instruction->operands[0]->type == IR_I4
+                             ? (is_unsigned ? VM_STORAGE_U4 : VM_STORAGE_I4)
+                             : (is_unsigned ? VM_STORAGE_U8 : VM_STORAGE_I8);
     bool overflows = false;
     switch (instruction->opcode) {
     case IR_ADD: value = a + b; break;
@@ -116,7 +118,9 @@ static bool fold_integers(const ir_instruction *instruction, uint64_t *result)
     case IR_OR: *result = a | b; break;
     case IR_XOR: *result = a ^ b; break;
     case IR_SHIFT_LEFT: *result = a << count; break;
-    case IR_SHIFT_RIGHT: *result = (uint64_t)(exact_of(first, instruction->flags & IR_UNSIGNED) >> count); break;
+    case IR_SHIFT_RIGHT:
+        *result = (uint64_t)(exact_of(first, instruction->flags & IR_UNSIGNED) >> count);
+        break;
     case IR_ROTATE_LEFT: *result = count ? a << count | a >> (width - count) : a; break;
     case IR_MULTIPLY_HIGH: *result = (uint64_t)((base_uint128)a * b >> 64); break;
     case IR_NEGATE: *result = -a; break;
@@ -137,7 +141,8 @@ static bool fold_integers(const ir_instruction *instruction, uint64_t *result)
 /* Computing an R4 in double and rounding once more gives the same result for each of these. */
 static bool fold_reals(const ir_instruction *instruction, double *result)
 {
-    double a = instruction->operands[0]->real, b = instruction->operands[instruction->operand_count - 1]->real;
+    double a = instruction->operands[0]->real,
+           b = instruction->operands[instruction->operand_count - 1]->real;
     switch (instruction->opcode) {
     case IR_ADD: *result = a + b; break;
     case IR_SUBTRACT: *result = a - b; break;
@@ -195,7 +200,8 @@ ir_value *ir_fold(ir_function *function, const ir_instruction *instruction)
     if (instruction->opcode < IR_ADD || instruction->opcode > IR_COMPARE) return NULL;
     if (instruction->opcode == IR_COMPARE) {
         bool holds;
-        if (!ir_fold_condition((ir_condition)instruction->condition, operands[0], operands[1], &holds)) return NULL;
+        if (!ir_fold_condition((ir_condition)instruction->condition, operands[0], operands[1], &holds))
+            return NULL;
         return ir_integer(function, IR_I4, holds);
     }
     for (uint32_t i = 0; i < instruction->operand_count; i++)
@@ -206,6 +212,7 @@ ir_value *ir_fold(ir_function *function, const ir_instruction *instruction)
     ir_type type = (ir_type)instruction->result->type;
     double real;
     uint64_t bits;
-    if (operands[0]->kind == IR_REAL) return fold_reals(instruction, &real) ? ir_real(function, type, real) : NULL;
+    if (operands[0]->kind == IR_REAL)
+        return fold_reals(instruction, &real) ? ir_real(function, type, real) : NULL;
     return fold_integers(instruction, &bits) ? ir_integer(function, type, (int64_t)bits) : NULL;
 }

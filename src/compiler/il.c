@@ -17,10 +17,9 @@ static const il_opcode opcodes[] = {
 };
 
 static const uint8_t operand_sizes[] = {
-    [IL_OPERAND_U1] = 1,     [IL_OPERAND_I1] = 1,      [IL_OPERAND_U2] = 2,
-    [IL_OPERAND_I4] = 4,     [IL_OPERAND_I8] = 8,      [IL_OPERAND_R4] = 4,
-    [IL_OPERAND_R8] = 8,     [IL_OPERAND_TOKEN] = 4,   [IL_OPERAND_SHORT_TARGET] = 1,
-    [IL_OPERAND_TARGET] = 4, [IL_OPERAND_TARGETS] = 4,
+    [IL_OPERAND_U1] = 1,           [IL_OPERAND_I1] = 1,     [IL_OPERAND_U2] = 2,      [IL_OPERAND_I4] = 4,
+    [IL_OPERAND_I8] = 8,           [IL_OPERAND_R4] = 4,     [IL_OPERAND_R8] = 8,      [IL_OPERAND_TOKEN] = 4,
+    [IL_OPERAND_SHORT_TARGET] = 1, [IL_OPERAND_TARGET] = 4, [IL_OPERAND_TARGETS] = 4,
 };
 
 static double read_float(const uint8_t *bytes)

@@ -39,7 +39,8 @@ typedef enum il_action {
     IL_COMPARE,
     IL_CHECK_FINITE,
 
-    IL_LOAD, /* These two and the next two take a storage from the argument, or else a class from the token. */
+    IL_LOAD, /* These two and the next two take a storage from the argument, or else a class from the token.
+              */
     IL_STORE,
     IL_LOAD_ELEMENT,
     IL_STORE_ELEMENT,
@@ -114,8 +115,8 @@ typedef struct il_instruction {
     uint32_t offset;
     uint32_t end;
     union {
-        /* The operand, or the opcode's argument if it has none. A target is an offset from the method's start,
-         * and may lie outside it. For a switch, the count of targets. */
+        /* The operand, or the opcode's argument if it has none. A target is an offset from the method's
+         * start, and may lie outside it. For a switch, the count of targets. */
         int64_t integer;
         double real;
     };

@@ -28,7 +28,8 @@ static void print_operand(base_text *text, const meta_image *image, const meta_b
     case IL_OPERAND_TARGET:
     case IL_OPERAND_TARGETS:
         for (uint32_t i = 0; i < il_target_count(instruction); i++)
-            base_text_printf(text, "%s IL_%04" PRIx32, i ? "," : "", (uint32_t)il_target(body, instruction, i));
+            base_text_printf(text, "%s IL_%04" PRIx32, i ? "," : "",
+                             (uint32_t)il_target(body, instruction, i));
         break;
     default: base_text_printf(text, " %" PRId64, instruction->integer); break;
     }

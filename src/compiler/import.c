@@ -34,8 +34,11 @@ static BASE_NOINLINE bool run(importer *self)
 bool ir_import(ir_function *function, const ir_import_options *options, base_error *error)
 {
     base_error ignored;
-    importer self = {.function = function, .method = function->method, .arena = function->arena,
-                     .error = error ? error : &ignored, .visit = 1};
+    importer self = {.function = function,
+                     .method = function->method,
+                     .arena = function->arena,
+                     .error = error ? error : &ignored,
+                     .visit = 1};
     if (options) self.options = *options;
     return run(&self);
 }

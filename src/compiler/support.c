@@ -150,7 +150,8 @@ static uintptr_t accessor_argument(const vm_method *accessor, int32_t of_method,
 }
 
 #define SUPPORT(index, function) [IR_SUPPORT_##index] = VM_ROUTINE(#function, function, 0)
-#define MATHEMATICS(index, function) [IR_SUPPORT_##index] = VM_ROUTINE(#function, function, VM_ROUTINE_LEAF | VM_ROUTINE_PURE)
+#define MATHEMATICS(index, function) \
+    [IR_SUPPORT_##index] = VM_ROUTINE(#function, function, VM_ROUTINE_LEAF | VM_ROUTINE_PURE)
 
 const vm_routine ir_support_routines[IR_SUPPORT_COUNT + 1] = {
     SUPPORT(THROW_ERROR, throw_error),
@@ -180,6 +181,7 @@ const vm_routine ir_support_routines[IR_SUPPORT_COUNT + 1] = {
     MATHEMATICS(TRUNCATE_R8, trunc),
     MATHEMATICS(MULTIPLY_ADD_R4, fmaf),
     MATHEMATICS(MULTIPLY_ADD_R8, fma),
-    [IR_SUPPORT_ACCESSOR_ARGUMENT] = VM_ROUTINE("UnsafeAccessors_ResolveGenericParamToTypeHandle", accessor_argument, 0),
+    [IR_SUPPORT_ACCESSOR_ARGUMENT] =
+        VM_ROUTINE("UnsafeAccessors_ResolveGenericParamToTypeHandle", accessor_argument, 0),
     [IR_SUPPORT_COUNT] = VM_ROUTINES_END,
 };

@@ -22,7 +22,8 @@ static reach find_reachable(const ir_function *function)
         const ir_block *block = found.pending[--found.pending_count];
         for (uint32_t i = 0; i < block->successor_count; i++)
             enter(&found, block->successors[i]);
-        for (ir_region *region = block->region; region && !found.regions[region->id]; region = region->outer) {
+        for (ir_region *region = block->region; region && !found.regions[region->id];
+             region = region->outer) {
             found.regions[region->id] = true;
             enter(&found, region->handler);
         }
@@ -34,7 +35,8 @@ static void absorb_successors(ir_block *block, uint32_t *entries)
 {
     while (block->last->opcode == IR_JUMP) {
         ir_block *next = block->successors[0];
-        if (entries[next->id] != 1 || next->region != block->region || (next->flags & IR_BLOCK_LOOP_ENTRY)) return;
+        if (entries[next->id] != 1 || next->region != block->region || (next->flags & IR_BLOCK_LOOP_ENTRY))
+            return;
         entries[next->id] = 0;
         ir_instruction *kept = block->last->previous;
         *(kept ? &kept->next : &block->first) = next->first;

@@ -4,8 +4,8 @@
 
 #include "compiler/ir.h"
 
-/* Drops the blocks and regions that cannot be reached, joins each block to the one that alone jumps to it, and
- * numbers what is left, keeping its order. Each block's id must be its index. Filters are not visited. */
+/* Drops the blocks and regions that cannot be reached, joins each block to the one that alone jumps to it,
+ * and numbers what is left, keeping its order. Each block's id must be its index. Filters are not visited. */
 void ir_tidy_blocks(ir_function *function);
 
 #endif

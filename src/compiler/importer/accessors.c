@@ -37,15 +37,20 @@ static _Noreturn void reject(importer *self, const char *reason)
 static vm_class *class_named(importer *self, meta_blob name)
 {
     static vm_corelib_name get_assembly = VM_CORELIB_METHOD("System.RuntimeType", "get_Assembly", 0);
-    static vm_corelib_name get_type = VM_CORELIB_METHOD("System.Reflection.TypeNameResolver", "GetTypeHelper", 5);
-    if (vm_thread_current()->forbids_managed_code) import_fail(self, BASE_ERROR_INVALID_OPERATION, "finding an UnsafeAccessorType runs managed code");
+    static vm_corelib_name get_type =
+        VM_CORELIB_METHOD("System.Reflection.TypeNameResolver", "GetTypeHelper", 5);
+    if (vm_thread_current()->forbids_managed_code)
+        import_fail(self, BASE_ERROR_INVALID_OPERATION, "finding an UnsafeAccessorType runs managed code");
     uint16_t *units = BASE_NEW_ARRAY(self->arena, uint16_t, (size_t)name.size + 1);
     base_utf8_to_utf16((const char *)name.bytes, name.size, units);
 
     vm_slot owner = {.object = import_made(self, obj_type_of(self->method->owner))}, assembly, type = {0};
     if (vm_invoke(import_made(self, vm_corelib_method(&get_assembly)), &owner, 1, &assembly)) {
-        vm_slot arguments[] = {{.pointer = units}, assembly, {.i4 = true}, {.i4 = false}, {.pointer = self->method}};
-        if (!vm_invoke(import_made(self, vm_corelib_method(&get_type)), arguments, BASE_COUNT(arguments), &type)) type.object = NULL;
+        vm_slot arguments[] = {
+            {.pointer = units}, assembly, {.i4 = true}, {.i4 = false}, {.pointer = self->method}};
+        if (!vm_invoke(import_made(self, vm_corelib_method(&get_type)), arguments, BASE_COUNT(arguments),
+                       &type))
+            type.object = NULL;
     }
     return obj_type_class(import_made(self, type.object));
 }
@@ -55,7 +60,9 @@ static vm_class *real_type(importer *self, uint32_t sequence, vm_class *declared
 {
     const meta_image *image = self->method->module->image;
     meta_token parameter = meta_method_param(image, self->method->token, sequence);
-    meta_token attribute = parameter ? meta_find_attribute(image, parameter, COMPILER_SERVICES, "UnsafeAccessorTypeAttribute") : 0;
+    meta_token attribute =
+        parameter ? meta_find_attribute(image, parameter, COMPILER_SERVICES, "UnsafeAccessorTypeAttribute")
+                  : 0;
     if (!attribute) return declared;
     meta_cursor cursor = meta_attribute_arguments(image, attribute);
     meta_blob name = meta_read_text(&cursor);
@@ -63,11 +70,16 @@ static vm_class *real_type(importer *self, uint32_t sequence, vm_class *declared
 
     vm_class *real = class_named(self, name);
     bool is_byref = declared->kind == VM_CLASS_BYREF;
-    if (is_byref && real->kind != VM_CLASS_BYREF) real = import_found(self, vm_class_byref_to(real, self->error));
-    const vm_class *stated = is_byref ? declared->element : declared, *meant = is_byref ? real->element : real;
-    bool fits = stated == vm_known.object ? meant->storage == VM_STORAGE_REFERENCE : stated->kind == VM_CLASS_POINTER && meant->kind == VM_CLASS_POINTER;
+    if (is_byref && real->kind != VM_CLASS_BYREF)
+        real = import_found(self, vm_class_byref_to(real, self->error));
+    const vm_class *stated = is_byref ? declared->element : declared,
+                   *meant = is_byref ? real->element : real;
+    bool fits = stated == vm_known.object
+                    ? meant->storage == VM_STORAGE_REFERENCE
+                    : stated->kind == VM_CLASS_POINTER && meant->kind == VM_CLASS_POINTER;
     if (!fits || (is_byref && sequence == 0))
-        import_fail(self, BASE_ERROR_NOT_SUPPORTED, "UnsafeAccessorType cannot make this a %s", vm_class_name(real).text);
+        import_fail(self, BASE_ERROR_NOT_SUPPORTED, "UnsafeAccessorType cannot make this a %s",
+                    vm_class_name(real).text);
     return real;
 }
 
@@ -97,9 +109,11 @@ static accessor read_accessor(importer *self, meta_token attribute)
     bool is_byref = target->kind == VM_CLASS_BYREF;
     access.target = is_byref ? target->element : target;
     if (access.kind == ACCESSES_CONSTRUCTOR) {
-        if (name.size || is_byref || target == vm_known.void_type) reject(self, "a constructor has no name, and returns its type");
+        if (name.size || is_byref || target == vm_known.void_type)
+            reject(self, "a constructor has no name, and returns its type");
         access.name = ".ctor";
-    } else if ((access.kind == ACCESSES_METHOD || access.kind == ACCESSES_FIELD) && !is_byref && vm_class_is(target, VM_CLASS_VALUE_TYPE)) {
+    } else if ((access.kind == ACCESSES_METHOD || access.kind == ACCESSES_FIELD) && !is_byref &&
+               vm_class_is(target, VM_CLASS_VALUE_TYPE)) {
         reject(self, "a struct must be passed by reference");
     }
     if (access.target->kind >= VM_CLASS_POINTER) reject(self, "the type has no members");
@@ -111,20 +125,30 @@ static accessor read_accessor(importer *self, meta_token attribute)
 static vm_method *matching(importer *self, const accessor *access, vm_method *candidate)
 {
     const vm_class_list *arguments = self->method->arguments;
-    if (strcmp(candidate->name, access->name) != 0 || vm_method_is_static(candidate) != (access->kind == ACCESSES_STATIC_METHOD)) return NULL;
-    if ((candidate->arguments ? candidate->arguments->count : 0) != (arguments ? arguments->count : 0)) return NULL;
+    if (strcmp(candidate->name, access->name) != 0 ||
+        vm_method_is_static(candidate) != (access->kind == ACCESSES_STATIC_METHOD))
+        return NULL;
+    if ((candidate->arguments ? candidate->arguments->count : 0) != (arguments ? arguments->count : 0))
+        return NULL;
     if (arguments) candidate = import_found(self, vm_method_instantiate(candidate, arguments, self->error));
     const vm_signature *signature = import_signature(self, candidate);
-    if (signature->count != access->parameter_count - access->first || (access->first && signature->result != access->types[0])) return NULL;
-    return memcmp(signature->parameters, access->types + 1 + access->first, signature->count * sizeof(vm_class *)) == 0 ? candidate : NULL;
+    if (signature->count != access->parameter_count - access->first ||
+        (access->first && signature->result != access->types[0]))
+        return NULL;
+    return memcmp(signature->parameters, access->types + 1 + access->first,
+                  signature->count * sizeof(vm_class *)) == 0
+               ? candidate
+               : NULL;
 }
 
 /* Tells M(T) from M(int) in an instance over int. */
 static bool is_generic_alike(importer *self, const accessor *access, vm_method *candidate)
 {
-    const vm_signature *own = import_signature(self, self->method->definition), *other = import_signature(self, candidate->definition);
+    const vm_signature *own = import_signature(self, self->method->definition),
+                       *other = import_signature(self, candidate->definition);
     for (uint32_t i = 0; i < other->count; i++)
-        if ((own->parameters[access->first + i]->flags ^ other->parameters[i]->flags) & VM_CLASS_OPEN) return false;
+        if ((own->parameters[access->first + i]->flags ^ other->parameters[i]->flags) & VM_CLASS_OPEN)
+            return false;
     return true;
 }
 
@@ -132,16 +156,20 @@ static vm_method *find_method(importer *self, const accessor *access)
 {
     vm_method *found = NULL;
     for (uint32_t i = 0; i < vm_class_method_count(access->target); i++) {
-        vm_method *method = matching(self, access, import_found(self, vm_class_method_at(access->target, i, self->error)));
+        vm_method *method =
+            matching(self, access, import_found(self, vm_class_method_at(access->target, i, self->error)));
         if (method && (!found || is_generic_alike(self, access, method))) found = method;
     }
-    if (!found) import_fail(self, BASE_ERROR_MISSING_METHOD, "%s has no such method as %s", vm_class_name(access->target).text, access->name);
+    if (!found)
+        import_fail(self, BASE_ERROR_MISSING_METHOD, "%s has no such method as %s",
+                    vm_class_name(access->target).text, access->name);
     return found;
 }
 
 static vm_field *find_field(importer *self, const accessor *access)
 {
-    if (access->parameter_count != 1 || access->types[0]->kind != VM_CLASS_BYREF) reject(self, "a field's accessor takes one parameter, and returns a reference");
+    if (access->parameter_count != 1 || access->types[0]->kind != VM_CLASS_BYREF)
+        reject(self, "a field's accessor takes one parameter, and returns a reference");
     for (uint32_t i = 0; i < vm_class_field_count(access->target); i++) {
         vm_field *field = vm_class_field_at(access->target, i);
         bool is_static = field->attributes & META_FIELD_STATIC;
@@ -149,7 +177,8 @@ static vm_field *find_field(importer *self, const accessor *access)
             import_field_type(self, field) == access->types[0]->element)
             return field;
     }
-    import_fail(self, BASE_ERROR_MISSING_FIELD, "%s has no such field as %s", vm_class_name(access->target).text, access->name);
+    import_fail(self, BASE_ERROR_MISSING_FIELD, "%s has no such field as %s",
+                vm_class_name(access->target).text, access->name);
 }
 
 static void push_arguments(importer *self, const accessor *access)
@@ -158,7 +187,8 @@ static void push_arguments(importer *self, const accessor *access)
     for (uint32_t id = has_instance ? 0 : access->first; id < access->parameter_count; id++) {
         vm_class *type = access->types[id + 1];
         import_load_variable(self, &self->variables[id]);
-        if (id < access->first && type->kind == VM_CLASS_BYREF && access->target->storage == VM_STORAGE_REFERENCE) {
+        if (id < access->first && type->kind == VM_CLASS_BYREF &&
+            access->target->storage == VM_STORAGE_REFERENCE) {
             import_load_indirect(self, vm_known.object);
             import_cast(self, IR_CAST, access->target);
         } else if (type != self->variables[id].value->class && type->storage == VM_STORAGE_REFERENCE) {
@@ -169,7 +199,8 @@ static void push_arguments(importer *self, const accessor *access)
 
 bool import_try_accessor(importer *self)
 {
-    meta_token attribute = meta_find_attribute(self->method->module->image, self->method->token, COMPILER_SERVICES, "UnsafeAccessorAttribute");
+    meta_token attribute = meta_find_attribute(self->method->module->image, self->method->token,
+                                               COMPILER_SERVICES, "UnsafeAccessorAttribute");
     if (!attribute) return false;
     accessor access = read_accessor(self, attribute);
     self->stack.count = 0;

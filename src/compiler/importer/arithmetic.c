@@ -11,19 +11,23 @@ static ir_value *fold_or_emit(importer *self, ir_instruction pattern, ir_type ty
         if (constant) return constant;
     }
     ir_value *result = ir_variable_new(self->builder.function, type, class);
-    ir_instruction *emitted = ir_emit_list(&self->builder, pattern.opcode, result, pattern.operands, pattern.operand_count);
+    ir_instruction *emitted =
+        ir_emit_list(&self->builder, pattern.opcode, result, pattern.operands, pattern.operand_count);
     emitted->flags = pattern.flags;
     emitted->storage = pattern.storage;
     emitted->condition = pattern.condition;
     return result;
 }
 
-ir_value *import_operate(importer *self, ir_opcode opcode, ir_type type, ir_value *first, ir_value *second, unsigned flags)
+ir_value *import_operate(importer *self, ir_opcode opcode, ir_type type, ir_value *first, ir_value *second,
+                         unsigned flags)
 {
     /* Logic on bools and bytes stays in their range, which saves narrowing the result. */
-    bool is_byte = opcode >= IR_AND && opcode <= IR_XOR && type == IR_I4 && import_fits(first, VM_STORAGE_U1) &&
-                   import_fits(second, VM_STORAGE_U1);
-    ir_instruction pattern = {.opcode = (uint8_t)opcode, .flags = (uint16_t)flags, .operand_count = second ? 2 : 1,
+    bool is_byte = opcode >= IR_AND && opcode <= IR_XOR && type == IR_I4 &&
+                   import_fits(first, VM_STORAGE_U1) && import_fits(second, VM_STORAGE_U1);
+    ir_instruction pattern = {.opcode = (uint8_t)opcode,
+                              .flags = (uint16_t)flags,
+                              .operand_count = second ? 2 : 1,
                               .operands = (ir_value *[]){first, second}};
     return fold_or_emit(self, pattern, type, is_byte ? vm_known.uint8 : NULL);
 }
@@ -45,21 +49,26 @@ ir_value *import_convert_value(importer *self, ir_value *value, vm_storage stora
         /* .NET saturates to 32 bits, and then truncates. */
         if (storage < VM_STORAGE_I4 && !flags) value = import_convert_value(self, value, VM_STORAGE_I4, 0);
     }
-    ir_instruction pattern = {.opcode = IR_CONVERT, .storage = (uint8_t)storage, .flags = (uint16_t)flags,
-                              .operand_count = 1, .operands = &value};
+    ir_instruction pattern = {.opcode = IR_CONVERT,
+                              .storage = (uint8_t)storage,
+                              .flags = (uint16_t)flags,
+                              .operand_count = 1,
+                              .operands = &value};
     return fold_or_emit(self, pattern, ir_type_of_storage(storage), import_class_of_storage(storage));
 }
 
 ir_value *import_reinterpret(importer *self, ir_value *value)
 {
-    static const uint8_t counterparts[] = {[IR_I4] = IR_R4, [IR_R4] = IR_I4, [IR_I8] = IR_R8, [IR_R8] = IR_I8, [IR_REFERENCE] = IR_R8};
+    static const uint8_t counterparts[] = {
+        [IR_I4] = IR_R4, [IR_R4] = IR_I4, [IR_I8] = IR_R8, [IR_R8] = IR_I8, [IR_REFERENCE] = IR_R8};
     return import_operate(self, IR_REINTERPRET, counterparts[value->type], value, NULL, 0);
 }
 
 /* A reference counts as a native integer. */
 static ir_type numeric_type(importer *self, const ir_value *value)
 {
-    if (value->type == IR_STRUCT) import_reject(self, "a %s is not a number", vm_class_name(value->class).text);
+    if (value->type == IR_STRUCT)
+        import_reject(self, "a %s is not a number", vm_class_name(value->class).text);
     return value->type == IR_REFERENCE ? IR_I8 : (ir_type)value->type;
 }
 
@@ -74,7 +83,8 @@ static ir_type unify(importer *self, ir_value **first, ir_value **second, unsign
 {
     ir_type a = numeric_type(self, *first), b = numeric_type(self, *second);
     if (a == b) return a;
-    if (ir_is_float(a) != ir_is_float(b)) import_reject(self, "one operand is an integer and the other is not");
+    if (ir_is_float(a) != ir_is_float(b))
+        import_reject(self, "one operand is an integer and the other is not");
     ir_value **narrower = a < b ? first : second;
     *narrower = import_convert_value(self, *narrower, ir_storage_of_type(BASE_MAX(a, b)), flags);
     return BASE_MAX(a, b);
@@ -82,7 +92,8 @@ static ir_type unify(importer *self, ir_value **first, ir_value **second, unsign
 
 static bool is_safe_divisor(const ir_value *divisor, unsigned flags)
 {
-    return divisor->kind == IR_INTEGER && divisor->integer && (divisor->integer != -1 || (flags & IR_UNSIGNED));
+    return divisor->kind == IR_INTEGER && divisor->integer &&
+           (divisor->integer != -1 || (flags & IR_UNSIGNED));
 }
 
 void import_binary(importer *self, ir_opcode opcode, unsigned flags)
@@ -90,7 +101,8 @@ void import_binary(importer *self, ir_opcode opcode, unsigned flags)
     ir_value *second = import_pop(self), *first = import_pop(self);
     ir_type type = unify(self, &first, &second, flags & IR_OVERFLOW_CHECKED ? flags & IR_UNSIGNED : 0);
     if (flags || opcode >= IR_AND) integer_type(self, first);
-    if ((opcode == IR_DIVIDE || opcode == IR_REMAINDER) && !ir_is_float(type) && !is_safe_divisor(second, flags))
+    if ((opcode == IR_DIVIDE || opcode == IR_REMAINDER) && !ir_is_float(type) &&
+        !is_safe_divisor(second, flags))
         flags |= IR_DIVISOR_CHECKED;
     import_push(self, import_operate(self, opcode, type, first, second, flags));
 }
@@ -125,7 +137,9 @@ void import_unary(importer *self, ir_opcode opcode)
 void import_convert(importer *self, vm_storage storage, unsigned flags)
 {
     import_item *top = import_peek(self, 0);
-    if (import_type_of(top) == IR_I8 && ir_type_of_storage(storage) == IR_I8 && !(flags & IR_OVERFLOW_CHECKED)) return;
+    if (import_type_of(top) == IR_I8 && ir_type_of_storage(storage) == IR_I8 &&
+        !(flags & IR_OVERFLOW_CHECKED))
+        return;
 
     /* IL has no conv.r4.un. Like .NET, take the pair that stands for it to round only once. */
     il_instruction next;
@@ -136,8 +150,7 @@ void import_convert(importer *self, vm_storage storage, unsigned flags)
     ir_value *value = import_compute(self, top);
     numeric_type(self, value);
     ir_value *converted = import_convert_value(self, value, storage, flags);
-    if (converted->type == IR_REFERENCE)
-        converted = IR_COMPUTE(&self->builder, IR_MOVE, IR_I8, converted);
+    if (converted->type == IR_REFERENCE) converted = IR_COMPUTE(&self->builder, IR_MOVE, IR_I8, converted);
     if (converted != value) *top = import_item_of(converted);
 }
 
@@ -174,7 +187,8 @@ import_test import_pop_test(importer *self, ir_condition condition)
     import_test test;
     if (import_is_integer(&second, 0) && !ir_is_float(import_type_of(&first))) {
         if (condition == IR_ABOVE) condition = IR_NOT_EQUAL;
-        if (condition <= IR_NOT_EQUAL && simplify_zero_test(self, &first, condition == IR_EQUAL, &test)) return test;
+        if (condition <= IR_NOT_EQUAL && simplify_zero_test(self, &first, condition == IR_EQUAL, &test))
+            return test;
     }
     /* There is one RuntimeType for each type handle. */
     if (first.form == IMPORT_TYPE && second.form == IMPORT_TYPE && condition <= IR_NOT_EQUAL)
@@ -189,13 +203,17 @@ import_test import_pop_test(importer *self, ir_condition condition)
 void import_push_zero_for_test(importer *self)
 {
     ir_type type = import_type_of(import_peek(self, 0));
-    if (type == IR_STRUCT || ir_is_float(type)) import_reject(self, "a condition must be an integer or a reference");
+    if (type == IR_STRUCT || ir_is_float(type))
+        import_reject(self, "a condition must be an integer or a reference");
     import_push_integer(self, type, 0);
 }
 
 ir_value *import_comparison(importer *self, ir_condition condition, ir_value *first, ir_value *second)
 {
-    ir_instruction pattern = {.opcode = IR_COMPARE, .condition = (uint8_t)condition, .operand_count = 2, .operands = (ir_value *[]){first, second}};
+    ir_instruction pattern = {.opcode = IR_COMPARE,
+                              .condition = (uint8_t)condition,
+                              .operand_count = 2,
+                              .operands = (ir_value *[]){first, second}};
     return fold_or_emit(self, pattern, IR_I4, vm_known.boolean);
 }
 

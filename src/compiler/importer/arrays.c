@@ -4,7 +4,9 @@
 static ir_value *new_vector(importer *self, vm_class *element, ir_value *length)
 {
     vm_class *class = import_use_class(self, import_found(self, vm_class_vector_of(element, self->error)));
-    return IR_EMIT(&self->builder, IR_NEW_VECTOR, import_temporary(self, class), ir_class_symbol(self->function, class), length)->result;
+    return IR_EMIT(&self->builder, IR_NEW_VECTOR, import_temporary(self, class),
+                   ir_class_symbol(self->function, class), length)
+        ->result;
 }
 
 void import_new_vector(importer *self, vm_class *element)
@@ -43,8 +45,8 @@ static element_place pop_place(importer *self)
 {
     import_item index = import_pop_item(self);
     ir_instruction *widening = import_producer(self, &index);
-    if (widening && widening->opcode == IR_CONVERT && !(widening->flags & IR_CHECKS) && index.value->type == IR_I8 &&
-        widening->operands[0]->type == IR_I4) {
+    if (widening && widening->opcode == IR_CONVERT && !(widening->flags & IR_CHECKS) &&
+        index.value->type == IR_I8 && widening->operands[0]->type == IR_I4) {
         ir_remove(self->builder.block, widening);
         index = import_item_of(widening->operands[0]);
     }
@@ -52,14 +54,16 @@ static element_place pop_place(importer *self)
     if (import_type_of(&index) == IR_I4) return place;
 
     ir_value *wide = import_coerce(self, &index, vm_known.intptr);
-    ir_value *length = import_convert_value(self, import_length_of(self, &place.array), VM_STORAGE_U8, IR_UNSIGNED);
+    ir_value *length =
+        import_convert_value(self, import_length_of(self, &place.array), VM_STORAGE_U8, IR_UNSIGNED);
     IR_EMIT(&self->builder, IR_CHECK_RANGE, NULL, wide, length);
-    return (element_place){import_item_not_null(place.array.value), import_convert_value(self, wide, VM_STORAGE_I4, 0), 0};
+    return (element_place){import_item_not_null(place.array.value),
+                           import_convert_value(self, wide, VM_STORAGE_I4, 0), 0};
 }
 
 /* `third` is the value to store, the class to check for, or NULL. */
-static ir_instruction *emit_access(importer *self, ir_opcode opcode, ir_value *result, const element_place *place,
-                                   const vm_class *element, ir_value *third)
+static ir_instruction *emit_access(importer *self, ir_opcode opcode, ir_value *result,
+                                   const element_place *place, const vm_class *element, ir_value *third)
 {
     uint16_t flags = place->flags | import_null_flag(self, &place->array);
     ir_value *operands[] = {place->array.value, place->index, third};
@@ -75,7 +79,8 @@ static ir_instruction *emit_access(importer *self, ir_opcode opcode, ir_value *r
 static vm_class *declared_element(const ir_value *array, vm_class *element)
 {
     const vm_class *class = ir_is_variable(array) ? array->class : NULL;
-    bool is_known = class && class->kind == VM_CLASS_VECTOR && class->element->storage == VM_STORAGE_REFERENCE;
+    bool is_known =
+        class && class->kind == VM_CLASS_VECTOR && class->element->storage == VM_STORAGE_REFERENCE;
     return is_known && element == vm_known.object ? class->element : element;
 }
 
@@ -84,7 +89,8 @@ static bool is_covariant(importer *self, vm_class *element)
 {
     if (element->storage != VM_STORAGE_REFERENCE) return false;
     import_use_class(self, element);
-    return element->kind > VM_CLASS_INSTANCE || !vm_class_is(element, VM_CLASS_SEALED) || vm_class_is(element, VM_CLASS_VARIANT);
+    return element->kind > VM_CLASS_INSTANCE || !vm_class_is(element, VM_CLASS_SEALED) ||
+           vm_class_is(element, VM_CLASS_VARIANT);
 }
 
 void import_load_element(importer *self, vm_class *element, int32_t offset)
@@ -102,7 +108,9 @@ void import_store_element(importer *self, vm_class *element)
     element_place place = pop_place(self);
     /* Only a value that is declared to be of a sealed element's class is sure to fit. */
     vm_class *declared = declared_element(place.array.value, element);
-    vm_class *stored = value->kind == IR_STRING ? vm_known.string : ir_is_variable(value) ? value->class : NULL;
+    vm_class *stored = value->kind == IR_STRING ? vm_known.string
+                       : ir_is_variable(value)  ? value->class
+                                                : NULL;
     if (element->storage == VM_STORAGE_REFERENCE && !import_is_integer(&item, 0) &&
         (stored != declared || is_covariant(self, declared)))
         place.flags |= IR_TYPE_CHECKED;
@@ -128,13 +136,17 @@ void import_element_address(importer *self, vm_class *element)
 void import_new_array(importer *self, vm_method *constructor)
 {
     uint32_t count = import_signature(self, constructor)->count;
-    element_place place = {import_item_not_null(new_vector(self, vm_known.int32, ir_integer(self->function, IR_I8, count))), NULL, 0};
+    element_place place = {
+        import_item_not_null(new_vector(self, vm_known.int32, ir_integer(self->function, IR_I8, count))),
+        NULL, 0};
     while (count--) {
         place.index = ir_integer(self->function, IR_I4, count);
-        emit_access(self, IR_STORE_ELEMENT, NULL, &place, vm_known.int32, import_pop_as(self, vm_known.int32));
+        emit_access(self, IR_STORE_ELEMENT, NULL, &place, vm_known.int32,
+                    import_pop_as(self, vm_known.int32));
     }
     vm_class *class = constructor->owner;
-    ir_value *array = IMPORT_SUPPORT(self, NEW_ARRAY, class, ir_class_symbol(self->function, class), place.array.value);
+    ir_value *array =
+        IMPORT_SUPPORT(self, NEW_ARRAY, class, ir_class_symbol(self->function, class), place.array.value);
     import_push_item(self, import_item_not_null(array));
 }
 
@@ -154,11 +166,15 @@ static import_item locate_element(importer *self, const vm_class *class, import_
     ir_value *position = NULL;
     for (uint32_t dimension = 0; dimension < rank; dimension++) {
         ir_value *index = import_coerce(self, import_peek(self, rank - 1 - dimension), vm_known.int32);
-        if (rank == 1) return import_item_not_null(IMPORT_SUPPORT(self, RANK_ONE_ADDRESS, vm_known.intptr, array->value, index));
+        if (rank == 1)
+            return import_item_not_null(
+                IMPORT_SUPPORT(self, RANK_ONE_ADDRESS, vm_known.intptr, array->value, index));
         index = import_operate(self, IR_SUBTRACT, IR_I4, index, load_bound(self, array, rank + dimension), 0);
         ir_value *length = load_bound(self, array, dimension);
         IR_EMIT(&self->builder, IR_CHECK_RANGE, NULL, index, length);
-        if (position) index = import_operate(self, IR_ADD, IR_I4, import_operate(self, IR_MULTIPLY, IR_I4, position, length, 0), index, 0);
+        if (position)
+            index = import_operate(self, IR_ADD, IR_I4,
+                                   import_operate(self, IR_MULTIPLY, IR_I4, position, length, 0), index, 0);
         position = index;
     }
     ir_value *address = import_index(self, array->value, position, class->element->size, IR_UNSIGNED);
@@ -185,7 +201,8 @@ static void access_vector(importer *self, vm_method_kind kind, vm_class *element
 
 void import_array_accessor(importer *self, vm_method *method)
 {
-    vm_class *class = import_use_class(self, method->owner), *element = import_use_class(self, class->element);
+    vm_class *class = import_use_class(self, method->owner),
+             *element = import_use_class(self, class->element);
     if (class->kind == VM_CLASS_VECTOR) {
         access_vector(self, method->kind, element);
         return;
@@ -198,7 +215,8 @@ void import_array_accessor(importer *self, vm_method *method)
     if (method->kind == VM_METHOD_ARRAY_GET) {
         import_push(self, import_load(self, address, element, NULL));
     } else if (method->kind == VM_METHOD_ARRAY_SET) {
-        if (is_covariant(self, element)) IMPORT_SUPPORT(self, CHECK_ARRAY_STORE, NULL, object, import_coerce(self, &item, element));
+        if (is_covariant(self, element))
+            IMPORT_SUPPORT(self, CHECK_ARRAY_STORE, NULL, object, import_coerce(self, &item, element));
         import_store(self, address, element, NULL, item);
     } else {
         if (address_needs_check(self, element))

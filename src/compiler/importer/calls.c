@@ -13,7 +13,8 @@ enum {
 
 _Noreturn void import_refuse_varargs(importer *self)
 {
-    import_fail(self, BASE_ERROR_INVALID_PROGRAM, "the vararg calling convention (__arglist) is not supported");
+    import_fail(self, BASE_ERROR_INVALID_PROGRAM,
+                "the vararg calling convention (__arglist) is not supported");
 }
 
 static const vm_signature *callable(importer *self, const vm_signature *signature)
@@ -39,13 +40,14 @@ import_arguments import_pop_arguments(importer *self, const vm_signature *signat
     return arguments;
 }
 
-ir_instruction *import_emit_call(importer *self, ir_opcode opcode, ir_value *callee, const vm_signature *signature,
-                                 const import_arguments *arguments)
+ir_instruction *import_emit_call(importer *self, ir_opcode opcode, ir_value *callee,
+                                 const vm_signature *signature, const import_arguments *arguments)
 {
     vm_class *class = import_use_class(self, signature->result);
     import_before_write(self);
     ir_value *result = class->storage == VM_STORAGE_VOID ? NULL : import_temporary(self, class);
-    ir_instruction *call = ir_emit_call(&self->builder, opcode, result, callee, arguments->values, arguments->count);
+    ir_instruction *call =
+        ir_emit_call(&self->builder, opcode, result, callee, arguments->values, arguments->count);
     if (result) import_push(self, result);
     return call;
 }
@@ -59,7 +61,8 @@ static ir_value *method_symbol(importer *self, vm_method *method)
 
 static bool can_be_overridden(const vm_method *method)
 {
-    return vm_method_is_virtual(method) && !(method->attributes & META_METHOD_FINAL) && !vm_class_is(method->owner, VM_CLASS_SEALED);
+    return vm_method_is_virtual(method) && !(method->attributes & META_METHOD_FINAL) &&
+           !vm_class_is(method->owner, VM_CLASS_SEALED);
 }
 
 static void call_through(importer *self, ir_value *callee, const vm_signature *signature)
@@ -76,7 +79,9 @@ static void call_method(importer *self, vm_method *method, const vm_signature *s
     /* A struct's methods trust their `this`. */
     bool needs_check = signature->has_this && (is_virtual || vm_class_is(method->owner, VM_CLASS_VALUE_TYPE));
     uint16_t flags = needs_check ? import_null_flag(self, &arguments.receiver) : 0;
-    import_emit_call(self, is_dispatched ? IR_CALL_VIRTUAL : IR_CALL, method_symbol(self, method), signature, &arguments)->flags = flags;
+    import_emit_call(self, is_dispatched ? IR_CALL_VIRTUAL : IR_CALL, method_symbol(self, method), signature,
+                     &arguments)
+        ->flags = flags;
 }
 
 /* The implementation of a static virtual method: known now, or else found at run time. */
@@ -86,7 +91,8 @@ static ir_value *static_implementation(importer *self, vm_method *declared)
     bool is_exact = !vm_class_is(class, VM_CLASS_SHARED) && !vm_method_is_shared(declared);
     vm_method *method = is_exact ? import_dispatch(self, class, declared) : NULL;
     if (method) return method_symbol(self, method);
-    return IMPORT_SUPPORT(self, DISPATCH_STATIC, vm_known.intptr, ir_class_symbol(self->function, class), method_symbol(self, declared));
+    return IMPORT_SUPPORT(self, DISPATCH_STATIC, vm_known.intptr, ir_class_symbol(self->function, class),
+                          method_symbol(self, declared));
 }
 
 static bool is_constrained(const importer *self)
@@ -110,7 +116,9 @@ static vm_method *apply_constraint(importer *self, vm_method *method, import_ite
 /* Nothing else can see a box that has not been made yet, so a struct's method may run on a copy instead. */
 static vm_method *dispatch_on_box(importer *self, vm_method *method, import_item *receiver)
 {
-    if (vm_class_is(receiver->class, VM_CLASS_NULLABLE | VM_CLASS_SHARED) || (self->prefixes & IL_PREFIX_TAIL)) return NULL;
+    if (vm_class_is(receiver->class, VM_CLASS_NULLABLE | VM_CLASS_SHARED) ||
+        (self->prefixes & IL_PREFIX_TAIL))
+        return NULL;
     vm_method *target = import_dispatch(self, receiver->class, method);
     if (!target || target->owner != receiver->class) return target;
     ir_value *copy = import_temporary(self, receiver->class);
@@ -123,7 +131,8 @@ void import_call(importer *self, vm_method *method, bool is_virtual)
 {
     const vm_signature *signature = callable(self, import_signature(self, method));
     if (!signature->has_this) {
-        if (is_virtual) import_reject(self, "callvirt names the static method %s", vm_method_name(method).text);
+        if (is_virtual)
+            import_reject(self, "callvirt names the static method %s", vm_method_name(method).text);
         if (is_constrained(self) && vm_method_is_virtual(method)) {
             ir_value *callee = static_implementation(self, method);
             if (ir_is_variable(callee)) {
@@ -135,7 +144,9 @@ void import_call(importer *self, vm_method *method, bool is_virtual)
     } else if (is_virtual || is_constrained(self)) {
         import_item *receiver = import_peek(self, signature->count);
         if (is_constrained(self)) method = apply_constraint(self, method, receiver);
-        vm_method *target = receiver->form == IMPORT_BOX && can_be_overridden(method) ? dispatch_on_box(self, method, receiver) : NULL;
+        vm_method *target = receiver->form == IMPORT_BOX && can_be_overridden(method)
+                                ? dispatch_on_box(self, method, receiver)
+                                : NULL;
         if (target) method = target;
         is_virtual = !target;
     }
@@ -151,18 +162,22 @@ void import_call(importer *self, vm_method *method, bool is_virtual)
 
 void import_call_indirect(importer *self)
 {
-    const vm_signature *signature = vm_resolve_signature(&self->body.scope, (meta_token)self->instruction.integer, self->arena, self->error);
+    const vm_signature *signature = vm_resolve_signature(
+        &self->body.scope, (meta_token)self->instruction.integer, self->arena, self->error);
     callable(self, import_resolved(self, (void *)signature));
     import_item function = import_pop_item(self);
     import_coerce(self, &function, vm_known.intptr);
     import_check_null(self, &function);
     if (signature->convention == META_SIGNATURE_DEFAULT) {
         /* The IR takes a named callee to have the call's signature, which a pointer does not promise. */
-        call_through(self, ir_is_variable(function.value) ? function.value : import_copy(self, function.value), signature);
+        call_through(self,
+                     ir_is_variable(function.value) ? function.value : import_copy(self, function.value),
+                     signature);
         return;
     }
     if (!vm_hooks.native_call) import_fail(self, BASE_ERROR_NOT_SUPPORTED, "nothing here can call C");
-    vm_method *method = import_found(self, vm_hooks.native_call(self->body.scope.module, signature, self->error));
+    vm_method *method =
+        import_found(self, vm_hooks.native_call(self->body.scope.module, signature, self->error));
     import_insert(self, signature->count + signature->has_this, function);
     call_through(self, ir_method_symbol(self->function, method), import_signature(self, method));
 }
@@ -175,30 +190,35 @@ static vm_method *string_factory(importer *self, vm_method *constructor)
         vm_method *method = import_found(self, vm_class_method_at(vm_known.string, i, self->error));
         if (strcmp(method->name, "Ctor") != 0) continue;
         const vm_signature *signature = import_signature(self, method);
-        if (signature->count == wanted->count && memcmp(signature->parameters, wanted->parameters, wanted->count * sizeof(vm_class *)) == 0)
+        if (signature->count == wanted->count &&
+            memcmp(signature->parameters, wanted->parameters, wanted->count * sizeof(vm_class *)) == 0)
             return method;
     }
-    import_fail(self, BASE_ERROR_MISSING_METHOD, "this CoreLib has no String.Ctor for one of String's constructors");
+    import_fail(self, BASE_ERROR_MISSING_METHOD,
+                "this CoreLib has no String.Ctor for one of String's constructors");
 }
 
 void import_new_object(importer *self, vm_method *constructor)
 {
     vm_class *class = import_use_class(self, constructor->owner);
     const vm_signature *signature = callable(self, import_signature(self, constructor));
-    if (!signature->has_this || signature->result != vm_known.void_type || strcmp(constructor->name, ".ctor") != 0)
+    if (!signature->has_this || signature->result != vm_known.void_type ||
+        strcmp(constructor->name, ".ctor") != 0)
         import_reject(self, "%s is not a constructor", vm_method_name(constructor).text);
     self->prefixes &= ~(unsigned)IL_PREFIX_CONSTRAINED;
 
     if (constructor->kind == VM_METHOD_ARRAY_CONSTRUCTOR) {
         import_new_array(self, constructor);
     } else if (vm_class_is(class, VM_CLASS_ABSTRACT | VM_CLASS_INTERFACE)) {
-        import_fail(self, BASE_ERROR_INVALID_OPERATION, "the abstract class %s can have no instances", vm_class_name(class).text);
+        import_fail(self, BASE_ERROR_INVALID_OPERATION, "the abstract class %s can have no instances",
+                    vm_class_name(class).text);
     } else if (constructor->kind == VM_METHOD_DELEGATE_CONSTRUCTOR) {
         import_new_delegate(self, class);
     } else if (class == vm_known.string) {
         import_call(self, string_factory(self, constructor), false);
     } else if (vm_class_is(class, VM_CLASS_VALUE_TYPE)) {
-        import_item address = import_address_of(ir_emit_list(&self->builder, IR_ZERO, import_temporary(self, class), NULL, 0)->result);
+        import_item address = import_address_of(
+            ir_emit_list(&self->builder, IR_ZERO, import_temporary(self, class), NULL, 0)->result);
         import_insert(self, signature->count, address);
         import_call(self, constructor, false);
         import_push(self, import_load(self, address, class, NULL));
@@ -213,22 +233,28 @@ void import_new_object(importer *self, vm_method *constructor)
 static bool is_for_native_callers(const vm_method *method)
 {
     return vm_method_is_static(method) && method->token &&
-           meta_has_attribute(method->module->image, method->token, "System.Runtime.InteropServices", "UnmanagedCallersOnlyAttribute");
+           meta_has_attribute(method->module->image, method->token, "System.Runtime.InteropServices",
+                              "UnmanagedCallersOnlyAttribute");
 }
 
 void import_function(importer *self, vm_method *method)
 {
-    bool is_static_virtual = is_constrained(self) && vm_method_is_static(method) && vm_method_is_virtual(method);
-    ir_value *function = is_static_virtual ? static_implementation(self, method) : method_symbol(self, method);
-    if (is_for_native_callers(method)) function = IMPORT_SUPPORT(self, NATIVE_ENTRY, vm_known.intptr, function);
+    bool is_static_virtual =
+        is_constrained(self) && vm_method_is_static(method) && vm_method_is_virtual(method);
+    ir_value *function =
+        is_static_virtual ? static_implementation(self, method) : method_symbol(self, method);
+    if (is_for_native_callers(method))
+        function = IMPORT_SUPPORT(self, NATIVE_ENTRY, vm_known.intptr, function);
     import_push_item(self, import_item_not_null(function));
 }
 
 void import_virtual_function(importer *self, vm_method *method)
 {
-    if (vm_method_is_static(method)) import_reject(self, "ldvirtftn names the static method %s", vm_method_name(method).text);
+    if (vm_method_is_static(method))
+        import_reject(self, "ldvirtftn names the static method %s", vm_method_name(method).text);
     ir_value *object = import_pop_object(self).value;
-    import_push_item(self, import_item_not_null(IMPORT_SUPPORT(self, DISPATCH, vm_known.intptr, object, method_symbol(self, method))));
+    import_push_item(self, import_item_not_null(IMPORT_SUPPORT(self, DISPATCH, vm_known.intptr, object,
+                                                               method_symbol(self, method))));
 }
 
 void import_return_by_tail_call(importer *self)
@@ -237,6 +263,7 @@ void import_return_by_tail_call(importer *self)
     import_return(self);
     ir_instruction *end = import_last(self);
     if (!call || end->previous != call || call->site.il_offset != end->site.il_offset) return;
-    if ((call->opcode == IR_CALL || call->opcode == IR_CALL_VIRTUAL) && call->result == (end->operand_count ? end->operands[0] : NULL))
+    if ((call->opcode == IR_CALL || call->opcode == IR_CALL_VIRTUAL) &&
+        call->result == (end->operand_count ? end->operands[0] : NULL))
         call->flags |= IR_TAIL;
 }

@@ -19,7 +19,8 @@ static vm_field *field_at(importer *self, size_t offset)
 static ir_value *load_part(importer *self, import_item delegate, size_t offset)
 {
     vm_field *field = field_at(self, offset);
-    return import_load(self, import_offset(self, delegate, (int64_t)offset), import_field_type(self, field), field);
+    return import_load(self, import_offset(self, delegate, (int64_t)offset), import_field_type(self, field),
+                       field);
 }
 
 static void store_part(importer *self, ir_value *delegate, size_t offset, ir_value *value)
@@ -32,7 +33,8 @@ static void store_part(importer *self, ir_value *delegate, size_t offset, ir_val
 /* Fills a delegate over a known method with plain stores, if nothing more is needed. */
 static bool fill_as_planned(importer *self, ir_value *delegate, import_item *target, ir_value *function)
 {
-    if (function->kind != IR_METHOD || !function->address || vm_class_is(delegate->class, VM_CLASS_SHARED)) return false;
+    if (function->kind != IR_METHOD || !function->address || vm_class_is(delegate->class, VM_CLASS_SHARED))
+        return false;
     vm_method *method = function->method, *entered;
     void *auxiliary;
     if (method->context->collectible) return false;
@@ -40,7 +42,8 @@ static bool fill_as_planned(importer *self, ir_value *delegate, import_item *tar
     if ((auxiliary && auxiliary != method) || (self->function->portable && entered != method)) return false;
 
     if (!auxiliary && !vm_method_is_static(method) && !import_is_not_null(self, target)) {
-        ir_block *has_target = import_skip_if(self, IR_NOT_EQUAL, target->value, import_zero(self, vm_known.object));
+        ir_block *has_target =
+            import_skip_if(self, IR_NOT_EQUAL, target->value, import_zero(self, vm_known.object));
         self->builder.block->flags |= IR_BLOCK_COLD;
         IMPORT_SUPPORT(self, INITIALIZE_DELEGATE, NULL, delegate, target->value, function);
         import_join(self, has_target);
@@ -56,7 +59,8 @@ void import_new_delegate(importer *self, vm_class *class)
     ir_value *function = import_pop_word(self);
     import_item target = import_pop_object(self);
     ir_value *delegate = import_new(self, class);
-    if (!fill_as_planned(self, delegate, &target, function)) IMPORT_SUPPORT(self, INITIALIZE_DELEGATE, NULL, delegate, target.value, function);
+    if (!fill_as_planned(self, delegate, &target, function))
+        IMPORT_SUPPORT(self, INITIALIZE_DELEGATE, NULL, delegate, target.value, function);
     import_push_item(self, import_item_not_null(delegate));
 }
 
@@ -74,7 +78,8 @@ void import_multicast(importer *self)
     ir_builder *builder = &self->builder;
     import_item delegate = import_item_not_null(self->variables[0].value);
     ir_value *list = load_part(self, delegate, PART(invocation_list));
-    ir_value *count = import_convert_value(self, load_part(self, delegate, PART(invocation_count)), VM_STORAGE_I4, 0);
+    ir_value *count =
+        import_convert_value(self, load_part(self, delegate, PART(invocation_count)), VM_STORAGE_I4, 0);
     ir_value *index = import_copy(self, import_zero(self, vm_known.int32));
     ir_block *loop = import_new_block(self), *done = import_new_block(self);
     import_join(self, loop);

@@ -40,8 +40,9 @@ void import_initialize_owner(importer *self)
 static void initialize_for_field(importer *self, const vm_field *field)
 {
     const vm_method *method = self->method;
-    bool has_started = method->owner == field->owner && method->kind == VM_METHOD_IL &&
-                       ((field->owner->layout_flags & VM_LAYOUT_PRECISE_INITIALIZER) || is_static_constructor(method));
+    bool has_started =
+        method->owner == field->owner && method->kind == VM_METHOD_IL &&
+        ((field->owner->layout_flags & VM_LAYOUT_PRECISE_INITIALIZER) || is_static_constructor(method));
     if (!has_started) initialize(self, field->owner);
 }
 
@@ -52,7 +53,8 @@ static bool is_static(const vm_field *field)
 
 ir_value *import_field_symbol(importer *self, vm_field *field)
 {
-    return ir_symbol(self->function, IR_FIELD, field, vm_class_is(field->owner, VM_CLASS_SHARED) ? NULL : field);
+    return ir_symbol(self->function, IR_FIELD, field,
+                     vm_class_is(field->owner, VM_CLASS_SHARED) ? NULL : field);
 }
 
 ir_value *import_static_symbol(importer *self, vm_field *field)
@@ -65,15 +67,18 @@ ir_value *import_static_symbol(importer *self, vm_field *field)
 static import_item static_address(importer *self, vm_field *field)
 {
     if (field->kind == VM_FIELD_LITERAL)
-        import_fail(self, BASE_ERROR_MISSING_FIELD, "%s is a constant, and has no storage", vm_field_name(field).text);
+        import_fail(self, BASE_ERROR_MISSING_FIELD, "%s is a constant, and has no storage",
+                    vm_field_name(field).text);
     if (field->kind != VM_FIELD_THREAD_STATIC) return import_item_of(import_static_symbol(self, field));
-    return import_item_not_null(IR_COMPUTE(&self->builder, IR_THREAD_STATIC, IR_I8, import_field_symbol(self, field)));
+    return import_item_not_null(
+        IR_COMPUTE(&self->builder, IR_THREAD_STATIC, IR_I8, import_field_symbol(self, field)));
 }
 
 static import_item added_address(importer *self, vm_field *field)
 {
     const vm_routine *routine = vm_routine_find("added_field_address");
-    if (!routine) import_fail(self, BASE_ERROR_NOT_SUPPORTED, "%s was added by a patch", vm_field_name(field).text);
+    if (!routine)
+        import_fail(self, BASE_ERROR_NOT_SUPPORTED, "%s was added by a patch", vm_field_name(field).text);
     import_item object = import_pop_object(self);
     import_check_null(self, &object);
     ir_value *arguments[] = {object.value, import_field_symbol(self, field)};
@@ -110,7 +115,8 @@ static ir_value *constant_value(importer *self, vm_field *field, const vm_class 
     if (field->kind != VM_FIELD_STATIC || !(field->attributes & META_FIELD_INIT_ONLY)) return NULL;
     ir_value *known = known_constant(self, field);
     if (known || !vm_class_is(type, VM_CLASS_PRIMITIVE | VM_CLASS_ENUM)) return known;
-    if (!(field->owner->layout_flags & VM_LAYOUT_HAS_INITIALIZER) || !is_initialized(self, field->owner)) return NULL;
+    if (!(field->owner->layout_flags & VM_LAYOUT_HAS_INITIALIZER) || !is_initialized(self, field->owner))
+        return NULL;
 
     int64_t bits = 0;
     memcpy(&bits, import_found(self, vm_field_static_address(field, self->error)), type->size);
@@ -127,7 +133,8 @@ static ir_value *field_of_value(importer *self, vm_field *field, vm_class *type)
     ir_value *value = import_coerce(self, &item, field->owner);
     if (value->type != IR_STRUCT) return value;
     ir_instruction *read = import_producer(self, &item);
-    if (!read || (read->opcode != IR_LOAD && read->opcode != IR_GET) || read->offset > INT32_MAX - (int64_t)field->offset)
+    if (!read || (read->opcode != IR_LOAD && read->opcode != IR_GET) ||
+        read->offset > INT32_MAX - (int64_t)field->offset)
         return import_get(self, value, type, (int32_t)field->offset);
     read->offset += (int32_t)field->offset;
     read->storage = type->storage;
@@ -143,8 +150,10 @@ void import_load_field(importer *self, vm_field *field, bool has_object)
     ir_value *value = constant_value(self, field, type);
     if (value) {
         import_drop(self, has_object);
-    } else if (has_object && field->kind == VM_FIELD_INSTANCE && vm_class_is(field->owner, VM_CLASS_VALUE_TYPE) &&
-               import_type_of(import_peek(self, 0)) != IR_I8 && import_type_of(import_peek(self, 0)) != IR_REFERENCE) {
+    } else if (has_object && field->kind == VM_FIELD_INSTANCE &&
+               vm_class_is(field->owner, VM_CLASS_VALUE_TYPE) &&
+               import_type_of(import_peek(self, 0)) != IR_I8 &&
+               import_type_of(import_peek(self, 0)) != IR_REFERENCE) {
         value = field_of_value(self, field, type);
     } else {
         if (is_static(field)) initialize_for_field(self, field);

@@ -1,8 +1,8 @@
 /* Branches, and how the stack passes from block to block.
  *
- * A block is imported only once it is reached, the first in IL order first. So as a rule all the edges into it
- * are known by then: what they agree on stays on the stack as it is, and for the rest, moves are added to the
- * ends of its predecessors. A block that a later edge may still reach gets a variable for every item. */
+ * A block is imported only once it is reached, the first in IL order first. So as a rule all the edges into
+ * it are known by then: what they agree on stays on the stack as it is, and for the rest, moves are added to
+ * the ends of its predecessors. A block that a later edge may still reach gets a variable for every item. */
 #include "compiler/importer/flow.h"
 
 #include "compiler/tidy.h"
@@ -19,7 +19,8 @@ ir_block *import_reach(importer *self, import_block *block)
 {
     if (block->code) return block->code;
     ir_region *region = import_open_scope(self, block->scope);
-    block->code = ir_block_new(function_of(self, block), region, (ir_site){self->function->root, block->start});
+    block->code =
+        ir_block_new(function_of(self, block), region, (ir_site){self->function->root, block->start});
     base_bitset_add(self->pending, block->index);
     self->first_pending = BASE_MIN(self->first_pending, block->index);
     return block->code;
@@ -48,7 +49,8 @@ static bool can_merge(const ir_value *first, const ir_value *second)
 {
     if (first->type == IR_STRUCT || second->type == IR_STRUCT)
         return first->type == second->type && first->class->size == second->class->size;
-    if (first->type == IR_REFERENCE || second->type == IR_REFERENCE) return ir_value_size(first) == ir_value_size(second) && first->type != IR_R8 && second->type != IR_R8;
+    if (first->type == IR_REFERENCE || second->type == IR_REFERENCE)
+        return ir_value_size(first) == ir_value_size(second) && first->type != IR_R8 && second->type != IR_R8;
     return ir_is_float(first->type) == ir_is_float(second->type);
 }
 
@@ -78,7 +80,8 @@ static ir_block *link_to_imported(importer *self, import_block *target, const im
         values[i] = value == variable || !ir_is_variable(value) ? value : import_copy(self, value);
     }
     for (uint32_t i = 0; i < target->stack_depth; i++)
-        if (values[i] != target->stack_variables[i]) IR_EMIT(&self->builder, IR_MOVE, target->stack_variables[i], values[i]);
+        if (values[i] != target->stack_variables[i])
+            IR_EMIT(&self->builder, IR_MOVE, target->stack_variables[i], values[i]);
     ir_emit_jump(&self->builder, target->code);
     self->builder = from;
     return edge;
@@ -119,7 +122,8 @@ static import_block *branch_target(importer *self, int64_t offset)
 {
     const import_scope *scope = self->block->scope;
     if (offset >= self->body.il.code_size) import_reject(self, "control runs past the end of the method");
-    if (offset < scope->start || offset >= scope->end) import_reject(self, "only leave can go out of a try block or handler");
+    if (offset < scope->start || offset >= scope->end)
+        import_reject(self, "only leave can go out of a try block or handler");
     import_block *target = self->block_at[offset];
     if (scope->depth < target->entry_depth) import_reject(self, "control goes into a try block or handler");
     return target;
@@ -147,7 +151,8 @@ void import_branch(importer *self, import_test test)
 static int64_t switch_target(const importer *self, uint32_t index)
 {
     const il_instruction *instruction = &self->instruction;
-    return index < il_target_count(instruction) ? il_target(&self->body.il, instruction, index) : instruction->end;
+    return index < il_target_count(instruction) ? il_target(&self->body.il, instruction, index)
+                                                : instruction->end;
 }
 
 void import_switch(importer *self)
@@ -161,7 +166,8 @@ void import_switch(importer *self)
     const import_item *stack = snapshot(self);
     ir_block **successors = BASE_NEW_ARRAY(self->arena, ir_block *, count);
     for (uint32_t i = 0; i < count; i++)
-        successors[i] = import_link(self, branch_target(self, switch_target(self, i)), stack, self->stack.count);
+        successors[i] =
+            import_link(self, branch_target(self, switch_target(self, i)), stack, self->stack.count);
     IR_EMIT(&self->builder, IR_SWITCH, NULL, value);
     self->builder.block->successors = successors;
     self->builder.block->successor_count = count;
@@ -172,7 +178,8 @@ void import_return(importer *self)
     vm_class *class = self->function->result;
     ir_value *result = class->storage == VM_STORAGE_VOID ? NULL : import_pop_as(self, class);
     if (self->stack.count) import_reject(self, "the stack is not empty at the return");
-    if (self->block && self->block->scope->parent) import_reject(self, "a try block or handler cannot return");
+    if (self->block && self->block->scope->parent)
+        import_reject(self, "a try block or handler cannot return");
     import_keep_pinned(self);
     if (self->monitor) import_exit_monitor(self);
     ir_emit_return(&self->builder, result);
@@ -272,7 +279,8 @@ bool import_begin_block(importer *self)
 
 bool import_is_loop_entry(const importer *self, const import_block *block)
 {
-    return block->loop_end && block->scope->body == self->whole && !(self->method->implementation & META_IMPL_SYNCHRONIZED);
+    return block->loop_end && block->scope->body == self->whole &&
+           !(self->method->implementation & META_IMPL_SYNCHRONIZED);
 }
 
 static int compare_blocks(const void *first, const void *second)
@@ -284,7 +292,8 @@ static int compare_blocks(const void *first, const void *second)
 
 void import_finish_blocks(ir_function *function)
 {
-    qsort((void *)(function->blocks.items + 1), function->blocks.count - 1, sizeof(ir_block *), compare_blocks);
+    qsort((void *)(function->blocks.items + 1), function->blocks.count - 1, sizeof(ir_block *),
+          compare_blocks);
     for (uint32_t id = 0; id < function->blocks.count; id++)
         function->blocks.items[id]->id = id;
     ir_tidy_blocks(function);

@@ -51,9 +51,9 @@ typedef struct import_route {
 
 struct import_block {
     uint32_t index, start, end;
-    uint32_t ways_in;   /* As the IL stands. */
-    uint32_t loop_end;  /* The offset of the last instruction that leads back to it, plus one; or 0. */
-    bool is_in_loop;    /* Some backward edge spans it, so it may be imported before a predecessor. */
+    uint32_t ways_in;  /* As the IL stands. */
+    uint32_t loop_end; /* The offset of the last instruction that leads back to it, plus one; or 0. */
+    bool is_in_loop;   /* Some backward edge spans it, so it may be imported before a predecessor. */
     import_scope *scope;
     uint32_t entry_depth; /* Of the outermost scope that may branch to it. */
     import_route *routes;

@@ -92,7 +92,8 @@ typedef struct importer {
 
 /* Invalid IL at the current instruction. */
 _Noreturn void import_reject(importer *self, const char *format, ...) BASE_COLD BASE_PRINTF(2, 3);
-_Noreturn void import_fail(importer *self, base_error_kind kind, const char *format, ...) BASE_COLD BASE_PRINTF(3, 4);
+_Noreturn void import_fail(importer *self, base_error_kind kind, const char *format, ...) BASE_COLD
+    BASE_PRINTF(3, 4);
 /* For an error that is already filled. */
 _Noreturn void import_abandon(importer *self) BASE_COLD;
 
@@ -180,7 +181,8 @@ void import_before_update(importer *self, const ir_value *variable);
 void import_before_write(importer *self);
 
 bool import_is_not_null(const importer *self, const import_item *item);
-/* The flag that the next instruction needs to use the item's `value` as an address. Only moves may come between. */
+/* The flag that the next instruction needs to use the item's `value` as an address. Only moves may come
+ * between. */
 uint16_t import_null_flag(importer *self, const import_item *item);
 void import_check_null(importer *self, import_item *item);
 
@@ -215,7 +217,8 @@ typedef struct import_test {
 } import_test;
 
 /* Each folds if it can. `second` is NULL for an operation on one value. */
-ir_value *import_operate(importer *self, ir_opcode opcode, ir_type type, ir_value *first, ir_value *second, unsigned flags);
+ir_value *import_operate(importer *self, ir_opcode opcode, ir_type type, ir_value *first, ir_value *second,
+                         unsigned flags);
 ir_value *import_convert_value(importer *self, ir_value *value, vm_storage storage, unsigned flags);
 ir_value *import_reinterpret(importer *self, ir_value *value);
 ir_value *import_comparison(importer *self, ir_condition condition, ir_value *first, ir_value *second);
@@ -295,7 +298,8 @@ typedef struct import_arguments {
 _Noreturn void import_refuse_varargs(importer *self);
 import_arguments import_pop_arguments(importer *self, const vm_signature *signature);
 /* Pushes the result. */
-ir_instruction *import_emit_call(importer *self, ir_opcode opcode, ir_value *callee, const vm_signature *signature, const import_arguments *arguments);
+ir_instruction *import_emit_call(importer *self, ir_opcode opcode, ir_value *callee,
+                                 const vm_signature *signature, const import_arguments *arguments);
 void import_call(importer *self, vm_method *method, bool is_virtual);
 void import_call_indirect(importer *self);
 void import_new_object(importer *self, vm_method *constructor);
@@ -305,9 +309,11 @@ void import_virtual_function(importer *self, vm_method *method);
 void import_return_by_tail_call(importer *self);
 
 /* `result` is NULL if there is none, and then so is what is returned. */
-ir_value *import_call_routine(importer *self, const vm_routine *routine, vm_class *result, ir_value *const *arguments, uint32_t count);
-#define IMPORT_SUPPORT(self, name, result, ...) \
-    import_call_routine(self, &ir_support_routines[IR_SUPPORT_##name], result, (ir_value *const[]){__VA_ARGS__}, \
+ir_value *import_call_routine(importer *self, const vm_routine *routine, vm_class *result,
+                              ir_value *const *arguments, uint32_t count);
+#define IMPORT_SUPPORT(self, name, result, ...)                                \
+    import_call_routine(self, &ir_support_routines[IR_SUPPORT_##name], result, \
+                        (ir_value *const[]){__VA_ARGS__},                      \
                         sizeof((ir_value *const[]){__VA_ARGS__}) / sizeof(ir_value *))
 
 /* Calls the routine that stands for the method, if it has one. */
@@ -339,8 +345,8 @@ bool import_try_accessor(importer *self);
 
 /* A further block for the current instruction. */
 ir_block *import_new_block(importer *self);
-/* Ends the block with a branch: the builder goes on where the condition fails, and import_join leads from there to
- * the returned block, where it holds. The stack must not change in between. */
+/* Ends the block with a branch: the builder goes on where the condition fails, and import_join leads from
+ * there to the returned block, where it holds. The stack must not change in between. */
 ir_block *import_skip_if(importer *self, ir_condition condition, ir_value *first, ir_value *second);
 void import_join(importer *self, ir_block *block);
 void import_return(importer *self);

@@ -23,7 +23,8 @@ static void jump_to_method(importer *self)
 {
     vm_method *method = import_method_operand(self);
     const vm_signature *signature = import_signature(self, method);
-    if (self->stack.count || signature->count + signature->has_this != self->argument_count || self->block->scope->parent)
+    if (self->stack.count || (uint32_t)signature->count + signature->has_this != self->argument_count ||
+        self->block->scope->parent)
         import_reject(self, "jmp needs an empty stack, a method with the same parameters, and no try block");
     import_push_arguments(self, 0);
     import_call(self, method, false);
@@ -35,7 +36,9 @@ static void end_block(importer *self)
     const il_instruction *instruction = &self->instruction;
     switch (instruction->opcode->action) {
     case IL_BRANCH_ON_ZERO: import_push_zero_for_test(self); BASE_FALLTHROUGH;
-    case IL_BRANCH: import_branch(self, import_pop_test(self, (ir_condition)instruction->opcode->argument)); break;
+    case IL_BRANCH:
+        import_branch(self, import_pop_test(self, (ir_condition)instruction->opcode->argument));
+        break;
     case IL_SWITCH: import_switch(self); break;
     case IL_JUMP: import_jump(self, (uint32_t)instruction->integer); break;
     case IL_LEAVE: import_leave(self, (uint32_t)instruction->integer); break;
@@ -58,7 +61,9 @@ static void run_instruction(importer *self)
     case IL_NOTHING: break;
     case IL_LOAD_VARIABLE: import_load_variable(self, import_variable_operand(self, instruction)); break;
     case IL_STORE_VARIABLE: import_store_variable(self, import_variable_operand(self, instruction)); break;
-    case IL_VARIABLE_ADDRESS: import_push_item(self, import_variable_address(self, import_variable_operand(self, instruction))); break;
+    case IL_VARIABLE_ADDRESS:
+        import_push_item(self, import_variable_address(self, import_variable_operand(self, instruction)));
+        break;
     case IL_INTEGER: import_push_integer(self, flags, instruction->integer); break;
     case IL_REAL: import_push(self, ir_real(self->function, flags, instruction->real)); break;
     case IL_STRING: import_string(self); break;
@@ -74,14 +79,18 @@ static void run_instruction(importer *self)
 
     case IL_LOAD: import_load_indirect(self, import_accessed_class(self)); break;
     case IL_STORE: import_store_indirect(self, import_accessed_class(self)); break;
-    case IL_LOAD_ELEMENT: import_load_element(self, import_accessed_class(self), OBJ_VECTOR_DATA_OFFSET); break;
+    case IL_LOAD_ELEMENT:
+        import_load_element(self, import_accessed_class(self), OBJ_VECTOR_DATA_OFFSET);
+        break;
     case IL_STORE_ELEMENT: import_store_element(self, import_accessed_class(self)); break;
     case IL_ELEMENT_ADDRESS: import_element_address(self, import_class_operand(self)); break;
     case IL_NEW_VECTOR: import_new_vector(self, import_class_operand(self)); break;
     case IL_LENGTH: import_length(self); break;
     case IL_LOAD_FIELD: import_load_field(self, import_field_operand(self), !(flags & IL_STATIC)); break;
     case IL_STORE_FIELD: import_store_field(self, import_field_operand(self), !(flags & IL_STATIC)); break;
-    case IL_FIELD_ADDRESS: import_field_address(self, import_field_operand(self), !(flags & IL_STATIC)); break;
+    case IL_FIELD_ADDRESS:
+        import_field_address(self, import_field_operand(self), !(flags & IL_STATIC));
+        break;
     case IL_COPY_OBJECT: import_copy_object(self, import_class_operand(self)); break;
     case IL_CLEAR_OBJECT: import_clear_object(self, import_class_operand(self)); break;
     case IL_COPY_BLOCK: import_copy_block(self); break;
@@ -116,7 +125,8 @@ static bool finish_tail_call(importer *self)
     il_instruction next;
     il_action action = (il_action)self->instruction.opcode->action;
     if (action < IL_CALL || action > IL_CALL_INDIRECT) import_reject(self, "tail. is not before a call");
-    if (!il_decode(&self->body.il, self->instruction.end, &next) || next.opcode->action != IL_RETURN) return false;
+    if (!il_decode(&self->body.il, self->instruction.end, &next) || next.opcode->action != IL_RETURN)
+        return false;
     import_return_by_tail_call(self);
     return true;
 }
@@ -151,7 +161,8 @@ static import_block *first_block(importer *self)
     if (!self->options.starts_in_loop) return self->blocks.items[0];
     uint32_t offset = self->options.loop_offset;
     import_block *block = offset < self->body.il.code_size ? self->block_at[offset] : NULL;
-    if (!block || !import_is_loop_entry(self, block)) import_fail(self, BASE_ERROR_ARGUMENT, "no loop starts at IL_%04x", offset);
+    if (!block || !import_is_loop_entry(self, block))
+        import_fail(self, BASE_ERROR_ARGUMENT, "no loop starts at IL_%04x", offset);
     block->ways_in++;
     return block;
 }

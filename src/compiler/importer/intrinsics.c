@@ -19,12 +19,15 @@ static uint64_t hash_names(const char *simple_class_name, const char *name)
 
 bool import_register_intrinsics(base_error *error)
 {
-    static const import_intrinsic *const families[] = {import_unsafe_intrinsics, import_atomic_intrinsics, import_type_intrinsics,
-                                                       import_object_intrinsics, import_number_intrinsics};
+    static const import_intrinsic *const families[] = {import_unsafe_intrinsics, import_atomic_intrinsics,
+                                                       import_type_intrinsics, import_object_intrinsics,
+                                                       import_number_intrinsics};
     if (intrinsics.count) return true;
     for (size_t i = 0; i < BASE_COUNT(families); i++) {
         for (const import_intrinsic *row = families[i]; row->name; row++) {
-            if (base_table_insert(&intrinsics, hash_names(strrchr(row->class_name, '.') + 1, row->name), (void *)row)) continue;
+            if (base_table_insert(&intrinsics, hash_names(strrchr(row->class_name, '.') + 1, row->name),
+                                  (void *)row))
+                continue;
             base_table_free(&intrinsics);
             return base_fail_out_of_memory(error);
         }
@@ -37,8 +40,9 @@ static bool is_row_of(const void *item, const void *key)
     const import_intrinsic *row = item;
     const vm_method *method = key;
     size_t length = strlen(method->owner->name_space);
-    return strncmp(row->class_name, method->owner->name_space, length) == 0 && row->class_name[length] == '.' &&
-           strcmp(row->class_name + length + 1, method->owner->name) == 0 && strcmp(row->name, method->name) == 0;
+    return strncmp(row->class_name, method->owner->name_space, length) == 0 &&
+           row->class_name[length] == '.' && strcmp(row->class_name + length + 1, method->owner->name) == 0 &&
+           strcmp(row->name, method->name) == 0;
 }
 
 bool import_is_hardware_instruction(const vm_method *method)
@@ -53,10 +57,12 @@ bool import_is_hardware_instruction(const vm_method *method)
 bool import_try_intrinsic(importer *self, vm_method *method)
 {
     if (method->module != vm_known.object->module || !method->token) return false;
-    const import_intrinsic *row = base_table_find(&intrinsics, hash_names(method->owner->name, method->name), is_row_of, method);
+    const import_intrinsic *row =
+        base_table_find(&intrinsics, hash_names(method->owner->name, method->name), is_row_of, method);
     intrinsic_call call = {method, import_signature(self, method), row ? row->variant : 0};
     if (row) return row->expand(self, &call);
-    return strcmp(method->name, "get_IsSupported") == 0 && import_is_hardware_instruction(method) && import_answer(self, &call, false);
+    return strcmp(method->name, "get_IsSupported") == 0 && import_is_hardware_instruction(method) &&
+           import_answer(self, &call, false);
 }
 
 vm_class *import_generic_argument(importer *self, const intrinsic_call *call, uint32_t position)

@@ -1,5 +1,6 @@
-/* Intrinsics: CoreLib's methods that the importer expands in place of a call. Some have no usable IL; the rest
- * fold, or are far cheaper than a call. The same expansion is the method's own body, so it must not call it. */
+/* Intrinsics: CoreLib's methods that the importer expands in place of a call. Some have no usable IL; the
+ * rest fold, or are far cheaper than a call. The same expansion is the method's own body, so it must not call
+ * it. */
 #ifndef GRAFT_COMPILER_IMPORTER_INTRINSICS_H
 #define GRAFT_COMPILER_IMPORTER_INTRINSICS_H
 
@@ -11,8 +12,8 @@ typedef struct intrinsic_call {
     int variant; /* From the table. */
 } intrinsic_call;
 
-/* A row serves all overloads of its name. The function replaces the arguments on the stack with the result, or
- * returns false having done nothing. It is also given virtual calls. A table ends with a row of zeros. */
+/* A row serves all overloads of its name. The function replaces the arguments on the stack with the result,
+ * or returns false having done nothing. It is also given virtual calls. A table ends with a row of zeros. */
 typedef struct import_intrinsic {
     const char *class_name;
     const char *name;

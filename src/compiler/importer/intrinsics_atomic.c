@@ -7,13 +7,15 @@ static vm_class *location_class(importer *self, const intrinsic_call *call)
 }
 
 /* The location is on the stack. `expected` is NULL but for a COMPARE_EXCHANGE. */
-static ir_value *emit_atomic(importer *self, ir_opcode opcode, vm_class *class, ir_value *value, ir_value *expected)
+static ir_value *emit_atomic(importer *self, ir_opcode opcode, vm_class *class, ir_value *value,
+                             ir_value *expected)
 {
     import_item location = import_pop_address(self);
     import_check_null(self, &location);
     ir_value *operands[] = {import_compute(self, &location), value, expected};
     import_before_write(self);
-    ir_instruction *atomic = ir_emit_list(&self->builder, opcode, import_temporary(self, class), operands, expected ? 3 : 2);
+    ir_instruction *atomic =
+        ir_emit_list(&self->builder, opcode, import_temporary(self, class), operands, expected ? 3 : 2);
     atomic->storage = class->storage;
     return atomic->result;
 }
@@ -41,8 +43,10 @@ static bool expand_add(importer *self, const intrinsic_call *call)
     vm_class *class = location_class(self, call);
     ir_type type = ir_type_of(class);
     import_before_write(self); /* The amount is read again afterwards. */
-    ir_value *amount = call->variant ? ir_integer(self->function, type, call->variant) : import_pop_as(self, class);
-    import_push(self, import_operate(self, IR_ADD, type, emit_atomic(self, IR_FETCH_ADD, class, amount, NULL), amount, 0));
+    ir_value *amount =
+        call->variant ? ir_integer(self->function, type, call->variant) : import_pop_as(self, class);
+    import_push(self, import_operate(self, IR_ADD, type, emit_atomic(self, IR_FETCH_ADD, class, amount, NULL),
+                                     amount, 0));
     return true;
 }
 

@@ -16,7 +16,8 @@ static ir_value *pop_operand(importer *self, const intrinsic_call *call, uint32_
 static bool expand_unary(importer *self, const intrinsic_call *call)
 {
     ir_value *value = pop_operand(self, call, 0);
-    import_push(self, import_operate(self, (ir_opcode)call->variant, ir_type_of(call->signature->result), value, NULL, 0));
+    import_push(self, import_operate(self, (ir_opcode)call->variant, ir_type_of(call->signature->result),
+                                     value, NULL, 0));
     return true;
 }
 
@@ -42,9 +43,11 @@ static bool expand_rotate(importer *self, const intrinsic_call *call)
 static bool expand_log2(importer *self, const intrinsic_call *call)
 {
     ir_type type = operand_type(call);
-    ir_value *value = import_operate(self, IR_OR, type, pop_operand(self, call, 0), ir_integer(self->function, type, 1), 0);
+    ir_value *value =
+        import_operate(self, IR_OR, type, pop_operand(self, call, 0), ir_integer(self->function, type, 1), 0);
     ir_value *zeros = import_operate(self, IR_LEADING_ZEROS, IR_I4, value, NULL, 0);
-    import_push(self, import_operate(self, IR_XOR, IR_I4, zeros, ir_integer(self->function, IR_I4, type == IR_I4 ? 31 : 63), 0));
+    import_push(self, import_operate(self, IR_XOR, IR_I4, zeros,
+                                     ir_integer(self->function, IR_I4, type == IR_I4 ? 31 : 63), 0));
     return true;
 }
 
@@ -52,11 +55,14 @@ static bool expand_log2(importer *self, const intrinsic_call *call)
 static bool expand_big_multiply(importer *self, const intrinsic_call *call)
 {
     const vm_signature *signature = call->signature;
-    if (signature->count != 3 || signature->parameters[0] != vm_known.uint64 || signature->parameters[1] != vm_known.uint64) return false;
+    if (signature->count != 3 || signature->parameters[0] != vm_known.uint64 ||
+        signature->parameters[1] != vm_known.uint64)
+        return false;
     import_item low = import_pop_address(self);
     ir_value *second = pop_operand(self, call, 1), *first = pop_operand(self, call, 0);
     ir_value *high = import_operate(self, IR_MULTIPLY_HIGH, IR_I8, first, second, 0);
-    import_store(self, low, vm_known.uint64, NULL, import_item_of(import_operate(self, IR_MULTIPLY, IR_I8, first, second, 0)));
+    import_store(self, low, vm_known.uint64, NULL,
+                 import_item_of(import_operate(self, IR_MULTIPLY, IR_I8, first, second, 0)));
     import_push(self, high);
     return true;
 }
@@ -94,7 +100,8 @@ static bool expand_routine(importer *self, const intrinsic_call *call)
     if (!ir_is_float(operand_type(call)) || (call->signature->count != 1 && !is_fused)) return false;
     const vm_routine *routine = &ir_support_routines[call->variant + (operand_type(call) == IR_R8)];
     import_arguments arguments = import_pop_arguments(self, call->signature);
-    import_push(self, import_call_routine(self, routine, call->signature->result, arguments.values, arguments.count));
+    import_push(
+        self, import_call_routine(self, routine, call->signature->result, arguments.values, arguments.count));
     return true;
 }
 

@@ -33,14 +33,17 @@ static bool expand_keep_alive(importer *self, const intrinsic_call *call BASE_UN
 
 static bool expand_throw_if_null(importer *self, const intrinsic_call *call)
 {
-    return import_is_not_null(self, import_peek(self, call->signature->count - 1)) && import_answer(self, call, 0);
+    return import_is_not_null(self, import_peek(self, call->signature->count - 1)) &&
+           import_answer(self, call, 0);
 }
 
 /* The field whose handle is on top of the stack, if its value is in the image. */
 static vm_field *data_field(importer *self)
 {
     const import_item *handle = import_peek(self, 0);
-    return handle->form == IMPORT_FIELD_HANDLE && handle->value->field->kind == VM_FIELD_DATA ? handle->value->field : NULL;
+    return handle->form == IMPORT_FIELD_HANDLE && handle->value->field->kind == VM_FIELD_DATA
+               ? handle->value->field
+               : NULL;
 }
 
 static bool expand_initialize_array(importer *self, const intrinsic_call *call BASE_UNUSED)
@@ -49,20 +52,24 @@ static bool expand_initialize_array(importer *self, const intrinsic_call *call B
     if (!field) return false;
     import_drop(self, 1);
     ir_value *size = ir_integer(self->function, IR_I8, import_field_type(self, field)->size);
-    IMPORT_SUPPORT(self, INITIALIZE_ARRAY, NULL, import_pop_object(self).value, import_static_symbol(self, field), size);
+    IMPORT_SUPPORT(self, INITIALIZE_ARRAY, NULL, import_pop_object(self).value,
+                   import_static_symbol(self, field), size);
     return true;
 }
 
 static ir_value *load_named(importer *self, import_item address, vm_class *class, const char *name)
 {
     vm_field *field = import_find_field(self, class, name);
-    return import_load(self, import_offset(self, address, field->offset), import_field_type(self, field), field);
+    return import_load(self, import_offset(self, address, field->offset), import_field_type(self, field),
+                       field);
 }
 
-static void store_named(importer *self, import_item address, vm_class *class, const char *name, import_item item)
+static void store_named(importer *self, import_item address, vm_class *class, const char *name,
+                        import_item item)
 {
     vm_field *field = import_find_field(self, class, name);
-    import_store(self, import_offset(self, address, field->offset), import_field_type(self, field), field, item);
+    import_store(self, import_offset(self, address, field->offset), import_field_type(self, field), field,
+                 item);
 }
 
 static void fill_span(importer *self, import_item span, vm_class *class, import_item data, import_item length)
@@ -84,8 +91,10 @@ static bool expand_span_of_field(importer *self, const intrinsic_call *call)
     vm_class *element = import_generic_argument(self, call, 0);
     if (!field || !vm_class_is(element, VM_CLASS_PRIMITIVE | VM_CLASS_ENUM)) return false;
     import_drop(self, 1);
-    ir_value *length = ir_integer(self->function, IR_I4, import_field_type(self, field)->size / element->size);
-    push_span(self, call->signature->result, import_item_of(import_static_symbol(self, field)), import_item_of(length));
+    ir_value *length =
+        ir_integer(self->function, IR_I4, import_field_type(self, field)->size / element->size);
+    push_span(self, call->signature->result, import_item_of(import_static_symbol(self, field)),
+              import_item_of(length));
     return true;
 }
 
@@ -96,14 +105,15 @@ static bool expand_create_span(importer *self, const intrinsic_call *call)
     return true;
 }
 
-/* The constructor from a reference and a length checks nothing; that from a pointer has nothing left to check for
- * a constant length. */
+/* The constructor from a reference and a length checks nothing; that from a pointer has nothing left to check
+ * for a constant length. */
 static bool expand_span_constructor(importer *self, const intrinsic_call *call)
 {
     vm_class *class = call->method->owner;
     if (call->signature->count != 2) return false;
     const import_item *top = import_peek(self, 0);
-    bool is_sound = top->form == IMPORT_VALUE && top->value->kind == IR_INTEGER && top->value->type == IR_I4 && top->value->integer >= 0 &&
+    bool is_sound = top->form == IMPORT_VALUE && top->value->kind == IR_INTEGER &&
+                    top->value->type == IR_I4 && top->value->integer >= 0 &&
                     !vm_class_holds_references(import_use_class(self, class->arguments->items[0]));
     if (call->signature->parameters[0]->kind != VM_CLASS_BYREF && !is_sound) return false;
     import_before_write(self);
@@ -124,7 +134,8 @@ static bool expand_span_item(importer *self, const intrinsic_call *call)
     if (index->kind == IR_INTEGER)
         import_push_item(self, import_offset(self, data, index->integer * size));
     else
-        import_push_item(self, import_item_not_null(import_index(self, data.value, index, size, IR_UNSIGNED)));
+        import_push_item(self,
+                         import_item_not_null(import_index(self, data.value, index, size, IR_UNSIGNED)));
     return true;
 }
 

@@ -1,11 +1,14 @@
-/* Questions about types, which generic code expects to be answered as it is compiled, and enums without boxes. */
+/* Questions about types, which generic code expects to be answered as it is compiled, and enums without
+ * boxes. */
 #include "compiler/importer/intrinsics.h"
 
 /* The class that a Type on the stack is known to be, or NULL. It may involve placeholders. */
 static vm_class *known_type(importer *self, uint32_t depth)
 {
     const import_item *item = import_peek(self, depth);
-    bool is_known = item->form == IMPORT_TYPE ? item->value->kind == IR_CLASS : item->form == IMPORT_VALUE && item->value->kind == IR_TYPE_OBJECT;
+    bool is_known = item->form == IMPORT_TYPE
+                        ? item->value->kind == IR_CLASS
+                        : item->form == IMPORT_VALUE && item->value->kind == IR_TYPE_OBJECT;
     if (!is_known || vm_class_is(item->value->class, VM_CLASS_OPEN)) return NULL;
     return import_use_class(self, item->value->class);
 }
@@ -66,9 +69,11 @@ static bool expand_method_table(importer *self, const intrinsic_call *call BASE_
 /* Whether two different classes could be one, once their placeholders are filled in. */
 static bool may_coincide(const vm_class *first, const vm_class *second)
 {
-    if (first->kind == VM_CLASS_PLACEHOLDER || second->kind == VM_CLASS_PLACEHOLDER) return first->storage == second->storage;
+    if (first->kind == VM_CLASS_PLACEHOLDER || second->kind == VM_CLASS_PLACEHOLDER)
+        return first->storage == second->storage;
     if (!vm_class_is(first, VM_CLASS_SHARED) && !vm_class_is(second, VM_CLASS_SHARED)) return false;
-    return first->kind == second->kind && (first->kind != VM_CLASS_INSTANCE || first->definition == second->definition);
+    return first->kind == second->kind &&
+           (first->kind != VM_CLASS_INSTANCE || first->definition == second->definition);
 }
 
 static bool expand_equality(importer *self, const intrinsic_call *call)
@@ -79,7 +84,8 @@ static bool expand_equality(importer *self, const intrinsic_call *call)
     /* A RuntimeType, or null, equals only itself. */
     for (uint32_t depth = 0; depth < 2; depth++) {
         const import_item *item = import_peek(self, depth);
-        if (item->form == IMPORT_TYPE || (item->form == IMPORT_VALUE && !ir_is_variable(item->value) && item->value->kind != IR_OBJECT)) {
+        if (item->form == IMPORT_TYPE ||
+            (item->form == IMPORT_VALUE && !ir_is_variable(item->value) && item->value->kind != IR_OBJECT)) {
             import_compare(self, (ir_condition)call->variant);
             return true;
         }
@@ -103,32 +109,37 @@ static bool expand_is_byref_like(importer *self, const intrinsic_call *call)
 static bool expand_is_generic(importer *self, const intrinsic_call *call)
 {
     vm_class *class = known_type(self, 0);
-    return class && class->kind != VM_CLASS_PLACEHOLDER && import_answer(self, call, class->kind == VM_CLASS_INSTANCE);
+    return class && class->kind != VM_CLASS_PLACEHOLDER &&
+           import_answer(self, call, class->kind == VM_CLASS_INSTANCE);
 }
 
 /* Here reflection's rules are castclass's. */
 static bool is_ordinary(const vm_class *class)
 {
-    return class && class->kind < VM_CLASS_POINTER && class != vm_known.void_type && !vm_class_is(class, VM_CLASS_SHARED | VM_CLASS_NULLABLE);
+    return class && class->kind < VM_CLASS_POINTER && class != vm_known.void_type &&
+           !vm_class_is(class, VM_CLASS_SHARED | VM_CLASS_NULLABLE);
 }
 
 /* The variant is the depth of the type that is assigned to. */
 static bool expand_is_assignable(importer *self, const intrinsic_call *call)
 {
     vm_class *to = known_type(self, (uint32_t)call->variant), *from = known_type(self, !call->variant);
-    return is_ordinary(from) && is_ordinary(to) && import_answer(self, call, import_is_assignable(self, from, to));
+    return is_ordinary(from) && is_ordinary(to) &&
+           import_answer(self, call, import_is_assignable(self, from, to));
 }
 
 static bool is_integer_enum(const vm_class *class)
 {
-    return vm_class_is(class, VM_CLASS_ENUM) && class->element_type >= META_ELEMENT_I1 && class->element_type <= META_ELEMENT_U8;
+    return vm_class_is(class, VM_CLASS_ENUM) && class->element_type >= META_ELEMENT_I1 &&
+           class->element_type <= META_ELEMENT_U8;
 }
 
 static bool expand_underlying_type(importer *self, const intrinsic_call *call BASE_UNUSED)
 {
     vm_class *class = known_type(self, 0);
     if (!class || !is_integer_enum(class)) return false;
-    *import_peek(self, 0) = type_item(ir_class_symbol(self->function, import_class_of_storage(class->storage)));
+    *import_peek(self, 0) =
+        type_item(ir_class_symbol(self->function, import_class_of_storage(class->storage)));
     return true;
 }
 
@@ -140,13 +151,17 @@ static bool expand_holds_references(importer *self, const intrinsic_call *call)
 static bool expand_is_bitwise_equatable(importer *self, const intrinsic_call *call)
 {
     vm_class *class = import_generic_argument(self, call, 0);
-    return import_answer(self, call, vm_class_is(class, VM_CLASS_PRIMITIVE | VM_CLASS_ENUM) && !ir_is_float(ir_type_of(class)));
+    return import_answer(self, call,
+                         vm_class_is(class, VM_CLASS_PRIMITIVE | VM_CLASS_ENUM) &&
+                             !ir_is_float(ir_type_of(class)));
 }
 
 static bool expand_is_known_constant(importer *self, const intrinsic_call *call)
 {
     const import_item *item = import_peek(self, 0);
-    return import_answer(self, call, (item->form == IMPORT_VALUE || item->form == IMPORT_TYPE) && !ir_is_variable(item->value));
+    return import_answer(self, call,
+                         (item->form == IMPORT_VALUE || item->form == IMPORT_TYPE) &&
+                             !ir_is_variable(item->value));
 }
 
 /* The enum that all the arguments are: as the method's generic argument, or in boxes, which it takes off. */
@@ -176,7 +191,9 @@ static bool expand_has_flag(importer *self, const intrinsic_call *call)
     vm_class *class = unbox_enums(self, call);
     if (!class) return false;
     ir_value *flag = import_pop(self), *value = import_pop(self);
-    import_push(self, import_comparison(self, IR_EQUAL, import_operate(self, IR_AND, ir_type_of(class), value, flag, 0), flag));
+    import_push(self,
+                import_comparison(self, IR_EQUAL,
+                                  import_operate(self, IR_AND, ir_type_of(class), value, flag, 0), flag));
     return true;
 }
 
@@ -201,8 +218,10 @@ static bool expand_enum_hash(importer *self, const intrinsic_call *call)
     vm_class *class = unbox_enums(self, call);
     if (!class || class->size < 8) return class;
     ir_value *value = import_pop(self);
-    ir_value *upper = import_operate(self, IR_SHIFT_RIGHT, IR_I8, value, ir_integer(self->function, IR_I4, 32), 0);
-    import_push(self, import_convert_value(self, import_operate(self, IR_XOR, IR_I8, value, upper, 0), VM_STORAGE_I4, 0));
+    ir_value *upper =
+        import_operate(self, IR_SHIFT_RIGHT, IR_I8, value, ir_integer(self->function, IR_I4, 32), 0);
+    import_push(self, import_convert_value(self, import_operate(self, IR_XOR, IR_I8, value, upper, 0),
+                                           VM_STORAGE_I4, 0));
     return true;
 }
 

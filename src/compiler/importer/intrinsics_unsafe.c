@@ -28,7 +28,9 @@ static bool expand_add(importer *self, const intrinsic_call *call)
     uint32_t size = call->variant & IN_BYTES ? 1 : first_argument(self, call)->size;
     ir_value *count = import_pop_as(self, call->signature->parameters[1]);
     import_item address = import_pop_address(self);
-    if (call->variant & BACKWARD) count = import_operate(self, IR_NEGATE, IR_I8, import_convert_value(self, count, VM_STORAGE_I8, 0), NULL, 0);
+    if (call->variant & BACKWARD)
+        count = import_operate(self, IR_NEGATE, IR_I8, import_convert_value(self, count, VM_STORAGE_I8, 0),
+                               NULL, 0);
     /* Counted from a null reference, a large offset is an address in its own right. */
     if (count->kind == IR_INTEGER && count->integer >= 0 && count->integer <= UINT8_MAX)
         import_push_item(self, import_offset(self, address, count->integer * size));
@@ -54,7 +56,9 @@ static bool expand_compare(importer *self, const intrinsic_call *call)
 static bool expand_bit_cast(importer *self, const intrinsic_call *call)
 {
     vm_class *from = first_argument(self, call), *to = import_generic_argument(self, call, 1);
-    if (from->size != to->size || !vm_class_is(from, VM_CLASS_VALUE_TYPE) || !vm_class_is(to, VM_CLASS_VALUE_TYPE)) return false;
+    if (from->size != to->size || !vm_class_is(from, VM_CLASS_VALUE_TYPE) ||
+        !vm_class_is(to, VM_CLASS_VALUE_TYPE))
+        return false;
     ir_value *value = import_pop_as(self, from);
     if (value->type == IR_STRUCT) {
         value = import_load(self, import_address_of(value), to, NULL);

@@ -12,7 +12,8 @@ import_item import_offset(importer *self, import_item address, int64_t offset)
     int64_t sum;
     if (BASE_ADD_OVERFLOWS(offset, address.offset, &sum) || sum != (int32_t)sum) {
         ir_value *distance = ir_integer(self->function, IR_I8, offset);
-        return import_item_of(import_operate(self, IR_ADD, IR_I8, import_compute(self, &address), distance, 0));
+        return import_item_of(
+            import_operate(self, IR_ADD, IR_I8, import_compute(self, &address), distance, 0));
     }
     address.not_null = import_is_not_null(self, &address);
     if (address.form == IMPORT_VALUE) address.form = IMPORT_POINTER;
@@ -41,7 +42,8 @@ static bool is_volatile(const importer *self)
     return self->prefixes & IL_PREFIX_VOLATILE;
 }
 
-/* The variable that the access falls within, if it can be used directly. Otherwise makes the address a pointer. */
+/* The variable that the access falls within, if it can be used directly. Otherwise makes the address a
+ * pointer. */
 static ir_value *accessed_variable(importer *self, import_item *address, const vm_class *class)
 {
     if (address->form != IMPORT_VARIABLE_ADDRESS) return NULL;
@@ -50,7 +52,8 @@ static ir_value *accessed_variable(importer *self, import_item *address, const v
     if (variable->type == IR_STRUCT)
         is_direct = address->offset >= 0 && (uint64_t)address->offset + class->size <= variable->class->size;
     else
-        is_direct = !address->offset && class->size == variable->class->size && class->storage != VM_STORAGE_STRUCT;
+        is_direct =
+            !address->offset && class->size == variable->class->size && class->storage != VM_STORAGE_STRUCT;
     if (is_direct && !is_volatile(self)) return variable;
     import_compute(self, address);
     return NULL;
@@ -60,7 +63,8 @@ static ir_value *load_from_variable(importer *self, ir_value *variable, vm_class
 {
     if (variable->type == IR_STRUCT ? variable->class != class : class->size < 4)
         return import_get(self, variable, class, offset);
-    if (ir_is_float(variable->type) != ir_is_float(ir_type_of(class))) return import_reinterpret(self, variable);
+    if (ir_is_float(variable->type) != ir_is_float(ir_type_of(class)))
+        return import_reinterpret(self, variable);
     if (variable->type != ir_type_of(class))
         return IR_EMIT(&self->builder, IR_MOVE, import_temporary(self, class), variable)->result;
     return variable;
@@ -90,22 +94,24 @@ ir_value *import_coerce_for_store(importer *self, import_item *item, vm_class *c
 {
     if (ir_type_of(class) != IR_I4) return import_coerce(self, item, class);
     const ir_instruction *narrowing = import_producer(self, item);
-    if (narrowing && narrowing->opcode == IR_CONVERT && !narrowing->flags && narrowing->operands[0]->type == IR_I4 &&
-        item->value->class->size >= class->size) {
+    if (narrowing && narrowing->opcode == IR_CONVERT && !narrowing->flags &&
+        narrowing->operands[0]->type == IR_I4 && item->value->class->size >= class->size) {
         ir_remove(self->builder.block, import_last(self));
         *item = import_item_of(narrowing->operands[0]);
     }
     return import_coerce(self, item, vm_known.int32);
 }
 
-static void store_to_variable(importer *self, ir_value *variable, vm_class *class, int32_t offset, import_item item)
+static void store_to_variable(importer *self, ir_value *variable, vm_class *class, int32_t offset,
+                              import_item item)
 {
     if (variable->type == IR_STRUCT && variable->class != class) {
         import_set(self, variable, class, offset, import_coerce_for_store(self, &item, class));
         return;
     }
     ir_value *value = import_coerce(self, &item, class);
-    if (ir_is_float(variable->type) != ir_is_float(value->type)) item = import_item_of(import_reinterpret(self, value));
+    if (ir_is_float(variable->type) != ir_is_float(value->type))
+        item = import_item_of(import_reinterpret(self, value));
     import_coerce(self, &item, variable->class);
     import_assign(self, variable, &item);
 }
@@ -173,7 +179,8 @@ void import_copy_block(importer *self)
 
 void import_fill_block(importer *self)
 {
-    ir_value *size = pop_size(self), *byte = import_pop_as(self, vm_known.int32), *target = import_pop_word(self);
+    ir_value *size = pop_size(self), *byte = import_pop_as(self, vm_known.int32),
+             *target = import_pop_word(self);
     import_before_write(self);
     IMPORT_SUPPORT(self, FILL_BLOCK, NULL, target, byte, size);
 }

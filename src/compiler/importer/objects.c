@@ -31,7 +31,9 @@ static ir_value *make_box(importer *self, vm_class *class, ir_value *value)
         ir_value *address = ir_emit_address(&self->builder, import_copy(self, value));
         return IMPORT_SUPPORT(self, BOX_NULLABLE, vm_known.object, class_symbol(self, class), address);
     }
-    return IR_EMIT(&self->builder, IR_BOX, import_temporary(self, vm_known.object), class_symbol(self, class), value)->result;
+    return IR_EMIT(&self->builder, IR_BOX, import_temporary(self, vm_known.object), class_symbol(self, class),
+                   value)
+        ->result;
 }
 
 ir_value *import_type_object(importer *self, vm_class *class)
@@ -63,16 +65,19 @@ ir_value *import_make_object(importer *self, const import_item *item)
     switch ((import_form)item->form) {
     case IMPORT_BOX: return make_box(self, item->class, item->value);
     case IMPORT_TYPE: return make_type_object(self, item->value);
-    case IMPORT_TYPE_HANDLE: return make_handle(self, vm_known.runtime_type_handle, make_type_object(self, item->value));
+    case IMPORT_TYPE_HANDLE:
+        return make_handle(self, vm_known.runtime_type_handle, make_type_object(self, item->value));
     case IMPORT_FIELD_HANDLE:
-        return make_handle(self, vm_known.runtime_field_handle, IMPORT_SUPPORT(self, FIELD_OBJECT, vm_known.object, item->value));
+        return make_handle(self, vm_known.runtime_field_handle,
+                           IMPORT_SUPPORT(self, FIELD_OBJECT, vm_known.object, item->value));
     default: BASE_UNREACHABLE();
     }
 }
 
 ir_value *import_nullable_has_value(importer *self, const import_item *box)
 {
-    return import_get(self, box->value, vm_known.boolean, (int32_t)import_find_field(self, box->class, "hasValue")->offset);
+    return import_get(self, box->value, vm_known.boolean,
+                      (int32_t)import_find_field(self, box->class, "hasValue")->offset);
 }
 
 ir_value *import_new(importer *self, vm_class *class)
@@ -101,7 +106,8 @@ void import_box(importer *self, vm_class *class)
 
 void import_unbox(importer *self, vm_class *class)
 {
-    if (!vm_class_is(class, VM_CLASS_VALUE_TYPE)) import_reject(self, "%s is not a value type", vm_class_name(class).text);
+    if (!vm_class_is(class, VM_CLASS_VALUE_TYPE))
+        import_reject(self, "%s is not a value type", vm_class_name(class).text);
     ir_value *object = import_pop_object(self).value, *address;
     if (is_nullable(class)) {
         address = ir_emit_address(&self->builder, import_zero(self, class));
@@ -116,7 +122,8 @@ void import_unbox(importer *self, vm_class *class)
 static bool unboxes_as(const vm_class *boxed, const vm_class *class)
 {
     unsigned simple = VM_CLASS_PRIMITIVE | VM_CLASS_ENUM;
-    return boxed == class || (vm_class_is(boxed, simple) && vm_class_is(class, simple) && boxed->element_type == class->element_type);
+    return boxed == class || (vm_class_is(boxed, simple) && vm_class_is(class, simple) &&
+                              boxed->element_type == class->element_type);
 }
 
 void import_unbox_any(importer *self, vm_class *class)
@@ -168,14 +175,17 @@ void import_cast(importer *self, ir_opcode opcode, vm_class *class)
         return;
     }
     import_item object = import_pop_object(self);
-    ir_value *result = import_temporary(self, class->storage == VM_STORAGE_REFERENCE ? class : vm_known.object);
+    ir_value *result =
+        import_temporary(self, class->storage == VM_STORAGE_REFERENCE ? class : vm_known.object);
     IR_EMIT(&self->builder, opcode, result, class_symbol(self, class), object.value);
-    import_push_item(self, (import_item){.value = result, .not_null = opcode == IR_CAST && import_is_not_null(self, &object)});
+    import_push_item(self, (import_item){.value = result,
+                                         .not_null = opcode == IR_CAST && import_is_not_null(self, &object)});
 }
 
 void import_string(importer *self)
 {
-    obj_string *string = vm_resolve_string(&self->body.scope, (meta_token)self->instruction.integer, self->error);
+    obj_string *string =
+        vm_resolve_string(&self->body.scope, (meta_token)self->instruction.integer, self->error);
     import_push(self, ir_symbol(self->function, IR_STRING, NULL, import_resolved(self, string)));
 }
 
@@ -184,14 +194,18 @@ void import_handle(importer *self)
     vm_member member = {0};
     if (!vm_resolve_member(&self->body.scope, (meta_token)self->instruction.integer, &member, self->error))
         import_resolved(self, NULL);
-    vm_class *class = member.class ? member.class : member.method ? member.method->owner : member.field->owner;
+    vm_class *class = member.class    ? member.class
+                      : member.method ? member.method->owner
+                                      : member.field->owner;
     import_require(self, vm_class_load(class, self->error));
     if (member.class) {
         import_push_item(self, (import_item){.value = class_symbol(self, class), .form = IMPORT_TYPE_HANDLE});
     } else if (member.field) {
-        import_push_item(self, (import_item){.value = import_field_symbol(self, member.field), .form = IMPORT_FIELD_HANDLE});
+        import_push_item(self, (import_item){.value = import_field_symbol(self, member.field),
+                                             .form = IMPORT_FIELD_HANDLE});
     } else {
-        ir_value *object = IMPORT_SUPPORT(self, METHOD_OBJECT, vm_known.object, ir_method_symbol(self->function, member.method));
+        ir_value *object = IMPORT_SUPPORT(self, METHOD_OBJECT, vm_known.object,
+                                          ir_method_symbol(self->function, member.method));
         import_push(self, make_handle(self, vm_known.runtime_method_handle, object));
     }
 }
@@ -205,7 +219,8 @@ void import_typed_reference(importer *self, vm_class *class)
 {
     ir_value *address = import_pop_word(self), *reference = import_zero(self, vm_known.typed_reference);
     import_set(self, reference, vm_known.intptr, typed_reference_offset(self, "_value"), address);
-    import_set(self, reference, vm_known.intptr, typed_reference_offset(self, "_type"), class_symbol(self, class));
+    import_set(self, reference, vm_known.intptr, typed_reference_offset(self, "_type"),
+               class_symbol(self, class));
     import_push(self, reference);
 }
 

@@ -51,13 +51,15 @@ static ir_region *open_clause(importer *self, import_clause *clause, ir_region *
     ir_region *around = import_open_scope(self, &clause->handler_scope);
     self->builder = builder_at(self, around, il->handler_offset);
     clause->exception = import_temporary(self, vm_known.object);
-    if (il->kind == META_CLAUSE_FINALLY || il->kind == META_CLAUSE_FAULT) clause->selector = import_temporary(self, vm_known.int64);
+    if (il->kind == META_CLAUSE_FINALLY || il->kind == META_CLAUSE_FAULT)
+        clause->selector = import_temporary(self, vm_known.int64);
     start_handler(self, region, clause->exception, clause->selector);
     enter_code(self, il->handler_offset, clause->selector ? NULL : clause->exception);
 
     if (il->kind == META_CLAUSE_CATCH) {
         region->kind = IR_REGION_CATCH;
-        region->class = import_use_class(self, import_resolved(self, vm_resolve_class(&self->body.scope, il->catch_type, self->error)));
+        region->class = import_use_class(
+            self, import_resolved(self, vm_resolve_class(&self->body.scope, il->catch_type, self->error)));
         if (region->class->kind >= VM_CLASS_POINTER && region->class->kind != VM_CLASS_PLACEHOLDER)
             import_reject(self, "a %s cannot be caught", vm_class_name(region->class).text);
     } else if (il->kind == META_CLAUSE_FILTER) {
@@ -83,8 +85,10 @@ ir_region *import_open_scope(importer *self, import_scope *scope)
 void import_enter_monitor(importer *self)
 {
     bool is_static = vm_method_is_static(self->method);
-    if (!is_static && vm_class_is(self->method->owner, VM_CLASS_VALUE_TYPE)) import_reject(self, "a struct's method cannot be synchronized");
-    import_item object = import_item_of(is_static ? import_type_object(self, self->method->owner) : import_copy(self, self->variables[0].value));
+    if (!is_static && vm_class_is(self->method->owner, VM_CLASS_VALUE_TYPE))
+        import_reject(self, "a struct's method cannot be synchronized");
+    import_item object = import_item_of(is_static ? import_type_object(self, self->method->owner)
+                                                  : import_copy(self, self->variables[0].value));
     import_check_null(self, &object);
     self->monitor = object.value;
     IMPORT_SUPPORT(self, ENTER_MONITOR, NULL, self->monitor);
@@ -92,7 +96,8 @@ void import_enter_monitor(importer *self)
     ir_builder entry = self->builder;
     self->builder = builder_at(self, NULL, self->body.il.code_size - 1);
     self->whole->region = ir_region_new(self->function, IR_REGION_CLEANUP, NULL);
-    ir_value *exception = import_temporary(self, vm_known.object), *target = import_temporary(self, vm_known.int64);
+    ir_value *exception = import_temporary(self, vm_known.object),
+             *target = import_temporary(self, vm_known.int64);
     start_handler(self, self->whole->region, exception, target);
     IMPORT_SUPPORT(self, EXIT_MONITOR, NULL, self->monitor);
     IR_EMIT(&self->builder, IR_RESUME, NULL, exception, target);
@@ -119,7 +124,8 @@ static bool pass_through(importer *self, import_clause *clause, import_block *ta
         import_spend(self, 1);
     bool is_new = !route;
     if (is_new) {
-        if (clause->continuations.count == IR_FIRST_TARGET) import_reject(self, "a finally has too many ways out");
+        if (clause->continuations.count == IR_FIRST_TARGET)
+            import_reject(self, "a finally has too many ways out");
         route = BASE_NEW(self->arena, import_route);
         *route = (import_route){target->routes, clause, clause->continuations.count};
         target->routes = route;
@@ -144,7 +150,8 @@ void import_leave(importer *self, uint32_t offset)
     self->stack.count = 0;
     for (; !contains(scope, offset); scope = scope->parent) {
         import_spend(self, 1);
-        if (scope->kind == IMPORT_SCOPE_FILTER || (scope->kind == IMPORT_SCOPE_HANDLER && scope->clause->selector))
+        if (scope->kind == IMPORT_SCOPE_FILTER ||
+            (scope->kind == IMPORT_SCOPE_HANDLER && scope->clause->selector))
             import_reject(self, "leave cannot go out of a filter, finally or fault");
         bool has_finally = scope->kind == IMPORT_SCOPE_TRY && scope->clause->il.kind == META_CLAUSE_FINALLY;
         if (has_finally && !pass_through(self, scope->clause, target)) return;
@@ -168,7 +175,8 @@ void import_throw(importer *self)
 void import_rethrow(importer *self)
 {
     const import_scope *body = self->block->scope->body;
-    if (body->kind != IMPORT_SCOPE_HANDLER || body->clause->selector) import_reject(self, "rethrow is not in a catch");
+    if (body->kind != IMPORT_SCOPE_HANDLER || body->clause->selector)
+        import_reject(self, "rethrow is not in a catch");
     throw_with(self, IR_RETHROW, body->clause->exception);
 }
 
@@ -176,7 +184,8 @@ void import_end_finally(importer *self)
 {
     const import_scope *scope = self->block->scope;
     import_clause *clause = scope->clause;
-    if (scope->kind != IMPORT_SCOPE_HANDLER || !clause->selector) import_reject(self, "endfinally is not in a finally or fault");
+    if (scope->kind != IMPORT_SCOPE_HANDLER || !clause->selector)
+        import_reject(self, "endfinally is not in a finally or fault");
     if (!clause->exit) clause->exit = builder_after(self, clause).block;
     ir_emit_jump(&self->builder, clause->exit);
 }
@@ -193,12 +202,15 @@ static void build_exit(importer *self, import_clause *clause)
     uint32_t count = clause->continuations.count;
     bool needs_switch = count > MAX_TESTED_CONTINUATIONS;
     for (uint32_t i = 0; i < (needs_switch ? 1 : count); i++) {
-        ir_block *taken = needs_switch ? import_new_block(self) : clause->continuations.items[i], *next = import_new_block(self);
+        ir_block *taken = needs_switch ? import_new_block(self) : clause->continuations.items[i],
+                 *next = import_new_block(self);
         ir_value *bound = ir_integer(self->function, IR_I8, needs_switch ? count : i);
-        ir_emit_branch(&self->builder, needs_switch ? IR_BELOW : IR_EQUAL, clause->selector, bound, taken, next);
+        ir_emit_branch(&self->builder, needs_switch ? IR_BELOW : IR_EQUAL, clause->selector, bound, taken,
+                       next);
         if (needs_switch) {
             self->builder.block = taken;
-            IR_EMIT(&self->builder, IR_SWITCH, NULL, import_convert_value(self, clause->selector, VM_STORAGE_I4, 0));
+            IR_EMIT(&self->builder, IR_SWITCH, NULL,
+                    import_convert_value(self, clause->selector, VM_STORAGE_I4, 0));
             ir_block_set_successors(self->function, taken, clause->continuations.items, count);
         }
         self->builder.block = next;
@@ -208,7 +220,9 @@ static void build_exit(importer *self, import_clause *clause)
 
     /* No path from a `leave` really reaches the RESUME, but only the selector's value shows that. */
     ir_block *entry = self->function->blocks.items[0];
-    if (count) ir_emit_list(&(ir_builder){self->function, entry, entry->last, entry->site}, IR_ZERO, clause->exception, NULL, 0);
+    if (count)
+        ir_emit_list(&(ir_builder){self->function, entry, entry->last, entry->site}, IR_ZERO,
+                     clause->exception, NULL, 0);
 }
 
 void import_finish_regions(importer *self)

@@ -51,8 +51,8 @@ void import_spend(importer *self, uint32_t work)
     if (self->budget < 0) import_reject(self, "the method is too complex");
 }
 
-/* A missing type or member keeps the loader's own message, which programs may read. A token that names nothing is
- * the IL's fault, and needs its place. */
+/* A missing type or member keeps the loader's own message, which programs may read. A token that names
+ * nothing is the IL's fault, and needs its place. */
 void *import_resolved(importer *self, void *result)
 {
     if (!result && self->error->kind == BASE_ERROR_BAD_IMAGE) fail_here(self);
@@ -162,7 +162,8 @@ ir_value *import_literal(importer *self, const char *text)
 {
     size_t size = strlen(text);
     uint16_t *units = BASE_NEW_ARRAY(self->arena, uint16_t, size);
-    obj_string *string = obj_string_intern(self->method->context, units, base_utf8_to_utf16(text, size, units));
+    obj_string *string =
+        obj_string_intern(self->method->context, units, base_utf8_to_utf16(text, size, units));
     import_require(self, string || base_fail_out_of_memory(self->error));
     return ir_symbol(self->function, IR_STRING, NULL, string);
 }

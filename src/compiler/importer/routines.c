@@ -1,27 +1,33 @@
 /* Calls to C routines, by the conventions of vm/routine.h. */
 #include "compiler/importer/importer.h"
 
-ir_value *import_call_routine(importer *self, const vm_routine *routine, vm_class *result, ir_value *const *arguments, uint32_t count)
+ir_value *import_call_routine(importer *self, const vm_routine *routine, vm_class *result,
+                              ir_value *const *arguments, uint32_t count)
 {
     /* C leaves the upper bits of a narrow result undefined. */
     bool is_narrow = result && result->storage < VM_STORAGE_I4;
     ir_value *value = result ? import_temporary(self, is_narrow ? vm_known.int32 : result) : NULL;
-    ir_emit_call(&self->builder, IR_CALL_NATIVE, value, ir_routine_symbol(self->function, routine), arguments, count);
+    ir_emit_call(&self->builder, IR_CALL_NATIVE, value, ir_routine_symbol(self->function, routine), arguments,
+                 count);
     return is_narrow ? import_convert_value(self, value, result->storage, 0) : value;
 }
 
 void import_throw_error(importer *self, base_error_kind kind, const char *message)
 {
-    IMPORT_SUPPORT(self, THROW_ERROR, NULL, ir_integer(self->function, IR_I4, kind), import_literal(self, message));
+    IMPORT_SUPPORT(self, THROW_ERROR, NULL, ir_integer(self->function, IR_I4, kind),
+                   import_literal(self, message));
 }
 
 void import_refuse_call(importer *self, vm_method *method, base_error_kind kind, const char *reason)
 {
     const vm_signature *signature = import_signature(self, method);
     import_drop(self, signature->count + signature->has_this);
-    import_throw_error(self, kind, base_arena_printf(self->arena, "%s is not supported: %s", vm_method_name(method).text, reason));
+    import_throw_error(
+        self, kind,
+        base_arena_printf(self->arena, "%s is not supported: %s", vm_method_name(method).text, reason));
     self->builder.block->flags |= IR_BLOCK_COLD;
-    if (signature->result->storage != VM_STORAGE_VOID) import_push(self, import_zero(self, import_use_class(self, signature->result)));
+    if (signature->result->storage != VM_STORAGE_VOID)
+        import_push(self, import_zero(self, import_use_class(self, signature->result)));
 }
 
 static bool fits_a_word(const vm_class *class)
@@ -53,12 +59,15 @@ static void call(importer *self, vm_method *method, const vm_routine *routine)
         floats += ir_is_float(arguments.values[i]->type);
     }
     if (floats > IR_NATIVE_FLOATS || count - floats > IR_NATIVE_WORDS)
-        import_fail(self, BASE_ERROR_NOT_SUPPORTED, "%s has too many parameters for a routine", vm_method_name(method).text);
+        import_fail(self, BASE_ERROR_NOT_SUPPORTED, "%s has too many parameters for a routine",
+                    vm_method_name(method).text);
 
     if (!result)
-        result = import_call_routine(self, routine, class->storage == VM_STORAGE_VOID ? NULL : class, values, count);
+        result = import_call_routine(self, routine, class->storage == VM_STORAGE_VOID ? NULL : class, values,
+                                     count);
     else if (fits_a_word(class))
-        import_set(self, result, vm_known.int64, 0, import_call_routine(self, routine, vm_known.int64, values, count));
+        import_set(self, result, vm_known.int64, 0,
+                   import_call_routine(self, routine, vm_known.int64, values, count));
     else
         import_call_routine(self, routine, NULL, values, count);
     if (result) import_push(self, result);

@@ -1,5 +1,5 @@
-/* The first pass over the IL: it checks that all of it decodes, and finds the basic blocks and how the exception
- * clauses nest (ECMA-335 I.12.4.2). It resolves no token. */
+/* The first pass over the IL: it checks that all of it decodes, and finds the basic blocks and how the
+ * exception clauses nest (ECMA-335 I.12.4.2). It resolves no token. */
 #include "compiler/importer/flow.h"
 
 #include <stdlib.h>
@@ -13,7 +13,8 @@ enum {
 
 static import_block *block_starting_at(importer *self, int64_t offset)
 {
-    if (offset < 0 || offset >= self->body.il.code_size) import_reject(self, "control leaves the method's code");
+    if (offset < 0 || offset >= self->body.il.code_size)
+        import_reject(self, "control leaves the method's code");
     import_block **block = &self->block_at[offset];
     if (!*block) {
         *block = BASE_NEW(self->arena, import_block);
@@ -31,8 +32,10 @@ static void note_way(importer *self, uint32_t from, int64_t to)
 
 static void note_variable(importer *self, const il_instruction *instruction)
 {
-    if (instruction->opcode->action == IL_STORE_VARIABLE) import_variable_operand(self, instruction)->assigned = true;
-    if (instruction->opcode->action == IL_VARIABLE_ADDRESS) import_variable_operand(self, instruction)->address_taken = true;
+    if (instruction->opcode->action == IL_STORE_VARIABLE)
+        import_variable_operand(self, instruction)->assigned = true;
+    if (instruction->opcode->action == IL_VARIABLE_ADDRESS)
+        import_variable_operand(self, instruction)->address_taken = true;
 }
 
 static void scan_instructions(importer *self, uint8_t *marks)
@@ -52,7 +55,8 @@ static void scan_instructions(importer *self, uint8_t *marks)
     }
 }
 
-static import_scope *mark_scope(importer *self, import_scope *scope, import_scope_kind kind, import_clause *clause, uint32_t start, uint32_t end)
+static import_scope *mark_scope(importer *self, import_scope *scope, import_scope_kind kind,
+                                import_clause *clause, uint32_t start, uint32_t end)
 {
     if (start >= end) import_reject(self, "an exception clause has an empty part");
     *scope = (import_scope){.kind = kind, .start = start, .end = end, .clause = clause};
@@ -76,17 +80,21 @@ static int compare_scopes(const void *first, const void *second)
 static import_scope **find_scopes(importer *self)
 {
     const meta_clauses *clauses = &self->body.il.clauses;
-    import_scope **scopes = BASE_NEW_ARRAY(self->arena, import_scope *, 3 * (size_t)clauses->count + 1), **end = scopes;
+    import_scope **scopes = BASE_NEW_ARRAY(self->arena, import_scope *, 3 * (size_t)clauses->count + 1),
+                 **end = scopes;
     if (!clauses->count) return scopes;
     self->clauses = BASE_NEW_ARRAY(self->arena, import_clause, clauses->count);
     for (uint32_t i = 0; i < clauses->count; i++) {
         import_clause *clause = &self->clauses[i];
         meta_clause il = clause->il = meta_get_clause(clauses, i);
         self->builder.site.il_offset = il.try_offset;
-        *end++ = mark_scope(self, &clause->try_scope, IMPORT_SCOPE_TRY, clause, il.try_offset, il.try_offset + il.try_length);
-        *end++ = mark_scope(self, &clause->handler_scope, IMPORT_SCOPE_HANDLER, clause, il.handler_offset, il.handler_offset + il.handler_length);
+        *end++ = mark_scope(self, &clause->try_scope, IMPORT_SCOPE_TRY, clause, il.try_offset,
+                            il.try_offset + il.try_length);
+        *end++ = mark_scope(self, &clause->handler_scope, IMPORT_SCOPE_HANDLER, clause, il.handler_offset,
+                            il.handler_offset + il.handler_length);
         if (il.kind == META_CLAUSE_FILTER)
-            *end++ = mark_scope(self, &clause->filter_scope, IMPORT_SCOPE_FILTER, clause, il.filter_offset, il.handler_offset);
+            *end++ = mark_scope(self, &clause->filter_scope, IMPORT_SCOPE_FILTER, clause, il.filter_offset,
+                                il.handler_offset);
     }
     qsort((void *)scopes, (size_t)(end - scopes), sizeof *scopes, compare_scopes);
     return scopes;
@@ -96,7 +104,8 @@ static void nest(importer *self, import_scope *scope, import_scope *parent)
 {
     if (scope->end > parent->end) import_reject(self, "two exception clauses overlap");
     if (parent->kind == IMPORT_SCOPE_FILTER) import_reject(self, "a filter cannot hold an exception clause");
-    if (parent->depth == MAX_SCOPE_DEPTH) import_reject(self, "exception clauses nest more than %d deep", MAX_SCOPE_DEPTH);
+    if (parent->depth == MAX_SCOPE_DEPTH)
+        import_reject(self, "exception clauses nest more than %d deep", MAX_SCOPE_DEPTH);
     scope->parent = parent;
     scope->depth = parent->depth + 1;
     scope->body = scope->kind == IMPORT_SCOPE_TRY ? parent->body : scope;
@@ -111,7 +120,8 @@ static void list_blocks(importer *self, const uint8_t *marks, import_scope **sco
         import_block *block = self->block_at[offset];
         if (!block) continue;
         self->builder.site.il_offset = offset;
-        if (!(marks[offset] & STARTS_INSTRUCTION)) import_reject(self, "a branch or clause points into an instruction");
+        if (!(marks[offset] & STARTS_INSTRUCTION))
+            import_reject(self, "a branch or clause points into an instruction");
         while (scope->end <= offset)
             scope = scope->parent;
         block->entry_depth = scope->depth;
@@ -135,9 +145,11 @@ static void list_blocks(importer *self, const uint8_t *marks, import_scope **sco
 static void share_variables(importer *self, const import_scope *filter)
 {
     il_instruction instruction;
-    for (uint32_t offset = filter->start; offset < filter->end && il_decode(&self->body.il, offset, &instruction); offset = instruction.end) {
+    for (uint32_t offset = filter->start;
+         offset < filter->end && il_decode(&self->body.il, offset, &instruction); offset = instruction.end) {
         il_action action = (il_action)instruction.opcode->action;
-        if (action != IL_LOAD_VARIABLE && action != IL_STORE_VARIABLE && action != IL_VARIABLE_ADDRESS) continue;
+        if (action != IL_LOAD_VARIABLE && action != IL_STORE_VARIABLE && action != IL_VARIABLE_ADDRESS)
+            continue;
         self->builder.site.il_offset = offset;
         import_variable *variable = import_variable_operand(self, &instruction);
         variable->address_taken = true;

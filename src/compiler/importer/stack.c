@@ -91,7 +91,8 @@ import_item import_pop_address(importer *self)
 
 import_item import_as_address(importer *self, import_item item)
 {
-    if (item.form != IMPORT_POINTER && item.form != IMPORT_VARIABLE_ADDRESS) import_coerce(self, &item, vm_known.intptr);
+    if (item.form != IMPORT_POINTER && item.form != IMPORT_VARIABLE_ADDRESS)
+        import_coerce(self, &item, vm_known.intptr);
     return item;
 }
 
@@ -180,7 +181,8 @@ ir_value *import_coerce(importer *self, import_item *item, vm_class *class)
     ir_value *value = import_compute(self, item);
     ir_type from = (ir_type)value->type, to = ir_type_of(class);
     if (from == to) {
-        if (to == IR_STRUCT ? value->class->size == class->size : to != IR_I4 || import_fits(value, class->storage))
+        if (to == IR_STRUCT ? value->class->size == class->size
+                            : to != IR_I4 || import_fits(value, class->storage))
             return value;
     } else if (is_word(from) && is_word(to)) {
         return value;
@@ -205,7 +207,8 @@ ir_instruction *import_last(const importer *self)
 ir_instruction *import_producer(const importer *self, const import_item *item)
 {
     ir_instruction *last = import_last(self);
-    if (!last || last->result != item->value || item->form != IMPORT_VALUE || item->value == self->duplicated) return NULL;
+    if (!last || last->result != item->value || item->form != IMPORT_VALUE || item->value == self->duplicated)
+        return NULL;
     return item->value->flags || last->opcode == IR_SET ? NULL : last;
 }
 
@@ -216,7 +219,8 @@ ir_value *import_temporary(importer *self, vm_class *class)
 
 ir_value *import_copy(importer *self, ir_value *value)
 {
-    ir_value *copy = ir_variable_new(self->builder.function, value->type, ir_is_variable(value) ? value->class : NULL);
+    ir_value *copy =
+        ir_variable_new(self->builder.function, value->type, ir_is_variable(value) ? value->class : NULL);
     return IR_EMIT(&self->builder, IR_MOVE, copy, value)->result;
 }
 
@@ -267,7 +271,8 @@ void import_assign(importer *self, ir_value *variable, const import_item *item)
 bool import_is_not_null(const importer *self, const import_item *item)
 {
     if (item->not_null) return true;
-    const import_variable *variable = item->form == IMPORT_VALUE ? import_variable_of(self, item->value) : NULL;
+    const import_variable *variable =
+        item->form == IMPORT_VALUE ? import_variable_of(self, item->value) : NULL;
     return variable && (variable->never_null || variable->not_null_in == self->visit);
 }
 

@@ -2,6 +2,8 @@
  * through reflection, a delegate or a virtual call. */
 #include "compiler/importer/importer.h"
 
+#include "metadata/lookup.h"
+
 #include <string.h>
 
 static bool is_in_corelib(const vm_method *method)
@@ -20,7 +22,10 @@ static bool is_qcall(const vm_method *method)
 bool import_is_marshalled(vm_method *method)
 {
     if (method->kind == VM_METHOD_PINVOKE) return !is_qcall(method) && !vm_method_routine(method);
-    return method->kind == VM_METHOD_OPEN_NATIVE || method->kind == VM_METHOD_REVERSE;
+    /* An application's internal calls are the host's functions. */
+    if (method->kind == VM_METHOD_INTERNAL)
+        return (method->implementation & META_IMPL_INTERNAL_CALL) && !method->module->assembly->is_framework;
+    return method->kind == VM_METHOD_OPEN_NATIVE;
 }
 
 static void refuse(importer *self, base_error_kind kind, const char *reason)
@@ -39,7 +44,8 @@ static bool expand(importer *self)
 
 static void call_unboxed(importer *self)
 {
-    import_push_item(self, import_offset(self, import_item_not_null(self->variables[0].value), OBJ_HEADER_SIZE));
+    import_push_item(self,
+                     import_offset(self, import_item_not_null(self->variables[0].value), OBJ_HEADER_SIZE));
     import_push_arguments(self, 1);
     import_call(self, self->method->target, false);
     import_return_by_tail_call(self);
@@ -53,11 +59,16 @@ static bool replace_call(importer *self)
     case VM_METHOD_IL: return expand(self);
     case VM_METHOD_INTERNAL:
     case VM_METHOD_PINVOKE:
-        if (!expand(self) && !import_try_accessor(self)) refuse(self, BASE_ERROR_MISSING_METHOD, "it has no body, and Graft supplies none");
+        if (!expand(self) && !import_try_accessor(self))
+            refuse(self, BASE_ERROR_MISSING_METHOD, "it has no body, and Graft supplies none");
         break;
     case VM_METHOD_ABSTRACT: refuse(self, BASE_ERROR_BAD_IMAGE, "it is abstract"); break;
-    case VM_METHOD_DELEGATE_ASYNC: refuse(self, BASE_ERROR_PLATFORM_NOT_SUPPORTED, ".NET has dropped it"); break;
-    case VM_METHOD_ARRAY_CONSTRUCTOR: refuse(self, BASE_ERROR_NOT_SUPPORTED, "an array is constructed only as it is made"); break;
+    case VM_METHOD_DELEGATE_ASYNC:
+        refuse(self, BASE_ERROR_PLATFORM_NOT_SUPPORTED, ".NET has dropped it");
+        break;
+    case VM_METHOD_ARRAY_CONSTRUCTOR:
+        refuse(self, BASE_ERROR_NOT_SUPPORTED, "an array is constructed only as it is made");
+        break;
     case VM_METHOD_DELEGATE_CONSTRUCTOR: {
         ir_value *function = import_pop_word(self), *target = import_pop_object(self).value;
         import_item delegate = import_pop_object(self);

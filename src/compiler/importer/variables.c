@@ -57,11 +57,13 @@ void import_declare_locals(importer *self)
 
 void import_start_variables(importer *self)
 {
-    bool has_byref_this = !vm_method_is_static(self->method) && vm_class_is(self->method->owner, VM_CLASS_VALUE_TYPE);
+    bool has_byref_this =
+        !vm_method_is_static(self->method) && vm_class_is(self->method->owner, VM_CLASS_VALUE_TYPE);
     for (uint32_t id = 0; id < self->variable_count; id++) {
         import_variable *variable = &self->variables[id];
         if (variable->address_taken && self->options.starts_in_loop) variable->value->flags |= IR_ADDRESSED;
-        if (variable->value->flags & IR_LOCAL) ir_emit_list(&self->builder, IR_ZERO, variable->value, NULL, 0);
+        if (variable->value->flags & IR_LOCAL)
+            ir_emit_list(&self->builder, IR_ZERO, variable->value, NULL, 0);
         if (id >= self->argument_count || variable->assigned || variable->address_taken) continue;
         /* Callers check a struct's `this`. */
         variable->never_null = id == 0 && has_byref_this;
@@ -94,14 +96,16 @@ import_item import_variable_address(importer *self, const import_variable *varia
 void import_load_variable(importer *self, const import_variable *variable)
 {
     ir_value *value = variable->constant ? variable->constant : variable->value;
-    if (variable->address_taken) value = import_load(self, import_variable_address(self, variable), value->class, NULL);
+    if (variable->address_taken)
+        value = import_load(self, import_variable_address(self, variable), value->class, NULL);
     import_push(self, value);
 }
 
 /* A pinned local keeps its object alive until it is overwritten, though only a pointer to it is used. */
 static void keep_alive(importer *self, const import_variable *variable)
 {
-    if (variable->pinned && !is_in_filter(self)) IR_EMIT(&self->builder, IR_KEEP_ALIVE, NULL, variable->value);
+    if (variable->pinned && !is_in_filter(self))
+        IR_EMIT(&self->builder, IR_KEEP_ALIVE, NULL, variable->value);
 }
 
 void import_keep_pinned(importer *self)
