@@ -108,6 +108,12 @@ BASE_INLINE const ir_value *interp_destination(const interp_lowering *lowering, 
     return interp_step_traits(item->step) & INTERP_DELIVERS ? lowering->outgoing : NULL;
 }
 
+/* Whether an item may share an instruction with the one before. */
+BASE_INLINE bool interp_can_fuse(const interp_item *item)
+{
+    return !item->is_target && !item->fallback;
+}
+
 /* Leaves in each call's `offset` where its callee's frame starts in the outgoing area. */
 void interp_prune(interp_lowering *lowering);
 void interp_select(interp_lowering *lowering);

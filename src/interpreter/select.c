@@ -1,11 +1,13 @@
 /* The walk over a function's blocks, and the instructions that end them. */
 #include "interpreter/select.h"
 
+#include "interpreter/profile.h"
 #include "vm/exception.h"
 
 static void emit_jump(interp_lowering *lowering, const ir_block *target)
 {
     if (target == lowering->next_block) return;
+    interp_profile_count(lowering);
     interp_emit(lowering, INTERP_JUMP, NULL);
     interp_add_target(lowering, target);
 }
@@ -128,6 +130,7 @@ static void select_block(interp_lowering *lowering)
     interp_block *block = &lowering->blocks[lowering->block->id];
     block->first_item = lowering->items.count;
     lowering->instruction = lowering->block->first;
+    interp_profile_count(lowering);
     if (lowering->block->id == 0 && lowering->dynamic_mark)
         interp_emit(lowering, INTERP_MARK_STACK, lowering->dynamic_mark);
     const ir_block *following = select_instructions(lowering);
@@ -179,4 +182,5 @@ void interp_select(interp_lowering *lowering)
         interp_item *item = &lowering->items.items[i];
         if (item->stores && !(interp_step_traits(item->step) & INTERP_DELIVERS)) item->step++;
     }
+    interp_profile_record(lowering);
 }
