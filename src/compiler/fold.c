@@ -1,5 +1,6 @@
 #include "compiler/fold.h"
 
+#include "base/arithmetic.h"
 #include "compiler/build.h"
 
 #include <math.h>
@@ -122,7 +123,7 @@ static bool fold_integers(const ir_instruction *instruction, uint64_t *result)
         *result = (uint64_t)(exact_of(first, instruction->flags & IR_UNSIGNED) >> count);
         break;
     case IR_ROTATE_LEFT: *result = count ? a << count | a >> (width - count) : a; break;
-    case IR_MULTIPLY_HIGH: *result = (uint64_t)((base_uint128)a * b >> 64); break;
+    case IR_MULTIPLY_HIGH: *result = base_multiply_high(a, b); break;
     case IR_NEGATE: *result = -a; break;
     case IR_NOT: *result = ~a; break;
     case IR_LEADING_ZEROS: *result = a ? base_leading_zeros(a) - (64 - width) : width; break;

@@ -6,8 +6,8 @@
 
 typedef struct ir_import_options {
     /* For on-stack replacement: start at the IR_BLOCK_LOOP_ENTRY with this IL offset. The IL locals then
-     * become further parameters, and local_count is 0. Each whose address the IL takes is IR_ADDRESSED, since
-     * the code that ran before may have left that address anywhere. */
+     * become further parameters, and local_count is 0. The code that ran before may have left the address of
+     * one anywhere: the caller marks those IR_ADDRESSED. */
     bool starts_in_loop;
     uint32_t loop_offset;
     /* For inlining: if not NULL, an entry for each parameter that is either NULL or the constant passed. */

@@ -148,14 +148,12 @@ vm_method *import_dispatch(importer *self, vm_class *class, vm_method *declared)
     return method;
 }
 
-/* Both are loaded first, and the interfaces found, so that a failure cannot pass for an answer. */
 bool import_is_assignable(importer *self, vm_class *from, vm_class *to)
 {
-    const vm_class_list *interfaces;
-    import_require(self, vm_class_load(from, self->error) && vm_class_load(to, self->error) &&
-                             vm_class_interfaces(from, &interfaces, self->error));
+    bool assignable;
+    import_require(self, vm_class_test_assignable(from, to, &assignable, self->error));
     ir_assume(self->function, IR_ASSUMES_CAST, to, from);
-    return vm_class_is_assignable(from, to);
+    return assignable;
 }
 
 ir_value *import_literal(importer *self, const char *text)

@@ -61,7 +61,6 @@ void import_start_variables(importer *self)
         !vm_method_is_static(self->method) && vm_class_is(self->method->owner, VM_CLASS_VALUE_TYPE);
     for (uint32_t id = 0; id < self->variable_count; id++) {
         import_variable *variable = &self->variables[id];
-        if (variable->address_taken && self->options.starts_in_loop) variable->value->flags |= IR_ADDRESSED;
         if (variable->value->flags & IR_LOCAL)
             ir_emit_list(&self->builder, IR_ZERO, variable->value, NULL, 0);
         if (id >= self->argument_count || variable->assigned || variable->address_taken) continue;
