@@ -47,10 +47,25 @@ static obj_object *new_display_name(const vm_assembly_name *name)
     return (obj_object *)string;
 }
 
+static vm_method *find_name_constructor(base_error *error)
+{
+    vm_class *class = vm_corelib_find_class("System.Reflection.AssemblyName", error);
+    if (!class || !vm_class_load(class, error)) return NULL;
+    for (uint32_t i = VM_NO_METHOD; (i = vm_class_next_method_named(class, ".ctor", i)) != VM_NO_METHOD;) {
+        vm_method *constructor = vm_class_method_at(class, i, error);
+        const vm_signature *signature = constructor ? vm_method_signature(constructor, error) : NULL;
+        if (!signature) return NULL;
+        if (signature->count == 1 && signature->parameters[0] == vm_known.string) return constructor;
+    }
+    base_fail(error, BASE_ERROR_MISSING_METHOD, "Method not found: 'AssemblyName..ctor(String)'.");
+    return NULL;
+}
+
 static obj_object *new_assembly_name(const vm_assembly_name *name)
 {
-    static vm_corelib_name from_string = VM_CORELIB_METHOD("System.Reflection.AssemblyName", ".ctor", 1);
-    vm_method *constructor = vm_corelib_method(&from_string);
+    base_error error;
+    vm_method *constructor = find_name_constructor(&error);
+    if (!constructor) vm_throw_error(&error);
     vm_slot text = {.object = constructor ? new_display_name(name) : NULL};
     return text.object ? vm_construct(constructor, &text, 1) : NULL;
 }

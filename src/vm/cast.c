@@ -68,7 +68,6 @@ static bool is_element_of(inquiry *inquiry, const question *outer, vm_class *fro
     if (from == to) return true;
     if (vm_class_is(from, scalar))
         return vm_class_is(to, scalar) && signed_element(from) == signed_element(to);
-    if (from->kind == VM_CLASS_POINTER) return is_assignable(inquiry, outer, from, to);
     return is_reference_to(inquiry, outer, from, to);
 }
 

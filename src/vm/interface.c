@@ -87,7 +87,8 @@ static bool add_listed(gathering *gathering, const vm_class *lister, uint32_t de
     return true;
 }
 
-bool vm_class_own_interfaces(vm_class *definition, const vm_class_list **interfaces, base_error *error)
+/* Those that a definition's own rows lead to, over its parameters. */
+static bool own_interfaces(vm_class *definition, const vm_class_list **interfaces, base_error *error)
 {
     if (read_cache(&definition->own_interfaces, interfaces)) return true;
     gathering gathering = {.class = definition, .error = error};
@@ -125,7 +126,7 @@ static bool add_all(gathering *gathering)
     if (!add_list(gathering, list, NULL)) return false;
     if (class->kind == VM_CLASS_VECTOR) return add_vector_interfaces(gathering, class->element);
     if (class->kind > VM_CLASS_INSTANCE) return true;
-    return vm_class_own_interfaces(class->definition, &list, gathering->error) &&
+    return own_interfaces(class->definition, &list, gathering->error) &&
            add_list(gathering, list, class->kind == VM_CLASS_INSTANCE ? class->arguments : NULL);
 }
 

@@ -46,23 +46,42 @@ static bool find_explicit(const search *search, vm_class *definition, const vm_c
     return false;
 }
 
-/* A class that lists an interface again takes only its own methods for it. One that is the first to list it
- * may also take those that it inherits. */
+static bool test_listed(const vm_class *definition, const vm_class *interface, bool *listed,
+                        base_error *error)
+{
+    const meta_image *image = definition->module->image;
+    vm_scope scope = vm_class_scope(definition);
+    meta_range rows = meta_type_interfaces(image, definition->token);
+    *listed = false;
+    for (meta_token row = rows.first; row < rows.end && !*listed; row++) {
+        const vm_class *class =
+            vm_resolve_class(&scope, meta_cell(image, row, META_INTERFACEIMPL_INTERFACE), error);
+        if (!class) return false;
+        *listed = class == interface;
+    }
+    return true;
+}
+
+/* The first class to have an interface matches its methods by name, with its own and those that it inherits.
+ * A later class does so only if it lists that very interface again, and then with its own alone. */
 static bool find_implicit(const search *search, vm_class *definition, const vm_class *interface,
                           vm_method **found)
 {
     const vm_method *declared = search->declared;
-    const vm_class_list *own, *inherited = NULL;
-    if (!vm_class_own_interfaces(definition, &own, search->error)) return false;
-    if (vm_method_is_static(declared) || !vm_class_list_has(own, interface)) return true;
+    const vm_class_list *inherited = NULL;
+    if (vm_method_is_static(declared)) return true;
     if (definition->parent && !vm_class_interfaces(definition->parent, &inherited, search->error))
         return false;
+    bool is_inherited = vm_class_list_has(inherited, interface);
+    bool matches_by_name = true;
+    if (is_inherited && !test_listed(definition, interface, &matches_by_name, search->error)) return false;
+    if (!matches_by_name) return true;
     vm_raw_signature signature = vm_raw_signature_of(declared->module, declared->token, interface);
     for (vm_class *class = definition; class && !*found; class = class->parent) {
         if (!vm_class_match_method(class, declared->name, &signature, is_public_virtual, NULL, found,
                                    search->error))
             return false;
-        if (vm_class_list_has(inherited, interface)) break;
+        if (is_inherited) break;
     }
     return true;
 }

@@ -181,6 +181,11 @@ static void place_automatically(placement *place)
             place->alignment *= 2;
     } else if (place->flags & VM_LAYOUT_HAS_OBJECTS) {
         place->alignment = WORD;
+    } else {
+        /* CoreCLR counts any field that is not a struct as needing a whole word. */
+        for (uint32_t i = 0; i < place->count; i++) {
+            if (!place->shapes[i].is_struct) place->alignment = BASE_MAX(place->alignment, WORD);
+        }
     }
     place->end = base_align(place->end, place->alignment);
 }

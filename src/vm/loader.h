@@ -162,8 +162,6 @@ BASE_INLINE size_t vm_reference_map_size(size_t bytes)
 /* Adds the references among a value's `size` bytes to a map, as if the value were at `offset`. */
 void vm_reference_map_add(uint64_t *map, size_t offset, const uint64_t *references, size_t size);
 
-/* The interfaces that a definition's own rows lead to, over its parameters. */
-bool vm_class_own_interfaces(vm_class *definition, const vm_class_list **interfaces, base_error *error);
 /* Whether it is an instance of one of the generic interfaces that vectors implement. */
 bool vm_class_is_vector_interface(const vm_class *class);
 /* Whether two instances of one definition are equal but for what its variance allows. */
