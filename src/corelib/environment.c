@@ -1,12 +1,9 @@
-/* System.Environment, and finding out whether ICU is installed. */
+/* System.Environment. */
 #include "base/system.h"
 #include "corelib/corelib.h"
 #include "corelib/qcall.h"
 #include "vm/exception.h"
-#include "vm/field.h"
 #include "vm/hooks.h"
-#include "vm/invoke.h"
-#include "vm/known.h"
 #include "vm/name.h"
 
 enum {
@@ -75,28 +72,6 @@ static int32_t current_thread_id(void)
     return (int32_t)vm_thread_current()->id;
 }
 
-/* CoreLib ends the process if ICU is missing. This runs within the static constructor that decides on
- * invariant globalization, in time to turn that on instead. */
-static int32_t load_icu(void)
-{
-    static vm_corelib_name load = VM_CORELIB_METHOD("Interop+Globalization", "LoadICU", 0);
-    static vm_corelib_name invariant =
-        VM_CORELIB_FIELD("System.Globalization.GlobalizationMode+Settings", "<Invariant>k__BackingField");
-    vm_method *method = vm_corelib_method(&load);
-    vm_slot loaded;
-    if (method && vm_invoke(method, NULL, 0, &loaded) && loaded.i4) return true;
-    vm_exception_take();
-
-    base_error error;
-    vm_field *field = vm_corelib_field(&invariant);
-    if (!field) return false;
-    bool *is_invariant = vm_field_static_address(field, &error);
-    if (!is_invariant) return vm_throw_error(&error);
-    *is_invariant = true;
-    vm_log(VM_LOG_INFORMATION, "ICU was not found, so every culture behaves as the invariant one");
-    return true;
-}
-
 const vm_routine corelib_environment_routines[] = {
     VM_ROUTINE("System.Environment::get_CurrentManagedThreadId", current_thread_id, VM_ROUTINE_LEAF),
     VM_ROUTINE("System.Environment::get_ExitCode", corelib_exit_code, VM_ROUTINE_LEAF),
@@ -104,6 +79,5 @@ const vm_routine corelib_environment_routines[] = {
     VM_ROUTINE("Environment_Exit", exit_process, 0),
     VM_ROUTINE("Environment_FailFast", fail_fast, 0),
     VM_ROUTINE("Environment_GetProcessorCount", base_processor_count, VM_ROUTINE_LEAF),
-    VM_ROUTINE("System.Globalization.GlobalizationMode::LoadICU", load_icu, VM_ROUTINE_REPLACES),
     VM_ROUTINES_END,
 };

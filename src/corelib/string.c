@@ -90,7 +90,7 @@ static int32_t compare_characters(const uint16_t *first, int32_t first_length, c
 static int32_t compare_strings(const obj_string *first, const obj_string *second)
 {
     /* CoreLib compares two characters at a time, so a terminator may take part. */
-    int32_t shared = (int32_t)base_align(BASE_MIN(first->length, second->length), 2);
+    int32_t shared = (int32_t)base_align(BASE_MAX(BASE_MIN(first->length, second->length), 1), 2);
     int32_t difference = compare_characters(first->characters, shared, second->characters, shared);
     return difference ? difference : (int32_t)(first->length - second->length);
 }

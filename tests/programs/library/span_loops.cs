@@ -31,8 +31,9 @@ static class Program
 
             Note(span.IndexOf(a)); Note(span.LastIndexOf(a)); Note(span.Contains(a) ? 1 : 0); Note(span.Count(a));
             Note(span.IndexOfAnyExcept(common)); Note(span.LastIndexOfAnyExcept(common));
-            Note(span.IndexOfAnyInRange(a, b)); Note(span.LastIndexOfAnyInRange(a, b));
-            Note(span.IndexOfAnyExceptInRange(a, b)); Note(span.LastIndexOfAnyExceptInRange(a, b));
+            T low = T.Min(a, b), high = T.Max(a, b);
+            Note(span.IndexOfAnyInRange(low, high)); Note(span.LastIndexOfAnyInRange(low, high));
+            Note(span.IndexOfAnyExceptInRange(low, high)); Note(span.LastIndexOfAnyExceptInRange(low, high));
             T[] values = [a, b, c, d, e];
             for (int count = 0; count <= values.Length; count++)
             {
