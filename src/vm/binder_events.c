@@ -100,7 +100,7 @@ bool vm_ask_load_override(vm_context *context, const vm_assembly_name *name, vm_
 bool vm_ask_resolving_event(vm_context *context, const vm_assembly_name *name, vm_assembly **assembly,
                             base_error *error)
 {
-    static vm_corelib_name resolve = VM_CORELIB_METHOD(LOAD_CONTEXT, "ResolveUsingEvent", 2);
+    static vm_corelib_name resolve = VM_CORELIB_METHOD(LOAD_CONTEXT, "ResolveUsingResolvingEvent", 2);
     return ask_context(&resolve, context, name, assembly, error);
 }
 
