@@ -192,8 +192,8 @@ static corelib_bool parse_attribute_usage(const uint8_t *bytes, uint32_t size, u
     *allows_multiple = false;
     *is_inherited = true;
     for (uint32_t count = meta_read_u16(&cursor); count > 0; count--) {
-        if (meta_read_byte(&cursor) != TAG_PROPERTY || meta_read_byte(&cursor) != META_ELEMENT_BOOLEAN)
-            return false;
+        if (meta_read_byte(&cursor) != TAG_PROPERTY) return false;
+        if (meta_read_byte(&cursor) != META_ELEMENT_BOOLEAN) return false;
         meta_blob name = meta_read_text(&cursor);
         if (text_is(name, "AllowMultiple"))
             *allows_multiple = meta_read_byte(&cursor);

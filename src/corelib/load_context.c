@@ -102,7 +102,7 @@ static void load_by_name(const name_parts *parts, corelib_object_slot given_requ
         vm_throw_new("System.ArgumentException", "String cannot have zero length.");
         return;
     }
-    vm_assembly *requester = requesting_assembly(*given_requester, mark);
+    vm_assembly *requester = requesting_assembly(*given_requester, *given_context ? NULL : mark);
     vm_context *context = requester ? requester->context : vm_context_default();
     if (*given_context) context = corelib_read_pointer(*given_context, &native_context);
     char *simple_name = context ? corelib_utf8_from_characters(parts->name) : NULL;

@@ -27,8 +27,10 @@ static gc_handle *free_cache_handle(const corelib_type_argument *type, gc_handle
 
 static vm_module *module_of(const obj_object *type)
 {
-    vm_module *module = obj_type_class(type)->module;
-    return module ? module : vm_corelib()->module;
+    const vm_class *class = obj_type_class(type);
+    while (class->kind == VM_CLASS_FUNCTION_POINTER)
+        class = class->signature->result;
+    return class->module;
 }
 
 static obj_object *get_module_if_exists(const obj_object *type)

@@ -150,7 +150,7 @@ static void guid_from_name(const vm_class *class, meta_guid *guid)
 
 static void get_guid(const vm_class *class, meta_guid *guid)
 {
-    static vm_corelib_name parse = VM_CORELIB_METHOD("System.Guid", "Parse", 1);
+    static vm_corelib_name parse = VM_CORELIB_OVERLOAD("System.Guid", "Parse", 1, "String");
     const meta_image *image = class->module->image;
     meta_token attribute = meta_find_attribute(image, class->definition->token,
                                                "System.Runtime.InteropServices", "GuidAttribute");

@@ -47,38 +47,48 @@ static obj_object *new_display_name(const vm_assembly_name *name)
     return (obj_object *)string;
 }
 
-static vm_method *find_name_constructor(base_error *error)
-{
-    vm_class *class = vm_corelib_find_class("System.Reflection.AssemblyName", error);
-    if (!class || !vm_class_load(class, error)) return NULL;
-    for (uint32_t i = VM_NO_METHOD; (i = vm_class_next_method_named(class, ".ctor", i)) != VM_NO_METHOD;) {
-        vm_method *constructor = vm_class_method_at(class, i, error);
-        const vm_signature *signature = constructor ? vm_method_signature(constructor, error) : NULL;
-        if (!signature) return NULL;
-        if (signature->count == 1 && signature->parameters[0] == vm_known.string) return constructor;
-    }
-    base_fail(error, BASE_ERROR_MISSING_METHOD, "Method not found: 'AssemblyName..ctor(String)'.");
-    return NULL;
-}
-
 static obj_object *new_assembly_name(const vm_assembly_name *name)
 {
-    base_error error;
-    vm_method *constructor = find_name_constructor(&error);
-    if (!constructor) vm_throw_error(&error);
+    static vm_corelib_name from_string = VM_CORELIB_OVERLOAD("System.Reflection.AssemblyName", ".ctor", 1, "String");
+    vm_method *constructor = vm_corelib_method(&from_string);
     vm_slot text = {.object = constructor ? new_display_name(name) : NULL};
     return text.object ? vm_construct(constructor, &text, 1) : NULL;
 }
 
+/* As in .NET, whoever needed the assembly sees an exception of loading, whatever a handler threw. */
+static void wrap_exception(const vm_assembly_name *name)
+{
+    static vm_corelib_name fitting[] = {
+        VM_CORELIB_CLASS("System.IO.FileLoadException"),
+        VM_CORELIB_CLASS("System.IO.FileNotFoundException"),
+        VM_CORELIB_CLASS("System.BadImageFormatException"),
+        VM_CORELIB_CLASS("System.OutOfMemoryException"),
+        VM_CORELIB_CLASS("System.StackOverflowException"),
+    };
+    static vm_corelib_name wrap = VM_CORELIB_OVERLOAD("System.IO.FileLoadException", ".ctor", 3, "String");
+    obj_object *inner = vm_exception_take();
+    for (size_t i = 0; i < BASE_COUNT(fitting); i++) {
+        const vm_class *class = vm_corelib_class(&fitting[i]);
+        if (class && vm_class_derives_from(inner->class, class)) vm_exception_resume(inner);
+        if (vm_exception_is_pending()) return;
+    }
+    vm_method *constructor = vm_corelib_method(&wrap);
+    vm_slot arguments[] = {{0}, {.object = constructor ? new_display_name(name) : NULL}, {.object = inner}};
+    obj_object *outer = arguments[1].object ? vm_construct(constructor, arguments, BASE_COUNT(arguments)) : NULL;
+    if (outer) vm_throw(outer);
+}
+
 /* A NULL second argument is one that could not be made. */
-static bool ask(vm_corelib_name *resolver, void *first, obj_object *second, vm_assembly **assembly,
+static bool ask(vm_corelib_name *resolver, const vm_assembly_name *name, void *first, obj_object *second, vm_assembly **assembly,
                 base_error *error)
 {
     vm_method *method = second && vm_corelib_field(&assembly_handle) ? vm_corelib_method(resolver) : NULL;
     vm_slot arguments[] = {{.pointer = first}, {.object = second}};
     vm_slot result;
-    if (!method || !vm_invoke(method, arguments, BASE_COUNT(arguments), &result))
+    if (!method || !vm_invoke(method, arguments, BASE_COUNT(arguments), &result)) {
+        wrap_exception(name);
         return fail_with_exception(error);
+    }
     if (result.object) *assembly = *(vm_assembly **)vm_corelib_field_in(result.object, &assembly_handle);
     return true;
 }
@@ -87,7 +97,7 @@ static bool ask_context(vm_corelib_name *resolver, const vm_context *context, co
                         vm_assembly **assembly, base_error *error)
 {
     intptr_t handle = BASE_LOAD_ACQUIRE(&context->managed_handle);
-    return !handle || ask(resolver, (void *)handle, new_assembly_name(name), assembly, error);
+    return !handle || ask(resolver, name, (void *)handle, new_assembly_name(name), assembly, error);
 }
 
 bool vm_ask_load_override(vm_context *context, const vm_assembly_name *name, vm_assembly **assembly,
@@ -111,7 +121,7 @@ bool vm_ask_domain_event(const vm_assembly_name *name, vm_assembly *requester, v
     if (!has_listeners("AssemblyResolve")) return true;
     obj_object *asking = requester ? vm_assembly_object(requester) : NULL;
     if (requester && !asking) return fail_with_exception(error);
-    return ask(&resolve, asking, new_display_name(name), assembly, error);
+    return ask(&resolve, name, asking, new_display_name(name), assembly, error);
 }
 
 /* As in .NET, what a handler throws is dropped. */

@@ -118,6 +118,32 @@ vm_class *vm_corelib_find_class(const char *full_name, base_error *error)
     return class;
 }
 
+static bool has_simple_name(const vm_class *class, const char *name)
+{
+    if (class->kind != VM_CLASS_POINTER) return strcmp(class->name, name) == 0;
+    size_t length = strlen(class->element->name);
+    return strncmp(class->element->name, name, length) == 0 && strcmp(name + length, "*") == 0;
+}
+
+/* The order of overloads changes from one build of CoreLib to the next, so a name must fit only one. */
+static vm_method *find_only_method(vm_class *class, const vm_corelib_name *name, base_error *error)
+{
+    vm_method *found = NULL;
+    uint32_t count = 0;
+    for (uint32_t i = VM_NO_METHOD; (i = vm_class_next_method_named(class, name->member, i)) != VM_NO_METHOD;) {
+        vm_method *method = vm_class_method_at(class, i, error);
+        const vm_signature *signature = method ? vm_method_signature(method, error) : NULL;
+        if (!signature) return NULL;
+        if (name->parameter_count >= 0 && signature->count != name->parameter_count) continue;
+        if (name->first_parameter && !has_simple_name(signature->parameters[0], name->first_parameter)) continue;
+        found = method;
+        count++;
+    }
+    if (count == 1) return found;
+    base_fail(error, BASE_ERROR_MISSING_METHOD, "This CoreLib has %u methods %s::%s, where Graft expects one.", count, name->class_name, name->member);
+    return NULL;
+}
+
 typedef enum member_kind {
     MEMBER_CLASS,
     MEMBER_METHOD,
@@ -129,8 +155,7 @@ static BASE_NOINLINE void *find_slowly(vm_corelib_name *name, member_kind kind)
     base_error error;
     vm_class *class = vm_corelib_find_class(name->class_name, &error);
     void *found = class && vm_class_load(class, &error) ? class : NULL;
-    if (found && kind == MEMBER_METHOD)
-        found = vm_class_find_method(class, name->member, name->parameter_count, &error);
+    if (found && kind == MEMBER_METHOD) found = find_only_method(class, name, &error);
     if (found && kind == MEMBER_FIELD) found = vm_class_find_field(class, name->member, &error);
     if (!found) vm_throw_error(&error);
     return vm_publish((void *)&name->found, found);

@@ -20,26 +20,19 @@ extern vm_known_classes vm_known;
  *     static vm_corelib_name start = VM_CORELIB_METHOD("System.Threading.Thread", "StartCallback", 0);
  *     vm_method *method = vm_corelib_method(&start);
  *
- * Each loads the class, and throws if this CoreLib has no such member. */
+ * Each loads the class, and throws if this CoreLib has no such member, or several. */
 typedef struct vm_corelib_name {
     const char *class_name; /* Nested types follow a '+'. */
     const char *member;
     int parameter_count; /* -1 for any. */
+    const char *first_parameter; /* The simple name of its type, as "String" or "Char*"; NULL for any. */
     void *found;
 } vm_corelib_name;
 
-#define VM_CORELIB_CLASS(class_name) \
-    {                                \
-        class_name, NULL, 0, NULL    \
-    }
-#define VM_CORELIB_FIELD(class_name, field) \
-    {                                       \
-        class_name, field, 0, NULL          \
-    }
-#define VM_CORELIB_METHOD(class_name, method, parameter_count) \
-    {                                                          \
-        class_name, method, parameter_count, NULL              \
-    }
+#define VM_CORELIB_CLASS(class_name) VM_CORELIB_OVERLOAD(class_name, NULL, 0, NULL)
+#define VM_CORELIB_FIELD(class_name, field) VM_CORELIB_OVERLOAD(class_name, field, 0, NULL)
+#define VM_CORELIB_METHOD(class_name, method, parameter_count) VM_CORELIB_OVERLOAD(class_name, method, parameter_count, NULL)
+#define VM_CORELIB_OVERLOAD(class_name, method, parameter_count, first_parameter) {class_name, method, parameter_count, first_parameter, NULL}
 
 vm_class *vm_corelib_class(vm_corelib_name *name);
 vm_method *vm_corelib_method(vm_corelib_name *name);

@@ -38,7 +38,7 @@ static vm_class *class_named(importer *self, meta_blob name)
 {
     static vm_corelib_name get_assembly = VM_CORELIB_METHOD("System.RuntimeType", "get_Assembly", 0);
     static vm_corelib_name get_type =
-        VM_CORELIB_METHOD("System.Reflection.TypeNameResolver", "GetTypeHelper", 5);
+        VM_CORELIB_OVERLOAD("System.Reflection.TypeNameResolver", "GetTypeHelper", 5, "Char*");
     if (vm_thread_current()->forbids_managed_code)
         import_fail(self, BASE_ERROR_INVALID_OPERATION, "finding an UnsafeAccessorType runs managed code");
     uint16_t *units = BASE_NEW_ARRAY(self->arena, uint16_t, (size_t)name.size + 1);
