@@ -49,7 +49,8 @@ static obj_object *new_display_name(const vm_assembly_name *name)
 
 static obj_object *new_assembly_name(const vm_assembly_name *name)
 {
-    static vm_corelib_name from_string = VM_CORELIB_OVERLOAD("System.Reflection.AssemblyName", ".ctor", 1, "String");
+    static vm_corelib_name from_string =
+        VM_CORELIB_OVERLOAD("System.Reflection.AssemblyName", ".ctor", 1, "String");
     vm_method *constructor = vm_corelib_method(&from_string);
     vm_slot text = {.object = constructor ? new_display_name(name) : NULL};
     return text.object ? vm_construct(constructor, &text, 1) : NULL;
@@ -74,13 +75,14 @@ static void wrap_exception(const vm_assembly_name *name)
     }
     vm_method *constructor = vm_corelib_method(&wrap);
     vm_slot arguments[] = {{0}, {.object = constructor ? new_display_name(name) : NULL}, {.object = inner}};
-    obj_object *outer = arguments[1].object ? vm_construct(constructor, arguments, BASE_COUNT(arguments)) : NULL;
+    obj_object *outer =
+        arguments[1].object ? vm_construct(constructor, arguments, BASE_COUNT(arguments)) : NULL;
     if (outer) vm_throw(outer);
 }
 
 /* A NULL second argument is one that could not be made. */
-static bool ask(vm_corelib_name *resolver, const vm_assembly_name *name, void *first, obj_object *second, vm_assembly **assembly,
-                base_error *error)
+static bool ask(vm_corelib_name *resolver, const vm_assembly_name *name, void *first, obj_object *second,
+                vm_assembly **assembly, base_error *error)
 {
     vm_method *method = second && vm_corelib_field(&assembly_handle) ? vm_corelib_method(resolver) : NULL;
     vm_slot arguments[] = {{.pointer = first}, {.object = second}};

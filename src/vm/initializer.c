@@ -77,7 +77,8 @@ static outcome claim_or_wait(claim *mine)
  * nothing about the class, so that stays pending, and the constructor is tried again at the next use. */
 static obj_object *make_failure(vm_class *class)
 {
-    static vm_corelib_name create = VM_CORELIB_OVERLOAD("System.TypeInitializationException", ".ctor", 2, "String");
+    static vm_corelib_name create =
+        VM_CORELIB_OVERLOAD("System.TypeInitializationException", ".ctor", 2, "String");
     if (vm_exception_is_stack_overflow(vm_thread_current()->exception)) return NULL;
     obj_object *inner = vm_exception_take();
     base_text text = {0};

@@ -130,17 +130,21 @@ static vm_method *find_only_method(vm_class *class, const vm_corelib_name *name,
 {
     vm_method *found = NULL;
     uint32_t count = 0;
-    for (uint32_t i = VM_NO_METHOD; (i = vm_class_next_method_named(class, name->member, i)) != VM_NO_METHOD;) {
+    for (uint32_t i = VM_NO_METHOD;
+         (i = vm_class_next_method_named(class, name->member, i)) != VM_NO_METHOD;) {
         vm_method *method = vm_class_method_at(class, i, error);
         const vm_signature *signature = method ? vm_method_signature(method, error) : NULL;
         if (!signature) return NULL;
         if (name->parameter_count >= 0 && signature->count != name->parameter_count) continue;
-        if (name->first_parameter && !has_simple_name(signature->parameters[0], name->first_parameter)) continue;
+        if (name->first_parameter && !has_simple_name(signature->parameters[0], name->first_parameter))
+            continue;
         found = method;
         count++;
     }
     if (count == 1) return found;
-    base_fail(error, BASE_ERROR_MISSING_METHOD, "This CoreLib has %u methods %s::%s, where Graft expects one.", count, name->class_name, name->member);
+    base_fail(error, BASE_ERROR_MISSING_METHOD,
+              "This CoreLib has %u methods %s::%s, where Graft expects one.", count, name->class_name,
+              name->member);
     return NULL;
 }
 

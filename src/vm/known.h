@@ -24,15 +24,19 @@ extern vm_known_classes vm_known;
 typedef struct vm_corelib_name {
     const char *class_name; /* Nested types follow a '+'. */
     const char *member;
-    int parameter_count; /* -1 for any. */
+    int parameter_count;         /* -1 for any. */
     const char *first_parameter; /* The simple name of its type, as "String" or "Char*"; NULL for any. */
     void *found;
 } vm_corelib_name;
 
 #define VM_CORELIB_CLASS(class_name) VM_CORELIB_OVERLOAD(class_name, NULL, 0, NULL)
 #define VM_CORELIB_FIELD(class_name, field) VM_CORELIB_OVERLOAD(class_name, field, 0, NULL)
-#define VM_CORELIB_METHOD(class_name, method, parameter_count) VM_CORELIB_OVERLOAD(class_name, method, parameter_count, NULL)
-#define VM_CORELIB_OVERLOAD(class_name, method, parameter_count, first_parameter) {class_name, method, parameter_count, first_parameter, NULL}
+#define VM_CORELIB_METHOD(class_name, method, parameter_count) \
+    VM_CORELIB_OVERLOAD(class_name, method, parameter_count, NULL)
+#define VM_CORELIB_OVERLOAD(class_name, method, parameter_count, first_parameter) \
+    {                                                                             \
+        class_name, method, parameter_count, first_parameter, NULL                \
+    }
 
 vm_class *vm_corelib_class(vm_corelib_name *name);
 vm_method *vm_corelib_method(vm_corelib_name *name);
