@@ -4,6 +4,13 @@
 
 #include "base/error.h"
 
+/* As .NET's runtime identifiers name it. */
+#if defined(__x86_64__)
+#define BASE_ARCHITECTURE "x64"
+#elif defined(__aarch64__)
+#define BASE_ARCHITECTURE "arm64"
+#endif
+
 /* Monotonic, from an arbitrary start. */
 uint64_t base_time_nanoseconds(void);
 
