@@ -1,5 +1,6 @@
-/* An app's folder, as `dotnet build` or `dotnet publish` leaves it: APP.runtimeconfig.json has the settings and
- * frameworks, and APP.deps.json says which files under runtimes/ are for which platform. Both are optional. */
+/* An app's folder, as `dotnet build` or `dotnet publish` leaves it: APP.runtimeconfig.json has the settings
+ * and frameworks, and APP.deps.json says which files under runtimes/ are for which platform. Both are
+ * optional. */
 #include "cli.h"
 #include "json.h"
 
@@ -17,8 +18,8 @@ enum {
 };
 
 /* The runtime identifiers whose files will do here, the best first. */
-static const char *const platforms[] = {"linux-" BASE_ARCHITECTURE, "linux", "unix-" BASE_ARCHITECTURE, "unix",
-                                        "any"};
+static const char *const platforms[] = {"linux-" BASE_ARCHITECTURE, "linux", "unix-" BASE_ARCHITECTURE,
+                                        "unix", "any"};
 
 typedef struct app_folder {
     base_arena arena;
@@ -55,7 +56,8 @@ static bool read_optional(const char *path, json_object **root)
 static bool add_path(app_folder *app, graft_path_kind kind, const char *path)
 {
     graft_error error;
-    return graft_runtime_add_path(app->runtime, kind, path, &error) == GRAFT_OK || !cli_fail("%s", error.message);
+    return graft_runtime_add_path(app->runtime, kind, path, &error) == GRAFT_OK ||
+           !cli_fail("%s", error.message);
 }
 
 /* ---- runtimeconfig.json ---- */
@@ -69,7 +71,8 @@ static void collect_properties(app_folder *app, graft_options *options)
 {
     BASE_VECTOR(graft_property) properties = {0};
     if (app->dependencies)
-        BASE_PUSH(&app->arena, properties, (graft_property){"APP_CONTEXT_DEPS_FILES", app->dependencies_path});
+        BASE_PUSH(&app->arena, properties,
+                  (graft_property){"APP_CONTEXT_DEPS_FILES", app->dependencies_path});
     json_object *settings = runtime_option(app, "configProperties", json_type_object);
     CLI_JSON_EACH(setting, settings) {
         const char *value = setting.val ? json_object_get_string(setting.val) : "null";
@@ -83,8 +86,8 @@ static void collect_properties(app_folder *app, graft_options *options)
 
 static void limit_heap(const app_folder *app)
 {
-    json_object *limit =
-        json_object_object_get(runtime_option(app, "configProperties", json_type_object), "System.GC.HeapHardLimit");
+    json_object *limit = json_object_object_get(runtime_option(app, "configProperties", json_type_object),
+                                                "System.GC.HeapHardLimit");
     if (limit) graft_gc_set_limit(app->runtime, strtoull(json_object_get_string(limit), NULL, 0));
 }
 
@@ -95,12 +98,13 @@ static bool add_framework(app_folder *app, json_object *reference)
     const char *name = cli_json_string(reference, "name");
     const char *version = cli_json_string(reference, "version");
     if (strtol(version, NULL, 10) > FRAMEWORK_MAJOR_VERSION)
-        return !cli_fail("%s asks for %s %s, but Graft runs .NET %d. Build the app for net%d.0.", app->config_path,
-                         name, version, FRAMEWORK_MAJOR_VERSION, FRAMEWORK_MAJOR_VERSION);
+        return !cli_fail("%s asks for %s %s, but Graft runs .NET %d. Build the app for net%d.0.",
+                         app->config_path, name, version, FRAMEWORK_MAJOR_VERSION, FRAMEWORK_MAJOR_VERSION);
     if (!*name || strcmp(name, CORE_FRAMEWORK) == 0) return true;
 
     const char *core = graft_runtime_framework_directory(app->runtime);
-    const char *directory = base_arena_printf(&app->arena, "%s/../../%s/%s", core, name, base_path_name(core));
+    const char *directory =
+        base_arena_printf(&app->arena, "%s/../../%s/%s", core, name, base_path_name(core));
     if (base_directory_exists(directory)) return add_path(app, GRAFT_PATH_ASSEMBLY_DIRECTORY, directory);
     return !cli_fail("%s needs the framework %s. Install its version %s.", app->config_path, name,
                      base_path_name(core));
@@ -144,9 +148,10 @@ static bool add_best_assets(app_folder *app, json_object *assets, const char *ty
 
 static bool add_dependencies(app_folder *app)
 {
-    const char *target = cli_json_string(cli_json_member(app->dependencies, "runtimeTarget", json_type_object), "name");
-    json_object *packages =
-        cli_json_member(cli_json_member(app->dependencies, "targets", json_type_object), target, json_type_object);
+    const char *target =
+        cli_json_string(cli_json_member(app->dependencies, "runtimeTarget", json_type_object), "name");
+    json_object *packages = cli_json_member(cli_json_member(app->dependencies, "targets", json_type_object),
+                                            target, json_type_object);
     CLI_JSON_EACH(package, packages) {
         json_object *assets = cli_json_member(package.val, "runtimeTargets", json_type_object);
         if (!add_best_assets(app, assets, "runtime") || !add_best_assets(app, assets, "native")) return false;
@@ -181,7 +186,8 @@ static graft_assembly *open_folder(app_folder *app, const char *path, graft_opti
     app->directory = options.base_directory = keep(app, base_path_directory(app->path));
     app->config_path = companion_path(app, ".runtimeconfig.json");
     app->dependencies_path = companion_path(app, ".deps.json");
-    if (!read_optional(app->config_path, &app->config) || !read_optional(app->dependencies_path, &app->dependencies))
+    if (!read_optional(app->config_path, &app->config) ||
+        !read_optional(app->dependencies_path, &app->dependencies))
         return NULL;
     collect_properties(app, &options);
 
@@ -192,7 +198,8 @@ static graft_assembly *open_folder(app_folder *app, const char *path, graft_opti
         if (!add_frameworks(app) || !(app->dependencies ? add_dependencies(app) : add_native_folders(app)))
             return NULL;
     }
-    graft_assembly *assembly = app->runtime ? graft_assembly_load_file(app->runtime, app->path, &error) : NULL;
+    graft_assembly *assembly =
+        app->runtime ? graft_assembly_load_file(app->runtime, app->path, &error) : NULL;
     if (!assembly) cli_fail("%s", error.message);
     return assembly;
 }

@@ -59,7 +59,8 @@ static bool resolve_references(vm_method *method, base_arena *arena, base_error 
     for (uint32_t offset = 0; offset < body.il.code_size; offset = instruction.end) {
         if (!il_decode(&body.il, offset, &instruction))
             return base_fail(error, BASE_ERROR_INVALID_PROGRAM, "IL_%04x is not an instruction", offset);
-        if (instruction.opcode->operand == IL_OPERAND_TOKEN && !resolve_operand(&body, &instruction, arena, error))
+        if (instruction.opcode->operand == IL_OPERAND_TOKEN &&
+            !resolve_operand(&body, &instruction, arena, error))
             return base_error_add_context(error, "IL_%04x", offset);
     }
     return true;
@@ -69,7 +70,8 @@ static bool check_body(ir_function *function, void *context, base_error *error)
 {
     (void)context;
     if (!resolve_references(function->method, function->arena, error)) return false;
-    return vm_method_is_open(function->method) || (ir_import(function, NULL, error) && ir_verify(function, error));
+    return vm_method_is_open(function->method) ||
+           (ir_import(function, NULL, error) && ir_verify(function, error));
 }
 
 static bool check_method(vm_method *method, base_error *error)
@@ -171,7 +173,8 @@ static int run(int count, char **words)
     checker check = {.path = words[0], .assembly = (vm_assembly *)app.assembly};
     check_references(&check);
     if (!check.faults) check_classes(&check);
-    if (check.faults > MOST_FAULTS_SHOWN) cli_fail("%s: and %u more faults", check.path, check.faults - MOST_FAULTS_SHOWN);
+    if (check.faults > MOST_FAULTS_SHOWN)
+        cli_fail("%s: and %u more faults", check.path, check.faults - MOST_FAULTS_SHOWN);
     if (check.faults) return CLI_FAILURE;
     printf("%s: no faults in %u types and %u methods\n", check.path, vm_assembly_class_count(check.assembly),
            check.methods);

@@ -52,7 +52,8 @@ static bool print_fields(base_text *text, const vm_class *class, base_error *err
         for (uint32_t i = 0; i < vm_class_field_count(owner) && is_well; i++) {
             vm_field *field = vm_class_field_at(owner, i);
             if (field->kind != VM_FIELD_INSTANCE) continue;
-            is_well = vm_field_type(field, error) && (BASE_PUSH(NULL, fields, field) || base_fail_out_of_memory(error));
+            is_well = vm_field_type(field, error) &&
+                      (BASE_PUSH(NULL, fields, field) || base_fail_out_of_memory(error));
         }
     }
     if (fields.count) {
@@ -89,7 +90,8 @@ static bool print_layout(base_text *text, vm_class *class, base_error *error)
         base_text_printf(text, "  %s %u bytes with its %d-byte header, allocation kind: %s\n",
                          is_struct ? "boxed" : "size", class->gc.size, OBJ_HEADER_SIZE, kind);
     else if (!is_struct)
-        base_text_printf(text, "  size %u bytes and its elements, allocation kind: %s\n", class->base_size, kind);
+        base_text_printf(text, "  size %u bytes and its elements, allocation kind: %s\n", class->base_size,
+                         kind);
     return print_fields(text, class, error);
 }
 
@@ -115,7 +117,8 @@ static bool print_heading(base_text *text, vm_method *method, base_error *error)
 {
     const vm_signature *signature = vm_method_signature(method, error);
     if (!signature) return false;
-    base_text_printf(text, "method %s %s(", vm_class_name(signature->result).text, vm_method_name(method).text);
+    base_text_printf(text, "method %s %s(", vm_class_name(signature->result).text,
+                     vm_method_name(method).text);
     for (uint32_t i = 0; i < signature->count; i++)
         base_text_printf(text, "%s%s", i ? ", " : "", vm_class_name(signature->parameters[i]).text);
     base_text_append(text, ")\n");
@@ -135,7 +138,10 @@ static bool print_method(ir_function *function, void *context, base_error *error
         il_print(text, body.scope.module->image, &body.il);
     }
     if (method->kind == VM_METHOD_ABSTRACT || vm_method_is_open(method)) {
-        base_text_printf(text, "\n%s\n", method->kind == VM_METHOD_ABSTRACT ? "It is abstract." : "It is generic: only its instances are compiled.");
+        base_text_printf(text, "\n%s\n",
+                         method->kind == VM_METHOD_ABSTRACT
+                             ? "It is abstract."
+                             : "It is generic: only its instances are compiled.");
         return true;
     }
 
@@ -223,7 +229,8 @@ static void dump_name(dumper *dump, graft_assembly *assembly, char *name)
 static bool read_optimizer_options(dumper *dump, const char *tier, const char *shown, const char *disabled)
 {
     base_error error;
-    if (strcmp(tier, "0") != 0 && strcmp(tier, "1") != 0) return !cli_fail_usage(&cli_dump_command, "--tier is 0 or 1");
+    if (strcmp(tier, "0") != 0 && strcmp(tier, "1") != 0)
+        return !cli_fail_usage(&cli_dump_command, "--tier is 0 or 1");
     if ((shown && !opt_parse_passes(shown, &dump->optimizer.dumped, &error)) ||
         (disabled && !opt_parse_passes(disabled, &dump->optimizer.disabled, &error)))
         return !cli_fail_usage(&cli_dump_command, "%s", error.message);
@@ -255,7 +262,8 @@ static int run(int count, char **words)
         char *name = base_copy_string(words[1]);
         if (name) dump_name(&dump, app.assembly, name);
         base_free(name);
-        if (!dump.matches && !dump.status) dump.status = cli_fail("%s has no type or method %s", words[0], words[1]);
+        if (!dump.matches && !dump.status)
+            dump.status = cli_fail("%s has no type or method %s", words[0], words[1]);
     }
     base_text_free(&dump.text);
     return dump.status;

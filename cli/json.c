@@ -18,7 +18,8 @@ static unsigned line_at(const char *text, size_t offset)
 static json_object *parse(const char *path, const char *text, size_t size, base_error *error)
 {
     if (memchr(text, 0, size)) {
-        base_fail(error, BASE_ERROR_ARGUMENT, "%s is not UTF-8 text; if it is UTF-16, save it as UTF-8", path);
+        base_fail(error, BASE_ERROR_ARGUMENT, "%s is not UTF-8 text; if it is UTF-16, save it as UTF-8",
+                  path);
         return NULL;
     }
     if (strncmp(text, UTF8_MARK, strlen(UTF8_MARK)) == 0) text += strlen(UTF8_MARK);

@@ -104,7 +104,8 @@ typedef struct graft_options {
     /* An exception has escaped from Main, a managed thread, a finalizer or a callback from C. The handle is
      * lent for the call. If this returns, that thread unwinds and the rest go on. By default it is logged. */
     void (*on_unhandled_exception)(void *user_data, graft_object *exception);
-    /* Managed code has called Environment.Exit or FailFast. If this returns, that call throws. */
+    /* Managed code has called Environment.Exit, which has raised ProcessExit, or FailFast. If this
+     * returns, that call throws OperationCanceledException. */
     void (*on_exit)(void *user_data, int status);
 } graft_options;
 

@@ -72,14 +72,16 @@ static void measure(const char *name, int (*loop)(void))
         if (elapsed < best) best = elapsed;
     }
     graft_gc_get_statistics(runtime, &after, sizeof after);
-    printf("%f %f %s\n", best / CALLS, (double)(after.allocated_bytes - before.allocated_bytes) / RUNS / CALLS, name);
+    printf("%f %f %s\n", best / CALLS,
+           (double)(after.allocated_bytes - before.allocated_bytes) / RUNS / CALLS, name);
 }
 
 int main(int count, char **words)
 {
     require(count == 2 && (runtime = graft_runtime_create(NULL, &error)));
     require(!graft_function_register(runtime, "host_add", (graft_function)host_add, &error));
-    graft_type *type = graft_type_find(graft_assembly_load_file(runtime, words[1], &error), "Crossing", &error);
+    graft_type *type =
+        graft_type_find(graft_assembly_load_file(runtime, words[1], &error), "Crossing", &error);
     add = graft_method_find(type, "Add", &error);
     call_host = graft_method_find(type, "CallHost", &error);
     graft_value pointer;

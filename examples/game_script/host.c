@@ -1,4 +1,5 @@
-/* A tiny engine. It loads a C# script from bytes and calls it every frame, and the script calls back to draw. */
+/* A tiny engine. It loads a C# script from bytes and calls it every frame, and the script calls back to draw.
+ */
 #include <graft.h>
 
 #include <stdio.h>

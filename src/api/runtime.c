@@ -66,8 +66,10 @@ static void assembly_loaded(vm_assembly *assembly)
 
 static void unhandled_exception(obj_object *exception)
 {
-    /* After a refused exit, the exception is only how the thread unwinds. */
-    if (BASE_LOAD_ACQUIRE(&api_runtime.exit_was_requested)) return;
+    /* After a refused exit, this exception is only how the thread unwinds. */
+    static vm_corelib_name canceled = VM_CORELIB_CLASS("System.OperationCanceledException");
+    if (BASE_LOAD_ACQUIRE(&api_runtime.exit_was_requested) && exception->class == vm_corelib_class(&canceled))
+        return;
     const graft_options *options = host();
     if (options->on_unhandled_exception) {
         options->on_unhandled_exception(options->user_data, (graft_object *)&exception);

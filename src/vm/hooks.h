@@ -24,7 +24,7 @@ typedef struct vm_hook_table {
     /* Zeroes the dead slots of this thread's frames, so that a collection the program asks for is exact. */
     void (*scrub_stack)(vm_thread *thread);
 
-    /* Builds the body of a P/Invoke, a VM_METHOD_OPEN_NATIVE or a VM_METHOD_REVERSE in an empty function. */
+    /* Fills an empty function for a P/Invoke, a VM_METHOD_OPEN_NATIVE or one of the host's internal calls. */
     bool (*build_marshalling)(ir_function *function, base_error *error);
     /* A method that calls a C function with this signature. Its extra first parameter is the function. */
     vm_method *(*native_call)(vm_module *module, const vm_signature *signature, base_error *error);

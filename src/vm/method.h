@@ -36,7 +36,6 @@ typedef enum vm_method_kind {
     VM_METHOD_OPEN_STATIC,  /* Over Invoke: drops `this`, and calls the method in _methodPtrAux. */
     VM_METHOD_OPEN_VIRTUAL, /* The same, but dispatches that method on the first argument. */
     VM_METHOD_OPEN_NATIVE,  /* The same, but marshals a call to the C function in _methodPtrAux. */
-    VM_METHOD_REVERSE,      /* Over Invoke or a static method: takes C's arguments, marshals and calls it. */
 } vm_method_kind;
 
 enum {

@@ -1,0 +1,4 @@
+int identity(int value)
+{
+    return value;
+}
