@@ -3,6 +3,11 @@
 #include "compiler/importer/importer.h"
 #include "vm/hooks.h"
 
+/* Only IL that widens a value on the stack as it loops needs more than one. */
+enum {
+    MAX_ATTEMPTS = 8
+};
+
 bool ir_import_register(base_error *error)
 {
     return vm_routines_register(ir_support_routines, error) && import_register_intrinsics(error);
@@ -18,6 +23,13 @@ static void import_marshalled(importer *self)
     import_initialize_owner(self);
 }
 
+static void import_body(importer *self)
+{
+    self->builder = ir_builder_start(self->function);
+    import_declare_arguments(self);
+    if (!import_try_stub(self)) import_il(self);
+}
+
 static BASE_NOINLINE bool run(importer *self)
 {
     if (setjmp(self->on_failure)) return false;
@@ -25,9 +37,15 @@ static BASE_NOINLINE bool run(importer *self)
         import_marshalled(self);
         return true;
     }
-    self->builder = ir_builder_start(self->function);
-    import_declare_arguments(self);
-    if (!import_try_stub(self)) import_il(self);
+    ir_function empty = *self->function;
+    importer start = *self;
+    for (unsigned attempt = 1; import_body(self), self->widenings != start.widenings; attempt++) {
+        if (attempt == MAX_ATTEMPTS)
+            import_reject(self, "the types on the stack keep changing around a loop");
+        start.widenings = self->widenings;
+        *self = start;
+        *self->function = empty;
+    }
     return true;
 }
 

@@ -5,7 +5,9 @@
 #include "vm/delegate.h"
 #include "vm/dispatch.h"
 #include "vm/exception.h"
+#include "vm/field.h"
 #include "vm/hooks.h"
+#include "vm/known.h"
 #include "vm/monitor.h"
 
 #include <math.h>
@@ -140,6 +142,16 @@ static void enter_monitor(obj_object *object)
     vm_monitor_enter(object, -1);
 }
 
+static obj_object *thrown_object(obj_object *exception)
+{
+    static vm_corelib_name wrapped =
+        VM_CORELIB_FIELD("System.Runtime.CompilerServices.RuntimeWrappedException", "_wrappedException");
+    const vm_field *field = vm_corelib_field(&wrapped);
+    return field && exception->class == field->owner
+               ? *(obj_object **)vm_corelib_field_in(exception, &wrapped)
+               : exception;
+}
+
 static uintptr_t accessor_argument(const vm_method *accessor, int32_t of_method, uint32_t position)
 {
     const vm_class_list *arguments = of_method ? accessor->arguments : accessor->owner->arguments;
@@ -175,6 +187,7 @@ const vm_routine ir_support_routines[IR_SUPPORT_COUNT + 1] = {
     SUPPORT(INITIALIZE_ARRAY, initialize_array),
     SUPPORT(ENTER_MONITOR, enter_monitor),
     SUPPORT(EXIT_MONITOR, vm_monitor_exit),
+    SUPPORT(THROWN_OBJECT, thrown_object),
     MATHEMATICS(ROUND_R4, rintf),
     MATHEMATICS(ROUND_R8, rint),
     MATHEMATICS(TRUNCATE_R4, truncf),

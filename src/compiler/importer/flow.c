@@ -76,6 +76,11 @@ static ir_block *link_to_imported(importer *self, import_block *target, const im
         import_item item = stack[i];
         ir_value *variable = target->stack_variables[i], *value = import_compute(self, &item);
         require_merge(self, variable, value);
+        if (ir_value_size(value) > ir_value_size(variable)) {
+            import_widening *widening = BASE_NEW(self->arena, import_widening);
+            *widening = (import_widening){self->widenings, target->start, i};
+            self->widenings = widening;
+        }
         value = converted_for(self, variable, value);
         values[i] = value == variable || !ir_is_variable(value) ? value : import_copy(self, value);
     }
@@ -219,6 +224,15 @@ static vm_class *common_class(const import_block *block, ir_type type)
     return are_alike ? first->class : NULL;
 }
 
+static bool is_widened(importer *self, const import_block *block, uint32_t slot)
+{
+    for (const import_widening *widening = self->widenings; widening; widening = widening->next) {
+        if (widening->offset == block->start && widening->slot == slot) return true;
+        import_spend(self, 1);
+    }
+    return false;
+}
+
 static import_item merge(importer *self, import_block *block, uint32_t slot, bool is_complete)
 {
     const ir_value *widest = NULL;
@@ -232,6 +246,7 @@ static import_item merge(importer *self, import_block *block, uint32_t slot, boo
         not_null &= edge->merging.not_null;
     }
     ir_type type = (ir_type)widest->type;
+    if (is_widened(self, block, slot)) type = type == IR_I4 ? IR_I8 : type == IR_R4 ? IR_R8 : type;
     vm_class *class = type == IR_STRUCT ? widest->class : is_complete ? common_class(block, type) : NULL;
     ir_value *variable = ir_variable_new(self->builder.function, type, class);
     for (import_edge *edge = block->edges; edge; edge = edge->next) {

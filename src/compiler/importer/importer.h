@@ -54,6 +54,13 @@ typedef struct import_variable {
     bool pinned;
 } import_variable;
 
+/* A place on the stack at a loop's start, which turned out to need 64 bits. */
+typedef struct import_widening {
+    struct import_widening *next;
+    uint32_t offset;
+    uint32_t slot;
+} import_widening;
+
 typedef struct importer {
     ir_function *function; /* The method's. The builder's may be one of its filters. */
     vm_method *method;
@@ -77,6 +84,8 @@ typedef struct importer {
     uint32_t first_pending; /* None is pending before this one. */
     int64_t budget;         /* For the work that is not linear in the method's size by nature. */
     ir_value *monitor;      /* What a synchronized method locks. */
+
+    import_widening *widenings; /* If the list grows, the method is imported again. */
 
     import_block *block;
     uint32_t visit;        /* Rises with each block. */

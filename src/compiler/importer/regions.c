@@ -1,6 +1,8 @@
 /* Exception clauses, as the regions and the ordinary control flow that ir.h describes. */
 #include "compiler/importer/flow.h"
 
+#include "metadata/attribute.h"
+
 /* Up to this many ways out of a finally are tested one by one. */
 enum {
     MAX_TESTED_CONTINUATIONS = 3
@@ -28,6 +30,23 @@ static void enter_code(importer *self, uint32_t offset, ir_value *exception)
     ir_emit_jump(&self->builder, import_link(self, self->block_at[offset], stack, exception != NULL));
 }
 
+/* Unless its assembly says otherwise, as C#'s do, code that catches anything sees the very object thrown. */
+static ir_value *as_thrown(importer *self, ir_value *exception)
+{
+    if (meta_has_attribute(self->body.scope.module->image, META_ASSEMBLY_TOKEN,
+                           "System.Runtime.CompilerServices", "RuntimeCompatibilityAttribute"))
+        return exception;
+    return IMPORT_SUPPORT(self, THROWN_OBJECT, vm_known.object, exception);
+}
+
+static vm_class *caught_class(importer *self, meta_token token)
+{
+    vm_class *class = import_resolved(self, vm_resolve_class(&self->body.scope, token, self->error));
+    if (class->kind >= VM_CLASS_POINTER && class->kind != VM_CLASS_PLACEHOLDER)
+        import_reject(self, "a %s cannot be caught", vm_class_name(class).text);
+    return import_use_class(self, class);
+}
+
 static void open_filter(importer *self, import_clause *clause, ir_region *region)
 {
     ir_function *filter = region->filter = clause->filter = ir_function_new(self->arena, self->method);
@@ -41,7 +60,7 @@ static void open_filter(importer *self, import_clause *clause, ir_region *region
     clause->filter_scope.is_open = true;
     self->builder = ir_builder_start(filter);
     self->builder.block->site.il_offset = self->builder.site.il_offset = clause->il.filter_offset;
-    enter_code(self, clause->il.filter_offset, exception);
+    enter_code(self, clause->il.filter_offset, as_thrown(self, exception));
 }
 
 static ir_region *open_clause(importer *self, import_clause *clause, ir_region *outer)
@@ -54,16 +73,16 @@ static ir_region *open_clause(importer *self, import_clause *clause, ir_region *
     if (il->kind == META_CLAUSE_FINALLY || il->kind == META_CLAUSE_FAULT)
         clause->selector = import_temporary(self, vm_known.int64);
     start_handler(self, region, clause->exception, clause->selector);
-    enter_code(self, il->handler_offset, clause->selector ? NULL : clause->exception);
-
-    if (il->kind == META_CLAUSE_CATCH) {
+    if (clause->selector) {
+        enter_code(self, il->handler_offset, NULL);
+    } else if (il->kind == META_CLAUSE_CATCH) {
         region->kind = IR_REGION_CATCH;
-        region->class = import_use_class(
-            self, import_resolved(self, vm_resolve_class(&self->body.scope, il->catch_type, self->error)));
-        if (region->class->kind >= VM_CLASS_POINTER && region->class->kind != VM_CLASS_PLACEHOLDER)
-            import_reject(self, "a %s cannot be caught", vm_class_name(region->class).text);
-    } else if (il->kind == META_CLAUSE_FILTER) {
+        region->class = caught_class(self, il->catch_type);
+        enter_code(self, il->handler_offset,
+                   region->class == vm_known.object ? as_thrown(self, clause->exception) : clause->exception);
+    } else {
         region->kind = IR_REGION_FILTER;
+        enter_code(self, il->handler_offset, as_thrown(self, clause->exception));
         open_filter(self, clause, region);
     }
     return region;

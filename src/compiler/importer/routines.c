@@ -52,15 +52,10 @@ static void call(importer *self, vm_method *method, const vm_routine *routine)
     vm_class *class = import_use_class(self, signature->result);
     ir_value *result = class->storage == VM_STORAGE_STRUCT ? import_zero(self, class) : NULL;
     ir_value **values = BASE_NEW_ARRAY(self->arena, ir_value *, arguments.count + 1);
-    uint32_t count = 0, floats = 0;
+    uint32_t count = 0;
     if (result && !fits_a_word(class)) values[count++] = ir_emit_address(&self->builder, result);
-    for (uint32_t i = 0; i < arguments.count; i++) {
+    for (uint32_t i = 0; i < arguments.count; i++)
         values[count++] = lower_argument(self, arguments.values[i]);
-        floats += ir_is_float(arguments.values[i]->type);
-    }
-    if (floats > IR_NATIVE_FLOATS || count - floats > IR_NATIVE_WORDS)
-        import_fail(self, BASE_ERROR_NOT_SUPPORTED, "%s has too many parameters for a routine",
-                    vm_method_name(method).text);
 
     if (!result)
         result = import_call_routine(self, routine, class->storage == VM_STORAGE_VOID ? NULL : class, values,
@@ -73,13 +68,23 @@ static void call(importer *self, vm_method *method, const vm_routine *routine)
     if (result) import_push(self, result);
 }
 
+static bool fits_a_native_call(const vm_signature *signature)
+{
+    uint32_t floats = 0;
+    for (uint32_t i = 0; i < signature->count; i++)
+        floats += ir_is_float(ir_type_of(signature->parameters[i]));
+    uint32_t hidden = signature->has_this + (signature->result->storage == VM_STORAGE_STRUCT);
+    return floats <= IR_NATIVE_FLOATS && hidden + signature->count - floats <= IR_NATIVE_WORDS;
+}
+
 bool import_try_routine(importer *self, vm_method *method)
 {
     const vm_routine *routine = vm_method_routine(method);
     if (!routine) return false;
-    if (routine->function)
+    if (routine->function && fits_a_native_call(import_signature(self, method)))
         call(self, method, routine);
     else
-        import_refuse_call(self, method, BASE_ERROR_PLATFORM_NOT_SUPPORTED, routine->refusal);
+        import_refuse_call(self, method, BASE_ERROR_PLATFORM_NOT_SUPPORTED,
+                           routine->function ? "it has too many parameters" : routine->refusal);
     return true;
 }
