@@ -34,9 +34,27 @@ static int32_t get_slot(vm_method *method)
     return slot_count(slot_parent(root->owner)) + (int32_t)index;
 }
 
-/* NULL for a method that is not virtual, which CoreLib's interface maps then leave out. */
+/* An interface map has the instance methods and then the static ones, so CoreLib is led over the interface
+ * twice. It leaves out each NULL. */
+static int32_t get_interface_map_length(const corelib_type_argument *type)
+{
+    return 2 * slot_count(corelib_class_of(type));
+}
+
+static vm_method *get_interface_map_entry(vm_class *interface, uint32_t position)
+{
+    base_error error;
+    uint32_t count = vm_class_method_count(interface);
+    vm_method *method =
+        corelib_checked_method(vm_class_method_at(interface, position % count, &error), &error);
+    return method && vm_method_is_virtual(method) && vm_method_is_static(method) == (position >= count)
+               ? method
+               : NULL;
+}
+
 static vm_method *get_method_at(vm_class *class, int32_t slot)
 {
+    if (vm_class_is(class, VM_CLASS_INTERFACE)) return get_interface_map_entry(class, (uint32_t)slot);
     if (slot >= slot_count(class)) return NULL;
     vm_class *declarer = class;
     while (slot < slot_count(slot_parent(declarer)))
@@ -51,11 +69,6 @@ static vm_method *get_method_at(vm_class *class, int32_t slot)
 static int32_t get_slot_count(const obj_object *type)
 {
     return slot_count(obj_type_class(type));
-}
-
-static int32_t get_interface_slot_count(const corelib_type_argument *type)
-{
-    return slot_count(corelib_class_of(type));
 }
 
 static void verify_interface_is_implemented(const corelib_type_argument *type,
@@ -88,7 +101,7 @@ const vm_routine corelib_virtual_slot_routines[] = {
     VM_ROUTINE("System.RuntimeTypeHandle::GetNumVirtuals", get_slot_count, VM_ROUTINE_LEAF),
     VM_ROUTINE("RuntimeTypeHandle_GetInterfaceMethodImplementation", get_interface_method_implementation, 0),
     VM_ROUTINE("RuntimeTypeHandle_GetMethodAt", get_method_at, 0),
-    VM_ROUTINE("RuntimeTypeHandle_GetNumVirtualsAndStaticVirtuals", get_interface_slot_count, 0),
+    VM_ROUTINE("RuntimeTypeHandle_GetNumVirtualsAndStaticVirtuals", get_interface_map_length, 0),
     VM_ROUTINE("RuntimeTypeHandle_VerifyInterfaceIsImplemented", verify_interface_is_implemented, 0),
     VM_ROUTINES_END,
 };
