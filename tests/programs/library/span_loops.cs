@@ -84,6 +84,9 @@ static class Program
             if (text.GetHashCode() == text.GetHashCode(StringComparison.OrdinalIgnoreCase)) agreeing++;
         Console.WriteLine($"agreeing hashes: {agreeing}");
 
+        foreach (string text in new[] { "", "@AZ[`az{", "lower", "UPPER", "Straße É ıİ" })
+            Console.WriteLine($"{text.ToUpperInvariant()} {text.ToLowerInvariant()} {ReferenceEquals(text, text.ToLowerInvariant())}");
+
         string made = string.Concat("inter", "ned".AsSpan()), fresh = new('q', 7);
         Console.WriteLine($"{ReferenceEquals(string.Intern(made), "interned")} {string.IsInterned(fresh) is null} " +
                           $"{ReferenceEquals(string.Intern(fresh), fresh)} {ReferenceEquals("", string.Empty)}");
