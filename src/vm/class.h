@@ -117,9 +117,10 @@ struct vm_class {
     vm_class *next_loaded;
     const vm_class_list *interfaces; /* Lazy: use vm_class_interfaces. */
     union {
-        struct { /* Of a definition; both are lazy. */
+        struct { /* Of a definition; all are lazy. */
             const vm_class_list *own_interfaces;
             const struct vm_name_index *method_names;
+            const struct vm_name_index *field_names;
         };
         struct { /* Of a parameter. */
             vm_class *declaring_class;

@@ -138,7 +138,7 @@ vm_method *vm_dispatch(vm_class *class, vm_method *declared, base_error *error)
     if (slot == VM_SLOT_NONE) {
         const vm_dispatch_entry *entry = vm_dispatch_find(class, declared, declared->hash);
         if (entry) method = entry->value;
-    } else if (vm_class_ancestor(class, vm_method_root(declared, NULL)->owner)) {
+    } else if (vm_class_ancestor(class, declared->owner->definition)) {
         method = BASE_LOAD_ACQUIRE(&class->vtable[slot]);
     }
     return method ? method : dispatch_slowly(class, declared, slot, error);

@@ -51,11 +51,9 @@ vm_field *vm_class_field_at(const vm_class *class, uint32_t index)
 vm_field *vm_class_find_field(vm_class *class, const char *name, base_error *error)
 {
     if (!vm_class_load(class, error)) return NULL;
-    for (const vm_class *owner = class; owner; owner = owner->parent) {
-        for (uint32_t i = 0; i < vm_class_field_count(owner); i++) {
-            vm_field *field = vm_class_field_at(owner, i);
-            if (strcmp(field->name, name) == 0) return field;
-        }
+    for (vm_class *owner = class; owner; owner = owner->parent) {
+        uint32_t index = vm_class_next_field_named(owner, name, VM_NO_MEMBER);
+        if (index != VM_NO_MEMBER) return vm_class_field_at(owner, index);
     }
     base_fail(error, BASE_ERROR_MISSING_FIELD, "Field not found: '%s.%s'.", vm_class_name(class).text, name);
     return NULL;

@@ -130,8 +130,8 @@ static vm_method *find_only_method(vm_class *class, const vm_corelib_name *name,
 {
     vm_method *found = NULL;
     uint32_t count = 0;
-    for (uint32_t i = VM_NO_METHOD;
-         (i = vm_class_next_method_named(class, name->member, i)) != VM_NO_METHOD;) {
+    for (uint32_t i = VM_NO_MEMBER;
+         (i = vm_class_next_method_named(class, name->member, i)) != VM_NO_MEMBER;) {
         vm_method *method = vm_class_method_at(class, i, error);
         const vm_signature *signature = method ? vm_method_signature(method, error) : NULL;
         if (!signature) return NULL;

@@ -172,12 +172,13 @@ bool vm_class_test_reference(vm_class *class, bool *is_reference, base_error *er
 bool vm_parameter_test_argument(vm_class *parameter, vm_class *argument, const vm_scope *scope, bool *fits,
                                 base_error *error);
 
-/* ---- Methods ---- */
+/* ---- Members ---- */
 
-#define VM_NO_METHOD UINT32_MAX
+#define VM_NO_MEMBER UINT32_MAX
 
-/* The index of the class's next method of this name, or VM_NO_METHOD. Start with that as `previous`. */
+/* The index of the class's next own member of this name, or VM_NO_MEMBER. Start with that as `previous`. */
 uint32_t vm_class_next_method_named(vm_class *class, const char *name, uint32_t previous);
+uint32_t vm_class_next_field_named(vm_class *class, const char *name, uint32_t previous);
 
 /* Fills in what every method starts with. */
 void vm_method_initialize(vm_method *method, vm_method_kind kind, vm_class *owner, const char *name);

@@ -86,7 +86,8 @@ vm_method *vm_class_method_at(vm_class *class, uint32_t index, base_error *error
         return methods ? &methods[index] : NULL;
     }
     meta_token token = meta_type_methods(class->module->image, class->token).first + index;
-    vm_method *definition = vm_module_method(class->module, token, error);
+    vm_method *definition = BASE_LOAD_ACQUIRE(vm_module_slot(class->module, token));
+    if (!definition) definition = new_definition(class->module, token, class->definition, error);
     if (!definition) return NULL;
     if (definition->owner == class->definition) return vm_method_in_class(definition, class, error);
     meta_fail(class->module->image, token, error, "belongs to two types");

@@ -156,7 +156,7 @@ static bool find_explicit(vm_class *class, const vm_method *root, vm_method **fo
 static bool find_by_name(vm_class *class, const vm_method *root, vm_method **found, base_error *error)
 {
     if (class->kind > VM_CLASS_INSTANCE) return true;
-    for (uint32_t i = VM_NO_METHOD; (i = vm_class_next_method_named(class, root->name, i)) != VM_NO_METHOD;) {
+    for (uint32_t i = VM_NO_MEMBER; (i = vm_class_next_method_named(class, root->name, i)) != VM_NO_MEMBER;) {
         vm_method *candidate = vm_class_method_at(class->definition, i, error);
         if (!candidate) return false;
         if (!vm_method_is_virtual(candidate)) continue;

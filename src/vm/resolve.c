@@ -148,7 +148,7 @@ static vm_method *resolve_array_method(vm_module *module, meta_token token, vm_c
     meta_cursor cursor = meta_cursor_at(meta_signature(module->image, token));
     uint32_t count = meta_read_method_header(&cursor).parameter_count;
     const char *name = meta_name(module->image, token);
-    if (vm_class_next_method_named(array, name, VM_NO_METHOD) != VM_NO_METHOD)
+    if (vm_class_next_method_named(array, name, VM_NO_MEMBER) != VM_NO_MEMBER)
         return vm_class_find_method(array, name, (int)count, error);
     return find_referenced_method(module, token, vm_known.array, error);
 }
@@ -247,9 +247,8 @@ static vm_field *resolve_field_reference(const vm_scope *scope, meta_token token
 
     const char *name = meta_cell_string(module->image, token, META_MEMBERREF_NAME);
     vm_raw_signature wanted = vm_raw_signature_of(module, token, class->definition);
-    for (uint32_t i = 0; i < vm_class_field_count(class); i++) {
+    for (uint32_t i = VM_NO_MEMBER; (i = vm_class_next_field_named(class, name, i)) != VM_NO_MEMBER;) {
         vm_field *field = vm_class_field_at(class, i);
-        if (*field->name != *name || strcmp(field->name, name) != 0) continue;
         vm_raw_signature own = vm_raw_signature_of(field->module, field->token, class->definition);
         bool equal;
         if (!vm_signatures_match(&wanted, &own, NULL, &equal, error)) return NULL;

@@ -1,0 +1,81 @@
+/* Finds a definition's methods and fields by name. A large one gets a hash table when it is first searched.
+ */
+#include "base/hash.h"
+#include "vm/loader.h"
+
+#include <string.h>
+
+enum {
+    LARGEST_UNINDEXED = 32
+};
+
+/* Each chain is in metadata order. */
+typedef struct vm_name_index {
+    uint32_t mask;
+    uint32_t *next; /* By member. */
+    uint32_t first[];
+} vm_name_index;
+
+/* NULL when memory is lacking. */
+static const vm_name_index *new_index(const vm_class *definition, meta_range rows)
+{
+    uint32_t count = meta_range_count(rows);
+    size_t buckets = (size_t)1 << (63 - base_leading_zeros(count));
+    vm_name_index *index =
+        vm_context_allocate(definition->context, sizeof *index + (buckets + count) * sizeof(uint32_t));
+    if (!index) return NULL;
+    index->mask = (uint32_t)buckets - 1;
+    index->next = index->first + buckets;
+    memset(index->first, 0xFF, buckets * sizeof(uint32_t));
+    for (uint32_t i = count; i-- > 0;) {
+        const char *name = meta_name(definition->module->image, rows.first + i);
+        uint32_t *first = &index->first[base_hash_string(name) & index->mask];
+        index->next[i] = *first;
+        *first = i;
+    }
+    return index;
+}
+
+BASE_INLINE uint32_t next_named(vm_class *definition, const vm_name_index **cache, meta_range rows,
+                                meta_column column, const char *name, uint32_t previous)
+{
+    const vm_name_index *index = BASE_LOAD_ACQUIRE(cache);
+    if (!index && meta_range_count(rows) > LARGEST_UNINDEXED)
+        index = vm_publish((void *)cache, new_index(definition, rows));
+    uint32_t i = previous + 1;
+    if (index)
+        i = previous == VM_NO_MEMBER ? index->first[base_hash_string(name) & index->mask]
+                                     : index->next[previous];
+    for (; i < meta_range_count(rows); i = index ? index->next[i] : i + 1) {
+        const char *candidate = meta_cell_string(definition->module->image, rows.first + i, column);
+        if (*candidate == *name && strcmp(candidate, name) == 0) return i;
+    }
+    return VM_NO_MEMBER;
+}
+
+static uint32_t next_array_method_named(vm_class *array, const char *name, uint32_t previous)
+{
+    const vm_method *methods = vm_array_methods(array, NULL);
+    for (uint32_t i = previous + 1; methods && i < vm_array_method_count(array); i++) {
+        if (strcmp(methods[i].name, name) == 0) return i;
+    }
+    return VM_NO_MEMBER;
+}
+
+uint32_t vm_class_next_method_named(vm_class *class, const char *name, uint32_t previous)
+{
+    if (vm_class_is_array(class)) return next_array_method_named(class, name, previous);
+    if (class->kind > VM_CLASS_INSTANCE) return VM_NO_MEMBER;
+    vm_class *definition = class->definition;
+    return next_named(definition, &definition->method_names,
+                      meta_type_methods(class->module->image, class->token), META_METHODDEF_NAME, name,
+                      previous);
+}
+
+uint32_t vm_class_next_field_named(vm_class *class, const char *name, uint32_t previous)
+{
+    if (class->kind > VM_CLASS_INSTANCE) return VM_NO_MEMBER;
+    vm_class *definition = class->definition;
+    return next_named(definition, &definition->field_names,
+                      meta_type_fields(class->module->image, class->token), META_FIELD_NAME, name, previous);
+}
