@@ -206,6 +206,7 @@ static graft_assembly *open_folder(app_folder *app, const char *path, graft_opti
 
 bool cli_app_open(cli_app *app, const char *path, graft_options options)
 {
+    base_process_adopt_dotnet_settings();
     app_folder folder = {0};
     app->assembly = open_folder(&folder, path, options);
     app->runtime = folder.runtime;

@@ -74,13 +74,20 @@ static bool check_body(ir_function *function, void *context, base_error *error)
            (ir_import(function, NULL, error) && ir_verify(function, error));
 }
 
-static bool check_method(vm_method *method, base_error *error)
+/* Sound libraries declare Windows' functions too, and never call them here. So this is only a warning. */
+static void check_marshalling(const checker *check, vm_method *method, base_error *error)
+{
+    if (method->module->assembly == vm_corelib() || native_plan_call(method, error)) return;
+    cli_fail("%s: warning: calling %s would throw: %s", check->path, vm_method_name(method).text,
+             cli_explain(error));
+}
+
+static bool check_method(const checker *check, vm_method *method, base_error *error)
 {
     uint32_t slot;
     if (!vm_method_signature(method, error)) return false;
     if (vm_method_is_virtual(method) && !vm_method_slot(method, &slot, error)) return false;
-    if (method->kind == VM_METHOD_PINVOKE && method->module->assembly != vm_corelib())
-        return native_plan_call(method, error) != NULL;
+    if (method->kind == VM_METHOD_PINVOKE) check_marshalling(check, method, error);
     return method->kind != VM_METHOD_IL || cli_with_function(method, check_body, NULL, error);
 }
 
@@ -117,7 +124,7 @@ static void check_class(checker *check, vm_class *class)
     }
     for (uint32_t i = 0; i < vm_class_method_count(class); i++, check->methods++) {
         vm_method *method = vm_class_method_at(class, i, &error);
-        if (!method || !check_method(method, &error))
+        if (!method || !check_method(check, method, &error))
             report(check, (method ? vm_method_name(method) : vm_class_name(class)).text, &error);
     }
 }

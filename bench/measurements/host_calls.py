@@ -18,7 +18,9 @@ MOST_PLAIN_CALLS = 30
 def measure(session: Session) -> Iterator[Table]:
     host = session.work / "crossing"
     link: list[process.Word] = [graft.product("libgraft.so"), f"-Wl,-rpath,{graft.BUILD}"]
-    process.run(["cc", "-O2", "-I", ROOT / "include", "-o", host, HERE / "crossing.c", *link]).require_success("cc")
+    process.run(
+        ["cc", "-O2", "-I", ROOT / "include", "-o", host, HERE / "crossing.c", *link]
+    ).require_success("cc")
     script = dotnet.compile_cs(HERE / "Crossing.cs", library=True)
     result = process.run([host, script], env={"DOTNET_ROOT": str(dotnet.host().parent)})
     lines = [line.split(maxsplit=2) for line in result.require_success("crossing").stdout.splitlines()]

@@ -60,5 +60,7 @@ graft_status api_expect_instance(obj_object *object, vm_class *class, graft_erro
 
 /* The folder that holds the class library, for base_free. `requested` may be NULL. */
 char *api_find_framework(const char *requested, const char *base_directory, base_error *error);
+/* Appends the paths of the running framework's assemblies, with colons between them. */
+void api_list_framework(base_text *paths);
 
 #endif

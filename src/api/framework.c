@@ -106,3 +106,19 @@ char *api_find_framework(const char *requested, const char *base_directory, base
     base_text_free(&search.others);
     return search.found;
 }
+
+static bool list_assembly(const char *name, void *context)
+{
+    base_text *paths = context;
+    if (strcmp(base_path_extension(name), ".dll") != 0) return true;
+    if (paths->length) base_text_append_char(paths, ':');
+    base_text_append(paths, vm_framework_directory());
+    base_text_append_char(paths, '/');
+    base_text_append(paths, name);
+    return true;
+}
+
+void api_list_framework(base_text *paths)
+{
+    base_directory_list(vm_framework_directory(), list_assembly, paths, NULL);
+}

@@ -110,21 +110,31 @@ static void fill_hooks(void)
     };
 }
 
+/* The host's properties come last, and so win. */
 static bool start_corelib(const graft_options *options, const char *base_directory, base_error *error)
 {
-    base_text directory = {0};
+    base_text directory = {0}, assemblies = {0};
     base_text_printf(&directory, "%s%s", base_directory, strcmp(base_directory, "/") != 0 ? "/" : "");
-    corelib_property *properties = base_allocate_array(options->property_count + 1, sizeof *properties);
-    bool started = properties && !directory.failed;
+    api_list_framework(&assemblies);
+    const corelib_property own[] = {
+        {"APP_CONTEXT_BASE_DIRECTORY", base_text_string(&directory)},
+        {"RUNTIME_IDENTIFIER", "linux-" BASE_ARCHITECTURE},
+        {"TRUSTED_PLATFORM_ASSEMBLIES", base_text_string(&assemblies)},
+    };
+    size_t count = BASE_COUNT(own) + options->property_count;
+    corelib_property *properties = base_allocate_array(count, sizeof *properties);
+    bool started = properties && !directory.failed && !assemblies.failed;
     if (started) {
-        properties[0] = (corelib_property){"APP_CONTEXT_BASE_DIRECTORY", directory.data};
+        memcpy(properties, own, sizeof own);
         for (size_t i = 0; i < options->property_count; i++)
-            properties[i + 1] = (corelib_property){options->properties[i].name, options->properties[i].value};
-        started = corelib_start(properties, options->property_count + 1, error);
+            properties[BASE_COUNT(own) + i] =
+                (corelib_property){options->properties[i].name, options->properties[i].value};
+        started = corelib_start(properties, count, error);
     } else {
         base_fail_out_of_memory(error);
     }
     base_free(properties);
+    base_text_free(&assemblies);
     base_text_free(&directory);
     return started;
 }

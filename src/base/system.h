@@ -23,6 +23,10 @@ uint32_t base_processor_count(void);
 uint64_t base_physical_memory(void);
 uint32_t base_process_id(void);
 
+/* What .NET programs count on, and only the owner of a process may decide: writing to a broken pipe fails
+ * instead of ending it, and it may open as many files as the system allows. */
+void base_process_adopt_dotnet_settings(void);
+
 /* Reserved pages are readable, writable and zero, and take no memory until they are touched. NULL on
  * failure. Discarding gives the memory back and leaves the pages reserved and zero again; its range is
  * page-aligned. */

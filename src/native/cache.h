@@ -9,7 +9,7 @@
 typedef enum native_topic {
     NATIVE_TOPIC_LAYOUT,
     NATIVE_TOPIC_RAW_LAYOUT,
-    NATIVE_TOPIC_STRUCT_STUB,
+    NATIVE_TOPIC_STUB, /* Of a struct, or of a function pointer's type. */
     NATIVE_TOPIC_MARSHALERS,
     NATIVE_TOPIC_CALL_PLAN,
     NATIVE_TOPIC_CALLBACK_PLAN,

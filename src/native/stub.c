@@ -191,19 +191,25 @@ vm_method *native_indirect_call(vm_module *module, const vm_signature *signature
         base_fail(error, BASE_ERROR_INVALID_PROGRAM, "An unmanaged call has `this`, or too many arguments");
         return NULL;
     }
-    vm_context *context = vm_context_join(module->assembly->context, signature->result->context);
-    for (uint32_t i = 0; i < signature->count; i++)
-        context = vm_context_join(context, signature->parameters[i]->context);
+    /* The module matters too, for it may disable marshalling. Only the first to use a type shares its stub.
+     */
+    vm_class *type = vm_class_function_pointer(signature, error);
+    if (!type) return NULL;
+    vm_method *stub = native_cache_find(type, NATIVE_TOPIC_STUB);
+    if (stub && stub->module == module) return stub;
+
+    vm_context *context = vm_context_join(module->assembly->context, type->context);
     vm_signature shape = {.result = signature->result, .count = (uint16_t)(signature->count + 1)};
-    vm_method *stub = new_stub(context, module, "UnmanagedCall", shape, error);
-    for (uint32_t i = 0; stub && i < shape.count; i++)
+    stub = new_stub(context, module, "UnmanagedCall", shape, error);
+    if (!stub) return NULL;
+    for (uint32_t i = 0; i < shape.count; i++)
         parameters_of(stub)[i] = i ? signature->parameters[i - 1] : vm_known.intptr;
-    return stub;
+    return native_cache_add(context, type, NATIVE_TOPIC_STUB, stub, error) ? stub : NULL;
 }
 
 vm_method *native_struct_stub(vm_class *class, const native_layout *layout, base_error *error)
 {
-    vm_method *stub = native_cache_find(class, NATIVE_TOPIC_STRUCT_STUB);
+    vm_method *stub = native_cache_find(class, NATIVE_TOPIC_STUB);
     if (stub) return stub;
     vm_signature shape = {.result = vm_known.void_type, .count = 4};
     stub = new_stub(class->context, class->module, "ConvertStruct", shape, error);
@@ -211,5 +217,5 @@ vm_method *native_struct_stub(vm_class *class, const native_layout *layout, base
     for (uint32_t i = 0; i < shape.count; i++)
         parameters_of(stub)[i] = i == 2 ? vm_known.int32 : vm_known.intptr;
     stub->marshalled_layout = layout;
-    return native_cache_add(class->context, class, NATIVE_TOPIC_STRUCT_STUB, stub, error);
+    return native_cache_add(class->context, class, NATIVE_TOPIC_STUB, stub, error);
 }

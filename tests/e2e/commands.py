@@ -1,0 +1,190 @@
+"""The command line: run, check and dump, and how the app's folder and the framework are found."""
+
+import json
+import shutil
+import subprocess
+
+from devkit import dotnet, graft, native, process
+from runner import oracle
+
+from ._helpers import SCENARIOS, expect_refusal, scenario
+
+FRAMEWORK = '"framework": {"name": "Microsoft.NETCore.App", "version": "10.0.0"}'
+
+
+def library(*defines):
+    return scenario("app/Library", library=True, defines=defines)
+
+
+def install(folder):
+    folder.mkdir(parents=True, exist_ok=True)
+    shutil.copy(library(), folder)
+    app = folder / "App.dll"
+    shutil.copy(scenario("app/App", references=[library()]), app)
+    dotnet.write_runtime_config(app)
+    return app
+
+
+def place(source, destination):
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copy(source, destination)
+
+
+def run_like_dotnet(*words, stdin=""):
+    result = graft.run("run", *words, stdin=stdin)
+    oracle.expect_same(process.run([dotnet.host(), *words], stdin=stdin), result)
+    return result
+
+
+def output_of(*words):
+    return graft.run(*words).require_success("graft").stdout
+
+
+def test_help_and_version(work):
+    overview = output_of("--help")
+    for command in "run", "check", "dump":
+        assert f"\n  {command} " in overview
+        assert output_of(command, "--help").startswith(f"usage: graft {command} ")
+    assert output_of("--version").startswith("graft 0.")
+
+
+def test_mistakes_in_usage(work):
+    for words, named in [
+        (["fly"], "fly"),
+        (["run"], "usage"),
+        (["run", "--speed", "App.dll"], "--speed"),
+        (["run", "--framework"], "--framework"),
+        (["check", "A.dll", "B.dll"], "B.dll"),
+        (["dump", "--tier=7", "A.dll"], "--tier"),
+    ]:
+        result = graft.run(*words)
+        assert result.status == 2 and named in result.stderr, result.describe()
+
+
+def test_arguments_streams_and_status(work):
+    app = install(work / "my games" / "игра 世界")
+    (work / "link.dll").symlink_to(app)
+    for path in app, work / "link.dll":
+        result = run_like_dotnet(path, "echo", "--help", "", "two words", "世界", stdin="typed\n")
+        assert result.status == 3
+
+
+def test_exit_from_another_thread(work):
+    assert run_like_dotnet(install(work), "exit").status == 7
+
+
+def test_unhandled_exception(work):
+    app = install(work)
+    result = graft.run("run", app, "throw")
+    assert result.status == 134 and result.stdout == "", result.describe()
+    assert result.stderr == process.run([dotnet.host(), app, "throw"]).stderr, result.describe()
+
+
+def test_endless_recursion(work):
+    result = graft.run("run", install(work), "recurse")
+    assert result.status == 134 and "App.Recurse" in result.stderr, result.describe()
+
+
+def test_closed_pipe(work):
+    with subprocess.Popen(graft.command("run", install(work), "flood"), stdout=subprocess.PIPE) as child:
+        child.stdout.close()
+        assert child.wait(timeout=60) == 5
+
+
+def test_runtime_config_as_people_save_it(work):
+    app = install(work)
+    text = f"""// Settings
+        {{ "runtimeOptions": {{ {FRAMEWORK}, /* ours */
+            "configProperties": {{ "Path": "C:\\\\", "Url": "a//b \\u00e9世", "On": true, "Count": 12 }} // done
+        }} }}"""
+    config = app.with_suffix(".runtimeconfig.json")
+    config.write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
+    result = run_like_dotnet(app, "settings", "Path", "Url", "On", "Count", "Absent")
+    assert result.stdout.startswith("C:\\|a//b é世|true|12|\n")
+
+
+def test_unusable_runtime_config(work):
+    app = install(work)
+    config = app.with_suffix(".runtimeconfig.json")
+    for content, named in [
+        (b'{\n"runtimeOptions": {\n"tfm" 10', "line 3"),
+        (b"", "JSON"),
+        (b"[]", "object"),
+        ("{}".encode("utf-16"), "UTF-8"),
+        (b'{"runtimeOptions": {%s}}' % FRAMEWORK.replace("10.", "11.").encode(), "11.0.0"),
+        (b'{"runtimeOptions": {"frameworks": [{"name": "Some.App", "version": "10.0.0"}]}}', "Some.App"),
+    ]:
+        config.write_bytes(content)
+        expect_refusal(graft.run("run", app, "echo"), config.name, named)
+
+
+def test_files_for_this_platform(work):
+    app = install(work)
+    shared_object = native.compile_c(SCENARIOS / "app/platform.c", library=True)
+    place(shared_object, work / "runtimes/linux/native/libplatform.so")
+    assert output_of("run", app, "platform").startswith("portable 42 True\n")
+
+    assets = {"runtimes/linux/native/libplatform.so": {"rid": "linux", "assetType": "native"}}
+    for platform, build in ("win", library("BROKEN")), ("unix", library("UNIX")):
+        path = f"runtimes/{platform}/lib/net10.0/Library.dll"
+        place(build, work / path)
+        assets[path] = {"rid": platform, "assetType": "runtime"}
+    packages = {
+        "App/1.0.0": {"runtime": {"App.dll": {}}},
+        "Library/1.0.0": {"runtime": {"lib/net10.0/Library.dll": {}}, "runtimeTargets": assets},
+    }
+    dependencies = {
+        "runtimeTarget": {"name": "net"},
+        "targets": {"net": packages},
+        "libraries": {name: {"type": "package", "serviceable": False, "sha512": ""} for name in packages},
+    }
+    app.with_suffix(".deps.json").write_text(json.dumps(dependencies))
+    assert run_like_dotnet(app, "platform").stdout.startswith("for unix 42 True\n")
+
+
+def test_finding_the_framework(work):
+    app = install(work / "app")
+    nowhere = {"DOTNET_ROOT": str(work), "PATH": str(work)}
+    expect_refusal(graft.run("run", app, "echo", env=nowhere), "Install the .NET 10 runtime")
+    (work / "shared/Microsoft.NETCore.App/8.0.1").mkdir(parents=True)
+    expect_refusal(graft.run("run", "--framework", work, app, "echo"), str(work), "only 8.0.1")
+
+    for folder in dotnet.framework(), dotnet.host().parent:
+        assert graft.run("run", f"--framework={folder}", app, "echo", env=nowhere).status == 3
+    (work / "dotnet").symlink_to(dotnet.host())
+    assert graft.run("run", app, "echo", env=nowhere).status == 3
+
+    shutil.copy(library(), app.with_name("System.Private.CoreLib.dll"))
+    expect_refusal(graft.run("run", app, "echo"), str(app.parent), ".NET 10")
+
+
+def test_check_finds_what_is_missing(work):
+    app = install(work)
+    assert "no faults" in output_of("check", app)
+    shutil.copy(library("BROKEN"), work)
+    result = graft.run("check", app)
+    expect_refusal(result, "App::AskLibrary", "Describe")
+    assert result.status == 1
+    (work / "Library.dll").unlink()
+    expect_refusal(graft.run("check", app), "Library")
+
+
+def test_check_accepts_the_framework(work):
+    for name in "System.Linq", "System.Text.Json", "System.Net.Http", "netstandard":
+        assert "no faults" in output_of("check", dotnet.framework() / f"{name}.dll")
+
+
+def test_dump(work):
+    app = install(work)
+    layout = output_of("dump", app, "Monster")
+    assert "size 32 bytes" in layout and "allocation kind: described" in layout
+    assert layout in output_of("dump", app)
+
+    code = output_of("dump", app, "App::Recurse")
+    assert 0 < code.index("ldarg.0") < code.index("-- IR --") < code.index("-- Register code --")
+    assert code == output_of("dump", app, "App.Recurse") == output_of("dump", app, "Recurse")
+    assert "-- Optimized IR --" in output_of("dump", app, "Recurse", "--tier=1")
+    assert "generic" in output_of("dump", app, "Identity")
+    instance = "System.Collections.Generic.List`1[System.Byte]::Add"
+    assert "-- Register code --" in output_of("dump", app, instance)
+    expect_refusal(graft.run("dump", app, "App::Fly"), "App::Fly")

@@ -1,0 +1,4 @@
+int platform_number(void)
+{
+    return 42;
+}
