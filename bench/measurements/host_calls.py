@@ -29,7 +29,7 @@ def measure(session: Session) -> Iterator[Table]:
     for nanoseconds, allocated, name in lines:
         plain_calls = float(nanoseconds) / float(lines[0][0])
         rows[name] = dict(zip(COLUMNS, (float(nanoseconds), plain_calls, float(allocated))))
-        # A single object in each call would be 16 bytes; the compiler's thread may allocate a little meanwhile.
+        # One object a call would be 16 bytes. The compiler's thread may allocate a little meanwhile.
         if plain_calls >= MOST_PLAIN_CALLS or float(allocated) >= 0.01:
             session.faults.append(f"{name} costs {plain_calls:.0f} plain calls and {allocated} bytes")
     yield Table("Call", COLUMNS, rows)

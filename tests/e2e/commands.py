@@ -95,8 +95,8 @@ def test_runtime_config_as_people_save_it(work):
     app = install(work)
     text = f"""// Settings
         {{ "runtimeOptions": {{ {FRAMEWORK}, /* ours */
-            "configProperties": {{ "Path": "C:\\\\", "Url": "a//b \\u00e9世", "On": true, "Count": 12 }} // done
-        }} }}"""
+            "configProperties": {{ "Path": "C:\\\\", "Url": "a//b \\u00e9世", "On": true, "Count": 12 }}
+        }} }} // The end."""
     config = app.with_suffix(".runtimeconfig.json")
     config.write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
     result = run_like_dotnet(app, "settings", "Path", "Url", "On", "Count", "Absent")
