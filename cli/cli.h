@@ -9,7 +9,6 @@ enum {
     CLI_SUCCESS = 0,
     CLI_FAILURE = 1,
     CLI_BAD_USAGE = 2,
-    CLI_UNHANDLED_EXCEPTION = 134, /* What a shell reports for dotnet's abort. */
 };
 
 typedef struct cli_command {

@@ -43,7 +43,6 @@ static void report_unhandled(void *user_data, graft_object *exception)
     if (!text) text = graft_type_name(graft_object_type(exception));
     (void)fprintf(stderr, "Unhandled exception. %s\n", text ? text : error.message);
     graft_free(text);
-    finish(CLI_UNHANDLED_EXCEPTION);
 }
 
 static int run(int count, char **words)
@@ -51,6 +50,7 @@ static int run(int count, char **words)
     graft_options options = GRAFT_OPTIONS_INIT;
     options.on_exit = exit_requested;
     options.on_unhandled_exception = report_unhandled;
+    options.exit_after_unhandled_exception = true;
     cli_tiering tiering = {0};
     const char *statistics = NULL;
     const cli_option known[] = {

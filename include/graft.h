@@ -107,6 +107,9 @@ typedef struct graft_options {
     /* Managed code has called Environment.Exit, which has raised ProcessExit, or FailFast. If this
      * returns, that call throws OperationCanceledException. */
     void (*on_exit)(void *user_data, int status);
+    /* If not 0, a thread that an unhandled exception has unwound calls on_exit with 134: there .NET ends the
+     * process, after the finally blocks have run. */
+    int exit_after_unhandled_exception;
 } graft_options;
 
 #ifdef __cplusplus

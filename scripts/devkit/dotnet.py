@@ -70,6 +70,7 @@ def compile_cs(
     library: bool = False,
     debug: bool = False,
     strict: bool = False,
+    symbols: str = "portable",
     target: str = "net10.0",
     references: Sequence[Path] = (),
     defines: Sequence[str] = (),
@@ -77,10 +78,10 @@ def compile_cs(
     """Returns the DLL, in a cached folder that also holds its PDB and copies of `references`.
 
     The assembly is named after the first source unless `name` is given. `strict` turns nullable
-    references on and makes warnings errors; otherwise there are no warnings.
+    references on and makes warnings errors; otherwise there are no warnings. `symbols` may be "embedded".
     """
     name = name or sources[0].stem
-    options = ["-nologo", "-deterministic", "-unsafe", "-debug:portable", "-langversion:latest"]
+    options = ["-nologo", "-deterministic", "-unsafe", f"-debug:{symbols}", "-langversion:latest"]
     options += [f"-target:{'library' if library else 'exe'}", f"-optimize{'-' if debug else '+'}"]
     options += ["-nullable:enable", "-warn:9999", "-warnaserror"] if strict else ["-warn:0"]
     options += [f"-define:{symbol}" for symbol in defines]

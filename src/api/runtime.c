@@ -105,6 +105,7 @@ static void fill_hooks(void)
         .resolve_assembly = resolve_assembly,
         .assembly_loaded = assembly_loaded,
         .unhandled_exception = unhandled_exception,
+        .exits_after_unhandled = host()->exit_after_unhandled_exception != 0,
         .exit_requested = exit_requested,
         .log = log_message,
     };

@@ -6,10 +6,6 @@
 #include "vm/hooks.h"
 #include "vm/name.h"
 
-enum {
-    ABORT_STATUS = 134 /* What a shell reports for .NET, which ends with SIGABRT. */
-};
-
 static int32_t exit_code;
 
 int32_t corelib_exit_code(void)
@@ -64,7 +60,7 @@ static void fail_fast(void *caller_mark, const uint16_t *message, corelib_object
     }
     vm_hooks.log(VM_LOG_ERROR, base_text_string(&text));
     base_text_free(&text);
-    request_exit(ABORT_STATUS, "Environment.FailFast");
+    request_exit(VM_ABORT_STATUS, "Environment.FailFast");
 }
 
 static int32_t current_thread_id(void)

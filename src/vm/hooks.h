@@ -13,6 +13,10 @@ typedef enum vm_log_level {
     VM_LOG_INFORMATION,
 } vm_log_level;
 
+enum {
+    VM_ABORT_STATUS = 134 /* What a shell reports where .NET ends with SIGABRT. */
+};
+
 typedef struct vm_hook_table {
     /* The entry of a method that has not run yet. It calls `prepare`. */
     const void *first_entry;
@@ -38,6 +42,8 @@ typedef struct vm_hook_table {
 
     /* An exception has reached the base of a thread. If this returns, the thread unwinds. */
     void (*unhandled_exception)(obj_object *exception);
+    /* Whether the thread then calls exit_requested with VM_ABORT_STATUS. */
+    bool exits_after_unhandled;
     /* Environment.Exit or FailFast. The host decides whether the process ends; if this returns, they throw.
      */
     void (*exit_requested)(int status);

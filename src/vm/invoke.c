@@ -11,14 +11,16 @@
 
 typedef struct barrier {
     vm_activation activation;
-    bool must_report; /* It is at the base of a thread, and has not yet reported an unhandled exception. */
+    bool is_outermost;
+    obj_object *reported; /* A finally block may throw another in its place. */
 } barrier;
 
 static void report_unhandled(barrier *self, obj_object *exception)
 {
     static vm_corelib_name raise_event = VM_CORELIB_METHOD("System.AppContext", "OnUnhandledException", 1);
-    self->must_report = false;
-    vm_method *method = vm_corelib_method(&raise_event);
+    if (exception == self->reported) return;
+    vm_method *method = self->reported ? NULL : vm_corelib_method(&raise_event);
+    self->reported = exception;
     if (method) vm_invoke(method, &(vm_slot){.object = exception}, 1, NULL);
     vm_exception_take();
     vm_hooks.unhandled_exception(exception);
@@ -35,7 +37,7 @@ static uintptr_t barrier_find_handler(const vm_frame *frame, obj_object *excepti
 {
     barrier *self = (barrier *)frame->activation;
     /* After an overflow there is no room to report until the stack has unwound. */
-    if (self->must_report && !vm_exception_is_stack_overflow(exception)) report_unhandled(self, exception);
+    if (self->is_outermost && !vm_exception_is_stack_overflow(exception)) report_unhandled(self, exception);
     return (uintptr_t)self;
 }
 
@@ -47,7 +49,7 @@ BASE_INLINE bool invoke(vm_method *method, const vm_slot *arguments, size_t coun
 {
     vm_thread *thread = vm_thread_current();
     BASE_ASSERT(!thread->exception);
-    barrier self = {{.parent = thread->activation, .kind = &barrier_kind}, outermost};
+    barrier self = {{.parent = thread->activation, .kind = &barrier_kind}, outermost, NULL};
     if (BASE_UNLIKELY((uintptr_t)&self < (uintptr_t)thread->native_stack_limit))
         return vm_throw_fault(VM_FAULT_STACK_OVERFLOW);
     if (BASE_UNLIKELY(thread->forbids_managed_code))
@@ -60,9 +62,10 @@ BASE_INLINE bool invoke(vm_method *method, const vm_slot *arguments, size_t coun
     if (BASE_LIKELY(returned)) return true;
 
     thread->catch_target = 0;
-    if (!self.must_report) return false;
+    if (!outermost) return false;
     obj_object *exception = vm_exception_take();
     report_unhandled(&self, exception);
+    if (vm_hooks.exits_after_unhandled) vm_hooks.exit_requested(VM_ABORT_STATUS);
     return vm_exception_resume(exception);
 }
 

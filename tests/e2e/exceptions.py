@@ -1,0 +1,41 @@
+"""Exceptions that end a program or would end .NET, and where their line numbers come from."""
+
+from devkit import graft
+from runner import oracle
+
+from ._helpers import scenario
+
+
+def test_unhandled_exception_is_reported_before_the_thread_unwinds(work):
+    program = scenario("exceptions/Endings")
+    for way in "main", "pool", "finalizer", "twice", "rescued", "exit":
+        result = graft.run("run", program, way)
+        oracle.expect_same(oracle.on_dotnet(program, way), result)
+        assert "InvalidOperationException: outer\n ---> System.FormatException: inner" in result.stderr, way
+
+
+def test_fail_fast_runs_nothing_more(work):
+    result = graft.run("run", scenario("exceptions/Endings"), "fast")
+    assert (result.status, result.stdout) == (134, ""), result.describe()
+    for part in "The save is corrupt.", "at Program::Main", "System.FormatException: bad header":
+        assert part in result.stderr, result.describe()
+
+
+def test_stack_overflow_is_survived(work):
+    routes = "calls", "reflection", "stackalloc", "finally", "rethrow", "filter", "initializer", "thread"
+    expected = "".join(f"{route} True\n" for route in routes) + "5\n"
+    for tier in "--tier=0", "--tier=1":
+        result = graft.run("run", tier, scenario("exceptions/Overflow")).require_success(tier)
+        assert result.stdout == expected, result.stdout
+
+
+def test_unhandled_stack_overflow_has_a_short_trace(work):
+    result = graft.run("run", scenario("exceptions/Overflow"), "unhandled")
+    assert result.status == 134 and "StackOverflowException" in result.stderr, result.describe()
+    assert result.stderr.count("at Program.Descend()") == 100
+
+
+def test_lines_come_from_any_kind_of_symbols(work):
+    for symbols in "portable", "embedded":
+        program = scenario("exceptions/Symbols", symbols=symbols)
+        oracle.expect_same(oracle.on_dotnet(program), graft.run("run", program))
