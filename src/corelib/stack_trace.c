@@ -72,8 +72,11 @@ static bool describe_source(const columns *frames, size_t index, const vm_method
     frames->is_file_layout[index] = true;
     frames->symbols[index] = assembly->symbols;
     frames->symbols_size[index] = (uint32_t)assembly->symbols_size;
-    frames->path[index] = obj_string_from_utf8(assembly->path ? assembly->path : "");
-    frames->assembly[index] = frames->path[index] ? vm_assembly_object(assembly) : NULL;
+    if (assembly->path) {
+        frames->path[index] = obj_string_from_utf8(assembly->path);
+        if (!frames->path[index]) return false;
+    }
+    frames->assembly[index] = vm_assembly_object(assembly);
     return frames->assembly[index] != NULL;
 }
 
