@@ -259,6 +259,33 @@ static void test_framework(void)
 
 /* ---- Damage ---- */
 
+/* Loads a class from a copy of the cases in which one two-byte cell is changed. */
+static bool load_with_cell(const char *name, meta_token row, meta_column column, uint16_t value)
+{
+    const meta_image *image = cases->module->image;
+    const meta_column_layout *cells = &image->columns[column];
+    uint8_t *bytes = memcpy(required(base_allocate(image->file.size)), image->file.bytes, image->file.size);
+    memcpy(bytes + (cells->first_cell - image->file.bytes) + (meta_token_row(row) - 1) * cells->row_size,
+           &value, sizeof value);
+    vm_context *context = required(vm_context_new(false, &error));
+    vm_assembly *copy =
+        required(vm_assembly_load_bytes(context, bytes, image->file.size, NULL, 0, name, &error));
+    base_free(bytes);
+    return vm_class_load(required(vm_assembly_find_class(copy, "Cases", name, &error)), &error);
+}
+
+static void test_cycles(void)
+{
+    uint16_t puppy = (uint16_t)(meta_token_row(named("Puppy")->token) << 2);
+    CHECK(!load_with_cell("Dog", named("Animal")->token, META_TYPEDEF_EXTENDS, puppy));
+    CHECK_CONTAINS(error.message, "'Cases.Dog'");
+    CHECK_CONTAINS(error.message, "derives from or contains itself");
+
+    const vm_field *field = required(vm_class_find_field(named("HoldsItself"), "maybe", &error));
+    CHECK(!load_with_cell("HoldsItself", field->token, META_FIELD_FLAGS, META_ACCESS_PRIVATE));
+    CHECK_CONTAINS(error.message, "derives from or contains itself");
+}
+
 /* Whatever the bytes, each step must succeed or give a reason. */
 static void test_damage(void)
 {
@@ -301,6 +328,7 @@ int main(void)
     test_casts();
     test_binding();
     test_framework();
+    test_cycles();
     test_damage();
     return check_finish();
 }
