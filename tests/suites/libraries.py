@@ -30,10 +30,10 @@ def build(project: str) -> Path:
     return cache.entry(project, dotnet.sdk(), sources, fill) / "app" / f"{project}.dll"
 
 
-def check_library(library: str, mode: modes.Mode, work: Path) -> None:
-    program = build("Packages")
-    actual = graft.run("run", *mode.options, program, library, cwd=work, env=mode.env)
-    oracle.expect_same(oracle.on_dotnet(program, library), actual)
+def check_program(project: str, arguments: list[str], mode: modes.Mode, work: Path) -> None:
+    program = build(project)
+    actual = graft.run("run", *mode.options, program, *arguments, cwd=work, env=mode.env)
+    oracle.expect_same(oracle.on_dotnet(program, *arguments), actual)
 
 
 def outcomes(report: Path) -> list[tuple[str, str, str]]:
@@ -58,10 +58,10 @@ def check_unit_tests(mode: modes.Mode, work: Path) -> None:
 
 
 def cases(_: Selection) -> Iterator[Case]:
+    checks = {name: functools.partial(check_program, "Packages", [name]) for name in LIBRARIES}
+    checks["resources"] = functools.partial(check_program, "Localized", [])
+    checks["xunit"] = functools.partial(check_unit_tests)
     for mode in modes.MODES:
-        if mode.debug or mode.native:
-            continue
-        routine = mode.name == "release"
-        for library in LIBRARIES:
-            yield Case(f"{library}@{mode.name}", functools.partial(check_library, library, mode), routine)
-        yield Case(f"xunit@{mode.name}", functools.partial(check_unit_tests, mode), routine)
+        if not mode.debug and not mode.native:
+            for name, check in checks.items():
+                yield Case(f"{name}@{mode.name}", functools.partial(check, mode), mode.name == "release")
