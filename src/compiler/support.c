@@ -76,29 +76,9 @@ static void *native_entry(vm_method *method)
     return vm_hooks.native_entry(method);
 }
 
-/* A vector's constructor takes a length for each level of a jagged array. */
-static obj_array *new_jagged_array(vm_class *class, const int32_t *lengths, uint32_t count)
-{
-    obj_array *array = obj_vector_new(class, lengths[0]);
-    for (uint32_t i = 0; array && count > 1 && i < array->length; i++) {
-        obj_array *inner = new_jagged_array(class->element, lengths + 1, count - 1);
-        if (!inner) return NULL;
-        ((obj_array **)obj_array_data(array))[i] = inner;
-    }
-    return array;
-}
-
 static obj_array *new_array(vm_class *class, obj_array *arguments)
 {
-    const int32_t *values = obj_array_data(arguments);
-    if (class->kind == VM_CLASS_VECTOR) return new_jagged_array(class, values, arguments->length);
-    if (arguments->length == class->rank) return obj_array_new(class, values, NULL);
-    int32_t lower_bounds[BASE_MAX_ARRAY_RANK], lengths[BASE_MAX_ARRAY_RANK];
-    for (size_t i = 0; i < class->rank; i++) {
-        lower_bounds[i] = values[2 * i];
-        lengths[i] = values[2 * i + 1];
-    }
-    return obj_array_new(class, lengths, lower_bounds);
+    return obj_array_construct(class, obj_array_data(arguments), arguments->length);
 }
 
 static size_t element_size(const obj_array *array)

@@ -3,7 +3,6 @@
 #include "corelib/reflection.h"
 
 #include "base/memory.h"
-#include "vm/name.h"
 
 #define CONTEXT "System.Runtime.Loader.AssemblyLoadContext"
 
@@ -54,17 +53,10 @@ static intptr_t get_context_of(const corelib_assembly_argument *argument)
     return context == vm_context_default() ? 0 : context->managed_handle;
 }
 
-/* The exceptions of loading name the file or assembly that was asked for, unless that is NULL. */
-static obj_object *loaded(vm_assembly *assembly, const char *asked_for, const base_error *error)
+static obj_object *loaded(vm_assembly *assembly, const base_error *error)
 {
     if (assembly) return vm_assembly_object(assembly);
-    obj_string *name =
-        asked_for && error->kind != BASE_ERROR_EXCEPTION ? obj_string_from_utf8(asked_for) : NULL;
-    if (!vm_exception_is_pending()) vm_throw_error(error);
-    obj_object *exception = vm_thread_current()->exception;
-    const vm_field *field = vm_class_find_field(exception->class, "<FileName>k__BackingField", NULL);
-    if (!field) field = vm_class_find_field(exception->class, "_fileName", NULL);
-    if (name && field) *(obj_string **)((uint8_t *)exception + field->offset) = name;
+    vm_throw_error(error);
     return NULL;
 }
 
@@ -72,8 +64,13 @@ static void load_from_path(vm_context *context, const uint16_t *il_path, const u
                            corelib_object_slot result)
 {
     char *path = corelib_utf8_from_characters(il_path ? il_path : native_path);
+    if (!path) return;
     base_error error;
-    if (path) *result = loaded(vm_assembly_load_file(context, path, &error), path, &error);
+    vm_assembly *assembly = vm_assembly_load_file(context, path, &error);
+    if (!assembly && error.kind == BASE_ERROR_FILE_NOT_FOUND)
+        base_fail(&error, error.kind, VM_LOAD_FAILURE "%s'. The system cannot find the file specified.",
+                  path);
+    *result = loaded(assembly, &error);
     base_free(path);
 }
 
@@ -83,7 +80,7 @@ static void load_from_bytes(vm_context *context, const void *bytes, uint32_t siz
     base_error error;
     *result = loaded(vm_assembly_load_bytes(context, bytes, size, symbols_size ? symbols : NULL, symbols_size,
                                             "the assembly in memory", &error),
-                     NULL, &error);
+                     &error);
 }
 
 static vm_assembly *requesting_assembly(obj_object *given, const int32_t *mark)
@@ -116,7 +113,7 @@ static void load_by_name(const name_parts *parts, corelib_object_slot given_requ
         base_error error;
         vm_assembly *assembly = vm_assembly_bind(context, &name, requester, &error);
         if (assembly || must_exist || error.kind != BASE_ERROR_FILE_NOT_FOUND)
-            *result = loaded(assembly, vm_assembly_display_name(&name).text, &error);
+            *result = loaded(assembly, &error);
     }
     base_free(culture);
     base_free(simple_name);
@@ -153,7 +150,7 @@ static void get_loaded_assemblies(corelib_object_slot result)
 /* The formats of messages, which CoreCLR keeps among its native resources. */
 static void get_file_load_format(int32_t code BASE_UNUSED, corelib_string_slot result)
 {
-    *result = obj_string_from_utf8("Could not load file or assembly '{0}'. {1}");
+    *result = obj_string_from_utf8(VM_LOAD_FAILURE "{0}'. {1}");
 }
 
 static void get_type_load_format(int32_t resource BASE_UNUSED, corelib_string_slot result)

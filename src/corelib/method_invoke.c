@@ -56,57 +56,25 @@ static obj_object *call_on(const invocation *call, void *self)
     return vm_invoke(call->method, slots, count, result) ? box_result(signature->result, result) : NULL;
 }
 
-static int32_t integer_argument(const invocation *call, uint32_t index)
+static obj_object *construct_array(const invocation *call)
 {
-    return *(const int32_t *)call->arguments[index];
+    int32_t values[call->signature->count];
+    for (uint32_t i = 0; i < call->signature->count; i++)
+        values[i] = *(const int32_t *)call->arguments[i];
+    return (obj_object *)obj_array_construct(call->method->owner, values, call->signature->count);
 }
 
-/* A vector of vectors has a constructor for each depth that it can fill in. */
-static obj_object *construct_vector(const invocation *call, vm_class *class, uint32_t depth)
-{
-    obj_array *vector = obj_vector_new(class, integer_argument(call, depth));
-    for (uint32_t i = 0; vector && depth + 1 < call->signature->count && i < vector->length; i++) {
-        corelib_elements(vector)[i] = construct_vector(call, class->element, depth + 1);
-        if (!corelib_elements(vector)[i]) return NULL;
-    }
-    return (obj_object *)vector;
-}
-
-static obj_object *construct_array(const invocation *call, vm_class *class)
-{
-    int32_t lengths[BASE_MAX_ARRAY_RANK];
-    int32_t lower_bounds[BASE_MAX_ARRAY_RANK];
-    bool has_bounds = call->signature->count > class->rank;
-    for (uint32_t i = 0; i < class->rank; i++) {
-        lower_bounds[i] = has_bounds ? integer_argument(call, 2 * i) : 0;
-        lengths[i] = integer_argument(call, has_bounds ? 2 * i + 1 : i);
-    }
-    return (obj_object *)obj_array_new(class, lengths, lower_bounds);
-}
-
-/* Each of String's constructors has a static twin that returns the string. */
 static obj_object *construct_string(invocation *call)
 {
-    for (uint32_t i = 0; i < vm_class_method_count(vm_known.string); i++) {
-        base_error error;
-        vm_method *twin = corelib_checked_method(vm_class_method_at(vm_known.string, i, &error), &error);
-        if (!twin) return NULL;
-        if (strcmp(twin->name, "Ctor") != 0) continue;
-        const vm_signature *signature = corelib_signature_of(twin);
-        if (!signature) return NULL;
-        if (!corelib_same_parameters(signature, call->signature)) continue;
-        call->method = twin;
-        return measure(call) ? call_on(call, NULL) : NULL;
-    }
-    vm_throw_new("System.MissingMethodException", "This constructor of System.String has no Ctor method.");
-    return NULL;
+    base_error error;
+    call->method = corelib_checked_method(vm_string_factory(call->method, &error), &error);
+    return call->method && measure(call) ? call_on(call, NULL) : NULL;
 }
 
 static obj_object *construct(invocation *call)
 {
     vm_class *class = call->method->owner;
-    if (class->kind == VM_CLASS_VECTOR) return construct_vector(call, class, 0);
-    if (class->kind == VM_CLASS_ARRAY) return construct_array(call, class);
+    if (vm_class_is_array(class)) return construct_array(call);
     if (class == vm_known.string) return construct_string(call);
 
     obj_object *object = obj_new(class);

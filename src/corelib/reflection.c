@@ -30,20 +30,6 @@ const vm_signature *corelib_signature_of(vm_method *method)
     return signature;
 }
 
-bool corelib_same_parameters(const vm_signature *first, const vm_signature *second)
-{
-    if (first->count != second->count) return false;
-    for (uint32_t i = 0; i < first->count; i++)
-        if (first->parameters[i] != second->parameters[i]) return false;
-    return true;
-}
-
-bool corelib_same_types(const vm_signature *first, const vm_signature *second)
-{
-    return first->result == second->result && first->has_this == second->has_this &&
-           corelib_same_parameters(first, second);
-}
-
 obj_object *corelib_type_array(vm_class *const *classes, uint32_t count, bool of_runtime_type)
 {
     obj_array *types = obj_vector_of(of_runtime_type ? vm_known.runtime_type : vm_known.type, count);

@@ -23,9 +23,6 @@ obj_object *corelib_type_object(vm_class *class, base_error *error);
 vm_method *corelib_checked_method(vm_method *method, const base_error *error);
 
 const vm_signature *corelib_signature_of(vm_method *method);
-/* Neither throws. The second also compares the results, and whether there is a `this`. */
-bool corelib_same_parameters(const vm_signature *first, const vm_signature *second);
-bool corelib_same_types(const vm_signature *first, const vm_signature *second);
 
 /* A RuntimeType[], or a Type[] for a caller that hands it to the program. */
 obj_object *corelib_type_array(vm_class *const *classes, uint32_t count, bool of_runtime_type);

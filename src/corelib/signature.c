@@ -129,7 +129,9 @@ static corelib_bool are_equal(const uint8_t *first, uint32_t first_size,
         vm_decode_signature(&first_scope, (meta_blob){first, first_size}, &arena, &error);
     const vm_signature *right =
         left ? vm_decode_signature(&second_scope, (meta_blob){second, second_size}, &arena, &error) : NULL;
-    bool equal = right ? corelib_same_types(left, right) : vm_throw_error(&error);
+    if (!right) vm_throw_error(&error);
+    bool equal = right && left->result == right->result && left->has_this == right->has_this &&
+                 vm_signatures_have_same_parameters(left, right);
     base_arena_free(&arena);
     return equal;
 }

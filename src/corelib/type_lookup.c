@@ -132,7 +132,7 @@ static void throw_with_failures(obj_array *types, obj_array *failures)
     if (exception) vm_throw(exception);
 }
 
-/* The types that cannot be loaded are reported together, with nulls in their places. */
+/* The types that cannot be loaded are reported together, and leave nulls at the end. */
 static void get_defined_types(const corelib_module_argument *argument, corelib_object_slot result)
 {
     vm_assembly *assembly = argument->module->assembly;
@@ -143,9 +143,11 @@ static void get_defined_types(const corelib_module_argument *argument, corelib_o
     uint32_t failure_count = 0;
     for (uint32_t i = 0; i < count; i++) {
         base_error error;
-        corelib_elements(types)[i] =
-            corelib_type_object(vm_assembly_class_at(assembly, i + 1, &error), &error);
-        if (!corelib_elements(types)[i]) corelib_elements(failures)[failure_count++] = vm_exception_take();
+        obj_object *type = corelib_type_object(vm_assembly_class_at(assembly, i + 1, &error), &error);
+        if (type)
+            corelib_elements(types)[i - failure_count] = type;
+        else
+            corelib_elements(failures)[failure_count++] = vm_exception_take();
     }
     if (failure_count == 0)
         *result = &types->header;

@@ -1,6 +1,7 @@
 /* From an assembly's name to the assembly, in .NET's order. binder_events.c has the calls to managed code. */
 #include "base/file.h"
 #include "base/memory.h"
+#include "vm/exception.h"
 #include "vm/hooks.h"
 #include "vm/loader.h"
 #include "vm/thread.h"
@@ -265,8 +266,8 @@ static bool depend_on_found(const bind_request *request, vm_context *context)
     vm_context *other = request->found->context;
     if (context->collectible || !other->collectible) return vm_context_depend(context, other, request->error);
     return base_fail(request->error, BASE_ERROR_FILE_LOAD,
-                     "Could not load file or assembly '%s'. A non-collectible assembly may not reference a "
-                     "collectible assembly.",
+                     VM_LOAD_FAILURE "%s'. A non-collectible assembly may not reference a "
+                                     "collectible assembly.",
                      vm_assembly_display_name(request->name).text);
 }
 
@@ -328,7 +329,7 @@ static BASE_COLD void fail_not_found(const bind_request *request)
 {
     const vm_assembly *requester = request->requester;
     base_fail(request->error, BASE_ERROR_FILE_NOT_FOUND,
-              "Could not load file or assembly '%s'. The system cannot find the file specified.%s%s%s%s",
+              VM_LOAD_FAILURE "%s'. The system cannot find the file specified.%s%s%s%s",
               vm_assembly_display_name(request->name).text,
               request->saw_older ? " Only an older version was found." : "",
               requester ? " It is needed by '" : "", requester ? requester->name : "", requester ? "'." : "");

@@ -97,6 +97,11 @@ vm_method *vm_method_new_dynamic(vm_context *context, vm_module *module, const c
                                  base_error *error);
 
 const vm_signature *vm_method_signature(vm_method *method, base_error *error);
+bool vm_signatures_have_same_parameters(const vm_signature *first, const vm_signature *second);
+
+/* A string's size depends on its arguments, so each of String's constructors has a static twin that makes it.
+ */
+vm_method *vm_string_factory(vm_method *constructor, base_error *error);
 
 /* Whether it, or its class, has generic parameters that are not filled in. */
 bool vm_method_is_open(const vm_method *method);

@@ -49,3 +49,27 @@ bool vm_class_match_method(vm_class *class, const char *name, const vm_raw_signa
     }
     return true;
 }
+
+bool vm_signatures_have_same_parameters(const vm_signature *first, const vm_signature *second)
+{
+    if (first->count != second->count) return false;
+    for (uint32_t i = 0; i < first->count; i++)
+        if (first->parameters[i] != second->parameters[i]) return false;
+    return true;
+}
+
+vm_method *vm_string_factory(vm_method *constructor, base_error *error)
+{
+    const vm_signature *wanted = vm_method_signature(constructor, error);
+    if (!wanted) return NULL;
+    for (uint32_t i = VM_NO_MEMBER;
+         (i = vm_class_next_method_named(vm_known.string, "Ctor", i)) != VM_NO_MEMBER;) {
+        vm_method *method = vm_class_method_at(vm_known.string, i, error);
+        const vm_signature *signature = method ? vm_method_signature(method, error) : NULL;
+        if (!signature) return NULL;
+        if (vm_signatures_have_same_parameters(signature, wanted)) return method;
+    }
+    base_fail(error, BASE_ERROR_MISSING_METHOD,
+              "This CoreLib has no String.Ctor for one of String's constructors.");
+    return NULL;
+}

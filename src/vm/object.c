@@ -125,6 +125,30 @@ obj_array *obj_array_new(vm_class *array_class, const int32_t *lengths, const in
     return array;
 }
 
+/* A vector's constructor takes a length for each level of a jagged array. */
+static obj_array *new_jagged_array(vm_class *class, const int32_t *lengths, uint32_t count)
+{
+    obj_array *array = obj_vector_new(class, lengths[0]);
+    for (uint32_t i = 0; array && count > 1 && i < array->length; i++) {
+        obj_array *inner = new_jagged_array(class->element, lengths + 1, count - 1);
+        if (!inner) return NULL;
+        ((obj_array **)obj_array_data(array))[i] = inner;
+    }
+    return array;
+}
+
+obj_array *obj_array_construct(vm_class *class, const int32_t *values, uint32_t count)
+{
+    if (class->kind == VM_CLASS_VECTOR) return new_jagged_array(class, values, count);
+    if (count == class->rank) return obj_array_new(class, values, NULL);
+    int32_t lower_bounds[BASE_MAX_ARRAY_RANK], lengths[BASE_MAX_ARRAY_RANK];
+    for (size_t i = 0; i < class->rank; i++) {
+        lower_bounds[i] = values[2 * i];
+        lengths[i] = values[2 * i + 1];
+    }
+    return obj_array_new(class, lengths, lower_bounds);
+}
+
 obj_object *obj_box(vm_class *class, const void *value)
 {
     if (!vm_class_is(class, VM_CLASS_VALUE_TYPE)) return *(obj_object *const *)value;

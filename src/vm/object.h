@@ -54,6 +54,8 @@ obj_array *obj_vector_new(vm_class *vector_class, int64_t length);
 obj_array *obj_vector_of(vm_class *element, int64_t length);
 /* Any rank. `lower_bounds` may be NULL. */
 obj_array *obj_array_new(vm_class *array_class, const int32_t *lengths, const int32_t *lower_bounds);
+/* From the arguments of one of the array class's constructors. */
+obj_array *obj_array_construct(vm_class *class, const int32_t *values, uint32_t count);
 /* Whether the value, which is not NULL, may be stored. Throws ArrayTypeMismatchException if not. */
 bool obj_array_check_store(obj_array *array, obj_object *value);
 

@@ -52,6 +52,8 @@ bool obj_throw_invalid_cast(vm_class *from, vm_class *to)
     base_text_append(&text, "' to type '");
     print_class(&text, to, false);
     base_text_append(&text, "'.");
+    if (from->context != to->context && strcmp(vm_class_name(from).text, vm_class_name(to).text) == 0)
+        base_text_append(&text, " They have the same name, but come from different load contexts.");
     vm_throw_fault_saying(VM_FAULT_INVALID_CAST, base_text_string(&text));
     base_text_free(&text);
     return false;

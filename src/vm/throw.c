@@ -1,6 +1,7 @@
 /* Makes the exceptions that the runtime itself throws. */
 #include "base/memory.h"
 #include "vm/exception.h"
+#include "vm/field.h"
 #include "vm/invoke.h"
 #include "vm/known.h"
 #include "vm/object.h"
@@ -164,6 +165,23 @@ bool vm_throw_new(const char *class_name, const char *format, ...)
     return exception && vm_throw(exception);
 }
 
+static void set_file_name(const char *message)
+{
+    const char *start = strstr(message, VM_LOAD_FAILURE);
+    const char *end = start ? strstr(start += strlen(VM_LOAD_FAILURE), "'.") : NULL;
+    if (!end) return;
+    obj_object *exception = vm_exception_take();
+    const vm_field *field = vm_class_find_field(exception->class, "<FileName>k__BackingField", NULL);
+    if (!field) field = vm_class_find_field(exception->class, "_fileName", NULL);
+    if (field) {
+        obj_string *name = obj_string_new((int64_t)base_utf8_to_utf16(start, (size_t)(end - start), NULL));
+        if (!name) return;
+        base_utf8_to_utf16(start, (size_t)(end - start), name->characters);
+        *(obj_string **)((uint8_t *)exception + field->offset) = name;
+    }
+    vm_throw(exception);
+}
+
 bool vm_throw_error(const base_error *error)
 {
     static const char *const class_names[] = {
@@ -188,5 +206,7 @@ bool vm_throw_error(const base_error *error)
     };
     if (error->kind == BASE_ERROR_EXCEPTION && vm_exception_is_pending()) return false;
     if (error->kind == BASE_ERROR_OUT_OF_MEMORY) return vm_throw_fault(VM_FAULT_OUT_OF_MEMORY);
-    return vm_throw_new(class_names[error->kind], "%s", error->message);
+    vm_throw_new(class_names[error->kind], "%s", error->message);
+    if (vm_exception_is_pending()) set_file_name(error->message);
+    return false;
 }

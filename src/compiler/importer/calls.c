@@ -182,22 +182,6 @@ void import_call_indirect(importer *self)
     call_through(self, ir_method_symbol(self->function, method), import_signature(self, method));
 }
 
-/* A string's size depends on its arguments, so each constructor has a static twin that makes it. */
-static vm_method *string_factory(importer *self, vm_method *constructor)
-{
-    const vm_signature *wanted = import_signature(self, constructor);
-    for (uint32_t i = 0; i < vm_class_method_count(vm_known.string); i++) {
-        vm_method *method = import_found(self, vm_class_method_at(vm_known.string, i, self->error));
-        if (strcmp(method->name, "Ctor") != 0) continue;
-        const vm_signature *signature = import_signature(self, method);
-        if (signature->count == wanted->count &&
-            memcmp(signature->parameters, wanted->parameters, wanted->count * sizeof(vm_class *)) == 0)
-            return method;
-    }
-    import_fail(self, BASE_ERROR_MISSING_METHOD,
-                "this CoreLib has no String.Ctor for one of String's constructors");
-}
-
 void import_new_object(importer *self, vm_method *constructor)
 {
     vm_class *class = import_use_class(self, constructor->owner);
@@ -215,7 +199,7 @@ void import_new_object(importer *self, vm_method *constructor)
     } else if (constructor->kind == VM_METHOD_DELEGATE_CONSTRUCTOR) {
         import_new_delegate(self, class);
     } else if (class == vm_known.string) {
-        import_call(self, string_factory(self, constructor), false);
+        import_call(self, import_found(self, vm_string_factory(constructor, self->error)), false);
     } else if (vm_class_is(class, VM_CLASS_VALUE_TYPE)) {
         import_item address = import_address_of(
             ir_emit_list(&self->builder, IR_ZERO, import_temporary(self, class), NULL, 0)->result);
