@@ -1,6 +1,8 @@
 /* Making objects, arrays and boxes, and the objects that stand for types and members. */
 #include "vm/object.h"
 
+#include "base/limits.h"
+
 #include "vm/exception.h"
 #include "vm/field.h"
 #include "vm/known.h"
