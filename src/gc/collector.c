@@ -81,8 +81,8 @@ static void settle_lifetimes(void)
     gc_mark_free_lists();
     gc_trace_dependents();
     gc_clear_dead_handles(GC_HANDLE_WEAK);
-    gc_queue_dead_finalizable();
-    gc_trace_dependents();
+    if (gc_queue_dead_finalizable()) gc_trace_dependents();
+    gc_shrink_handle_table();
     gc_clear_dead_handles(GC_HANDLE_WEAK_TRACKING);
     gc_clear_dead_handles(GC_HANDLE_DEPENDENT);
     if (gc_clear_dead_handles(GC_HANDLE_OWNER)) gc_forget_dead_classes();

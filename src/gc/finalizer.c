@@ -128,11 +128,18 @@ static void queue_dead(finalizer_table *table)
 }
 
 /* All are queued before any is traced, so that one which only another dead one reaches is finalized too. */
-void gc_queue_dead_finalizable(void)
+bool gc_queue_dead_finalizable(void)
 {
-    for (size_t i = 0; i < BASE_COUNT(tables); i++)
+    uint32_t due_before[BASE_COUNT(tables)];
+    for (size_t i = 0; i < BASE_COUNT(tables); i++) {
+        due_before[i] = tables[i].due;
         queue_dead(&tables[i]);
-    for (size_t i = 0; i < BASE_COUNT(tables); i++)
-        for (uint32_t j = 0; j < tables[i].due; j++)
+    }
+    bool queued = false;
+    for (size_t i = 0; i < BASE_COUNT(tables); i++) {
+        queued |= tables[i].due > due_before[i];
+        for (uint32_t j = due_before[i]; j < tables[i].due; j++)
             gc_trace(tables[i].objects.items[j]);
+    }
+    return queued;
 }

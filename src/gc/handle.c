@@ -1,4 +1,5 @@
-/* The handle table: for each kind, a list of chunks that never move or shrink. */
+/* The handle table: for each kind, a list of chunks. A chunk is never freed, since a racing thread may still
+ * read a handle that another has just released. */
 #include "gc/internal.h"
 
 #include "base/memory.h"
@@ -16,9 +17,12 @@ typedef struct handle_chunk {
 typedef struct handle_pool {
     handle_chunk *chunks;
     gc_handle *free;
+    size_t capacity;
+    size_t releases; /* Since empty chunks were last looked for. */
 } handle_pool;
 
 static handle_pool pools[GC_HANDLE_KIND_COUNT];
+static handle_chunk *spare_chunks;
 
 static void release(handle_pool *pool, gc_handle *handle)
 {
@@ -28,8 +32,10 @@ static void release(handle_pool *pool, gc_handle *handle)
 
 static void add_chunk(handle_pool *pool)
 {
-    handle_chunk *chunk = base_allocate(sizeof *chunk);
+    handle_chunk *chunk = spare_chunks ? spare_chunks : base_allocate(sizeof *chunk);
     if (!chunk) return;
+    spare_chunks = chunk->next;
+    pool->capacity += HANDLES_PER_CHUNK;
     chunk->next = pool->chunks;
     pool->chunks = chunk;
     for (size_t i = HANDLES_PER_CHUNK; i-- > 0;)
@@ -63,7 +69,10 @@ gc_handle *gc_handle_new_dependent(void *target, void *dependent)
 void gc_handle_release(gc_handle *handle)
 {
     /* Copies of a GCHandle struct make it easy to free one twice. */
-    if (handle && handle->kind != GC_HANDLE_KIND_COUNT) release(&pools[handle->kind], handle);
+    if (!handle || handle->kind == GC_HANDLE_KIND_COUNT) return;
+    handle_pool *pool = &pools[handle->kind];
+    pool->releases++;
+    release(pool, handle);
 }
 
 void gc_handle_free(gc_handle *handle)
@@ -71,6 +80,39 @@ void gc_handle_free(gc_handle *handle)
     gc_entry entry = gc_lock();
     gc_handle_release(handle);
     gc_unlock(entry);
+}
+
+static void shed_empty_chunks(handle_pool *pool)
+{
+    pool->free = NULL;
+    pool->releases = 0;
+    for (handle_chunk **place = &pool->chunks; *place;) {
+        handle_chunk *chunk = *place;
+        gc_handle *earlier_free = pool->free;
+        size_t used = 0;
+        for (gc_handle *handle = chunk->handles; handle < chunk->handles + HANDLES_PER_CHUNK; handle++) {
+            if (handle->kind == GC_HANDLE_KIND_COUNT)
+                release(pool, handle);
+            else
+                used++;
+        }
+        if (used) {
+            place = &chunk->next;
+            continue;
+        }
+        pool->free = earlier_free;
+        pool->capacity -= HANDLES_PER_CHUNK;
+        *place = chunk->next;
+        chunk->next = spare_chunks;
+        spare_chunks = chunk;
+    }
+}
+
+/* Otherwise one burst of handles would lengthen every later pause. */
+void gc_shrink_handle_table(void)
+{
+    for (handle_pool *pool = pools; pool < pools + GC_HANDLE_KIND_COUNT; pool++)
+        if (pool->releases > pool->capacity / 2) shed_empty_chunks(pool);
 }
 
 void gc_push_strong_handles(void)

@@ -62,7 +62,9 @@ void gc_mark_free_lists(void);
 void gc_trace_dependents(void);
 /* Says whether it cleared any. */
 bool gc_clear_dead_handles(gc_handle_kind kind);
-void gc_queue_dead_finalizable(void);
+/* Says whether it queued any. */
+bool gc_queue_dead_finalizable(void);
+void gc_shrink_handle_table(void);
 /* gc_handle_free, for when the lock is held already. */
 void gc_handle_release(gc_handle *handle);
 

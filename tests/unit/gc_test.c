@@ -191,6 +191,24 @@ static void test_roots(void)
     CHECK(!gc_object_containing(roots));
 }
 
+static void test_burst_of_handles(void)
+{
+    static gc_handle *handles[COUNT * 100];
+    for (int round = 0; round < 2; round++) {
+        for (size_t i = 0; i < BASE_COUNT(handles); i++)
+            if (!handles[i]) handles[i] = gc_handle_new(GC_HANDLE_STRONG, &handles[i]);
+        size_t intact = 0;
+        for (size_t i = 0; i < BASE_COUNT(handles); i++) {
+            intact += gc_handle_get(handles[i]) == &handles[i];
+            if (i % 1000 == 0) continue;
+            gc_handle_free(handles[i]);
+            handles[i] = NULL;
+        }
+        CHECK_EQUAL(intact, BASE_COUNT(handles));
+        CHECK_EQUAL(survivors_of(in_strong_handle), COUNT);
+    }
+}
+
 static gc_handle *dependents[COUNT];
 
 /* Each value is the key of the handle made before it, so one pass over the table is not enough. */
@@ -434,6 +452,7 @@ int main(void)
 
     test_kinds();
     test_roots();
+    test_burst_of_handles();
     test_dependent_handles();
     test_wide_graphs();
     test_finalization();
