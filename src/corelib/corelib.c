@@ -76,6 +76,7 @@ static bool set_up_app_context(const corelib_property *properties, size_t count)
 bool corelib_start(const corelib_property *properties, size_t count, base_error *error)
 {
     if (!corelib_set_empty_string(error)) return false;
+    if (!corelib_configure_heap(properties, count, error)) return false;
     corelib_enable_finalizers();
     if (vm_exception_reserve() && set_up_app_context(properties, count)) return true;
     obj_object *exception = vm_exception_take();

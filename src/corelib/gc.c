@@ -4,12 +4,17 @@
 
 #include "base/system.h"
 #include "corelib/qcall.h"
+#include "corelib/threading.h"
 #include "gc/handle.h"
 #include "vm/exception.h"
 #include "vm/known.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #define GC "System.GC"
 #define SETTINGS "System.Runtime.GCSettings"
+#define LIMIT_PROPERTY "System.GC.HeapHardLimit"
 #define UNSET UINT64_MAX
 
 enum {
@@ -94,6 +99,26 @@ static void add_pressure(uint64_t bytes)
 /* Pressure counts only until the next collection, and roots need no announcing. */
 static void ignore(uintptr_t argument BASE_UNUSED)
 {
+}
+
+static bool set_limit_from(const char *name, const char *text, int radix, base_error *error)
+{
+    char *end;
+    unsigned long long bytes = strtoull(text, &end, radix);
+    if (*end || *text == '-')
+        return base_fail(error, BASE_ERROR_ARGUMENT, "%s is '%s', not a number of bytes", name, text);
+    gc_set_heap_limit(bytes);
+    return true;
+}
+
+bool corelib_configure_heap(const corelib_property *properties, size_t count, base_error *error)
+{
+    const char *variable = "DOTNET_GCHeapHardLimit", *text = base_environment_get(variable);
+    if (text && *text) return set_limit_from(variable, text, 16, error);
+    for (size_t i = count; i-- > 0;)
+        if (strcmp(properties[i].name, LIMIT_PROPERTY) == 0)
+            return set_limit_from(LIMIT_PROPERTY, properties[i].value, 0, error);
+    return true;
 }
 
 /* GC.GCHeapHardLimitInfo. The limits on .NET's separate heaps, which follow, mean nothing here. */
@@ -202,7 +227,7 @@ static void list_configuration(void *context, configuration_callback *report)
     const int32_t integer = 0, boolean = 2;
     report(context, "ServerGC", "System.GC.Server", boolean, false);
     report(context, "ConcurrentGC", "System.GC.Concurrent", boolean, false);
-    report(context, "GCHeapHardLimit", "System.GC.HeapHardLimit", integer, statistics().limit_bytes);
+    report(context, "GCHeapHardLimit", LIMIT_PROPERTY, integer, statistics().limit_bytes);
 }
 
 /* ---- Settings ---- */

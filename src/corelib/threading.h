@@ -1,8 +1,12 @@
-/* What the rest of this module needs of the threading areas. */
+/* What the rest of this module needs of the threading and collector areas. */
 #ifndef GRAFT_CORELIB_THREADING_H
 #define GRAFT_CORELIB_THREADING_H
 
+#include "corelib/corelib.h"
 #include "vm/wait.h"
+
+/* Applies the heap limit that DOTNET_GCHeapHardLimit or the property System.GC.HeapHardLimit gives. */
+bool corelib_configure_heap(const corelib_property *properties, size_t count, base_error *error);
 
 /* From now on, a collection that finds finalizers due starts the finalizer thread, or wakes it. */
 void corelib_enable_finalizers(void);
