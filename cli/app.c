@@ -84,13 +84,6 @@ static void collect_properties(app_folder *app, graft_options *options)
     options->property_count = properties.count;
 }
 
-static void limit_heap(const app_folder *app)
-{
-    json_object *limit = json_object_object_get(runtime_option(app, "configProperties", json_type_object),
-                                                "System.GC.HeapHardLimit");
-    if (limit) graft_gc_set_limit(app->runtime, strtoull(json_object_get_string(limit), NULL, 0));
-}
-
 /* An app for an earlier .NET rolls forward. A further framework, as ASP.NET Core is, stands beside .NET's own
  * and has its version. */
 static bool add_framework(app_folder *app, json_object *reference)
@@ -194,7 +187,6 @@ static graft_assembly *open_folder(app_folder *app, const char *path, graft_opti
     graft_error error;
     app->runtime = graft_runtime_create(&options, &error);
     if (app->runtime) {
-        limit_heap(app);
         if (!add_frameworks(app) || !(app->dependencies ? add_dependencies(app) : add_native_folders(app)))
             return NULL;
     }
