@@ -14,7 +14,8 @@ BASE_INLINE int32_t SIZED(search)(const ELEMENT *items, int32_t length, const EL
         for (int32_t done = 0; done < length; done++) {
             int32_t at = mode & LAST ? length - 1 - done : done;
             bool found = (ELEMENT)(items[at] - values[0]) <= width;
-            for (int i = 1; i < count; i++) found |= items[at] == values[i];
+            for (int i = 1; i < count; i++)
+                found |= items[at] == values[i];
             if (found != !!(mode & EXCEPT)) return at;
         }
         return -1;
@@ -24,19 +25,21 @@ BASE_INLINE int32_t SIZED(search)(const ELEMENT *items, int32_t length, const EL
         int32_t at = mode & LAST ? length - lanes - step : step;
         SIZED(block) block;
         memcpy(&block, items + at, sizeof block);
-        block_mask found = mode & IN_RANGE ? (block_mask)(block - values[0] <= width) : (block_mask)(block == values[0]);
-        for (int i = 1; i < count; i++) found |= (block_mask)(block == values[i]);
+        block_mask found =
+            mode & IN_RANGE ? (block_mask)(block - values[0] <= width) : (block_mask)(block == values[0]);
+        for (int i = 1; i < count; i++)
+            found |= (block_mask)(block == values[i]);
         if (mode & EXCEPT) found = ~found;
         if (found[0] | found[1]) return at + (int32_t)(marked_byte(found, mode & LAST) / sizeof(ELEMENT));
     }
     return -1;
 }
 
-#define DEFINE_SEARCH(name, mode, count, parameters, ...)                          \
+#define DEFINE_SEARCH(name, mode, count, parameters, ...)                               \
     static int32_t SIZED(name)(const ELEMENT *items, UNWRAP parameters, int32_t length) \
-    {                                                                              \
-        const ELEMENT values[5] = {__VA_ARGS__};                                   \
-        return SIZED(search)(items, length, values, count, mode);                  \
+    {                                                                                   \
+        const ELEMENT values[5] = {__VA_ARGS__};                                        \
+        return SIZED(search)(items, length, values, count, mode);                       \
     }
 #define DEFINE_SEARCHES(name, mode, ...)                        \
     DEFINE_SEARCH(first_##name, mode, __VA_ARGS__)              \
@@ -55,13 +58,15 @@ static bool SIZED(contains)(const ELEMENT *items, word value, int32_t length)
 static int32_t SIZED(count)(const ELEMENT *items, word value, int32_t length)
 {
     int32_t count = 0;
-    for (int32_t i = 0; i < length; i++) count += items[i] == (ELEMENT)value;
+    for (int32_t i = 0; i < length; i++)
+        count += items[i] == (ELEMENT)value;
     return count;
 }
 
 static void SIZED(replace)(const ELEMENT *source, ELEMENT *destination, word old, word new, size_t length)
 {
-    for (size_t i = 0; i < length; i++) destination[i] = source[i] == (ELEMENT)old ? (ELEMENT) new : source[i];
+    for (size_t i = 0; i < length; i++)
+        destination[i] = source[i] == (ELEMENT)old ? (ELEMENT) new : source[i];
 }
 
 static void SIZED(fill)(ELEMENT *items, size_t length, word value)
@@ -69,8 +74,10 @@ static void SIZED(fill)(ELEMENT *items, size_t length, word value)
     const size_t lanes = BLOCK_SIZE / sizeof(ELEMENT);
     const SIZED(block) block = (SIZED(block)){0} + (ELEMENT)value;
     size_t done = 0;
-    for (; done + lanes <= length; done += lanes) memcpy(items + done, &block, sizeof block);
-    for (; done < length; done++) items[done] = (ELEMENT)value;
+    for (; done + lanes <= length; done += lanes)
+        memcpy(items + done, &block, sizeof block);
+    for (; done < length; done++)
+        items[done] = (ELEMENT)value;
 }
 
 static void SIZED(reverse)(ELEMENT *items, size_t length)
