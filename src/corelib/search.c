@@ -36,6 +36,16 @@ BASE_INLINE unsigned marked_byte(block_mask mask, bool last)
 #include "corelib/search.inc"
 /* NOLINTEND(readability-duplicate-include) */
 
+static void fill_single(uint32_t *items, size_t length, float value)
+{
+    fill_32(items, length, base_read32(&value));
+}
+
+static void fill_double(uint64_t *items, size_t length, double value)
+{
+    fill_64(items, length, base_read64(&value));
+}
+
 #define ROW(name, function) VM_ROUTINE("System.SpanHelpers::" name, function, CORELIB_FASTER)
 
 /* `any` is how the plain search spells it, and `kind` ends the names. */
@@ -82,6 +92,9 @@ const vm_routine corelib_search_routines[] = {
     ELEMENT_ROWS(32, "Int32"),
     ELEMENT_ROWS(64, "Int64"),
     ROW("Fill<Boolean>", fill_8),
+    ROW("Fill<UInt32>", fill_32),
+    ROW("Fill<Single>", fill_single),
+    ROW("Fill<Double>", fill_double),
     ROW("ReplaceValueType<UInt16>", replace_16),
     ROW("IndexOfChar", first_one_16),
     ROW("IndexOfAnyChar", first_two_16),

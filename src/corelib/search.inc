@@ -63,10 +63,16 @@ static int32_t SIZED(count)(const ELEMENT *items, word value, int32_t length)
     return count;
 }
 
-static void SIZED(replace)(const ELEMENT *source, ELEMENT *destination, word old, word new, size_t length)
+static void SIZED(replace)(const ELEMENT *source, ELEMENT *destination, word from, word to, size_t length)
 {
-    for (size_t i = 0; i < length; i++)
-        destination[i] = source[i] == (ELEMENT)old ? (ELEMENT) new : source[i];
+    const size_t lanes = BLOCK_SIZE / sizeof(ELEMENT);
+    size_t done = 0;
+    for (SIZED(block) block; done + lanes <= length; done += lanes) {
+        memcpy(&block, source + done, sizeof block);
+        block ^= (SIZED(block))(block == (ELEMENT)from) & (ELEMENT)(from ^ to);
+        memcpy(destination + done, &block, sizeof block);
+    }
+    for (; done < length; done++) destination[done] = source[done] == (ELEMENT)from ? (ELEMENT)to : source[done];
 }
 
 static void SIZED(fill)(ELEMENT *items, size_t length, word value)

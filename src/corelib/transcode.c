@@ -1,5 +1,5 @@
-/* The inner loops of the ASCII and UTF-8 encodings. Each stops at the first thing that is ill-formed, and
- * leaves that to CoreLib's fallbacks. */
+/* The inner loops of the ASCII, UTF-8, Latin-1 and Base64 encodings. Each stops at the first thing that is
+ * ill-formed, and leaves that to CoreLib's fallbacks. */
 #include "corelib/corelib.h"
 
 #include <string.h>
@@ -189,6 +189,35 @@ static const uint16_t *first_invalid_unit(const uint16_t *input, int32_t length,
     }
 }
 
+static void widen_latin1(const uint8_t *restrict bytes, uint16_t *restrict units, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        units[i] = bytes[i];
+}
+
+/* Returns how many characters it wrote. */
+static int32_t to_base64(uint16_t *output, const uint8_t *input, int32_t start, int32_t length,
+                         bool breaks_lines)
+{
+    enum {
+        BYTES_PER_LINE = 57
+    };
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    uint16_t *next = output;
+    for (int64_t done = 0; done < length; done += 3) {
+        if (breaks_lines && done && done % BYTES_PER_LINE == 0) *next++ = '\r', *next++ = '\n';
+        const uint8_t *bytes = input + start + done;
+        int64_t left = length - done;
+        uint32_t group =
+            (uint32_t)(bytes[0] << 16 | (left > 1 ? bytes[1] << 8 : 0) | (left > 2 ? bytes[2] : 0));
+        *next++ = (uint16_t)digits[group >> 18];
+        *next++ = (uint16_t)digits[group >> 12 & 63];
+        *next++ = (uint16_t)(left > 1 ? digits[group >> 6 & 63] : '=');
+        *next++ = (uint16_t)(left > 2 ? digits[group & 63] : '=');
+    }
+    return (int32_t)(next - output);
+}
+
 const vm_routine corelib_transcode_routines[] = {
     VM_ROUTINE("System.Text.Ascii::GetIndexOfFirstNonAsciiByte", count_ascii_bytes, CORELIB_FASTER),
     VM_ROUTINE("System.Text.Ascii::GetIndexOfFirstNonAsciiChar", count_ascii_units, CORELIB_FASTER),
@@ -200,5 +229,7 @@ const vm_routine corelib_transcode_routines[] = {
                CORELIB_FASTER),
     VM_ROUTINE("System.Text.Unicode.Utf16Utility::GetPointerToFirstInvalidChar", first_invalid_unit,
                CORELIB_FASTER),
+    VM_ROUTINE("System.Text.Latin1Utility::WidenLatin1ToUtf16", widen_latin1, CORELIB_FASTER),
+    VM_ROUTINE("System.Convert::ConvertToBase64Array", to_base64, CORELIB_FASTER),
     VM_ROUTINES_END,
 };

@@ -58,9 +58,9 @@ static bool needs_routine(const vm_method *method)
 /* The rows for single instances are over a primitive, and perhaps one of SpanHelpers' negators. */
 static void note_instances(vm_method *method)
 {
-    vm_class *const primitives[] = {vm_known.boolean, vm_known.character, vm_known.uint8,
-                                    vm_known.int16,   vm_known.uint16,    vm_known.int32,
-                                    vm_known.uint32,  vm_known.int64,     vm_known.uint64};
+    vm_class *const primitives[] = {vm_known.boolean, vm_known.character, vm_known.uint8,  vm_known.int16,
+                                    vm_known.uint16,  vm_known.int32,     vm_known.uint32, vm_known.int64,
+                                    vm_known.uint64,  vm_known.float32,   vm_known.float64};
     uint32_t count = method->arguments->count;
     for (size_t i = 0; count <= 2 && i < 2 * BASE_COUNT(primitives); i++) {
         vm_class *negator = vm_class_find_nested(method->owner, i % 2 ? "Negate`1" : "DontNegate`1", NULL);

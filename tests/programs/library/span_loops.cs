@@ -61,7 +61,8 @@ static class Program
     {
         var table = new Dictionary<string, int>();
         var bySpan = table.GetAlternateLookup<ReadOnlySpan<char>>();
-        SearchValues<char>[] sets = [SearchValues.Create("é"), SearchValues.Create("ax"), SearchValues.Create("a\uffffx"), SearchValues.Create("abcd")];
+        SearchValues<char>[] sets = [SearchValues.Create("é"), SearchValues.Create("ax"), SearchValues.Create("a\uffffx"), SearchValues.Create("abcd"),
+                                     SearchValues.Create("acegik\0"), SearchValues.Create("bdfhjlé")];
         string previous = "";
         for (int round = 0; round < 400; round++)
         {
@@ -73,7 +74,15 @@ static class Program
             Note(string.CompareOrdinal(text, previous)); Note(text == previous ? 1 : 0); Note(text.Equals(new string(letters)) ? 1 : 0);
             Note(text.IndexOf('b')); Note(text.Replace('a', 'é').IndexOf("éb", StringComparison.Ordinal));
             Note(string.Concat(text, previous, round % 2 == 0 ? null : text).Length);
-            foreach (SearchValues<char> set in sets) { Note(text.AsSpan().IndexOfAny(set)); Note(text.AsSpan().IndexOfAnyExcept(set)); }
+            ReadOnlySpan<char> span = text;
+            foreach (SearchValues<char> set in sets)
+            {
+                Note(span.IndexOfAny(set)); Note(span.IndexOfAnyExcept(set)); Note(span.LastIndexOfAny(set)); Note(span.LastIndexOfAnyExcept(set));
+            }
+            foreach (string many in new[] { "acegik\0", "bdfhjlé" })
+            {
+                Note(span.IndexOfAny(many)); Note(span.IndexOfAnyExcept(many)); Note(span.LastIndexOfAny(many)); Note(span.LastIndexOfAnyExcept(many));
+            }
             previous = text;
         }
         Report("strings");
@@ -97,5 +106,9 @@ static class Program
         Search<byte>(); Search<sbyte>(); Search<char>(); Search<short>();
         Search<int>(); Search<uint>(); Search<long>(); Search<ulong>();
         Strings();
+        var (singles, doubles) = (new float[9], new double[5]);
+        singles.AsSpan(1, 7).Fill(-1.5f);
+        doubles.AsSpan(1, 3).Fill(0.25);
+        Console.WriteLine($"{string.Join(" ", singles)}; {string.Join(" ", doubles)}");
     }
 }

@@ -1,4 +1,4 @@
-// UTF-8 and ASCII, over text that is well-formed, cut short and damaged, into buffers that may be too small.
+// UTF-8 and its kin, over text that is well-formed, cut short and damaged, into buffers that may be too small.
 using System;
 using System.Buffers;
 using System.Text;
@@ -20,6 +20,10 @@ static class Program
     {
         Note(Utf8.IsValid(bytes) ? 1 : 0); Note(Ascii.IsValid(bytes) ? 1 : 0); Note(Encoding.UTF8.GetCharCount(bytes));
         foreach (char unit in Encoding.UTF8.GetString(bytes) + Encoding.ASCII.GetString(bytes)) Note(unit);
+        foreach (char unit in Encoding.Latin1.GetString(bytes) + Convert.ToBase64String(bytes)) Note(unit);
+        byte[] lines = [.. bytes, .. bytes, .. bytes];
+        int start = Next(lines.Length + 1);
+        foreach (char unit in Convert.ToBase64String(lines, start, lines.Length - start, Base64FormattingOptions.InsertLineBreaks)) Note(unit);
         char[] room = new char[Utf8.IsValid(bytes) ? Next(bytes.Length + 2) : bytes.Length];
         Note(Utf8.ToUtf16(bytes, room, out int read, out int written, replaceInvalidSequences: false, isFinalBlock: false), read, written);
     }

@@ -1,0 +1,78 @@
+/* Searching text for any of many characters: IndexOfAny with more than five, and SearchValues<char>. */
+#include "corelib/corelib.h"
+#include "vm/object.h"
+
+enum {
+    EXCEPT = 1 << 0,
+    LAST = 1 << 1,
+};
+
+/* ReadOnlySpan<char> */
+typedef struct text_span {
+    const uint16_t *characters;
+    int32_t length;
+} text_span;
+
+/* BitmapCharSearchValues. The bitmap is a uint[] that ends with the highest member. */
+typedef struct bitmap_set {
+    obj_object header;
+    const obj_array *bitmap;
+} bitmap_set;
+
+BASE_INLINE int32_t search_bitmap(const bitmap_set *set, const text_span *text, unsigned mode)
+{
+    const uint32_t *words = (const uint32_t *)set->bitmap->data;
+    for (int32_t done = 0; done < text->length; done++) {
+        int32_t at = mode & LAST ? text->length - 1 - done : done;
+        uint32_t character = text->characters[at];
+        bool found = character / 32 < set->bitmap->length && (words[character / 32] >> character % 32 & 1);
+        if (found != !!(mode & EXCEPT)) return at;
+    }
+    return -1;
+}
+
+BASE_INLINE int32_t search_list(const uint16_t *text, int32_t length, const uint16_t *members, int32_t count,
+                                unsigned mode)
+{
+    /* Exact for ASCII; any other character is looked for in the list. */
+    uint64_t ascii[2] = {0};
+    for (int32_t i = 0; i < count; i++)
+        if (members[i] < 128) ascii[members[i] / 64] |= (uint64_t)1 << members[i] % 64;
+    for (int32_t done = 0; done < length; done++) {
+        int32_t at = mode & LAST ? length - 1 - done : done;
+        uint32_t character = text[at];
+        bool found = character < 128 && (ascii[character / 64] >> character % 64 & 1);
+        for (int32_t i = 0; character >= 128 && !found && i < count; i++)
+            found = members[i] == character;
+        if (found != !!(mode & EXCEPT)) return at;
+    }
+    return -1;
+}
+
+#define SEARCHES(X)                        \
+    X(IndexOfAny, first, 0)                \
+    X(IndexOfAnyExcept, first_not, EXCEPT) \
+    X(LastIndexOfAny, last, LAST)          \
+    X(LastIndexOfAnyExcept, last_not, LAST | EXCEPT)
+
+#define DEFINE(method, name, mode)                                                               \
+    static int32_t name##_in_bitmap(const bitmap_set *set, const text_span *text)                \
+    {                                                                                            \
+        return search_bitmap(set, text, mode);                                                   \
+    }                                                                                            \
+    static int32_t name##_in_list(const uint16_t *text, int32_t length, const uint16_t *members, \
+                                  int32_t count)                                                 \
+    {                                                                                            \
+        return search_list(text, length, members, count, mode);                                  \
+    }
+SEARCHES(DEFINE)
+
+#define ROWS(method, name, mode)                                                                            \
+    VM_ROUTINE("System.Buffers.BitmapCharSearchValues::" #method "(ReadOnlySpan`1)", name##_in_bitmap,      \
+               CORELIB_FASTER),                                                                             \
+        VM_ROUTINE("System.Buffers.ProbabilisticMap::" #method "(Char&,Int32,Char&,Int32)", name##_in_list, \
+                   CORELIB_FASTER),
+
+const vm_routine corelib_character_set_routines[] = {
+    SEARCHES(ROWS) VM_ROUTINES_END,
+};
