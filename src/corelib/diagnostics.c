@@ -12,6 +12,13 @@ static int64_t none(void)
     return 0;
 }
 
+/* CoreLib takes a null provider for a lack of memory, and then keeps its events from EventListeners too. */
+static const void *unheard_provider(void)
+{
+    static const char provider;
+    return &provider;
+}
+
 #define IGNORED(name) VM_ROUTINE(name, ignore, VM_ROUTINE_LEAF)
 #define NONE(name) VM_ROUTINE(name, none, VM_ROUTINE_LEAF)
 #define NO_SESSIONS(name) VM_REFUSED("EventPipeInternal_" name, "Graft has no event pipe")
@@ -35,7 +42,7 @@ const vm_routine corelib_diagnostics_routines[] = {
     NO_ABORTS("ThreadNative_Abort"),
     NO_ABORTS("ThreadNative_ResetAbort"),
 
-    NONE("EventPipeInternal_CreateProvider"),
+    VM_ROUTINE("EventPipeInternal_CreateProvider", unheard_provider, VM_ROUTINE_LEAF),
     NONE("EventPipeInternal_DefineEvent"),
     NONE("EventPipeInternal_EventActivityIdControl"),
     NONE("EventPipeInternal_GetProvider"),
