@@ -39,6 +39,10 @@ if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
     # Merging the jumps that end a handler would leave the processor one to predict in place of several.
     list(APPEND GRAFT_HANDLER_OPTIONS -fno-crossjumping -fno-tree-tail-merge -fno-ipa-icf)
 endif()
+if(GRAFT_SANITIZE AND NOT GRAFT_PORTABLE_DISPATCH)
+    # A sanitizer's epilogue would keep it a call. To have the handlers checked too, choose the switch.
+    list(APPEND GRAFT_HANDLER_OPTIONS -fno-sanitize=all)
+endif()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     list(APPEND GRAFT_HANDLER_OPTIONS -fcf-protection=none)
 endif()

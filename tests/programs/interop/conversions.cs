@@ -53,6 +53,8 @@ class Critical() : CriticalHandle(0)
 
 class Prefixer(string cookie) : ICustomMarshaler
 {
+    int cleanups;
+
     public static ICustomMarshaler GetInstance(string cookie)
     {
         Console.WriteLine($"  GetInstance {cookie}");
@@ -61,9 +63,15 @@ class Prefixer(string cookie) : ICustomMarshaler
 
     public nint MarshalManagedToNative(object value) => Marshal.StringToCoTaskMemUTF8(cookie + value);
     public object MarshalNativeToManaged(nint text) => Marshal.PtrToStringUTF8(text) + cookie;
-    public void CleanUpNativeData(nint text) => Console.WriteLine("  CleanUpNativeData");
     public void CleanUpManagedData(object value) { }
     public int GetNativeDataSize() => -1;
+
+    // The C function returns its argument, so each text comes here twice.
+    public void CleanUpNativeData(nint text)
+    {
+        Console.WriteLine("  CleanUpNativeData");
+        if (++cleanups % 2 == 0) Marshal.FreeCoTaskMem(text);
+    }
 }
 
 static unsafe class Program
