@@ -40,7 +40,7 @@ static vm_class *class_named(importer *self, meta_blob name)
     static vm_corelib_name get_type =
         VM_CORELIB_OVERLOAD("System.Reflection.TypeNameResolver", "GetTypeHelper", 5, "Char*");
     if (vm_thread_current()->forbids_managed_code)
-        import_fail(self, BASE_ERROR_INVALID_OPERATION, "finding an UnsafeAccessorType runs managed code");
+        import_fail(self, BASE_ERROR_NOT_SUPPORTED, "finding an UnsafeAccessorType runs managed code");
     uint16_t *units = BASE_NEW_ARRAY(self->arena, uint16_t, (size_t)name.size + 1);
     base_utf8_to_utf16((const char *)name.bytes, name.size, units);
 
