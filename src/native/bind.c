@@ -121,7 +121,7 @@ void *native_bind(vm_method *method, base_error *error)
     void *function = native_cache_find(method, NATIVE_TOPIC_FUNCTION);
     if (function) return function;
     if (vm_thread_current()->forbids_managed_code) {
-        base_fail(error, BASE_ERROR_INVALID_OPERATION, "%s is bound at its first call",
+        base_fail(error, BASE_ERROR_NOT_SUPPORTED, "%s is bound at its first call",
                   vm_method_name(method).text);
         return NULL;
     }

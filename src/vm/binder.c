@@ -345,7 +345,7 @@ vm_assembly *vm_assembly_bind(vm_context *context, const vm_assembly_name *name,
 
     const vm_thread *thread = vm_thread_current();
     if (thread && thread->forbids_managed_code) {
-        base_fail(error, BASE_ERROR_INVALID_OPERATION, "Binding '%s' may run managed code.", name->name);
+        base_fail(error, BASE_ERROR_NOT_SUPPORTED, "Binding '%s' may run managed code.", name->name);
         return NULL;
     }
     if (!search_context(&request, context)) return NULL;
