@@ -2,7 +2,6 @@
 #include "vm/object.h"
 
 #include "base/limits.h"
-
 #include "vm/exception.h"
 #include "vm/field.h"
 #include "vm/known.h"
