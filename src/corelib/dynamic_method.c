@@ -1,6 +1,6 @@
-/* DynamicMethod. Its IL and tokens come from a managed Resolver, and each answer is kept: the method may be
- * compiled again on a thread that runs no managed code, or while it runs on after its DynamicMethod died.
- * Like any other method, it takes up memory until its load context is unloaded. */
+/* DynamicMethod. Its IL and what its tokens mean are copied from the managed Resolver at the start, since
+ * the method may be compiled on a thread that runs no managed code, or run on after its DynamicMethod has
+ * died. It lives in the load context of what it mentions, and takes up memory until that is unloaded. */
 #include "corelib/reflection.h"
 
 #include "vm/initializer.h"
@@ -10,255 +10,283 @@
 
 #define RESOLVER "System.Reflection.Emit.DynamicResolver"
 
-/* An exception section in the fat format (ECMA-335 II.25.4.5), whose clauses are as the Resolver gives them.
- */
+/* An exception section in the fat format (ECMA-335 II.25.4.5) has clauses as the Resolver gives them. */
 enum {
     SECTION_IS_FAT_HANDLER_TABLE = 0x41,
     SECTION_HEADER_SIZE = 4,
     FAT_CLAUSE_SIZE = 24,
 };
 
-/* What a token stands for. One part is set, and wrong IL may ask for another. */
-typedef struct answer {
+/* What a token stands for. At most one part is set, and wrong IL may ask for another. */
+typedef struct meaning {
     vm_member member;
     meta_blob signature;
     obj_string *string;
-} answer;
-
-typedef struct emitted_body {
-    meta_body il;
-    meta_blob locals;
-    uint32_t token_count;
-    const answer *answers[]; /* By the token's row; NULL until it is asked about. */
-} emitted_body;
+    /* Another DynamicMethod, which may not be finished before this one runs. Its `member` is set late. */
+    bool is_deferred;
+} meaning;
 
 typedef struct dynamic_method {
     vm_dynamic_method interface;
     vm_context *context;
     const char *name;
-    gc_handle *resolver;
-    emitted_body *body; /* NULL until it is first compiled. */
+    gc_handle *resolver; /* Weak. If a token is deferred, the context keeps the Resolver. */
+    meta_body il;
+    meta_blob locals;
+    uint32_t token_count;
+    meaning *meanings; /* By the token's row. */
 } dynamic_method;
 
-static bool thrown(base_error *error)
-{
-    return base_fail(error, BASE_ERROR_EXCEPTION, "a DynamicMethod could not be compiled");
-}
-
-static obj_object *resolver_of(const dynamic_method *self, base_error *error)
-{
-    obj_object *resolver = gc_handle_get(self->resolver);
-    if (resolver && !vm_thread_current()->forbids_managed_code) return resolver;
-    base_fail(error, BASE_ERROR_INVALID_OPERATION, "the DynamicMethod %s cannot be consulted now",
-              self->name);
-    return NULL;
-}
-
-/* Copies the byte[] that the Resolver answered with. None is an empty blob. */
-static bool keep_bytes(const dynamic_method *self, const obj_array *bytes, meta_blob *blob, base_error *error)
-{
-    *blob = (meta_blob){0};
-    if (vm_exception_is_pending()) return thrown(error);
-    if (!bytes || !bytes->length) return true;
-    uint8_t *copy = vm_context_allocate(self->context, bytes->length);
-    if (!copy) return base_fail_out_of_memory(error);
-    *blob = (meta_blob){memcpy(copy, bytes->data, bytes->length), bytes->length};
-    return true;
-}
-
-static bool fetch_clauses(const dynamic_method *self, obj_object *resolver, uint32_t count,
-                          meta_blob *section, base_error *error)
-{
-    static vm_corelib_name get_section = VM_CORELIB_METHOD(RESOLVER, "GetRawEHInfo", 0);
-    static vm_corelib_name get_clause = VM_CORELIB_METHOD(RESOLVER, "GetEHInfo", 2);
-    *section = (meta_blob){0};
-    if (count == 0) return true;
-    if (!keep_bytes(self, corelib_call(&get_section, &(vm_slot){.object = resolver}, 1), section, error))
-        return false;
-    if (section->size) return true;
-
-    uint32_t size = SECTION_HEADER_SIZE + count * FAT_CLAUSE_SIZE;
-    uint32_t *words = vm_context_allocate(self->context, size);
-    if (!words) return base_fail_out_of_memory(error);
-    words[0] = size << 8 | SECTION_IS_FAT_HANDLER_TABLE;
-    *section = (meta_blob){(const uint8_t *)words, size};
-    for (uint32_t i = 0; i < count; i++) {
-        uint8_t *clause = (uint8_t *)words + SECTION_HEADER_SIZE + (size_t)i * FAT_CLAUSE_SIZE;
-        corelib_call(&get_clause, (vm_slot[]){{.object = resolver}, {.u4 = i}, {.pointer = clause}}, 3);
-        if (vm_exception_is_pending()) return thrown(error);
-    }
-    return true;
-}
-
-/* A token's row is its index in the scope's list. */
-static uint32_t count_tokens(obj_object *resolver)
-{
-    static vm_corelib_name scope_field = VM_CORELIB_FIELD(RESOLVER, "m_scope");
-    static vm_corelib_name tokens_field = VM_CORELIB_FIELD("System.Reflection.Emit.DynamicScope", "m_tokens");
-    obj_object *scope = corelib_read_pointer(resolver, &scope_field);
-    obj_object *tokens = scope ? corelib_read_pointer(scope, &tokens_field) : NULL;
-    const vm_field *size = tokens ? vm_class_find_field(tokens->class, "_size", NULL) : NULL;
-    return size ? base_read32((uint8_t *)tokens + size->offset) : 0;
-}
-
-static emitted_body *fetch_body(const dynamic_method *self, obj_object *resolver, base_error *error)
-{
-    static vm_corelib_name get_code = VM_CORELIB_METHOD(RESOLVER, "GetCodeInfo", 3);
-    static vm_corelib_name get_locals = VM_CORELIB_METHOD(RESOLVER, "GetLocalsSignature", 0);
-    uint32_t max_stack = 0, init_locals = 0, clause_count = 0;
-    vm_slot arguments[] = {
-        {.object = resolver}, {.pointer = &max_stack}, {.pointer = &init_locals}, {.pointer = &clause_count}};
-    meta_blob code, locals, section;
-    meta_clauses clauses;
-    if (!keep_bytes(self, corelib_call(&get_code, arguments, 4), &code, error) ||
-        !keep_bytes(self, corelib_call(&get_locals, arguments, 1), &locals, error) ||
-        !fetch_clauses(self, resolver, clause_count, &section, error) ||
-        !meta_read_clauses(section, code.size, &clauses, error))
-        return NULL;
-
-    uint32_t token_count = count_tokens(resolver);
-    emitted_body *body = vm_context_allocate(self->context, sizeof *body + token_count * sizeof(answer *));
-    if (!body) {
-        base_fail_out_of_memory(error);
-        return NULL;
-    }
-    body->il = (meta_body){code.bytes, code.size, max_stack, 0, init_locals != 0, clauses};
-    body->locals = locals;
-    body->token_count = token_count;
-    return body;
-}
-
-static bool get_body(vm_dynamic_method *interface, meta_body *il, meta_blob *locals, base_error *error)
-{
-    dynamic_method *self = (dynamic_method *)interface;
-    emitted_body *body = BASE_LOAD_ACQUIRE(&self->body);
-    if (!body) {
-        obj_object *resolver = resolver_of(self, error);
-        emitted_body *fetched = resolver ? fetch_body(self, resolver, error) : NULL;
-        if (!fetched) return false;
-        if (BASE_COMPARE_EXCHANGE(&self->body, &body, fetched)) body = fetched;
-    }
-    *il = body->il;
-    *locals = body->locals;
-    return true;
-}
-
-static bool fail_token(const dynamic_method *self, meta_token token, base_error *error)
+static bool fail_token(const vm_dynamic_method *interface, meta_token token, base_error *error)
 {
     return base_fail(error, BASE_ERROR_INVALID_PROGRAM, "the DynamicMethod %s has the bad token 0x%08X",
-                     self->name, token);
+                     ((const dynamic_method *)interface)->name, token);
 }
 
-/* `arguments` starts with the Resolver and the token, and has room for three more. */
-typedef bool question(const dynamic_method *self, vm_slot *arguments, answer *result, base_error *error);
-
-static const answer *ask(vm_dynamic_method *interface, meta_token token, question *put, base_error *error)
+static meaning *meaning_of(const vm_dynamic_method *interface, meta_token token)
 {
-    const dynamic_method *self = (dynamic_method *)interface;
-    emitted_body *body = BASE_LOAD_ACQUIRE(&self->body);
-    if (!body || meta_token_row(token) >= body->token_count) {
-        fail_token(self, token, error);
-        return NULL;
-    }
-    const answer *known = BASE_LOAD_ACQUIRE(&body->answers[meta_token_row(token)]);
-    if (known) return known;
-
-    vm_slot arguments[5] = {{.object = resolver_of(self, error)}, {.u4 = token}};
-    if (!arguments[0].object) return NULL;
-    answer *result = vm_context_allocate(self->context, sizeof *result);
-    if (!result) base_fail_out_of_memory(error);
-    if (!result || !put(self, arguments, result, error)) return NULL;
-    BASE_STORE_RELEASE(&body->answers[meta_token_row(token)], result);
-    return result;
+    static meaning nothing;
+    const dynamic_method *self = (const dynamic_method *)interface;
+    return meta_token_row(token) < self->token_count ? &self->meanings[meta_token_row(token)] : &nothing;
 }
 
-static bool ask_for_member(const dynamic_method *self, vm_slot *arguments, answer *result, base_error *error)
+static bool ask_for_member(obj_object *resolver, meta_token token, vm_member *member)
 {
     static vm_corelib_name resolve = VM_CORELIB_METHOD(RESOLVER, "ResolveToken", 4);
     uintptr_t type = 0;
-    arguments[2].pointer = &type;
-    arguments[3].pointer = (void *)&result->member.method;
-    arguments[4].pointer = (void *)&result->member.field;
-    corelib_call(&resolve, arguments, 5);
-    if (vm_exception_is_pending()) return thrown(error);
-    if (result->member.method || result->member.field) return true;
-    result->member.class = vm_class_from_handle(type);
-    return type || fail_token(self, arguments[1].u4, error);
+    vm_slot arguments[] = {{.object = resolver},
+                           {.u4 = token},
+                           {.pointer = &type},
+                           {.pointer = (void *)&member->method},
+                           {.pointer = (void *)&member->field}};
+    corelib_call(&resolve, arguments, BASE_COUNT(arguments));
+    if (!member->method && !member->field) member->class = vm_class_from_handle(type);
+    return !vm_exception_is_pending();
 }
 
-static bool ask_for_signature(const dynamic_method *self, vm_slot *arguments, answer *result,
-                              base_error *error)
+static bool get_body(vm_dynamic_method *interface, meta_body *il, meta_blob *locals,
+                     base_error *error BASE_UNUSED)
 {
-    static vm_corelib_name resolve = VM_CORELIB_METHOD(RESOLVER, "ResolveSignature", 2);
-    return keep_bytes(self, corelib_call(&resolve, arguments, 3), &result->signature, error);
-}
-
-static bool ask_for_string(const dynamic_method *self, vm_slot *arguments, answer *result, base_error *error)
-{
-    static vm_corelib_name resolve = VM_CORELIB_METHOD(RESOLVER, "GetStringLiteral", 1);
-    const obj_string *text = corelib_call(&resolve, arguments, 2);
-    if (!text) return vm_exception_is_pending() ? thrown(error) : fail_token(self, arguments[1].u4, error);
-    result->string = obj_string_intern(self->context, text->characters, text->length);
-    return result->string || base_fail_out_of_memory(error);
+    *il = ((dynamic_method *)interface)->il;
+    *locals = ((dynamic_method *)interface)->locals;
+    return true;
 }
 
 static bool get_member(vm_dynamic_method *interface, meta_token token, vm_member *member, base_error *error)
 {
-    const answer *result = ask(interface, token, ask_for_member, error);
-    if (!result) return false;
-    *member = result->member;
-    return member->class || member->method || member->field ||
-           fail_token((dynamic_method *)interface, token, error);
+    const dynamic_method *self = (dynamic_method *)interface;
+    meaning *known = meaning_of(interface, token);
+    *member = (vm_member){known->member.class, BASE_LOAD_ACQUIRE(&known->member.method), known->member.field};
+    if (known->is_deferred && !member->method) {
+        if (vm_thread_current()->forbids_managed_code)
+            return base_fail(error, BASE_ERROR_INVALID_OPERATION,
+                             "finishing a DynamicMethod runs managed code");
+        if (!ask_for_member(gc_handle_get(self->resolver), token, member))
+            return base_fail(error, BASE_ERROR_EXCEPTION, "%s calls an unfinished DynamicMethod", self->name);
+        BASE_STORE_RELEASE(&known->member.method, member->method);
+    }
+    return member->class || member->method || member->field || fail_token(interface, token, error);
 }
 
 static bool get_signature(vm_dynamic_method *interface, meta_token token, meta_blob *blob, base_error *error)
 {
-    const answer *result = ask(interface, token, ask_for_signature, error);
-    if (result) *blob = result->signature;
-    return result != NULL;
+    *blob = meaning_of(interface, token)->signature;
+    return blob->size || fail_token(interface, token, error);
 }
 
 static obj_string *get_string(vm_dynamic_method *interface, meta_token token, base_error *error)
 {
-    const answer *result = ask(interface, token, ask_for_string, error);
-    if (result && !result->string) fail_token((dynamic_method *)interface, token, error);
-    return result ? result->string : NULL;
+    obj_string *string = meaning_of(interface, token)->string;
+    if (!string) fail_token(interface, token, error);
+    return string;
 }
 
-/* The method lives in the context that its signature needs. Its Resolver keeps the others alive. */
-static vm_method *new_method(vm_module *module, const char *name, const vm_signature *signature,
-                             obj_object *resolver, base_error *error)
+/* ---- Drafting: the parts still point into managed objects and a scratch arena ---- */
+
+static meta_blob blob_of(const obj_array *bytes)
 {
-    vm_context *context = vm_context_join(module->assembly->context, signature->result->context);
-    for (uint32_t i = 0; context && i < signature->count; i++)
-        context = vm_context_join(context, signature->parameters[i]->context);
-    size_t signature_size = vm_signature_size(signature->count);
-    dynamic_method *self = context ? vm_context_allocate(context, sizeof *self + signature_size) : NULL;
-    gc_handle *handle = self ? corelib_context_handle(context, GC_HANDLE_WEAK_TRACKING) : NULL;
-    if (!handle) {
-        base_fail_out_of_memory(error);
+    return bytes ? (meta_blob){bytes->data, bytes->length} : (meta_blob){0};
+}
+
+static bool out_of_memory(void)
+{
+    return vm_throw_fault(VM_FAULT_OUT_OF_MEMORY);
+}
+
+static bool mention(dynamic_method *draft, vm_context *context)
+{
+    draft->context = vm_context_join(draft->context, context);
+    return draft->context || out_of_memory();
+}
+
+/* The items of a DynamicScope, which a token's row indexes. */
+static obj_array *scope_items(obj_object *resolver)
+{
+    static vm_corelib_name scope_field = VM_CORELIB_FIELD(RESOLVER, "m_scope");
+    static vm_corelib_name tokens_field = VM_CORELIB_FIELD("System.Reflection.Emit.DynamicScope", "m_tokens");
+    obj_object *scope = corelib_read_pointer(resolver, &scope_field);
+    vm_slot tokens = {.object = scope ? corelib_read_pointer(scope, &tokens_field) : NULL};
+    if (!tokens.object) return NULL;
+    base_error error;
+    vm_method *to_array = vm_class_find_method(tokens.object->class, "ToArray", 0, &error);
+    vm_slot items;
+    return corelib_checked_method(to_array, &error) && vm_invoke(to_array, &tokens, 1, &items) ? items.pointer
+                                                                                               : NULL;
+}
+
+static bool draft_token(dynamic_method *draft, obj_object *resolver, uint32_t row, obj_object *item)
+{
+    meaning *result = &draft->meanings[row];
+    const char *kind = item->class->name;
+    if (item->class == vm_known.string) {
+        result->string = (obj_string *)item;
+    } else if (item->class == vm_known.byte_array) {
+        result->signature = blob_of((obj_array *)item);
+    } else if (strcmp(kind, "DynamicMethod") == 0 || strcmp(kind, "VarArgMethod") == 0) {
+        result->is_deferred = true;
+    } else {
+        const vm_member *member = &result->member;
+        if (!ask_for_member(resolver, row, &result->member)) return false;
+        if (member->method) return mention(draft, member->method->context);
+        const vm_class *class = member->field ? member->field->owner : member->class;
+        return !class || mention(draft, class->context);
+    }
+    return true;
+}
+
+static bool draft_tokens(dynamic_method *draft, obj_object *resolver, base_arena *arena)
+{
+    obj_array *items = scope_items(resolver);
+    if (!items) return false;
+    draft->token_count = items->length;
+    draft->meanings = BASE_NEW_ARRAY(arena, meaning, items->length);
+    if (!draft->meanings) return out_of_memory();
+    for (uint32_t row = 0; row < items->length; row++) {
+        obj_object *item = corelib_elements(items)[row];
+        if (item && !draft_token(draft, resolver, row, item)) return false;
+    }
+    return true;
+}
+
+static const vm_signature *draft_signature(dynamic_method *draft, vm_module *module, meta_blob blob,
+                                           base_arena *arena)
+{
+    base_error error;
+    vm_scope scope = {.module = module, .dynamic = &draft->interface};
+    const vm_signature *signature = vm_decode_signature(&scope, blob, arena, &error);
+    if (!signature) {
+        vm_throw_error(&error);
         return NULL;
     }
-    gc_handle_set(handle, resolver);
-    *self = (dynamic_method){{get_body, get_member, get_signature, get_string}, context, NULL, handle, NULL};
-    vm_method *method = vm_method_new_dynamic(
-        context, module, name, memcpy(self + 1, signature, signature_size), &self->interface, error);
-    if (method) self->name = method->name;
-    return method;
+    for (uint32_t i = 0; i < signature->count; i++)
+        if (!mention(draft, signature->parameters[i]->context)) return NULL;
+    return !signature->result || mention(draft, signature->result->context) ? signature : NULL;
 }
 
-static void create(const corelib_module_argument *module, const char *name, const uint8_t *bytes,
+/* ---- Settling in the context ---- */
+
+static void *copy_into(vm_context *context, const void *bytes, size_t size)
+{
+    void *copy = vm_context_allocate(context, size);
+    if (!copy) out_of_memory();
+    return copy && size ? memcpy(copy, bytes, size) : copy;
+}
+
+static bool settle_blob(const dynamic_method *self, meta_blob *blob)
+{
+    if (blob->size) blob->bytes = copy_into(self->context, blob->bytes, blob->size);
+    return !vm_exception_is_pending();
+}
+
+static bool settle_tokens(dynamic_method *self, obj_object *resolver)
+{
+    self->meanings = copy_into(self->context, self->meanings, self->token_count * sizeof(meaning));
+    if (!self->meanings) return false;
+    bool needs_resolver = false;
+    for (meaning *each = self->meanings; each < self->meanings + self->token_count; each++) {
+        needs_resolver |= each->is_deferred;
+        if (!settle_blob(self, &each->signature)) return false;
+        if (!each->string) continue;
+        each->string = obj_string_intern(self->context, each->string->characters, each->string->length);
+        if (!each->string) return out_of_memory();
+    }
+    return !needs_resolver || vm_context_keep(self->context, resolver) || out_of_memory();
+}
+
+static bool settle_clauses(const dynamic_method *self, obj_object *resolver, uint32_t count,
+                           meta_blob *section)
+{
+    static vm_corelib_name get_section = VM_CORELIB_METHOD(RESOLVER, "GetRawEHInfo", 0);
+    static vm_corelib_name get_clause = VM_CORELIB_METHOD(RESOLVER, "GetEHInfo", 2);
+    *section = blob_of(count ? corelib_call(&get_section, &(vm_slot){.object = resolver}, 1) : NULL);
+    if (count == 0 || section->size || vm_exception_is_pending()) return settle_blob(self, section);
+
+    uint32_t size = SECTION_HEADER_SIZE + count * FAT_CLAUSE_SIZE;
+    uint32_t *words = vm_context_allocate(self->context, size);
+    if (!words) return out_of_memory();
+    words[0] = size << 8 | SECTION_IS_FAT_HANDLER_TABLE;
+    *section = (meta_blob){(const uint8_t *)words, size};
+    for (uint32_t i = 0; i < count && !vm_exception_is_pending(); i++) {
+        uint8_t *clause = (uint8_t *)words + SECTION_HEADER_SIZE + (size_t)i * FAT_CLAUSE_SIZE;
+        corelib_call(&get_clause, (vm_slot[]){{.object = resolver}, {.u4 = i}, {.pointer = clause}}, 3);
+    }
+    return !vm_exception_is_pending();
+}
+
+static bool settle_body(dynamic_method *self, obj_object *resolver)
+{
+    static vm_corelib_name get_code = VM_CORELIB_METHOD(RESOLVER, "GetCodeInfo", 3);
+    uint32_t max_stack = 0, init_locals = 0, clause_count = 0;
+    vm_slot arguments[] = {
+        {.object = resolver}, {.pointer = &max_stack}, {.pointer = &init_locals}, {.pointer = &clause_count}};
+    meta_blob code = blob_of(corelib_call(&get_code, arguments, BASE_COUNT(arguments)));
+    meta_blob section;
+    if (!settle_blob(self, &code) || !settle_blob(self, &self->locals) ||
+        !settle_clauses(self, resolver, clause_count, &section))
+        return false;
+    self->il = (meta_body){
+        .code = code.bytes, .code_size = code.size, .max_stack = max_stack, .init_locals = init_locals};
+    base_error error;
+    return meta_read_clauses(section, code.size, &self->il.clauses, &error) ||
+           vm_throw_new("System.InvalidProgramException", "the DynamicMethod %s: %s", self->name,
+                        error.message);
+}
+
+static vm_method *settle(const dynamic_method *draft, vm_module *module, const vm_signature *signature,
+                         obj_object *resolver)
+{
+    dynamic_method *self = copy_into(draft->context, draft, sizeof *draft);
+    if (!self || !settle_tokens(self, resolver) || !settle_body(self, resolver)) return NULL;
+    signature = copy_into(self->context, signature, vm_signature_size(signature->count));
+    self->resolver = signature ? corelib_context_handle(self->context, GC_HANDLE_WEAK_TRACKING) : NULL;
+    if (!self->resolver) return NULL;
+    gc_handle_set(self->resolver, resolver);
+    base_error error;
+    vm_method *method =
+        vm_method_new_dynamic(self->context, module, self->name, signature, &self->interface, &error);
+    if (method) self->name = method->name;
+    return corelib_checked_method(method, &error);
+}
+
+static void create(const corelib_module_argument *argument, const char *name, const uint8_t *bytes,
                    uint32_t size, corelib_object_slot resolver, corelib_object_slot result)
 {
-    /* With no body yet it has no tokens, but it tells the decoder to expect type handles. */
-    dynamic_method unborn = {.interface = {get_body, get_member, get_signature, get_string}, .name = name};
-    vm_scope scope = {.module = module->module, .dynamic = &unborn.interface};
+    static vm_corelib_name get_locals = VM_CORELIB_METHOD(RESOLVER, "GetLocalsSignature", 0);
+    vm_module *module = argument->module;
+    dynamic_method draft = {
+        .interface = {get_body, get_member, get_signature, get_string},
+        .context = module->assembly->context,
+        .name = name,
+        .locals = blob_of(corelib_call(&get_locals, &(vm_slot){.object = *resolver}, 1)),
+    };
     base_arena arena = {0};
-    base_error error;
-    const vm_signature *signature = vm_decode_signature(&scope, (meta_blob){bytes, size}, &arena, &error);
-    vm_method *method = signature ? new_method(module->module, name, signature, *resolver, &error) : NULL;
+    bool drafted = !vm_exception_is_pending() && draft_tokens(&draft, *resolver, &arena) &&
+                   (!draft.locals.size || draft_signature(&draft, module, draft.locals, &arena));
+    const vm_signature *signature =
+        drafted ? draft_signature(&draft, module, (meta_blob){bytes, size}, &arena) : NULL;
+    vm_method *method = signature ? settle(&draft, module, signature, *resolver) : NULL;
     base_arena_free(&arena);
-    if (corelib_checked_method(method, &error)) *result = obj_method_stub(method);
+    if (method) *result = obj_method_stub(method);
 }
 
 static obj_object *get_resolver(const vm_method *method)

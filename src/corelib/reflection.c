@@ -180,5 +180,6 @@ gc_handle *corelib_context_handle(vm_context *context, gc_handle_kind kind)
     gc_handle *handle = gc_handle_new(kind, NULL);
     if (handle && (!context->collectible || vm_context_on_free(context, free_handle, handle))) return handle;
     gc_handle_free(handle);
+    vm_throw_fault(VM_FAULT_OUT_OF_MEMORY);
     return NULL;
 }

@@ -13,10 +13,7 @@ static void get_runtime_type(uintptr_t handle, corelib_object_slot result)
 static gc_handle *new_cache_handle(const corelib_type_argument *type, int32_t kind)
 {
     vm_context *context = corelib_class_of(type)->context;
-    gc_handle *handle =
-        corelib_context_handle(context, context->collectible ? (gc_handle_kind)kind : GC_HANDLE_STRONG);
-    if (!handle) vm_throw_fault(VM_FAULT_OUT_OF_MEMORY);
-    return handle;
+    return corelib_context_handle(context, context->collectible ? (gc_handle_kind)kind : GC_HANDLE_STRONG);
 }
 
 static gc_handle *free_cache_handle(const corelib_type_argument *type, gc_handle *handle)

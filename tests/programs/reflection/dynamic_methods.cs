@@ -106,8 +106,22 @@ static class Program
     {
         il.Emit(OpCodes.Call, typeof(Program).GetMethod("Collect"));
         il.EmitWriteLine("still running");
+        il.Emit(OpCodes.Call, Define(typeof(void), [], (inner, _) =>
+        {
+            inner.EmitWriteLine("and so is its callee");
+            inner.Emit(OpCodes.Ret);
+        }));
         il.Emit(OpCodes.Ret);
     }).CreateDelegate<Action>()();
+
+    static void CalleeFinishedLater()
+    {
+        var callee = new DynamicMethod("callee", typeof(int), []);
+        var caller = Define(typeof(int), [], (il, _) => { il.Emit(OpCodes.Call, callee); il.Emit(OpCodes.Ret); }).CreateDelegate<Func<int>>();
+        callee.GetILGenerator().Emit(OpCodes.Ldc_I4_7);
+        callee.GetILGenerator().Emit(OpCodes.Ret);
+        Console.WriteLine(caller());
+    }
 
     delegate int Measure(ReadOnlySpan<char> text);
 
@@ -126,6 +140,7 @@ static class Program
         Tokens();
         Handlers();
         Lifetime();
+        CalleeFinishedLater();
         Trees();
     }
 }
