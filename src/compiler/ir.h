@@ -55,8 +55,9 @@ enum {
     /* It lives in memory for the whole function, and whatever reads or writes memory may read or write it. If
      * its type is narrower than 32 bits, only those bytes mean anything: it is read with GET. */
     IR_ADDRESSED = 1 << 2,
-    /* An addressed parameter whose address the frame's earlier code may have kept, so it stays addressed. */
+    /* It stays addressed: a filter reaches it, or the frame's earlier code may have kept its address. */
     IR_ESCAPED = 1 << 3,
+    IR_ASSEMBLED = 1 << 4, /* It stands for a struct that was split, where that is needed whole. */
 };
 
 /* A variable is one node, which all of its uses point to. Constants are never changed, and may be shared. */
@@ -117,7 +118,10 @@ enum {
     /* What the optimizer has proved. A back end may ignore these. */
     IR_NO_WRAP = 1 << 9,   /* An ADD's signed result is exact. */
     IR_IN_ARRAY = 1 << 10, /* What it loads or stores lies among an array's elements. */
-    IR_UNNEEDED = 1 << 11, /* A ZERO only starts its variable's life: any bits will do. */
+    /* A ZERO only starts its variable's life, and any bits will do; or a BRANCH_REPLACED protects nothing. */
+    IR_UNNEEDED = 1 << 11,
+    IR_SETTLED = 1 << 12, /* A call is to stay one, unless more is learned about it. */
+    IR_GUESSED = 1 << 13, /* A call's likely targets have been tested for. */
     IR_CHECKS =
         IR_NULL_CHECKED | IR_RANGE_CHECKED | IR_TYPE_CHECKED | IR_OVERFLOW_CHECKED | IR_DIVISOR_CHECKED,
 };
@@ -169,6 +173,7 @@ struct ir_instruction {
     union {
         vm_field *field; /* Of a LOAD, STORE or OFFSET, or NULL. */
         ir_value *outer; /* Of an OUTER_ADDRESS. */
+        vm_class *receiver; /* Of a CALL_VIRTUAL: the exact class of its object, or NULL. */
     };
     ir_site site;
 };

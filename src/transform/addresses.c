@@ -1,0 +1,108 @@
+/* Takes variables out of memory once `values` and `dead` have removed every use of their addresses. One whose
+ * address only the outland needs is split in two, and copied on the way there. */
+#include "transform/optimizer.h"
+
+enum {
+    TAKEN_INLAND = 1,
+    TAKEN_IN_OUTLAND = 2,
+    NAMED_INLAND = 4,
+};
+
+typedef BASE_VECTOR(ir_value *) variable_list;
+
+static void note_use(uint8_t *uses, const ir_value *value, unsigned use)
+{
+    if (value && value->flags & IR_ADDRESSED) uses[value->id] |= (uint8_t)use;
+}
+
+static uint8_t *find_uses(optimizer *self, const bool *outland)
+{
+    uint8_t *uses = OPT_BY_VARIABLE(self, uint8_t);
+    IR_EACH_BLOCK(block, self->function) {
+        IR_EACH_INSTRUCTION(instruction, block) {
+            if (instruction->opcode == IR_ADDRESS)
+                note_use(uses, instruction->operands[0], outland[block->id] ? TAKEN_IN_OUTLAND : TAKEN_INLAND);
+            if (outland[block->id]) continue;
+            note_use(uses, instruction->result, NAMED_INLAND);
+            for (uint32_t i = 0; i < instruction->operand_count; i++)
+                note_use(uses, instruction->operands[i], NAMED_INLAND);
+        }
+    }
+    return uses;
+}
+
+static void rename_in(ir_block *block, ir_value *const *copies)
+{
+    IR_EACH_INSTRUCTION(instruction, block) {
+        if (instruction->result && copies[instruction->result->id]) instruction->result = copies[instruction->result->id];
+        for (uint32_t i = 0; i < instruction->operand_count; i++) {
+            const ir_value *operand = instruction->operands[i];
+            if (ir_is_variable(operand) && copies[operand->id]) instruction->operands[i] = copies[operand->id];
+        }
+    }
+}
+
+static void copy_on_edge(optimizer *self, ir_block *block, uint32_t index, const ir_liveness *liveness,
+                         ir_value *const *copies)
+{
+    ir_builder builder = {0};
+    base_bitset live = liveness->live_in[block->successors[index]->id];
+    BASE_EACH_BIT(bit, live) {
+        ir_value *variable = liveness->variable_of[bit];
+        if (!copies[variable->id]) continue;
+        if (!builder.block) builder = opt_split_edge(self->function, block, index);
+        IR_EMIT(&builder, IR_MOVE, copies[variable->id], variable);
+    }
+}
+
+static void split_at_border(optimizer *self, const variable_list *split, const bool *outland,
+                            const ir_liveness *liveness)
+{
+    ir_function *function = self->function;
+    ir_value **copies = OPT_BY_VARIABLE(self, ir_value *);
+    for (uint32_t i = 0; i < split->count; i++) {
+        ir_value *variable = split->items[i];
+        copies[variable->id] = ir_variable_new(function, variable->type, variable->class);
+        copies[variable->id]->flags = IR_ADDRESSED;
+    }
+    for (uint32_t id = 0, count = function->blocks.count; id < count; id++) {
+        ir_block *block = function->blocks.items[id];
+        if (outland[id]) rename_in(block, copies);
+        for (uint32_t i = 0; !outland[id] && i < block->successor_count; i++)
+            if (outland[block->successors[i]->id]) copy_on_edge(self, block, i, liveness, copies);
+    }
+}
+
+bool opt_addresses(optimizer *self)
+{
+    ir_function *function = self->function;
+    variable_list addressed = {0}, freed = {0}, split = {0};
+    for (uint32_t id = 0; id < function->variables.count; id++) {
+        ir_value *variable = function->variables.items[id];
+        if ((variable->flags & (IR_ADDRESSED | IR_ESCAPED)) == IR_ADDRESSED) BASE_PUSH(self->scratch, addressed, variable);
+    }
+    if (!addressed.count) return false;
+
+    const bool *outland = opt_find_outland(self);
+    const uint8_t *uses = find_uses(self, outland);
+    for (uint32_t i = 0; i < addressed.count; i++) {
+        ir_value *variable = addressed.items[i];
+        unsigned use = uses[variable->id];
+        if (!(use & TAKEN_INLAND) && use != TAKEN_IN_OUTLAND) BASE_PUSH(self->scratch, freed, variable);
+    }
+    if (!freed.count) return false;
+
+    ir_liveness liveness = opt_find_liveness_of(self, freed.items, freed.count);
+    ir_builder entry = opt_builder_at(function, function->blocks.items[0], function->blocks.items[0]->first);
+    for (uint32_t i = 0; i < freed.count; i++) {
+        ir_value *variable = freed.items[i];
+        variable->flags &= (uint8_t)~IR_ADDRESSED;
+        self->has_prospects |= (uses[variable->id] & NAMED_INLAND) != 0;
+        if (uses[variable->id] & TAKEN_IN_OUTLAND) BASE_PUSH(self->scratch, split, variable);
+        /* Memory need not be assigned before it is read, but a register must. */
+        if (variable->id >= function->parameter_count && opt_is_live(&liveness, liveness.live_in[0], variable))
+            ir_emit_list(&entry, IR_ZERO, variable, NULL, 0);
+    }
+    if (split.count) split_at_border(self, &split, outland, &liveness);
+    return true;
+}

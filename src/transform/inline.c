@@ -1,0 +1,159 @@
+/* Inlines calls, the most frequent first. A virtual call or one through a pointer is inlined if its target is
+ * known, or else behind a test for the one or two targets that the profile has mostly seen. */
+#include "transform/inline/inline.h"
+
+#include "transform/profile.h"
+#include "vm/dispatch.h"
+
+#define LIKELY_ENOUGH 0.25F
+
+static inline_site dequeue(inliner *self)
+{
+    inline_site *heap = self->queue.items, first = heap[0], last = BASE_POP(self->queue);
+    uint32_t at = 0;
+    for (uint32_t child = 1; child < self->queue.count; at = child, child = 2 * child + 1) {
+        if (child + 1 < self->queue.count && heap[child + 1].block->weight > heap[child].block->weight) child++;
+        if (heap[child].block->weight <= last.block->weight) break;
+        heap[at] = heap[child];
+    }
+    heap[at] = last;
+    return first;
+}
+
+/* What a call runs. `class` is the receiver's, if the call is virtual. */
+typedef struct target {
+    vm_method *method;
+    vm_class *class;
+} target;
+
+static target target_for_class(const ir_instruction *call, vm_class *class)
+{
+    vm_method *declared = call->operands[0]->method;
+    base_error error = {0};
+    bool is_assignable = false;
+    if (vm_class_is(class, VM_CLASS_SHARED) || vm_method_is_shared(declared)) return (target){0};
+    vm_method *method = NULL;
+    if (vm_class_test_assignable(class, declared->owner, &is_assignable, &error) && is_assignable) method = vm_dispatch(class, declared, &error);
+    if (!method) opt_do_without(&error);
+    return (target){method, class};
+}
+
+static target known_target(const ir_instruction *call)
+{
+    if (call->opcode == IR_CALL) return (target){call->operands[0]->kind == IR_METHOD ? call->operands[0]->method : NULL, NULL};
+    vm_class *class = call->receiver, *declared = ir_is_variable(call->operands[1]) ? call->operands[1]->class : NULL;
+    if (!class && declared && declared->kind <= VM_CLASS_INSTANCE && declared->storage == VM_STORAGE_REFERENCE &&
+        vm_class_is(declared, VM_CLASS_SEALED) && !vm_class_is(declared, VM_CLASS_VARIANT))
+        class = declared;
+    return class ? target_for_class(call, class) : (target){0};
+}
+
+static bool rests_on_patchable(target chosen)
+{
+    return inline_is_patchable(chosen.method) || (chosen.class && !chosen.class->module->assembly->is_framework);
+}
+
+/* Imports the target, and readies the function for it. */
+static ir_function *admit(inliner *self, inline_site site, target chosen, float weight)
+{
+    /* A filter cannot be copied into the fallback. */
+    if (!chosen.method || (self->has_filters && rests_on_patchable(chosen))) return NULL;
+    ir_function *callee = inline_import(self, site, chosen.method, weight);
+    if (!callee) return NULL;
+    if (chosen.class) ir_assume(self->function, IR_ASSUMES_DISPATCH, site.call->operands[0]->method, chosen.class);
+    if (rests_on_patchable(chosen)) {
+        inline_start_fallback(self);
+        BASE_PUSH(self->optimizer->scratch, self->protected, site.block);
+    }
+    return callee;
+}
+
+/* Puts a test before the call, and gives the copy of the call that is made if it holds. `site` follows the
+ * original to its new block. */
+static inline_site test_target(inliner *self, inline_site *site, target chosen, float share)
+{
+    ir_function *function = self->function;
+    ir_instruction *call = site->call;
+    ir_builder builder = {function, site->block, NULL, call->site};
+    site->block = ir_block_split(function, site->block, call->previous);
+    ir_value *actual = call->operands[0];
+    if (chosen.class) {
+        actual = IR_COMPUTE(&builder, IR_CLASS_OF, IR_I8, call->operands[1]);
+        builder.block->last->flags = call->flags & IR_NULL_CHECKED;
+        call->flags &= (uint16_t)~IR_NULL_CHECKED;
+    }
+    ir_block *hit = opt_clone_block(function, site->block);
+    hit->weight *= share;
+    site->block->weight *= 1.001F - share;
+    ir_emit_branch(&builder, IR_EQUAL, actual, chosen.class ? ir_class_symbol(function, chosen.class) : ir_method_symbol(function, chosen.method), hit, site->block);
+    return (inline_site){hit, hit->first};
+}
+
+static bool inline_by_profile(inliner *self, inline_site site)
+{
+    const opt_call_record *record = opt_find_call_record(opt_find_profile(self->optimizer, site.call->site.frame->method), site.call);
+    if (!record || opt_is_cold(site.block) || site.call->flags & IR_GUESSED) return false;
+    uint32_t counts[OPT_TARGETS], total = BASE_LOAD_RELAXED(&record->total);
+    for (uint32_t i = 0; i < OPT_TARGETS; i++)
+        counts[i] = BASE_LOAD_RELAXED(&record->counts[i]);
+    site.call->flags |= IR_GUESSED;
+
+    bool changed = false;
+    for (int guess = 0; guess < 2; guess++) {
+        uint32_t best = 0;
+        for (uint32_t i = 1; i < OPT_TARGETS; i++)
+            if (counts[i] > counts[best]) best = i;
+        void *seen = BASE_LOAD_ACQUIRE(&record->targets[best]);
+        float share = (float)counts[best] / (float)BASE_MAX(total, BASE_MAX(counts[best], 1));
+        if (!seen || share < LIKELY_ENOUGH) break;
+        target chosen = record->is_virtual ? target_for_class(site.call, seen) : (target){seen, NULL};
+        ir_function *callee = admit(self, site, chosen, site.block->weight * share);
+        if (callee) {
+            inline_splice(self, test_target(self, &site, chosen, share), callee);
+            total -= BASE_MIN(total, counts[best]);
+            changed = true;
+        }
+        counts[best] = 0;
+    }
+    return changed;
+}
+
+static bool inline_call(inliner *self, inline_site site)
+{
+    ir_instruction *call = site.call;
+    call->flags |= IR_SETTLED;
+    target chosen = known_target(call);
+    if (!chosen.method) return inline_by_profile(self, site);
+    ir_function *callee = admit(self, site, chosen, site.block->weight);
+    if (callee) {
+        inline_splice(self, site, callee);
+        return true;
+    }
+    if (chosen.class && !rests_on_patchable(chosen)) {
+        ir_assume(self->function, IR_ASSUMES_DISPATCH, call->operands[0]->method, chosen.class);
+        call->opcode = IR_CALL;
+        call->operands[0] = ir_method_symbol(self->function, chosen.method);
+        call->receiver = NULL;
+    }
+    return false;
+}
+
+bool opt_inline(optimizer *self)
+{
+    ir_function *function = self->function;
+    inliner state = {.optimizer = self, .function = function};
+    for (uint32_t id = 0; id < function->regions.count; id++)
+        state.has_filters |= function->regions.items[id]->filter != NULL;
+    /* An adapter's tail call is there only for speed. */
+    IR_EACH_BLOCK(block, function) {
+        if (function->method->kind == VM_METHOD_UNBOXING && block->last->previous) block->last->previous->flags &= (uint16_t)~IR_TAIL;
+    }
+
+    bool changed = false;
+    self->has_open_calls = false;
+    inline_find_calls(&state, 0);
+    while (state.queue.count)
+        changed |= inline_call(&state, dequeue(&state));
+    if (state.protected.count) inline_mark_guards(&state);
+    return changed;
+}

@@ -1,0 +1,97 @@
+/* What the passes share. Each takes valid IR and leaves valid IR, and says whether it changed any.
+ *
+ * - The entry block is in no region.
+ * - Once anything patchable is inlined, the function has a fallback (inline/fallback.c). Passes keep it
+ *   correct, but spend no effort on it, and what it does never counts against the rest.
+ * - No instruction is ever moved to where it might not have run, so a check that was dropped stays sound. */
+#ifndef GRAFT_TRANSFORM_OPTIMIZER_H
+#define GRAFT_TRANSFORM_OPTIMIZER_H
+
+#include "compiler/build.h"
+#include "compiler/liveness.h"
+#include "transform/transform.h"
+
+typedef struct optimizer {
+    ir_function *function;
+    const opt_config *config;
+    base_arena *scratch; /* Emptied after each pass. */
+    int32_t budget;      /* How many more instructions inlining may add. */
+    bool has_fallback;
+    bool has_open_calls; /* Some call may lack IR_SETTLED. */
+    bool has_prospects;  /* A pass has done something that another round of `values` can build on. */
+    uint64_t steps;
+} optimizer;
+
+#define PASS(NAME, name) bool opt_##name(optimizer *self);
+#include "transform/passes.def"
+#undef PASS
+
+#define OPT_ARRAY(self, type, count) BASE_NEW_ARRAY((self)->scratch, type, count)
+#define OPT_BY_BLOCK(self, type) OPT_ARRAY(self, type, (self)->function->blocks.count)
+#define OPT_BY_VARIABLE(self, type) OPT_ARRAY(self, type, (self)->function->variables.count)
+
+BASE_INLINE bool opt_is_cold(const ir_block *block)
+{
+    return block->flags & IR_BLOCK_COLD;
+}
+
+BASE_INLINE bool opt_is_fallback(const ir_block *block)
+{
+    return block->flags & IR_BLOCK_FALLBACK;
+}
+
+BASE_INLINE bool opt_updates(const ir_instruction *instruction)
+{
+    return ir_opcode_effects[instruction->opcode] & IR_UPDATES;
+}
+
+BASE_INLINE ir_builder opt_builder_at(ir_function *function, ir_block *block, ir_instruction *before)
+{
+    return (ir_builder){function, block, before, before->site};
+}
+
+/* ---- edit.c ---- */
+
+/* Counts up to `limit` + 1 instructions. */
+uint32_t opt_block_size(const ir_block *block, uint32_t limit);
+uint32_t opt_function_size(const ir_function *function);
+bool opt_may_throw(const ir_block *block);
+bool opt_reads(const ir_instruction *instruction, const ir_value *variable);
+/* Whether it reads or assigns an IR_ADDRESSED variable. */
+bool opt_touches_frame(const ir_instruction *instruction);
+
+/* Makes it another instruction, with the same result and site, and nothing else. Operands may be NULL. */
+void opt_rewrite(ir_function *function, ir_instruction *instruction, ir_opcode opcode, ir_value *first,
+                 ir_value *second);
+/* Makes a LOAD or STORE into a GET or SET of `variable`, or into an assignment if it fills a scalar. `storage`
+ * is how the variable is kept. False, with nothing changed, if the access does not fit in it. */
+bool opt_redirect_access(ir_function *function, ir_instruction *access, ir_value *variable, vm_storage storage,
+                         int64_t offset);
+uint32_t opt_storage_size(vm_storage storage);
+/* Of a LOAD, STORE, CLEAR, GET or SET, or of an element. */
+uint32_t opt_access_size(const ir_instruction *access);
+
+ir_instruction *opt_clone_instruction(ir_function *function, const ir_instruction *instruction);
+/* With the same variables, successors and region. */
+ir_block *opt_clone_block(ir_function *function, const ir_block *block);
+/* Replaces the block's terminator. */
+void opt_end_with_jump(ir_function *function, ir_block *block, ir_block *target);
+/* Replaces a JUMP with a copy of the block that it leads to. */
+void opt_absorb_copy(ir_function *function, ir_block *block);
+/* Puts an empty block on an edge, and gives a builder for it. */
+ir_builder opt_split_edge(ir_function *function, ir_block *block, uint32_t index);
+
+/* By block id: how many edges lead there. */
+uint32_t *opt_count_entries(optimizer *self);
+/* By block id: whether it is cold, leads only to such blocks, and is not entered by an exception from any
+ * other. What goes on in this outland cannot affect the rest. */
+bool *opt_find_outland(optimizer *self);
+/* Liveness as if these variables were not addressed: taking an address counts as a read. */
+ir_liveness opt_find_liveness_of(optimizer *self, ir_value *const *variables, uint32_t count);
+bool opt_is_live(const ir_liveness *liveness, base_bitset set, const ir_value *variable);
+
+/* The optimizer does without whatever it fails to load. This drops any exception that came of it, and
+ * returns false. */
+bool opt_do_without(const base_error *error);
+
+#endif

@@ -1,0 +1,144 @@
+/* Moves instructions later: into the one successor that needs them, and next to their first use, where the
+ * interpreter finds the result in its accumulator. A null check goes into the access that follows it. */
+#include "transform/alias.h"
+
+enum {
+    FARTHEST = 24
+};
+
+static bool is_movable(const ir_instruction *instruction)
+{
+    return instruction->result && !(ir_effects(instruction) & ~(unsigned)(IR_READS | IR_COMMUTES)) &&
+           !opt_touches_frame(instruction) && instruction->opcode != IR_IS_INSTANCE;
+}
+
+/* Whether a movable instruction can go after one that does not read its result. */
+static bool can_pass(const ir_instruction *moved, const ir_instruction *other)
+{
+    if (other->result && (other->result == moved->result || opt_reads(moved, other->result))) return false;
+    return !(ir_effects(moved) & IR_READS) || !(opt_places_changed(other) & opt_places_accessed(moved));
+}
+
+static bool is_read_by_handler(const ir_liveness *liveness, const ir_block *block, const ir_value *variable)
+{
+    return block->region && opt_is_live(liveness, liveness->live_on_throw[block->region->id], variable);
+}
+
+static bool takes_null_check(const ir_instruction *instruction, const ir_instruction *check)
+{
+    ir_opcode opcode = instruction->opcode;
+    if (opcode == IR_CALL || opcode == IR_CALL_VIRTUAL || (opcode >= IR_LOAD_ELEMENT && opcode <= IR_ELEMENT_ADDRESS)) {
+        /* These can throw for other reasons, so they must keep their own place in a trace. */
+        bool is_same_place = instruction->site.frame == check->site.frame && instruction->site.il_offset == check->site.il_offset;
+        uint32_t subject = opcode >= IR_CALL;
+        return is_same_place && subject < instruction->operand_count && instruction->operands[subject] == check->operands[0];
+    }
+    return opcode >= IR_LOAD && opcode <= IR_CLASS_OF && instruction->operands[0] == check->operands[0];
+}
+
+static bool merge_null_check(const ir_liveness *liveness, ir_block *block, ir_instruction *check)
+{
+    ir_instruction *at = check->next;
+    for (int distance = 0; distance < FARTHEST && ir_is_register(check->operands[0]); distance++, at = at->next) {
+        if (takes_null_check(at, check)) {
+            at->flags |= IR_NULL_CHECKED;
+            at->site = check->site;
+            ir_remove(block, check);
+            return true;
+        }
+        /* Nothing that it passes may depend on the check, as an access through a derived address would. */
+        if (!is_movable(at) || opt_reads(at, check->operands[0]) || at->result == check->operands[0] || is_read_by_handler(liveness, block, at->result)) break;
+    }
+    return false;
+}
+
+/* The first instruction that reads the result or cannot be passed; NULL if there is none. */
+static ir_instruction *find_obstacle(const ir_instruction *moved)
+{
+    ir_instruction *at = moved->next;
+    for (int distance = 0; at && distance < FARTHEST && !opt_reads(at, moved->result) && can_pass(moved, at); distance++)
+        at = at->next;
+    return at;
+}
+
+typedef struct scheduler {
+    optimizer *optimizer;
+    ir_liveness liveness;
+    const uint32_t *entries;
+    /* By variable id, for the block in hand: twice its id plus 2, plus the index of the edge that an instruction
+     * which reads the variable has gone to; or UINT32_MAX if it is both. */
+    uint32_t *sunk_to;
+    ir_block *successors[2]; /* As they were before anything sank. */
+} scheduler;
+
+/* The one edge on which the variable is read, or UINT32_MAX. */
+static uint32_t only_reader(const scheduler *self, const ir_block *block, const ir_value *variable)
+{
+    bool reads[2];
+    for (uint32_t i = 0; i < 2; i++)
+        reads[i] = opt_is_live(&self->liveness, self->liveness.live_in[self->successors[i]->id], variable) ||
+                   self->sunk_to[variable->id] == 2 * block->id + 2 + i;
+    return reads[0] == reads[1] || self->sunk_to[variable->id] == UINT32_MAX ? UINT32_MAX : reads[1];
+}
+
+static bool sink_to_successor(scheduler *self, ir_block *block, ir_instruction *instruction)
+{
+    uint32_t index = only_reader(self, block, instruction->result), mark = 2 * block->id + 2 + index;
+    if (index == UINT32_MAX) return false;
+    const ir_block *target = self->successors[index];
+    if (opt_is_cold(self->successors[!index]) || target->weight > 0.9F * block->weight) return false;
+    /* A block on the edge would cost a jump. */
+    if (self->entries[target->id] > 1 && target->weight > 0.1F * block->weight) return false;
+    if (block->successors[index] == target) opt_split_edge(self->optimizer->function, block, index);
+    ir_remove(block, instruction);
+    ir_insert(block->successors[index], block->successors[index]->first, instruction);
+    for (uint32_t i = 0; i < instruction->operand_count; i++) {
+        if (!ir_is_variable(instruction->operands[i])) continue;
+        uint32_t *sunk_to = &self->sunk_to[instruction->operands[i]->id];
+        *sunk_to = *sunk_to == (mark ^ 1) || *sunk_to == UINT32_MAX ? UINT32_MAX : mark;
+    }
+    return true;
+}
+
+static bool feeds(const ir_instruction *first, const ir_instruction *second)
+{
+    return first && first->result && opt_reads(second, first->result);
+}
+
+static bool sink_to_use(ir_block *block, ir_instruction *instruction, ir_instruction *use)
+{
+    if (use == instruction->next || !opt_reads(use, instruction->result)) return false;
+    /* Before a move, it can then assign the move's variable itself. */
+    if (use->opcode != IR_MOVE && (feeds(instruction->previous, instruction) || feeds(use->previous, use))) return false;
+    ir_remove(block, instruction);
+    ir_insert(block, use, instruction);
+    return true;
+}
+
+static bool schedule_block(scheduler *self, ir_block *block)
+{
+    bool changed = false, forks = block->successor_count == 2;
+    for (uint32_t i = 0; forks && i < 2; i++)
+        self->successors[i] = block->successors[i];
+    for (ir_instruction *at = block->last, *previous; at; at = previous) {
+        previous = at->previous;
+        if (at->opcode == IR_CHECK_NULL) changed |= merge_null_check(&self->liveness, block, at);
+        if (!is_movable(at) || is_read_by_handler(&self->liveness, block, at->result)) continue;
+        ir_instruction *obstacle = find_obstacle(at);
+        if (obstacle)
+            changed |= sink_to_use(block, at, obstacle);
+        else if (forks)
+            changed |= sink_to_successor(self, block, at);
+    }
+    return changed;
+}
+
+bool opt_schedule(optimizer *self)
+{
+    ir_function *function = self->function;
+    scheduler state = {self, ir_find_liveness(function, self->scratch), opt_count_entries(self), OPT_BY_VARIABLE(self, uint32_t), {NULL}};
+    bool changed = false;
+    for (uint32_t id = 0, count = function->blocks.count; id < count; id++)
+        if (!opt_is_cold(function->blocks.items[id])) changed |= schedule_block(&state, function->blocks.items[id]);
+    return changed;
+}
