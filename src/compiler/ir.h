@@ -171,8 +171,8 @@ struct ir_instruction {
     ir_value *result; /* A variable, or NULL. */
     ir_value **operands;
     union {
-        vm_field *field; /* Of a LOAD, STORE or OFFSET, or NULL. */
-        ir_value *outer; /* Of an OUTER_ADDRESS. */
+        vm_field *field;    /* Of a LOAD, STORE or OFFSET, or NULL. */
+        ir_value *outer;    /* Of an OUTER_ADDRESS. */
         vm_class *receiver; /* Of a CALL_VIRTUAL: the exact class of its object, or NULL. */
     };
     ir_site site;

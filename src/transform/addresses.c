@@ -21,7 +21,8 @@ static uint8_t *find_uses(optimizer *self, const bool *outland)
     IR_EACH_BLOCK(block, self->function) {
         IR_EACH_INSTRUCTION(instruction, block) {
             if (instruction->opcode == IR_ADDRESS)
-                note_use(uses, instruction->operands[0], outland[block->id] ? TAKEN_IN_OUTLAND : TAKEN_INLAND);
+                note_use(uses, instruction->operands[0],
+                         outland[block->id] ? TAKEN_IN_OUTLAND : TAKEN_INLAND);
             if (outland[block->id]) continue;
             note_use(uses, instruction->result, NAMED_INLAND);
             for (uint32_t i = 0; i < instruction->operand_count; i++)
@@ -34,10 +35,12 @@ static uint8_t *find_uses(optimizer *self, const bool *outland)
 static void rename_in(ir_block *block, ir_value *const *copies)
 {
     IR_EACH_INSTRUCTION(instruction, block) {
-        if (instruction->result && copies[instruction->result->id]) instruction->result = copies[instruction->result->id];
+        if (instruction->result && copies[instruction->result->id])
+            instruction->result = copies[instruction->result->id];
         for (uint32_t i = 0; i < instruction->operand_count; i++) {
             const ir_value *operand = instruction->operands[i];
-            if (ir_is_variable(operand) && copies[operand->id]) instruction->operands[i] = copies[operand->id];
+            if (ir_is_variable(operand) && copies[operand->id])
+                instruction->operands[i] = copies[operand->id];
         }
     }
 }
@@ -79,7 +82,8 @@ bool opt_addresses(optimizer *self)
     variable_list addressed = {0}, freed = {0}, split = {0};
     for (uint32_t id = 0; id < function->variables.count; id++) {
         ir_value *variable = function->variables.items[id];
-        if ((variable->flags & (IR_ADDRESSED | IR_ESCAPED)) == IR_ADDRESSED) BASE_PUSH(self->scratch, addressed, variable);
+        if ((variable->flags & (IR_ADDRESSED | IR_ESCAPED)) == IR_ADDRESSED)
+            BASE_PUSH(self->scratch, addressed, variable);
     }
     if (!addressed.count) return false;
 
@@ -100,7 +104,8 @@ bool opt_addresses(optimizer *self)
         self->has_prospects |= (uses[variable->id] & NAMED_INLAND) != 0;
         if (uses[variable->id] & TAKEN_IN_OUTLAND) BASE_PUSH(self->scratch, split, variable);
         /* Memory need not be assigned before it is read, but a register must. */
-        if (variable->id >= function->parameter_count && opt_is_live(&liveness, liveness.live_in[0], variable))
+        if (variable->id >= function->parameter_count &&
+            opt_is_live(&liveness, liveness.live_in[0], variable))
             ir_emit_list(&entry, IR_ZERO, variable, NULL, 0);
     }
     if (split.count) split_at_border(self, &split, outland, &liveness);

@@ -19,7 +19,8 @@ static bool is_ordinary(const vm_class *class)
 {
     if (!class || !class->loaded || class->kind > VM_CLASS_INSTANCE || class->storage != VM_STORAGE_REFERENCE)
         return false;
-    return class->module != vm_known.object->module || (class != vm_known.string && strncmp(class->name, "Raw", 3) != 0);
+    return class->module != vm_known.object->module ||
+           (class != vm_known.string && strncmp(class->name, "Raw", 3) != 0);
 }
 
 static uint32_t places_in_object(const ir_instruction *access, uint32_t size)
@@ -38,7 +39,8 @@ static uint32_t places_in_object(const ir_instruction *access, uint32_t size)
 static uint32_t find_places(const ir_instruction *access, uint32_t size)
 {
     const ir_value *base = access->operands[0];
-    if (access->opcode == IR_LOAD_ELEMENT || access->opcode == IR_STORE_ELEMENT || access->flags & IR_IN_ARRAY)
+    if (access->opcode == IR_LOAD_ELEMENT || access->opcode == IR_STORE_ELEMENT ||
+        access->flags & IR_IN_ARRAY)
         return 1U << ELEMENTS_BIT;
     if (access->offset < 0) return 0;
     if (base->kind == IR_STATIC) {

@@ -37,7 +37,8 @@ static bool is_candidate(const ir_instruction *instruction)
 static int compare_moves(const void *first, const void *second)
 {
     const move *a = first, *b = second;
-    return a->weight != b->weight ? (a->weight < b->weight) - (a->weight > b->weight) : (a->position > b->position) - (a->position < b->position);
+    return a->weight != b->weight ? (a->weight < b->weight) - (a->weight > b->weight)
+                                  : (a->position > b->position) - (a->position < b->position);
 }
 
 static void add_member(coalescer *self, ir_value *variable)
@@ -53,7 +54,9 @@ static void find_moves(coalescer *self)
     IR_EACH_BLOCK(block, owner->function) {
         IR_EACH_INSTRUCTION(instruction, block) {
             if (is_candidate(instruction))
-                BASE_PUSH(owner->scratch, self->moves, (move){instruction->result, instruction->operands[0], block->weight, self->moves.count});
+                BASE_PUSH(
+                    owner->scratch, self->moves,
+                    (move){instruction->result, instruction->operands[0], block->weight, self->moves.count});
         }
     }
     if (!self->moves.count) return;
@@ -87,16 +90,20 @@ static void add_live(const coalescer *self, base_bitset live, const ir_liveness 
 }
 
 /* A variable clashes with what is live where it is assigned, but for the one that it is copied from. */
-static void find_clashes_in(coalescer *self, const ir_block *block, const ir_liveness *liveness, base_bitset live)
+static void find_clashes_in(coalescer *self, const ir_block *block, const ir_liveness *liveness,
+                            base_bitset live)
 {
     base_bitset_clear(live);
     add_live(self, live, liveness, liveness->live_out[block->id]);
     for (const ir_instruction *at = block->last; at; at = at->previous) {
-        uint32_t result = index_of(self, at->result), source = at->opcode == IR_MOVE ? index_of(self, at->operands[0]) : BASE_NO_BIT;
+        uint32_t result = index_of(self, at->result),
+                 source = at->opcode == IR_MOVE ? index_of(self, at->operands[0]) : BASE_NO_BIT;
         if (result != BASE_NO_BIT) {
             if (source != BASE_NO_BIT) base_bitset_remove(live, source);
             base_bitset_union(self->members[result].clashes, live);
-            if (opt_updates(at) || (block->region && opt_is_live(liveness, liveness->live_on_throw[block->region->id], at->result)))
+            if (opt_updates(at) ||
+                (block->region &&
+                 opt_is_live(liveness, liveness->live_on_throw[block->region->id], at->result)))
                 base_bitset_add(live, result);
             else
                 base_bitset_remove(live, result);
@@ -131,12 +138,14 @@ static member *group_of(member *found)
 static bool try_merge(coalescer *self, member *kept, member *merged)
 {
     if (kept == merged) return true;
-    if (merged->variable->flags & IR_PARAMETER) return !(kept->variable->flags & IR_PARAMETER) && try_merge(self, merged, kept);
+    if (merged->variable->flags & IR_PARAMETER)
+        return !(kept->variable->flags & IR_PARAMETER) && try_merge(self, merged, kept);
     BASE_EACH_BIT(other, merged->clashes)
         if (group_of(&self->members[other]) == kept) return false;
     merged->group = kept;
     base_bitset_union(kept->clashes, merged->clashes);
-    if (kept->variable->class != merged->variable->class && !(kept->variable->flags & IR_PARAMETER)) kept->variable->class = NULL;
+    if (kept->variable->class != merged->variable->class && !(kept->variable->flags & IR_PARAMETER))
+        kept->variable->class = NULL;
     return true;
 }
 
@@ -155,14 +164,16 @@ bool opt_coalesce(optimizer *self)
     bool changed = false;
     for (uint32_t i = 0; i < state.moves.count; i++) {
         const move *candidate = &state.moves.items[i];
-        changed |= try_merge(&state, group_of(state.member_of[candidate->to->id]), group_of(state.member_of[candidate->from->id]));
+        changed |= try_merge(&state, group_of(state.member_of[candidate->to->id]),
+                             group_of(state.member_of[candidate->from->id]));
     }
     IR_EACH_BLOCK(block, self->function) {
         IR_EACH_INSTRUCTION(instruction, block) {
             rename_value(&state, &instruction->result);
             for (uint32_t i = 0; i < instruction->operand_count; i++)
                 rename_value(&state, &instruction->operands[i]);
-            if (instruction->opcode == IR_MOVE && instruction->result == instruction->operands[0]) ir_remove(block, instruction);
+            if (instruction->opcode == IR_MOVE && instruction->result == instruction->operands[0])
+                ir_remove(block, instruction);
         }
     }
     return changed;

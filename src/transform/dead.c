@@ -19,9 +19,11 @@ typedef struct usefulness {
 static bool is_droppable(const ir_instruction *instruction)
 {
     if (!instruction->result || !ir_is_register(instruction->result)) return false;
-    if (instruction->opcode == IR_NEW) return !(instruction->operands[0]->class->layout_flags & VM_LAYOUT_HAS_FINALIZER);
+    if (instruction->opcode == IR_NEW)
+        return !(instruction->operands[0]->class->layout_flags & VM_LAYOUT_HAS_FINALIZER);
     if (instruction->opcode == IR_NEW_VECTOR)
-        return instruction->operands[1]->kind == IR_INTEGER && (uint64_t)instruction->operands[1]->integer <= UINT16_MAX;
+        return instruction->operands[1]->kind == IR_INTEGER &&
+               (uint64_t)instruction->operands[1]->integer <= UINT16_MAX;
     ir_instruction unchecked = *instruction;
     unchecked.flags &= (uint16_t)~IR_NULL_CHECKED;
     return !(ir_effects(&unchecked) & (IR_WRITES | IR_THROWS | IR_ORDERS));
@@ -76,7 +78,9 @@ static bool drop_useless(optimizer *self)
     bool changed = false;
     IR_EACH_BLOCK(block, self->function) {
         IR_EACH_INSTRUCTION(instruction, block) {
-            if (!instruction->result || found.is_useful[instruction->result->id] || !is_droppable(instruction)) continue;
+            if (!instruction->result || found.is_useful[instruction->result->id] ||
+                !is_droppable(instruction))
+                continue;
             drop(self, block, instruction);
             changed = true;
         }
@@ -92,7 +96,8 @@ static bool is_overwritten(const ir_instruction *store)
     const ir_instruction *at = store->next;
     for (int distance = 0; distance < 16; distance++, at = at->next) {
         unsigned effects = ir_effects(at);
-        if (effects & (IR_THROWS | IR_ORDERS | IR_ENDS | IR_ALLOCATES) || at->result == base || opt_touches_frame(at))
+        if (effects & (IR_THROWS | IR_ORDERS | IR_ENDS | IR_ALLOCATES) || at->result == base ||
+            opt_touches_frame(at))
             return false;
         if ((at->opcode != IR_LOAD && at->opcode != IR_STORE) || !ir_values_match(at->operands[0], base)) {
             if (effects & IR_READS) return false;
@@ -115,7 +120,8 @@ typedef struct sweep {
 static bool is_dead(const sweep *found, const ir_block *block, const ir_value *variable)
 {
     const ir_liveness *liveness = &found->liveness;
-    if (block->region && opt_is_live(liveness, liveness->live_on_throw[block->region->id], variable)) return false;
+    if (block->region && opt_is_live(liveness, liveness->live_on_throw[block->region->id], variable))
+        return false;
     if (found->state[variable->id] / 2 == block->id + 1) return found->state[variable->id] % 2 == 0;
     return !opt_is_live(liveness, liveness->live_out[block->id], variable);
 }
@@ -132,7 +138,8 @@ static bool sweep_block(optimizer *self, sweep *found, ir_block *block)
         if (at->result && is_dead(found, block, at->result) && is_droppable(at)) {
             changed = true;
             for (uint32_t i = 0; i < at->operand_count; i++)
-                found->freed_others |= ir_is_variable(at->operands[i]) && found->liveness.bit_of[at->operands[i]->id] != BASE_NO_BIT;
+                found->freed_others |= ir_is_variable(at->operands[i]) &&
+                                       found->liveness.bit_of[at->operands[i]->id] != BASE_NO_BIT;
             if (drop(self, block, at)) continue;
         }
         if (at->result) found->state[at->result->id] = 2 * (block->id + 1) + opt_updates(at);
@@ -146,7 +153,8 @@ bool opt_dead(optimizer *self)
 {
     bool changed = drop_useless(self);
     for (int round = 0; round < 2; round++) {
-        sweep found = {ir_find_liveness(self->function, self->scratch), OPT_BY_VARIABLE(self, uint32_t), false};
+        sweep found = {ir_find_liveness(self->function, self->scratch), OPT_BY_VARIABLE(self, uint32_t),
+                       false};
         IR_EACH_BLOCK(block, self->function)
             changed |= sweep_block(self, &found, block);
         if (!found.freed_others) break;

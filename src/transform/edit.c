@@ -73,19 +73,25 @@ uint32_t opt_access_size(const ir_instruction *access)
     return ir_value_size(is_write ? access->operands[access->operand_count - 1] : access->result);
 }
 
-static void assign_scalar(ir_function *function, ir_instruction *instruction, ir_value *value, vm_storage storage)
+static void assign_scalar(ir_function *function, ir_instruction *instruction, ir_value *value,
+                          vm_storage storage)
 {
     bool is_narrow = opt_storage_size(storage) < 4;
     bool is_alike = ir_is_float(value->type) == ir_is_float(ir_type_of_storage(storage));
-    opt_rewrite(function, instruction, is_narrow ? IR_CONVERT : is_alike ? IR_MOVE : IR_REINTERPRET, value, NULL);
+    opt_rewrite(function, instruction,
+                is_narrow  ? IR_CONVERT
+                : is_alike ? IR_MOVE
+                           : IR_REINTERPRET,
+                value, NULL);
     if (is_narrow) instruction->storage = (uint8_t)storage;
 }
 
-bool opt_redirect_access(ir_function *function, ir_instruction *access, ir_value *variable, vm_storage storage,
-                         int64_t offset)
+bool opt_redirect_access(ir_function *function, ir_instruction *access, ir_value *variable,
+                         vm_storage storage, int64_t offset)
 {
     bool is_struct = storage == VM_STORAGE_STRUCT, is_read = access->result && access->opcode != IR_SET;
-    uint32_t room = is_struct ? variable->class->size : opt_storage_size(storage), size = opt_access_size(access);
+    uint32_t room = is_struct ? variable->class->size : opt_storage_size(storage),
+             size = opt_access_size(access);
     vm_storage accessed = access->storage;
     if (offset < 0 || offset + size > room || access->flags & IR_VOLATILE) return false;
     if (!is_struct && (size != room || accessed == VM_STORAGE_STRUCT)) return false;
@@ -98,7 +104,8 @@ bool opt_redirect_access(ir_function *function, ir_instruction *access, ir_value
 
     ir_value *source = is_read ? variable : access->operands[access->operand_count - 1];
     if (!is_read) access->result = variable;
-    bool is_whole = accessed == VM_STORAGE_STRUCT ? size == room : accessed == storage && ir_is_register(variable);
+    bool is_whole =
+        accessed == VM_STORAGE_STRUCT ? size == room : accessed == storage && ir_is_register(variable);
     if (is_whole && (is_read || is_struct)) {
         opt_rewrite(function, access, IR_MOVE, source, NULL);
     } else if (!is_struct && (!is_read || ir_is_register(variable))) {

@@ -35,7 +35,8 @@ static bool find_body(optimizer *self, block_list *body, const ir_value *selecto
         if (size > LARGEST_COPY || body->count > LARGEST_COPY) return false;
         is_shared |= tests_selector(block, selector);
         for (uint32_t j = tests_selector(block, selector); j < block->successor_count; j++)
-            if (position_in(body, block->successors[j]) == body->count) BASE_PUSH(self->scratch, *body, block->successors[j]);
+            if (position_in(body, block->successors[j]) == body->count)
+                BASE_PUSH(self->scratch, *body, block->successors[j]);
     }
     return is_shared;
 }

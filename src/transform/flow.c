@@ -1,5 +1,5 @@
-/* Cleans up control flow: bypasses empty blocks, copies returns to where they are jumped to, drops the regions
- * that do nothing and the blocks that cannot be reached, and joins what is left. */
+/* Cleans up control flow: bypasses empty blocks, copies returns to where they are jumped to, drops the
+ * regions that do nothing and the blocks that cannot be reached, and joins what is left. */
 #include "compiler/tidy.h"
 #include "transform/optimizer.h"
 
@@ -66,7 +66,8 @@ static void drop_idle_regions(optimizer *self)
         function->regions.items[id]->outer = first_needed(function->regions.items[id]->outer, needed);
 }
 
-/* A block that cannot throw takes the region of the only one that leads to it, so that the two can be joined. */
+/* A block that cannot throw takes the region of the only one that leads to it, so that the two can be joined.
+ */
 static void extend_regions(optimizer *self)
 {
     const uint32_t *entries = opt_count_entries(self);

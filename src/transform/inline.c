@@ -12,7 +12,8 @@ static inline_site dequeue(inliner *self)
     inline_site *heap = self->queue.items, first = heap[0], last = BASE_POP(self->queue);
     uint32_t at = 0;
     for (uint32_t child = 1; child < self->queue.count; at = child, child = 2 * child + 1) {
-        if (child + 1 < self->queue.count && heap[child + 1].block->weight > heap[child].block->weight) child++;
+        if (child + 1 < self->queue.count && heap[child + 1].block->weight > heap[child].block->weight)
+            child++;
         if (heap[child].block->weight <= last.block->weight) break;
         heap[at] = heap[child];
     }
@@ -33,24 +34,29 @@ static target target_for_class(const ir_instruction *call, vm_class *class)
     bool is_assignable = false;
     if (vm_class_is(class, VM_CLASS_SHARED) || vm_method_is_shared(declared)) return (target){0};
     vm_method *method = NULL;
-    if (vm_class_test_assignable(class, declared->owner, &is_assignable, &error) && is_assignable) method = vm_dispatch(class, declared, &error);
+    if (vm_class_test_assignable(class, declared->owner, &is_assignable, &error) && is_assignable)
+        method = vm_dispatch(class, declared, &error);
     if (!method) opt_do_without(&error);
     return (target){method, class};
 }
 
 static target known_target(const ir_instruction *call)
 {
-    if (call->opcode == IR_CALL) return (target){call->operands[0]->kind == IR_METHOD ? call->operands[0]->method : NULL, NULL};
-    vm_class *class = call->receiver, *declared = ir_is_variable(call->operands[1]) ? call->operands[1]->class : NULL;
-    if (!class && declared && declared->kind <= VM_CLASS_INSTANCE && declared->storage == VM_STORAGE_REFERENCE &&
-        vm_class_is(declared, VM_CLASS_SEALED) && !vm_class_is(declared, VM_CLASS_VARIANT))
+    if (call->opcode == IR_CALL)
+        return (target){call->operands[0]->kind == IR_METHOD ? call->operands[0]->method : NULL, NULL};
+    vm_class *class = call->receiver,
+             *declared = ir_is_variable(call->operands[1]) ? call->operands[1]->class : NULL;
+    if (!class && declared && declared->kind <= VM_CLASS_INSTANCE &&
+        declared->storage == VM_STORAGE_REFERENCE && vm_class_is(declared, VM_CLASS_SEALED) &&
+        !vm_class_is(declared, VM_CLASS_VARIANT))
         class = declared;
     return class ? target_for_class(call, class) : (target){0};
 }
 
 static bool rests_on_patchable(target chosen)
 {
-    return inline_is_patchable(chosen.method) || (chosen.class && !chosen.class->module->assembly->is_framework);
+    return inline_is_patchable(chosen.method) ||
+           (chosen.class && !chosen.class->module->assembly->is_framework);
 }
 
 /* Imports the target, and readies the function for it. */
@@ -60,7 +66,8 @@ static ir_function *admit(inliner *self, inline_site site, target chosen, float 
     if (!chosen.method || (self->has_filters && rests_on_patchable(chosen))) return NULL;
     ir_function *callee = inline_import(self, site, chosen.method, weight);
     if (!callee) return NULL;
-    if (chosen.class) ir_assume(self->function, IR_ASSUMES_DISPATCH, site.call->operands[0]->method, chosen.class);
+    if (chosen.class)
+        ir_assume(self->function, IR_ASSUMES_DISPATCH, site.call->operands[0]->method, chosen.class);
     if (rests_on_patchable(chosen)) {
         inline_start_fallback(self);
         BASE_PUSH(self->optimizer->scratch, self->protected, site.block);
@@ -85,13 +92,17 @@ static inline_site test_target(inliner *self, inline_site *site, target chosen, 
     ir_block *hit = opt_clone_block(function, site->block);
     hit->weight *= share;
     site->block->weight *= 1.001F - share;
-    ir_emit_branch(&builder, IR_EQUAL, actual, chosen.class ? ir_class_symbol(function, chosen.class) : ir_method_symbol(function, chosen.method), hit, site->block);
+    ir_emit_branch(&builder, IR_EQUAL, actual,
+                   chosen.class ? ir_class_symbol(function, chosen.class)
+                                : ir_method_symbol(function, chosen.method),
+                   hit, site->block);
     return (inline_site){hit, hit->first};
 }
 
 static bool inline_by_profile(inliner *self, inline_site site)
 {
-    const opt_call_record *record = opt_find_call_record(opt_find_profile(self->optimizer, site.call->site.frame->method), site.call);
+    const opt_call_record *record =
+        opt_find_call_record(opt_find_profile(self->optimizer, site.call->site.frame->method), site.call);
     if (!record || opt_is_cold(site.block) || site.call->flags & IR_GUESSED) return false;
     uint32_t counts[OPT_TARGETS], total = BASE_LOAD_RELAXED(&record->total);
     for (uint32_t i = 0; i < OPT_TARGETS; i++)
@@ -146,7 +157,8 @@ bool opt_inline(optimizer *self)
         state.has_filters |= function->regions.items[id]->filter != NULL;
     /* An adapter's tail call is there only for speed. */
     IR_EACH_BLOCK(block, function) {
-        if (function->method->kind == VM_METHOD_UNBOXING && block->last->previous) block->last->previous->flags &= (uint16_t)~IR_TAIL;
+        if (function->method->kind == VM_METHOD_UNBOXING && block->last->previous)
+            block->last->previous->flags &= (uint16_t)~IR_TAIL;
     }
 
     bool changed = false;

@@ -1,6 +1,6 @@
 /* Orders the blocks. A taken branch costs the interpreter no more than one that falls through, so the aim is
- * only to be rid of jumps: by putting the target next, or else by copying it. Copying a loop's test to its end
- * is what inverts the loop. */
+ * only to be rid of jumps: by putting the target next, or else by copying it. Copying a loop's test to its
+ * end is what inverts the loop. */
 #include "compiler/tidy.h"
 #include "transform/graph.h"
 
@@ -26,7 +26,8 @@ static bool can_copy(const ir_block *block, uint32_t largest)
 {
     if (block->last->opcode != IR_JUMP || opt_is_cold(block)) return false;
     const ir_block *target = block->successors[0];
-    if (target == block || opt_block_size(target, largest) > largest || target->successor_count > 8) return false;
+    if (target == block || opt_block_size(target, largest) > largest || target->successor_count > 8)
+        return false;
     return target->region == block->region || !opt_may_throw(target);
 }
 
@@ -37,14 +38,16 @@ static void invert_loops(optimizer *self)
         const opt_node *node = graph.order[i];
         if (!can_copy(node->block, LARGEST_TEST)) continue;
         const opt_node *head = &graph.nodes[node->block->successors[0]->id];
-        if (head->loop == head && opt_dominates(head, node) && head->block->successor_count > 1) opt_absorb_copy(self->function, node->block);
+        if (head->loop == head && opt_dominates(head, node) && head->block->successor_count > 1)
+            opt_absorb_copy(self->function, node->block);
     }
 }
 
 static int compare_edges(const void *first, const void *second)
 {
     const edge *a = first, *b = second;
-    return a->gain != b->gain ? (a->gain < b->gain) - (a->gain > b->gain) : (a->position > b->position) - (a->position < b->position);
+    return a->gain != b->gain ? (a->gain < b->gain) - (a->gain > b->gain)
+                              : (a->position > b->position) - (a->position < b->position);
 }
 
 static float gain_of(const ir_block *block, uint32_t index)
@@ -64,8 +67,10 @@ static link *form_chains(optimizer *self, const opt_graph *graph)
         links[block->id].far_end = block;
         for (uint32_t i = 0; i < block->successor_count && block->last->opcode != IR_SWITCH; i++) {
             ir_block *to = block->successors[i];
-            bool goes_back = !opt_is_fallback(to) && graph->nodes[to->id].rank <= graph->nodes[block->id].rank;
-            if (opt_is_cold(to) == opt_is_cold(block) && opt_is_fallback(to) == opt_is_fallback(block) && (!goes_back || block->last->opcode == IR_JUMP))
+            bool goes_back =
+                !opt_is_fallback(to) && graph->nodes[to->id].rank <= graph->nodes[block->id].rank;
+            if (opt_is_cold(to) == opt_is_cold(block) && opt_is_fallback(to) == opt_is_fallback(block) &&
+                (!goes_back || block->last->opcode == IR_JUMP))
                 BASE_PUSH(self->scratch, edges, (edge){block, to, gain_of(block, i), edges.count});
         }
     }
@@ -91,8 +96,10 @@ static void order_blocks(optimizer *self)
     ir_block **order = OPT_BY_BLOCK(self, ir_block *);
     for (uint32_t i = 0; i < 2 * graph.count + total; i++) {
         /* The warm chains, then the cold ones, then the fallback. */
-        ir_block *block = i < 2 * graph.count ? graph.order[i % graph.count]->block : function->blocks.items[i - 2 * graph.count];
-        bool is_due = i < 2 * graph.count ? (opt_is_cold(block) && block->id) == (i >= graph.count) : !graph.nodes[block->id].block;
+        ir_block *block = i < 2 * graph.count ? graph.order[i % graph.count]->block
+                                              : function->blocks.items[i - 2 * graph.count];
+        bool is_due = i < 2 * graph.count ? (opt_is_cold(block) && block->id) == (i >= graph.count)
+                                          : !graph.nodes[block->id].block;
         if (!is_due || links[block->id].previous) continue;
         for (; block; block = links[block->id].next)
             order[count++] = block;
@@ -122,7 +129,8 @@ static void orient_branch(ir_block *block)
     ir_block **next = block->successors, *first = next[0];
     if (block->last->opcode != IR_BRANCH || next[1]->id == block->id + 1) return;
     if (first->id != block->id + 1 && first->weight >= next[1]->weight) return;
-    block->last->condition = (uint8_t)ir_condition_negate(block->last->condition, block->last->operands[0]->type);
+    block->last->condition =
+        (uint8_t)ir_condition_negate(block->last->condition, block->last->operands[0]->type);
     next[0] = next[1];
     next[1] = first;
 }

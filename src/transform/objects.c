@@ -51,7 +51,8 @@ static part *part_accessed(const object *found, const ir_instruction *access)
         bool fills = !offset && size == candidate->type->size;
         if (candidate->type->storage != VM_STORAGE_STRUCT) {
             if (fills && access->storage != VM_STORAGE_STRUCT) return candidate;
-        } else if (offset >= 0 && offset + size <= candidate->type->size && (fills || access->opcode != IR_CLEAR)) {
+        } else if (offset >= 0 && offset + size <= candidate->type->size &&
+                   (fills || access->opcode != IR_CLEAR)) {
             return candidate;
         }
     }
@@ -60,7 +61,8 @@ static part *part_accessed(const object *found, const ir_instruction *access)
 
 static bool is_access(const ir_instruction *instruction)
 {
-    return instruction->opcode >= IR_LOAD && instruction->opcode <= IR_CLEAR && !(instruction->flags & IR_VOLATILE);
+    return instruction->opcode >= IR_LOAD && instruction->opcode <= IR_CLEAR &&
+           !(instruction->flags & IR_VOLATILE);
 }
 
 static object *object_in(object *const *objects, const ir_value *value)
@@ -84,7 +86,8 @@ static object **find_candidates(optimizer *self, const bool *outland)
                 continue;
             }
             objects[result->id] = BASE_NEW(self->scratch, object);
-            *objects[result->id] = (object){.variable = result, .class = at->operands[0], .is_box = at->opcode == IR_BOX};
+            *objects[result->id] =
+                (object){.variable = result, .class = at->operands[0], .is_box = at->opcode == IR_BOX};
         }
     }
     for (uint32_t id = 0; id < self->function->variables.count; id++) {
@@ -108,7 +111,8 @@ static bool reject_odd_accesses(optimizer *self, object **objects, const bool *o
     return any;
 }
 
-static void dissolve(ir_function *function, ir_block *block, ir_instruction *instruction, object *const *objects)
+static void dissolve(ir_function *function, ir_block *block, ir_instruction *instruction,
+                     object *const *objects)
 {
     const object *found = is_access(instruction) ? object_in(objects, instruction->operands[0]) : NULL;
     if (found) {

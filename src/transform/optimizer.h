@@ -63,10 +63,10 @@ bool opt_touches_frame(const ir_instruction *instruction);
 /* Makes it another instruction, with the same result and site, and nothing else. Operands may be NULL. */
 void opt_rewrite(ir_function *function, ir_instruction *instruction, ir_opcode opcode, ir_value *first,
                  ir_value *second);
-/* Makes a LOAD or STORE into a GET or SET of `variable`, or into an assignment if it fills a scalar. `storage`
- * is how the variable is kept. False, with nothing changed, if the access does not fit in it. */
-bool opt_redirect_access(ir_function *function, ir_instruction *access, ir_value *variable, vm_storage storage,
-                         int64_t offset);
+/* Makes a LOAD or STORE into a GET or SET of `variable`, or into an assignment if it fills a scalar.
+ * `storage` is how the variable is kept. False, with nothing changed, if the access does not fit in it. */
+bool opt_redirect_access(ir_function *function, ir_instruction *access, ir_value *variable,
+                         vm_storage storage, int64_t offset);
 uint32_t opt_storage_size(vm_storage storage);
 /* Of a LOAD, STORE, CLEAR, GET or SET, or of an element. */
 uint32_t opt_access_size(const ir_instruction *access);

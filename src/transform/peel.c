@@ -1,6 +1,6 @@
-/* Copies the first iteration of a small, busy loop out in front of it, if the loop computes something that does
- * not change. `values` then finds that in the copy, and drops it from the loop. Unlike hoisting, this never runs
- * anything early, so it serves for loads and checks too. */
+/* Copies the first iteration of a small, busy loop out in front of it, if the loop computes something that
+ * does not change. `values` then finds that in the copy, and drops it from the loop. Unlike hoisting, this
+ * never runs anything early, so it serves for loads and checks too. */
 #include "transform/alias.h"
 #include "transform/graph.h"
 
@@ -24,11 +24,13 @@ typedef struct variable_state {
     bool is_invariant;
 } variable_state;
 
-static bool is_invariant(const loop *found, const variable_state *variables, const ir_instruction *instruction, opt_places changed)
+static bool is_invariant(const loop *found, const variable_state *variables,
+                         const ir_instruction *instruction, opt_places changed)
 {
     unsigned effects = ir_effects(instruction);
     if (instruction->opcode == IR_INITIALIZE || instruction->opcode == IR_THREAD_STATIC) return true;
-    if (effects & ~(unsigned)(IR_READS | IR_THROWS | IR_COMMUTES) || opt_touches_frame(instruction) || instruction->opcode == IR_ZERO || instruction->opcode == IR_ADDRESS)
+    if (effects & ~(unsigned)(IR_READS | IR_THROWS | IR_COMMUTES) || opt_touches_frame(instruction) ||
+        instruction->opcode == IR_ZERO || instruction->opcode == IR_ADDRESS)
         return false;
     if (effects & IR_READS && opt_places_accessed(instruction) & changed) return false;
     for (uint32_t i = 0; i < instruction->operand_count; i++) {
@@ -42,7 +44,9 @@ static bool is_invariant(const loop *found, const variable_state *variables, con
 static bool runs_every_time(const opt_node *node, const opt_node *head)
 {
     for (uint32_t i = 0; i < head->predecessors.count; i++)
-        if (opt_dominates(head, head->predecessors.items[i]) && !opt_dominates(node, head->predecessors.items[i])) return false;
+        if (opt_dominates(head, head->predecessors.items[i]) &&
+            !opt_dominates(node, head->predecessors.items[i]))
+            return false;
     return true;
 }
 
@@ -63,17 +67,21 @@ static void find_invariants(optimizer *self, loop *found, variable_state *variab
         if (!runs_every_time(found->nodes.items[i], found->nodes.items[0])) continue;
         IR_EACH_INSTRUCTION(instruction, found->nodes.items[i]->block) {
             if (!is_invariant(found, variables, instruction, changed)) continue;
-            if (instruction->result) variables[instruction->result->id].is_invariant = variables[instruction->result->id].assignments == 1;
+            if (instruction->result)
+                variables[instruction->result->id].is_invariant =
+                    variables[instruction->result->id].assignments == 1;
             if (instruction->opcode != IR_MOVE) BASE_PUSH(self->scratch, found->invariants, instruction);
         }
     }
 }
 
 /* The loop assigns an invariant's variable again, so the copy keeps the value in another. */
-static void keep_invariants(ir_function *function, const loop *found, const ir_block *block, ir_block *copy, uint32_t *next)
+static void keep_invariants(ir_function *function, const loop *found, const ir_block *block, ir_block *copy,
+                            uint32_t *next)
 {
     ir_instruction *twin = copy->first;
-    for (const ir_instruction *at = block->first; at && *next < found->invariants.count; at = at->next, twin = twin->next) {
+    for (const ir_instruction *at = block->first; at && *next < found->invariants.count;
+         at = at->next, twin = twin->next) {
         if (at != found->invariants.items[*next]) continue;
         ++*next;
         if (!at->result) continue;
@@ -97,7 +105,8 @@ static void peel(optimizer *self, const loop *found, ir_block **copies, float sh
     for (uint32_t i = 0; i < count; i++) {
         ir_block *copy = copies[found->nodes.items[i]->block->id];
         for (uint32_t j = 0; j < copy->successor_count; j++)
-            if (copy->successors[j] != head->block && copies[copy->successors[j]->id]) copy->successors[j] = copies[copy->successors[j]->id];
+            if (copy->successors[j] != head->block && copies[copy->successors[j]->id])
+                copy->successors[j] = copies[copy->successors[j]->id];
     }
     for (uint32_t i = 0; i < head->predecessors.count; i++) {
         ir_block *from = head->predecessors.items[i]->block;
@@ -113,7 +122,8 @@ static float entry_weight(const opt_node *head)
     float weight = 0;
     for (uint32_t i = 0; i < head->predecessors.count; i++)
         if (!opt_dominates(head, head->predecessors.items[i]))
-            weight += head->predecessors.items[i]->block->weight / (float)head->predecessors.items[i]->block->successor_count;
+            weight += head->predecessors.items[i]->block->weight /
+                      (float)head->predecessors.items[i]->block->successor_count;
     return weight;
 }
 

@@ -14,18 +14,21 @@ static int compare_offsets(const void *first, const void *second)
 
 const opt_profile *opt_find_profile(const optimizer *self, vm_method *method)
 {
-    return self->config->find_profile && !self->function->portable ? self->config->find_profile(method) : NULL;
+    return self->config->find_profile && !self->function->portable ? self->config->find_profile(method)
+                                                                   : NULL;
 }
 
 static bool has_unknown_target(const ir_instruction *instruction)
 {
-    return instruction->opcode == IR_CALL_VIRTUAL || (instruction->opcode == IR_CALL && ir_is_variable(instruction->operands[0]));
+    return instruction->opcode == IR_CALL_VIRTUAL ||
+           (instruction->opcode == IR_CALL && ir_is_variable(instruction->operands[0]));
 }
 
 opt_call_record *opt_find_call_record(const opt_profile *profile, const ir_instruction *call)
 {
     if (!profile || !has_unknown_target(call)) return NULL;
-    opt_call_record *record = bsearch(&call->site.il_offset, profile->calls, profile->call_count, sizeof *record, compare_offsets);
+    opt_call_record *record =
+        bsearch(&call->site.il_offset, profile->calls, profile->call_count, sizeof *record, compare_offsets);
     return record && record->is_virtual == (call->opcode == IR_CALL_VIRTUAL) ? record : NULL;
 }
 
@@ -35,12 +38,14 @@ static bool is_counted(const ir_block *block)
 }
 
 /* One IL instruction can make several blocks. The first of them has the record. */
-opt_block_record **opt_match_blocks(const opt_profile *profile, const ir_function *function, base_arena *arena)
+opt_block_record **opt_match_blocks(const opt_profile *profile, const ir_function *function,
+                                    base_arena *arena)
 {
     opt_block_record **records = BASE_NEW_ARRAY(arena, opt_block_record *, function->blocks.count);
     bool *is_taken = BASE_NEW_ARRAY(arena, bool, profile->block_count);
     IR_EACH_BLOCK(block, function) {
-        opt_block_record *record = bsearch(&block->site.il_offset, profile->blocks, profile->block_count, sizeof *record, compare_offsets);
+        opt_block_record *record = bsearch(&block->site.il_offset, profile->blocks, profile->block_count,
+                                           sizeof *record, compare_offsets);
         if (!is_counted(block) || !record || is_taken[record - profile->blocks]) continue;
         is_taken[record - profile->blocks] = true;
         records[block->id] = record;
@@ -86,7 +91,8 @@ static uint32_t sort_unique(void *records, uint32_t count, size_t size)
     uint32_t kept = 0;
     qsort(records, count, size, compare_offsets);
     for (uint32_t i = 0; i < count; i++)
-        if (!kept || compare_offsets(bytes + (kept - 1) * size, bytes + i * size)) memmove(bytes + kept++ * size, bytes + i * size, size);
+        if (!kept || compare_offsets(bytes + (kept - 1) * size, bytes + i * size))
+            memmove(bytes + kept++ * size, bytes + i * size, size);
     return kept;
 }
 
@@ -98,7 +104,9 @@ static opt_profile *new_profile(const ir_function *function)
             call_count += has_unknown_target(instruction);
     }
     vm_context *context = function->method->context;
-    opt_profile *profile = vm_context_allocate(context, sizeof *profile + call_count * sizeof(opt_call_record) + block_count * sizeof(opt_block_record));
+    opt_profile *profile =
+        vm_context_allocate(context, sizeof *profile + call_count * sizeof(opt_call_record) +
+                                         block_count * sizeof(opt_block_record));
     if (!profile) return NULL;
     profile->calls = (opt_call_record *)(profile + 1);
     profile->blocks = (opt_block_record *)(profile->calls + call_count);
@@ -106,8 +114,10 @@ static opt_profile *new_profile(const ir_function *function)
         if (is_counted(block)) profile->blocks[profile->block_count++].il_offset = block->site.il_offset;
         IR_EACH_INSTRUCTION(instruction, block) {
             if (!has_unknown_target(instruction)) continue;
-            profile->calls[profile->call_count++] = (opt_call_record){
-                .il_offset = instruction->site.il_offset, .context = context, .is_virtual = instruction->opcode == IR_CALL_VIRTUAL};
+            profile->calls[profile->call_count++] =
+                (opt_call_record){.il_offset = instruction->site.il_offset,
+                                  .context = context,
+                                  .is_virtual = instruction->opcode == IR_CALL_VIRTUAL};
         }
     }
     profile->block_count = sort_unique(profile->blocks, profile->block_count, sizeof(opt_block_record));
@@ -118,10 +128,12 @@ static opt_profile *new_profile(const ir_function *function)
 static void emit_count(ir_function *function, ir_block *block, uint32_t *counter)
 {
     /* A counter that may move the frame to other code comes first. */
-    ir_builder builder = opt_builder_at(function, block, block->first->opcode == IR_COUNT_DOWN ? block->first->next : block->first);
+    ir_builder builder = opt_builder_at(
+        function, block, block->first->opcode == IR_COUNT_DOWN ? block->first->next : block->first);
     ir_value *address = ir_integer(function, IR_I8, (intptr_t)counter);
     ir_value *count = ir_emit_load(&builder, vm_known.int32, address, 0)->result;
-    ir_emit_store(&builder, vm_known.int32, address, 0, IR_COMPUTE(&builder, IR_ADD, IR_I4, count, ir_integer(function, IR_I4, 1)));
+    ir_emit_store(&builder, vm_known.int32, address, 0,
+                  IR_COMPUTE(&builder, IR_ADD, IR_I4, count, ir_integer(function, IR_I4, 1)));
 }
 
 bool opt_instrument(ir_function *function, opt_profile **profile, base_error *error)
@@ -130,12 +142,14 @@ bool opt_instrument(ir_function *function, opt_profile **profile, base_error *er
     if (!*profile) return base_fail_out_of_memory(error);
     opt_block_record **records = opt_match_blocks(*profile, function, function->arena);
     IR_EACH_BLOCK(block, function) {
-        if (records[block->id] || !block->id) emit_count(function, block, block->id ? &records[block->id]->count : &(*profile)->entries);
+        if (records[block->id] || !block->id)
+            emit_count(function, block, block->id ? &records[block->id]->count : &(*profile)->entries);
         IR_EACH_INSTRUCTION(call, block) {
             opt_call_record *record = opt_find_call_record(*profile, call);
             if (!record) continue;
             ir_builder builder = opt_builder_at(function, block, call);
-            IR_EMIT(&builder, IR_CALL_NATIVE, NULL, ir_routine_symbol(function, record->is_virtual ? &class_recorder : &method_recorder),
+            IR_EMIT(&builder, IR_CALL_NATIVE, NULL,
+                    ir_routine_symbol(function, record->is_virtual ? &class_recorder : &method_recorder),
                     ir_integer(function, IR_I8, (intptr_t)record), call->operands[record->is_virtual]);
         }
     }

@@ -37,10 +37,11 @@ struct opt_profile {
 const opt_profile *opt_find_profile(const optimizer *self, vm_method *method);
 opt_call_record *opt_find_call_record(const opt_profile *profile, const ir_instruction *call);
 /* By block id: its record, or NULL. */
-opt_block_record **opt_match_blocks(const opt_profile *profile, const ir_function *function, base_arena *arena);
+opt_block_record **opt_match_blocks(const opt_profile *profile, const ir_function *function,
+                                    base_arena *arena);
 
-/* Readies what ir_import made for the passes: ends blocks at calls that never return, marks the cold blocks and
- * weighs the others. */
+/* Readies what ir_import made for the passes: ends blocks at calls that never return, marks the cold blocks
+ * and weighs the others. */
 void opt_prepare_blocks(optimizer *self, ir_function *function);
 
 #endif

@@ -27,11 +27,14 @@ static bool is_read_by_handler(const ir_liveness *liveness, const ir_block *bloc
 static bool takes_null_check(const ir_instruction *instruction, const ir_instruction *check)
 {
     ir_opcode opcode = instruction->opcode;
-    if (opcode == IR_CALL || opcode == IR_CALL_VIRTUAL || (opcode >= IR_LOAD_ELEMENT && opcode <= IR_ELEMENT_ADDRESS)) {
+    if (opcode == IR_CALL || opcode == IR_CALL_VIRTUAL ||
+        (opcode >= IR_LOAD_ELEMENT && opcode <= IR_ELEMENT_ADDRESS)) {
         /* These can throw for other reasons, so they must keep their own place in a trace. */
-        bool is_same_place = instruction->site.frame == check->site.frame && instruction->site.il_offset == check->site.il_offset;
+        bool is_same_place = instruction->site.frame == check->site.frame &&
+                             instruction->site.il_offset == check->site.il_offset;
         uint32_t subject = opcode >= IR_CALL;
-        return is_same_place && subject < instruction->operand_count && instruction->operands[subject] == check->operands[0];
+        return is_same_place && subject < instruction->operand_count &&
+               instruction->operands[subject] == check->operands[0];
     }
     return opcode >= IR_LOAD && opcode <= IR_CLASS_OF && instruction->operands[0] == check->operands[0];
 }
@@ -39,7 +42,8 @@ static bool takes_null_check(const ir_instruction *instruction, const ir_instruc
 static bool merge_null_check(const ir_liveness *liveness, ir_block *block, ir_instruction *check)
 {
     ir_instruction *at = check->next;
-    for (int distance = 0; distance < FARTHEST && ir_is_register(check->operands[0]); distance++, at = at->next) {
+    for (int distance = 0; distance < FARTHEST && ir_is_register(check->operands[0]);
+         distance++, at = at->next) {
         if (takes_null_check(at, check)) {
             at->flags |= IR_NULL_CHECKED;
             at->site = check->site;
@@ -47,7 +51,9 @@ static bool merge_null_check(const ir_liveness *liveness, ir_block *block, ir_in
             return true;
         }
         /* Nothing that it passes may depend on the check, as an access through a derived address would. */
-        if (!is_movable(at) || opt_reads(at, check->operands[0]) || at->result == check->operands[0] || is_read_by_handler(liveness, block, at->result)) break;
+        if (!is_movable(at) || opt_reads(at, check->operands[0]) || at->result == check->operands[0] ||
+            is_read_by_handler(liveness, block, at->result))
+            break;
     }
     return false;
 }
@@ -56,7 +62,8 @@ static bool merge_null_check(const ir_liveness *liveness, ir_block *block, ir_in
 static ir_instruction *find_obstacle(const ir_instruction *moved)
 {
     ir_instruction *at = moved->next;
-    for (int distance = 0; at && distance < FARTHEST && !opt_reads(at, moved->result) && can_pass(moved, at); distance++)
+    for (int distance = 0; at && distance < FARTHEST && !opt_reads(at, moved->result) && can_pass(moved, at);
+         distance++)
         at = at->next;
     return at;
 }
@@ -65,8 +72,8 @@ typedef struct scheduler {
     optimizer *optimizer;
     ir_liveness liveness;
     const uint32_t *entries;
-    /* By variable id, for the block in hand: twice its id plus 2, plus the index of the edge that an instruction
-     * which reads the variable has gone to; or UINT32_MAX if it is both. */
+    /* By variable id, for the block in hand: twice its id plus 2, plus the index of the edge that an
+     * instruction which reads the variable has gone to; or UINT32_MAX if it is both. */
     uint32_t *sunk_to;
     ir_block *successors[2]; /* As they were before anything sank. */
 } scheduler;
@@ -109,7 +116,8 @@ static bool sink_to_use(ir_block *block, ir_instruction *instruction, ir_instruc
 {
     if (use == instruction->next || !opt_reads(use, instruction->result)) return false;
     /* Before a move, it can then assign the move's variable itself. */
-    if (use->opcode != IR_MOVE && (feeds(instruction->previous, instruction) || feeds(use->previous, use))) return false;
+    if (use->opcode != IR_MOVE && (feeds(instruction->previous, instruction) || feeds(use->previous, use)))
+        return false;
     ir_remove(block, instruction);
     ir_insert(block, use, instruction);
     return true;
@@ -136,9 +144,14 @@ static bool schedule_block(scheduler *self, ir_block *block)
 bool opt_schedule(optimizer *self)
 {
     ir_function *function = self->function;
-    scheduler state = {self, ir_find_liveness(function, self->scratch), opt_count_entries(self), OPT_BY_VARIABLE(self, uint32_t), {NULL}};
+    scheduler state = {self,
+                       ir_find_liveness(function, self->scratch),
+                       opt_count_entries(self),
+                       OPT_BY_VARIABLE(self, uint32_t),
+                       {NULL}};
     bool changed = false;
     for (uint32_t id = 0, count = function->blocks.count; id < count; id++)
-        if (!opt_is_cold(function->blocks.items[id])) changed |= schedule_block(&state, function->blocks.items[id]);
+        if (!opt_is_cold(function->blocks.items[id]))
+            changed |= schedule_block(&state, function->blocks.items[id]);
     return changed;
 }

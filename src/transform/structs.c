@@ -1,6 +1,6 @@
-/* Splits struct variables into a variable for each field, at any depth. Structs that are copied to one another
- * form a group, which is split if that saves more steps than it costs to take the struct apart and put it
- * together where it is needed whole. */
+/* Splits struct variables into a variable for each field, at any depth. Structs that are copied to one
+ * another form a group, which is split if that saves more steps than it costs to take the struct apart and
+ * put it together where it is needed whole. */
 #include "transform/optimizer.h"
 
 #include "vm/known.h"
@@ -51,7 +51,8 @@ static bool add_leaves(candidate *found, vm_class *class, uint32_t offset)
         found->leaves[at] = (leaf){class, offset};
         return true;
     }
-    if (class->layout_flags & VM_LAYOUT_OVERLAPPING) return class->size == 1 && add_leaves(found, vm_known.uint8, offset);
+    if (class->layout_flags & VM_LAYOUT_OVERLAPPING)
+        return class->size == 1 && add_leaves(found, vm_known.uint8, offset);
     for (uint32_t i = 0; i < vm_class_field_count(class); i++) {
         vm_field *field = vm_class_field_at(class, i);
         if (field->kind != VM_FIELD_INSTANCE) continue;
@@ -65,7 +66,8 @@ static bool add_leaves(candidate *found, vm_class *class, uint32_t offset)
 
 static candidate *candidate_of(splitter *self, const ir_value *value)
 {
-    if (!value || value->type != IR_STRUCT || !ir_is_register(value) || value->id >= self->variable_count) return NULL;
+    if (!value || value->type != IR_STRUCT || !ir_is_register(value) || value->id >= self->variable_count)
+        return NULL;
     candidate **found = &self->candidates[value->id];
     if (!*found) {
         *found = BASE_NEW(self->optimizer->scratch, candidate);
@@ -110,13 +112,19 @@ static const leaf *leaf_at(const place *where, uint32_t index)
 static bool is_copy(splitter *self, const ir_instruction *instruction, place *to, place *from)
 {
     ir_opcode opcode = instruction->opcode;
-    if (opcode == IR_MOVE ? instruction->result->type != IR_STRUCT : instruction->storage != VM_STORAGE_STRUCT) return false;
-    if (opcode != IR_MOVE && opcode != IR_GET && opcode != IR_SET && opcode != IR_LOAD && opcode != IR_STORE) return false;
+    if (opcode == IR_MOVE ? instruction->result->type != IR_STRUCT
+                          : instruction->storage != VM_STORAGE_STRUCT)
+        return false;
+    if (opcode != IR_MOVE && opcode != IR_GET && opcode != IR_SET && opcode != IR_LOAD && opcode != IR_STORE)
+        return false;
     uint32_t size = opcode == IR_MOVE ? ir_value_size(instruction->result) : opt_access_size(instruction);
     place memory = {.value = instruction->operands[0], .offset = instruction->offset, .is_memory = true};
     ir_value *source = instruction->operands[opcode == IR_STORE];
-    *to = opcode == IR_STORE ? memory : place_in(self, instruction->result, opcode == IR_SET ? instruction->offset : 0, size);
-    *from = opcode == IR_LOAD ? memory : place_in(self, source, opcode == IR_GET ? instruction->offset : 0, size);
+    *to = opcode == IR_STORE
+              ? memory
+              : place_in(self, instruction->result, opcode == IR_SET ? instruction->offset : 0, size);
+    *from =
+        opcode == IR_LOAD ? memory : place_in(self, source, opcode == IR_GET ? instruction->offset : 0, size);
     return true;
 }
 
@@ -124,7 +132,8 @@ static bool have_same_leaves(const place *first, const place *second)
 {
     for (uint32_t i = 0; first->count == second->count && i < first->count; i++) {
         const leaf *one = leaf_at(first, i), *other = leaf_at(second, i);
-        if (one->type->storage != other->type->storage || one->offset - first->offset != other->offset - second->offset)
+        if (one->type->storage != other->type->storage ||
+            one->offset - first->offset != other->offset - second->offset)
             return false;
     }
     return first->count == second->count;
@@ -155,7 +164,9 @@ static void count_copy(const place *to, const place *from, float weight)
 
 static ir_value *struct_accessed(const ir_instruction *instruction)
 {
-    return instruction->opcode == IR_GET ? instruction->operands[0] : instruction->opcode == IR_SET ? instruction->result : NULL;
+    return instruction->opcode == IR_GET   ? instruction->operands[0]
+           : instruction->opcode == IR_SET ? instruction->result
+                                           : NULL;
 }
 
 static void count_instruction(splitter *self, const ir_instruction *instruction, float weight)
@@ -259,7 +270,8 @@ static void emit_copy(ir_builder *builder, const place *to, const place *from, u
 
 static void emit_assembly(ir_builder *builder, ir_value *whole, const place *from)
 {
-    ir_emit_list(builder, IR_ZERO, whole, NULL, 0)->flags = has_padding(from, ir_value_size(whole)) ? 0 : IR_UNNEEDED;
+    ir_emit_list(builder, IR_ZERO, whole, NULL, 0)->flags =
+        has_padding(from, ir_value_size(whole)) ? 0 : IR_UNNEEDED;
     emit_copy(builder, &(place){.value = whole}, from, 0);
 }
 
@@ -279,7 +291,8 @@ static ir_value *new_whole(ir_function *function, const ir_value *variable)
 static void expose_element(ir_builder *builder, ir_instruction *access)
 {
     ir_value *address = ir_variable_new(builder->function, IR_I8, NULL);
-    ir_instruction *element = IR_EMIT(builder, IR_ELEMENT_ADDRESS, address, access->operands[0], access->operands[1]);
+    ir_instruction *element =
+        IR_EMIT(builder, IR_ELEMENT_ADDRESS, address, access->operands[0], access->operands[1]);
     element->flags = access->flags;
     element->offset = access->offset;
     element->size = access->size;
@@ -327,7 +340,8 @@ static void rewrite(splitter *self, ir_block *block, ir_instruction *instruction
             emit_copy(&builder, &to, &from, instruction->flags);
         ir_remove(block, instruction);
     } else if (struct_accessed(instruction)) {
-        place field = place_in(self, struct_accessed(instruction), instruction->offset, opt_access_size(instruction));
+        place field =
+            place_in(self, struct_accessed(instruction), instruction->offset, opt_access_size(instruction));
         if (field.split)
             opt_redirect_access(builder.function, instruction, field.split->parts[field.first],
                                 leaf_at(&field, 0)->type->storage, 0);

@@ -150,7 +150,8 @@ bool opt_run(ir_function *function, const opt_config *config, base_error *error)
 {
     uint32_t size = opt_function_size(function);
     if (size > OPT_SIZE_LIMIT) return true;
-    pipeline self = {.optimizer = {.function = function, .config = config, .has_open_calls = true}, .error = error};
+    pipeline self = {.optimizer = {.function = function, .config = config, .has_open_calls = true},
+                     .error = error};
     self.optimizer.scratch = &self.scratch;
     self.optimizer.budget = (int32_t)size + (config->target == OPT_TARGET_C ? 600 : 2000);
 
@@ -170,8 +171,8 @@ static bool refuse_pass(const char *name, size_t length, base_error *error)
 #include "transform/passes.def"
 #undef PASS
         "and all";
-    return base_fail(error, BASE_ERROR_ARGUMENT, "There is no pass '%.*s'. The names are %s", (int)length, name,
-                     known);
+    return base_fail(error, BASE_ERROR_ARGUMENT, "There is no pass '%.*s'. The names are %s", (int)length,
+                     name, known);
 }
 
 bool opt_parse_passes(const char *names, uint32_t *passes_named, base_error *error)

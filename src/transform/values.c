@@ -70,7 +70,8 @@ static void find_reassigned(walk *self)
 
 static bool add_set(const walk *self, uint64_t *target, uint64_t *source)
 {
-    return base_bitset_union((base_bitset){target, self->word_count}, (base_bitset){source, self->word_count});
+    return base_bitset_union((base_bitset){target, self->word_count},
+                             (base_bitset){source, self->word_count});
 }
 
 static block_state *state_of(const walk *self, const opt_node *node)
@@ -85,7 +86,8 @@ static bool is_join(const opt_node *node)
 
 static void find_changes(walk *self)
 {
-    uint64_t *words = OPT_ARRAY(self->values.optimizer, uint64_t, (size_t)2 * self->graph.count * self->word_count);
+    uint64_t *words =
+        OPT_ARRAY(self->values.optimizer, uint64_t, (size_t)2 * self->graph.count * self->word_count);
     for (uint32_t i = 0; i < self->graph.count; i++) {
         block_state *state = state_of(self, self->graph.order[i]);
         state->changes = words + (size_t)2 * i * self->word_count;
@@ -96,10 +98,12 @@ static void find_changes(walk *self)
         base_bitset changes = {self->states[block->id].changes, self->word_count};
         for (const ir_instruction *at = block->first; at; at = at->next) {
             changes.words[0] |= opt_places_changed(at);
-            if (at->result && self->bit_of[at->result->id]) base_bitset_add(changes, self->bit_of[at->result->id]);
+            if (at->result && self->bit_of[at->result->id])
+                base_bitset_add(changes, self->bit_of[at->result->id]);
         }
         for (const ir_region *region = block->region; region; region = region->outer)
-            if (self->states[region->handler->id].stale) add_set(self, self->states[region->handler->id].stale, changes.words);
+            if (self->states[region->handler->id].stale)
+                add_set(self, self->states[region->handler->id].stale, changes.words);
     }
 }
 
@@ -113,7 +117,8 @@ static void find_stale(walk *self)
             uint64_t *stale = state_of(self, join)->stale;
             stamp++;
             for (uint32_t j = 0; is_join(join) && j < join->predecessors.count; j++) {
-                for (const opt_node *at = join->predecessors.items[j]; at != join->dominator; at = at->dominator) {
+                for (const opt_node *at = join->predecessors.items[j]; at != join->dominator;
+                     at = at->dominator) {
                     block_state *passed = state_of(self, at);
                     if (passed->stamp == stamp) break;
                     passed->stamp = stamp;
@@ -132,7 +137,8 @@ static void learn_edge(values *self, const ir_block *block, uint32_t index)
 {
     const ir_instruction *end = block->last;
     if (end->opcode == IR_BRANCH && block->successors[0] != block->successors[1]) {
-        ir_condition condition = index ? ir_condition_negate(end->condition, end->operands[0]->type) : end->condition;
+        ir_condition condition =
+            index ? ir_condition_negate(end->condition, end->operands[0]->type) : end->condition;
         values_number *first = values_of(self, end->operands[0]);
         values_learn(self, condition, first, values_of(self, end->operands[1]));
     }
@@ -145,9 +151,12 @@ static void start_agreements(walk *self, const ir_block *join)
     state->agreements = OPT_ARRAY(self->values.optimizer, agreement, base_bitset_count(stale));
     BASE_EACH_BIT(bit, stale) {
         ir_value *variable = self->reassigned.items[bit];
-        if (!self->values.held[variable->id] || !opt_is_live(&self->liveness, self->liveness.live_in[join->id], variable)) continue;
+        if (!self->values.held[variable->id] ||
+            !opt_is_live(&self->liveness, self->liveness.live_in[join->id], variable))
+            continue;
         values_number *number = values_of(&self->values, variable);
-        state->agreements[state->agreement_count++] = (agreement){variable, number, number->range, values_is_not_null(number), number->exact};
+        state->agreements[state->agreement_count++] =
+            (agreement){variable, number, number->range, values_is_not_null(number), number->exact};
     }
     state->memory = self->values.memory;
 }
@@ -166,7 +175,8 @@ static void arrive(walk *self, const ir_block *join)
         if (agreed->number != number) agreed->number = NULL;
         if (agreed->exact != number->exact) agreed->exact = NULL;
         agreed->not_null &= values_is_not_null(number);
-        agreed->range = (values_range){BASE_MIN(agreed->range.least, number->range.least), BASE_MAX(agreed->range.greatest, number->range.greatest)};
+        agreed->range = (values_range){BASE_MIN(agreed->range.least, number->range.least),
+                                       BASE_MAX(agreed->range.greatest, number->range.greatest)};
     }
 }
 
@@ -191,10 +201,14 @@ static void try_thread(walk *self, ir_block *from, uint32_t index)
     values *numbers = &self->values;
     ir_block *join = from->successors[index];
     if (opt_is_cold(from) && !opt_is_cold(join)) return;
-    if (self->graph.nodes[join->id].loop == &self->graph.nodes[join->id] || opt_block_size(join, LONGEST_THREAD + 1) > LONGEST_THREAD + 1) return;
+    if (self->graph.nodes[join->id].loop == &self->graph.nodes[join->id] ||
+        opt_block_size(join, LONGEST_THREAD + 1) > LONGEST_THREAD + 1)
+        return;
     for (const ir_instruction *at = join->first; at != join->last; at = at->next) {
         if (!at->result || ir_effects(at) & ~(unsigned)(IR_READS | IR_THROWS | IR_UPDATES)) return;
-        values_hold(numbers, at->result, at->opcode == IR_MOVE ? values_of(numbers, at->operands[0]) : values_unknown(numbers, at->result->type));
+        values_hold(numbers, at->result,
+                    at->opcode == IR_MOVE ? values_of(numbers, at->operands[0])
+                                          : values_unknown(numbers, at->result->type));
     }
     uint32_t outcome = find_outcome(numbers, join);
     if (outcome == UINT32_MAX) {
@@ -248,7 +262,8 @@ static void leave_block(walk *self, const opt_node *node)
         self->states[next->id].is_reached = true;
     }
     for (uint32_t i = 0; i < node->successors.count; i++)
-        if (node->successors.items[i]->block->flags & IR_BLOCK_HANDLER) state_of(self, node->successors.items[i])->is_reached = true;
+        if (node->successors.items[i]->block->flags & IR_BLOCK_HANDLER)
+            state_of(self, node->successors.items[i])->is_reached = true;
 }
 
 /* ---- Blocks ---- */
@@ -302,7 +317,8 @@ static bool enter_block(walk *self, const opt_node *node)
     if (is_join(node)) {
         enter_join(self, node, has_all_edges);
         /* Once the dead ways in are gone, more will be known here. */
-        numbers->optimizer->has_prospects |= has_all_edges && live_edges < node->predecessors.count && !opt_is_cold(node->block);
+        numbers->optimizer->has_prospects |=
+            has_all_edges && live_edges < node->predecessors.count && !opt_is_cold(node->block);
     } else {
         learn_edge(numbers, node->dominator->block, node->dominator->block->successors[0] != node->block);
     }
@@ -331,7 +347,8 @@ static void apply_thread(ir_function *function, const thread *edge)
     if (through->last->opcode == IR_JUMP) return;
     ir_block *copy = opt_clone_block(function, through);
     if (edge->outcome != UINT32_MAX) opt_end_with_jump(function, copy, through->successors[edge->outcome]);
-    copy->weight = BASE_MIN(edge->from->weight, edge->outcome == UINT32_MAX ? through->weight : copy->successors[0]->weight);
+    copy->weight = BASE_MIN(edge->from->weight,
+                            edge->outcome == UINT32_MAX ? through->weight : copy->successors[0]->weight);
     through->weight = BASE_MAX(through->weight - copy->weight, through->weight / 16);
     edge->from->successors[edge->index] = copy;
 }

@@ -9,7 +9,8 @@
 
 enum {
     USUAL_TRIPS = 8,
-    FEW_ENTRIES = 8, /* With fewer, the method is hot for its loops, and the later ones may not have run yet. */
+    FEW_ENTRIES =
+        8, /* With fewer, the method is hot for its loops, and the later ones may not have run yet. */
 };
 
 #define NEVER_SEEN 0.005F
@@ -18,13 +19,17 @@ enum {
 /* Only the framework's are trusted, since a patch could make another return. */
 static bool is_throw_helper(optimizer *self, vm_method *method)
 {
-    if (method->kind != VM_METHOD_IL || !method->module->assembly->is_framework || strncmp(method->name, "Throw", 5) != 0) return false;
+    if (method->kind != VM_METHOD_IL || !method->module->assembly->is_framework ||
+        strncmp(method->name, "Throw", 5) != 0)
+        return false;
     meta_body body;
-    if (!meta_read_body(method->definition->body_module->image, method->definition->body_token, &body, NULL)) return false;
+    if (!meta_read_body(method->definition->body_module->image, method->definition->body_token, &body, NULL))
+        return false;
     il_instruction instruction = {0};
     while (instruction.end < body.code_size) {
         if (!il_decode(&body, instruction.end, &instruction)) return false;
-        if (instruction.opcode->action == IL_RETURN || instruction.opcode->action == IL_JUMP_TO_METHOD) return false;
+        if (instruction.opcode->action == IL_RETURN || instruction.opcode->action == IL_JUMP_TO_METHOD)
+            return false;
     }
     ir_assume(self->function, IR_ASSUMES_BODY, method, NULL);
     return true;
@@ -33,7 +38,8 @@ static bool is_throw_helper(optimizer *self, vm_method *method)
 static bool end_at_throw_helper(optimizer *self, ir_function *function, ir_block *block)
 {
     IR_EACH_INSTRUCTION(call, block) {
-        if (call->opcode != IR_CALL || call->operands[0]->kind != IR_METHOD || call->flags & IR_TAIL || !is_throw_helper(self, call->operands[0]->method))
+        if (call->opcode != IR_CALL || call->operands[0]->kind != IR_METHOD || call->flags & IR_TAIL ||
+            !is_throw_helper(self, call->operands[0]->method))
             continue;
         call->flags |= IR_SETTLED;
         call->next = block->last;
@@ -58,7 +64,8 @@ static void find_cold(const opt_graph *graph)
         const opt_node *node = graph->order[i];
         bool is_cold = true;
         for (uint32_t j = 0; j < node->predecessors.count; j++)
-            is_cold &= opt_is_cold(node->predecessors.items[j]->block) || opt_dominates(node, node->predecessors.items[j]);
+            is_cold &= opt_is_cold(node->predecessors.items[j]->block) ||
+                       opt_dominates(node, node->predecessors.items[j]);
         if (is_cold) node->block->flags |= IR_BLOCK_COLD;
     }
 }
@@ -77,7 +84,8 @@ static void spread_weight(const opt_graph *graph, const opt_node *node)
         total += edge_share(graph, node, block->successors[i]);
     for (uint32_t i = 0; total > 0 && i < block->successor_count; i++) {
         ir_block *next = block->successors[i];
-        if (graph->nodes[next->id].rank > node->rank) next->weight += block->weight * edge_share(graph, node, next) / total;
+        if (graph->nodes[next->id].rank > node->rank)
+            next->weight += block->weight * edge_share(graph, node, next) / total;
     }
 }
 
@@ -93,8 +101,10 @@ static void weigh(const opt_graph *graph, opt_block_record *const *records, uint
         if (count)
             block->weight = (float)count / (float)BASE_MAX(entries, 1);
         else if (node->loop == node)
-            block->weight = (record && entries < FEW_ENTRIES ? BASE_MAX(block->weight, 1) : block->weight) * USUAL_TRIPS;
-        else if (record && (entries >= FEW_ENTRIES || (node->loop && records[node->loop->block->id] && records[node->loop->block->id]->count)))
+            block->weight =
+                (record && entries < FEW_ENTRIES ? BASE_MAX(block->weight, 1) : block->weight) * USUAL_TRIPS;
+        else if (record && (entries >= FEW_ENTRIES || (node->loop && records[node->loop->block->id] &&
+                                                       records[node->loop->block->id]->count)))
             block->weight = BASE_MIN(block->weight * NEVER_SEEN, NEVER_SEEN * (node->loop ? USUAL_TRIPS : 1));
         block->weight = opt_is_cold(block) ? 0 : BASE_MIN(block->weight, HEAVIEST);
         spread_weight(graph, node);
@@ -122,6 +132,7 @@ void opt_prepare_blocks(optimizer *self, ir_function *function)
     const opt_profile *profile = opt_find_profile(self, function->method);
     opt_graph graph = opt_find_graph(self, function);
     find_cold(&graph);
-    weigh(&graph, profile ? opt_match_blocks(profile, function, self->scratch) : NULL, profile ? BASE_LOAD_RELAXED(&profile->entries) : 0);
+    weigh(&graph, profile ? opt_match_blocks(profile, function, self->scratch) : NULL,
+          profile ? BASE_LOAD_RELAXED(&profile->entries) : 0);
     if (has_dead_blocks) ir_tidy_blocks(function);
 }

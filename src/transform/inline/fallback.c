@@ -3,7 +3,8 @@
 bool inline_may_see_patch(const ir_instruction *instruction)
 {
     if (instruction->opcode == IR_CAUGHT) return true;
-    return instruction->opcode != IR_INITIALIZE && ir_effects(instruction) & IR_RUNS_CODE && !(instruction->flags & IR_TAIL);
+    return instruction->opcode != IR_INITIALIZE && ir_effects(instruction) & IR_RUNS_CODE &&
+           !(instruction->flags & IR_TAIL);
 }
 
 static bool needs_guard(const ir_block *block)
@@ -54,8 +55,9 @@ static ir_region *copy_region(inliner *self, const ir_region *region)
     return *counterpart_of(self, region) = copy;
 }
 
-/* To the function around it, an exception from a callee's fallback is like one from the call. So the handler's
- * first block serves as it is, whatever the other passes have made of it since the fallback was started. */
+/* To the function around it, an exception from a callee's fallback is like one from the call. So the
+ * handler's first block serves as it is, whatever the other passes have made of it since the fallback was
+ * started. */
 static ir_region *region_for_fallback(inliner *self, const ir_region *region)
 {
     if (!region) return NULL;
@@ -70,11 +72,13 @@ static ir_region *region_for_fallback(inliner *self, const ir_region *region)
 static ir_block *copy_last(inliner *self, uint32_t first_block, uint32_t first_region, const ir_block *exit)
 {
     ir_function *function = self->function;
-    uint32_t block_end = function->blocks.count, region_end = function->regions.count, shift = block_end - first_block;
+    uint32_t block_end = function->blocks.count, region_end = function->regions.count,
+             shift = block_end - first_block;
     for (uint32_t id = first_block; id < block_end; id++)
         copy_for_fallback(function, function->blocks.items[id]);
     for (uint32_t id = first_region; id < region_end; id++)
-        copy_region(self, function->regions.items[id])->handler = function->blocks.items[function->regions.items[id]->handler->id + shift];
+        copy_region(self, function->regions.items[id])->handler =
+            function->blocks.items[function->regions.items[id]->handler->id + shift];
     for (uint32_t id = first_region; id < region_end; id++) {
         ir_region *outer = region_for_fallback(self, function->regions.items[id]->outer);
         (*counterpart_of(self, function->regions.items[id]))->outer = outer;
@@ -85,7 +89,9 @@ static ir_block *copy_last(inliner *self, uint32_t first_block, uint32_t first_r
         ir_block *block = function->blocks.items[id], *copy = function->blocks.items[id + shift];
         copy->region = region_for_fallback(self, block->region);
         for (uint32_t i = 0; i < copy->successor_count; i++)
-            copy->successors[i] = copy->successors[i] == exit ? exit_copy : function->blocks.items[copy->successors[i]->id + shift];
+            copy->successors[i] = copy->successors[i] == exit
+                                      ? exit_copy
+                                      : function->blocks.items[copy->successors[i]->id + shift];
         if (needs_guard(block)) add_guard(function, block, copy->successors[0]);
     }
     return function->blocks.items[first_block + shift];
@@ -97,7 +103,8 @@ void inline_start_fallback(inliner *self)
     self->optimizer->has_fallback = true;
     ir_block *entry = self->function->blocks.items[0];
     ir_block *entry_copy = copy_last(self, 0, 0, NULL);
-    /* The interpreter's stale code is never entered, but a native module's is. The entry holds only a jump. */
+    /* The interpreter's stale code is never entered, but a native module's is. The entry holds only a jump.
+     */
     if (self->optimizer->config->target == OPT_TARGET_C) add_guard(self->function, entry, entry_copy);
 }
 

@@ -1,9 +1,9 @@
 /* Inlining, and the fallback that keeps it right when a patch arrives.
  *
  * A patch can only be noticed by a frame that makes a real call. So once something patchable is inlined, each
- * real call and each handler's start is followed, at the end of its block, by a guard: a BRANCH_REPLACED. That
- * leads to the same point in the fallback, a copy of the code in which calls are still calls. The fallback uses
- * the same variables and never leads back, so the inlined code runs free of tests and of joins.
+ * real call and each handler's start is followed, at the end of its block, by a guard: a BRANCH_REPLACED.
+ * That leads to the same point in the fallback, a copy of the code in which calls are still calls. The
+ * fallback uses the same variables and never leads back, so the inlined code runs free of tests and of joins.
  *
  * While this pass runs, a block has at most one call that may be inlined. */
 #ifndef GRAFT_TRANSFORM_INLINE_INLINE_H
@@ -47,8 +47,8 @@ void inline_splice(inliner *self, inline_site site, ir_function *callee);
 bool inline_may_see_patch(const ir_instruction *instruction);
 /* Makes the fallback, unless there is one. */
 void inline_start_fallback(inliner *self);
-/* Gives a callee's blocks and regions, which are the last, their part of the fallback. `rest` is what followed
- * the call, and `outer` the call's region. */
+/* Gives a callee's blocks and regions, which are the last, their part of the fallback. `rest` is what
+ * followed the call, and `outer` the call's region. */
 void inline_extend_fallback(inliner *self, uint32_t first_block, uint32_t first_region, ir_block *rest);
 /* Marks as needed the guards that the protected blocks rely on. */
 void inline_mark_guards(inliner *self);

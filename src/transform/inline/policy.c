@@ -2,6 +2,7 @@
 #include "transform/inline/inline.h"
 
 #include "compiler/import.h"
+#include "metadata/body.h"
 #include "transform/profile.h"
 #include "vm/known.h"
 
@@ -11,7 +12,8 @@ enum {
     MOST_RECURSION = 2,
     LARGEST_RECURSIVE = 80,
     LARGEST_AGGRESSIVE = 1200,
-    /* In steps. A call costs about six, and that is not worth saving in a callee that runs for longer than this. */
+    /* In steps. A call costs about six, and that is not worth saving in a callee that runs for longer than
+     * this. */
     LONG_RUNNING = 120,
 };
 
@@ -19,7 +21,8 @@ enum {
 static const struct {
     float weight;
     uint16_t size[2]; /* By opt_target. */
-} size_limits[] = {{4, {500, 120}}, {0.9F, {160, 48}}, {0.2F, {100, 40}}, {0.04F, {40, 28}}, {0, {TINY, TINY}}};
+} size_limits[] = {
+    {4, {500, 120}}, {0.9F, {160, 48}}, {0.2F, {100, 40}}, {0.04F, {40, 28}}, {0, {TINY, TINY}}};
 
 bool inline_is_patchable(const vm_method *method)
 {
@@ -34,7 +37,8 @@ static bool has_started(const inliner *self, vm_assembly *assembly)
     vm_class *module = vm_assembly_class_at(assembly, 0, &error);
     if (!module || !vm_class_load(module, &error)) return opt_do_without(&error);
     ir_assume(self->function, IR_ASSUMES_CLASS, module, NULL);
-    return !(module->layout_flags & VM_LAYOUT_HAS_INITIALIZER) || (!self->function->portable && BASE_LOAD_ACQUIRE(&module->initialized));
+    return !(module->layout_flags & VM_LAYOUT_HAS_INITIALIZER) ||
+           (!self->function->portable && BASE_LOAD_ACQUIRE(&module->initialized));
 }
 
 static bool is_allowed(const inliner *self, vm_method *method)
@@ -55,7 +59,9 @@ static uint32_t size_of(const vm_method *method)
     if (method->kind != VM_METHOD_IL) return 0;
     meta_body body;
     const vm_method *definition = method->definition;
-    return meta_read_body(definition->body_module->image, definition->body_token, &body, NULL) ? body.code_size : UINT32_MAX;
+    return meta_read_body(definition->body_module->image, definition->body_token, &body, NULL)
+               ? body.code_size
+               : UINT32_MAX;
 }
 
 static bool is_struct_method(const vm_method *method)
@@ -70,7 +76,8 @@ static uint32_t size_limit(const inliner *self, inline_site site, const vm_metho
     uint32_t copies = 0;
     for (const ir_frame *frame = site.call->site.frame; frame; frame = frame->caller.frame)
         copies += frame->method == method;
-    if (copies > MOST_RECURSION || (copies && weight < 0.1F) || site.call->site.frame->depth >= DEEPEST) return 0;
+    if (copies > MOST_RECURSION || (copies && weight < 0.1F) || site.call->site.frame->depth >= DEEPEST)
+        return 0;
     if (copies) return self->optimizer->budget > 0 ? LARGEST_RECURSIVE : 0;
     if (self->optimizer->budget <= 0) return self->optimizer->budget > -OPT_SIZE_LIMIT / 4 ? TINY : 0;
 
@@ -78,29 +85,35 @@ static uint32_t size_limit(const inliner *self, inline_site site, const vm_metho
     while (weight < size_limits[row].weight)
         row++;
     uint32_t limit = size_limits[row].size[self->optimizer->config->target];
-    if (method->implementation & META_IMPL_AGGRESSIVE_INLINING) return size_limits[row].weight > 0 ? LARGEST_AGGRESSIVE : 4 * limit;
+    if (method->implementation & META_IMPL_AGGRESSIVE_INLINING)
+        return size_limits[row].weight > 0 ? LARGEST_AGGRESSIVE : 4 * limit;
     return is_struct_method(method) ? limit + limit / 2 : limit;
 }
 
 static bool is_alike(const ir_value *value, ir_type type, const vm_class *class)
 {
     if (type == IR_STRUCT) return value->type == IR_STRUCT && value->class->size == class->size;
-    return value->type == type || (ir_value_size(value) == 8 && value->type != IR_R8 && value->type != IR_STRUCT && (type == IR_I8 || type == IR_REFERENCE));
+    return value->type == type || (ir_value_size(value) == 8 && value->type != IR_R8 &&
+                                   value->type != IR_STRUCT && (type == IR_I8 || type == IR_REFERENCE));
 }
 
 /* A call through a pointer may have any signature. */
 static bool fits_call(const ir_function *callee, const ir_instruction *call)
 {
     for (uint32_t i = 0; i < callee->parameter_count; i++)
-        if (!is_alike(call->operands[i + 1], callee->variables.items[i]->type, callee->variables.items[i]->class)) return false;
+        if (!is_alike(call->operands[i + 1], callee->variables.items[i]->type,
+                      callee->variables.items[i]->class))
+            return false;
     return !call->result || is_alike(call->result, ir_type_of(callee->result), callee->result);
 }
 
 static bool needs_own_frame(const ir_function *callee, const ir_instruction *instruction)
 {
     if (instruction->opcode == IR_CALL_NATIVE)
-        return instruction->operands[0]->kind == IR_ROUTINE && instruction->operands[0]->routine->flags & VM_ROUTINE_WALKS_STACK;
-    return instruction->opcode == IR_ALLOCATE_STACK || (instruction->flags & IR_TAIL && callee->method->kind == VM_METHOD_IL);
+        return instruction->operands[0]->kind == IR_ROUTINE &&
+               instruction->operands[0]->routine->flags & VM_ROUTINE_WALKS_STACK;
+    return instruction->opcode == IR_ALLOCATE_STACK ||
+           (instruction->flags & IR_TAIL && callee->method->kind == VM_METHOD_IL);
 }
 
 static bool can_share_frame(const ir_function *callee)
@@ -125,7 +138,8 @@ static ir_function *import(inliner *self, const ir_instruction *call, vm_method 
     if (!signature || signature->count + signature->has_this != call->operand_count - 1) return NULL;
     ir_value **constants = OPT_ARRAY(self->optimizer, ir_value *, call->operand_count);
     for (uint32_t i = 1; i < call->operand_count; i++)
-        if (!ir_is_variable(call->operands[i]) && call->operands[i]->kind != IR_OBJECT) constants[i - 1] = call->operands[i];
+        if (!ir_is_variable(call->operands[i]) && call->operands[i]->kind != IR_OBJECT)
+            constants[i - 1] = call->operands[i];
 
     ir_function *callee = ir_function_new(self->function->arena, method);
     callee->portable = self->function->portable;
@@ -152,7 +166,9 @@ ir_function *inline_import(inliner *self, inline_site site, vm_method *method, f
     owner->steps += size;
     IR_EACH_BLOCK(block, callee)
         steps += block->weight * (float)opt_block_size(block, size);
-    if (steps > LONG_RUNNING && !(method->implementation & META_IMPL_AGGRESSIVE_INLINING) && !is_struct_method(method)) return NULL;
+    if (steps > LONG_RUNNING && !(method->implementation & META_IMPL_AGGRESSIVE_INLINING) &&
+        !is_struct_method(method))
+        return NULL;
     owner->budget -= (int32_t)size - site.call->operand_count;
 
     optimizer inner = *owner;

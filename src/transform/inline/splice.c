@@ -28,8 +28,10 @@ void inline_find_calls(inliner *self, uint32_t first)
             at = at->next;
         if (!at) continue;
         if (at->opcode == IR_CAUGHT && at->next->opcode == IR_CAUGHT_TARGET) at = at->next;
-        if (!is_guarded && at->next->opcode != IR_JUMP && at->next->opcode != IR_UNREACHABLE) end_block_after(function, block, at);
-        if ((at->opcode == IR_CALL || at->opcode == IR_CALL_VIRTUAL) && !(at->flags & IR_SETTLED) && block->successor_count)
+        if (!is_guarded && at->next->opcode != IR_JUMP && at->next->opcode != IR_UNREACHABLE)
+            end_block_after(function, block, at);
+        if ((at->opcode == IR_CALL || at->opcode == IR_CALL_VIRTUAL) && !(at->flags & IR_SETTLED) &&
+            block->successor_count)
             inline_enqueue(self, (inline_site){block, at});
     }
 }
@@ -43,7 +45,8 @@ static void adopt_variables(ir_function *function, const ir_function *callee)
         BASE_PUSH(function->arena, function->variables, variable);
     }
     for (uint32_t i = 0; i < callee->assumptions.count; i++)
-        ir_assume(function, callee->assumptions.items[i].kind, callee->assumptions.items[i].subject, callee->assumptions.items[i].class);
+        ir_assume(function, callee->assumptions.items[i].kind, callee->assumptions.items[i].subject,
+                  callee->assumptions.items[i].class);
 }
 
 static void adopt_blocks(ir_function *function, const ir_function *callee, inline_site site, ir_block *rest)

@@ -27,13 +27,16 @@ static bool find_product(values_range a, values_range b, values_range *range)
     *range = (values_range){INT64_MAX, INT64_MIN};
     for (int corner = 0; corner < 4; corner++) {
         int64_t product;
-        if (BASE_MULTIPLY_OVERFLOWS(corner & 1 ? a.least : a.greatest, corner & 2 ? b.least : b.greatest, &product)) return false;
+        if (BASE_MULTIPLY_OVERFLOWS(corner & 1 ? a.least : a.greatest, corner & 2 ? b.least : b.greatest,
+                                    &product))
+            return false;
         *range = (values_range){BASE_MIN(range->least, product), BASE_MAX(range->greatest, product)};
     }
     return true;
 }
 
-static bool find_shifted(const ir_instruction *instruction, values_range a, values_range b, values_range *range)
+static bool find_shifted(const ir_instruction *instruction, values_range a, values_range b,
+                         values_range *range)
 {
     unsigned width = 8 * ir_value_size(instruction->result), count = (unsigned)b.least & (width - 1);
     if (b.least != b.greatest) {
@@ -56,9 +59,12 @@ static bool find_range(const values *self, values_range *range)
     values_range a = self->in[0]->range, b = self->in[instruction->operand_count - 1]->range;
     bool is_unsigned = instruction->flags & IR_UNSIGNED;
     switch (instruction->opcode) {
-    case IR_ADD: return !BASE_ADD_OVERFLOWS(a.least, b.least, &range->least) && !BASE_ADD_OVERFLOWS(a.greatest, b.greatest, &range->greatest);
+    case IR_ADD:
+        return !BASE_ADD_OVERFLOWS(a.least, b.least, &range->least) &&
+               !BASE_ADD_OVERFLOWS(a.greatest, b.greatest, &range->greatest);
     case IR_SUBTRACT:
-        return !BASE_SUBTRACT_OVERFLOWS(a.least, b.greatest, &range->least) && !BASE_SUBTRACT_OVERFLOWS(a.greatest, b.least, &range->greatest);
+        return !BASE_SUBTRACT_OVERFLOWS(a.least, b.greatest, &range->least) &&
+               !BASE_SUBTRACT_OVERFLOWS(a.greatest, b.least, &range->greatest);
     case IR_MULTIPLY: return find_product(a, b, range);
     case IR_DIVIDE:
         if (b.least <= 0 || (is_unsigned && a.least < 0)) return false;
@@ -69,7 +75,8 @@ static bool find_range(const values *self, values_range *range)
         *range = (values_range){is_unsigned || a.least >= 0 ? 0 : 1 - b.greatest, b.greatest - 1};
         return true;
     case IR_AND:
-        *range = (values_range){0, BASE_MIN(a.least < 0 ? INT64_MAX : a.greatest, b.least < 0 ? INT64_MAX : b.greatest)};
+        *range = (values_range){
+            0, BASE_MIN(a.least < 0 ? INT64_MAX : a.greatest, b.least < 0 ? INT64_MAX : b.greatest)};
         return a.least >= 0 || b.least >= 0;
     case IR_OR:
     case IR_XOR:
@@ -88,22 +95,27 @@ static bool find_range(const values *self, values_range *range)
 static bool become_with(values *self, ir_opcode opcode, values_number *first, int64_t constant)
 {
     bool shifts = opcode == IR_SHIFT_LEFT || opcode == IR_SHIFT_RIGHT;
-    return values_become(self, opcode, first, values_integer(self, shifts ? IR_I4 : self->instruction->result->type, constant));
+    return values_become(self, opcode, first,
+                         values_integer(self, shifts ? IR_I4 : self->instruction->result->type, constant));
 }
 
 /* Whether the number is `opcode` of something and an integer, and never throws. */
 static bool has_constant_step(const values_number *number, ir_opcode opcode)
 {
     const values_expression *source = &number->expression;
-    return source->opcode == opcode && !(source->flags & IR_OVERFLOW_CHECKED) && values_is_integer(source->second);
+    return source->opcode == opcode && !(source->flags & IR_OVERFLOW_CHECKED) &&
+           values_is_integer(source->second);
 }
 
 static bool simplify_division(values *self, int64_t divisor)
 {
     ir_instruction *instruction = self->instruction;
     bool divides = instruction->opcode == IR_DIVIDE;
-    if (divisor == 1) return divides ? values_become(self, IR_MOVE, self->in[0], NULL) : values_become_integer(self, 0);
-    if (divisor <= 0 || divisor & (divisor - 1) || (!(instruction->flags & IR_UNSIGNED) && self->in[0]->range.least < 0)) return false;
+    if (divisor == 1)
+        return divides ? values_become(self, IR_MOVE, self->in[0], NULL) : values_become_integer(self, 0);
+    if (divisor <= 0 || divisor & (divisor - 1) ||
+        (!(instruction->flags & IR_UNSIGNED) && self->in[0]->range.least < 0))
+        return false;
     if (!divides) return become_with(self, IR_AND, self->in[0], divisor - 1);
     if (!become_with(self, IR_SHIFT_RIGHT, self->in[0], base_trailing_zeros((uint64_t)divisor))) return false;
     instruction->flags = IR_UNSIGNED;
@@ -119,14 +131,16 @@ static bool simplify_with_constant(values *self, values_number *first, int64_t c
     switch (opcode) {
     case IR_SUBTRACT: return become_with(self, IR_ADD, first, wrapping_sum(~constant, 1));
     case IR_ADD:
-        if (chains && !is_identity) return become_with(self, IR_ADD, source->first, wrapping_sum(earlier, constant));
+        if (chains && !is_identity)
+            return become_with(self, IR_ADD, source->first, wrapping_sum(earlier, constant));
         break;
     case IR_MULTIPLY:
         if (!constant) return values_become_integer(self, 0);
         is_identity = constant == 1;
         break;
     case IR_AND:
-        is_identity = constant == -1 || (first->range.least >= 0 && !(covering_mask(first->range.greatest) & ~constant));
+        is_identity = constant == -1 ||
+                      (first->range.least >= 0 && !(covering_mask(first->range.greatest) & ~constant));
         if (chains && !is_identity) return become_with(self, IR_AND, source->first, earlier & constant);
         break;
     case IR_XOR:
@@ -135,7 +149,9 @@ static bool simplify_with_constant(values *self, values_number *first, int64_t c
     case IR_OR: break;
     case IR_SHIFT_LEFT:
     case IR_SHIFT_RIGHT:
-    case IR_ROTATE_LEFT: is_identity = !(constant & (8 * ir_value_size(self->instruction->result) - 1)); break;
+    case IR_ROTATE_LEFT:
+        is_identity = !(constant & (8 * ir_value_size(self->instruction->result) - 1));
+        break;
     case IR_DIVIDE:
     case IR_REMAINDER: return simplify_division(self, constant);
     default: return false;
@@ -148,7 +164,8 @@ static bool unmask_count(values *self)
 {
     const values_number *count = self->in[1];
     int64_t mask = 8 * ir_value_size(self->instruction->result) - 1;
-    if (!has_constant_step(count, IR_AND) || mask & ~count->expression.second->constant->integer) return false;
+    if (!has_constant_step(count, IR_AND) || mask & ~count->expression.second->constant->integer)
+        return false;
     ir_value *unmasked = values_operand(self, count->expression.first);
     if (unmasked) self->instruction->operands[1] = unmasked;
     return unmasked != NULL;
@@ -161,7 +178,8 @@ static bool form_index(values *self, values_number *base, const values_number *s
     if (!shifts && !has_constant_step(scaled, IR_MULTIPLY)) return false;
     int64_t size = scaled->expression.second->constant->integer;
     if (shifts) size = (int64_t)1 << BASE_MIN(size & 63, 32);
-    if (size <= 0 || size > UINT16_MAX || !values_become(self, IR_INDEX, base, scaled->expression.first)) return false;
+    if (size <= 0 || size > UINT16_MAX || !values_become(self, IR_INDEX, base, scaled->expression.first))
+        return false;
     self->instruction->size = (uint32_t)size;
     return true;
 }
@@ -179,11 +197,14 @@ static bool simplify_integers(values *self)
     values_number *first = self->in[0], *second = self->in[1];
     if (values_is_integer(second)) return simplify_with_constant(self, first, second->constant->integer);
     if (first == second && (opcode == IR_SUBTRACT || opcode == IR_XOR)) return values_become_integer(self, 0);
-    if (first == second && (opcode == IR_AND || opcode == IR_OR)) return values_become(self, IR_MOVE, first, NULL);
+    if (first == second && (opcode == IR_AND || opcode == IR_OR))
+        return values_become(self, IR_MOVE, first, NULL);
     if (opcode >= IR_SHIFT_LEFT && opcode <= IR_ROTATE_LEFT) return unmask_count(self);
     if (opcode != IR_ADD || instruction->result->type == IR_I4) return false;
     if (form_index(self, first, second) || form_index(self, second, first)) return true;
-    if (!is_widened(second) || !values_operand(self, second->expression.first) || !values_become(self, IR_INDEX, first, second)) return false;
+    if (!is_widened(second) || !values_operand(self, second->expression.first) ||
+        !values_become(self, IR_INDEX, first, second))
+        return false;
     instruction->size = 1;
     return true;
 }
@@ -192,14 +213,17 @@ values_number *values_displace(values *self, values_number *base, int64_t offset
 {
     const values_expression *source = &base->expression;
     if (!offset) return base;
-    if (source->opcode == IR_ADDRESS && offset == (int16_t)offset && source->offset == (int16_t)source->offset) {
+    if (source->opcode == IR_ADDRESS && offset == (int16_t)offset &&
+        source->offset == (int16_t)source->offset) {
         values_expression moved = *source;
         moved.offset += offset;
         values_number *address = values_find(self, moved);
         address->proved = 1;
         return address;
     }
-    values_number *sum = values_find(self, (values_expression){IR_ADD, IR_I8, .first = base, .second = values_integer(self, IR_I8, offset)});
+    values_number *sum =
+        values_find(self, (values_expression){IR_ADD, IR_I8, .first = base,
+                                              .second = values_integer(self, IR_I8, offset)});
     sum->in_array = base->in_array;
     return sum;
 }
@@ -208,12 +232,15 @@ static void drop_needless_checks(values *self, bool is_exact, values_range range
 {
     ir_instruction *instruction = self->instruction;
     if (instruction->flags & IR_DIVISOR_CHECKED && values_is_not_null(self->in[1]) &&
-        (instruction->flags & IR_UNSIGNED || self->in[1]->range.least >= 0 || self->in[1]->range.greatest < -1 || self->in[0]->range.least >= 0))
+        (instruction->flags & IR_UNSIGNED || self->in[1]->range.least >= 0 ||
+         self->in[1]->range.greatest < -1 || self->in[0]->range.least >= 0))
         values_clear_flags(self, IR_DIVISOR_CHECKED);
     if (instruction->flags & IR_OVERFLOW_CHECKED && is_exact &&
-        (!(instruction->flags & IR_UNSIGNED) || (range.least >= 0 && self->in[0]->range.least >= 0 && self->in[1]->range.least >= 0)))
+        (!(instruction->flags & IR_UNSIGNED) ||
+         (range.least >= 0 && self->in[0]->range.least >= 0 && self->in[1]->range.least >= 0)))
         values_clear_flags(self, IR_OVERFLOW_CHECKED | IR_UNSIGNED);
-    if (instruction->opcode == IR_ADD && is_exact && !(instruction->flags & IR_NO_WRAP)) instruction->flags |= IR_NO_WRAP;
+    if (instruction->opcode == IR_ADD && is_exact && !(instruction->flags & IR_NO_WRAP))
+        instruction->flags |= IR_NO_WRAP;
 }
 
 bool values_visit_arithmetic(values *self)
@@ -221,7 +248,8 @@ bool values_visit_arithmetic(values *self)
     ir_instruction *instruction = self->instruction;
     ir_type type = instruction->result->type;
     if (ir_is_float(type)) return values_define(self, values_find(self, values_expression_of(self)));
-    if (ir_opcode_effects[instruction->opcode] & IR_COMMUTES && values_is_integer(self->in[0]) && !values_is_integer(self->in[1])) {
+    if (ir_opcode_effects[instruction->opcode] & IR_COMMUTES && values_is_integer(self->in[0]) &&
+        !values_is_integer(self->in[1])) {
         ir_value *constant = instruction->operands[0];
         instruction->operands[0] = instruction->operands[1];
         instruction->operands[1] = constant;
@@ -230,10 +258,13 @@ bool values_visit_arithmetic(values *self)
     values_range range = {0};
     bool is_exact = find_range(self, &range) && contains(full_range(type), range);
     drop_needless_checks(self, is_exact, range);
-    if (instruction->operand_count == 2 && !(instruction->flags & IR_CHECKS) && simplify_integers(self)) return true;
+    if (instruction->operand_count == 2 && !(instruction->flags & IR_CHECKS) && simplify_integers(self))
+        return true;
 
-    bool displaces = instruction->opcode == IR_ADD && type != IR_I4 && values_is_integer(self->in[1]) && !(instruction->flags & IR_CHECKS);
-    values_number *number = displaces ? values_displace(self, self->in[0], self->in[1]->constant->integer) : values_find(self, values_expression_of(self));
+    bool displaces = instruction->opcode == IR_ADD && type != IR_I4 && values_is_integer(self->in[1]) &&
+                     !(instruction->flags & IR_CHECKS);
+    values_number *number = displaces ? values_displace(self, self->in[0], self->in[1]->constant->integer)
+                                      : values_find(self, values_expression_of(self));
     if (is_exact) values_limit(self, number, range);
     return values_define(self, number);
 }
@@ -244,7 +275,8 @@ bool values_visit_index(values *self)
     values_number *index = self->in[1];
     if (values_is_integer(index)) {
         bool is_unsigned = instruction->flags & IR_UNSIGNED && index->expression.type == IR_I4;
-        uint64_t count = is_unsigned ? (uint32_t)index->constant->integer : (uint64_t)index->constant->integer;
+        uint64_t count =
+            is_unsigned ? (uint32_t)index->constant->integer : (uint64_t)index->constant->integer;
         if (become_with(self, IR_ADD, self->in[0], (int64_t)(count * instruction->size))) return true;
     }
     ir_value *narrow = is_widened(index) ? values_operand(self, index->expression.first) : NULL;
@@ -277,13 +309,15 @@ static bool visit_integer_conversion(values *self)
     bool is_wide = instruction->result->type != IR_I4, was_wide = inner->type != IR_I4;
     values_range range = values_range_of(storage);
     bool is_natural = source->range.least >= 0, keeps_value = contains(range, source->range);
-    if (keeps_value && (is_natural || (!(instruction->flags & IR_UNSIGNED) && storage != VM_STORAGE_U4 && storage != VM_STORAGE_U8)))
+    if (keeps_value && (is_natural || (!(instruction->flags & IR_UNSIGNED) && storage != VM_STORAGE_U4 &&
+                                       storage != VM_STORAGE_U8)))
         values_clear_flags(self, IR_OVERFLOW_CHECKED | IR_UNSIGNED);
     if (!(instruction->flags & IR_OVERFLOW_CHECKED)) {
         if (keeps_value && is_wide == was_wide && values_become(self, IR_MOVE, source, NULL)) return true;
         /* An earlier conversion that kept all the bits that this one does. */
         if (!is_wide && inner->opcode == IR_CONVERT && !ir_is_float(inner->first->expression.type) &&
-            opt_storage_size(inner->detail) >= opt_storage_size(storage) && become_conversion(self, inner->first, 0))
+            opt_storage_size(inner->detail) >= opt_storage_size(storage) &&
+            become_conversion(self, inner->first, 0))
             return true;
     }
     if (is_wide && !was_wide && !is_natural && instruction->flags & IR_UNSIGNED)
@@ -302,10 +336,12 @@ bool values_visit_conversion(values *self)
     const ir_instruction *instruction = self->instruction;
     const values_expression *inner = &self->in[0]->expression;
     ir_type type = instruction->result->type;
-    if (instruction->opcode == IR_CONVERT && !ir_is_float(type) && !ir_is_float(inner->type)) return visit_integer_conversion(self);
+    if (instruction->opcode == IR_CONVERT && !ir_is_float(type) && !ir_is_float(inner->type))
+        return visit_integer_conversion(self);
     if (type == inner->type && values_become(self, IR_MOVE, self->in[0], NULL)) return true;
     bool undoes = inner->opcode == instruction->opcode &&
-                  (instruction->opcode == IR_REINTERPRET || (type == IR_R4 && inner->type == IR_R8 && inner->first->expression.type == IR_R4));
+                  (instruction->opcode == IR_REINTERPRET ||
+                   (type == IR_R4 && inner->type == IR_R8 && inner->first->expression.type == IR_R4));
     if (undoes && values_become(self, IR_MOVE, inner->first, NULL)) return true;
     return values_define(self, values_find(self, values_expression_of(self)));
 }
@@ -338,13 +374,17 @@ bool values_simplify_test(values *self)
     if (source->opcode == IR_COMPARE) {
         values_answer if_false = values_decide(self, condition, values_integer(self, IR_I4, 0), second);
         if (if_false == values_decide(self, condition, values_integer(self, IR_I4, 1), second)) return false;
-        condition = if_false == VALUES_YES ? ir_condition_negate(source->detail, source->first->expression.type) : source->detail;
+        condition = if_false == VALUES_YES
+                        ? ir_condition_negate(source->detail, source->first->expression.type)
+                        : source->detail;
         return become_test(self, condition, source->first, source->second);
     }
-    if (is_widened(first) && condition <= IR_GREATER_EQUAL && !(source->flags & IR_UNSIGNED) && second->constant->integer == (int32_t)second->constant->integer)
-        return become_test(self, condition, source->first, values_integer(self, IR_I4, second->constant->integer));
-    return (source->opcode == IR_SUBTRACT || source->opcode == IR_XOR) && condition <= IR_NOT_EQUAL && values_is(second, 0) &&
-           become_test(self, condition, source->first, source->second);
+    if (is_widened(first) && condition <= IR_GREATER_EQUAL && !(source->flags & IR_UNSIGNED) &&
+        second->constant->integer == (int32_t)second->constant->integer)
+        return become_test(self, condition, source->first,
+                           values_integer(self, IR_I4, second->constant->integer));
+    return (source->opcode == IR_SUBTRACT || source->opcode == IR_XOR) && condition <= IR_NOT_EQUAL &&
+           values_is(second, 0) && become_test(self, condition, source->first, source->second);
 }
 
 bool values_visit_comparison(values *self)

@@ -18,8 +18,10 @@ enum {
 };
 
 static const uint8_t outcomes_of[] = {
-    [IR_EQUAL] = EQUAL,     [IR_NOT_EQUAL] = LESS | GREATER,      [IR_LESS] = LESS,   [IR_LESS_EQUAL] = LESS | EQUAL,
-    [IR_GREATER] = GREATER, [IR_GREATER_EQUAL] = GREATER | EQUAL, [IR_BELOW] = BELOW, [IR_BELOW_EQUAL] = BELOW | EQUAL,
+    [IR_EQUAL] = EQUAL,     [IR_NOT_EQUAL] = LESS | GREATER,
+    [IR_LESS] = LESS,       [IR_LESS_EQUAL] = LESS | EQUAL,
+    [IR_GREATER] = GREATER, [IR_GREATER_EQUAL] = GREATER | EQUAL,
+    [IR_BELOW] = BELOW,     [IR_BELOW_EQUAL] = BELOW | EQUAL,
     [IR_ABOVE] = ABOVE,     [IR_ABOVE_EQUAL] = ABOVE | EQUAL,
 };
 
@@ -39,7 +41,9 @@ values_range values_range_of(vm_storage storage)
 void values_limit(values *self, values_number *number, values_range range)
 {
     /* A contradiction means that this code never runs. */
-    if (range.least > number->range.greatest || range.greatest < number->range.least || range.least > range.greatest) return;
+    if (range.least > number->range.greatest || range.greatest < number->range.least ||
+        range.least > range.greatest)
+        return;
     if (range.least > number->range.least) VALUES_SET(self, number->range.least, range.least);
     if (range.greatest < number->range.greatest) VALUES_SET(self, number->range.greatest, range.greatest);
 }
@@ -62,14 +66,16 @@ void values_learn_class(values *self, values_number *object, vm_class *class)
 void values_learn_instance(values *self, values_number *object, vm_class *class)
 {
     VALUES_SET(self, object->instance, class);
-    if (class->kind <= VM_CLASS_INSTANCE && vm_class_is(class, VM_CLASS_SEALED) && !vm_class_is(class, VM_CLASS_VARIANT | VM_CLASS_NULLABLE))
+    if (class->kind <= VM_CLASS_INSTANCE && vm_class_is(class, VM_CLASS_SEALED) &&
+        !vm_class_is(class, VM_CLASS_VARIANT | VM_CLASS_NULLABLE))
         values_learn_class(self, object, class);
 }
 
 static unsigned outcomes_with_one_sign(values_range first, values_range second)
 {
     if (first.least > first.greatest || second.least > second.greatest) return 0;
-    return (first.least < second.greatest ? LESS_BELOW : 0) | (first.greatest > second.least ? GREATER_ABOVE : 0) |
+    return (first.least < second.greatest ? LESS_BELOW : 0) |
+           (first.greatest > second.least ? GREATER_ABOVE : 0) |
            (first.least <= second.greatest && second.least <= first.greatest ? EQUAL : 0);
 }
 
@@ -92,22 +98,27 @@ static unsigned possible_outcomes(values *self, values_number *first, values_num
 {
     if (first == second) return EQUAL;
     values_range a = first->range, b = second->range;
-    unsigned outcomes = outcomes_with_one_sign(negative_part(a), negative_part(b)) | outcomes_with_one_sign(natural_part(a), natural_part(b));
+    unsigned outcomes = outcomes_with_one_sign(negative_part(a), negative_part(b)) |
+                        outcomes_with_one_sign(natural_part(a), natural_part(b));
     if (a.least < 0 && b.greatest >= 0) outcomes |= LESS_ABOVE;
     if (b.least < 0 && a.greatest >= 0) outcomes |= GREATER_BELOW;
-    if ((values_is(first, 0) && second->proved) || (values_is(second, 0) && first->proved)) outcomes &= ~(unsigned)EQUAL;
+    if ((values_is(first, 0) && second->proved) || (values_is(second, 0) && first->proved))
+        outcomes &= ~(unsigned)EQUAL;
     return outcomes & ~(unsigned)relation(self, first, second)->proved;
 }
 
 values_answer values_decide(values *self, ir_condition condition, values_number *first, values_number *second)
 {
     bool holds;
-    if (first->constant && second->constant && ir_fold_condition(condition, first->constant, second->constant, &holds))
+    if (first->constant && second->constant &&
+        ir_fold_condition(condition, first->constant, second->constant, &holds))
         return holds ? VALUES_YES : VALUES_NO;
     if (ir_is_float(first->expression.type)) return VALUES_MAYBE;
     if (first->id > second->id) return values_decide(self, ir_condition_swap(condition), second, first);
     unsigned outcomes = possible_outcomes(self, first, second);
-    return !(outcomes & outcomes_of[condition]) ? VALUES_NO : outcomes & ~(unsigned)outcomes_of[condition] ? VALUES_MAYBE : VALUES_YES;
+    return !(outcomes & outcomes_of[condition])           ? VALUES_NO
+           : outcomes & ~(unsigned)outcomes_of[condition] ? VALUES_MAYBE
+                                                          : VALUES_YES;
 }
 
 /* Narrows the first's range, given how it can compare with the second. */
@@ -121,12 +132,15 @@ static void narrow(values *self, values_number *first, const values_number *seco
     values_limit(self, first, range);
     if (!differs || other.least != other.greatest || first->range.least == first->range.greatest) return;
     range = first->range;
-    values_limit(self, first, (values_range){range.least + (range.least == other.least), range.greatest - (range.greatest == other.least)});
+    values_limit(self, first,
+                 (values_range){range.least + (range.least == other.least),
+                                range.greatest - (range.greatest == other.least)});
 }
 
 static unsigned mirrored(unsigned outcomes)
 {
-    return (outcomes & EQUAL) | (outcomes & (LESS_BELOW | LESS_ABOVE)) << 2 | (outcomes & (GREATER_ABOVE | GREATER_BELOW)) >> 2;
+    return (outcomes & EQUAL) | (outcomes & (LESS_BELOW | LESS_ABOVE)) << 2 |
+           (outcomes & (GREATER_ABOVE | GREATER_BELOW)) >> 2;
 }
 
 /* What follows for the operands of `number` from its being, or not being, a constant. */
@@ -144,7 +158,9 @@ static void learn_through(values *self, values_number *number, const values_numb
         values_learn_class(self, source->first, constant->constant->class);
     if (source->opcode == IR_COMPARE && values_is(constant, 0)) {
         ir_condition condition = source->detail;
-        values_learn(self, is_equal ? ir_condition_negate(condition, source->first->expression.type) : condition, source->first, source->second);
+        values_learn(self,
+                     is_equal ? ir_condition_negate(condition, source->first->expression.type) : condition,
+                     source->first, source->second);
     }
 }
 
@@ -162,12 +178,14 @@ void values_learn(values *self, ir_condition condition, values_number *first, va
     if (!first->constant) narrow(self, first, second, outcomes);
     if (!second->constant) narrow(self, second, first, mirrored(outcomes));
     if (!first->constant == !second->constant || (outcomes != EQUAL && outcomes & EQUAL)) return;
-    learn_through(self, first->constant ? second : first, first->constant ? first : second, outcomes == EQUAL);
+    learn_through(self, first->constant ? second : first, first->constant ? first : second,
+                  outcomes == EQUAL);
 }
 
 static bool is_natural(const values *self, const ir_value *value)
 {
-    return ir_is_variable(value) ? self->never_negative[value->id] : value->kind == IR_INTEGER && value->integer >= 0;
+    return ir_is_variable(value) ? self->never_negative[value->id]
+                                 : value->kind == IR_INTEGER && value->integer >= 0;
 }
 
 static bool keeps_natural(const values *self, const ir_instruction *instruction)
@@ -178,7 +196,9 @@ static bool keeps_natural(const values *self, const ir_instruction *instruction)
     case IR_LENGTH: return true;
     case IR_MOVE: return is_natural(self, operands[0]);
     case IR_AND: return is_natural(self, operands[0]) || is_natural(self, operands[1]);
-    case IR_ADD: return instruction->flags & IR_NO_WRAP && is_natural(self, operands[0]) && is_natural(self, operands[1]);
+    case IR_ADD:
+        return instruction->flags & IR_NO_WRAP && is_natural(self, operands[0]) &&
+               is_natural(self, operands[1]);
     default: return false;
     }
 }
@@ -188,7 +208,8 @@ void values_find_counters(values *self)
     const ir_function *function = self->function;
     BASE_VECTOR(const ir_instruction *) suspects = {0};
     for (uint32_t id = function->parameter_count; id < self->variable_count; id++)
-        self->never_negative[id] = function->variables.items[id]->type == IR_I4 && ir_is_register(function->variables.items[id]);
+        self->never_negative[id] =
+            function->variables.items[id]->type == IR_I4 && ir_is_register(function->variables.items[id]);
     IR_EACH_BLOCK(block, function) {
         for (const ir_instruction *at = opt_is_fallback(block) ? NULL : block->first; at; at = at->next) {
             if (!at->result || !self->never_negative[at->result->id]) continue;

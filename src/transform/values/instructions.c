@@ -11,15 +11,17 @@ values_expression values_expression_of(const values *self)
         .type = instruction->result ? instruction->result->type : IR_VOID,
         .detail = instruction->storage | instruction->condition,
         .flags = instruction->flags & (IR_UNSIGNED | IR_OVERFLOW_CHECKED | IR_TYPE_CHECKED),
-        .size = instruction->result && instruction->result->type == IR_STRUCT ? instruction->result->class->size : instruction->size,
+        .size = instruction->result && instruction->result->type == IR_STRUCT
+                    ? instruction->result->class->size
+                    : instruction->size,
         .offset = instruction->offset,
         .first = self->in[0],
         .second = self->in[1],
         .subject = self->in[2],
     };
     /* The order of floats decides which NaN comes out. */
-    if (ir_opcode_effects[instruction->opcode] & IR_COMMUTES && !ir_is_float(expression.type) && !self->in[1]->constant &&
-        self->in[0]->id > self->in[1]->id) {
+    if (ir_opcode_effects[instruction->opcode] & IR_COMMUTES && !ir_is_float(expression.type) &&
+        !self->in[1]->constant && self->in[0]->id > self->in[1]->id) {
         expression.first = self->in[1];
         expression.second = self->in[0];
     }
@@ -81,10 +83,12 @@ bool values_assign(values *self, values_number *number)
 bool values_define(values *self, values_number *number)
 {
     ir_value *result = self->instruction->result;
-    if (!number->constant && number->range.least == number->range.greatest && !(self->instruction->flags & IR_CHECKS & ~IR_NULL_CHECKED))
+    if (!number->constant && number->range.least == number->range.greatest &&
+        !(self->instruction->flags & IR_CHECKS & ~IR_NULL_CHECKED))
         number = values_integer(self, result->type, number->range.least);
     if (self->instruction->opcode != IR_MOVE) values_become(self, IR_MOVE, number, NULL);
-    bool is_held = ir_is_register(result) && result->id < self->variable_count && self->held[result->id] == number;
+    bool is_held =
+        ir_is_register(result) && result->id < self->variable_count && self->held[result->id] == number;
     return is_held && self->instruction->opcode == IR_MOVE ? values_drop(self) : values_assign(self, number);
 }
 
@@ -93,13 +97,15 @@ static bool visit_zero(values *self)
     ir_type type = self->instruction->result->type;
     if (self->instruction->flags & IR_UNNEEDED) return values_assign(self, values_unknown(self, type));
     if (type == IR_STRUCT) return values_assign(self, values_find(self, values_expression_of(self)));
-    rewrite(self, IR_MOVE, ir_is_float(type) ? ir_real(self->function, type, 0) : ir_integer(self->function, type, 0), NULL);
+    rewrite(self, IR_MOVE,
+            ir_is_float(type) ? ir_real(self->function, type, 0) : ir_integer(self->function, type, 0), NULL);
     return true;
 }
 
 static bool visit_address(values *self)
 {
-    values_expression address = {IR_ADDRESS, IR_I8, .offset = self->instruction->offset, .subject = self->instruction->operands[0]};
+    values_expression address = {IR_ADDRESS, IR_I8, .offset = self->instruction->offset,
+                                 .subject = self->instruction->operands[0]};
     values_number *number = values_find(self, address);
     number->proved = 1;
     return values_assign(self, number);
@@ -121,7 +127,8 @@ static bool visit_other(values *self)
 {
     const ir_instruction *instruction = self->instruction;
     bool is_pure = !ir_effects(instruction) || instruction->opcode == IR_THREAD_STATIC;
-    if (is_pure && instruction->result && instruction->operand_count <= 3 && instruction->opcode != IR_OUTER_ADDRESS) {
+    if (is_pure && instruction->result && instruction->operand_count <= 3 &&
+        instruction->opcode != IR_OUTER_ADDRESS) {
         values_number *number = values_find(self, values_expression_of(self));
         if (instruction->opcode == IR_THREAD_STATIC) values_learn_not_null(self, number);
         return values_define(self, number);
@@ -133,7 +140,8 @@ static bool visit_other(values *self)
     values_number *number = values_unknown(self, result->type);
     if (instruction->opcode == IR_CAUGHT_TARGET) number->range.least = IR_FIRST_TARGET;
     number->proved = instruction->opcode == IR_CAUGHT;
-    if (instruction->opcode != IR_CALL_NATIVE && result->type == IR_I4 && result->class && is_call(instruction))
+    if (instruction->opcode != IR_CALL_NATIVE && result->type == IR_I4 && result->class &&
+        is_call(instruction))
         number->range = values_range_of(result->class->storage);
     return values_assign(self, number);
 }
@@ -141,7 +149,8 @@ static bool visit_other(values *self)
 static bool dispatch(values *self)
 {
     ir_opcode opcode = self->instruction->opcode;
-    ir_value *folded = self->in[0] && self->in[0]->constant ? ir_fold(self->function, self->instruction) : NULL;
+    ir_value *folded =
+        self->in[0] && self->in[0]->constant ? ir_fold(self->function, self->instruction) : NULL;
     if (folded) {
         rewrite(self, IR_MOVE, folded, NULL);
         return true;
@@ -201,8 +210,8 @@ static void number_operands(values *self)
     }
 }
 
-/* An address is computed afresh for a call: that costs no more than moving it, and if the call is cold it leaves
- * the variable free elsewhere. */
+/* An address is computed afresh for a call: that costs no more than moving it, and if the call is cold it
+ * leaves the variable free elsewhere. */
 static void refresh_addresses(values *self)
 {
     ir_instruction *call = self->instruction;
@@ -218,7 +227,8 @@ static void refresh_addresses(values *self)
 
 void values_emit_address(ir_builder *builder, ir_value *result, const values_number *address)
 {
-    IR_EMIT(builder, IR_ADDRESS, result, (ir_value *)address->expression.subject)->offset = (int32_t)address->expression.offset;
+    IR_EMIT(builder, IR_ADDRESS, result, (ir_value *)address->expression.subject)->offset =
+        (int32_t)address->expression.offset;
 }
 
 void values_visit(values *self, ir_instruction *instruction)

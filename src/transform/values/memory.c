@@ -33,7 +33,8 @@ static bool become_part(values *self, values_number *value, vm_storage storage, 
     ir_value *operand = values_operand(self, value);
     if (!operand) return false;
     uint32_t size = opt_access_size(read);
-    bool is_whole = !offset && size == (storage == VM_STORAGE_STRUCT ? ir_value_size(operand) : opt_storage_size(storage));
+    bool is_whole = !offset && size == (storage == VM_STORAGE_STRUCT ? ir_value_size(operand)
+                                                                     : opt_storage_size(storage));
     ir_opcode opcode = IR_GET;
     if (storage == VM_STORAGE_STRUCT) {
         if (is_whole && wanted == VM_STORAGE_STRUCT) opcode = IR_MOVE;
@@ -66,10 +67,12 @@ static bool visit_get(values *self)
     values_number *whole = self->in[0];
     int64_t start = get->offset, end = start + opt_access_size(get);
     if (get->operands[0]->type != IR_STRUCT)
-        return become_part(self, whole, ir_storage_of_type(get->operands[0]->type), start) || define_read(self, values_expression_of(self));
+        return become_part(self, whole, ir_storage_of_type(get->operands[0]->type), start) ||
+               define_read(self, values_expression_of(self));
     for (int distance = 0; whole->expression.opcode == IR_SET && distance < LONGEST_SEARCH; distance++) {
         const values_expression *set = &whole->expression;
-        if (start >= set->offset && end <= set->offset + set->size && become_part(self, set->second, set->detail, start - set->offset))
+        if (start >= set->offset && end <= set->offset + set->size &&
+            become_part(self, set->second, set->detail, start - set->offset))
             return true;
         if (start < set->offset + set->size && set->offset < end) break;
         whole = set->first;
@@ -84,9 +87,15 @@ bool values_visit_part(values *self)
 {
     ir_instruction *instruction = self->instruction;
     if (instruction->opcode == IR_GET) return visit_get(self);
-    if (instruction->result->type != IR_STRUCT) return values_assign(self, values_unknown(self, instruction->result->type));
-    values_expression set = {IR_SET, IR_STRUCT, instruction->storage, .size = opt_access_size(instruction), .offset = instruction->offset,
-                             .first = values_of(self, instruction->result), .second = self->in[0]};
+    if (instruction->result->type != IR_STRUCT)
+        return values_assign(self, values_unknown(self, instruction->result->type));
+    values_expression set = {IR_SET,
+                             IR_STRUCT,
+                             instruction->storage,
+                             .size = opt_access_size(instruction),
+                             .offset = instruction->offset,
+                             .first = values_of(self, instruction->result),
+                             .second = self->in[0]};
     return values_assign(self, values_find(self, set));
 }
 
@@ -109,8 +118,10 @@ static bool may_overlap(values *self, const values_write *write, const values_wr
         return write->offset < access->offset + access->size && access->offset < write->offset + write->size;
     if (!(write->places & access->places)) return false;
     if (!write->base) return true;
-    if (write->base != access->base) return !is_newer(write->base, access->base) && !is_newer(access->base, write->base);
-    return !write->index || !access->index || write->size != access->size || write->offset != access->offset ||
+    if (write->base != access->base)
+        return !is_newer(write->base, access->base) && !is_newer(access->base, write->base);
+    return !write->index || !access->index || write->size != access->size ||
+           write->offset != access->offset ||
            values_decide(self, IR_EQUAL, write->index, access->index) != VALUES_NO;
 }
 
@@ -118,7 +129,8 @@ static bool may_overlap(values *self, const values_write *write, const values_wr
 static const values_write *find_write(values *self, const values_write *access)
 {
     const values_write *write = self->memory;
-    for (int distance = 0; write && distance < LONGEST_SEARCH && !may_overlap(self, write, access); distance++)
+    for (int distance = 0; write && distance < LONGEST_SEARCH && !may_overlap(self, write, access);
+         distance++)
         write = write->previous;
     return write;
 }
@@ -144,7 +156,9 @@ static bool visit_load(values *self, values_number *index)
 {
     values_write access = describe(self, index);
     const values_write *write = self->instruction->flags & IR_INVARIANT ? NULL : find_write(self, &access);
-    if (covers(write, &access) && (write->value ? become_part(self, write->value, write->storage, access.offset - write->offset) : become_zero(self)))
+    if (covers(write, &access) &&
+        (write->value ? become_part(self, write->value, write->storage, access.offset - write->offset)
+                      : become_zero(self)))
         return true;
     values_expression expression = values_expression_of(self);
     expression.subject = write;
@@ -154,9 +168,11 @@ static bool visit_load(values *self, values_number *index)
 static bool visit_store(values *self, values_number *index)
 {
     values_write access = describe(self, index);
-    access.value = self->instruction->opcode == IR_CLEAR ? NULL : self->in[self->instruction->operand_count - 1];
+    access.value =
+        self->instruction->opcode == IR_CLEAR ? NULL : self->in[self->instruction->operand_count - 1];
     const ir_value *constant = access.value ? access.value->constant : NULL;
-    bool is_zero = !access.value || (constant && constant->kind <= IR_REAL && !constant->integer) || access.value->expression.opcode == IR_ZERO;
+    bool is_zero = !access.value || (constant && constant->kind <= IR_REAL && !constant->integer) ||
+                   access.value->expression.opcode == IR_ZERO;
     if (is_zero && !(self->instruction->flags & IR_CHECKS)) {
         const values_write *write = find_write(self, &access);
         if (covers(write, &access) && !write->places) return values_drop(self);
@@ -171,11 +187,15 @@ static ir_value *read_constant(values *self, const void *place, vm_storage stora
     ir_type type = ir_type_of_storage(storage);
     int64_t bits = 0;
     memcpy(&bits, place, opt_storage_size(storage));
-    if (storage == VM_STORAGE_REFERENCE && bits) return ir_symbol(function, IR_OBJECT, NULL, *(void *const *)place);
+    if (storage == VM_STORAGE_REFERENCE && bits)
+        return ir_symbol(function, IR_OBJECT, NULL, *(void *const *)place);
     ir_value *integer = ir_integer(function, type == IR_R4 ? IR_I4 : type == IR_R8 ? IR_I8 : type, bits);
     if (storage == VM_STORAGE_REFERENCE) return integer;
-    ir_instruction conversion = {.opcode = ir_is_float(type) ? IR_REINTERPRET : IR_CONVERT, .storage = (uint8_t)storage,
-                                 .operand_count = 1, .result = self->instruction->result, .operands = &integer};
+    ir_instruction conversion = {.opcode = ir_is_float(type) ? IR_REINTERPRET : IR_CONVERT,
+                                 .storage = (uint8_t)storage,
+                                 .operand_count = 1,
+                                 .result = self->instruction->result,
+                                 .operands = &integer};
     return ir_fold(function, &conversion);
 }
 
@@ -183,14 +203,17 @@ static bool fold_static(values *self)
 {
     const ir_instruction *load = self->instruction;
     const ir_value *address = load->operands[0];
-    if (address->kind != IR_STATIC || self->function->portable || load->storage == VM_STORAGE_STRUCT) return false;
+    if (address->kind != IR_STATIC || self->function->portable || load->storage == VM_STORAGE_STRUCT)
+        return false;
     vm_field *field = address->field;
     if (field->kind != VM_FIELD_STATIC || !(field->attributes & META_FIELD_INIT_ONLY) || !field->type ||
-        !(field->owner->layout_flags & VM_LAYOUT_HAS_INITIALIZER) || !BASE_LOAD_ACQUIRE(&field->owner->initialized))
+        !(field->owner->layout_flags & VM_LAYOUT_HAS_INITIALIZER) ||
+        !BASE_LOAD_ACQUIRE(&field->owner->initialized))
         return false;
     bool holds_objects = vm_class_holds_references(field->type);
     if (load->offset < 0 || load->offset + opt_access_size(load) > field->type->size ||
-        (load->storage == VM_STORAGE_REFERENCE && (!holds_objects || field->type->layout_flags & VM_LAYOUT_OVERLAPPING)))
+        (load->storage == VM_STORAGE_REFERENCE &&
+         (!holds_objects || field->type->layout_flags & VM_LAYOUT_OVERLAPPING)))
         return false;
     ir_value *constant = read_constant(self, (const uint8_t *)address->address + load->offset, load->storage);
     if (!constant) return false;
@@ -206,7 +229,9 @@ static bool fold_displacement(values *self)
     if (address->opcode != IR_ADD || address->flags || !values_is_integer(address->second)) return false;
     int64_t displacement = address->second->constant->integer;
     ir_value *base = values_operand(self, address->first);
-    if (!base || displacement < 0 || displacement > LARGEST_DISPLACEMENT || access->offset < 0 || access->offset > LARGEST_DISPLACEMENT) return false;
+    if (!base || displacement < 0 || displacement > LARGEST_DISPLACEMENT || access->offset < 0 ||
+        access->offset > LARGEST_DISPLACEMENT)
+        return false;
     access->operands[0] = base;
     access->offset += (int32_t)displacement;
     if (access->field && access->field->owner->storage != VM_STORAGE_STRUCT) access->field = NULL;
@@ -219,7 +244,8 @@ static bool use_variable(values *self)
     if (address->opcode != IR_ADDRESS) return false;
     ir_value *variable = (ir_value *)address->subject;
     vm_storage storage = variable->class ? variable->class->storage : ir_storage_of_type(variable->type);
-    bool redirected = opt_redirect_access(self->function, self->instruction, variable, storage, address->offset + self->instruction->offset);
+    bool redirected = opt_redirect_access(self->function, self->instruction, variable, storage,
+                                          address->offset + self->instruction->offset);
     self->changed |= redirected;
     return redirected;
 }
@@ -265,12 +291,14 @@ bool values_visit_element(values *self)
     values_number *array = self->in[0], *index = self->in[1];
     if (access->flags & IR_RANGE_CHECKED) {
         values_number *length = values_length_of(self, array);
-        if (values_decide(self, IR_BELOW, index, length) == VALUES_YES) values_clear_flags(self, IR_RANGE_CHECKED);
+        if (values_decide(self, IR_BELOW, index, length) == VALUES_YES)
+            values_clear_flags(self, IR_RANGE_CHECKED);
         values_learn(self, IR_BELOW, index, length);
     }
     if (access->opcode == IR_LOAD_ELEMENT) return visit_load(self, index);
     if (access->opcode == IR_STORE_ELEMENT) {
-        if (access->flags & IR_TYPE_CHECKED && values_fits_in_array(self, array, self->in[2])) values_clear_flags(self, IR_TYPE_CHECKED);
+        if (access->flags & IR_TYPE_CHECKED && values_fits_in_array(self, array, self->in[2]))
+            values_clear_flags(self, IR_TYPE_CHECKED);
         return visit_store(self, index);
     }
     values_number *address = values_find(self, values_expression_of(self));

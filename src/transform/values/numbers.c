@@ -33,8 +33,10 @@ values_number *values_unknown(values *self, ir_type type)
 values_number *values_find(values *self, values_expression expression)
 {
     if (expression.type == IR_REFERENCE) expression.type = IR_I8;
-    uint64_t operands = (uint64_t)(expression.first ? expression.first->id : 0) << 32 | (expression.second ? expression.second->id : 0);
-    uint64_t hash = base_hash_combine(operands + (uintptr_t)expression.subject, base_read64(&expression) + (uint64_t)expression.offset * 0x9E3779B1U);
+    uint64_t operands = (uint64_t)(expression.first ? expression.first->id : 0) << 32 |
+                        (expression.second ? expression.second->id : 0);
+    uint64_t hash = base_hash_combine(operands + (uintptr_t)expression.subject,
+                                      base_read64(&expression) + (uint64_t)expression.offset * 0x9E3779B1U);
     values_number **bucket = &self->buckets[hash & self->bucket_mask];
     for (values_number *number = *bucket; number; number = number->next)
         if (memcmp(&number->expression, &expression, sizeof expression) == 0) return number;
@@ -44,9 +46,11 @@ values_number *values_find(values *self, values_expression expression)
     return *bucket = number;
 }
 
-static values_number *find_constant(values *self, ir_value_kind kind, ir_type type, int64_t bits, const void *subject)
+static values_number *find_constant(values *self, ir_value_kind kind, ir_type type, int64_t bits,
+                                    const void *subject)
 {
-    return values_find(self, (values_expression){VALUES_CONSTANT, (uint8_t)type, (uint8_t)kind, .offset = bits, .subject = subject});
+    return values_find(self, (values_expression){VALUES_CONSTANT, (uint8_t)type, (uint8_t)kind,
+                                                 .offset = bits, .subject = subject});
 }
 
 static values_number *number_constant(values *self, ir_value *constant)
@@ -65,8 +69,12 @@ static values_number *number_constant(values *self, ir_value *constant)
 
 values_number *values_integer(values *self, ir_type type, int64_t integer)
 {
-    values_number *number = find_constant(self, IR_INTEGER, type, type == IR_I4 ? (int32_t)integer : integer, NULL);
-    return number->constant ? number : number_constant(self, ir_integer(self->function, type == IR_REFERENCE && integer ? IR_I8 : type, integer));
+    values_number *number =
+        find_constant(self, IR_INTEGER, type, type == IR_I4 ? (int32_t)integer : integer, NULL);
+    return number->constant
+               ? number
+               : number_constant(self, ir_integer(self->function,
+                                                  type == IR_REFERENCE && integer ? IR_I8 : type, integer));
 }
 
 static bool is_followed(const values *self, const ir_value *value)
@@ -121,6 +129,7 @@ ir_value *values_best(values *self, ir_value *value, values_number *number)
 {
     ir_value *best = ir_is_variable(value) ? values_operand(self, number) : NULL;
     if (!best || (value->type == IR_STRUCT && best->class != value->class)) return value;
-    if (best->kind == IR_INTEGER && best->type != value->type) return ir_integer(self->function, value->type, best->integer);
+    if (best->kind == IR_INTEGER && best->type != value->type)
+        return ir_integer(self->function, value->type, best->integer);
     return best;
 }

@@ -23,8 +23,11 @@ bool values_visit_allocation(values *self)
             values_limit(self, object->expression.first = length->first, (values_range){0, INT32_MAX});
     } else {
         object->expression.opcode = IR_NEW;
-        values_record(self, (values_write){.base = object, .offset = OBJ_HEADER_SIZE, .size = operand ? class->size : INT32_MAX,
-                                           .storage = class->storage, .value = operand});
+        values_record(self, (values_write){.base = object,
+                                           .offset = OBJ_HEADER_SIZE,
+                                           .size = operand ? class->size : INT32_MAX,
+                                           .storage = class->storage,
+                                           .value = operand});
     }
     return values_assign(self, object);
 }
@@ -32,7 +35,8 @@ bool values_visit_allocation(values *self)
 bool values_visit_class_of(values *self)
 {
     vm_class *exact = self->in[0]->exact;
-    return values_define(self, exact ? values_of(self, ir_class_symbol(self->function, exact)) : values_find(self, values_expression_of(self)));
+    return values_define(self, exact ? values_of(self, ir_class_symbol(self->function, exact))
+                                     : values_find(self, values_expression_of(self)));
 }
 
 static bool casts_dynamically(vm_class *class)
@@ -48,7 +52,8 @@ static bool casts_dynamically(vm_class *class)
 static values_answer test_classes(values *self, vm_class *from, vm_class *to)
 {
     if (from == to || to == vm_known.object) return VALUES_YES;
-    if (vm_class_is(from, VM_CLASS_SHARED) || vm_class_is(to, VM_CLASS_SHARED | VM_CLASS_NULLABLE)) return VALUES_MAYBE;
+    if (vm_class_is(from, VM_CLASS_SHARED) || vm_class_is(to, VM_CLASS_SHARED | VM_CLASS_NULLABLE))
+        return VALUES_MAYBE;
     bool is_assignable;
     base_error error;
     if (!vm_class_test_assignable(from, to, &is_assignable, &error)) {
@@ -65,7 +70,8 @@ static values_answer test_object(values *self, const values_number *object, vm_c
 {
     if (object->exact) return test_classes(self, object->exact, class);
     if (values_is(object, 0) || object->instance == class) return VALUES_YES;
-    bool follows = object->instance && vm_class_is_plain(object->instance) && test_classes(self, object->instance, class) == VALUES_YES;
+    bool follows = object->instance && vm_class_is_plain(object->instance) &&
+                   test_classes(self, object->instance, class) == VALUES_YES;
     return follows ? VALUES_YES : VALUES_MAYBE;
 }
 
@@ -98,7 +104,9 @@ bool values_visit_cast(values *self)
 
 bool values_fits_in_array(values *self, const values_number *array, const values_number *value)
 {
-    if (values_is(value, 0) || (value->expression.opcode == IR_LOAD_ELEMENT && value->expression.first == array)) return true;
+    if (values_is(value, 0) ||
+        (value->expression.opcode == IR_LOAD_ELEMENT && value->expression.first == array))
+        return true;
     const vm_class *class = array->exact;
     if (!class || class->kind != VM_CLASS_VECTOR) return false;
     return class->element == vm_known.object || test_object(self, value, class->element) == VALUES_YES;

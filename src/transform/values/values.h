@@ -1,8 +1,8 @@
 /* Value numbering along the dominator tree.
  *
  * The IR is never put in SSA form. Instead the walk keeps, for each variable, the number of the value that it
- * holds, and forgets at each join those that may have been assigned since the join's dominator. A value can be
- * used again for as long as some variable still holds it.
+ * holds, and forgets at each join those that may have been assigned since the join's dominator. A value can
+ * be used again for as long as some variable still holds it.
  *
  * A number means the same on every path. What is known about it does not: each change to that goes through
  * VALUES_SET, and is undone when the walk leaves the block's subtree. */
@@ -48,8 +48,8 @@ struct values_number {
     /* What is known here. */
     ir_value *holders[VALUES_HOLDERS]; /* Oldest first. Some may hold something else by now. */
     values_range range;                /* Signed. */
-    /* For a word, 1 if it is not null. For a relation, the outcomes that are ruled out. For a check, 1 if it has
-     * been made. */
+    /* For a word, 1 if it is not null. For a relation, the outcomes that are ruled out. For a check, 1 if it
+     * has been made. */
     uint64_t proved;
     vm_class *exact;    /* If it is not null, its class... */
     vm_class *instance; /* ...and one that it can be cast to. */
@@ -79,8 +79,8 @@ typedef struct values {
     uint32_t bucket_mask;
     uint32_t number_count;
     BASE_VECTOR(values_change) changes;
-    values_number **held; /* By variable id. */
-    bool *never_negative; /* By variable id. */
+    values_number **held;    /* By variable id. */
+    bool *never_negative;    /* By variable id. */
     uint32_t variable_count; /* Those that are added during the walk are not followed. */
     const values_write *memory;
 
@@ -133,15 +133,16 @@ bool values_is_not_null(const values_number *number);
 void values_learn_not_null(values *self, values_number *number);
 void values_learn_class(values *self, values_number *object, vm_class *class);
 void values_learn_instance(values *self, values_number *object, vm_class *class);
-values_answer values_decide(values *self, ir_condition condition, values_number *first, values_number *second);
+values_answer values_decide(values *self, ir_condition condition, values_number *first,
+                            values_number *second);
 void values_learn(values *self, ir_condition condition, values_number *first, values_number *second);
 /* Finds the variables that count upwards from zero, and those that are copied from them. */
 void values_find_counters(values *self);
 
 /* ---- instructions.c ----
  *
- * A visitor returns true if it has made the instruction another, which is then visited afresh. Otherwise it has
- * given the result a number. */
+ * A visitor returns true if it has made the instruction another, which is then visited afresh. Otherwise it
+ * has given the result a number. */
 
 void values_visit(values *self, ir_instruction *instruction);
 values_expression values_expression_of(const values *self);
