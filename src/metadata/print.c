@@ -10,6 +10,7 @@ enum {
 typedef struct printer {
     base_text *text;
     const meta_image *image;
+    const meta_namer *namer; /* Or NULL. */
     bool is_full;
     unsigned depth;
     unsigned type_specs;
@@ -21,6 +22,14 @@ static void print_type(printer *out, meta_cursor *cursor);
 static void put(printer *out, const char *string)
 {
     base_text_append(out->text, string);
+}
+
+static void print_name(printer *out, meta_token token)
+{
+    if (out->namer)
+        out->namer->print(out->namer, out->text, token);
+    else
+        put(out, meta_name(out->image, token));
 }
 
 static void print_scope(printer *out, meta_token scope)
@@ -49,7 +58,7 @@ static void print_named_type(printer *out, meta_token type, unsigned nesting)
     const char *name_space = meta_namespace(out->image, type);
     put(out, name_space);
     if (name_space[0]) put(out, ".");
-    put(out, meta_name(out->image, type));
+    print_name(out, type);
 }
 
 static void print_types(printer *out, meta_cursor *cursor, uint32_t count, const char *open,
@@ -175,7 +184,7 @@ static void print_member(printer *out, meta_token member, meta_token instance)
     if (meta_token_table(owner) == META_TABLE_METHODDEF) owner = meta_owner(out->image, owner);
     print_token(out, owner ? owner : meta_owner(out->image, member));
     put(out, "::");
-    put(out, meta_name(out->image, member));
+    print_name(out, member);
     if (instance) print_signature(out, meta_signature(out->image, instance));
     if (!out->is_full || meta_token_table(member) == META_TABLE_EVENT) return;
     put(out, " ");
@@ -239,6 +248,13 @@ static printer new_printer(base_text *text, const meta_image *image, meta_print_
 void meta_print_token(base_text *text, const meta_image *image, meta_token token, meta_print_style style)
 {
     printer out = new_printer(text, image, style);
+    print_token(&out, token);
+}
+
+void meta_print_renamed(base_text *text, const meta_image *image, meta_token token, const meta_namer *namer)
+{
+    printer out = new_printer(text, image, META_PRINT_FULL);
+    out.namer = namer;
     print_token(&out, token);
 }
 

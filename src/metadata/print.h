@@ -22,6 +22,14 @@ void meta_print_signature(base_text *text, const meta_image *image, meta_blob si
 /* Reads one type. */
 void meta_print_type(base_text *text, const meta_image *image, meta_cursor *cursor, meta_print_style style);
 
+/* Appends the simple name of a type or member, in place of the one that its row has. */
+typedef struct meta_namer {
+    void (*print)(const struct meta_namer *self, base_text *text, meta_token token);
+} meta_namer;
+
+/* meta_print_token in META_PRINT_FULL, with the namer's names. */
+void meta_print_renamed(base_text *text, const meta_image *image, meta_token token, const meta_namer *namer);
+
 /* Fails with BASE_ERROR_BAD_IMAGE and "file: member: message". The token may be 0. */
 bool meta_fail(const meta_image *image, meta_token token, base_error *error, const char *format,
                ...) BASE_COLD BASE_PRINTF(4, 5);

@@ -1,0 +1,305 @@
+#include "native/module/facts.h"
+
+#include "base/hash.h"
+#include "compiler/fingerprint.h"
+#include "compiler/il.h"
+#include "metadata/lookup.h"
+#include "vm/dispatch.h"
+#include "vm/exception.h"
+#include "vm/resolve.h"
+
+#include <string.h>
+
+/* ---- Names that survive a rebuild ---- */
+
+/* Guards the map, which leads from a vm_module to its ir_fingerprints, and every use of those. */
+static base_mutex fingerprint_lock = BASE_MUTEX_INIT;
+static base_map fingerprints;
+
+/* Takes the lock, also if it returns NULL. */
+static ir_fingerprints *lock_fingerprints(vm_module *module)
+{
+    base_mutex_lock(&fingerprint_lock);
+    ir_fingerprints *found = base_map_get(&fingerprints, (uintptr_t)module);
+    if (found || module->assembly->context->collectible) return found;
+    found = ir_fingerprints_new(module->image);
+    if (found && base_map_put(&fingerprints, (uintptr_t)module, found)) return found;
+    ir_fingerprints_free(found);
+    return NULL;
+}
+
+uint64_t native_stable_name(vm_module *module, meta_token token)
+{
+    ir_fingerprints *names = lock_fingerprints(module);
+    uint64_t name = names ? ir_fingerprint_name(names, token) : 0;
+    base_mutex_unlock(&fingerprint_lock);
+    return name;
+}
+
+meta_token native_find_stable_name(vm_module *module, meta_token owner, uint64_t name)
+{
+    ir_fingerprints *names = lock_fingerprints(module);
+    meta_token token = names ? ir_fingerprint_find(names, owner, name) : 0;
+    base_mutex_unlock(&fingerprint_lock);
+    return token;
+}
+
+static uint64_t hash_il(const vm_method *definition)
+{
+    ir_fingerprints *names = lock_fingerprints(definition->body_module);
+    uint64_t hash = names ? ir_fingerprint_body(names, definition->body_token) : 0;
+    base_mutex_unlock(&fingerprint_lock);
+    return hash;
+}
+
+uint64_t native_assembly_identity(const vm_assembly *assembly)
+{
+    const meta_image *image = assembly->module->image;
+    if (!assembly->is_framework) return base_hash_bytes(image->file.bytes, image->file.size);
+    meta_guid mvid = meta_mvid(image);
+    return base_hash_bytes(&mvid, sizeof mvid);
+}
+
+/* ---- Hashing. Each part covers only what compiled code can depend on, so that little is thrown away. ---- */
+
+typedef struct digest {
+    base_hasher hasher;
+    bool failed;
+    native_assembly_visitor *visit;
+    void *context;
+} digest;
+
+static void add(digest *self, uint64_t word)
+{
+    base_hasher_add_word(&self->hasher, word);
+}
+
+/* For a step that gives NULL, false or 0 if it fails. */
+static bool require(digest *self, bool succeeded)
+{
+    if (!succeeded) vm_exception_take();
+    self->failed |= !succeeded;
+    return succeeded;
+}
+
+static void add_definition(digest *self, vm_module *module, meta_token token)
+{
+    if (self->visit) self->visit(module->assembly, self->context);
+    if (module->assembly->is_framework) {
+        add(self, base_hash_combine(base_hash_string(module->assembly->name), token));
+        return;
+    }
+    uint64_t name = native_stable_name(module, token);
+    require(self, name != 0);
+    add(self, name);
+}
+
+static void add_class_name(digest *self, const vm_class *class)
+{
+    add(self, class->kind);
+    if (class->kind <= VM_CLASS_INSTANCE) {
+        add_definition(self, class->module, class->definition->token);
+        for (uint32_t i = 0; class->kind == VM_CLASS_INSTANCE && i < class->arguments->count; i++)
+            add_class_name(self, class->arguments->items[i]);
+    } else if (class->kind <= VM_CLASS_BYREF) {
+        add(self, class->rank);
+        add_class_name(self, class->element);
+    } else if (class->kind != VM_CLASS_FUNCTION_POINTER) {
+        add(self, class->position);
+    }
+}
+
+/* What the importer's intrinsics may ask of a struct, such as whether it can be compared bit by bit. */
+static void add_struct_behaviour(digest *self, vm_class *class)
+{
+    const vm_class_list *interfaces;
+    if (!require(self, vm_class_interfaces(class, &interfaces, NULL))) return;
+    for (uint32_t i = 0; interfaces && i < interfaces->count; i++)
+        add_class_name(self, interfaces->items[i]);
+    const meta_image *image = class->module->image;
+    meta_range methods = meta_type_methods(image, class->definition->token);
+    for (meta_token row = methods.first; row < methods.end; row++)
+        if (meta_cell(image, row, META_METHODDEF_FLAGS) & META_METHOD_VIRTUAL)
+            base_hasher_add_string(&self->hasher, meta_name(image, row));
+}
+
+/* What holding a value of the type depends on. */
+static void add_value(digest *self, vm_class *class)
+{
+    add_class_name(self, class);
+    add(self, class->storage);
+    if (class->storage != VM_STORAGE_STRUCT || vm_class_is(class, VM_CLASS_OPEN)) return;
+    if (native_class_is_framework(class) || !require(self, vm_class_load(class, NULL))) return;
+    add(self, (uint64_t) class->size << 32 | class->layout_flags);
+    for (uint32_t i = 0; i < vm_class_field_count(class); i++) {
+        vm_field *field = vm_class_field_at(class, i);
+        if (field->kind != VM_FIELD_INSTANCE) continue;
+        vm_class *type = vm_field_type(field, NULL);
+        add(self, field->offset);
+        if (require(self, type)) add_value(self, type);
+    }
+    add_struct_behaviour(self, class);
+}
+
+static void add_class(digest *self, vm_class *class);
+
+static void add_classes(digest *self, const vm_class_list *list)
+{
+    for (uint32_t i = 0; list && i < list->count; i++)
+        add_class(self, list->items[i]);
+}
+
+/* An object's size is left out: compiled code reads it from the class. */
+static void add_class(digest *self, vm_class *class)
+{
+    add_value(self, class);
+    if (native_class_is_framework(class) || vm_class_is(class, VM_CLASS_OPEN)) return;
+    if (vm_class_is_array(class)) add_class(self, class->element);
+    if (class->kind > VM_CLASS_INSTANCE || !require(self, vm_class_load(class, NULL))) return;
+    add(self, class->flags);
+    add(self, class->layout_flags & ~(VM_LAYOUT_HAS_REFERENCES | VM_LAYOUT_OVERLAPPING));
+    for (const vm_class *ancestor = class->parent; ancestor; ancestor = ancestor->parent)
+        add_class_name(self, ancestor);
+    if (class->kind == VM_CLASS_INSTANCE) add_classes(self, class->arguments);
+}
+
+static void add_signature(digest *self, const vm_signature *signature)
+{
+    if (!require(self, signature)) return;
+    add(self, (uint64_t)signature->count << 1 | signature->has_this);
+    if (signature->result) add_value(self, signature->result);
+    for (uint32_t i = 0; i < signature->count; i++)
+        add_value(self, signature->parameters[i]);
+}
+
+static void add_field(digest *self, vm_field *field)
+{
+    add_definition(self, field->module, field->token);
+    add_class(self, field->owner);
+    if (native_class_is_framework(field->owner) || vm_class_is(field->owner, VM_CLASS_OPEN)) return;
+    add(self, (uint64_t)field->kind << 32 | (field->attributes & ~META_FIELD_ACCESS_MASK));
+    if (field->kind == VM_FIELD_INSTANCE) add(self, field->offset);
+    vm_class *type = vm_field_type(field, NULL);
+    if (!require(self, type)) return;
+    add_value(self, type);
+    if (field->kind != VM_FIELD_DATA) return;
+    meta_blob data = meta_field_data(field->module->image, field->token);
+    base_hasher_add(&self->hasher, data.bytes, BASE_MIN(data.size, type->size));
+}
+
+static void add_declaration(digest *self, vm_method *method)
+{
+    add(self, method->kind);
+    add_class(self, method->owner);
+    add_classes(self, method->arguments);
+    if (native_method_is_framework(method) || vm_method_is_open(method)) return;
+    add(self, (uint64_t)method->implementation << 32 | (method->attributes & ~META_METHOD_ACCESS_MASK));
+    add_signature(self, vm_method_signature(method, NULL));
+}
+
+static void add_method(digest *self, vm_method *method)
+{
+    if (vm_method_is_adapter(method)) {
+        add(self, method->kind);
+        add_method(self, method->target);
+        return;
+    }
+    if (method->token)
+        add_definition(self, method->module, method->token);
+    else
+        base_hasher_add_string(&self->hasher, method->name);
+    add_declaration(self, method);
+    if (!vm_method_is_virtual(method) || method->module->assembly->is_framework || vm_method_is_open(method))
+        return;
+    uint32_t slot;
+    if (require(self, vm_method_slot(method, &slot, NULL))) add(self, slot);
+}
+
+static void add_member(digest *self, const vm_scope *scope, meta_token token)
+{
+    vm_member member;
+    if (!vm_resolve_member(scope, token, &member, NULL)) {
+        /* It may be on a path that never runs. */
+        vm_exception_take();
+        add(self, 0);
+    } else if (member.class) {
+        add_class(self, member.class);
+    } else if (member.method) {
+        add_method(self, member.method);
+    } else {
+        add_field(self, member.field);
+    }
+}
+
+static void add_what_il_mentions(digest *self, const vm_body *body, base_arena *arena)
+{
+    if (body->locals) add_signature(self, body->locals);
+    il_instruction instruction;
+    for (uint32_t at = 0; at < body->il.code_size && il_decode(&body->il, at, &instruction);
+         at = instruction.end) {
+        const il_opcode *opcode = instruction.opcode;
+        meta_token token = (meta_token)instruction.integer;
+        if (opcode->action == IL_CALL_INDIRECT)
+            add_signature(self, vm_resolve_signature(&body->scope, token, arena, NULL));
+        else if (opcode->operand == IL_OPERAND_TOKEN && opcode->action != IL_STRING)
+            add_member(self, &body->scope, token);
+    }
+}
+
+static void add_body(digest *self, vm_method *method)
+{
+    add_declaration(self, method);
+    vm_assembly *assembly = method->module->assembly;
+    if (vm_method_is_adapter(method)) add_method(self, method->target);
+    if (assembly->is_framework) return;
+    /* The compiler makes these bodies from attributes, which have no fingerprint. */
+    if (method->kind == VM_METHOD_INTERNAL || method->kind == VM_METHOD_PINVOKE)
+        add(self, native_assembly_identity(assembly));
+    if (method->kind != VM_METHOD_IL) return;
+
+    uint64_t il = hash_il(method->definition);
+    add(self, il);
+    base_arena arena = {0};
+    vm_body body;
+    if (require(self, il && vm_method_body(method, &arena, &body, NULL)))
+        add_what_il_mentions(self, &body, &arena);
+    base_arena_free(&arena);
+}
+
+static void add_dispatch(digest *self, vm_class *class, vm_method *declared)
+{
+    add_class(self, class);
+    add_method(self, declared);
+    vm_method *target = vm_dispatch_constrained(class, declared, NULL);
+    if (require(self, target)) add_method(self, target);
+}
+
+uint64_t native_fact_hash(const ir_assumption *fact, native_assembly_visitor *visit, void *context)
+{
+    digest self = {.visit = visit, .context = context};
+    switch (fact->kind) {
+    case IR_ASSUMES_CLASS: add_class(&self, fact->subject); break;
+    case IR_ASSUMES_FIELD: add_field(&self, fact->subject); break;
+    case IR_ASSUMES_METHOD: add_method(&self, fact->subject); break;
+    case IR_ASSUMES_BODY: add_body(&self, fact->subject); break;
+    case IR_ASSUMES_DISPATCH: add_dispatch(&self, fact->class, fact->subject); break;
+    case IR_ASSUMES_CAST:
+        add_class(&self, fact->class);
+        add_class(&self, fact->subject);
+        add(&self, vm_class_is_assignable(fact->class, fact->subject));
+        break;
+    default: return 0;
+    }
+    return self.failed ? 0 : base_hasher_finish(&self.hasher) | 1;
+}
+
+uint64_t native_fact_trigger(ir_assumption_kind kind, const vm_method *method)
+{
+    if (kind == IR_ASSUMES_DISPATCH) {
+        /* An explicit implementation has its interface before its name. */
+        const char *dot = strrchr(method->name, '.');
+        return base_hash_string(dot ? dot + 1 : method->name);
+    }
+    bool can_change = kind == IR_ASSUMES_BODY && method->token && !method->module->assembly->is_framework;
+    return can_change ? native_stable_name(method->module, method->token) : 0;
+}

@@ -1,0 +1,27 @@
+/* Whether what a body assumed still holds. The C writer stores a hash of each assumption, and the binder
+ * works the same hash out again from the assemblies that are really loaded.
+ *
+ * The framework is never compared piece by piece: a module serves only the very build of it that it was
+ * compiled against. All of this is thread-safe, and may load assemblies. */
+#ifndef GRAFT_NATIVE_MODULE_FACTS_H
+#define GRAFT_NATIVE_MODULE_FACTS_H
+
+#include "compiler/ir.h"
+#include "native/module/sharing.h"
+
+/* Equal only for the same build. An IL weaver keeps the MVID, so that will do only for the framework. */
+uint64_t native_assembly_identity(const vm_assembly *assembly);
+
+/* ir_fingerprint_name and ir_fingerprint_find for a loaded image. */
+uint64_t native_stable_name(vm_module *module, meta_token token);
+meta_token native_find_stable_name(vm_module *module, meta_token owner, uint64_t name);
+
+/* 0 if it cannot be worked out. If `visit` is not NULL, it sees each assembly that the answer rests on. An
+ * IR_ASSUMES_BODY covers the IL and all that its tokens resolve to, but not the method's own name. */
+uint64_t native_fact_hash(const ir_assumption *fact, native_assembly_visitor *visit, void *context);
+
+/* For an IR_ASSUMES_BODY or IR_ASSUMES_DISPATCH of this method: equal to that of any method whose change by a
+ * patch can make the assumption false. */
+uint64_t native_fact_trigger(ir_assumption_kind kind, const vm_method *method);
+
+#endif

@@ -1,0 +1,144 @@
+/* A module's tables, which the C writer fills and the binder reads in place.
+ *
+ * They are one array of 32-bit words that starts with a native_header. Everything in it refers to everything
+ * else by index, or by its offset in words, so it needs no relocation and only the pages in use are ever
+ * read. A list is a count followed by the items. Like the code beside them, the tables are trusted. */
+#ifndef GRAFT_NATIVE_MODULE_FORMAT_H
+#define GRAFT_NATIVE_MODULE_FORMAT_H
+
+#include "base/compiler.h"
+
+/* A hash of the sources that decide what generated code means. The build makes it. */
+extern const uint64_t native_runtime_identity;
+
+enum {
+    NATIVE_NONE = 0xFFFF,
+    NATIVE_MAX_PLACEHOLDERS = 64,
+};
+
+typedef struct native_hash {
+    uint32_t low, high;
+} native_hash;
+
+typedef struct native_section {
+    uint32_t offset, count;
+} native_section;
+
+typedef struct native_header {
+    native_section assemblies; /* The first is CoreLib. */
+    native_section symbols;
+    native_section facts;
+    native_section bodies; /* By unit, and within one by first_cell. */
+    native_section units;
+    native_section index; /* Open addressing from a body's key, to its index plus one. */
+} native_header;
+
+typedef struct native_assembly_record {
+    uint32_t name;
+    uint32_t is_framework;
+    native_hash identity; /* See native_assembly_identity. */
+} native_assembly_record;
+
+typedef struct native_unit_record {
+    uint32_t first_body, body_count;
+    uint32_t cell_count;
+} native_unit_record;
+
+/* Each says what its fields are. `subject` is a symbol's index unless it says otherwise. */
+typedef enum native_symbol_kind {
+    NATIVE_SYMBOL_DEFINED,          /* small: assembly; detail: token; name */
+    NATIVE_SYMBOL_INSTANCE,         /* subject: definition; detail: list of arguments */
+    NATIVE_SYMBOL_VECTOR,           /* subject: element, as for the next three */
+    NATIVE_SYMBOL_ARRAY,            /* small: rank */
+    NATIVE_SYMBOL_POINTER,
+    NATIVE_SYMBOL_BYREF,
+    NATIVE_SYMBOL_FUNCTION_POINTER, /* subject: result; detail: list of parameters; small: see below */
+    NATIVE_SYMBOL_PLACEHOLDER,      /* small: position */
+
+    NATIVE_SYMBOL_METHOD,          /* subject: owner; small: assembly; detail: token; name */
+    NATIVE_SYMBOL_ARRAY_METHOD,    /* subject: owner; detail: index */
+    NATIVE_SYMBOL_METHOD_INSTANCE, /* subject: method; detail: list of arguments */
+    NATIVE_SYMBOL_ADAPTER,         /* subject: target; small: kind */
+    NATIVE_SYMBOL_FIELD,           /* As a method. */
+
+    NATIVE_SYMBOL_HANDLE,      /* subject: a class, which is loaded */
+    NATIVE_SYMBOL_TYPE_OBJECT, /* subject: class */
+    NATIVE_SYMBOL_INITIALIZED, /* subject: class. Its cell is filled once the static constructor has finished. */
+    NATIVE_SYMBOL_STATIC,      /* subject: field */
+    NATIVE_SYMBOL_STRING,      /* detail: offset of the UTF-16 units; subject: their count */
+    NATIVE_SYMBOL_ROUTINE,     /* detail: offset of the name */
+} native_symbol_kind;
+
+enum {
+    NATIVE_HAS_THIS = 1 << 8, /* Beside a function pointer's convention. */
+    NATIVE_LAZY_CELL = 1,     /* In the lowest bit of an item of a body's `symbols`. */
+    NATIVE_SOFT_FACT = 1,     /* Likewise in its `facts`: if that no longer holds, the body is only stale. */
+};
+
+typedef struct native_symbol_record {
+    uint8_t kind;
+    bool is_shared; /* It involves a placeholder. */
+    uint16_t small;
+    uint32_t subject;
+    uint32_t detail;
+    uint32_t name; /* Outside the framework: the offset of its ir_fingerprint_name, as a native_hash. */
+} native_symbol_record;
+
+/* An ir_assumption that involves something outside the framework. */
+typedef struct native_fact_record {
+    uint32_t kind;
+    uint32_t subject, class; /* Symbols. Without a class, both are the subject. */
+    native_hash hash;        /* See native_fact_hash. */
+    native_hash trigger;     /* See native_fact_trigger. */
+} native_fact_record;
+
+enum {
+    NATIVE_BODY_OWNS_CELLS = 1 << 0,
+    /* It is a lambda's, and serves whichever sibling has its IL: the compiler numbers them anew in each build. */
+    NATIVE_BODY_ANONYMOUS = 1 << 1,
+    NATIVE_BODY_ABSENT = 1 << 2, /* It only passes on direct calls of a method that could not be compiled. */
+};
+
+typedef struct native_body_record {
+    uint32_t key;    /* See native_method_key. */
+    uint32_t method; /* A symbol. */
+    uint8_t flags;
+    uint8_t placeholders;
+    uint16_t unit;
+    uint32_t function; /* Its index in the unit. Its filters follow it. */
+    uint32_t first_cell;
+    uint32_t signature;
+    native_hash hash; /* Of the fact that is its own IL, or 0 if only the framework is involved. */
+    /* Lists. */
+    uint32_t assemblies; /* All that it rests on, with its own first. */
+    uint32_t facts;
+    uint32_t symbols; /* One for each cell after the fixed ones. */
+    /* Arrays. */
+    uint32_t sites, inlined, clauses;
+} native_body_record;
+
+typedef struct native_site_record {
+    uint32_t il_offset;
+    uint16_t inlined; /* The inlined call that it is in, or NATIVE_NONE. */
+    uint16_t clause;  /* The first that may catch, or NATIVE_NONE. */
+} native_site_record;
+
+typedef struct native_inlined_record {
+    uint32_t method; /* A symbol. */
+    uint32_t caller_il_offset;
+    uint32_t caller; /* Or NATIVE_NONE. */
+} native_inlined_record;
+
+/* A catch or a filter. The first pass has no use for cleanups. */
+typedef struct native_clause_record {
+    uint16_t outer;  /* Or NATIVE_NONE. */
+    uint16_t filter; /* How many functions after the body's its filter is, or 0. */
+    uint32_t class_cell;
+} native_clause_record;
+
+BASE_INLINE uint64_t native_hash_value(native_hash hash)
+{
+    return (uint64_t)hash.high << 32 | hash.low;
+}
+
+#endif

@@ -1,0 +1,43 @@
+/* Native modules: methods that `graft aot` compiled to C.
+ *
+ * A module is a cache, and the loaded DLL is always the truth. A body is bound at its first call, and only if
+ * its IL and all that it assumed match what is loaded; any other method is interpreted. Modules stay until the
+ * process ends, and never serve a collectible load context. Everything here is thread-safe. */
+#ifndef GRAFT_NATIVE_MODULE_MODULE_H
+#define GRAFT_NATIVE_MODULE_MODULE_H
+
+#include "compiler/ir.h"
+
+typedef struct graft_module_image native_module_image;
+typedef struct native_module native_module;
+
+/* The class library must be open. What is no module, or was built for another Graft, machine or class library,
+ * fails with BASE_ERROR_BAD_IMAGE. A later module is asked before an earlier one. Adding one twice is harmless. */
+native_module *native_module_add(const native_module_image *image, base_error *error);
+native_module *native_module_open(const char *path, base_error *error);
+
+/* For a method that has not run yet: an entry that calls its native body, or NULL if it has none that it can
+ * use. Does not throw, but may load assemblies. The entry is never freed. */
+const void *native_module_entry(vm_method *method);
+
+/* Whether some module has a body for the method, usable or not. */
+bool native_module_covers(vm_method *method);
+
+/* A patch calls this before it changes anything, for each method that it is about to change.
+ * - With IR_ASSUMES_BODY, the definition's IL changes. The native bodies of it and its instances are never
+ *   entered again, and where they were the entry, that becomes vm_hooks.first_entry.
+ * - With IR_ASSUMES_DISPATCH, it is a virtual method that some class starts or stops overriding.
+ * Bodies that hold a copy of either become stale, also where they are running. The program cannot tell, so
+ * there is nothing to undo if the patch is then refused. It takes a lock: do not stop the world around it.
+ * Returns false when out of memory. */
+bool native_module_revoke(ir_assumption_kind kind, vm_method *definition);
+
+typedef struct native_survey {
+    uint32_t compiled; /* The module's bodies for methods that the assembly defines, or did define. */
+    uint32_t usable;
+} native_survey;
+
+/* Checks them all, without running anything. */
+native_survey native_module_survey(native_module *module, vm_assembly *assembly);
+
+#endif
