@@ -184,9 +184,9 @@ static bool is_definition(meta_token token)
 static bool is_private_scope(const meta_image *image, meta_token token)
 {
     if (meta_token_table(token) == META_TABLE_METHODDEF)
-        return !(meta_cell(image, token, META_METHODDEF_FLAGS) & META_METHOD_ACCESS_MASK);
+        return !(meta_cell(image, token, META_METHODDEF_FLAGS) & META_ACCESS_MASK);
     return meta_token_table(token) == META_TABLE_FIELD &&
-           !(meta_cell(image, token, META_FIELD_FLAGS) & META_FIELD_ACCESS_MASK);
+           !(meta_cell(image, token, META_FIELD_FLAGS) & META_ACCESS_MASK);
 }
 
 uint64_t ir_fingerprint_name(ir_fingerprints *self, meta_token token)

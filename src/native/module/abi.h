@@ -2,10 +2,10 @@
  *
  * A body is the C function
  *
- *     result body(native_frame *caller, parameters..., vm_method *method)
+ *     result body(native_frame *caller, parameters..., native_word method)
  *
  * where each value is a uint32_t, a native_word, a float, a double, or a struct of whole words. A call through
- * method->native_code passes the method; a direct call passes NULL.
+ * method->native_code passes the method; a direct call passes 0.
  *
  * Each body has cells: its state, its binding, and then the addresses of the symbols that it uses. A body that
  * serves one method has them in the module. One that serves many, as generic code shared between reference
@@ -65,7 +65,7 @@ typedef enum native_request {
     NATIVE_UNBOX,         /* class, object */
     NATIVE_CHECK_STORE,   /* array, object */
     NATIVE_THREAD_STATIC, /* field */
-    NATIVE_DISPATCH,      /* method, object */
+    NATIVE_DISPATCH,      /* the index of the method's cell, object */
     NATIVE_THROW,         /* exception */
     NATIVE_RETHROW,       /* exception */
     NATIVE_SEARCH,        /* A routine has left an exception pending. */
@@ -128,11 +128,6 @@ BASE_INLINE void native_activation_enter(native_activation *activation, const na
     activation->link = (vm_activation){thread->activation, &runtime->activation_kind};
     activation->base.thread = thread;
     thread->activation = &activation->link;
-}
-
-BASE_INLINE void native_activation_leave(native_activation *activation)
-{
-    activation->base.thread->activation = activation->link.parent;
 }
 
 /* Comes before anything outside the module that may throw, run managed code or walk the stack. */

@@ -74,6 +74,8 @@ static void call(native_frame *caller, native_word target, vm_slot *slots, size_
 
 static void *resolve_cell(const native_frame *frame, size_t cell)
 {
+    native_word known = BASE_LOAD_ACQUIRE(&frame->cells[cell]);
+    if (known) return (void *)known;
     const native_binding *binding = native_binding_of(frame->cells);
     uint32_t symbol = native_list_at(binding->module, binding->body->symbols).items[cell - NATIVE_FIRST_SYMBOL_CELL] >> 1;
     int saved_errno = errno;
@@ -101,7 +103,10 @@ static void *serve(const native_frame *frame, unsigned request, void *first, voi
     case NATIVE_IS_INSTANCE: return obj_is_instance(second, first) ? second : NULL;
     case NATIVE_UNBOX: return obj_unbox(second, first);
     case NATIVE_THREAD_STATIC: return vm_thread_static_address(first);
-    case NATIVE_DISPATCH: return obj_dispatch(second, first);
+    case NATIVE_DISPATCH: {
+        vm_method *declared = resolve_cell(frame, (uintptr_t)first);
+        return declared ? obj_dispatch(second, declared) : NULL;
+    }
     case NATIVE_CHECK_STORE: obj_array_check_store(first, second); break;
     case NATIVE_THROW: vm_throw(first); break;
     case NATIVE_RETHROW: vm_rethrow(first); break;

@@ -177,7 +177,7 @@ static void add_field(digest *self, vm_field *field)
     add_definition(self, field->module, field->token);
     add_class(self, field->owner);
     if (native_class_is_framework(field->owner) || vm_class_is(field->owner, VM_CLASS_OPEN)) return;
-    add(self, (uint64_t)field->kind << 32 | (field->attributes & ~META_FIELD_ACCESS_MASK));
+    add(self, (uint64_t)field->kind << 32 | (field->attributes & ~META_ACCESS_MASK));
     if (field->kind == VM_FIELD_INSTANCE) add(self, field->offset);
     vm_class *type = vm_field_type(field, NULL);
     if (!require(self, type)) return;
@@ -193,7 +193,7 @@ static void add_declaration(digest *self, vm_method *method)
     add_class(self, method->owner);
     add_classes(self, method->arguments);
     if (native_method_is_framework(method) || vm_method_is_open(method)) return;
-    add(self, (uint64_t)method->implementation << 32 | (method->attributes & ~META_METHOD_ACCESS_MASK));
+    add(self, (uint64_t)method->implementation << 32 | (method->attributes & ~META_ACCESS_MASK));
     add_signature(self, vm_method_signature(method, NULL));
 }
 

@@ -51,7 +51,7 @@ const native_role *native_cast_role(native_module *module, uint32_t index, vm_co
     const native_assembly_record *record = assembly_record(module, index);
     vm_assembly *assembly = BASE_LOAD_ACQUIRE(&role->assembly);
     if (!assembly || (context && index && assembly->context != context)) {
-        vm_assembly_name name = {assembly_name(module, index), NULL, {-1, -1, -1, -1}};
+        vm_assembly_name name = {.name = assembly_name(module, index), .version = {-1, -1, -1, -1}};
         assembly = vm_assembly_bind(context ? context : vm_context_default(), &name, NULL, error);
         if (!assembly) return NULL;
         fill_role(role, assembly);

@@ -1,0 +1,36 @@
+/* The ahead-of-time compiler: from assemblies to C, and from that to a native module. docs/shipping.md says
+ * what it compiles, and native/module/abi.h what the C looks like. It runs none of the assemblies' code. */
+#ifndef GRAFT_AOT_AOT_H
+#define GRAFT_AOT_AOT_H
+
+#include "vm/method.h"
+
+typedef struct aot_options {
+    const char *name; /* The module's. What a C identifier cannot hold becomes '_'. */
+    vm_assembly *const *assemblies;
+    size_t assembly_count;
+    /* Further methods, as native_print_body_name spells them. One that no longer exists is passed over. */
+    const char *const *listed;
+    size_t listed_count;
+    bool only_listed; /* The assemblies are there only so that listed methods can be found. */
+
+    /* At least one of these is set. */
+    const char *output;
+    const char *source_directory;
+
+    void *context;
+    /* These are called by one thread at a time. */
+    void (*on_skipped)(void *context, const char *method, const char *reason);
+    void (*on_progress)(void *context, size_t files_done, size_t file_count);
+} aot_options;
+
+typedef struct aot_report {
+    size_t methods;
+    size_t files;
+    size_t files_compiled; /* The rest had not changed. */
+    size_t listed_but_missing;
+} aot_report;
+
+bool aot_compile(const aot_options *options, aot_report *report, base_error *error);
+
+#endif

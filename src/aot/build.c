@@ -1,0 +1,250 @@
+/* Writing the C files, compiling those that changed, and linking. An object's name holds a hash of all that went
+ * into it, so one that exists is up to date. */
+#include "aot/module.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/system.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The generated C is right without any of these. They make it a library, and fast. */
+static const char *const compiler_options[] = {
+    "-O2", "-fPIC", "-fno-math-errno", "-fno-stack-protector", "-fno-semantic-interposition", "-DGRAFT_SHARED_MODULE",
+};
+
+typedef BASE_VECTOR(const char *) word_list;
+
+typedef struct job {
+    const char *source;
+    const char *object;
+    const char *unfinished; /* The object, until the compiler has succeeded. */
+    const char *log;
+    const char *const *command;
+    size_t size;
+} job;
+
+typedef struct builder {
+    aot_module *module;
+    base_arena *arena;
+    word_list compiler;
+    word_list kept; /* The files that belong to this build. */
+    BASE_VECTOR(job) jobs;
+
+    base_mutex lock; /* Guards the rest. */
+    size_t started, finished;
+    bool failed;
+    base_error *error;
+} builder;
+
+/* ---- Files ---- */
+
+static const char *adopt(builder *self, char *string)
+{
+    aot_must(self->module, string);
+    char *copy = base_arena_copy_string(self->arena, string);
+    base_free(string);
+    return copy;
+}
+
+static const char *keep(builder *self, const char *directory, const char *name)
+{
+    BASE_PUSH(self->arena, self->kept, name);
+    return adopt(self, base_path_join(directory, name));
+}
+
+/* An unchanged file keeps its time, so that an engine's own build leaves it alone. */
+static bool write_if_changed(const char *path, const char *text, base_error *error)
+{
+    char *old = base_file_read(path, NULL, NULL);
+    bool is_same = old && strcmp(old, text) == 0;
+    base_free(old);
+    return is_same || base_file_write(path, text, strlen(text), error);
+}
+
+typedef struct sweep {
+    builder *builder;
+    const char *directory;
+} sweep;
+
+/* Whether it is NAME_, a hash, and ".c" or ".o". */
+static bool is_generated(const builder *self, const char *name)
+{
+    enum {
+        HASH_DIGITS = 12
+    };
+    size_t length = strlen(self->module->name);
+    if (strncmp(name, self->module->name, length) != 0 || name[length] != '_') return false;
+    const char *hash = name + length + 1;
+    return strspn(hash, "0123456789abcdef") == HASH_DIGITS &&
+           (strcmp(hash + HASH_DIGITS, ".c") == 0 || strcmp(hash + HASH_DIGITS, ".o") == 0);
+}
+
+static bool remove_if_stale(const char *name, void *context)
+{
+    const sweep *self = context;
+    bool is_stale = is_generated(self->builder, name);
+    for (uint32_t i = 0; is_stale && i < self->builder->kept.count; i++)
+        is_stale = strcmp(name, self->builder->kept.items[i]) != 0;
+    char *path = is_stale ? base_path_join(self->directory, name) : NULL;
+    if (path) base_file_remove(path);
+    base_free(path);
+    return true;
+}
+
+static bool remove_stale_files(builder *self, const char *directory)
+{
+    return base_directory_list(directory, remove_if_stale, &(sweep){self, directory}, self->error);
+}
+
+/* ---- Commands ---- */
+
+static void add_words(builder *self, word_list *list, const char *text)
+{
+    for (size_t length; text && *(text += strspn(text, " \t")); text += length) {
+        length = strcspn(text, " \t");
+        BASE_PUSH(self->arena, *list, base_arena_copy_text(self->arena, text, length));
+    }
+}
+
+static void choose_compiler(builder *self)
+{
+    add_words(self, &self->compiler, base_environment_get("CC"));
+    if (!self->compiler.count) add_words(self, &self->compiler, "cc");
+    for (size_t i = 0; i < BASE_COUNT(compiler_options); i++)
+        BASE_PUSH(self->arena, self->compiler, compiler_options[i]);
+    add_words(self, &self->compiler, base_environment_get("CFLAGS"));
+}
+
+static const char *const *command_with(builder *self, const char *const *words, size_t count)
+{
+    const char **command = BASE_NEW_ARRAY(self->arena, const char *, self->compiler.count + count + 1);
+    memcpy(command, self->compiler.items, self->compiler.count * sizeof *command);
+    memcpy(command + self->compiler.count, words, count * sizeof *command);
+    return command;
+}
+
+static job job_for(builder *self, const char *source, const char *object)
+{
+    const char *unfinished = base_arena_printf(self->arena, "%s.%u.tmp", object, base_process_id());
+    return (job){source, object, unfinished, .log = base_arena_printf(self->arena, "%s.log", unfinished)};
+}
+
+static bool run_job(const job *work, base_error *error)
+{
+    int status;
+    bool ran = base_process_run(work->command, work->log, &status, error);
+    if (!ran) base_error_add_context(error, "Install a C compiler, or name one in CC");
+    char *said = ran && status ? base_file_read(work->log, NULL, NULL) : NULL;
+    if (ran && status)
+        base_fail(error, BASE_ERROR_IO, "%s failed on %s with status %d:\n%s", work->command[0], work->source, status,
+                  said ? said : "");
+    base_free(said);
+    base_file_remove(work->log);
+    if (ran && !status && base_file_rename(work->unfinished, work->object, error)) return true;
+    base_file_remove(work->unfinished);
+    return false;
+}
+
+/* ---- Compiling in parallel ---- */
+
+static void work(void *argument)
+{
+    builder *self = argument;
+    const aot_options *options = self->module->options;
+    base_mutex_lock(&self->lock);
+    while (!self->failed && self->started < self->jobs.count) {
+        const job *next = &self->jobs.items[self->started++];
+        base_mutex_unlock(&self->lock);
+        base_error error;
+        bool succeeded = run_job(next, &error);
+        base_mutex_lock(&self->lock);
+        if (!succeeded && self->error) *self->error = error;
+        self->failed |= !succeeded;
+        if (succeeded && options->on_progress) options->on_progress(options->context, ++self->finished, self->jobs.count);
+    }
+    base_mutex_unlock(&self->lock);
+}
+
+static int compare_sizes(const void *first, const void *second)
+{
+    size_t a = ((const job *)first)->size, b = ((const job *)second)->size;
+    return (a < b) - (a > b);
+}
+
+static bool run_jobs(builder *self)
+{
+    if (!self->jobs.count) return true;
+    qsort(self->jobs.items, self->jobs.count, sizeof(job), compare_sizes);
+    uint32_t wanted = BASE_MIN(base_processor_count(), self->jobs.count) - 1, count = 0;
+    base_thread *threads = BASE_NEW_ARRAY(self->arena, base_thread, wanted);
+    base_mutex_init(&self->lock);
+    while (count < wanted && base_thread_start(&threads[count], work, self, 0, NULL))
+        count++;
+    work(self);
+    while (count)
+        base_thread_join(&threads[--count]);
+    base_mutex_destroy(&self->lock);
+    return !self->failed;
+}
+
+/* Returns the file's object. */
+static const char *plan_job(builder *self, base_hasher hasher, const aot_file *file, const char *sources,
+                            const char *objects)
+{
+    base_hasher_add_string(&hasher, file->text);
+    const char *name = base_arena_printf(self->arena, "%s_%012" PRIx64 ".o", self->module->name,
+                                         base_hasher_finish(&hasher) >> 16);
+    job compile = job_for(self, keep(self, sources, file->name), keep(self, objects, name));
+    if (base_file_exists(compile.object)) return compile.object;
+    const char *words[] = {"-c", compile.source, "-o", compile.unfinished};
+    compile.command = command_with(self, words, BASE_COUNT(words));
+    compile.size = strlen(file->text);
+    BASE_PUSH(self->arena, self->jobs, compile);
+    return compile.object;
+}
+
+static bool compile_and_link(builder *self, const char *sources, const char *objects, const char *output)
+{
+    choose_compiler(self);
+    base_hasher hasher = {0};
+    base_hasher_add_string(&hasher, aot_prelude);
+    for (uint32_t i = 0; i < self->compiler.count; i++)
+        base_hasher_add_string(&hasher, self->compiler.items[i]);
+
+    job link = job_for(self, output, output);
+    word_list words = {0};
+    for (uint32_t i = 0; i < self->module->files.count; i++) {
+        const char *object = plan_job(self, hasher, &self->module->files.items[i], sources, objects);
+        BASE_PUSH(self->arena, words, object);
+    }
+    add_words(self, &words, "-shared -lm -o");
+    BASE_PUSH(self->arena, words, link.unfinished);
+    link.command = command_with(self, words.items, words.count);
+    return base_directory_create(objects, self->error) && run_jobs(self) && run_job(&link, self->error) &&
+           remove_stale_files(self, objects);
+}
+
+bool aot_build(aot_module *module, aot_report *report, base_error *error)
+{
+    const aot_options *options = module->options;
+    builder self = {.module = module, .arena = &module->arena, .error = error};
+    /* A path that is absolute cannot be taken for one of the compiler's options. */
+    const char *output = options->output ? adopt(&self, base_path_absolute(options->output)) : NULL;
+    const char *objects = output ? base_arena_printf(self.arena, "%s.build", output) : NULL;
+    const char *sources = options->source_directory ? adopt(&self, base_path_absolute(options->source_directory)) : objects;
+    if (output && base_directory_exists(output))
+        return base_fail(error, BASE_ERROR_IO, "%s is a folder: name the module's file", options->output);
+
+    if (!base_directory_create(sources, error) ||
+        !write_if_changed(keep(&self, sources, "graft_native.h"), aot_prelude, error))
+        return false;
+    for (uint32_t i = 0; i < module->files.count; i++)
+        if (!write_if_changed(keep(&self, sources, module->files.items[i].name), module->files.items[i].text, error))
+            return false;
+    if (output && !compile_and_link(&self, sources, objects, output)) return false;
+    report->files = module->files.count;
+    report->files_compiled = self.jobs.count;
+    return remove_stale_files(&self, sources);
+}

@@ -1,0 +1,174 @@
+/* The module that is being compiled.
+ *
+ * Running out of memory jumps to the on_failure of the module's arena, and ends the compilation. What only one
+ * method cannot get past calls aot_refuse, and that method is left to the interpreter. */
+#ifndef GRAFT_AOT_MODULE_H
+#define GRAFT_AOT_MODULE_H
+
+#include "aot/aot.h"
+#include "base/table.h"
+#include "native/module/abi.h"
+#include "native/module/facts.h"
+
+typedef struct aot_body aot_body;
+typedef BASE_VECTOR(uint32_t) aot_numbers;
+
+/* The C type of a value: its ir_type, and for a struct how many words it has. */
+typedef struct aot_type {
+    ir_type kind;
+    uint32_t words;
+} aot_type;
+
+/* Unique for each list of C types. */
+typedef struct aot_signature {
+    const char *name; /* Such as "i_wws3": the result's letter, and then the parameters'. */
+    aot_type result;
+    aot_type *parameters;
+    uint32_t count;
+    uint32_t index;
+    bool is_entered; /* Some body has it, so it needs a thunk from the interpreter. */
+} aot_signature;
+
+struct aot_body {
+    vm_method *method; /* Over placeholders. */
+    const char *name;  /* See native_print_body_name. */
+    const char *identifier;
+    aot_signature *signature;
+    bool is_queued;
+    bool is_borrowed; /* Another module has it. It is read only to learn what it reaches. */
+    bool is_listed;
+    bool was_inlined;
+
+    const char *code; /* Its C, once written. */
+    uint32_t cell_count;
+    uint32_t filter_count;
+    native_body_record record;
+    /* What its code needs declared. */
+    BASE_VECTOR(aot_body *) callees;
+    BASE_VECTOR(aot_signature *) signatures;
+    aot_numbers struct_sizes;
+};
+
+typedef struct aot_file {
+    const char *name;
+    const char *text;
+} aot_file;
+
+typedef struct aot_module {
+    const aot_options *options;
+    const char *name;
+    base_arena arena;
+    base_arena scratch; /* For one method at a time. */
+    base_text text;     /* Likewise. */
+    jmp_buf *on_refusal;
+    base_error refusal;
+
+    /* reach.c */
+    base_map body_of;   /* From a method. */
+    base_map families;  /* From a class or interface. */
+    base_map allocated; /* A set of classes. */
+    BASE_VECTOR(aot_body *) queue;
+    BASE_VECTOR(aot_body *) listed;
+    size_t instances_left;
+
+    /* signature.c */
+    base_table signature_table;
+    BASE_VECTOR(aot_signature *) signatures;
+
+    /* tables.c */
+    aot_numbers words;
+    base_table runs;
+    BASE_VECTOR(vm_assembly *) assemblies;
+    BASE_VECTOR(native_symbol_record) symbols;
+    base_table symbol_table;
+    base_map symbol_of; /* From a class, method or field. */
+    BASE_VECTOR(native_fact_record) facts;
+    base_table fact_table;
+
+    /* units.c */
+    BASE_VECTOR(aot_body *) bodies;
+    BASE_VECTOR(native_unit_record) units;
+    BASE_VECTOR(aot_file) files;
+} aot_module;
+
+/* ---- aot.c ---- */
+
+_Noreturn void aot_refuse(aot_module *module, const char *format, ...) BASE_PRINTF(2, 3);
+/* Refuses the method, with the error in module->refusal, unless the step succeeded. */
+void aot_require(aot_module *module, bool succeeded);
+/* For a step that fails only when out of memory. */
+void aot_must(aot_module *module, bool succeeded);
+/* Copies module->text into an arena, and empties it. */
+const char *aot_take_text(aot_module *module, base_arena *arena);
+/* A copy with '_' for each run of what cannot be in a C identifier. */
+const char *aot_identifier(base_arena *arena, const char *text, size_t longest);
+
+/* ---- reach.c: what to compile. ---- */
+
+void aot_queue_roots(aot_module *module, aot_report *report);
+/* Queues what the function reaches, unless that is too rare to be worth compiling. */
+void aot_queue_reached(aot_module *module, const ir_function *function);
+/* Queues the listed methods that were kept back in case every caller would inline them. */
+void aot_queue_rest_of_list(aot_module *module);
+/* The body in this module that a direct call of the method goes to, or NULL. */
+aot_body *aot_direct_callee(aot_module *module, vm_method *method);
+bool aot_is_given(const aot_module *module, const vm_assembly *assembly);
+
+/* Whether it is expected never to run. */
+bool aot_block_is_cold(const ir_block *block);
+
+/* ---- listed.c ---- */
+
+/* Reads what native_print_body_name wrote. NULL if there is no such method. */
+vm_method *aot_find_listed(base_arena *arena, const char *name);
+
+/* ---- signature.c ---- */
+
+aot_type aot_type_of_value(const ir_value *value);
+aot_type aot_type_of_class(const vm_class *class);
+const char *aot_type_name(base_arena *arena, aot_type type);
+aot_signature *aot_signature_of(aot_module *module, aot_type result, const aot_type *parameters, uint32_t count);
+/* NULL if one of its types cannot be loaded. */
+aot_signature *aot_signature_of_method(aot_module *module, vm_method *method);
+/* "RESULT name(native_frame *caller, TYPE v0, ..., native_word method)" */
+void aot_print_head(aot_module *module, base_text *text, const aot_signature *signature, const char *name);
+/* "v0, v1, " */
+void aot_print_parameters(base_text *text, const aot_signature *signature);
+/* The function that leaves native code, and if it is needed the one that enters. */
+void aot_print_thunks(aot_module *module, base_text *text, const aot_signature *signature);
+
+/* ---- tables.c. Each returns an offset or an index that is the same for equal arguments. ---- */
+
+void aot_start_tables(aot_module *module);
+uint32_t aot_add_bytes(aot_module *module, const void *bytes, size_t size);
+uint32_t aot_add_list(aot_module *module, const uint32_t *items, uint32_t count);
+uint32_t aot_class_symbol(aot_module *module, vm_class *class);
+uint32_t aot_method_symbol(aot_module *module, vm_method *method);
+/* A symbol whose only field is its subject. */
+uint32_t aot_derived_symbol(aot_module *module, native_symbol_kind kind, uint32_t subject);
+uint32_t aot_value_symbol(aot_module *module, const ir_value *value);
+/* Whether it can go on running once it is stale. */
+bool aot_has_guards(const ir_function *function);
+/* Fills the record's hash, facts and assemblies. The importer made the first `imported` assumptions. */
+void aot_record_assumptions(aot_module *module, aot_body *body, const ir_function *function, uint32_t imported);
+/* Completes module->words. */
+void aot_finish_tables(aot_module *module);
+
+/* ---- body.c ---- */
+
+/* Without a function, the body passes every call on to the interpreter. */
+void aot_write_body(aot_module *module, aot_body *body, ir_function *function);
+
+/* ---- units.c ---- */
+
+/* The header that all generated files include, made from prelude.h by the build. */
+extern const char aot_prelude[];
+
+/* Sorts the bodies into module->files. */
+void aot_write_files(aot_module *module);
+
+/* ---- build.c ---- */
+
+bool aot_build(aot_module *module, aot_report *report, base_error *error);
+
+#endif

@@ -1,0 +1,251 @@
+/* What the generated C is written in. The build joins this and what it includes into graft_native.h.
+ *
+ * Integers are unsigned, so that they wrap, and memory is reached only through types that may alias and need no
+ * alignment. So the code means what its IL means under any options of GCC or Clang, but for -ffast-math and
+ * -ffp-contract=fast. The macros use a body's `caller`, `cells`, `frame` and `request`. */
+#ifndef GRAFT_AOT_PRELUDE_H
+#define GRAFT_AOT_PRELUDE_H
+
+#ifdef __clang__
+#pragma STDC FP_CONTRACT OFF
+#else
+/* GCC may walk one array by its distance from another, and the collector would then miss it. */
+#pragma GCC optimize("fp-contract=off", "no-ivopts")
+#endif
+
+/* These would be remarks on the C# program, whose checks come first. */
+#pragma GCC diagnostic ignored "-Wpragmas"
+#pragma GCC diagnostic ignored "-Wunknown-warning-option"
+#pragma GCC diagnostic ignored "-Warray-bounds"
+#pragma GCC diagnostic ignored "-Wdangling-pointer"
+#pragma GCC diagnostic ignored "-Wdiv-by-zero"
+#pragma GCC diagnostic ignored "-Winfinite-recursion"
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#pragma GCC diagnostic ignored "-Wself-assign"
+#pragma GCC diagnostic ignored "-Wstringop-overflow"
+#pragma GCC diagnostic ignored "-Wtautological-compare"
+#pragma GCC diagnostic ignored "-Wtype-limits"
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#pragma GCC diagnostic ignored "-Wunused-but-set-parameter"
+#pragma GCC diagnostic ignored "-Wunused-but-set-variable"
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+#include "base/arithmetic.h"
+#include "native/module/abi.h"
+#include "vm/dispatch.h"
+#include "vm/field.h"
+#include "vm/object.h"
+
+#define INTERNAL __attribute__((visibility("hidden")))
+#define LIKELY BASE_LIKELY
+#define UNLIKELY BASE_UNLIKELY
+
+#ifdef GRAFT_SHARED_MODULE
+#define EXPORT_MODULE(image) \
+    __attribute__((visibility("default"))) const struct graft_module_image *const graft_shared_module = &(image);
+#else
+#define EXPORT_MODULE(image)
+#endif
+
+#define DEFINE_MODULE(name, identity)                                                            \
+    const struct graft_module_image graft_module_##name = {                                      \
+        NATIVE_MODULE_MAGIC, identity, NATIVE_THIS_MACHINE, #name, &runtime, tables, units, thunk}; \
+    EXPORT_MODULE(graft_module_##name)
+
+/* ---- Memory ---- */
+
+#define DECLARE_STRUCT(count)                        \
+    struct __attribute__((may_alias)) words##count { \
+        native_word word[count];                     \
+    }
+
+#define ANYWHERE __attribute__((may_alias, aligned(1)))
+typedef int8_t ANYWHERE any_i1;
+typedef uint8_t ANYWHERE any_u1;
+typedef int16_t ANYWHERE any_i2;
+typedef uint16_t ANYWHERE any_u2;
+typedef uint32_t ANYWHERE any_u4;
+typedef uint64_t ANYWHERE any_u8;
+typedef float ANYWHERE any_r4;
+typedef double ANYWHERE any_r8;
+
+/* These two give an address. */
+#define FIELD(base, offset) ((char *)(base) + (offset))
+#define ELEMENT(array, offset, index, size) ((char *)(array) + (offset) + (size_t)(index) * (size))
+
+#define AT(storage, address) (*(any_##storage *)(address))
+#define VOLATILE_AT(storage, address) (*(volatile any_##storage *)(address))
+#define LENGTH(array) AT(u4, FIELD(array, OBJ_LENGTH_OFFSET))
+#define CLASS_OF(object) AT(u8, FIELD(object, 0))
+/* Another thread that sees the reference must see the object filled in. */
+#define PUBLISH(address, reference) BASE_STORE_RELEASE((native_word __attribute__((may_alias)) *)(address), reference)
+#define ACQUIRE() __atomic_thread_fence(__ATOMIC_ACQUIRE)
+#define RELEASE() __atomic_thread_fence(__ATOMIC_RELEASE)
+#define CLEAR(address, size) __builtin_memset(address, 0, size)
+#define KEEP_ALIVE(value) __asm__ volatile("" : : "g"(value) : "memory")
+
+/* Unlike memcpy, this may copy something onto itself. */
+#define COPY(target, source, size)                                  \
+    do {                                                            \
+        struct __attribute__((may_alias)) block {                   \
+            char bytes[size];                                       \
+        };                                                          \
+        *(struct block *)(target) = *(const struct block *)(source); \
+    } while (0)
+
+#define COMPARE_EXCHANGE(type, address, value, expected)           \
+    __extension__({                                                \
+        type found = (type)(expected);                             \
+        BASE_COMPARE_EXCHANGE((type *)(address), &found, (type)(value)); \
+        found;                                                     \
+    })
+
+/* ---- Numbers ---- */
+
+#define REINTERPRETATION(name, from, to)               \
+    BASE_INLINE to name(from value)                    \
+    {                                                  \
+        to result;                                     \
+        __builtin_memcpy(&result, &value, sizeof result); \
+        return result;                                 \
+    }
+
+REINTERPRETATION(bits_of_r4, float, uint32_t)
+REINTERPRETATION(bits_of_r8, double, uint64_t)
+REINTERPRETATION(r4_of_bits, uint32_t, float)
+REINTERPRETATION(r8_of_bits, uint64_t, double)
+
+#define BIT_OPERATIONS(bits, suffix)                                              \
+    BASE_INLINE uint##bits##_t rotate_left##bits(uint##bits##_t a, uint32_t count) \
+    {                                                                             \
+        return a << (count & ((bits)-1)) | a >> (-count & ((bits)-1));            \
+    }                                                                             \
+    BASE_INLINE uint32_t leading_zeros##bits(uint##bits##_t a)                    \
+    {                                                                             \
+        return a ? (uint32_t)__builtin_clz##suffix(a) : (bits);                   \
+    }                                                                             \
+    BASE_INLINE uint32_t trailing_zeros##bits(uint##bits##_t a)                   \
+    {                                                                             \
+        return a ? (uint32_t)__builtin_ctz##suffix(a) : (bits);                   \
+    }
+
+BIT_OPERATIONS(32, )
+BIT_OPERATIONS(64, ll)
+
+/* Whether the exact result is no `type`. */
+#define OVERFLOWS(operation, type, a, b) __builtin_##operation##_overflow(a, b, &(type){0})
+
+/* ---- Entering a body ---- */
+
+#define STATE BASE_LOAD_ACQUIRE(&cells[NATIVE_CELL_STATE])
+#define IS_STALE (BASE_LOAD_RELAXED(&cells[NATIVE_CELL_STATE]) != NATIVE_READY)
+#define CELLS_OF(method) (((vm_method *)(method))->native_cells)
+#define THIS_BODY ((native_word)cells | 1)
+
+#define LINK() (frame->caller = caller, frame->thread = caller->thread, frame->cells = cells)
+#define IS_TOO_DEEP(thread, address, size) ((uintptr_t)(address) < (uintptr_t)(thread)->native_stack_limit + (size))
+
+/* ---- Leaving it ---- */
+
+static BASE_NOINLINE BASE_COLD BASE_UNUSED native_word assist(native_frame *frame, uint32_t request, native_word first,
+                                                              native_word second)
+{
+    return ((const native_runtime *)frame->thread->activation->kind)->assist(frame, request, first, second);
+}
+
+#define REQUEST(kind, site) ((uint32_t)(site) << NATIVE_REQUEST_BITS | (kind))
+#define ASK(kind, site, first, second) assist(frame, REQUEST(NATIVE_##kind, site), first, second)
+
+#define ASK_IF(condition, kind, site, label) \
+    if (UNLIKELY(condition)) {               \
+        request = REQUEST(kind, site);       \
+        goto label;                          \
+    }
+#define FAULT_IF(condition, fault, site, label) ASK_IF(condition, VM_FAULT_##fault, site, label)
+#define THREW UNLIKELY(frame->site < 0)
+#define CATCHES(clause) \
+    (frame->thread->catch_target == native_catch_target(frame, clause) && (frame->thread->catch_target = 0, true))
+
+BASE_INLINE native_code *code_of(native_word method, native_code *otherwise)
+{
+    native_code *code = BASE_LOAD_ACQUIRE(&((vm_method *)method)->native_code);
+    return LIKELY(code) ? code : otherwise;
+}
+
+#define CODE(signature, method, leave) ((code_##signature *)code_of(method, (native_code *)(leave)))
+
+/* ---- Fast paths. Each gives 0 where the runtime must be asked. ---- */
+
+#define IS_FILLED(cell) BASE_LOAD_ACQUIRE(&cells[cell])
+
+BASE_INLINE vm_class *class_of(native_word object)
+{
+    return (vm_class *)CLASS_OF(object);
+}
+
+BASE_INLINE native_word try_new(vm_thread *thread, native_word class)
+{
+    return (native_word)gc_try_allocate(&thread->cache, ((vm_class *)class)->gc.list, (void *)class);
+}
+
+BASE_INLINE native_word try_new_vector(vm_thread *thread, native_word class, native_word length, size_t element_size)
+{
+    if (UNLIKELY(length >= GC_LARGEST_CELL)) return 0;
+    size_t size = OBJ_VECTOR_DATA_OFFSET + length * element_size;
+    void *array = gc_try_allocate_variable(&thread->cache, (void *)class, size);
+    if (LIKELY(array)) LENGTH(array) = (uint32_t)length;
+    return (native_word)array;
+}
+
+BASE_INLINE native_word try_thread_static(const vm_thread *thread, native_word field)
+{
+    uint32_t index = BASE_LOAD_RELAXED(&((vm_field *)field)->thread_static_index);
+    return LIKELY(index < thread->static_count) ? (native_word)thread->statics[index] : 0;
+}
+
+BASE_INLINE native_word try_vtable(native_word object, uint32_t slot)
+{
+    return (native_word)BASE_LOAD_ACQUIRE(&class_of(object)->vtable[slot]);
+}
+
+BASE_INLINE native_word try_dispatch(native_word object, native_word declared)
+{
+    const vm_method *method = (vm_method *)declared;
+    const vm_dispatch_entry *entry = vm_dispatch_probe(class_of(object), method, method->hash);
+    return LIKELY(entry) ? (native_word)entry->value : 0;
+}
+
+/* For a plain class at this depth, where the answer is final. */
+BASE_INLINE bool derives_from(native_word object, native_word class, uint32_t depth)
+{
+    const vm_class *actual = class_of(object);
+    return (native_word)actual == class || (actual->depth > depth && (native_word)actual->ancestors[depth] == class);
+}
+
+BASE_INLINE bool is_known_instance(native_word object, native_word class)
+{
+    const vm_class *actual = class_of(object), *wanted = (vm_class *)class;
+    if (actual == wanted || vm_class_derives_from(actual, wanted)) return true;
+    const vm_dispatch_entry *entry = vm_dispatch_probe(actual, wanted, wanted->hash);
+    return entry && entry->value;
+}
+
+BASE_INLINE bool is_known_to_implement(native_word object, native_word interface)
+{
+    const vm_class *wanted = (vm_class *)interface;
+    const vm_dispatch_entry *entry = vm_dispatch_probe(class_of(object), wanted, wanted->hash);
+    return entry && entry->value;
+}
+
+BASE_INLINE native_word element_class(native_word array)
+{
+    return (native_word)class_of(array)->element;
+}
+
+BASE_INLINE bool is_known_element(native_word array, native_word object)
+{
+    return !object || CLASS_OF(object) == element_class(array) ||
+           vm_class_derives_from(class_of(object), (vm_class *)element_class(array));
+}
+
+#endif

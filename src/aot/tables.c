@@ -1,0 +1,406 @@
+/* Filling the tables of native/module/format.h. */
+#include "aot/module.h"
+#include "base/hash.h"
+#include "vm/object.h"
+
+#include <string.h>
+
+static native_hash hash_record(uint64_t hash)
+{
+    return (native_hash){(uint32_t)hash, (uint32_t)(hash >> 32)};
+}
+
+/* ---- Words ---- */
+
+/* Bytes that are in a table already. */
+typedef struct run {
+    const void *bytes;
+    size_t size;
+    uint32_t place;
+} run;
+
+static bool runs_match(const void *item, const void *key)
+{
+    const run *a = item, *b = key;
+    return a->size == b->size && memcmp(a->bytes, b->bytes, a->size) == 0;
+}
+
+/* Gives the place of an equal run, or else notes and returns `place`. */
+static uint32_t intern(aot_module *module, base_table *table, const void *bytes, size_t size, uint32_t place)
+{
+    uint64_t hash = base_hash_bytes(bytes, size);
+    run *found = base_table_find(table, hash, runs_match, &(run){bytes, size, 0});
+    if (found) return found->place;
+    found = BASE_NEW(&module->arena, run);
+    *found = (run){base_arena_copy(&module->arena, bytes, size), size, place};
+    aot_must(module, base_table_insert(table, hash, found));
+    return place;
+}
+
+static uint32_t append(aot_module *module, const void *bytes, size_t size)
+{
+    uint32_t offset = module->words.count, count = (uint32_t)((size + 3) / 4);
+    if (!size) return offset;
+    BASE_RESERVE(&module->arena, module->words, (size_t)offset + count);
+    module->words.items[offset + count - 1] = 0;
+    memcpy(module->words.items + offset, bytes, size);
+    module->words.count += count;
+    return offset;
+}
+
+uint32_t aot_add_bytes(aot_module *module, const void *bytes, size_t size)
+{
+    if (!size) return 0;
+    uint32_t offset = intern(module, &module->runs, bytes, size, module->words.count);
+    return offset == module->words.count ? append(module, bytes, size) : offset;
+}
+
+static uint32_t add_string(aot_module *module, const char *string)
+{
+    return aot_add_bytes(module, string, strlen(string) + 1);
+}
+
+uint32_t aot_add_list(aot_module *module, const uint32_t *items, uint32_t count)
+{
+    uint32_t *list = BASE_NEW_ARRAY(&module->scratch, uint32_t, count + 1);
+    list[0] = count;
+    if (count) memcpy(list + 1, items, count * sizeof *items);
+    return aot_add_bytes(module, list, (count + 1) * sizeof *list);
+}
+
+static uint16_t assembly_index(aot_module *module, vm_assembly *assembly)
+{
+    for (uint32_t i = 0; i < module->assemblies.count; i++)
+        if (module->assemblies.items[i] == assembly) return (uint16_t)i;
+    if (module->assemblies.count == UINT16_MAX) aot_refuse(module, "the module has too many assemblies");
+    BASE_PUSH(&module->arena, module->assemblies, assembly);
+    return (uint16_t)(module->assemblies.count - 1);
+}
+
+void aot_start_tables(aot_module *module)
+{
+    append(module, &(native_header){0}, sizeof(native_header));
+    assembly_index(module, vm_corelib());
+}
+
+/* ---- Symbols ---- */
+
+static uint32_t add_symbol(aot_module *module, native_symbol_record record)
+{
+    uint32_t index = intern(module, &module->symbol_table, &record, sizeof record, module->symbols.count);
+    if (index == module->symbols.count) BASE_PUSH(&module->arena, module->symbols, record);
+    return index;
+}
+
+static native_symbol_record over(aot_module *module, native_symbol_kind kind, uint32_t subject)
+{
+    return (native_symbol_record){
+        .kind = (uint8_t)kind, .is_shared = module->symbols.items[subject].is_shared, .subject = subject};
+}
+
+uint32_t aot_derived_symbol(aot_module *module, native_symbol_kind kind, uint32_t subject)
+{
+    return add_symbol(module, over(module, kind, subject));
+}
+
+static native_symbol_record with_classes(aot_module *module, native_symbol_record record, vm_class *const *classes,
+                                         uint32_t count)
+{
+    uint32_t *items = BASE_NEW_ARRAY(&module->scratch, uint32_t, count);
+    for (uint32_t i = 0; i < count; i++) {
+        items[i] = aot_class_symbol(module, classes[i]);
+        record.is_shared |= module->symbols.items[items[i]].is_shared;
+    }
+    record.detail = aot_add_list(module, items, count);
+    return record;
+}
+
+static native_symbol_record with_row(aot_module *module, native_symbol_record record, vm_module *home, meta_token row)
+{
+    record.small = assembly_index(module, home->assembly);
+    record.detail = row;
+    if (home->assembly->is_framework) return record;
+    native_hash name = hash_record(native_stable_name(home, row));
+    aot_must(module, native_hash_value(name));
+    record.name = aot_add_bytes(module, &name, sizeof name);
+    return record;
+}
+
+static native_symbol_record with_small(native_symbol_record record, unsigned small)
+{
+    record.small = (uint16_t)small;
+    return record;
+}
+
+static native_symbol_record describe_signature(aot_module *module, const vm_signature *signature)
+{
+    native_symbol_record record =
+        over(module, NATIVE_SYMBOL_FUNCTION_POINTER, aot_class_symbol(module, signature->result));
+    record.small = signature->convention | (signature->has_this ? NATIVE_HAS_THIS : 0);
+    return with_classes(module, record, signature->parameters, signature->count);
+}
+
+static native_symbol_record describe_class(aot_module *module, vm_class *class)
+{
+    switch ((vm_class_kind) class->kind) {
+    case VM_CLASS_DEFINED:
+        return with_row(module, (native_symbol_record){.kind = NATIVE_SYMBOL_DEFINED}, class->module, class->token);
+    case VM_CLASS_INSTANCE:
+        return with_classes(module, over(module, NATIVE_SYMBOL_INSTANCE, aot_class_symbol(module, class->definition)),
+                            class->arguments->items, class->arguments->count);
+    case VM_CLASS_VECTOR: return over(module, NATIVE_SYMBOL_VECTOR, aot_class_symbol(module, class->element));
+    case VM_CLASS_ARRAY:
+        return with_small(over(module, NATIVE_SYMBOL_ARRAY, aot_class_symbol(module, class->element)), class->rank);
+    case VM_CLASS_POINTER: return over(module, NATIVE_SYMBOL_POINTER, aot_class_symbol(module, class->element));
+    case VM_CLASS_BYREF: return over(module, NATIVE_SYMBOL_BYREF, aot_class_symbol(module, class->element));
+    case VM_CLASS_FUNCTION_POINTER: return describe_signature(module, class->signature);
+    case VM_CLASS_PLACEHOLDER:
+        return (native_symbol_record){.kind = NATIVE_SYMBOL_PLACEHOLDER, .is_shared = true, .small = class->position};
+    case VM_CLASS_PARAMETER: break;
+    }
+    aot_refuse(module, "it names a generic parameter of something else");
+}
+
+static native_symbol_record describe_method(aot_module *module, vm_method *method)
+{
+    if (vm_method_is_adapter(method))
+        return with_small(over(module, NATIVE_SYMBOL_ADAPTER, aot_method_symbol(module, method->target)), method->kind);
+    uint32_t owner = aot_class_symbol(module, method->owner);
+    for (uint32_t i = 0; vm_class_is_array(method->owner) && i < vm_class_method_count(method->owner); i++) {
+        native_symbol_record record = over(module, NATIVE_SYMBOL_ARRAY_METHOD, owner);
+        record.detail = i;
+        if (vm_class_method_at(method->owner, i, NULL) == method) return record;
+    }
+    if (!method->token) aot_refuse(module, "it calls a method that is made at run time");
+    native_symbol_record record = with_row(module, over(module, NATIVE_SYMBOL_METHOD, owner), method->module, method->token);
+    if (!method->arguments || method->arguments == method->definition->arguments) return record;
+    return with_classes(module, over(module, NATIVE_SYMBOL_METHOD_INSTANCE, add_symbol(module, record)),
+                        method->arguments->items, method->arguments->count);
+}
+
+static uint32_t remember(aot_module *module, const void *subject, native_symbol_record record)
+{
+    uint32_t index = add_symbol(module, record);
+    aot_must(module, base_map_put(&module->symbol_of, (uintptr_t)subject, (void *)((uintptr_t)index + 1)));
+    return index;
+}
+
+uint32_t aot_class_symbol(aot_module *module, vm_class *class)
+{
+    uintptr_t known = (uintptr_t)base_map_get(&module->symbol_of, (uintptr_t) class);
+    return known ? (uint32_t)known - 1 : remember(module, class, describe_class(module, class));
+}
+
+uint32_t aot_method_symbol(aot_module *module, vm_method *method)
+{
+    uintptr_t known = (uintptr_t)base_map_get(&module->symbol_of, (uintptr_t)method);
+    return known ? (uint32_t)known - 1 : remember(module, method, describe_method(module, method));
+}
+
+static uint32_t field_symbol(aot_module *module, const vm_field *field)
+{
+    native_symbol_record record = over(module, NATIVE_SYMBOL_FIELD, aot_class_symbol(module, field->owner));
+    return add_symbol(module, with_row(module, record, field->module, field->token));
+}
+
+uint32_t aot_value_symbol(aot_module *module, const ir_value *value)
+{
+    switch (value->kind) {
+    case IR_CLASS: return aot_derived_symbol(module, NATIVE_SYMBOL_HANDLE, aot_class_symbol(module, value->class));
+    case IR_METHOD: return aot_method_symbol(module, value->method);
+    case IR_FIELD: return field_symbol(module, value->field);
+    case IR_STATIC: return aot_derived_symbol(module, NATIVE_SYMBOL_STATIC, field_symbol(module, value->field));
+    case IR_TYPE_OBJECT:
+        return aot_derived_symbol(module, NATIVE_SYMBOL_TYPE_OBJECT, aot_class_symbol(module, value->class));
+    case IR_ROUTINE:
+        return add_symbol(module, (native_symbol_record){.kind = NATIVE_SYMBOL_ROUTINE,
+                                                         .detail = add_string(module, value->routine->name)});
+    case IR_STRING: {
+        const obj_string *string = value->address;
+        uint32_t units = aot_add_bytes(module, string->characters, string->length * sizeof(uint16_t));
+        return add_symbol(module, (native_symbol_record){.kind = NATIVE_SYMBOL_STRING, .subject = string->length, .detail = units});
+    }
+    default: aot_refuse(module, "it holds an address in this process");
+    }
+}
+
+/* ---- Facts ---- */
+
+/* A set of assemblies that grows. */
+typedef struct footing {
+    aot_module *module;
+    base_arena *arena;
+    aot_numbers assemblies;
+    bool is_all_framework;
+} footing;
+
+typedef struct fact {
+    ir_assumption assumption;
+    footing rests_on;
+    bool has_record;
+    uint32_t index;
+    const aot_body *last_user;
+} fact;
+
+static void rest_on(vm_assembly *assembly, void *context)
+{
+    footing *self = context;
+    uint32_t index = assembly_index(self->module, assembly);
+    self->is_all_framework &= assembly->is_framework;
+    for (uint32_t i = 0; i < self->assemblies.count; i++)
+        if (self->assemblies.items[i] == index) return;
+    BASE_PUSH(self->arena, self->assemblies, index);
+}
+
+static bool is_about_class(const ir_assumption *assumption)
+{
+    return assumption->kind == IR_ASSUMES_CLASS || assumption->kind == IR_ASSUMES_CAST;
+}
+
+static void rest_on_names(footing *self, const ir_assumption *assumption)
+{
+    if (assumption->class) native_class_assemblies(assumption->class, rest_on, self);
+    if (is_about_class(assumption))
+        native_class_assemblies(assumption->subject, rest_on, self);
+    else if (assumption->kind == IR_ASSUMES_FIELD)
+        native_class_assemblies(((vm_field *)assumption->subject)->owner, rest_on, self);
+    else
+        native_method_assemblies(assumption->subject, rest_on, self);
+}
+
+static uint64_t hash_fact(footing *self, const ir_assumption *assumption)
+{
+    uint64_t hash = native_fact_hash(assumption, rest_on, self);
+    if (!hash) aot_refuse(self->module, "something that it uses cannot be loaded");
+    return hash;
+}
+
+static native_fact_record describe_fact(aot_module *module, fact *self)
+{
+    const ir_assumption *assumption = &self->assumption;
+    native_fact_record record = {.kind = assumption->kind, .hash = hash_record(hash_fact(&self->rests_on, assumption))};
+    if (is_about_class(assumption)) {
+        record.subject = aot_class_symbol(module, assumption->subject);
+    } else if (assumption->kind == IR_ASSUMES_FIELD) {
+        record.subject = field_symbol(module, assumption->subject);
+    } else {
+        record.subject = aot_method_symbol(module, assumption->subject);
+        record.trigger = hash_record(native_fact_trigger(assumption->kind, assumption->subject));
+    }
+    record.class = assumption->class ? aot_class_symbol(module, assumption->class) : record.subject;
+    return record;
+}
+
+static bool is_fact_of(const void *item, const void *key)
+{
+    const ir_assumption *a = &((const fact *)item)->assumption, *b = key;
+    return a->kind == b->kind && a->subject == b->subject && a->class == b->class;
+}
+
+static fact *fact_of(aot_module *module, const ir_assumption *assumption)
+{
+    uint64_t hash = base_hash_combine(base_hash_pointer(assumption->subject), (uintptr_t)assumption->class + assumption->kind);
+    fact *found = base_table_find(&module->fact_table, hash, is_fact_of, assumption);
+    if (found) return found;
+    found = BASE_NEW(&module->arena, fact);
+    *found = (fact){.assumption = *assumption, .rests_on = {module, &module->arena, .is_all_framework = true}};
+    rest_on_names(&found->rests_on, assumption);
+    if (!found->rests_on.is_all_framework) {
+        native_fact_record record = describe_fact(module, found);
+        found->has_record = true;
+        found->index = module->facts.count;
+        BASE_PUSH(&module->arena, module->facts, record);
+    }
+    aot_must(module, base_table_insert(&module->fact_table, hash, found));
+    return found;
+}
+
+bool aot_has_guards(const ir_function *function)
+{
+    IR_EACH_BLOCK(block, function) {
+        if (block->last->opcode == IR_BRANCH_REPLACED) return true;
+    }
+    return false;
+}
+
+void aot_record_assumptions(aot_module *module, aot_body *body, const ir_function *function, uint32_t imported)
+{
+    footing rests_on = {module, &module->scratch, .is_all_framework = true};
+    ir_assumption own = {IR_ASSUMES_BODY, body->method, NULL};
+    rest_on_names(&rests_on, &own);
+    body->record.hash = hash_record(function && !rests_on.is_all_framework ? hash_fact(&rests_on, &own) : 0);
+
+    aot_numbers facts = {0};
+    bool is_guarded = function && aot_has_guards(function);
+    for (uint32_t i = 0; function && i < function->assumptions.count; i++) {
+        const ir_assumption *assumption = &function->assumptions.items[i];
+        if (assumption->kind == IR_ASSUMES_BODY && assumption->subject == body->method) continue;
+        fact *item = fact_of(module, assumption);
+        if (item->last_user == body) continue;
+        item->last_user = body;
+        for (uint32_t j = 0; j < item->rests_on.assemblies.count; j++)
+            rest_on(module->assemblies.items[item->rests_on.assemblies.items[j]], &rests_on);
+        /* The guards cover what the optimizer copied in, and nothing that the importer decided. */
+        bool is_soft = is_guarded && i >= imported && item->has_record &&
+                       native_hash_value(module->facts.items[item->index].trigger);
+        if (item->has_record) BASE_PUSH(&module->scratch, facts, item->index << 1 | (is_soft ? NATIVE_SOFT_FACT : 0));
+    }
+    body->record.facts = aot_add_list(module, facts.items, facts.count);
+    body->record.assemblies = aot_add_list(module, rests_on.assemblies.items, rests_on.assemblies.count);
+}
+
+/* ---- The sections ---- */
+
+static native_section add_section(aot_module *module, const void *records, uint32_t count, size_t size)
+{
+    return (native_section){append(module, records, count * size), count};
+}
+
+#define ADD_SECTION(module, vector) add_section(module, (vector).items, (vector).count, sizeof *(vector).items)
+
+static native_section add_assemblies(aot_module *module)
+{
+    BASE_VECTOR(native_assembly_record) records = {0};
+    for (uint32_t i = 0; i < module->assemblies.count; i++) {
+        const vm_assembly *assembly = module->assemblies.items[i];
+        native_assembly_record record = {add_string(module, assembly->name), assembly->is_framework,
+                                         hash_record(native_assembly_identity(assembly))};
+        BASE_PUSH(&module->scratch, records, record);
+    }
+    return ADD_SECTION(module, records);
+}
+
+static native_section add_bodies(aot_module *module)
+{
+    BASE_VECTOR(native_body_record) records = {0};
+    for (uint32_t i = 0; i < module->bodies.count; i++)
+        BASE_PUSH(&module->scratch, records, module->bodies.items[i]->record);
+    return ADD_SECTION(module, records);
+}
+
+static native_section add_index(aot_module *module)
+{
+    uint32_t size = 1;
+    while (size <= 2 * module->bodies.count)
+        size *= 2;
+    uint32_t *entries = BASE_NEW_ARRAY(&module->scratch, uint32_t, size);
+    for (uint32_t i = 0; i < module->bodies.count; i++) {
+        uint32_t at = module->bodies.items[i]->record.key;
+        while (entries[at & (size - 1)])
+            at++;
+        entries[at & (size - 1)] = i + 1;
+    }
+    return add_section(module, entries, size, sizeof *entries);
+}
+
+void aot_finish_tables(aot_module *module)
+{
+    native_header header;
+    header.symbols = ADD_SECTION(module, module->symbols);
+    header.facts = ADD_SECTION(module, module->facts);
+    header.assemblies = add_assemblies(module);
+    header.units = ADD_SECTION(module, module->units);
+    header.bodies = add_bodies(module);
+    header.index = add_index(module);
+    memcpy(module->words.items, &header, sizeof header);
+}

@@ -1,0 +1,197 @@
+/* Sorting bodies into C files. A file's text depends only on its own bodies, and where files are cut depends on
+ * the names near the cut, so an edit changes few of them. All that is numbered across the module is in one more
+ * file, which is quick to compile. */
+#include "aot/module.h"
+#include "base/hash.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* In bytes of C. Past the first, a file ends before one name in NAMES_PER_CUT. */
+enum {
+    SMALLEST_UNIT = 64 << 10,
+    LARGEST_UNIT = 320 << 10,
+    NAMES_PER_CUT = 16,
+};
+
+/* What one file has declared so far. */
+typedef struct declared {
+    aot_module *module;
+    BASE_VECTOR(uintptr_t) items; /* Bodies, signatures, and the sizes of structs. */
+} declared;
+
+static bool is_new(declared *self, uintptr_t item)
+{
+    for (uint32_t i = 0; i < self->items.count; i++)
+        if (self->items.items[i] == item) return false;
+    return BASE_PUSH(&self->module->scratch, self->items, item);
+}
+
+static void declare_struct(declared *self, uint32_t words)
+{
+    if (is_new(self, words)) base_text_printf(&self->module->text, "DECLARE_STRUCT(%u);\n", words);
+}
+
+static void declare_signature(declared *self, const aot_signature *signature)
+{
+    aot_module *module = self->module;
+    if (!is_new(self, (uintptr_t)signature)) return;
+    if (signature->result.kind == IR_STRUCT) declare_struct(self, signature->result.words);
+    for (uint32_t i = 0; i < signature->count; i++)
+        if (signature->parameters[i].kind == IR_STRUCT) declare_struct(self, signature->parameters[i].words);
+    base_text_append(&module->text, "typedef ");
+    aot_print_head(module, &module->text, signature, base_arena_printf(&module->scratch, "code_%s", signature->name));
+    base_text_printf(&module->text, ";\nINTERNAL code_%s %s_leave_%s;\n", signature->name, module->name, signature->name);
+}
+
+static void declare_body(declared *self, const aot_body *body)
+{
+    declare_signature(self, body->signature);
+    if (is_new(self, (uintptr_t)body))
+        base_text_printf(&self->module->text, "INTERNAL code_%s %s;\n", body->signature->name, body->identifier);
+}
+
+static declared start_file(aot_module *module)
+{
+    base_arena_reset(&module->scratch);
+    base_text_printf(&module->text,
+                     "/* Part of the native module %s. Written by 'graft aot': do not edit. */\n"
+                     "#include \"graft_native.h\"\n\n",
+                     module->name);
+    return (declared){.module = module};
+}
+
+static void end_file(aot_module *module, const char *stem)
+{
+    aot_file file = {base_arena_printf(&module->arena, "%s.c", stem), aot_take_text(module, &module->arena)};
+    BASE_PUSH(&module->arena, module->files, file);
+}
+
+/* ---- Units ---- */
+
+static const char *unit_name(aot_module *module, const native_unit_record *unit)
+{
+    uint64_t hash = base_hash_string(module->bodies.items[unit->first_body]->name);
+    return base_arena_printf(&module->scratch, "%s_%012" PRIx64, module->name, hash >> 16);
+}
+
+static void print_cells(aot_module *module, native_unit_record *unit, aot_body *const *bodies)
+{
+    base_text_append(&module->text, "\nstatic struct {\n");
+    for (uint32_t i = 0; i < unit->body_count; i++) {
+        bodies[i]->record.first_cell = unit->cell_count;
+        if (!(bodies[i]->record.flags & NATIVE_BODY_OWNS_CELLS)) continue;
+        base_text_printf(&module->text, "    native_word %s[%u];\n", bodies[i]->identifier, bodies[i]->cell_count);
+        unit->cell_count += bodies[i]->cell_count;
+    }
+    base_text_append(&module->text, "    native_word end;\n} own;\n");
+}
+
+static void print_functions(aot_module *module, const native_unit_record *unit, aot_body *const *bodies)
+{
+    base_text *text = &module->text;
+    base_text_append(text, "\nstatic native_code *function(uint32_t index)\n{\n    switch (index) {\n");
+    for (uint32_t i = 0, index = 0; i < unit->body_count; i++) {
+        bodies[i]->record.function = index;
+        base_text_printf(text, "    case %u: return (native_code *)%s;\n", index++, bodies[i]->identifier);
+        for (uint32_t j = 1; j <= bodies[i]->filter_count; j++)
+            base_text_printf(text, "    case %u: return (native_code *)%s_filter%u;\n", index++, bodies[i]->identifier, j);
+    }
+    base_text_append(text, "    default: return NULL;\n    }\n}\n");
+}
+
+static void write_unit(aot_module *module, native_unit_record unit)
+{
+    aot_body *const *bodies = module->bodies.items + unit.first_body;
+    declared seen = start_file(module);
+    for (uint32_t i = 0; i < unit.body_count; i++) {
+        aot_body *body = bodies[i];
+        body->record.unit = (uint16_t)module->units.count;
+        declare_body(&seen, body);
+        for (uint32_t j = 0; j < body->callees.count; j++)
+            declare_body(&seen, body->callees.items[j]);
+        for (uint32_t j = 0; j < body->signatures.count; j++)
+            declare_signature(&seen, body->signatures.items[j]);
+        for (uint32_t j = 0; j < body->struct_sizes.count; j++)
+            declare_struct(&seen, body->struct_sizes.items[j]);
+    }
+    print_cells(module, &unit, bodies);
+    for (uint32_t i = 0; i < unit.body_count; i++)
+        base_text_printf(&module->text, "\n%s", bodies[i]->code);
+    print_functions(module, &unit, bodies);
+    const char *name = unit_name(module, &unit);
+    base_text_printf(&module->text, "\nINTERNAL const native_unit %s = {(native_word *)&own, function};\n", name);
+    end_file(module, name);
+    BASE_PUSH(&module->arena, module->units, unit);
+}
+
+/* ---- The module's own file ---- */
+
+static void print_tables(aot_module *module)
+{
+    enum {
+        BYTES_PER_LINE = 32
+    };
+    const uint8_t *bytes = (const uint8_t *)module->words.items;
+    size_t size = module->words.count * sizeof *module->words.items;
+    base_text_append(&module->text, "static _Alignas(8) const char tables[] =");
+    for (size_t i = 0; i < size; i++) {
+        if (i % BYTES_PER_LINE == 0) base_text_append(&module->text, i ? "\"\n    \"" : "\n    \"");
+        base_text_printf(&module->text, "\\%o", bytes[i]);
+    }
+    base_text_append(&module->text, "\";\n\n");
+}
+
+static void print_thunks(aot_module *module, declared *seen)
+{
+    base_text *text = &module->text;
+    for (uint32_t i = 0; i < module->signatures.count; i++)
+        declare_signature(seen, module->signatures.items[i]);
+    base_text_append(text, "\nstatic const native_runtime *runtime;\n\n");
+    for (uint32_t i = 0; i < module->signatures.count; i++)
+        aot_print_thunks(module, text, module->signatures.items[i]);
+    base_text_append(text, "static native_code *thunk(uint32_t signature)\n{\n    switch (signature) {\n");
+    for (uint32_t i = 0; i < module->signatures.count; i++)
+        if (module->signatures.items[i]->is_entered)
+            base_text_printf(text, "    case %u: return (native_code *)enter_%s;\n", i, module->signatures.items[i]->name);
+    base_text_append(text, "    default: return NULL;\n    }\n}\n\n");
+}
+
+static void write_module_file(aot_module *module)
+{
+    base_text *text = &module->text;
+    aot_finish_tables(module);
+    declared seen = start_file(module);
+    print_thunks(module, &seen);
+    print_tables(module);
+    for (uint32_t i = 0; i < module->units.count; i++)
+        base_text_printf(text, "extern INTERNAL const native_unit %s;\n", unit_name(module, &module->units.items[i]));
+    base_text_append(text, "\nstatic const native_unit *const units[] = {\n");
+    for (uint32_t i = 0; i < module->units.count; i++)
+        base_text_printf(text, "    &%s,\n", unit_name(module, &module->units.items[i]));
+    base_text_printf(text, "    NULL,\n};\n\nDEFINE_MODULE(%s, 0x%016" PRIx64 "U)\n", module->name,
+                     native_runtime_identity);
+    end_file(module, base_arena_printf(&module->scratch, "%s_module", module->name));
+}
+
+static int compare_names(const void *first, const void *second)
+{
+    return strcmp((*(aot_body *const *)first)->name, (*(aot_body *const *)second)->name);
+}
+
+void aot_write_files(aot_module *module)
+{
+    aot_body **bodies = module->bodies.items;
+    uint32_t count = module->bodies.count;
+    if (count) qsort(bodies, count, sizeof(aot_body *), compare_names);
+    for (uint32_t first = 0, end = 0; first < count; first = end) {
+        size_t size = 0;
+        do
+            size += strlen(bodies[end++]->code);
+        while (end < count && size < LARGEST_UNIT &&
+               (size < SMALLEST_UNIT || base_hash_string(bodies[end]->name) % NAMES_PER_CUT));
+        write_unit(module, (native_unit_record){.first_body = first, .body_count = end - first});
+    }
+    write_module_file(module);
+}

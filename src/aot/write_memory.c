@@ -1,0 +1,174 @@
+/* Variables, fields and elements as C. */
+#include "aot/writer.h"
+
+static const struct {
+    const char *name; /* As AT takes it. */
+    const char *type;
+} storages[] = {
+    [VM_STORAGE_I1] = {"i1", "int8_t"},   [VM_STORAGE_U1] = {"u1", "uint8_t"},
+    [VM_STORAGE_I2] = {"i2", "int16_t"},  [VM_STORAGE_U2] = {"u2", "uint16_t"},
+    [VM_STORAGE_I4] = {"u4", "uint32_t"}, [VM_STORAGE_U4] = {"u4", "uint32_t"},
+    [VM_STORAGE_I8] = {"u8", "uint64_t"}, [VM_STORAGE_U8] = {"u8", "uint64_t"},
+    [VM_STORAGE_R4] = {"r4", "float"},    [VM_STORAGE_R8] = {"r8", "double"},
+    [VM_STORAGE_REFERENCE] = {"u8", "uint64_t"},
+};
+
+static bool is_volatile(const aot_writer *self)
+{
+    return self->instruction->flags & IR_VOLATILE;
+}
+
+static const char *place(aot_writer *self, vm_storage storage, const char *address)
+{
+    return aot_format(self, "%sAT(%s, %s)", is_volatile(self) ? "VOLATILE_" : "", storages[storage].name, address);
+}
+
+static void write_load(aot_writer *self, const char *address)
+{
+    const ir_instruction *load = self->instruction;
+    if (load->storage == VM_STORAGE_STRUCT)
+        aot_line(self, "COPY(&%s, %s, %u);", aot_value(self, load->result), address, ir_value_size(load->result));
+    else
+        aot_assign(self, "%s", place(self, (vm_storage)load->storage, address));
+    if (is_volatile(self)) aot_line(self, "ACQUIRE();");
+}
+
+void aot_store(aot_writer *self, vm_storage storage, const char *address, const ir_value *value)
+{
+    const char *source = aot_value(self, value);
+    if (is_volatile(self)) aot_line(self, "RELEASE();");
+    if (storage == VM_STORAGE_STRUCT)
+        aot_line(self, "COPY(%s, &%s, %u);", address, source, ir_value_size(value));
+    else if (storage < VM_STORAGE_I4)
+        aot_line(self, "%s = (%s)%s;", place(self, storage, address), storages[storage].type, source);
+    else
+        aot_line(self, "%s = %s;", place(self, storage, address), source);
+}
+
+static void write_store(aot_writer *self, const char *address, const ir_value *value)
+{
+    vm_storage storage = (vm_storage)self->instruction->storage;
+    if (storage == VM_STORAGE_REFERENCE && (value->kind != IR_INTEGER || is_volatile(self)))
+        aot_line(self, "PUBLISH(%s, %s);", address, aot_value(self, value));
+    else
+        aot_store(self, storage, address, value);
+}
+
+static const char *part_of(aot_writer *self, const ir_value *variable)
+{
+    return aot_format(self, "FIELD(&%s, %d)", aot_value(self, variable), self->instruction->offset);
+}
+
+static const char *checked_base(aot_writer *self)
+{
+    const char *base = aot_operand(self, 0);
+    aot_check_null(self, base);
+    return base;
+}
+
+static const char *checked_field(aot_writer *self)
+{
+    return aot_format(self, "FIELD(%s, %d)", checked_base(self), self->instruction->offset);
+}
+
+static const char *checked_element(aot_writer *self)
+{
+    const ir_instruction *access = self->instruction;
+    const char *array = checked_base(self), *index = aot_operand(self, 1);
+    if (access->flags & IR_RANGE_CHECKED) aot_fault_if(self, "INDEX_OUT_OF_RANGE", "%s >= LENGTH(%s)", index, array);
+    if (access->flags & IR_TYPE_CHECKED) {
+        const char *other = aot_operand(self, 2);
+        if (access->opcode == IR_ELEMENT_ADDRESS) {
+            aot_fault_if(self, "ARRAY_TYPE_MISMATCH", "element_class(%s) != %s", array, other);
+        } else {
+            aot_open(self, "if (UNLIKELY(!is_known_element(%s, %s)))", array, other);
+            aot_ask(self, NULL, "CHECK_STORE", array, other);
+            aot_close(self);
+        }
+    }
+    return aot_format(self, "ELEMENT(%s, %d, %s, %u)", array, access->offset, index, access->size);
+}
+
+/* An address that is only computed may be null or lie anywhere, so this is the arithmetic of integers. */
+static void write_index(aot_writer *self)
+{
+    const ir_instruction *index = self->instruction;
+    bool is_signed = index->operands[1]->type == IR_I4 && !(index->flags & IR_UNSIGNED);
+    const char *base = checked_base(self), *count = aot_operand(self, 1);
+    aot_assign(self, "%s + (native_word)%s%s * %u", base, is_signed ? "(int32_t)" : "", count, index->size);
+}
+
+static void write_atomic(aot_writer *self, const char *operation)
+{
+    const char *type = storages[self->instruction->storage].type;
+    const char *address = checked_base(self), *value = aot_operand(self, 1);
+    if (self->instruction->opcode == IR_COMPARE_EXCHANGE)
+        aot_assign(self, "%s(%s, %s, %s, %s)", operation, type, address, value, aot_operand(self, 2));
+    else
+        aot_assign(self, "%s((%s *)%s, (%s)%s)", operation, type, address, type, value);
+}
+
+static void write_zero(aot_writer *self)
+{
+    const ir_value *result = self->instruction->result;
+    if (result->type != IR_STRUCT)
+        aot_assign(self, "0");
+    else if (!(self->instruction->flags & IR_UNNEEDED))
+        aot_assign(self, "(%s){0}", aot_use_type(self, aot_type_of_value(result)));
+}
+
+static void write_stack_allocation(aot_writer *self)
+{
+    enum {
+        LARGEST_BLOCK = INT32_MAX
+    };
+    const char *size = aot_operand(self, 0);
+    aot_fault_if(self, "STACK_OVERFLOW", "%s > %dU || IS_TOO_DEEP(%s, __builtin_frame_address(0), %s)", size,
+                 LARGEST_BLOCK, aot_thread(self), size);
+    aot_assign(self, "(native_word)CLEAR(__builtin_alloca(%s), %s)", size, size);
+}
+
+static void write_range_check(aot_writer *self)
+{
+    const char *index = aot_operand(self, 0), *length = aot_operand(self, 1);
+    aot_fault_if(self, "INDEX_OUT_OF_RANGE", "%s >= %s", index, length);
+}
+
+bool aot_write_memory(aot_writer *self)
+{
+    const ir_instruction *instruction = self->instruction;
+    ir_value *const *operands = instruction->operands;
+    switch (instruction->opcode) {
+    case IR_MOVE: aot_assign(self, "%s", aot_operand(self, 0)); break;
+    case IR_ZERO: write_zero(self); break;
+    case IR_GET: write_load(self, part_of(self, operands[0])); break;
+    case IR_SET: aot_store(self, (vm_storage)instruction->storage, part_of(self, instruction->result), operands[0]); break;
+    case IR_ADDRESS: aot_assign(self, "(native_word)&%s + %d", aot_operand(self, 0), instruction->offset); break;
+    case IR_OUTER_ADDRESS:
+        aot_assign(self, "(native_word)&((struct %s_shared *)outer)->v%u + %d", self->outer_name, instruction->outer->id,
+                   instruction->offset);
+        break;
+    case IR_LOAD: write_load(self, checked_field(self)); break;
+    case IR_STORE: write_store(self, checked_field(self), operands[1]); break;
+    case IR_CLEAR: aot_line(self, "CLEAR(%s, %u);", checked_field(self), instruction->size); break;
+    case IR_OFFSET: aot_assign(self, "%s + %d", checked_base(self), instruction->offset); break;
+    case IR_LENGTH: aot_assign(self, "LENGTH(%s)", checked_base(self)); break;
+    case IR_CLASS_OF: aot_assign(self, "CLASS_OF(%s)", checked_base(self)); break;
+    case IR_INDEX: write_index(self); break;
+    case IR_CHECK_NULL: aot_fault_if(self, "NULL_REFERENCE", "!%s", aot_operand(self, 0)); break;
+    case IR_CHECK_RANGE: write_range_check(self); break;
+    case IR_LOAD_ELEMENT: write_load(self, checked_element(self)); break;
+    case IR_STORE_ELEMENT: write_store(self, checked_element(self), operands[2]); break;
+    case IR_ELEMENT_ADDRESS: aot_assign(self, "(native_word)%s", checked_element(self)); break;
+    case IR_EXCHANGE: write_atomic(self, "BASE_EXCHANGE"); break;
+    case IR_FETCH_ADD: write_atomic(self, "BASE_FETCH_ADD"); break;
+    case IR_COMPARE_EXCHANGE: write_atomic(self, "COMPARE_EXCHANGE"); break;
+    case IR_FENCE: aot_line(self, "BASE_FENCE();"); break;
+    case IR_ALLOCATE_STACK: write_stack_allocation(self); break;
+    case IR_KEEP_ALIVE:
+        aot_line(self, "KEEP_ALIVE(%s%s);", operands[0]->type == IR_STRUCT ? "&" : "", aot_operand(self, 0));
+        break;
+    default: return false;
+    }
+    return true;
+}

@@ -1,0 +1,116 @@
+/* Allocation, casts and statics as C. Each has its common case in line, and asks the runtime about the rest. */
+#include "aot/writer.h"
+#include "vm/dispatch.h"
+#include "vm/object.h"
+
+/* Opens a scope in which `found` is what the fast path gave, or else what the request gives. */
+static void open_with_fallback(aot_writer *self, const char *fast_path, const char *request, const char *first,
+                               const char *second)
+{
+    aot_open(self, "do");
+    aot_line(self, "native_word found = %s;", fast_path);
+    aot_open(self, "if (UNLIKELY(!found))");
+    aot_ask(self, "found", request, first, second);
+    aot_close(self);
+}
+
+static void close_with_result(aot_writer *self)
+{
+    aot_assign(self, "found");
+    self->indent--;
+    aot_line(self, "} while (0);");
+}
+
+static void write_new(aot_writer *self)
+{
+    const ir_instruction *instruction = self->instruction;
+    const char *class = aot_operand(self, 0);
+    open_with_fallback(self, aot_format(self, "try_new(%s, %s)", aot_thread(self), class), "NEW", class, "0");
+    if (instruction->opcode == IR_BOX)
+        aot_store(self, (vm_storage)instruction->operands[0]->class->storage,
+                  aot_format(self, "FIELD(found, %d)", OBJ_HEADER_SIZE), instruction->operands[1]);
+    close_with_result(self);
+}
+
+static void write_new_vector(aot_writer *self)
+{
+    const char *class = aot_operand(self, 0), *length = aot_operand(self, 1);
+    uint32_t size = self->instruction->operands[0]->class->element->size;
+    open_with_fallback(self, aot_format(self, "try_new_vector(%s, %s, %s, %u)", aot_thread(self), class, length, size),
+                       "NEW_VECTOR", class, length);
+    close_with_result(self);
+}
+
+static void write_thread_static(aot_writer *self)
+{
+    const char *field = aot_operand(self, 0);
+    open_with_fallback(self, aot_format(self, "try_thread_static(%s, %s)", aot_thread(self), field), "THREAD_STATIC",
+                       field, "0");
+    close_with_result(self);
+}
+
+static void write_unbox(aot_writer *self)
+{
+    const char *class = aot_operand(self, 0), *object = aot_operand(self, 1);
+    aot_open(self, "if (UNLIKELY(!%s || CLASS_OF(%s) != %s))", object, object, class);
+    aot_ask(self, NULL, "UNBOX", class, object);
+    aot_close(self);
+    aot_assign(self, "%s + %d", object, OBJ_HEADER_SIZE);
+}
+
+/* A test of an object that is not null. Unless the class is plain, false only means that it is not known. */
+static const char *instance_test(aot_writer *self, const char *object, const char *symbol)
+{
+    const vm_class *class = self->instruction->operands[0]->class;
+    if (vm_class_is(class, VM_CLASS_INTERFACE)) return aot_format(self, "is_known_to_implement(%s, %s)", object, symbol);
+    if (!vm_class_is_plain(class)) return aot_format(self, "is_known_instance(%s, %s)", object, symbol);
+    if (vm_class_is(class, VM_CLASS_SEALED)) return aot_format(self, "(CLASS_OF(%s) == %s)", object, symbol);
+    return aot_format(self, "derives_from(%s, %s, %u)", object, symbol, class->depth);
+}
+
+static void write_cast(aot_writer *self)
+{
+    const char *class = aot_operand(self, 0), *object = aot_operand(self, 1);
+    aot_open(self, "if (%s && UNLIKELY(!%s))", object, instance_test(self, object, class));
+    aot_ask(self, NULL, "CAST", class, object);
+    aot_close(self);
+    aot_assign(self, "%s", object);
+}
+
+static void write_is_instance(aot_writer *self)
+{
+    const char *class = aot_operand(self, 0), *object = aot_operand(self, 1);
+    const char *test = instance_test(self, object, class);
+    if (vm_class_is_plain(self->instruction->operands[0]->class)) {
+        aot_assign(self, "%s && %s ? %s : 0", object, test, object);
+        return;
+    }
+    aot_open(self, "do");
+    aot_line(self, "native_word found = %s;", object);
+    aot_open(self, "if (found && !%s)", test);
+    aot_ask(self, "found", "IS_INSTANCE", class, object);
+    aot_close(self);
+    close_with_result(self);
+}
+
+static void write_initialize(aot_writer *self)
+{
+    uint32_t class = aot_class_symbol(self->module, self->instruction->operands[0]->class);
+    aot_fill_cell(self, aot_cell(self, aot_derived_symbol(self->module, NATIVE_SYMBOL_INITIALIZED, class), true));
+}
+
+bool aot_write_object(aot_writer *self)
+{
+    switch (self->instruction->opcode) {
+    case IR_NEW:
+    case IR_BOX: write_new(self); break;
+    case IR_NEW_VECTOR: write_new_vector(self); break;
+    case IR_UNBOX: write_unbox(self); break;
+    case IR_CAST: write_cast(self); break;
+    case IR_IS_INSTANCE: write_is_instance(self); break;
+    case IR_INITIALIZE: write_initialize(self); break;
+    case IR_THREAD_STATIC: write_thread_static(self); break;
+    default: return false;
+    }
+    return true;
+}

@@ -1,0 +1,104 @@
+/* Writing one body as C. The macros that the text uses are in prelude.h.
+ *
+ * Expressions are strings in the scratch arena. Asking for one may first write a statement, so get every operand
+ * before starting a line. */
+#ifndef GRAFT_AOT_WRITER_H
+#define GRAFT_AOT_WRITER_H
+
+#include "aot/module.h"
+
+/* What a body and its filters have in common. */
+typedef struct aot_body_tables {
+    aot_numbers cells; /* As in native_body_record's `symbols`. */
+    BASE_VECTOR(native_site_record) sites;
+    BASE_VECTOR(native_inlined_record) inlined;
+    BASE_VECTOR(const ir_frame *) frames; /* Of each of `inlined`. */
+    BASE_VECTOR(native_clause_record) clauses;
+} aot_body_tables;
+
+/* The ways into the code that handles an exception in one region. Each falls into the next. */
+typedef enum aot_exit {
+    AOT_EXIT_LINK,   /* Links the frame. */
+    AOT_EXIT_ASSIST, /* Makes the `request`, which throws. */
+    AOT_EXIT_UNWIND, /* Goes to a handler, or returns. */
+    AOT_EXIT_COUNT,
+} aot_exit;
+
+typedef struct aot_writer {
+    aot_module *module;
+    aot_body *body;
+    aot_body_tables *tables;
+    base_arena *arena;
+    const ir_function *function;
+    const char *name;
+    const char *outer_name; /* Of a filter's method. */
+
+    uint16_t *clause_of;           /* By region: its native_clause_record or the next one out, or NATIVE_NONE. */
+    bool (*exits)[AOT_EXIT_COUNT]; /* Which are used: by region, and last for none. */
+    bool *is_used;                 /* By variable. */
+    bool *is_shared;               /* By variable: a filter reaches it, so it lies after the frame. */
+    bool *is_jumped_to;            /* By block. */
+    bool *starts_linked;           /* By block. See aot_plan_links. */
+    bool *needs_link;
+    bool uses_frame;
+    bool uses_request;
+
+    /* Where it has got to. */
+    const ir_block *block;
+    const ir_instruction *instruction;
+    bool is_linked;
+    int indent;
+} aot_writer;
+
+/* ---- writer.c ---- */
+
+#define aot_format(writer, ...) base_arena_printf((writer)->arena, __VA_ARGS__)
+void aot_line(aot_writer *self, const char *format, ...) BASE_PRINTF(2, 3);
+/* A line that ends in a brace, and that brace's end. */
+void aot_open(aot_writer *self, const char *format, ...) BASE_PRINTF(2, 3);
+void aot_close(aot_writer *self);
+
+const char *aot_use_type(aot_writer *self, aot_type type);
+/* The name of the function that takes a call with this signature out of native code. */
+const char *aot_use_signature(aot_writer *self, aot_signature *signature);
+const char *aot_value(aot_writer *self, const ir_value *value);
+const char *aot_operand(aot_writer *self, uint32_t index);
+/* Writes "result = expression;". */
+void aot_assign(aot_writer *self, const char *format, ...) BASE_PRINTF(2, 3);
+uint32_t aot_cell(aot_writer *self, uint32_t symbol, bool is_lazy);
+/* Has the runtime fill a lazy cell if it is empty. */
+void aot_fill_cell(aot_writer *self, uint32_t cell);
+
+const char *aot_thread(const aot_writer *self);
+uint32_t aot_site(aot_writer *self);
+const char *aot_exit_label(aot_writer *self, const ir_region *region, aot_exit exit);
+/* Links the frame for the rest of the block, and checks the depth of the stack. */
+void aot_link(aot_writer *self);
+/* `fault` is the end of a vm_fault's name. */
+void aot_fault_if(aot_writer *self, const char *fault, const char *format, ...) BASE_PRINTF(3, 4);
+void aot_check_null(aot_writer *self, const char *address);
+/* Makes a request whose result goes to `target`, which may be NULL. `kind` is the end of its name. */
+void aot_ask(aot_writer *self, const char *target, const char *kind, const char *first, const char *second);
+void aot_unwind_if_threw(aot_writer *self);
+
+/* ---- links.c ---- */
+
+/* Whether the instruction always needs the frame to be linked. */
+bool aot_needs_frame(const ir_instruction *instruction);
+/* Fills needs_link, for the blocks on whose way in the frame must be linked, and starts_linked. */
+void aot_plan_links(aot_writer *self);
+
+/* ---- Each writes the current instruction, or returns false if it is of another family. ---- */
+
+bool aot_write_arithmetic(aot_writer *self);
+bool aot_write_memory(aot_writer *self);
+bool aot_write_object(aot_writer *self);
+bool aot_write_control(aot_writer *self);
+
+/* ---- write_arithmetic.c and write_memory.c ---- */
+
+/* The current instruction's `condition`, of its two operands. */
+const char *aot_condition(aot_writer *self);
+void aot_store(aot_writer *self, vm_storage storage, const char *address, const ir_value *value);
+
+#endif
