@@ -52,9 +52,11 @@ static int run(int count, char **words)
     options.on_unhandled_exception = report_unhandled;
     options.exit_after_unhandled_exception = true;
     cli_tiering tiering = {0};
-    const char *statistics = NULL;
+    const char *statistics = NULL, *module = NULL;
     const cli_option known[] = {
         CLI_TIERING_OPTIONS(tiering),
+        {.name = "--aot", .value = &module},
+        {.name = "--no-aot", .flag = &options.interprets_framework},
         {.name = "--stats", .value = &statistics},
         {.name = "--framework", .value = &options.framework_directory},
         {0},
@@ -67,6 +69,8 @@ static int run(int count, char **words)
     if (!cli_app_open(&app, words[0], options)) return CLI_FAILURE;
     int status;
     graft_error error;
+    if (module && !options.interprets_framework && !graft_module_open(app.runtime, module, &error))
+        return cli_fail("%s", error.message);
     if (graft_assembly_run_main(app.assembly, count - 1, (const char *const *)words + 1, &status, &error))
         finish(cli_fail("%s", error.message));
     graft_runtime_shutdown(app.runtime);
@@ -78,6 +82,8 @@ const cli_command cli_run_command = {
     "[OPTIONS] APP.dll [ARGUMENTS...]",
     "Run a program, as 'dotnet APP.dll' does",
     "The exit status is the program's, or 134 after an unhandled exception.\n\n" CLI_FRAMEWORK_HELP
+    "  --aot MODULE     Use the native code in a module from 'graft aot'.\n"
+    "  --no-aot         Use no native module, not even the framework's.\n"
     "  --stats FILE     Write a JSON list of the methods that were interpreted, however the program "
     "ends.\n" CLI_TIERING_HELP,
     run,

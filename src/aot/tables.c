@@ -161,8 +161,18 @@ static native_symbol_record describe_class(aot_module *module, vm_class *class)
     aot_refuse(module, "it names a generic parameter of something else");
 }
 
+/* The stub of an unmanaged `calli` takes the function before its other parameters. */
+static native_symbol_record describe_unmanaged_call(aot_module *module, const vm_method *stub)
+{
+    const vm_signature *signature = stub->signature;
+    native_symbol_record type = over(module, NATIVE_SYMBOL_FUNCTION_POINTER, aot_class_symbol(module, signature->result));
+    type = with_classes(module, with_small(type, META_SIGNATURE_UNMANAGED), signature->parameters + 1, signature->count - 1U);
+    return with_small(over(module, NATIVE_SYMBOL_UNMANAGED_CALL, add_symbol(module, type)), assembly_index(module, stub->module->assembly));
+}
+
 static native_symbol_record describe_method(aot_module *module, vm_method *method)
 {
+    if (method->kind == VM_METHOD_PINVOKE && !method->token) return describe_unmanaged_call(module, method);
     if (vm_method_is_adapter(method))
         return with_small(over(module, NATIVE_SYMBOL_ADAPTER, aot_method_symbol(module, method->target)), method->kind);
     uint32_t owner = aot_class_symbol(module, method->owner);

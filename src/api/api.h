@@ -58,6 +58,9 @@ graft_status api_value_load(vm_class *class, const void *variable, graft_value *
 /* Fails unless the object is one of this class. */
 graft_status api_expect_instance(obj_object *object, vm_class *class, graft_error *error);
 
+/* Once the class library is open, and before any of it runs. */
+bool api_add_framework_module(const graft_options *options, base_error *error);
+
 /* The folder that holds the class library, for base_free. `requested` may be NULL. */
 char *api_find_framework(const char *requested, const char *base_directory, base_error *error);
 /* Appends the paths of the running framework's assemblies, with colons between them. */

@@ -1,5 +1,7 @@
 #include "base/system.h"
 
+#include "base/memory.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -96,6 +98,18 @@ base_library *base_library_open(const char *path, base_error *error)
 void *base_library_symbol(base_library *library, const char *name)
 {
     return dlsym(library, name);
+}
+
+char *base_own_library_path(void)
+{
+    Dl_info found;
+    bool is_known = dladdr((void *)base_own_library_path, &found) && found.dli_fname && found.dli_fname[0] == '/';
+    return is_known ? base_copy_string(found.dli_fname) : NULL;
+}
+
+bool base_errors_go_to_terminal(void)
+{
+    return isatty(STDERR_FILENO);
 }
 
 void base_library_close(base_library *library)

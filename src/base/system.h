@@ -44,6 +44,11 @@ base_library *base_library_open(const char *path, base_error *error);
 void *base_library_symbol(base_library *library, const char *name);
 void base_library_close(base_library *library);
 
+/* The file that holds this code, for base_free. NULL if that is not known, as for the program itself. */
+char *base_own_library_path(void);
+
+bool base_errors_go_to_terminal(void);
+
 /* Runs arguments[0], searched for on PATH, with no shell; the list ends with NULL. The program shares the
  * standard streams unless output_path names a file for its output and errors. Waits, and gives its exit
  * status, or 128 plus the signal that ended it. Fails only if it could not be run. Thread-safe. */

@@ -1,3 +1,4 @@
+#include "native/module/sharing.h"
 #include "tier/state.h"
 #include "vm/name.h"
 
@@ -18,6 +19,10 @@ static void print_method(base_text *text, const tier_state *state)
     base_text_append(text, "  {\"assembly\": ");
     base_text_append_json_string(text, state->method->module->assembly->name);
     base_text_append(text, ", \"method\": ");
+    base_text_append_json_string(text, base_text_string(&name));
+    base_text_truncate(&name, 0);
+    native_print_body_name(&name, state->method);
+    base_text_append(text, ", \"body\": ");
     base_text_append_json_string(text, base_text_string(&name));
     base_text_printf(text, ", \"tier\": %d, \"osr\": %s, \"code_bytes\": %zu}", is_optimized,
                      state->has_left_loop ? "true" : "false", bytes);

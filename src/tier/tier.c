@@ -1,4 +1,5 @@
 /* A method's first code. */
+#include "native/module/module.h"
 #include "tier/state.h"
 #include "vm/exception.h"
 #include "vm/hooks.h"
@@ -35,6 +36,11 @@ static const void *prepare(vm_method *method)
     for (;;) {
         const void *entry = BASE_LOAD_ACQUIRE(&method->entry);
         if (entry != vm_hooks.first_entry) return entry;
+        const void *native = native_module_entry(method);
+        if (native) {
+            BASE_COMPARE_EXCHANGE(&method->entry, &entry, native);
+            continue;
+        }
         base_error error;
         if (!compile_first(method, &error)) {
             vm_throw_error(&error);

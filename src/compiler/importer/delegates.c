@@ -33,13 +33,12 @@ static void store_part(importer *self, ir_value *delegate, size_t offset, ir_val
 /* Fills a delegate over a known method with plain stores, if nothing more is needed. */
 static bool fill_as_planned(importer *self, ir_value *delegate, import_item *target, ir_value *function)
 {
-    if (function->kind != IR_METHOD || !function->address || vm_class_is(delegate->class, VM_CLASS_SHARED))
-        return false;
+    if (function->kind != IR_METHOD) return false;
     vm_method *method = function->method, *entered;
     void *auxiliary;
     if (method->context->collectible) return false;
     import_require(self, vm_delegate_plan(delegate->class, method, &entered, &auxiliary, self->error));
-    if ((auxiliary && auxiliary != method) || (self->function->portable && entered != method)) return false;
+    if (auxiliary && auxiliary != method) return false;
 
     if (!auxiliary && !vm_method_is_static(method) && !import_is_not_null(self, target)) {
         ir_block *has_target =

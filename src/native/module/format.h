@@ -59,6 +59,7 @@ typedef enum native_symbol_kind {
     NATIVE_SYMBOL_ARRAY_METHOD,    /* subject: owner; detail: index */
     NATIVE_SYMBOL_METHOD_INSTANCE, /* subject: method; detail: list of arguments */
     NATIVE_SYMBOL_ADAPTER,         /* subject: target; small: kind */
+    NATIVE_SYMBOL_UNMANAGED_CALL, /* subject: function pointer; small: assembly */
     NATIVE_SYMBOL_FIELD,           /* As a method. */
 
     NATIVE_SYMBOL_HANDLE,      /* subject: a class, which is loaded */

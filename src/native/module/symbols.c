@@ -2,6 +2,7 @@
  * token in the very build that was compiled, and otherwise by its name. */
 #include "metadata/lookup.h"
 #include "native/module/internal.h"
+#include "native/native.h"
 #include "vm/object.h"
 
 #include <string.h>
@@ -159,6 +160,10 @@ static void *resolve_from_subject(const resolver *self, const native_symbol_reco
     case NATIVE_SYMBOL_METHOD: return resolve_method(self, symbol, subject);
     case NATIVE_SYMBOL_ARRAY_METHOD: return vm_class_method_at(subject, symbol->detail, error);
     case NATIVE_SYMBOL_ADAPTER: return vm_method_adapter((vm_method_kind)symbol->small, subject, error);
+    case NATIVE_SYMBOL_UNMANAGED_CALL: {
+        const native_role *role = native_cast_role(self->module, symbol->small, NULL, error);
+        return role ? native_indirect_call(role->assembly->module, ((vm_class *)subject)->signature, error) : NULL;
+    }
     case NATIVE_SYMBOL_FIELD: return resolve_field(self, symbol, subject);
     case NATIVE_SYMBOL_HANDLE: return vm_class_load(subject, error) ? (void *)vm_class_to_handle(subject) : NULL;
     case NATIVE_SYMBOL_INITIALIZED: return vm_class_load(subject, error) ? subject : NULL;

@@ -1,0 +1,181 @@
+/* graft aot: compile assemblies to a native module. */
+#include "aot/aot.h"
+#include "base/file.h"
+#include "base/system.h"
+#include "base/vector.h"
+#include "cli.h"
+#include "json.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef struct request {
+    aot_options options;
+    graft_options runtime;
+    const char *profile;
+    bool is_quiet;
+    base_arena arena;
+    BASE_VECTOR(const char *) listed;
+    BASE_VECTOR(vm_assembly *) assemblies;
+} request;
+
+/* ---- Profiles ---- */
+
+static void list(request *self, const char *name, size_t length)
+{
+    if (length && name[0] != '#') BASE_PUSH(&self->arena, self->listed, base_arena_copy_text(&self->arena, name, length));
+}
+
+static bool read_statistics(request *self)
+{
+    base_error error;
+    json_object *root = cli_json_read(self->profile, &error);
+    if (!root) return !cli_fail("%s", error.message);
+    json_object *methods = cli_json_member(root, "interpreted", json_type_array);
+    for (size_t i = 0; methods && i < json_object_array_length(methods); i++) {
+        const char *name = cli_json_string(json_object_array_get_idx(methods, i), "body");
+        list(self, name, strlen(name));
+    }
+    json_object_put(root);
+    return methods || !cli_fail("%s was not written by 'graft run --stats'", self->profile);
+}
+
+static bool read_profile(request *self)
+{
+    static const char blank[] = " \t\r\n\xEF\xBB\xBF";
+    base_error error;
+    char *text = base_file_read(self->profile, NULL, &error);
+    if (!text) return !cli_fail("%s", error.message);
+    const char *line = text + strspn(text, blank);
+    bool is_json = *line == '{';
+    for (size_t length; !is_json && *line; line += length + strspn(line + length, "\r\n"))
+        list(self, line, length = strcspn(line, "\r\n"));
+    base_free(text);
+    return !is_json || read_statistics(self);
+}
+
+/* ---- Assemblies ---- */
+
+static graft_assembly *load_another(graft_runtime *runtime, const char *path)
+{
+    graft_error error;
+    char *directory = base_path_directory(path);
+    bool is_added = !graft_runtime_add_path(runtime, GRAFT_PATH_ASSEMBLY_DIRECTORY, directory, &error);
+    graft_assembly *assembly = is_added ? graft_assembly_load_file(runtime, path, &error) : NULL;
+    base_free(directory);
+    if (!assembly) cli_fail("%s", error.message);
+    return assembly;
+}
+
+static bool load_assemblies(request *self, int count, char **paths)
+{
+    graft_error error;
+    if (!count) return graft_runtime_create(&self->runtime, &error) || !cli_fail("%s", error.message);
+    cli_app app;
+    if (!cli_app_open(&app, paths[0], self->runtime)) return false;
+    for (int i = 0; i < count; i++) {
+        graft_assembly *assembly = i ? load_another(app.runtime, paths[i]) : app.assembly;
+        if (!assembly) return false;
+        BASE_PUSH(&self->arena, self->assemblies, (vm_assembly *)assembly);
+    }
+    return true;
+}
+
+/* ---- Compiling ---- */
+
+static void show_skipped(void *context, const char *method, const char *reason)
+{
+    (void)context;
+    (void)fprintf(stderr, "%s will be interpreted: %s\n", method, reason);
+}
+
+static void show_progress(void *context, size_t done, size_t count)
+{
+    enum {
+        STEPS_IN_A_LOG = 10
+    };
+    (void)context;
+    if (base_errors_go_to_terminal())
+        (void)fprintf(stderr, "\rCompiled %zu of %zu files%s", done, count, done == count ? "\n" : "");
+    else if (count > STEPS_IN_A_LOG && done * STEPS_IN_A_LOG / count != (done - 1) * STEPS_IN_A_LOG / count)
+        (void)fprintf(stderr, "Compiled %zu of %zu files\n", done, count);
+}
+
+static const char *stem_of(request *self, const char *path)
+{
+    const char *name = base_path_name(path);
+    return base_arena_copy_text(&self->arena, name, (size_t)(base_path_extension(path) - name));
+}
+
+static int compile(request *self, int count, char **paths)
+{
+    aot_options *options = &self->options;
+    if ((self->profile && !read_profile(self)) || !load_assemblies(self, count, paths)) return CLI_FAILURE;
+    if (!options->name) options->name = stem_of(self, options->output ? options->output : count ? paths[0] : self->profile);
+    options->assemblies = self->assemblies.items;
+    options->assembly_count = self->assemblies.count;
+    options->listed = self->listed.items;
+    options->listed_count = self->listed.count;
+    options->on_skipped = self->is_quiet ? NULL : show_skipped;
+    options->on_progress = self->is_quiet ? NULL : show_progress;
+
+    aot_report report;
+    base_error error;
+    if (!aot_compile(options, &report, &error)) return cli_fail("%s", error.message);
+    if (self->is_quiet) return CLI_SUCCESS;
+    if (report.listed_but_missing)
+        (void)fprintf(stderr, "%zu methods in %s were not found\n", report.listed_but_missing, self->profile);
+    printf("%s: %zu methods in %zu files", options->output ? options->output : options->source_directory, report.methods,
+           report.files);
+    printf(options->output ? ", of which %zu were compiled\n" : "\n", report.files_compiled);
+    return CLI_SUCCESS;
+}
+
+static BASE_NOINLINE int compile_or_run_out(request *self, int count, char **paths)
+{
+    jmp_buf out_of_memory;
+    self->arena.on_failure = &out_of_memory;
+    if (setjmp(out_of_memory)) return cli_fail("Out of memory");
+    return compile(self, count, paths);
+}
+
+static int run(int count, char **words)
+{
+    request self = {.runtime = GRAFT_OPTIONS_INIT};
+    const cli_option known[] = {
+        {.name = "-o", .value = &self.options.output},
+        {.name = "--emit-c", .value = &self.options.source_directory},
+        {.name = "--name", .value = &self.options.name},
+        {.name = "--profile", .value = &self.profile},
+        {.name = "--only", .flag = &self.options.only_listed},
+        {.name = "--no-aot", .flag = &self.runtime.interprets_framework},
+        {.name = "--quiet", .flag = &self.is_quiet},
+        {.name = "--framework", .value = &self.runtime.framework_directory},
+        {0},
+    };
+    count = cli_parse(&cli_aot_command, known, (cli_operands){0, INT_MAX}, count, words);
+    if (!self.options.output && !self.options.source_directory)
+        return cli_fail_usage(&cli_aot_command, "aot needs -o or --emit-c");
+    if (!self.profile && (!count || self.options.only_listed))
+        return cli_fail_usage(&cli_aot_command, count ? "--only needs --profile" : "aot needs an assembly");
+    int status = compile_or_run_out(&self, count, words);
+    base_arena_free(&self.arena);
+    return status;
+}
+
+const cli_command cli_aot_command = {
+    "aot",
+    "-o MODULE [OPTIONS] ASSEMBLY...",
+    "Compile assemblies to a native module, for 'graft run --aot'",
+    "The module also serves later builds of the assemblies, for each method that has not changed.\n"
+    "CC and CFLAGS choose the C compiler. Its files stay in MODULE.build, to speed up the next build.\n\n"
+    "  -o MODULE        The shared library to make.\n"
+    "  --emit-c DIR     Write the C there, to link into a program. Without -o, compile nothing.\n"
+    "  --name NAME      That C defines graft_module_NAME. By default MODULE's name, or ASSEMBLY's.\n"
+    "  --profile FILE   Also compile the methods in a file from 'graft run --stats'.\n"
+    "  --only           Compile nothing but those.\n"
+    "  --no-aot         Do not leave out what the framework's own module has.\n"
+    "  --quiet          Print only errors.\n" CLI_FRAMEWORK_HELP,
+    run,
+};

@@ -1,0 +1,40 @@
+# What native modules need of the build: two generated sources, and the module of the framework's methods.
+
+set(generated ${PROJECT_BINARY_DIR}/generated)
+
+# A module depends on everything that decides layouts, IR and the meaning of routines.
+set(patterns)
+foreach(module metadata gc vm compiler transform native aot corelib)
+    foreach(extension c h def inc)
+        list(APPEND patterns src/${module}/*.${extension})
+    endforeach()
+endforeach()
+file(GLOB_RECURSE defining_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${patterns})
+list(APPEND defining_sources src/base/arithmetic.h src/base/compiler.h src/base/hash.c src/base/hash.h)
+
+function(graft_generate_source module name)
+    add_custom_command(
+        OUTPUT ${generated}/${name}.c
+        COMMAND ${CMAKE_COMMAND} -DOUTPUT=${generated}/${name}.c "-DSOURCES=${ARGN}" -P cmake/generate_${name}.cmake
+        DEPENDS cmake/generate_${name}.cmake ${ARGN}
+        WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+        VERBATIM)
+    target_sources(graft_${module} PRIVATE ${generated}/${name}.c)
+endfunction()
+
+graft_generate_source(native identity ${defining_sources})
+list(FILTER defining_sources INCLUDE REGEX "\\.(h|def)$")
+graft_generate_source(aot prelude ${defining_sources})
+
+# It is made by the tool, so a cross build leaves it out.
+if(GRAFT_FRAMEWORK_MODULE AND NOT CMAKE_CROSSCOMPILING)
+    set(GRAFT_FRAMEWORK_MODULE_FILE ${PROJECT_BINARY_DIR}/graft-framework.so)
+    add_custom_command(
+        OUTPUT ${GRAFT_FRAMEWORK_MODULE_FILE}
+        COMMAND ${CMAKE_COMMAND} -E env "CC=${CMAKE_C_COMPILER_LAUNCHER} ${CMAKE_C_COMPILER}" $<TARGET_FILE:graft> aot
+                --no-aot --only --profile ${PROJECT_SOURCE_DIR}/src/aot/framework_methods.txt
+                --name framework -o ${GRAFT_FRAMEWORK_MODULE_FILE}
+        DEPENDS graft src/aot/framework_methods.txt
+        USES_TERMINAL VERBATIM)
+    add_custom_target(graft_framework_module ALL DEPENDS ${GRAFT_FRAMEWORK_MODULE_FILE})
+endif()

@@ -1,0 +1,59 @@
+/* Native modules. */
+#include "api/api.h"
+#include "base/file.h"
+#include "base/system.h"
+#include "native/module/module.h"
+#include "vm/hooks.h"
+
+/* One that is missing or does not fit costs only speed. */
+static bool open_framework_module_beside(char *binary)
+{
+    char *directory = binary ? base_path_directory(binary) : NULL;
+    char *path = directory ? base_path_join(directory, GRAFT_FRAMEWORK_MODULE_FILE) : NULL;
+    base_error error;
+    bool exists = path && base_file_exists(path), is_open = exists && native_module_open(path, &error);
+    if (exists && !is_open) vm_log(VM_LOG_INFORMATION, "%s", error.message);
+    base_free(path);
+    base_free(directory);
+    base_free(binary);
+    return is_open;
+}
+
+bool api_add_framework_module(const graft_options *options, base_error *error)
+{
+    if (options->framework_module) return native_module_add(options->framework_module, error);
+    if (!options->interprets_framework && !open_framework_module_beside(base_executable_path()))
+        open_framework_module_beside(base_own_library_path());
+    return true;
+}
+
+static graft_module *module_or_failure(native_module *module, const base_error *cause, graft_error *error)
+{
+    if (!module) api_fail_with(error, cause);
+    return (graft_module *)module;
+}
+
+graft_module *graft_module_open(graft_runtime *runtime, const char *path, graft_error *error)
+{
+    base_error cause;
+    if (api_enter(runtime && path, error)) return NULL;
+    return module_or_failure(native_module_open(path, &cause), &cause, error);
+}
+
+graft_module *graft_module_add(graft_runtime *runtime, const graft_module_image *image, graft_error *error)
+{
+    base_error cause;
+    if (api_enter(runtime && image, error)) return NULL;
+    return module_or_failure(native_module_add(image, &cause), &cause, error);
+}
+
+graft_status graft_module_survey(graft_module *module, graft_assembly *assembly, size_t *compiled, size_t *usable,
+                                 graft_error *error)
+{
+    graft_status status = api_enter(module && assembly && compiled && usable, error);
+    if (status) return status;
+    native_survey survey = native_module_survey((native_module *)module, (vm_assembly *)assembly);
+    *compiled = survey.compiled;
+    *usable = survey.usable;
+    return GRAFT_OK;
+}
