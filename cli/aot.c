@@ -24,7 +24,8 @@ typedef struct request {
 
 static void list(request *self, const char *name, size_t length)
 {
-    if (length && name[0] != '#') BASE_PUSH(&self->arena, self->listed, base_arena_copy_text(&self->arena, name, length));
+    if (length && name[0] != '#')
+        BASE_PUSH(&self->arena, self->listed, base_arena_copy_text(&self->arena, name, length));
 }
 
 static bool read_statistics(request *self)
@@ -112,7 +113,8 @@ static int compile(request *self, int count, char **paths)
 {
     aot_options *options = &self->options;
     if ((self->profile && !read_profile(self)) || !load_assemblies(self, count, paths)) return CLI_FAILURE;
-    if (!options->name) options->name = stem_of(self, options->output ? options->output : count ? paths[0] : self->profile);
+    if (!options->name)
+        options->name = stem_of(self, options->output ? options->output : count ? paths[0] : self->profile);
     options->assemblies = self->assemblies.items;
     options->assembly_count = self->assemblies.count;
     options->listed = self->listed.items;
@@ -126,8 +128,8 @@ static int compile(request *self, int count, char **paths)
     if (self->is_quiet) return CLI_SUCCESS;
     if (report.listed_but_missing)
         (void)fprintf(stderr, "%zu methods in %s were not found\n", report.listed_but_missing, self->profile);
-    printf("%s: %zu methods in %zu files", options->output ? options->output : options->source_directory, report.methods,
-           report.files);
+    printf("%s: %zu methods in %zu files", options->output ? options->output : options->source_directory,
+           report.methods, report.files);
     printf(options->output ? ", of which %zu were compiled\n" : "\n", report.files_compiled);
     return CLI_SUCCESS;
 }

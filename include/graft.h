@@ -115,7 +115,8 @@ typedef struct graft_options {
     int exit_after_unhandled_exception;
 
     /* The class library's common methods run natively if GRAFT_FRAMEWORK_MODULE_FILE is beside the executable
-     * or the library, and was built with it. These two ignore that file, or use a module that is linked in. */
+     * or the library, and was built with it. These two ignore that file, or use a module that is linked in.
+     */
     bool interprets_framework;
     const graft_module_image *framework_module;
 } graft_options;
@@ -176,16 +177,17 @@ GRAFT_API graft_status graft_assembly_run_main(graft_assembly *assembly, int arg
 
 /* ---- Native modules ---- */
 
-/* A module from `graft aot` holds native code for some assemblies, which are still loaded as usual, and may be
- * later builds: a method runs natively if nothing that it depends on has changed, and is otherwise interpreted.
- * Add a module before that code first runs. It stays until the process ends. One that was built for another
- * version of Graft, machine type or class library fails with GRAFT_ERROR_BAD_IMAGE. */
+/* A module from `graft aot` holds native code for some assemblies, which are still loaded as usual, and may
+ * be later builds: a method runs natively if nothing that it depends on has changed, and is otherwise
+ * interpreted. Add a module before that code first runs. It stays until the process ends. One that was built
+ * for another version of Graft, machine type or class library fails with GRAFT_ERROR_BAD_IMAGE. */
 GRAFT_API graft_module *graft_module_open(graft_runtime *runtime, const char *path, graft_error *error);
 /* The same for one that is linked into the program. */
 GRAFT_API graft_module *graft_module_add(graft_runtime *runtime, const graft_module_image *image,
                                          graft_error *error);
 
-/* Counts the methods that the module has for the assembly, and those of them that this build of it can use. */
+/* Counts the methods that the module has for the assembly, and those of them that this build of it can use.
+ */
 GRAFT_API graft_status graft_module_survey(graft_module *module, graft_assembly *assembly, size_t *compiled,
                                            size_t *usable, graft_error *error);
 

@@ -1,10 +1,12 @@
-/* One body as a C function: its blocks, the code that unwinds them, its filters, and what goes around them. */
+/* One body as a C function: its blocks, the code that unwinds them, its filters, and what goes around them.
+ */
 #include "aot/writer.h"
 #include "compiler/build.h"
 #include "vm/name.h"
 
 enum {
-    /* A larger frame could step over the reserve at the stack's end, so there must be room before it is made. */
+    /* A larger frame could step over the reserve at the stack's end, so there must be room before it is made.
+     */
     LARGEST_UNCHECKED_FRAME = 4096,
 };
 
@@ -49,7 +51,8 @@ static void share_variables(aot_writer *self, const ir_function *filter)
 static uint16_t number_clause(aot_writer *self, const ir_region *region)
 {
     if (!region) return NATIVE_NONE;
-    return region->kind == IR_REGION_CLEANUP ? number_clause(self, region->outer) : self->clause_of[region->id];
+    return region->kind == IR_REGION_CLEANUP ? number_clause(self, region->outer)
+                                             : self->clause_of[region->id];
 }
 
 /* Returns the C of the filters. */
@@ -59,7 +62,8 @@ static const char *write_clauses(aot_writer *self)
     aot_body_tables *tables = self->tables;
     for (uint32_t i = 0; i < function->regions.count; i++) {
         if (function->regions.items[i]->kind == IR_REGION_CLEANUP) continue;
-        if (tables->clauses.count == NATIVE_NONE) aot_refuse(self->module, "it has too many exception clauses");
+        if (tables->clauses.count == NATIVE_NONE)
+            aot_refuse(self->module, "it has too many exception clauses");
         self->clause_of[i] = (uint16_t)tables->clauses.count;
         BASE_PUSH(self->arena, tables->clauses, (native_clause_record){0});
     }
@@ -71,7 +75,8 @@ static const char *write_clauses(aot_writer *self)
         if (region->kind == IR_REGION_CLEANUP) continue;
         if (region->kind == IR_REGION_CATCH) {
             uint32_t class = aot_class_symbol(self->module, region->class);
-            clause.class_cell = aot_cell(self, aot_derived_symbol(self->module, NATIVE_SYMBOL_HANDLE, class), false);
+            clause.class_cell =
+                aot_cell(self, aot_derived_symbol(self->module, NATIVE_SYMBOL_HANDLE, class), false);
         } else {
             clause.filter = (uint16_t)++self->body->filter_count;
             share_variables(self, region->filter);
@@ -92,8 +97,10 @@ static void write_block(aot_writer *self, const ir_block *block)
     self->is_linked = self->starts_linked[block->id];
     for (const ir_instruction *instruction = block->first; instruction; instruction = instruction->next) {
         self->instruction = instruction;
-        if (!aot_write_arithmetic(self) && !aot_write_memory(self) && !aot_write_object(self) && !aot_write_control(self))
-            aot_refuse(self->module, "there is no C for its operation '%s'", ir_opcode_names[instruction->opcode]);
+        if (!aot_write_arithmetic(self) && !aot_write_memory(self) && !aot_write_object(self) &&
+            !aot_write_control(self))
+            aot_refuse(self->module, "there is no C for its operation '%s'",
+                       ir_opcode_names[instruction->opcode]);
     }
 }
 
@@ -178,12 +185,14 @@ static void write_variables(aot_writer *self)
 {
     const ir_function *function = self->function;
     if (has_filters(function))
-        aot_line(self, "struct %s_shared shared;\n    BASE_UNUSED native_frame *const frame = &shared.frame;", self->name);
+        aot_line(self, "struct %s_shared shared;\n    BASE_UNUSED native_frame *const frame = &shared.frame;",
+                 self->name);
     else if (self->uses_frame)
         aot_line(self, "native_frame frame[1];");
     if (self->uses_request) aot_line(self, "uint32_t request;");
     for (uint32_t id = 0; id < function->variables.count; id++) {
-        if (id < function->parameter_count && self->is_shared[id]) aot_line(self, "shared.v%u = v%u;", id, id);
+        if (id < function->parameter_count && self->is_shared[id])
+            aot_line(self, "shared.v%u = v%u;", id, id);
         if (id >= function->parameter_count && self->is_used[id] && !self->is_shared[id])
             declare(self, function->variables.items[id]);
     }
@@ -236,7 +245,8 @@ static size_t frame_size(const aot_writer *self)
 static void write_room_check(aot_writer *self, const char *inner)
 {
     write_head(self, self->name);
-    aot_open(self, "if (UNLIKELY(IS_TOO_DEEP(caller->thread, __builtin_frame_address(0), %zuU)))", 2 * frame_size(self));
+    aot_open(self, "if (UNLIKELY(IS_TOO_DEEP(caller->thread, __builtin_frame_address(0), %zuU)))",
+             2 * frame_size(self));
     aot_line(self, "assist(caller, REQUEST(VM_FAULT_STACK_OVERFLOW, caller->site), 0, 0);");
     aot_line(self, "return%s;", nothing(self, self->body->signature->result));
     aot_close(self);
@@ -253,7 +263,8 @@ static const char *write_function(aot_writer *self)
     if (has_filters(self->function)) write_shared_struct(self);
     base_text_append(text, filters);
     if (self->outer_name) {
-        base_text_printf(text, "static uint32_t %s(native_frame *caller, native_word v0, native_frame *outer)\n{\n", name);
+        base_text_printf(
+            text, "static uint32_t %s(native_frame *caller, native_word v0, native_frame *outer)\n{\n", name);
         aot_line(self, "BASE_UNUSED native_word *const cells = outer->cells;");
     } else {
         if (is_large) base_text_append(text, "static BASE_NOINLINE ");
@@ -274,7 +285,8 @@ static const char *write_absent(aot_writer *self)
     return take_text(self);
 }
 
-#define ADD_ARRAY(module, vector) aot_add_bytes(module, (vector).items, (vector).count * sizeof *(vector).items)
+#define ADD_ARRAY(module, vector) \
+    aot_add_bytes(module, (vector).items, (vector).count * sizeof *(vector).items)
 
 void aot_write_body(aot_module *module, aot_body *body, ir_function *function)
 {
@@ -287,13 +299,16 @@ void aot_write_body(aot_module *module, aot_body *body, ir_function *function)
         .key = native_method_key(body->method),
         .method = aot_method_symbol(module, body->method),
         .flags = (aot_direct_callee(module, body->method) ? NATIVE_BODY_OWNS_CELLS : 0) |
-                 (!function ? NATIVE_BODY_ABSENT : is_anonymous ? NATIVE_BODY_ANONYMOUS : 0),
+                 (!function      ? NATIVE_BODY_ABSENT
+                  : is_anonymous ? NATIVE_BODY_ANONYMOUS
+                                 : 0),
         .placeholders = (uint8_t)placeholders.count,
         .signature = body->signature->index,
     };
 
     aot_body_tables tables = {0};
-    aot_writer writer = {.module = module, .body = body, .tables = &tables, .arena = &module->scratch, .indent = 1};
+    aot_writer writer = {
+        .module = module, .body = body, .tables = &tables, .arena = &module->scratch, .indent = 1};
     if (function) writer = new_writer(writer, function, body->identifier);
     const char *code = function ? write_function(&writer) : write_absent(&writer);
     base_text_append(&module->text, "/* ");

@@ -1,5 +1,5 @@
-/* Writing the C files, compiling those that changed, and linking. An object's name holds a hash of all that went
- * into it, so one that exists is up to date. */
+/* Writing the C files, compiling those that changed, and linking. An object's name holds a hash of all that
+ * went into it, so one that exists is up to date. */
 #include "aot/module.h"
 #include "base/file.h"
 #include "base/hash.h"
@@ -11,7 +11,12 @@
 
 /* The generated C is right without any of these. They make it a library, and fast. */
 static const char *const compiler_options[] = {
-    "-O2", "-fPIC", "-fno-math-errno", "-fno-stack-protector", "-fno-semantic-interposition", "-DGRAFT_SHARED_MODULE",
+    "-O2",
+    "-fPIC",
+    "-fno-math-errno",
+    "-fno-stack-protector",
+    "-fno-semantic-interposition",
+    "-DGRAFT_SHARED_MODULE",
 };
 
 typedef BASE_VECTOR(const char *) word_list;
@@ -138,8 +143,8 @@ static bool run_job(const job *work, base_error *error)
     if (!ran) base_error_add_context(error, "Install a C compiler, or name one in CC");
     char *said = ran && status ? base_file_read(work->log, NULL, NULL) : NULL;
     if (ran && status)
-        base_fail(error, BASE_ERROR_IO, "%s failed on %s with status %d:\n%s", work->command[0], work->source, status,
-                  said ? said : "");
+        base_fail(error, BASE_ERROR_IO, "%s failed on %s with status %d:\n%s", work->command[0], work->source,
+                  status, said ? said : "");
     base_free(said);
     base_file_remove(work->log);
     if (ran && !status && base_file_rename(work->unfinished, work->object, error)) return true;
@@ -162,7 +167,8 @@ static void work(void *argument)
         base_mutex_lock(&self->lock);
         if (!succeeded && self->error) *self->error = error;
         self->failed |= !succeeded;
-        if (succeeded && options->on_progress) options->on_progress(options->context, ++self->finished, self->jobs.count);
+        if (succeeded && options->on_progress)
+            options->on_progress(options->context, ++self->finished, self->jobs.count);
     }
     base_mutex_unlock(&self->lock);
 }
@@ -233,7 +239,8 @@ bool aot_build(aot_module *module, aot_report *report, base_error *error)
     /* A path that is absolute cannot be taken for one of the compiler's options. */
     const char *output = options->output ? adopt(&self, base_path_absolute(options->output)) : NULL;
     const char *objects = output ? base_arena_printf(self.arena, "%s.build", output) : NULL;
-    const char *sources = options->source_directory ? adopt(&self, base_path_absolute(options->source_directory)) : objects;
+    const char *sources =
+        options->source_directory ? adopt(&self, base_path_absolute(options->source_directory)) : objects;
     if (output && base_directory_exists(output))
         return base_fail(error, BASE_ERROR_IO, "%s is a folder: name the module's file", options->output);
 
@@ -241,7 +248,8 @@ bool aot_build(aot_module *module, aot_report *report, base_error *error)
         !write_if_changed(keep(&self, sources, "graft_native.h"), aot_prelude, error))
         return false;
     for (uint32_t i = 0; i < module->files.count; i++)
-        if (!write_if_changed(keep(&self, sources, module->files.items[i].name), module->files.items[i].text, error))
+        if (!write_if_changed(keep(&self, sources, module->files.items[i].name), module->files.items[i].text,
+                              error))
             return false;
     if (output && !compile_and_link(&self, sources, objects, output)) return false;
     report->files = module->files.count;

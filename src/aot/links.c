@@ -1,5 +1,6 @@
-/* Where a body links its frame. That waits until a call is near, so that a path which makes none pays nothing,
- * and it is never repeated by a loop. Cold calls and slow paths link for themselves where they must. */
+/* Where a body links its frame. That waits until a call is near, so that a path which makes none pays
+ * nothing, and it is never repeated by a loop. Cold calls and slow paths link for themselves where they must.
+ */
 #include "aot/writer.h"
 
 bool aot_needs_frame(const ir_instruction *instruction)

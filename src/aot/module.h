@@ -1,7 +1,7 @@
 /* The module that is being compiled.
  *
- * Running out of memory jumps to the on_failure of the module's arena, and ends the compilation. What only one
- * method cannot get past calls aot_refuse, and that method is left to the interpreter. */
+ * Running out of memory jumps to the on_failure of the module's arena, and ends the compilation. What only
+ * one method cannot get past calls aot_refuse, and that method is left to the interpreter. */
 #ifndef GRAFT_AOT_MODULE_H
 #define GRAFT_AOT_MODULE_H
 
@@ -127,7 +127,8 @@ vm_method *aot_find_listed(base_arena *arena, const char *name);
 aot_type aot_type_of_value(const ir_value *value);
 aot_type aot_type_of_class(const vm_class *class);
 const char *aot_type_name(base_arena *arena, aot_type type);
-aot_signature *aot_signature_of(aot_module *module, aot_type result, const aot_type *parameters, uint32_t count);
+aot_signature *aot_signature_of(aot_module *module, aot_type result, const aot_type *parameters,
+                                uint32_t count);
 /* NULL if one of its types cannot be loaded. */
 aot_signature *aot_signature_of_method(aot_module *module, vm_method *method);
 /* "RESULT name(native_frame *caller, TYPE v0, ..., native_word method)" */
@@ -150,7 +151,8 @@ uint32_t aot_value_symbol(aot_module *module, const ir_value *value);
 /* Whether it can go on running once it is stale. */
 bool aot_has_guards(const ir_function *function);
 /* Fills the record's hash, facts and assemblies. The importer made the first `imported` assumptions. */
-void aot_record_assumptions(aot_module *module, aot_body *body, const ir_function *function, uint32_t imported);
+void aot_record_assumptions(aot_module *module, aot_body *body, const ir_function *function,
+                            uint32_t imported);
 /* Completes module->words. */
 void aot_finish_tables(aot_module *module);
 

@@ -1,8 +1,8 @@
 /* What the generated C is written in. The build joins this and what it includes into graft_native.h.
  *
- * Integers are unsigned, so that they wrap, and memory is reached only through types that may alias and need no
- * alignment. So the code means what its IL means under any options of GCC or Clang, but for -ffast-math and
- * -ffp-contract=fast. The macros use a body's `caller`, `cells`, `frame` and `request`. */
+ * Integers are unsigned, so that they wrap, and memory is reached only through types that may alias and need
+ * no alignment. So the code means what its IL means under any options of GCC or Clang, but for -ffast-math
+ * and -ffp-contract=fast. The macros use a body's `caller`, `cells`, `frame` and `request`. */
 #ifndef GRAFT_AOT_PRELUDE_H
 #define GRAFT_AOT_PRELUDE_H
 
@@ -33,6 +33,7 @@
 #include "base/arithmetic.h"
 #include "native/module/abi.h"
 #include "vm/dispatch.h"
+#include "vm/exception.h"
 #include "vm/field.h"
 #include "vm/object.h"
 
@@ -41,14 +42,15 @@
 #define UNLIKELY BASE_UNLIKELY
 
 #ifdef GRAFT_SHARED_MODULE
-#define EXPORT_MODULE(image) \
-    __attribute__((visibility("default"))) const struct graft_module_image *const graft_shared_module = &(image);
+#define EXPORT_MODULE(image)                                                                            \
+    __attribute__((visibility("default"))) const struct graft_module_image *const graft_shared_module = \
+        &(image);
 #else
 #define EXPORT_MODULE(image)
 #endif
 
-#define DEFINE_MODULE(name, identity)                                                            \
-    const struct graft_module_image graft_module_##name = {                                      \
+#define DEFINE_MODULE(name, identity)                                                               \
+    const struct graft_module_image graft_module_##name = {                                         \
         NATIVE_MODULE_MAGIC, identity, NATIVE_THIS_MACHINE, #name, &runtime, tables, units, thunk}; \
     EXPORT_MODULE(graft_module_##name)
 
@@ -78,36 +80,37 @@ typedef double ANYWHERE any_r8;
 #define LENGTH(array) AT(u4, FIELD(array, OBJ_LENGTH_OFFSET))
 #define CLASS_OF(object) AT(u8, FIELD(object, 0))
 /* Another thread that sees the reference must see the object filled in. */
-#define PUBLISH(address, reference) BASE_STORE_RELEASE((native_word __attribute__((may_alias)) *)(address), reference)
+#define PUBLISH(address, reference) \
+    BASE_STORE_RELEASE((native_word __attribute__((may_alias)) *)(address), reference)
 #define ACQUIRE() __atomic_thread_fence(__ATOMIC_ACQUIRE)
 #define RELEASE() __atomic_thread_fence(__ATOMIC_RELEASE)
 #define CLEAR(address, size) __builtin_memset(address, 0, size)
 #define KEEP_ALIVE(value) __asm__ volatile("" : : "g"(value) : "memory")
 
 /* Unlike memcpy, this may copy something onto itself. */
-#define COPY(target, source, size)                                  \
-    do {                                                            \
-        struct __attribute__((may_alias)) block {                   \
-            char bytes[size];                                       \
-        };                                                          \
+#define COPY(target, source, size)                                   \
+    do {                                                             \
+        struct __attribute__((may_alias)) block {                    \
+            char bytes[size];                                        \
+        };                                                           \
         *(struct block *)(target) = *(const struct block *)(source); \
     } while (0)
 
-#define COMPARE_EXCHANGE(type, address, value, expected)           \
-    __extension__({                                                \
-        type found = (type)(expected);                             \
+#define COMPARE_EXCHANGE(type, address, value, expected)                 \
+    __extension__({                                                      \
+        type found = (type)(expected);                                   \
         BASE_COMPARE_EXCHANGE((type *)(address), &found, (type)(value)); \
-        found;                                                     \
+        found;                                                           \
     })
 
 /* ---- Numbers ---- */
 
-#define REINTERPRETATION(name, from, to)               \
-    BASE_INLINE to name(from value)                    \
-    {                                                  \
-        to result;                                     \
+#define REINTERPRETATION(name, from, to)                  \
+    BASE_INLINE to name(from value)                       \
+    {                                                     \
+        to result;                                        \
         __builtin_memcpy(&result, &value, sizeof result); \
-        return result;                                 \
+        return result;                                    \
     }
 
 REINTERPRETATION(bits_of_r4, float, uint32_t)
@@ -115,18 +118,18 @@ REINTERPRETATION(bits_of_r8, double, uint64_t)
 REINTERPRETATION(r4_of_bits, uint32_t, float)
 REINTERPRETATION(r8_of_bits, uint64_t, double)
 
-#define BIT_OPERATIONS(bits, suffix)                                              \
+#define BIT_OPERATIONS(bits, suffix)                                               \
     BASE_INLINE uint##bits##_t rotate_left##bits(uint##bits##_t a, uint32_t count) \
-    {                                                                             \
-        return a << (count & ((bits)-1)) | a >> (-count & ((bits)-1));            \
-    }                                                                             \
-    BASE_INLINE uint32_t leading_zeros##bits(uint##bits##_t a)                    \
-    {                                                                             \
-        return a ? (uint32_t)__builtin_clz##suffix(a) : (bits);                   \
-    }                                                                             \
-    BASE_INLINE uint32_t trailing_zeros##bits(uint##bits##_t a)                   \
-    {                                                                             \
-        return a ? (uint32_t)__builtin_ctz##suffix(a) : (bits);                   \
+    {                                                                              \
+        return a << (count & ((bits)-1)) | a >> (-count & ((bits)-1));             \
+    }                                                                              \
+    BASE_INLINE uint32_t leading_zeros##bits(uint##bits##_t a)                     \
+    {                                                                              \
+        return a ? (uint32_t)__builtin_clz##suffix(a) : (bits);                    \
+    }                                                                              \
+    BASE_INLINE uint32_t trailing_zeros##bits(uint##bits##_t a)                    \
+    {                                                                              \
+        return a ? (uint32_t)__builtin_ctz##suffix(a) : (bits);                    \
     }
 
 BIT_OPERATIONS(32, )
@@ -143,12 +146,13 @@ BIT_OPERATIONS(64, ll)
 #define THIS_BODY ((native_word)cells | 1)
 
 #define LINK() (frame->caller = caller, frame->thread = caller->thread, frame->cells = cells)
-#define IS_TOO_DEEP(thread, address, size) ((uintptr_t)(address) < (uintptr_t)(thread)->native_stack_limit + (size))
+#define IS_TOO_DEEP(thread, address, size) \
+    ((uintptr_t)(address) < (uintptr_t)(thread)->native_stack_limit + (size))
 
 /* ---- Leaving it ---- */
 
-static BASE_NOINLINE BASE_COLD BASE_UNUSED native_word assist(native_frame *frame, uint32_t request, native_word first,
-                                                              native_word second)
+static BASE_NOINLINE BASE_COLD BASE_UNUSED native_word assist(native_frame *frame, uint32_t request,
+                                                              native_word first, native_word second)
 {
     return ((const native_runtime *)frame->thread->activation->kind)->assist(frame, request, first, second);
 }
@@ -163,8 +167,9 @@ static BASE_NOINLINE BASE_COLD BASE_UNUSED native_word assist(native_frame *fram
     }
 #define FAULT_IF(condition, fault, site, label) ASK_IF(condition, VM_FAULT_##fault, site, label)
 #define THREW UNLIKELY(frame->site < 0)
-#define CATCHES(clause) \
-    (frame->thread->catch_target == native_catch_target(frame, clause) && (frame->thread->catch_target = 0, true))
+#define CATCHES(clause)                                                   \
+    (frame->thread->catch_target == native_catch_target(frame, clause) && \
+     (frame->thread->catch_target = 0, true))
 
 BASE_INLINE native_code *code_of(native_word method, native_code *otherwise)
 {
@@ -188,7 +193,8 @@ BASE_INLINE native_word try_new(vm_thread *thread, native_word class)
     return (native_word)gc_try_allocate(&thread->cache, ((vm_class *)class)->gc.list, (void *)class);
 }
 
-BASE_INLINE native_word try_new_vector(vm_thread *thread, native_word class, native_word length, size_t element_size)
+BASE_INLINE native_word try_new_vector(vm_thread *thread, native_word class, native_word length,
+                                       size_t element_size)
 {
     if (UNLIKELY(length >= GC_LARGEST_CELL)) return 0;
     size_t size = OBJ_VECTOR_DATA_OFFSET + length * element_size;
@@ -219,7 +225,8 @@ BASE_INLINE native_word try_dispatch(native_word object, native_word declared)
 BASE_INLINE bool derives_from(native_word object, native_word class, uint32_t depth)
 {
     const vm_class *actual = class_of(object);
-    return (native_word)actual == class || (actual->depth > depth && (native_word)actual->ancestors[depth] == class);
+    return (native_word)actual == class ||
+           (actual->depth > depth && (native_word)actual->ancestors[depth] == class);
 }
 
 BASE_INLINE bool is_known_instance(native_word object, native_word class)

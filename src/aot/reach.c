@@ -1,7 +1,8 @@
-/* What goes into a module: every method of its assemblies, what a profile lists, and the generic instances that
- * those reach. Leaving something out costs only speed, so this errs towards a short build.
+/* What goes into a module: every method of its assemblies, what a profile lists, and the generic instances
+ * that those reach. Leaving something out costs only speed, so this errs towards a short build.
  *
- * A virtual call reaches the overrides in those classes that compiled code allocates (rapid type analysis). */
+ * A virtual call reaches the overrides in those classes that compiled code allocates (rapid type analysis).
+ */
 #include "aot/module.h"
 #include "base/hash.h"
 #include "native/module/module.h"
@@ -73,8 +74,8 @@ static bool can_have_body(const vm_method *method)
     case VM_METHOD_DELEGATE_INVOKE: return method->token && !vm_method_is_open(method);
     case VM_METHOD_INTERNAL:
         /* Outside the framework, an internal call is the host's, and is marshalled. */
-        return !vm_method_is_open(method) &&
-               (method->module->assembly->is_framework || !(method->implementation & META_IMPL_INTERNAL_CALL));
+        return !vm_method_is_open(method) && (method->module->assembly->is_framework ||
+                                              !(method->implementation & META_IMPL_INTERNAL_CALL));
     case VM_METHOD_UNBOXING:
     case VM_METHOD_MULTICAST:
     case VM_METHOD_OPEN_STATIC:
@@ -102,7 +103,8 @@ static void queue(aot_module *module, aot_body *body)
     body->name = aot_take_text(module, &module->arena);
     /* The module's name is in the hash, so that several modules can be linked into one program. */
     uint64_t hash = base_hash_combine(base_hash_string(module->name), base_hash_string(body->name));
-    const char *readable = aot_identifier(&module->scratch, vm_method_name(body->method).text, LONGEST_IDENTIFIER);
+    const char *readable =
+        aot_identifier(&module->scratch, vm_method_name(body->method).text, LONGEST_IDENTIFIER);
     body->identifier = base_arena_printf(&module->arena, "%s_%012" PRIx64, readable, hash >> 16);
     body->is_queued = true;
     BASE_PUSH(&module->arena, module->queue, body);
@@ -190,7 +192,8 @@ static void join_family(aot_module *module, member receiver)
 static void reach_allocation(aot_module *module, vm_class *class)
 {
     class = depth_of(class->arguments) <= DEEPEST_INSTANCE ? native_shared_class(class, NULL) : NULL;
-    if (!class || vm_class_is(class, VM_CLASS_DELEGATE) || base_map_get(&module->allocated, (uintptr_t) class))
+    if (!class || vm_class_is(class, VM_CLASS_DELEGATE) ||
+        base_map_get(&module->allocated, (uintptr_t) class))
         return;
     aot_must(module, base_map_put(&module->allocated, (uintptr_t) class, class));
     const vm_class_list *interfaces;
@@ -208,7 +211,8 @@ static const struct {
     const char *holder;
     const char *made[3];
 } defaults[] = {
-    {"EqualityComparer`1", {"EnumEqualityComparer`1", "GenericEqualityComparer`1", "ObjectEqualityComparer`1"}},
+    {"EqualityComparer`1",
+     {"EnumEqualityComparer`1", "GenericEqualityComparer`1", "ObjectEqualityComparer`1"}},
     {"Comparer`1", {"EnumComparer`1", "GenericComparer`1", "ObjectComparer`1"}},
     {"ArraySortHelper`1", {"GenericArraySortHelper`1", "ArraySortHelper`1"}},
     {"ArraySortHelper`2", {"GenericArraySortHelper`2", "ArraySortHelper`2"}},
@@ -220,7 +224,8 @@ static void reach_default_instance(aot_module *module, const vm_class *holder)
     for (size_t i = 0; i < BASE_COUNT(defaults); i++) {
         if (strcmp(holder->name, defaults[i].holder) != 0) continue;
         for (size_t j = 0; j < BASE_COUNT(defaults[i].made) && defaults[i].made[j]; j++) {
-            vm_class *made = vm_assembly_find_class(vm_corelib(), holder->name_space, defaults[i].made[j], NULL);
+            vm_class *made =
+                vm_assembly_find_class(vm_corelib(), holder->name_space, defaults[i].made[j], NULL);
             if (made) made = vm_class_instantiate(made, holder->arguments, NULL);
             if (!made || !vm_class_check_constraints(made, NULL)) continue;
             reach_allocation(module, made);

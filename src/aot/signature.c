@@ -1,4 +1,5 @@
-/* The C types of bodies, and the thunks that carry each signature between C arguments and interpreter slots. */
+/* The C types of bodies, and the thunks that carry each signature between C arguments and interpreter slots.
+ */
 #include "aot/module.h"
 #include "base/hash.h"
 #include "vm/exception.h"
@@ -10,9 +11,9 @@ static const struct {
     const char *name;
     const char *member; /* Of a vm_slot. */
 } types[] = {
-    [IR_VOID] = {"v", "void", NULL},        [IR_I4] = {"i", "uint32_t", "u4"},
-    [IR_I8] = {"w", "native_word", "u8"},   [IR_R4] = {"f", "float", "r4"},
-    [IR_R8] = {"d", "double", "r8"},        [IR_STRUCT] = {"s", "struct words", NULL},
+    [IR_VOID] = {"v", "void", NULL},      [IR_I4] = {"i", "uint32_t", "u4"},
+    [IR_I8] = {"w", "native_word", "u8"}, [IR_R4] = {"f", "float", "r4"},
+    [IR_R8] = {"d", "double", "r8"},      [IR_STRUCT] = {"s", "struct words", NULL},
 };
 
 static aot_type type_of(ir_type kind, const vm_class *class)
@@ -48,7 +49,8 @@ static bool has_name(const void *signature, const void *name)
     return strcmp(((const aot_signature *)signature)->name, name) == 0;
 }
 
-aot_signature *aot_signature_of(aot_module *module, aot_type result, const aot_type *parameters, uint32_t count)
+aot_signature *aot_signature_of(aot_module *module, aot_type result, const aot_type *parameters,
+                                uint32_t count)
 {
     const char *name = base_arena_printf(&module->scratch, "%s_", add_letter(&module->scratch, "", result));
     for (uint32_t i = 0; i < count; i++)
@@ -58,11 +60,12 @@ aot_signature *aot_signature_of(aot_module *module, aot_type result, const aot_t
     if (signature) return signature;
 
     signature = BASE_NEW(&module->arena, aot_signature);
-    *signature = (aot_signature){.name = base_arena_copy_string(&module->arena, name),
-                                 .result = result,
-                                 .parameters = base_arena_copy(&module->arena, parameters, count * sizeof *parameters),
-                                 .count = count,
-                                 .index = module->signatures.count};
+    *signature =
+        (aot_signature){.name = base_arena_copy_string(&module->arena, name),
+                        .result = result,
+                        .parameters = base_arena_copy(&module->arena, parameters, count * sizeof *parameters),
+                        .count = count,
+                        .index = module->signatures.count};
     BASE_PUSH(&module->arena, module->signatures, signature);
     aot_must(module, base_table_insert(&module->signature_table, hash, signature));
     return signature;
@@ -88,7 +91,8 @@ aot_signature *aot_signature_of_method(aot_module *module, vm_method *method)
 
 void aot_print_head(aot_module *module, base_text *text, const aot_signature *signature, const char *name)
 {
-    base_text_printf(text, "%s %s(native_frame *caller, ", aot_type_name(&module->scratch, signature->result), name);
+    base_text_printf(text, "%s %s(native_frame *caller, ", aot_type_name(&module->scratch, signature->result),
+                     name);
     for (uint32_t i = 0; i < signature->count; i++)
         base_text_printf(text, "%s v%u, ", aot_type_name(&module->scratch, signature->parameters[i]), i);
     base_text_append(text, "native_word method)");
@@ -126,9 +130,11 @@ static void print_leaving(aot_module *module, base_text *text, const aot_signatu
         count += signature->parameters[i].words;
     aot_print_head(module, text, signature,
                    base_arena_printf(&module->scratch, "%s_leave_%s", module->name, signature->name));
-    base_text_printf(text, "\n{\n    vm_slot slots[%u];\n", BASE_MAX(BASE_MAX(count, signature->result.words), 1));
+    base_text_printf(text, "\n{\n    vm_slot slots[%u];\n",
+                     BASE_MAX(BASE_MAX(count, signature->result.words), 1));
     for (uint32_t i = 0, slot = 0; i < signature->count; slot += signature->parameters[i++].words)
-        print_store(module, text, signature->parameters[i], slot, base_arena_printf(&module->scratch, "v%u", i));
+        print_store(module, text, signature->parameters[i], slot,
+                    base_arena_printf(&module->scratch, "v%u", i));
     base_text_printf(text, "    runtime->call(caller, method, slots, %u);\n", count);
     if (signature->result.kind != IR_VOID) {
         base_text_append(text, "    return ");
@@ -146,7 +152,8 @@ static void print_entering(aot_module *module, base_text *text, const aot_signat
                      "    native_activation activation;\n"
                      "    native_activation_enter(&activation, runtime, thread);\n    ",
                      signature->name);
-    if (has_result) base_text_printf(text, "%s result = ", aot_type_name(&module->scratch, signature->result));
+    if (has_result)
+        base_text_printf(text, "%s result = ", aot_type_name(&module->scratch, signature->result));
     base_text_printf(text, "((code_%s *)method->native_code)(&activation.base, ", signature->name);
     for (uint32_t i = 0, slot = 0; i < signature->count; slot += signature->parameters[i++].words) {
         print_slot(module, text, signature->parameters[i], slot);

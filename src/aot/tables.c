@@ -103,8 +103,8 @@ uint32_t aot_derived_symbol(aot_module *module, native_symbol_kind kind, uint32_
     return add_symbol(module, over(module, kind, subject));
 }
 
-static native_symbol_record with_classes(aot_module *module, native_symbol_record record, vm_class *const *classes,
-                                         uint32_t count)
+static native_symbol_record with_classes(aot_module *module, native_symbol_record record,
+                                         vm_class *const *classes, uint32_t count)
 {
     uint32_t *items = BASE_NEW_ARRAY(&module->scratch, uint32_t, count);
     for (uint32_t i = 0; i < count; i++) {
@@ -115,7 +115,8 @@ static native_symbol_record with_classes(aot_module *module, native_symbol_recor
     return record;
 }
 
-static native_symbol_record with_row(aot_module *module, native_symbol_record record, vm_module *home, meta_token row)
+static native_symbol_record with_row(aot_module *module, native_symbol_record record, vm_module *home,
+                                     meta_token row)
 {
     record.small = assembly_index(module, home->assembly);
     record.detail = row;
@@ -144,18 +145,23 @@ static native_symbol_record describe_class(aot_module *module, vm_class *class)
 {
     switch ((vm_class_kind) class->kind) {
     case VM_CLASS_DEFINED:
-        return with_row(module, (native_symbol_record){.kind = NATIVE_SYMBOL_DEFINED}, class->module, class->token);
+        return with_row(module, (native_symbol_record){.kind = NATIVE_SYMBOL_DEFINED}, class->module,
+                        class->token);
     case VM_CLASS_INSTANCE:
-        return with_classes(module, over(module, NATIVE_SYMBOL_INSTANCE, aot_class_symbol(module, class->definition)),
+        return with_classes(module,
+                            over(module, NATIVE_SYMBOL_INSTANCE, aot_class_symbol(module, class->definition)),
                             class->arguments->items, class->arguments->count);
     case VM_CLASS_VECTOR: return over(module, NATIVE_SYMBOL_VECTOR, aot_class_symbol(module, class->element));
     case VM_CLASS_ARRAY:
-        return with_small(over(module, NATIVE_SYMBOL_ARRAY, aot_class_symbol(module, class->element)), class->rank);
-    case VM_CLASS_POINTER: return over(module, NATIVE_SYMBOL_POINTER, aot_class_symbol(module, class->element));
+        return with_small(over(module, NATIVE_SYMBOL_ARRAY, aot_class_symbol(module, class->element)),
+                          class->rank);
+    case VM_CLASS_POINTER:
+        return over(module, NATIVE_SYMBOL_POINTER, aot_class_symbol(module, class->element));
     case VM_CLASS_BYREF: return over(module, NATIVE_SYMBOL_BYREF, aot_class_symbol(module, class->element));
     case VM_CLASS_FUNCTION_POINTER: return describe_signature(module, class->signature);
     case VM_CLASS_PLACEHOLDER:
-        return (native_symbol_record){.kind = NATIVE_SYMBOL_PLACEHOLDER, .is_shared = true, .small = class->position};
+        return (native_symbol_record){
+            .kind = NATIVE_SYMBOL_PLACEHOLDER, .is_shared = true, .small = class->position};
     case VM_CLASS_PARAMETER: break;
     }
     aot_refuse(module, "it names a generic parameter of something else");
@@ -165,16 +171,20 @@ static native_symbol_record describe_class(aot_module *module, vm_class *class)
 static native_symbol_record describe_unmanaged_call(aot_module *module, const vm_method *stub)
 {
     const vm_signature *signature = stub->signature;
-    native_symbol_record type = over(module, NATIVE_SYMBOL_FUNCTION_POINTER, aot_class_symbol(module, signature->result));
-    type = with_classes(module, with_small(type, META_SIGNATURE_UNMANAGED), signature->parameters + 1, signature->count - 1U);
-    return with_small(over(module, NATIVE_SYMBOL_UNMANAGED_CALL, add_symbol(module, type)), assembly_index(module, stub->module->assembly));
+    native_symbol_record type =
+        over(module, NATIVE_SYMBOL_FUNCTION_POINTER, aot_class_symbol(module, signature->result));
+    type = with_classes(module, with_small(type, META_SIGNATURE_UNMANAGED), signature->parameters + 1,
+                        signature->count - 1U);
+    return with_small(over(module, NATIVE_SYMBOL_UNMANAGED_CALL, add_symbol(module, type)),
+                      assembly_index(module, stub->module->assembly));
 }
 
 static native_symbol_record describe_method(aot_module *module, vm_method *method)
 {
     if (method->kind == VM_METHOD_PINVOKE && !method->token) return describe_unmanaged_call(module, method);
     if (vm_method_is_adapter(method))
-        return with_small(over(module, NATIVE_SYMBOL_ADAPTER, aot_method_symbol(module, method->target)), method->kind);
+        return with_small(over(module, NATIVE_SYMBOL_ADAPTER, aot_method_symbol(module, method->target)),
+                          method->kind);
     uint32_t owner = aot_class_symbol(module, method->owner);
     for (uint32_t i = 0; vm_class_is_array(method->owner) && i < vm_class_method_count(method->owner); i++) {
         native_symbol_record record = over(module, NATIVE_SYMBOL_ARRAY_METHOD, owner);
@@ -182,7 +192,8 @@ static native_symbol_record describe_method(aot_module *module, vm_method *metho
         if (vm_class_method_at(method->owner, i, NULL) == method) return record;
     }
     if (!method->token) aot_refuse(module, "it calls a method that is made at run time");
-    native_symbol_record record = with_row(module, over(module, NATIVE_SYMBOL_METHOD, owner), method->module, method->token);
+    native_symbol_record record =
+        with_row(module, over(module, NATIVE_SYMBOL_METHOD, owner), method->module, method->token);
     if (!method->arguments || method->arguments == method->definition->arguments) return record;
     return with_classes(module, over(module, NATIVE_SYMBOL_METHOD_INSTANCE, add_symbol(module, record)),
                         method->arguments->items, method->arguments->count);
@@ -216,10 +227,12 @@ static uint32_t field_symbol(aot_module *module, const vm_field *field)
 uint32_t aot_value_symbol(aot_module *module, const ir_value *value)
 {
     switch (value->kind) {
-    case IR_CLASS: return aot_derived_symbol(module, NATIVE_SYMBOL_HANDLE, aot_class_symbol(module, value->class));
+    case IR_CLASS:
+        return aot_derived_symbol(module, NATIVE_SYMBOL_HANDLE, aot_class_symbol(module, value->class));
     case IR_METHOD: return aot_method_symbol(module, value->method);
     case IR_FIELD: return field_symbol(module, value->field);
-    case IR_STATIC: return aot_derived_symbol(module, NATIVE_SYMBOL_STATIC, field_symbol(module, value->field));
+    case IR_STATIC:
+        return aot_derived_symbol(module, NATIVE_SYMBOL_STATIC, field_symbol(module, value->field));
     case IR_TYPE_OBJECT:
         return aot_derived_symbol(module, NATIVE_SYMBOL_TYPE_OBJECT, aot_class_symbol(module, value->class));
     case IR_ROUTINE:
@@ -228,7 +241,9 @@ uint32_t aot_value_symbol(aot_module *module, const ir_value *value)
     case IR_STRING: {
         const obj_string *string = value->address;
         uint32_t units = aot_add_bytes(module, string->characters, string->length * sizeof(uint16_t));
-        return add_symbol(module, (native_symbol_record){.kind = NATIVE_SYMBOL_STRING, .subject = string->length, .detail = units});
+        return add_symbol(
+            module,
+            (native_symbol_record){.kind = NATIVE_SYMBOL_STRING, .subject = string->length, .detail = units});
     }
     default: aot_refuse(module, "it holds an address in this process");
     }
@@ -288,7 +303,8 @@ static uint64_t hash_fact(footing *self, const ir_assumption *assumption)
 static native_fact_record describe_fact(aot_module *module, fact *self)
 {
     const ir_assumption *assumption = &self->assumption;
-    native_fact_record record = {.kind = assumption->kind, .hash = hash_record(hash_fact(&self->rests_on, assumption))};
+    native_fact_record record = {.kind = assumption->kind,
+                                 .hash = hash_record(hash_fact(&self->rests_on, assumption))};
     if (is_about_class(assumption)) {
         record.subject = aot_class_symbol(module, assumption->subject);
     } else if (assumption->kind == IR_ASSUMES_FIELD) {
@@ -309,11 +325,13 @@ static bool is_fact_of(const void *item, const void *key)
 
 static fact *fact_of(aot_module *module, const ir_assumption *assumption)
 {
-    uint64_t hash = base_hash_combine(base_hash_pointer(assumption->subject), (uintptr_t)assumption->class + assumption->kind);
+    uint64_t hash = base_hash_combine(base_hash_pointer(assumption->subject),
+                                      (uintptr_t)assumption->class + assumption->kind);
     fact *found = base_table_find(&module->fact_table, hash, is_fact_of, assumption);
     if (found) return found;
     found = BASE_NEW(&module->arena, fact);
-    *found = (fact){.assumption = *assumption, .rests_on = {module, &module->arena, .is_all_framework = true}};
+    *found =
+        (fact){.assumption = *assumption, .rests_on = {module, &module->arena, .is_all_framework = true}};
     rest_on_names(&found->rests_on, assumption);
     if (!found->rests_on.is_all_framework) {
         native_fact_record record = describe_fact(module, found);
@@ -333,7 +351,8 @@ bool aot_has_guards(const ir_function *function)
     return false;
 }
 
-void aot_record_assumptions(aot_module *module, aot_body *body, const ir_function *function, uint32_t imported)
+void aot_record_assumptions(aot_module *module, aot_body *body, const ir_function *function,
+                            uint32_t imported)
 {
     footing rests_on = {module, &module->scratch, .is_all_framework = true};
     ir_assumption own = {IR_ASSUMES_BODY, body->method, NULL};
@@ -353,7 +372,8 @@ void aot_record_assumptions(aot_module *module, aot_body *body, const ir_functio
         /* The guards cover what the optimizer copied in, and nothing that the importer decided. */
         bool is_soft = is_guarded && i >= imported && item->has_record &&
                        native_hash_value(module->facts.items[item->index].trigger);
-        if (item->has_record) BASE_PUSH(&module->scratch, facts, item->index << 1 | (is_soft ? NATIVE_SOFT_FACT : 0));
+        if (item->has_record)
+            BASE_PUSH(&module->scratch, facts, item->index << 1 | (is_soft ? NATIVE_SOFT_FACT : 0));
     }
     body->record.facts = aot_add_list(module, facts.items, facts.count);
     body->record.assemblies = aot_add_list(module, rests_on.assemblies.items, rests_on.assemblies.count);
@@ -366,7 +386,8 @@ static native_section add_section(aot_module *module, const void *records, uint3
     return (native_section){append(module, records, count * size), count};
 }
 
-#define ADD_SECTION(module, vector) add_section(module, (vector).items, (vector).count, sizeof *(vector).items)
+#define ADD_SECTION(module, vector) \
+    add_section(module, (vector).items, (vector).count, sizeof *(vector).items)
 
 static native_section add_assemblies(aot_module *module)
 {

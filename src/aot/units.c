@@ -1,6 +1,6 @@
-/* Sorting bodies into C files. A file's text depends only on its own bodies, and where files are cut depends on
- * the names near the cut, so an edit changes few of them. All that is numbered across the module is in one more
- * file, which is quick to compile. */
+/* Sorting bodies into C files. A file's text depends only on its own bodies, and where files are cut depends
+ * on the names near the cut, so an edit changes few of them. All that is numbered across the module is in one
+ * more file, which is quick to compile. */
 #include "aot/module.h"
 #include "base/hash.h"
 
@@ -41,15 +41,18 @@ static void declare_signature(declared *self, const aot_signature *signature)
     for (uint32_t i = 0; i < signature->count; i++)
         if (signature->parameters[i].kind == IR_STRUCT) declare_struct(self, signature->parameters[i].words);
     base_text_append(&module->text, "typedef ");
-    aot_print_head(module, &module->text, signature, base_arena_printf(&module->scratch, "code_%s", signature->name));
-    base_text_printf(&module->text, ";\nINTERNAL code_%s %s_leave_%s;\n", signature->name, module->name, signature->name);
+    aot_print_head(module, &module->text, signature,
+                   base_arena_printf(&module->scratch, "code_%s", signature->name));
+    base_text_printf(&module->text, ";\nINTERNAL code_%s %s_leave_%s;\n", signature->name, module->name,
+                     signature->name);
 }
 
 static void declare_body(declared *self, const aot_body *body)
 {
     declare_signature(self, body->signature);
     if (is_new(self, (uintptr_t)body))
-        base_text_printf(&self->module->text, "INTERNAL code_%s %s;\n", body->signature->name, body->identifier);
+        base_text_printf(&self->module->text, "INTERNAL code_%s %s;\n", body->signature->name,
+                         body->identifier);
 }
 
 static declared start_file(aot_module *module)
@@ -82,7 +85,8 @@ static void print_cells(aot_module *module, native_unit_record *unit, aot_body *
     for (uint32_t i = 0; i < unit->body_count; i++) {
         bodies[i]->record.first_cell = unit->cell_count;
         if (!(bodies[i]->record.flags & NATIVE_BODY_OWNS_CELLS)) continue;
-        base_text_printf(&module->text, "    native_word %s[%u];\n", bodies[i]->identifier, bodies[i]->cell_count);
+        base_text_printf(&module->text, "    native_word %s[%u];\n", bodies[i]->identifier,
+                         bodies[i]->cell_count);
         unit->cell_count += bodies[i]->cell_count;
     }
     base_text_append(&module->text, "    native_word end;\n} own;\n");
@@ -96,7 +100,8 @@ static void print_functions(aot_module *module, const native_unit_record *unit, 
         bodies[i]->record.function = index;
         base_text_printf(text, "    case %u: return (native_code *)%s;\n", index++, bodies[i]->identifier);
         for (uint32_t j = 1; j <= bodies[i]->filter_count; j++)
-            base_text_printf(text, "    case %u: return (native_code *)%s_filter%u;\n", index++, bodies[i]->identifier, j);
+            base_text_printf(text, "    case %u: return (native_code *)%s_filter%u;\n", index++,
+                             bodies[i]->identifier, j);
     }
     base_text_append(text, "    default: return NULL;\n    }\n}\n");
 }
@@ -121,7 +126,8 @@ static void write_unit(aot_module *module, native_unit_record unit)
         base_text_printf(&module->text, "\n%s", bodies[i]->code);
     print_functions(module, &unit, bodies);
     const char *name = unit_name(module, &unit);
-    base_text_printf(&module->text, "\nINTERNAL const native_unit %s = {(native_word *)&own, function};\n", name);
+    base_text_printf(&module->text, "\nINTERNAL const native_unit %s = {(native_word *)&own, function};\n",
+                     name);
     end_file(module, name);
     BASE_PUSH(&module->arena, module->units, unit);
 }
@@ -154,7 +160,8 @@ static void print_thunks(aot_module *module, declared *seen)
     base_text_append(text, "static native_code *thunk(uint32_t signature)\n{\n    switch (signature) {\n");
     for (uint32_t i = 0; i < module->signatures.count; i++)
         if (module->signatures.items[i]->is_entered)
-            base_text_printf(text, "    case %u: return (native_code *)enter_%s;\n", i, module->signatures.items[i]->name);
+            base_text_printf(text, "    case %u: return (native_code *)enter_%s;\n", i,
+                             module->signatures.items[i]->name);
     base_text_append(text, "    default: return NULL;\n    }\n}\n\n");
 }
 
@@ -166,7 +173,8 @@ static void write_module_file(aot_module *module)
     print_thunks(module, &seen);
     print_tables(module);
     for (uint32_t i = 0; i < module->units.count; i++)
-        base_text_printf(text, "extern INTERNAL const native_unit %s;\n", unit_name(module, &module->units.items[i]));
+        base_text_printf(text, "extern INTERNAL const native_unit %s;\n",
+                         unit_name(module, &module->units.items[i]));
     base_text_append(text, "\nstatic const native_unit *const units[] = {\n");
     for (uint32_t i = 0; i < module->units.count; i++)
         base_text_printf(text, "    &%s,\n", unit_name(module, &module->units.items[i]));

@@ -53,7 +53,8 @@ const char *aot_condition(aot_writer *self)
         return aot_format(self, "!(%s %s %s)", a, operators[ir_condition_negate(condition, type)], b);
     if (ir_is_float(type) || condition < IR_LESS || condition >= IR_BELOW)
         return aot_format(self, "%s %s %s", a, operators[condition], b);
-    return aot_format(self, "(int%u_t)%s %s (int%u_t)%s", width(self), a, operators[condition], width(self), b);
+    return aot_format(self, "(int%u_t)%s %s (int%u_t)%s", width(self), a, operators[condition], width(self),
+                      b);
 }
 
 static void write_binary(aot_writer *self, const char *operator, const char * builtin)
@@ -95,7 +96,7 @@ static void write_shift(aot_writer *self, const char *value, const char *operato
 {
     const ir_value *count = self->instruction->operands[1];
     if (count->kind == IR_INTEGER)
-        aot_assign(self, "%s %s %u", value, operator,(unsigned) count->integer &(width(self) - 1));
+        aot_assign(self, "%s %s %u", value, operator,(unsigned) count->integer & (width(self) - 1));
     else
         aot_assign(self, "%s %s (%s & %u)", value, operator, aot_value(self, count), width(self) - 1);
 }
@@ -117,18 +118,21 @@ static void write_conversion(aot_writer *self)
     else if (storage < VM_STORAGE_I4)
         aot_assign(self, "base_saturate_int32(%s)", value);
     else
-        aot_assign(self, "base_saturate_%sint%u(%s)", type[0] == 'u' ? "u" : "", storage < VM_STORAGE_I8 ? 32 : 64, value);
+        aot_assign(self, "base_saturate_%sint%u(%s)", type[0] == 'u' ? "u" : "",
+                   storage < VM_STORAGE_I8 ? 32 : 64, value);
 }
 
 static void write_reinterpretation(aot_writer *self)
 {
     bool from_float = ir_is_float(operand_type(self));
-    aot_assign(self, from_float ? "bits_of_r%u(%s)" : "r%u_of_bits(%s)", width(self) / 8, aot_operand(self, 0));
+    aot_assign(self, from_float ? "bits_of_r%u(%s)" : "r%u_of_bits(%s)", width(self) / 8,
+               aot_operand(self, 0));
 }
 
 static void write_function(aot_writer *self, const char *name)
 {
-    const char *a = aot_operand(self, 0), *b = self->instruction->operand_count > 1 ? aot_operand(self, 1) : NULL;
+    const char *a = aot_operand(self, 0),
+               *b = self->instruction->operand_count > 1 ? aot_operand(self, 1) : NULL;
     aot_assign(self, "%s(%s%s%s)", name, a, b ? ", " : "", b ? b : "");
 }
 

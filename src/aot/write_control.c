@@ -106,7 +106,8 @@ static void write_call(aot_writer *self)
 static bool reports_missing_code(const ir_instruction *call)
 {
     const ir_value *callee = call->operands[0];
-    if (callee->kind != IR_ROUTINE || callee->routine != &ir_support_routines[IR_SUPPORT_THROW_ERROR]) return false;
+    if (callee->kind != IR_ROUTINE || callee->routine != &ir_support_routines[IR_SUPPORT_THROW_ERROR])
+        return false;
     int64_t kind = call->operands[1]->integer;
     return kind >= BASE_ERROR_IO && kind <= BASE_ERROR_MISSING_FIELD;
 }
@@ -121,8 +122,9 @@ static void write_native_call(aot_writer *self)
         types = aot_format(self, "%s, %s", types, aot_use_type(self, aot_type_of_value(call->operands[i])));
     if (call->operand_count > 1) aot_check_null(self, aot_operand(self, 1));
     if (aot_needs_frame(call)) aot_line(self, "native_frame_expose(frame);");
-    make_call(self, aot_format(self, "((%s (*)(%s))%s)(%s)", aot_use_type(self, aot_type_of_value(call->result)),
-                               *types ? types + 2 : "void", function, *list ? list + 2 : ""));
+    make_call(self,
+              aot_format(self, "((%s (*)(%s))%s)(%s)", aot_use_type(self, aot_type_of_value(call->result)),
+                         *types ? types + 2 : "void", function, *list ? list + 2 : ""));
 }
 
 /* ---- Jumps ---- */
@@ -174,7 +176,8 @@ static void write_switch(aot_writer *self)
     const ir_block *block = self->block, *otherwise = block->successors[block->successor_count - 1];
     aot_line(self, "switch (%s) {", aot_operand(self, 0));
     for (uint32_t i = 0; i + 1 < block->successor_count; i++)
-        if (block->successors[i] != otherwise) jump_after(self, aot_format(self, "case %u:", i), block->successors[i]);
+        if (block->successors[i] != otherwise)
+            jump_after(self, aot_format(self, "case %u:", i), block->successors[i]);
     jump_after(self, "default:", otherwise);
     aot_line(self, "}");
 }

@@ -5,11 +5,11 @@ static const struct {
     const char *name; /* As AT takes it. */
     const char *type;
 } storages[] = {
-    [VM_STORAGE_I1] = {"i1", "int8_t"},   [VM_STORAGE_U1] = {"u1", "uint8_t"},
-    [VM_STORAGE_I2] = {"i2", "int16_t"},  [VM_STORAGE_U2] = {"u2", "uint16_t"},
-    [VM_STORAGE_I4] = {"u4", "uint32_t"}, [VM_STORAGE_U4] = {"u4", "uint32_t"},
-    [VM_STORAGE_I8] = {"u8", "uint64_t"}, [VM_STORAGE_U8] = {"u8", "uint64_t"},
-    [VM_STORAGE_R4] = {"r4", "float"},    [VM_STORAGE_R8] = {"r8", "double"},
+    [VM_STORAGE_I1] = {"i1", "int8_t"},          [VM_STORAGE_U1] = {"u1", "uint8_t"},
+    [VM_STORAGE_I2] = {"i2", "int16_t"},         [VM_STORAGE_U2] = {"u2", "uint16_t"},
+    [VM_STORAGE_I4] = {"u4", "uint32_t"},        [VM_STORAGE_U4] = {"u4", "uint32_t"},
+    [VM_STORAGE_I8] = {"u8", "uint64_t"},        [VM_STORAGE_U8] = {"u8", "uint64_t"},
+    [VM_STORAGE_R4] = {"r4", "float"},           [VM_STORAGE_R8] = {"r8", "double"},
     [VM_STORAGE_REFERENCE] = {"u8", "uint64_t"},
 };
 
@@ -20,14 +20,16 @@ static bool is_volatile(const aot_writer *self)
 
 static const char *place(aot_writer *self, vm_storage storage, const char *address)
 {
-    return aot_format(self, "%sAT(%s, %s)", is_volatile(self) ? "VOLATILE_" : "", storages[storage].name, address);
+    return aot_format(self, "%sAT(%s, %s)", is_volatile(self) ? "VOLATILE_" : "", storages[storage].name,
+                      address);
 }
 
 static void write_load(aot_writer *self, const char *address)
 {
     const ir_instruction *load = self->instruction;
     if (load->storage == VM_STORAGE_STRUCT)
-        aot_line(self, "COPY(&%s, %s, %u);", aot_value(self, load->result), address, ir_value_size(load->result));
+        aot_line(self, "COPY(&%s, %s, %u);", aot_value(self, load->result), address,
+                 ir_value_size(load->result));
     else
         aot_assign(self, "%s", place(self, (vm_storage)load->storage, address));
     if (is_volatile(self)) aot_line(self, "ACQUIRE();");
@@ -75,7 +77,8 @@ static const char *checked_element(aot_writer *self)
 {
     const ir_instruction *access = self->instruction;
     const char *array = checked_base(self), *index = aot_operand(self, 1);
-    if (access->flags & IR_RANGE_CHECKED) aot_fault_if(self, "INDEX_OUT_OF_RANGE", "%s >= LENGTH(%s)", index, array);
+    if (access->flags & IR_RANGE_CHECKED)
+        aot_fault_if(self, "INDEX_OUT_OF_RANGE", "%s >= LENGTH(%s)", index, array);
     if (access->flags & IR_TYPE_CHECKED) {
         const char *other = aot_operand(self, 2);
         if (access->opcode == IR_ELEMENT_ADDRESS) {
@@ -142,11 +145,15 @@ bool aot_write_memory(aot_writer *self)
     case IR_MOVE: aot_assign(self, "%s", aot_operand(self, 0)); break;
     case IR_ZERO: write_zero(self); break;
     case IR_GET: write_load(self, part_of(self, operands[0])); break;
-    case IR_SET: aot_store(self, (vm_storage)instruction->storage, part_of(self, instruction->result), operands[0]); break;
-    case IR_ADDRESS: aot_assign(self, "(native_word)&%s + %d", aot_operand(self, 0), instruction->offset); break;
+    case IR_SET:
+        aot_store(self, (vm_storage)instruction->storage, part_of(self, instruction->result), operands[0]);
+        break;
+    case IR_ADDRESS:
+        aot_assign(self, "(native_word)&%s + %d", aot_operand(self, 0), instruction->offset);
+        break;
     case IR_OUTER_ADDRESS:
-        aot_assign(self, "(native_word)&((struct %s_shared *)outer)->v%u + %d", self->outer_name, instruction->outer->id,
-                   instruction->offset);
+        aot_assign(self, "(native_word)&((struct %s_shared *)outer)->v%u + %d", self->outer_name,
+                   instruction->outer->id, instruction->offset);
         break;
     case IR_LOAD: write_load(self, checked_field(self)); break;
     case IR_STORE: write_store(self, checked_field(self), operands[1]); break;

@@ -1,11 +1,12 @@
-/* Allocation, casts and statics as C. Each has its common case in line, and asks the runtime about the rest. */
+/* Allocation, casts and statics as C. Each has its common case in line, and asks the runtime about the rest.
+ */
 #include "aot/writer.h"
 #include "vm/dispatch.h"
 #include "vm/object.h"
 
 /* Opens a scope in which `found` is what the fast path gave, or else what the request gives. */
-static void open_with_fallback(aot_writer *self, const char *fast_path, const char *request, const char *first,
-                               const char *second)
+static void open_with_fallback(aot_writer *self, const char *fast_path, const char *request,
+                               const char *first, const char *second)
 {
     aot_open(self, "do");
     aot_line(self, "native_word found = %s;", fast_path);
@@ -36,16 +37,17 @@ static void write_new_vector(aot_writer *self)
 {
     const char *class = aot_operand(self, 0), *length = aot_operand(self, 1);
     uint32_t size = self->instruction->operands[0]->class->element->size;
-    open_with_fallback(self, aot_format(self, "try_new_vector(%s, %s, %s, %u)", aot_thread(self), class, length, size),
-                       "NEW_VECTOR", class, length);
+    open_with_fallback(
+        self, aot_format(self, "try_new_vector(%s, %s, %s, %u)", aot_thread(self), class, length, size),
+        "NEW_VECTOR", class, length);
     close_with_result(self);
 }
 
 static void write_thread_static(aot_writer *self)
 {
     const char *field = aot_operand(self, 0);
-    open_with_fallback(self, aot_format(self, "try_thread_static(%s, %s)", aot_thread(self), field), "THREAD_STATIC",
-                       field, "0");
+    open_with_fallback(self, aot_format(self, "try_thread_static(%s, %s)", aot_thread(self), field),
+                       "THREAD_STATIC", field, "0");
     close_with_result(self);
 }
 
@@ -62,7 +64,8 @@ static void write_unbox(aot_writer *self)
 static const char *instance_test(aot_writer *self, const char *object, const char *symbol)
 {
     const vm_class *class = self->instruction->operands[0]->class;
-    if (vm_class_is(class, VM_CLASS_INTERFACE)) return aot_format(self, "is_known_to_implement(%s, %s)", object, symbol);
+    if (vm_class_is(class, VM_CLASS_INTERFACE))
+        return aot_format(self, "is_known_to_implement(%s, %s)", object, symbol);
     if (!vm_class_is_plain(class)) return aot_format(self, "is_known_instance(%s, %s)", object, symbol);
     if (vm_class_is(class, VM_CLASS_SEALED)) return aot_format(self, "(CLASS_OF(%s) == %s)", object, symbol);
     return aot_format(self, "derives_from(%s, %s, %u)", object, symbol, class->depth);
@@ -96,7 +99,8 @@ static void write_is_instance(aot_writer *self)
 static void write_initialize(aot_writer *self)
 {
     uint32_t class = aot_class_symbol(self->module, self->instruction->operands[0]->class);
-    aot_fill_cell(self, aot_cell(self, aot_derived_symbol(self->module, NATIVE_SYMBOL_INITIALIZED, class), true));
+    aot_fill_cell(self,
+                  aot_cell(self, aot_derived_symbol(self->module, NATIVE_SYMBOL_INITIALIZED, class), true));
 }
 
 bool aot_write_object(aot_writer *self)

@@ -7,20 +7,20 @@
 
 /* ---- Lines ---- */
 
-static BASE_PRINTF(3, 0) void write_line(aot_writer *self, const char *start, const char *format, va_list arguments,
-                                         const char *end)
+static BASE_PRINTF(3, 0) void write_line(aot_writer *self, const char *start, const char *format,
+                                         va_list arguments, const char *end)
 {
     base_text_printf(&self->module->text, "%*s%s", 4 * self->indent, "", start);
     base_text_vprintf(&self->module->text, format, arguments);
     base_text_printf(&self->module->text, "%s\n", end);
 }
 
-#define WRITE_LINE(self, start, format, end)              \
-    do {                                                  \
-        va_list arguments;                                \
-        va_start(arguments, format);                      \
-        write_line(self, start, format, arguments, end);  \
-        va_end(arguments);                                \
+#define WRITE_LINE(self, start, format, end)             \
+    do {                                                 \
+        va_list arguments;                               \
+        va_start(arguments, format);                     \
+        write_line(self, start, format, arguments, end); \
+        va_end(arguments);                               \
     } while (0)
 
 void aot_line(aot_writer *self, const char *format, ...)
@@ -168,7 +168,8 @@ const char *aot_exit_label(aot_writer *self, const ir_region *region, aot_exit e
 
 void aot_fault_if(aot_writer *self, const char *fault, const char *format, ...)
 {
-    const char *label = aot_exit_label(self, self->block->region, self->is_linked ? AOT_EXIT_ASSIST : AOT_EXIT_LINK);
+    const char *label =
+        aot_exit_label(self, self->block->region, self->is_linked ? AOT_EXIT_ASSIST : AOT_EXIT_LINK);
     const char *end = aot_format(self, ", %s, %u, %s)", fault, aot_site(self), label);
     WRITE_LINE(self, "FAULT_IF(", format, end);
 }
@@ -194,7 +195,7 @@ void aot_unwind_if_threw(aot_writer *self)
 void aot_ask(aot_writer *self, const char *target, const char *kind, const char *first, const char *second)
 {
     if (!self->is_linked) aot_line(self, "LINK();");
-    aot_line(self, "%s%sASK(%s, %u, %s, %s);", target ? target : "", target ? " = " : "", kind, aot_site(self), first,
-             second);
+    aot_line(self, "%s%sASK(%s, %u, %s, %s);", target ? target : "", target ? " = " : "", kind,
+             aot_site(self), first, second);
     aot_unwind_if_threw(self);
 }

@@ -1,7 +1,7 @@
 /* Writing one body as C. The macros that the text uses are in prelude.h.
  *
- * Expressions are strings in the scratch arena. Asking for one may first write a statement, so get every operand
- * before starting a line. */
+ * Expressions are strings in the scratch arena. Asking for one may first write a statement, so get every
+ * operand before starting a line. */
 #ifndef GRAFT_AOT_WRITER_H
 #define GRAFT_AOT_WRITER_H
 
@@ -33,7 +33,7 @@ typedef struct aot_writer {
     const char *name;
     const char *outer_name; /* Of a filter's method. */
 
-    uint16_t *clause_of;           /* By region: its native_clause_record or the next one out, or NATIVE_NONE. */
+    uint16_t *clause_of; /* By region: its native_clause_record or the next one out, or NATIVE_NONE. */
     bool (*exits)[AOT_EXIT_COUNT]; /* Which are used: by region, and last for none. */
     bool *is_used;                 /* By variable. */
     bool *is_shared;               /* By variable: a filter reaches it, so it lies after the frame. */

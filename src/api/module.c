@@ -1,8 +1,8 @@
 /* Native modules. */
+#include "native/module/module.h"
 #include "api/api.h"
 #include "base/file.h"
 #include "base/system.h"
-#include "native/module/module.h"
 #include "vm/hooks.h"
 
 /* One that is missing or does not fit costs only speed. */
@@ -47,8 +47,8 @@ graft_module *graft_module_add(graft_runtime *runtime, const graft_module_image 
     return module_or_failure(native_module_add(image, &cause), &cause, error);
 }
 
-graft_status graft_module_survey(graft_module *module, graft_assembly *assembly, size_t *compiled, size_t *usable,
-                                 graft_error *error)
+graft_status graft_module_survey(graft_module *module, graft_assembly *assembly, size_t *compiled,
+                                 size_t *usable, graft_error *error)
 {
     graft_status status = api_enter(module && assembly && compiled && usable, error);
     if (status) return status;

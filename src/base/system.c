@@ -103,7 +103,8 @@ void *base_library_symbol(base_library *library, const char *name)
 char *base_own_library_path(void)
 {
     Dl_info found;
-    bool is_known = dladdr((void *)base_own_library_path, &found) && found.dli_fname && found.dli_fname[0] == '/';
+    bool is_known =
+        dladdr((void *)base_own_library_path, &found) && found.dli_fname && found.dli_fname[0] == '/';
     return is_known ? base_copy_string(found.dli_fname) : NULL;
 }
 

@@ -21,8 +21,8 @@ void ir_fingerprints_free(ir_fingerprints *self);
 /* Of what any token names, with its assembly, owner and signature. */
 uint64_t ir_fingerprint_name(ir_fingerprints *self, meta_token token);
 
-/* The row that has this name: a TypeDef if `owner` is 0, and otherwise a field or method of that TypeDef. 0 if
- * there is none. */
+/* The row that has this name: a TypeDef if `owner` is 0, and otherwise a field or method of that TypeDef. 0
+ * if there is none. */
 meta_token ir_fingerprint_find(ir_fingerprints *self, meta_token owner, uint64_t name);
 
 /* Of a MethodDef's IL, locals and clauses, but not of its own name, signature or flags. */

@@ -49,8 +49,8 @@ struct vm_method {
     /* Where a call from the interpreter goes. It starts as vm_hooks.first_entry, which compiles the method;
      * tiering, native modules and patches replace it with a release store. */
     const void *entry;
-    /* Its body in a native module, or NULL, and that body's cells: see native/module/abi.h. Both are set once,
-     * the code last. A body that may no longer run passes its calls on to `entry`. */
+    /* Its body in a native module, or NULL, and that body's cells: see native/module/abi.h. Both are set
+     * once, the code last. A body that may no longer run passes its calls on to `entry`. */
     void (*native_code)(void);
     uint64_t *native_cells;
     uint32_t hash;

@@ -4,14 +4,15 @@
  *
  *     result body(native_frame *caller, parameters..., native_word method)
  *
- * where each value is a uint32_t, a native_word, a float, a double, or a struct of whole words. A call through
- * method->native_code passes the method; a direct call passes 0.
+ * where each value is a uint32_t, a native_word, a float, a double, or a struct of whole words. A call
+ * through method->native_code passes the method; a direct call passes 0.
  *
- * Each body has cells: its state, its binding, and then the addresses of the symbols that it uses. A body that
- * serves one method has them in the module. One that serves many, as generic code shared between reference
- * types does, finds them in method->native_cells and is never called directly. A body starts by testing its
- * state, and unless it may run it hands its arguments to native_runtime.call, which binds or interprets it. So
- * a direct call needs no test of its own, and is right whatever has become of the callee. */
+ * Each body has cells: its state, its binding, and then the addresses of the symbols that it uses. A body
+ * that serves one method has them in the module. One that serves many, as generic code shared between
+ * reference types does, finds them in method->native_cells and is never called directly. A body starts by
+ * testing its state, and unless it may run it hands its arguments to native_runtime.call, which binds or
+ * interprets it. So a direct call needs no test of its own, and is right whatever has become of the callee.
+ */
 #ifndef GRAFT_NATIVE_MODULE_ABI_H
 #define GRAFT_NATIVE_MODULE_ABI_H
 
@@ -54,8 +55,8 @@ typedef struct native_activation {
     native_frame base;       /* The outermost frame's caller. Only its thread and site mean anything. */
 } native_activation;
 
-/* The rare and slow things that a body asks of the runtime, with their operands. They continue vm_fault, whose
- * members are requests to throw. */
+/* The rare and slow things that a body asks of the runtime, with their operands. They continue vm_fault,
+ * whose members are requests to throw. */
 typedef enum native_request {
     NATIVE_RESOLVE = 16,  /* The index of a cell that is still empty. Gives what belongs in it. */
     NATIVE_NEW,           /* class */
@@ -79,7 +80,8 @@ enum {
  * exception pending, the first pass has run and the frame's site is NATIVE_THREW. */
 typedef struct native_runtime {
     vm_activation_kind activation_kind;
-    /* `target` is a vm_method, or a body's own cells with the lowest bit set. The result replaces the arguments. */
+    /* `target` is a vm_method, or a body's own cells with the lowest bit set. The result replaces the
+     * arguments. */
     void (*call)(native_frame *caller, native_word target, vm_slot *slots, size_t count);
     /* `request` has a site above its NATIVE_REQUEST_BITS. */
     native_word (*assist)(native_frame *frame, uint32_t request, native_word first, native_word second);

@@ -122,7 +122,8 @@ static native_binding *new_binding(native_module *module, const native_body_reco
 {
     bool owns_cells = body->flags & NATIVE_BODY_OWNS_CELLS;
     size_t count = owns_cells ? 0 : NATIVE_FIRST_SYMBOL_CELL + native_list_at(module, body->symbols).count;
-    native_binding *binding = vm_context_allocate(method->context, sizeof *binding + count * sizeof(native_word));
+    native_binding *binding =
+        vm_context_allocate(method->context, sizeof *binding + count * sizeof(native_word));
     if (!binding) return NULL;
     *binding = (native_binding){module, body, method,
                                 .cells = owns_cells ? own_cells(module, body) : (native_word *)(binding + 1)};
@@ -143,7 +144,8 @@ static void publish(native_binding *binding, bool is_usable)
     BASE_STORE_RELEASE(&binding->cells[NATIVE_CELL_BINDING], (native_word)binding);
     BASE_STORE_RELEASE(&binding->cells[NATIVE_CELL_STATE], state);
     if (state == NATIVE_UNUSABLE) return;
-    if (native_hash_value(binding->body->hash) || native_list_at(binding->module, binding->body->facts).count) {
+    if (native_hash_value(binding->body->hash) ||
+        native_list_at(binding->module, binding->body->facts).count) {
         binding->next = binding->module->patchable;
         binding->module->patchable = binding;
     }
@@ -217,7 +219,8 @@ native_binding *native_bind_method(vm_method *method)
     native_arguments arguments;
     if (current_binding(method) || !may_have_body(method, &arguments)) return current_binding(method);
     uint32_t key = native_method_key(method);
-    for (native_module *module = native_modules(); module && !current_binding(method); module = module->next) {
+    for (native_module *module = native_modules(); module && !current_binding(method);
+         module = module->next) {
         const native_body_record *body = find_body(module, method, key, &arguments);
         if (body) bind(module, body, method, &arguments);
     }
@@ -306,7 +309,8 @@ bool native_module_revoke(ir_assumption_kind kind, vm_method *definition)
     if (!native_modules() || definition->context->collectible) return true;
     uint64_t trigger = native_fact_trigger(kind, definition);
     base_mutex_lock(&lock);
-    bool noted = trigger && (kind != IR_ASSUMES_BODY || base_map_put(&revoked, (uintptr_t)definition, definition));
+    bool noted =
+        trigger && (kind != IR_ASSUMES_BODY || base_map_put(&revoked, (uintptr_t)definition, definition));
     for (native_module *module = native_modules(); noted && module; module = module->next)
         revoke_in(module, kind, trigger);
     base_mutex_unlock(&lock);
@@ -330,7 +334,8 @@ static bool serves_a_sibling(native_module *module, const native_body_record *bo
 static bool would_serve(native_module *module, const native_body_record *body)
 {
     vm_method *method = native_resolve(module, body->method, NULL, NULL);
-    bool serves = method && fits(module, body, method) && !(method->definition && method->definition->replaced);
+    bool serves =
+        method && fits(module, body, method) && !(method->definition && method->definition->replaced);
     vm_exception_take();
     if (!serves && body->flags & NATIVE_BODY_ANONYMOUS) serves = serves_a_sibling(module, body);
     vm_exception_take();

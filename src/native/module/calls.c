@@ -1,5 +1,5 @@
-/* What a module's code calls in the runtime. Like the interpreter's slow paths, it all leaves errno alone when
- * it binds, since a P/Invoke's caller may be about to ask for that. */
+/* What a module's code calls in the runtime. Like the interpreter's slow paths, it all leaves errno alone
+ * when it binds, since a P/Invoke's caller may be about to ask for that. */
 #include "native/module/internal.h"
 #include "vm/exception.h"
 #include "vm/hooks.h"
@@ -77,7 +77,8 @@ static void *resolve_cell(const native_frame *frame, size_t cell)
     native_word known = BASE_LOAD_ACQUIRE(&frame->cells[cell]);
     if (known) return (void *)known;
     const native_binding *binding = native_binding_of(frame->cells);
-    uint32_t symbol = native_list_at(binding->module, binding->body->symbols).items[cell - NATIVE_FIRST_SYMBOL_CELL] >> 1;
+    uint32_t symbol =
+        native_list_at(binding->module, binding->body->symbols).items[cell - NATIVE_FIRST_SYMBOL_CELL] >> 1;
     int saved_errno = errno;
     base_error error;
     void *value = native_resolve_for(binding, symbol, &error);
@@ -86,7 +87,8 @@ static void *resolve_cell(const native_frame *frame, size_t cell)
         return NULL;
     }
     bool is_final = true;
-    if (NATIVE_RECORD(binding->module, native_symbol_record, symbols, symbol)->kind == NATIVE_SYMBOL_INITIALIZED)
+    if (NATIVE_RECORD(binding->module, native_symbol_record, symbols, symbol)->kind ==
+        NATIVE_SYMBOL_INITIALIZED)
         is_final = vm_class_initialize(value) && BASE_LOAD_ACQUIRE(&((vm_class *)value)->initialized);
     if (is_final) BASE_STORE_RELEASE(&frame->cells[cell], (native_word)value);
     errno = saved_errno;

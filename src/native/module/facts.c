@@ -60,7 +60,8 @@ uint64_t native_assembly_identity(const vm_assembly *assembly)
     return base_hash_bytes(&mvid, sizeof mvid);
 }
 
-/* ---- Hashing. Each part covers only what compiled code can depend on, so that little is thrown away. ---- */
+/* ---- Hashing. Each part covers only what compiled code can depend on, so that little is thrown away. ----
+ */
 
 typedef struct digest {
     base_hasher hasher;

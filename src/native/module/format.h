@@ -46,10 +46,10 @@ typedef struct native_unit_record {
 
 /* Each says what its fields are. `subject` is a symbol's index unless it says otherwise. */
 typedef enum native_symbol_kind {
-    NATIVE_SYMBOL_DEFINED,          /* small: assembly; detail: token; name */
-    NATIVE_SYMBOL_INSTANCE,         /* subject: definition; detail: list of arguments */
-    NATIVE_SYMBOL_VECTOR,           /* subject: element, as for the next three */
-    NATIVE_SYMBOL_ARRAY,            /* small: rank */
+    NATIVE_SYMBOL_DEFINED,  /* small: assembly; detail: token; name */
+    NATIVE_SYMBOL_INSTANCE, /* subject: definition; detail: list of arguments */
+    NATIVE_SYMBOL_VECTOR,   /* subject: element, as for the next three */
+    NATIVE_SYMBOL_ARRAY,    /* small: rank */
     NATIVE_SYMBOL_POINTER,
     NATIVE_SYMBOL_BYREF,
     NATIVE_SYMBOL_FUNCTION_POINTER, /* subject: result; detail: list of parameters; small: see below */
@@ -59,12 +59,13 @@ typedef enum native_symbol_kind {
     NATIVE_SYMBOL_ARRAY_METHOD,    /* subject: owner; detail: index */
     NATIVE_SYMBOL_METHOD_INSTANCE, /* subject: method; detail: list of arguments */
     NATIVE_SYMBOL_ADAPTER,         /* subject: target; small: kind */
-    NATIVE_SYMBOL_UNMANAGED_CALL, /* subject: function pointer; small: assembly */
+    NATIVE_SYMBOL_UNMANAGED_CALL,  /* subject: function pointer; small: assembly */
     NATIVE_SYMBOL_FIELD,           /* As a method. */
 
     NATIVE_SYMBOL_HANDLE,      /* subject: a class, which is loaded */
     NATIVE_SYMBOL_TYPE_OBJECT, /* subject: class */
-    NATIVE_SYMBOL_INITIALIZED, /* subject: class. Its cell is filled once the static constructor has finished. */
+    NATIVE_SYMBOL_INITIALIZED, /* subject: class. Its cell is filled once the static constructor has finished.
+                                */
     NATIVE_SYMBOL_STATIC,      /* subject: field */
     NATIVE_SYMBOL_STRING,      /* detail: offset of the UTF-16 units; subject: their count */
     NATIVE_SYMBOL_ROUTINE,     /* detail: offset of the name */
@@ -95,7 +96,8 @@ typedef struct native_fact_record {
 
 enum {
     NATIVE_BODY_OWNS_CELLS = 1 << 0,
-    /* It is a lambda's, and serves whichever sibling has its IL: the compiler numbers them anew in each build. */
+    /* It is a lambda's, and serves whichever sibling has its IL: the compiler numbers them anew in each
+     * build. */
     NATIVE_BODY_ANONYMOUS = 1 << 1,
     NATIVE_BODY_ABSENT = 1 << 2, /* It only passes on direct calls of a method that could not be compiled. */
 };

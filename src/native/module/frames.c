@@ -32,7 +32,8 @@ bool native_next_frame(vm_frame *frame)
         return true;
     }
     const native_activation *activation = (const native_activation *)frame->activation;
-    const native_frame *next = frame->position ? ((const native_frame *)frame->position)->caller : activation->innermost;
+    const native_frame *next =
+        frame->position ? ((const native_frame *)frame->position)->caller : activation->innermost;
     if (next == &activation->base) return false;
 
     frame->position = next;
@@ -82,7 +83,8 @@ uintptr_t native_find_handler(const vm_frame *frame, obj_object *exception)
     for (uint32_t index = site->clause; index != NATIVE_NONE; index = clauses[index].outer) {
         const native_clause_record *clause = &clauses[index];
         bool catches = clause->filter
-                           ? filter_accepts((native_filter *)native_binding_function(binding, clause->filter), record, exception)
+                           ? filter_accepts((native_filter *)native_binding_function(binding, clause->filter),
+                                            record, exception)
                            : obj_is_instance(exception, (vm_class *)record->cells[clause->class_cell]);
         if (catches) return native_catch_target(record, index);
     }

@@ -64,8 +64,8 @@ BASE_INLINE native_list native_list_at(const native_module *module, uint32_t off
 
 /* Gives the assembly its role, if the module has one for it that is not taken. */
 void native_offer_assembly(vm_assembly *assembly, void *module);
-/* The role, filled as code in `context` would bind the name; NULL if that gives nothing that can play it. Without
- * a context, whatever has the role will do. */
+/* The role, filled as code in `context` would bind the name; NULL if that gives nothing that can play it.
+ * Without a context, whatever has the role will do. */
 const native_role *native_cast_role(native_module *module, uint32_t index, vm_context *context,
                                     base_error *error);
 /* Without `arguments`, placeholders stay. A NATIVE_SYMBOL_INITIALIZED gives its loaded class. */

@@ -86,8 +86,8 @@ native_module *native_module_open(const char *path, base_error *error)
     base_free(absolute);
     if (!library) {
         base_fail(error, BASE_ERROR_BAD_IMAGE,
-                  "%s is not a native module for this type of machine: rebuild it with 'graft aot' (%s)", path,
-                  cause.message);
+                  "%s is not a native module for this type of machine: rebuild it with 'graft aot' (%s)",
+                  path, cause.message);
         return NULL;
     }
     const native_module_image *const *image = base_library_symbol(library, NATIVE_MODULE_EXPORT);

@@ -1,8 +1,8 @@
 /* Native modules: methods that `graft aot` compiled to C.
  *
  * A module is a cache, and the loaded DLL is always the truth. A body is bound at its first call, and only if
- * its IL and all that it assumed match what is loaded; any other method is interpreted. Modules stay until the
- * process ends, and never serve a collectible load context. Everything here is thread-safe. */
+ * its IL and all that it assumed match what is loaded; any other method is interpreted. Modules stay until
+ * the process ends, and never serve a collectible load context. Everything here is thread-safe. */
 #ifndef GRAFT_NATIVE_MODULE_MODULE_H
 #define GRAFT_NATIVE_MODULE_MODULE_H
 
@@ -11,8 +11,9 @@
 typedef struct graft_module_image native_module_image;
 typedef struct native_module native_module;
 
-/* The class library must be open. What is no module, or was built for another Graft, machine or class library,
- * fails with BASE_ERROR_BAD_IMAGE. A later module is asked before an earlier one. Adding one twice is harmless. */
+/* The class library must be open. What is no module, or was built for another Graft, machine or class
+ * library, fails with BASE_ERROR_BAD_IMAGE. A later module is asked before an earlier one. Adding one twice
+ * is harmless. */
 native_module *native_module_add(const native_module_image *image, base_error *error);
 native_module *native_module_open(const char *path, base_error *error);
 

@@ -60,7 +60,8 @@ static const vm_class_list *share_list(const vm_class_list *list, uint32_t *next
             return NULL;
         }
         vm_class *item = list->items[i];
-        items[i] = is_reference(item) ? vm_class_placeholder((*next)++, error) : share_class(item, next, error);
+        items[i] =
+            is_reference(item) ? vm_class_placeholder((*next)++, error) : share_class(item, next, error);
         if (!items[i]) return NULL;
     }
     return vm_class_list_of(items, list->count, error);
@@ -109,7 +110,8 @@ static uint64_t hash_name(const char *name)
 static uint64_t definition_key(const vm_module *module, meta_token token, const char *name)
 {
     const vm_assembly *assembly = module->assembly;
-    return base_hash_combine(base_hash_string(assembly->name), assembly->is_framework ? token : hash_name(name));
+    return base_hash_combine(base_hash_string(assembly->name),
+                             assembly->is_framework ? token : hash_name(name));
 }
 
 static uint64_t class_key(const vm_class *class);
@@ -124,7 +126,8 @@ static uint64_t list_key(uint64_t key, const vm_class_list *list)
 static uint64_t class_key(const vm_class *class)
 {
     if (class->kind > VM_CLASS_INSTANCE) return class->kind;
-    return list_key(definition_key(class->module, class->definition->token, class->name), arguments_of(class));
+    return list_key(definition_key(class->module, class->definition->token, class->name),
+                    arguments_of(class));
 }
 
 uint32_t native_method_key(const vm_method *method)
@@ -189,8 +192,8 @@ static uint32_t overload_number(const vm_method *method)
 {
     const meta_image *image = method->module->image;
     uint32_t number = 0;
-    for (meta_token row = meta_type_methods(image, meta_owner(image, method->token)).first; row < method->token;
-         row++)
+    for (meta_token row = meta_type_methods(image, meta_owner(image, method->token)).first;
+         row < method->token; row++)
         number += strcmp(meta_name(image, row), method->name) == 0;
     return number;
 }

@@ -79,7 +79,8 @@ static meta_token find_row(const resolver *self, const native_symbol_record *sym
     if (!role) return 0;
     if (BASE_LOAD_RELAXED(&role->identity) == NATIVE_HOLDS) return symbol->detail;
     uint64_t name = native_hash_value(*(const native_hash *)(self->module->words + symbol->name));
-    meta_token row = native_find_stable_name(role->assembly->module, owner ? owner->definition->token : 0, name);
+    meta_token row =
+        native_find_stable_name(role->assembly->module, owner ? owner->definition->token : 0, name);
     if (!row)
         base_fail(self->error, BASE_ERROR_TYPE_LOAD, "%s lacks something that the native module %s uses",
                   role->assembly->name, self->module->image->name);
@@ -106,7 +107,8 @@ static vm_field *resolve_field(const resolver *self, const native_symbol_record 
 {
     meta_token row = find_row(self, symbol, owner);
     if (!row || !vm_class_load(owner, self->error)) return NULL;
-    return vm_class_field_at(owner, row - meta_type_fields(owner->module->image, owner->definition->token).first);
+    return vm_class_field_at(owner,
+                             row - meta_type_fields(owner->module->image, owner->definition->token).first);
 }
 
 /* ---- What is made from those ---- */
@@ -125,7 +127,8 @@ static void *resolve_instance(const resolver *self, const native_symbol_record *
     if (!resolve_all(self, list, classes)) return NULL;
     const vm_class_list *arguments = vm_class_list_of(classes, list.count, self->error);
     if (!arguments) return NULL;
-    if (symbol->kind == NATIVE_SYMBOL_INSTANCE) return vm_class_instantiate(definition, arguments, self->error);
+    if (symbol->kind == NATIVE_SYMBOL_INSTANCE)
+        return vm_class_instantiate(definition, arguments, self->error);
     return vm_method_instantiate(definition, arguments, self->error);
 }
 
@@ -162,10 +165,12 @@ static void *resolve_from_subject(const resolver *self, const native_symbol_reco
     case NATIVE_SYMBOL_ADAPTER: return vm_method_adapter((vm_method_kind)symbol->small, subject, error);
     case NATIVE_SYMBOL_UNMANAGED_CALL: {
         const native_role *role = native_cast_role(self->module, symbol->small, NULL, error);
-        return role ? native_indirect_call(role->assembly->module, ((vm_class *)subject)->signature, error) : NULL;
+        return role ? native_indirect_call(role->assembly->module, ((vm_class *)subject)->signature, error)
+                    : NULL;
     }
     case NATIVE_SYMBOL_FIELD: return resolve_field(self, symbol, subject);
-    case NATIVE_SYMBOL_HANDLE: return vm_class_load(subject, error) ? (void *)vm_class_to_handle(subject) : NULL;
+    case NATIVE_SYMBOL_HANDLE:
+        return vm_class_load(subject, error) ? (void *)vm_class_to_handle(subject) : NULL;
     case NATIVE_SYMBOL_INITIALIZED: return vm_class_load(subject, error) ? subject : NULL;
     case NATIVE_SYMBOL_STATIC: return vm_field_static_address(subject, error);
     case NATIVE_SYMBOL_TYPE_OBJECT: {
@@ -184,9 +189,11 @@ static void *resolve_anew(const resolver *self, const native_symbol_record *symb
     case NATIVE_SYMBOL_PLACEHOLDER:
         return self->arguments ? self->arguments->items[symbol->small]
                                : vm_class_placeholder(symbol->small, self->error);
-    case NATIVE_SYMBOL_ROUTINE: return (void *)vm_routine_find((const char *)(self->module->words + symbol->detail))->function;
+    case NATIVE_SYMBOL_ROUTINE:
+        return (void *)vm_routine_find((const char *)(self->module->words + symbol->detail))->function;
     case NATIVE_SYMBOL_STRING: {
-        obj_string *string = obj_string_intern(vm_context_default(), self->module->words + symbol->detail, symbol->subject);
+        obj_string *string =
+            obj_string_intern(vm_context_default(), self->module->words + symbol->detail, symbol->subject);
         if (!string) base_fail_out_of_memory(self->error);
         return string;
     }
@@ -202,7 +209,8 @@ static void *resolve(const resolver *self, uint32_t index)
     const native_symbol_record *symbol = NATIVE_RECORD(self->module, native_symbol_record, symbols, index);
     if (symbol->is_shared) return resolve_anew(self, symbol);
     void *found = BASE_LOAD_ACQUIRE(&self->module->symbols[index]);
-    if (!found && (found = resolve_anew(self, symbol))) BASE_STORE_RELEASE(&self->module->symbols[index], found);
+    if (!found && (found = resolve_anew(self, symbol)))
+        BASE_STORE_RELEASE(&self->module->symbols[index], found);
     return found;
 }
 
