@@ -55,8 +55,7 @@ bool ir_import(ir_function *function, const ir_import_options *options, base_err
     importer self = {.function = function,
                      .method = function->method,
                      .arena = function->arena,
-                     .error = error ? error : &ignored,
-                     .visit = 1};
+                     .error = error ? error : &ignored};
     if (options) self.options = *options;
     return run(&self);
 }

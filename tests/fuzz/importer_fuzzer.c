@@ -10,7 +10,7 @@
 
 enum {
     MAX_CODE_SIZE = 160,
-    MAX_ATTEMPTS = 24,
+    MAX_ATTEMPTS = 32,
     MAX_CLAUSES = 3,
     INPUT_CLAUSE_SIZE = 6,
     SMALL_CLAUSE_SIZE = 12,

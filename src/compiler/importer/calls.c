@@ -71,10 +71,32 @@ static void call_through(importer *self, ir_value *callee, const vm_signature *s
     import_emit_call(self, IR_CALL, callee, signature, &arguments);
 }
 
+/* Reads the field in place of calling a method that only returns it. That is less to compile as well as to run, and
+ * needs no guard, since the framework is never patched. */
+static bool try_getter(importer *self, vm_method *method, const vm_signature *signature)
+{
+    static const uint8_t load_this_field[] = {0x02, 0x7B};
+    enum { RETURN = 0x2A, TOKEN_OFFSET = sizeof load_this_field, GETTER_SIZE = TOKEN_OFFSET + sizeof(meta_token) + 1 };
+    if (signature->count || !signature->has_this || method->kind != VM_METHOD_IL || !method->module->assembly->is_framework ||
+        (method->implementation & (META_IMPL_NO_INLINING | META_IMPL_SYNCHRONIZED)))
+        return false;
+    meta_body il;
+    if (!meta_read_body(method->module->image, method->token, &il, NULL) || il.code_size != GETTER_SIZE || il.code[GETTER_SIZE - 1] != RETURN ||
+        memcmp(il.code, load_this_field, TOKEN_OFFSET) != 0)
+        return false;
+    vm_class *owner = import_use_class(self, method->owner);
+    vm_scope scope = {method->module, owner->arguments, method->arguments, NULL};
+    vm_field *field = import_found(self, vm_resolve_field(&scope, base_read32(il.code + TOKEN_OFFSET), self->error));
+    if ((owner->layout_flags & VM_LAYOUT_PRECISE_INITIALIZER) || import_field_type(self, field) != signature->result) return false;
+    import_push_item(self, import_pop_address(self));
+    import_load_field(self, field, true);
+    return true;
+}
+
 static void call_method(importer *self, vm_method *method, const vm_signature *signature, bool is_virtual)
 {
     bool is_dispatched = is_virtual && can_be_overridden(method);
-    if (!is_dispatched && import_try_routine(self, method)) return;
+    if (!is_dispatched && (import_try_routine(self, method) || try_getter(self, method, signature))) return;
     import_arguments arguments = import_pop_arguments(self, signature);
     /* A struct's methods trust their `this`. */
     bool needs_check = signature->has_this && (is_virtual || vm_class_is(method->owner, VM_CLASS_VALUE_TYPE));

@@ -92,9 +92,10 @@ static ir_block *link_to_imported(importer *self, import_block *target, const im
     return edge;
 }
 
-ir_block *import_link(importer *self, import_block *target, const import_item *stack, uint32_t depth)
+ir_block *import_link(importer *self, import_block *target, const import_item *stack, uint32_t depth, uint64_t not_null)
 {
     ir_block *code = import_reach(self, target);
+    target->not_null = target->ways_seen ? target->not_null & not_null : not_null;
     if (target->ways_seen++ && depth != target->stack_depth)
         import_reject(self, "two paths reach IL_%04x with stacks of different depths", target->start);
     target->stack_depth = depth;
@@ -117,7 +118,7 @@ static const import_item *snapshot(importer *self)
 
 void import_enter(importer *self, import_block *target)
 {
-    ir_block *successor = import_link(self, target, snapshot(self), self->stack.count);
+    ir_block *successor = import_link(self, target, snapshot(self), self->stack.count, self->not_null);
     if (self->stack.count && !target->is_imported && import_producer(self, import_peek(self, 0)))
         target->edges->unshared = import_peek(self, 0)->value;
     ir_emit_jump(&self->builder, successor);
@@ -139,6 +140,13 @@ void import_jump(importer *self, uint32_t target)
     import_enter(self, branch_target(self, target));
 }
 
+static uint64_t proved_not_null(const importer *self, const import_test *test, bool holds)
+{
+    const import_variable *variable = import_variable_of(self, test->first);
+    bool is_against_null = test->first->type == IR_REFERENCE && test->second->kind == IR_INTEGER && !test->second->integer;
+    return variable && is_against_null && test->condition == (holds ? IR_NOT_EQUAL : IR_EQUAL) ? variable->bit : 0;
+}
+
 void import_branch(importer *self, import_test test)
 {
     uint32_t targets[] = {(uint32_t)self->instruction.integer, self->instruction.end};
@@ -148,8 +156,10 @@ void import_branch(importer *self, import_test test)
     }
     const import_item *stack = snapshot(self);
     ir_block *successors[2];
-    for (size_t i = 0; i < 2; i++)
-        successors[i] = import_link(self, branch_target(self, targets[i]), stack, self->stack.count);
+    for (size_t i = 0; i < 2; i++) {
+        uint64_t not_null = self->not_null | proved_not_null(self, &test, i == 0);
+        successors[i] = import_link(self, branch_target(self, targets[i]), stack, self->stack.count, not_null);
+    }
     ir_emit_branch(&self->builder, test.condition, test.first, test.second, successors[0], successors[1]);
 }
 
@@ -172,7 +182,7 @@ void import_switch(importer *self)
     ir_block **successors = BASE_NEW_ARRAY(self->arena, ir_block *, count);
     for (uint32_t i = 0; i < count; i++)
         successors[i] =
-            import_link(self, branch_target(self, switch_target(self, i)), stack, self->stack.count);
+            import_link(self, branch_target(self, switch_target(self, i)), stack, self->stack.count, self->not_null);
     IR_EMIT(&self->builder, IR_SWITCH, NULL, value);
     self->builder.block->successors = successors;
     self->builder.block->successor_count = count;
@@ -258,10 +268,9 @@ static import_item merge(importer *self, import_block *block, uint32_t slot, boo
     return (import_item){.value = variable, .not_null = not_null};
 }
 
-static void receive_stack(importer *self, import_block *block)
+static void receive_stack(importer *self, import_block *block, bool is_complete)
 {
     uint32_t depth = block->stack_depth;
-    bool is_complete = !block->is_in_loop || block->ways_seen == block->ways_in;
     self->stack.count = 0;
     if (!depth) return;
     BASE_RESERVE(self->arena, self->stack, depth);
@@ -283,10 +292,11 @@ bool import_begin_block(importer *self)
     self->first_pending = index;
     import_block *block = self->block = self->blocks.items[index];
     block->is_imported = true;
-    self->visit++;
+    bool is_complete = !block->is_in_loop || block->ways_seen == block->ways_in;
+    self->not_null = self->never_null | (is_complete ? block->not_null : 0);
     self->initialized = NULL;
     self->builder.function = function_of(self, block);
-    receive_stack(self, block);
+    receive_stack(self, block, is_complete);
     self->builder = (ir_builder){self->builder.function, block->code, NULL, block->code->site};
     if (import_is_loop_entry(self, block) && !block->stack_depth) block->code->flags |= IR_BLOCK_LOOP_ENTRY;
     return true;

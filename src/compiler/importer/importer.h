@@ -47,8 +47,7 @@ typedef struct import_item {
 typedef struct import_variable {
     ir_value *value;
     ir_value *constant;   /* What the caller passes, if it is known and never replaced. */
-    uint32_t not_null_in; /* The last visit in which it was known not to be null. */
-    bool never_null;
+    uint64_t bit; /* In a set of variables, or 0 if it is in none. */
     bool assigned;
     bool address_taken;
     bool pinned;
@@ -74,6 +73,7 @@ typedef struct importer {
     import_variable *variables; /* By id. */
     uint32_t variable_count;
     uint32_t argument_count;
+    uint64_t never_null;
     bool has_pinned;
 
     import_block **block_at; /* By IL offset. */
@@ -88,7 +88,7 @@ typedef struct importer {
     import_widening *widenings; /* If the list grows, the method is imported again. */
 
     import_block *block;
-    uint32_t visit;        /* Rises with each block. */
+    uint64_t not_null; /* The set of variables that are known not to be null. */
     vm_class *initialized; /* The last class initialized in this block. */
     BASE_VECTOR(import_item) stack;
     const ir_value *duplicated; /* The latest result that more than one item names. */

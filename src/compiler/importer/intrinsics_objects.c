@@ -1,4 +1,4 @@
-/* Strings, arrays, spans and nullables: the accessors that everything else is built on. */
+/* Strings, arrays and spans: the accessors that everything else is built on. */
 #include "compiler/importer/intrinsics.h"
 
 static bool expand_length(importer *self, const intrinsic_call *call)
@@ -146,24 +146,9 @@ static bool expand_span_reference(importer *self, const intrinsic_call *call)
     return true;
 }
 
-enum {
-    LENGTH,
-    HAS_VALUE,
-    VALUE,
-};
-
-/* A method that only returns the field that the variant stands for. */
-static bool expand_getter(importer *self, const intrinsic_call *call)
-{
-    static const char *const names[] = {[LENGTH] = "_length", [HAS_VALUE] = "hasValue", [VALUE] = "value"};
-    if (call->signature->count) return false;
-    import_push(self, load_named(self, import_pop_address(self), call->method->owner, names[call->variant]));
-    return true;
-}
-
 static bool expand_is_empty(importer *self, const intrinsic_call *call)
 {
-    expand_getter(self, call);
+    import_push(self, load_named(self, import_pop_address(self), call->method->owner, "_length"));
     import_push_integer(self, IR_I4, 0);
     import_compare(self, IR_EQUAL);
     return true;
@@ -185,14 +170,10 @@ const import_intrinsic import_object_intrinsics[] = {
     {"System.Array", "get_NativeLength", expand_length, 0},
     {"System.Span`1", ".ctor", expand_span_constructor, 0},
     {"System.Span`1", "get_Item", expand_span_item, 0},
-    {"System.Span`1", "get_Length", expand_getter, LENGTH},
-    {"System.Span`1", "get_IsEmpty", expand_is_empty, LENGTH},
+    {"System.Span`1", "get_IsEmpty", expand_is_empty, 0},
     {"System.ReadOnlySpan`1", ".ctor", expand_span_constructor, 0},
     {"System.ReadOnlySpan`1", "get_Item", expand_span_item, 0},
-    {"System.ReadOnlySpan`1", "get_Length", expand_getter, LENGTH},
-    {"System.ReadOnlySpan`1", "get_IsEmpty", expand_is_empty, LENGTH},
-    {"System.Nullable`1", "get_HasValue", expand_getter, HAS_VALUE},
-    {"System.Nullable`1", "GetValueOrDefault", expand_getter, VALUE},
+    {"System.ReadOnlySpan`1", "get_IsEmpty", expand_is_empty, 0},
     {HELPERS, "get_OffsetToStringData", import_expand_constant, OBJ_STRING_DATA_OFFSET},
     {HELPERS, "GetRawData", expand_data, OBJ_HEADER_SIZE},
     {HELPERS, "InitializeArray", expand_initialize_array, 0},

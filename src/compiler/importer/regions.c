@@ -27,7 +27,7 @@ static void enter_code(importer *self, uint32_t offset, ir_value *exception)
 {
     import_item *stack = BASE_NEW(self->arena, import_item);
     *stack = import_item_not_null(exception);
-    ir_emit_jump(&self->builder, import_link(self, self->block_at[offset], stack, exception != NULL));
+    ir_emit_jump(&self->builder, import_link(self, self->block_at[offset], stack, exception != NULL, 0));
 }
 
 /* Unless its assembly says otherwise, as C#'s do, code that catches anything sees the very object thrown. */
@@ -141,6 +141,7 @@ static bool pass_through(importer *self, import_clause *clause, import_block *ta
     import_route *route = target->routes;
     for (; route && route->clause != clause; route = route->next)
         import_spend(self, 1);
+    self->not_null = 0; /* The finally may assign anything. */
     bool is_new = !route;
     if (is_new) {
         if (clause->continuations.count == IR_FIRST_TARGET)

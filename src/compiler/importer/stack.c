@@ -265,7 +265,7 @@ void import_assign(importer *self, ir_value *variable, const import_item *item)
         IR_EMIT(&self->builder, IR_MOVE, variable, item->value);
     }
     import_variable *named = import_variable_of(self, variable);
-    if (named) named->not_null_in = not_null && !named->address_taken ? self->visit : 0;
+    if (named) self->not_null = not_null ? self->not_null | named->bit : self->not_null & ~named->bit;
 }
 
 bool import_is_not_null(const importer *self, const import_item *item)
@@ -273,7 +273,7 @@ bool import_is_not_null(const importer *self, const import_item *item)
     if (item->not_null) return true;
     const import_variable *variable =
         item->form == IMPORT_VALUE ? import_variable_of(self, item->value) : NULL;
-    return variable && (variable->never_null || variable->not_null_in == self->visit);
+    return variable && (self->not_null & variable->bit);
 }
 
 uint16_t import_null_flag(importer *self, const import_item *item)
@@ -281,7 +281,7 @@ uint16_t import_null_flag(importer *self, const import_item *item)
     if (absorb_null_check(self, item->value)) return IR_NULL_CHECKED;
     if (import_is_not_null(self, item)) return 0;
     import_variable *variable = import_variable_of(self, item->value);
-    if (variable && !variable->address_taken) variable->not_null_in = self->visit;
+    if (variable) self->not_null |= variable->bit;
     return IR_NULL_CHECKED;
 }
 

@@ -63,9 +63,11 @@ void import_start_variables(importer *self)
         import_variable *variable = &self->variables[id];
         if (variable->value->flags & IR_LOCAL)
             ir_emit_list(&self->builder, IR_ZERO, variable->value, NULL, 0);
-        if (id >= self->argument_count || variable->assigned || variable->address_taken) continue;
+        if (variable->address_taken) continue;
+        if (id < 64) variable->bit = (uint64_t)1 << id;
+        if (id >= self->argument_count || variable->assigned) continue;
         /* Callers check a struct's `this`. */
-        variable->never_null = id == 0 && has_byref_this;
+        if (id == 0 && has_byref_this) self->never_null = variable->bit;
         if (self->options.constant_arguments) variable->constant = self->options.constant_arguments[id];
     }
 }
