@@ -71,23 +71,32 @@ static void call_through(importer *self, ir_value *callee, const vm_signature *s
     import_emit_call(self, IR_CALL, callee, signature, &arguments);
 }
 
-/* Reads the field in place of calling a method that only returns it. That is less to compile as well as to run, and
- * needs no guard, since the framework is never patched. */
+/* Reads the field in place of calling a method that only returns it. That is less to compile as well as to
+ * run, and needs no guard, since the framework is never patched. */
 static bool try_getter(importer *self, vm_method *method, const vm_signature *signature)
 {
     static const uint8_t load_this_field[] = {0x02, 0x7B};
-    enum { RETURN = 0x2A, TOKEN_OFFSET = sizeof load_this_field, GETTER_SIZE = TOKEN_OFFSET + sizeof(meta_token) + 1 };
-    if (signature->count || !signature->has_this || method->kind != VM_METHOD_IL || !method->module->assembly->is_framework ||
+    enum {
+        RETURN = 0x2A,
+        TOKEN_OFFSET = sizeof load_this_field,
+        GETTER_SIZE = TOKEN_OFFSET + sizeof(meta_token) + 1
+    };
+    if (signature->count || !signature->has_this || method->kind != VM_METHOD_IL ||
+        !method->module->assembly->is_framework ||
         (method->implementation & (META_IMPL_NO_INLINING | META_IMPL_SYNCHRONIZED)))
         return false;
     meta_body il;
-    if (!meta_read_body(method->module->image, method->token, &il, NULL) || il.code_size != GETTER_SIZE || il.code[GETTER_SIZE - 1] != RETURN ||
-        memcmp(il.code, load_this_field, TOKEN_OFFSET) != 0)
+    if (!meta_read_body(method->module->image, method->token, &il, NULL) || il.code_size != GETTER_SIZE ||
+        il.code[GETTER_SIZE - 1] != RETURN || memcmp(il.code, load_this_field, TOKEN_OFFSET) != 0)
         return false;
     vm_class *owner = import_use_class(self, method->owner);
     vm_scope scope = {method->module, owner->arguments, method->arguments, NULL};
-    vm_field *field = import_found(self, vm_resolve_field(&scope, base_read32(il.code + TOKEN_OFFSET), self->error));
-    if ((owner->layout_flags & VM_LAYOUT_PRECISE_INITIALIZER) || import_field_type(self, field) != signature->result) return false;
+    vm_field *field =
+        import_found(self, vm_resolve_field(&scope, base_read32(il.code + TOKEN_OFFSET), self->error));
+    if ((owner->layout_flags & VM_LAYOUT_PRECISE_INITIALIZER) ||
+        import_field_type(self, field) != signature->result)
+        return false;
+    ir_assume(self->function, IR_ASSUMES_BODY, method, NULL);
     import_push_item(self, import_pop_address(self));
     import_load_field(self, field, true);
     return true;

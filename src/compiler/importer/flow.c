@@ -92,7 +92,8 @@ static ir_block *link_to_imported(importer *self, import_block *target, const im
     return edge;
 }
 
-ir_block *import_link(importer *self, import_block *target, const import_item *stack, uint32_t depth, uint64_t not_null)
+ir_block *import_link(importer *self, import_block *target, const import_item *stack, uint32_t depth,
+                      uint64_t not_null)
 {
     ir_block *code = import_reach(self, target);
     target->not_null = target->ways_seen ? target->not_null & not_null : not_null;
@@ -143,8 +144,10 @@ void import_jump(importer *self, uint32_t target)
 static uint64_t proved_not_null(const importer *self, const import_test *test, bool holds)
 {
     const import_variable *variable = import_variable_of(self, test->first);
-    bool is_against_null = test->first->type == IR_REFERENCE && test->second->kind == IR_INTEGER && !test->second->integer;
-    return variable && is_against_null && test->condition == (holds ? IR_NOT_EQUAL : IR_EQUAL) ? variable->bit : 0;
+    bool is_against_null =
+        test->first->type == IR_REFERENCE && test->second->kind == IR_INTEGER && !test->second->integer;
+    return variable && is_against_null && test->condition == (holds ? IR_NOT_EQUAL : IR_EQUAL) ? variable->bit
+                                                                                               : 0;
 }
 
 void import_branch(importer *self, import_test test)
@@ -158,7 +161,8 @@ void import_branch(importer *self, import_test test)
     ir_block *successors[2];
     for (size_t i = 0; i < 2; i++) {
         uint64_t not_null = self->not_null | proved_not_null(self, &test, i == 0);
-        successors[i] = import_link(self, branch_target(self, targets[i]), stack, self->stack.count, not_null);
+        successors[i] =
+            import_link(self, branch_target(self, targets[i]), stack, self->stack.count, not_null);
     }
     ir_emit_branch(&self->builder, test.condition, test.first, test.second, successors[0], successors[1]);
 }
@@ -181,8 +185,8 @@ void import_switch(importer *self)
     const import_item *stack = snapshot(self);
     ir_block **successors = BASE_NEW_ARRAY(self->arena, ir_block *, count);
     for (uint32_t i = 0; i < count; i++)
-        successors[i] =
-            import_link(self, branch_target(self, switch_target(self, i)), stack, self->stack.count, self->not_null);
+        successors[i] = import_link(self, branch_target(self, switch_target(self, i)), stack,
+                                    self->stack.count, self->not_null);
     IR_EMIT(&self->builder, IR_SWITCH, NULL, value);
     self->builder.block->successors = successors;
     self->builder.block->successor_count = count;

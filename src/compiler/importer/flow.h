@@ -77,7 +77,8 @@ void import_scan(importer *self);
 /* The block's code, which is made and queued if it was not. */
 ir_block *import_reach(importer *self, import_block *block);
 /* Records a way from the builder's block, and gives the successor that it must use. `stack` must last. */
-ir_block *import_link(importer *self, import_block *target, const import_item *stack, uint32_t depth, uint64_t not_null);
+ir_block *import_link(importer *self, import_block *target, const import_item *stack, uint32_t depth,
+                      uint64_t not_null);
 /* Goes to a block with the stack as it is. */
 void import_enter(importer *self, import_block *target);
 void import_jump(importer *self, uint32_t target);

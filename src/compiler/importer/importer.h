@@ -46,8 +46,8 @@ typedef struct import_item {
 /* An argument or a local. */
 typedef struct import_variable {
     ir_value *value;
-    ir_value *constant;   /* What the caller passes, if it is known and never replaced. */
-    uint64_t bit; /* In a set of variables, or 0 if it is in none. */
+    ir_value *constant; /* What the caller passes, if it is known and never replaced. */
+    uint64_t bit;       /* In a set of variables, or 0 if it is in none. */
     bool assigned;
     bool address_taken;
     bool pinned;
@@ -88,7 +88,7 @@ typedef struct importer {
     import_widening *widenings; /* If the list grows, the method is imported again. */
 
     import_block *block;
-    uint64_t not_null; /* The set of variables that are known not to be null. */
+    uint64_t not_null;     /* The set of variables that are known not to be null. */
     vm_class *initialized; /* The last class initialized in this block. */
     BASE_VECTOR(import_item) stack;
     const ir_value *duplicated; /* The latest result that more than one item names. */
