@@ -338,7 +338,7 @@ void import_invoke_delegate(importer *self, const vm_signature *signature);
 void import_multicast(importer *self);
 void import_open_call(importer *self);
 
-/* ---- Other bodies than IL: intrinsics.c, stubs.c, accessors.c ---- */
+/* ---- Other bodies than IL: intrinsics.c, stubs.c, accessors.c, activator.c ---- */
 
 bool import_register_intrinsics(base_error *error);
 /* Expands a call to a CoreLib method, if it can; otherwise it changes nothing. */
@@ -349,6 +349,7 @@ bool import_is_marshalled(vm_method *method);
 /* Makes the whole body, unless it is to come from IL. */
 bool import_try_stub(importer *self);
 bool import_try_accessor(importer *self);
+bool import_try_activator(importer *self);
 
 /* ---- Control flow: flow.c, instructions.c ---- */
 

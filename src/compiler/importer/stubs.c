@@ -92,6 +92,7 @@ bool import_try_stub(importer *self)
     default: break;
     }
     if (self->method->kind == VM_METHOD_IL && !is_in_corelib(self->method)) return false;
+    if (import_try_activator(self)) return true;
     import_push_arguments(self, 0);
     if (!replace_call(self)) {
         self->stack.count = 0;

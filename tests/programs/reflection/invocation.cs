@@ -116,6 +116,12 @@ static unsafe class Program
         }
         Try("private", () => Activator.CreateInstance(typeof(Hidden), nonPublic: true));
         Try("generic", () => $"{Activator.CreateInstance<Counter>()} {Activator.CreateInstance<Announces<int>>()}");
+        Try("generic, plain", () => $"{Activator.CreateInstance<Wide>()} {Activator.CreateInstance<Level>()} {Activator.CreateInstance<int?>()} {Activator.CreateInstance<Span<int>>().Length}");
+        Try("generic, throwing", Activator.CreateInstance<Throws>);
+        Try("generic, broken", Activator.CreateInstance<Broken>);
+        Try("generic, private", Activator.CreateInstance<Hidden>);
+        Try("generic, abstract", Activator.CreateInstance<Unfinished>);
+        Try("generic, no constructor", Activator.CreateInstance<string>);
         Try("by name", () => Activator.CreateInstance(null, "Derived").Unwrap());
         Try("constructor's initializer", () => typeof(Announces<long>).GetConstructor([]).Invoke(null));
         Try("struct", () => Activator.CreateInstance(typeof(Counter), 3));
