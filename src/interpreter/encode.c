@@ -21,7 +21,7 @@ static uint32_t frame_size(const interp_lowering *lowering)
 
 static uint32_t width_of(const interp_operand *operand)
 {
-    return operand->kind == INTERP_OPERAND_WIDE || operand->kind == INTERP_OPERAND_POINTER ? 2 : 1;
+    return operand->kind == INTERP_OPERAND_WORD || operand->kind == INTERP_OPERAND_SLOT ? 1 : 2;
 }
 
 static void find_positions(encoder *e)
@@ -136,11 +136,12 @@ static interp_word *write_wide(interp_word *at, uint64_t wide)
 static interp_word *write_operand(const interp_lowering *lowering, const interp_word *words, interp_word *at,
                                   const interp_operand *operand)
 {
+    if (operand->kind == INTERP_OPERAND_TARGET)
+        return write_wide(at,
+                          (uintptr_t)(words + block_position(lowering, operand->id) + INTERP_HANDLER_WORDS));
     if (width_of(operand) == 2) return write_wide(at, operand->value);
     *at = (interp_word)operand->value;
     if (operand->kind == INTERP_OPERAND_SLOT) *at += lowering->variables.items[operand->id].offset;
-    if (operand->kind == INTERP_OPERAND_TARGET)
-        *at = (block_position(lowering, operand->id) - (uint32_t)(at - words)) * (uint32_t)sizeof *at;
     return at + 1;
 }
 

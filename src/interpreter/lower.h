@@ -34,7 +34,7 @@ typedef enum interp_operand_kind {
     INTERP_OPERAND_WIDE,    /* Two words. */
     INTERP_OPERAND_POINTER, /* The same, but a listing does not show it. */
     INTERP_OPERAND_SLOT,    /* The offset of variable `id`, plus `value`. */
-    INTERP_OPERAND_TARGET,  /* The distance to block `id`. */
+    INTERP_OPERAND_TARGET,  /* The address of block `id`. */
 } interp_operand_kind;
 
 typedef struct interp_operand {

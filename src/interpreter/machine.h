@@ -196,6 +196,14 @@ BASE_INLINE interp_handler *jump(interp_machine *m, const interp_word *target)
     return fetch(m);
 }
 
+/* The operand is the address of the target's operands: an offset would lengthen the chain that each round of
+ * a loop waits for. */
+BASE_INLINE interp_handler *take_branch(interp_machine *m)
+{
+    const interp_word *target = take_pointer(m);
+    return jump(m, target - INTERP_HANDLER_WORDS);
+}
+
 /* For a slow handler that throws at the current step. */
 BASE_INLINE interp_handler *fail(interp_machine *m, interp_handler *thrower)
 {

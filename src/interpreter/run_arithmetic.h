@@ -172,11 +172,10 @@ OPERATION(CHECK_FITS_R8)
     return NULL;
 }
 
-/* The operand is the distance from itself to the target, in bytes. */
 BASE_INLINE interp_handler *branch(interp_machine *m, bool taken)
 {
-    if (taken) return jump(m, (const interp_word *)((const char *)m->ip + (int32_t)*m->ip));
-    m->ip++;
+    if (taken) return take_branch(m);
+    m->ip += 2;
     return NULL;
 }
 

@@ -17,7 +17,7 @@ OPERATION(SWITCH)
 {
     uint32_t index = read_I4(m, FIRST);
     uint32_t count = take_word(m);
-    m->ip += index < count ? index : count;
+    m->ip += 2 * (size_t)(index < count ? index : count);
     return branch(m, true);
 }
 
