@@ -1,8 +1,10 @@
 /* Making one version of a method's code. */
 #include "compiler/build.h"
 #include "compiler/import.h"
+#include "compiler/print.h"
 #include "tier/state.h"
 #include "vm/hooks.h"
+#include "vm/name.h"
 
 #include <string.h>
 
@@ -40,6 +42,15 @@ static bool instrument(ir_function *function, tier_state *state, base_error *err
     return true;
 }
 
+static void show(const ir_function *function)
+{
+    base_text text = {0};
+    ir_print(&text, function);
+    for (const char *line = base_text_string(&text), *end; (end = strchr(line, '\n')); line = end + 1)
+        vm_log(VM_LOG_WARNING, "%.*s", (int)(end - line), line);
+    base_text_free(&text);
+}
+
 static bool optimize(ir_function *function, const request *r, base_error *error)
 {
     tier_settings settings = tier_current_settings();
@@ -47,7 +58,9 @@ static bool optimize(ir_function *function, const request *r, base_error *error)
                          .verifies_each_pass = settings.is_strict,
                          .find_profile = find_profile};
     if (r->start != TIER_AT_ENTRY) tier_cut_unprofiled_loops(function, r->state, r->origin);
-    return opt_run(function, &config, error);
+    if (!opt_run(function, &config, error)) return false;
+    if (settings.shown && strstr(vm_method_name(function->method).text, settings.shown)) show(function);
+    return true;
 }
 
 /* ---- What a version keeps beside its code ---- */

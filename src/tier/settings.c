@@ -36,6 +36,7 @@ static bool read_environment(tier_settings *settings, base_error *error)
     if (tier != UINT32_MAX) settings->mode = tier ? TIER_ALWAYS_OPTIMIZE : TIER_NEVER_OPTIMIZE;
     settings->uses_thread = uses_thread;
     settings->is_strict = is_strict;
+    settings->shown = base_environment_get("GRAFT_SHOW");
     return true;
 }
 

@@ -24,6 +24,7 @@ typedef struct tier_settings {
     bool uses_thread;         /* Otherwise whoever runs out of a count optimizes, before going on. */
     uint32_t disabled_passes; /* As in opt_config. */
     bool is_strict;           /* Verify after each pass, and end the program if that fails. */
+    const char *shown;        /* If not NULL, optimized methods whose names contain it are logged as IR. */
 } tier_settings;
 
 /* At first the defaults, as changed by the environment. Fails if a variable there makes no sense. */
