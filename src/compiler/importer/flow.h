@@ -96,7 +96,7 @@ void import_finish_blocks(ir_function *function);
 ir_region *import_open_scope(importer *self, import_scope *scope);
 void import_enter_monitor(importer *self);
 void import_exit_monitor(importer *self);
-void import_leave(importer *self, uint32_t target);
+void import_leave(importer *self, uint32_t offset);
 void import_throw(importer *self);
 void import_rethrow(importer *self);
 void import_end_finally(importer *self);

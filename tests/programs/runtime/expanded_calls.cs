@@ -237,6 +237,39 @@ static unsafe class Program
         return log;
     }
 
+    // Each way makes null of a variable that had already been checked.
+    static int CheckedAgain(string text, int way)
+    {
+        int total = text.Length;
+        for (int round = 0; way == 0 && round < 2; round++)
+        {
+            total += text.Length;
+            text = Hide<string?>(null)!;
+        }
+        try
+        {
+            total += text.Length;
+            if (way == 1)
+            {
+                text = Hide<string?>(null)!;
+                throw new InvalidOperationException();
+            }
+        }
+        catch (InvalidOperationException)
+        {
+            total += text.Length;
+        }
+        finally
+        {
+            if (way == 2)
+                text = Hide<string?>(null)!;
+        }
+        total += text.Length;
+        if (way == 3)
+            text = Hide<string?>(null)!;
+        return total + text.Length;
+    }
+
     static void Main()
     {
         StackedValues();
@@ -249,5 +282,8 @@ static unsafe class Program
         Show(Locked(false), Monitor.IsEntered(typeof(Program)));
         for (int way = 0; way < 6; way++)
             Show(Leaves(way));
+        for (int way = 0; way < 5; way++)
+            Try(() => CheckedAgain("text", way));
+        Try(() => Show(Hide<List<int>?>(null)!.Count));
     }
 }
