@@ -3,6 +3,7 @@
 #ifndef GRAFT_CORELIB_CORELIB_H
 #define GRAFT_CORELIB_CORELIB_H
 
+#include "vm/context.h"
 #include "vm/routine.h"
 
 #define AREA(name) extern const vm_routine corelib_##name##_routines[];
@@ -30,6 +31,9 @@ bool corelib_run_main(vm_method *entry_point, const char *program_path, int argu
 
 /* What Assembly.GetEntryAssembly gives. */
 void corelib_set_entry_assembly(vm_assembly *assembly);
+
+/* The native side of an AssemblyLoadContext, unless that has died or the object is something else. */
+bool corelib_find_context(const obj_object *load_context, vm_context_walk *found);
 
 /* Raises ProcessExit, once. */
 void corelib_stop(void);

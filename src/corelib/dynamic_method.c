@@ -1,6 +1,6 @@
 /* DynamicMethod. Its IL and what its tokens mean are copied from the managed Resolver at the start, since
- * the method may be compiled on a thread that runs no managed code, or run on after its DynamicMethod has
- * died. It lives in the load context of what it mentions, and takes up memory until that is unloaded. */
+ * the method may be compiled on a thread that runs no managed code. It has a collectible context of its own,
+ * which keeps the Resolver and whatever the method mentions. */
 #include "corelib/reflection.h"
 
 #include "vm/initializer.h"
@@ -30,7 +30,7 @@ typedef struct dynamic_method {
     vm_dynamic_method interface;
     vm_context *context;
     const char *name;
-    gc_handle *resolver; /* Weak. If a token is deferred, the context keeps the Resolver. */
+    obj_object *resolver;
     meta_body il;
     meta_blob locals;
     uint32_t token_count;
@@ -81,7 +81,7 @@ static bool get_member(vm_dynamic_method *interface, meta_token token, vm_member
         if (vm_thread_current()->forbids_managed_code)
             return base_fail(error, BASE_ERROR_INVALID_OPERATION,
                              "finishing a DynamicMethod runs managed code");
-        if (!ask_for_member(gc_handle_get(self->resolver), token, member))
+        if (!ask_for_member(self->resolver, token, member))
             return base_fail(error, BASE_ERROR_EXCEPTION, "%s calls an unfinished DynamicMethod", self->name);
         BASE_STORE_RELEASE(&known->member.method, member->method);
     }
@@ -101,22 +101,31 @@ static obj_string *get_string(vm_dynamic_method *interface, meta_token token, ba
     return string;
 }
 
-/* ---- Drafting: the parts still point into managed objects and a scratch arena ---- */
-
-static meta_blob blob_of(const obj_array *bytes)
-{
-    return bytes ? (meta_blob){bytes->data, bytes->length} : (meta_blob){0};
-}
+/* ---- Making one ---- */
 
 static bool out_of_memory(void)
 {
     return vm_throw_fault(VM_FAULT_OUT_OF_MEMORY);
 }
 
-static bool mention(dynamic_method *draft, vm_context *context)
+static void *allocate(vm_context *context, size_t size)
 {
-    draft->context = vm_context_join(draft->context, context);
-    return draft->context || out_of_memory();
+    void *memory = vm_context_allocate(context, size);
+    if (!memory) out_of_memory();
+    return memory;
+}
+
+/* Copies a byte[] that the Resolver answered with, unless it threw. None is an empty blob. */
+static bool copy_bytes(const dynamic_method *self, const obj_array *bytes, meta_blob *blob)
+{
+    uint8_t *copy = bytes && bytes->length ? allocate(self->context, bytes->length) : NULL;
+    *blob = copy ? (meta_blob){memcpy(copy, bytes->data, bytes->length), bytes->length} : (meta_blob){0};
+    return !vm_exception_is_pending();
+}
+
+static bool mention(const dynamic_method *self, vm_context *context)
+{
+    return vm_context_depend(self->context, context, NULL) || out_of_memory();
 }
 
 /* The items of a DynamicScope, which a token's row indexes. */
@@ -134,115 +143,83 @@ static obj_array *scope_items(obj_object *resolver)
                                                                                                : NULL;
 }
 
-static bool draft_token(dynamic_method *draft, obj_object *resolver, uint32_t row, obj_object *item)
+/* The Resolver keeps alive the members that it names. */
+static bool read_token(dynamic_method *self, uint32_t row, obj_object *item)
 {
-    meaning *result = &draft->meanings[row];
-    const char *kind = item->class->name;
+    meaning *result = &self->meanings[row];
     if (item->class == vm_known.string) {
-        result->string = (obj_string *)item;
-    } else if (item->class == vm_known.byte_array) {
-        result->signature = blob_of((obj_array *)item);
-    } else if (strcmp(kind, "DynamicMethod") == 0 || strcmp(kind, "VarArgMethod") == 0) {
-        result->is_deferred = true;
-    } else {
-        const vm_member *member = &result->member;
-        if (!ask_for_member(resolver, row, &result->member)) return false;
-        if (member->method) return mention(draft, member->method->context);
-        const vm_class *class = member->field ? member->field->owner : member->class;
-        return !class || mention(draft, class->context);
+        const obj_string *text = (obj_string *)item;
+        result->string = obj_string_intern(self->context, text->characters, text->length);
+        return result->string || out_of_memory();
     }
-    return true;
+    if (item->class == vm_known.byte_array) return copy_bytes(self, (obj_array *)item, &result->signature);
+    const char *kind = item->class->name;
+    result->is_deferred = strcmp(kind, "DynamicMethod") == 0 || strcmp(kind, "VarArgMethod") == 0;
+    return result->is_deferred || ask_for_member(self->resolver, row, &result->member);
 }
 
-static bool draft_tokens(dynamic_method *draft, obj_object *resolver, base_arena *arena)
+static bool read_tokens(dynamic_method *self)
 {
-    obj_array *items = scope_items(resolver);
-    if (!items) return false;
-    draft->token_count = items->length;
-    draft->meanings = BASE_NEW_ARRAY(arena, meaning, items->length);
-    if (!draft->meanings) return out_of_memory();
+    obj_array *items = scope_items(self->resolver);
+    self->meanings = items ? allocate(self->context, items->length * sizeof(meaning)) : NULL;
+    if (!self->meanings) return false;
+    self->token_count = items->length;
     for (uint32_t row = 0; row < items->length; row++) {
         obj_object *item = corelib_elements(items)[row];
-        if (item && !draft_token(draft, resolver, row, item)) return false;
+        if (item && !read_token(self, row, item)) return false;
     }
     return true;
 }
 
-static const vm_signature *draft_signature(dynamic_method *draft, vm_module *module, meta_blob blob,
-                                           base_arena *arena)
+/* A signature has bare type handles, which keep nothing alive. */
+static const vm_signature *read_signature(dynamic_method *self, vm_module *module, meta_blob blob)
 {
     base_error error;
-    vm_scope scope = {.module = module, .dynamic = &draft->interface};
-    const vm_signature *signature = vm_decode_signature(&scope, blob, arena, &error);
+    vm_scope scope = {.module = module, .dynamic = &self->interface};
+    const vm_signature *signature = vm_decode_lasting_signature(&scope, blob, self->context, &error);
     if (!signature) {
         vm_throw_error(&error);
         return NULL;
     }
     for (uint32_t i = 0; i < signature->count; i++)
-        if (!mention(draft, signature->parameters[i]->context)) return NULL;
-    return !signature->result || mention(draft, signature->result->context) ? signature : NULL;
+        if (!mention(self, signature->parameters[i]->context)) return NULL;
+    return !signature->result || mention(self, signature->result->context) ? signature : NULL;
 }
 
-/* ---- Settling in the context ---- */
-
-static void *copy_into(vm_context *context, const void *bytes, size_t size)
-{
-    void *copy = vm_context_allocate(context, size);
-    if (!copy) out_of_memory();
-    return copy && size ? memcpy(copy, bytes, size) : copy;
-}
-
-static bool settle_blob(const dynamic_method *self, meta_blob *blob)
-{
-    if (blob->size) blob->bytes = copy_into(self->context, blob->bytes, blob->size);
-    return !vm_exception_is_pending();
-}
-
-static bool settle_tokens(dynamic_method *self, obj_object *resolver)
-{
-    self->meanings = copy_into(self->context, self->meanings, self->token_count * sizeof(meaning));
-    if (!self->meanings) return false;
-    bool needs_resolver = false;
-    for (meaning *each = self->meanings; each < self->meanings + self->token_count; each++) {
-        needs_resolver |= each->is_deferred;
-        if (!settle_blob(self, &each->signature)) return false;
-        if (!each->string) continue;
-        each->string = obj_string_intern(self->context, each->string->characters, each->string->length);
-        if (!each->string) return out_of_memory();
-    }
-    return !needs_resolver || vm_context_keep(self->context, resolver) || out_of_memory();
-}
-
-static bool settle_clauses(const dynamic_method *self, obj_object *resolver, uint32_t count,
-                           meta_blob *section)
+static bool read_clauses(const dynamic_method *self, uint32_t count, meta_blob *section)
 {
     static vm_corelib_name get_section = VM_CORELIB_METHOD(RESOLVER, "GetRawEHInfo", 0);
     static vm_corelib_name get_clause = VM_CORELIB_METHOD(RESOLVER, "GetEHInfo", 2);
-    *section = blob_of(count ? corelib_call(&get_section, &(vm_slot){.object = resolver}, 1) : NULL);
-    if (count == 0 || section->size || vm_exception_is_pending()) return settle_blob(self, section);
+    vm_slot resolver = {.object = self->resolver};
+    if (!copy_bytes(self, count ? corelib_call(&get_section, &resolver, 1) : NULL, section)) return false;
+    if (count == 0 || section->size) return true;
 
     uint32_t size = SECTION_HEADER_SIZE + count * FAT_CLAUSE_SIZE;
-    uint32_t *words = vm_context_allocate(self->context, size);
-    if (!words) return out_of_memory();
+    uint32_t *words = allocate(self->context, size);
+    if (!words) return false;
     words[0] = size << 8 | SECTION_IS_FAT_HANDLER_TABLE;
     *section = (meta_blob){(const uint8_t *)words, size};
     for (uint32_t i = 0; i < count && !vm_exception_is_pending(); i++) {
         uint8_t *clause = (uint8_t *)words + SECTION_HEADER_SIZE + (size_t)i * FAT_CLAUSE_SIZE;
-        corelib_call(&get_clause, (vm_slot[]){{.object = resolver}, {.u4 = i}, {.pointer = clause}}, 3);
+        corelib_call(&get_clause, (vm_slot[]){resolver, {.u4 = i}, {.pointer = clause}}, 3);
     }
     return !vm_exception_is_pending();
 }
 
-static bool settle_body(dynamic_method *self, obj_object *resolver)
+static bool read_body(dynamic_method *self, vm_module *module)
 {
     static vm_corelib_name get_code = VM_CORELIB_METHOD(RESOLVER, "GetCodeInfo", 3);
+    static vm_corelib_name get_locals = VM_CORELIB_METHOD(RESOLVER, "GetLocalsSignature", 0);
     uint32_t max_stack = 0, init_locals = 0, clause_count = 0;
-    vm_slot arguments[] = {
-        {.object = resolver}, {.pointer = &max_stack}, {.pointer = &init_locals}, {.pointer = &clause_count}};
-    meta_blob code = blob_of(corelib_call(&get_code, arguments, BASE_COUNT(arguments)));
-    meta_blob section;
-    if (!settle_blob(self, &code) || !settle_blob(self, &self->locals) ||
-        !settle_clauses(self, resolver, clause_count, &section))
+    vm_slot arguments[] = {{.object = self->resolver},
+                           {.pointer = &max_stack},
+                           {.pointer = &init_locals},
+                           {.pointer = &clause_count}};
+    meta_blob code, section;
+    if (!copy_bytes(self, corelib_call(&get_code, arguments, BASE_COUNT(arguments)), &code) ||
+        !copy_bytes(self, corelib_call(&get_locals, arguments, 1), &self->locals) ||
+        (self->locals.size && !read_signature(self, module, self->locals)) ||
+        !read_clauses(self, clause_count, &section))
         return false;
     self->il = (meta_body){
         .code = code.bytes, .code_size = code.size, .max_stack = max_stack, .init_locals = init_locals};
@@ -252,18 +229,20 @@ static bool settle_body(dynamic_method *self, obj_object *resolver)
                         error.message);
 }
 
-static vm_method *settle(const dynamic_method *draft, vm_module *module, const vm_signature *signature,
-                         obj_object *resolver)
+static vm_method *new_method(vm_context *context, vm_module *module, const char *name, meta_blob blob,
+                             obj_object *resolver)
 {
-    dynamic_method *self = copy_into(draft->context, draft, sizeof *draft);
-    if (!self || !settle_tokens(self, resolver) || !settle_body(self, resolver)) return NULL;
-    signature = copy_into(self->context, signature, vm_signature_size(signature->count));
-    self->resolver = signature ? corelib_context_handle(self->context, GC_HANDLE_WEAK_TRACKING) : NULL;
-    if (!self->resolver) return NULL;
-    gc_handle_set(self->resolver, resolver);
+    dynamic_method *self = allocate(context, sizeof *self);
+    if (!self || !(vm_context_keep(context, resolver) || out_of_memory())) return NULL;
+    *self = (dynamic_method){.interface = {get_body, get_member, get_signature, get_string},
+                             .context = context,
+                             .name = name,
+                             .resolver = resolver};
+    const vm_signature *signature =
+        read_tokens(self) && read_body(self, module) ? read_signature(self, module, blob) : NULL;
+    if (!signature) return NULL;
     base_error error;
-    vm_method *method =
-        vm_method_new_dynamic(self->context, module, self->name, signature, &self->interface, &error);
+    vm_method *method = vm_method_new_dynamic(context, module, name, signature, &self->interface, &error);
     if (method) self->name = method->name;
     return corelib_checked_method(method, &error);
 }
@@ -271,28 +250,20 @@ static vm_method *settle(const dynamic_method *draft, vm_module *module, const v
 static void create(const corelib_module_argument *argument, const char *name, const uint8_t *bytes,
                    uint32_t size, corelib_object_slot resolver, corelib_object_slot result)
 {
-    static vm_corelib_name get_locals = VM_CORELIB_METHOD(RESOLVER, "GetLocalsSignature", 0);
-    vm_module *module = argument->module;
-    dynamic_method draft = {
-        .interface = {get_body, get_member, get_signature, get_string},
-        .context = module->assembly->context,
-        .name = name,
-        .locals = blob_of(corelib_call(&get_locals, &(vm_slot){.object = *resolver}, 1)),
-    };
-    base_arena arena = {0};
-    bool drafted = !vm_exception_is_pending() && draft_tokens(&draft, *resolver, &arena) &&
-                   (!draft.locals.size || draft_signature(&draft, module, draft.locals, &arena));
-    const vm_signature *signature =
-        drafted ? draft_signature(&draft, module, (meta_blob){bytes, size}, &arena) : NULL;
-    vm_method *method = signature ? settle(&draft, module, signature, *resolver) : NULL;
-    base_arena_free(&arena);
+    gc_finalizer_suppress(*resolver); /* It is there to destroy the native method. */
+    base_error error;
+    obj_object *owner = NULL;
+    vm_context *context = vm_context_new_for_code(&owner, &error);
+    vm_method *method = context
+                            ? new_method(context, argument->module, name, (meta_blob){bytes, size}, *resolver)
+                            : corelib_checked_method(NULL, &error);
     if (method) *result = obj_method_stub(method);
+    gc_keep_alive(owner);
 }
 
 static obj_object *get_resolver(const vm_method *method)
 {
-    return method->kind == VM_METHOD_DYNAMIC ? gc_handle_get(((dynamic_method *)method->dynamic)->resolver)
-                                             : NULL;
+    return method->kind == VM_METHOD_DYNAMIC ? ((dynamic_method *)method->dynamic)->resolver : NULL;
 }
 
 static void do_nothing(void)
@@ -336,8 +307,6 @@ static bool is_dynamic_code_compiled(void)
 const vm_routine corelib_dynamic_method_routines[] = {
     VM_ROUTINE("ModuleHandle_GetDynamicMethod", create, 0),
     VM_ROUTINE("System.RuntimeMethodHandle::GetResolver", get_resolver, VM_ROUTINE_LEAF),
-    /* The finalizer is there to destroy the native method. */
-    VM_ROUTINE(RESOLVER "::Finalize", do_nothing, VM_ROUTINE_REPLACES | VM_ROUTINE_LEAF),
     VM_BYPASSED("RuntimeMethodHandle_Destroy"),
     VM_ROUTINE("System.Reflection.Emit.AssemblyBuilder::EnsureDynamicCodeSupported", do_nothing,
                VM_ROUTINE_REPLACES | VM_ROUTINE_LEAF),

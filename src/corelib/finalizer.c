@@ -1,4 +1,5 @@
-/* The finalizer thread, which starts when the first finalizer is due, and the GC class's calls about it. */
+/* The finalizer thread, which also frees dead load contexts, and the GC class's calls about it. It starts
+ * when it first has work. */
 #include "corelib/corelib.h"
 
 #include "corelib/qcall.h"
@@ -45,6 +46,7 @@ static void run_finalizer_thread(void *argument BASE_UNUSED)
             base_condition_wait(&changed, &lock);
         uint64_t round = requested;
         base_mutex_unlock(&lock);
+        vm_contexts_free_dead();
         run_round();
         vm_thread_scrub(thread); /* Or the last object would live until the next one is finalized. */
         base_mutex_lock(&lock);
@@ -68,8 +70,14 @@ static uint64_t request_round(void)
     return ++requested;
 }
 
-static void on_finalizers_due(void)
+static bool has_work(void)
 {
+    return gc_finalizer_pending_count() || vm_contexts_have_died();
+}
+
+static void on_collected(void)
+{
+    if (!has_work()) return;
     base_mutex_lock(&lock);
     request_round();
     base_mutex_unlock(&lock);
@@ -77,13 +85,13 @@ static void on_finalizers_due(void)
 
 void corelib_enable_finalizers(void)
 {
-    gc_finalizer_set_notifier(on_finalizers_due);
+    gc_set_notifier(on_collected);
 }
 
 static void wait_for_pending_finalizers(void)
 {
     if (is_finalizer_thread) return;
-    bool any_due = gc_finalizer_pending_count() != 0;
+    bool any_due = has_work();
     base_mutex_lock(&lock);
     uint64_t round = any_due ? request_round() : requested;
     while (is_running && answered < round)

@@ -20,7 +20,7 @@ static vm_assembly *entry_assembly;
 
 void corelib_set_entry_assembly(vm_assembly *assembly)
 {
-    BASE_STORE_RELEASE(&entry_assembly, assembly);
+    if (!assembly->context->collectible) BASE_STORE_RELEASE(&entry_assembly, assembly);
 }
 
 static void get_entry_assembly(corelib_object_slot result)
@@ -45,6 +45,17 @@ static void release_context(vm_context *context, gc_handle *strong_handle)
 {
     if (!vm_context_keep(context, gc_handle_get(strong_handle))) vm_throw_fault(VM_FAULT_OUT_OF_MEMORY);
     gc_handle_free(strong_handle);
+    if (!vm_exception_is_pending()) vm_context_release(context);
+}
+
+/* Not by its pointer, since an AssemblyLoadContext may outlive its context. */
+bool corelib_find_context(const obj_object *load_context, vm_context_walk *found)
+{
+    for (*found = (vm_context_walk){0}; vm_context_next(found);) {
+        const gc_handle *handle = (gc_handle *)BASE_LOAD_ACQUIRE(&found->context->managed_handle);
+        if (handle && gc_handle_get(handle) == load_context) return true;
+    }
+    return false;
 }
 
 static intptr_t get_context_of(const corelib_assembly_argument *argument)
@@ -94,15 +105,18 @@ static void load_by_name(const name_parts *parts, corelib_object_slot given_requ
                          corelib_bool must_exist, corelib_object_slot given_context,
                          corelib_object_slot result)
 {
-    static vm_corelib_name native_context = VM_CORELIB_FIELD(CONTEXT, "_nativeAssemblyLoadContext");
     if (!parts->name || !*parts->name) {
         vm_throw_new("System.ArgumentException", "String cannot have zero length.");
         return;
     }
     vm_assembly *requester = requesting_assembly(*given_requester, *given_context ? NULL : mark);
-    vm_context *context = requester ? requester->context : vm_context_default();
-    if (*given_context) context = corelib_read_pointer(*given_context, &native_context);
-    char *simple_name = context ? corelib_utf8_from_characters(parts->name) : NULL;
+    vm_context_walk held = {.context = requester ? requester->context : vm_context_default()};
+    if (*given_context && !corelib_find_context(*given_context, &held)) {
+        vm_throw_new("System.InvalidOperationException",
+                     "AssemblyLoadContext is unloading or was already unloaded.");
+        return;
+    }
+    char *simple_name = corelib_utf8_from_characters(parts->name);
     char *culture = simple_name ? corelib_utf8_from_characters(parts->culture) : NULL;
     if (culture) {
         vm_assembly_name name = {.name = simple_name, .culture = parts->culture ? culture : NULL};
@@ -111,7 +125,7 @@ static void load_by_name(const name_parts *parts, corelib_object_slot given_requ
         if (!(parts->flags & META_ASSEMBLY_HAS_PUBLIC_KEY))
             name.public_key_token = (meta_blob){parts->public_key, parts->public_key_size};
         base_error error;
-        vm_assembly *assembly = vm_assembly_bind(context, &name, requester, &error);
+        vm_assembly *assembly = vm_assembly_bind(held.context, &name, requester, &error);
         if (assembly || must_exist || error.kind != BASE_ERROR_FILE_NOT_FOUND)
             *result = loaded(assembly, &error);
     }
@@ -123,8 +137,8 @@ static void load_by_name(const name_parts *parts, corelib_object_slot given_requ
 static uint32_t list_assemblies(obj_array *objects)
 {
     uint32_t count = 0;
-    for (vm_context *context = vm_contexts(); context; context = context->next) {
-        vm_assembly *assembly = BASE_LOAD_ACQUIRE(&context->assemblies);
+    for (vm_context_walk walk = {0}; vm_context_next(&walk);) {
+        vm_assembly *assembly = BASE_LOAD_ACQUIRE(&walk.context->assemblies);
         for (; assembly && !vm_exception_is_pending(); assembly = BASE_LOAD_ACQUIRE(&assembly->next), count++)
             if (objects && count < objects->length)
                 corelib_elements(objects)[count] = vm_assembly_object(assembly);

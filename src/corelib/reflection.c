@@ -169,17 +169,3 @@ obj_object *corelib_box_for_reflection(vm_class *class, const void *value)
     vm_slot arguments[] = {{.u8 = base_read64(value)}, {.object = obj_type_of(class)}};
     return arguments[1].object ? corelib_call(&box_pointer, arguments, 2) : NULL;
 }
-
-static void free_handle(void *handle)
-{
-    gc_handle_free(handle);
-}
-
-gc_handle *corelib_context_handle(vm_context *context, gc_handle_kind kind)
-{
-    gc_handle *handle = gc_handle_new(kind, NULL);
-    if (handle && (!context->collectible || vm_context_on_free(context, free_handle, handle))) return handle;
-    gc_handle_free(handle);
-    vm_throw_fault(VM_FAULT_OUT_OF_MEMORY);
-    return NULL;
-}

@@ -74,9 +74,6 @@ vm_module *corelib_module_of(obj_object *runtime_module);
 /* The LoaderAllocator, which keeps a collectible context alive. NULL without throwing for any other. */
 obj_object *corelib_context_keeper(vm_context *context);
 
-/* An empty handle that is freed with the context. */
-gc_handle *corelib_context_handle(vm_context *context, gc_handle_kind kind);
-
 /* Compares UTF-8 names. False, with or without throwing, if they differ. */
 bool corelib_equal_ignoring_case(meta_blob left, meta_blob right);
 

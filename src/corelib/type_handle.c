@@ -8,12 +8,20 @@ static void get_runtime_type(uintptr_t handle, corelib_object_slot result)
     *result = obj_type_of(vm_class_from_handle(handle));
 }
 
+static void free_handle(void *handle)
+{
+    gc_handle_free(handle);
+}
+
 /* The handle of a type's reflection cache. CoreLib asks for a weak one, but filling a cache again costs far
  * more in an interpreter than keeping it does. Only a type that may be unloaded needs it to be weak. */
 static gc_handle *new_cache_handle(const corelib_type_argument *type, int32_t kind)
 {
     vm_context *context = corelib_class_of(type)->context;
-    return corelib_context_handle(context, context->collectible ? (gc_handle_kind)kind : GC_HANDLE_STRONG);
+    gc_handle *handle = gc_handle_new(context->collectible ? (gc_handle_kind)kind : GC_HANDLE_STRONG, NULL);
+    if (handle && vm_context_on_free(context, free_handle, handle)) return handle;
+    gc_handle_free(handle);
+    return NULL;
 }
 
 static gc_handle *free_cache_handle(const corelib_type_argument *type, gc_handle *handle)

@@ -60,6 +60,11 @@ void gc_thread_unregister(gc_cache *cache)
     gc_leave(entry);
 }
 
+gc_cache *gc_caches(void)
+{
+    return caches;
+}
+
 void gc_push_thread_roots(void)
 {
     for (gc_cache *cache = caches; cache; cache = cache->next)
@@ -172,4 +177,37 @@ void *gc_allocate_variable_slow(gc_cache *cache, void *class, size_t bytes)
 {
     if (bytes > PTRDIFF_MAX) return NULL;
     return allocate(cache, class, base_align(bytes + 1, GC_GRANULE));
+}
+
+/* An anchor is a pointer-free object of this class, with its handle where the monitor word would be. */
+static const struct {
+    char before[GC_CLASS_LAYOUT_OFFSET];
+    gc_layout layout;
+} anchor_class = {.layout.kind = GC_KIND_POINTER_FREE};
+
+typedef struct anchor {
+    const void *class;
+    gc_handle *handle;
+    char data[];
+} anchor;
+
+void *gc_anchor_allocate(gc_cache *cache, void *owner, size_t size)
+{
+    anchor *block = gc_allocate_variable(cache, (void *)&anchor_class, sizeof *block + size);
+    if (block) block->handle = gc_handle_new_anchor(block, owner);
+    return block && block->handle ? block->data : NULL;
+}
+
+void gc_anchor_free(void *data)
+{
+    anchor *block = (anchor *)((char *)data - offsetof(anchor, data));
+#ifndef NDEBUG
+    memset(data, 0xDD, GC_size(block) - sizeof *block); /* No sanitizer sees a later use. */
+#endif
+    gc_handle_free(block->handle);
+}
+
+bool gc_class_is_anchor(const void *class)
+{
+    return class == &anchor_class;
 }

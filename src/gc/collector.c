@@ -29,6 +29,7 @@ static bool is_started;
 static bool allows_threads;
 static bool is_collection_unfinished;
 static GC_push_other_roots_proc push_thread_stacks;
+static void (*notifier)(void);
 static uint64_t hold_end; /* The allocated bytes at which gc_hold_for lapses, or 0. */
 static uint64_t pause_start;
 static gc_statistics figures;
@@ -86,6 +87,7 @@ static void settle_lifetimes(void)
     gc_clear_dead_handles(GC_HANDLE_WEAK_TRACKING);
     gc_clear_dead_handles(GC_HANDLE_DEPENDENT);
     if (gc_clear_dead_handles(GC_HANDLE_OWNER)) gc_forget_dead_classes();
+    gc_mark_anchors();
     BASE_STORE_RELEASE(&figures.collections, figures.collections + 1);
 }
 
@@ -120,6 +122,11 @@ static void on_collection_event(GC_EventType event)
     }
 }
 
+void gc_set_notifier(void (*notify)(void))
+{
+    BASE_STORE_RELEASE(&notifier, notify);
+}
+
 void gc_finish_collection(void)
 {
     if (BASE_LIKELY(!BASE_LOAD_RELAXED(&is_collection_unfinished))) return;
@@ -127,7 +134,8 @@ void gc_finish_collection(void)
     gc_entry entry = gc_enter();
     if (BASE_LOAD_RELAXED(&figures.last_pause_nanoseconds) > PARALLEL_PAUSE_NANOSECONDS) gc_allow_threads();
     gc_leave(entry);
-    gc_notify_finalizers();
+    void (*notify)(void) = BASE_LOAD_ACQUIRE(&notifier);
+    if (notify) notify();
     errno = entry.saved_errno;
 }
 

@@ -11,7 +11,6 @@ typedef struct finalizer_table {
 } finalizer_table;
 
 static finalizer_table tables[2]; /* Ordinary, then critical. */
-static void (*notifier)(void);
 
 static uintptr_t *monitor_word(void *object)
 {
@@ -81,17 +80,6 @@ size_t gc_finalizer_pending_count(void)
     size_t count = (size_t)tables[0].due + tables[1].due;
     gc_unlock(entry);
     return count;
-}
-
-void gc_finalizer_set_notifier(void (*notify)(void))
-{
-    BASE_STORE_RELEASE(&notifier, notify);
-}
-
-void gc_notify_finalizers(void)
-{
-    void (*notify)(void) = BASE_LOAD_ACQUIRE(&notifier);
-    if (notify && gc_finalizer_pending_count()) notify();
 }
 
 void gc_push_due_finalizers(void)

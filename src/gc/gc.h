@@ -159,6 +159,11 @@ BASE_INLINE void *gc_allocate_variable(gc_cache *cache, void *class, size_t byte
 void *gc_root_allocate(size_t size);
 void gc_root_free(void *data);
 
+/* An anchor: zeroed, 16-aligned memory that is never scanned and lasts until it is freed. Whatever would keep
+ * an object there alive keeps `owner` alive instead. May collect. */
+void *gc_anchor_allocate(gc_cache *cache, void *owner, size_t size);
+void gc_anchor_free(void *data);
+
 /* ---- Control ---- */
 
 /* Starts the collector, once in a process; later calls do nothing. The caller must then register itself like

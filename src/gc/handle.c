@@ -4,6 +4,8 @@
 
 #include "base/memory.h"
 
+#include <gc/gc_mark.h>
+
 enum {
     HANDLES_PER_CHUNK = 64
 };
@@ -66,6 +68,11 @@ gc_handle *gc_handle_new_dependent(void *target, void *dependent)
     return new_handle(GC_HANDLE_DEPENDENT, target, dependent);
 }
 
+gc_handle *gc_handle_new_anchor(void *block, void *owner)
+{
+    return new_handle(GC_HANDLE_ANCHOR, block, owner);
+}
+
 void gc_handle_release(gc_handle *handle)
 {
     /* Copies of a GCHandle struct make it easy to free one twice. */
@@ -122,32 +129,57 @@ void gc_push_strong_handles(void)
             gc_mark_range(chunk->handles, chunk->handles + HANDLES_PER_CHUNK);
 }
 
-static bool trace_dependent(const gc_handle *handle)
+static bool trace_dependent(gc_handle *handle)
 {
     if (!gc_is_alive(handle->target) || !handle->dependent || gc_is_alive(handle->dependent)) return false;
     gc_trace(handle->dependent);
     return true;
 }
 
-void gc_trace_dependents(void)
+/* Says whether `visit` did for any. */
+static bool visit_handles(gc_handle_kind kind, bool (*visit)(gc_handle *handle))
+{
+    bool any = false;
+    for (handle_chunk *chunk = pools[kind].chunks; chunk; chunk = chunk->next)
+        for (gc_handle *handle = chunk->handles; handle < chunk->handles + HANDLES_PER_CHUNK; handle++)
+            if (handle->kind == kind) any |= visit(handle);
+    return any;
+}
+
+void gc_follow_dependents(bool (*follow)(gc_handle *handle))
 {
     for (bool progressed = true; progressed;) {
-        progressed = false;
-        for (handle_chunk *chunk = pools[GC_HANDLE_DEPENDENT].chunks; chunk; chunk = chunk->next)
-            for (size_t i = 0; i < HANDLES_PER_CHUNK; i++)
-                progressed |= trace_dependent(&chunk->handles[i]);
+        progressed = visit_handles(GC_HANDLE_ANCHOR, follow);
+        progressed |= visit_handles(GC_HANDLE_DEPENDENT, follow);
     }
+}
+
+void gc_trace_dependents(void)
+{
+    gc_follow_dependents(trace_dependent);
+}
+
+static bool mark_anchor(gc_handle *handle)
+{
+    if (!gc_is_alive(handle->dependent)) handle->dependent = NULL;
+    GC_set_mark_bit(handle->target);
+    return true;
+}
+
+void gc_mark_anchors(void)
+{
+    visit_handles(GC_HANDLE_ANCHOR, mark_anchor);
+}
+
+static bool clear_if_dead(gc_handle *handle)
+{
+    if (gc_is_alive(handle->target)) return false;
+    bool had_target = handle->target != NULL;
+    handle->target = handle->dependent = NULL;
+    return had_target;
 }
 
 bool gc_clear_dead_handles(gc_handle_kind kind)
 {
-    bool cleared = false;
-    for (handle_chunk *chunk = pools[kind].chunks; chunk; chunk = chunk->next) {
-        for (gc_handle *handle = chunk->handles; handle < chunk->handles + HANDLES_PER_CHUNK; handle++) {
-            if (handle->kind != kind || gc_is_alive(handle->target)) continue;
-            cleared |= handle->target != NULL;
-            handle->target = handle->dependent = NULL;
-        }
-    }
-    return cleared;
+    return visit_handles(kind, clear_if_dead);
 }

@@ -20,6 +20,7 @@ typedef enum gc_handle_kind {
     /* As WEAK_TRACKING, for the `owner` of layouts. Once it reads NULL, no dead object has a class of that
      * owner any more, so the classes may be freed. */
     GC_HANDLE_OWNER,
+    GC_HANDLE_ANCHOR, /* For gc_anchor_allocate: as DEPENDENT, but the target never dies. */
     GC_HANDLE_KIND_COUNT,
 } gc_handle_kind;
 
@@ -64,8 +65,8 @@ bool gc_finalizer_register(void *object);
 void *gc_finalizer_next(void);
 size_t gc_finalizer_pending_count(void);
 
-/* `notify` is called after a collection that left finalizers due, on a thread that was allocating or
- * collecting. The collector's locks are not held then, but that thread's others may be. */
-void gc_finalizer_set_notifier(void (*notify)(void));
+/* `notify` is called after each collection, on a thread that was allocating or collecting. The collector's
+ * locks are not held then, but that thread's others may be. */
+void gc_set_notifier(void (*notify)(void));
 
 #endif

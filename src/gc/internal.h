@@ -35,6 +35,10 @@ void gc_lapse_hold(void);
 /* Allocations between forced collections, or 0. */
 extern uint32_t gc_stress_interval;
 
+/* ---- allocate.c ---- */
+
+bool gc_class_is_anchor(const void *class);
+
 /* ---- layout.c ---- */
 
 /* Boehm's number for each gc_kind. */
@@ -43,11 +47,13 @@ extern int gc_boehm_kinds[GC_KIND_COUNT];
 bool gc_create_kinds(void);
 /* A free cell starts with a link, or with nothing. */
 bool gc_cell_has_class(void *const *cell);
-/* Visits whatever the marker would follow; some of it may be null, or no reference at all. */
-void gc_each_reference(void *object, void (*visit)(void *reference));
+/* Visits the slots that the marker would follow; some may hold null, or no reference at all. */
+void gc_each_reference(void *object, void (*visit)(void *const *slot));
 
 /* ---- The steps of a collection: the world is stopped, so none may lock or use malloc ---- */
 
+/* The first of the registered threads. */
+gc_cache *gc_caches(void);
 void gc_push_thread_roots(void);
 void gc_push_root_blocks(void);
 void gc_push_strong_handles(void);
@@ -60,17 +66,22 @@ void gc_forget_dead_classes(void);
 
 void gc_mark_free_lists(void);
 void gc_trace_dependents(void);
+void gc_mark_anchors(void);
+/* Offers each dependent handle and anchor, round after round, until `follow` has made no more progress. */
+void gc_follow_dependents(bool (*follow)(gc_handle *handle));
+/* While it is not NULL, gc_mark_range hands its ranges to `receiver` instead. */
+void gc_divert_ranges(void (*receiver)(void *const *start, void *const *end));
 /* Says whether it cleared any. */
 bool gc_clear_dead_handles(gc_handle_kind kind);
 /* Says whether it queued any. */
 bool gc_queue_dead_finalizable(void);
 void gc_shrink_handle_table(void);
+gc_handle *gc_handle_new_anchor(void *block, void *owner);
 /* gc_handle_free, for when the lock is held already. */
 void gc_handle_release(gc_handle *handle);
 
 /* ---- finalizer.c ---- */
 
 bool gc_finalizer_add(void *object, gc_finalizer finalizer);
-void gc_notify_finalizers(void);
 
 #endif

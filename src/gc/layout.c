@@ -106,7 +106,7 @@ bool gc_cell_has_class(void *const *cell)
     return *cell && !GC_is_heap_ptr(*cell);
 }
 
-void gc_each_reference(void *object, void (*visit)(void *reference))
+void gc_each_reference(void *object, void (*visit)(void *const *slot))
 {
     void **slots = object;
     size_t size;
@@ -114,16 +114,16 @@ void gc_each_reference(void *object, void (*visit)(void *reference))
     size_t words = size / WORD;
     if (kind == gc_boehm_kinds[GC_KIND_WHOLE]) {
         for (size_t i = GC_HEADER_SIZE / WORD; i < words; i++)
-            visit(slots[i]);
+            visit(&slots[i]);
         return;
     }
     if (kind != gc_boehm_kinds[GC_KIND_DESCRIBED] || !gc_cell_has_class(object)) return;
 
     const gc_layout *layout = gc_layout_of(slots[0]);
-    visit(layout->owner);
+    visit(&layout->owner);
     for (size_t at = layout->first_word; at < words; at = next_position(layout, at, words))
         for (uint64_t bits = pattern_at(layout, at, words); bits; bits &= bits - 1)
-            visit(slots[at + 63 - base_trailing_zeros(bits)]);
+            visit(&slots[at + 63 - base_trailing_zeros(bits)]);
 }
 
 bool gc_create_kinds(void)

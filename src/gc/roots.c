@@ -12,6 +12,7 @@ typedef struct root_block {
 } root_block;
 
 static root_block *blocks;
+static void (*range_receiver)(void *const *start, void *const *end);
 
 void *gc_root_allocate(size_t size)
 {
@@ -37,10 +38,19 @@ void gc_root_free(void *data)
     base_free(block);
 }
 
+void gc_divert_ranges(void (*receiver)(void *const *start, void *const *end))
+{
+    range_receiver = receiver;
+}
+
 void gc_mark_range(const void *start, const void *end)
 {
-    /* The lazy push aborts when the mark stack is full; this one recovers. */
-    if (start < end) GC_push_all_eager((void *)start, (void *)end);
+    if (range_receiver) {
+        range_receiver(start, end);
+    } else if (start < end) {
+        /* The lazy push aborts when the mark stack is full; this one recovers. */
+        GC_push_all_eager((void *)start, (void *)end);
+    }
 }
 
 void gc_push_root_blocks(void)

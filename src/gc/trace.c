@@ -20,9 +20,9 @@ bool gc_is_alive(const void *object)
     return !start || GC_is_marked(start);
 }
 
-static void mark(void *reference)
+static void mark(void *const *slot)
 {
-    void *object = reference ? GC_base(reference) : NULL;
+    void *object = *slot ? GC_base(*slot) : NULL;
     if (!object || GC_is_marked(object)) return;
     GC_set_mark_bit(object);
     if (stack_depth < STACK_CAPACITY)
@@ -45,7 +45,7 @@ static void retrace(void *object, size_t size BASE_UNUSED, void *context BASE_UN
 
 void gc_trace(void *object)
 {
-    mark(object);
+    mark(&object);
     drain();
     while (has_overflowed) { /* Some marked objects were dropped unscanned, so scan them all. */
         has_overflowed = false;

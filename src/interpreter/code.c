@@ -19,8 +19,8 @@ void interp_code_free(interp_code *code)
 {
     if (!code) return;
     for (unsigned i = 0; i < code->clause_count; i++)
-        base_free(code->clauses[i].filter);
-    base_free(code);
+        interp_code_free(code->clauses[i].filter);
+    vm_context_free_code(code);
 }
 
 void interp_code_mark_stale(interp_code *code)
@@ -71,7 +71,7 @@ interp_code *interp_bridge(vm_method *method, interp_native_thunk *thunk, base_e
             interp_native_thunk *thunk;
             interp_word result_slots;
         } call;
-    } *bridge = base_allocate(sizeof *bridge);
+    } *bridge = vm_context_allocate_code(method->context, sizeof *bridge);
     if (!bridge) return base_fail_out_of_memory(error), NULL;
     bridge->code = (interp_code){.frame_size = frame_size, .dynamic_mark = -1, .size = sizeof *bridge};
     struct bridge_call call = {interp_call_thunk, thunk, result_slots};

@@ -194,7 +194,7 @@ interp_code *interp_encode(interp_lowering *lowering)
     size_t size = sizeof(interp_code) + words_size + clauses_size + e.inlined.count * sizeof(interp_inlined) +
                   e.sites.count * sizeof(interp_site) + e.lifetimes.count * sizeof(interp_lifetime) +
                   e.guards.count * sizeof(interp_guard);
-    interp_code *code = base_allocate(size);
+    interp_code *code = vm_context_allocate_code(function->method->context, size);
     if (!code) {
         base_fail_out_of_memory(lowering->error);
         return NULL;

@@ -9,7 +9,7 @@
 
 typedef struct interp_code interp_code;
 
-/* Consumes the function. The code is on the C heap, and is the caller's to free once no thread is in it and
+/* Consumes the function. The code is the caller's to free once no thread is in it and
  * no entry leads to it. */
 interp_code *interp_compile(ir_function *function, base_error *error);
 void interp_code_free(interp_code *code);

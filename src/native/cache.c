@@ -23,7 +23,7 @@ void *native_cache_add(vm_context *context, const void *subject, native_topic to
 {
     uintptr_t key = (uintptr_t)subject + topic;
     void *kept = NULL;
-    if (!context->collectible || vm_context_on_free(context, forget, (void *)key)) {
+    if (vm_context_on_free(context, forget, (void *)key)) {
         base_mutex_lock(&lock);
         kept = base_map_get(&entries, key);
         if (!kept && base_map_put(&entries, key, value)) kept = value;

@@ -194,10 +194,11 @@ static void run_converting(const callback_frame *frame)
 /* ---- Entering ---- */
 
 /* Why managed code cannot be called, or NULL. */
-static const char *find_obstacle(const native_callback *callback, const obj_object *delegate)
+static const char *find_obstacle(const native_callback *callback, const obj_object *holder)
 {
-    if (!callback->method || (callback->delegate && !delegate))
-        return "its delegate has been collected. Keep a delegate alive for as long as C may call it";
+    if (!callback->method || (callback->holder && !holder))
+        return "its delegate has been collected, or its code unloaded. Keep both alive for as long as C may "
+               "call";
     return vm_exception_is_pending() ? "the host function that made it has thrown" : NULL;
 }
 
@@ -211,15 +212,15 @@ void native_callback_enter(uint32_t index, native_registers *registers, uint8_t 
         return;
     }
     const native_callback *callback = &native_callbacks[index];
-    obj_object *delegate = callback->delegate ? gc_handle_get(callback->delegate) : NULL;
-    const char *obstacle = find_obstacle(callback, delegate);
+    obj_object *holder = callback->holder ? gc_handle_get(callback->holder) : NULL;
+    const char *obstacle = find_obstacle(callback, holder);
     if (BASE_UNLIKELY(obstacle)) {
         vm_log(VM_LOG_ERROR, "A callback from C was dropped: %s.", obstacle);
         return;
     }
 
     vm_slot slots[callback->plan->slot_count];
-    slots[0].object = delegate;
+    slots[0].object = holder;
     callback_frame frame = {callback, registers, stack, slots};
     if (callback->plan->needs_conversion)
         run_converting(&frame);

@@ -7,9 +7,10 @@
 
 typedef struct native_callback {
     const native_plan *plan;
-    vm_method *method;   /* A delegate's Invoke, or a static method. NULL while the entry point is free. */
-    gc_handle *delegate; /* Weak. NULL for a static method. */
-    uintptr_t address;   /* Of the delegate, even after its death. */
+    vm_method *method; /* A delegate's Invoke, or a static method. NULL while the entry point is free. */
+    /* Weak: the delegate, or the owner of a collectible static method's context. Otherwise NULL. */
+    gc_handle *holder;
+    uintptr_t delegate; /* Its address, even after its death. 0 for a static method. */
 } native_callback;
 
 /* An entry is filled before its entry point is handed out. */

@@ -1,5 +1,5 @@
-/* Handing out entry points. Those of dead delegates are taken back only when the pool runs dry, so that a
- * call through a stale pointer is most likely reported rather than sent to a stranger. */
+/* Handing out entry points. Those of dead delegates and contexts are taken back only when the pool runs dry,
+ * so that a call through a stale pointer is most likely reported rather than sent to a stranger. */
 #include "native/callback.h"
 
 #include "native/cache.h"
@@ -21,9 +21,9 @@ static void *entry_point_of(const native_callback *callback)
 
 static void release(native_callback *callback)
 {
-    if (base_map_get(&by_delegate, callback->address) == callback)
-        base_map_remove(&by_delegate, callback->address);
-    gc_handle_free(callback->delegate);
+    if (base_map_get(&by_delegate, callback->delegate) == callback)
+        base_map_remove(&by_delegate, callback->delegate);
+    gc_handle_free(callback->holder);
     *callback = (native_callback){0};
 }
 
@@ -32,7 +32,7 @@ static native_callback *find_free(void)
 {
     for (uint32_t tried = 0; tried < NATIVE_ENTRY_POINT_COUNT; tried++) {
         native_callback *callback = &native_callbacks[next_to_try++ % NATIVE_ENTRY_POINT_COUNT];
-        if (callback->delegate && !gc_handle_get(callback->delegate)) release(callback);
+        if (callback->holder && !gc_handle_get(callback->holder)) release(callback);
         if (!callback->method) return callback;
     }
     return NULL;
@@ -42,17 +42,17 @@ static native_callback *find_free(void)
 static native_callback *find_existing(const obj_delegate *delegate)
 {
     native_callback *callback = delegate ? base_map_get(&by_delegate, (uintptr_t)delegate) : NULL;
-    return callback && gc_handle_get(callback->delegate) == delegate ? callback : NULL;
+    return callback && gc_handle_get(callback->holder) == delegate ? callback : NULL;
 }
 
 static native_callback *try_claim(const native_callback *wanted, bool *is_full)
 {
     base_mutex_lock(&lock);
-    native_callback *callback = find_existing((const obj_delegate *)wanted->address);
+    native_callback *callback = find_existing((const obj_delegate *)wanted->delegate);
     if (!callback) {
         callback = find_free();
         *is_full = !callback;
-        if (callback && wanted->delegate && !base_map_put(&by_delegate, wanted->address, callback))
+        if (callback && wanted->delegate && !base_map_put(&by_delegate, wanted->delegate, callback))
             callback = NULL;
         if (callback) *callback = *wanted;
     }
@@ -65,7 +65,8 @@ static native_callback *claim(vm_method *method, obj_delegate *delegate, base_er
 {
     native_callback wanted = {native_plan_callback(method, error), method, NULL, (uintptr_t)delegate};
     if (!wanted.plan) return NULL;
-    if (delegate && !(wanted.delegate = gc_handle_new(GC_HANDLE_WEAK_TRACKING, delegate))) {
+    obj_object *holder = delegate ? &delegate->header : method->context->owner;
+    if (holder && !(wanted.holder = gc_handle_new(GC_HANDLE_WEAK_TRACKING, holder))) {
         base_fail_out_of_memory(error);
         return NULL;
     }
@@ -75,20 +76,13 @@ static native_callback *claim(vm_method *method, obj_delegate *delegate, base_er
         gc_collect();
         callback = try_claim(&wanted, &is_full);
     }
-    if (!callback || callback->delegate != wanted.delegate) gc_handle_free(wanted.delegate);
+    if (!callback || callback->holder != wanted.holder) gc_handle_free(wanted.holder);
     if (!callback && !is_full) base_fail_out_of_memory(error);
     if (!callback && is_full)
         base_fail(error, BASE_ERROR_INVALID_OPERATION,
                   "There is no C function pointer left for %s: all %d belong to live delegates or methods.",
                   vm_method_name(method).text, NATIVE_ENTRY_POINT_COUNT);
     return callback;
-}
-
-static void release_locked(void *callback)
-{
-    base_mutex_lock(&lock);
-    release(callback);
-    base_mutex_unlock(&lock);
 }
 
 static void *new_method_entry_point(vm_method *method, base_error *error)
@@ -100,11 +94,6 @@ static void *new_method_entry_point(vm_method *method, base_error *error)
     }
     native_callback *callback = claim(method, NULL, error);
     if (!callback) return NULL;
-    if (!vm_context_on_free(method->context, release_locked, callback)) {
-        release_locked(callback);
-        base_fail_out_of_memory(error);
-        return NULL;
-    }
     return native_cache_add(method->context, method, NATIVE_TOPIC_ENTRY_POINT, entry_point_of(callback),
                             error);
 }
@@ -143,8 +132,8 @@ static obj_object *delegate_behind(const void *function)
     uintptr_t index = ((uintptr_t)function - (uintptr_t)native_entry_points) / NATIVE_ENTRY_POINT_SIZE;
     if (index >= NATIVE_ENTRY_POINT_COUNT) return NULL;
     base_mutex_lock(&lock);
-    const gc_handle *handle = native_callbacks[index].delegate;
-    obj_object *delegate = handle ? gc_handle_get(handle) : NULL;
+    const gc_handle *handle = native_callbacks[index].holder;
+    obj_object *delegate = native_callbacks[index].delegate ? gc_handle_get(handle) : NULL;
     base_mutex_unlock(&lock);
     return delegate;
 }

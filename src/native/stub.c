@@ -191,8 +191,8 @@ vm_method *native_indirect_call(vm_module *module, const vm_signature *signature
         base_fail(error, BASE_ERROR_INVALID_PROGRAM, "An unmanaged call has `this`, or too many arguments");
         return NULL;
     }
-    /* The module matters too, for it may disable marshalling. Only the first to use a type shares its stub.
-     */
+    /* The module matters too, for it may disable marshalling. Only the first to use a type shares its stub,
+     * and only if that lasts as long as the type. */
     vm_class *type = vm_class_function_pointer(signature, error);
     if (!type) return NULL;
     vm_method *stub = native_cache_find(type, NATIVE_TOPIC_STUB);
@@ -200,10 +200,12 @@ vm_method *native_indirect_call(vm_module *module, const vm_signature *signature
 
     vm_context *context = vm_context_join(module->assembly->context, type->context);
     vm_signature shape = {.result = signature->result, .count = (uint16_t)(signature->count + 1)};
+    if (!context) return base_fail_out_of_memory(error), NULL;
     stub = new_stub(context, module, "UnmanagedCall", shape, error);
     if (!stub) return NULL;
     for (uint32_t i = 0; i < shape.count; i++)
         parameters_of(stub)[i] = i ? signature->parameters[i - 1] : vm_known.intptr;
+    if (context != type->context) return stub;
     return native_cache_add(context, type, NATIVE_TOPIC_STUB, stub, error) ? stub : NULL;
 }
 

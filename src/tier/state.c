@@ -32,8 +32,7 @@ tier_state *tier_state_of(vm_method *method, base_error *error)
     if (state) return state;
     state = vm_context_allocate(method->context, sizeof *state);
     if (state) state->method = method;
-    if (!state ||
-        (method->context->collectible && !vm_context_on_free(method->context, release_state, state))) {
+    if (!state || !vm_context_on_free(method->context, release_state, state)) {
         base_fail_out_of_memory(error);
         return NULL;
     }

@@ -158,7 +158,7 @@ bool vm_class_test_assignable(vm_class *from, vm_class *to, bool *assignable, ba
     inquiry inquiry = {.error = error};
     bool result = is_assignable(&inquiry, NULL, from, to);
     if (inquiry.failed) return false;
-    vm_dispatch_remember(from, to, to->hash, result ? to : NULL);
+    vm_dispatch_remember_cast(from, to, result);
     *assignable = result;
     return true;
 }

@@ -1,29 +1,16 @@
-/* Load contexts: their memory, and what keeps what alive. */
+/* A load context's memory, and what it keeps alive. */
 #include "base/hash.h"
 #include "base/memory.h"
-#include "gc/handle.h"
 #include "vm/loader.h"
 #include "vm/object.h"
 #include "vm/thread.h"
 
 enum {
-    SCANNED_CHUNK_SIZE = 2000,
-    LARGEST_SHARED_BLOCK = SCANNED_CHUNK_SIZE / 4,
+    /* Chunks start small, since each DynamicMethod is a context. */
+    FIRST_CHUNK_SIZE = 192,
+    LARGEST_CHUNK_SIZE = 960,
+    LARGEST_SHARED_BLOCK = FIRST_CHUNK_SIZE,
 };
-
-static vm_context default_context = {.lock = BASE_MUTEX_INIT};
-static base_mutex contexts_lock = BASE_MUTEX_INIT;
-static uint64_t last_serial;
-
-vm_context *vm_context_default(void)
-{
-    return &default_context;
-}
-
-vm_context *vm_contexts(void)
-{
-    return &default_context;
-}
 
 /* An object[] is scanned whole, so it can hold any mix of references and other data. */
 static obj_array *new_heap_block(size_t words)
@@ -34,30 +21,12 @@ static obj_array *new_heap_block(size_t words)
     return block;
 }
 
-static bool make_owner(vm_context *context)
+/* Its one word starts a ring of the context's scanned chunks, so each of those keeps the owner alive too. */
+obj_object *vm_context_new_owner(void)
 {
-    context->owner = (obj_object *)new_heap_block(1);
-    if (context->owner) context->owner_root = gc_handle_new(GC_HANDLE_STRONG, context->owner);
-    return context->owner_root != NULL;
-}
-
-vm_context *vm_context_new(bool collectible, base_error *error)
-{
-    vm_context *context = base_allocate(sizeof *context);
-    if (!context || (collectible && !make_owner(context))) {
-        base_free(context);
-        base_fail_out_of_memory(error);
-        return NULL;
-    }
-    context->collectible = collectible;
-    base_mutex_init(&context->lock);
-
-    base_mutex_lock(&contexts_lock);
-    context->serial = ++last_serial;
-    context->next = default_context.next;
-    BASE_STORE_RELEASE(&default_context.next, context);
-    base_mutex_unlock(&contexts_lock);
-    return context;
+    obj_array *owner = new_heap_block(1);
+    if (owner) *(void **)owner->data = owner;
+    return (obj_object *)owner;
 }
 
 void *vm_allocate_aligned(vm_context *context, size_t size, size_t alignment, base_error *error)
@@ -79,7 +48,6 @@ void *vm_context_allocate(vm_context *context, size_t size)
     return vm_allocate(context, size, NULL);
 }
 
-/* A collectible context's chunks are a list that starts in its owner, linked through their first words. */
 static uint8_t *new_scanned_chunk(vm_context *context, size_t size)
 {
     if (!context->collectible) return gc_root_allocate(size);
@@ -92,25 +60,63 @@ static uint8_t *new_scanned_chunk(vm_context *context, size_t size)
     return (uint8_t *)(link + 1);
 }
 
-void *vm_context_allocate_scanned(vm_context *context, size_t size)
+static uint8_t *new_anchored_chunk(vm_context *context, size_t size)
 {
-    size = base_align(BASE_MAX(size, 1), sizeof(void *));
-    if (size > LARGEST_SHARED_BLOCK) return new_scanned_chunk(context, size);
+    void *chunk = vm_context_allocate_code(context, size);
+    if (!chunk || vm_context_on_free(context, NULL, chunk)) return chunk;
+    vm_context_free_code(chunk);
+    return NULL;
+}
+
+typedef uint8_t *chunk_maker(vm_context *context, size_t size);
+
+static void *allocate_in(vm_context *context, vm_space *space, chunk_maker *new_chunk, size_t size)
+{
+    if (size > LARGEST_SHARED_BLOCK) return new_chunk(context, size);
 
     base_mutex_lock(&context->lock);
-    uint8_t *memory = context->scanned_next;
-    bool fits = size <= (uintptr_t)context->scanned_end - (uintptr_t)memory;
-    if (fits) context->scanned_next += size;
+    uint8_t *memory = size <= space->left ? space->next : NULL;
+    uint32_t chunk_size = BASE_MIN(space->chunk_size + FIRST_CHUNK_SIZE, (uint32_t)LARGEST_CHUNK_SIZE);
+    if (memory) *space = (vm_space){memory + size, space->left - (uint32_t)size, space->chunk_size};
     base_mutex_unlock(&context->lock);
-    if (fits) return memory;
+    if (memory) return memory;
 
-    memory = new_scanned_chunk(context, SCANNED_CHUNK_SIZE);
+    memory = new_chunk(context, chunk_size);
     if (!memory) return NULL;
     base_mutex_lock(&context->lock);
-    context->scanned_next = memory + size;
-    context->scanned_end = memory + SCANNED_CHUNK_SIZE;
+    *space = (vm_space){memory + size, chunk_size - (uint32_t)size, chunk_size};
     base_mutex_unlock(&context->lock);
     return memory;
+}
+
+void *vm_context_allocate_scanned(vm_context *context, size_t size)
+{
+    return allocate_in(context, &context->scanned, new_scanned_chunk,
+                       base_align(BASE_MAX(size, 1), sizeof(void *)));
+}
+
+void *vm_allocate_anchored(vm_context *context, size_t size, size_t alignment, base_error *error)
+{
+    if (!context->collectible) return vm_allocate_aligned(context, size, alignment, error);
+    size_t padding = alignment > sizeof(void *) ? alignment : 0;
+    size = base_align(BASE_MAX(size, 1), sizeof(void *)) + padding;
+    uint8_t *memory = allocate_in(context, &context->anchored, new_anchored_chunk, size);
+    if (!memory) base_fail_out_of_memory(error);
+    return memory ? memory + (-(uintptr_t)memory & (alignment - 1)) : NULL;
+}
+
+void *vm_context_allocate_code(vm_context *context, size_t size)
+{
+    if (!context->collectible) return base_allocate(size);
+    return gc_anchor_allocate(&vm_thread_current()->cache, context->owner, size);
+}
+
+void vm_context_free_code(void *code)
+{
+    if (gc_object_containing(code))
+        gc_anchor_free(code);
+    else
+        base_free(code);
 }
 
 bool vm_context_keep(vm_context *context, obj_object *object)

@@ -1,15 +1,28 @@
 /* Load contexts, assemblies and modules.
  *
  * Whatever derives from an assembly lives in its context's arena. A type or method made of parts from several
- * contexts lives in the youngest collectible one among them, which keeps the others alive. */
+ * contexts lives in the youngest collectible one among them, which keeps the others alive.
+ *
+ * A collectible context is freed some time after its owner dies. The owner is kept alive by the context's
+ * instances and reflection objects, and by a stack's pointers to its methods, code and statics; but not by a
+ * pointer to a class or field. So memory that may outlive the context must not point into it, unless it also
+ * holds the owner, or is cleaned through vm_context_on_free. */
 #ifndef GRAFT_VM_CONTEXT_H
 #define GRAFT_VM_CONTEXT_H
 
 #include "base/arena.h"
 #include "base/table.h"
 #include "base/thread.h"
+#include "base/vector.h"
 #include "metadata/image.h"
 #include "vm/set.h"
+
+/* The unused end of the latest chunk of some kind of memory. */
+typedef struct vm_space {
+    uint8_t *next;
+    uint32_t left;
+    uint32_t chunk_size;
+} vm_space;
 
 struct vm_context {
     vm_context *next;
@@ -23,7 +36,9 @@ struct vm_context {
     obj_object *reflection_object; /* Collectible only: its LoaderAllocator, once asked for. */
     base_mutex lock; /* Guards the arena and the context's tables. A leaf: nothing is called under it. */
     base_arena arena;
-    struct gc_handle *owner_root; /* Keeps the owner alive until the context is asked to unload. */
+    struct gc_handle *owner_root;  /* Keeps the owner alive until the context is asked to unload. */
+    struct gc_handle *owner_watch; /* Reads NULL once the owner has died. */
+    bool is_dying;                 /* It is off the list, and about to be freed. */
 
     /* The rest is the loader's. */
     vm_set lists;        /* Of generic arguments. */
@@ -33,14 +48,14 @@ struct vm_context {
     vm_class *loaded_classes;
     struct vm_binding *bindings;
     struct vm_release *releases;
-    uint8_t *scanned_next;
-    uint8_t *scanned_end;
+    vm_space scanned, anchored;
+    BASE_VECTOR(struct vm_guest) guests; /* See dispatch.c. */
 };
 
 /* What vm_context_on_free was given, latest first. */
 typedef struct vm_release {
     struct vm_release *next;
-    void (*release)(void *argument);
+    void (*release)(void *argument); /* NULL for an anchored chunk, which goes with the arena. */
     void *argument;
 } vm_release;
 
@@ -84,20 +99,44 @@ vm_assembly *vm_corelib(void);
 
 vm_context *vm_context_default(void);
 vm_context *vm_context_new(bool collectible, base_error *error);
-/* The head of the list of all contexts. */
-vm_context *vm_contexts(void);
+/* A collectible context that will hold no classes, and is released already. The caller must hold *owner. */
+vm_context *vm_context_new_for_code(obj_object **owner, base_error *error);
+/* Lets a collectible context die once nothing uses it. Later calls do nothing. */
+void vm_context_release(vm_context *context);
+
+/* Goes over the live contexts, the default one first. It must be on the C stack, where it keeps the current
+ * context alive:
+ *
+ *     for (vm_context_walk walk = {0}; vm_context_next(&walk);) ...
+ */
+typedef struct vm_context_walk {
+    vm_context *context;
+    obj_object *owner;
+} vm_context_walk;
+
+bool vm_context_next(vm_context_walk *walk);
+
+/* Whether any context has died and is not yet freed. The caller may hold any lock. */
+bool vm_contexts_have_died(void);
+/* Frees those. The caller holds no lock. */
+void vm_contexts_free_dead(void);
 
 /* Zeroed memory that lives as long as the context. Thread-safe; NULL when out of memory. */
 void *vm_context_allocate(vm_context *context, size_t size);
 /* The same, but scanned for references. */
 void *vm_context_allocate_scanned(vm_context *context, size_t size);
+/* Zeroed memory that keeps the context alive while a thread points into it. May collect. The caller frees it,
+ * at the latest through vm_context_on_free. */
+void *vm_context_allocate_code(vm_context *context, size_t size);
+void vm_context_free_code(void *code);
 /* Keeps an object alive as long as the context is. */
 bool vm_context_keep(vm_context *context, obj_object *object);
 /* Where something made of parts from both must live. Records that it depends on the other; NULL if
  * there is no memory for that. */
 vm_context *vm_context_join(vm_context *first, vm_context *second);
 
-/* Has `release` called just before the context's arena is freed, for what was allocated elsewhere. */
+/* Has `release` called just before the context's arena is freed, for what was allocated elsewhere. It may
+ * read metadata, but no managed object: those of the context are gone. */
 bool vm_context_on_free(vm_context *context, void (*release)(void *argument), void *argument);
 
 /* The default context looks for NAME.dll in these, in the order added, before the framework's directory. */

@@ -18,6 +18,13 @@ const vm_dispatch_cache *const vm_empty_dispatch_cache = (const vm_dispatch_cach
 /* Rises when the answers are forgotten, so that one found before then is not stored after. */
 static uint32_t generation;
 
+/* An entry whose key may be unloaded before the class is. The class's context lists them. */
+typedef struct vm_guest {
+    vm_class *class;
+    const void *key;
+    const vm_context *home; /* The key's. */
+} vm_guest;
+
 /* ---- Caches ---- */
 
 /* Each key's hash follows the entries, for moving them to a larger cache. */
@@ -40,8 +47,8 @@ const vm_dispatch_entry *vm_dispatch_find(const vm_class *class, const void *key
 static void place(vm_dispatch_cache *cache, const void *key, uint32_t hash, void *value)
 {
     uint32_t i = hash & cache->mask;
-    while (cache->entries[i].key)
-        i = (i + 1) & cache->mask;
+    for (; cache->entries[i].key; i = (i + 1) & cache->mask)
+        if (cache->entries[i].key == key) return;
     hashes_of(cache)[i] = hash;
     cache->entries[i].value = value;
     BASE_STORE_RELEASE(&cache->entries[i].key, key);
@@ -63,9 +70,11 @@ static vm_dispatch_cache *grow(base_arena *arena, vm_dispatch_cache *cache)
 }
 
 /* Under the context's lock. */
-static void insert(vm_class *class, const void *key, uint32_t hash, void *value)
+static void insert(vm_class *class, const void *key, const vm_context *home, uint32_t hash, void *value)
 {
     if (vm_dispatch_find(class, key, hash)) return;
+    bool is_guest = home->collectible && home != class->context;
+    if (is_guest && !BASE_PUSH(NULL, class->context->guests, (vm_guest){class, key, home})) return;
     vm_dispatch_cache *cache = class->dispatch_cache;
     uint32_t capacity = cache->mask + 1;
     bool collides = cache->entries[hash & cache->mask].key != NULL;
@@ -76,22 +85,50 @@ static void insert(vm_class *class, const void *key, uint32_t hash, void *value)
     BASE_STORE_RELEASE(&class->dispatch_cache, cache);
 }
 
-void vm_dispatch_remember(vm_class *class, const void *key, uint32_t hash, void *value)
+void vm_dispatch_remember_cast(vm_class *from, vm_class *to, bool succeeds)
 {
-    base_mutex_lock(&class->context->lock);
-    insert(class, key, hash, value);
-    base_mutex_unlock(&class->context->lock);
+    base_mutex_lock(&from->context->lock);
+    insert(from, to, to->context, to->hash, succeeds ? to : NULL);
+    base_mutex_unlock(&from->context->lock);
 }
 
 void vm_dispatch_forget(void)
 {
     BASE_FETCH_ADD(&generation, 1);
-    for (vm_context *context = vm_contexts(); context; context = BASE_LOAD_ACQUIRE(&context->next)) {
+    for (vm_context_walk walk = {0}; vm_context_next(&walk);) {
+        vm_context *context = walk.context;
         base_mutex_lock(&context->lock);
         for (vm_class *class = context->loaded_classes; class; class = class->next_loaded) {
             BASE_STORE_RELEASE(&class->dispatch_cache, (vm_dispatch_cache *)vm_empty_dispatch_cache);
             for (uint32_t slot = 0; slot < class->vtable_size; slot++)
                 BASE_STORE_RELAXED(&class->vtable[slot], NULL);
+        }
+        context->guests.count = 0;
+        base_mutex_unlock(&context->lock);
+    }
+}
+
+/* No thread can be looking for a dead key, so its place is free at once. Other entries must not move, since a
+ * thread may have matched one and not yet read its value; those that the gap hides are just added again. */
+static void evict(const vm_guest *guest)
+{
+    vm_dispatch_cache *cache = guest->class->dispatch_cache;
+    for (uint32_t i = 0; i <= cache->mask; i++) {
+        if (cache->entries[i].key != guest->key) continue;
+        BASE_STORE_RELAXED(&cache->entries[i].key, NULL);
+        cache->count--;
+    }
+}
+
+void vm_dispatch_forget_dying(void)
+{
+    for (vm_context_walk walk = {0}; vm_context_next(&walk);) {
+        vm_context *context = walk.context;
+        base_mutex_lock(&context->lock);
+        for (uint32_t i = context->guests.count; i-- > 0;) {
+            if (!context->guests.items[i].home->is_dying) continue;
+            evict(&context->guests.items[i]);
+            context->guests.items[i] = BASE_POP(context->guests);
         }
         base_mutex_unlock(&context->lock);
     }
@@ -122,7 +159,7 @@ static BASE_NOINLINE vm_method *dispatch_slowly(vm_class *class, vm_method *decl
         if (slot < class->vtable_size) {
             BASE_STORE_RELEASE(&class->vtable[slot], method);
         } else {
-            insert(class, declared, declared->hash, method);
+            insert(class, declared, declared->context, declared->hash, method);
         }
     }
     base_mutex_unlock(&class->context->lock);

@@ -3,7 +3,7 @@
  * - A class's virtual method normally has a slot in the vtable. A slot is NULL until it is first called.
  * - All else goes through the class's dispatch cache: interface and generic virtual methods, virtual methods
  *   that a patch added, and casts to anything but an ancestor.
- * Both may be emptied at any time, which is all that a patch or an unload needs to do to them. */
+ * Both may be emptied at any time, which is all that a patch needs to do to them. */
 #ifndef GRAFT_VM_DISPATCH_H
 #define GRAFT_VM_DISPATCH_H
 
@@ -14,8 +14,8 @@ typedef struct vm_dispatch_entry {
     void *value;     /* The method to call; for a cast, non-NULL if it succeeds. */
 } vm_dispatch_entry;
 
-/* Open addressing from the key's hash. Entries never change: a full cache is replaced by a larger one. A
- * loaded class always has a cache, if only a shared empty one. */
+/* Open addressing from the key's hash. Only unloading removes an entry; a full cache is replaced by a larger
+ * one. A loaded class always has a cache, if only a shared empty one. */
 struct vm_dispatch_cache {
     uint32_t mask;
     uint32_t count;

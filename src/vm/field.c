@@ -95,10 +95,12 @@ static void *initial_data(const vm_field *field, const vm_class *type, base_erro
     }
     size_t alignment =
         BASE_MAX(type->alignment, (size_t)1 << base_trailing_zeros(type->size | sizeof(void *)));
-    if ((field->attributes & META_FIELD_INIT_ONLY) && (uintptr_t)data.bytes % alignment == 0)
+    /* A span over the data must keep a collectible context alive, which one into the image would not. */
+    vm_context *context = field->owner->context;
+    if ((field->attributes & META_FIELD_INIT_ONLY) && (uintptr_t)data.bytes % alignment == 0 &&
+        !context->collectible)
         return (void *)data.bytes;
-    void *copy =
-        vm_allocate_aligned(field->owner->context, type->size, BASE_MAX(alignment, sizeof(void *)), error);
+    void *copy = vm_allocate_anchored(context, type->size, BASE_MAX(alignment, sizeof(void *)), error);
     return copy ? memcpy(copy, data.bytes, type->size) : NULL;
 }
 
@@ -110,7 +112,7 @@ static void *new_storage(const vm_field *field, const vm_class *type, base_error
         return NULL;
     }
     if (!vm_class_holds_references(type))
-        return vm_allocate_aligned(context, type->size, BASE_MAX(type->alignment, sizeof(void *)), error);
+        return vm_allocate_anchored(context, type->size, BASE_MAX(type->alignment, sizeof(void *)), error);
     void *storage = vm_context_allocate_scanned(context, type->size);
     if (!storage) base_fail_out_of_memory(error);
     return storage;

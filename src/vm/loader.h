@@ -17,6 +17,9 @@
 /* As vm_context_allocate, but reports. */
 void *vm_allocate(vm_context *context, size_t size, base_error *error);
 void *vm_allocate_aligned(vm_context *context, size_t size, size_t alignment, base_error *error);
+/* A pointer into this keeps the context alive, as a reference would. May collect. */
+void *vm_allocate_anchored(vm_context *context, size_t size, size_t alignment, base_error *error);
+obj_object *vm_context_new_owner(void);
 
 /* Which of the two is unloaded first, if either is. Records nothing. */
 BASE_INLINE vm_context *vm_context_shorter_lived(vm_context *first, vm_context *second)
@@ -239,7 +242,9 @@ extern const vm_dispatch_cache *const vm_empty_dispatch_cache;
 
 const vm_dispatch_entry *vm_dispatch_find(const vm_class *class, const void *key, uint32_t hash);
 /* Does nothing if memory is lacking. */
-void vm_dispatch_remember(vm_class *class, const void *key, uint32_t hash, void *value);
+void vm_dispatch_remember_cast(vm_class *from, vm_class *to, bool succeeds);
+/* Removes from the live classes' caches what mentions a context that is_dying. */
+void vm_dispatch_forget_dying(void);
 
 /* Whether a method with these attributes adds a slot to its class's vtable. */
 BASE_INLINE bool vm_attributes_add_slot(uint32_t attributes)

@@ -20,6 +20,12 @@ void vm_method_initialize(vm_method *method, vm_method_kind kind, vm_class *owne
     method->definition = method;
 }
 
+/* Anchored, because from loading a delegate's method until its frame exists, a thread holds nothing else. */
+static vm_method *allocate_method(vm_context *context, size_t extra_size, base_error *error)
+{
+    return vm_allocate_anchored(context, sizeof(vm_method) + extra_size, _Alignof(vm_method), error);
+}
+
 /* ---- Definitions ---- */
 
 static vm_method_kind kind_of(const vm_method *method)
@@ -38,7 +44,7 @@ static vm_method_kind kind_of(const vm_method *method)
 static vm_method *new_definition(vm_module *module, meta_token token, vm_class *owner, base_error *error)
 {
     const meta_image *image = module->image;
-    vm_method *method = vm_allocate(owner->context, sizeof *method, error);
+    vm_method *method = allocate_method(owner->context, 0, error);
     if (!method) return NULL;
     vm_method_initialize(method, VM_METHOD_IL, owner, meta_cell_string(image, token, META_METHODDEF_NAME));
     method->module = method->body_module = module;
@@ -119,7 +125,7 @@ static vm_method *new_derived(vm_context *context, const method_key *key, base_e
     if (key->arguments && (!vm_class_list_check_arguments(key->arguments, error) ||
                            !vm_context_depend(context, key->arguments->context, error)))
         return NULL;
-    vm_method *method = vm_allocate(context, sizeof *method, error);
+    vm_method *method = allocate_method(context, 0, error);
     if (!method || !vm_context_depend(context, key->owner->context, error)) return NULL;
     vm_method_initialize(method, key->kind, key->owner, source->name);
     method->context = context;
@@ -189,7 +195,7 @@ vm_method *vm_method_new_dynamic(vm_context *context, vm_module *module, const c
                           ? vm_assembly_class_at(module->assembly, 0, error)
                           : vm_known.object;
     size_t name_size = strlen(name) + 1;
-    vm_method *method = owner ? vm_allocate(context, sizeof *method + name_size, error) : NULL;
+    vm_method *method = owner ? allocate_method(context, name_size, error) : NULL;
     if (!method || !vm_context_depend(context, owner->context, error)) return NULL;
     vm_method_initialize(method, VM_METHOD_DYNAMIC, owner, memcpy(method + 1, name, name_size));
     method->context = context;

@@ -1,6 +1,7 @@
 /* Making strings, and interning them. */
 #include "base/hash.h"
 #include "base/memory.h"
+#include "gc/handle.h"
 #include "vm/exception.h"
 #include "vm/known.h"
 #include "vm/object.h"
@@ -57,10 +58,15 @@ char *obj_string_to_utf8(const obj_string *string)
     return text;
 }
 
-/* A collectible context has a pool of its own, for the literals that the lasting pool does not have. */
+/* A string that only collectible contexts have asked for. */
+typedef struct loan {
+    gc_handle *string;
+    size_t count;
+} loan;
+
 static base_mutex pool_lock = BASE_MUTEX_INIT;
-static base_table lasting_pool;
-static base_map collectible_pools;
+static base_table lasting_pool; /* Of strings, which the default context keeps. */
+static base_table loans;
 
 typedef struct pool_key {
     const void *characters;
@@ -81,40 +87,60 @@ static bool has_key(const void *item, const void *argument)
            (!key->length || memcmp(string->characters, key->characters, key->length * sizeof(uint16_t)) == 0);
 }
 
-static void free_pool(void *context)
+static bool lends_key(const void *item, const void *key)
 {
-    base_mutex_lock(&pool_lock);
-    base_table *pool = base_map_remove(&collectible_pools, (uintptr_t)context);
-    base_mutex_unlock(&pool_lock);
-    if (pool) base_table_free(pool);
+    return has_key(gc_handle_get(((const loan *)item)->string), key);
 }
 
-static base_table *pool_of(vm_context *context)
+static void end_loan(void *argument)
 {
-    if (!context->collectible) return &lasting_pool;
-    base_table *pool = base_map_get(&collectible_pools, (uintptr_t)context);
-    if (pool) return pool;
-    pool = vm_context_allocate(context, sizeof *pool);
-    bool added = pool && vm_context_on_free(context, free_pool, context) &&
-                 base_map_put(&collectible_pools, (uintptr_t)context, pool);
-    return added ? pool : NULL;
+    loan *ended = argument;
+    const obj_string *string = gc_handle_get(ended->string);
+    pool_key key = key_of(string->characters, string->length);
+    base_mutex_lock(&pool_lock);
+    bool was_last = --ended->count == 0;
+    if (was_last) base_table_remove(&loans, key.hash, lends_key, &key);
+    base_mutex_unlock(&pool_lock);
+    if (!was_last) return;
+    gc_handle_free(ended->string);
+    base_free(ended);
 }
 
-/* Adds `candidate`, which the context already keeps, if there is one and the pools have no such string. */
-static obj_string *find_or_add(vm_context *context, const pool_key *key, obj_string *candidate)
+static loan *new_loan(const pool_key *key, obj_string *string)
 {
-    base_mutex_lock(&pool_lock);
-    base_table *pool = pool_of(context);
-    obj_string *string = pool ? base_table_find(pool, key->hash, has_key, key) : NULL;
-    if (!string && pool != &lasting_pool) string = base_table_find(&lasting_pool, key->hash, has_key, key);
-    if (!string && pool && candidate && base_table_insert(pool, key->hash, candidate)) string = candidate;
-    base_mutex_unlock(&pool_lock);
+    loan *added = base_allocate(sizeof *added);
+    if (!added) return NULL;
+    added->string = gc_handle_new(GC_HANDLE_STRONG, string);
+    if (added->string && base_table_insert(&loans, key->hash, added)) return added;
+    gc_handle_free(added->string);
+    base_free(added);
+    return NULL;
+}
+
+/* Makes the pools' string for the key, or else `candidate`, last as long as the context. Under the lock. */
+static obj_string *add(vm_context *context, const pool_key *key, obj_string *candidate)
+{
+    loan *lent = base_table_find(&loans, key->hash, lends_key, key);
+    obj_string *string = lent ? gc_handle_get(lent->string) : candidate;
+    if (!context->collectible) {
+        bool added = vm_context_keep(vm_context_default(), &string->header) &&
+                     base_table_insert(&lasting_pool, key->hash, string);
+        return added ? string : NULL;
+    }
+    if (!lent) lent = new_loan(key, string);
+    if (!lent || !vm_context_on_free(context, end_loan, lent)) return NULL;
+    lent->count++;
     return string;
 }
 
-static obj_string *add(vm_context *context, const pool_key *key, obj_string *string)
+/* With no candidate, it only looks among the strings that last. */
+static obj_string *find_or_add(vm_context *context, const pool_key *key, obj_string *candidate)
 {
-    return vm_context_keep(context, &string->header) ? find_or_add(context, key, string) : NULL;
+    base_mutex_lock(&pool_lock);
+    obj_string *string = base_table_find(&lasting_pool, key->hash, has_key, key);
+    if (!string && candidate) string = add(context, key, candidate);
+    base_mutex_unlock(&pool_lock);
+    return string;
 }
 
 obj_string *obj_string_intern(vm_context *context, const void *characters, size_t length)
@@ -125,15 +151,22 @@ obj_string *obj_string_intern(vm_context *context, const void *characters, size_
     string = try_string(length);
     if (!string) return NULL;
     if (length) memcpy(string->characters, characters, length * sizeof(uint16_t));
-    return add(context, &key, string);
+    return find_or_add(context, &key, string);
+}
+
+static obj_string *find_lent(const pool_key *key)
+{
+    base_mutex_lock(&pool_lock);
+    const loan *lent = base_table_find(&loans, key->hash, lends_key, key);
+    obj_string *string = lent ? gc_handle_get(lent->string) : NULL;
+    base_mutex_unlock(&pool_lock);
+    return string;
 }
 
 obj_string *obj_string_find_interned(obj_string *string, bool may_add)
 {
     pool_key key = key_of(string->characters, string->length);
-    obj_string *found = find_or_add(vm_context_default(), &key, NULL);
-    if (found || !may_add) return found;
-    found = add(vm_context_default(), &key, string);
-    if (!found) vm_throw_fault(VM_FAULT_OUT_OF_MEMORY);
-    return found;
+    obj_string *found = find_or_add(vm_context_default(), &key, may_add ? string : NULL);
+    if (!found && may_add) vm_throw_fault(VM_FAULT_OUT_OF_MEMORY);
+    return found || may_add ? found : find_lent(&key);
 }

@@ -1,9 +1,7 @@
 #include "vm/thread.h"
 
 #include "base/system.h"
-#include "base/vector.h"
 #include "vm/exception.h"
-#include "vm/field.h"
 #include "vm/hooks.h"
 #include "vm/identity.h"
 #include "vm/known.h"
@@ -26,20 +24,12 @@ enum {
     SCRUBBED_NATIVE_BYTES = 16 << 10,
 };
 
-/* The storage of one thread static. In a collectible context it is on the heap, and must not keep the context
- * alive: it hangs from the context's owner by a dependent handle. */
-typedef struct static_storage {
-    void *root_block;
-    gc_handle *handle;
-} static_storage;
-
 typedef struct attached_thread {
     vm_thread thread;
     size_t stack_size; /* Of each of the two stacks, which are one mapping. */
     const uint8_t *native_floor;
     size_t native_reserve_per_level;
     uint32_t reserve_openings;
-    BASE_VECTOR(static_storage) storages;
 } attached_thread;
 
 BASE_THREAD_LOCAL vm_thread *vm_this_thread;
@@ -146,84 +136,11 @@ static bool map_stacks(attached_thread *self, size_t requested_size, base_error 
     return true;
 }
 
-/* ---- Thread statics ---- */
-
-static uint32_t thread_static_index(vm_field *field)
-{
-    static uint32_t highest_index;
-    uint32_t index = BASE_LOAD_RELAXED(&field->thread_static_index);
-    if (index) return index;
-    uint32_t fresh = BASE_FETCH_ADD(&highest_index, 1) + 1;
-    return BASE_COMPARE_EXCHANGE(&field->thread_static_index, &index, fresh) ? fresh : index;
-}
-
-static bool make_room_for_static(vm_thread *thread, uint32_t index)
-{
-    if (index < thread->static_count) return true;
-    size_t count = base_align((size_t)index + index / 2 + 1, 16);
-    void **statics = base_reallocate((void *)thread->statics, count * sizeof *statics);
-    if (!statics) return false;
-    memset((void *)(statics + thread->static_count), 0, (count - thread->static_count) * sizeof *statics);
-    thread->statics = statics;
-    thread->static_count = (uint32_t)count;
-    return true;
-}
-
-/* A place for a new storage, which may be that of one whose context has died. */
-static static_storage *vacant_storage(attached_thread *self)
-{
-    for (uint32_t i = 0; i < self->storages.count; i++) {
-        static_storage *storage = &self->storages.items[i];
-        if (!storage->handle || gc_handle_get(storage->handle)) continue;
-        gc_handle_free(storage->handle);
-        storage->handle = NULL;
-        return storage;
-    }
-    return BASE_PUSH(NULL, self->storages, (static_storage){0}) ? &BASE_LAST(self->storages) : NULL;
-}
-
-static void *allocate_static(attached_thread *self, const vm_context *context, const vm_class *type)
-{
-    obj_array *words =
-        context->collectible ? obj_vector_of(vm_known.object, vm_class_slot_count(type)) : NULL;
-    if (context->collectible && !words) return NULL;
-    static_storage *storage = vacant_storage(self);
-    if (storage && words) storage->handle = gc_handle_new_dependent(context->owner, words);
-    if (storage && !words) storage->root_block = gc_root_allocate(type->size);
-    if (storage && storage->handle) return words->data;
-    if (storage && storage->root_block) return storage->root_block;
-    vm_throw_fault(VM_FAULT_OUT_OF_MEMORY);
-    return NULL;
-}
-
-void *vm_thread_static_address(vm_field *field)
-{
-    vm_thread *thread = vm_thread_current();
-    uint32_t index = thread_static_index(field);
-    if (BASE_LIKELY(index < thread->static_count && thread->statics[index])) return thread->statics[index];
-
-    base_error error;
-    const vm_class *type = vm_field_type(field, &error);
-    if (!type || !(make_room_for_static(thread, index) || base_fail_out_of_memory(&error))) {
-        vm_throw_error(&error);
-        return NULL;
-    }
-    /* Loading the type may have run managed code, which may have used this very field. */
-    if (!thread->statics[index])
-        thread->statics[index] = allocate_static(attached(thread), field->owner->context, type);
-    return thread->statics[index];
-}
-
 /* ---- Attaching and detaching ---- */
 
 static void free_thread(attached_thread *self)
 {
-    for (uint32_t i = 0; i < self->storages.count; i++) {
-        gc_root_free(self->storages.items[i].root_block);
-        gc_handle_free(self->storages.items[i].handle);
-    }
-    BASE_VECTOR_FREE(self->storages);
-    base_free((void *)self->thread.statics);
+    vm_thread_free_statics(&self->thread);
     if (self->thread.stack_start) base_pages_release(self->thread.stack_start, 2 * self->stack_size);
     gc_root_free(self);
 }

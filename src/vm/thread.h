@@ -1,4 +1,4 @@
-/* Threads that run managed code. Only a thread itself changes its vm_thread. */
+/* Threads that run managed code. Only a thread itself changes its vm_thread, but for unloading. */
 #ifndef GRAFT_VM_THREAD_H
 #define GRAFT_VM_THREAD_H
 
@@ -28,6 +28,7 @@ struct vm_thread {
 
     void **statics; /* Indexed by a field's thread_static_index. A NULL entry is not allocated yet. */
     uint32_t static_count;
+    struct vm_static_storage *static_storage; /* See thread_static.c. */
 
     obj_object *exception_for_host; /* What graft_exception_take will return. */
 
@@ -79,5 +80,9 @@ int32_t vm_thread_check_wait(int32_t result);
 
 /* Where this thread's value of a VM_FIELD_THREAD_STATIC is. Does not run the static constructor. */
 void *vm_thread_static_address(vm_field *field);
+/* The thread static whose value has this address, and the id of its thread; or NULL. The caller keeps
+ * collection off. */
+vm_field *vm_thread_static_at(const void *address, uint32_t *thread_id);
+void vm_thread_free_statics(vm_thread *thread);
 
 #endif

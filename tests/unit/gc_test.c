@@ -43,7 +43,7 @@ static void report_roots(gc_cache *scanned BASE_UNUSED)
 
 static void count_notification(void)
 {
-    notifications++;
+    notifications += gc_finalizer_pending_count() != 0;
 }
 
 static node *new_node(test_class *class)
@@ -286,7 +286,7 @@ static int resurrect_into_roots(void)
 
 static void test_finalization(void)
 {
-    gc_finalizer_set_notifier(count_notification);
+    gc_set_notifier(count_notification);
     CHECK(survivors_of(suppressed) < STRAYS);
     CHECK_EQUAL(notifications, 0);
 
