@@ -83,8 +83,8 @@ static void dispatch(aot_writer *self, const char *list)
 static void write_call(aot_writer *self)
 {
     const ir_instruction *call = self->instruction;
-    /* C promises no tail calls. An adapter's is only a saving. */
-    if (call->flags & IR_TAIL && !vm_method_is_adapter(self->function->method))
+    /* C promises no tail calls. In a body that the importer made up, one is only a saving. */
+    if (call->flags & IR_TAIL && call->site.frame->method->kind == VM_METHOD_IL)
         aot_refuse(self->module, "it makes an explicit tail call");
     aot_link(self);
     const char *list = arguments(self);
