@@ -57,7 +57,7 @@ static void translate(aot_module *module, aot_body *body)
     function->portable = function->records_assumptions = true;
     aot_require(module, ir_import(function, NULL, &module->refusal));
     uint32_t imported = function->assumptions.count;
-    opt_config config = {.target = OPT_TARGET_C};
+    opt_config config = {.target = OPT_TARGET_C, .guess_receivers = aot_guess_receivers, .context = module};
     if (!(body->method->implementation & META_IMPL_NO_OPTIMIZATION))
         aot_require(module, opt_run(function, &config, &module->refusal));
     aot_queue_reached(module, function);

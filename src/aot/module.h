@@ -114,6 +114,9 @@ void aot_queue_rest_of_list(aot_module *module);
 aot_body *aot_direct_callee(aot_module *module, vm_method *method);
 bool aot_is_given(const aot_module *module, const vm_assembly *assembly);
 
+/* For opt_config: the classes under one of the assemblies' own types, if there are few. */
+uint32_t aot_guess_receivers(void *module, vm_class *declared, vm_class **classes);
+
 /* Whether it is expected never to run. */
 bool aot_block_is_cold(const ir_block *block);
 

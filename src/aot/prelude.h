@@ -145,7 +145,9 @@ BIT_OPERATIONS(64, ll)
 #define CELLS_OF(method) (((vm_method *)(method))->native_cells)
 #define THIS_BODY ((native_word)cells | 1)
 
-#define LINK() (frame->caller = caller, frame->thread = caller->thread, frame->cells = cells)
+/* Volatile keeps GCC from gathering the three into a vector register, which is slower. */
+#define LINK() \
+    (frame->caller = caller, *(vm_thread *volatile *)&frame->thread = caller->thread, frame->cells = cells)
 #define IS_TOO_DEEP(thread, address, size) \
     ((uintptr_t)(address) < (uintptr_t)(thread)->native_stack_limit + (size))
 

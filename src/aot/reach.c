@@ -6,6 +6,7 @@
 #include "aot/module.h"
 #include "base/hash.h"
 #include "native/module/module.h"
+#include "transform/transform.h"
 #include "vm/delegate.h"
 #include "vm/dispatch.h"
 #include "vm/exception.h"
@@ -202,6 +203,21 @@ static void reach_allocation(aot_module *module, vm_class *class)
         join_family(module, (member){class, ancestor});
     for (uint32_t i = 0; interfaces && i < interfaces->count; i++)
         join_family(module, (member){class, interfaces->items[i]});
+}
+
+uint32_t aot_guess_receivers(void *module, vm_class *declared, vm_class **classes)
+{
+    if (declared->kind != VM_CLASS_DEFINED || !aot_is_given(module, declared->module->assembly)) return 0;
+    const family *group = family_of(module, declared);
+    /* Only the roots count, so that the answer does not depend on what has been compiled so far. */
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < group->members.count; i++) {
+        vm_class *class = group->members.items[i].class;
+        if (class->kind != VM_CLASS_DEFINED || vm_class_is(class, VM_CLASS_VALUE_TYPE)) continue;
+        if (count == OPT_MOST_GUESSES) return 0;
+        classes[count++] = class;
+    }
+    return count;
 }
 
 /* ---- What the framework makes by reflection ---- */

@@ -129,12 +129,34 @@ static bool inline_by_profile(inliner *self, inline_site site)
     return changed;
 }
 
+static bool inline_by_guess(inliner *self, inline_site site)
+{
+    const opt_config *config = self->optimizer->config;
+    if (site.call->opcode != IR_CALL_VIRTUAL || opt_is_cold(site.block) || site.call->flags & IR_GUESSED)
+        return false;
+    site.call->flags |= IR_GUESSED;
+    vm_class *classes[OPT_MOST_GUESSES];
+    uint32_t count = config->guess_receivers(config->context, site.call->operands[0]->method->owner, classes);
+    bool changed = false;
+    for (uint32_t i = 0; i < count; i++) {
+        /* Some are left for classes that an update brings. */
+        float share = 0.95F / (float)(count - i);
+        target chosen = target_for_class(site.call, classes[i]);
+        ir_function *callee = admit(self, site, chosen, site.block->weight * share);
+        if (callee) inline_splice(self, test_target(self, &site, chosen, share), callee);
+        changed |= callee != NULL;
+    }
+    return changed;
+}
+
 static bool inline_call(inliner *self, inline_site site)
 {
     ir_instruction *call = site.call;
     call->flags |= IR_SETTLED;
     target chosen = known_target(call);
-    if (!chosen.method) return inline_by_profile(self, site);
+    if (!chosen.method)
+        return self->optimizer->config->guess_receivers ? inline_by_guess(self, site)
+                                                        : inline_by_profile(self, site);
     ir_function *callee = admit(self, site, chosen, site.block->weight);
     if (callee) {
         inline_splice(self, site, callee);

@@ -26,6 +26,7 @@ typedef enum opt_target {
 
 enum {
     OPT_SIZE_LIMIT = 20000, /* A function of more instructions is left as it is. */
+    OPT_MOST_GUESSES = 3,
 };
 
 /* What one method's instrumented code has seen. */
@@ -40,6 +41,10 @@ typedef struct opt_config {
     bool verifies_each_pass; /* The final IR is always verified. */
     /* Asked about the function's method and those it may inline. It may be NULL, or return NULL. */
     const opt_profile *(*find_profile)(vm_method *method);
+    /* Where there is no profile: fills in the few classes that a virtual call's receiver is expected to have,
+     * at most OPT_MOST_GUESSES, and returns their count. `declared` is its static type. May be NULL. */
+    uint32_t (*guess_receivers)(void *context, vm_class *declared, vm_class **classes);
+    void *context;
     uint64_t *steps; /* If not NULL, a measure of the work done is added to it. */
 } opt_config;
 
