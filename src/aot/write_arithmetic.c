@@ -143,12 +143,23 @@ static void write_function_of_width(aot_writer *self, const char *name)
                                   : aot_format(self, "%s%u", name, width(self)));
 }
 
+static void write_choice(aot_writer *self, const char *of_floats, const char *beats)
+{
+    const char *a = number(self, 0), *b = number(self, 1);
+    if (ir_is_float(operand_type(self)))
+        write_function_of_width(self, of_floats);
+    else
+        aot_assign(self, "%s %s %s ? %s : %s", a, beats, b, a, b);
+}
+
 bool aot_write_arithmetic(aot_writer *self)
 {
     switch (self->instruction->opcode) {
     case IR_ADD: write_binary(self, "+", "add"); break;
     case IR_SUBTRACT: write_binary(self, "-", "sub"); break;
     case IR_MULTIPLY: write_binary(self, "*", "mul"); break;
+    case IR_MINIMUM: write_choice(self, "base_minimum", "<"); break;
+    case IR_MAXIMUM: write_choice(self, "base_maximum", ">"); break;
     case IR_AND: write_binary(self, "&", NULL); break;
     case IR_OR: write_binary(self, "|", NULL); break;
     case IR_XOR: write_binary(self, "^", NULL); break;

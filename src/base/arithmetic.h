@@ -29,6 +29,19 @@ BASE_INLINE unsigned base_count_ones_inline(uint64_t word)
     return (unsigned)(((word + (word >> 4)) & 0x0F0F0F0F0F0F0F0F) * 0x0101010101010101 >> 56);
 }
 
+/* As Math.Min and Math.Max: NaN wins, and -0 is less than 0. */
+#define BASE_CHOICE(name, type, beats, zero_that_wins)                                                    \
+    BASE_INLINE type name(type a, type b)                                                                 \
+    {                                                                                                     \
+        if (BASE_LIKELY(__builtin_islessgreater(a, b))) return a beats b ? a : b;                         \
+        return a != a || (a == b && !__builtin_signbit(a) == !__builtin_signbit(zero_that_wins)) ? a : b; \
+    }
+
+BASE_CHOICE(base_minimum, double, <, -0.0)
+BASE_CHOICE(base_minimumf, float, <, -0.0)
+BASE_CHOICE(base_maximum, double, >, 0.0)
+BASE_CHOICE(base_maximumf, float, >, 0.0)
+
 /* These truncate as .NET does: what is out of range gives the nearest end, and NaN gives 0. */
 BASE_INLINE int32_t base_saturate_int32(double real)
 {

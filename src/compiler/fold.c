@@ -115,6 +115,12 @@ static bool fold_integers(const ir_instruction *instruction, uint64_t *result)
     case IR_MULTIPLY:
     case IR_DIVIDE:
     case IR_REMAINDER: return fold_checked(instruction, result);
+    case IR_MINIMUM:
+    case IR_MAXIMUM:
+        *result = (first->integer < instruction->operands[1]->integer) == (instruction->opcode == IR_MINIMUM)
+                      ? a
+                      : b;
+        break;
     case IR_AND: *result = a & b; break;
     case IR_OR: *result = a | b; break;
     case IR_XOR: *result = a ^ b; break;
@@ -152,6 +158,8 @@ static bool fold_reals(const ir_instruction *instruction, double *result)
     case IR_REMAINDER: *result = fmod(a, b); break;
     case IR_NEGATE: *result = -a; break;
     case IR_SQUARE_ROOT: *result = sqrt(a); break;
+    case IR_MINIMUM: *result = base_minimum(a, b); break;
+    case IR_MAXIMUM: *result = base_maximum(a, b); break;
     case IR_ABSOLUTE: *result = fabs(a); break;
     default: return false;
     }

@@ -20,6 +20,8 @@ static const char *const forms[IR_OPCODE_COUNT] = {
     [IR_MULTIPLY] = "n==",
     [IR_DIVIDE] = "n==",
     [IR_REMAINDER] = "n==",
+    [IR_MINIMUM] = "n==",
+    [IR_MAXIMUM] = "n==",
     [IR_AND] = "i==",
     [IR_OR] = "i==",
     [IR_XOR] = "i==",

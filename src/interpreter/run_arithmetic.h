@@ -100,6 +100,8 @@ BASE_INLINE uint64_t quotient_UNSIGNED_I8(interp_machine *m, uint64_t a)
 
 #define INTEGER_OPERATIONS(type, bits)                                                        \
     COMMON_OPERATIONS(type)                                                                   \
+    BINARY(MINIMUM_##type, type, (signed_##type)a < (signed_##type)b ? a : b)                 \
+    BINARY(MAXIMUM_##type, type, (signed_##type)a > (signed_##type)b ? a : b)                 \
     BINARY(AND_##type, type, (a) & (b))                                                       \
     BINARY(OR_##type, type, a | b)                                                            \
     BINARY(XOR_##type, type, a ^ b)                                                           \
@@ -129,6 +131,8 @@ BASE_INLINE uint64_t quotient_UNSIGNED_I8(interp_machine *m, uint64_t a)
 #define FLOAT_OPERATIONS(type, suffix)                               \
     COMMON_OPERATIONS(type)                                          \
     BINARY(DIVIDE_##type, type, a / b)                               \
+    BINARY(MINIMUM_##type, type, base_minimum##suffix(a, b))         \
+    BINARY(MAXIMUM_##type, type, base_maximum##suffix(a, b))         \
     UNARY(SQUARE_ROOT_##type, type, type, __builtin_sqrt##suffix(a)) \
     UNARY(ABSOLUTE_##type, type, type, __builtin_fabs##suffix(a))    \
     UNARY(I4_TO_##type, I4, type, (type_##type)(int32_t)a)           \

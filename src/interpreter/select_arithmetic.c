@@ -26,6 +26,8 @@ static const arithmetic_row rows[] = {
     [IR_MULTIPLY] = {INTEGERS(MULTIPLY), BY_SIGN(CHECKED_MULTIPLY), INTERP_MULTIPLY_R4},
     [IR_DIVIDE] = {BY_SIGN(DIVIDE), .of_floats = INTERP_DIVIDE_R4},
     [IR_REMAINDER] = {BY_SIGN(REMAINDER), .checked = 0},
+    [IR_MINIMUM] = {INTEGERS(MINIMUM), .of_floats = INTERP_MINIMUM_R4},
+    [IR_MAXIMUM] = {INTEGERS(MAXIMUM), .of_floats = INTERP_MAXIMUM_R4},
     [IR_AND] = {INTEGERS(AND), .checked = 0},
     [IR_OR] = {INTEGERS(OR), .checked = 0},
     [IR_XOR] = {INTEGERS(XOR), .checked = 0},

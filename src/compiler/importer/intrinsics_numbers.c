@@ -67,23 +67,13 @@ static bool expand_big_multiply(importer *self, const intrinsic_call *call)
     return true;
 }
 
-/* The variant is the signed condition under which the first is the answer. */
+/* The variant is the operation. */
 static bool expand_choice(importer *self, const intrinsic_call *call)
 {
-    vm_class *class = call->signature->result;
-    if (ir_type_of(class) != IR_I4 && ir_type_of(class) != IR_I8) return false;
-    bool is_unsigned = class->storage == VM_STORAGE_U4 || class->storage == VM_STORAGE_U8;
-    ir_condition condition = (ir_condition)(call->variant + (is_unsigned ? IR_BELOW - IR_LESS : 0));
+    vm_storage storage = (vm_storage)call->signature->result->storage;
+    if (storage == VM_STORAGE_U4 || storage == VM_STORAGE_U8 || storage == VM_STORAGE_STRUCT) return false;
     ir_value *second = pop_operand(self, call, 1), *first = pop_operand(self, call, 0);
-    if (first->kind == IR_INTEGER && second->kind == IR_INTEGER) {
-        import_push(self, import_comparison(self, condition, first, second)->integer ? first : second);
-        return true;
-    }
-    ir_value *result = IR_EMIT(&self->builder, IR_MOVE, import_temporary(self, class), first)->result;
-    ir_block *chosen = import_skip_if(self, condition, first, second);
-    IR_EMIT(&self->builder, IR_MOVE, result, second);
-    import_join(self, chosen);
-    import_push(self, result);
+    import_push(self, import_operate(self, (ir_opcode)call->variant, operand_type(call), first, second, 0));
     return true;
 }
 
@@ -132,9 +122,11 @@ const import_intrinsic import_number_intrinsics[] = {
     {"System.Math", "Truncate", expand_routine, IR_SUPPORT_TRUNCATE_R4},
     {"System.Math", "ReciprocalEstimate", expand_reciprocal, false},
     {"System.Math", "ReciprocalSqrtEstimate", expand_reciprocal, true},
-    {"System.Math", "Min", expand_choice, IR_LESS_EQUAL},
-    {"System.Math", "Max", expand_choice, IR_GREATER_EQUAL},
+    {"System.Math", "Min", expand_choice, IR_MINIMUM},
+    {"System.Math", "Max", expand_choice, IR_MAXIMUM},
     {"System.Math", "BigMul", expand_big_multiply, 0},
+    {"System.MathF", "Min", expand_choice, IR_MINIMUM},
+    {"System.MathF", "Max", expand_choice, IR_MAXIMUM},
     {"System.MathF", "Sqrt", expand_on_floats, IR_SQUARE_ROOT},
     {"System.MathF", "Abs", expand_on_floats, IR_ABSOLUTE},
     {"System.MathF", "Round", expand_routine, IR_SUPPORT_ROUND_R4},
