@@ -34,9 +34,15 @@ static ir_function *import(const request *r, base_arena *scratch, base_error *er
     return function;
 }
 
-static bool instrument(ir_function *function, tier_state *state, base_error *error)
+static bool instrument(ir_function *function, const request *r, base_error *error)
 {
+    tier_state *state = r->state;
     opt_profile *profile = BASE_LOAD_ACQUIRE(&state->profile), *none = NULL;
+    if (!profile && r->start != TIER_AT_ENTRY) {
+        /* The profile needs room for the code before the loop too. */
+        ir_function *whole = ir_function_new(function->arena, state->method);
+        if (!ir_import(whole, NULL, error) || !opt_instrument(whole, &profile, error)) return false;
+    }
     if (!opt_instrument(function, &profile, error)) return false;
     BASE_COMPARE_EXCHANGE(&state->profile, &none, profile);
     return true;
@@ -144,7 +150,7 @@ static bool build(request *r, base_arena *scratch, base_error *error)
 {
     ir_function *function = import(r, scratch, error);
     if (!function) return false;
-    if (r->stage == TIER_PROFILING && !instrument(function, r->state, error)) return false;
+    if (r->stage == TIER_PROFILING && !instrument(function, r, error)) return false;
     if (r->stage == TIER_OPTIMIZED && !optimize(function, r, error)) return false;
 
     inventory list = take_inventory(function, r);

@@ -1,6 +1,6 @@
 /* Takes variables out of memory once `values` and `dead` have removed every use of their addresses. One whose
  * address only the outland needs is split in two, and copied on the way there. */
-#include "transform/optimizer.h"
+#include "transform/outland.h"
 
 enum {
     TAKEN_INLAND = 1,
@@ -32,54 +32,10 @@ static uint8_t *find_uses(optimizer *self, const bool *outland)
     return uses;
 }
 
-static void rename_in(ir_block *block, ir_value *const *copies)
-{
-    IR_EACH_INSTRUCTION(instruction, block) {
-        if (instruction->result && copies[instruction->result->id])
-            instruction->result = copies[instruction->result->id];
-        for (uint32_t i = 0; i < instruction->operand_count; i++) {
-            const ir_value *operand = instruction->operands[i];
-            if (ir_is_variable(operand) && copies[operand->id])
-                instruction->operands[i] = copies[operand->id];
-        }
-    }
-}
-
-static void copy_on_edge(optimizer *self, ir_block *block, uint32_t index, const ir_liveness *liveness,
-                         ir_value *const *copies)
-{
-    ir_builder builder = {0};
-    base_bitset live = liveness->live_in[block->successors[index]->id];
-    BASE_EACH_BIT(bit, live) {
-        ir_value *variable = liveness->variable_of[bit];
-        if (!copies[variable->id]) continue;
-        if (!builder.block) builder = opt_split_edge(self->function, block, index);
-        IR_EMIT(&builder, IR_MOVE, copies[variable->id], variable);
-    }
-}
-
-static void split_at_border(optimizer *self, const variable_list *split, const bool *outland,
-                            const ir_liveness *liveness)
-{
-    ir_function *function = self->function;
-    ir_value **copies = OPT_BY_VARIABLE(self, ir_value *);
-    for (uint32_t i = 0; i < split->count; i++) {
-        ir_value *variable = split->items[i];
-        copies[variable->id] = ir_variable_new(function, variable->type, variable->class);
-        copies[variable->id]->flags = IR_ADDRESSED;
-    }
-    for (uint32_t id = 0, count = function->blocks.count; id < count; id++) {
-        ir_block *block = function->blocks.items[id];
-        if (outland[id]) rename_in(block, copies);
-        for (uint32_t i = 0; !outland[id] && i < block->successor_count; i++)
-            if (outland[block->successors[i]->id]) copy_on_edge(self, block, i, liveness, copies);
-    }
-}
-
 bool opt_addresses(optimizer *self)
 {
     ir_function *function = self->function;
-    variable_list addressed = {0}, freed = {0}, split = {0};
+    variable_list addressed = {0}, freed = {0};
     for (uint32_t id = 0; id < function->variables.count; id++) {
         ir_value *variable = function->variables.items[id];
         if ((variable->flags & (IR_ADDRESSED | IR_ESCAPED)) == IR_ADDRESSED)
@@ -97,17 +53,21 @@ bool opt_addresses(optimizer *self)
     if (!freed.count) return false;
 
     ir_liveness liveness = opt_find_liveness_of(self, freed.items, freed.count);
+    ir_value **copies = OPT_BY_VARIABLE(self, ir_value *);
     ir_builder entry = opt_builder_at(function, function->blocks.items[0], function->blocks.items[0]->first);
     for (uint32_t i = 0; i < freed.count; i++) {
         ir_value *variable = freed.items[i];
         variable->flags &= (uint8_t)~IR_ADDRESSED;
         self->has_prospects |= (uses[variable->id] & NAMED_INLAND) != 0;
-        if (uses[variable->id] & TAKEN_IN_OUTLAND) BASE_PUSH(self->scratch, split, variable);
+        if (uses[variable->id] & TAKEN_IN_OUTLAND) {
+            copies[variable->id] = ir_variable_new(function, variable->type, variable->class);
+            copies[variable->id]->flags = IR_ADDRESSED;
+        }
         /* Memory need not be assigned before it is read, but a register must. */
         if (variable->id >= function->parameter_count &&
             opt_is_live(&liveness, liveness.live_in[0], variable))
             ir_emit_list(&entry, IR_ZERO, variable, NULL, 0);
     }
-    if (split.count) split_at_border(self, &split, outland, &liveness);
+    opt_split_at_border(function, outland, &liveness, copies);
     return true;
 }

@@ -1,5 +1,5 @@
 /* Makes the two variables of a move into one wherever their lives do not clash, the busiest moves first. */
-#include "transform/optimizer.h"
+#include "transform/outland.h"
 
 #include <stdlib.h>
 
@@ -155,8 +155,30 @@ static void rename_value(const coalescer *self, ir_value **value)
     if (index != BASE_NO_BIT) *value = group_of(&self->members[index])->variable;
 }
 
+/* Gives the fallback its own variables for those that are moved elsewhere, so that they do not clash there. */
+static void isolate_fallback(optimizer *self)
+{
+    ir_function *function = self->function;
+    ir_value **copies = OPT_BY_VARIABLE(self, ir_value *);
+    bool *is_fallback = OPT_BY_BLOCK(self, bool), has_fallback = false;
+    IR_EACH_BLOCK(block, function)
+        has_fallback |= is_fallback[block->id] = opt_is_fallback(block);
+    if (!has_fallback) return;
+    ir_liveness liveness = ir_find_liveness(function, self->scratch);
+    IR_EACH_BLOCK(block, function) {
+        for (const ir_instruction *at = opt_is_cold(block) ? NULL : block->first; at; at = at->next) {
+            for (int i = 0; i < 2 && is_candidate(at); i++) {
+                const ir_value *moved = i ? at->result : at->operands[0];
+                if (!copies[moved->id]) copies[moved->id] = ir_variable_new(function, moved->type, moved->class);
+            }
+        }
+    }
+    opt_split_at_border(function, is_fallback, &liveness, copies);
+}
+
 bool opt_coalesce(optimizer *self)
 {
+    isolate_fallback(self);
     coalescer state = {.optimizer = self};
     find_moves(&state);
     if (!state.moves.count) return false;

@@ -183,38 +183,6 @@ uint32_t *opt_count_entries(optimizer *self)
     return entries;
 }
 
-/* Says whether it took a block out. */
-static bool narrow_outland(const ir_block *block, bool *outland)
-{
-    bool stays = outland[block->id], changed = false;
-    for (uint32_t i = 0; stays && i < block->successor_count; i++)
-        stays = outland[block->successors[i]->id];
-    for (const ir_region *region = block->region; stays && region; region = region->outer)
-        stays = outland[region->handler->id];
-    for (const ir_region *region = block->region; !stays && region; region = region->outer) {
-        changed |= outland[region->handler->id];
-        outland[region->handler->id] = false;
-    }
-    changed |= outland[block->id] != stays;
-    outland[block->id] = stays;
-    return changed;
-}
-
-bool *opt_find_outland(optimizer *self)
-{
-    const ir_function *function = self->function;
-    bool *outland = OPT_BY_BLOCK(self, bool);
-    for (uint32_t id = 1; id < function->blocks.count; id++)
-        outland[id] = opt_is_cold(function->blocks.items[id]);
-    for (bool changed = true; changed;) {
-        changed = false;
-        for (uint32_t id = function->blocks.count; id--;)
-            changed |= narrow_outland(function->blocks.items[id], outland);
-        self->steps += function->blocks.count;
-    }
-    return outland;
-}
-
 ir_liveness opt_find_liveness_of(optimizer *self, ir_value *const *variables, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++)

@@ -36,6 +36,34 @@ static bool simplify_exit(ir_function *function, ir_block *block)
     return changed;
 }
 
+/* The successor taken when the branch's first operand is at least its constant, and that bound; else NULL. */
+static ir_block *find_lower_bound(const ir_block *block, int64_t *bound, ir_block **otherwise)
+{
+    const ir_instruction *end = block->last;
+    if (end->opcode != IR_BRANCH || end->operands[1]->kind != IR_INTEGER || end->operands[1]->integer == INT64_MAX ||
+        end->condition < IR_LESS || end->condition > IR_GREATER_EQUAL)
+        return NULL;
+    bool holds = end->condition >= IR_GREATER;
+    *bound = end->operands[1]->integer + (end->condition == IR_LESS_EQUAL || end->condition == IR_GREATER);
+    *otherwise = block->successors[holds];
+    return block->successors[!holds];
+}
+
+/* x >= 0 && x < c is one unsigned test. */
+static bool merge_range_test(ir_function *function, ir_block *block)
+{
+    int64_t least, limit;
+    ir_block *negative, *inside, *next = find_lower_bound(block, &least, &negative);
+    if (!next || least != 0 || next->first != next->last || find_lower_bound(next, &limit, &inside) != negative) return false;
+    ir_instruction *end = block->last;
+    if (limit <= 0 || limit > INT32_MAX || next->last->operands[0] != end->operands[0]) return false;
+    end->condition = IR_BELOW;
+    end->operands[1] = ir_integer(function, end->operands[0]->type, limit);
+    block->successors[0] = inside;
+    block->successors[1] = negative;
+    return true;
+}
+
 static bool only_resumes(const ir_region *region)
 {
     if (region->kind != IR_REGION_CLEANUP || region->handler->region != region->outer) return false;
@@ -85,7 +113,10 @@ bool opt_flow(optimizer *self)
     uint32_t count = function->blocks.count;
     bool changed = false;
     for (uint32_t id = count; id--;)
+        {
         changed |= simplify_exit(function, function->blocks.items[id]);
+        changed |= merge_range_test(function, function->blocks.items[id]);
+    }
     ir_tidy_blocks(function);
     if (function->regions.count) {
         extend_regions(self);

@@ -1,6 +1,6 @@
 /* Keeps the fields of an object or box in variables, if it is only ever loaded from and stored to. If the
  * outland needs the object, it is made on the way there. */
-#include "transform/optimizer.h"
+#include "transform/outland.h"
 
 #include "vm/object.h"
 

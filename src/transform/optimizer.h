@@ -3,7 +3,7 @@
  * - The entry block is in no region.
  * - Once anything patchable is inlined, the function has a fallback (inline/fallback.c). Passes keep it
  *   correct, but spend no effort on it, and what it does never counts against the rest.
- * - No instruction is ever moved to where it might not have run, so a check that was dropped stays sound. */
+  * - An access that has lost its checks is safe only where it stands: it may move later, but not earlier. */
 #ifndef GRAFT_TRANSFORM_OPTIMIZER_H
 #define GRAFT_TRANSFORM_OPTIMIZER_H
 
@@ -25,6 +25,9 @@ typedef struct optimizer {
 #define PASS(NAME, name) bool opt_##name(optimizer *self);
 #include "transform/passes.def"
 #undef PASS
+
+/* A block with less than this share of another's weight is rare beside it. */
+#define OPT_RARE 0.25F
 
 #define OPT_ARRAY(self, type, count) BASE_NEW_ARRAY((self)->scratch, type, count)
 #define OPT_BY_BLOCK(self, type) OPT_ARRAY(self, type, (self)->function->blocks.count)
@@ -83,9 +86,6 @@ ir_builder opt_split_edge(ir_function *function, ir_block *block, uint32_t index
 
 /* By block id: how many edges lead there. */
 uint32_t *opt_count_entries(optimizer *self);
-/* By block id: whether it is cold, leads only to such blocks, and is not entered by an exception from any
- * other. What goes on in this outland cannot affect the rest. */
-bool *opt_find_outland(optimizer *self);
 /* Liveness as if these variables were not addressed: taking an address counts as a read. */
 ir_liveness opt_find_liveness_of(optimizer *self, ir_value *const *variables, uint32_t count);
 bool opt_is_live(const ir_liveness *liveness, base_bitset set, const ir_value *variable);

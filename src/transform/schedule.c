@@ -72,6 +72,7 @@ typedef struct scheduler {
     optimizer *optimizer;
     ir_liveness liveness;
     const uint32_t *entries;
+    
     /* By variable id, for the block in hand: twice its id plus 2, plus the index of the edge that an
      * instruction which reads the variable has gone to; or UINT32_MAX if it is both. */
     uint32_t *sunk_to;
@@ -123,14 +124,88 @@ static bool sink_to_use(ir_block *block, ir_instruction *instruction, ir_instruc
     return true;
 }
 
+/* The last instruction to read what this one assigns, if that is near and in the same block; else NULL. */
+static ir_instruction *find_last_read(const scheduler *self, const ir_block *block, const ir_instruction *assignment)
+{
+    const ir_value *variable = assignment->result;
+    if (!ir_is_register(variable) || opt_is_live(&self->liveness, self->liveness.live_out[block->id], variable)) return NULL;
+    ir_instruction *last = NULL;
+    int distance = 0;
+    for (ir_instruction *at = assignment->next; at; at = at->next) {
+        if (++distance > 4 * FARTHEST || at->result == variable) return NULL;
+        if (opt_reads(at, variable)) last = at;
+    }
+    return last;
+}
+
+/* An element's address that is used only to load or store the whole of it. */
+static bool merge_element_address(scheduler *self, ir_block *block, ir_instruction *address)
+{
+    ir_instruction *access = address->next;
+    if ((access->opcode != IR_LOAD && access->opcode != IR_STORE) || access->operands[0] != address->result || access->offset ||
+        find_last_read(self, block, address) != access || access->operands[access->operand_count - 1] == (access->result ? NULL : address->result) || opt_access_size(access) != address->size ||
+        (access->flags & IR_VOLATILE) || (address->flags & IR_TYPE_CHECKED))
+        return false;
+    ir_builder builder = opt_builder_at(self->optimizer->function, block, address);
+    ir_value *operands[] = {address->operands[0], address->operands[1], access->operands[access->operand_count - 1]};
+    ir_instruction *merged = ir_emit_list(&builder, access->result ? IR_LOAD_ELEMENT : IR_STORE_ELEMENT, access->result, operands, access->result ? 2 : 3);
+    merged->flags = address->flags;
+    merged->storage = access->storage;
+    merged->offset = address->offset;
+    merged->size = address->size;
+    ir_remove(block, address);
+    ir_remove(block, access);
+    return true;
+}
+
+/* `a[i++]` leaves `old = i; next = i + 1; i = next; a[old]`. With `i = next` after the last use of `old`, that
+ * is `i` itself. */
+static bool delay_update(scheduler *self, ir_block *block, ir_instruction *save)
+{
+    ir_value *old = save->result, *variable = save->operands[0];
+    if (!ir_is_register(variable) || old->type != variable->type || old->type == IR_STRUCT || is_read_by_handler(&self->liveness, block, variable))
+        return false;
+    ir_instruction *update = NULL, *last = find_last_read(self, block, save), *at = save->next;
+    if (!last || last == block->last) return false;
+    for (; at != last->next; at = at->next) {
+        if (update && (opt_reads(at, variable) || !can_pass(update, at))) return false;
+        if (at->result != variable) continue;
+        if (!is_movable(at)) return false;
+        update = at;
+    }
+    for (ir_instruction *user = save->next; user != at; user = user->next) {
+        for (uint32_t i = 0; i < user->operand_count; i++)
+            if (user->operands[i] == old) user->operands[i] = variable;
+    }
+    ir_remove(block, save);
+    if (!update) return true;
+    ir_remove(block, update);
+    ir_insert(block, at, update);
+    return true;
+}
+
+static bool merge_in_block(scheduler *self, ir_block *block)
+{
+    bool changed = false;
+    for (ir_instruction *at = block->last, *previous; at; at = previous) {
+        previous = at->previous;
+        if (at->opcode == IR_CHECK_NULL)
+            changed |= merge_null_check(&self->liveness, block, at);
+        else if (at->opcode == IR_ELEMENT_ADDRESS)
+            changed |= merge_element_address(self, block, at);
+        else if (at->opcode == IR_MOVE && ir_is_register(at->result))
+            changed |= delay_update(self, block, at);
+    }
+    return changed;
+}
+
 static bool schedule_block(scheduler *self, ir_block *block)
 {
-    bool changed = false, forks = block->successor_count == 2;
+    bool changed = merge_in_block(self, block), forks = block->successor_count == 2;
     for (uint32_t i = 0; forks && i < 2; i++)
         self->successors[i] = block->successors[i];
     for (ir_instruction *at = block->last, *previous; at; at = previous) {
         previous = at->previous;
-        if (at->opcode == IR_CHECK_NULL) changed |= merge_null_check(&self->liveness, block, at);
         if (!is_movable(at) || is_read_by_handler(&self->liveness, block, at->result)) continue;
         ir_instruction *obstacle = find_obstacle(at);
         if (obstacle)
@@ -144,14 +219,10 @@ static bool schedule_block(scheduler *self, ir_block *block)
 bool opt_schedule(optimizer *self)
 {
     ir_function *function = self->function;
-    scheduler state = {self,
-                       ir_find_liveness(function, self->scratch),
-                       opt_count_entries(self),
-                       OPT_BY_VARIABLE(self, uint32_t),
-                       {NULL}};
+    scheduler state = {.optimizer = self, .liveness = ir_find_liveness(function, self->scratch), .entries = opt_count_entries(self),
+                       .sunk_to = OPT_BY_VARIABLE(self, uint32_t)};
     bool changed = false;
     for (uint32_t id = 0, count = function->blocks.count; id < count; id++)
-        if (!opt_is_cold(function->blocks.items[id]))
-            changed |= schedule_block(&state, function->blocks.items[id]);
+        if (!opt_is_cold(function->blocks.items[id])) changed |= schedule_block(&state, function->blocks.items[id]);
     return changed;
 }

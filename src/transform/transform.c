@@ -65,6 +65,34 @@ static void simplify(pipeline *self)
     }
 }
 
+static bool has_busy_block(const ir_function *function)
+{
+    IR_EACH_BLOCK(block, function)
+        if (block->weight > 2) return true;
+    return false;
+}
+
+static void improve_loops(pipeline *self)
+{
+    bool has_loops = has_busy_block(self->optimizer.function), has_hoisted = has_loops && run(self, OPT_HOIST);
+    if (run(self, OPT_RELOAD) || has_hoisted) simplify(self);
+    if (!has_loops) return;
+
+    bool has_copied = run(self, OPT_PEEL);
+    if (has_copied) simplify(self);
+    if (run(self, OPT_UNSWITCH)) {
+        simplify(self);
+        has_copied = true;
+    }
+    /* A field that is now in a variable may be the object of another. */
+    for (int round = 0; round < 2; round++) {
+        has_hoisted = has_copied && run(self, OPT_HOIST);
+        has_copied = run(self, OPT_RELOAD);
+        if (has_copied || has_hoisted) simplify(self);
+        if (!has_copied) break;
+    }
+}
+
 static void run_passes(pipeline *self)
 {
     run(self, OPT_FINALLY);
@@ -80,7 +108,7 @@ static void run_passes(pipeline *self)
         run(self, OPT_DEAD);
         simplify(self);
     }
-    if (run(self, OPT_PEEL)) simplify(self);
+    improve_loops(self);
     run(self, OPT_FLOW);
     run(self, OPT_SCHEDULE);
     run(self, OPT_COALESCE);

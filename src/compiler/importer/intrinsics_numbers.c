@@ -113,9 +113,20 @@ static bool expand_native_conversion(importer *self, const intrinsic_call *call)
     return true;
 }
 
+/* A hash table's remainder. Its multiplications are nine steps of the interpreter, and a division is one. */
+static bool expand_fast_remainder(importer *self, const intrinsic_call *call)
+{
+    if (self->function->portable) return false;
+    import_drop(self, 1);
+    ir_value *divisor = pop_operand(self, call, 1), *value = pop_operand(self, call, 0);
+    import_push(self, import_operate(self, IR_REMAINDER, IR_I4, value, divisor, IR_UNSIGNED | IR_DIVISOR_CHECKED));
+    return true;
+}
+
 #define BITS "System.Numerics.BitOperations"
 
 const import_intrinsic import_number_intrinsics[] = {
+    {"System.Collections.HashHelpers", "FastMod", expand_fast_remainder, 0},
     {"System.Math", "Sqrt", expand_on_floats, IR_SQUARE_ROOT},
     {"System.Math", "Abs", expand_on_floats, IR_ABSOLUTE},
     {"System.Math", "Round", expand_routine, IR_SUPPORT_ROUND_R4},

@@ -155,13 +155,13 @@ static values_write describe(const values *self, values_number *index)
 static bool visit_load(values *self, values_number *index)
 {
     values_write access = describe(self, index);
-    const values_write *write = self->instruction->flags & IR_INVARIANT ? NULL : find_write(self, &access);
+    const values_write *write = find_write(self, &access);
     if (covers(write, &access) &&
         (write->value ? become_part(self, write->value, write->storage, access.offset - write->offset)
                       : become_zero(self)))
         return true;
     values_expression expression = values_expression_of(self);
-    expression.subject = write;
+    expression.subject = self->instruction->flags & IR_INVARIANT ? NULL : write;
     return define_read(self, expression);
 }
 
@@ -238,12 +238,42 @@ static bool fold_displacement(values *self)
     return self->changed = true;
 }
 
+/* The struct that lies exactly there within another, or NULL. */
+static vm_class *find_inner_struct(vm_class *class, int64_t offset, uint32_t size)
+{
+    if (!class || class->storage != VM_STORAGE_STRUCT || offset < 0 || offset + size > class->size) return NULL;
+    vm_class *found = size == class->size ? class : NULL;
+    for (uint32_t i = 0; !found && i < vm_class_field_count(class); i++) {
+        vm_field *field = vm_class_field_at(class, i);
+        base_error error;
+        if (field->kind != VM_FIELD_INSTANCE || field->offset > offset) continue;
+        vm_class *type = vm_field_type(field, &error);
+        if (!type) opt_do_without(&error);
+        found = find_inner_struct(type, offset - field->offset, size);
+    }
+    return found;
+}
+
+/* Makes a CLEAR into a STORE, which a SET can stand for. */
+static void store_zeroed(values *self, vm_class *class)
+{
+    ir_instruction *clear = self->instruction;
+    int32_t offset = clear->offset;
+    ir_builder builder = opt_builder_at(self->function, self->block, clear);
+    ir_value *zero = ir_emit_list(&builder, IR_ZERO, ir_variable_of(self->function, class), NULL, 0)->result;
+    opt_rewrite(self->function, clear, IR_STORE, clear->operands[0], zero);
+    clear->storage = VM_STORAGE_STRUCT;
+    clear->offset = offset;
+}
+
 static bool use_variable(values *self)
 {
     const values_expression *address = &self->in[0]->expression;
     if (address->opcode != IR_ADDRESS) return false;
     ir_value *variable = (ir_value *)address->subject;
     vm_storage storage = variable->class ? variable->class->storage : ir_storage_of_type(variable->type);
+    vm_class *cleared = self->instruction->opcode == IR_CLEAR ? find_inner_struct(variable->class, address->offset + self->instruction->offset, self->instruction->size) : NULL;
+    if (cleared && cleared != variable->class) store_zeroed(self, cleared);
     bool redirected = opt_redirect_access(self->function, self->instruction, variable, storage,
                                           address->offset + self->instruction->offset);
     self->changed |= redirected;
