@@ -155,7 +155,8 @@ static void rename_value(const coalescer *self, ir_value **value)
     if (index != BASE_NO_BIT) *value = group_of(&self->members[index])->variable;
 }
 
-/* Gives the fallback its own variables for those that are moved elsewhere, so that they do not clash there. */
+/* Gives the fallback its own variables for those that are moved elsewhere, so that they do not clash there.
+ */
 static void isolate_fallback(optimizer *self)
 {
     ir_function *function = self->function;
@@ -169,7 +170,8 @@ static void isolate_fallback(optimizer *self)
         for (const ir_instruction *at = opt_is_cold(block) ? NULL : block->first; at; at = at->next) {
             for (int i = 0; i < 2 && is_candidate(at); i++) {
                 const ir_value *moved = i ? at->result : at->operands[0];
-                if (!copies[moved->id]) copies[moved->id] = ir_variable_new(function, moved->type, moved->class);
+                if (!copies[moved->id])
+                    copies[moved->id] = ir_variable_new(function, moved->type, moved->class);
             }
         }
     }

@@ -40,8 +40,9 @@ static bool simplify_exit(ir_function *function, ir_block *block)
 static ir_block *find_lower_bound(const ir_block *block, int64_t *bound, ir_block **otherwise)
 {
     const ir_instruction *end = block->last;
-    if (end->opcode != IR_BRANCH || end->operands[1]->kind != IR_INTEGER || end->operands[1]->integer == INT64_MAX ||
-        end->condition < IR_LESS || end->condition > IR_GREATER_EQUAL)
+    if (end->opcode != IR_BRANCH || end->operands[1]->kind != IR_INTEGER ||
+        end->operands[1]->integer == INT64_MAX || end->condition < IR_LESS ||
+        end->condition > IR_GREATER_EQUAL)
         return NULL;
     bool holds = end->condition >= IR_GREATER;
     *bound = end->operands[1]->integer + (end->condition == IR_LESS_EQUAL || end->condition == IR_GREATER);
@@ -54,7 +55,9 @@ static bool merge_range_test(ir_function *function, ir_block *block)
 {
     int64_t least, limit;
     ir_block *negative, *inside, *next = find_lower_bound(block, &least, &negative);
-    if (!next || least != 0 || next->first != next->last || find_lower_bound(next, &limit, &inside) != negative) return false;
+    if (!next || least != 0 || next->first != next->last ||
+        find_lower_bound(next, &limit, &inside) != negative)
+        return false;
     ir_instruction *end = block->last;
     if (limit <= 0 || limit > INT32_MAX || next->last->operands[0] != end->operands[0]) return false;
     end->condition = IR_BELOW;
@@ -112,8 +115,7 @@ bool opt_flow(optimizer *self)
     ir_function *function = self->function;
     uint32_t count = function->blocks.count;
     bool changed = false;
-    for (uint32_t id = count; id--;)
-        {
+    for (uint32_t id = count; id--;) {
         changed |= simplify_exit(function, function->blocks.items[id]);
         changed |= merge_range_test(function, function->blocks.items[id]);
     }

@@ -1,6 +1,6 @@
 /* Moves in front of a loop what does not change in it, provided that running it early can do no harm: because
- * it is what the loop does first anyway, or is plain arithmetic, or reads a field of an object that is known to
- * have it. */
+ * it is what the loop does first anyway, or is plain arithmetic, or reads a field of an object that is known
+ * to have it. */
 #include "transform/loop.h"
 
 #include "vm/dispatch.h"
@@ -19,7 +19,7 @@ typedef struct substitute {
 typedef struct hoister {
     optimizer *optimizer;
     opt_loops loops;
-    substitute *substitutes;    /* By variable id. */
+    substitute *substitutes;     /* By variable id. */
     uint32_t *total_assignments; /* By variable id. */
     opt_places changed;          /* By the current loop. */
     ir_block *preheader;         /* Of the current loop, once it has one. */
@@ -47,14 +47,17 @@ static bool is_plain_arithmetic(const ir_instruction *instruction)
 static bool names_field(const ir_instruction *instruction)
 {
     return (instruction->opcode == IR_LOAD || instruction->opcode == IR_STORE) && instruction->field &&
-           instruction->field->kind == VM_FIELD_INSTANCE && instruction->field->owner->storage == VM_STORAGE_REFERENCE &&
+           instruction->field->kind == VM_FIELD_INSTANCE &&
+           instruction->field->owner->storage == VM_STORAGE_REFERENCE &&
            instruction->field->offset == (uint32_t)instruction->offset;
 }
 
 static bool proves_field(const ir_block *block, const ir_value *object, const vm_field *field, int *effort)
 {
     for (const ir_instruction *at = block->last; at && --*effort > 0; at = at->previous)
-        if (names_field(at) && at->operands[0] == object && vm_class_derives_from(at->field->owner, field->owner)) return true;
+        if (names_field(at) && at->operands[0] == object &&
+            vm_class_derives_from(at->field->owner, field->owner))
+            return true;
     return false;
 }
 
@@ -63,23 +66,26 @@ static bool is_safe_load(const hoister *self, const ir_instruction *load, const 
 {
     if (load->opcode != IR_LOAD) return false;
     if (object->kind == IR_STATIC) return load->field == object->field && !load->offset;
-    bool is_one_object = ir_is_variable(object) && (object->id >= self->loops.variable_count || self->total_assignments[object->id] == 1);
+    bool is_one_object = ir_is_variable(object) && (object->id >= self->loops.variable_count ||
+                                                    self->total_assignments[object->id] == 1);
     if (!is_one_object || !names_field(load)) return false;
     int effort = LONGEST_SEARCH;
     if (self->preheader && proves_field(self->preheader, object, load->field, &effort)) return true;
-    for (const opt_node *above = self->loops.current->head->dominator; above && effort > 0; above = above->dominator)
+    for (const opt_node *above = self->loops.current->head->dominator; above && effort > 0;
+         above = above->dominator)
         if (proves_field(above->block, object, load->field, &effort)) return true;
     return false;
 }
 
-static ir_value *copy_before_loop(hoister *self, const opt_node *node, const ir_instruction *instruction, bool is_first)
+static ir_value *copy_before_loop(hoister *self, const opt_node *node, const ir_instruction *instruction,
+                                  bool is_first)
 {
     ir_function *function = self->optimizer->function;
     if (!self->preheader) self->preheader = opt_add_preheader(self->optimizer, self->loops.current);
     ir_instruction *copy = opt_clone_instruction(function, instruction);
     for (uint32_t i = 0; i < copy->operand_count; i++)
         copy->operands[i] = operand_before(self, node, copy->operands[i]);
-    if (!is_first) copy->flags &= (uint16_t)~(IR_NO_WRAP | IR_NULL_CHECKED);
+    if (!is_first) copy->flags &= (uint16_t) ~(IR_NO_WRAP | IR_NULL_CHECKED);
     if (copy->result) copy->result = ir_variable_new(function, copy->result->type, copy->result->class);
     ir_insert(self->preheader, self->preheader->last, copy);
     return copy->result;
@@ -89,8 +95,8 @@ static ir_value *copy_before_loop(hoister *self, const opt_node *node, const ir_
 static bool try_hoist(hoister *self, const opt_node *node, ir_instruction *instruction, bool is_first)
 {
     unsigned effects = ir_effects(instruction);
-    if (effects & ~(unsigned)(IR_READS | IR_THROWS | IR_COMMUTES) || instruction->opcode <= IR_ZERO || instruction->opcode == IR_ADDRESS ||
-        opt_touches_frame(instruction))
+    if (effects & ~(unsigned)(IR_READS | IR_THROWS | IR_COMMUTES) || instruction->opcode <= IR_ZERO ||
+        instruction->opcode == IR_ADDRESS || opt_touches_frame(instruction))
         return false;
     for (uint32_t i = 0; i < instruction->operand_count; i++)
         if (!operand_before(self, node, instruction->operands[i])) return false;
@@ -98,17 +104,20 @@ static bool try_hoist(hoister *self, const opt_node *node, ir_instruction *instr
     if (!is_first && !is_safe && !is_plain_arithmetic(instruction)) return false;
     if (effects & IR_READS && opt_places_accessed(instruction) & self->changed) {
         /* With this to start from, `reload` may yet keep the field in a variable. If not, `dead` drops it. */
-        if (is_safe || (is_first && instruction->opcode == IR_LOAD)) copy_before_loop(self, node, instruction, is_first);
+        if (is_safe || (is_first && instruction->opcode == IR_LOAD))
+            copy_before_loop(self, node, instruction, is_first);
         return false;
     }
 
     ir_value *value = copy_before_loop(self, node, instruction, is_first), *result = instruction->result;
+    self->optimizer->has_prospects = true;
     if (!value) {
         ir_remove(node->block, instruction);
         return true;
     }
     opt_rewrite(self->optimizer->function, instruction, IR_MOVE, value, NULL);
-    if (opt_count_assignments(&self->loops, result) == 1) self->substitutes[result->id] = (substitute){self->loops.current, node, value};
+    if (opt_count_assignments(&self->loops, result) == 1)
+        self->substitutes[result->id] = (substitute){self->loops.current, node, value};
     return true;
 }
 
@@ -127,9 +136,13 @@ static void hoist_from(hoister *self, const opt_loop *loop)
         if (node->block->weight <= 1.5F * loop->entries) continue;
         IR_EACH_INSTRUCTION(instruction, node->block) {
             bool has_moved = try_hoist(self, node, instruction, is_first);
-            if (!has_moved && (ir_effects(instruction) & ~(unsigned)(IR_READS | IR_COMMUTES) || opt_touches_frame(instruction))) is_first = false;
+            if (!has_moved && (ir_effects(instruction) & ~(unsigned)(IR_READS | IR_COMMUTES) ||
+                               opt_touches_frame(instruction)))
+                is_first = false;
             /* A handler could tell if this assignment had not been made. */
-            if (node->block->region && instruction->result && self->total_assignments[instruction->result->id] > 1) is_first = false;
+            if (node->block->region && instruction->result &&
+                self->total_assignments[instruction->result->id] > 1)
+                is_first = false;
         }
     }
 }

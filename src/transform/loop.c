@@ -20,13 +20,15 @@ static float weigh_entries(const opt_node *head)
 
 opt_loops opt_find_loops(optimizer *self)
 {
-    opt_loops loops = {.graph = opt_find_graph(self, self->function), .variable_count = self->function->variables.count};
+    opt_loops loops = {.graph = opt_find_graph(self, self->function),
+                       .variable_count = self->function->variables.count};
     opt_loop **by_rank = OPT_ARRAY(self, opt_loop *, loops.graph.count);
     for (uint32_t i = 0; i < loops.graph.count; i++) {
         opt_node *node = loops.graph.order[i];
         if (!node->loop) continue;
         if (node->loop == node) {
-            *(by_rank[i] = BASE_NEW(self->scratch, opt_loop)) = (opt_loop){.head = node, .entries = weigh_entries(node)};
+            *(by_rank[i] = BASE_NEW(self->scratch, opt_loop)) =
+                (opt_loop){.head = node, .entries = weigh_entries(node)};
             if (node->outer_loop) by_rank[node->outer_loop->rank]->has_inner_loop = true;
         }
         uint32_t size = opt_block_size(node->block, OPT_SIZE_LIMIT), depth = 0;
@@ -40,7 +42,8 @@ opt_loops opt_find_loops(optimizer *self)
     }
     for (uint32_t i = 0; i < loops.graph.count; i++) {
         const ir_block *head = loops.graph.order[i]->block;
-        if (by_rank[i] && head->weight >= 1 && head->weight >= FEWEST_TRIPS * by_rank[i]->entries && !(head->flags & IR_BLOCK_HANDLER))
+        if (by_rank[i] && head->weight >= 1 && head->weight >= FEWEST_TRIPS * by_rank[i]->entries &&
+            !(head->flags & IR_BLOCK_HANDLER))
             BASE_PUSH(self->scratch, loops.busy, by_rank[i]);
     }
     if (loops.busy.count) {
@@ -66,7 +69,8 @@ void opt_enter_loop(opt_loops *loops, const opt_loop *loop)
 uint32_t opt_count_assignments(const opt_loops *loops, const ir_value *value)
 {
     if (value->flags & IR_ADDRESSED) return 2;
-    bool is_assigned = ir_is_variable(value) && value->id < loops->variable_count && loops->assigned_in[value->id] == loops->current;
+    bool is_assigned = ir_is_variable(value) && value->id < loops->variable_count &&
+                       loops->assigned_in[value->id] == loops->current;
     return is_assigned ? loops->assignments[value->id] : 0;
 }
 
@@ -96,7 +100,8 @@ ir_block **opt_copy_loop(optimizer *self, const opt_loop *loop, float share)
     for (uint32_t i = 0; i < count; i++) {
         for (uint32_t j = 0; j < copies[i]->successor_count; j++) {
             for (uint32_t k = 0; k < count; k++)
-                if (copies[i]->successors[j] == loop->nodes.items[k]->block) copies[i]->successors[j] = copies[k];
+                if (copies[i]->successors[j] == loop->nodes.items[k]->block)
+                    copies[i]->successors[j] = copies[k];
         }
     }
     return copies;

@@ -1,5 +1,5 @@
-/* What the passes over loops share. Changing one loop leaves the others' descriptions true, if outer loops are
- * not copied. */
+/* What the passes over loops share. Changing one loop leaves the others' descriptions true, if outer loops
+ * are not copied. */
 #ifndef GRAFT_TRANSFORM_LOOP_H
 #define GRAFT_TRANSFORM_LOOP_H
 
@@ -31,8 +31,8 @@ uint32_t opt_count_assignments(const opt_loops *loops, const ir_value *value);
 
 /* A new block that all ways into the loop pass through, in the head's region. */
 ir_block *opt_add_preheader(optimizer *self, const opt_loop *loop);
-/* Gives the copies, in the order of the nodes. They form a loop of their own that nothing leads to yet, and they
- * take `share` of the weight. */
+/* Gives the copies, in the order of the nodes. They form a loop of their own that nothing leads to yet, and
+ * they take `share` of the weight. */
 ir_block **opt_copy_loop(optimizer *self, const opt_loop *loop, float share);
 bool opt_is_small_loop(const optimizer *self, const opt_loop *loop);
 

@@ -3,7 +3,7 @@
  * - The entry block is in no region.
  * - Once anything patchable is inlined, the function has a fallback (inline/fallback.c). Passes keep it
  *   correct, but spend no effort on it, and what it does never counts against the rest.
-  * - An access that has lost its checks is safe only where it stands: it may move later, but not earlier. */
+ * - An access that has lost its checks is safe only where it stands: it may move later, but not earlier. */
 #ifndef GRAFT_TRANSFORM_OPTIMIZER_H
 #define GRAFT_TRANSFORM_OPTIMIZER_H
 

@@ -58,7 +58,8 @@ static void copy_on_edge(ir_function *function, ir_block *block, uint32_t index,
     }
 }
 
-void opt_split_at_border(ir_function *function, const bool *outland, const ir_liveness *liveness, ir_value *const *copies)
+void opt_split_at_border(ir_function *function, const bool *outland, const ir_liveness *liveness,
+                         ir_value *const *copies)
 {
     for (uint32_t id = 0, count = function->blocks.count; id < count; id++) {
         ir_block *block = function->blocks.items[id];

@@ -7,7 +7,9 @@
 
 /* By block id. */
 bool *opt_find_outland(optimizer *self);
-/* Has the outland use `copies`, which are by variable id and may be NULL, and assigns them on the way there. */
-void opt_split_at_border(ir_function *function, const bool *outland, const ir_liveness *liveness, ir_value *const *copies);
+/* Has the outland use `copies`, which are by variable id and may be NULL, and assigns them on the way there.
+ */
+void opt_split_at_border(ir_function *function, const bool *outland, const ir_liveness *liveness,
+                         ir_value *const *copies);
 
 #endif

@@ -1,6 +1,6 @@
 /* Copies the first round of a small loop out in front of it, if every round computes something that does not
- * change and that `hoist` could not move. `values` and `reload` then find that in the copy, and drop it from the
- * loop. This never runs anything early, so it serves for any load or check. */
+ * change and that `hoist` could not move. `values` and `reload` then find that in the copy, and drop it from
+ * the loop. This never runs anything early, so it serves for any load or check. */
 #include "transform/loop.h"
 
 enum {
@@ -15,14 +15,17 @@ static opt_places find_obstacles(const opt_loop *loop)
     opt_places changed = 0;
     for (uint32_t i = 0; i < loop->nodes.count; i++) {
         const ir_block *block = loop->nodes.items[i]->block;
-        for (const ir_instruction *at = block->first; at && block->weight >= OPT_RARE * loop->head->block->weight; at = at->next)
-            if (at->opcode != IR_INITIALIZE && (at->opcode != IR_STORE || at->operands[0]->type != IR_REFERENCE))
+        for (const ir_instruction *at = block->first;
+             at && block->weight >= OPT_RARE * loop->head->block->weight; at = at->next)
+            if (at->opcode != IR_INITIALIZE &&
+                (at->opcode != IR_STORE || at->operands[0]->type != IR_REFERENCE))
                 changed |= opt_places_changed(at);
     }
     return changed;
 }
 
-static bool is_invariant(const opt_loops *loops, const bool *is_settled, const ir_instruction *instruction, opt_places changed)
+static bool is_invariant(const opt_loops *loops, const bool *is_settled, const ir_instruction *instruction,
+                         opt_places changed)
 {
     unsigned effects = ir_effects(instruction);
     if (instruction->opcode == IR_INITIALIZE || instruction->opcode == IR_THREAD_STATIC) return true;
@@ -31,14 +34,18 @@ static bool is_invariant(const opt_loops *loops, const bool *is_settled, const i
         return false;
     if (effects & IR_READS && opt_places_accessed(instruction) & changed) return false;
     for (uint32_t i = 0; i < instruction->operand_count; i++)
-        if (opt_count_assignments(loops, instruction->operands[i]) && !is_settled[instruction->operands[i]->id]) return false;
+        if (opt_count_assignments(loops, instruction->operands[i]) &&
+            !is_settled[instruction->operands[i]->id])
+            return false;
     return true;
 }
 
 static bool runs_every_time(const opt_node *node, const opt_node *head)
 {
     for (uint32_t i = 0; i < head->predecessors.count; i++)
-        if (opt_dominates(head, head->predecessors.items[i]) && !opt_dominates(node, head->predecessors.items[i])) return false;
+        if (opt_dominates(head, head->predecessors.items[i]) &&
+            !opt_dominates(node, head->predecessors.items[i]))
+            return false;
     return true;
 }
 
@@ -51,7 +58,9 @@ static instruction_list find_invariants(optimizer *self, const opt_loops *loops,
         if (!runs_every_time(loop->nodes.items[i], loop->head)) continue;
         IR_EACH_INSTRUCTION(instruction, loop->nodes.items[i]->block) {
             bool stays = is_invariant(loops, is_settled, instruction, changed);
-            if (instruction->result) is_settled[instruction->result->id] = stays && opt_count_assignments(loops, instruction->result) == 1;
+            if (instruction->result)
+                is_settled[instruction->result->id] =
+                    stays && opt_count_assignments(loops, instruction->result) == 1;
             if (stays && instruction->opcode != IR_MOVE) BASE_PUSH(self->scratch, invariants, instruction);
         }
     }
@@ -59,7 +68,8 @@ static instruction_list find_invariants(optimizer *self, const opt_loops *loops,
 }
 
 /* The loop assigns an invariant's variable again, so the copy keeps the value in another. */
-static void keep_invariants(ir_function *function, instruction_list *invariants, const ir_block *block, ir_block *copy)
+static void keep_invariants(ir_function *function, instruction_list *invariants, const ir_block *block,
+                            ir_block *copy)
 {
     ir_instruction *twin = copy->first;
     for (const ir_instruction *at = block->first; at && invariants->count; at = at->next, twin = twin->next) {

@@ -1,5 +1,5 @@
-/* Keeps a field in a variable where `values` cannot: across joins, round loops, and past rare calls and stores,
- * after each of which it is loaded again. Stores still go to memory at once. */
+/* Keeps a field in a variable where `values` cannot: across joins, round loops, and past rare calls and
+ * stores, after each of which it is loaded again. Stores still go to memory at once. */
 #include "transform/alias.h"
 #include "transform/graph.h"
 
@@ -34,14 +34,16 @@ typedef struct effect {
 
 static bool is_plain_access(const ir_instruction *instruction)
 {
-    return (instruction->opcode == IR_LOAD || instruction->opcode == IR_STORE) && instruction->storage != VM_STORAGE_STRUCT &&
-           !(instruction->flags & IR_VOLATILE) && !(instruction->operands[0]->flags & IR_ADDRESSED);
+    return (instruction->opcode == IR_LOAD || instruction->opcode == IR_STORE) &&
+           instruction->storage != VM_STORAGE_STRUCT && !(instruction->flags & IR_VOLATILE) &&
+           !(instruction->operands[0]->flags & IR_ADDRESSED);
 }
 
 static cell *find_cell(reloader *self, const ir_instruction *access)
 {
     for (cell *at = self->cells; at < self->cells + self->count; at++)
-        if (at->load.offset == access->offset && at->load.storage == access->storage && ir_values_match(at->load.operands[0], access->operands[0]))
+        if (at->load.offset == access->offset && at->load.storage == access->storage &&
+            ir_values_match(at->load.operands[0], access->operands[0]))
             return at;
     return NULL;
 }
@@ -57,14 +59,19 @@ static void note_load(reloader *self, const ir_instruction *load, float weight)
     }
     if (weight <= found->weight) return;
     const ir_value *base = load->operands[0];
-    *found = (cell){*opt_clone_instruction(self->optimizer->function, load), weight, opt_places_accessed(load),
-                    base->type == IR_REFERENCE || base->kind == IR_STATIC || load->flags & IR_IN_ARRAY, 0, NULL};
+    *found = (cell){*opt_clone_instruction(self->optimizer->function, load),
+                    weight,
+                    opt_places_accessed(load),
+                    base->type == IR_REFERENCE || base->kind == IR_STATIC || load->flags & IR_IN_ARRAY,
+                    0,
+                    NULL};
 }
 
 static bool is_apart(const ir_instruction *store, const ir_instruction *load)
 {
     return is_plain_access(store) && ir_values_match(store->operands[0], load->operands[0]) &&
-           (store->offset + (int64_t)opt_access_size(store) <= load->offset || load->offset + (int64_t)opt_access_size(load) <= store->offset);
+           (store->offset + (int64_t)opt_access_size(store) <= load->offset ||
+            load->offset + (int64_t)opt_access_size(load) <= store->offset);
 }
 
 static effect effect_of(reloader *self, const ir_block *block, const ir_instruction *instruction)
@@ -76,7 +83,8 @@ static effect effect_of(reloader *self, const ir_block *block, const ir_instruct
         if (instruction->result == at->load.operands[0]) {
             found.lost |= (cell_set)1 << i;
         } else if (at != found.accessed && changed & at->places && !is_apart(instruction, &at->load)) {
-            bool is_rare = at->may_reload && block->weight < OPT_RARE * at->weight && !(instruction->flags & IR_TAIL);
+            bool is_rare =
+                at->may_reload && block->weight < OPT_RARE * at->weight && !(instruction->flags & IR_TAIL);
             *(is_rare ? &found.disturbed : &found.lost) |= (cell_set)1 << i;
         }
     }
@@ -98,7 +106,8 @@ static cell_set known_before(const reloader *self, const opt_node *node)
 
 static void find_known(reloader *self)
 {
-    cell_set *made = OPT_ARRAY(self->optimizer, cell_set, self->graph.count), *lost = OPT_ARRAY(self->optimizer, cell_set, self->graph.count);
+    cell_set *made = OPT_ARRAY(self->optimizer, cell_set, self->graph.count),
+             *lost = OPT_ARRAY(self->optimizer, cell_set, self->graph.count);
     for (uint32_t i = 0; i < self->graph.count; i++) {
         const ir_block *block = self->graph.order[i]->block;
         self->known_after[block->id] = UINT64_MAX;
@@ -120,7 +129,8 @@ static void find_known(reloader *self)
     }
 }
 
-static void rewrite_access(reloader *self, ir_block *block, ir_instruction *instruction, cell *accessed, bool is_known)
+static void rewrite_access(reloader *self, ir_block *block, ir_instruction *instruction, cell *accessed,
+                           bool is_known)
 {
     bool is_narrow = opt_access_size(instruction) < 4;
     if (instruction->result && is_known) accessed->gain += block->weight;
@@ -128,7 +138,8 @@ static void rewrite_access(reloader *self, ir_block *block, ir_instruction *inst
     if (!accessed->variable) return;
     ir_builder builder = opt_builder_at(self->optimizer->function, block, instruction->next);
     if (!instruction->result) {
-        IR_EMIT(&builder, is_narrow ? IR_CONVERT : IR_MOVE, accessed->variable, instruction->operands[1])->storage = is_narrow ? instruction->storage : 0;
+        IR_EMIT(&builder, is_narrow ? IR_CONVERT : IR_MOVE, accessed->variable, instruction->operands[1])
+            ->storage = is_narrow ? instruction->storage : 0;
     } else if (is_known) {
         opt_rewrite(builder.function, instruction, IR_MOVE, accessed->variable, NULL);
     } else {
@@ -156,7 +167,9 @@ static void walk(reloader *self)
         IR_EACH_INSTRUCTION(instruction, block) {
             ir_instruction *next = instruction->next;
             effect found = effect_of(self, block, instruction);
-            if (found.accessed) rewrite_access(self, block, instruction, found.accessed, known & bit_of(self, found.accessed));
+            if (found.accessed)
+                rewrite_access(self, block, instruction, found.accessed,
+                               known & bit_of(self, found.accessed));
             for (cell_set rest = found.disturbed & known; rest; rest &= rest - 1)
                 load_again(self, block, next, &self->cells[base_trailing_zeros(rest)]);
             known = (known | bit_of(self, found.accessed)) & ~found.lost;
@@ -171,7 +184,8 @@ bool opt_reload(optimizer *self)
     state->optimizer = self;
     IR_EACH_BLOCK(block, self->function) {
         for (const ir_instruction *at = block->weight < 0.25F ? NULL : block->first; at; at = at->next)
-            if (at->opcode == IR_LOAD && is_plain_access(at) && ir_is_register(at->result)) note_load(state, at, block->weight);
+            if (at->opcode == IR_LOAD && is_plain_access(at) && ir_is_register(at->result))
+                note_load(state, at, block->weight);
     }
     if (!state->count) return false;
     state->graph = opt_find_graph(self, self->function);

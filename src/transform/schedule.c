@@ -72,7 +72,7 @@ typedef struct scheduler {
     optimizer *optimizer;
     ir_liveness liveness;
     const uint32_t *entries;
-    
+
     /* By variable id, for the block in hand: twice its id plus 2, plus the index of the edge that an
      * instruction which reads the variable has gone to; or UINT32_MAX if it is both. */
     uint32_t *sunk_to;
@@ -125,10 +125,13 @@ static bool sink_to_use(ir_block *block, ir_instruction *instruction, ir_instruc
 }
 
 /* The last instruction to read what this one assigns, if that is near and in the same block; else NULL. */
-static ir_instruction *find_last_read(const scheduler *self, const ir_block *block, const ir_instruction *assignment)
+static ir_instruction *find_last_read(const scheduler *self, const ir_block *block,
+                                      const ir_instruction *assignment)
 {
     const ir_value *variable = assignment->result;
-    if (!ir_is_register(variable) || opt_is_live(&self->liveness, self->liveness.live_out[block->id], variable)) return NULL;
+    if (!ir_is_register(variable) ||
+        opt_is_live(&self->liveness, self->liveness.live_out[block->id], variable))
+        return NULL;
     ir_instruction *last = NULL;
     int distance = 0;
     for (ir_instruction *at = assignment->next; at; at = at->next) {
@@ -142,13 +145,17 @@ static ir_instruction *find_last_read(const scheduler *self, const ir_block *blo
 static bool merge_element_address(scheduler *self, ir_block *block, ir_instruction *address)
 {
     ir_instruction *access = address->next;
-    if ((access->opcode != IR_LOAD && access->opcode != IR_STORE) || access->operands[0] != address->result || access->offset ||
-        find_last_read(self, block, address) != access || access->operands[access->operand_count - 1] == (access->result ? NULL : address->result) || opt_access_size(access) != address->size ||
-        (access->flags & IR_VOLATILE) || (address->flags & IR_TYPE_CHECKED))
+    if ((access->opcode != IR_LOAD && access->opcode != IR_STORE) || access->operands[0] != address->result ||
+        access->offset || find_last_read(self, block, address) != access ||
+        access->operands[access->operand_count - 1] == (access->result ? NULL : address->result) ||
+        opt_access_size(access) != address->size || (access->flags & IR_VOLATILE) ||
+        (address->flags & IR_TYPE_CHECKED))
         return false;
     ir_builder builder = opt_builder_at(self->optimizer->function, block, address);
-    ir_value *operands[] = {address->operands[0], address->operands[1], access->operands[access->operand_count - 1]};
-    ir_instruction *merged = ir_emit_list(&builder, access->result ? IR_LOAD_ELEMENT : IR_STORE_ELEMENT, access->result, operands, access->result ? 2 : 3);
+    ir_value *operands[] = {address->operands[0], address->operands[1],
+                            access->operands[access->operand_count - 1]};
+    ir_instruction *merged = ir_emit_list(&builder, access->result ? IR_LOAD_ELEMENT : IR_STORE_ELEMENT,
+                                          access->result, operands, access->result ? 2 : 3);
     merged->flags = address->flags;
     merged->storage = access->storage;
     merged->offset = address->offset;
@@ -158,12 +165,13 @@ static bool merge_element_address(scheduler *self, ir_block *block, ir_instructi
     return true;
 }
 
-/* `a[i++]` leaves `old = i; next = i + 1; i = next; a[old]`. With `i = next` after the last use of `old`, that
- * is `i` itself. */
+/* `a[i++]` leaves `old = i; next = i + 1; i = next; a[old]`. With `i = next` after the last use of `old`,
+ * that is `i` itself. */
 static bool delay_update(scheduler *self, ir_block *block, ir_instruction *save)
 {
     ir_value *old = save->result, *variable = save->operands[0];
-    if (!ir_is_register(variable) || old->type != variable->type || old->type == IR_STRUCT || is_read_by_handler(&self->liveness, block, variable))
+    if (!ir_is_register(variable) || old->type != variable->type || old->type == IR_STRUCT ||
+        is_read_by_handler(&self->liveness, block, variable))
         return false;
     ir_instruction *update = NULL, *last = find_last_read(self, block, save), *at = save->next;
     if (!last || last == block->last) return false;
@@ -219,10 +227,13 @@ static bool schedule_block(scheduler *self, ir_block *block)
 bool opt_schedule(optimizer *self)
 {
     ir_function *function = self->function;
-    scheduler state = {.optimizer = self, .liveness = ir_find_liveness(function, self->scratch), .entries = opt_count_entries(self),
+    scheduler state = {.optimizer = self,
+                       .liveness = ir_find_liveness(function, self->scratch),
+                       .entries = opt_count_entries(self),
                        .sunk_to = OPT_BY_VARIABLE(self, uint32_t)};
     bool changed = false;
     for (uint32_t id = 0, count = function->blocks.count; id < count; id++)
-        if (!opt_is_cold(function->blocks.items[id])) changed |= schedule_block(&state, function->blocks.items[id]);
+        if (!opt_is_cold(function->blocks.items[id]))
+            changed |= schedule_block(&state, function->blocks.items[id]);
     return changed;
 }

@@ -72,25 +72,32 @@ static bool has_busy_block(const ir_function *function)
     return false;
 }
 
+/* A field that one round has put in a variable may be the object of another. */
+static void lift_loads(pipeline *self, int rounds)
+{
+    for (int round = 0; round < rounds; round++) {
+        self->optimizer.has_prospects = false;
+        bool has_hoisted = run(self, OPT_HOIST);
+        if (!run(self, OPT_RELOAD) && !self->optimizer.has_prospects) {
+            if (has_hoisted) run(self, OPT_DEAD);
+            return;
+        }
+        simplify(self);
+    }
+}
+
 static void improve_loops(pipeline *self)
 {
-    bool has_loops = has_busy_block(self->optimizer.function), has_hoisted = has_loops && run(self, OPT_HOIST);
-    if (run(self, OPT_RELOAD) || has_hoisted) simplify(self);
-    if (!has_loops) return;
-
-    bool has_copied = run(self, OPT_PEEL);
-    if (has_copied) simplify(self);
-    if (run(self, OPT_UNSWITCH)) {
-        simplify(self);
-        has_copied = true;
+    if (!has_busy_block(self->optimizer.function)) {
+        if (run(self, OPT_RELOAD)) simplify(self);
+        return;
     }
-    /* A field that is now in a variable may be the object of another. */
-    for (int round = 0; round < 2; round++) {
-        has_hoisted = has_copied && run(self, OPT_HOIST);
-        has_copied = run(self, OPT_RELOAD);
-        if (has_copied || has_hoisted) simplify(self);
-        if (!has_copied) break;
-    }
+    lift_loads(self, 2);
+    bool has_peeled = run(self, OPT_PEEL);
+    if (has_peeled) simplify(self);
+    bool has_unswitched = run(self, OPT_UNSWITCH);
+    if (has_unswitched) simplify(self);
+    if (has_peeled || has_unswitched) lift_loads(self, 3);
 }
 
 static void run_passes(pipeline *self)

@@ -16,7 +16,8 @@ typedef struct test {
 
 static bool is_same_test(const ir_instruction *first, const ir_instruction *second)
 {
-    return ir_values_match(first->operands[0], second->operands[0]) && ir_values_match(first->operands[1], second->operands[1]);
+    return ir_values_match(first->operands[0], second->operands[0]) &&
+           ir_values_match(first->operands[1], second->operands[1]);
 }
 
 static uint32_t find_tests(const opt_loops *loops, test *tests)
@@ -30,7 +31,8 @@ static uint32_t find_tests(const opt_loops *loops, test *tests)
             opt_count_assignments(loops, end->operands[0]) || opt_count_assignments(loops, end->operands[1]))
             continue;
         bool holds = block->successors[0]->weight > block->successors[1]->weight;
-        bool is_worthwhile = block->successors[holds]->weight < OPT_RARE * block->weight && !opt_is_cold(block->successors[holds]);
+        bool is_worthwhile = block->successors[holds]->weight < OPT_RARE * block->weight &&
+                             !opt_is_cold(block->successors[holds]);
         for (uint32_t j = 0; j < count; j++)
             is_worthwhile &= !is_same_test(tests[j].branch, end);
         if (is_worthwhile) tests[count++] = (test){end, holds};
@@ -45,8 +47,8 @@ static void unswitch(optimizer *self, const opt_loop *loop, const test *tests, u
         const ir_instruction *branch = tests[i].branch;
         ir_builder builder = {self->function, block, NULL, branch->site};
         block = ir_block_split(self->function, block, NULL);
-        ir_emit_branch(&builder, branch->condition, branch->operands[0], branch->operands[1], tests[i].holds ? block : other,
-                       tests[i].holds ? other : block);
+        ir_emit_branch(&builder, branch->condition, branch->operands[0], branch->operands[1],
+                       tests[i].holds ? block : other, tests[i].holds ? other : block);
     }
 }
 

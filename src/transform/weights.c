@@ -104,14 +104,16 @@ static void weigh(const opt_graph *graph, opt_block_record *const *records, uint
         const opt_block_record *record = records ? records[block->id] : NULL;
         uint32_t count = count_of(records, block);
         /* Code that was entered in the loop may have had its test joined to its body. */
-        for (uint32_t j = 0; node->loop == node && !count_of(records, block) && j < block->successor_count; j++)
+        for (uint32_t j = 0; node->loop == node && !count_of(records, block) && j < block->successor_count;
+             j++)
             count += count_of(records, block->successors[j]);
         if (count)
             block->weight = (float)count / (float)BASE_MAX(entries, 1);
         else if (node->loop == node)
             block->weight =
                 (record && entries < FEW_ENTRIES ? BASE_MAX(block->weight, 1) : block->weight) * USUAL_TRIPS;
-        else if (record && (entries >= FEW_ENTRIES || (node->loop && node->loop->block->weight > USUAL_TRIPS * USUAL_TRIPS)))
+        else if (record && (entries >= FEW_ENTRIES ||
+                            (node->loop && node->loop->block->weight > USUAL_TRIPS * USUAL_TRIPS)))
             block->weight = BASE_MIN(block->weight * NEVER_SEEN, NEVER_SEEN * (node->loop ? USUAL_TRIPS : 1));
         block->weight = opt_is_cold(block) ? 0 : BASE_MIN(block->weight, HEAVIEST);
         spread_weight(graph, node);

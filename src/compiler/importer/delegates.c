@@ -19,7 +19,8 @@ static vm_field *field_at(importer *self, size_t offset)
 static ir_value *load_part(importer *self, import_item delegate, size_t offset)
 {
     vm_field *field = field_at(self, offset);
-    ir_value *part = import_load(self, import_offset(self, delegate, (int64_t)offset), import_field_type(self, field), field);
+    ir_value *part = import_load(self, import_offset(self, delegate, (int64_t)offset),
+                                 import_field_type(self, field), field);
     if (offset == PART(method) || offset == PART(target)) import_last(self)->flags |= IR_INVARIANT;
     return part;
 }

@@ -119,7 +119,8 @@ static bool expand_fast_remainder(importer *self, const intrinsic_call *call)
     if (self->function->portable) return false;
     import_drop(self, 1);
     ir_value *divisor = pop_operand(self, call, 1), *value = pop_operand(self, call, 0);
-    import_push(self, import_operate(self, IR_REMAINDER, IR_I4, value, divisor, IR_UNSIGNED | IR_DIVISOR_CHECKED));
+    import_push(self,
+                import_operate(self, IR_REMAINDER, IR_I4, value, divisor, IR_UNSIGNED | IR_DIVISOR_CHECKED));
     return true;
 }
 

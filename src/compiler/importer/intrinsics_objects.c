@@ -13,12 +13,14 @@ static bool expand_length(importer *self, const intrinsic_call *call)
 static bool expand_dimension(importer *self, const intrinsic_call *call BASE_UNUSED)
 {
     const import_item *array = import_peek(self, 1), *dimension = import_peek(self, 0);
-    const vm_class *class = array->form == IMPORT_VALUE && ir_is_variable(array->value) ? array->value->class : NULL;
+    const vm_class *class =
+        array->form == IMPORT_VALUE && ir_is_variable(array->value) ? array->value->class : NULL;
     if (!class || class->kind != VM_CLASS_ARRAY || class->rank < 2 || dimension->form != IMPORT_VALUE ||
         dimension->value->kind != IR_INTEGER || (uint64_t)dimension->value->integer >= class->rank)
         return false;
     int64_t offset = OBJ_VECTOR_DATA_OFFSET + import_pop(self)->integer * (int64_t)sizeof(int32_t);
-    import_push(self, import_load(self, import_offset(self, import_pop_object(self), offset), vm_known.int32, NULL));
+    import_push(
+        self, import_load(self, import_offset(self, import_pop_object(self), offset), vm_known.int32, NULL));
     import_last(self)->flags |= IR_INVARIANT;
     return true;
 }

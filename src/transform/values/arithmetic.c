@@ -251,8 +251,11 @@ static bool is_real(const values_number *number, double real)
 static bool simplify_floats(values *self)
 {
     ir_opcode opcode = self->instruction->opcode;
-    if (opcode == IR_MULTIPLY && is_real(self->in[0], 1)) return values_become(self, IR_MOVE, self->in[1], NULL);
-    bool is_identity = opcode == IR_SUBTRACT ? is_real(self->in[1], 0) : (opcode == IR_MULTIPLY || opcode == IR_DIVIDE) && is_real(self->in[1], 1);
+    if (opcode == IR_MULTIPLY && is_real(self->in[0], 1))
+        return values_become(self, IR_MOVE, self->in[1], NULL);
+    bool is_identity = opcode == IR_SUBTRACT
+                           ? is_real(self->in[1], 0)
+                           : (opcode == IR_MULTIPLY || opcode == IR_DIVIDE) && is_real(self->in[1], 1);
     return is_identity && values_become(self, IR_MOVE, self->in[0], NULL);
 }
 
@@ -260,7 +263,8 @@ bool values_visit_arithmetic(values *self)
 {
     ir_instruction *instruction = self->instruction;
     ir_type type = instruction->result->type;
-    if (ir_is_float(type)) return simplify_floats(self) || values_define(self, values_find(self, values_expression_of(self)));
+    if (ir_is_float(type))
+        return simplify_floats(self) || values_define(self, values_find(self, values_expression_of(self)));
     if (ir_opcode_effects[instruction->opcode] & IR_COMMUTES && values_is_integer(self->in[0]) &&
         !values_is_integer(self->in[1])) {
         ir_value *constant = instruction->operands[0];
@@ -348,14 +352,17 @@ static bool visit_integer_conversion(values *self)
 static values_number *single_behind(const values_number *number)
 {
     const values_expression *source = &number->expression;
-    return source->opcode == IR_CONVERT && source->type == IR_R8 && source->first->expression.type == IR_R4 ? source->first : NULL;
+    return source->opcode == IR_CONVERT && source->type == IR_R8 && source->first->expression.type == IR_R4
+               ? source->first
+               : NULL;
 }
 
 /* Rounding twice changes none of these. */
 static bool compute_as_single(values *self)
 {
     const values_expression *inner = &self->in[0]->expression;
-    bool is_unary = inner->opcode == IR_SQUARE_ROOT || inner->opcode == IR_ABSOLUTE || inner->opcode == IR_NEGATE;
+    bool is_unary =
+        inner->opcode == IR_SQUARE_ROOT || inner->opcode == IR_ABSOLUTE || inner->opcode == IR_NEGATE;
     values_number *single = single_behind(is_unary ? inner->first : self->in[0]);
     return single && values_become(self, is_unary ? inner->opcode : IR_MOVE, single, NULL);
 }
@@ -368,8 +375,9 @@ bool values_visit_conversion(values *self)
     if (instruction->opcode == IR_CONVERT && !ir_is_float(type) && !ir_is_float(inner->type))
         return visit_integer_conversion(self);
     if (type == inner->type && values_become(self, IR_MOVE, self->in[0], NULL)) return true;
-    if (instruction->opcode == IR_CONVERT ? type == IR_R4 && compute_as_single(self)
-                                          : inner->opcode == IR_REINTERPRET && values_become(self, IR_MOVE, inner->first, NULL))
+    if (instruction->opcode == IR_CONVERT
+            ? type == IR_R4 && compute_as_single(self)
+            : inner->opcode == IR_REINTERPRET && values_become(self, IR_MOVE, inner->first, NULL))
         return true;
     return values_define(self, values_find(self, values_expression_of(self)));
 }

@@ -241,7 +241,8 @@ static bool fold_displacement(values *self)
 /* The struct that lies exactly there within another, or NULL. */
 static vm_class *find_inner_struct(vm_class *class, int64_t offset, uint32_t size)
 {
-    if (!class || class->storage != VM_STORAGE_STRUCT || offset < 0 || offset + size > class->size) return NULL;
+    if (!class || class->storage != VM_STORAGE_STRUCT || offset < 0 || offset + size > class->size)
+        return NULL;
     vm_class *found = size == class->size ? class : NULL;
     for (uint32_t i = 0; !found && i < vm_class_field_count(class); i++) {
         vm_field *field = vm_class_field_at(class, i);
@@ -272,7 +273,10 @@ static bool use_variable(values *self)
     if (address->opcode != IR_ADDRESS) return false;
     ir_value *variable = (ir_value *)address->subject;
     vm_storage storage = variable->class ? variable->class->storage : ir_storage_of_type(variable->type);
-    vm_class *cleared = self->instruction->opcode == IR_CLEAR ? find_inner_struct(variable->class, address->offset + self->instruction->offset, self->instruction->size) : NULL;
+    vm_class *cleared = self->instruction->opcode == IR_CLEAR
+                            ? find_inner_struct(variable->class, address->offset + self->instruction->offset,
+                                                self->instruction->size)
+                            : NULL;
     if (cleared && cleared != variable->class) store_zeroed(self, cleared);
     bool redirected = opt_redirect_access(self->function, self->instruction, variable, storage,
                                           address->offset + self->instruction->offset);
