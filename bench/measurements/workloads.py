@@ -18,6 +18,8 @@ from harness.runtimes import Runtime
 
 FOLDER = BENCH / "workloads"
 HARNESS = FOLDER / "Harness.cs"
+# The rest are built for netstandard2.0, the one framework that Mono can run too.
+NEEDS_NET10 = {"GameMaths"}
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,9 @@ class Workload:
 
     def program(self, runtime: Runtime) -> Path:
         return FOLDER / f"{self.name}.lua" if runtime.runs_lua else self.assembly
+
+    def runs_on(self, runtime: Runtime) -> bool:
+        return self.program(runtime).exists() and not (runtime.program == "mono" and self.name in NEEDS_NET10)
 
 
 def sample(name: str, command: list[process.Word], env: process.Environment) -> tuple[str, float]:
@@ -46,8 +51,8 @@ def chosen_workloads(session: Session) -> Iterator[Workload]:
     for key in session.only or sources:
         if key not in session.skip:
             source = sources[key]
-            # The one framework that Mono can run too.
-            assembly = dotnet.compile_cs(source, HARNESS, target="netstandard2.0")
+            target = "net10.0" if source.stem in NEEDS_NET10 else "netstandard2.0"
+            assembly = dotnet.compile_cs(source, HARNESS, target=target)
             yield Workload(source.stem, assembly, sample(source.stem, [dotnet.host(), assembly], {})[0])
 
 
@@ -55,7 +60,7 @@ def time_workload(workload: Workload, session: Session) -> dict[str, float]:
     """Runtimes take turns within each round, so that a slow spell of the machine falls on all alike."""
     commands: dict[str, list[process.Word]] = {}
     best: dict[str, float] = {}
-    runtimes = [runtime for runtime in session.runtimes if workload.program(runtime).exists()]
+    runtimes = [runtime for runtime in session.runtimes if workload.runs_on(runtime)]
     for _ in range(session.rounds):
         for runtime in list(runtimes):
             try:

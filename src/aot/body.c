@@ -97,8 +97,8 @@ static void write_block(aot_writer *self, const ir_block *block)
     self->is_linked = self->starts_linked[block->id];
     for (const ir_instruction *instruction = block->first; instruction; instruction = instruction->next) {
         self->instruction = instruction;
-        if (!aot_write_arithmetic(self) && !aot_write_memory(self) && !aot_write_object(self) &&
-            !aot_write_control(self))
+        if (!aot_write_arithmetic(self) && !aot_write_simd(self) && !aot_write_memory(self) &&
+            !aot_write_object(self) && !aot_write_control(self))
             aot_refuse(self->module, "there is no C for its operation '%s'",
                        ir_opcode_names[instruction->opcode]);
     }
@@ -193,7 +193,9 @@ static void write_variables(aot_writer *self)
     for (uint32_t id = 0; id < function->variables.count; id++) {
         if (id < function->parameter_count && self->is_shared[id])
             aot_line(self, "shared.v%u = v%u;", id, id);
-        if (id >= function->parameter_count && self->is_used[id] && !self->is_shared[id])
+        if (self->is_used[id] && aot_is_in_simd_register(function->variables.items[id]))
+            aot_declare_simd(self, function->variables.items[id]);
+        else if (id >= function->parameter_count && self->is_used[id] && !self->is_shared[id])
             declare(self, function->variables.items[id]);
     }
 }

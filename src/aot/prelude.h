@@ -31,6 +31,7 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
 #include "base/arithmetic.h"
+#include "base/simd.h"
 #include "native/module/abi.h"
 #include "vm/dispatch.h"
 #include "vm/exception.h"
@@ -60,6 +61,9 @@
     struct __attribute__((may_alias)) words##count { \
         native_word word[count];                     \
     }
+
+/* A SIMD variable, as the struct that it is passed in. */
+#define AS_WORDS(type, variable) (*(type *)&(variable))
 
 #define ANYWHERE __attribute__((may_alias, aligned(1)))
 typedef int8_t ANYWHERE any_i1;

@@ -27,7 +27,9 @@ static const char *place(aot_writer *self, vm_storage storage, const char *addre
 static void write_load(aot_writer *self, const char *address)
 {
     const ir_instruction *load = self->instruction;
-    if (load->storage == VM_STORAGE_STRUCT)
+    if (ir_is_simd(load->result))
+        aot_load_simd(self, address);
+    else if (load->storage == VM_STORAGE_STRUCT)
         aot_line(self, "COPY(&%s, %s, %u);", aot_value(self, load->result), address,
                  ir_value_size(load->result));
     else
@@ -39,7 +41,9 @@ void aot_store(aot_writer *self, vm_storage storage, const char *address, const 
 {
     const char *source = aot_value(self, value);
     if (is_volatile(self)) aot_line(self, "RELEASE();");
-    if (storage == VM_STORAGE_STRUCT)
+    if (ir_is_simd(value))
+        aot_store_simd(self, address, value);
+    else if (storage == VM_STORAGE_STRUCT)
         aot_line(self, "COPY(%s, &%s, %u);", address, source, ir_value_size(value));
     else if (storage < VM_STORAGE_I4)
         aot_line(self, "%s = (%s)%s;", place(self, storage, address), storages[storage].type, source);

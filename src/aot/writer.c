@@ -105,6 +105,9 @@ const char *aot_value(aot_writer *self, const ir_value *value)
     if (value->kind == IR_REAL) return real_constant(self, value);
     if (value->kind == IR_VARIABLE) {
         self->is_used[value->id] = true;
+        if (aot_is_in_simd_register(value))
+            return aot_format(self, "AS_WORDS(%s, s%u)", aot_use_type(self, aot_type_of_value(value)),
+                              value->id);
         return aot_format(self, self->is_shared[value->id] ? "shared.v%u" : "v%u", value->id);
     }
     /* Binding a body should not load what only its error paths use. */

@@ -91,9 +91,18 @@ void aot_plan_links(aot_writer *self);
 /* ---- Each writes the current instruction, or returns false if it is of another family. ---- */
 
 bool aot_write_arithmetic(aot_writer *self);
+bool aot_write_simd(aot_writer *self);
 bool aot_write_memory(aot_writer *self);
 bool aot_write_object(aot_writer *self);
 bool aot_write_control(aot_writer *self);
+
+/* ---- write_simd.c ---- */
+
+bool aot_is_in_simd_register(const ir_value *value);
+void aot_declare_simd(aot_writer *self, const ir_value *variable);
+/* Into the current instruction's result. */
+void aot_load_simd(aot_writer *self, const char *address);
+void aot_store_simd(aot_writer *self, const char *address, const ir_value *value);
 
 /* ---- write_arithmetic.c and write_memory.c ---- */
 

@@ -12,6 +12,13 @@ const char *const ir_opcode_names[IR_OPCODE_COUNT] = {
 #undef OP
 };
 
+const ir_simd_operation ir_simd_operations[IR_SIMD_COUNT] = {
+#define SIMD(NAME, name, form) {#name, form, false},
+#define LANE_SIMD(NAME, name, form) {#name, form, true},
+#include "compiler/simd.def"
+#undef SIMD
+};
+
 unsigned ir_effects(const ir_instruction *instruction)
 {
     unsigned effects = ir_opcode_effects[instruction->opcode];

@@ -90,6 +90,19 @@ typedef enum ir_opcode {
     IR_OPCODE_COUNT,
 } ir_opcode;
 
+typedef enum ir_simd {
+#define SIMD(NAME, name, form) IR_SIMD_##NAME,
+#include "compiler/simd.def"
+#undef SIMD
+    IR_SIMD_COUNT,
+} ir_simd;
+
+typedef struct ir_simd_operation {
+    char name[16];
+    char form[6];
+    bool takes_lanes;
+} ir_simd_operation;
+
 /* Effects. One with none can be moved, shared or dropped freely. */
 enum {
     IR_READS = 1 << 0,
@@ -161,9 +174,12 @@ struct ir_frame {
 
 struct ir_instruction {
     ir_instruction *previous, *next;
-    uint8_t opcode;    /* An ir_opcode. */
-    uint8_t storage;   /* A vm_storage. */
-    uint8_t condition; /* An ir_condition. */
+    uint8_t opcode;  /* An ir_opcode. */
+    uint8_t storage; /* A vm_storage. */
+    union {
+        uint8_t condition; /* An ir_condition. */
+        uint8_t simd;      /* An ir_simd. */
+    };
     uint16_t flags;
     uint16_t operand_count;
     int32_t offset;
@@ -286,6 +302,7 @@ struct ir_function {
 
 extern const uint16_t ir_opcode_effects[IR_OPCODE_COUNT];
 extern const char *const ir_opcode_names[IR_OPCODE_COUNT];
+extern const ir_simd_operation ir_simd_operations[IR_SIMD_COUNT];
 
 /* The opcode's effects, adjusted for the instruction's flags and for a routine's. Reading or assigning an
  * IR_ADDRESSED variable is not counted. */
@@ -318,6 +335,25 @@ BASE_INLINE bool ir_is_variable(const ir_value *value)
 BASE_INLINE bool ir_is_register(const ir_value *value)
 {
     return value->kind == IR_VARIABLE && !(value->flags & IR_ADDRESSED);
+}
+
+/* A struct that fits a SIMD register. Passes and back ends keep it whole, as they do a matrix. */
+BASE_INLINE bool ir_is_simd(const ir_value *value)
+{
+    return value->type == IR_STRUCT && value->class->layout_flags & VM_LAYOUT_SIMD;
+}
+
+BASE_INLINE bool ir_is_matrix(const ir_value *value)
+{
+    return value->type == IR_STRUCT && value->class->layout_flags & VM_LAYOUT_MATRIX;
+}
+
+/* Whether a variable of one struct type can stand for one of the other. */
+BASE_INLINE bool ir_structs_match(const vm_class *first, const vm_class *second)
+{
+    return first == second ||
+           (first->layout_flags & second->layout_flags & (VM_LAYOUT_SIMD | VM_LAYOUT_MATRIX) &&
+            first->size == second->size);
 }
 
 BASE_INLINE uint32_t ir_value_size(const ir_value *value)

@@ -65,6 +65,8 @@ void ir_print_instruction(base_text *text, const ir_instruction *instruction)
         base_text_append(text, " = ");
     }
     base_text_append(text, ir_opcode_names[instruction->opcode]);
+    if (instruction->opcode == IR_SIMD)
+        base_text_printf(text, ".%s", ir_simd_operations[instruction->simd].name);
     if (instruction->storage) base_text_printf(text, ".%s", ir_storage_names[instruction->storage]);
     bool compares = instruction->opcode == IR_COMPARE || instruction->opcode == IR_BRANCH;
     for (uint32_t i = 0; i < instruction->operand_count; i++) {

@@ -126,6 +126,23 @@ static const char *check_form(const ir_instruction *instruction, const char *for
     return NULL;
 }
 
+static const char *check_simd(const ir_instruction *instruction)
+{
+    const char *form = ir_simd_operations[instruction->simd].form;
+    if (!instruction->result || strlen(form) != instruction->operand_count + 1U)
+        return "wrong number of operands";
+    for (uint32_t i = 0; form[i]; i++) {
+        const ir_value *value = i ? instruction->operands[i - 1] : instruction->result;
+        int letter = ir_is_simd(value)      ? 'v'
+                     : ir_is_matrix(value)  ? 'm'
+                     : value->type == IR_R4 ? 'r'
+                     : value->type == IR_I4 ? '4'
+                                            : 0;
+        if (letter != form[i]) return "wrong type of operand";
+    }
+    return NULL;
+}
+
 static const char *check_call(const ir_instruction *call)
 {
     if (!call->operand_count || !is_word(call->operands[0]->type)) return "no callee";
@@ -170,6 +187,7 @@ static const char *check_instruction(const ir_function *function, const ir_block
     case IR_CALL_VIRTUAL:
     case IR_CALL_NATIVE: return check_call(instruction);
     case IR_RETURN: return check_return(function, instruction);
+    case IR_SIMD: return check_simd(instruction);
     case IR_ELEMENT_ADDRESS:
         return check_form(instruction, instruction->flags & IR_TYPE_CHECKED ? "ww4c" : "ww4");
     case IR_ADDRESS:

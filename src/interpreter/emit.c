@@ -11,9 +11,8 @@ enum {
 
 static const ir_value **accumulator_for(const interp_lowering *lowering, const ir_value *value)
 {
-    return (const ir_value **)&lowering->accumulators[value->type == IR_R4   ? 1
-                                                      : value->type == IR_R8 ? 2
-                                                                             : 0];
+    static const uint8_t indices[] = {[IR_R4] = 1, [IR_R8] = 2, [IR_STRUCT] = 3};
+    return (const ir_value **)&lowering->accumulators[indices[value->type]];
 }
 
 bool interp_is_in_accumulator(const interp_lowering *lowering, const ir_value *value)
@@ -159,7 +158,8 @@ static void assign(interp_lowering *lowering, const ir_value *result)
 {
     interp_item *item = &BASE_LAST(lowering->items);
     interp_variable *variable = interp_variable_of(lowering, result);
-    bool is_cached = ir_is_register(result) && result->type != IR_STRUCT;
+    bool is_cached = ir_is_register(result) &&
+                     (result->type != IR_STRUCT || !(interp_step_traits(item->step) & INTERP_CALLS));
     item->result = result;
     item->stores = !is_cached || is_live_on_throw(lowering, variable);
     *accumulator_for(lowering, result) = is_cached ? result : NULL;

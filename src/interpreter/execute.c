@@ -26,7 +26,7 @@ BASE_INLINE void run_handlers(interp_machine *m)
     while (m->next)
         m->next(m);
 #else
-    m->next(m->ip, m->frame, m->word, m->thread, m->single, m->real);
+    m->next(m->ip, m->frame, m->word, m->thread, m->single, m->real, m->simd);
 #endif
 }
 

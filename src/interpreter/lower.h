@@ -86,7 +86,7 @@ typedef struct interp_lowering {
     const ir_block *block, *next_block;
     const ir_instruction *instruction;
     const ir_block *fallback;               /* For the next step. */
-    const ir_value *accumulators[3];        /* What `word`, `single` and `real` hold. */
+    const ir_value *accumulators[4];        /* What `word`, `single`, `real` and `simd` hold. */
     BASE_VECTOR(const ir_value *) assigned; /* The variables that are pending. */
 } interp_lowering;
 

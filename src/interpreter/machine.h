@@ -16,6 +16,7 @@
 #ifndef GRAFT_INTERPRETER_MACHINE_H
 #define GRAFT_INTERPRETER_MACHINE_H
 
+#include "base/simd.h"
 #include "interpreter/activation.h"
 #include "interpreter/steps.h"
 #include "vm/exception.h"
@@ -27,8 +28,9 @@ typedef struct interp_machine interp_machine;
 #ifdef GRAFT_PORTABLE_DISPATCH
 #define HANDLER_PARAMETERS interp_machine *state
 #else
-#define HANDLER_PARAMETERS \
-    const interp_word *ip, uint8_t *frame, uint64_t word, vm_thread *thread, float single, double real
+#define HANDLER_PARAMETERS                                                                              \
+    const interp_word *ip, uint8_t *frame, uint64_t word, vm_thread *thread, float single, double real, \
+        base_simd simd
 #endif
 
 typedef void interp_handler(HANDLER_PARAMETERS);
@@ -42,6 +44,7 @@ struct interp_machine {
     vm_thread *thread;
     float single;
     double real;
+    base_simd simd;
     const interp_word *step; /* The first operand of the step that is running. */
     interp_handler *next;    /* Only for the portable loop, which ends at NULL. */
 };
@@ -58,11 +61,11 @@ struct interp_machine {
 #define MUST_TAIL /* GCC makes the jump when it optimizes, and a test checks that it did. */
 #endif
 #define LOAD_MACHINE() \
-    interp_machine machine = {ip, frame, word, thread, single, real, ip, NULL}, *m = &machine
-#define GO_TO(handler)                                                                    \
-    do {                                                                                  \
-        interp_handler *target = (handler);                                               \
-        MUST_TAIL return target(m->ip, m->frame, m->word, m->thread, m->single, m->real); \
+    interp_machine machine = {ip, frame, word, thread, single, real, simd, ip, NULL}, *m = &machine
+#define GO_TO(handler)                                                                             \
+    do {                                                                                           \
+        interp_handler *target = (handler);                                                        \
+        MUST_TAIL return target(m->ip, m->frame, m->word, m->thread, m->single, m->real, m->simd); \
     } while (0)
 #endif
 
@@ -232,6 +235,7 @@ BASE_INLINE bool resume(interp_machine *m)
     m->word = 0;
     m->single = 0;
     m->real = 0;
+    m->simd = (base_simd){0};
     return m->thread->exception != NULL;
 }
 

@@ -6,6 +6,7 @@
 #include "interpreter/run_arithmetic.h"
 #include "interpreter/run_memory.h"
 #include "interpreter/run_object.h"
+#include "interpreter/run_vector.h"
 
 OPERATION(JUMP)
 {
@@ -168,6 +169,7 @@ OPERATION(NATIVE_ANY)
         m->word = 0;                                                         \
         m->single = 0;                                                       \
         m->real = 0;                                                         \
+        m->simd = (base_simd){0};                                            \
         return yield_##type(m, form, function(a, b));                        \
     }
 

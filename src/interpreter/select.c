@@ -49,6 +49,7 @@ static void select_return(interp_lowering *lowering)
         return;
     }
     const ir_value *value = lowering->instruction->operands[0];
+    if (interp_select_simd_return(lowering, value)) return;
     if (value->type == IR_STRUCT) {
         bool by_halves = interp_is_made_of_halves(value->class);
         INTERP_EMIT(lowering, by_halves ? INTERP_RETURN_HALVES : INTERP_RETURN_WORDS, NULL,
@@ -107,7 +108,7 @@ static void select_plain(interp_lowering *lowering)
         interp_add_pointer(lowering, instruction->operands[0]->address);
     } else if (opcode == IR_FENCE) {
         interp_emit(lowering, INTERP_FENCE, NULL);
-    } else {
+    } else if (!interp_select_simd(lowering)) {
         interp_select_memory(lowering);
     }
 }

@@ -11,6 +11,10 @@ void interp_select_comparison(interp_lowering *lowering);
 void interp_select_test(interp_lowering *lowering, bool holds, const ir_block *target);
 void interp_select_memory(interp_lowering *lowering);
 void interp_select_object(interp_lowering *lowering);
+/* Says whether it was an IR_SIMD, or another that is better done by a SIMD step. */
+bool interp_select_simd(interp_lowering *lowering);
+/* Says whether it was a value that a SIMD step returns. */
+bool interp_select_simd_return(interp_lowering *lowering, const ir_value *value);
 /* Says whether control can come back from it. */
 bool interp_select_call(interp_lowering *lowering);
 
@@ -19,6 +23,9 @@ void interp_emit_store(interp_lowering *lowering, interp_source destination, vm_
                        const ir_value *value);
 /* A whole value, to its place in the frame. */
 void interp_emit_move(interp_lowering *lowering, interp_source place, const ir_value *value);
+void interp_emit_simd_load(interp_lowering *lowering, const ir_value *result, interp_source from);
+void interp_emit_simd_store(interp_lowering *lowering, interp_source destination, const ir_value *value);
+void interp_emit_simd_move(interp_lowering *lowering, interp_source place, const ir_value *value);
 void interp_emit_extension(interp_lowering *lowering, vm_storage storage, const ir_value *result,
                            const ir_value *value);
 void interp_emit_native(interp_lowering *lowering, const ir_value *result, const ir_value *function,

@@ -35,7 +35,9 @@ static void emit_copy(interp_lowering *lowering, interp_source to, interp_source
                       bool is_padded)
 {
     uint32_t size = is_padded ? (uint32_t)base_align(class->size, 8) : class->size;
-    if (interp_is_made_of_halves(class)) {
+    if (class->layout_flags & VM_LAYOUT_MATRIX) {
+        INTERP_EMIT(lowering, INTERP_COPY_MATRIX, NULL, to, from);
+    } else if (interp_is_made_of_halves(class)) {
         INTERP_EMIT(lowering, INTERP_COPY_1_HALF + class->size / 4 - 1, NULL, to, from);
     } else if (size % 8 == 0 && size <= 32) {
         INTERP_EMIT(lowering, INTERP_COPY_1_WORD + size / 8 - 1, NULL, to, from);
@@ -48,7 +50,9 @@ static void emit_copy(interp_lowering *lowering, interp_source to, interp_source
 static void emit_load(interp_lowering *lowering, const ir_value *result, vm_storage storage,
                       interp_source from)
 {
-    if (storage == VM_STORAGE_STRUCT)
+    if (ir_is_simd(result))
+        interp_emit_simd_load(lowering, result, from);
+    else if (storage == VM_STORAGE_STRUCT)
         emit_copy(lowering, interp_place_in(result, 0), from, result->class, false);
     else
         INTERP_EMIT(lowering, INTERP_LOAD_I1 + storages[storage].load, result, from);
@@ -73,19 +77,22 @@ static interp_source stored_value(interp_lowering *lowering, vm_storage storage,
 void interp_emit_store(interp_lowering *lowering, interp_source destination, vm_storage storage,
                        const ir_value *value)
 {
-    if (storage == VM_STORAGE_STRUCT) {
+    if (ir_is_simd(value))
+        interp_emit_simd_store(lowering, destination, value);
+    else if (storage == VM_STORAGE_STRUCT)
         emit_copy(lowering, destination, interp_place_in(value, 0), value->class, false);
-        return;
-    }
-    INTERP_EMIT(lowering, INTERP_STORE_1 + store_variant(lowering, storage, value), NULL, destination,
-                stored_value(lowering, storage, value));
+    else
+        INTERP_EMIT(lowering, INTERP_STORE_1 + store_variant(lowering, storage, value), NULL, destination,
+                    stored_value(lowering, storage, value));
 }
 
 void interp_emit_move(interp_lowering *lowering, interp_source place, const ir_value *value)
 {
     /* An I4 fills its slot, unless a store through its address may just have written the half. */
     bool is_half = value->type == IR_R4 || (value->type == IR_I4 && (value->flags & IR_ADDRESSED));
-    if (value->type == IR_STRUCT)
+    if (ir_is_simd(value))
+        interp_emit_simd_move(lowering, place, value);
+    else if (value->type == IR_STRUCT)
         emit_copy(lowering, place, interp_place_in(value, 0), value->class, true);
     else
         interp_emit_store(lowering, place, is_half ? VM_STORAGE_I4 : VM_STORAGE_I8, value);

@@ -80,7 +80,8 @@ static bool lists_pop(variable_lists lists, size_t list, uint32_t *id)
 
 static uint32_t slot_count(const interp_lowering *lowering, uint32_t id)
 {
-    return interp_size_in_frame(lowering->function->variables.items[id]) / sizeof(vm_slot);
+    const ir_value *variable = lowering->function->variables.items[id];
+    return (ir_is_simd(variable) ? 16 : interp_size_in_frame(variable)) / sizeof(vm_slot);
 }
 
 /* Returns the size of all the variables. */

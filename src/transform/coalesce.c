@@ -31,7 +31,8 @@ static bool is_candidate(const ir_instruction *instruction)
 {
     if (instruction->opcode != IR_MOVE) return false;
     const ir_value *to = instruction->result, *from = instruction->operands[0];
-    return ir_is_register(to) && ir_is_register(from) && (to->type != IR_STRUCT || to->class == from->class);
+    return ir_is_register(to) && ir_is_register(from) &&
+           (to->type != IR_STRUCT || ir_structs_match(to->class, from->class));
 }
 
 static int compare_moves(const void *first, const void *second)
@@ -144,7 +145,8 @@ static bool try_merge(coalescer *self, member *kept, member *merged)
         if (group_of(&self->members[other]) == kept) return false;
     merged->group = kept;
     base_bitset_union(kept->clashes, merged->clashes);
-    if (kept->variable->class != merged->variable->class && !(kept->variable->flags & IR_PARAMETER))
+    if (kept->variable->type != IR_STRUCT && kept->variable->class != merged->variable->class &&
+        !(kept->variable->flags & IR_PARAMETER))
         kept->variable->class = NULL;
     return true;
 }

@@ -33,6 +33,7 @@ typedef struct place {
     ir_value *value; /* A variable, or an address. */
     int32_t offset;
     bool is_memory;
+    bool is_within_leaf;
 } place;
 
 typedef struct splitter {
@@ -41,9 +42,14 @@ typedef struct splitter {
     uint32_t variable_count;
 } splitter;
 
+static bool stays_whole(const vm_class *class)
+{
+    return class->layout_flags & (VM_LAYOUT_SIMD | VM_LAYOUT_MATRIX);
+}
+
 static bool add_leaves(candidate *found, vm_class *class, uint32_t offset)
 {
-    if (class->storage != VM_STORAGE_STRUCT) {
+    if (class->storage != VM_STORAGE_STRUCT || stays_whole(class)) {
         if (found->count == MOST_LEAVES) return false;
         uint32_t at = found->count++;
         for (; at && found->leaves[at - 1].offset > offset; at--)
@@ -72,7 +78,8 @@ static candidate *candidate_of(splitter *self, const ir_value *value)
     if (!*found) {
         *found = BASE_NEW(self->optimizer->scratch, candidate);
         (*found)->group = *found;
-        (*found)->is_blocked = value->flags & IR_ASSEMBLED || !add_leaves(*found, value->class, 0);
+        (*found)->is_blocked =
+            value->flags & IR_ASSEMBLED || stays_whole(value->class) || !add_leaves(*found, value->class, 0);
     }
     return (*found)->is_blocked ? NULL : *found;
 }
@@ -84,7 +91,8 @@ static candidate *group_of(candidate *member)
     return member;
 }
 
-/* A struct that is cut across a field is not split. */
+/* A struct that is cut across a field is not split. A place within a leaf that is a struct lies in that part,
+ * once there are parts. */
 static place place_in(splitter *self, ir_value *variable, int32_t offset, uint32_t size)
 {
     place found = {.split = candidate_of(self, variable), .value = variable, .offset = offset};
@@ -95,6 +103,10 @@ static place place_in(splitter *self, ir_value *variable, int32_t offset, uint32
             found.first = i + 1;
         } else if (start >= offset && stop <= end) {
             found.count++;
+        } else if (start <= offset && end <= stop && stays_whole(found.split->leaves[i].type)) {
+            ir_value *part = found.split->parts[i];
+            return (place){
+                .value = part ? part : variable, .offset = (int32_t)(offset - start), .is_within_leaf = true};
         } else if (start < end) {
             found.split->is_blocked = true;
             found.split = NULL;
@@ -106,6 +118,12 @@ static place place_in(splitter *self, ir_value *variable, int32_t offset, uint32
 static const leaf *leaf_at(const place *where, uint32_t index)
 {
     return &where->split->leaves[where->first + index];
+}
+
+static bool is_one_leaf(const place *where, const ir_value *value)
+{
+    return where->split && where->count == 1 && stays_whole(value->class) &&
+           ir_structs_match(leaf_at(where, 0)->type, value->class);
 }
 
 /* Whether the instruction copies a struct, and if so between which places. */
@@ -125,14 +143,16 @@ static bool is_copy(splitter *self, const ir_instruction *instruction, place *to
               : place_in(self, instruction->result, opcode == IR_SET ? instruction->offset : 0, size);
     *from =
         opcode == IR_LOAD ? memory : place_in(self, source, opcode == IR_GET ? instruction->offset : 0, size);
-    return true;
+    /* A leaf that is a struct is read and written as any other field. */
+    if (opcode == IR_GET) return !is_one_leaf(from, instruction->result);
+    return opcode != IR_SET || !is_one_leaf(to, source);
 }
 
 static bool have_same_leaves(const place *first, const place *second)
 {
     for (uint32_t i = 0; first->count == second->count && i < first->count; i++) {
         const leaf *one = leaf_at(first, i), *other = leaf_at(second, i);
-        if (one->type->storage != other->type->storage ||
+        if (one->type->storage != other->type->storage || one->type->size != other->type->size ||
             one->offset - first->offset != other->offset - second->offset)
             return false;
     }
@@ -324,6 +344,15 @@ static void rewrite_whole_uses(splitter *self, ir_builder *builder, ir_instructi
     emit_copy(builder, &to, &(place){.value = instruction->result}, 0);
 }
 
+static void enter_leaf(splitter *self, ir_instruction *access)
+{
+    if (!struct_accessed(access)) return;
+    place inner = place_in(self, struct_accessed(access), access->offset, opt_access_size(access));
+    if (!inner.is_within_leaf) return;
+    *(access->opcode == IR_GET ? &access->operands[0] : &access->result) = inner.value;
+    access->offset = inner.offset;
+}
+
 static void rewrite(splitter *self, ir_block *block, ir_instruction *instruction)
 {
     ir_builder builder = opt_builder_at(self->optimizer->function, block, instruction);
@@ -331,6 +360,7 @@ static void rewrite(splitter *self, ir_block *block, ir_instruction *instruction
         (instruction->opcode == IR_STORE_ELEMENT && candidate_of(self, instruction->operands[2])))
         expose_element(&builder, instruction);
 
+    enter_leaf(self, instruction);
     place to, from;
     if (is_copy(self, instruction, &to, &from)) {
         if (!to.split && !from.split) return;

@@ -50,6 +50,8 @@ enum {
     VM_LAYOUT_HAS_INITIALIZER = 1 << 4, /* It has a static constructor... */
     VM_LAYOUT_PRECISE_INITIALIZER = 1 << 5, /* ...and is not beforefieldinit. */
     VM_LAYOUT_HAS_OBJECTS = 1 << 6,         /* As HAS_REFERENCES, but byrefs do not count. */
+    VM_LAYOUT_SIMD = 1 << 7,   /* One of CoreLib's vectors of at most 16 bytes, a Quaternion or a Plane. */
+    VM_LAYOUT_MATRIX = 1 << 8, /* Matrix4x4, or the struct of rows that it is written on. */
 };
 
 /* CoreLib's MethodTableAuxiliaryData. Its last 16 bytes double as a TypeDesc. */

@@ -6,6 +6,8 @@
 #include "vm/loader.h"
 #include "vm/object.h"
 
+#include <string.h>
+
 enum {
     WORD = sizeof(void *),
     DEFAULT_PACKING = 64,
@@ -271,6 +273,20 @@ static void align_as_hardware_does(placement *place)
     }
 }
 
+static unsigned simd_flags(const vm_class *class)
+{
+    static const char *const numerics[] = {"Vector2",  "Vector3",    "Vector4",
+                                           "Vector`1", "Quaternion", "Plane"};
+    if (class->storage != VM_STORAGE_STRUCT || class->module != vm_known.object->module) return 0;
+    for (size_t i = 0; i < BASE_COUNT(numerics); i++)
+        if (vm_class_is_corelib(class, "System.Numerics", numerics[i])) return VM_LAYOUT_SIMD;
+    if (vm_class_is_corelib(class, "System.Runtime.Intrinsics", "Vector128`1")) return VM_LAYOUT_SIMD;
+    const meta_image *image = class->module->image;
+    meta_token named =
+        strcmp(class->name, "Impl") == 0 ? meta_enclosing_type(image, class->token) : class->token;
+    return strcmp(meta_name(image, named), "Matrix4x4") == 0 ? VM_LAYOUT_MATRIX : 0;
+}
+
 /* How many times the struct's contents repeat: 1 unless it is an inline array, and 0 after an error. */
 static uint32_t repeat_count(placement *place)
 {
@@ -332,7 +348,7 @@ static bool finish(placement *place, const vm_class *parent, vm_layout *layout)
         return vm_class_fail(place->class, place->error, "it is larger than %d bytes", MAX_INSTANCE_SIZE);
     layout->end = (uint32_t)place->end * repeats;
     layout->alignment = (uint16_t)place->alignment;
-    layout->flags |= place->flags;
+    layout->flags |= place->flags | simd_flags(place->class);
     return !(place->flags & VM_LAYOUT_HAS_REFERENCES) || map_references(place, parent, repeats, layout);
 }
 

@@ -61,6 +61,7 @@ bool import_try_intrinsic(importer *self, vm_method *method)
         base_table_find(&intrinsics, hash_names(method->owner->name, method->name), is_row_of, method);
     intrinsic_call call = {method, import_signature(self, method), row ? row->variant : 0};
     if (row) return row->expand(self, &call);
+    if (import_try_simd(self, &call)) return true;
     return strcmp(method->name, "get_IsSupported") == 0 && import_is_hardware_instruction(method) &&
            import_answer(self, &call, false);
 }

@@ -27,6 +27,9 @@ extern const import_intrinsic import_type_intrinsics[];
 extern const import_intrinsic import_object_intrinsics[];
 extern const import_intrinsic import_number_intrinsics[];
 
+/* The vector types' methods, which are told apart by their signatures too. */
+bool import_try_simd(importer *self, const intrinsic_call *call);
+
 /* One of a generic method's arguments, loaded. */
 vm_class *import_generic_argument(importer *self, const intrinsic_call *call, uint32_t position);
 /* Drops the arguments, and leaves this as the result unless the method returns nothing. */

@@ -163,6 +163,7 @@ static bool dispatch(values *self)
     case IR_REINTERPRET: return values_visit_conversion(self);
     case IR_COMPARE: return values_visit_comparison(self);
     case IR_BRANCH: return values_simplify_test(self);
+    case IR_SIMD: return values_visit_simd(self);
     case IR_GET:
     case IR_SET: return values_visit_part(self);
     case IR_ADDRESS: return visit_address(self);

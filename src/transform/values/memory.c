@@ -78,6 +78,8 @@ static bool visit_get(values *self)
         whole = set->first;
     }
     if (whole->expression.opcode == IR_ZERO) return become_zero(self);
+    values_number *lane = get->storage == VM_STORAGE_R4 ? values_lane_of(whole, start) : NULL;
+    if (lane && values_become(self, IR_MOVE, lane, NULL)) return true;
     values_expression expression = values_expression_of(self);
     expression.first = whole;
     return define_read(self, expression);

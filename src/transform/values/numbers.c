@@ -128,7 +128,7 @@ ir_value *values_operand(values *self, values_number *number)
 ir_value *values_best(values *self, ir_value *value, values_number *number)
 {
     ir_value *best = ir_is_variable(value) ? values_operand(self, number) : NULL;
-    if (!best || (value->type == IR_STRUCT && best->class != value->class)) return value;
+    if (!best || (value->type == IR_STRUCT && !ir_structs_match(best->class, value->class))) return value;
     if (best->kind == IR_INTEGER && best->type != value->type)
         return ir_integer(self->function, value->type, best->integer);
     return best;

@@ -159,7 +159,7 @@ bool values_drop(values *self);
 void values_emit_address(ir_builder *builder, ir_value *result, const values_number *address);
 void values_clear_flags(values *self, unsigned flags);
 
-/* ---- arithmetic.c, memory.c, types.c ---- */
+/* ---- arithmetic.c, simd.c, memory.c, types.c ---- */
 
 bool values_visit_arithmetic(values *self);
 bool values_visit_conversion(values *self);
@@ -169,6 +169,10 @@ bool values_visit_comparison(values *self);
 bool values_visit_index(values *self);
 /* The number of base + offset. */
 values_number *values_displace(values *self, values_number *base, int64_t offset);
+
+bool values_visit_simd(values *self);
+/* The number of the float at this offset in a SIMD value, if it was put there as one; else NULL. */
+values_number *values_lane_of(const values_number *vector, int64_t offset);
 
 bool values_visit_part(values *self);
 bool values_visit_access(values *self);
