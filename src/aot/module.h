@@ -38,6 +38,9 @@ struct aot_body {
     bool is_borrowed; /* Another module has it. It is read only to learn what it reaches. */
     bool is_listed;
     bool was_inlined;
+    /* How many calls away from a loop it is, counting down to 0 for far or never. */
+    uint8_t heat;
+    BASE_VECTOR(aot_body *) usual_callees;
 
     const char *code; /* Its C, once written. */
     uint32_t cell_count;

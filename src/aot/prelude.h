@@ -220,10 +220,21 @@ BASE_INLINE native_word try_vtable(native_word object, uint32_t slot)
     return (native_word)BASE_LOAD_ACQUIRE(&class_of(object)->vtable[slot]);
 }
 
+static BASE_NOINLINE BASE_UNUSED const vm_dispatch_entry *search_cache(const vm_class *class, const void *key,
+                                                                       uint32_t hash)
+{
+    return vm_dispatch_find(class, key, hash);
+}
+
+BASE_INLINE const vm_dispatch_entry *find_in_cache(native_word object, const void *key, uint32_t hash)
+{
+    const vm_dispatch_entry *entry = vm_dispatch_probe(class_of(object), key, hash);
+    return LIKELY(entry) ? entry : search_cache(class_of(object), key, hash);
+}
+
 BASE_INLINE native_word try_dispatch(native_word object, native_word declared)
 {
-    const vm_method *method = (vm_method *)declared;
-    const vm_dispatch_entry *entry = vm_dispatch_probe(class_of(object), method, method->hash);
+    const vm_dispatch_entry *entry = find_in_cache(object, (void *)declared, ((vm_method *)declared)->hash);
     return LIKELY(entry) ? (native_word)entry->value : 0;
 }
 
@@ -235,19 +246,23 @@ BASE_INLINE bool derives_from(native_word object, native_word class, uint32_t de
            (actual->depth > depth && (native_word)actual->ancestors[depth] == class);
 }
 
-BASE_INLINE bool is_known_instance(native_word object, native_word class)
+/* Whether a cast is known to have this outcome. */
+BASE_INLINE bool is_known_cast(native_word object, native_word class, bool succeeds)
 {
-    const vm_class *actual = class_of(object), *wanted = (vm_class *)class;
-    if (actual == wanted || vm_class_derives_from(actual, wanted)) return true;
-    const vm_dispatch_entry *entry = vm_dispatch_probe(actual, wanted, wanted->hash);
-    return entry && entry->value;
+    const vm_dispatch_entry *entry = find_in_cache(object, (void *)class, ((vm_class *)class)->hash);
+    return entry && (entry->value != NULL) == succeeds;
 }
 
-BASE_INLINE bool is_known_to_implement(native_word object, native_word interface)
+BASE_INLINE bool is_known_instance(native_word object, native_word class)
 {
-    const vm_class *wanted = (vm_class *)interface;
-    const vm_dispatch_entry *entry = vm_dispatch_probe(class_of(object), wanted, wanted->hash);
-    return entry && entry->value;
+    return CLASS_OF(object) == class || vm_class_derives_from(class_of(object), (vm_class *)class) ||
+           is_known_cast(object, class, true);
+}
+
+/* An object whose class is `castable` may have an interface that its class lacks. */
+BASE_INLINE bool is_known_to_lack(native_word object, native_word interface, native_word castable)
+{
+    return is_known_cast(object, interface, false) && is_known_cast(object, castable, false);
 }
 
 BASE_INLINE native_word element_class(native_word array)

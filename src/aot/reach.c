@@ -22,7 +22,12 @@ enum {
     INSTANCES_AT_LEAST = 1500,
     INSTANCES_PER_METHOD = 4,
     LONGEST_IDENTIFIER = 60,
+    HEAT_IN_A_LOOP = 4,
 };
+
+/* Weights of blocks. */
+#define IN_A_LOOP 2.0F
+#define USUAL 0.1F
 
 /* An allocated class, as one of its ancestors or interfaces. */
 typedef struct member {
@@ -126,6 +131,29 @@ static void reach_method(aot_module *module, vm_method *method, bool is_cold)
     if (!body->is_borrowed && !module->instances_left) return;
     module->instances_left -= !body->is_borrowed;
     queue(module, body);
+}
+
+/* The framework's other methods are worth compiling only where a loop may lead to them. */
+static void warm(aot_module *module, aot_body *body, unsigned heat)
+{
+    if (heat <= body->heat) return;
+    body->heat = (uint8_t)heat;
+    if (!body->is_queued && module->instances_left && native_method_is_framework(body->method) &&
+        instance_depth(body->method) <= DEEPEST_INSTANCE && !native_module_covers(body->method)) {
+        module->instances_left--;
+        queue(module, body);
+    }
+    for (uint32_t i = 0; i < body->usual_callees.count; i++)
+        warm(module, body->usual_callees.items[i], heat - 1);
+}
+
+static void note_call(aot_module *module, aot_body *caller, vm_method *method, const ir_block *block)
+{
+    aot_body *callee = block->weight >= USUAL && !module->options->only_listed ? body_for(module, method) : NULL;
+    if (!callee) return;
+    BASE_PUSH(&module->arena, caller->usual_callees, callee);
+    bool is_own_loop = block->weight >= IN_A_LOOP && aot_is_given(module, caller->method->module->assembly);
+    warm(module, callee, is_own_loop ? HEAT_IN_A_LOOP : BASE_MAX(caller->heat, 1U) - 1);
 }
 
 aot_body *aot_direct_callee(aot_module *module, vm_method *method)
@@ -292,9 +320,13 @@ static void reach_from(aot_module *module, const ir_instruction *instruction, bo
 
 static void reach_from_blocks(aot_module *module, const ir_function *function)
 {
+    aot_body *body = body_for(module, function->method);
     IR_EACH_BLOCK(block, function) {
-        IR_EACH_INSTRUCTION(instruction, block)
+        IR_EACH_INSTRUCTION(instruction, block) {
             reach_from(module, instruction, aot_block_is_cold(block));
+            if (instruction->opcode == IR_CALL && instruction->operands[0]->kind == IR_METHOD)
+                note_call(module, body, instruction->operands[0]->method, block);
+        }
     }
     for (uint32_t i = 0; i < function->regions.count; i++)
         if (function->regions.items[i]->filter) reach_from_blocks(module, function->regions.items[i]->filter);

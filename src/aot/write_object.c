@@ -65,7 +65,7 @@ static const char *instance_test(aot_writer *self, const char *object, const cha
 {
     const vm_class *class = self->instruction->operands[0]->class;
     if (vm_class_is(class, VM_CLASS_INTERFACE))
-        return aot_format(self, "is_known_to_implement(%s, %s)", object, symbol);
+        return aot_format(self, "is_known_cast(%s, %s, true)", object, symbol);
     if (!vm_class_is_plain(class)) return aot_format(self, "is_known_instance(%s, %s)", object, symbol);
     if (vm_class_is(class, VM_CLASS_SEALED)) return aot_format(self, "(CLASS_OF(%s) == %s)", object, symbol);
     return aot_format(self, "derives_from(%s, %s, %u)", object, symbol, class->depth);
@@ -80,6 +80,17 @@ static void write_cast(aot_writer *self)
     aot_assign(self, "%s", object);
 }
 
+/* For an object that instance_test did not accept. */
+static const char *is_in_doubt(aot_writer *self, const char *object, const char *symbol)
+{
+    const vm_class *class = self->instruction->operands[0]->class;
+    if (class->kind == VM_CLASS_PLACEHOLDER || vm_class_is(class, VM_CLASS_NULLABLE)) return "true";
+    if (!vm_class_is(class, VM_CLASS_INTERFACE)) return aot_format(self, "!is_known_cast(%s, %s, false)", object, symbol);
+    vm_class *castable = vm_assembly_find_class(vm_corelib(), "System.Runtime.InteropServices", "IDynamicInterfaceCastable", &self->module->refusal);
+    aot_require(self->module, castable);
+    return aot_format(self, "!is_known_to_lack(%s, %s, %s)", object, symbol, aot_value(self, &(ir_value){.kind = IR_CLASS, .class = castable}));
+}
+
 static void write_is_instance(aot_writer *self)
 {
     const char *class = aot_operand(self, 0), *object = aot_operand(self, 1);
@@ -91,7 +102,10 @@ static void write_is_instance(aot_writer *self)
     aot_open(self, "do");
     aot_line(self, "native_word found = %s;", object);
     aot_open(self, "if (found && !%s)", test);
+    aot_line(self, "found = 0;");
+    aot_open(self, "if (UNLIKELY(%s))", is_in_doubt(self, object, class));
     aot_ask(self, "found", "IS_INSTANCE", class, object);
+    aot_close(self);
     aot_close(self);
     close_with_result(self);
 }

@@ -22,7 +22,7 @@ static const struct {
     float weight;
     uint16_t size[2]; /* By opt_target. */
 } size_limits[] = {
-    {4, {500, 120}}, {0.9F, {160, 48}}, {0.2F, {100, 40}}, {0.04F, {40, 28}}, {0, {TINY, TINY}}};
+    {4, {500, 200}}, {0.9F, {160, 72}}, {0.2F, {100, 56}}, {0.04F, {40, 28}}, {0, {TINY, TINY}}};
 
 bool inline_is_patchable(const vm_method *method)
 {
