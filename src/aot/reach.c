@@ -149,7 +149,8 @@ static void warm(aot_module *module, aot_body *body, unsigned heat)
 
 static void note_call(aot_module *module, aot_body *caller, vm_method *method, const ir_block *block)
 {
-    aot_body *callee = block->weight >= USUAL && !module->options->only_listed ? body_for(module, method) : NULL;
+    aot_body *callee =
+        block->weight >= USUAL && !module->options->only_listed ? body_for(module, method) : NULL;
     if (!callee) return;
     BASE_PUSH(&module->arena, caller->usual_callees, callee);
     bool is_own_loop = block->weight >= IN_A_LOOP && aot_is_given(module, caller->method->module->assembly);

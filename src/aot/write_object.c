@@ -85,10 +85,13 @@ static const char *is_in_doubt(aot_writer *self, const char *object, const char 
 {
     const vm_class *class = self->instruction->operands[0]->class;
     if (class->kind == VM_CLASS_PLACEHOLDER || vm_class_is(class, VM_CLASS_NULLABLE)) return "true";
-    if (!vm_class_is(class, VM_CLASS_INTERFACE)) return aot_format(self, "!is_known_cast(%s, %s, false)", object, symbol);
-    vm_class *castable = vm_assembly_find_class(vm_corelib(), "System.Runtime.InteropServices", "IDynamicInterfaceCastable", &self->module->refusal);
+    if (!vm_class_is(class, VM_CLASS_INTERFACE))
+        return aot_format(self, "!is_known_cast(%s, %s, false)", object, symbol);
+    vm_class *castable = vm_assembly_find_class(vm_corelib(), "System.Runtime.InteropServices",
+                                                "IDynamicInterfaceCastable", &self->module->refusal);
     aot_require(self->module, castable);
-    return aot_format(self, "!is_known_to_lack(%s, %s, %s)", object, symbol, aot_value(self, &(ir_value){.kind = IR_CLASS, .class = castable}));
+    return aot_format(self, "!is_known_to_lack(%s, %s, %s)", object, symbol,
+                      aot_value(self, &(ir_value){.kind = IR_CLASS, .class = castable}));
 }
 
 static void write_is_instance(aot_writer *self)

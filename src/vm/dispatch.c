@@ -33,17 +33,6 @@ static uint32_t *hashes_of(vm_dispatch_cache *cache)
     return (uint32_t *)(cache->entries + cache->mask + 1);
 }
 
-const vm_dispatch_entry *vm_dispatch_find(const vm_class *class, const void *key, uint32_t hash)
-{
-    const vm_dispatch_cache *cache = BASE_LOAD_ACQUIRE(&class->dispatch_cache);
-    for (;; hash++) {
-        const vm_dispatch_entry *entry = &cache->entries[hash & cache->mask];
-        const void *present = BASE_LOAD_ACQUIRE(&entry->key);
-        if (present == key) return entry;
-        if (!present) return NULL;
-    }
-}
-
 static void place(vm_dispatch_cache *cache, const void *key, uint32_t hash, void *value)
 {
     uint32_t i = hash & cache->mask;

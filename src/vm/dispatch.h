@@ -30,6 +30,18 @@ BASE_INLINE const vm_dispatch_entry *vm_dispatch_probe(const vm_class *class, co
     return BASE_LOAD_ACQUIRE(&entry->key) == key ? entry : NULL;
 }
 
+/* The entry for a key, wherever it is; NULL if there is none. */
+BASE_INLINE const vm_dispatch_entry *vm_dispatch_find(const vm_class *class, const void *key, uint32_t hash)
+{
+    const vm_dispatch_cache *cache = BASE_LOAD_ACQUIRE(&class->dispatch_cache);
+    for (;; hash++) {
+        const vm_dispatch_entry *entry = &cache->entries[hash & cache->mask];
+        const void *present = BASE_LOAD_ACQUIRE(&entry->key);
+        if (present == key) return entry;
+        if (!present) return NULL;
+    }
+}
+
 /* Gives the vtable slot that calls to this virtual method go through, or VM_SLOT_NONE. */
 bool vm_method_slot(vm_method *method, uint32_t *slot, base_error *error);
 

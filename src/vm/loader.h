@@ -240,7 +240,6 @@ bool vm_class_match_method(vm_class *class, const char *name, const vm_raw_signa
 
 extern const vm_dispatch_cache *const vm_empty_dispatch_cache;
 
-const vm_dispatch_entry *vm_dispatch_find(const vm_class *class, const void *key, uint32_t hash);
 /* Does nothing if memory is lacking. */
 void vm_dispatch_remember_cast(vm_class *from, vm_class *to, bool succeeds);
 /* Removes from the live classes' caches what mentions a context that is_dying. */
