@@ -1,11 +1,15 @@
 cmake_minimum_required(VERSION 3.21)
 
 include(cmake/Version.cmake)
-project(Graft VERSION ${GRAFT_VERSION} LANGUAGES C)
+project(Graft VERSION ${GRAFT_VERSION} LANGUAGES C
+        DESCRIPTION "An embeddable .NET runtime that generates no machine code")
 
 option(GRAFT_ASSERTIONS "Check Graft's own invariants at run time" OFF)
 option(GRAFT_PORTABLE_DISPATCH "Dispatch instructions with a plain switch" OFF)
+option(GRAFT_TOOL "Build the graft tool, which needs json-c and makes the framework's module" ON)
 option(GRAFT_FRAMEWORK_MODULE "Compile the framework's common methods to a native module" ON)
+option(GRAFT_MANAGED "Build Graft.Runtime.dll, which needs the .NET SDK" ON)
+option(GRAFT_INSTALL "Add Graft to what is installed" ${PROJECT_IS_TOP_LEVEL})
 option(GRAFT_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 set(GRAFT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -13,6 +17,16 @@ include(cmake/Compiler.cmake)
 include(cmake/Managed.cmake)
 include(cmake/Runtime.cmake)
 include(cmake/NativeModules.cmake)
+include(cmake/Notices.cmake)
+include(cmake/GraftCompanions.cmake)
+
+# The files that the runtime looks for beside itself.
+set(GRAFT_COMPANIONS ${GRAFT_RUNTIME_DLL} ${GRAFT_FRAMEWORK_MODULE_FILE})
+set_target_properties(graft_static PROPERTIES GRAFT_COMPANIONS "${GRAFT_COMPANIONS}")
+
+if(GRAFT_INSTALL)
+    include(cmake/Install.cmake)
+endif()
 
 if(PROJECT_IS_TOP_LEVEL)
     include(cmake/UnitTests.cmake)

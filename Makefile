@@ -5,6 +5,7 @@
 
 BUILD ?= build
 OPTIONS ?=
+PREFIX ?= /usr/local
 ARGS ?=
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
@@ -13,8 +14,12 @@ MAKEFLAGS += --no-print-directory
 export GRAFT_BUILD := $(abspath $(BUILD))
 # Where scripts/setup puts the .NET SDK if there is none.
 export PATH := $(PATH):$(HOME)/.dotnet
+# So that a copy of the sources elsewhere, as the tests make, is served from the same cache.
+export CCACHE_BASEDIR := $(CURDIR)
+export CCACHE_NOHASHDIR := 1
 
-.PHONY: all graft configure demo test lint bench fuzz fuzz-inputs fuzz-programs sanitize clean
+.PHONY: all graft configure install package demo test test-arm64 test-clang test-portable
+.PHONY: lint bench fuzz fuzz-inputs fuzz-programs sanitize clean
 
 all: configure
 	@$(COMPILE)
@@ -28,14 +33,34 @@ $(BUILD)/compile_commands.json:
 	@scripts/setup build
 	cmake -S . -B $(BUILD) -G Ninja $(OPTIONS)
 
+install: all
+	cmake --install $(BUILD) --prefix "$(PREFIX)"
+
+package: all
+	@$(COMPILE) --target package graft_nuget
+
 # An example takes part by having a script called demo, which starts in the example's build folder.
 demo: configure
 	@$(COMPILE) --target all examples
 	@set -e; for demo in examples/*/demo; do (cd $(BUILD)/$${demo%/demo} && "$(CURDIR)/$$demo"); done
 
 test: configure
+	@scripts/setup test
 	@$(COMPILE) --target all unit_tests examples
 	@tests/run $(ARGS)
+
+test-clang:
+	@scripts/setup clang
+	@$(MAKE) test BUILD=build-clang OPTIONS='-DCMAKE_C_COMPILER=clang $(OPTIONS)'
+
+test-portable:
+	@$(MAKE) test BUILD=build-portable OPTIONS='-DGRAFT_PORTABLE_DISPATCH=ON $(OPTIONS)'
+
+test-arm64:
+	@scripts/setup build arm64
+	@root=$$(scripts/arm64-root) && $(MAKE) all BUILD=build-arm64 \
+	    OPTIONS="--toolchain cmake/arm64-linux.cmake -DCMAKE_FIND_ROOT_PATH='$$root' $(OPTIONS)"
+	@GRAFT_BUILD=build-arm64 tests/run $(or $(ARGS),programs/ il/ random/ structure/)
 
 lint: configure
 	@scripts/setup lint

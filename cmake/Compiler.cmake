@@ -5,6 +5,12 @@ set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+# Whatever a parent project asks: the static library is sealed as machine code, files reuse the names of their
+# static functions, and the libraries must stay beside their companions.
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
+set(CMAKE_UNITY_BUILD OFF)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 if(PROJECT_IS_TOP_LEVEL)
     set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
@@ -29,8 +35,9 @@ if(GRAFT_PORTABLE_DISPATCH)
     add_compile_definitions(GRAFT_PORTABLE_DISPATCH)
 endif()
 if(GRAFT_SANITIZE)
-    add_compile_options(-fsanitize=${GRAFT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
-    add_link_options(-fsanitize=${GRAFT_SANITIZE})
+    set(GRAFT_SANITIZER_OPTION -fsanitize=${GRAFT_SANITIZE})
+    add_compile_options(${GRAFT_SANITIZER_OPTION} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_link_options(${GRAFT_SANITIZER_OPTION})
 endif()
 
 # Each handler ends in a call to the next, which must become a jump in every kind of build.

@@ -14,7 +14,7 @@ function(graft_add_assembly output)
 endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS managed/*.cs)
-if(sources)
+if(sources AND GRAFT_MANAGED)
     set(GRAFT_RUNTIME_DLL ${PROJECT_BINARY_DIR}/Graft.Runtime.dll)
     graft_add_assembly(${GRAFT_RUNTIME_DLL} SOURCES ${sources}
                        OPTIONS --library --target netstandard2.0 --assembly-version ${PROJECT_VERSION})

@@ -27,7 +27,7 @@ list(FILTER defining_sources INCLUDE REGEX "\\.(h|def)$")
 graft_generate_source(aot prelude ${defining_sources})
 
 # It is made by the tool, so a cross build leaves it out.
-if(GRAFT_FRAMEWORK_MODULE AND NOT CMAKE_CROSSCOMPILING)
+if(GRAFT_FRAMEWORK_MODULE AND GRAFT_TOOL AND NOT CMAKE_CROSSCOMPILING)
     set(GRAFT_FRAMEWORK_MODULE_FILE ${PROJECT_BINARY_DIR}/graft-framework.so)
     add_custom_command(
         OUTPUT ${GRAFT_FRAMEWORK_MODULE_FILE}

@@ -15,6 +15,7 @@ target_include_directories(graft_internals INTERFACE src include)
 target_include_directories(graft_internals SYSTEM INTERFACE ${GRAFT_GC_INCLUDE_DIR} ${GRAFT_FFI_INCLUDE_DIR})
 target_link_libraries(graft_internals INTERFACE ${GRAFT_DEPENDENCIES})
 
+set(GRAFT_LIBRARY_TARGETS)
 set(GRAFT_LIBRARY_OBJECTS)
 set(GRAFT_TOOL_ONLY_OBJECTS)
 foreach(module IN LISTS GRAFT_MODULES)
@@ -25,33 +26,52 @@ foreach(module IN LISTS GRAFT_MODULES)
     add_library(graft_${module} OBJECT ${sources})
     target_link_libraries(graft_${module} PRIVATE graft_internals)
     if(module IN_LIST GRAFT_TOOL_ONLY_MODULES)
+        set_target_properties(graft_${module} PROPERTIES EXCLUDE_FROM_ALL ON)
         list(APPEND GRAFT_TOOL_ONLY_OBJECTS $<TARGET_OBJECTS:graft_${module}>)
     else()
+        list(APPEND GRAFT_LIBRARY_TARGETS graft_${module})
         list(APPEND GRAFT_LIBRARY_OBJECTS $<TARGET_OBJECTS:graft_${module}>)
     endif()
     list(FILTER sources INCLUDE REGEX "/src/interpreter/handlers[^/]*\\.c$")
     set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "${GRAFT_HANDLER_OPTIONS}")
 endforeach()
 
-if(GRAFT_LIBRARY_OBJECTS)
-    add_library(graft_static STATIC ${GRAFT_LIBRARY_OBJECTS})
-    target_link_libraries(graft_static PUBLIC ${GRAFT_DEPENDENCIES})
+# The static library is one object in which only the API is global, so that no name can collide with a host's.
+set(sealed ${PROJECT_BINARY_DIR}/graft.o)
+add_custom_command(
+    OUTPUT ${sealed}
+    COMMAND ${CMAKE_LINKER} -r -o ${sealed} ${GRAFT_LIBRARY_OBJECTS}
+    COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=graft_* ${sealed}
+    DEPENDS ${GRAFT_LIBRARY_TARGETS} ${GRAFT_LIBRARY_OBJECTS}
+    COMMAND_EXPAND_LISTS VERBATIM)
+add_library(graft_static STATIC ${sealed})
+target_link_libraries(graft_static PUBLIC ${GRAFT_DEPENDENCIES})
 
-    add_library(graft_shared SHARED ${GRAFT_LIBRARY_OBJECTS})
-    target_link_libraries(graft_shared PRIVATE ${GRAFT_DEPENDENCIES})
-    target_link_options(graft_shared PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map")
-    set_target_properties(graft_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+# For tests, which call internal functions.
+add_library(graft_unsealed STATIC EXCLUDE_FROM_ALL ${GRAFT_LIBRARY_OBJECTS})
+target_link_libraries(graft_unsealed PUBLIC graft_internals)
 
-    foreach(library graft_static graft_shared)
-        set_target_properties(${library} PROPERTIES OUTPUT_NAME graft LINKER_LANGUAGE C)
-        target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-    endforeach()
-endif()
+add_library(graft_shared SHARED ${GRAFT_LIBRARY_OBJECTS})
+target_link_libraries(graft_shared PRIVATE ${GRAFT_DEPENDENCIES})
+target_link_options(graft_shared PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map")
+set(GRAFT_SOVERSION ${PROJECT_VERSION_MAJOR})
+set_target_properties(graft_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${GRAFT_SOVERSION})
+
+foreach(kind static shared)
+    set_target_properties(graft_${kind} PROPERTIES OUTPUT_NAME graft LINKER_LANGUAGE C)
+    target_include_directories(graft_${kind} INTERFACE ${PROJECT_SOURCE_DIR}/include)
+    add_library(Graft::${kind} ALIAS graft_${kind})
+endforeach()
 
 # The tool holds the objects themselves: one library fewer to map and relocate at every start.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS cli/*.c)
-if(sources)
+if(GRAFT_TOOL)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS cli/*.c)
     add_executable(graft ${sources} ${GRAFT_LIBRARY_OBJECTS} ${GRAFT_TOOL_ONLY_OBJECTS})
+    add_executable(Graft::tool ALIAS graft)
     find_library(GRAFT_JSON_LIBRARY NAMES libjson-c.a json-c REQUIRED)
     target_link_libraries(graft PRIVATE graft_internals ${GRAFT_JSON_LIBRARY})
+    # As the launcher of a published folder, it finds the collector and libffi there.
+    set_target_properties(graft PROPERTIES INSTALL_RPATH $ORIGIN/lib)
+    # Otherwise CMake pads that path with empty entries, which stand for the working directory.
+    set_target_properties(graft PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
 endif()

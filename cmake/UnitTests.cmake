@@ -1,4 +1,4 @@
-# tests/unit/NAME_test.c becomes build/tests/NAME_test. It links the static library, so it sees internals.
+# tests/unit/NAME_test.c becomes build/tests/NAME_test. It can call internal functions.
 
 add_custom_target(unit_tests)
 file(GLOB sources CONFIGURE_DEPENDS tests/unit/*_test.c)
@@ -8,7 +8,7 @@ foreach(source IN LISTS sources)
     if(name MATCHES "^aot_")
         target_sources(${name} PRIVATE ${GRAFT_TOOL_ONLY_OBJECTS})
     endif()
-    target_link_libraries(${name} PRIVATE graft_static graft_internals)
+    target_link_libraries(${name} PRIVATE graft_unsealed)
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
     add_dependencies(unit_tests ${name})
 endforeach()

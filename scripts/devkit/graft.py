@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 import os
+import re
 from pathlib import Path
 
-from . import ROOT, Failure, dotnet, native, process
+from . import ROOT, Failure, arm64, dotnet, native, process
 from .process import Environment, Result, Word
 
 BUILD = Path(os.environ.get("GRAFT_BUILD", ROOT / "build")).resolve()
@@ -17,9 +19,35 @@ def product(name: str = "graft") -> Path:
     return BUILD / name
 
 
+@functools.cache
+def setting(name: str) -> str:
+    """A variable from the build's CMake cache, or "" if it has none."""
+    found = re.search(rf"^{name}:\w+=(.*)", product("CMakeCache.txt").read_text(), re.MULTILINE)
+    return found[1] if found else ""
+
+
+def is_emulated() -> bool:
+    return setting("CMAKE_TOOLCHAIN_FILE").endswith("arm64-linux.cmake")
+
+
+def c_compiler() -> str:
+    """For libraries and modules that the build will load."""
+    return arm64.COMPILER if is_emulated() else os.environ.get("CC", "cc")
+
+
+def environment() -> Environment:
+    """Leads the build to its framework and its C compiler."""
+    framework = arm64.framework() if is_emulated() else dotnet.host().parent
+    return {"DOTNET_ROOT": str(framework), "CC": c_compiler()}
+
+
+def unconfined(*words: Word) -> list[Word]:
+    return [*(arm64.emulator() if is_emulated() else []), product(), *words]
+
+
 def command(*words: Word) -> list[Word]:
-    """The tool's command line, under the launcher that forbids generated code."""
-    return [native.no_jit_launcher(), product(), *words]
+    """The tool's command line, under the launcher that forbids generated code. An emulator lives on that."""
+    return [*([] if is_emulated() else [native.no_jit_launcher()]), *unconfined(*words)]
 
 
 def run(
@@ -29,12 +57,14 @@ def run(
     env: Environment | None = None,
     stdin: str = "",
 ) -> Result:
-    env = {"DOTNET_ROOT": str(dotnet.host().parent), **(env or {})}
+    env = {**environment(), **(env or {})}
+    timeout *= arm64.SLOWDOWN if is_emulated() else 1
     return process.run(command(*words), timeout=timeout, cwd=cwd, env=env, stdin=stdin)
 
 
 def build_module(folder: Path, *words: Word) -> Path:
     """Runs `graft aot` with these assemblies and options, and returns the module it wrote in `folder`."""
     module = folder / "module.so"
-    process.run([product(), "aot", "-o", module, *words], timeout=900).require_success("graft aot")
+    result = process.run(unconfined("aot", "-o", module, *words), timeout=900, env=environment())
+    result.require_success("graft aot")
     return module

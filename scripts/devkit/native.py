@@ -7,13 +7,13 @@ from pathlib import Path
 from . import cache, process
 
 
-def compile_c(source: Path, *, library: bool = False) -> Path:
+def compile_c(source: Path, *, library: bool = False, compiler: str = "cc") -> Path:
     """Returns the cached program, or libNAME.so."""
     name = f"lib{source.stem}.so" if library else source.stem
-    options = ["-O2", "-pthread", *(["-shared", "-fPIC"] if library else [])]
+    options = [*compiler.split(), "-O2", "-pthread", *(["-shared", "-fPIC"] if library else [])]
 
     def fill(folder: Path) -> None:
-        process.run(["cc", *options, "-o", folder / name, source]).require_success(f"cc {source.name}")
+        process.run([*options, "-o", folder / name, source]).require_success(f"cc {source.name}")
 
     return cache.entry(name, options, [source], fill) / name
 

@@ -58,6 +58,13 @@ graft_status api_value_load(vm_class *class, const void *variable, graft_value *
 /* Fails unless the object is one of this class. */
 graft_status api_expect_instance(obj_object *object, vm_class *class, graft_error *error);
 
+#define API_MANAGED_LIBRARY "Graft.Runtime"
+
+/* The path of a file that comes with Graft, for base_free, or NULL. It is beside the executable, beside the
+ * shared library, or in the folder "graft" beside that. */
+char *api_find_companion(const char *name);
+/* Lets every assembly refer to Graft.Runtime.dll, if that is such a file. */
+bool api_add_managed_library(base_error *error);
 /* Once the class library is open, and before any of it runs. */
 bool api_add_framework_module(const graft_options *options, base_error *error);
 

@@ -1,29 +1,25 @@
 /* Native modules. */
 #include "native/module/module.h"
 #include "api/api.h"
-#include "base/file.h"
-#include "base/system.h"
 #include "vm/hooks.h"
 
 /* One that is missing or does not fit costs only speed. */
-static bool open_framework_module_beside(char *binary)
+static void open_framework_module(void)
 {
-    char *directory = binary ? base_path_directory(binary) : NULL;
-    char *path = directory ? base_path_join(directory, GRAFT_FRAMEWORK_MODULE_FILE) : NULL;
+    char *path = api_find_companion(GRAFT_FRAMEWORK_MODULE_FILE);
     base_error error;
-    bool exists = path && base_file_exists(path), is_open = exists && native_module_open(path, &error);
-    if (exists && !is_open) vm_log(VM_LOG_INFORMATION, "%s", error.message);
+    if (path && native_module_open(path, &error))
+        vm_log(VM_LOG_INFORMATION, "Opened the framework's native module %s", path);
+    else
+        vm_log(VM_LOG_INFORMATION, "The framework will be interpreted: %s",
+               path ? error.message : GRAFT_FRAMEWORK_MODULE_FILE " was not found");
     base_free(path);
-    base_free(directory);
-    base_free(binary);
-    return is_open;
 }
 
 bool api_add_framework_module(const graft_options *options, base_error *error)
 {
     if (options->framework_module) return native_module_add(options->framework_module, error);
-    if (!options->interprets_framework && !open_framework_module_beside(base_executable_path()))
-        open_framework_module_beside(base_own_library_path());
+    if (!options->interprets_framework) open_framework_module();
     return true;
 }
 

@@ -149,8 +149,8 @@ static bool start(const graft_options *options, const char *base_directory, cons
     fill_hooks();
     return vm_thread_attach(error) && ir_import_register(error) && corelib_register(error) &&
            vm_loader_start(framework, error) && vm_binder_add_directory(base_directory, error) &&
-           native_library_add_directory(base_directory, error) && api_add_framework_module(options, error) &&
-           start_corelib(options, base_directory, error);
+           native_library_add_directory(base_directory, error) && api_add_managed_library(error) &&
+           api_add_framework_module(options, error) && start_corelib(options, base_directory, error);
 }
 
 static char *choose_base_directory(const graft_options *options)

@@ -105,9 +105,9 @@ char *base_file_read(const char *path, size_t *size, base_error *error)
 }
 
 /* Returns 0 or an errno value. */
-static int write_all(const char *path, int flags, const uint8_t *bytes, size_t size)
+static int write_all(const char *path, int flags, mode_t mode, const uint8_t *bytes, size_t size)
 {
-    int descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666);
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, mode);
     if (descriptor < 0) return errno;
     int code = 0;
     for (size_t written = 0; written < size && !code;) {
@@ -118,13 +118,13 @@ static int write_all(const char *path, int flags, const uint8_t *bytes, size_t s
     return close(descriptor) != 0 && !code ? errno : code;
 }
 
-static int replace(const char *path, const void *bytes, size_t size)
+static int replace(const char *path, mode_t mode, const void *bytes, size_t size)
 {
     base_text temporary = {0};
     base_text_printf(&temporary, "%s.%x-%jx.tmp", path, base_process_id(),
                      (uintmax_t)base_time_nanoseconds());
     if (temporary.failed) return ENOMEM;
-    int code = write_all(temporary.data, O_EXCL, bytes, size);
+    int code = write_all(temporary.data, O_EXCL, mode, bytes, size);
     if (!code && rename(temporary.data, path) != 0) code = errno;
     if (code && code != EEXIST) unlink(temporary.data);
     base_text_free(&temporary);
@@ -135,8 +135,17 @@ bool base_file_write(const char *path, const void *bytes, size_t size, base_erro
 {
     struct stat status;
     bool is_special = lstat(path, &status) == 0 && !S_ISREG(status.st_mode);
-    int code = is_special ? write_all(path, O_TRUNC, bytes, size) : replace(path, bytes, size);
+    int code = is_special ? write_all(path, O_TRUNC, 0666, bytes, size) : replace(path, 0666, bytes, size);
     return !code || fail_with(code, "write", path, error);
+}
+
+bool base_file_copy(const char *from, const char *to, base_error *error)
+{
+    base_mapping source;
+    if (!base_file_map(from, &source, error)) return false;
+    int code = replace(to, access(from, X_OK) == 0 ? 0777 : 0666, source.bytes, source.size);
+    base_file_unmap(&source);
+    return !code || fail_with(code, "write", to, error);
 }
 
 bool base_file_rename(const char *from, const char *to, base_error *error)
@@ -173,6 +182,12 @@ bool base_directory_exists(const char *path)
     return base_file_get_status(path, &status) && status.is_directory;
 }
 
+bool base_path_is_taken(const char *path)
+{
+    struct stat found;
+    return lstat(path, &found) == 0;
+}
+
 /* Returns 0 or an errno value. */
 static int make_directory(const char *path)
 {
@@ -193,6 +208,17 @@ bool base_directory_create(const char *path, base_error *error)
     base_free(prefix);
     if (!code) code = make_directory(path);
     return !code || fail_with(code, "create the directory", path, error);
+}
+
+char *base_directory_create_temporary(base_error *error)
+{
+    const char *parent = base_environment_get("TMPDIR");
+    if (!parent || !*parent) parent = "/tmp";
+    char *path = base_path_join(parent, "graft-XXXXXX");
+    if (path && mkdtemp(path)) return path;
+    fail_with(path ? errno : ENOMEM, "create a directory in", parent, error);
+    base_free(path);
+    return NULL;
 }
 
 static int compare_names(const void *first, const void *second)

@@ -22,6 +22,8 @@ char *base_file_read(const char *path, size_t *size, base_error *error);
 /* A reader sees the old contents or the new, never a part. A device, pipe or symbolic link is written
  * through instead of being replaced. */
 bool base_file_write(const char *path, const void *bytes, size_t size, base_error *error);
+/* Replaces whatever is at `to`, a symbolic link too, in one step. A copy of a program is one too. */
+bool base_file_copy(const char *from, const char *to, base_error *error);
 bool base_file_rename(const char *from, const char *to, base_error *error);
 /* Removes a file or an empty directory. */
 bool base_file_remove(const char *path);
@@ -36,8 +38,12 @@ bool base_file_get_status(const char *path, base_file_status *status);
 /* False for a directory. */
 bool base_file_exists(const char *path);
 bool base_directory_exists(const char *path);
+/* Whether anything has this name, even a link that leads nowhere. */
+bool base_path_is_taken(const char *path);
 /* Also makes missing parents. It is no error if the directory exists. */
 bool base_directory_create(const char *path, base_error *error);
+/* A new, private one in TMPDIR or /tmp, which the caller removes. */
+char *base_directory_create_temporary(base_error *error);
 
 /* Visits the names in byte order, without "." and "..", until visit returns false. */
 typedef bool base_directory_visitor(const char *name, void *context);

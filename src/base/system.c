@@ -1,10 +1,12 @@
 #include "base/system.h"
 
+#include "base/file.h"
 #include "base/memory.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <link.h>
 #include <sched.h>
 #include <signal.h>
 #include <spawn.h>
@@ -103,9 +105,30 @@ void *base_library_symbol(base_library *library, const char *name)
 char *base_own_library_path(void)
 {
     Dl_info found;
-    bool is_known =
-        dladdr((void *)base_own_library_path, &found) && found.dli_fname && found.dli_fname[0] == '/';
-    return is_known ? base_copy_string(found.dli_fname) : NULL;
+    return dladdr((void *)base_own_library_path, &found) && found.dli_fname && strstr(found.dli_fname, ".so")
+               ? base_path_resolve(found.dli_fname)
+               : NULL;
+}
+
+typedef struct library_search {
+    const char *prefix;
+    char *path;
+} library_search;
+
+static int match_library(struct dl_phdr_info *library, size_t size, void *context)
+{
+    (void)size;
+    library_search *search = context;
+    if (strncmp(base_path_name(library->dlpi_name), search->prefix, strlen(search->prefix)) != 0) return 0;
+    search->path = base_copy_string(library->dlpi_name);
+    return 1;
+}
+
+char *base_loaded_library_path(const char *prefix)
+{
+    library_search search = {prefix, NULL};
+    dl_iterate_phdr(match_library, &search);
+    return search.path;
 }
 
 bool base_errors_go_to_terminal(void)

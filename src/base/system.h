@@ -46,6 +46,8 @@ void base_library_close(base_library *library);
 
 /* The file that holds this code, for base_free. NULL if that is not known, as for the program itself. */
 char *base_own_library_path(void);
+/* The same for a library in this process whose file's name starts so. */
+char *base_loaded_library_path(const char *prefix);
 
 bool base_errors_go_to_terminal(void);
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import functools
+import shutil
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from devkit import Failure, graft
+from devkit import Failure, cache, graft, native
 from devkit.process import Environment, Word
 
 from . import Case, oracle
@@ -47,17 +48,37 @@ def in_every_mode(
     sampled: bool = True,
     debug: bool = True,
     dotnet_env: Environment | None = None,
+    library: Path | None = None,
 ) -> Iterator[Case]:
-    """Unless `sampled`, Mode.one_in never leaves the program out. Unless `debug`, it has no such build."""
+    """Unless `sampled`, Mode.one_in never leaves the program out. Unless `debug`, it has no such build.
+
+    `library` is a C file that the program needs beside it, as libNAME.so.
+    """
     for mode in MODES:
         if debug or not mode.debug:
             routine = not sampled or zlib.crc32(f"{name}@{mode.name}".encode()) % mode.one_in == 0
-            yield Case(f"{name}@{mode.name}", functools.partial(_check, build, mode, dotnet_env), routine)
+            check = functools.partial(_check, build, mode, dotnet_env, library)
+            yield Case(f"{name}@{mode.name}", check, routine)
 
 
-def _check(build: Builder, mode: Mode, dotnet_env: Environment | None, work: Path) -> None:
+def _with_library(program: Path, source: Path | None, compiler: str) -> Path:
+    if not source:
+        return program
+    library = native.compile_c(source, library=True, compiler=compiler)
+
+    def fill(folder: Path) -> None:
+        for path in library, *program.parent.glob(f"{program.stem}.*"):
+            shutil.copy(path, folder)
+
+    return cache.entry(program.stem, "with its library", [program, library], fill) / program.name
+
+
+def _check(
+    build: Builder, mode: Mode, dotnet_env: Environment | None, library: Path | None, work: Path
+) -> None:
     program = build(work, mode.debug)
-    expected = oracle.on_dotnet(program, env=dotnet_env)
+    expected = oracle.on_dotnet(_with_library(program, library, "cc"), env=dotnet_env)
+    program = _with_library(program, library, graft.c_compiler())
     words: list[Word] = ["run", *mode.options]
     if mode.native:
         words += ["--aot", graft.build_module(work, program)]

@@ -8,11 +8,10 @@ from __future__ import annotations
 
 import functools
 import re
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from devkit import cache, dotnet, native
+from devkit import dotnet
 from runner import TESTS, Case, Selection, modes
 
 FOLDER = TESTS / "programs"
@@ -20,19 +19,12 @@ FOLDER = TESTS / "programs"
 
 def build(source: Path, _work: Path, debug: bool) -> Path:
     target = re.match(r"// target: (\S+)", source.read_text())
-    program = dotnet.compile_cs(source, debug=debug, target=target[1] if target else dotnet.TARGETS[0])
-    if not source.with_suffix(".c").exists():
-        return program
-    library = native.compile_c(source.with_suffix(".c"), library=True)
-
-    def fill(folder: Path) -> None:
-        for path in library, *program.parent.glob(f"{program.stem}.*"):
-            shutil.copy(path, folder)
-
-    return cache.entry(program.stem, "with its library", [program, library], fill) / program.name
+    return dotnet.compile_cs(source, debug=debug, target=target[1] if target else dotnet.TARGETS[0])
 
 
 def cases(_: Selection) -> Iterator[Case]:
     for source in sorted(FOLDER.rglob("*.cs")):
         name = str(source.relative_to(FOLDER).with_suffix(""))
-        yield from modes.in_every_mode(name, functools.partial(build, source))
+        library = source.with_suffix(".c")
+        builder = functools.partial(build, source)
+        yield from modes.in_every_mode(name, builder, library=library if library.exists() else None)

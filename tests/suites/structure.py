@@ -33,15 +33,41 @@ def includes_follow_module_order(_work: Path) -> None:
         raise Failure("\n".join(faults))
 
 
-def shared_library_exports_only_the_api(_work: Path) -> None:
-    listing = process.run(["nm", "--dynamic", "--defined-only", graft.product("libgraft.so")])
-    exported = {line.split()[-1] for line in listing.require_success("nm").stdout.splitlines()}
+def binary_utility(name: str, *words: process.Word) -> str:
+    """The output of the build's own nm or objdump, which knows its machine."""
+    return process.run([graft.setting(f"CMAKE_{name.upper()}"), *words]).require_success(name).stdout
+
+
+def libraries_export_only_the_api(_work: Path) -> None:
     header = (ROOT / "include/graft.h").read_text()
     declared = set(re.findall(r"^GRAFT_API\b[^;(]*\b(graft_\w+)\(", header, re.MULTILINE))
     assert declared, "no function was found in graft.h"
-    assert exported == declared, f"missing: {declared - exported}; undeclared: {exported - declared}"
+    for library, visible in ("libgraft.so", "--dynamic"), ("libgraft.a", "--extern-only"):
+        listing = binary_utility("nm", visible, "--defined-only", graft.product(library))
+        exported = set(re.findall(r"^[0-9a-f]+ \w (\S+)", listing, re.MULTILINE))
+        assert exported == declared, f"{library} lacks {declared - exported}, and adds {exported - declared}"
+
+
+def handlers_keep_their_tail_calls(_work: Path) -> None:
+    """A handler that returns has called the next one, and would overflow the C stack in a long loop."""
+    machine = (ROOT / "src/interpreter/machine.h").read_text()
+    slow = set(re.findall(r"\w+", " ".join(re.findall(r"^interp_handler (.*);", machine, re.MULTILINE))))
+    objects = sorted((graft.BUILD / "CMakeFiles/graft_interpreter.dir").rglob("handlers*.o"))
+    listing = binary_utility("objdump", "--disassemble", "--no-show-raw-insn", *objects)
+    returning, seen = set(), set()
+    for symbol, code in re.findall(r"^[0-9a-f]+ <(\S+)>:\n((?:.+\n)*)", listing, re.MULTILINE):
+        name = symbol.partition(".")[0]  # GCC moves rare paths to NAME.cold.
+        if name.startswith("handle_") or name in slow:
+            seen.add(name)
+            if re.search(r":\t(repz )?ret", code):
+                returning.add(name)
+    assert slow < seen, f"not found: {slow - seen}"
+    assert returning == {"interp_exit"}, f"these return: {sorted(returning)}"
 
 
 def cases(_: Selection) -> Iterator[Case]:
-    for check in includes_follow_module_order, shared_library_exports_only_the_api:
+    checks = [includes_follow_module_order, libraries_export_only_the_api]
+    if not (graft.BUILD / "CMakeCache.txt").exists() or graft.setting("GRAFT_PORTABLE_DISPATCH") == "OFF":
+        checks.append(handlers_keep_their_tail_calls)
+    for check in checks:
         yield Case(check.__name__, check)

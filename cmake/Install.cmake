@@ -1,0 +1,52 @@
+# `cmake --install`, the package files and CPack. Nothing installed holds the prefix, so the tree can be moved.
+
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+# The library looks for its companions in this folder beside it, and the tool beside itself.
+set(companions ${CMAKE_INSTALL_LIBDIR}/graft)
+set(package ${CMAKE_INSTALL_LIBDIR}/cmake/Graft)
+set(staging ${PROJECT_BINARY_DIR}/package)
+
+install(TARGETS graft_shared graft_static)
+install(FILES include/graft.h TYPE INCLUDE)
+install(FILES ${GRAFT_COMPANIONS} ${GRAFT_NOTICES} DESTINATION ${companions})
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/graft)
+install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/graft)
+
+# Sets `variable` to the way from one installed folder to another.
+function(graft_way_between variable from to)
+    cmake_path(ABSOLUTE_PATH from BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX})
+    cmake_path(ABSOLUTE_PATH to BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX})
+    cmake_path(RELATIVE_PATH to BASE_DIRECTORY ${from})
+    set(${variable} ${to} PARENT_SCOPE)
+endfunction()
+
+if(GRAFT_TOOL)
+    install(TARGETS graft DESTINATION ${companions})
+    graft_way_between(way ${CMAKE_INSTALL_BINDIR} ${companions})
+    file(MAKE_DIRECTORY ${staging})
+    file(CREATE_LINK ${way}/graft ${staging}/graft SYMBOLIC)
+    install(PROGRAMS ${staging}/graft TYPE BIN)
+endif()
+
+graft_way_between(libraries_to_headers ${CMAKE_INSTALL_LIBDIR} ${CMAKE_INSTALL_INCLUDEDIR})
+configure_file(cmake/graft.pc.in ${staging}/graft.pc @ONLY)
+configure_file(cmake/GraftConfig.cmake.in ${staging}/GraftConfig.cmake @ONLY)
+write_basic_package_version_file(${staging}/GraftConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${staging}/graft.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+install(FILES ${staging}/GraftConfig.cmake ${staging}/GraftConfigVersion.cmake cmake/GraftCompanions.cmake
+        DESTINATION ${package})
+
+if(PROJECT_IS_TOP_LEVEL)
+    set(CPACK_GENERATOR TGZ)
+    string(TOLOWER graft-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR} CPACK_PACKAGE_FILE_NAME)
+    include(CPack)
+endif()
+
+if(GRAFT_RUNTIME_DLL)
+    configure_file(cmake/Graft.Runtime.nuspec.in ${staging}/Graft.Runtime.nuspec @ONLY)
+    add_custom_target(graft_nuget
+        COMMAND dotnet pack ${staging}/Graft.Runtime.nuspec --output ${PROJECT_BINARY_DIR}
+        DEPENDS graft_managed VERBATIM)
+endif()

@@ -1,0 +1,68 @@
+"""What building for ARM64 Linux, and running there under qemu-user, needs on another kind of machine.
+
+All of it is unpacked into the cache, so the system's own packages and architectures are left alone.
+"""
+
+from __future__ import annotations
+
+import functools
+import shutil
+from pathlib import Path
+
+from . import cache, dotnet, process
+
+COMPILER = "aarch64-linux-gnu-gcc"
+C_LIBRARY = "/usr/aarch64-linux-gnu"  # Where Debian's cross compiler has it.
+PACKAGES = ("libgc-dev", "libgc1", "libffi-dev", "libffi8", "libjson-c-dev", "libjson-c5", "libssl3")
+SLOWDOWN = 8  # What time limits are multiplied by.
+RUNTIME_PACK = "Microsoft.NETCore.App.Runtime.linux-arm64"
+PROJECT = """<Project Sdk="Microsoft.NET.Sdk">
+  <PropertyGroup><TargetFramework>net10.0</TargetFramework></PropertyGroup>
+  <ItemGroup><PackageDownload Include="{package}" Version="[{version}]" /></ItemGroup>
+</Project>
+"""
+
+
+@functools.cache
+def root() -> Path:
+    """Holds usr/include and usr/lib of Debian's arm64 packages."""
+
+    def fill(folder: Path) -> None:
+        state = folder / "apt"
+        (state / "lists/partial").mkdir(parents=True)
+        settings = [f"Dir::State={state}", f"Dir::Cache={state}", "Dir::State::status=/dev/null"]
+        settings += ["APT::Architecture=arm64", "APT::Architectures=arm64"]
+        apt = ["apt-get", "-qq", *(f"--option={setting}" for setting in settings)]
+        for words in ["update"], ["download", *PACKAGES]:
+            process.run([*apt, *words], cwd=state, timeout=600).require_success(f"apt-get {words[0]}")
+        for package in state.glob("*.deb"):
+            process.run(["dpkg-deb", "--extract", package, folder]).require_success("dpkg-deb")
+        shutil.rmtree(state)
+
+    return cache.entry("arm64-packages", PACKAGES, [], fill)
+
+
+@functools.cache
+def framework() -> Path:
+    """The class library from NuGet, in the version of the .NET that the tests compare with."""
+    version = dotnet.framework().name
+
+    def fill(folder: Path) -> None:
+        scratch = folder / "scratch"
+        scratch.mkdir()
+        (scratch / "Pack.csproj").write_text(PROJECT.format(package=RUNTIME_PACK, version=version))
+        restore: list[process.Word] = [dotnet.host(), "restore", "--packages", scratch / "packages"]
+        process.run(restore, cwd=scratch, timeout=600).require_success("dotnet restore")
+        pack = scratch / "packages" / RUNTIME_PACK.lower() / version
+        for pattern in "*.TXT", "runtimes/*/native/*", "runtimes/*/lib/*/*":
+            for path in pack.glob(pattern):
+                path.rename(folder / path.name)
+        shutil.rmtree(scratch)
+
+    return cache.entry("arm64-framework", version, [], fill)
+
+
+def emulator() -> list[process.Word]:
+    libraries = root() / "usr/lib/aarch64-linux-gnu"
+    # The default processor signs every return address, which is very slow to emulate.
+    return ["qemu-aarch64", "-cpu", "cortex-a72", "-L", C_LIBRARY, "-E", f"LD_LIBRARY_PATH={libraries}"]

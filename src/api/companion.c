@@ -1,0 +1,37 @@
+/* Finding the files that come with Graft, wherever it was built, installed or copied to. */
+#include "api/api.h"
+
+#include "base/file.h"
+#include "base/system.h"
+
+static char *find_beside(const char *binary, const char *folder, const char *name)
+{
+    char *directory = binary ? base_path_directory(binary) : NULL;
+    if (!directory) return NULL;
+    base_text path = {0};
+    base_text_printf(&path, "%s/%s%s", directory, folder, name);
+    base_free(directory);
+    if (base_file_exists(base_text_string(&path))) return base_text_take(&path);
+    base_text_free(&path);
+    return NULL;
+}
+
+char *api_find_companion(const char *name)
+{
+    char *executable = base_executable_path();
+    char *found = find_beside(executable, "", name);
+    char *library = found ? NULL : base_own_library_path();
+    if (!found) found = find_beside(library, "", name);
+    if (!found) found = find_beside(library, "graft/", name);
+    base_free(library);
+    base_free(executable);
+    return found;
+}
+
+bool api_add_managed_library(base_error *error)
+{
+    char *path = api_find_companion(API_MANAGED_LIBRARY ".dll");
+    bool succeeded = !path || vm_binder_add_file(path, error);
+    base_free(path);
+    return succeeded;
+}

@@ -1,0 +1,3 @@
+using System.Linq;
+
+System.Console.WriteLine($"Hello, {Enumerable.Range(1, 10).Sum()}");
