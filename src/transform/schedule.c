@@ -16,7 +16,9 @@ static bool is_movable(const ir_instruction *instruction)
 static bool can_pass(const ir_instruction *moved, const ir_instruction *other)
 {
     if (other->result && (other->result == moved->result || opt_reads(moved, other->result))) return false;
-    return !(ir_effects(moved) & IR_READS) || !(opt_places_changed(other) & opt_places_accessed(moved));
+    if (!(ir_effects(moved) & IR_READS)) return true;
+    /* Once an object is let go, its finalizer may free what is read. */
+    return other->opcode != IR_KEEP_ALIVE && !(opt_places_changed(other) & opt_places_accessed(moved));
 }
 
 static bool is_read_by_handler(const ir_liveness *liveness, const ir_block *block, const ir_value *variable)

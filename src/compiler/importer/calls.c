@@ -107,8 +107,8 @@ static void call_method(importer *self, vm_method *method, const vm_signature *s
     bool is_dispatched = is_virtual && can_be_overridden(method);
     if (!is_dispatched && (import_try_routine(self, method) || try_getter(self, method, signature))) return;
     import_arguments arguments = import_pop_arguments(self, signature);
-    /* A struct's methods trust their `this`. */
-    bool needs_check = signature->has_this && (is_virtual || vm_class_is(method->owner, VM_CLASS_VALUE_TYPE));
+    /* A struct's method may be called through a null pointer, and may ask whether it was. */
+    bool needs_check = is_virtual && !vm_class_is(method->owner, VM_CLASS_VALUE_TYPE);
     uint16_t flags = needs_check ? import_null_flag(self, &arguments.receiver) : 0;
     import_emit_call(self, is_dispatched ? IR_CALL_VIRTUAL : IR_CALL, method_symbol(self, method), signature,
                      &arguments)
@@ -144,6 +144,21 @@ static vm_method *apply_constraint(importer *self, vm_method *method, import_ite
     return method;
 }
 
+static bool is_byref_like(importer *self, vm_class *class)
+{
+    return import_use_class(self, class)->layout_flags & VM_LAYOUT_BYREF_LIKE;
+}
+
+/* As an UnscopedRef method does, to a part of its own `this`. */
+static bool can_hand_back_reference(importer *self, const vm_signature *signature)
+{
+    for (uint32_t i = 0; i < signature->count; i++) {
+        const vm_class *parameter = signature->parameters[i];
+        if (parameter->kind == VM_CLASS_BYREF && is_byref_like(self, parameter->element)) return true;
+    }
+    return signature->result->kind == VM_CLASS_BYREF || is_byref_like(self, signature->result);
+}
+
 /* Nothing else can see a box that has not been made yet, so a struct's method may run on a copy instead. */
 static vm_method *dispatch_on_box(importer *self, vm_method *method, import_item *receiver)
 {
@@ -152,6 +167,7 @@ static vm_method *dispatch_on_box(importer *self, vm_method *method, import_item
         return NULL;
     vm_method *target = import_dispatch(self, receiver->class, method);
     if (!target || target->owner != receiver->class) return target;
+    if (can_hand_back_reference(self, import_signature(self, target))) return NULL;
     ir_value *copy = import_temporary(self, receiver->class);
     IR_EMIT(&self->builder, IR_MOVE, copy, receiver->value);
     *receiver = import_address_of(copy);

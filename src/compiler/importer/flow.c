@@ -297,7 +297,7 @@ bool import_begin_block(importer *self)
     import_block *block = self->block = self->blocks.items[index];
     block->is_imported = true;
     bool is_complete = !block->is_in_loop || block->ways_seen == block->ways_in;
-    self->not_null = self->never_null | (is_complete ? block->not_null : 0);
+    self->not_null = is_complete ? block->not_null : 0;
     self->initialized = NULL;
     self->builder.function = function_of(self, block);
     receive_stack(self, block, is_complete);

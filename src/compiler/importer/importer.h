@@ -73,7 +73,6 @@ typedef struct importer {
     import_variable *variables; /* By id. */
     uint32_t variable_count;
     uint32_t argument_count;
-    uint64_t never_null;
     bool has_pinned;
 
     import_block **block_at; /* By IL offset. */

@@ -57,8 +57,6 @@ void import_declare_locals(importer *self)
 
 void import_start_variables(importer *self)
 {
-    bool has_byref_this =
-        !vm_method_is_static(self->method) && vm_class_is(self->method->owner, VM_CLASS_VALUE_TYPE);
     for (uint32_t id = 0; id < self->variable_count; id++) {
         import_variable *variable = &self->variables[id];
         if (variable->value->flags & IR_LOCAL)
@@ -66,8 +64,6 @@ void import_start_variables(importer *self)
         if (variable->address_taken) continue;
         if (id < 64) variable->bit = (uint64_t)1 << id;
         if (id >= self->argument_count || variable->assigned) continue;
-        /* Callers check a struct's `this`. */
-        if (id == 0 && has_byref_this) self->never_null = variable->bit;
         if (self->options.constant_arguments) variable->constant = self->options.constant_arguments[id];
     }
 }

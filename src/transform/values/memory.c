@@ -177,7 +177,8 @@ static bool visit_store(values *self, values_number *index)
                    access.value->expression.opcode == IR_ZERO;
     if (is_zero && !(self->instruction->flags & IR_CHECKS)) {
         const values_write *write = find_write(self, &access);
-        if (covers(write, &access) && !write->places) return values_drop(self);
+        /* Only an allocation changes no place, and a box does not start empty. */
+        if (covers(write, &access) && !write->places && !write->value) return values_drop(self);
     }
     values_record(self, access);
     return false;
