@@ -15,7 +15,9 @@ typedef struct request {
     graft_options runtime;
     const char *profile;
     bool is_quiet;
-    base_arena arena;
+    int count;
+    char **paths;
+    base_arena *arena;
     BASE_VECTOR(const char *) listed;
     BASE_VECTOR(vm_assembly *) assemblies;
 } request;
@@ -25,7 +27,7 @@ typedef struct request {
 static void list(request *self, const char *name, size_t length)
 {
     if (length && name[0] != '#')
-        BASE_PUSH(&self->arena, self->listed, base_arena_copy_text(&self->arena, name, length));
+        BASE_PUSH(self->arena, self->listed, base_arena_copy_text(self->arena, name, length));
 }
 
 static bool read_statistics(request *self)
@@ -58,17 +60,6 @@ static bool read_profile(request *self)
 
 /* ---- Assemblies ---- */
 
-static graft_assembly *load_another(graft_runtime *runtime, const char *path)
-{
-    graft_error error;
-    char *directory = base_path_directory(path);
-    bool is_added = !graft_runtime_add_path(runtime, GRAFT_PATH_ASSEMBLY_DIRECTORY, directory, &error);
-    graft_assembly *assembly = is_added ? graft_assembly_load_file(runtime, path, &error) : NULL;
-    base_free(directory);
-    if (!assembly) cli_fail("%s", error.message);
-    return assembly;
-}
-
 static bool load_assemblies(request *self, int count, char **paths)
 {
     graft_error error;
@@ -76,9 +67,9 @@ static bool load_assemblies(request *self, int count, char **paths)
     cli_app app;
     if (!cli_app_open(&app, paths[0], self->runtime)) return false;
     for (int i = 0; i < count; i++) {
-        graft_assembly *assembly = i ? load_another(app.runtime, paths[i]) : app.assembly;
+        graft_assembly *assembly = i ? cli_app_load_further(&app, paths[i]) : app.assembly;
         if (!assembly) return false;
-        BASE_PUSH(&self->arena, self->assemblies, (vm_assembly *)assembly);
+        BASE_PUSH(self->arena, self->assemblies, (vm_assembly *)assembly);
     }
     return true;
 }
@@ -91,7 +82,7 @@ static void show_skipped(void *context, const char *method, const char *reason)
     (void)fprintf(stderr, "%s will be interpreted: %s\n", method, reason);
 }
 
-static void show_progress(void *context, size_t done, size_t count)
+void cli_show_compiling(void *context, size_t done, size_t count)
 {
     enum {
         STEPS_IN_A_LOG = 10
@@ -106,11 +97,15 @@ static void show_progress(void *context, size_t done, size_t count)
 static const char *stem_of(request *self, const char *path)
 {
     const char *name = base_path_name(path);
-    return base_arena_copy_text(&self->arena, name, (size_t)(base_path_extension(path) - name));
+    return base_arena_copy_text(self->arena, name, (size_t)(base_path_extension(path) - name));
 }
 
-static int compile(request *self, int count, char **paths)
+static int compile(base_arena *arena, void *context)
 {
+    request *self = context;
+    self->arena = arena;
+    int count = self->count;
+    char **paths = self->paths;
     aot_options *options = &self->options;
     if ((self->profile && !read_profile(self)) || !load_assemblies(self, count, paths)) return CLI_FAILURE;
     if (!options->name)
@@ -120,7 +115,7 @@ static int compile(request *self, int count, char **paths)
     options->listed = self->listed.items;
     options->listed_count = self->listed.count;
     options->on_skipped = self->is_quiet ? NULL : show_skipped;
-    options->on_progress = self->is_quiet ? NULL : show_progress;
+    options->on_progress = self->is_quiet ? NULL : cli_show_compiling;
 
     aot_report report;
     base_error error;
@@ -134,17 +129,9 @@ static int compile(request *self, int count, char **paths)
     return CLI_SUCCESS;
 }
 
-static BASE_NOINLINE int compile_or_run_out(request *self, int count, char **paths)
-{
-    jmp_buf out_of_memory;
-    self->arena.on_failure = &out_of_memory;
-    if (setjmp(out_of_memory)) return cli_fail("Out of memory");
-    return compile(self, count, paths);
-}
-
 static int run(int count, char **words)
 {
-    request self = {.runtime = GRAFT_OPTIONS_INIT};
+    request self = {.runtime = GRAFT_OPTIONS_INIT, .paths = words};
     const cli_option known[] = {
         {.name = "-o", .value = &self.options.output},
         {.name = "--emit-c", .value = &self.options.source_directory},
@@ -156,14 +143,12 @@ static int run(int count, char **words)
         {.name = "--framework", .value = &self.runtime.framework_directory},
         {0},
     };
-    count = cli_parse(&cli_aot_command, known, (cli_operands){0, INT_MAX}, count, words);
+    count = self.count = cli_parse(&cli_aot_command, known, (cli_operands){0, INT_MAX}, count, words);
     if (!self.options.output && !self.options.source_directory)
         return cli_fail_usage(&cli_aot_command, "aot needs -o or --emit-c");
     if (!self.profile && (!count || self.options.only_listed))
         return cli_fail_usage(&cli_aot_command, count ? "--only needs --profile" : "aot needs an assembly");
-    int status = compile_or_run_out(&self, count, words);
-    base_arena_free(&self.arena);
-    return status;
+    return cli_with_arena(compile, &self);
 }
 
 const cli_command cli_aot_command = {

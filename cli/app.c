@@ -17,12 +17,13 @@ enum {
     FRAMEWORK_MAJOR_VERSION = 10
 };
 
-/* The runtime identifiers whose files will do here, the best first. */
-static const char *const platforms[] = {"linux-" BASE_ARCHITECTURE, "linux", "unix-" BASE_ARCHITECTURE,
-                                        "unix", "any"};
+const char *const cli_platforms[] = {
+    "linux-" BASE_ARCHITECTURE, "linux", "unix-" BASE_ARCHITECTURE, "unix", "any", NULL};
 
 typedef struct app_folder {
-    base_arena arena;
+    graft_options options;
+    bool loads;
+    base_arena *arena;
     const char *path;
     const char *directory;
     const char *config_path;
@@ -30,21 +31,13 @@ typedef struct app_folder {
     json_object *config;
     json_object *dependencies;
     graft_runtime *runtime;
+    graft_assembly *assembly;
 } app_folder;
-
-/* Moves a path from the heap to the arena. */
-static const char *keep(app_folder *app, char *path)
-{
-    if (!path) longjmp(*app->arena.on_failure, 1);
-    const char *kept = base_arena_copy_string(&app->arena, path);
-    base_free(path);
-    return kept;
-}
 
 static const char *companion_path(app_folder *app, const char *extension)
 {
     int stem = (int)(strlen(app->path) - strlen(base_path_extension(app->path)));
-    return base_arena_printf(&app->arena, "%.*s%s", stem, app->path, extension);
+    return base_arena_printf(app->arena, "%.*s%s", stem, app->path, extension);
 }
 
 static bool read_optional(const char *path, json_object **root)
@@ -71,15 +64,14 @@ static void collect_properties(app_folder *app, graft_options *options)
 {
     BASE_VECTOR(graft_property) properties = {0};
     if (app->dependencies)
-        BASE_PUSH(&app->arena, properties,
-                  (graft_property){"APP_CONTEXT_DEPS_FILES", app->dependencies_path});
+        BASE_PUSH(app->arena, properties, (graft_property){"APP_CONTEXT_DEPS_FILES", app->dependencies_path});
     json_object *settings = runtime_option(app, "configProperties", json_type_object);
     CLI_JSON_EACH(setting, settings) {
         const char *value = setting.val ? json_object_get_string(setting.val) : "null";
-        BASE_PUSH(&app->arena, properties, (graft_property){setting.key, value});
+        BASE_PUSH(app->arena, properties, (graft_property){setting.key, value});
     }
     for (size_t i = 0; i < options->property_count; i++)
-        BASE_PUSH(&app->arena, properties, options->properties[i]);
+        BASE_PUSH(app->arena, properties, options->properties[i]);
     options->properties = properties.items;
     options->property_count = properties.count;
 }
@@ -96,8 +88,7 @@ static bool add_framework(app_folder *app, json_object *reference)
     if (!*name || strcmp(name, CORE_FRAMEWORK) == 0) return true;
 
     const char *core = graft_runtime_framework_directory(app->runtime);
-    const char *directory =
-        base_arena_printf(&app->arena, "%s/../../%s/%s", core, name, base_path_name(core));
+    const char *directory = base_arena_printf(app->arena, "%s/../../%s/%s", core, name, base_path_name(core));
     if (base_directory_exists(directory)) return add_path(app, GRAFT_PATH_ASSEMBLY_DIRECTORY, directory);
     return !cli_fail("%s needs the framework %s. Install its version %s.", app->config_path, name,
                      base_path_name(core));
@@ -122,10 +113,11 @@ static bool add_assets_for(app_folder *app, json_object *assets, const char *typ
             strcmp(cli_json_string(asset.val, "rid"), platform) != 0)
             continue;
         ++*count;
-        const char *path = keep(app, base_path_join(app->directory, asset.key));
-        bool added = strcmp(type, "native") == 0
-                         ? add_path(app, GRAFT_PATH_NATIVE_DIRECTORY, keep(app, base_path_directory(path)))
-                         : !base_file_exists(path) || add_path(app, GRAFT_PATH_ASSEMBLY_FILE, path);
+        const char *path = cli_keep(app->arena, base_path_join(app->directory, asset.key));
+        bool added =
+            strcmp(type, "native") == 0
+                ? add_path(app, GRAFT_PATH_NATIVE_DIRECTORY, cli_keep(app->arena, base_path_directory(path)))
+                : !base_file_exists(path) || add_path(app, GRAFT_PATH_ASSEMBLY_FILE, path);
         if (!added) return false;
     }
     return true;
@@ -134,17 +126,22 @@ static bool add_assets_for(app_folder *app, json_object *assets, const char *typ
 static bool add_best_assets(app_folder *app, json_object *assets, const char *type)
 {
     unsigned count = 0;
-    for (size_t i = 0; i < BASE_COUNT(platforms) && !count; i++)
-        if (!add_assets_for(app, assets, type, platforms[i], &count)) return false;
+    for (size_t i = 0; cli_platforms[i] && !count; i++)
+        if (!add_assets_for(app, assets, type, cli_platforms[i], &count)) return false;
     return true;
+}
+
+json_object *cli_app_packages(json_object *dependencies)
+{
+    const char *target =
+        cli_json_string(cli_json_member(dependencies, "runtimeTarget", json_type_object), "name");
+    return cli_json_member(cli_json_member(dependencies, "targets", json_type_object), target,
+                           json_type_object);
 }
 
 static bool add_dependencies(app_folder *app)
 {
-    const char *target =
-        cli_json_string(cli_json_member(app->dependencies, "runtimeTarget", json_type_object), "name");
-    json_object *packages = cli_json_member(cli_json_member(app->dependencies, "targets", json_type_object),
-                                            target, json_type_object);
+    json_object *packages = cli_app_packages(app->dependencies);
     CLI_JSON_EACH(package, packages) {
         json_object *assets = cli_json_member(package.val, "runtimeTargets", json_type_object);
         if (!add_best_assets(app, assets, "runtime") || !add_best_assets(app, assets, "native")) return false;
@@ -155,55 +152,68 @@ static bool add_dependencies(app_folder *app)
 /* With no deps.json, native libraries are still found where NuGet would have put them. */
 static bool add_native_folders(app_folder *app)
 {
-    if (!base_directory_exists(base_arena_printf(&app->arena, "%s/runtimes", app->directory))) return true;
-    for (size_t i = 0; i < BASE_COUNT(platforms); i++)
-        if (!add_path(app, GRAFT_PATH_NATIVE_DIRECTORY,
-                      base_arena_printf(&app->arena, "%s/runtimes/%s/native", app->directory, platforms[i])))
+    if (!base_directory_exists(base_arena_printf(app->arena, "%s/runtimes", app->directory))) return true;
+    for (size_t i = 0; cli_platforms[i]; i++)
+        if (!add_path(
+                app, GRAFT_PATH_NATIVE_DIRECTORY,
+                base_arena_printf(app->arena, "%s/runtimes/%s/native", app->directory, cli_platforms[i])))
             return false;
     return true;
 }
 
 /* ---- Opening ---- */
 
-static graft_assembly *open_folder(app_folder *app, const char *path, graft_options options)
+static int open_folder(base_arena *arena, void *context)
 {
-    jmp_buf out_of_memory;
-    app->arena.on_failure = &out_of_memory;
-    if (setjmp(out_of_memory)) {
-        cli_fail("out of memory");
-        return NULL;
-    }
+    app_folder *app = context;
+    app->arena = arena;
     /* Through a symbolic link, an app's folder is that of the file itself. */
-    char *resolved = base_path_resolve(path);
-    app->path = resolved ? keep(app, resolved) : path;
-    app->directory = options.base_directory = keep(app, base_path_directory(app->path));
+    char *resolved = base_path_resolve(app->path);
+    if (resolved) app->path = cli_keep(arena, resolved);
+    app->directory = app->options.base_directory = cli_keep(arena, base_path_directory(app->path));
     app->config_path = companion_path(app, ".runtimeconfig.json");
     app->dependencies_path = companion_path(app, ".deps.json");
     if (!read_optional(app->config_path, &app->config) ||
         !read_optional(app->dependencies_path, &app->dependencies))
-        return NULL;
-    collect_properties(app, &options);
+        return CLI_FAILURE;
+    collect_properties(app, &app->options);
 
     graft_error error;
-    app->runtime = graft_runtime_create(&options, &error);
-    if (app->runtime) {
-        if (!add_frameworks(app) || !(app->dependencies ? add_dependencies(app) : add_native_folders(app)))
-            return NULL;
-    }
-    graft_assembly *assembly =
-        app->runtime ? graft_assembly_load_file(app->runtime, app->path, &error) : NULL;
-    if (!assembly) cli_fail("%s", error.message);
-    return assembly;
+    if (!(app->runtime = graft_runtime_create(&app->options, &error))) return cli_fail("%s", error.message);
+    if (!add_frameworks(app) || !(app->dependencies ? add_dependencies(app) : add_native_folders(app)))
+        return CLI_FAILURE;
+    if (app->loads && !(app->assembly = graft_assembly_load_file(app->runtime, app->path, &error)))
+        return cli_fail("%s", error.message);
+    return CLI_SUCCESS;
+}
+
+static bool open_app(cli_app *app, app_folder folder)
+{
+    base_process_adopt_dotnet_settings();
+    int status = cli_with_arena(open_folder, &folder);
+    *app = (cli_app){folder.runtime, folder.assembly};
+    json_object_put(folder.config);
+    json_object_put(folder.dependencies);
+    return status == CLI_SUCCESS;
 }
 
 bool cli_app_open(cli_app *app, const char *path, graft_options options)
 {
-    base_process_adopt_dotnet_settings();
-    app_folder folder = {0};
-    app->assembly = open_folder(&folder, path, options);
-    app->runtime = folder.runtime;
-    json_object_put(folder.config);
-    json_object_put(folder.dependencies);
-    base_arena_free(&folder.arena);
-    return app->assembly != NULL;
+    return open_app(app, (app_folder){.path = path, .options = options, .loads = true});
+}
+
+bool cli_app_prepare(cli_app *app, const char *path, graft_options options)
+{
+    return open_app(app, (app_folder){.path = path, .options = options});
+}
+
+graft_assembly *cli_app_load_further(const cli_app *app, const char *path)
+{
+    graft_error error;
+    char *directory = base_path_directory(path);
+    bool is_added = !graft_runtime_add_path(app->runtime, GRAFT_PATH_ASSEMBLY_DIRECTORY, directory, &error);
+    graft_assembly *assembly = is_added ? graft_assembly_load_file(app->runtime, path, &error) : NULL;
+    base_free(directory);
+    if (!assembly) cli_fail("%s", error.message);
+    return assembly;
 }

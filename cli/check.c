@@ -1,8 +1,11 @@
 /* graft check: finds what would otherwise fail only when it first runs. None of the assembly's code is run,
  * and none of its native libraries is opened. */
+#include "bundle.h"
 #include "cli.h"
 #include "inspect.h"
+#include "needs.h"
 
+#include "base/file.h"
 #include "compiler/il.h"
 #include "compiler/import.h"
 #include "compiler/verify.h"
@@ -13,6 +16,7 @@
 #include "vm/name.h"
 #include "vm/resolve.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -166,32 +170,120 @@ static bool validate_file(const char *path)
     return is_valid || !cli_fail("%s", error.message);
 }
 
-static int run(int count, char **words)
+static bool check_assembly(const char *path, vm_assembly *assembly)
 {
-    graft_options options = GRAFT_OPTIONS_INIT;
-    const cli_option known[] = {
-        {.name = "--framework", .value = &options.framework_directory},
-        {0},
-    };
-    cli_parse(&cli_check_command, known, (cli_operands){1, 1}, count, words);
-    cli_app app;
-    if (!validate_file(words[0]) || !cli_app_open(&app, words[0], options)) return CLI_FAILURE;
-
-    checker check = {.path = words[0], .assembly = (vm_assembly *)app.assembly};
+    checker check = {.path = path, .assembly = assembly};
     check_references(&check);
     if (!check.faults) check_classes(&check);
     if (check.faults > MOST_FAULTS_SHOWN)
-        cli_fail("%s: and %u more faults", check.path, check.faults - MOST_FAULTS_SHOWN);
-    if (check.faults) return CLI_FAILURE;
-    printf("%s: no faults in %u types and %u methods\n", check.path, vm_assembly_class_count(check.assembly),
-           check.methods);
-    return CLI_SUCCESS;
+        cli_fail("%s: and %u more faults", path, check.faults - MOST_FAULTS_SHOWN);
+    if (!check.faults)
+        printf("%s: no faults in %u types and %u methods\n", path, vm_assembly_class_count(assembly),
+               check.methods);
+    return !check.faults;
+}
+
+/* ---- An update, against a published folder ---- */
+
+typedef struct update {
+    cli_bundle folder;
+    int count;
+    char **paths;
+} update;
+
+static bool has_assemblies(const cli_needs *needs, const char *path, const vm_assembly *assembly,
+                           const cli_bundle *folder)
+{
+    bool has_all = true;
+    for (uint32_t i = 0; i < needs->lacks.count; i++) {
+        cli_lack lack = needs->lacks.items[i];
+        if (lack.requester != assembly) continue;
+        cli_fail("%s: %s %s, which %s lacks or has only in an older version", path,
+                 lack.is_certain ? "needs" : "warning: a string names", lack.name, folder->directory);
+        has_all &= !lack.is_certain;
+    }
+    return has_all;
+}
+
+/* A library that is not beside the update is taken to be the system's. */
+static bool has_libraries(const char *path, const vm_assembly *assembly, const cli_bundle *folder)
+{
+    static const char *const affixes[][2] = {{"", ""}, {"", ".so"}, {"lib", ""}, {"lib", ".so"}};
+    const char *beside = cli_keep(folder->arena, base_path_directory(path));
+    const meta_image *image = assembly->module->image;
+    meta_range libraries = meta_table_rows(image, META_TABLE_MODULEREF);
+    bool has_all = true;
+    for (meta_token library = libraries.first; library < libraries.end; library++) {
+        for (size_t i = 0; i < BASE_COUNT(affixes); i++) {
+            const char *file = base_arena_printf(folder->arena, "%s%s%s", affixes[i][0],
+                                                 meta_name(image, library), affixes[i][1]);
+            if (base_file_exists(base_arena_printf(folder->arena, "%s/%s", beside, file)) &&
+                !base_file_exists(cli_bundle_path(folder, file)))
+                has_all = !cli_fail("%s: needs the native library %s, which %s lacks", path, file,
+                                    folder->directory);
+        }
+    }
+    return has_all;
+}
+
+/* The runtime is the folder's, so nothing else on this machine can stand in for what it lacks. */
+static int check_update(base_arena *arena, void *context)
+{
+    update *self = context;
+    cli_bundle *folder = &self->folder;
+    folder->arena = arena;
+    graft_options options = GRAFT_OPTIONS_INIT;
+    options.framework_directory = folder->directory;
+    base_error error;
+    cli_app app;
+    if (!cli_bundle_read(folder, &error)) return cli_fail("%s", error.message);
+    if (!cli_app_prepare(&app, cli_bundle_path(folder, folder->app), options)) return CLI_FAILURE;
+
+    vm_assembly **assemblies = BASE_NEW_ARRAY(arena, vm_assembly *, (size_t)self->count);
+    for (int i = 0; i < self->count; i++) {
+        graft_error refusal;
+        if (!validate_file(self->paths[i])) return CLI_FAILURE;
+        assemblies[i] = (vm_assembly *)graft_assembly_load_file(app.runtime, self->paths[i], &refusal);
+        if (!assemblies[i]) return cli_fail("%s", refusal.message);
+    }
+    cli_needs needs = {.arena = arena};
+    bool is_sound = true;
+    for (int i = 0; i < self->count; i++) {
+        cli_needs_add(&needs, assemblies[i]);
+        bool is_served = has_assemblies(&needs, self->paths[i], assemblies[i], folder);
+        is_served &= has_libraries(self->paths[i], assemblies[i], folder);
+        is_sound &= is_served && check_assembly(self->paths[i], assemblies[i]);
+    }
+    return is_sound ? CLI_SUCCESS : CLI_FAILURE;
+}
+
+static int run(int count, char **words)
+{
+    graft_options options = GRAFT_OPTIONS_INIT;
+    update against = {.paths = words};
+    const cli_option known[] = {
+        {.name = "--against", .value = &against.folder.directory},
+        {.name = "--framework", .value = &options.framework_directory},
+        {0},
+    };
+    against.count = cli_parse(&cli_check_command, known, (cli_operands){1, INT_MAX}, count, words);
+    if (against.folder.directory && options.framework_directory)
+        return cli_fail_usage(&cli_check_command, "--against takes the folder's own framework");
+    if (against.folder.directory) return cli_with_arena(check_update, &against);
+    if (against.count > 1) return cli_fail_usage(&cli_check_command, "unexpected argument %s", words[1]);
+
+    cli_app app;
+    bool is_sound = validate_file(words[0]) && cli_app_open(&app, words[0], options) &&
+                    check_assembly(words[0], (vm_assembly *)app.assembly);
+    return is_sound ? CLI_SUCCESS : CLI_FAILURE;
 }
 
 const cli_command cli_check_command = {
     "check",
     "[OPTIONS] ASSEMBLY",
     "Validate an assembly's metadata, IL and references without running it",
-    "The exit status is 0 if it is sound, and 1 if it is not.\n\n" CLI_FRAMEWORK_HELP,
+    "The exit status is 0 if it is sound, and 1 if it is not.\n\n"
+    "  --against DIR    Check an update, of one assembly or several, with nothing but what is in a folder\n"
+    "                   from 'graft publish'.\n" CLI_FRAMEWORK_HELP,
     run,
 };

@@ -2,7 +2,7 @@
 #ifndef GRAFT_CLI_CLI_H
 #define GRAFT_CLI_CLI_H
 
-#include "base/compiler.h"
+#include "base/arena.h"
 #include "graft.h"
 
 enum {
@@ -51,6 +51,14 @@ int cli_parse(const cli_command *command, const cli_option *options, cli_operand
 int cli_fail(const char *format, ...) BASE_PRINTF(1, 2);
 int cli_fail_usage(const cli_command *command, const char *format, ...) BASE_PRINTF(2, 3);
 
+/* Returns what `work` does with a new arena, or fails if that runs out of memory. Frees the arena. */
+int cli_with_arena(int (*work)(base_arena *arena, void *context), void *context);
+/* Moves a string from the heap to an arena whose on_failure is set. NULL counts as running out of memory. */
+const char *cli_keep(base_arena *arena, char *string);
+
+/* For aot_options.on_progress. */
+void cli_show_compiling(void *context, size_t done, size_t count);
+
 #define CLI_FRAMEWORK_HELP                                                                        \
     "  --framework DIR  The .NET 10 class library. By default it is looked for beside the DLL,\n" \
     "                   beside graft, in DOTNET_ROOT, and then with the dotnet on PATH.\n"
@@ -86,5 +94,14 @@ typedef struct cli_app {
 /* Creates the runtime as the DLL's runtimeconfig.json and deps.json ask, on top of `options`, and loads the
  * DLL. Prints why if it cannot. */
 bool cli_app_open(cli_app *app, const char *path, graft_options options);
+/* The same, but loads nothing. */
+bool cli_app_prepare(cli_app *app, const char *path, graft_options options);
+/* Loads another DLL, and has its folder searched. Prints why if it cannot. */
+graft_assembly *cli_app_load_further(const cli_app *app, const char *path);
+
+/* The runtime identifiers whose files will do here, the best first, and then NULL. */
+extern const char *const cli_platforms[];
+/* The packages in a deps.json, by name. NULL if it has none, or is NULL. */
+struct json_object *cli_app_packages(struct json_object *dependencies);
 
 #endif

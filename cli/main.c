@@ -1,5 +1,8 @@
 /* Choosing a command, and reading its options. */
+#include "bundle.h"
 #include "cli.h"
+
+#include "base/memory.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -36,6 +39,30 @@ int cli_fail_usage(const cli_command *command, const char *format, ...)
     va_end(arguments);
     (void)fprintf(stderr, "usage: graft %s %s\n", command->name, command->synopsis);
     return CLI_BAD_USAGE;
+}
+
+static BASE_NOINLINE int work_or_run_out(base_arena *arena, int (*work)(base_arena *, void *), void *context)
+{
+    jmp_buf out_of_memory;
+    arena->on_failure = &out_of_memory;
+    if (setjmp(out_of_memory)) return cli_fail("out of memory");
+    return work(arena, context);
+}
+
+int cli_with_arena(int (*work)(base_arena *arena, void *context), void *context)
+{
+    base_arena arena = {0};
+    int status = work_or_run_out(&arena, work, context);
+    base_arena_free(&arena);
+    return status;
+}
+
+const char *cli_keep(base_arena *arena, char *string)
+{
+    if (!string) longjmp(*arena->on_failure, 1);
+    const char *kept = base_arena_copy_string(arena, string);
+    base_free(string);
+    return kept;
 }
 
 static bool asks_for_help(const char *word)
@@ -106,6 +133,7 @@ static void print_help(FILE *stream)
 
 int main(int count, char **words)
 {
+    cli_bundle_launch_if_any(count - 1, words + 1);
     if (count < 2) {
         print_help(stderr);
         return CLI_BAD_USAGE;

@@ -8,6 +8,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -219,6 +220,22 @@ char *base_directory_create_temporary(base_error *error)
     fail_with(path ? errno : ENOMEM, "create a directory in", parent, error);
     base_free(path);
     return NULL;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status;
+    (void)kind;
+    (void)place;
+    return remove(path);
+}
+
+bool base_directory_remove_tree(const char *path)
+{
+    enum {
+        MOST_OPEN_DIRECTORIES = 16
+    };
+    return nftw(path, remove_entry, MOST_OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS) == 0;
 }
 
 static int compare_names(const void *first, const void *second)

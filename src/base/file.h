@@ -44,6 +44,8 @@ bool base_path_is_taken(const char *path);
 bool base_directory_create(const char *path, base_error *error);
 /* A new, private one in TMPDIR or /tmp, which the caller removes. */
 char *base_directory_create_temporary(base_error *error);
+/* Removes a directory and all in it, without following symbolic links. */
+bool base_directory_remove_tree(const char *path);
 
 /* Visits the names in byte order, without "." and "..", until visit returns false. */
 typedef bool base_directory_visitor(const char *name, void *context);

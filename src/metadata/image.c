@@ -104,6 +104,15 @@ bool meta_user_string(const meta_image *image, meta_token token, meta_blob *utf1
     return utf16->bytes != NULL;
 }
 
+meta_token meta_next_user_string(const meta_image *image, meta_token token)
+{
+    meta_blob entry = heap_entry(image->user_strings, meta_token_row(token));
+    size_t next = entry.bytes ? (size_t)(entry.bytes + entry.size - image->user_strings.bytes) : 0;
+    return next && next == meta_token_row((meta_token)next)
+               ? meta_make_token(META_TABLE_USER_STRING, (uint32_t)next)
+               : 0;
+}
+
 meta_guid meta_mvid(const meta_image *image)
 {
     meta_guid guid = {0};

@@ -134,6 +134,8 @@ meta_blob meta_signature(const meta_image *image, meta_token token);
 
 /* The literal of an ldstr token: size / 2 UTF-16 units, not aligned. False if there is no such string. */
 bool meta_user_string(const meta_image *image, meta_token token, meta_blob *utf16);
+/* The token of the literal that follows in the heap, for meta_user_string to accept or refuse. */
+meta_token meta_next_user_string(const meta_image *image, meta_token token);
 meta_guid meta_mvid(const meta_image *image);
 
 /* From a relative virtual address to the end of its section's data; empty if it is in none. */

@@ -11,7 +11,9 @@ static class Program
 
     static string List<T>(IEnumerable<T> items) => $"[{string.Join(", ", items)}]";
 
-    static string Origin(MethodInfo method) => $"{method?.DeclaringType}.{method?.MetadataToken}";
+    // CoreLib's tokens differ between machine types.
+    static string Origin(MethodInfo method) =>
+        $"{method?.DeclaringType}.{(method?.Module == typeof(object).Module ? (object)method : method?.MetadataToken)}";
 
     static string Describe(ParameterInfo parameter) =>
         $"{parameter.Name}={parameter.RawDefaultValue}{List(parameter.GetRequiredCustomModifiers())}{List(parameter.CustomAttributes)}";

@@ -1,0 +1,176 @@
+#include "bundle.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "cli.h"
+#include "json.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MANIFEST_FORMAT = 1
+};
+
+const char *cli_bundle_path(const cli_bundle *bundle, const char *name)
+{
+    return base_arena_printf(bundle->arena, "%s/%s", bundle->directory, name);
+}
+
+bool cli_bundle_has(const cli_bundle *bundle, const char *name)
+{
+    for (uint32_t i = 0; i < bundle->files.count; i++)
+        if (strcmp(bundle->files.items[i].name, name) == 0) return true;
+    return false;
+}
+
+static bool stays_inside(const cli_bundle *bundle, const char *name)
+{
+    const char *enclosed = base_arena_printf(bundle->arena, "/%s/", name);
+    return !strstr(enclosed, "//") && !strstr(enclosed, "/../");
+}
+
+/* ---- The manifest ---- */
+
+static bool take_manifest(cli_bundle *bundle, json_object *root)
+{
+    json_object *files = cli_json_member(root, "files", json_type_array);
+    if (!files || json_object_get_int(cli_json_member(root, "format", json_type_int)) != MANIFEST_FORMAT)
+        return false;
+    bundle->app = base_arena_copy_string(bundle->arena, cli_json_string(root, "app"));
+    const char *module = cli_json_string(root, "module");
+    bundle->module = *module ? base_arena_copy_string(bundle->arena, module) : NULL;
+    for (size_t i = 0; i < json_object_array_length(files); i++) {
+        const char *name = json_object_get_string(json_object_array_get_idx(files, i));
+        if (!name || !stays_inside(bundle, name)) return false;
+        BASE_PUSH(bundle->arena, bundle->files,
+                  (cli_bundle_file){.name = base_arena_copy_string(bundle->arena, name)});
+    }
+    return *bundle->app;
+}
+
+bool cli_bundle_read(cli_bundle *bundle, base_error *error)
+{
+    const char *path = cli_bundle_path(bundle, CLI_BUNDLE_MANIFEST);
+    if (!base_path_is_taken(path))
+        return base_fail(error, BASE_ERROR_FILE_NOT_FOUND, "%s was not written by 'graft publish'",
+                         bundle->directory);
+    json_object *root = cli_json_read(path, error);
+    if (!root) return false;
+    bool is_sound = take_manifest(bundle, root);
+    json_object_put(root);
+    return is_sound ||
+           base_fail(error, BASE_ERROR_IO, "%s is damaged, or from a later version of Graft", path);
+}
+
+static bool write_manifest(const cli_bundle *bundle, base_error *error)
+{
+    base_text text = {0};
+    base_text_printf(&text, "{\n  \"format\": %d,\n  \"app\": ", MANIFEST_FORMAT);
+    base_text_append_json_string(&text, bundle->app);
+    if (bundle->module) {
+        base_text_append(&text, ",\n  \"module\": ");
+        base_text_append_json_string(&text, bundle->module);
+    }
+    base_text_append(&text, ",\n  \"files\": [");
+    for (uint32_t i = 0; i < bundle->files.count; i++) {
+        base_text_append(&text, i ? ",\n    " : "\n    ");
+        base_text_append_json_string(&text, bundle->files.items[i].name);
+    }
+    base_text_append(&text, "\n  ]\n}\n");
+    bool is_written = text.failed ? base_fail_out_of_memory(error)
+                                  : base_file_write(cli_bundle_path(bundle, CLI_BUNDLE_MANIFEST), text.data,
+                                                    text.length, error);
+    base_text_free(&text);
+    return is_written;
+}
+
+/* ---- Writing ---- */
+
+static bool check_room(const cli_bundle *bundle, const cli_bundle *earlier, base_error *error)
+{
+    for (uint32_t i = 0; i < bundle->files.count; i++) {
+        const char *name = bundle->files.items[i].name, *path = cli_bundle_path(bundle, name);
+        if (!stays_inside(bundle, name))
+            return base_fail(error, BASE_ERROR_IO, "%s would be outside the folder", path);
+        if (base_path_is_taken(path) && !cli_bundle_has(earlier, name))
+            return base_fail(error, BASE_ERROR_IO,
+                             "%s is in the way, and was not written by 'graft publish'. Move it, or choose "
+                             "another folder.",
+                             path);
+    }
+    return true;
+}
+
+/* Also removes the folders that this leaves empty. */
+static void remove_file(const cli_bundle *bundle, const char *name)
+{
+    char *rest = base_arena_copy_string(bundle->arena, name);
+    base_file_remove(cli_bundle_path(bundle, rest));
+    for (char *slash; (slash = strrchr(rest, '/'));) {
+        *slash = '\0';
+        /* With a slash after it, a link to a folder is refused instead of being removed. */
+        base_file_remove(base_arena_printf(bundle->arena, "%s/", cli_bundle_path(bundle, rest)));
+    }
+}
+
+static bool copy_file(const cli_bundle *bundle, cli_bundle_file file, base_error *error)
+{
+    const char *path = cli_bundle_path(bundle, file.name);
+    const char *folder = base_arena_copy_text(bundle->arena, path, (size_t)(base_path_name(path) - path));
+    return base_directory_create(folder, error) && base_file_copy(file.source, path, error);
+}
+
+bool cli_bundle_write(const cli_bundle *bundle, base_error *error)
+{
+    cli_bundle earlier = {.arena = bundle->arena, .directory = bundle->directory};
+    bool is_again = base_path_is_taken(cli_bundle_path(bundle, CLI_BUNDLE_MANIFEST));
+    if ((is_again && !cli_bundle_read(&earlier, error)) || !check_room(bundle, &earlier, error)) return false;
+
+    /* Stale files go, and new ones are listed, before any is copied: an interrupted run can be repeated. */
+    for (uint32_t i = 0; i < earlier.files.count; i++)
+        if (!cli_bundle_has(bundle, earlier.files.items[i].name))
+            remove_file(bundle, earlier.files.items[i].name);
+    if (!base_directory_create(bundle->directory, error) || !write_manifest(bundle, error)) return false;
+    for (uint32_t i = 0; i < bundle->files.count; i++)
+        if (!copy_file(bundle, bundle->files.items[i], error)) return false;
+    return true;
+}
+
+/* ---- The launcher ---- */
+
+typedef struct launch {
+    const char *directory;
+    int count;
+    char **words;
+} launch;
+
+static int run_app(base_arena *arena, void *context)
+{
+    const launch *self = context;
+    cli_bundle bundle = {.arena = arena, .directory = self->directory};
+    base_error error;
+    if (!cli_bundle_read(&bundle, &error)) return cli_fail("%s", error.message);
+
+    BASE_VECTOR(char *) words = {0};
+    BASE_PUSH(arena, words, base_arena_printf(arena, "--framework=%s", bundle.directory));
+    if (bundle.module)
+        BASE_PUSH(arena, words,
+                  base_arena_printf(arena, "--aot=%s", cli_bundle_path(&bundle, bundle.module)));
+    BASE_PUSH(arena, words, (char *)cli_bundle_path(&bundle, bundle.app));
+    for (int i = 0; i < self->count; i++)
+        BASE_PUSH(arena, words, self->words[i]);
+    return cli_run_command.run((int)words.count, words.items);
+}
+
+void cli_bundle_launch_if_any(int count, char **words)
+{
+    char *executable = base_executable_path();
+    char *directory = executable ? base_path_directory(executable) : NULL;
+    char *manifest = directory ? base_path_join(directory, CLI_BUNDLE_MANIFEST) : NULL;
+    if (manifest && base_file_exists(manifest))
+        exit(cli_with_arena(run_app, &(launch){directory, count, words}));
+    base_free(manifest);
+    base_free(directory);
+    base_free(executable);
+}

@@ -1,0 +1,197 @@
+#include "needs.h"
+
+#include "base/text.h"
+#include "metadata/lookup.h"
+#include "vm/exception.h"
+
+#include <ctype.h>
+#include <string.h>
+
+typedef enum rule_kind {
+    RULE_WITH,
+    RULE_FOR,
+    RULE_FOR_APP,
+} rule_kind;
+
+static const struct {
+    rule_kind kind;
+    const char *cause;
+    const char *needed;
+} rules[] = {
+#define WITH(cause, needed) {RULE_WITH, cause, needed},
+#define FOR(cause, needed) {RULE_FOR, cause, needed},
+#define FOR_APP(cause, needed) {RULE_FOR_APP, cause, needed},
+#include "needs.def"
+#undef WITH
+#undef FOR
+#undef FOR_APP
+};
+
+/* ---- Binding ---- */
+
+static void note_lack(cli_needs *needs, cli_lack lack)
+{
+    for (uint32_t i = 0; i < needs->lacks.count; i++) {
+        cli_lack *known = &needs->lacks.items[i];
+        if (known->requester != lack.requester || strcmp(known->name, lack.name) != 0) continue;
+        known->is_certain |= lack.is_certain;
+        return;
+    }
+    lack.name = base_arena_copy_string(needs->arena, lack.name);
+    BASE_PUSH(needs->arena, needs->lacks, lack);
+}
+
+/* If it is missing, that is held against `requester`, unless that is NULL. */
+static vm_assembly *bind(cli_needs *needs, vm_assembly_name name, vm_assembly *requester, bool is_certain)
+{
+    vm_assembly *found = vm_assembly_bind(vm_context_default(), &name, NULL, &(base_error){0});
+    vm_exception_take();
+    if (found)
+        cli_needs_add(needs, found);
+    else if (requester)
+        note_lack(needs, (cli_lack){name.name, requester, is_certain});
+    return found;
+}
+
+static vm_assembly_name any_version(const char *name)
+{
+    return (vm_assembly_name){.name = name, .version = {-1, -1, -1, -1}};
+}
+
+/* A facade refers to most of the framework, so only the forwarders of the types in use are followed. */
+static void follow_type(cli_needs *needs, vm_assembly *assembly, const char *name_space, const char *name,
+                        vm_assembly *requester, bool is_certain)
+{
+    enum {
+        MOST_FORWARDERS = 16 /* More is a cycle. */
+    };
+    for (unsigned i = 0; assembly && i < MOST_FORWARDERS; i++) {
+        const meta_image *image = assembly->module->image;
+        meta_token target =
+            meta_cell(image, meta_find_type(image, name_space, name), META_EXPORTEDTYPE_IMPLEMENTATION);
+        if (!meta_token_is(image, target, META_TABLE_ASSEMBLYREF)) return;
+        assembly = bind(needs, vm_assembly_name_at(image, target), requester, is_certain);
+    }
+}
+
+static void add_referenced(cli_needs *needs, vm_assembly *assembly)
+{
+    const meta_image *image = assembly->module->image;
+    meta_range types = meta_table_rows(image, META_TABLE_TYPEREF);
+    for (meta_token type = types.first; type < types.end; type++) {
+        meta_token scope = meta_cell(image, type, META_TYPEREF_SCOPE);
+        if (!meta_token_is(image, scope, META_TABLE_ASSEMBLYREF)) continue;
+        vm_assembly *named = bind(needs, vm_assembly_name_at(image, scope), assembly, true);
+        follow_type(needs, named, meta_namespace(image, type), meta_name(image, type), assembly, true);
+    }
+}
+
+/* ---- What the framework loads by name ---- */
+
+static bool has_row_named(const meta_image *image, meta_table table, const char *name)
+{
+    meta_range rows = meta_table_rows(image, table);
+    for (meta_token row = rows.first; row < rows.end; row++)
+        if (strcmp(meta_name(image, row), name) == 0) return true;
+    return false;
+}
+
+static bool rule_applies(rule_kind kind, const char *cause, const vm_assembly *assembly)
+{
+    const meta_image *image = assembly->module->image;
+    if (kind == RULE_WITH) return strcmp(assembly->name, cause) == 0;
+    if (kind == RULE_FOR_APP && assembly->is_framework) return false;
+    return has_row_named(image, META_TABLE_TYPEREF, cause) ||
+           has_row_named(image, META_TABLE_MEMBERREF, cause);
+}
+
+/* ---- What an app names in strings ---- */
+
+static bool is_in_name(char character)
+{
+    return isalnum((unsigned char)character) || (character && strchr("._`+-", character));
+}
+
+static void follow_type_name(cli_needs *needs, vm_assembly *assembly, const char *start, const char *end,
+                             vm_assembly *requester)
+{
+    char *name = base_arena_copy_text(needs->arena, start, (size_t)(end - start));
+    name[strcspn(name, "+")] = '\0';
+    char *dot = strrchr(name, '.');
+    if (dot) *dot = '\0';
+    follow_type(needs, assembly, dot ? name : "", dot ? dot + 1 : name, requester, false);
+}
+
+/* Most text with a comma names nothing, so only what looks like the framework's can be missed. */
+static vm_assembly *bind_mentioned(cli_needs *needs, const char *start, const char *end,
+                                   vm_assembly *requester)
+{
+    const char *name = base_arena_copy_text(needs->arena, start, (size_t)(end - start));
+    bool is_telling = strncmp(name, "System.", strlen("System.")) == 0;
+    return bind(needs, any_version(name), is_telling ? requester : NULL, false);
+}
+
+/* Finds each "Type, Assembly", and takes a text that is one dotted name for an assembly's. */
+static void add_mentioned(cli_needs *needs, const char *text, size_t size, vm_assembly *requester)
+{
+    const char *end = text + size;
+    for (const char *word = text, *after; word < end; word = after + 1) {
+        for (after = word; after < end && is_in_name(*after);)
+            after++;
+        if (word == text && after == end && memchr(text, '.', size)) bind_mentioned(needs, text, end, NULL);
+        if (after == word || after == end || *after != ',') continue;
+
+        const char *name = after + 1;
+        while (name < end && *name == ' ')
+            name++;
+        const char *name_end = name;
+        while (name_end < end && is_in_name(*name_end))
+            name_end++;
+        vm_assembly *assembly = name < name_end ? bind_mentioned(needs, name, name_end, requester) : NULL;
+        if (!assembly) continue;
+        follow_type_name(needs, assembly, word, after, requester);
+        /* In an attribute, the byte that gives a string's length may look like a letter. */
+        follow_type_name(needs, assembly, word + 1, after, requester);
+    }
+}
+
+static void add_named_in_strings(cli_needs *needs, vm_assembly *assembly)
+{
+    const meta_image *image = assembly->module->image;
+    meta_blob literal;
+    for (meta_token token = meta_make_token(META_TABLE_USER_STRING, 1);
+         meta_user_string(image, token, &literal);) {
+        char *text =
+            base_arena_alloc(needs->arena, base_utf16_to_utf8(literal.bytes, literal.size / 2, NULL));
+        add_mentioned(needs, text, base_utf16_to_utf8(literal.bytes, literal.size / 2, text), assembly);
+        token = meta_next_user_string(image, token);
+    }
+    meta_range attributes = meta_table_rows(image, META_TABLE_CUSTOMATTRIBUTE);
+    for (meta_token attribute = attributes.first; attribute < attributes.end; attribute++) {
+        meta_blob value = meta_cell_blob(image, attribute, META_CUSTOMATTRIBUTE_VALUE);
+        if (value.size) add_mentioned(needs, (const char *)value.bytes, value.size, assembly);
+    }
+}
+
+void cli_needs_add(cli_needs *needs, vm_assembly *assembly)
+{
+    for (uint32_t i = 0; i < needs->assemblies.count; i++)
+        if (needs->assemblies.items[i] == assembly) return;
+    BASE_PUSH(needs->arena, needs->assemblies, assembly);
+    add_referenced(needs, assembly);
+    for (size_t i = 0; i < BASE_COUNT(rules); i++)
+        if (rule_applies(rules[i].kind, rules[i].cause, assembly))
+            bind(needs, any_version(rules[i].needed), assembly, true);
+    if (!assembly->is_framework) add_named_in_strings(needs, assembly);
+}
+
+bool cli_needs_add_whole(cli_needs *needs, const char *name)
+{
+    vm_assembly *assembly = bind(needs, any_version(name), NULL, false);
+    if (!assembly) return false;
+    const meta_image *image = assembly->module->image;
+    meta_range types = meta_table_rows(image, META_TABLE_EXPORTEDTYPE);
+    for (meta_token type = types.first; type < types.end; type++)
+        follow_type(needs, assembly, meta_namespace(image, type), meta_name(image, type), NULL, false);
+    return true;
+}

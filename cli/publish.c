@@ -1,0 +1,356 @@
+/* graft publish: chooses the files of a folder that runs an app where no .NET is installed. */
+#include "bundle.h"
+#include "cli.h"
+#include "json.h"
+#include "needs.h"
+
+#include "aot/aot.h"
+#include "api/api.h"
+#include "base/file.h"
+#include "base/system.h"
+#include "metadata/lookup.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+#define NOTICES "graft-notices.txt"
+
+/* The tool's own libraries, which a machine may lack. The tool looks for them in "lib" beside itself. */
+static const char *const carried_libraries[] = {"libgc.", "libatomic_ops.", "libffi.", "libjson-c."};
+/* As an installation spells them, and as NuGet's runtime pack does. */
+static const char *const framework_licences[][2] = {{"LICENSE.txt", "LICENSE.TXT"},
+                                                    {"ThirdPartyNotices.txt", "THIRD-PARTY-NOTICES.TXT"}};
+
+typedef struct publisher {
+    graft_options runtime;
+    const char *keep, *module;
+    bool has_no_module;
+    int count;
+    char **paths;
+
+    base_arena *arena;
+    cli_bundle bundle;
+    cli_needs needs;
+    const char *app_stem;       /* The app's path without ".dll". */
+    const char *app_directory;  /* This and the next two end with a slash. */
+    const char *installation;   /* Where the framework's "shared" folder is, or would be. */
+    const char *framework_name; /* Its folder in the bundle. */
+    char *scratch;              /* Where the module is built. */
+} publisher;
+
+#define TEXT(self, ...) base_arena_printf((self)->arena, __VA_ARGS__)
+
+static const char *after_prefix(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
+static const char *without_extension(publisher *self, const char *path)
+{
+    return base_arena_copy_text(self->arena, path, (size_t)(base_path_extension(path) - path));
+}
+
+static bool add_if_there(publisher *self, const char *source, const char *name)
+{
+    if (!source || !base_file_exists(source)) return false;
+    if (!cli_bundle_has(&self->bundle, name))
+        BASE_PUSH(self->arena, self->bundle.files, (cli_bundle_file){TEXT(self, "%s", name), source});
+    return true;
+}
+
+static void add_from_app(publisher *self, const char *name)
+{
+    add_if_there(self, TEXT(self, "%s%s", self->app_directory, name), name);
+}
+
+/* ---- Assemblies ---- */
+
+static bool keep_if_assembly(const char *file, void *context)
+{
+    publisher *self = context;
+    if (strcmp(base_path_extension(file), ".dll") == 0)
+        cli_needs_add_whole(&self->needs, without_extension(self, file));
+    return true;
+}
+
+static bool keep_more(publisher *self)
+{
+    size_t length;
+    for (const char *rest = self->keep; rest && *(rest += strspn(rest, ",")); rest += length) {
+        const char *name = base_arena_copy_text(self->arena, rest, length = strcspn(rest, ","));
+        if (strcmp(name, "all") == 0)
+            base_directory_list(vm_framework_directory(), keep_if_assembly, self, NULL);
+        else if (!cli_needs_add_whole(&self->needs, name))
+            return !cli_fail("--keep: there is no assembly %s", name);
+    }
+    return true;
+}
+
+/* The project's own list also has the packages that it only loads by name. */
+static void add_listed_dependencies(publisher *self)
+{
+    json_object *root = cli_json_read(TEXT(self, "%s.deps.json", self->app_stem), &(base_error){0});
+    json_object *packages = cli_app_packages(root);
+    CLI_JSON_EACH(package, packages) {
+        json_object *files = cli_json_member(package.val, "runtime", json_type_object);
+        CLI_JSON_EACH(file, files)
+            cli_needs_add_whole(&self->needs, without_extension(self, base_path_name(file.key)));
+    }
+    json_object_put(root);
+}
+
+static bool find_assemblies(publisher *self, cli_app app)
+{
+    cli_needs_add(&self->needs, (vm_assembly *)app.assembly);
+    for (int i = 1; i < self->count; i++) {
+        graft_assembly *further = cli_app_load_further(&app, self->paths[i]);
+        if (!further) return false;
+        cli_needs_add(&self->needs, (vm_assembly *)further);
+    }
+    add_listed_dependencies(self);
+    cli_needs_add_whole(&self->needs, API_MANAGED_LIBRARY);
+    for (uint32_t i = 0; i < self->needs.lacks.count; i++) {
+        cli_lack lack = self->needs.lacks.items[i];
+        if (lack.is_certain && !lack.requester->is_framework)
+            cli_fail("warning: %s refers to %s, which was not found", lack.requester->name, lack.name);
+    }
+    return keep_more(self);
+}
+
+static bool is_apps_own(const publisher *self, const vm_assembly *assembly)
+{
+    return !assembly->is_framework &&
+           !after_prefix(assembly->path, TEXT(self, "%sshared/", self->installation));
+}
+
+static void add_framework_assembly(publisher *self, const vm_assembly *assembly)
+{
+    const char *file = base_path_name(assembly->path);
+    /* A further framework, such as ASP.NET Core, keeps its place beside .NET's own. */
+    add_if_there(self, assembly->path,
+                 assembly->is_framework ? TEXT(self, "%s%s", self->framework_name, file)
+                                        : after_prefix(assembly->path, self->installation));
+    const meta_image *image = assembly->module->image;
+    meta_range libraries = meta_table_rows(image, META_TABLE_MODULEREF);
+    for (meta_token library = libraries.first; library < libraries.end; library++) {
+        const char *name = meta_name(image, library);
+        add_if_there(self, TEXT(self, "%s/%s.so", vm_framework_directory(), name),
+                     TEXT(self, "%s%s.so", self->framework_name, name));
+    }
+}
+
+typedef struct satellite_search {
+    publisher *publisher;
+    const char *directory;
+    const char *assembly_name;
+} satellite_search;
+
+static bool add_satellite(const char *culture, void *context)
+{
+    const satellite_search *search = context;
+    publisher *self = search->publisher;
+    const char *name = TEXT(self, "%s/%s.resources.dll", culture, search->assembly_name);
+    add_if_there(self, TEXT(self, "%s/%s", search->directory, name), name);
+    return true;
+}
+
+static void add_app_assembly(publisher *self, const vm_assembly *assembly)
+{
+    /* deps.json leads to those under runtimes/. The rest must be beside the app. */
+    const char *name = after_prefix(assembly->path, self->app_directory);
+    if (!name || !after_prefix(name, "runtimes/")) name = base_path_name(assembly->path);
+    add_if_there(self, assembly->path, name);
+    add_if_there(self, TEXT(self, "%s.pdb", without_extension(self, assembly->path)),
+                 TEXT(self, "%s.pdb", without_extension(self, name)));
+    const char *directory = cli_keep(self->arena, base_path_directory(assembly->path));
+    base_directory_list(directory, add_satellite, &(satellite_search){self, directory, assembly->name}, NULL);
+}
+
+/* ---- Other files ---- */
+
+typedef struct library_search {
+    publisher *publisher;
+    const char *folder; /* In the app's, with a slash after it. */
+} library_search;
+
+static bool add_if_library(const char *file, void *context)
+{
+    const library_search *search = context;
+    if (strcmp(base_path_extension(file), ".so") == 0 || strstr(file, ".so."))
+        add_from_app(search->publisher, TEXT(search->publisher, "%s%s", search->folder, file));
+    return true;
+}
+
+/* All of them, since NativeLibrary.Load and the libraries' own needs are in no metadata. */
+static void add_app_libraries(publisher *self, const char *folder)
+{
+    base_directory_list(TEXT(self, "%s%s", self->app_directory, folder), add_if_library,
+                        &(library_search){self, folder}, NULL);
+}
+
+static void add_app_files(publisher *self)
+{
+    add_from_app(self, TEXT(self, "%s.runtimeconfig.json", base_path_name(self->app_stem)));
+    add_from_app(self, TEXT(self, "%s.deps.json", base_path_name(self->app_stem)));
+    add_app_libraries(self, "");
+    for (const char *const *platform = cli_platforms; *platform; platform++)
+        add_app_libraries(self, TEXT(self, "runtimes/%s/native/", *platform));
+}
+
+static void add_framework_licences(publisher *self)
+{
+    for (size_t i = 0; i < BASE_COUNT(framework_licences); i++) {
+        const char *name = TEXT(self, "shared/%s", framework_licences[i][0]);
+        bool is_found = false;
+        for (size_t spelling = 0; spelling < BASE_COUNT(framework_licences[i]); spelling++) {
+            const char *file = framework_licences[i][spelling];
+            is_found |= add_if_there(self, TEXT(self, "%s/%s", vm_framework_directory(), file), name) ||
+                        add_if_there(self, TEXT(self, "%s%s", self->installation, file), name);
+        }
+        if (!is_found)
+            cli_fail("warning: .NET's %s was not found: add it yourself", framework_licences[i][0]);
+    }
+}
+
+static bool add_found(publisher *self, char *source, const char *name)
+{
+    return source && add_if_there(self, cli_keep(self->arena, source), name);
+}
+
+static bool add_graft(publisher *self)
+{
+    if (!add_found(self, base_executable_path(), base_path_name(self->app_stem)))
+        return !cli_fail("cannot find graft's own file, to copy as the launcher");
+    for (size_t i = 0; i < BASE_COUNT(carried_libraries); i++) {
+        char *path = base_loaded_library_path(carried_libraries[i]);
+        if (path) add_found(self, path, TEXT(self, "lib/%s", base_path_name(path)));
+    }
+    if (!self->has_no_module)
+        add_found(self, api_find_companion(GRAFT_FRAMEWORK_MODULE_FILE), GRAFT_FRAMEWORK_MODULE_FILE);
+    if (!add_found(self, api_find_companion(NOTICES), NOTICES))
+        cli_fail("warning: " NOTICES " was not found beside graft: add its licences yourself");
+    return true;
+}
+
+/* ---- The native module ---- */
+
+static const char *compile_module(publisher *self, base_error *error)
+{
+    BASE_VECTOR(vm_assembly *) own = {0};
+    for (uint32_t i = 0; i < self->needs.assemblies.count; i++)
+        if (is_apps_own(self, self->needs.assemblies.items[i]))
+            BASE_PUSH(self->arena, own, self->needs.assemblies.items[i]);
+    if (!(self->scratch = base_directory_create_temporary(error))) return NULL;
+    aot_options options = {.name = base_path_name(self->app_stem),
+                           .assemblies = own.items,
+                           .assembly_count = own.count,
+                           .output = TEXT(self, "%s/module.so", self->scratch),
+                           .source_directory = self->scratch,
+                           .on_progress = cli_show_compiling};
+    return aot_compile(&options, &(aot_report){0}, error) ? options.output : NULL;
+}
+
+static bool add_module(publisher *self, graft_runtime *runtime)
+{
+    graft_error refusal;
+    base_error error;
+    if (self->has_no_module) return true;
+    if (self->module && !graft_module_open(runtime, self->module, &refusal))
+        return !cli_fail("%s", refusal.message);
+    const char *source = self->module ? self->module : compile_module(self, &error);
+    if (!source) return !cli_fail("%s", error.message);
+    self->bundle.module = TEXT(self, "%s.graft.so", base_path_name(self->app_stem));
+    return add_if_there(self, source, self->bundle.module);
+}
+
+/* ---- The command ---- */
+
+static void choose_places(publisher *self, const vm_assembly *app)
+{
+    const char *framework = vm_framework_directory(), *version = base_path_name(framework);
+    self->bundle.app = base_path_name(app->path);
+    self->app_stem = without_extension(self, app->path);
+    self->app_directory =
+        base_arena_copy_text(self->arena, app->path, (size_t)(self->bundle.app - app->path));
+    const char *root = cli_keep(self->arena, base_path_absolute(TEXT(self, "%s/../../..", framework)));
+    self->installation = TEXT(self, "%s/", strcmp(root, "/") == 0 ? "" : root);
+    self->framework_name =
+        TEXT(self, "shared/Microsoft.NETCore.App/%s/", after_prefix(version, "10.0.") ? version : "10.0.x");
+}
+
+static void print_summary(const publisher *self)
+{
+    uint64_t size = 0;
+    for (uint32_t i = 0; i < self->bundle.files.count; i++) {
+        base_file_status status;
+        if (base_file_get_status(self->bundle.files.items[i].source, &status)) size += status.size;
+    }
+    printf("%s: %u files, %.1f MB\n", cli_bundle_path(&self->bundle, base_path_name(self->app_stem)),
+           self->bundle.files.count, (double)size / (1 << 20));
+}
+
+static int publish(base_arena *arena, void *context)
+{
+    publisher *self = context;
+    self->arena = self->bundle.arena = self->needs.arena = arena;
+    cli_app app;
+    if (!cli_app_open(&app, self->paths[0], self->runtime)) return CLI_FAILURE;
+    const vm_assembly *assembly = (vm_assembly *)app.assembly;
+    if (!assembly->module->image->entry_point) return cli_fail("%s has no Main", self->paths[0]);
+    if (assembly->is_framework)
+        return cli_fail("%s is in the framework's own folder. Build it without --self-contained.",
+                        self->paths[0]);
+    if (!*base_path_extension(assembly->path))
+        return cli_fail("%s needs the extension .dll, since the launcher takes its name", self->paths[0]);
+
+    choose_places(self, assembly);
+    if (!find_assemblies(self, app) || !add_graft(self)) return CLI_FAILURE;
+    for (uint32_t i = 0; i < self->needs.assemblies.count; i++) {
+        const vm_assembly *needed = self->needs.assemblies.items[i];
+        (is_apps_own(self, needed) ? add_app_assembly : add_framework_assembly)(self, needed);
+    }
+    add_framework_licences(self);
+    if (!add_module(self, app.runtime)) return CLI_FAILURE;
+    add_app_files(self);
+
+    base_error error;
+    if (!cli_bundle_write(&self->bundle, &error)) return cli_fail("%s", error.message);
+    print_summary(self);
+    return CLI_SUCCESS;
+}
+
+static int run(int count, char **words)
+{
+    publisher self = {.runtime = GRAFT_OPTIONS_INIT, .paths = words};
+    const cli_option known[] = {
+        {.name = "-o", .value = &self.bundle.directory},
+        {.name = "--keep", .value = &self.keep},
+        {.name = "--aot", .value = &self.module},
+        {.name = "--no-aot", .flag = &self.has_no_module},
+        {.name = "--framework", .value = &self.runtime.framework_directory},
+        {0},
+    };
+    self.count = cli_parse(&cli_publish_command, known, (cli_operands){1, INT_MAX}, count, words);
+    if (!self.bundle.directory || !*self.bundle.directory)
+        return cli_fail_usage(&cli_publish_command, "publish needs -o");
+    if (self.module && self.has_no_module)
+        return cli_fail_usage(&cli_publish_command, "choose --aot or --no-aot");
+    int status = cli_with_arena(publish, &self);
+    if (self.scratch) base_directory_remove_tree(self.scratch);
+    base_free(self.scratch);
+    return status;
+}
+
+const cli_command cli_publish_command = {
+    "publish",
+    "-o DIR [OPTIONS] APP.dll [ASSEMBLY...]",
+    "Make a folder that runs the app where no .NET is installed",
+    "DIR/APP starts it. Further assemblies are those that it loads by name. Only files that an earlier\n"
+    "publish wrote are replaced or removed.\n\n"
+    "  -o DIR           The folder to write.\n"
+    "  --keep LIST      Also keep these framework assemblies, for later updates; or 'all'.\n"
+    "  --aot MODULE     Take this module from 'graft aot', instead of compiling one.\n"
+    "  --no-aot         Include no native module, not even the framework's.\n" CLI_FRAMEWORK_HELP,
+    run,
+};
