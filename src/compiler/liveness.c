@@ -1,11 +1,5 @@
 #include "compiler/liveness.h"
 
-typedef struct block_summary {
-    base_bitset assigned;
-    BASE_VECTOR(ir_block *) dependents; /* The blocks whose sets include this one's live_in. */
-    bool queued;
-} block_summary;
-
 static void note_read(ir_liveness *liveness, const uint32_t *assigned_in, const ir_block *block,
                       ir_value *value)
 {
@@ -56,23 +50,29 @@ static void summarize(const ir_liveness *liveness, const ir_block *block, base_b
     }
 }
 
+static void add_words(base_bitset target, base_bitset source)
+{
+    for (uint32_t i = 0; i < target.word_count; i++)
+        target.words[i] |= source.words[i];
+}
+
 /* Says whether the block's live_in grew. */
 static bool propagate(const ir_liveness *liveness, const ir_block *block, base_bitset assigned)
 {
     base_bitset in = liveness->live_in[block->id], out = liveness->live_out[block->id];
-    bool grew = false;
+    uint64_t grown = 0;
     for (uint32_t i = 0; i < block->successor_count; i++)
-        base_bitset_union(out, liveness->live_in[block->successors[i]->id]);
+        add_words(out, liveness->live_in[block->successors[i]->id]);
     for (const ir_region *region = block->region; region; region = region->outer) {
-        base_bitset_union(out, liveness->live_in[region->handler->id]);
-        grew |= base_bitset_union(in, liveness->live_in[region->handler->id]);
+        add_words(out, liveness->live_in[region->handler->id]);
+        grown |= base_bitset_union(in, liveness->live_in[region->handler->id]);
     }
     for (uint32_t i = 0; i < in.word_count; i++) {
         uint64_t added = out.words[i] & ~assigned.words[i] & ~in.words[i];
         in.words[i] |= added;
-        grew |= added != 0;
+        grown |= added;
     }
-    return grew;
+    return grown != 0;
 }
 
 static base_bitset *new_sets(base_arena *arena, uint32_t set_count, uint32_t bit_count)
@@ -85,32 +85,55 @@ static base_bitset *new_sets(base_arena *arena, uint32_t set_count, uint32_t bit
     return sets;
 }
 
+/* The blocks whose sets this one's depend on: its successors, and then its handlers. NULL after the last. */
+static const ir_block *follower(const ir_block *block, uint32_t index)
+{
+    if (index < block->successor_count) return block->successors[index];
+    const ir_region *region = block->region;
+    for (index -= block->successor_count; region && index; index--)
+        region = region->outer;
+    return region ? region->handler : NULL;
+}
+
+/* Every block, after those that follow it unless they are in a loop with it. */
+static const ir_block **find_postorder(const ir_function *function, base_arena *arena)
+{
+    uint32_t total = function->blocks.count, count = 0, depth = 0;
+    const ir_block **order = BASE_NEW_ARRAY(arena, const ir_block *, total), **path = BASE_NEW_ARRAY(arena, const ir_block *, total);
+    uint32_t *progress = BASE_NEW_ARRAY(arena, uint32_t, total); /* 1 more than the followers searched. */
+    IR_EACH_BLOCK(root, function) {
+        if (!progress[root->id]) progress[(path[depth++] = root)->id] = 1;
+        while (depth) {
+            const ir_block *block = path[depth - 1], *next = follower(block, progress[block->id]++ - 1);
+            if (!next)
+                order[count++] = path[--depth];
+            else if (!progress[next->id])
+                progress[(path[depth++] = next)->id] = 1;
+        }
+    }
+    return order;
+}
+
 static void solve(const ir_liveness *liveness, const ir_function *function, base_arena *arena)
 {
-    uint32_t block_count = function->blocks.count, pending = 0;
-    block_summary *summaries = BASE_NEW_ARRAY(arena, block_summary, block_count);
-    base_bitset *assigned = new_sets(arena, block_count, liveness->count);
-    ir_block **worklist = BASE_NEW_ARRAY(arena, ir_block *, block_count);
+    uint32_t count = function->blocks.count, time = 1;
+    base_bitset *assigned = new_sets(arena, count, liveness->count);
+    const ir_block **order = find_postorder(function, arena);
+    /* By block id: when its live_in last grew, and when it last looked at its followers'. */
+    uint32_t *grew = BASE_NEW_ARRAY(arena, uint32_t, count), *looked = BASE_NEW_ARRAY(arena, uint32_t, count);
     IR_EACH_BLOCK(block, function) {
-        summaries[block->id].assigned = assigned[block->id];
-        summaries[block->id].queued = true;
-        worklist[pending++] = block;
         summarize(liveness, block, assigned[block->id]);
-        for (uint32_t i = 0; i < block->successor_count; i++)
-            BASE_PUSH(arena, summaries[block->successors[i]->id].dependents, block);
-        for (const ir_region *region = block->region; region; region = region->outer)
-            BASE_PUSH(arena, summaries[region->handler->id].dependents, block);
+        grew[block->id] = time;
     }
-    while (pending) {
-        const ir_block *block = worklist[--pending];
-        block_summary *summary = &summaries[block->id];
-        summary->queued = false;
-        if (!propagate(liveness, block, summary->assigned)) continue;
-        for (uint32_t i = 0; i < summary->dependents.count; i++) {
-            ir_block *dependent = summary->dependents.items[i];
-            if (summaries[dependent->id].queued) continue;
-            summaries[dependent->id].queued = true;
-            worklist[pending++] = dependent;
+    for (uint32_t start = 0; start != time;) {
+        start = time;
+        for (uint32_t i = 0; i < count; i++) {
+            const ir_block *block = order[i], *next;
+            for (uint32_t j = 0; (next = follower(block, j)) && grew[next->id] <= looked[block->id];)
+                j++;
+            if (!next) continue;
+            looked[block->id] = time;
+            if (propagate(liveness, block, assigned[block->id])) grew[block->id] = ++time;
         }
     }
 }
@@ -122,7 +145,7 @@ ir_liveness ir_find_liveness(const ir_function *function, base_arena *arena)
     liveness.live_in = new_sets(arena, function->blocks.count, liveness.count);
     liveness.live_out = new_sets(arena, function->blocks.count, liveness.count);
     liveness.live_on_throw = new_sets(arena, function->regions.count, liveness.count);
-    solve(&liveness, function, arena);
+    if (liveness.count) solve(&liveness, function, arena);
     for (uint32_t id = 0; id < function->regions.count; id++) {
         for (const ir_region *region = function->regions.items[id]; region; region = region->outer)
             base_bitset_union(liveness.live_on_throw[id], liveness.live_in[region->handler->id]);

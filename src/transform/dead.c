@@ -24,9 +24,9 @@ static bool is_droppable(const ir_instruction *instruction)
     if (instruction->opcode == IR_NEW_VECTOR)
         return instruction->operands[1]->kind == IR_INTEGER &&
                (uint64_t)instruction->operands[1]->integer <= UINT16_MAX;
-    ir_instruction unchecked = *instruction;
-    unchecked.flags &= (uint16_t)~IR_NULL_CHECKED;
-    return !(ir_effects(&unchecked) & (IR_WRITES | IR_THROWS | IR_ORDERS));
+    if (instruction->opcode == IR_CALL_NATIVE) return !ir_effects(instruction);
+    return !(ir_opcode_effects[instruction->opcode] & (IR_WRITES | IR_THROWS | IR_ORDERS)) &&
+           !(instruction->flags & (IR_CHECKS | IR_VOLATILE) & ~IR_NULL_CHECKED);
 }
 
 /* Says whether it is gone: a null check stays. */
