@@ -99,7 +99,8 @@ static const ir_block *follower(const ir_block *block, uint32_t index)
 static const ir_block **find_postorder(const ir_function *function, base_arena *arena)
 {
     uint32_t total = function->blocks.count, count = 0, depth = 0;
-    const ir_block **order = BASE_NEW_ARRAY(arena, const ir_block *, total), **path = BASE_NEW_ARRAY(arena, const ir_block *, total);
+    const ir_block **order = BASE_NEW_ARRAY(arena, const ir_block *, total),
+                   **path = BASE_NEW_ARRAY(arena, const ir_block *, total);
     uint32_t *progress = BASE_NEW_ARRAY(arena, uint32_t, total); /* 1 more than the followers searched. */
     IR_EACH_BLOCK(root, function) {
         if (!progress[root->id]) progress[(path[depth++] = root)->id] = 1;

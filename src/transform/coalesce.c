@@ -119,7 +119,7 @@ static void find_clashes_in(coalescer *self, const ir_block *block, const ir_liv
 static void find_clashes(coalescer *self)
 {
     const ir_function *function = self->optimizer->function;
-    ir_liveness liveness = ir_find_liveness(function, self->optimizer->scratch);
+    ir_liveness liveness = opt_find_liveness(self->optimizer);
     base_bitset live = base_bitset_new(self->optimizer->scratch, self->count);
     IR_EACH_BLOCK(block, function)
         find_clashes_in(self, block, &liveness, live);
@@ -167,7 +167,7 @@ static void isolate_fallback(optimizer *self)
     IR_EACH_BLOCK(block, function)
         has_fallback |= is_fallback[block->id] = opt_is_fallback(block);
     if (!has_fallback) return;
-    ir_liveness liveness = ir_find_liveness(function, self->scratch);
+    ir_liveness liveness = opt_find_liveness(self);
     IR_EACH_BLOCK(block, function) {
         for (const ir_instruction *at = opt_is_cold(block) ? NULL : block->first; at; at = at->next) {
             for (int i = 0; i < 2 && is_candidate(at); i++) {

@@ -153,8 +153,7 @@ bool opt_dead(optimizer *self)
 {
     bool changed = drop_useless(self);
     for (int round = 0; round < 2; round++) {
-        sweep found = {ir_find_liveness(self->function, self->scratch), OPT_BY_VARIABLE(self, uint32_t),
-                       false};
+        sweep found = {opt_find_liveness(self), OPT_BY_VARIABLE(self, uint32_t), false};
         IR_EACH_BLOCK(block, self->function)
             changed |= sweep_block(self, &found, block);
         if (!found.freed_others) break;

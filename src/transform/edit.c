@@ -183,11 +183,19 @@ uint32_t *opt_count_entries(optimizer *self)
     return entries;
 }
 
+ir_liveness opt_find_liveness(optimizer *self)
+{
+    ir_liveness liveness = ir_find_liveness(self->function, self->scratch);
+    /* Eight words of a set count as one instruction. */
+    self->steps += (uint64_t)self->function->blocks.count * liveness.count / 512;
+    return liveness;
+}
+
 ir_liveness opt_find_liveness_of(optimizer *self, ir_value *const *variables, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++)
         variables[i]->flags &= (uint8_t)~IR_ADDRESSED;
-    ir_liveness liveness = ir_find_liveness(self->function, self->scratch);
+    ir_liveness liveness = opt_find_liveness(self);
     for (uint32_t i = 0; i < count; i++)
         variables[i]->flags |= IR_ADDRESSED;
     return liveness;

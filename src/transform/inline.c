@@ -174,7 +174,9 @@ static bool inline_call(inliner *self, inline_site site)
 bool opt_inline(optimizer *self)
 {
     ir_function *function = self->function;
-    inliner state = {.optimizer = self, .function = function};
+    inliner state = {.optimizer = self,
+                     .function = function,
+                     .is_profiled = opt_find_profile(self, function->method) != NULL};
     for (uint32_t id = 0; id < function->regions.count; id++)
         state.has_filters |= function->regions.items[id]->filter != NULL;
     /* An adapter's tail call is there only for speed. */

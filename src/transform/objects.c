@@ -162,7 +162,7 @@ bool opt_objects(optimizer *self)
     object **objects = find_candidates(self, outland);
     if (!objects || !reject_odd_accesses(self, objects, outland)) return false;
 
-    ir_liveness liveness = ir_find_liveness(function, self->scratch);
+    ir_liveness liveness = opt_find_liveness(self);
     for (uint32_t id = 0, count = function->variables.count; id < count; id++) {
         for (uint32_t i = 0; objects[id] && i < objects[id]->parts.count; i++)
             objects[id]->parts.items[i].variable = ir_variable_of(function, objects[id]->parts.items[i].type);

@@ -15,7 +15,7 @@ typedef struct optimizer {
     ir_function *function;
     const opt_config *config;
     base_arena *scratch; /* Emptied after each pass. */
-    int32_t budget;      /* How many more instructions inlining may add. */
+    int32_t growth;      /* The instructions that inlining has added. */
     bool has_fallback;
     bool has_open_calls; /* Some call may lack IR_SETTLED. */
     bool has_prospects;  /* A pass has done something that another round of `values` can build on. */
@@ -86,6 +86,7 @@ ir_builder opt_split_edge(ir_function *function, ir_block *block, uint32_t index
 
 /* By block id: how many edges lead there. */
 uint32_t *opt_count_entries(optimizer *self);
+ir_liveness opt_find_liveness(optimizer *self);
 /* Liveness as if these variables were not addressed: taking an address counts as a read. */
 ir_liveness opt_find_liveness_of(optimizer *self, ir_value *const *variables, uint32_t count);
 bool opt_is_live(const ir_liveness *liveness, base_bitset set, const ir_value *variable);

@@ -230,7 +230,7 @@ bool opt_schedule(optimizer *self)
 {
     ir_function *function = self->function;
     scheduler state = {.optimizer = self,
-                       .liveness = ir_find_liveness(function, self->scratch),
+                       .liveness = opt_find_liveness(self),
                        .entries = opt_count_entries(self),
                        .sunk_to = OPT_BY_VARIABLE(self, uint32_t)};
     bool changed = false;

@@ -188,7 +188,6 @@ bool opt_run(ir_function *function, const opt_config *config, base_error *error)
     pipeline self = {.optimizer = {.function = function, .config = config, .has_open_calls = true},
                      .error = error};
     self.optimizer.scratch = &self.scratch;
-    self.optimizer.budget = (int32_t)size + (config->target == OPT_TARGET_C ? 600 : 2000);
 
     jmp_buf *on_failure = function->arena->on_failure;
     bool had_memory = optimize(&self);

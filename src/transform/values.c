@@ -365,7 +365,7 @@ bool opt_values(optimizer *self)
         .graph = opt_find_graph(self, function),
         .states = OPT_BY_BLOCK(self, block_state),
     };
-    if (function->blocks.count > 1) state.liveness = ir_find_liveness(function, self->scratch);
+    if (function->blocks.count > 1) state.liveness = opt_find_liveness(self);
     find_reassigned(&state);
     find_changes(&state);
     find_stale(&state);

@@ -9,6 +9,10 @@
 enum {
     TINY = 20, /* No larger than the call. */
     DEEPEST = 16,
+    /* In instructions added. */
+    EASY_GROWTH = 250,
+    MOST_GROWTH = 2000,
+    MOST_GROWTH_IN_C = 600,
     MOST_RECURSION = 2,
     LARGEST_RECURSIVE = 80,
     LARGEST_AGGRESSIVE = 1200,
@@ -69,24 +73,33 @@ static bool is_struct_method(const vm_method *method)
     return vm_class_is(method->owner, VM_CLASS_VALUE_TYPE) && !vm_method_is_static(method);
 }
 
-static uint32_t size_limit(const inliner *self, inline_site site, const vm_method *method, float weight)
+static uint32_t size_limit(const inliner *self, inline_site site, vm_method *method, float weight)
 {
-    /* Even in cold code, a struct's Dispose must not keep it in memory. */
+    /* Even in cold code, a struct's small methods must not keep it in memory. */
     if (opt_is_cold(site.block)) return is_struct_method(method) && method->kind == VM_METHOD_IL ? TINY : 0;
     uint32_t copies = 0;
     for (const ir_frame *frame = site.call->site.frame; frame; frame = frame->caller.frame)
         copies += frame->method == method;
     if (copies > MOST_RECURSION || (copies && weight < 0.1F) || site.call->site.frame->depth >= DEEPEST)
         return 0;
-    if (copies) return self->optimizer->budget > 0 ? LARGEST_RECURSIVE : 0;
-    if (self->optimizer->budget <= 0) return self->optimizer->budget > -OPT_SIZE_LIMIT / 4 ? TINY : 0;
+    int32_t growth = self->optimizer->growth;
+    bool is_small_only =
+        growth > (self->optimizer->config->target == OPT_TARGET_C ? MOST_GROWTH_IN_C : MOST_GROWTH);
+    if (is_small_only) return !copies && growth < 2 * MOST_GROWTH ? TINY : 0;
+    if (copies) return growth < MOST_GROWTH_IN_C ? LARGEST_RECURSIVE : 0;
+    if (method->implementation & META_IMPL_AGGRESSIVE_INLINING)
+        return weight >= 0.04F ? LARGEST_AGGRESSIVE : 4 * TINY;
 
+    /* The more has been inlined, the more often a call must run. */
+    float pressure = (float)growth / EASY_GROWTH;
+    weight /= 1 + pressure * pressure;
+    /* A method that was called often would have a profile by the time its caller has one. */
+    if (self->is_profiled && method->kind == VM_METHOD_IL && !opt_find_profile(self->optimizer, method))
+        weight = BASE_MIN(weight, 0.1F);
     uint32_t row = 0;
     while (weight < size_limits[row].weight)
         row++;
     uint32_t limit = size_limits[row].size[self->optimizer->config->target];
-    if (method->implementation & META_IMPL_AGGRESSIVE_INLINING)
-        return size_limits[row].weight > 0 ? LARGEST_AGGRESSIVE : 4 * limit;
     return is_struct_method(method) ? limit + limit / 2 : limit;
 }
 
@@ -169,7 +182,7 @@ ir_function *inline_import(inliner *self, inline_site site, vm_method *method, f
     if (steps > LONG_RUNNING && !(method->implementation & META_IMPL_AGGRESSIVE_INLINING) &&
         !is_struct_method(method))
         return NULL;
-    owner->budget -= (int32_t)size - site.call->operand_count;
+    owner->growth += BASE_MAX((int32_t)size - site.call->operand_count - 1, 0);
 
     optimizer inner = *owner;
     inner.function = callee;
