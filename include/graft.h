@@ -37,6 +37,7 @@ extern "C" {
 #endif
 
 typedef struct graft_runtime graft_runtime;
+typedef struct graft_context graft_context;
 typedef struct graft_assembly graft_assembly;
 typedef struct graft_type graft_type;
 typedef struct graft_method graft_method;
@@ -190,6 +191,32 @@ GRAFT_API graft_module *graft_module_add(graft_runtime *runtime, const graft_mod
  */
 GRAFT_API graft_status graft_module_survey(graft_module *module, graft_assembly *assembly, size_t *compiled,
                                            size_t *usable, graft_error *error);
+
+/* ---- Unloading ---- */
+
+/* A home for assemblies that can be unloaded together: a collectible AssemblyLoadContext. They may refer to
+ * each other and to the runtime's own assemblies. Do not use one on a thread while another unloads it. */
+GRAFT_API graft_context *graft_context_create(graft_runtime *runtime, const char *name, graft_error *error);
+
+/* As graft_assembly_load and graft_assembly_load_file. Load an assembly before those that refer to it run. */
+GRAFT_API graft_assembly *graft_context_load(graft_context *context, const void *bytes, size_t size,
+                                             const void *symbols, size_t symbols_size, graft_error *error);
+GRAFT_API graft_assembly *graft_context_load_file(graft_context *context, const char *path, graft_error *error);
+
+/* Raises its Unloading event. It is then freed after the first collection that finds it unused. From now on its
+ * assemblies, types, methods and fields are good only while the host holds an object of one of those types. If
+ * a handler throws, the call fails and may be repeated. */
+GRAFT_API graft_status graft_context_unload(graft_context *context, graft_error *error);
+
+/* Whether it has been freed. Does not collect. */
+GRAFT_API bool graft_context_is_gone(graft_context *context);
+
+/* Collects, and says what still holds it: the root, and then an object a line. "" if nothing does. Other
+ * threads are paused while the heap is searched. */
+GRAFT_API char *graft_context_explain(graft_context *context, graft_error *error);
+
+/* Frees the handle. A context that was not unloaded will be, once nothing uses it. NULL is ignored. */
+GRAFT_API void graft_context_release(graft_context *context);
 
 /* ---- Types ---- */
 

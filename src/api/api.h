@@ -1,11 +1,12 @@
 /* What the files behind include/graft.h share.
  *
- * A graft_assembly, graft_type, graft_method or graft_field is the vm's own. A graft_object is the address of
+ * A graft_assembly, graft_type or graft_field is the vm's own. A graft_object is the address of
  * a reference: a gc_handle if the host owns it, or any live variable if it is lent. Every public function
  * starts with api_enter, and leaves no exception pending. */
 #ifndef GRAFT_API_API_H
 #define GRAFT_API_API_H
 
+#include "gc/handle.h"
 #include "graft.h"
 #include "vm/dispatch.h"
 #include "vm/exception.h"
@@ -42,6 +43,23 @@ BASE_INLINE obj_object *api_object(const graft_object *handle)
 {
     return handle ? *(obj_object *const *)handle : NULL;
 }
+
+/* A graft_method is the vm's in disguise, lest one in a variable of the host's keep its context loaded. */
+BASE_INLINE graft_method *api_give_method(const vm_method *method)
+{
+    return (graft_method *)-(uintptr_t)method;
+}
+
+BASE_INLINE vm_method *api_method(const graft_method *method)
+{
+    return (vm_method *)-(uintptr_t)method;
+}
+
+graft_assembly *api_load_bytes(vm_context *context, const void *bytes, size_t size, const void *symbols,
+                               size_t symbols_size, graft_error *error);
+graft_assembly *api_load_file(vm_context *context, const char *path, graft_error *error);
+/* The internal call behind Graft.Retention. */
+graft_object *api_explain_retention(const gc_handle *weak);
 
 /* A handle for the host to own; NULL for NULL. */
 graft_status api_handle_new(obj_object *object, graft_object **handle, graft_error *error);

@@ -1,8 +1,6 @@
 /* Loading assemblies, and running a program's Main. */
 #include "api/api.h"
 
-#include "base/file.h"
-#include "base/memory.h"
 #include "corelib/corelib.h"
 
 static graft_assembly *loaded(vm_assembly *assembly, const base_error *cause, graft_error *error)
@@ -11,25 +9,30 @@ static graft_assembly *loaded(vm_assembly *assembly, const base_error *cause, gr
     return (graft_assembly *)assembly;
 }
 
+graft_assembly *api_load_bytes(vm_context *context, const void *bytes, size_t size, const void *symbols,
+                               size_t symbols_size, graft_error *error)
+{
+    base_error cause;
+    return loaded(vm_assembly_load_bytes(context, bytes, size, symbols, symbols_size, "assembly in memory", &cause),
+                  &cause, error);
+}
+
+graft_assembly *api_load_file(vm_context *context, const char *path, graft_error *error)
+{
+    base_error cause;
+    return loaded(vm_assembly_load_file(context, path, &cause), &cause, error);
+}
+
 graft_assembly *graft_assembly_load(graft_runtime *runtime, const void *bytes, size_t size,
                                     const void *symbols, size_t symbols_size, graft_error *error)
 {
     if (api_enter(runtime && bytes, error)) return NULL;
-    base_error cause;
-    return loaded(vm_assembly_load_bytes(vm_context_default(), bytes, size, symbols, symbols_size,
-                                         "assembly in memory", &cause),
-                  &cause, error);
+    return api_load_bytes(vm_context_default(), bytes, size, symbols, symbols_size, error);
 }
 
 graft_assembly *graft_assembly_load_file(graft_runtime *runtime, const char *path, graft_error *error)
 {
-    if (api_enter(runtime && path, error)) return NULL;
-    base_error cause;
-    char *absolute = base_path_absolute(path);
-    if (!absolute) base_fail_out_of_memory(&cause);
-    vm_assembly *assembly = absolute ? vm_assembly_load_file(vm_context_default(), absolute, &cause) : NULL;
-    base_free(absolute);
-    return loaded(assembly, &cause, error);
+    return api_enter(runtime && path, error) ? NULL : api_load_file(vm_context_default(), path, error);
 }
 
 graft_assembly *graft_assembly_find(graft_runtime *runtime, const char *name, graft_error *error)

@@ -120,7 +120,7 @@ graft_status graft_call(graft_method *method, const graft_value *arguments, size
 {
     graft_status status = api_enter(method && (arguments || !count), error);
     if (BASE_UNLIKELY(status)) return status;
-    vm_method *callee = (vm_method *)method;
+    vm_method *callee = api_method(method);
     const vm_signature *signature = callee->signature;
     if (count != signature->count || !takes_plain_slots(signature) ||
         !BASE_LOAD_ACQUIRE(&callee->owner->initialized))

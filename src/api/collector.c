@@ -1,7 +1,7 @@
 /* The host's controls of the collector. */
 #include "api/api.h"
 
-#include "vm/hooks.h"
+#include "update/unload.h"
 
 #include <string.h>
 
@@ -28,9 +28,7 @@ void graft_gc_resume(graft_runtime *runtime)
 
 void graft_gc_collect(graft_runtime *runtime)
 {
-    if (api_enter(runtime, NULL)) return;
-    vm_hooks.scrub_stack(vm_thread_current());
-    gc_collect();
+    if (api_enter(runtime, NULL) == GRAFT_OK) update_collect();
 }
 
 void graft_gc_get_statistics(graft_runtime *runtime, graft_gc_statistics *statistics, size_t size)

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/system.h"
+#include "native/native.h"
 
 static char *find_beside(const char *binary, const char *folder, const char *name)
 {
@@ -33,5 +34,5 @@ bool api_add_managed_library(base_error *error)
     char *path = api_find_companion(API_MANAGED_LIBRARY ".dll");
     bool succeeded = !path || vm_binder_add_file(path, error);
     base_free(path);
-    return succeeded;
+    return succeeded && native_host_register("Graft.Retention::Describe", (void *)api_explain_retention, error);
 }

@@ -158,5 +158,5 @@ graft_method *graft_method_find(graft_type *type, const char *name, graft_error 
     graft_status status = find_method(&search, (vm_class *)type, error);
     base_text_free(&search.parameters);
     base_text_free(&search.candidates);
-    return status ? NULL : (graft_method *)search.found;
+    return status ? NULL : api_give_method(search.found);
 }

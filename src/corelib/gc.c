@@ -267,7 +267,8 @@ static void set_compaction_mode(int32_t mode)
 }
 
 const vm_routine corelib_gc_routines[] = {
-    VM_ROUTINE("GCInterface_Collect", collect, 0),
+    /* Inlined, it would find the arguments of earlier calls still in its frame. */
+    VM_ROUTINE("GCInterface_Collect", collect, VM_ROUTINE_WALKS_STACK),
     VM_ROUTINE("GCInterface_StartNoGCRegion", start_region, 0),
     VM_ROUTINE("GCInterface_EndNoGCRegion", end_region, 0),
     VM_ROUTINE("GCInterface_AddMemoryPressure", add_pressure, 0),

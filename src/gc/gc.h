@@ -95,9 +95,11 @@ typedef struct gc_cache gc_cache;
  * cache's thread's other roots. It must take no lock and allocate nothing. */
 typedef void gc_root_scanner(gc_cache *cache);
 
-/* A thread's free lists. It must not move while it is registered. Only `lists` is for use outside. */
+/* A thread's free lists. It must not move while it is registered. Only the first two members are for use
+ * outside. */
 struct gc_cache {
     void *lists[GC_LIST_COUNT];
+    uint32_t thread_id; /* What gc/path.h calls the thread. */
     gc_root_scanner *scan_roots;
     gc_cache *next, *previous;
     uint64_t bytes_taken;

@@ -137,11 +137,12 @@ static bool slot_is_live(const interp_code *code, uint32_t slot, uint32_t when)
     return false;
 }
 
-static void scrub_frame(position at)
+static void scrub_frame(position at, bool has_callee)
 {
     const interp_code *code = interp_code_of(at.frame);
     const interp_site *site = site_at(at);
     if (!site || !site->is_call) return;
+    if (!has_callee) *(interp_header *)(at.frame + code->variables_size) = (interp_header){0};
     for (uint32_t slot = 0; slot < code->variables_size / sizeof(vm_slot); slot++)
         if (!slot_is_live(code, slot, site->position)) ((vm_slot *)at.frame)[slot].u8 = 0;
 }
@@ -153,7 +154,7 @@ void interp_scrub_stack(vm_thread *thread)
         const interp_activation *activation = (const interp_activation *)link;
         position at = {activation->frame, activation->operand};
         do
-            scrub_frame(at);
+            scrub_frame(at, at.frame != activation->frame);
         while (move_to_caller(activation, &at));
     }
 }

@@ -166,7 +166,7 @@ vm_thread *vm_thread_attach_as(vm_identity *identity, size_t stack_size, base_er
     }
     vm_identity_hold(identity);
     self->thread.identity = identity;
-    self->thread.id = identity->id;
+    self->thread.id = self->thread.cache.thread_id = identity->id;
     return vm_this_thread = &self->thread;
 }
 

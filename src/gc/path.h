@@ -1,0 +1,32 @@
+/* Why an object is alive: a shortest chain of references from a root to it. */
+#ifndef GRAFT_GC_PATH_H
+#define GRAFT_GC_PATH_H
+
+#include "gc/gc.h"
+
+/* How an object was reached. The roots come first, in the order that they are tried. */
+typedef enum gc_link {
+    GC_LINK_HANDLE,
+    GC_LINK_ROOT_BLOCK,
+    GC_LINK_FINALIZER, /* It waits for its finalizer. */
+    GC_LINK_STACK,     /* From a range that a thread reports. C stacks and registers are not searched. */
+    GC_LINK_FIELD,
+    GC_LINK_CLASS,     /* It is the owner in the layout of the object before. */
+    GC_LINK_DEPENDENT, /* From the target of a dependent handle, or from an anchor. */
+} gc_link;
+
+typedef struct gc_step {
+    void *object;
+    void *class;         /* NULL for an anchor, or for a free cell that a stray word points to. */
+    const void *slot;    /* Where the reference was. */
+    const void *pointer; /* The reference, which may point into the object. */
+    gc_link link;
+    uint32_t thread_id; /* For GC_LINK_STACK. */
+    uint32_t previous;  /* The search's own. */
+} gc_step;
+
+/* Stops the world, and gives the steps from a root to the target, for base_free; *count is 0 if there is no
+ * way. Hold collection off from before the call until done with them. */
+bool gc_find_path(const void *target, gc_step **steps, size_t *count);
+
+#endif
