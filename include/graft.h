@@ -201,11 +201,12 @@ GRAFT_API graft_context *graft_context_create(graft_runtime *runtime, const char
 /* As graft_assembly_load and graft_assembly_load_file. Load an assembly before those that refer to it run. */
 GRAFT_API graft_assembly *graft_context_load(graft_context *context, const void *bytes, size_t size,
                                              const void *symbols, size_t symbols_size, graft_error *error);
-GRAFT_API graft_assembly *graft_context_load_file(graft_context *context, const char *path, graft_error *error);
+GRAFT_API graft_assembly *graft_context_load_file(graft_context *context, const char *path,
+                                                  graft_error *error);
 
-/* Raises its Unloading event. It is then freed after the first collection that finds it unused. From now on its
- * assemblies, types, methods and fields are good only while the host holds an object of one of those types. If
- * a handler throws, the call fails and may be repeated. */
+/* Raises its Unloading event. It is then freed after the first collection that finds it unused. From now on
+ * its assemblies, types, methods and fields are good only while the host holds an object of one of those
+ * types. If a handler throws, the call fails and may be repeated. */
 GRAFT_API graft_status graft_context_unload(graft_context *context, graft_error *error);
 
 /* Whether it has been freed. Does not collect. */

@@ -13,8 +13,9 @@ graft_assembly *api_load_bytes(vm_context *context, const void *bytes, size_t si
                                size_t symbols_size, graft_error *error)
 {
     base_error cause;
-    return loaded(vm_assembly_load_bytes(context, bytes, size, symbols, symbols_size, "assembly in memory", &cause),
-                  &cause, error);
+    return loaded(
+        vm_assembly_load_bytes(context, bytes, size, symbols, symbols_size, "assembly in memory", &cause),
+        &cause, error);
 }
 
 graft_assembly *api_load_file(vm_context *context, const char *path, graft_error *error)

@@ -34,5 +34,6 @@ bool api_add_managed_library(base_error *error)
     char *path = api_find_companion(API_MANAGED_LIBRARY ".dll");
     bool succeeded = !path || vm_binder_add_file(path, error);
     base_free(path);
-    return succeeded && native_host_register("Graft.Retention::Describe", (void *)api_explain_retention, error);
+    return succeeded &&
+           native_host_register("Graft.Retention::Describe", (void *)api_explain_retention, error);
 }

@@ -60,8 +60,8 @@ static bool is_open(const graft_context *context, graft_error *error)
     return context->native || !api_fail(error, GRAFT_ERROR_STATE, "The context has been asked to unload");
 }
 
-graft_assembly *graft_context_load(graft_context *context, const void *bytes, size_t size, const void *symbols,
-                                   size_t symbols_size, graft_error *error)
+graft_assembly *graft_context_load(graft_context *context, const void *bytes, size_t size,
+                                   const void *symbols, size_t symbols_size, graft_error *error)
 {
     if (api_enter(context && bytes, error) || !is_open(context, error)) return NULL;
     return api_load_bytes(context->native, bytes, size, symbols, symbols_size, error);
@@ -129,7 +129,8 @@ graft_object *api_explain_retention(const gc_handle *weak)
     graft_error error;
     update_collect();
     char *description = describe_holders(weak, &error);
-    graft_object *text = description ? graft_string_new(&api_runtime, description, strlen(description), &error) : NULL;
+    graft_object *text =
+        description ? graft_string_new(&api_runtime, description, strlen(description), &error) : NULL;
     base_free(description);
     if (!text) graft_throw_message(error.message, NULL);
     return text;

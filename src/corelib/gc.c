@@ -6,6 +6,7 @@
 #include "corelib/qcall.h"
 #include "corelib/threading.h"
 #include "gc/handle.h"
+#include "tier/tier.h"
 #include "vm/exception.h"
 #include "vm/known.h"
 
@@ -70,10 +71,8 @@ static void collect(int32_t generation BASE_UNUSED, int32_t mode, bool is_memory
     if (gc_end_hold_for()) BASE_STORE_RELEASE(&region, REGION_INDUCED);
     BASE_STORE_RELAXED(&compaction_mode, COMPACTION_DEFAULT);
     vm_thread_scrub(vm_thread_current());
-    if (mode & COLLECT_AGGRESSIVE || is_memory_low)
-        gc_collect_and_shrink();
-    else
-        gc_collect();
+    tier_with_collectible_code_at_rest(mode & COLLECT_AGGRESSIVE || is_memory_low ? gc_collect_and_shrink
+                                                                                  : gc_collect);
 }
 
 static int32_t start_region(int64_t bytes, corelib_bool knows_large_bytes BASE_UNUSED,

@@ -34,7 +34,7 @@ static void reach(void *const *slot)
     if (!object || search->found || search->count + 1 == search->capacity) return;
     uint32_t *place = place_of(object);
     if (*place) return;
-    gc_step *step = &search->steps[*place = ++search->count];
+    gc_step *step = &search->steps[ *place = ++search->count];
     *step = search->next;
     step->object = (void *)object;
     step->class = gc_cell_has_class(object) && !gc_class_is_anchor(*object) ? *object : NULL;

@@ -60,7 +60,8 @@ vm_method *tier_method_with_code_at(const void *address)
     base_mutex_lock(&tier_lock);
     for (const tier_state *state = tier_states; state && !found; state = state->next)
         for (const tier_version *version = state->versions; version; version = version->next)
-            if (version->code && (uintptr_t)address - (uintptr_t)version->code < interp_code_size(version->code))
+            if (version->code &&
+                (uintptr_t)address - (uintptr_t)version->code < interp_code_size(version->code))
                 found = state->method;
     base_mutex_unlock(&tier_lock);
     return found;

@@ -36,6 +36,9 @@ void tier_set_settings(const tier_settings *settings);
  * it cannot. Leaves errno as it was, since a P/Invoke's caller may be about to ask for it. */
 const void *tier_prepare(vm_method *method);
 
+/* Calls the function while the background compiler keeps no load context alive. */
+void tier_with_collectible_code_at_rest(void (*function)(void));
+
 /* The method whose interpreted code has this address, or NULL. Slow. */
 vm_method *tier_method_with_code_at(const void *address);
 

@@ -1,11 +1,13 @@
 /* The background compiler: one thread, started when it is first needed, that never runs managed code. */
 #include "tier/state.h"
 
-/* A root block, so that the method's load context stays until the job is done. */
+#include "gc/handle.h"
+
 typedef struct job {
     struct job *next;
     tier_counter *counter;
-    obj_object *context_owner;
+    /* Weak, and NULL unless the method is collectible: a long queue must not delay unloading. */
+    gc_handle *context_owner;
 } job;
 
 typedef enum worker_phase {
@@ -18,6 +20,8 @@ static base_mutex lock = BASE_MUTEX_INIT;
 static base_condition changed = BASE_CONDITION_INIT;
 static worker_phase phase;
 static job *first, *last;
+/* Held for as long as the thread keeps a collectible context alive. */
+static base_mutex collectible_lock = BASE_MUTEX_INIT;
 
 static job *await_job(void)
 {
@@ -30,11 +34,25 @@ static job *await_job(void)
     return next;
 }
 
-/* Not inlined, so that the idle thread's stack holds nothing of the last job. */
-static BASE_NOINLINE void do_job(job *next)
+/* Not inlined, so that scrubbing the stack leaves nothing of it. */
+static BASE_NOINLINE void do_job(const job *next)
 {
-    tier_optimize(next->counter);
-    gc_root_free(next);
+    const obj_object *owner = next->context_owner ? gc_handle_get(next->context_owner) : NULL;
+    if (owner || !next->context_owner) tier_optimize(next->counter);
+    gc_keep_alive(owner);
+}
+
+static void free_job(job *done)
+{
+    gc_handle_free(done->context_owner);
+    base_free(done);
+}
+
+void tier_with_collectible_code_at_rest(void (*function)(void))
+{
+    base_mutex_lock(&collectible_lock);
+    function();
+    base_mutex_unlock(&collectible_lock);
 }
 
 static void work(void *unused)
@@ -48,8 +66,12 @@ static void work(void *unused)
     }
     thread->forbids_managed_code = true;
     for (;;) {
-        do_job(await_job());
-        if (!BASE_LOAD_RELAXED(&first)) vm_thread_scrub(thread);
+        job *next = await_job();
+        if (next->context_owner) base_mutex_lock(&collectible_lock);
+        do_job(next);
+        if (next->context_owner || !BASE_LOAD_RELAXED(&first)) vm_thread_scrub(thread);
+        if (next->context_owner) base_mutex_unlock(&collectible_lock);
+        free_job(next);
     }
 }
 
@@ -65,9 +87,14 @@ static void start(void)
 
 bool tier_optimize_later(tier_counter *counter)
 {
-    job *added = gc_root_allocate(sizeof *added);
+    obj_object *owner = counter->version->state->method->context->owner;
+    job *added = base_allocate(sizeof *added);
     if (!added) return false;
-    *added = (job){NULL, counter, counter->version->state->method->context->owner};
+    *added = (job){NULL, counter, owner ? gc_handle_new(GC_HANDLE_WEAK_TRACKING, owner) : NULL};
+    if (owner && !added->context_owner) {
+        free_job(added);
+        return false;
+    }
 
     base_mutex_lock(&lock);
     if (phase == NOT_STARTED) start();
@@ -78,6 +105,6 @@ bool tier_optimize_later(tier_counter *counter)
         base_condition_signal(&changed);
     }
     base_mutex_unlock(&lock);
-    if (!is_queued) gc_root_free(added);
+    if (!is_queued) free_job(added);
     return is_queued;
 }

@@ -18,7 +18,7 @@ enum {
 void update_collect(void)
 {
     vm_thread_scrub(vm_thread_current());
-    gc_collect();
+    tier_with_collectible_code_at_rest(gc_collect);
 }
 
 static bool is_within(const void *address, const void *start, size_t size)
@@ -88,7 +88,8 @@ static bool print_static(base_text *text, const char *before, const void *slot)
     uint32_t thread_id;
     const vm_field *field = vm_thread_static_at(slot, &thread_id);
     if (field) {
-        base_text_printf(text, "%sthe static field %s of thread %u", before, vm_field_name(field).text, thread_id);
+        base_text_printf(text, "%sthe static field %s of thread %u", before, vm_field_name(field).text,
+                         thread_id);
     } else if ((field = static_at(slot))) {
         base_text_printf(text, "%sthe static field %s", before, vm_field_name(field).text);
     }
@@ -138,7 +139,8 @@ static void print_root(base_text *text, const gc_step *step)
     } else if (step->link == GC_LINK_FINALIZER) {
         base_text_append(text, "the queue of objects to be finalized");
     } else if (step->link == GC_LINK_HANDLE) {
-        base_text_append(text, context_owned_by(step) ? "Unload has not been called" : "a GCHandle or graft_object");
+        base_text_append(text, context_owned_by(step) ? "Unload has not been called"
+                                                      : "a GCHandle or graft_object");
     } else if (step->slot == &vm_thread_current()->exception_for_host) {
         base_text_append(text, "the exception that waits for graft_exception_take");
     } else if (!print_static(text, "", step->slot)) {

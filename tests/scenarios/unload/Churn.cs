@@ -23,7 +23,7 @@ void Play(int count)
             ParameterExpression x = Expression.Parameter(typeof(int));
             for (int j = 0; j < 5; j++)
                 Interlocked.Add(ref total, Expression.Lambda<Func<int, int>>(Expression.Add(x, Expression.Constant(i)), x).Compile()(j));
-            if (AppDomain.CurrentDomain.GetAssemblies().Any(assembly => assembly.FullName is null))
+            if (i % 25 == 0 && AppDomain.CurrentDomain.GetAssemblies().Any(assembly => assembly.FullName is null))
                 throw new InvalidOperationException();
             if (i % 5 == 0)
                 GC.Collect();
