@@ -19,7 +19,7 @@ export CCACHE_BASEDIR := $(CURDIR)
 export CCACHE_NOHASHDIR := 1
 
 .PHONY: all graft configure install package demo test test-arm64 test-clang test-portable
-.PHONY: lint bench fuzz fuzz-inputs fuzz-programs sanitize clean
+.PHONY: lint bench fuse fuzz fuzz-inputs fuzz-programs sanitize clean
 
 all: configure
 	@$(COMPILE)
@@ -69,6 +69,9 @@ lint: configure
 bench: all
 	@scripts/setup bench
 	@bench/run $(ARGS)
+
+fuse: graft
+	@scripts/fuse
 
 fuzz: fuzz-inputs fuzz-programs
 

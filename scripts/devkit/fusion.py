@@ -7,7 +7,6 @@ dispatches become one. So a long instruction's pieces exist too, for code that h
 from __future__ import annotations
 
 import heapq
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -52,17 +51,20 @@ class Run:
             at += 1
 
 
-def _weigh(profiles: Iterable[Profile]) -> list[Run]:
+def _weigh(profiles: Iterable[tuple[Profile, float]]) -> list[Run]:
     runs: dict[Sequence, Run] = {}
-    for profile in profiles:
+    for profile, importance in profiles:
         total = sum(sum(counts) for _, counts in profile)
         for steps, counts in profile:
             run = runs.setdefault(steps, Run([(step,) for step in steps], [0.0] * len(steps)))
-            run.weights = [old + (count / total) ** FLATTENING for old, count in zip(run.weights, counts)]
+            run.weights = [
+                old + importance * (count / total) ** FLATTENING for old, count in zip(run.weights, counts)
+            ]
     return list(runs.values())
 
 
-def choose(profiles: Iterable[Profile], limit: int) -> list[Sequence]:
+def choose(profiles: Iterable[tuple[Profile, float]], limit: int) -> list[Sequence]:
+    """Each profile comes with how much it matters."""
     runs = _weigh(profiles)
     gains: dict[Sequence, float] = defaultdict(float)
     users: dict[Sequence, set[int]] = defaultdict(set)
@@ -111,8 +113,3 @@ def write_parts(folder: Path, sequences: list[Sequence]) -> None:
     for part in range(PARTS):
         rows = [f"FUSE{len(s)}({', '.join(s)})\n" for s in sequences[part * size : (part + 1) * size]]
         (folder / f"part_{part}.def").write_text("/* Written by scripts/fuse. */\n" + "".join(rows))
-
-
-def read_parts(folder: Path) -> set[Sequence]:
-    text = "".join(path.read_text() for path in folder.glob("part_*.def"))
-    return {tuple(row.split(", ")) for row in re.findall(r"FUSE\d\((.*)\)", text)}

@@ -4,16 +4,15 @@
 #include "interpreter/lower.h"
 
 enum {
-    TABLE_BITS = 14,
-    TABLE_SIZE = 1 << TABLE_BITS,
-    PART_SHIFT = 12,
+    TABLE_SIZE = INTERP_FUSED_EDGE_LIMIT,
+    PART_SIZE = INTERP_FUSED_PART_LIMIT,
 };
 
 /* A node below INTERP_STEP_COUNT is that step alone. Any other is INTERP_STEP_COUNT plus an index here. */
 typedef struct edge {
     uint16_t from;
     uint16_t step;
-    uint16_t fused; /* One more than (part << PART_SHIFT | index), or 0 if it is only a prefix. */
+    uint16_t fused; /* One more than part * PART_SIZE + index, or 0 if it is only a prefix. */
     bool is_used;
 } edge;
 
@@ -25,7 +24,7 @@ static bool is_built;
 /* The edge, or the place for it. */
 static edge *find_edge(unsigned from, unsigned step)
 {
-    for (uint32_t index = (from << 16 | step) * 0x9E3779B1U >> (32 - TABLE_BITS);;
+    for (uint32_t index = (from << 16 | step) * 0x9E3779B1U / (UINT32_MAX / TABLE_SIZE + 1);;
          index = (index + 1) % TABLE_SIZE) {
         edge *found = &table[index];
         if (!found->is_used || (found->from == from && found->step == step)) return found;
@@ -54,7 +53,7 @@ static void build_table(void)
     base_mutex_lock(&lock);
     for (unsigned part = 0; part < BASE_COUNT(parts) && !is_built; part++)
         for (unsigned i = 0; parts[part][i].handler; i++)
-            add_sequence(&parts[part][i], part << PART_SHIFT | i);
+            add_sequence(&parts[part][i], part * PART_SIZE + i);
     BASE_STORE_RELEASE(&is_built, true);
     base_mutex_unlock(&lock);
 }
@@ -77,7 +76,7 @@ static plan best_plan(const interp_item *items, uint32_t count, const plan *late
         if (!taken->fused || later[length].instructions >= best.instructions) continue;
         unsigned number = taken->fused - 1U;
         best = (plan){1 + later[length].instructions, length,
-                      parts[number >> PART_SHIFT][number % (1 << PART_SHIFT)].handler};
+                      parts[number / PART_SIZE][number % PART_SIZE].handler};
     }
     return best;
 }

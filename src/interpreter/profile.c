@@ -18,7 +18,7 @@ static base_mutex lock = BASE_MUTEX_INIT;
 static base_arena counts;
 static BASE_VECTOR(counted_step) steps;
 
-static const char *profile_path(void)
+static const char *profile_folder(void)
 {
     static const char *known;
     const char *path = BASE_LOAD_RELAXED(&known);
@@ -42,15 +42,18 @@ static void write_profile(void)
     }
     base_mutex_unlock(&lock);
     base_text_append_char(&text, '\n');
+    base_text path = {0};
+    base_text_printf(&path, "%s/%" PRIu32 ".steps", profile_folder(), base_process_id());
     base_error error;
-    if (!base_file_write(profile_path(), text.data, text.length, &error))
+    if (!base_file_write(base_text_string(&path), text.data, text.length, &error))
         vm_log(VM_LOG_ERROR, "%s", error.message);
+    base_text_free(&path);
     base_text_free(&text);
 }
 
 void interp_profile_count(interp_lowering *lowering)
 {
-    if (!*profile_path()) return;
+    if (!*profile_folder()) return;
     base_mutex_lock(&lock);
     if (!counts.capacity) (void)atexit(write_profile);
     uint64_t *count = BASE_NEW(&counts, uint64_t);
@@ -62,7 +65,7 @@ void interp_profile_count(interp_lowering *lowering)
 
 void interp_profile_record(const interp_lowering *lowering)
 {
-    if (!*profile_path()) return;
+    if (!*profile_folder()) return;
     counted_step next = {NULL, 0, true};
     base_mutex_lock(&lock);
     for (uint32_t i = 0; i < lowering->items.count; i++) {

@@ -1,6 +1,6 @@
 /* A profile of steps, from which scripts/fuse chooses what to fuse. It is on if GRAFT_STEP_PROFILE names a
- * file, which is written when the process exits. After its version, each line is a run of steps that could be
- * one instruction, and how often each ran: "ADD_I4_SK_S=7 IF_LESS_I4_AS=7". */
+ * folder, where PID.steps is written when the process exits. After its version, each line is a run of steps
+ * that could be one instruction, and how often each ran: "ADD_I4_SK_S=7 IF_LESS_I4_AS=7". */
 #ifndef GRAFT_INTERPRETER_PROFILE_H
 #define GRAFT_INTERPRETER_PROFILE_H
 
