@@ -187,7 +187,7 @@ static bool check_writable(const vm_field *field)
     if (!BASE_LOAD_ACQUIRE(&field->owner->initialized)) return true;
     return vm_throw_new("System.FieldAccessException",
                         "Cannot set initonly static field '%s' after type '%s' is initialized.", field->name,
-                        vm_class_name(field->owner).text);
+                        field->owner->name);
 }
 
 static void set_value(vm_field *field, corelib_object_slot instance, corelib_object_slot value,

@@ -55,10 +55,17 @@ static void name_after(vm_class *class, const vm_class *model)
     class->name = model->name;
 }
 
+/* Func and Action stand in for the delegate types that .NET would define for byrefs and pointers. */
+static bool takes_any_argument(const vm_class *definition)
+{
+    return definition->module->assembly == vm_corelib() &&
+           (strncmp(definition->name, "Func`", 5) == 0 || strncmp(definition->name, "Action`", 7) == 0);
+}
+
 static vm_class *new_instance(vm_context *context, const class_key *key, base_error *error)
 {
     vm_class *definition = key->base;
-    if (!vm_class_list_check_arguments(key->arguments, error)) return NULL;
+    if (!takes_any_argument(definition) && !vm_class_list_check_arguments(key->arguments, error)) return NULL;
     vm_class *class = vm_class_new(context, VM_CLASS_INSTANCE, definition->element_type, error);
     if (!class || !vm_context_depend(context, definition->context, error)) return NULL;
     name_after(class, definition);

@@ -108,8 +108,9 @@ static const vm_routine *find_qcall(const vm_method *method)
 
 const vm_routine *vm_method_routine(vm_method *method)
 {
-    if (method->kind > VM_METHOD_PINVOKE || method->module != vm_corelib()->module) return NULL;
+    if (method->kind > VM_METHOD_PINVOKE || !method->module->assembly->is_framework) return NULL;
     const vm_routine *routine =
         base_table_find(&routines, base_hash_string(method->name), serves_method, method);
-    return routine || method->kind != VM_METHOD_PINVOKE ? routine : find_qcall(method);
+    bool may_be_qcall = method->kind == VM_METHOD_PINVOKE && method->module == vm_corelib()->module;
+    return routine || !may_be_qcall ? routine : find_qcall(method);
 }

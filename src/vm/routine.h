@@ -17,7 +17,7 @@ enum {
     VM_ROUTINE_LEAF = 1 << 0,
     /* A leaf whose result depends on its arguments alone. */
     VM_ROUTINE_PURE = 1 << 1,
-    /* It stands in for a CoreLib method that has IL of its own. */
+    /* It stands in for a framework method that has IL of its own. */
     VM_ROUTINE_REPLACES = 1 << 2,
     /* It looks at who called it or its caller, so neither is inlined. */
     VM_ROUTINE_WALKS_STACK = 1 << 3,
@@ -57,7 +57,7 @@ bool vm_routines_register(const vm_routine *table, base_error *error);
 
 /* NULL if there is none. */
 const vm_routine *vm_routine_find(const char *name);
-/* What implements or replaces a CoreLib method (a QCall too), or NULL. Quick for a method that has none. */
+/* What implements or replaces a framework method (a QCall too), or NULL. Quick for a method that has none. */
 const vm_routine *vm_method_routine(vm_method *method);
 
 /* Visits every registered routine. Start with *position at 0; NULL follows the last. */

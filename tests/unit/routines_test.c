@@ -72,10 +72,11 @@ static void note_instances(vm_method *method)
     }
 }
 
-static void every_extern_has_a_row(void)
+static void note_routines_in(vm_assembly *assembly)
 {
-    for (uint32_t i = 0; i < vm_assembly_class_count(vm_corelib()); i++) {
-        vm_class *class = vm_assembly_class_at(vm_corelib(), i, NULL);
+    REQUIRE(assembly);
+    for (uint32_t i = 0; i < vm_assembly_class_count(assembly); i++) {
+        vm_class *class = vm_assembly_class_at(assembly, i, NULL);
         REQUIRE(class);
         for (uint32_t j = 0; j < vm_class_method_count(class); j++) {
             vm_method *method = vm_class_method_at(class, j, NULL);
@@ -85,6 +86,13 @@ static void every_extern_has_a_row(void)
             if (method->arguments && !class->arguments) note_instances(method);
         }
     }
+}
+
+static void every_extern_has_a_row(void)
+{
+    vm_assembly_name expressions = {.name = "System.Linq.Expressions", .version = {-1, -1, -1, -1}};
+    note_routines_in(vm_corelib());
+    note_routines_in(vm_assembly_bind(vm_context_default(), &expressions, NULL, NULL));
 }
 
 static void every_row_has_a_method(void)
