@@ -90,8 +90,25 @@ void base_pages_release(void *pages, size_t size)
     if (pages) munmap(pages, size);
 }
 
+/* The system's loader does not check this, and dies of SIGBUS. */
+static bool is_cut_short(const char *path)
+{
+    base_mapping file;
+    if (!base_file_map(path, &file, NULL)) return false;
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)file.bytes;
+    bool is_short = file.size >= sizeof *header && memcmp(header->e_ident, ELFMAG, SELFMAG) == 0 &&
+                    header->e_ident[EI_CLASS] == ELFCLASS64 &&
+                    header->e_shoff + (uint64_t)header->e_shnum * header->e_shentsize > file.size;
+    base_file_unmap(&file);
+    return is_short;
+}
+
 base_library *base_library_open(const char *path, base_error *error)
 {
+    if (path && path[0] == '/' && is_cut_short(path)) {
+        base_fail(error, BASE_ERROR_DLL_NOT_FOUND, "%s: the file is cut short", path);
+        return NULL;
+    }
     base_library *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
     if (!library) base_fail(error, BASE_ERROR_DLL_NOT_FOUND, "%s", dlerror());
     return library;

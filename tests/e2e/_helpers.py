@@ -2,7 +2,7 @@
 
 import json
 
-from devkit import dotnet, graft
+from devkit import cache, dotnet, graft
 from runner import TESTS, oracle
 
 SCENARIOS = TESTS / "scenarios"
@@ -19,6 +19,20 @@ def engine():
 
 def player():
     return scenario("hybrid/Player", references=[engine()])
+
+
+def many_methods(edited=None):
+    """A program of over a thousand methods, which all run. `edited` may name one: all parts call "Mix"."""
+    lines = [f"static class Shared {{ public static int Mix(int x) => x * {33 if edited == 'Mix' else 31} + 7; }}"]
+    for owner in range(50):
+        lines.append(f"static class Part{owner} {{ static int Step0(int x) => x;")
+        for step in range(1, 20):
+            value = "Shared.Mix(x)" if step == 10 else f"x % {step + owner + 1} + x"
+            value += " + 1" * (edited == f"Part{owner}.Step{step}")
+            lines.append(f"public static int Step{step}(int x) => Step{step - 1}({value}) ^ {step};")
+        lines.append("}")
+    lines.insert(0, "".join(f"System.Console.WriteLine(Part{owner}.Step19(5));" for owner in range(50)))
+    return dotnet.compile_cs(cache.text_file("Many.cs", "\n".join(lines)))
 
 
 def interpreted_methods(work, *program, options=()):

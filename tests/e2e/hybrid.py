@@ -1,8 +1,11 @@
 """Shipped native code beside code that arrives later."""
 
-from devkit import graft
+import shutil
 
-from ._helpers import engine, interpreted_methods, names_in, player, scenario
+from devkit import cache, dotnet, graft
+from fuzz import editions
+
+from ._helpers import engine, interpreted_methods, many_methods, names_in, player, scenario
 
 
 def test_interpreted_game_on_native_engine(work):
@@ -24,3 +27,51 @@ def test_unchanged_methods_of_an_update_stay_native(work):
     after = [entry["method"] for entry in interpreted_methods(work, update, options=options)]
     assert any("Program::Main" in name for name in after), after
     assert not any("Untouched::" in name for name in after), after
+
+
+def test_a_changed_callee_leaves_its_callers_native(work):
+    options = ["--aot", graft.build_module(work, many_methods())]
+    assert names_in("Many", interpreted_methods(work, many_methods(edited="Mix"), options=options)) == ["Shared::Mix"]
+
+
+def test_renumbered_lambdas_stay_native(work):
+    options = ["--aot", graft.build_module(work, scenario("modules/Lambdas"))]
+    update = scenario("modules/Lambdas", defines=["V2"])
+    names = names_in("Lambdas", interpreted_methods(work, update, options=options))
+    new = ["Lambdas+<>c::<Added>b__0_0", "Lambdas+<>c::<Main>b__5_0", "Lambdas::Added", "Lambdas::Main"]
+    assert sorted(names) == new, names
+
+
+def test_a_library_changes_under_an_unchanged_client(work):
+    client = scenario("modules/Client", references=[scenario("modules/Library", library=True)])
+    options = ["--aot", graft.build_module(work, client, client.with_name("Library.dll"))]
+    folder = shutil.copytree(client.parent, work / "updated")
+    shutil.copy(scenario("modules/Library", library=True, defines=["V2"]), folder)
+    names = names_in("Client", interpreted_methods(work, folder / client.name, options=options))
+    assert "Client::Lays" in names and "Client::Inlines" not in names, names
+
+
+def test_an_update_from_bytes_binds_but_a_collectible_one_does_not(work):
+    shipped, update = scenario("differential/Game"), scenario("differential/Game", defines=["V2"])
+    options = ["--aot", graft.build_module(work, shipped)]
+    methods = interpreted_methods(work, scenario("modules/Launcher"), shipped, update, options=options)
+    assert names_in("Game", methods).count("Untouched::Primes") <= 1, methods
+
+
+def test_endless_native_recursion_is_an_exception(work):
+    program = scenario("modules/Overflow")
+    result = graft.run("run", "--aot", graft.build_module(work, program), program)
+    assert (result.status, result.stdout) == (0, "True\nTrue\n"), result.describe()
+
+
+def test_random_edits_run_as_the_new_build(work):
+    def build(program):
+        return dotnet.compile_cs(cache.text_file("Edited.cs", program.source()))
+
+    for seed in range(2):
+        program = editions.Program(seed)
+        options = ["--aot", graft.build_module(work, build(program))]
+        for count in (2, 4, 8, 16):
+            program.edit(count)
+            names = names_in("Edited", interpreted_methods(work, build(program), options=options))
+            assert count > 2 or "Rules::Main" not in names, names

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import json
 import shutil
 import zlib
 from collections.abc import Callable, Iterator
@@ -22,6 +23,7 @@ class Mode:
     env: Environment = field(default_factory=dict)
     debug: bool = False  # The C# is compiled without optimization.
     native: bool = False  # The program is first compiled with `graft aot`.
+    half_native: bool = False  # Or a random half of the methods that it runs is.
     one_in: int = 1  # A routine run takes this share of the programs, always the same ones.
 
 
@@ -35,6 +37,7 @@ MODES = [
     Mode("promoted", ("--tier-threshold=0", "--tier-delay=0", "--no-tier-thread", "--no-aot"), env=STRICT),
     Mode("gc-stress", env={"GRAFT_GC_STRESS": "50"}, one_in=4),
     Mode("aot", native=True, one_in=4),
+    Mode("half-aot", native=True, half_native=True, one_in=8),
 ]
 
 # Takes the scratch folder and Mode.debug, and returns the program's DLL.
@@ -73,6 +76,16 @@ def _with_library(program: Path, source: Path | None, compiler: str) -> Path:
     return cache.entry(program.stem, "with its library", [program, library], fill) / program.name
 
 
+def _random_half(program: Path, work: Path) -> list[Word]:
+    """The options that make `graft aot` compile every other one of the program's own methods."""
+    stats, listed = work / "half.json", work / "half.txt"
+    graft.run("run", "--tier=0", "--stats", stats, program, cwd=work)
+    names = [entry["body"] for entry in json.loads(stats.read_text())["interpreted"]]
+    own = (name for name in names if f"{program.stem}!" in name)
+    listed.write_text("".join(f"{name}\n" for name in own if zlib.crc32(name.encode()) % 2))
+    return ["--only", "--profile", listed]
+
+
 def _check(
     build: Builder, mode: Mode, dotnet_env: Environment | None, library: Path | None, work: Path
 ) -> None:
@@ -81,7 +94,7 @@ def _check(
     program = _with_library(program, library, graft.c_compiler())
     words: list[Word] = ["run", *mode.options]
     if mode.native:
-        words += ["--aot", graft.build_module(work, program)]
+        words += ["--aot", graft.build_module(work, *(_random_half(program, work) if mode.half_native else ()), program)]
     words.append(program)
     try:
         oracle.expect_same(expected, graft.run(*words, cwd=work, env=mode.env))

@@ -95,20 +95,19 @@ static vm_class *resolve_defined(const resolver *self, const native_symbol_recor
                                 self->error);
 }
 
-static vm_method *resolve_method(const resolver *self, const native_symbol_record *symbol, vm_class *owner)
+/* A method or field. One that a patch added is outside its owner's rows, and is not looked for. */
+static void *resolve_member(const resolver *self, const native_symbol_record *symbol, vm_class *owner)
 {
     meta_token row = find_row(self, symbol, owner);
-    if (!row) return NULL;
-    meta_range rows = meta_type_methods(owner->module->image, owner->definition->token);
+    bool is_field = symbol->kind == NATIVE_SYMBOL_FIELD;
+    if (!row || (is_field && !vm_class_load(owner, self->error))) return NULL;
+    meta_range rows = (is_field ? meta_type_fields : meta_type_methods)(owner->module->image, owner->definition->token);
+    if (!meta_range_has(rows, row)) {
+        base_fail(self->error, BASE_ERROR_TYPE_LOAD, "A member of %s has moved", owner->name);
+        return NULL;
+    }
+    if (is_field) return vm_class_field_at(owner, row - rows.first);
     return vm_class_method_at(owner, row - rows.first, self->error);
-}
-
-static vm_field *resolve_field(const resolver *self, const native_symbol_record *symbol, vm_class *owner)
-{
-    meta_token row = find_row(self, symbol, owner);
-    if (!row || !vm_class_load(owner, self->error)) return NULL;
-    return vm_class_field_at(owner,
-                             row - meta_type_fields(owner->module->image, owner->definition->token).first);
 }
 
 /* ---- What is made from those ---- */
@@ -160,7 +159,6 @@ static void *resolve_from_subject(const resolver *self, const native_symbol_reco
     case NATIVE_SYMBOL_POINTER: return vm_class_pointer_to(subject, error);
     case NATIVE_SYMBOL_BYREF: return vm_class_byref_to(subject, error);
     case NATIVE_SYMBOL_FUNCTION_POINTER: return resolve_function_pointer(self, symbol, subject);
-    case NATIVE_SYMBOL_METHOD: return resolve_method(self, symbol, subject);
     case NATIVE_SYMBOL_ARRAY_METHOD: return vm_class_method_at(subject, symbol->detail, error);
     case NATIVE_SYMBOL_ADAPTER: return vm_method_adapter((vm_method_kind)symbol->small, subject, error);
     case NATIVE_SYMBOL_UNMANAGED_CALL: {
@@ -168,7 +166,8 @@ static void *resolve_from_subject(const resolver *self, const native_symbol_reco
         return role ? native_indirect_call(role->assembly->module, ((vm_class *)subject)->signature, error)
                     : NULL;
     }
-    case NATIVE_SYMBOL_FIELD: return resolve_field(self, symbol, subject);
+    case NATIVE_SYMBOL_METHOD:
+    case NATIVE_SYMBOL_FIELD: return resolve_member(self, symbol, subject);
     case NATIVE_SYMBOL_HANDLE:
         return vm_class_load(subject, error) ? (void *)vm_class_to_handle(subject) : NULL;
     case NATIVE_SYMBOL_INITIALIZED: return vm_class_load(subject, error) ? subject : NULL;

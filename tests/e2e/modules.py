@@ -1,0 +1,131 @@
+"""Building native modules: the command, its C, and what is refused."""
+
+import json
+import shutil
+
+from devkit import cache, dotnet, graft, process
+from runner import oracle
+
+from ._helpers import expect_refusal, interpreted_methods, many_methods, names_in, scenario
+
+WARNINGS = ["-std=c11", "-Wall", "-Wextra", "-Werror"]
+
+
+def test_c_is_warning_free_and_has_no_undefined_behaviour(work):
+    program = scenario("modules/Awkward")
+    checks = ["-fsanitize=undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
+    traps = {"gcc": "-fsanitize-undefined-trap-on-error", "clang": "-fsanitize-trap=all"}
+    for compiler in filter(shutil.which, traps):
+        module = work / f"{compiler}.so"
+        env = {"CC": compiler, "CFLAGS": " ".join([*WARNINGS, *checks, traps[compiler]])}
+        process.run([graft.product(), "aot", "-o", module, program], env=env).require_success(compiler)
+        assert not names_in("Awkward", interpreted_methods(work, program, options=["--aot", module]))
+
+
+def test_paths_reach_the_compiler_as_they_are(work):
+    program = scenario("modules/Lambdas")
+    module = "-o a'b\"c $(d); é.so"
+    process.run([graft.product(), "aot", "-o", module, program], cwd=work).require_success("graft aot")
+    oracle.expect_same(oracle.on_dotnet(program), graft.run("run", "--aot", module, program, cwd=work))
+
+
+def test_an_edit_recompiles_few_files(work):
+    def build(program):
+        result = process.run([graft.product(), "aot", "-o", work / "many.so", program])
+        words = result.require_success("graft aot").stdout.split()
+        return int(words[words.index("files,") - 1]), int(words[words.index("were") - 1])
+
+    files, compiled = build(many_methods())
+    assert files == compiled > 4, (files, compiled)
+    assert build(many_methods()) == (files, 0)
+    assert build(many_methods(edited="Part7.Step3"))[1] <= 2
+    assert len(list((work / "many.so.build").glob("*.o"))) == files
+
+
+def test_emitted_c_replaces_only_its_own_files(work):
+    (work / "game_notes.c").write_text("")
+    for program in many_methods(), scenario("modules/Lambdas"):
+        result = graft.run("aot", "--emit-c", work, "--name", "game", program).require_success("graft aot")
+    count = int(result.stdout.split()[-2])
+    assert len(list(work.glob("game_*.c"))) == count + 1
+    assert not list(work.glob("*.o"))
+
+
+def test_a_profile_adds_what_was_interpreted(work):
+    source = 'System.Console.WriteLine(System.Net.WebUtility.HtmlEncode("<b>"));'
+    program = dotnet.compile_cs(cache.text_file("Unusual.cs", source))
+    before = interpreted_methods(work, program, options=["--aot", graft.build_module(work, program)])
+    profile = shutil.copy(work / "stats.json", work / "profile.json")
+    module = graft.build_module(work, "--profile", profile, program)
+    after = interpreted_methods(work, program, options=["--aot", module])
+    assert "System.Net.WebUtility::HtmlEncode" in names_in("System.Private.CoreLib", before)
+    assert "System.Net.WebUtility::HtmlEncode" not in names_in("System.Private.CoreLib", after)
+
+
+def test_the_framework_module_is_used_unless_it_is_stale_or_unwanted(work):
+    def interprets_framework(tool, *options):
+        stats = work / "stats.json"
+        env = {"DOTNET_ROOT": str(dotnet.host().parent)}
+        result = process.run([tool, "run", "--stats", stats, *options, scenario("modules/Lambdas")], env=env)
+        assert not result.require_success("graft run").stderr
+        return "System.Console::WriteLine" in stats.read_text()
+
+    tool = shutil.copy(graft.product(), work)
+    assert interprets_framework(tool)
+    methods = json.loads((work / "stats.json").read_text())["interpreted"]
+    names = [entry["body"] for entry in methods if entry["assembly"] == "System.Console"]
+    (work / "list").write_text("\n".join([*names, "No.Such::Method", "System.Int32[::", "\\"]))
+    module = graft.build_module(work, "--no-aot", "--only", "--profile", work / "list")
+    shutil.copy(module, work / "graft-framework.so")
+    assert not interprets_framework(tool)
+    assert interprets_framework(tool, "--no-aot")
+    (work / "graft-framework.so").write_bytes(from_another_version(module))
+    assert interprets_framework(tool)
+
+
+MAGIC = b"GrftMod1"
+
+
+def with_changed_header(module, offset):
+    image = bytearray(module.read_bytes())
+    image[image.index(MAGIC) + offset] ^= 3
+    return image
+
+
+def from_another_version(module):
+    return with_changed_header(module, len(MAGIC))
+
+
+def test_what_does_not_fit_is_refused(work):
+    program = scenario("modules/Lambdas")
+    module = graft.build_module(work, program)
+    for_another_processor = bytearray(module.read_bytes())
+    for_another_processor[18] ^= 0xFF
+    cases = {
+        "version": (from_another_version(module), "another version of Graft"),
+        "machine": (with_changed_header(module, 2 * len(MAGIC)), "another type of machine"),
+        "processor": (for_another_processor, "this type of machine"),
+        "library": (next(dotnet.framework().glob("libSystem.Native.*")).read_bytes(), "not a native module"),
+        "text": (b"<html>404 Not Found</html>", "not a native module"),
+        "half": (module.read_bytes()[: module.stat().st_size // 2], "not a native module"),
+        "empty": (b"", "not a native module"),
+    }
+    for name, (contents, reason) in cases.items():
+        (work / f"{name}.so").write_bytes(contents)
+        expect_refusal(graft.run("run", "--aot", work / f"{name}.so", program), f"{name}.so", reason, "rebuild")
+    expect_refusal(graft.run("run", "--aot", work / "absent.so", program), "absent.so")
+
+
+def test_mistakes_in_building_are_explained(work):
+    def build(*words, compiler="cc"):
+        return process.run([graft.product(), "aot", *words], cwd=work, env={"CC": compiler})
+
+    program = scenario("modules/Lambdas")
+    (work / "other.json").write_text("{}")
+    expect_refusal(build(program), "-o")
+    expect_refusal(build("-o", "m.so", "Absent.dll"), "Absent.dll")
+    expect_refusal(build("-o", work, program), "is a folder")
+    expect_refusal(build("-o", "m.so", "--profile", "other.json", program), "other.json", "--stats")
+    expect_refusal(build("-o", "m.so", program, compiler="no-such-compiler"), "no-such-compiler", "CC")
+    expect_refusal(build("-o", "m.so", program, compiler="cc --no-such-option"), "no-such-option")
+    assert not (work / "m.so").exists()
