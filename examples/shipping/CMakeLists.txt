@@ -14,5 +14,5 @@ add_custom_command(
 
 add_executable(example_shipping host.c ${output}/libarena.a ${output}/update/Arena.dll)
 target_link_libraries(example_shipping PRIVATE ${output}/libarena.a graft_static)
-set_target_properties(example_shipping PROPERTIES OUTPUT_NAME shipping)
+set_target_properties(example_shipping PROPERTIES OUTPUT_NAME shipping RUNTIME_OUTPUT_DIRECTORY ${output})
 add_dependencies(examples example_shipping)

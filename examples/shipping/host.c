@@ -1,5 +1,5 @@
-/* An app with native code linked in. It runs whichever build of the game it is given, and that build's unchanged
- * methods still run natively. */
+/* An app with native code linked in. It runs whichever build of the game it is given, and that build's
+ * unchanged methods still run natively. */
 #include <graft.h>
 
 #include <stdio.h>
@@ -30,7 +30,8 @@ int main(int count, char **words)
     graft_type *arena = require(graft_type_find(game, "Arena", &error));
     graft_method *fight = require(graft_method_find(arena, "Fight", &error));
     size_t compiled, usable;
-    if (graft_call(fight, NULL, 0, NULL, &error) || graft_module_survey(module, game, &compiled, &usable, &error))
+    if (graft_call(fight, NULL, 0, NULL, &error) ||
+        graft_module_survey(module, game, &compiled, &usable, &error))
         require(NULL);
     printf("host: %zu of the %zu shipped methods run natively\n", usable, compiled);
 

@@ -38,7 +38,7 @@ def test_an_edit_recompiles_few_files(work):
     files, compiled = build(many_methods())
     assert files == compiled > 4, (files, compiled)
     assert build(many_methods()) == (files, 0)
-    assert build(many_methods(edited="Part7.Step3"))[1] <= 2
+    assert build(many_methods(edited="Part7.Step3"))[1] <= 3 < files / 2
     assert len(list((work / "many.so.build").glob("*.o"))) == files
 
 

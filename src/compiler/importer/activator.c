@@ -39,8 +39,11 @@ bool import_try_activator(importer *self)
 {
     if (!is_create_instance(self->method)) return false;
     vm_class *class = self->method->arguments->items[0];
+    /* Native code does better to call the exact method, and have this body interpreted, than to reflect. */
+    if (vm_class_is(class, VM_CLASS_SHARED))
+        import_fail(self, BASE_ERROR_NOT_SUPPORTED, "its body depends on the exact type");
     if (class->kind > VM_CLASS_INSTANCE || class == vm_known.void_type ||
-        vm_class_is(class, VM_CLASS_ABSTRACT | VM_CLASS_OPEN | VM_CLASS_SHARED))
+        vm_class_is(class, VM_CLASS_ABSTRACT | VM_CLASS_OPEN))
         return false;
 
     base_error error;

@@ -101,7 +101,8 @@ static void *resolve_member(const resolver *self, const native_symbol_record *sy
     meta_token row = find_row(self, symbol, owner);
     bool is_field = symbol->kind == NATIVE_SYMBOL_FIELD;
     if (!row || (is_field && !vm_class_load(owner, self->error))) return NULL;
-    meta_range rows = (is_field ? meta_type_fields : meta_type_methods)(owner->module->image, owner->definition->token);
+    meta_range rows =
+        (is_field ? meta_type_fields : meta_type_methods)(owner->module->image, owner->definition->token);
     if (!meta_range_has(rows, row)) {
         base_fail(self->error, BASE_ERROR_TYPE_LOAD, "A member of %s has moved", owner->name);
         return NULL;
