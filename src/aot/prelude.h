@@ -87,7 +87,7 @@ typedef double ANYWHERE any_r8;
 #define PUBLISH(address, reference) \
     BASE_STORE_RELEASE((native_word __attribute__((may_alias)) *)(address), reference)
 #define ACQUIRE() __atomic_thread_fence(__ATOMIC_ACQUIRE)
-#define RELEASE() __atomic_thread_fence(__ATOMIC_RELEASE)
+#define RELEASE() BASE_RELEASE_FENCE()
 #define CLEAR(address, size) __builtin_memset(address, 0, size)
 #define KEEP_ALIVE(value) __asm__ volatile("" : : "g"(value) : "memory")
 
@@ -103,7 +103,7 @@ typedef double ANYWHERE any_r8;
 #define COMPARE_EXCHANGE(type, address, value, expected)                 \
     __extension__({                                                      \
         type found = (type)(expected);                                   \
-        BASE_COMPARE_EXCHANGE((type *)(address), &found, (type)(value)); \
+        (void)BASE_INTERLOCKED(BASE_COMPARE_EXCHANGE((type *)(address), &found, (type)(value))); \
         found;                                                           \
     })
 

@@ -54,6 +54,7 @@ void aot_store(aot_writer *self, vm_storage storage, const char *address, const 
 static void write_store(aot_writer *self, const char *address, const ir_value *value)
 {
     vm_storage storage = (vm_storage)self->instruction->storage;
+    if (storage == VM_STORAGE_STRUCT && vm_class_holds_references(value->class)) aot_line(self, "RELEASE();");
     if (storage == VM_STORAGE_REFERENCE && (value->kind != IR_INTEGER || is_volatile(self)))
         aot_line(self, "PUBLISH(%s, %s);", address, aot_value(self, value));
     else
@@ -112,7 +113,7 @@ static void write_atomic(aot_writer *self, const char *operation)
     if (self->instruction->opcode == IR_COMPARE_EXCHANGE)
         aot_assign(self, "%s(%s, %s, %s, %s)", operation, type, address, value, aot_operand(self, 2));
     else
-        aot_assign(self, "%s((%s *)%s, (%s)%s)", operation, type, address, type, value);
+        aot_assign(self, "BASE_INTERLOCKED(%s((%s *)%s, (%s)%s))", operation, type, address, type, value);
 }
 
 static void write_zero(aot_writer *self)

@@ -60,6 +60,20 @@ typedef __uint128_t base_uint128;
 #define BASE_FETCH_OR(pointer, bits) __atomic_fetch_or(pointer, bits, __ATOMIC_SEQ_CST)
 #define BASE_FETCH_AND(pointer, bits) __atomic_fetch_and(pointer, bits, __ATOMIC_SEQ_CST)
 #define BASE_FENCE() __atomic_thread_fence(__ATOMIC_SEQ_CST)
+#define BASE_RELEASE_FENCE() __atomic_thread_fence(__ATOMIC_RELEASE)
+
+/* Makes a read-modify-write operation a full fence, as .NET's Interlocked promises. On ARM64 a plain access
+ * that follows may otherwise pass its store. */
+#ifdef __x86_64__
+#define BASE_INTERLOCKED(operation) (operation)
+#else
+#define BASE_INTERLOCKED(operation) \
+    __extension__({ \
+        __auto_type outcome = (operation); \
+        BASE_FENCE(); \
+        outcome; \
+    })
+#endif
 
 /* Each stores the wrapped result and says whether it overflowed. */
 #define BASE_ADD_OVERFLOWS(a, b, result) __builtin_add_overflow(a, b, result)

@@ -246,12 +246,12 @@ static void do_nothing(void *argument BASE_UNUSED)
 
 static obj_object *exchange_object(obj_object **location, obj_object *value)
 {
-    return BASE_EXCHANGE(location, value);
+    return BASE_INTERLOCKED(BASE_EXCHANGE(location, value));
 }
 
 static obj_object *compare_exchange_object(obj_object **location, obj_object *value, obj_object *expected)
 {
-    BASE_COMPARE_EXCHANGE(location, &expected, value);
+    (void)BASE_INTERLOCKED(BASE_COMPARE_EXCHANGE(location, &expected, value));
     return expected;
 }
 

@@ -181,7 +181,7 @@ INDEX_OPERATION(INDEX_I8, I8, uint64_t)
     {                                                                                   \
         integer *address = read_pointer(m, FIRST);                                      \
         FAIL_IF(!address, interp_null_reference);                                       \
-        return yield_##type(m, form, atomic(address, (integer)read_##type(m, SECOND))); \
+        return yield_##type(m, form, BASE_INTERLOCKED(atomic(address, (integer)read_##type(m, SECOND)))); \
     }
 
 #define EXCHANGE_OPERATIONS(size, integer, type)                                             \

@@ -61,6 +61,7 @@ obj_object *obj_clone(obj_object *object)
 
 void obj_move(void *destination, const void *source, size_t size)
 {
+    BASE_RELEASE_FENCE(); /* Whoever finds one of these references must see its object filled in. */
     if (((uintptr_t)destination | (uintptr_t)source | size) % sizeof(uintptr_t) != 0) {
         memmove(destination, source, size);
         return;
