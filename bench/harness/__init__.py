@@ -21,6 +21,7 @@ class Session:
     rounds: int
     only: list[str]  # Names of workloads, in lower case; empty for all.
     skip: list[str]
+    small: bool  # Sizes that only show whether a measurement works.
     work: Path  # A scratch folder.
     faults: list[str] = field(default_factory=list)  # Any entry makes the run fail, after the report.
 

@@ -32,6 +32,7 @@ def parse_arguments(description: str | None, measurements: list[str]) -> argpars
     option("--only", type=names, default=[], metavar="A,B", help="measure only these workloads")
     option("--skip", type=names, default=[], metavar="A,B", help="leave these workloads out")
     option("--rounds", type=int, default=3, help="keep the best of so many runs (default: %(default)s)")
+    option("--small", action="store_true", help="measure memory at small sizes, as a quick trial")
     option("--json", type=Path, metavar="FILE", help="also write the figures here")
     args = parser.parse_args()
     for asked, known in (args.measurements, measurements), (args.runtimes, runtimes):
@@ -67,7 +68,7 @@ def main(description: str | None) -> int:
 
     figures: dict[str, list[object]] = {}
     with tempfile.TemporaryDirectory(prefix="graft-bench-") as work:
-        session = Session(runtimes, args.rounds, args.only, args.skip, Path(work))
+        session = Session(runtimes, args.rounds, args.only, args.skip, args.small, Path(work))
         # Whoever names workloads is asking for those alone.
         for name in args.measurements or (["workloads"] if args.only else modules):
             print(f"\n## {name.replace('_', ' ').capitalize()}\n\n{(modules[name].__doc__ or '').strip()}")
