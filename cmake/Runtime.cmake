@@ -36,6 +36,10 @@ foreach(module IN LISTS GRAFT_MODULES)
     set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "${GRAFT_HANDLER_OPTIONS}")
 endforeach()
 
+if(GRAFT_PORTABLE_DISPATCH)
+    target_compile_definitions(graft_interpreter PRIVATE GRAFT_PORTABLE_DISPATCH)
+endif()
+
 # The static library is one object in which only the API is global, so that no name can collide with a host's.
 set(sealed ${PROJECT_BINARY_DIR}/graft.o)
 add_custom_command(

@@ -100,11 +100,11 @@ typedef double ANYWHERE any_r8;
         *(struct block *)(target) = *(const struct block *)(source); \
     } while (0)
 
-#define COMPARE_EXCHANGE(type, address, value, expected)                 \
-    __extension__({                                                      \
-        type found = (type)(expected);                                   \
+#define COMPARE_EXCHANGE(type, address, value, expected)                                         \
+    __extension__({                                                                              \
+        type found = (type)(expected);                                                           \
         (void)BASE_INTERLOCKED(BASE_COMPARE_EXCHANGE((type *)(address), &found, (type)(value))); \
-        found;                                                           \
+        found;                                                                                   \
     })
 
 /* ---- Numbers ---- */

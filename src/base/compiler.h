@@ -67,11 +67,11 @@ typedef __uint128_t base_uint128;
 #ifdef __x86_64__
 #define BASE_INTERLOCKED(operation) (operation)
 #else
-#define BASE_INTERLOCKED(operation) \
-    __extension__({ \
+#define BASE_INTERLOCKED(operation)        \
+    __extension__({                        \
         __auto_type outcome = (operation); \
-        BASE_FENCE(); \
-        outcome; \
+        BASE_FENCE();                      \
+        outcome;                           \
     })
 #endif
 

@@ -176,11 +176,11 @@ INDEX_OPERATION(INDEX_I4, I4, int32_t)
 INDEX_OPERATION(INDEX_U4, I4, uint32_t)
 INDEX_OPERATION(INDEX_I8, I8, uint64_t)
 
-#define ATOMIC_OPERATION(name, integer, type, atomic)                                   \
-    OPERATION(name)                                                                     \
-    {                                                                                   \
-        integer *address = read_pointer(m, FIRST);                                      \
-        FAIL_IF(!address, interp_null_reference);                                       \
+#define ATOMIC_OPERATION(name, integer, type, atomic)                                                     \
+    OPERATION(name)                                                                                       \
+    {                                                                                                     \
+        integer *address = read_pointer(m, FIRST);                                                        \
+        FAIL_IF(!address, interp_null_reference);                                                         \
         return yield_##type(m, form, BASE_INTERLOCKED(atomic(address, (integer)read_##type(m, SECOND)))); \
     }
 

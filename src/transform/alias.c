@@ -17,7 +17,8 @@ enum {
 /* Whether it has fields, and is not one of those through which CoreLib reaches elements. */
 static bool is_ordinary(const vm_class *class)
 {
-    if (!class || !BASE_LOAD_ACQUIRE(&class->loaded) || class->kind > VM_CLASS_INSTANCE || class->storage != VM_STORAGE_REFERENCE)
+    if (!class || !BASE_LOAD_ACQUIRE(&class->loaded) || class->kind > VM_CLASS_INSTANCE ||
+        class->storage != VM_STORAGE_REFERENCE)
         return false;
     return class->module != vm_known.object->module ||
            (class != vm_known.string && strncmp(class->name, "Raw", 3) != 0);
