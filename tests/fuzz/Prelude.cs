@@ -1,6 +1,8 @@
 // The fixed part of every random program. Arguments, if any, name the only methods to run.
 using System;
+using System.Numerics;
 using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
 using static Library;
 using static Program;
 
@@ -19,6 +21,23 @@ readonly struct Pair<TFirst, TSecond>(TFirst first, TSecond second)
     public TSecond Second => second;
 
     public Pair<TSecond, TFirst> Swapped() => new(second, first);
+}
+
+[InlineArray(8)]
+struct Eight<T>
+{
+    T element;
+}
+
+[StructLayout(LayoutKind.Explicit)]
+struct Union
+{
+    [FieldOffset(0)] public long Long;
+    [FieldOffset(4)] public int Int;
+    [FieldOffset(3)] public short Short;
+    [FieldOffset(6)] public ushort Ushort;
+    [FieldOffset(0)] public sbyte Sbyte;
+    [FieldOffset(7)] public byte Byte;
 }
 
 /// <summary>The checksum of all that a method has observed.</summary>

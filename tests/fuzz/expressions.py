@@ -306,6 +306,22 @@ def boxing(sub: Expressions, wanted: Type) -> str:
     return f"(((object)({sub.value(source)}) as {wanted}?) ?? {sub.operand(wanted)})"
 
 
+@form(2, *NUMERIC, needs=Feature.HOLDERS)
+def lifted(sub: Expressions, wanted: Type) -> str:
+    maybe = f"({sub.value(BOOL)} ? ({wanted}?){sub.value(wanted)} : null)"
+    return f"((({wanted}?)({maybe} {sub.one_of(*'+-*')} {sub.value(wanted)})) ?? {sub.operand(wanted)})"
+
+
+@form(8, Kind.BOOL)
+def range_test(sub: Expressions, _: Type) -> str:
+    """Compares a value of a known range with a bound near that range's ends."""
+    source, limit = sub.value(sub.world.dice.choice((INT, LONG))), sub.world.dice.choice((1, 7, 8, 255))
+    bounded = f"({source} {sub.one_of('&', '%', '| ~')} {limit}) {sub.one_of(*'+-*')} {sub.one_of(*'012')}"
+    cast, bound = sub.one_of("int", "uint", "long", "byte"), limit * sub.world.dice.randint(-1, 1)
+    relation = sub.one_of("<", "<=", ">", ">=", "==", "!=")
+    return f"(({cast})({bounded}) {relation} ({cast})Id({bound + sub.world.dice.randint(-1, 1)}))"
+
+
 @form(1, Kind.CLASS, Kind.ARRAY, needs=Feature.FAULTS)
 def maybe_null(sub: Expressions, wanted: Type) -> str:
     return f"({sub.value(BOOL)} ? {sub.value(wanted)} : null)"

@@ -84,6 +84,7 @@ class Feature(enum.Flag):
     LOOPS = enum.auto()
     JUMPS = enum.auto()
     HANDLERS = enum.auto()
+    HOLDERS = enum.auto()  # Boxes, closures, unions and the like, used as variables.
     FAULTS = enum.auto()  # Operations that may throw.
 
 

@@ -12,7 +12,7 @@ from .model import INT, NUMBERS, SCALARS, Feature, Kind, Method, Scope, Type, Va
 from .statements import Lines, Statements, braced
 
 METHODS_PER_PROGRAM = 100
-CALLS_PER_METHOD = 4
+CALLS_PER_METHOD = 5
 
 # What is called from everywhere stays small enough to inline and cheap enough for nested loops.
 SMALL_FEATURES = Feature.CALLS | Feature.EFFECTS | Feature.REFS | Feature.STATICS | Feature.JUMPS

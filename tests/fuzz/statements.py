@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from .expressions import ANY, Expressions
+from .holders import HOLDERS
 from .model import ARRAY_LENGTH, BOOL, INDEX, INT, LONG, Feature, Kind, Scope, Type, Variable, World
 
 Lines = list[str]
@@ -108,6 +109,11 @@ class Statements:
         first = f"ref {variable.type} {variable.name} = ref {self.expressions.place(variable.type)};"
         return braced([first, *self.nested(self.scope.declaring(variable, variable))])
 
+    def holder(self) -> Lines:
+        made = self.world.dice.choice(HOLDERS)(self.expressions, self.world.fresh_name("h"))
+        inside = self.within(self.scope.declaring(*made.variables * 4))
+        return braced([made.before, *inside.nested(), *inside.nested(), made.after])
+
     def counted_loop(self) -> Lines:
         name, inside = self.counter()
         bound = self.expressions.one_of(
@@ -190,6 +196,7 @@ FORMS: list[tuple[int, Feature, bool, Callable[[Statements], Lines]]] = [
     (2, Feature.JUMPS, True, Statements.switch),
     (2, Feature.JUMPS, True, Statements.forward_jump),
     (3, Feature.REFS, True, Statements.alias),
+    (7, Feature.HOLDERS, True, Statements.holder),
     (6, Feature.LOOPS, True, Statements.counted_loop),
     (3, Feature.LOOPS, True, Statements.array_loop),
     (1, Feature.LOOPS | Feature.JUMPS, True, Statements.loop_with_two_entries),

@@ -35,6 +35,8 @@ MODES = [
     Mode("tier0", ("--tier=0", "--no-aot")),
     Mode("tier1", ("--tier=1", "--no-aot"), env=STRICT),
     Mode("promoted", ("--tier-threshold=0", "--tier-delay=0", "--no-tier-thread", "--no-aot"), env=STRICT),
+    # Its profiles are real, but too short to be right about what comes next.
+    Mode("profiled", ("--tier-threshold=1", "--tier-delay=0", "--no-tier-thread", "--no-aot"), env=STRICT, one_in=4),
     Mode("gc-stress", env={"GRAFT_GC_STRESS": "50"}, one_in=4),
     Mode("aot", native=True, one_in=4),
     Mode("half-aot", native=True, half_native=True, one_in=8),
