@@ -126,8 +126,9 @@ static bool copy_jump_targets(optimizer *self)
 /* Where neither successor is next, the second is reached by a jump, and so should be the rarer. */
 static void orient_branch(ir_block *block)
 {
+    if (block->last->opcode != IR_BRANCH) return;
     ir_block **next = block->successors, *first = next[0];
-    if (block->last->opcode != IR_BRANCH || next[1]->id == block->id + 1) return;
+    if (next[1]->id == block->id + 1) return;
     if (first->id != block->id + 1 && first->weight >= next[1]->weight) return;
     block->last->condition =
         (uint8_t)ir_condition_negate(block->last->condition, block->last->operands[0]->type);
