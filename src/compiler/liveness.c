@@ -1,5 +1,11 @@
 #include "compiler/liveness.h"
 
+enum {
+    /* Bounded sets together have at most this many bits of each kind, or else the fewest for each block. */
+    BOUNDED_BITS = 1 << 23,
+    FEWEST_TRACKED = 128,
+};
+
 static void note_read(ir_liveness *liveness, const uint32_t *assigned_in, const ir_block *block,
                       ir_value *value)
 {
@@ -85,14 +91,11 @@ static base_bitset *new_sets(base_arena *arena, uint32_t set_count, uint32_t bit
     return sets;
 }
 
-/* The blocks whose sets this one's depend on: its successors, and then its handlers. NULL after the last. */
+/* The block's successors, and then its first handler, which mostly leads to the others. NULL after the last. */
 static const ir_block *follower(const ir_block *block, uint32_t index)
 {
     if (index < block->successor_count) return block->successors[index];
-    const ir_region *region = block->region;
-    for (index -= block->successor_count; region && index; index--)
-        region = region->outer;
-    return region ? region->handler : NULL;
+    return index == block->successor_count && block->region ? block->region->handler : NULL;
 }
 
 /* Every block, after those that follow it unless they are in a loop with it. */
@@ -115,6 +118,15 @@ static const ir_block **find_postorder(const ir_function *function, base_arena *
     return order;
 }
 
+static bool has_follower_grown(const ir_block *block, const uint32_t *grew, uint32_t since)
+{
+    for (uint32_t i = 0; i < block->successor_count; i++)
+        if (grew[block->successors[i]->id] > since) return true;
+    for (const ir_region *region = block->region; region; region = region->outer)
+        if (grew[region->handler->id] > since) return true;
+    return false;
+}
+
 static void solve(const ir_liveness *liveness, const ir_function *function, base_arena *arena)
 {
     uint32_t count = function->blocks.count, time = 1;
@@ -129,20 +141,20 @@ static void solve(const ir_liveness *liveness, const ir_function *function, base
     for (uint32_t start = 0; start != time;) {
         start = time;
         for (uint32_t i = 0; i < count; i++) {
-            const ir_block *block = order[i], *next;
-            for (uint32_t j = 0; (next = follower(block, j)) && grew[next->id] <= looked[block->id];)
-                j++;
-            if (!next) continue;
+            const ir_block *block = order[i];
+            if (!has_follower_grown(block, grew, looked[block->id])) continue;
             looked[block->id] = time;
             if (propagate(liveness, block, assigned[block->id])) grew[block->id] = ++time;
         }
     }
 }
 
-ir_liveness ir_find_liveness(const ir_function *function, base_arena *arena)
+static ir_liveness find_liveness(const ir_function *function, base_arena *arena, uint32_t most_tracked)
 {
     ir_liveness liveness = {0};
     number_variables(&liveness, function, arena);
+    for (; liveness.count > most_tracked; liveness.untracked_count++)
+        liveness.bit_of[liveness.variable_of[--liveness.count]->id] = BASE_NO_BIT;
     liveness.live_in = new_sets(arena, function->blocks.count, liveness.count);
     liveness.live_out = new_sets(arena, function->blocks.count, liveness.count);
     liveness.live_on_throw = new_sets(arena, function->regions.count, liveness.count);
@@ -152,4 +164,14 @@ ir_liveness ir_find_liveness(const ir_function *function, base_arena *arena)
             base_bitset_union(liveness.live_on_throw[id], liveness.live_in[region->handler->id]);
     }
     return liveness;
+}
+
+ir_liveness ir_find_liveness(const ir_function *function, base_arena *arena)
+{
+    return find_liveness(function, arena, UINT32_MAX);
+}
+
+ir_liveness ir_find_bounded_liveness(const ir_function *function, base_arena *arena)
+{
+    return find_liveness(function, arena, BASE_MAX(BOUNDED_BITS / function->blocks.count, FEWEST_TRACKED));
 }

@@ -255,7 +255,7 @@ static bool verify_regions(const ir_function *function, base_error *error)
 
 static bool verify_assignments(const ir_function *function, base_error *error)
 {
-    ir_liveness liveness = ir_find_liveness(function, function->arena);
+    ir_liveness liveness = ir_find_bounded_liveness(function, function->arena);
     BASE_EACH_BIT(bit, liveness.live_in[0]) {
         uint32_t id = liveness.variable_of[bit]->id;
         if (id >= function->parameter_count)

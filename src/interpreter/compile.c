@@ -1,12 +1,8 @@
 /* Lowering a function and its filters, stage by stage. */
+#include "base/limits.h"
 #include "compiler/build.h"
 #include "interpreter/emit.h"
 #include "vm/name.h"
-
-/* Offsets in a frame must fit a word, however its variables are laid out. */
-enum {
-    LARGEST_FRAME = 1 << 30
-};
 
 static bool uses_localloc(const ir_function *function)
 {
@@ -23,7 +19,7 @@ static bool fits_a_frame(const ir_function *function)
     uint64_t size = 0;
     for (uint32_t id = 0; id < function->variables.count; id++)
         size += interp_size_in_frame(function->variables.items[id]);
-    return size < LARGEST_FRAME;
+    return size <= BASE_MAX_FRAME_SIZE;
 }
 
 /* As under .NET's debugger, what a debug build's variables refer to lives until their method returns. */
@@ -35,6 +31,15 @@ static void pin_references(ir_function *function)
             (variable->type == IR_STRUCT && vm_class_holds_references(variable->class)))
             variable->flags |= IR_ADDRESSED;
     }
+}
+
+/* A variable that is not tracked keeps its slot throughout, and is always stored there. */
+static ir_liveness find_liveness(ir_function *function)
+{
+    ir_liveness liveness = ir_find_bounded_liveness(function, function->arena);
+    for (uint32_t i = 0; i < liveness.untracked_count; i++)
+        liveness.variable_of[liveness.count + i]->flags |= IR_ADDRESSED;
+    return liveness;
 }
 
 static void fix_slot(interp_lowering *lowering, const ir_value *variable)
@@ -72,8 +77,8 @@ static void declare_variables(interp_lowering *lowering)
 static interp_lowering *lower(ir_function *function, const interp_lowering *outer, base_error *error)
 {
     if (!fits_a_frame(function)) {
-        base_fail(error, BASE_ERROR_INVALID_PROGRAM, "the variables of %s are too large for any stack",
-                  vm_method_name(function->method).text);
+        base_fail(error, BASE_ERROR_INVALID_PROGRAM, "the variables of %s take more than %d MB",
+                  vm_method_name(function->method).text, BASE_MAX_FRAME_SIZE >> 20);
         return NULL;
     }
     if (function->fixed_slots && function->method->module->assembly->is_debuggable) pin_references(function);
@@ -83,7 +88,7 @@ static interp_lowering *lower(ir_function *function, const interp_lowering *oute
         .arena = function->arena,
         .error = error,
         .outer = outer,
-        .liveness = ir_find_liveness(function, function->arena),
+        .liveness = find_liveness(function),
         .blocks = BASE_NEW_ARRAY(function->arena, interp_block, function->blocks.count),
     };
     declare_variables(lowering);

@@ -4,6 +4,8 @@
 #include "vm/exception.h"
 #include "vm/object.h"
 
+#include <string.h>
+
 /* The clause of a catch target at the base of a filter, which swallows what is thrown in it. */
 enum {
     FILTER_BASE = INTERP_NONE
@@ -127,14 +129,23 @@ const interp_word *interp_unwind(vm_thread *thread, interp_activation *activatio
 
 /* ---- Scrubbing ---- */
 
-static bool slot_is_live(const interp_code *code, uint32_t slot, uint32_t when)
+enum {
+    SCRUBBED_AT_ONCE = 4096 /* Slots. Scrubbing must not allocate, so a larger frame takes several passes. */
+};
+
+static void scrub_slots(vm_slot *slots, uint32_t first, uint32_t end, const interp_code *code, uint32_t when)
 {
+    bool is_live[SCRUBBED_AT_ONCE];
+    memset(is_live, false, end - first);
     for (uint32_t i = 0; i < code->lifetime_count; i++) {
         const interp_lifetime *life = &code->lifetimes[i];
-        if (slot - life->first_slot < life->slot_count && life->start <= when && when <= life->end)
-            return true;
+        if (when < life->start || when > life->end) continue;
+        uint32_t life_end = BASE_MIN(life->first_slot + life->slot_count, end);
+        for (uint32_t slot = BASE_MAX(life->first_slot, first); slot < life_end; slot++)
+            is_live[slot - first] = true;
     }
-    return false;
+    for (uint32_t slot = first; slot < end; slot++)
+        if (!is_live[slot - first]) slots[slot].u8 = 0;
 }
 
 static void scrub_frame(position at, bool has_callee)
@@ -143,8 +154,9 @@ static void scrub_frame(position at, bool has_callee)
     const interp_site *site = site_at(at);
     if (!site || !site->is_call) return;
     if (!has_callee) *(interp_header *)(at.frame + code->variables_size) = (interp_header){0};
-    for (uint32_t slot = 0; slot < code->variables_size / sizeof(vm_slot); slot++)
-        if (!slot_is_live(code, slot, site->position)) ((vm_slot *)at.frame)[slot].u8 = 0;
+    uint32_t count = code->variables_size / sizeof(vm_slot);
+    for (uint32_t first = 0; first < count; first += SCRUBBED_AT_ONCE)
+        scrub_slots((vm_slot *)at.frame, first, BASE_MIN(first + SCRUBBED_AT_ONCE, count), code, site->position);
 }
 
 void interp_scrub_stack(vm_thread *thread)

@@ -100,7 +100,8 @@ bool meta_read_clauses(meta_blob section, uint32_t code_size, meta_clauses *clau
 static const char *read_code(meta_cursor *cursor, meta_body *body)
 {
     if (body->code_size == 0) return "the method's body is empty";
-    if (body->code_size > BASE_MAX_METHOD_SIZE) return "the method's body is over the size limit";
+    _Static_assert(BASE_MAX_METHOD_SIZE == 16 << 20, "the message states it");
+    if (body->code_size > BASE_MAX_METHOD_SIZE) return "the method's body is larger than 16 MB";
     body->code = meta_read_bytes(cursor, body->code_size).bytes;
     return cursor->failed ? "the method's body runs past the end of its section" : NULL;
 }

@@ -1,12 +1,11 @@
 /* The first pass over the IL: it checks that all of it decodes, and finds the basic blocks and how the
  * exception clauses nest (ECMA-335 I.12.4.2). It resolves no token. */
+#include "base/limits.h"
 #include "compiler/importer/flow.h"
 
 #include <stdlib.h>
 
 enum {
-    MAX_SCOPE_DEPTH = 1024,
-
     STARTS_INSTRUCTION = 1 << 0,
     IS_FALLEN_INTO = 1 << 1,
 };
@@ -83,6 +82,8 @@ static import_scope **find_scopes(importer *self)
     import_scope **scopes = BASE_NEW_ARRAY(self->arena, import_scope *, 3 * (size_t)clauses->count + 1),
                  **end = scopes;
     if (!clauses->count) return scopes;
+    if (clauses->count > BASE_MAX_CLAUSES)
+        import_reject(self, "the method has more than %d exception clauses", BASE_MAX_CLAUSES);
     self->clauses = BASE_NEW_ARRAY(self->arena, import_clause, clauses->count);
     for (uint32_t i = 0; i < clauses->count; i++) {
         import_clause *clause = &self->clauses[i];
@@ -104,8 +105,8 @@ static void nest(importer *self, import_scope *scope, import_scope *parent)
 {
     if (scope->end > parent->end) import_reject(self, "two exception clauses overlap");
     if (parent->kind == IMPORT_SCOPE_FILTER) import_reject(self, "a filter cannot hold an exception clause");
-    if (parent->depth == MAX_SCOPE_DEPTH)
-        import_reject(self, "exception clauses nest more than %d deep", MAX_SCOPE_DEPTH);
+    if (parent->depth == BASE_MAX_CLAUSE_DEPTH)
+        import_reject(self, "exception clauses nest more than %d deep", BASE_MAX_CLAUSE_DEPTH);
     scope->parent = parent;
     scope->depth = parent->depth + 1;
     scope->body = scope->kind == IMPORT_SCOPE_TRY ? parent->body : scope;
