@@ -123,6 +123,7 @@ struct vm_class {
             const vm_class_list *own_interfaces;
             const struct vm_name_index *method_names;
             const struct vm_name_index *field_names;
+            const struct vm_name_index *overridden_names; /* Of its MethodImpl rows. */
         };
         struct { /* Of a parameter. */
             vm_class *declaring_class;

@@ -303,7 +303,9 @@ static bool publish(vm_class *class, const draft *draft)
 
 static bool check_chain(const vm_class *class, const vm_load_chain *chain, base_error *error)
 {
-    for (const vm_load_chain *link = chain->outer; link; link = link->outer) {
+    /* A cycle comes round again, so looking only when the length has doubled finds it, in linear time. */
+    bool has_doubled = !(chain->length & (chain->length - 1));
+    for (const vm_load_chain *link = chain->outer; has_doubled && link; link = link->outer) {
         if (link->class == class) return vm_class_fail(class, error, "it derives from or contains itself");
     }
     const vm_thread *thread = vm_thread_current();

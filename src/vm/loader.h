@@ -182,6 +182,8 @@ bool vm_parameter_test_argument(vm_class *parameter, vm_class *argument, const v
 /* The index of the class's next own member of this name, or VM_NO_MEMBER. Start with that as `previous`. */
 uint32_t vm_class_next_method_named(vm_class *class, const char *name, uint32_t previous);
 uint32_t vm_class_next_field_named(vm_class *class, const char *name, uint32_t previous);
+/* The same among its MethodImpl rows, by the name of what each overrides. */
+uint32_t vm_class_next_override_named(vm_class *class, meta_range rows, const char *name, uint32_t previous);
 
 /* Fills in what every method starts with. */
 void vm_method_initialize(vm_method *method, vm_method_kind kind, vm_class *owner, const char *name);
@@ -257,6 +259,7 @@ typedef struct vm_method_impls {
     vm_class *class;
     const char *name;
     meta_range rows;
+    uint32_t index;         /* Of the current row, among those. */
     vm_method *declaration; /* Of the current row, over the class's arguments. NULL after the last. */
 } vm_method_impls;
 

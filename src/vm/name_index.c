@@ -1,4 +1,4 @@
-/* Finds a definition's methods and fields by name. A large one gets a hash table when it is first searched.
+/* Finds a definition's methods, fields and explicit overrides by name. A large one gets a hash table when it is first searched.
  */
 #include "base/hash.h"
 #include "vm/loader.h"
@@ -16,6 +16,13 @@ typedef struct vm_name_index {
     uint32_t first[];
 } vm_name_index;
 
+/* A MethodImpl row goes by the name of what it overrides. */
+static const char *name_of(const meta_image *image, meta_token row)
+{
+    if (meta_token_table(row) == META_TABLE_METHODIMPL) row = meta_cell(image, row, META_METHODIMPL_DECLARATION);
+    return meta_name(image, row);
+}
+
 /* NULL when memory is lacking. */
 static const vm_name_index *new_index(const vm_class *definition, meta_range rows)
 {
@@ -28,7 +35,7 @@ static const vm_name_index *new_index(const vm_class *definition, meta_range row
     index->next = index->first + buckets;
     memset(index->first, 0xFF, buckets * sizeof(uint32_t));
     for (uint32_t i = count; i-- > 0;) {
-        const char *name = meta_name(definition->module->image, rows.first + i);
+        const char *name = name_of(definition->module->image, rows.first + i);
         uint32_t *first = &index->first[base_hash_string(name) & index->mask];
         index->next[i] = *first;
         *first = i;
@@ -36,16 +43,25 @@ static const vm_name_index *new_index(const vm_class *definition, meta_range row
     return index;
 }
 
+/* NULL if the rows are to be searched one by one. */
+BASE_INLINE const vm_name_index *index_of(vm_class *definition, const vm_name_index **cache, meta_range rows)
+{
+    const vm_name_index *index = BASE_LOAD_ACQUIRE(cache);
+    if (index || meta_range_count(rows) <= LARGEST_UNINDEXED) return index;
+    return vm_publish((void *)cache, new_index(definition, rows));
+}
+
+BASE_INLINE uint32_t first_candidate(const vm_name_index *index, const char *name, uint32_t previous)
+{
+    if (!index) return previous + 1;
+    return previous == VM_NO_MEMBER ? index->first[base_hash_string(name) & index->mask] : index->next[previous];
+}
+
 BASE_INLINE uint32_t next_named(vm_class *definition, const vm_name_index **cache, meta_range rows,
                                 meta_column column, const char *name, uint32_t previous)
 {
-    const vm_name_index *index = BASE_LOAD_ACQUIRE(cache);
-    if (!index && meta_range_count(rows) > LARGEST_UNINDEXED)
-        index = vm_publish((void *)cache, new_index(definition, rows));
-    uint32_t i = previous + 1;
-    if (index)
-        i = previous == VM_NO_MEMBER ? index->first[base_hash_string(name) & index->mask]
-                                     : index->next[previous];
+    const vm_name_index *index = index_of(definition, cache, rows);
+    uint32_t i = first_candidate(index, name, previous);
     for (; i < meta_range_count(rows); i = index ? index->next[i] : i + 1) {
         const char *candidate = meta_cell_string(definition->module->image, rows.first + i, column);
         if (*candidate == *name && strcmp(candidate, name) == 0) return i;
@@ -78,4 +94,13 @@ uint32_t vm_class_next_field_named(vm_class *class, const char *name, uint32_t p
     vm_class *definition = class->definition;
     return next_named(definition, &definition->field_names,
                       meta_type_fields(class->module->image, class->token), META_FIELD_NAME, name, previous);
+}
+
+uint32_t vm_class_next_override_named(vm_class *class, meta_range rows, const char *name, uint32_t previous)
+{
+    vm_class *definition = class->definition;
+    const vm_name_index *index = index_of(definition, &definition->overridden_names, rows);
+    for (uint32_t i = first_candidate(index, name, previous); i < meta_range_count(rows); i = index ? index->next[i] : i + 1)
+        if (strcmp(name_of(class->module->image, rows.first + i), name) == 0) return i;
+    return VM_NO_MEMBER;
 }

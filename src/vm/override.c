@@ -13,7 +13,7 @@
 
 vm_method_impls vm_method_impls_of(vm_class *class, const char *name)
 {
-    vm_method_impls walk = {.class = class, .name = name};
+    vm_method_impls walk = {.class = class, .name = name, .index = VM_NO_MEMBER};
     if (class->kind <= VM_CLASS_INSTANCE)
         walk.rows = meta_type_method_impls(class->module->image, class->token);
     return walk;
@@ -21,16 +21,14 @@ vm_method_impls vm_method_impls_of(vm_class *class, const char *name)
 
 bool vm_method_impls_next(vm_method_impls *walk, base_error *error)
 {
-    const meta_image *image = walk->class->module->image;
     walk->declaration = NULL;
-    while (walk->rows.first < walk->rows.end) {
-        meta_token declaration = meta_cell(image, walk->rows.first++, META_METHODIMPL_DECLARATION);
-        if (strcmp(meta_name(image, declaration), walk->name) != 0) continue;
-        vm_scope scope = vm_class_scope(walk->class);
-        walk->declaration = vm_resolve_method(&scope, declaration, error);
-        return walk->declaration != NULL;
-    }
-    return true;
+    if (!meta_range_count(walk->rows)) return true;
+    walk->index = vm_class_next_override_named(walk->class, walk->rows, walk->name, walk->index);
+    if (walk->index == VM_NO_MEMBER) return true;
+    vm_scope scope = vm_class_scope(walk->class);
+    walk->declaration = vm_resolve_method(
+        &scope, meta_cell(scope.module->image, walk->rows.first + walk->index, META_METHODIMPL_DECLARATION), error);
+    return walk->declaration != NULL;
 }
 
 vm_method *vm_method_impls_body(const vm_method_impls *walk, base_error *error)
@@ -38,7 +36,7 @@ vm_method *vm_method_impls_body(const vm_method_impls *walk, base_error *error)
     vm_scope scope = vm_class_scope(walk->class);
     const vm_method *declaration = walk->declaration;
     vm_method *body = vm_resolve_method(
-        &scope, meta_cell(scope.module->image, walk->rows.first - 1, META_METHODIMPL_BODY), error);
+        &scope, meta_cell(scope.module->image, walk->rows.first + walk->index, META_METHODIMPL_BODY), error);
     if (!body) return NULL;
     if (body->owner->definition == walk->class->definition ||
         vm_class_ancestor(walk->class->parent, body->owner->definition)) {
@@ -108,15 +106,27 @@ vm_method *vm_method_root(vm_method *method, base_error *error)
     return root;
 }
 
+/* Counts back only as far as a method that knows its slot, or a class of many would take quadratic time. */
+static uint32_t count_slots_before(const vm_class *owner, meta_token first, meta_token row)
+{
+    uint32_t count = 0;
+    while (row-- > first) {
+        if (!vm_attributes_add_slot(meta_cell(owner->module->image, row, META_METHODDEF_FLAGS))) continue;
+        count++;
+        const vm_method *earlier = BASE_LOAD_ACQUIRE(vm_module_slot(owner->module, row));
+        uint32_t slot = earlier ? BASE_LOAD_RELAXED(&earlier->slot) : VM_SLOT_UNKNOWN;
+        if (slot < owner->vtable_size) return slot + count;
+    }
+    return count + (owner->parent ? owner->parent->vtable_size : 0);
+}
+
 /* The root's owner is loaded. A root that is not one of its rows was added by a patch. */
 static uint32_t slot_of_root(const vm_method *root)
 {
     const vm_class *owner = root->owner;
     if (root->module != owner->module || !vm_attributes_add_slot(root->attributes)) return VM_SLOT_NONE;
     const meta_image *image = owner->module->image;
-    uint32_t slot = owner->parent ? owner->parent->vtable_size : 0;
-    for (meta_token row = meta_type_methods(image, owner->token).first; row < root->token; row++)
-        slot += vm_attributes_add_slot(meta_cell(image, row, META_METHODDEF_FLAGS));
+    uint32_t slot = count_slots_before(owner, meta_type_methods(image, owner->token).first, root->token);
     return slot < owner->vtable_size ? slot : VM_SLOT_NONE;
 }
 
