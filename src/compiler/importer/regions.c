@@ -30,13 +30,17 @@ static void enter_code(importer *self, uint32_t offset, ir_value *exception)
     ir_emit_jump(&self->builder, import_link(self, self->block_at[offset], stack, exception != NULL, 0));
 }
 
-/* Unless its assembly says otherwise, as C#'s do, code that catches anything sees the very object thrown. */
+/* Unless its assembly says otherwise, as C#'s do, a clause sees the very object thrown, and not the
+ * RuntimeWrappedException that carries one that is no Exception. */
+static bool sees_wrappers(const importer *self)
+{
+    return meta_has_attribute(self->body.scope.module->image, META_ASSEMBLY_TOKEN,
+                              "System.Runtime.CompilerServices", "RuntimeCompatibilityAttribute");
+}
+
 static ir_value *as_thrown(importer *self, ir_value *exception)
 {
-    if (meta_has_attribute(self->body.scope.module->image, META_ASSEMBLY_TOKEN,
-                           "System.Runtime.CompilerServices", "RuntimeCompatibilityAttribute"))
-        return exception;
-    return IMPORT_SUPPORT(self, THROWN_OBJECT, vm_known.object, exception);
+    return sees_wrappers(self) ? exception : IMPORT_SUPPORT(self, THROWN_OBJECT, vm_known.object, exception);
 }
 
 static vm_class *caught_class(importer *self, meta_token token)
@@ -47,8 +51,10 @@ static vm_class *caught_class(importer *self, meta_token token)
     return import_use_class(self, class);
 }
 
-static void open_filter(importer *self, import_clause *clause, ir_region *region)
+/* Points the builder at a new filter, and gives the object that it is to judge. */
+static ir_value *start_filter(importer *self, import_clause *clause, ir_region *region, uint32_t il_offset)
 {
+    region->kind = IR_REGION_FILTER;
     ir_function *filter = region->filter = clause->filter = ir_function_new(self->arena, self->method);
     filter->root = self->function->root;
     filter->outer = self->function;
@@ -57,10 +63,32 @@ static void open_filter(importer *self, import_clause *clause, ir_region *region
     filter->parameter_count = 1;
     ir_value *exception = ir_variable_of(filter, vm_known.object);
     exception->flags = IR_PARAMETER;
-    clause->filter_scope.is_open = true;
     self->builder = ir_builder_start(filter);
-    self->builder.block->site.il_offset = self->builder.site.il_offset = clause->il.filter_offset;
-    enter_code(self, clause->il.filter_offset, as_thrown(self, exception));
+    self->builder.block->site.il_offset = self->builder.site.il_offset = il_offset;
+    return as_thrown(self, exception);
+}
+
+static void open_filter(importer *self, import_clause *clause, ir_region *region)
+{
+    clause->filter_scope.is_open = true;
+    enter_code(self, clause->il.filter_offset, start_filter(self, clause, region, clause->il.filter_offset));
+}
+
+/* A region tests the class of what is pending. Where that may be a wrapper to look into, it takes a filter. */
+static void open_catch(importer *self, import_clause *clause, ir_region *region)
+{
+    vm_class *class = caught_class(self, clause->il.catch_type);
+    if (class == vm_known.object || sees_wrappers(self)) {
+        region->kind = IR_REGION_CATCH;
+        region->class = class;
+        return;
+    }
+    ir_value *thrown = start_filter(self, clause, region, clause->il.handler_offset);
+    ir_function *filter = region->filter;
+    ir_value *caught = IR_COMPUTE(&self->builder, IR_IS_INSTANCE, IR_REFERENCE, ir_class_symbol(filter, class), thrown);
+    ir_value *verdict = ir_variable_of(filter, vm_known.int32);
+    IR_EMIT(&self->builder, IR_COMPARE, verdict, caught, ir_integer(filter, IR_REFERENCE, 0))->condition = IR_NOT_EQUAL;
+    ir_emit_return(&self->builder, verdict);
 }
 
 static ir_region *open_clause(importer *self, import_clause *clause, ir_region *outer)
@@ -73,18 +101,9 @@ static ir_region *open_clause(importer *self, import_clause *clause, ir_region *
     if (il->kind == META_CLAUSE_FINALLY || il->kind == META_CLAUSE_FAULT)
         clause->selector = import_temporary(self, vm_known.int64);
     start_handler(self, region, clause->exception, clause->selector);
-    if (clause->selector) {
-        enter_code(self, il->handler_offset, NULL);
-    } else if (il->kind == META_CLAUSE_CATCH) {
-        region->kind = IR_REGION_CATCH;
-        region->class = caught_class(self, il->catch_type);
-        enter_code(self, il->handler_offset,
-                   region->class == vm_known.object ? as_thrown(self, clause->exception) : clause->exception);
-    } else {
-        region->kind = IR_REGION_FILTER;
-        enter_code(self, il->handler_offset, as_thrown(self, clause->exception));
-        open_filter(self, clause, region);
-    }
+    enter_code(self, il->handler_offset, clause->selector ? NULL : as_thrown(self, clause->exception));
+    if (il->kind == META_CLAUSE_CATCH) open_catch(self, clause, region);
+    if (il->kind == META_CLAUSE_FILTER) open_filter(self, clause, region);
     return region;
 }
 
