@@ -14,6 +14,18 @@ enum {
     MAX_SHARED_SIZE = MAX_CHUNK_SIZE / 8,
 };
 
+/* Under AddressSanitizer only what has been handed out may be touched, and a gap follows each allocation. */
+#ifdef BASE_ADDRESS_SANITIZER
+#include <sanitizer/asan_interface.h>
+#define GAP(alignment) BASE_MAX(alignment, 8)
+#define FORBID(bytes, size) ASAN_POISON_MEMORY_REGION(bytes, size)
+#define ALLOW(bytes, size) ASAN_UNPOISON_MEMORY_REGION(bytes, size)
+#else
+#define GAP(alignment) 0
+#define FORBID(bytes, size) ((void)0)
+#define ALLOW(bytes, size) ((void)0)
+#endif
+
 /* No request above this can succeed, and sums of sizes below it cannot overflow. */
 #define MAX_REQUEST (SIZE_MAX / 4)
 
@@ -44,6 +56,13 @@ static uint8_t *link_chunk(base_arena *arena, base_arena_chunk **link, base_aren
     return chunk->bytes;
 }
 
+BASE_INLINE void *hand_out(base_arena *arena, uint8_t *bytes, size_t size)
+{
+    arena->next = bytes + size;
+    ALLOW(bytes, size);
+    return memset(bytes, 0, size);
+}
+
 static BASE_NOINLINE void *allocate_in_new_chunk(base_arena *arena, size_t size, size_t alignment)
 {
     if (size > MAX_REQUEST) return fail(arena);
@@ -60,20 +79,19 @@ static BASE_NOINLINE void *allocate_in_new_chunk(base_arena *arena, size_t size,
     if (!chunk) return fail(arena);
     uint8_t *bytes = link_chunk(arena, &arena->chunks, chunk, chunk_size);
     arena->end = bytes + chunk_size;
-    bytes += padding_at(bytes, alignment);
-    arena->next = bytes + size;
-    return memset(bytes, 0, size);
+    FORBID(bytes, chunk_size);
+    return hand_out(arena, bytes + padding_at(bytes, alignment), size);
 }
 
 BASE_INLINE void *allocate(base_arena *arena, size_t size, size_t alignment)
 {
-    size_t padding = padding_at(arena->next, alignment);
+    /* Here each caller has its own way out, which a test must be able to reach. */
+    if (!arena->on_failure && base_allocation_must_fail()) return NULL;
+    size_t padding = GAP(alignment) + padding_at(arena->next, alignment);
     size_t room = (uintptr_t)arena->end - (uintptr_t)arena->next;
     if (BASE_UNLIKELY(padding >= room || size > room - padding))
         return allocate_in_new_chunk(arena, size, alignment);
-    uint8_t *bytes = arena->next + padding;
-    arena->next = bytes + size;
-    return memset(bytes, 0, size);
+    return hand_out(arena, arena->next + padding, size);
 }
 
 void *base_arena_alloc(base_arena *arena, size_t size)
@@ -146,6 +164,7 @@ void base_arena_reset(base_arena *arena)
     kept->older = NULL;
     arena->next = kept->bytes;
     arena->capacity = kept->size;
+    FORBID(kept->bytes, kept->size);
 }
 
 void base_arena_free(base_arena *arena)

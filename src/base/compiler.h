@@ -30,6 +30,14 @@ typedef __uint128_t base_uint128;
 #define BASE_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define BASE_MAX(a, b) ((a) > (b) ? (a) : (b))
 
+#if defined(__SANITIZE_ADDRESS__)
+#define BASE_ADDRESS_SANITIZER
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define BASE_ADDRESS_SANITIZER
+#endif
+#endif
+
 #if defined(__ELF__) && !defined(__ANDROID__)
 #define BASE_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 #else

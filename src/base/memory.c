@@ -10,7 +10,7 @@ size_t base_fail_allocation(size_t nth)
     return BASE_EXCHANGE(&failure_countdown, nth);
 }
 
-static bool should_fail(void)
+bool base_allocation_must_fail(void)
 {
     size_t left = BASE_LOAD_RELAXED(&failure_countdown);
     while (BASE_UNLIKELY(left)) {
@@ -21,7 +21,7 @@ static bool should_fail(void)
 
 void *base_allocate(size_t size)
 {
-    return should_fail() ? NULL : calloc(1, size ? size : 1);
+    return base_allocation_must_fail() ? NULL : calloc(1, size ? size : 1);
 }
 
 void *base_allocate_array(size_t count, size_t size)
@@ -32,7 +32,7 @@ void *base_allocate_array(size_t count, size_t size)
 
 void *base_reallocate(void *block, size_t size)
 {
-    return should_fail() ? NULL : realloc(block, size ? size : 1);
+    return base_allocation_must_fail() ? NULL : realloc(block, size ? size : 1);
 }
 
 void base_free(void *block)

@@ -18,5 +18,7 @@ char *base_copy_string(const char *string);
 /* Makes the nth allocation from now fail, once; 1 is the next, and 0 cancels. Returns what was left of the
  * earlier countdown, which is 0 if its failure has happened. */
 size_t base_fail_allocation(size_t nth);
+/* Counts one allocation, for an allocator that seldom comes to the heap. */
+bool base_allocation_must_fail(void);
 
 #endif

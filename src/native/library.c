@@ -59,18 +59,21 @@ typedef struct probe {
     base_library *found;
     base_error reason; /* Of the first file that is there but does not load, or else the latest. */
     bool met_a_file;
+    bool lacked_memory; /* Which ends the search, or a later place would take an earlier one's turn. */
 } probe;
 
 static void try_path(probe *search, const char *path)
 {
     /* The C library's own libc.so is a linker script. */
     if (strcmp(path, "libc") == 0) path = "libc.so.6";
-    if (!search->found) search->found = base_library_open(path, search->met_a_file ? NULL : &search->reason);
+    if (!search->found && !search->lacked_memory) search->found = base_library_open(path, search->met_a_file ? NULL : &search->reason);
 }
 
 static void try_directory(probe *search, const char *directory, const char *file)
 {
-    char *path = search->found ? NULL : base_path_join(directory, file);
+    if (search->found) return;
+    char *path = directory ? base_path_join(directory, file) : NULL;
+    search->lacked_memory |= !path;
     if (path && base_file_exists(path)) {
         try_path(search, path);
         search->met_a_file = true;
@@ -86,7 +89,7 @@ static void try_file(probe *search, const char *file, const vm_assembly *assembl
     try_directory(search, vm_framework_directory(), file);
     if (!search->found && assembly->path && (search_path & SEARCH_ASSEMBLY_DIRECTORY)) {
         char *directory = base_path_directory(assembly->path);
-        if (directory) try_directory(search, directory, file);
+        try_directory(search, directory, file);
         base_free(directory);
     }
     if (search_path != SEARCH_ASSEMBLY_DIRECTORY || file[0] == '/') try_path(search, file);
@@ -102,6 +105,7 @@ static void try_spellings(probe *search, const char *name, const vm_assembly *as
         if (has_prefix && strchr(name, '/')) continue;
         base_text file = {0};
         base_text_printf(&file, "%s%s%s", has_prefix ? "lib" : "", name, has_suffix ? ".so" : "");
+        search->lacked_memory |= file.failed;
         if (file.length && !file.failed) try_file(search, file.data, assembly, search_path);
         base_text_free(&file);
     }
@@ -153,6 +157,7 @@ base_library *native_library_load(const char *name, vm_assembly *assembly, uint3
     probe search = {0};
     if (ask_context(name, assembly, &search)) {
         try_spellings(&search, name, assembly, search_path);
+        if (search.lacked_memory) return base_fail_out_of_memory(error), NULL;
         if (raise_event(name, assembly, &search))
             return search.found ? search.found : fail_to_load(name, &search, error);
     }

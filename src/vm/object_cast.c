@@ -59,12 +59,21 @@ bool obj_throw_invalid_cast(vm_class *from, vm_class *to)
     return false;
 }
 
+/* Lack of memory must not pass for an answer, so it is thrown. */
+static BASE_NOINLINE bool find_out_assignable(vm_class *from, vm_class *to)
+{
+    base_error error;
+    bool assignable;
+    if (vm_class_test_assignable(from, to, &assignable, &error)) return assignable;
+    return error.kind == BASE_ERROR_OUT_OF_MEMORY && vm_throw_error(&error);
+}
+
 BASE_INLINE bool is_assignable(vm_class *from, vm_class *to)
 {
     if (from == to) return true;
     if (vm_class_is_plain(to)) return vm_class_derives_from(from, to);
     const vm_dispatch_entry *entry = vm_dispatch_probe(from, to, to->hash);
-    return entry ? entry->value != NULL : vm_class_is_assignable(from, to);
+    return entry ? entry->value != NULL : find_out_assignable(from, to);
 }
 
 /* Whether the object decides for itself if it has this interface, which its class lacks. */
@@ -96,7 +105,7 @@ static bool test_cast(obj_object *object, vm_class *class, bool must_succeed)
         vm_slot answer;
         return ask_object(&is_implemented, object, class, must_succeed, &answer) && (uint8_t)answer.u4;
     }
-    return must_succeed && obj_throw_invalid_cast(object->class, class);
+    return must_succeed && !vm_exception_is_pending() && obj_throw_invalid_cast(object->class, class);
 }
 
 bool obj_is_instance(obj_object *object, vm_class *class)

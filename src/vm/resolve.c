@@ -167,7 +167,8 @@ static vm_method *resolve_method_reference(vm_decoder *decoder, meta_token token
     if (meta_token_table(parent) == META_TABLE_METHODDEF) return vm_module_method(module, parent, error);
     vm_class *class = resolve_parent(decoder, token);
     if (!class) return NULL;
-    if (vm_class_is_array(class)) return resolve_array_method(module, token, class, error);
+    if (vm_class_is_array(class))
+        return vm_array_methods(class, error) ? resolve_array_method(module, token, class, error) : NULL;
 
     void **slot = vm_module_slot(module, token);
     vm_method *definition = BASE_LOAD_ACQUIRE(slot);
