@@ -19,7 +19,7 @@ export CCACHE_BASEDIR := $(CURDIR)
 export CCACHE_NOHASHDIR := 1
 
 .PHONY: all graft configure install package demo test test-arm64 test-clang test-portable
-.PHONY: lint bench fuse fuzz fuzz-inputs fuzz-programs sanitize clean
+.PHONY: lint bench fuse fuzz fuzz-inputs fuzz-programs sanitize sanitize-unit clean
 
 all: configure
 	@$(COMPILE)
@@ -81,8 +81,17 @@ fuzz-inputs:
 fuzz-programs: all
 	@tests/run random/ --full --methods 20000 $(ARGS)
 
-sanitize:
-	@$(MAKE) test BUILD=build-sanitize OPTIONS='-DGRAFT_SANITIZE=address,undefined -DGRAFT_ASSERTIONS=ON'
+# The leak checker does not scan the managed heap, so it would report the native memory that programs hold.
+sanitize: sanitize-unit
+	@cmake --build build-sanitize --parallel $(JOBS)
+	@GRAFT_BUILD=build-sanitize ASAN_OPTIONS=detect_leaks=0 tests/run \
+	    $(foreach mode,release tier1 promoted,'programs/*@$(mode)' 'il/*@$(mode)') e2e/limits e2e/bad_input
+
+sanitize-unit:
+	@$(MAKE) configure BUILD=build-sanitize OPTIONS='-DGRAFT_SANITIZE=address,undefined -DGRAFT_ASSERTIONS=ON \
+	    -DGRAFT_PORTABLE_DISPATCH=ON -DGRAFT_FRAMEWORK_MODULE=OFF $(OPTIONS)'
+	@cmake --build build-sanitize --parallel $(JOBS) --target unit_tests
+	@GRAFT_BUILD=build-sanitize tests/run unit/
 
 clean:
 	rm -rf $(BUILD) build-* .mypy_cache

@@ -36,12 +36,19 @@ if(GRAFT_SANITIZE)
     add_compile_options(${GRAFT_SANITIZER_OPTION} -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(${GRAFT_SANITIZER_OPTION})
 endif()
+if(GRAFT_SANITIZE MATCHES "address")
+    # That check moves C's locals off the stack, to where the collector would not find them.
+    add_compile_options($<IF:$<C_COMPILER_ID:GNU>,--param=asan-use-after-return=0,-fsanitize-address-use-after-return=never>)
+endif()
 
 # Each handler ends in a call to the next, which must become a jump in every kind of build.
 set(GRAFT_HANDLER_OPTIONS -O2 -foptimize-sibling-calls -fno-stack-protector -fno-tree-vectorize -falign-functions=64 -g0)
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
     # Merging the jumps that end a handler would leave the processor one to predict in place of several.
     list(APPEND GRAFT_HANDLER_OPTIONS -fno-crossjumping -fno-tree-tail-merge -fno-ipa-icf)
+endif()
+if(GRAFT_SANITIZE)
+    list(APPEND GRAFT_HANDLER_OPTIONS -DGRAFT_SANITIZED)
 endif()
 if(GRAFT_SANITIZE AND NOT GRAFT_PORTABLE_DISPATCH)
     # A sanitizer's epilogue would keep it a call. To have the handlers checked too, choose the switch.

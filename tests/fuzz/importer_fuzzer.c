@@ -1,10 +1,11 @@
 /* The input is a count of exception clauses, a few bytes for each, and IL. Whatever the importer accepts must
- * be sound IR that the interpreter can lower. Little random IL is valid, so an instruction that is refused is
+ * be sound IR that the interpreter can lower, also after each of the optimizer's passes. Little random IL is valid, so an instruction that is refused is
  * blanked and the rest is tried again. It needs no seeds. */
 #include "../unit/bare_il.h"
 #include "compiler/il.h"
 #include "compiler/verify.h"
 #include "interpreter/interpreter.h"
+#include "transform/transform.h"
 
 #include <stdio.h>
 
@@ -36,6 +37,14 @@ static bool mend(uint8_t *code, const base_error *error)
     return true;
 }
 
+static void lower(ir_function *function)
+{
+    base_error error;
+    interp_code *compiled = ir_verify(function, &error) ? interp_compile(function, &error) : NULL;
+    if (!compiled) stop(&error);
+    interp_code_free(compiled);
+}
+
 static bool import_or_mend(uint8_t *code, size_t size, meta_blob clauses)
 {
     static base_arena arena;
@@ -46,9 +55,12 @@ static bool import_or_mend(uint8_t *code, size_t size, meta_blob clauses)
         if (!error.kind || vm_thread_current()->exception) stop(&error);
         return mend(code, &error);
     }
-    interp_code *compiled = ir_verify(function, &error) ? interp_compile(function, &error) : NULL;
-    if (!compiled) stop(&error);
-    interp_code_free(compiled);
+    lower(function);
+
+    /* Lowering uses a function up. */
+    function = bare_import(&arena, (meta_blob){code, size}, clauses, &error);
+    if (!function || !opt_run(function, &(opt_config){.verifies_each_pass = true}, &error)) stop(&error);
+    lower(function);
     return false;
 }
 
