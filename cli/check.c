@@ -9,6 +9,7 @@
 #include "compiler/il.h"
 #include "compiler/import.h"
 #include "compiler/verify.h"
+#include "interpreter/interpreter.h"
 #include "metadata/lookup.h"
 #include "metadata/validate.h"
 #include "native/plan.h"
@@ -21,7 +22,9 @@
 #include <string.h>
 
 enum {
-    MOST_FAULTS_SHOWN = 20
+    MOST_FAULTS_SHOWN = 20,
+    /* Failures are not remembered, so each type of a long broken chain costs all of it. */
+    ENOUGH_FAULTS = 100,
 };
 
 typedef struct checker {
@@ -74,8 +77,11 @@ static bool check_body(ir_function *function, void *context, base_error *error)
 {
     (void)context;
     if (!resolve_references(function->method, function->arena, error)) return false;
-    return vm_method_is_open(function->method) ||
-           (ir_import(function, NULL, error) && ir_verify(function, error));
+    if (vm_method_is_open(function->method)) return true;
+    if (!ir_import(function, NULL, error) || !ir_verify(function, error)) return false;
+    interp_code *code = interp_compile(function, error);
+    interp_code_free(code);
+    return code != NULL;
 }
 
 /* Sound libraries declare Windows' functions too, and never call them here. So this is only a warning. */
@@ -151,7 +157,7 @@ static void check_references(checker *check)
 
 static void check_classes(checker *check)
 {
-    for (uint32_t i = 0; i < vm_assembly_class_count(check->assembly); i++) {
+    for (uint32_t i = 0; i < vm_assembly_class_count(check->assembly) && check->faults < ENOUGH_FAULTS; i++) {
         base_error error;
         vm_class *class = vm_assembly_class_at(check->assembly, i, &error);
         if (class)
@@ -176,7 +182,7 @@ static bool check_assembly(const char *path, vm_assembly *assembly)
     check_references(&check);
     if (!check.faults) check_classes(&check);
     if (check.faults > MOST_FAULTS_SHOWN)
-        cli_fail("%s: and %u more faults", path, check.faults - MOST_FAULTS_SHOWN);
+        cli_fail("%s: and at least %u more faults", path, check.faults - MOST_FAULTS_SHOWN);
     if (!check.faults)
         printf("%s: no faults in %u types and %u methods\n", path, vm_assembly_class_count(assembly),
                check.methods);

@@ -91,7 +91,8 @@ static base_bitset *new_sets(base_arena *arena, uint32_t set_count, uint32_t bit
     return sets;
 }
 
-/* The block's successors, and then its first handler, which mostly leads to the others. NULL after the last. */
+/* The block's successors, and then its first handler, which mostly leads to the others. NULL after the last.
+ */
 static const ir_block *follower(const ir_block *block, uint32_t index)
 {
     if (index < block->successor_count) return block->successors[index];

@@ -12,8 +12,8 @@ typedef struct ir_liveness {
     ir_value **variable_of; /* By bit. */
     uint32_t count;
     uint32_t untracked_count; /* Variables that were denied a bit. They follow the others in variable_of. */
-    base_bitset *live_in;  /* By block id. */
-    base_bitset *live_out; /* By block id. */
+    base_bitset *live_in;     /* By block id. */
+    base_bitset *live_out;    /* By block id. */
     /* By region id: what its handler or an outer one may read. That is live everywhere in the region's
      * blocks, and is included in both of their sets. */
     base_bitset *live_on_throw;

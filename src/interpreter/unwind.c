@@ -156,7 +156,8 @@ static void scrub_frame(position at, bool has_callee)
     if (!has_callee) *(interp_header *)(at.frame + code->variables_size) = (interp_header){0};
     uint32_t count = code->variables_size / sizeof(vm_slot);
     for (uint32_t first = 0; first < count; first += SCRUBBED_AT_ONCE)
-        scrub_slots((vm_slot *)at.frame, first, BASE_MIN(first + SCRUBBED_AT_ONCE, count), code, site->position);
+        scrub_slots((vm_slot *)at.frame, first, BASE_MIN(first + SCRUBBED_AT_ONCE, count), code,
+                    site->position);
 }
 
 void interp_scrub_stack(vm_thread *thread)

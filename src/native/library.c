@@ -66,7 +66,8 @@ static void try_path(probe *search, const char *path)
 {
     /* The C library's own libc.so is a linker script. */
     if (strcmp(path, "libc") == 0) path = "libc.so.6";
-    if (!search->found && !search->lacked_memory) search->found = base_library_open(path, search->met_a_file ? NULL : &search->reason);
+    if (!search->found && !search->lacked_memory)
+        search->found = base_library_open(path, search->met_a_file ? NULL : &search->reason);
 }
 
 static void try_directory(probe *search, const char *directory, const char *file)

@@ -1,4 +1,5 @@
-/* Finds a definition's methods, fields and explicit overrides by name. A large one gets a hash table when it is first searched.
+/* Finds a definition's methods, fields and explicit overrides by name. A large one gets a hash table when it
+ * is first searched.
  */
 #include "base/hash.h"
 #include "vm/loader.h"
@@ -19,7 +20,8 @@ typedef struct vm_name_index {
 /* A MethodImpl row goes by the name of what it overrides. */
 static const char *name_of(const meta_image *image, meta_token row)
 {
-    if (meta_token_table(row) == META_TABLE_METHODIMPL) row = meta_cell(image, row, META_METHODIMPL_DECLARATION);
+    if (meta_token_table(row) == META_TABLE_METHODIMPL)
+        row = meta_cell(image, row, META_METHODIMPL_DECLARATION);
     return meta_name(image, row);
 }
 
@@ -54,7 +56,8 @@ BASE_INLINE const vm_name_index *index_of(vm_class *definition, const vm_name_in
 BASE_INLINE uint32_t first_candidate(const vm_name_index *index, const char *name, uint32_t previous)
 {
     if (!index) return previous + 1;
-    return previous == VM_NO_MEMBER ? index->first[base_hash_string(name) & index->mask] : index->next[previous];
+    return previous == VM_NO_MEMBER ? index->first[base_hash_string(name) & index->mask]
+                                    : index->next[previous];
 }
 
 BASE_INLINE uint32_t next_named(vm_class *definition, const vm_name_index **cache, meta_range rows,
@@ -100,7 +103,8 @@ uint32_t vm_class_next_override_named(vm_class *class, meta_range rows, const ch
 {
     vm_class *definition = class->definition;
     const vm_name_index *index = index_of(definition, &definition->overridden_names, rows);
-    for (uint32_t i = first_candidate(index, name, previous); i < meta_range_count(rows); i = index ? index->next[i] : i + 1)
+    for (uint32_t i = first_candidate(index, name, previous); i < meta_range_count(rows);
+         i = index ? index->next[i] : i + 1)
         if (strcmp(name_of(class->module->image, rows.first + i), name) == 0) return i;
     return VM_NO_MEMBER;
 }

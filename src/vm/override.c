@@ -27,7 +27,8 @@ bool vm_method_impls_next(vm_method_impls *walk, base_error *error)
     if (walk->index == VM_NO_MEMBER) return true;
     vm_scope scope = vm_class_scope(walk->class);
     walk->declaration = vm_resolve_method(
-        &scope, meta_cell(scope.module->image, walk->rows.first + walk->index, META_METHODIMPL_DECLARATION), error);
+        &scope, meta_cell(scope.module->image, walk->rows.first + walk->index, META_METHODIMPL_DECLARATION),
+        error);
     return walk->declaration != NULL;
 }
 

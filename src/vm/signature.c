@@ -30,7 +30,8 @@ static bool read_header(const vm_decoder *decoder, meta_cursor *cursor, vm_signa
     }
     if (cursor->failed) return fail(decoder, "has a damaged header");
     _Static_assert(BASE_MAX_VARIABLES == 65535, "the message states it");
-    if (read.parameter_count > BASE_MAX_VARIABLES) return fail(decoder, "has more than 65535 parameters or locals");
+    if (read.parameter_count > BASE_MAX_VARIABLES)
+        return fail(decoder, "has more than 65535 parameters or locals");
     header->count = (uint16_t)read.parameter_count;
     header->convention = read.convention & META_SIGNATURE_KIND_MASK;
     /* An explicit `this` is the first of the parameters. */

@@ -61,3 +61,8 @@ def test_check_survives_random_damage(work):
         statuses.append(result.status)
     # Much damage lands in padding, names and constants, where it does no harm.
     assert statuses.count(1) >= len(statuses) // 5, f"only {statuses.count(1)} files were refused"
+
+
+def test_damaged_symbols_cost_only_lines(work):
+    result = graft.run("run", scenario("limits/Symbols"), "400").require_success("Symbols")
+    assert result.stdout == "only lines were lost\n", result.stdout

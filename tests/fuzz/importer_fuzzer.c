@@ -1,6 +1,6 @@
 /* The input is a count of exception clauses, a few bytes for each, and IL. Whatever the importer accepts must
- * be sound IR that the interpreter can lower, also after each of the optimizer's passes. Little random IL is valid, so an instruction that is refused is
- * blanked and the rest is tried again. It needs no seeds. */
+ * be sound IR that the interpreter can lower, also after each of the optimizer's passes. Little random IL is
+ * valid, so an instruction that is refused is blanked and the rest is tried again. It needs no seeds. */
 #include "../unit/bare_il.h"
 #include "compiler/il.h"
 #include "compiler/verify.h"

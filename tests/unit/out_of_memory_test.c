@@ -1,5 +1,6 @@
-/* Fails the Nth allocation, for every N, while an assembly is loaded and goes through each tier. The step that
- * it hits must say so or manage without, and must then work. Each round has a copy with a name of its own. */
+/* Fails the Nth allocation, for every N, while an assembly is loaded and goes through each tier. The step
+ * that it hits must say so or manage without, and must then work. Each round has a copy with a name of its
+ * own. */
 #include "base/file.h"
 #include "base/memory.h"
 #include "check.h"
@@ -47,8 +48,9 @@ static bool fail_allocation(size_t nth)
     base_fail_allocation(nth);
     bool worked = load_and_run(&error);
     bool was_reached = base_fail_allocation(0) == 0;
-    if (!worked && !CHECK(was_reached && (error.status == GRAFT_ERROR_OUT_OF_MEMORY ||
-                                          strstr(error.message, "OutOfMemory") || is_failed_initializer(&error))))
+    if (!worked &&
+        !CHECK(was_reached && (error.status == GRAFT_ERROR_OUT_OF_MEMORY ||
+                               strstr(error.message, "OutOfMemory") || is_failed_initializer(&error))))
         (void)fprintf(stderr, "    allocation %zu gave: %s\n", nth, error.message);
     graft_object_release(graft_exception_take());
     if (!CHECK(load_and_run(&error) || (!worked && is_failed_initializer(&error))))

@@ -74,7 +74,8 @@ static void open_filter(importer *self, import_clause *clause, ir_region *region
     enter_code(self, clause->il.filter_offset, start_filter(self, clause, region, clause->il.filter_offset));
 }
 
-/* A region tests the class of what is pending. Where that may be a wrapper to look into, it takes a filter. */
+/* A region tests the class of what is pending. Where that may be a wrapper to look into, it takes a filter.
+ */
 static void open_catch(importer *self, import_clause *clause, ir_region *region)
 {
     vm_class *class = caught_class(self, clause->il.catch_type);
@@ -85,9 +86,11 @@ static void open_catch(importer *self, import_clause *clause, ir_region *region)
     }
     ir_value *thrown = start_filter(self, clause, region, clause->il.handler_offset);
     ir_function *filter = region->filter;
-    ir_value *caught = IR_COMPUTE(&self->builder, IR_IS_INSTANCE, IR_REFERENCE, ir_class_symbol(filter, class), thrown);
+    ir_value *caught =
+        IR_COMPUTE(&self->builder, IR_IS_INSTANCE, IR_REFERENCE, ir_class_symbol(filter, class), thrown);
     ir_value *verdict = ir_variable_of(filter, vm_known.int32);
-    IR_EMIT(&self->builder, IR_COMPARE, verdict, caught, ir_integer(filter, IR_REFERENCE, 0))->condition = IR_NOT_EQUAL;
+    IR_EMIT(&self->builder, IR_COMPARE, verdict, caught, ir_integer(filter, IR_REFERENCE, 0))->condition =
+        IR_NOT_EQUAL;
     ir_emit_return(&self->builder, verdict);
 }
 
