@@ -95,7 +95,7 @@ class Writer:
     {{
         int x = n, y = 1, i = 0;
         Pair pair = new(n, 2), other = default;
-        ref int r = ref a.First;
+        scoped ref int r = ref a.First;
         Span<int> span = items;
         (Pair[] pairs, int[,] grid, List<int> list) = (b.Pairs, b.Grid, b.List);
         for (int round = 0; round < n; i = ++round) {self.block(3)}

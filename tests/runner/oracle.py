@@ -14,6 +14,9 @@ from devkit.process import Environment, Result, Word
 UNHANDLED_EXCEPTION = 134
 DIFFERENCES_SHOWN = 5
 
+# Random programs find faults in .NET's optimizer too: one in a few dozen crashes 10.0.12's.
+UNOPTIMIZED = {"DOTNET_JITMinOpts": "1"}
+
 
 def on_dotnet(program: Path, *arguments: Word, env: Environment | None = None) -> Result:
     """The cached result of `dotnet PROGRAM`. It may depend on the libraries beside it and on arguments."""

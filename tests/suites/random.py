@@ -9,10 +9,7 @@ from pathlib import Path
 
 from devkit import cache, dotnet
 from fuzz import program
-from runner import Case, Selection, modes
-
-# Random programs find faults in .NET's optimizer too: one in a few dozen crashes 10.0.12's.
-UNOPTIMIZED = {"DOTNET_JITMinOpts": "1"}
+from runner import Case, Selection, modes, oracle
 
 generate = functools.lru_cache(maxsize=8)(program.generate)
 
@@ -25,5 +22,5 @@ def cases(selection: Selection) -> Iterator[Case]:
     for number in range(math.ceil(selection.methods / program.METHODS_PER_PROGRAM)):
         seed = selection.seed + number
         yield from modes.in_every_mode(
-            f"seed{seed}", functools.partial(build, seed), sampled=number > 0, dotnet_env=UNOPTIMIZED
+            f"seed{seed}", functools.partial(build, seed), sampled=number > 0, dotnet_env=oracle.UNOPTIMIZED
         )
