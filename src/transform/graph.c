@@ -51,29 +51,32 @@ static void find_order(optimizer *self, opt_graph *graph, const ir_function *fun
         graph->order[i]->rank = i;
 }
 
-static opt_node *common_dominator(optimizer *self, opt_node *first, opt_node *second)
+/* `passed` is by rank, and has `stamp` for nodes known to lie below `found`. So a long run of early exits to
+ * one block is climbed only once. */
+static opt_node *common_dominator(optimizer *self, opt_node *found, opt_node *other, uint32_t *passed,
+                                  uint32_t stamp)
 {
-    for (; first != second; self->steps++) {
-        if (first->rank > second->rank)
-            first = first->dominator;
-        else
-            second = second->dominator;
+    for (; found != other && passed[other->rank] != stamp; self->steps++) {
+        opt_node **deeper = found->rank > other->rank ? &found : &other;
+        passed[(*deeper)->rank] = stamp;
+        *deeper = (*deeper)->dominator;
     }
-    return first;
+    return found;
 }
 
 /* Cooper, Harvey and Kennedy's iteration. */
 static void find_dominators(optimizer *self, opt_graph *graph)
 {
+    uint32_t *passed = OPT_ARRAY(self, uint32_t, graph->count), stamp = 0;
     for (bool changed = true; changed;) {
         changed = false;
         for (uint32_t i = 1; i < graph->count; i++) {
             opt_node *node = graph->order[i], *found = NULL;
-            /* From the last, so that a long run of early exits to one block is climbed only once. */
-            for (uint32_t j = node->predecessors.count; j--;) {
+            stamp++;
+            for (uint32_t j = 0; j < node->predecessors.count; j++) {
                 opt_node *from = node->predecessors.items[j];
                 if (from->rank && !from->dominator) continue;
-                found = found ? common_dominator(self, found, from) : from;
+                found = found ? common_dominator(self, found, from, passed, stamp) : from;
             }
             changed |= node->dominator != found;
             node->dominator = found;

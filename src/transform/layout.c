@@ -1,6 +1,7 @@
 /* Orders the blocks. A taken branch costs the interpreter no more than one that falls through, so the aim is
  * only to be rid of jumps: by putting the target next, or else by copying it. Copying a loop's test to its
  * end is what inverts the loop. */
+#include "compiler/fold.h"
 #include "compiler/tidy.h"
 #include "transform/graph.h"
 
@@ -110,6 +111,20 @@ static void order_blocks(optimizer *self)
     }
 }
 
+/* The copy of a loop's test that follows the start of its counter can often be decided. */
+static void fold_first_test(ir_function *function, ir_block *block)
+{
+    ir_instruction *end = block->last;
+    const ir_instruction *start = end->previous;
+    if (end->opcode != IR_BRANCH || !ir_is_register(end->operands[0])) return;
+    while (start && start->result != end->operands[0])
+        start = start->previous;
+    bool holds;
+    if (start && start->opcode == IR_MOVE &&
+        ir_fold_condition(end->condition, start->operands[0], end->operands[1], &holds))
+        opt_end_with_jump(function, block, block->successors[!holds]);
+}
+
 static bool copy_jump_targets(optimizer *self)
 {
     bool changed = false;
@@ -117,6 +132,7 @@ static bool copy_jump_targets(optimizer *self)
         for (int copies = 0; copies < 2 && can_copy(block, LARGEST_COPY); copies++) {
             if (block->successors[0]->id == block->id + 1 || block->weight < 0.05F) break;
             opt_absorb_copy(self->function, block);
+            fold_first_test(self->function, block);
             changed = true;
         }
     }

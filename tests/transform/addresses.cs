@@ -8,5 +8,9 @@ static class Cases
         return a - b;
     }
     /*
+    Cases::Swapped(v0 i4, v1 i4)
+    b0:
+        v2 = sub v1, v0
+        return v2
     */
 }

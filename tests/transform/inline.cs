@@ -20,6 +20,11 @@ static class Cases
 
     static int HonoursNoInlining(int x) => Kept(Twice(x));
     /*
+    Cases::HonoursNoInlining(v0 i4)
+    b0:
+        v1 = mul v0, 2
+        v2 = call [Cases::Kept], v1
+        return v2
     */
 
     static int KnownClass()
@@ -28,9 +33,23 @@ static class Cases
         return shape.Sides;
     }
     /*
+    Cases::KnownClass()
+    b0:
+        return 4
     */
 
     static int FromTheFramework(List<int> list) => list[3];
     /*
+    Cases::FromTheFramework(v0 ref)
+    b0:
+        v1 = load.i4 v0 +24 !null (_size)
+        branch v1 <=u 3 -> b2, b1
+    b1:
+        v2 = load.ref v0 +16 (_items)
+        v3 = loadelement.i4 v2, 3 +24 *4 !null !range
+        return v3
+    b2: cold
+        call [System.ThrowHelper::ThrowArgumentOutOfRange_IndexMustBeLessException]
+        unreachable
     */
 }

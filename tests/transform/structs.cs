@@ -12,5 +12,18 @@ static class Cases
         return segment.To.X - segment.From.X;
     }
     /*
+    Cases::Width(v0 r4, v1 r4)
+    b0:
+        v2 = move 0
+        branch v2 >= 3 -> b2, b1
+    b1: weight 7
+        v3 = move v0
+        v0 = move v1
+        v1 = move v3
+        v2 = add v2, 1 !nowrap
+        branch v2 < 3 -> b1, b2
+    b2:
+        v4 = sub v1, v0
+        return v4
     */
 }

@@ -15,6 +15,12 @@ static class Cases
 {
     static int Algebra(int x, byte y) => (x + 1 + 2) * 1 + (y & 0xFF) / 4;
     /*
+    Cases::Algebra(v0 i4, v1 i4)
+    b0:
+        v2 = add v0, 3
+        v3 = shr v1, 2 !unsigned
+        v4 = add v2, v3
+        return v4
     */
 
     static int OtherOffset(Node a, Node b)
@@ -24,6 +30,11 @@ static class Cases
         return a.First;
     }
     /*
+    Cases::OtherOffset(v0 ref, v1 ref)
+    b0:
+        store.i4 v0, 1 +16 !null (First)
+        store.i4 v1, 2 +20 !null (Second)
+        return 1
     */
 
     // The same offset under another name may be the same memory.
@@ -34,6 +45,13 @@ static class Cases
         return a.First + a.First;
     }
     /*
+    Cases::SameOffset(v0 ref, v1 ref)
+    b0:
+        store.i4 v0, 1 +16 !null (First)
+        store.i4 v1, 2 +16 !null (One)
+        v2 = load.i4 v0 +16 (First)
+        v3 = add v2, v2
+        return v3
     */
 
     static int RangeChecks(ReadOnlySpan<int> items)
@@ -44,13 +62,48 @@ static class Cases
         return sum;
     }
     /*
+    Cases::RangeChecks(v0 System.ReadOnlySpan<System.Int32>)
+    b0:
+        v1 = get.u8 v0
+        v2 = get.i4 v0 +8
+        v3 = move 0
+        v4 = move 0
+        branch v4 >= v2 -> b2, b1
+    b1: weight 7
+        v5 = index v1, v4 *4 !unsigned
+        v6 = load.i4 v5
+        v3 = add v3, v6
+        v4 = add v4, 1 !nowrap
+        branch v4 < v2 -> b1, b2
+    b2:
+        return v3
     */
 
     static int Threaded(int a, int b) => a.CompareTo(b) < 0 ? 10 : 20;
     /*
+    Cases::Threaded(v0 i4, v1 i4)
+    b0:
+        branch v0 < v1 -> b4, b1
+    b1: weight 0.5
+        branch v0 > v1 -> b3, b2
+    b2: weight 0.25
+        return 20
+    b3: weight 0.25
+        return 20
+    b4: weight 0.5
+        return 10
     */
 
     static int Casts(object item) => item is Node ? ((Node)item).First : 0;
     /*
+    Cases::Casts(v0 ref)
+    b0:
+        v1 = isinstance [Node], v0
+        branch v1 == null -> b2, b1
+    b1: weight 0.5
+        v2 = load.i4 v0 +16 (First)
+        return v2
+    b2: weight 0.5
+        return 0
     */
 }

@@ -19,7 +19,8 @@ static void emit_call(ir_builder *builder, const char *name, ir_value *x)
     ir_emit_call(builder, IR_CALL, x, ir_method_symbol(builder->function, method_named(name)), &x, 1);
 }
 
-/* for (int i = 0; i < items.Length; i++) { if (items[i] == x) return x; x += items[i] ^ n; } x = Small(Real(x)); */
+/* for (int i = 0; i < items.Length; i++) { if (items[i] == x) return x; x += items[i] ^ n; } x =
+ * Small(Real(x)); */
 static void emit_part(ir_builder *builder, ir_block *exit, int n)
 {
     ir_function *function = builder->function;
@@ -36,7 +37,8 @@ static void emit_part(ir_builder *builder, ir_block *exit, int n)
     ir_emit_branch(builder, IR_LESS, i, length, blocks[1], blocks[3]);
 
     builder->block = blocks[1];
-    ir_instruction *load = IR_EMIT(builder, IR_LOAD_ELEMENT, ir_variable_new(function, IR_I4, NULL), items, i);
+    ir_instruction *load =
+        IR_EMIT(builder, IR_LOAD_ELEMENT, ir_variable_new(function, IR_I4, NULL), items, i);
     load->flags = IR_NULL_CHECKED | IR_RANGE_CHECKED;
     load->storage = VM_STORAGE_I4;
     load->offset = OBJ_VECTOR_DATA_OFFSET;
@@ -44,7 +46,8 @@ static void emit_part(ir_builder *builder, ir_block *exit, int n)
     ir_emit_branch(builder, IR_EQUAL, load->result, x, exit, blocks[2]);
 
     builder->block = blocks[2];
-    IR_EMIT(builder, IR_ADD, x, x, IR_COMPUTE(builder, IR_XOR, IR_I4, load->result, ir_integer(function, IR_I4, n)));
+    IR_EMIT(builder, IR_ADD, x, x,
+            IR_COMPUTE(builder, IR_XOR, IR_I4, load->result, ir_integer(function, IR_I4, n)));
     IR_EMIT(builder, IR_ADD, i, i, ir_integer(function, IR_I4, 1));
     ir_emit_jump(builder, blocks[0]);
 
@@ -77,7 +80,8 @@ static uint64_t steps_for(int parts)
 static void works_in_linear_time(void)
 {
     uint64_t large = steps_for(100), tenfold = steps_for(1000);
-    printf("%llu steps, and %llu at ten times the size\n", (unsigned long long)large, (unsigned long long)tenfold);
+    printf("%llu steps, and %llu at ten times the size\n", (unsigned long long)large,
+           (unsigned long long)tenfold);
     CHECK(large > 0 && tenfold > large);
     CHECK(tenfold < 15 * large);
     CHECK_EQUAL(steps_for(OPT_SIZE_LIMIT / 10), 0);
@@ -97,7 +101,8 @@ static void reads_names_of_passes(void)
 int main(void)
 {
     REQUIRE(graft_runtime_create(NULL, NULL));
-    vm_assembly *assembly = vm_assembly_load_file(vm_context_default(), check_environment("GRAFT_TEST_ASSEMBLY"), NULL);
+    vm_assembly *assembly =
+        vm_assembly_load_file(vm_context_default(), check_environment("GRAFT_TEST_ASSEMBLY"), NULL);
     REQUIRE(assembly);
     cases = vm_assembly_find_class(assembly, "", "Cases", NULL);
     REQUIRE(cases);

@@ -87,11 +87,12 @@ static uint32_t size_limit(const inliner *self, inline_site site, vm_method *met
         growth > (self->optimizer->config->target == OPT_TARGET_C ? MOST_GROWTH_IN_C : MOST_GROWTH);
     if (is_small_only) return !copies && growth < 2 * MOST_GROWTH ? TINY : 0;
     if (copies) return growth < MOST_GROWTH_IN_C ? LARGEST_RECURSIVE : 0;
-    
+
     /* The more has been inlined, the more often a call must run. */
     float pressure = (float)growth / EASY_GROWTH;
     weight /= 1 + pressure * pressure;
-    if (method->implementation & META_IMPL_AGGRESSIVE_INLINING) return weight >= 0.04F ? LARGEST_AGGRESSIVE : 3 * TINY;
+    if (method->implementation & META_IMPL_AGGRESSIVE_INLINING)
+        return weight >= 0.04F ? LARGEST_AGGRESSIVE : 3 * TINY;
     /* A method that was called often would have a profile by the time its caller has one. */
     if (self->is_profiled && method->kind == VM_METHOD_IL && !opt_find_profile(self->optimizer, method))
         weight = BASE_MIN(weight, 0.1F);
