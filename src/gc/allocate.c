@@ -125,7 +125,7 @@ static void clear_lazily(char *start, size_t size)
     memset(start + size - tail, 0, tail);
 }
 
-static void *take_single(gc_cache *cache, void *class, gc_kind kind, size_t size)
+static void *take_single(void *class, gc_kind kind, size_t size)
 {
     bool is_huge = kind == GC_KIND_POINTER_FREE && size >= HUGE_OBJECT;
     gc_entry entry = gc_enter();
@@ -134,16 +134,34 @@ static void *take_single(gc_cache *cache, void *class, gc_kind kind, size_t size
     if (object && is_huge) clear_lazily((char *)object, size);
     gc_leave(entry);
     if (!object) return NULL;
-    cache->bytes_taken += size;
     BASE_STORE_RELEASE(object, class);
     return object;
+}
+
+static void *take_medium(void *class, gc_kind kind, size_t size)
+{
+    size_t cell_size = base_align(size, GC_MEDIUM_STEP);
+    void **object = gc_medium_take(kind, cell_size);
+    if (!object && gc_collect_after_reuse()) object = gc_medium_take(kind, cell_size);
+    if (object) {
+        /* Knowing the size's range, GCC would clear with a string instruction that is slow to start. */
+        volatile size_t used = kind == GC_KIND_POINTER_FREE ? size : cell_size;
+        memset((void *)object, 0, used);
+        BASE_STORE_RELEASE(object, class);
+    } else if ((object = take_single(class, kind, cell_size))) {
+        gc_medium_add(kind, cell_size, (void *)object);
+    }
+    return (void *)object;
 }
 
 static void *take(gc_cache *cache, void *class, size_t size)
 {
     gc_kind kind = gc_layout_of(class)->kind;
     if (size <= GC_LARGEST_CELL && !gc_stress_interval) return take_small(cache, class, kind, size);
-    return take_single(cache, class, kind, size);
+    bool is_medium = size > GC_LARGEST_CELL && size <= GC_LARGEST_MEDIUM;
+    void *object = is_medium ? take_medium(class, kind, size) : take_single(class, kind, size);
+    if (object) cache->bytes_taken += size;
+    return object;
 }
 
 static void *allocate(gc_cache *cache, void *class, size_t size)

@@ -31,6 +31,9 @@ static bool is_collection_unfinished;
 static GC_push_other_roots_proc push_thread_stacks;
 static void (*notifier)(void);
 static uint64_t hold_end; /* The allocated bytes at which gc_hold_for lapses, or 0. */
+static uint32_t thorough_requests; /* Collections that were asked for keep no dead objects for reuse. */
+static size_t spare_at_first; /* gc_medium_spare_bytes after the latest collection. */
+static size_t allowance = MINIMUM_GROWTH; /* No less than Boehm lets be allocated between collections. */
 static uint64_t pause_start;
 static gc_statistics figures;
 
@@ -88,6 +91,8 @@ static void settle_lifetimes(void)
     gc_clear_dead_handles(GC_HANDLE_DEPENDENT);
     if (gc_clear_dead_handles(GC_HANDLE_OWNER)) gc_forget_dead_classes();
     gc_mark_anchors();
+    gc_medium_sweep(BASE_LOAD_RELAXED(&thorough_requests) ? 0 : GC_get_min_bytes_allocd());
+    spare_at_first = gc_medium_spare_bytes();
     BASE_STORE_RELEASE(&figures.collections, figures.collections + 1);
 }
 
@@ -100,13 +105,14 @@ static void record_pause(uint64_t nanoseconds)
 
 static size_t used_bytes(void)
 {
-    return GC_get_heap_size() - GC_get_free_bytes();
+    return GC_get_heap_size() - GC_get_free_bytes() - gc_medium_spare_bytes();
 }
 
 static void plan_next_collection(void)
 {
     size_t growth = BASE_MIN(used_bytes() * GROWTH_FACTOR, (size_t)MAXIMUM_GROWTH);
     GC_set_min_bytes_allocd(BASE_MAX(growth, (size_t)MINIMUM_GROWTH));
+    allowance = BASE_MAX(GC_get_min_bytes_allocd(), used_bytes());
 }
 
 static void on_collection_event(GC_EventType event)
@@ -197,16 +203,34 @@ static void call_boehm(void (*function)(void))
     gc_finish_collection();
 }
 
+static void collect_thoroughly(void (*function)(void))
+{
+    BASE_FETCH_ADD(&thorough_requests, 1);
+    call_boehm(function);
+    BASE_FETCH_ADD(&thorough_requests, -1);
+}
+
 void gc_collect(void)
 {
-    call_boehm(GC_gcollect);
+    collect_thoroughly(GC_gcollect);
 }
 
 void gc_collect_and_shrink(void)
 {
     /* Boehm gives back only blocks that were already free at the collection before. */
-    call_boehm(GC_gcollect);
-    call_boehm(GC_gcollect_and_unmap);
+    collect_thoroughly(GC_gcollect);
+    collect_thoroughly(GC_gcollect_and_unmap);
+}
+
+bool gc_collect_after_reuse(void)
+{
+    gc_entry entry = gc_lock();
+    size_t reused = spare_at_first - gc_medium_spare_bytes();
+    bool is_due = reused && reused + GC_get_bytes_since_gc() >= allowance;
+    if (is_due) spare_at_first -= reused; /* So that only one thread collects. */
+    gc_unlock(entry);
+    if (is_due) call_boehm(GC_gcollect);
+    return is_due;
 }
 
 void gc_hold(void)
@@ -283,7 +307,7 @@ void gc_get_statistics(gc_statistics *statistics)
     *statistics = figures;
     statistics->heap_bytes = GC_get_heap_size();
     statistics->used_bytes = used_bytes();
-    statistics->allocated_bytes = GC_get_total_bytes();
+    statistics->allocated_bytes = GC_get_total_bytes() + gc_medium_reused_bytes();
     gc_unlock(entry);
 }
 

@@ -8,6 +8,10 @@
 #define GC_THREADS
 #define GC_NO_THREAD_REDIRECTS
 
+enum {
+    GC_BLOCK_SIZE = 4096 /* Boehm's HBLKSIZE. Were its blocks larger, trace.c would miss dead neighbours. */
+};
+
 /* ---- collector.c ---- */
 
 /* Brackets every call of Boehm's that may lock. Boehm takes no locks until it is told of threads, and telling
@@ -29,6 +33,9 @@ void gc_unlock(gc_entry entry);
 /* Does what a collection left for when no lock is held. Follows every call that may have collected. */
 void gc_finish_collection(void);
 
+/* Collects if reuse has spent the allowance, which Boehm cannot know. Says whether it tried. */
+bool gc_collect_after_reuse(void);
+
 /* Ends gc_hold_for's hold if its bytes are spent. */
 void gc_lapse_hold(void);
 
@@ -38,6 +45,24 @@ extern uint32_t gc_stress_interval;
 /* ---- allocate.c ---- */
 
 bool gc_class_is_anchor(const void *class);
+
+/* ---- medium.c ---- */
+
+/* A medium size is a multiple of the step, above GC_LARGEST_CELL. */
+enum {
+    GC_MEDIUM_STEP = 256,
+    GC_LARGEST_MEDIUM = 32 << 10,
+};
+
+/* A dead object that is not cleared yet, or NULL. */
+void *gc_medium_take(gc_kind kind, size_t size);
+/* Offers a new object for reuse after its death. */
+void gc_medium_add(gc_kind kind, size_t size, void *object);
+/* The last step of a collection: keeps up to about `budget` bytes. */
+void gc_medium_sweep(size_t budget);
+/* These two need the lock. Boehm takes the first for live objects, and knows nothing of the second. */
+size_t gc_medium_spare_bytes(void);
+uint64_t gc_medium_reused_bytes(void);
 
 /* ---- layout.c ---- */
 

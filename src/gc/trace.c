@@ -5,8 +5,7 @@
 #include <gc/gc_mark.h>
 
 enum {
-    STACK_CAPACITY = 1 << 16,
-    BLOCK_SIZE = 4096, /* Boehm's HBLKSIZE. Were its blocks larger, neighbours would be missed. */
+    STACK_CAPACITY = 1 << 16
 };
 
 static void *stack[STACK_CAPACITY];
@@ -56,11 +55,11 @@ void gc_trace(void *object)
 static void forget_dead_neighbours(void *object, size_t size, void *context)
 {
     char **last_block = context;
-    char *block = (char *)object - (uintptr_t)object % BLOCK_SIZE;
+    char *block = (char *)object - (uintptr_t)object % GC_BLOCK_SIZE;
     if (block == *last_block) return;
     *last_block = block;
     if (GC_get_kind_and_size(object, NULL) != gc_boehm_kinds[GC_KIND_DESCRIBED]) return;
-    for (size_t offset = 0; offset + size <= BLOCK_SIZE; offset += size) {
+    for (size_t offset = 0; offset + size <= GC_BLOCK_SIZE; offset += size) {
         void **cell = (void **)(block + offset);
         if (!GC_is_marked(cell) && gc_cell_has_class(cell)) *cell = NULL;
     }

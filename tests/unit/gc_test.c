@@ -413,6 +413,28 @@ static void test_controls(void)
     CHECK_EQUAL(gc_thread_allocated_bytes(&cache) - bytes, 1000 * sizeof(node));
 }
 
+/* Some of each size are kept, full of ones, while the rest die and are reused. */
+static void test_reuse_of_medium_objects(void)
+{
+    test_class *classes[] = {&bytes_class, &objects_class, &pairs_class};
+    size_t lengths[COUNT] = {0}, wrong = 0;
+    uint64_t collections = gc_collection_count();
+    for (size_t i = 0; gc_collection_count() < collections + 6; i++) {
+        size_t length = 130 + i * 7 % 900;
+        void **items = new_array(classes[i % 3], length);
+        for (size_t j = 0; j < length; j++)
+            wrong += items[j] != NULL;
+        memset((void *)items, 1, length * sizeof *items);
+        if (i % 100) continue;
+        roots[i / 100 % COUNT] = items;
+        lengths[i / 100 % COUNT] = length;
+        items[0] = &roots[i / 100 % COUNT];
+    }
+    for (int i = 0; i < COUNT; i++)
+        wrong += lengths[i] && *(void **)roots[i] != &roots[i];
+    CHECK_EQUAL(wrong, 0);
+}
+
 static void test_heap_limit(void)
 {
     const size_t megabyte = 1 << 20;
@@ -460,6 +482,7 @@ int main(void)
     test_owners();
     test_threads();
     test_controls();
+    test_reuse_of_medium_objects();
     test_heap_limit();
     return check_finish();
 }
