@@ -30,9 +30,9 @@ static bool allows_threads;
 static bool is_collection_unfinished;
 static GC_push_other_roots_proc push_thread_stacks;
 static void (*notifier)(void);
-static uint64_t hold_end; /* The allocated bytes at which gc_hold_for lapses, or 0. */
+static uint64_t hold_end;          /* The allocated bytes at which gc_hold_for lapses, or 0. */
 static uint32_t thorough_requests; /* Collections that were asked for keep no dead objects for reuse. */
-static size_t spare_at_first; /* gc_medium_spare_bytes after the latest collection. */
+static size_t spare_at_first;      /* gc_medium_spare_bytes after the latest collection. */
 static size_t allowance = MINIMUM_GROWTH; /* No less than Boehm lets be allocated between collections. */
 static uint64_t pause_start;
 static gc_statistics figures;

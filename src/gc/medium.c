@@ -77,7 +77,8 @@ void gc_medium_sweep(size_t budget)
 {
     spare_bytes = 0;
     for (gc_kind kind = 0; kind < GC_KIND_COUNT; kind++)
-        for (size_t size = GC_LARGEST_CELL + GC_MEDIUM_STEP; size <= GC_LARGEST_MEDIUM; size += GC_MEDIUM_STEP)
+        for (size_t size = GC_LARGEST_CELL + GC_MEDIUM_STEP; size <= GC_LARGEST_MEDIUM;
+             size += GC_MEDIUM_STEP)
             sweep_pool(pool_for(kind, size), size, budget);
 }
 
