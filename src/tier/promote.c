@@ -11,6 +11,7 @@ enum {
     ROUNDS_PER_CALL = 10,
     STARTING_FACTOR = 10,
     ROUNDS_BETWEEN_LOOKS = 500, /* While a loop waits for the background thread. */
+    MOST_CODE_FOR_LOOPS = 8 << 20, /* Bytes in all of one method's versions that start in a loop. */
     STRICT_FAILURE_STATUS = 70,
 };
 
@@ -96,13 +97,24 @@ static void note_hot_loop(tier_state *state)
     base_mutex_unlock(&tier_lock);
 }
 
+/* Each loop's version holds the rest of the method, so thousands of hot loops would take quadratic time. */
+static bool has_room_for_loops(const tier_state *state)
+{
+    size_t size = 0;
+    base_mutex_lock(&tier_lock);
+    for (const tier_version *version = state->versions; version; version = version->next)
+        if (version->start != TIER_AT_ENTRY) size += interp_code_size(version->code);
+    base_mutex_unlock(&tier_lock);
+    return size < MOST_CODE_FOR_LOOPS;
+}
+
 static void promote(tier_counter *counter)
 {
     const tier_version *version = counter->version;
     tier_state *state = version->state;
     bool is_loop = counter->start != TIER_AT_ENTRY;
     if (is_loop && (version->stage == TIER_PROFILING || !version->allows_loop_exit)) note_hot_loop(state);
-    if (is_loop && !version->allows_loop_exit) return;
+    if (is_loop && !(version->allows_loop_exit && has_room_for_loops(state))) return;
 
     bool is_profiled =
         version->stage == TIER_PROFILING || (!is_loop && BASE_LOAD_RELAXED(&state->has_hot_loop));

@@ -221,14 +221,20 @@ static class Large
         }
     }, count + 1);
 
-    public static Body Loops(Writer _, int count) => Each(Numbers(count), (il, i) =>
+    /// <summary>Each goes round often enough to be promoted.</summary>
+    public static Body Loops(Writer _, int count) => Each(Numbers(count), (il, _) =>
     {
-        LabelHandle top = il.Here();
         il.Tally(() => il.LoadConstantI4(1));
-        il.LoadLocal(0);
-        il.LoadConstantI4(i);
-        il.Branch(ILOpCode.Ble, top);
-    });
+        il.LoadConstantI4(4000);
+        il.StoreLocal(1);
+        LabelHandle top = il.Here();
+        il.LoadLocal(1);
+        il.LoadConstantI4(1);
+        il.OpCode(ILOpCode.Sub);
+        il.OpCode(ILOpCode.Dup);
+        il.StoreLocal(1);
+        il.Branch(ILOpCode.Brtrue, top);
+    }, 2);
 
     /// <summary>Finally, catch and filter by turns.</summary>
     public static Body Clauses(Writer writer, int count)
