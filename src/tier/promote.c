@@ -10,7 +10,7 @@
 enum {
     ROUNDS_PER_CALL = 10,
     STARTING_FACTOR = 10,
-    ROUNDS_BETWEEN_LOOKS = 500, /* While a loop waits for the background thread. */
+    ROUNDS_BETWEEN_LOOKS = 500,    /* While a loop waits for the background thread. */
     MOST_CODE_FOR_LOOPS = 8 << 20, /* Bytes in all of one method's versions that start in a loop. */
     STRICT_FAILURE_STATUS = 70,
 };

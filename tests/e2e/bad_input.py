@@ -46,16 +46,32 @@ def test_check_accepts_a_sound_file(work):
     graft.run("check", scenario("differential/Game")).require_success("graft check")
 
 
-def test_check_survives_random_damage(work):
+def damaged_copies(work, count, start=b"MZ"):
+    """Yields a seed and a program with a few bytes changed, from the first `start` on."""
     sound = scenario("differential/Game").read_bytes()
     damaged = work / "Game.dll"
-    statuses = []
-    for seed in range(300):
+    for seed in range(count):
         dice = random.Random(seed)
         image = bytearray(sound)
-        for offset in dice.sample(range(len(image)), dice.randint(1, 6)):
+        for offset in dice.sample(range(image.index(start), len(image)), dice.randint(1, 6)):
             image[offset] = dice.getrandbits(8)
         damaged.write_bytes(image)
+        yield seed, damaged
+
+
+def test_run_survives_damaged_metadata(work):
+    """The IL is spared: damaged, it may still be a program, and one that uses a number as an address."""
+    refused = 0
+    for seed, damaged in damaged_copies(work, 200, start=b"BSJB"):
+        result = graft.run("run", damaged, timeout=20)
+        assert result.status in (0, 1, 134), f"seed {seed}: {result.describe()}"
+        refused += result.status != 0
+    assert refused >= 40, f"only {refused} runs failed"
+
+
+def test_check_survives_random_damage(work):
+    statuses = []
+    for seed, damaged in damaged_copies(work, 300):
         result = graft.run("check", damaged, timeout=20)
         assert result.status in (0, 1), f"seed {seed}: {result.describe()}"
         statuses.append(result.status)

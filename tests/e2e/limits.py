@@ -43,7 +43,9 @@ REFUSED = [
 
 def capped(*words):
     """A sanitizer and an emulator reserve far more than the cap for themselves."""
-    cap = [] if graft.setting("GRAFT_SANITIZE") or graft.is_emulated() else ["prlimit", f"--data={MEMORY_CAP}"]
+    cap = (
+        [] if graft.setting("GRAFT_SANITIZE") or graft.is_emulated() else ["prlimit", f"--data={MEMORY_CAP}"]
+    )
     return process.run([*cap, *graft.command(*words)], timeout=SECONDS, env=graft.environment())
 
 
