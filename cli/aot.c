@@ -159,7 +159,7 @@ const cli_command cli_aot_command = {
     "CC and CFLAGS choose the C compiler. Its files stay in MODULE.build, to speed up the next build.\n\n"
     "  -o MODULE        The shared library to make.\n"
     "  --emit-c DIR     Write the C there, to link into a program. Without -o, compile nothing.\n"
-    "  --name NAME      That C defines graft_module_NAME. By default MODULE's name, or ASSEMBLY's.\n"
+    "  --name NAME      That C defines graft_native_NAME. By default MODULE's name, or ASSEMBLY's.\n"
     "  --profile FILE   Also compile the methods in a file from 'graft run --stats'.\n"
     "  --only           Compile nothing but those.\n"
     "  --no-aot         Do not leave out what the framework's own module has.\n"

@@ -43,7 +43,7 @@ typedef struct graft_type graft_type;
 typedef struct graft_method graft_method;
 typedef struct graft_field graft_field;
 typedef struct graft_module graft_module;
-/* What the C from `graft aot --emit-c` defines: extern const graft_module_image graft_module_NAME; */
+/* What the C from `graft aot --emit-c` defines: extern const graft_module_image graft_native_NAME; */
 typedef struct graft_module_image graft_module_image;
 /* A handle that keeps a managed object alive. NULL stands for C#'s null. */
 typedef struct graft_object graft_object;

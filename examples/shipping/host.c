@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* Defined by the C from `graft aot --emit-c native --name arena`. */
-extern const graft_module_image graft_module_arena;
+extern const graft_module_image graft_native_arena;
 
 static graft_error error;
 
@@ -24,7 +24,7 @@ int main(int count, char **words)
         return EXIT_FAILURE;
     }
     graft_runtime *runtime = require(graft_runtime_create(NULL, &error));
-    graft_module *module = require(graft_module_add(runtime, &graft_module_arena, &error));
+    graft_module *module = require(graft_module_add(runtime, &graft_native_arena, &error));
     graft_assembly *game = require(graft_assembly_load_file(runtime, words[1], &error));
 
     graft_type *arena = require(graft_type_find(game, "Arena", &error));

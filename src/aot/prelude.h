@@ -42,18 +42,15 @@
 #define LIKELY BASE_LIKELY
 #define UNLIKELY BASE_UNLIKELY
 
-#ifdef GRAFT_SHARED_MODULE
-#define EXPORT_MODULE(image)                                                                            \
-    __attribute__((visibility("default"))) const struct graft_module_image *const graft_shared_module = \
-        &(image);
-#else
-#define EXPORT_MODULE(image)
-#endif
+#define MODULE_IMAGE(name, identity) \
+    {NATIVE_MODULE_MAGIC, identity, NATIVE_THIS_MACHINE, #name, &runtime, tables, units, thunk}
 
-#define DEFINE_MODULE(name, identity)                                                               \
-    const struct graft_module_image graft_module_##name = {                                         \
-        NATIVE_MODULE_MAGIC, identity, NATIVE_THIS_MACHINE, #name, &runtime, tables, units, thunk}; \
-    EXPORT_MODULE(graft_module_##name)
+#ifdef GRAFT_SHARED_MODULE
+#define DEFINE_MODULE(name, identity) \
+    __attribute__((visibility("default"))) const struct graft_module_image graft_shared_module = MODULE_IMAGE(name, identity);
+#else
+#define DEFINE_MODULE(name, identity) const struct graft_module_image graft_native_##name = MODULE_IMAGE(name, identity);
+#endif
 
 /* ---- Memory ---- */
 

@@ -90,8 +90,8 @@ native_module *native_module_open(const char *path, base_error *error)
                   path, cause.message);
         return NULL;
     }
-    const native_module_image *const *image = base_library_symbol(library, NATIVE_MODULE_EXPORT);
-    native_module *module = image ? add(*image, path, error) : refuse(path, "is not a native module", error);
+    const native_module_image *image = base_library_symbol(library, NATIVE_MODULE_EXPORT);
+    native_module *module = image ? add(image, path, error) : refuse(path, "is not a native module", error);
     if (!module) base_library_close(library);
     return module;
 }
