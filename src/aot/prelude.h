@@ -42,14 +42,18 @@
 #define LIKELY BASE_LIKELY
 #define UNLIKELY BASE_UNLIKELY
 
-#define MODULE_IMAGE(name, identity) \
-    {NATIVE_MODULE_MAGIC, identity, NATIVE_THIS_MACHINE, #name, &runtime, tables, units, thunk}
+#define MODULE_IMAGE(name, identity)                                                              \
+    {                                                                                             \
+        NATIVE_MODULE_MAGIC, identity, NATIVE_THIS_MACHINE, #name, &runtime, tables, units, thunk \
+    }
 
 #ifdef GRAFT_SHARED_MODULE
-#define DEFINE_MODULE(name, identity) \
-    __attribute__((visibility("default"))) const struct graft_module_image graft_shared_module = MODULE_IMAGE(name, identity);
+#define DEFINE_MODULE(name, identity)                                                            \
+    __attribute__((visibility("default"))) const struct graft_module_image graft_shared_module = \
+        MODULE_IMAGE(name, identity);
 #else
-#define DEFINE_MODULE(name, identity) const struct graft_module_image graft_native_##name = MODULE_IMAGE(name, identity);
+#define DEFINE_MODULE(name, identity) \
+    const struct graft_module_image graft_native_##name = MODULE_IMAGE(name, identity);
 #endif
 
 /* ---- Memory ---- */

@@ -122,7 +122,9 @@ static void reach_method(aot_module *module, vm_method *method, bool is_cold)
     if (!body || body->is_queued) return;
     unsigned depth = instance_depth(body->method);
     bool is_given = aot_is_given(module, method->module->assembly);
-    if (body->is_listed || (is_given && !depth)) {
+    bool adapts_delegate =
+        method->kind > VM_METHOD_UNBOXING && !is_cold && !native_module_covers(body->method);
+    if (body->is_listed || (is_given && !depth) || (adapts_delegate && depth <= DEEPEST_INSTANCE)) {
         queue(module, body);
         return;
     }
@@ -387,18 +389,30 @@ static bool is_framework_detail(const vm_method *method)
            !vm_method_is_virtual(method) && (method->attributes & META_ACCESS_MASK) != META_ACCESS_PUBLIC;
 }
 
+static void list(aot_module *module, vm_method *method)
+{
+    aot_body *body = body_for(module, method);
+    if (!body || native_module_covers(body->method)) return;
+    body->is_listed = true;
+    BASE_PUSH(&module->arena, module->listed, body);
+    if (!is_framework_detail(body->method)) queue(module, body);
+    /* Statistics do not show adapters, so whether it was called on a box is not known. */
+    if (method->kind == VM_METHOD_IL && vm_method_is_virtual(method) && !vm_method_is_static(method) &&
+        vm_class_is(method->owner, VM_CLASS_VALUE_TYPE) &&
+        !(method->owner->layout_flags & VM_LAYOUT_BYREF_LIKE)) {
+        vm_method *adapter = vm_method_adapter(VM_METHOD_UNBOXING, method, NULL);
+        if (adapter) list(module, adapter);
+    }
+}
+
 void aot_queue_roots(aot_module *module, aot_report *report)
 {
     const aot_options *options = module->options;
     module->instances_left = INSTANCES_AT_LEAST;
     for (size_t i = 0; i < options->listed_count; i++) {
         vm_method *method = aot_find_listed(&module->scratch, options->listed[i]);
-        aot_body *body = method ? body_for(module, method) : NULL;
         report->listed_but_missing += !method;
-        if (!body || native_module_covers(body->method)) continue;
-        body->is_listed = true;
-        BASE_PUSH(&module->arena, module->listed, body);
-        if (!is_framework_detail(body->method)) queue(module, body);
+        if (method) list(module, method);
     }
     for (size_t i = 0; !options->only_listed && i < options->assembly_count; i++) {
         for (uint32_t j = 0; j < vm_assembly_class_count(options->assemblies[i]); j++) {
