@@ -3,6 +3,10 @@
 #include "metadata/internal.h"
 #include "metadata/signature.h"
 
+enum {
+    LONGEST_WALK = 16 /* The end of a longer run of rows is quicker to find by halving. */
+};
+
 /* The first row whose cell is at least value, or one past the last. */
 BASE_INLINE meta_token lower_bound(const meta_image *image, meta_column column, uint32_t value)
 {
@@ -39,9 +43,10 @@ meta_range meta_rows_with_key(const meta_image *image, meta_column column, meta_
     uint32_t value = encode_key(image, column, key);
     if (!value) return (meta_range){0};
     meta_token first = lower_bound(image, column, value), end = first;
-    while (meta_raw_cell(image, end, column) == value)
-        end++;
-    return (meta_range){first, end};
+    for (; end - first < LONGEST_WALK; end++)
+        if (meta_raw_cell(image, end, column) != value) return (meta_range){first, end};
+    meta_token beyond = lower_bound(image, column, value + 1);
+    return (meta_range){first, BASE_MAX(beyond, end)}; /* A damaged table may not be sorted. */
 }
 
 static meta_token row_with_key(const meta_image *image, meta_column column, meta_token key)
