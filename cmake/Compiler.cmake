@@ -51,7 +51,7 @@ if(GRAFT_SANITIZE)
     list(APPEND GRAFT_HANDLER_OPTIONS -DGRAFT_SANITIZED)
 endif()
 if(GRAFT_SANITIZE AND NOT GRAFT_PORTABLE_DISPATCH)
-    # A sanitizer's epilogue would keep it a call. To have the handlers checked too, choose the switch.
+    # A sanitizer's epilogue would keep it a call. To have the handlers checked too, choose portable dispatch.
     list(APPEND GRAFT_HANDLER_OPTIONS -fno-sanitize=all)
 endif()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

@@ -34,6 +34,11 @@ foreach(module IN LISTS GRAFT_MODULES)
     endif()
     list(FILTER sources INCLUDE REGEX "/src/interpreter/handlers[^/]*\\.c$")
     set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "${GRAFT_HANDLER_OPTIONS}")
+    if(GRAFT_SANITIZE OR NOT GRAFT_FUSED_INSTRUCTIONS)
+        # They hold no code that the single steps lack, and instrumenting them takes many minutes.
+        list(FILTER sources INCLUDE REGEX "handlers_fused_.\\.c$")
+        set_property(SOURCE ${sources} APPEND PROPERTY COMPILE_DEFINITIONS GRAFT_UNFUSED)
+    endif()
 endforeach()
 
 if(GRAFT_PORTABLE_DISPATCH)

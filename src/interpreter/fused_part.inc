@@ -1,5 +1,9 @@
 /* Makes the handlers that the file PART_LIST lists, and their table PART_TABLE. */
 #include "interpreter/fused.h"
+
+#ifdef GRAFT_UNFUSED
+const interp_fused PART_TABLE[] = {{NULL, 0, {0}}};
+#else
 #include "interpreter/run.h"
 
 /* They are made of the steps' own code, which a sanitizer checks anyway, and would take it minutes to compile. */
@@ -28,3 +32,4 @@ const interp_fused PART_TABLE[] = {
 #include COMPILED_LIST
     {NULL, 0, {0}},
 };
+#endif
