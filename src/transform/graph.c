@@ -103,10 +103,26 @@ static void number_tree(optimizer *self, opt_graph *graph)
     }
 }
 
-/* Inner loops have been found already. */
-static void find_loop(optimizer *self, opt_node *head)
+typedef BASE_VECTOR(opt_node *) node_list;
+
+/* A loop that has a handler has all that the handler protects, even what can only come back by throwing. */
+static void add_protected(optimizer *self, const opt_graph *graph, const opt_node *handler,
+                          node_list *pending)
 {
-    BASE_VECTOR(opt_node *) pending = {0};
+    const opt_node *above = handler->dominator;
+    for (uint32_t i = 1; i < above->tree_size; i++, self->steps++) {
+        opt_node *node = graph->tree[above->tree_index + i];
+        const ir_region *region = node->block->region;
+        while (region && region->handler != handler->block)
+            region = region->outer;
+        if (region) BASE_PUSH(self->scratch, *pending, node);
+    }
+}
+
+/* Inner loops have been found already. */
+static void find_loop(optimizer *self, const opt_graph *graph, opt_node *head)
+{
+    node_list pending = {0};
     for (uint32_t i = 0; i < head->predecessors.count; i++) {
         if (!opt_dominates(head, head->predecessors.items[i])) continue;
         head->loop = head;
@@ -122,6 +138,7 @@ static void find_loop(optimizer *self, opt_node *head)
         } else {
             node->loop = head;
         }
+        if (node->block->flags & IR_BLOCK_HANDLER) add_protected(self, graph, node, &pending);
         for (uint32_t i = 0; i < node->predecessors.count; i++)
             BASE_PUSH(self->scratch, pending, node->predecessors.items[i]);
     }
@@ -134,7 +151,7 @@ opt_graph opt_find_graph(optimizer *self, const ir_function *function)
     find_dominators(self, &graph);
     number_tree(self, &graph);
     for (uint32_t i = graph.count; i--;)
-        find_loop(self, graph.order[i]);
+        find_loop(self, &graph, graph.order[i]);
     return graph;
 }
 

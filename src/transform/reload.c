@@ -67,6 +67,18 @@ static void note_load(reloader *self, const ir_instruction *load, float weight)
                     NULL};
 }
 
+/* The base may point at different things in different places, so a cell keeps only what all of its accesses
+ * agree on. */
+static void reconcile(reloader *self, const ir_instruction *access)
+{
+    cell *found = is_plain_access(access) ? find_cell(self, access) : NULL;
+    if (!found) return;
+    found->places |= opt_places_accessed(access);
+    found->may_reload &= !(found->load.flags & IR_IN_ARRAY) || access->flags & IR_IN_ARRAY;
+    found->load.flags &= access->flags;
+    if (found->load.field != access->field) found->load.field = NULL;
+}
+
 static bool is_apart(const ir_instruction *store, const ir_instruction *load)
 {
     return is_plain_access(store) && ir_values_match(store->operands[0], load->operands[0]) &&
@@ -188,6 +200,10 @@ bool opt_reload(optimizer *self)
                 note_load(state, at, block->weight);
     }
     if (!state->count) return false;
+    IR_EACH_BLOCK(block, self->function) {
+        for (const ir_instruction *at = opt_is_fallback(block) ? NULL : block->first; at; at = at->next)
+            reconcile(state, at);
+    }
     state->graph = opt_find_graph(self, self->function);
     state->known_after = OPT_BY_BLOCK(self, cell_set);
     find_known(state);

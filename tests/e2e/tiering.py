@@ -14,7 +14,9 @@ BY_CALLS = "Once", "Fifty", "Thousand", "Often"
 
 def by_name(methods, owner):
     prefix = f"{owner}::"
-    return {each["method"].removeprefix(prefix): each for each in methods if each["method"].startswith(prefix)}
+    return {
+        each["method"].removeprefix(prefix): each for each in methods if each["method"].startswith(prefix)
+    }
 
 
 def counts(work, *options, env=None, debug=False):
@@ -81,7 +83,15 @@ def test_loops_move_over_in_hard_places(work):
     program = dotnet.compile_cs(TESTS / "programs/hazards/long_loops.cs")
     methods = interpreted_methods(work, program, options=EAGER)
     moved = {each["method"].partition("::")[2] for each in methods if each["osr"]}
-    wanted = {"HeldAddresses", "TakenBetweenLoops", "Pinned", "LargeFrame", "InTry", "AroundTry", "Irreducible"}
+    wanted = {
+        "HeldAddresses",
+        "TakenBetweenLoops",
+        "Pinned",
+        "LargeFrame",
+        "InTry",
+        "AroundTry",
+        "Irreducible",
+    }
     assert wanted | {"SecondLoopInAnotherTry", ".cctor", "Walk", "Generic<System.String>"} <= moved, moved
 
 

@@ -33,13 +33,19 @@ def cell(sub: Expressions, name: str) -> Holder:
     held = sub.pick_type(*ANY)
     first = f"Cell<{held}> {name} = new({sub.operand(held)}), {name}b = {name};"
     escape = sub.one_of(name, name, f"Opaque({name})")
-    return Holder(first, [_whole(name, (".Value", held)), _whole(f"{name}b", (".Value", held))], f"Sum.Add({escape}.Value);")
+    return Holder(
+        first,
+        [_whole(name, (".Value", held)), _whole(f"{name}b", (".Value", held))],
+        f"Sum.Add({escape}.Value);",
+    )
 
 
 def captured(sub: Expressions, name: str) -> Holder:
     held = sub.pick_type(*NUMERIC)
     step = f"({held})({name} + 1)"
-    reader = sub.one_of(f"Func<{held}> {name}f = () => {name} = {step};", f"{held} {name}f() => {name} = {step};")
+    reader = sub.one_of(
+        f"Func<{held}> {name}f = () => {name} = {step};", f"{held} {name}f() => {name} = {step};"
+    )
     variables = [Variable(name, held), Variable(f"{name}f()", held, assignable=False)]
     return Holder(f"{held} {name} = {sub.operand(held)}; {reader}", variables, f"Sum.Add({name}f());")
 
@@ -86,4 +92,13 @@ def vector(sub: Expressions, name: str) -> Holder:
     return Holder(first, [_whole(name, *((f".{lane}", FLOAT) for lane in lanes))], f"{last} {observations}")
 
 
-HOLDERS: list[Callable[[Expressions, str], Holder]] = [box, cell, captured, sequence, pair, punned, union, vector]
+HOLDERS: list[Callable[[Expressions, str], Holder]] = [
+    box,
+    cell,
+    captured,
+    sequence,
+    pair,
+    punned,
+    union,
+    vector,
+]

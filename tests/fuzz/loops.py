@@ -13,7 +13,9 @@ PRELUDE = Path(__file__).with_name("LoopsPrelude.cs")
 
 PLACES = """x y x y a.First a.Second b.First b.Second a.Pair.Left b.Pair.Right a.Next.First a.Small Box.Shared
     pair.Left pair.Right other.Left r r items[i&7] items[x&7] items[1] a.Items[y&7] span[i&3] pairs[i&3].Left
-    pairs[1].Right grid[i&1,x&1] Unsafe.As<Twin>(b).One""".split() + ["Unsafe.Add(ref pair.Left, 1)"]
+    pairs[1].Right grid[i&1,x&1] Unsafe.As<Twin>(b).One""".split() + [
+    "Unsafe.Add(ref pair.Left, 1)"
+]
 
 VALUES = [
     "i", "n", "3", "-1", "0", "255", "items.Length", "span.Length", "list.Count", "pair.Sum()", "a.Pair.Sum()",
@@ -32,7 +34,15 @@ STATEMENTS = [
     "{ var made = new Box(y); made.Second += Box.Opaque(i); x += made.Peek + made.Second; }",
 ]  # fmt: skip
 
-ESCAPES = ["continue;", "break;", "return x;", "Box.Fail(x);", "x += items[y];", "x /= y & 1;", "x += ((Box)null).Peek;"]
+ESCAPES = [
+    "continue;",
+    "break;",
+    "return x;",
+    "Box.Fail(x);",
+    "x += items[y];",
+    "x /= y & 1;",
+    "x += ((Box)null).Peek;",
+]
 
 
 class Writer:
@@ -67,7 +77,9 @@ class Writer:
         )
 
     def block(self, depth: int, may_leave: bool = True) -> str:
-        return "{ " + " ".join(self.statement(depth, may_leave) for _ in range(self.dice.randint(1, 4))) + " }"
+        return (
+            "{ " + " ".join(self.statement(depth, may_leave) for _ in range(self.dice.randint(1, 4))) + " }"
+        )
 
     def statement(self, depth: int, may_leave: bool) -> str:
         roll = self.dice.random()

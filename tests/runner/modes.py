@@ -36,7 +36,12 @@ MODES = [
     Mode("tier1", ("--tier=1", "--no-aot"), env=STRICT),
     Mode("promoted", ("--tier-threshold=0", "--tier-delay=0", "--no-tier-thread", "--no-aot"), env=STRICT),
     # Its profiles are real, but too short to be right about what comes next.
-    Mode("profiled", ("--tier-threshold=1", "--tier-delay=0", "--no-tier-thread", "--no-aot"), env=STRICT, one_in=4),
+    Mode(
+        "profiled",
+        ("--tier-threshold=1", "--tier-delay=0", "--no-tier-thread", "--no-aot"),
+        env=STRICT,
+        one_in=4,
+    ),
     Mode("gc-stress", env={"GRAFT_GC_STRESS": "50"}, one_in=4),
     Mode("aot", native=True, one_in=4),
     Mode("half-aot", native=True, half_native=True, one_in=8),
@@ -96,7 +101,10 @@ def _check(
     program = _with_library(program, library, graft.c_compiler())
     words: list[Word] = ["run", *mode.options]
     if mode.native:
-        words += ["--aot", graft.build_module(work, *(_random_half(program, work) if mode.half_native else ()), program)]
+        words += [
+            "--aot",
+            graft.build_module(work, *(_random_half(program, work) if mode.half_native else ()), program),
+        ]
     words.append(program)
     try:
         oracle.expect_same(expected, graft.run(*words, cwd=work, env=mode.env))

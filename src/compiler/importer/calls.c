@@ -229,6 +229,20 @@ void import_call_indirect(importer *self)
     call_through(self, ir_method_symbol(self->function, method), import_signature(self, method));
 }
 
+static void new_value(importer *self, vm_method *constructor, const vm_signature *signature)
+{
+    ir_value *value = import_temporary(self, constructor->owner);
+    ir_block *block = self->builder.block;
+    ir_instruction *zero = ir_emit_list(&self->builder, IR_ZERO, value, NULL, 0);
+    import_insert(self, signature->count, import_address_of(value));
+    import_call(self, constructor, false);
+    /* An intrinsic may assign all of it. import_assign takes a producer to be the only mention of its result.
+     */
+    if (import_producer(self, &(import_item){.value = value}) && import_last(self) != zero)
+        ir_remove(block, zero);
+    import_push(self, import_load(self, import_address_of(value), constructor->owner, NULL));
+}
+
 void import_new_object(importer *self, vm_method *constructor)
 {
     vm_class *class = import_use_class(self, constructor->owner);
@@ -248,11 +262,7 @@ void import_new_object(importer *self, vm_method *constructor)
     } else if (class == vm_known.string) {
         import_call(self, import_found(self, vm_string_factory(constructor, self->error)), false);
     } else if (vm_class_is(class, VM_CLASS_VALUE_TYPE)) {
-        import_item address = import_address_of(
-            ir_emit_list(&self->builder, IR_ZERO, import_temporary(self, class), NULL, 0)->result);
-        import_insert(self, signature->count, address);
-        import_call(self, constructor, false);
-        import_push(self, import_load(self, address, class, NULL));
+        new_value(self, constructor, signature);
     } else {
         import_item object = import_item_not_null(import_new(self, class));
         import_insert(self, signature->count, object);
