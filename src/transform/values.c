@@ -205,7 +205,8 @@ static void try_thread(walk *self, ir_block *from, uint32_t index)
         opt_block_size(join, LONGEST_THREAD + 1) > LONGEST_THREAD + 1)
         return;
     for (const ir_instruction *at = join->first; at != join->last; at = at->next) {
-        if (!at->result || ir_effects(at) & ~(unsigned)(IR_READS | IR_THROWS | IR_UPDATES)) return;
+        if (ir_effects(at) & IR_RUNS_CODE) return;
+        if (!at->result) continue;
         values_hold(numbers, at->result,
                     at->opcode == IR_MOVE ? values_of(numbers, at->operands[0])
                                           : values_unknown(numbers, at->result->type));

@@ -87,6 +87,8 @@ static bool find_range(const values *self, values_range *range)
     case IR_SHIFT_RIGHT: return find_shifted(instruction, a, b, range);
     case IR_LEADING_ZEROS:
     case IR_TRAILING_ZEROS:
+    *range = (values_range){0, 8 * (int64_t)ir_value_size(instruction->operands[0]) - values_is_not_null(self->in[0])};
+        return true;
     case IR_COUNT_ONES: *range = (values_range){0, 64}; return true;
     default: return false;
     }
@@ -283,6 +285,7 @@ bool values_visit_arithmetic(values *self)
     values_number *number = displaces ? values_displace(self, self->in[0], self->in[1]->constant->integer)
                                       : values_find(self, values_expression_of(self));
     if (is_exact) values_limit(self, number, range);
+    if (instruction->opcode == IR_OR && values_is_not_null(self->in[1])) values_learn_not_null(self, number);
     return values_define(self, number);
 }
 

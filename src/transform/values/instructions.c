@@ -185,6 +185,8 @@ static bool dispatch(values *self)
     case IR_UNBOX:
     case IR_CAST:
     case IR_IS_INSTANCE: return values_visit_cast(self);
+    case IR_KEEP_ALIVE: return self->in[0]->constant && values_drop(self);
+    case IR_CALL_NATIVE: return values_simplify_copy(self) || visit_other(self);
     case IR_INITIALIZE: return values_visit_initialize(self) || (self->instruction && visit_other(self));
     case IR_CALL:
     case IR_CALL_VIRTUAL: return values_visit_call(self) || visit_other(self);

@@ -2,6 +2,7 @@
 #include "transform/values/values.h"
 
 #include "compiler/fold.h"
+#include "compiler/support.h"
 #include "vm/known.h"
 #include "vm/object.h"
 
@@ -307,7 +308,32 @@ bool values_visit_access(values *self)
     }
     if (use_variable(self)) return true;
     if (self->in[0]->in_array) access->flags |= IR_IN_ARRAY;
-    return access->result ? fold_static(self) || visit_load(self, NULL) : visit_store(self, NULL);
+    if (!access->result) return visit_store(self, NULL);
+    if (fold_static(self)) return true;
+    ir_value *result = access->result;
+    bool is_static = access->operands[0]->kind == IR_STATIC && access->storage == VM_STORAGE_REFERENCE;
+    vm_class *held = is_static ? values_class_in_static(self, access->operands[0]->field) : NULL;
+    if (visit_load(self, NULL)) return true;
+    if (held) values_learn_class(self, values_of(self, result), held);
+    return false;
+}
+
+bool values_simplify_copy(values *self)
+{
+    ir_instruction *call = self->instruction;
+    const ir_value *callee = call->operands[0];
+    if (callee->kind != IR_ROUTINE || callee->routine != &ir_support_routines[IR_SUPPORT_COPY_BLOCK]) return false;
+    vm_class *const integers[] = {vm_known.uint8, vm_known.uint16, vm_known.int32, vm_known.int64};
+    for (size_t i = 0; i < BASE_COUNT(integers); i++) {
+        if (call->operands[3]->kind != IR_INTEGER || call->operands[3]->integer != integers[i]->size) continue;
+        ir_builder builder = opt_builder_at(self->function, self->block, call);
+        ir_instruction *load = ir_emit_load(&builder, integers[i], call->operands[2], 0);
+        opt_rewrite(self->function, call, IR_STORE, call->operands[1], load->result);
+        call->storage = load->storage;
+        call->flags = load->flags = IR_NULL_CHECKED;
+        return self->changed = self->optimizer->has_prospects = true;
+    }
+    return false;
 }
 
 values_number *values_length_of(values *self, values_number *array)

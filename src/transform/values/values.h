@@ -177,6 +177,8 @@ values_number *values_lane_of(const values_number *vector, int64_t offset);
 bool values_visit_part(values *self);
 bool values_visit_access(values *self);
 bool values_visit_element(values *self);
+/* Makes a block copy of one integer's size into a load and a store. */
+bool values_simplify_copy(values *self);
 values_number *values_length_of(values *self, values_number *array);
 /* Adds to the chain. */
 void values_record(values *self, values_write write);
@@ -184,6 +186,8 @@ void values_record(values *self, values_write write);
 bool values_visit_allocation(values *self);
 bool values_visit_class_of(values *self);
 bool values_visit_cast(values *self);
+/* The class of what a static field will hold, if CoreLib's rules say; else NULL. */
+vm_class *values_class_in_static(values *self, const vm_field *field);
 bool values_visit_call(values *self);
 bool values_visit_initialize(values *self);
 bool values_fits_in_array(values *self, const values_number *array, const values_number *value);
