@@ -21,10 +21,14 @@ PROFILED = ("--tier-threshold=10", "--tier-delay=0", "--no-tier-thread", "--no-a
 def optimized(program, name, *, is_run, disabled=""):
     """A program with a Main is run, so that the method has a profile."""
     if is_run:
-        shown = graft.run("run", *PROFILED, program, env={"GRAFT_SHOW": f"::{name}", "GRAFT_DISABLED_PASSES": disabled})
+        shown = graft.run(
+            "run", *PROFILED, program, env={"GRAFT_SHOW": f"::{name}", "GRAFT_DISABLED_PASSES": disabled}
+        )
         text = re.sub(r"^graft: ", "", shown.stderr, flags=re.MULTILINE)
         return text[text.rindex(f"Cases::{name}(") :]
-    dump = graft.run("dump", "--tier=1", *(["--disable", disabled] if disabled else []), program, f"Cases::{name}")
+    dump = graft.run(
+        "dump", "--tier=1", *(["--disable", disabled] if disabled else []), program, f"Cases::{name}"
+    )
     return dump.stdout.split("-- Optimized IR --\n")[1].split("\n-- ")[0]
 
 
@@ -36,7 +40,9 @@ def check_pass(name, _work):
 
     def check_case(case):
         actual = optimized(program, case[2], is_run=is_run)
-        assert actual != optimized(program, case[2], is_run=is_run, disabled=name), f"{case[2]} does not need {name}"
+        assert actual != optimized(
+            program, case[2], is_run=is_run, disabled=name
+        ), f"{case[2]} does not need {name}"
         if not os.environ.get("GRAFT_UPDATE_EXPECTED"):
             assert actual == textwrap.dedent(case[3]), f"{case[2]} is now:\n{actual}"
         return case[1] + textwrap.indent(actual, "    ") + case[4]

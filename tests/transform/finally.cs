@@ -1,29 +1,33 @@
+using System;
+
 static class Cases
 {
-    static int Locked(int[] items, ref int depth)
+    static int Using(int[] items, IDisposable resource)
     {
-        try { return items[0]; }
-        finally { depth--; }
+        using (resource)
+            return items[0];
     }
     /*
-    Cases::Locked(v0 ref, v1 i8)
-    r0: cleanup -> b3
+    Cases::Using(v0 ref, v1 ref)
+    r0: cleanup -> b4
     b0:
         jump -> b1
     b1: in r0
         v2 = loadelement.i4 v0, 0 +24 *4 !null !range
-        jump -> b2
-    b2:
-        v3 = load.i4 v1 !null
-        v4 = add v3, -1
-        store.i4 v1, v4
+        branch v1 != null -> b3, b2
+    b2: weight 0.5
         return v2
-    b3: cold
-        v5 = caught
-        v6 = caughttarget
-        v3 = load.i4 v1 !null
-        v4 = add v3, -1
-        store.i4 v1, v4
-        resume v5, v6
+    b3: weight 0.5
+        callvirtual [System.IDisposable::Dispose], v1
+        return v2
+    b4: cold
+        v3 = caught
+        v4 = caughttarget
+        branch v1 != null -> b6, b5
+    b5: cold
+        resume v3, v4
+    b6: cold
+        callvirtual [System.IDisposable::Dispose], v1
+        jump -> b5
     */
 }

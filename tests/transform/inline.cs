@@ -52,4 +52,15 @@ static class Cases
         call [System.ThrowHelper::ThrowArgumentOutOfRange_IndexMustBeLessException]
         unreachable
     */
+
+    static bool DefaultComparer(short a, short b) => EqualityComparer<short>.Default.Equals(a, b);
+    /*
+    Cases::DefaultComparer(v0 i4, v1 i4)
+    b0:
+        initialize [System.Collections.Generic.EqualityComparer<System.Int16>]
+        v2 = load.ref &[System.Collections.Generic.EqualityComparer<System.Int16>::<Default>k__BackingField] (<Default>k__BackingField)
+        checknull v2
+        v3 = compare v0 == v1
+        return v3
+    */
 }

@@ -87,7 +87,8 @@ static bool find_range(const values *self, values_range *range)
     case IR_SHIFT_RIGHT: return find_shifted(instruction, a, b, range);
     case IR_LEADING_ZEROS:
     case IR_TRAILING_ZEROS:
-    *range = (values_range){0, 8 * (int64_t)ir_value_size(instruction->operands[0]) - values_is_not_null(self->in[0])};
+        *range = (values_range){0, 8 * (int64_t)ir_value_size(instruction->operands[0]) -
+                                       values_is_not_null(self->in[0])};
         return true;
     case IR_COUNT_ONES: *range = (values_range){0, 64}; return true;
     default: return false;

@@ -322,10 +322,12 @@ bool values_simplify_copy(values *self)
 {
     ir_instruction *call = self->instruction;
     const ir_value *callee = call->operands[0];
-    if (callee->kind != IR_ROUTINE || callee->routine != &ir_support_routines[IR_SUPPORT_COPY_BLOCK]) return false;
+    if (callee->kind != IR_ROUTINE || callee->routine != &ir_support_routines[IR_SUPPORT_COPY_BLOCK])
+        return false;
     vm_class *const integers[] = {vm_known.uint8, vm_known.uint16, vm_known.int32, vm_known.int64};
     for (size_t i = 0; i < BASE_COUNT(integers); i++) {
-        if (call->operands[3]->kind != IR_INTEGER || call->operands[3]->integer != integers[i]->size) continue;
+        if (call->operands[3]->kind != IR_INTEGER || call->operands[3]->integer != integers[i]->size)
+            continue;
         ir_builder builder = opt_builder_at(self->function, self->block, call);
         ir_instruction *load = ir_emit_load(&builder, integers[i], call->operands[2], 0);
         opt_rewrite(self->function, call, IR_STORE, call->operands[1], load->result);

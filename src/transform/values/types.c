@@ -129,17 +129,23 @@ vm_class *values_class_in_static(values *self, const vm_field *field)
     static const struct {
         const char *owner, *interface, *general, *of_enums;
     } comparers[] = {
-        {"EqualityComparer`1", "System.IEquatable`1", COLLECTIONS ".GenericEqualityComparer`1", COLLECTIONS ".EnumEqualityComparer`1"},
-        {"Comparer`1", "System.IComparable`1", COLLECTIONS ".GenericComparer`1", COLLECTIONS ".EnumComparer`1"},
+        {"EqualityComparer`1", "System.IEquatable`1", COLLECTIONS ".GenericEqualityComparer`1",
+         COLLECTIONS ".EnumEqualityComparer`1"},
+        {"Comparer`1", "System.IComparable`1", COLLECTIONS ".GenericComparer`1",
+         COLLECTIONS ".EnumComparer`1"},
     };
-    if (strcmp(field->name, "<Default>k__BackingField") != 0 || vm_class_is(field->owner, VM_CLASS_SHARED)) return NULL;
+    if (strcmp(field->name, "<Default>k__BackingField") != 0 || vm_class_is(field->owner, VM_CLASS_SHARED))
+        return NULL;
     for (size_t i = 0; i < BASE_COUNT(comparers); i++) {
         if (!vm_class_is_corelib(field->owner, COLLECTIONS, comparers[i].owner)) continue;
         const vm_class_list *arguments = field->owner->arguments;
-        vm_class *compared = arguments->items[0], *interface = instance_over(comparers[i].interface, arguments);
+        vm_class *compared = arguments->items[0],
+                 *interface = instance_over(comparers[i].interface, arguments);
         if (!interface || !vm_class_is(compared, VM_CLASS_VALUE_TYPE)) return NULL;
         if (vm_class_is(compared, VM_CLASS_ENUM)) return instance_over(comparers[i].of_enums, arguments);
-        return test_classes(self, compared, interface) == VALUES_YES ? instance_over(comparers[i].general, arguments) : NULL;
+        return test_classes(self, compared, interface) == VALUES_YES
+                   ? instance_over(comparers[i].general, arguments)
+                   : NULL;
     }
     return NULL;
 }
