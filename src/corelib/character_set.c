@@ -1,5 +1,5 @@
 /* Searching text for any of many characters: IndexOfAny with more than five, and SearchValues<char>. */
-#include "corelib/corelib.h"
+#include "corelib/span.h"
 #include "vm/object.h"
 
 enum {
@@ -7,11 +7,7 @@ enum {
     LAST = 1 << 1,
 };
 
-/* ReadOnlySpan<char> */
-typedef struct text_span {
-    const uint16_t *characters;
-    int32_t length;
-} text_span;
+
 
 /* BitmapCharSearchValues. The bitmap is a uint[] that ends with the highest member. */
 typedef struct bitmap_set {
@@ -19,12 +15,13 @@ typedef struct bitmap_set {
     const obj_array *bitmap;
 } bitmap_set;
 
-BASE_INLINE int32_t search_bitmap(const bitmap_set *set, const text_span *text, unsigned mode)
+BASE_INLINE int32_t search_bitmap(const bitmap_set *set, const corelib_span *text, unsigned mode)
 {
-    const uint32_t *words = (const uint32_t *)set->bitmap->data;
+    if (!corelib_can_access(text->items, (size_t)text->length)) return -1;
+const uint32_t *words = (const uint32_t *)set->bitmap->data;
     for (int32_t done = 0; done < text->length; done++) {
         int32_t at = mode & LAST ? text->length - 1 - done : done;
-        uint32_t character = text->characters[at];
+        uint32_t character = ((const uint16_t *)text->items)[at];
         bool found = character / 32 < set->bitmap->length && (words[character / 32] >> character % 32 & 1);
         if (found != !!(mode & EXCEPT)) return at;
     }
@@ -34,7 +31,8 @@ BASE_INLINE int32_t search_bitmap(const bitmap_set *set, const text_span *text, 
 BASE_INLINE int32_t search_list(const uint16_t *text, int32_t length, const uint16_t *members, int32_t count,
                                 unsigned mode)
 {
-    /* Exact for ASCII; any other character is looked for in the list. */
+    if (!corelib_can_access(text, (size_t)length) || !corelib_can_access(members, (size_t)count)) return -1;
+/* Exact for ASCII; any other character is looked for in the list. */
     uint64_t ascii[2] = {0};
     for (int32_t i = 0; i < count; i++)
         if (members[i] < 128) ascii[members[i] / 64] |= (uint64_t)1 << members[i] % 64;
@@ -56,7 +54,7 @@ BASE_INLINE int32_t search_list(const uint16_t *text, int32_t length, const uint
     X(LastIndexOfAnyExcept, last_not, LAST | EXCEPT)
 
 #define DEFINE(method, name, mode)                                                               \
-    static int32_t name##_in_bitmap(const bitmap_set *set, const text_span *text)                \
+    static int32_t name##_in_bitmap(const bitmap_set *set, const corelib_span *text)                \
     {                                                                                            \
         return search_bitmap(set, text, mode);                                                   \
     }                                                                                            \
@@ -69,9 +67,9 @@ SEARCHES(DEFINE)
 
 #define ROWS(method, name, mode)                                                                            \
     VM_ROUTINE("System.Buffers.BitmapCharSearchValues::" #method "(ReadOnlySpan`1)", name##_in_bitmap,      \
-               CORELIB_FASTER),                                                                             \
+               CORELIB_ON_SPANS),                                                                             \
         VM_ROUTINE("System.Buffers.ProbabilisticMap::" #method "(Char&,Int32,Char&,Int32)", name##_in_list, \
-                   CORELIB_FASTER),
+                   CORELIB_ON_SPANS),
 
 const vm_routine corelib_character_set_routines[] = {
     SEARCHES(ROWS) VM_ROUTINES_END,

@@ -12,6 +12,8 @@
 
 /* The flags of a leaf that replaces IL which is right, but slow. */
 #define CORELIB_FASTER (VM_ROUTINE_REPLACES | VM_ROUTINE_LEAF)
+/* Those of a leaf that takes over its common cases. */
+#define CORELIB_SHORTCUT (VM_ROUTINE_SHORTCUT | VM_ROUTINE_LEAF)
 
 typedef struct corelib_property {
     const char *name;

@@ -1,6 +1,6 @@
 /* SpanHelpers' loops over integers and characters: searching, counting, filling and reversing. CoreLib's own
  * rely on a JIT to turn them into vector instructions. */
-#include "corelib/corelib.h"
+#include "corelib/span.h"
 
 #include <string.h>
 
@@ -46,7 +46,7 @@ static void fill_double(uint64_t *items, size_t length, double value)
     fill_64(items, length, base_read64(&value));
 }
 
-#define ROW(name, function) VM_ROUTINE("System.SpanHelpers::" name, function, CORELIB_FASTER)
+#define ROW(name, function) VM_ROUTINE("System.SpanHelpers::" name, function, CORELIB_ON_SPANS)
 
 /* `any` is how the plain search spells it, and `kind` ends the names. */
 #define FOUR_WAYS(any, kind, instance, function)                     \

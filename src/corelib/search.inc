@@ -10,6 +10,7 @@ BASE_INLINE int32_t SIZED(search)(const ELEMENT *items, int32_t length, const EL
 {
     const int32_t lanes = BLOCK_SIZE / sizeof(ELEMENT);
     const ELEMENT width = mode & IN_RANGE ? (ELEMENT)(values[1] - values[0]) : 0;
+    if (!corelib_can_access(items, (size_t)length)) return -1;
     if (length < lanes) {
         for (int32_t done = 0; done < length; done++) {
             int32_t at = mode & LAST ? length - 1 - done : done;
@@ -57,6 +58,7 @@ static bool SIZED(contains)(const ELEMENT *items, word value, int32_t length)
 
 static int32_t SIZED(count)(const ELEMENT *items, word value, int32_t length)
 {
+    if (!corelib_can_access(items, (size_t)length)) return 0;
     int32_t count = 0;
     for (int32_t i = 0; i < length; i++)
         count += items[i] == (ELEMENT)value;
@@ -66,6 +68,7 @@ static int32_t SIZED(count)(const ELEMENT *items, word value, int32_t length)
 static void SIZED(replace)(const ELEMENT *source, ELEMENT *destination, word from, word to, size_t length)
 {
     const size_t lanes = BLOCK_SIZE / sizeof(ELEMENT);
+    if (!corelib_can_access_both(source, destination, length)) return;
     size_t done = 0;
     for (SIZED(block) block; done + lanes <= length; done += lanes) {
         memcpy(&block, source + done, sizeof block);
@@ -79,6 +82,7 @@ static void SIZED(fill)(ELEMENT *items, size_t length, word value)
 {
     const size_t lanes = BLOCK_SIZE / sizeof(ELEMENT);
     const SIZED(block) block = (SIZED(block)){0} + (ELEMENT)value;
+    if (!corelib_can_access(items, length)) return;
     size_t done = 0;
     for (; done + lanes <= length; done += lanes)
         memcpy(items + done, &block, sizeof block);
@@ -88,6 +92,7 @@ static void SIZED(fill)(ELEMENT *items, size_t length, word value)
 
 static void SIZED(reverse)(ELEMENT *items, size_t length)
 {
+    if (!corelib_can_access(items, length)) return;
     for (size_t i = 0; i < length / 2; i++) {
         ELEMENT first = items[i];
         items[i] = items[length - 1 - i];
@@ -104,7 +109,7 @@ DEFINE_SEARCHES(five, 0, 5, (word a, word b, word c, word d, word e), a, b, c, d
 
 static int32_t SIZED(first_run)(const ELEMENT *items, int32_t length, const ELEMENT *run, int32_t run_length)
 {
-    if (run_length == 0) return 0;
+    if (run_length == 0 || !corelib_can_access(run, 1)) return 0;
     for (int32_t start = 0, places = length - run_length + 1; start < places; start++) {
         int32_t skipped = SIZED(first_one)(items + start, run[0], places - start);
         if (skipped < 0) break;
@@ -116,8 +121,8 @@ static int32_t SIZED(first_run)(const ELEMENT *items, int32_t length, const ELEM
 
 static int32_t SIZED(last_run)(const ELEMENT *items, int32_t length, const ELEMENT *run, int32_t run_length)
 {
-    if (run_length == 0) return length;
-    int32_t start = length - run_length + 1;
+    if (run_length == 0 || !corelib_can_access(run, 1)) return length;
+    int32_t start = BASE_MAX(length - run_length + 1, 0);
     while ((start = SIZED(last_one)(items, run[0], start)) >= 0)
         if (memcmp(items + start, run, (size_t)run_length * sizeof *run) == 0) break;
     return start;

@@ -1,7 +1,7 @@
-/* System.String: allocating, joining, interning, comparing and hashing. The hashes equal those of CoreLib's
- * IL, which still serves the case-insensitive comparers. */
-#include "corelib/corelib.h"
+/* System.String: allocating, joining, splitting, interning, comparing and hashing. The hashes equal those of
+ * CoreLib's IL, which still serves spans. */
 #include "corelib/qcall.h"
+#include "corelib/span.h"
 #include "vm/field.h"
 #include "vm/known.h"
 
@@ -72,6 +72,40 @@ static obj_string *substring(const obj_string *string, uint32_t start, uint32_t 
     return obj_string_from_utf16(string->characters + start, length);
 }
 
+/* The next part, which runs to the separator or the string's end. */
+static uint32_t part_length(const obj_string *string, uint32_t start, uint16_t separator)
+{
+    uint32_t end = start;
+    while (end < string->length && string->characters[end] != separator)
+        end++;
+    return end - start;
+}
+
+/* For one separator, with no trimming and no limit on the number of parts. */
+static bool split(obj_array **result, obj_string *string, const corelib_span *separators, int32_t limit, uint32_t options)
+{
+    enum { REMOVES_EMPTY = 1 };
+    if (separators->length != 1 || !separators->items || limit != INT32_MAX || options > REMOVES_EMPTY) return false;
+    uint16_t separator = base_read16(separators->items);
+    uint32_t count = 0;
+    for (uint32_t start = 0, length; start <= string->length; start += length + 1) {
+        length = part_length(string, start, separator);
+        count += length || !options;
+    }
+    /* With fewer, CoreLib may give a string or array that it already has. */
+    vm_class *class = count > 1 ? vm_class_vector_of(vm_known.string, NULL) : NULL;
+    if (!class || !vm_class_load(class, NULL)) return false;
+    *result = obj_vector_new(class, count);
+    for (uint32_t start = 0, length, done = 0; *result && done < count; start += length + 1) {
+        length = part_length(string, start, separator);
+        if (!length && options) continue;
+        obj_string *part = length ? substring(string, start, length) : empty;
+        if (!part) break;
+        ((obj_string **)(*result)->data)[done++] = part;
+    }
+    return true;
+}
+
 static bool equals(const obj_string *first, const obj_string *second)
 {
     if (first == second) return true;
@@ -97,10 +131,16 @@ static int32_t compare_strings(const obj_string *first, const obj_string *second
 
 static int32_t terminated_length(const uint16_t *characters)
 {
-    int32_t length = 0;
+    if (!corelib_can_access(characters, 1)) return 0;
+int32_t length = 0;
     while (length < INT32_MAX && characters[length])
         length++;
     return length;
+}
+
+static size_t terminated_size(const char *bytes)
+{
+    return corelib_can_access(bytes, 1) ? strlen(bytes) : 0;
 }
 
 BASE_INLINE uint32_t rotate(uint32_t value, unsigned count)
@@ -114,17 +154,31 @@ BASE_INLINE uint32_t stir(uint32_t hash, uint32_t pair)
 }
 
 /* What Dictionary<string, T> uses until it sees too many collisions. An odd length reads the terminator. */
-static uint32_t plain_hash(const obj_string *string)
+BASE_INLINE uint32_t hash_with_bits(const obj_string *string, uint32_t set)
 {
     uint32_t first = 0x15051505, second = first;
     const uint16_t *next = string->characters;
     int32_t left = (int32_t)string->length;
     for (; left > 2; left -= 4, next += 4) {
-        first = stir(first, base_read32(next));
-        second = stir(second, base_read32(next + 2));
+        first = stir(first, base_read32(next) | set);
+        second = stir(second, base_read32(next + 2) | set);
     }
-    if (left > 0) second = stir(second, base_read32(next));
+    if (left > 0) second = stir(second, base_read32(next) | set);
     return first + second * 1566083941U;
+}
+
+static uint32_t plain_hash(const obj_string *string)
+{
+    return hash_with_bits(string, 0);
+}
+
+static bool hash_ignoring_case(uint32_t *hash, const obj_string *string)
+{
+    uint32_t all_bits = 0;
+    for (uint32_t i = 0; i < string->length; i += 2)
+        all_bits |= base_read32(string->characters + i);
+    *hash = hash_with_bits(string, 0x00200020);
+    return !(all_bits & 0xFF80FF80);
 }
 
 BASE_INLINE void marvin_mix(uint32_t *low, uint32_t *high, uint32_t input)
@@ -139,7 +193,8 @@ BASE_INLINE void marvin_mix(uint32_t *low, uint32_t *high, uint32_t input)
 
 static uint32_t marvin_hash(const uint8_t *bytes, uint32_t size, uint32_t low, uint32_t high)
 {
-    for (; size >= 4; size -= 4, bytes += 4)
+    if (!corelib_can_access(bytes, size)) return 0;
+for (; size >= 4; size -= 4, bytes += 4)
         marvin_mix(&low, &high, base_read32(bytes));
     uint32_t rest = 0x80;
     while (size)
@@ -156,17 +211,18 @@ const vm_routine corelib_string_routines[] = {
     VM_ROUTINE("System.String::Concat(String,String,String)", concatenate_three, VM_ROUTINE_REPLACES),
     VM_ROUTINE("System.String::Concat(String,String,String,String)", concatenate_four, VM_ROUTINE_REPLACES),
     VM_ROUTINE("System.String::InternalSubString", substring, VM_ROUTINE_REPLACES),
-    VM_ROUTINE("String_Intern", intern, 0),
+    VM_ROUTINE("System.String::SplitInternal(ReadOnlySpan`1,Int32,StringSplitOptions)", split, VM_ROUTINE_SHORTCUT),
+VM_ROUTINE("String_Intern", intern, 0),
     VM_ROUTINE("String_IsInterned", is_interned, 0),
     VM_ROUTINE("System.String::Equals(String,String)", equals, CORELIB_FASTER),
     VM_ROUTINE("System.String::Equals(String)", equals, CORELIB_FASTER),
     VM_ROUTINE("System.String::op_Equality", equals, CORELIB_FASTER),
     VM_ROUTINE("System.String::CompareOrdinalHelper(String,String)", compare_strings, CORELIB_FASTER),
     VM_ROUTINE("System.String::GetNonRandomizedHashCode()", plain_hash, CORELIB_FASTER),
-    VM_ROUTINE("System.Marvin::ComputeHash32(Byte&,UInt32,UInt32,UInt32)", marvin_hash, CORELIB_FASTER),
-    VM_ROUTINE("System.SpanHelpers::SequenceCompareTo(Char&,Int32,Char&,Int32)", compare_characters,
-               CORELIB_FASTER),
-    VM_ROUTINE("System.SpanHelpers::IndexOfNullCharacter", terminated_length, CORELIB_FASTER),
-    VM_ROUTINE("System.SpanHelpers::IndexOfNullByte", strlen, CORELIB_FASTER),
+    VM_ROUTINE("System.String::GetNonRandomizedHashCodeOrdinalIgnoreCase()", hash_ignoring_case, CORELIB_SHORTCUT),
+VM_ROUTINE("System.Marvin::ComputeHash32(Byte&,UInt32,UInt32,UInt32)", marvin_hash, CORELIB_ON_SPANS),
+    VM_ROUTINE("System.SpanHelpers::SequenceCompareTo(Char&,Int32,Char&,Int32)", compare_characters, CORELIB_ON_SPANS),
+    VM_ROUTINE("System.SpanHelpers::IndexOfNullCharacter", terminated_length, CORELIB_ON_SPANS),
+    VM_ROUTINE("System.SpanHelpers::IndexOfNullByte", terminated_size, CORELIB_ON_SPANS),
     VM_ROUTINES_END,
 };

@@ -1,6 +1,6 @@
-/* The inner loops of the ASCII, UTF-8, Latin-1 and Base64 encodings. Each stops at the first thing that is
+/* The inner loops of the ASCII, UTF-8 and Latin-1 encodings. Each stops at the first thing that is
  * ill-formed, and leaves that to CoreLib's fallbacks. */
-#include "corelib/corelib.h"
+#include "corelib/span.h"
 
 #include <string.h>
 
@@ -21,6 +21,7 @@ static const uint64_t high_in_units = 0xFF80FF80FF80FF80U;
 
 static size_t count_ascii_bytes(const uint8_t *bytes, size_t length)
 {
+    if (!corelib_can_access(bytes, length)) return 0;
     size_t done = 0;
     while (done + 8 <= length && !(base_read64(bytes + done) & high_in_bytes))
         done += 8;
@@ -31,6 +32,7 @@ static size_t count_ascii_bytes(const uint8_t *bytes, size_t length)
 
 static size_t count_ascii_units(const uint16_t *units, size_t length)
 {
+    if (!corelib_can_access(units, length)) return 0;
     size_t done = 0;
     while (done + 4 <= length && !(base_read64(units + done) & high_in_units))
         done += 4;
@@ -41,6 +43,7 @@ static size_t count_ascii_units(const uint16_t *units, size_t length)
 
 static size_t widen_ascii(const uint8_t *bytes, uint16_t *units, size_t length)
 {
+    if (!corelib_can_access_both(bytes, units, length)) return 0;
     size_t done = 0;
     for (; done + RUN <= length && !(base_read64(bytes + done) & high_in_bytes); done += RUN) {
         uint8_t run[RUN]; /* With a copy, the compiler knows that the output does not overlap it. */
@@ -55,6 +58,7 @@ static size_t widen_ascii(const uint8_t *bytes, uint16_t *units, size_t length)
 
 static size_t narrow_ascii(const uint16_t *units, uint8_t *bytes, size_t length)
 {
+    if (!corelib_can_access_both(units, bytes, length)) return 0;
     size_t done = 0;
     for (; done + RUN <= length; done += RUN) {
         uint16_t run[RUN];
@@ -111,6 +115,7 @@ BASE_INLINE int utf8_length(uint32_t scalar)
 static status to_utf16(const uint8_t *input, int32_t length, uint16_t *output, int32_t room,
                        const uint8_t **input_left, uint16_t **output_left)
 {
+    if (!corelib_can_access(input, (size_t)length) || !corelib_can_access(output, length ? (size_t)room : 0)) return DONE;
     status result = DONE;
     while (length > 0) {
         if (*input < 0x80 && room > 0) {
@@ -136,6 +141,7 @@ static status to_utf16(const uint8_t *input, int32_t length, uint16_t *output, i
 static status to_utf8(const uint16_t *input, int32_t length, uint8_t *output, int32_t room,
                       const uint16_t **input_left, uint8_t **output_left)
 {
+    if (!corelib_can_access(input, (size_t)length) || !corelib_can_access(output, length ? (size_t)room : 0)) return DONE;
     status result = DONE;
     while (length > 0) {
         if (*input < 0x80 && room > 0) {
@@ -163,6 +169,7 @@ static status to_utf8(const uint16_t *input, int32_t length, uint8_t *output, in
 static const uint8_t *first_invalid_byte(const uint8_t *input, int32_t length, int32_t *unit_adjustment,
                                          int32_t *scalar_adjustment)
 {
+    if (!corelib_can_access(input, (size_t)length)) return NULL;
     *unit_adjustment = *scalar_adjustment = 0;
     if (length == 0) return input;
     uint32_t scalar;
@@ -178,6 +185,7 @@ static const uint8_t *first_invalid_byte(const uint8_t *input, int32_t length, i
 static const uint16_t *first_invalid_unit(const uint16_t *input, int32_t length, int64_t *byte_adjustment,
                                           int32_t *scalar_adjustment)
 {
+    if (!corelib_can_access(input, (size_t)length)) return NULL;
     *byte_adjustment = *scalar_adjustment = 0;
     if (length == 0) return input;
     uint32_t scalar;
@@ -191,45 +199,22 @@ static const uint16_t *first_invalid_unit(const uint16_t *input, int32_t length,
 
 static void widen_latin1(const uint8_t *restrict bytes, uint16_t *restrict units, size_t length)
 {
+    if (!corelib_can_access_both(bytes, units, length)) return ;
     for (size_t i = 0; i < length; i++)
         units[i] = bytes[i];
 }
 
-/* Returns how many characters it wrote. */
-static int32_t to_base64(uint16_t *output, const uint8_t *input, int32_t start, int32_t length,
-                         bool breaks_lines)
-{
-    enum {
-        BYTES_PER_LINE = 57
-    };
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    uint16_t *next = output;
-    for (int64_t done = 0; done < length; done += 3) {
-        if (breaks_lines && done && done % BYTES_PER_LINE == 0) *next++ = '\r', *next++ = '\n';
-        const uint8_t *bytes = input + start + done;
-        int64_t left = length - done;
-        uint32_t group =
-            (uint32_t)(bytes[0] << 16 | (left > 1 ? bytes[1] << 8 : 0) | (left > 2 ? bytes[2] : 0));
-        *next++ = (uint16_t)digits[group >> 18];
-        *next++ = (uint16_t)digits[group >> 12 & 63];
-        *next++ = (uint16_t)(left > 1 ? digits[group >> 6 & 63] : '=');
-        *next++ = (uint16_t)(left > 2 ? digits[group & 63] : '=');
-    }
-    return (int32_t)(next - output);
-}
-
 const vm_routine corelib_transcode_routines[] = {
-    VM_ROUTINE("System.Text.Ascii::GetIndexOfFirstNonAsciiByte", count_ascii_bytes, CORELIB_FASTER),
-    VM_ROUTINE("System.Text.Ascii::GetIndexOfFirstNonAsciiChar", count_ascii_units, CORELIB_FASTER),
-    VM_ROUTINE("System.Text.Ascii::WidenAsciiToUtf16", widen_ascii, CORELIB_FASTER),
-    VM_ROUTINE("System.Text.Ascii::NarrowUtf16ToAscii", narrow_ascii, CORELIB_FASTER),
-    VM_ROUTINE("System.Text.Unicode.Utf8Utility::TranscodeToUtf16", to_utf16, CORELIB_FASTER),
-    VM_ROUTINE("System.Text.Unicode.Utf8Utility::TranscodeToUtf8", to_utf8, CORELIB_FASTER),
+    VM_ROUTINE("System.Text.Ascii::GetIndexOfFirstNonAsciiByte", count_ascii_bytes, CORELIB_ON_SPANS),
+    VM_ROUTINE("System.Text.Ascii::GetIndexOfFirstNonAsciiChar", count_ascii_units, CORELIB_ON_SPANS),
+    VM_ROUTINE("System.Text.Ascii::WidenAsciiToUtf16", widen_ascii, CORELIB_ON_SPANS),
+    VM_ROUTINE("System.Text.Ascii::NarrowUtf16ToAscii", narrow_ascii, CORELIB_ON_SPANS),
+    VM_ROUTINE("System.Text.Unicode.Utf8Utility::TranscodeToUtf16", to_utf16, CORELIB_ON_SPANS),
+    VM_ROUTINE("System.Text.Unicode.Utf8Utility::TranscodeToUtf8", to_utf8, CORELIB_ON_SPANS),
     VM_ROUTINE("System.Text.Unicode.Utf8Utility::GetPointerToFirstInvalidByte", first_invalid_byte,
-               CORELIB_FASTER),
+               CORELIB_ON_SPANS),
     VM_ROUTINE("System.Text.Unicode.Utf16Utility::GetPointerToFirstInvalidChar", first_invalid_unit,
-               CORELIB_FASTER),
-    VM_ROUTINE("System.Text.Latin1Utility::WidenLatin1ToUtf16", widen_latin1, CORELIB_FASTER),
-    VM_ROUTINE("System.Convert::ConvertToBase64Array", to_base64, CORELIB_FASTER),
+               CORELIB_ON_SPANS),
+    VM_ROUTINE("System.Text.Latin1Utility::WidenLatin1ToUtf16", widen_latin1, CORELIB_ON_SPANS),
     VM_ROUTINES_END,
 };

@@ -21,14 +21,19 @@ enum {
     VM_ROUTINE_REPLACES = 1 << 2,
     /* It looks at who called it or its caller, so neither is inlined. */
     VM_ROUTINE_WALKS_STACK = 1 << 3,
+    /* It would be a leaf, but that it may call vm_throw_fault. */
+    VM_ROUTINE_FAULTS = 1 << 4,
+    /* It is tried before a CoreLib method's IL, and returns whether it has done the method's work. Any result
+     * goes through an extra first parameter. */
+    VM_ROUTINE_SHORTCUT = 1 << 5,
 };
 
 struct vm_routine {
     /* A QCall's entry point; or "System.Array::Copy" for a method, with nested types after '+' and generic
      * ones as "Span`1". Overloads that need different functions add their parameters' simple names:
      * "System.Math::Abs(Double)", "System.Buffer::Move(Byte&,Void*,T[])". One instance of a generic method
-     * adds its arguments: "System.SpanHelpers::Count<Byte>(T&,T,Int32)". Names outside CoreLib have no "::".
-     */
+     * adds its arguments: "System.SpanHelpers::Count<Byte>(T&,T,Int32)", as does one of a generic type. Names
+     * outside CoreLib have no "::". */
     const char *name;
     void (*function)(void); /* NULL if the method is refused. */
     uint32_t flags;

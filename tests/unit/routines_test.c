@@ -6,6 +6,7 @@
 #include "metadata/lookup.h"
 #include "vm/hooks.h"
 #include "vm/known.h"
+#include "vm/loader.h"
 #include "vm/method.h"
 #include "vm/name.h"
 #include "vm/thread.h"
@@ -28,9 +29,9 @@ static void print_shape(const vm_routine *routine, vm_method *method)
 {
     const vm_signature *signature = vm_method_signature(method, NULL);
     REQUIRE(signature && vm_class_load(signature->result, NULL));
-    bool returns_indirectly = signature->result->size > sizeof(vm_slot);
-    printf("%s\t%c(%s%s", routine->name, returns_indirectly ? 'v' : shape_of(signature->result),
-           returns_indirectly ? "w" : "", signature->has_this ? "w" : "");
+    bool is_shortcut = routine->flags & VM_ROUTINE_SHORTCUT;
+bool returns_indirectly = signature->result->size > (is_shortcut ? 0 : sizeof(vm_slot));
+printf("%s\t%c(%s%s", routine->name, is_shortcut ? 'w' : returns_indirectly ? 'v' : shape_of(signature->result), returns_indirectly ? "w" : "", signature->has_this ? "w" : "");
     for (uint32_t i = 0; i < signature->count; i++)
         putchar(shape_of(signature->parameters[i]));
     puts(")");
@@ -55,20 +56,39 @@ static bool needs_routine(const vm_method *method)
     return (method->implementation & META_IMPL_INTERNAL_CALL) && !is_expanded;
 }
 
-/* The rows for single instances are over a primitive, and perhaps one of SpanHelpers' negators. */
-static void note_instances(vm_method *method)
+/* Reads "A,B>". Each is a type in System, or one that is nested in `owner`. */
+static const vm_class_list *read_arguments(const char *text, vm_class *owner)
 {
-    vm_class *const primitives[] = {vm_known.boolean, vm_known.character, vm_known.uint8,  vm_known.int16,
-                                    vm_known.uint16,  vm_known.int32,     vm_known.uint32, vm_known.int64,
-                                    vm_known.uint64,  vm_known.float32,   vm_known.float64};
-    uint32_t count = method->arguments->count;
-    for (size_t i = 0; count <= 2 && i < 2 * BASE_COUNT(primitives); i++) {
-        vm_class *negator = vm_class_find_nested(method->owner, i % 2 ? "Negate`1" : "DontNegate`1", NULL);
-        if (count == 2 && !negator) return;
-        vm_class *arguments[] = {primitives[i / 2], negator};
-        vm_method *instance = vm_method_instantiate(method, vm_class_list_of(arguments, count, NULL), NULL);
-        REQUIRE(instance);
-        note_routine(instance);
+    vm_class *arguments[4];
+    uint32_t count = 0;
+    for (; count < BASE_COUNT(arguments) && text[-1] != '>'; text += strcspn(text, ",>") + 1) {
+        char name[80];
+        snprintf(name, sizeof name, "System.%.*s", (int)strcspn(text, ",>"), text);
+        vm_class *nested = vm_class_find_nested(owner, strchr(name, '.') + 1, NULL);
+        arguments[count] = nested ? nested : vm_corelib_find_class(name, NULL);
+        REQUIRE(arguments[count++]);
+    }
+    return vm_class_list_of(arguments, count, NULL);
+}
+
+/* Makes the instances that a row with type arguments may mean. */
+static void note_instances(const char *row)
+{
+    const char *open = strchr(row, '<'), *member = strstr(row, "::");
+    if (!open || !member || open == member + 2) return;
+    char name[120];
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(row, "<:"), row);
+    vm_class *class = vm_corelib_find_class(name, NULL);
+    REQUIRE(class);
+    const vm_class_list *arguments = read_arguments(open + 1, class);
+    if (open < member) class = vm_class_instantiate(class, arguments, NULL);
+    REQUIRE(class);
+    for (uint32_t i = 0; i < vm_class_method_count(class); i++) {
+        vm_method *method = vm_class_method_at(class, i, NULL);
+        if (method && open > member && method->arguments && method->arguments->count == arguments->count)
+            method = vm_method_instantiate(method, arguments, NULL);
+        REQUIRE(method);
+        note_routine(method);
     }
 }
 
@@ -83,7 +103,6 @@ static void note_routines_in(vm_assembly *assembly)
             REQUIRE(method);
             if (!note_routine(method) && !CHECK(!needs_routine(method)))
                 fprintf(stderr, "    %s has no row\n", vm_method_name(method).text);
-            if (method->arguments && !class->arguments) note_instances(method);
         }
     }
 }
@@ -99,7 +118,8 @@ static void every_row_has_a_method(void)
 {
     size_t position = 0;
     for (const vm_routine *routine; (routine = vm_routine_next(&position));) {
-        if (!CHECK(base_map_get(&used, (uintptr_t)routine)))
+        note_instances(routine->name);
+if (!CHECK(base_map_get(&used, (uintptr_t)routine)))
             fprintf(stderr, "    %s names no method, or another row hides it\n", routine->name);
         CHECK(routine->function || routine->refusal);
     }

@@ -326,6 +326,8 @@ ir_value *import_call_routine(importer *self, const vm_routine *routine, vm_clas
 
 /* Calls the routine that stands for the method, if it has one. */
 bool import_try_routine(importer *self, vm_method *method);
+/* Starts a body with its VM_ROUTINE_SHORTCUT, if it has one. */
+void import_shortcut(importer *self);
 /* Code that throws the exception for this kind of error. */
 void import_throw_error(importer *self, base_error_kind kind, const char *message);
 /* The same in place of a call: takes the arguments and leaves a result. */

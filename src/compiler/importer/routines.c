@@ -42,29 +42,33 @@ static ir_value *lower_argument(importer *self, ir_value *value)
     return ir_emit_address(&self->builder, import_copy(self, value));
 }
 
-static void call(importer *self, vm_method *method, const vm_routine *routine)
+/* Passes the arguments on the stack, after the address of `place` if there is one. */
+static ir_value *call_with_stack(importer *self, const vm_signature *signature, const vm_routine *routine, vm_class *result, ir_value *place)
 {
-    const vm_signature *signature = import_signature(self, method);
     import_arguments arguments = import_pop_arguments(self, signature);
     if (signature->has_this) import_check_null(self, &arguments.receiver);
     if (!(routine->flags & VM_ROUTINE_PURE)) import_before_write(self);
-
-    vm_class *class = import_use_class(self, signature->result);
-    ir_value *result = class->storage == VM_STORAGE_STRUCT ? import_zero(self, class) : NULL;
     ir_value **values = BASE_NEW_ARRAY(self->arena, ir_value *, arguments.count + 1);
     uint32_t count = 0;
-    if (result && !fits_a_word(class)) values[count++] = ir_emit_address(&self->builder, result);
+    if (place) values[count++] = ir_emit_address(&self->builder, place);
     for (uint32_t i = 0; i < arguments.count; i++)
         values[count++] = lower_argument(self, arguments.values[i]);
+    return import_call_routine(self, routine, result, values, count);
+}
+
+static void call(importer *self, vm_method *method, const vm_routine *routine)
+{
+    const vm_signature *signature = import_signature(self, method);
+    vm_class *class = import_use_class(self, signature->result);
+    ir_value *result = class->storage == VM_STORAGE_STRUCT ? import_zero(self, class) : NULL;
 
     if (!result)
-        result = import_call_routine(self, routine, class->storage == VM_STORAGE_VOID ? NULL : class, values,
-                                     count);
+        result = call_with_stack(self, signature, routine, class->storage == VM_STORAGE_VOID ? NULL : class, NULL);
     else if (fits_a_word(class))
         import_set(self, result, vm_known.int64, 0,
-                   import_call_routine(self, routine, vm_known.int64, values, count));
+                   call_with_stack(self, signature, routine, vm_known.int64, NULL));
     else
-        import_call_routine(self, routine, NULL, values, count);
+        call_with_stack(self, signature, routine, NULL, result);
     if (result) import_push(self, result);
 }
 
@@ -80,11 +84,26 @@ static bool fits_a_native_call(const vm_signature *signature)
 bool import_try_routine(importer *self, vm_method *method)
 {
     const vm_routine *routine = vm_method_routine(method);
-    if (!routine) return false;
+    if (!routine || (routine->flags & VM_ROUTINE_SHORTCUT)) return false;
     if (routine->function && fits_a_native_call(import_signature(self, method)))
         call(self, method, routine);
     else
         import_refuse_call(self, method, BASE_ERROR_PLATFORM_NOT_SUPPORTED,
                            routine->function ? "it has too many parameters" : routine->refusal);
     return true;
+}
+
+void import_shortcut(importer *self)
+{
+    const vm_routine *routine = vm_method_routine(self->method);
+    if (!routine) return;
+    vm_class *class = self->function->result;
+    ir_value *result = NULL;
+    if (class->storage != VM_STORAGE_VOID)
+        result = ir_emit_list(&self->builder, IR_ZERO, import_temporary(self, class), NULL, 0)->result;
+    import_push_arguments(self, 0);
+    ir_value *is_done = call_with_stack(self, import_signature(self, self->method), routine, vm_known.boolean, result);
+    ir_block *declined = import_skip_if(self, IR_EQUAL, is_done, ir_integer(self->function, IR_I4, 0));
+    ir_emit_return(&self->builder, result ? import_load(self, import_address_of(result), class, NULL) : NULL);
+    self->builder.block = declined;
 }
