@@ -28,7 +28,8 @@ unsigned ir_effects(const ir_instruction *instruction)
             effects = 0;
         else if (flags & VM_ROUTINE_LEAF)
             effects = IR_READS | IR_WRITES | IR_ORDERS;
-else if (flags & VM_ROUTINE_FAULTS) effects &= ~(unsigned)IR_RUNS_CODE;
+        else if (flags & VM_ROUTINE_FAULTS)
+            effects &= ~(unsigned)IR_RUNS_CODE;
     }
     if (instruction->flags & IR_CHECKS) effects |= IR_THROWS;
     if (instruction->flags & IR_VOLATILE) effects |= IR_ORDERS;

@@ -52,7 +52,9 @@ static bool find(int32_t *index, const corelib_span *text, const corelib_span *w
         if (run[i] >= 0x80) return false;
     /* No other character is an ASCII letter in another case. */
     for (int32_t at = 0, first = upper(run[0]); at <= text->length - wanted->length; at++) {
-        if (upper(characters[at]) != first || count_alike(characters + at, run, wanted->length) < wanted->length) continue;
+        if (upper(characters[at]) != first ||
+            count_alike(characters + at, run, wanted->length) < wanted->length)
+            continue;
         *index = at;
         return true;
     }

@@ -63,8 +63,11 @@ static int32_t to_base64(uint16_t *output, const uint8_t *input, int32_t start, 
 static int32_t base64_digit(uint32_t character)
 {
     /* Sums and not branches, which the digits would defeat. */
-    return (int32_t)((character - 'A' < 26) * (character - 'A' + 1) + (character - 'a' < 26) * (character - 'a' + 27) +
-                     (character - '0' < 10) * (character - '0' + 53) + (character == '+') * 63U + (character == '/') * 64U) - 1;
+    return (int32_t)((character - 'A' < 26) * (character - 'A' + 1) +
+                     (character - 'a' < 26) * (character - 'a' + 27) +
+                     (character - '0' < 10) * (character - '0' + 53) + (character == '+') * 63U +
+                     (character == '/') * 64U) -
+           1;
 }
 
 /* How many digits come before the padding, or -1 if the length is not that of whole groups. */
@@ -88,8 +91,8 @@ static bool measure_base64(int32_t *size, const uint16_t *text, int32_t length)
     return count >= 0;
 }
 
-static bool from_base64(bool *succeeded, const corelib_span *text, const corelib_span *bytes, int32_t *consumed,
-                        int32_t *written)
+static bool from_base64(bool *succeeded, const corelib_span *text, const corelib_span *bytes,
+                        int32_t *consumed, int32_t *written)
 {
     const uint16_t *characters = text->items;
     int32_t count = count_base64_digits(characters, text->length);

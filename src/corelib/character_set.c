@@ -7,8 +7,6 @@ enum {
     LAST = 1 << 1,
 };
 
-
-
 /* BitmapCharSearchValues. The bitmap is a uint[] that ends with the highest member. */
 typedef struct bitmap_set {
     obj_object header;
@@ -18,7 +16,7 @@ typedef struct bitmap_set {
 BASE_INLINE int32_t search_bitmap(const bitmap_set *set, const corelib_span *text, unsigned mode)
 {
     if (!corelib_can_access(text->items, (size_t)text->length)) return -1;
-const uint32_t *words = (const uint32_t *)set->bitmap->data;
+    const uint32_t *words = (const uint32_t *)set->bitmap->data;
     for (int32_t done = 0; done < text->length; done++) {
         int32_t at = mode & LAST ? text->length - 1 - done : done;
         uint32_t character = ((const uint16_t *)text->items)[at];
@@ -32,7 +30,7 @@ BASE_INLINE int32_t search_list(const uint16_t *text, int32_t length, const uint
                                 unsigned mode)
 {
     if (!corelib_can_access(text, (size_t)length) || !corelib_can_access(members, (size_t)count)) return -1;
-/* Exact for ASCII; any other character is looked for in the list. */
+    /* Exact for ASCII; any other character is looked for in the list. */
     uint64_t ascii[2] = {0};
     for (int32_t i = 0; i < count; i++)
         if (members[i] < 128) ascii[members[i] / 64] |= (uint64_t)1 << members[i] % 64;
@@ -54,7 +52,7 @@ BASE_INLINE int32_t search_list(const uint16_t *text, int32_t length, const uint
     X(LastIndexOfAnyExcept, last_not, LAST | EXCEPT)
 
 #define DEFINE(method, name, mode)                                                               \
-    static int32_t name##_in_bitmap(const bitmap_set *set, const corelib_span *text)                \
+    static int32_t name##_in_bitmap(const bitmap_set *set, const corelib_span *text)             \
     {                                                                                            \
         return search_bitmap(set, text, mode);                                                   \
     }                                                                                            \
@@ -67,7 +65,7 @@ SEARCHES(DEFINE)
 
 #define ROWS(method, name, mode)                                                                            \
     VM_ROUTINE("System.Buffers.BitmapCharSearchValues::" #method "(ReadOnlySpan`1)", name##_in_bitmap,      \
-               CORELIB_ON_SPANS),                                                                             \
+               CORELIB_ON_SPANS),                                                                           \
         VM_ROUTINE("System.Buffers.ProbabilisticMap::" #method "(Char&,Int32,Char&,Int32)", name##_in_list, \
                    CORELIB_ON_SPANS),
 

@@ -25,21 +25,23 @@ static void clear(void *destination, size_t size)
     fill(destination, 0, size);
 }
 
-static void clear_references(uintptr_t *words, size_t count) {
-if (!corelib_can_access(words, count)) return;
-for (size_t i = 0; i < count; i++) ((volatile uintptr_t *)words)[i] = 0;
+static void clear_references(uintptr_t *words, size_t count)
+{
+    if (!corelib_can_access(words, count)) return;
+    for (size_t i = 0; i < count; i++)
+        ((volatile uintptr_t *)words)[i] = 0;
 }
 
 static bool sequence_equal(const void *first, const void *second, size_t size)
 {
     if (size == 0 || first == second) return true;
-return corelib_can_access_both(first, second, size) && memcmp(first, second, size) == 0;
+    return corelib_can_access_both(first, second, size) && memcmp(first, second, size) == 0;
 }
 
 size_t corelib_common_prefix(const void *first, const void *second, size_t size)
 {
     if (first == second || !corelib_can_access_both(first, second, size)) return size;
-const uint8_t *left = first, *right = second;
+    const uint8_t *left = first, *right = second;
     size_t done = 0;
     for (; done + 8 <= size; done += 8) {
         uint64_t difference = base_read64(left + done) ^ base_read64(right + done);
@@ -71,6 +73,7 @@ const vm_routine corelib_memory_routines[] = {
     VM_ROUTINE(SPAN_HELPERS "ClearWithReferences", clear_references, CORELIB_ON_SPANS),
     VM_ROUTINE(SPAN_HELPERS "SequenceEqual(Byte&,Byte&,UIntPtr)", sequence_equal, CORELIB_ON_SPANS),
     VM_ROUTINE(SPAN_HELPERS "SequenceCompareTo(Byte&,Int32,Byte&,Int32)", compare_bytes, CORELIB_ON_SPANS),
-    VM_ROUTINE(SPAN_HELPERS "CommonPrefixLength(Byte&,Byte&,UIntPtr)", corelib_common_prefix, CORELIB_ON_SPANS),
+    VM_ROUTINE(SPAN_HELPERS "CommonPrefixLength(Byte&,Byte&,UIntPtr)", corelib_common_prefix,
+               CORELIB_ON_SPANS),
     VM_ROUTINES_END,
 };

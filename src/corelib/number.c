@@ -59,11 +59,13 @@ static bool try_write_uint32(uint32_t value, const corelib_span *destination, in
 
 /* Dragon4 for a number of decimal places, where 128 bits hold the exact product. It gives the digits of
  * mantissa * 2^exponent, rounded to even, and the power of ten that the first stands for. */
-static bool write_places(uint32_t *count, uint64_t mantissa, int32_t exponent, BASE_UNUSED uint32_t highest_bit,
-                         BASE_UNUSED bool has_unequal_margins, int32_t places, bool counts_significant,
-                         const corelib_span *buffer, int32_t *first_power)
+static bool write_places(uint32_t *count, uint64_t mantissa, int32_t exponent,
+                         BASE_UNUSED uint32_t highest_bit, BASE_UNUSED bool has_unequal_margins,
+                         int32_t places, bool counts_significant, const corelib_span *buffer,
+                         int32_t *first_power)
 {
-    if (counts_significant || places < 0 || places > MOST_DIGITS || exponent >= 0 || exponent <= -128) return false;
+    if (counts_significant || places < 0 || places > MOST_DIGITS || exponent >= 0 || exponent <= -128)
+        return false;
     base_uint128 product = (base_uint128)mantissa * power_of_ten(places), whole = product >> -exponent;
     if (!whole || whole >= UINT64_MAX) return false;
     base_uint128 rest = product - (whole << -exponent), half = (base_uint128)1 << (-exponent - 1);
@@ -106,7 +108,8 @@ static bool read_decimal(decimal *number, const corelib_span *text, uint32_t sty
 {
     const uint16_t *characters = text->items;
     if (!characters || !text->length || text->length > MOST_DIGITS || !has_plain_signs(format)) return false;
-    if ((styles & ALLOWS_CURRENCY) || ((styles & ALLOWS_DECIMAL_POINT) && !has_plain_point(format))) return false;
+    if ((styles & ALLOWS_CURRENCY) || ((styles & ALLOWS_DECIMAL_POINT) && !has_plain_point(format)))
+        return false;
     *number = (decimal){.is_negative = characters[0] == '-' && (styles & ALLOWS_LEADING_SIGN)};
     bool has_digits = false, has_point = false;
     for (int32_t i = number->is_negative; i < text->length; i++) {
@@ -124,7 +127,8 @@ static bool read_decimal(decimal *number, const corelib_span *text, uint32_t sty
     return has_digits;
 }
 
-static bool parse_int32(int32_t *status, const corelib_span *text, uint32_t styles, obj_object *format, int32_t *value)
+static bool parse_int32(int32_t *status, const corelib_span *text, uint32_t styles, obj_object *format,
+                        int32_t *value)
 {
     decimal number;
     if (!value || !read_decimal(&number, text, styles, format) || number.digits > INT32_MAX) return false;
@@ -134,15 +138,16 @@ static bool parse_int32(int32_t *status, const corelib_span *text, uint32_t styl
 }
 
 /* Both sides of the division are exact, so it rounds as the true value does. */
-#define DEFINE_PARSE(name, type, precision, most_places)                                                           \
-    static bool name(bool *succeeded, const corelib_span *text, uint32_t styles, obj_object *format, void *value) \
-    {                                                                                                              \
-        decimal number;                                                                                            \
-        if (!value || !read_decimal(&number, text, styles, format)) return false;                                  \
-        if (number.digits >> (precision) || number.places > (most_places)) return false;                           \
-        type size = (type)number.digits / (type)power_of_ten(number.places);                                       \
-        *(type *)value = number.is_negative ? -size : size;                                                        \
-        return *succeeded = true;                                                                                  \
+#define DEFINE_PARSE(name, type, precision, most_places)                                             \
+    static bool name(bool *succeeded, const corelib_span *text, uint32_t styles, obj_object *format, \
+                     void *value)                                                                    \
+    {                                                                                                \
+        decimal number;                                                                              \
+        if (!value || !read_decimal(&number, text, styles, format)) return false;                    \
+        if (number.digits >> (precision) || number.places > (most_places)) return false;             \
+        type size = (type)number.digits / (type)power_of_ten(number.places);                         \
+        *(type *)value = number.is_negative ? -size : size;                                          \
+        return *succeeded = true;                                                                    \
     }
 
 DEFINE_PARSE(parse_float32, float, 24, 10)
@@ -153,7 +158,8 @@ DEFINE_PARSE(parse_float64, double, 53, MOST_DIGITS)
 const vm_routine corelib_number_routines[] = {
     VM_ROUTINE(NUMBER "UInt32ToDecStr_NoSmallNumberCheck", uint32_to_string, VM_ROUTINE_REPLACES),
     VM_ROUTINE(NUMBER "TryUInt32ToDecStr<Char>(UInt32,Span`1,Int32&)", try_write_uint32, CORELIB_ON_SPANS),
-    VM_ROUTINE(NUMBER "Dragon4(UInt64,Int32,UInt32,Boolean,Int32,Boolean,Span`1,Int32&)", write_places, CORELIB_SHORTCUT),
+    VM_ROUTINE(NUMBER "Dragon4(UInt64,Int32,UInt32,Boolean,Int32,Boolean,Span`1,Int32&)", write_places,
+               CORELIB_SHORTCUT),
     VM_ROUTINE(NUMBER "TryParseBinaryIntegerStyle<Char,Int32>", parse_int32, VM_ROUTINE_SHORTCUT),
     VM_ROUTINE(NUMBER "TryParseFloat<Char,Single>", parse_float32, VM_ROUTINE_SHORTCUT),
     VM_ROUTINE(NUMBER "TryParseFloat<Char,Double>", parse_float64, VM_ROUTINE_SHORTCUT),

@@ -82,10 +82,14 @@ static uint32_t part_length(const obj_string *string, uint32_t start, uint16_t s
 }
 
 /* For one separator, with no trimming and no limit on the number of parts. */
-static bool split(obj_array **result, obj_string *string, const corelib_span *separators, int32_t limit, uint32_t options)
+static bool split(obj_array **result, obj_string *string, const corelib_span *separators, int32_t limit,
+                  uint32_t options)
 {
-    enum { REMOVES_EMPTY = 1 };
-    if (separators->length != 1 || !separators->items || limit != INT32_MAX || options > REMOVES_EMPTY) return false;
+    enum {
+        REMOVES_EMPTY = 1
+    };
+    if (separators->length != 1 || !separators->items || limit != INT32_MAX || options > REMOVES_EMPTY)
+        return false;
     uint16_t separator = base_read16(separators->items);
     uint32_t count = 0;
     for (uint32_t start = 0, length; start <= string->length; start += length + 1) {
@@ -132,7 +136,7 @@ static int32_t compare_strings(const obj_string *first, const obj_string *second
 static int32_t terminated_length(const uint16_t *characters)
 {
     if (!corelib_can_access(characters, 1)) return 0;
-int32_t length = 0;
+    int32_t length = 0;
     while (length < INT32_MAX && characters[length])
         length++;
     return length;
@@ -194,7 +198,7 @@ BASE_INLINE void marvin_mix(uint32_t *low, uint32_t *high, uint32_t input)
 static uint32_t marvin_hash(const uint8_t *bytes, uint32_t size, uint32_t low, uint32_t high)
 {
     if (!corelib_can_access(bytes, size)) return 0;
-for (; size >= 4; size -= 4, bytes += 4)
+    for (; size >= 4; size -= 4, bytes += 4)
         marvin_mix(&low, &high, base_read32(bytes));
     uint32_t rest = 0x80;
     while (size)
@@ -211,17 +215,20 @@ const vm_routine corelib_string_routines[] = {
     VM_ROUTINE("System.String::Concat(String,String,String)", concatenate_three, VM_ROUTINE_REPLACES),
     VM_ROUTINE("System.String::Concat(String,String,String,String)", concatenate_four, VM_ROUTINE_REPLACES),
     VM_ROUTINE("System.String::InternalSubString", substring, VM_ROUTINE_REPLACES),
-    VM_ROUTINE("System.String::SplitInternal(ReadOnlySpan`1,Int32,StringSplitOptions)", split, VM_ROUTINE_SHORTCUT),
-VM_ROUTINE("String_Intern", intern, 0),
+    VM_ROUTINE("System.String::SplitInternal(ReadOnlySpan`1,Int32,StringSplitOptions)", split,
+               VM_ROUTINE_SHORTCUT),
+    VM_ROUTINE("String_Intern", intern, 0),
     VM_ROUTINE("String_IsInterned", is_interned, 0),
     VM_ROUTINE("System.String::Equals(String,String)", equals, CORELIB_FASTER),
     VM_ROUTINE("System.String::Equals(String)", equals, CORELIB_FASTER),
     VM_ROUTINE("System.String::op_Equality", equals, CORELIB_FASTER),
     VM_ROUTINE("System.String::CompareOrdinalHelper(String,String)", compare_strings, CORELIB_FASTER),
     VM_ROUTINE("System.String::GetNonRandomizedHashCode()", plain_hash, CORELIB_FASTER),
-    VM_ROUTINE("System.String::GetNonRandomizedHashCodeOrdinalIgnoreCase()", hash_ignoring_case, CORELIB_SHORTCUT),
-VM_ROUTINE("System.Marvin::ComputeHash32(Byte&,UInt32,UInt32,UInt32)", marvin_hash, CORELIB_ON_SPANS),
-    VM_ROUTINE("System.SpanHelpers::SequenceCompareTo(Char&,Int32,Char&,Int32)", compare_characters, CORELIB_ON_SPANS),
+    VM_ROUTINE("System.String::GetNonRandomizedHashCodeOrdinalIgnoreCase()", hash_ignoring_case,
+               CORELIB_SHORTCUT),
+    VM_ROUTINE("System.Marvin::ComputeHash32(Byte&,UInt32,UInt32,UInt32)", marvin_hash, CORELIB_ON_SPANS),
+    VM_ROUTINE("System.SpanHelpers::SequenceCompareTo(Char&,Int32,Char&,Int32)", compare_characters,
+               CORELIB_ON_SPANS),
     VM_ROUTINE("System.SpanHelpers::IndexOfNullCharacter", terminated_length, CORELIB_ON_SPANS),
     VM_ROUTINE("System.SpanHelpers::IndexOfNullByte", terminated_size, CORELIB_ON_SPANS),
     VM_ROUTINES_END,

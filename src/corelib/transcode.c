@@ -115,7 +115,8 @@ BASE_INLINE int utf8_length(uint32_t scalar)
 static status to_utf16(const uint8_t *input, int32_t length, uint16_t *output, int32_t room,
                        const uint8_t **input_left, uint16_t **output_left)
 {
-    if (!corelib_can_access(input, (size_t)length) || !corelib_can_access(output, length ? (size_t)room : 0)) return DONE;
+    if (!corelib_can_access(input, (size_t)length) || !corelib_can_access(output, length ? (size_t)room : 0))
+        return DONE;
     status result = DONE;
     while (length > 0) {
         if (*input < 0x80 && room > 0) {
@@ -141,7 +142,8 @@ static status to_utf16(const uint8_t *input, int32_t length, uint16_t *output, i
 static status to_utf8(const uint16_t *input, int32_t length, uint8_t *output, int32_t room,
                       const uint16_t **input_left, uint8_t **output_left)
 {
-    if (!corelib_can_access(input, (size_t)length) || !corelib_can_access(output, length ? (size_t)room : 0)) return DONE;
+    if (!corelib_can_access(input, (size_t)length) || !corelib_can_access(output, length ? (size_t)room : 0))
+        return DONE;
     status result = DONE;
     while (length > 0) {
         if (*input < 0x80 && room > 0) {
@@ -199,7 +201,7 @@ static const uint16_t *first_invalid_unit(const uint16_t *input, int32_t length,
 
 static void widen_latin1(const uint8_t *restrict bytes, uint16_t *restrict units, size_t length)
 {
-    if (!corelib_can_access_both(bytes, units, length)) return ;
+    if (!corelib_can_access_both(bytes, units, length)) return;
     for (size_t i = 0; i < length; i++)
         units[i] = bytes[i];
 }

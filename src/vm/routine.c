@@ -81,7 +81,8 @@ static bool match_list(const char **pattern, vm_class *const *classes, uint32_t 
 /* A pattern that names no arguments fits any. */
 static bool match_instance(const char **pattern, const vm_class_list *arguments)
 {
-    return !match_text(pattern, "<") || (arguments && match_list(pattern, arguments->items, arguments->count, ">"));
+    return !match_text(pattern, "<") ||
+           (arguments && match_list(pattern, arguments->items, arguments->count, ">"));
 }
 
 static bool serves_method(const void *routine, const void *key)
@@ -89,11 +90,13 @@ static bool serves_method(const void *routine, const void *key)
     const vm_method *method = key;
     const char *pattern = ((const vm_routine *)routine)->name;
     /* An internal call often has a managed overload around it. */
-    if (method->kind == VM_METHOD_IL && !(((const vm_routine *)routine)->flags & (VM_ROUTINE_REPLACES | VM_ROUTINE_SHORTCUT)))
+    if (method->kind == VM_METHOD_IL &&
+        !(((const vm_routine *)routine)->flags & (VM_ROUTINE_REPLACES | VM_ROUTINE_SHORTCUT)))
         return false;
     if (!match_full_name(&pattern, method->module->image, method->owner->definition->token) ||
         !match_instance(&pattern, method->owner->arguments) || !match_text(&pattern, "::") ||
- !match_text(&pattern, method->name) || !match_instance(&pattern, method->arguments)) return false;
+        !match_text(&pattern, method->name) || !match_instance(&pattern, method->arguments))
+        return false;
     if (!match_text(&pattern, "(")) return *pattern == '\0';
     const vm_signature *signature = vm_method_signature(method->definition, NULL);
     return signature && match_list(&pattern, signature->parameters, signature->count, ")");

@@ -30,8 +30,12 @@ static void print_shape(const vm_routine *routine, vm_method *method)
     const vm_signature *signature = vm_method_signature(method, NULL);
     REQUIRE(signature && vm_class_load(signature->result, NULL));
     bool is_shortcut = routine->flags & VM_ROUTINE_SHORTCUT;
-bool returns_indirectly = signature->result->size > (is_shortcut ? 0 : sizeof(vm_slot));
-printf("%s\t%c(%s%s", routine->name, is_shortcut ? 'w' : returns_indirectly ? 'v' : shape_of(signature->result), returns_indirectly ? "w" : "", signature->has_this ? "w" : "");
+    bool returns_indirectly = signature->result->size > (is_shortcut ? 0 : sizeof(vm_slot));
+    printf("%s\t%c(%s%s", routine->name,
+           is_shortcut          ? 'w'
+           : returns_indirectly ? 'v'
+                                : shape_of(signature->result),
+           returns_indirectly ? "w" : "", signature->has_this ? "w" : "");
     for (uint32_t i = 0; i < signature->count; i++)
         putchar(shape_of(signature->parameters[i]));
     puts(")");
@@ -119,7 +123,7 @@ static void every_row_has_a_method(void)
     size_t position = 0;
     for (const vm_routine *routine; (routine = vm_routine_next(&position));) {
         note_instances(routine->name);
-if (!CHECK(base_map_get(&used, (uintptr_t)routine)))
+        if (!CHECK(base_map_get(&used, (uintptr_t)routine)))
             fprintf(stderr, "    %s names no method, or another row hides it\n", routine->name);
         CHECK(routine->function || routine->refusal);
     }

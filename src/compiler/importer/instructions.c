@@ -172,9 +172,9 @@ void import_il(importer *self)
     import_require(self, vm_method_body(self->method, self->arena, &self->body, self->error));
     self->budget = BASE_BUDGET + (int64_t)BUDGET_PER_BYTE * self->body.il.code_size;
     import_declare_locals(self);
-import_scan(self);
-if (!self->options.starts_in_loop) import_shortcut(self);
-import_start_variables(self);
+    import_scan(self);
+    if (!self->options.starts_in_loop) import_shortcut(self);
+    import_start_variables(self);
     if (!self->options.starts_in_loop) import_initialize_owner(self);
     import_block *first = first_block(self);
     if (self->method->implementation & META_IMPL_SYNCHRONIZED) import_enter_monitor(self);

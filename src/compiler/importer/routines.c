@@ -43,7 +43,8 @@ static ir_value *lower_argument(importer *self, ir_value *value)
 }
 
 /* Passes the arguments on the stack, after the address of `place` if there is one. */
-static ir_value *call_with_stack(importer *self, const vm_signature *signature, const vm_routine *routine, vm_class *result, ir_value *place)
+static ir_value *call_with_stack(importer *self, const vm_signature *signature, const vm_routine *routine,
+                                 vm_class *result, ir_value *place)
 {
     import_arguments arguments = import_pop_arguments(self, signature);
     if (signature->has_this) import_check_null(self, &arguments.receiver);
@@ -63,7 +64,8 @@ static void call(importer *self, vm_method *method, const vm_routine *routine)
     ir_value *result = class->storage == VM_STORAGE_STRUCT ? import_zero(self, class) : NULL;
 
     if (!result)
-        result = call_with_stack(self, signature, routine, class->storage == VM_STORAGE_VOID ? NULL : class, NULL);
+        result =
+            call_with_stack(self, signature, routine, class->storage == VM_STORAGE_VOID ? NULL : class, NULL);
     else if (fits_a_word(class))
         import_set(self, result, vm_known.int64, 0,
                    call_with_stack(self, signature, routine, vm_known.int64, NULL));
@@ -102,7 +104,8 @@ void import_shortcut(importer *self)
     if (class->storage != VM_STORAGE_VOID)
         result = ir_emit_list(&self->builder, IR_ZERO, import_temporary(self, class), NULL, 0)->result;
     import_push_arguments(self, 0);
-    ir_value *is_done = call_with_stack(self, import_signature(self, self->method), routine, vm_known.boolean, result);
+    ir_value *is_done =
+        call_with_stack(self, import_signature(self, self->method), routine, vm_known.boolean, result);
     ir_block *declined = import_skip_if(self, IR_EQUAL, is_done, ir_integer(self->function, IR_I4, 0));
     ir_emit_return(&self->builder, result ? import_load(self, import_address_of(result), class, NULL) : NULL);
     self->builder.block = declined;
