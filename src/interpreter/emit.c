@@ -20,10 +20,15 @@ bool interp_is_in_accumulator(const interp_lowering *lowering, const ir_value *v
     return *accumulator_for(lowering, value) == value;
 }
 
-ir_value *interp_temporary(interp_lowering *lowering, ir_type type)
+ir_value *interp_temporary_like(interp_lowering *lowering, const ir_value *model)
 {
     BASE_PUSH(lowering->arena, lowering->variables, (interp_variable){.bit = BASE_NO_BIT});
-    return ir_variable_new(lowering->function, type, NULL);
+    return ir_variable_new(lowering->function, (ir_type)model->type, model->class);
+}
+
+ir_value *interp_temporary(interp_lowering *lowering, ir_type type)
+{
+    return interp_temporary_like(lowering, &(ir_value){.type = (uint8_t)type});
 }
 
 static void require_slot(interp_lowering *lowering, const ir_value *variable)

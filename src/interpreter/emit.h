@@ -62,6 +62,8 @@ void interp_add_slot(interp_lowering *lowering, const ir_value *variable, int32_
 /* A variable whose slot holds the value now. */
 const ir_value *interp_in_slot(interp_lowering *lowering, const ir_value *value);
 ir_value *interp_temporary(interp_lowering *lowering, ir_type type);
+/* Of a variable's type and class. */
+ir_value *interp_temporary_like(interp_lowering *lowering, const ir_value *model);
 bool interp_is_in_accumulator(const interp_lowering *lowering, const ir_value *value);
 /* Says that the latest step wrote to the variable's slot as to memory. */
 void interp_overwrote(interp_lowering *lowering, const ir_value *variable);

@@ -12,13 +12,6 @@ static bool is_like_memory(const interp_lowering *lowering, const ir_value *vari
     return size == 8 && interp_variable_of(lowering, variable)->home != INTERP_HOME_FREE;
 }
 
-static ir_value *temporary_like(interp_lowering *lowering, const ir_value *variable)
-{
-    ir_value *temporary = interp_temporary(lowering, IR_STRUCT);
-    temporary->class = variable->class;
-    return temporary;
-}
-
 static unsigned of_size(unsigned of_8_bytes, uint32_t size)
 {
     return of_8_bytes + (size - 8) / 4;
@@ -28,7 +21,7 @@ static interp_source source_of(interp_lowering *lowering, const ir_value *value)
 {
     if (ir_is_matrix(value)) return interp_place_in(value, 0);
     if (!ir_is_simd(value) || !is_like_memory(lowering, value)) return interp_value(value);
-    ir_value *copy = temporary_like(lowering, value);
+    ir_value *copy = interp_temporary_like(lowering, value);
     INTERP_EMIT(lowering, of_size(INTERP_SIMD_LOAD_8, ir_value_size(value)), copy, interp_place_in(value, 0));
     return interp_value(copy);
 }
@@ -36,7 +29,8 @@ static interp_source source_of(interp_lowering *lowering, const ir_value *value)
 /* What a step should assign in place of `result`. It must then be passed to settle. */
 static const ir_value *target_for(interp_lowering *lowering, const ir_value *result)
 {
-    return ir_is_simd(result) && is_like_memory(lowering, result) ? temporary_like(lowering, result) : result;
+    return ir_is_simd(result) && is_like_memory(lowering, result) ? interp_temporary_like(lowering, result)
+                                                                  : result;
 }
 
 static void settle(interp_lowering *lowering, const ir_value *result, const ir_value *target)
