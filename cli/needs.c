@@ -42,7 +42,7 @@ static void note_lack(cli_needs *needs, cli_lack lack)
 }
 
 /* If it is missing, that is held against `requester`, unless that is NULL. */
-static vm_assembly *bind(cli_needs *needs, vm_assembly_name name, vm_assembly *requester, bool is_certain)
+static vm_assembly *find(cli_needs *needs, vm_assembly_name name, vm_assembly *requester, bool is_certain)
 {
     vm_assembly *found = vm_assembly_bind(vm_context_default(), &name, NULL, &(base_error){0});
     vm_exception_take();
@@ -70,7 +70,7 @@ static void follow_type(cli_needs *needs, vm_assembly *assembly, const char *nam
         meta_token target =
             meta_cell(image, meta_find_type(image, name_space, name), META_EXPORTEDTYPE_IMPLEMENTATION);
         if (!meta_token_is(image, target, META_TABLE_ASSEMBLYREF)) return;
-        assembly = bind(needs, vm_assembly_name_at(image, target), requester, is_certain);
+        assembly = find(needs, vm_assembly_name_at(image, target), requester, is_certain);
     }
 }
 
@@ -81,7 +81,7 @@ static void add_referenced(cli_needs *needs, vm_assembly *assembly)
     for (meta_token type = types.first; type < types.end; type++) {
         meta_token scope = meta_cell(image, type, META_TYPEREF_SCOPE);
         if (!meta_token_is(image, scope, META_TABLE_ASSEMBLYREF)) continue;
-        vm_assembly *named = bind(needs, vm_assembly_name_at(image, scope), assembly, true);
+        vm_assembly *named = find(needs, vm_assembly_name_at(image, scope), assembly, true);
         follow_type(needs, named, meta_namespace(image, type), meta_name(image, type), assembly, true);
     }
 }
@@ -123,12 +123,12 @@ static void follow_type_name(cli_needs *needs, vm_assembly *assembly, const char
 }
 
 /* Most text with a comma names nothing, so only what looks like the framework's can be missed. */
-static vm_assembly *bind_mentioned(cli_needs *needs, const char *start, const char *end,
+static vm_assembly *find_mentioned(cli_needs *needs, const char *start, const char *end,
                                    vm_assembly *requester)
 {
     const char *name = base_arena_copy_text(needs->arena, start, (size_t)(end - start));
     bool is_telling = strncmp(name, "System.", strlen("System.")) == 0;
-    return bind(needs, any_version(name), is_telling ? requester : NULL, false);
+    return find(needs, any_version(name), is_telling ? requester : NULL, false);
 }
 
 /* Finds each "Type, Assembly", and takes a text that is one dotted name for an assembly's. */
@@ -138,7 +138,7 @@ static void add_mentioned(cli_needs *needs, const char *text, size_t size, vm_as
     for (const char *word = text, *after; word < end; word = after + 1) {
         for (after = word; after < end && is_in_name(*after);)
             after++;
-        if (word == text && after == end && memchr(text, '.', size)) bind_mentioned(needs, text, end, NULL);
+        if (word == text && after == end && memchr(text, '.', size)) find_mentioned(needs, text, end, NULL);
         if (after == word || after == end || *after != ',') continue;
 
         const char *name = after + 1;
@@ -147,7 +147,7 @@ static void add_mentioned(cli_needs *needs, const char *text, size_t size, vm_as
         const char *name_end = name;
         while (name_end < end && is_in_name(*name_end))
             name_end++;
-        vm_assembly *assembly = name < name_end ? bind_mentioned(needs, name, name_end, requester) : NULL;
+        vm_assembly *assembly = name < name_end ? find_mentioned(needs, name, name_end, requester) : NULL;
         if (!assembly) continue;
         follow_type_name(needs, assembly, word, after, requester);
         /* In an attribute, the byte that gives a string's length may look like a letter. */
@@ -181,13 +181,13 @@ void cli_needs_add(cli_needs *needs, vm_assembly *assembly)
     add_referenced(needs, assembly);
     for (size_t i = 0; i < BASE_COUNT(rules); i++)
         if (rule_applies(rules[i].kind, rules[i].cause, assembly))
-            bind(needs, any_version(rules[i].needed), assembly, true);
+            find(needs, any_version(rules[i].needed), assembly, true);
     if (!assembly->is_framework) add_named_in_strings(needs, assembly);
 }
 
 bool cli_needs_add_whole(cli_needs *needs, const char *name)
 {
-    vm_assembly *assembly = bind(needs, any_version(name), NULL, false);
+    vm_assembly *assembly = find(needs, any_version(name), NULL, false);
     if (!assembly) return false;
     const meta_image *image = assembly->module->image;
     meta_range types = meta_table_rows(image, META_TABLE_EXPORTEDTYPE);

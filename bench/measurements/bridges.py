@@ -17,7 +17,9 @@ MOST_INTERPRETED_CALLS = 2
 def measure(session: Session) -> Iterator[Table]:
     program = dotnet.compile_cs(Path(__file__).with_name("Bridges.cs"))
     listed = session.work / "bridges.txt"
-    listed.write_text("".join(f"Bridges!Native::{name}\n" for name in ("Add", "CallNative", "CallInterpreted")))
+    listed.write_text(
+        "".join(f"Bridges!Native::{name}\n" for name in ("Add", "CallNative", "CallInterpreted"))
+    )
     module = graft.build_module(session.work, "--only", "--profile", listed, program)
     result = graft.run("run", "--tier=1", "--aot", module, program).require_success("Bridges")
     lines = [line.split(maxsplit=1) for line in result.stdout.splitlines()]

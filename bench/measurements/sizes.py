@@ -11,7 +11,11 @@ from devkit import dotnet, graft, process
 from harness import Session, Table
 
 HERE = Path(__file__).parent
-PUBLISHED = {"Published": [], "Published, --no-aot": ["--no-aot"], "Published, --keep all": ["--keep", "all"]}
+PUBLISHED: dict[str, list[str]] = {
+    "Published": [],
+    "Published, --no-aot": ["--no-aot"],
+    "Published, --keep all": ["--keep", "all"],
+}
 
 
 def megabytes(*paths: Path) -> dict[str, float]:

@@ -30,6 +30,7 @@ def expect_greeting(*command, module_in=None, env=None, cwd=None):
         native.no_jit_launcher(), *command, program, env={**graft.environment(), **(env or {})}, cwd=cwd
     )
     assert result.stdout == "Hello, 55\n", result.stdout
+    assert not module_in or (module_in / "Graft.Runtime.dll").exists()
     if module_in and graft.setting("GRAFT_FRAMEWORK_MODULE") == "ON":
         assert f"native module {module_in}/graft-framework.so" in result.stderr, result.stderr
 
