@@ -29,7 +29,7 @@ int main(int count, char **words)
 
     graft_type *arena = require(graft_type_find(game, "Arena", &error));
     graft_method *fight = require(graft_method_find(arena, "Fight", &error));
-    size_t compiled, usable;
+    size_t compiled = 0, usable = 0;
     if (graft_call(fight, NULL, 0, NULL, &error) ||
         graft_module_survey(module, game, &compiled, &usable, &error))
         require(NULL);
