@@ -37,20 +37,8 @@ static int32_t load_icu(void)
     return true;
 }
 
-/* Calls the string's ToLower or ToUpper with the invariant culture. */
-static obj_string *change_any_case(obj_string *string, vm_corelib_name *name)
-{
-    static vm_corelib_name invariant =
-        VM_CORELIB_FIELD("System.Globalization.CultureInfo", "s_InvariantCultureInfo");
-    vm_method *method = vm_corelib_method(name);
-    obj_object **culture = method ? static_address(&invariant) : NULL;
-    if (!culture) return NULL;
-    vm_slot arguments[] = {{.pointer = string}, {.object = *culture}}, result;
-    return vm_invoke(method, arguments, BASE_COUNT(arguments), &result) ? result.pointer : NULL;
-}
-
 /* CoreLib loads ICU even for ASCII, which would cost every program that uses Console 3 ms and 4 MB. */
-BASE_INLINE obj_string *change_case(obj_string *string, char first_letter, vm_corelib_name *general)
+BASE_INLINE bool change_case(obj_string **result, obj_string *string, char first_letter)
 {
     enum {
         LETTERS = 26,
@@ -62,31 +50,30 @@ BASE_INLINE obj_string *change_case(obj_string *string, char first_letter, vm_co
         all_bits |= string->characters[i];
         changes |= (unsigned)(string->characters[i] - first_letter) < LETTERS;
     }
-    if (all_bits >= 0x80) return change_any_case(string, general);
-    if (!changes) return string;
-    obj_string *result = obj_string_new(string->length);
-    for (uint32_t i = 0; result && i < string->length; i++) {
+    if (all_bits >= 0x80) return false;
+    obj_string *changed = *result = changes ? obj_string_new(string->length) : string;
+    for (uint32_t i = 0; changes && changed && i < string->length; i++) {
         uint16_t unit = string->characters[i];
-        result->characters[i] = (unsigned)(unit - first_letter) < LETTERS ? unit ^ CASE_BIT : unit;
+        changed->characters[i] = (unsigned)(unit - first_letter) < LETTERS ? unit ^ CASE_BIT : unit;
     }
-    return result;
+    return true;
 }
 
-static obj_string *to_lower(obj_string *string)
+static bool to_lower(obj_string **result, obj_string *string)
 {
-    static vm_corelib_name general = VM_CORELIB_METHOD("System.String", "ToLower", 1);
-    return change_case(string, 'A', &general);
+    return change_case(result, string, 'A');
 }
 
-static obj_string *to_upper(obj_string *string)
+static bool to_upper(obj_string **result, obj_string *string)
 {
-    static vm_corelib_name general = VM_CORELIB_METHOD("System.String", "ToUpper", 1);
-    return change_case(string, 'a', &general);
+    return change_case(result, string, 'a');
 }
 
 const vm_routine corelib_globalization_routines[] = {
     VM_ROUTINE("System.Globalization.GlobalizationMode::LoadICU", load_icu, VM_ROUTINE_REPLACES),
-    VM_ROUTINE("System.String::ToLowerInvariant", to_lower, VM_ROUTINE_REPLACES),
-    VM_ROUTINE("System.String::ToUpperInvariant", to_upper, VM_ROUTINE_REPLACES),
+    VM_ROUTINE("System.String::ToLowerInvariant", to_lower, VM_ROUTINE_SHORTCUT),
+    VM_ROUTINE("System.String::ToUpperInvariant", to_upper, VM_ROUTINE_SHORTCUT),
+    VM_ROUTINE("System.Globalization.InvariantModeCasing::ToLower(String)", to_lower, VM_ROUTINE_SHORTCUT),
+    VM_ROUTINE("System.Globalization.InvariantModeCasing::ToUpper(String)", to_upper, VM_ROUTINE_SHORTCUT),
     VM_ROUTINES_END,
 };
