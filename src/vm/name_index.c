@@ -1,6 +1,5 @@
 /* Finds a definition's methods, fields and explicit overrides by name. A large one gets a hash table when it
- * is first searched.
- */
+ * is first searched. */
 #include "base/hash.h"
 #include "vm/loader.h"
 
