@@ -132,8 +132,9 @@ static bool is_constrained(const importer *self)
     return self->prefixes & IL_PREFIX_CONSTRAINED;
 }
 
-/* Different placeholders may stand for one type, or for two that variance relates. So in shared code a generic
- * interface need not be among the struct's as it is written, and this gives the method of the one it will be. */
+/* Different placeholders may stand for one type, or for two that variance relates. So in shared code a
+ * generic interface need not be among the struct's as it is written, and this gives the method of the one it
+ * will be. */
 static vm_method *as_implemented(importer *self, vm_class *class, vm_method *method)
 {
     vm_class *wanted = method->owner, *found = NULL;
@@ -149,7 +150,8 @@ static vm_method *as_implemented(importer *self, vm_class *class, vm_method *met
         found = interfaces->items[i];
         count++;
     }
-    if (count != 1) import_fail(self, BASE_ERROR_NOT_SUPPORTED, "which method it calls depends on the exact types");
+    if (count != 1)
+        import_fail(self, BASE_ERROR_NOT_SUPPORTED, "which method it calls depends on the exact types");
     vm_method *implemented = import_found(self, vm_method_in_class(method, found, self->error));
     if (!method->arguments) return implemented;
     return import_found(self, vm_method_instantiate(implemented, method->arguments, self->error));
@@ -161,7 +163,9 @@ static vm_method *apply_constraint(importer *self, vm_method *method, import_ite
     vm_class *class = self->constraint;
     *receiver = import_as_address(self, *receiver);
     if (vm_class_is(class, VM_CLASS_VALUE_TYPE)) {
-        vm_method *own = vm_method_is_virtual(method) ? import_dispatch(self, class, as_implemented(self, class, method)) : method;
+        vm_method *own = vm_method_is_virtual(method)
+                             ? import_dispatch(self, class, as_implemented(self, class, method))
+                             : method;
         if (own && own->owner == class) return own;
     }
     *receiver = import_boxed(self, import_item_of(import_load(self, *receiver, class, NULL)), class);
@@ -186,8 +190,8 @@ static bool can_hand_back_reference(importer *self, const vm_signature *signatur
 /* Nothing else can see a box that has not been made yet, so a struct's method may run on a copy instead. */
 static vm_method *dispatch_on_box(importer *self, vm_method *method, import_item *receiver)
 {
-    if (vm_class_is(receiver->class, VM_CLASS_NULLABLE | VM_CLASS_SHARED) || vm_class_is(method->owner, VM_CLASS_SHARED) ||
-        (self->prefixes & IL_PREFIX_TAIL))
+    if (vm_class_is(receiver->class, VM_CLASS_NULLABLE | VM_CLASS_SHARED) ||
+        vm_class_is(method->owner, VM_CLASS_SHARED) || (self->prefixes & IL_PREFIX_TAIL))
         return NULL;
     vm_method *target = import_dispatch(self, receiver->class, method);
     if (!target || target->owner != receiver->class) return target;
