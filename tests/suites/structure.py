@@ -59,7 +59,7 @@ def handlers_keep_their_tail_calls(_work: Path) -> None:
         name = symbol.partition(".")[0]  # GCC moves rare paths to NAME.cold.
         if name.startswith("handle_") or name in slow:
             seen.add(name)
-            if re.search(r":\t(repz )?ret", code):
+            if re.search(r"\t(repz )?retq?\b", code):
                 returning.add(name)
     assert slow < seen, f"not found: {slow - seen}"
     assert returning == {"interp_exit"}, f"these return: {sorted(returning)}"
