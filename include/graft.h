@@ -65,6 +65,7 @@ typedef enum graft_status {
     GRAFT_ERROR_NOT_SUPPORTED, /* It is valid, but Graft cannot do it. */
     GRAFT_ERROR_OUT_OF_MEMORY,
     GRAFT_ERROR_EXCEPTION, /* Managed code threw: see graft_exception_take. */
+    GRAFT_ERROR_REFUSED,   /* A patch cannot go in. Nothing has changed. */
 } graft_status;
 
 typedef struct graft_error {
@@ -120,6 +121,9 @@ typedef struct graft_options {
      */
     bool interprets_framework;
     const graft_module_image *framework_module;
+
+    /* A patch has gone in, whether the host or C# applied it. Called on the thread that did. */
+    void (*on_patch)(void *user_data);
 } graft_options;
 
 #define GRAFT_FRAMEWORK_MODULE_FILE "graft-framework.so"
@@ -191,6 +195,26 @@ GRAFT_API graft_module *graft_module_add(graft_runtime *runtime, const graft_mod
  */
 GRAFT_API graft_status graft_module_survey(graft_module *module, graft_assembly *assembly, size_t *compiled,
                                            size_t *usable, graft_error *error);
+
+/* ---- Patching a running app ---- */
+
+/* One rebuilt DLL. Only the first two members are required. */
+typedef struct graft_patch {
+    const void *bytes;
+    size_t size;
+    const void *symbols; /* Its portable PDB, for line numbers in traces. */
+    size_t symbols_size;
+    graft_assembly *target; /* Needed only if several load contexts have an assembly of the DLL's name. */
+} graft_patch;
+
+/* Makes the loaded assemblies into these builds of them, all at the same instant or not at all, while other
+ * threads run. Objects, statics and handles stay as they are, and a graft_method calls the new code. A DLL that
+ * the app lacks is loaded. Applying an earlier build rolls back.
+ *
+ * A patch that is damaged or cannot go in safely fails with GRAFT_ERROR_REFUSED. If `reasons` is not NULL, it
+ * then gets every reason, a line for each, for graft_free; otherwise it gets NULL. */
+GRAFT_API graft_status graft_patch_apply(graft_runtime *runtime, const graft_patch *patches, size_t count,
+                                         char **reasons, graft_error *error);
 
 /* ---- Unloading ---- */
 

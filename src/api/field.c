@@ -5,6 +5,7 @@
 #include "vm/field.h"
 #include "vm/initializer.h"
 #include "vm/name.h"
+#include "vm/patch.h"
 
 graft_field *graft_field_find(graft_type *type, const char *name, graft_error *error)
 {
@@ -26,7 +27,7 @@ graft_field *graft_field_find(graft_type *type, const char *name, graft_error *e
 
 static graft_status locate_static(vm_field *field, void **address, graft_error *error)
 {
-    if (!vm_class_initialize(field->owner)) return api_fail_with_exception(error);
+    if (!vm_field_initialize(field)) return api_fail_with_exception(error);
     if (field->kind == VM_FIELD_THREAD_STATIC) {
         *address = vm_thread_static_address(field);
         return *address ? GRAFT_OK : api_fail_with_exception(error);
@@ -41,9 +42,10 @@ static graft_status locate(vm_field *field, obj_object *object, void **address, 
     if (field->attributes & META_FIELD_STATIC) return locate_static(field, address, error);
     graft_status status = api_expect_instance(object, field->owner, error);
     if (status) return status;
-    if (field->kind == VM_FIELD_ADDED)
-        return api_fail(error, GRAFT_ERROR_NOT_SUPPORTED, "%s was added by a patch",
-                        vm_field_name(field).text);
+    if (field->kind == VM_FIELD_ADDED) {
+        *address = vm_added_field_address(object, field);
+        return *address ? GRAFT_OK : api_fail_with_exception(error);
+    }
     uint8_t *start = vm_class_is(field->owner, VM_CLASS_VALUE_TYPE) ? obj_data(object) : (void *)object;
     *address = start + field->offset;
     return GRAFT_OK;

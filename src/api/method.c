@@ -2,6 +2,7 @@
 #include "api/api.h"
 
 #include "vm/name.h"
+#include "vm/patch.h"
 
 #include <string.h>
 
@@ -103,7 +104,7 @@ static bool search_class(method_search *search, vm_class *class, base_error *err
         vm_method *method = vm_class_method_at(class, i, error);
         if (!method) return false;
         if (strncmp(method->name, search->name, search->name_length) != 0 ||
-            method->name[search->name_length])
+            method->name[search->name_length] || vm_method_is_removed(method))
             continue;
         const vm_signature *signature = vm_method_signature(method, error);
         if (!signature) return false;

@@ -187,6 +187,30 @@ void base_thread_unblock_signal(int number)
     pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
 }
 
+static struct sigaction observed_action;
+static void (*signal_observer)(void);
+
+static void observe_signal(int number, siginfo_t *information, void *context)
+{
+    signal_observer();
+    if (observed_action.sa_flags & SA_SIGINFO)
+        observed_action.sa_sigaction(number, information, context);
+    else
+        observed_action.sa_handler(number);
+}
+
+bool base_thread_observe_signal(int number, void (*observer)(void))
+{
+    if (sigaction(number, NULL, &observed_action) != 0 || observed_action.sa_handler == SIG_DFL ||
+        observed_action.sa_handler == SIG_IGN)
+        return false;
+    signal_observer = observer;
+    struct sigaction action = observed_action;
+    action.sa_sigaction = observe_signal;
+    action.sa_flags |= SA_SIGINFO;
+    return sigaction(number, &action, NULL) == 0;
+}
+
 void base_thread_yield(void)
 {
     sched_yield();

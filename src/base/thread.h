@@ -76,6 +76,8 @@ void base_thread_set_name(const char *name);
 /* The system's own number for it, as a debugger shows. */
 uint64_t base_thread_id(void);
 void base_thread_unblock_signal(int number);
+/* Has `observer` called before the handler that the signal has now. Once in a process. */
+bool base_thread_observe_signal(int number, void (*observer)(void));
 void base_thread_yield(void);
 void base_thread_sleep(uint32_t milliseconds);
 /* Calls function on this thread as it ends, also if Graft did not start it. A thread has one such callback:

@@ -48,7 +48,8 @@ void ir_assume(ir_function *function, ir_assumption_kind kind, void *subject, vm
 {
     while (function->outer)
         function = function->outer;
-    if (function->records_assumptions)
+    /* Even unoptimized code calls a struct's overrides directly. */
+    if (function->records_assumptions || kind == IR_ASSUMES_DISPATCH)
         BASE_PUSH(function->arena, function->assumptions, (ir_assumption){kind, subject, class});
 }
 

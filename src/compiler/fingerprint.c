@@ -109,8 +109,9 @@ static const origin_list *origins_of(ir_fingerprints *self, meta_token host)
     if (list) return list;
     list = BASE_NEW(&self->arena, origin_list);
     bool noted = list && note_origins_in(self, list, host);
+    meta_range types = meta_file_rows(self->image, META_TABLE_TYPEDEF); /* A patch renames nothing. */
     for (meta_token type = 0; noted && (type = meta_next_nested_type(self->image, host, type));)
-        if (meta_name(self->image, type)[0] == '<') noted = note_origins_in(self, list, type);
+        if (meta_range_has(types, type) && meta_name(self->image, type)[0] == '<') noted = note_origins_in(self, list, type);
     if (!noted) return NULL;
     number_overloads(list);
     return base_map_put(&self->origins, host, list) ? list : NULL;
@@ -216,7 +217,7 @@ meta_token ir_fingerprint_find(ir_fingerprints *self, meta_token owner, uint64_t
 {
     if (!base_map_get(&self->tokens, name)) {
         name_rows(self, owner ? meta_type_fields(self->image, owner)
-                              : meta_table_rows(self->image, META_TABLE_TYPEDEF));
+                              : meta_file_rows(self->image, META_TABLE_TYPEDEF));
         if (owner) name_rows(self, meta_type_methods(self->image, owner));
     }
     return (meta_token)(uintptr_t)base_map_get(&self->tokens, name);

@@ -65,6 +65,26 @@ bool il_decode(const meta_body *body, uint32_t offset, il_instruction *instructi
     return true;
 }
 
+bool il_next_token(const meta_body *body, il_token_walk *walk)
+{
+    for (uint64_t position = walk->end, size = body->code_size; position < size;) {
+        unsigned code = body->code[position++];
+        if (BASE_UNLIKELY(code == ESCAPE) && position < size) code = 0x100 + body->code[position++];
+        if (code >= BASE_COUNT(opcodes)) break;
+        const il_opcode *opcode = &opcodes[code];
+        position += operand_sizes[opcode->operand];
+        if ((opcode->operand != IL_OPERAND_TOKEN && opcode->operand != IL_OPERAND_TARGETS) || position > size) continue;
+        uint32_t operand = base_read32(body->code + position - sizeof operand);
+        if (opcode->operand == IL_OPERAND_TARGETS) {
+            position += 4 * (uint64_t)operand;
+            continue;
+        }
+        *walk = (il_token_walk){opcode, operand, (uint32_t)position};
+        return true;
+    }
+    return false;
+}
+
 uint32_t il_target_count(const il_instruction *instruction)
 {
     il_operand operand = (il_operand)instruction->opcode->operand;

@@ -125,6 +125,18 @@ typedef struct il_instruction {
 /* Fails if there is no whole, known instruction at the offset. */
 bool il_decode(const meta_body *body, uint32_t offset, il_instruction *instruction);
 
+/* Goes over the instructions that have a token, up to the end or to one that is damaged:
+ *
+ *     for (il_token_walk walk = {0}; il_next_token(body, &walk);) ...
+ */
+typedef struct il_token_walk {
+    const il_opcode *opcode;
+    meta_token token;
+    uint32_t end; /* Of the instruction, and so of the token. */
+} il_token_walk;
+
+bool il_next_token(const meta_body *body, il_token_walk *walk);
+
 /* How many targets the instruction names, and each of them. */
 uint32_t il_target_count(const il_instruction *instruction);
 int64_t il_target(const meta_body *body, const il_instruction *instruction, uint32_t index);

@@ -19,6 +19,12 @@ static const void *unheard_provider(void)
     return &provider;
 }
 
+/* Reflection then compares members by their handles, as it must once a patch has cleared its caches. */
+static int32_t may_be_patched(void)
+{
+    return true;
+}
+
 #define IGNORED(name) VM_ROUTINE(name, ignore, VM_ROUTINE_LEAF)
 #define NONE(name) VM_ROUTINE(name, none, VM_ROUTINE_LEAF)
 #define NO_SESSIONS(name) VM_REFUSED("EventPipeInternal_" name, "Graft has no event pipe")
@@ -36,7 +42,7 @@ const vm_routine corelib_diagnostics_routines[] = {
     NONE("System.Runtime.JitInfo::GetCompiledILBytes"),
     NONE("System.Runtime.JitInfo::GetCompiledMethodCount"),
 
-    NONE("AssemblyNative_IsApplyUpdateSupported"),
+    VM_ROUTINE("AssemblyNative_IsApplyUpdateSupported", may_be_patched, VM_ROUTINE_LEAF),
     VM_REFUSED("AssemblyNative_ApplyUpdate",
                "Graft takes a whole rebuilt DLL, through Graft.HotUpdate.Apply"),
     NO_ABORTS("ThreadNative_Abort"),

@@ -5,6 +5,7 @@
 #include "vm/initializer.h"
 #include "vm/invoke.h"
 #include "vm/name.h"
+#include "vm/patch.h"
 
 typedef struct typed_reference {
     void *value;
@@ -73,7 +74,7 @@ static bool is_fast_path_supported(obj_object *field_info)
     vm_field *field = field_of(field_info);
     if (!field || field->kind != VM_FIELD_STATIC) return field && field->kind == VM_FIELD_INSTANCE;
     const vm_class *type = type_of(field);
-    return type && type->storage != VM_STORAGE_STRUCT;
+    return type && type->storage != VM_STORAGE_STRUCT && !field->missed_initializer;
 }
 
 static uint32_t offset_in_data(const vm_field *field)
@@ -102,10 +103,9 @@ static corelib_bool get_data_field(vm_field *field, void **address, uint32_t *si
     return *address != NULL;
 }
 
-static void *get_added_field_address(corelib_object_slot instance BASE_UNUSED, vm_field *field)
+static void *get_added_field_address(corelib_object_slot instance, vm_field *field)
 {
-    vm_throw_new("System.NotSupportedException", "%s is not kept in its object.", vm_field_name(field).text);
-    return NULL;
+    return vm_added_field_address(*instance, field);
 }
 
 /* `data` is the first field of the object or struct, and is ignored for a static. */
@@ -114,7 +114,7 @@ static void *address_of(vm_field *field, void *data)
     switch ((vm_field_kind)field->kind) {
     case VM_FIELD_INSTANCE: return (uint8_t *)data + offset_in_data(field);
     case VM_FIELD_THREAD_STATIC: return vm_thread_static_address(field);
-    case VM_FIELD_ADDED: return get_added_field_address(&(obj_object *){(obj_object *)data - 1}, field);
+    case VM_FIELD_ADDED: return vm_added_field_address((obj_object *)data - 1, field);
     default: return static_address(field);
     }
 }
@@ -134,7 +134,7 @@ static bool initialize_owner(const vm_field *field)
 {
     static vm_corelib_name wrap =
         VM_CORELIB_METHOD("System.Reflection.TargetInvocationException", ".ctor", 1);
-    if (vm_class_initialize(field->owner)) return true;
+    if (vm_field_initialize(field)) return true;
     vm_slot inner = {.object = vm_exception_take()};
     vm_method *constructor = vm_corelib_method(&wrap);
     obj_object *exception = constructor ? vm_construct(constructor, &inner, 1) : NULL;

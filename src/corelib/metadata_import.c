@@ -1,6 +1,7 @@
 /* MetadataImport: CoreLib's direct view of a module's tables. Most of it answers with an HRESULT. */
 #include "corelib/reflection.h"
 
+#include "metadata/amendments.h"
 #include "metadata/attribute.h"
 
 /* ConstArray. */
@@ -77,7 +78,7 @@ static int32_t get_parent(const vm_module *module, meta_token token, meta_token 
 
 static int32_t get_field_flags(const vm_module *module, meta_token token, uint32_t *flags)
 {
-    *flags = meta_cell(module->image, token, META_FIELD_FLAGS);
+    *flags = meta_flags(module->image, token);
     return row_status(module, token);
 }
 
@@ -191,7 +192,6 @@ static meta_range children_of(const meta_image *image, meta_table table, meta_to
     switch (table) {
     case META_TABLE_CUSTOMATTRIBUTE: return meta_custom_attributes(image, parent);
     case META_TABLE_EVENT: return meta_type_events(image, parent);
-    case META_TABLE_FIELD: return meta_type_fields(image, parent);
     case META_TABLE_METHODDEF: return meta_method_semantics(image, parent);
     case META_TABLE_PARAM: return meta_method_params(image, parent);
     case META_TABLE_PROPERTY: return meta_type_properties(image, parent);
@@ -204,7 +204,13 @@ static void list_children(const meta_image *image, meta_table table, meta_token 
 {
     if (table == META_TABLE_TYPEDEF) {
         for (meta_token type = 0; (type = meta_next_nested_type(image, parent, type));)
-            add(list, type);
+            if (!meta_is_removed(image, type)) add(list, type);
+        return;
+    }
+    if (table == META_TABLE_FIELD) {
+        meta_token field;
+        for (uint32_t i = 0; (field = meta_member_at(image, parent, table, i)); i++)
+            if (!meta_is_removed(image, field)) add(list, field);
         return;
     }
     meta_range rows = children_of(image, table, parent);
@@ -230,6 +236,7 @@ static void enumerate(const vm_module *module, meta_token kind, meta_token paren
     if (!array) return;
     list = (token_list){obj_array_data(array), list.count, 0};
     list_children(module->image, meta_token_table(kind), parent, &list);
+    *count = BASE_MIN(list.count, list.capacity); /* A patch may have come between. */
     *long_result = &array->header;
 }
 

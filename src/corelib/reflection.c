@@ -147,16 +147,16 @@ vm_method *corelib_method_of(obj_object *method_info)
 bool corelib_method_index(vm_method *method, uint32_t *index)
 {
     vm_class *owner = method->owner;
-    if (method->token && method->module == owner->module) {
-        *index = method->token - meta_type_methods(owner->module->image, owner->definition->token).first;
+    if (method->token) {
+        *index = meta_member_index(owner->module->image, owner->token, method->token);
         return true;
     }
-    /* The methods of arrays, and those that a patch added, follow no table. */
+    /* The methods of arrays follow no table. */
     for (*index = 0; *index < vm_class_method_count(owner); ++*index) {
         base_error error;
         const vm_method *other = vm_class_method_at(owner, *index, &error);
         if (!other) return vm_throw_error(&error);
-        if (other == method || (method->token && other->definition == method->definition)) return true;
+        if (other == method) return true;
     }
     return vm_throw_new("System.ArgumentException", "The handle is invalid.");
 }

@@ -1,6 +1,7 @@
 /* System.Diagnostics.StackTrace. The runtime lists the frames and says where each one's symbols may be; the
  * framework's own PDB reader then finds files and lines. */
 #include "corelib/corelib.h"
+#include "corelib/patch.h"
 #include "corelib/qcall.h"
 #include "vm/exception.h"
 #include "vm/field.h"
@@ -59,14 +60,39 @@ static bool new_columns(obj_object *helper, size_t count, columns *result)
     return true;
 }
 
-/* A frame whose token stays 0 gets no file and line. */
-static bool describe_source(const columns *frames, size_t index, const vm_method *method)
+/* False if the latest build has no symbols, or does not have the method. */
+static bool describe_patched_source(const columns *frames, size_t index, const vm_method *method)
 {
-    if (method->kind != VM_METHOD_IL) return true;
-    const vm_module *module = method->definition->body_module;
+    obj_object **place = BASE_LOAD_ACQUIRE(&method->module->assembly->patch_symbols);
+    const corelib_patch_symbols *symbols = place ? (corelib_patch_symbols *)BASE_LOAD_ACQUIRE(place) : NULL;
+    if (!symbols || meta_token_row(method->token) >= symbols->tokens->length) return false;
+    meta_token token = ((const meta_token *)symbols->tokens->data)[meta_token_row(method->token)];
+    if (!token) return false;
+    frames->token[index] = token;
+    frames->assembly[index] = symbols->key;
+    if (symbols->pdb) {
+        frames->symbols[index] = symbols->pdb->data;
+        frames->symbols_size[index] = symbols->pdb->length;
+    } else {
+        frames->image[index] = symbols->image->data;
+        frames->image_size[index] = symbols->image->length;
+        frames->is_file_layout[index] = true;
+    }
+    return true;
+}
+
+/* A frame whose token stays 0 gets no file and line. Only the first build's symbols and the latest's are kept. */
+static bool describe_source(const columns *frames, size_t index, const vm_trace_entry *entry)
+{
+    const vm_method *method = entry->method;
+    const vm_module *module = method->module;
     vm_assembly *assembly = module->assembly;
-    if (assembly->is_framework || module != assembly->module) return true;
-    frames->token[index] = method->definition->body_token;
+    if (method->kind != VM_METHOD_IL || assembly->is_framework) return true;
+    const meta_patched_body *patched = meta_patched_body_of(module->image, method->token);
+    bool is_current = !patched || entry->edition >= patched->edition;
+    if (is_current && describe_patched_source(frames, index, method)) return true;
+    if (patched && entry->edition >= patched->first_edition) return true;
+    frames->token[index] = method->token;
     frames->image[index] = module->image->file.bytes;
     frames->image_size[index] = module->image->file.size;
     frames->is_file_layout[index] = true;
@@ -105,7 +131,7 @@ static void get_frames(corelib_object_slot helper, corelib_bool needs_source, co
         frames.method[i] = entries[i].method;
         frames.native_offset[i] = frames.il_offset[i] = entries[i].il_offset;
         frames.ends_earlier_trace[i] = entries[i].ends_earlier_trace;
-        if (needs_source && !describe_source(&frames, i, entries[i].method)) return;
+        if (needs_source && !describe_source(&frames, i, &entries[i])) return;
     }
     *(int32_t *)vm_corelib_field_in(*helper, &count_field) = (int32_t)count;
 }

@@ -237,6 +237,7 @@ static void get_interfaces(vm_class *class, corelib_object_slot result)
 /* .NET lists the instance fields, then the statics, then the thread statics. CoreLib finds the constants. */
 static int field_group(const vm_field *field)
 {
+    if (vm_field_is_removed(field)) return -1;
     switch ((vm_field_kind)field->kind) {
     case VM_FIELD_INSTANCE:
     case VM_FIELD_ADDED: return 0;
@@ -248,13 +249,15 @@ static int field_group(const vm_field *field)
     return -1;
 }
 
-static corelib_bool get_fields(const vm_class *class, vm_field **fields, int32_t *count)
+static corelib_bool get_fields(vm_class *class, vm_field **fields, int32_t *count)
 {
     int32_t capacity = *count;
     *count = 0;
     for (int group = 0; group <= 2; group++) {
-        for (uint32_t i = 0; i < vm_class_field_count(class); i++) {
-            vm_field *field = vm_class_field_at(class, i);
+        for (uint32_t i = 0; i < vm_class_all_field_count(class); i++) {
+            base_error error;
+            vm_field *field = vm_class_any_field_at(class, i, &error);
+            if (!field) return vm_throw_error(&error);
             if (field_group(field) != group) continue;
             if (*count < capacity) fields[*count] = field;
             ++*count;
@@ -265,9 +268,12 @@ static corelib_bool get_fields(const vm_class *class, vm_field **fields, int32_t
 
 static vm_method *method_or_end(vm_class *class, uint32_t index)
 {
-    if (class->kind >= VM_CLASS_POINTER || index >= vm_class_method_count(class)) return NULL;
-    base_error error;
-    return corelib_checked_method(vm_class_method_at(class, index, &error), &error);
+    for (; class->kind < VM_CLASS_POINTER && index < vm_class_method_count(class); index++) {
+        base_error error;
+        vm_method *method = corelib_checked_method(vm_class_method_at(class, index, &error), &error);
+        if (!method || !vm_method_is_removed(method)) return method;
+    }
+    return NULL;
 }
 
 static vm_method *get_first_method(const obj_object *type)
@@ -362,29 +368,37 @@ static vm_class *enum_storage(const vm_class *class)
     return class->size == 4 ? vm_known.uint32 : vm_known.uint64;
 }
 
+/* The row of one of an enum's fields, or 0 if that is none of its current values. */
+static meta_token enum_member_at(const vm_class *class, uint32_t index)
+{
+    const meta_image *image = class->module->image;
+    meta_token field = meta_member_at(image, class->token, META_TABLE_FIELD, index);
+    return meta_flags(image, field) & META_FIELD_LITERAL && !meta_is_removed(image, field) ? field : 0;
+}
+
 static void get_enum_values_and_names(const corelib_type_argument *type, corelib_object_slot values_result,
                                       corelib_object_slot names_result, corelib_bool wants_names)
 {
     const vm_class *class = corelib_class_of(type);
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < vm_class_field_count(class); i++)
-        count += vm_class_field_at(class, i)->kind == VM_FIELD_LITERAL;
+    const meta_image *image = class->module->image;
+    uint32_t count = 0, field_count = vm_class_all_field_count(class);
+    for (uint32_t i = 0; i < field_count; i++)
+        count += enum_member_at(class, i) != 0;
 
     vm_class *storage = enum_storage(class);
     obj_array *values = obj_vector_of(storage, count);
     obj_array *names = values && wants_names ? obj_vector_of(vm_known.string, count) : NULL;
     if (vm_exception_is_pending()) return;
 
-    for (uint32_t i = 0, next = 0; next < count; i++) {
-        const vm_field *field = vm_class_field_at(class, i);
-        if (field->kind != VM_FIELD_LITERAL) continue;
-        const meta_image *image = field->module->image;
-        meta_blob value = meta_cell_blob(image, meta_constant(image, field->token), META_CONSTANT_VALUE);
+    for (uint32_t i = 0, next = 0; i < field_count && next < count; i++) {
+        meta_token field = enum_member_at(class, i);
+        if (!field) continue;
+        meta_blob value = meta_cell_blob(image, meta_constant(image, field), META_CONSTANT_VALUE);
         if (value.size)
             memcpy(values->data + (size_t)next * storage->size, value.bytes,
                    BASE_MIN(value.size, storage->size));
         if (names) {
-            obj_string *name = obj_string_from_utf8(field->name);
+            obj_string *name = obj_string_from_utf8(meta_name(image, field));
             if (!name) return;
             corelib_elements(names)[next] = &name->header;
         }

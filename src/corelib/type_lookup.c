@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "metadata/lookup.h"
 #include "vm/invoke.h"
+#include "vm/patch.h"
 
 typedef struct type_query {
     const void *const *nested_names; /* UTF-8, or UTF-16 if case is ignored. */
@@ -80,7 +81,7 @@ static obj_object *find_type(vm_assembly *assembly, char *full_name, const type_
             class = find_nested(class, query->nested_names[i], false);
         }
     }
-    return class ? obj_type_of(class) : NULL;
+    return class && !vm_class_is_removed(class) ? obj_type_of(class) : NULL;
 }
 
 static void get_type(const corelib_assembly_argument *argument, const char *name,
@@ -140,15 +141,17 @@ static void get_defined_types(const corelib_module_argument *argument, corelib_o
     obj_array *types = obj_vector_of(vm_known.runtime_type, count);
     obj_array *failures = types ? obj_vector_of(vm_known.exception, count) : NULL;
     if (!failures) return;
-    uint32_t failure_count = 0;
+    uint32_t type_count = 0, failure_count = 0;
     for (uint32_t i = 0; i < count; i++) {
+        if (meta_is_removed(argument->module->image, meta_make_token(META_TABLE_TYPEDEF, i + 2))) continue;
         base_error error;
         obj_object *type = corelib_type_object(vm_assembly_class_at(assembly, i + 1, &error), &error);
         if (type)
-            corelib_elements(types)[i - failure_count] = type;
+            corelib_elements(types)[type_count++] = type;
         else
             corelib_elements(failures)[failure_count++] = vm_exception_take();
     }
+    if (type_count + failure_count < count && !(types = shortened(types, type_count + failure_count))) return;
     if (failure_count == 0)
         *result = &types->header;
     else if ((failures = shortened(failures, failure_count)))
@@ -165,11 +168,11 @@ static void get_exported_types(const corelib_assembly_argument *argument, coreli
         /* A hidden type is not even named, since its base type's assembly may be missing. */
         const meta_image *image = argument->assembly->module->image;
         meta_token row = meta_row_token(image, META_TABLE_TYPEDEF, i + 1);
-        uint32_t visibility = meta_cell(image, row, META_TYPEDEF_FLAGS) & META_TYPE_VISIBILITY_MASK;
+        uint32_t visibility = meta_flags(image, row) & META_TYPE_VISIBILITY_MASK;
         if (row && visibility != META_TYPE_PUBLIC && visibility != META_TYPE_NESTED_PUBLIC) continue;
         base_error error;
         vm_class *class = vm_assembly_class_at(argument->assembly, i, &error);
-        if (class && !corelib_class_is_visible(class)) continue;
+        if (class && (!corelib_class_is_visible(class) || vm_class_is_removed(class))) continue;
         obj_object *type = corelib_type_object(class, &error);
         if (!type) return;
         corelib_elements(types)[used++] = type;

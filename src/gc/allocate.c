@@ -14,6 +14,7 @@ enum {
 };
 
 static gc_cache *caches;
+BASE_THREAD_LOCAL gc_cache *gc_own_cache;
 
 bool gc_thread_register(gc_cache *cache, gc_root_scanner *scan_roots, base_error *error)
 {
@@ -25,6 +26,7 @@ bool gc_thread_register(gc_cache *cache, gc_root_scanner *scan_roots, base_error
         gc_allow_threads();
         is_known = GC_register_my_thread(&stack) == GC_SUCCESS;
     }
+    if (is_known) GC_get_my_stackbottom(&stack);
     gc_leave(entry);
     if (!is_known) return base_fail(error, BASE_ERROR_INVALID_OPERATION, "cannot find this thread's stack");
     /* A host may block all signals on its workers, and then a collection would wait for ever. */
@@ -32,7 +34,8 @@ bool gc_thread_register(gc_cache *cache, gc_root_scanner *scan_roots, base_error
     base_thread_unblock_signal(GC_get_thr_restart_signal());
 
     entry = gc_lock();
-    *cache = (gc_cache){.scan_roots = scan_roots, .next = caches};
+    *cache = (gc_cache){.scan_roots = scan_roots, .stack_base = stack.mem_base, .next = caches};
+    gc_own_cache = cache;
     if (caches) caches->previous = cache;
     caches = cache;
     gc_unlock(entry);
@@ -53,6 +56,7 @@ void gc_thread_unregister(gc_cache *cache)
     gc_entry entry = gc_lock();
     *(cache->previous ? &cache->previous->next : &caches) = cache->next;
     if (cache->next) cache->next->previous = cache->previous;
+    gc_own_cache = NULL;
     gc_unlock(entry);
 
     entry = gc_enter();

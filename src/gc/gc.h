@@ -101,6 +101,8 @@ struct gc_cache {
     void *lists[GC_LIST_COUNT];
     uint32_t thread_id; /* What gc/path.h calls the thread. */
     gc_root_scanner *scan_roots;
+    const void *stack_base;
+    const void *stopped_at; /* The other end of its C stack, when it was last stopped. */
     gc_cache *next, *previous;
     uint64_t bytes_taken;
     bool counts_cells;

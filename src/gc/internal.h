@@ -79,6 +79,8 @@ void gc_each_reference(void *object, void (*visit)(void *const *slot));
 
 /* The first of the registered threads. */
 gc_cache *gc_caches(void);
+/* The calling thread's, while it is registered. */
+extern BASE_THREAD_LOCAL gc_cache *gc_own_cache;
 void gc_push_thread_roots(void);
 void gc_push_root_blocks(void);
 void gc_push_strong_handles(void);

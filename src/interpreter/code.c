@@ -23,6 +23,13 @@ void interp_code_free(interp_code *code)
     vm_context_free_code(code);
 }
 
+void interp_code_set_edition(interp_code *code, uint32_t edition)
+{
+    code->edition = edition;
+    for (unsigned i = 0; i < code->clause_count; i++)
+        if (code->clauses[i].filter) code->clauses[i].filter->edition = edition;
+}
+
 void interp_code_mark_stale(interp_code *code)
 {
     interp_handler *handler = interp_fall_back;

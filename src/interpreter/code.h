@@ -71,6 +71,7 @@ struct interp_code {
     uint32_t variables_size; /* Where the outgoing area starts. */
     int32_t dynamic_mark;    /* The slot that keeps the top of the localloc stack on entry, or -1. */
     uint32_t size;
+    uint32_t edition; /* As in a vm_frame. */
     uint32_t site_count;
     uint32_t lifetime_count;
     uint32_t guard_count;

@@ -13,6 +13,8 @@ typedef struct interp_code interp_code;
  * no entry leads to it. */
 interp_code *interp_compile(ir_function *function, base_error *error);
 void interp_code_free(interp_code *code);
+/* What its frames tell a stack walk: see vm_frame. */
+void interp_code_set_edition(interp_code *code, uint32_t edition);
 /* Makes its IR_BRANCH_REPLACED instructions take their fallbacks. Only while the world is stopped. */
 void interp_code_mark_stale(interp_code *code);
 

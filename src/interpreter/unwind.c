@@ -42,6 +42,7 @@ static void describe(vm_frame *frame, const interp_code *code, unsigned inlined,
     frame->inlined = inlined == INTERP_NONE ? NULL : &code->inlined[inlined];
     frame->method = inlined == INTERP_NONE ? code->method : code->inlined[inlined].method;
     frame->il_offset = il_offset;
+    frame->edition = code->edition;
 }
 
 static bool next_frame(vm_frame *frame)

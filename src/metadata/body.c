@@ -1,5 +1,6 @@
 #include "metadata/body.h"
 
+#include "metadata/amendments.h"
 #include "metadata/print.h"
 
 enum {
@@ -135,13 +136,16 @@ static const char *read_body(const meta_image *image, uint32_t rva, meta_body *b
 
 bool meta_has_body(const meta_image *image, meta_token method)
 {
+    if (meta_is_amended(image) && meta_patched_body_of(image, method)) return true;
     return meta_cell(image, method, META_METHODDEF_RVA) &&
            (meta_cell(image, method, META_METHODDEF_IMPL_FLAGS) & META_IMPL_CODE_TYPE_MASK) == META_IMPL_IL;
 }
 
 bool meta_read_body(const meta_image *image, meta_token method, meta_body *body, base_error *error)
 {
-    *body = (meta_body){0};
+    const meta_patched_body *patched = meta_is_amended(image) ? meta_patched_body_of(image, method) : NULL;
+    *body = patched ? patched->body : (meta_body){0};
+    if (patched) return true;
     if (!meta_has_body(image, method)) return meta_fail(image, method, error, "the method has no IL");
     const char *fault = read_body(image, meta_cell(image, method, META_METHODDEF_RVA), body);
     if (!fault) return true;

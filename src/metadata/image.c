@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "metadata/amendments_store.h"
 #include "metadata/internal.h"
 #include "metadata/signature.h"
 
@@ -80,33 +81,35 @@ void meta_close(meta_image *image)
         base_free(image->caches->sorted_tables[i]);
     base_free(image->caches->type_index);
     base_free(image->caches->nested_types);
+    meta_amendments_free(image->amendments);
     release_bytes(image->file, image->is_mapped);
     base_free(image);
 }
 
-static meta_blob heap_entry(meta_blob heap, uint32_t offset)
+static meta_blob heap_entry(const meta_image *image, meta_blob heap, uint32_t offset)
 {
-    if (offset >= heap.size) return (meta_blob){0};
+    if (BASE_UNLIKELY(offset >= heap.size)) return meta_added_entry(image, offset - heap.size);
     meta_cursor cursor = meta_cursor_at((meta_blob){heap.bytes + offset, heap.size - offset});
     return meta_read_bytes(&cursor, meta_read_unsigned(&cursor));
 }
 
 meta_blob meta_blob_at(const meta_image *image, uint32_t offset)
 {
-    return heap_entry(image->blobs, offset);
+    return heap_entry(image, image->blobs, offset);
 }
 
 bool meta_user_string(const meta_image *image, meta_token token, meta_blob *utf16)
 {
     bool is_string = meta_token_table(token) == META_TABLE_USER_STRING;
-    *utf16 = is_string ? heap_entry(image->user_strings, meta_token_row(token)) : (meta_blob){0};
+    *utf16 = is_string ? heap_entry(image, image->user_strings, meta_token_row(token)) : (meta_blob){0};
     utf16->size &= ~1U; /* A flag byte follows the characters. */
     return utf16->bytes != NULL;
 }
 
 meta_token meta_next_user_string(const meta_image *image, meta_token token)
 {
-    meta_blob entry = heap_entry(image->user_strings, meta_token_row(token));
+    if (meta_token_row(token) >= image->user_strings.size) return 0;
+    meta_blob entry = heap_entry(image, image->user_strings, meta_token_row(token));
     size_t next = entry.bytes ? (size_t)(entry.bytes + entry.size - image->user_strings.bytes) : 0;
     return next && next == meta_token_row((meta_token)next)
                ? meta_make_token(META_TABLE_USER_STRING, (uint32_t)next)
@@ -121,6 +124,28 @@ meta_guid meta_mvid(const meta_image *image)
     if (index && meta_slice(image->guids, (index - 1) * sizeof guid, sizeof guid, &stored))
         memcpy(guid.bytes, stored.bytes, sizeof guid);
     return guid;
+}
+
+/* Each table's name takes the number of its first column, and then hands the number back. */
+enum {
+#define TABLE(name, number, title) FIRST_OF_##name, BEFORE_##name = FIRST_OF_##name - 1,
+#define COLUMN(table, name, kind, target) COUNTED_##table##_##name,
+#include "metadata/tables.def"
+};
+
+static const uint8_t first_columns[META_TABLE_COUNT + 1] = {
+#define TABLE(name, number, title) FIRST_OF_##name,
+#include "metadata/tables.def"
+    META_COLUMN_COUNT};
+
+meta_column meta_first_column(meta_table table)
+{
+    return first_columns[table];
+}
+
+uint32_t meta_column_count(meta_table table)
+{
+    return first_columns[table + 1] - first_columns[table];
 }
 
 /* Reads the column that the map gives for the token's table; 0 if it gives none. */

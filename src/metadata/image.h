@@ -4,18 +4,25 @@
  * total: given any token and any file it stays in bounds, and answers 0, "" or an empty blob for what is
  * missing or damaged. meta_validate is what reports damage.
  *
- * An image never changes, and any thread may read it with no lock. Every pointer that the module returns
- * points into the image, is read-only, and lives until meta_close. */
+ * An image only grows, and only by patches (amendments.h). Any thread may read it with no lock. Every pointer
+ * that the module returns points into the image, is read-only, and lives until meta_close. */
 #ifndef GRAFT_METADATA_IMAGE_H
 #define GRAFT_METADATA_IMAGE_H
 
 #include "base/error.h"
 #include "metadata/schema.h"
 
+#include <string.h>
+
 typedef struct meta_blob {
     const uint8_t *bytes;
     uint32_t size;
 } meta_blob;
+
+BASE_INLINE bool meta_blobs_equal(meta_blob first, meta_blob second)
+{
+    return first.size == second.size && (!first.size || memcmp(first.bytes, second.bytes, first.size) == 0);
+}
 
 typedef struct meta_guid {
     uint8_t bytes[16];
@@ -40,7 +47,8 @@ typedef struct meta_image {
     bool is_ready_to_run;
 
     bool is_mapped;
-    uint32_t rows[META_TABLE_COUNT + 1];
+    uint32_t rows[META_TABLE_COUNT + 1]; /* In the file. */
+    uint32_t added_rows[META_TABLE_COUNT];
     meta_column_layout columns[META_COLUMN_COUNT];
     meta_blob strings; /* Not empty, and ends with a terminator. */
     meta_blob blobs;
@@ -51,6 +59,7 @@ typedef struct meta_image {
     meta_blob resources;
     meta_blob debug_directory;
     struct meta_caches *caches;
+    struct meta_amendments *amendments;
 } meta_image;
 
 /* Maps the file, which must then not be rewritten in place. */
@@ -63,7 +72,7 @@ void meta_close(meta_image *image);
 
 BASE_INLINE uint32_t meta_row_count(const meta_image *image, meta_table table)
 {
-    return table < META_TABLE_COUNT ? image->rows[table] : 0;
+    return table < META_TABLE_COUNT ? image->rows[table] + image->added_rows[table] : 0;
 }
 
 /* Whether the token names an existing row of this table. Ask before using a token that came from IL or a
@@ -78,10 +87,16 @@ BASE_INLINE bool meta_token_exists(const meta_image *image, meta_token token)
     return meta_token_is(image, token, meta_token_table(token));
 }
 
+/* What the inline readers do past the end of the file's tables and strings. */
+uint32_t meta_added_cell(const meta_image *image, meta_token token, meta_column column) BASE_COLD;
+const char *meta_added_string(const meta_image *image, uint32_t offset) BASE_COLD;
+
 /* The number as the file has it; 0 if the token is not a row of the column's table. */
 BASE_INLINE uint32_t meta_raw_cell(const meta_image *image, meta_token token, meta_column column)
 {
-    if (BASE_UNLIKELY(!meta_token_is(image, token, (meta_table)meta_column_schemas[column].table))) return 0;
+    meta_table table = (meta_table)meta_column_schemas[column].table;
+    if (BASE_UNLIKELY(token - meta_make_token(table, 1) >= image->rows[table]))
+        return meta_added_cell(image, token, column);
     const meta_column_layout *layout = &image->columns[column];
     const uint8_t *cell = layout->first_cell + (size_t)(meta_token_row(token) - 1) * layout->row_size;
     if (meta_column_schemas[column].kind == META_CELL_U1) return *cell;
@@ -109,7 +124,7 @@ BASE_INLINE uint32_t meta_cell(const meta_image *image, meta_token token, meta_c
 
 BASE_INLINE const char *meta_string_at(const meta_image *image, uint32_t offset)
 {
-    return BASE_LIKELY(offset < image->strings.size) ? (const char *)image->strings.bytes + offset : "";
+    return BASE_LIKELY(offset < image->strings.size) ? (const char *)image->strings.bytes + offset : meta_added_string(image, offset);
 }
 
 /* bytes is NULL only if the offset or the length is out of range. */

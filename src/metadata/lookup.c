@@ -1,5 +1,6 @@
 #include "metadata/lookup.h"
 
+#include "metadata/amendments_store.h"
 #include "metadata/internal.h"
 #include "metadata/signature.h"
 
@@ -24,42 +25,36 @@ BASE_INLINE meta_token lower_bound(const meta_image *image, meta_column column, 
     return meta_make_token(table, low + 1);
 }
 
-/* The token as the column stores it; 0 if the column cannot hold it. */
-BASE_INLINE uint32_t encode_key(const meta_image *image, meta_column column, meta_token key)
+BASE_INLINE bool is_overridden(const meta_image *image, meta_token parent, meta_table table, meta_range *rows)
 {
-    meta_column_schema schema = meta_column_schemas[column];
-    if (!meta_token_exists(image, key)) return 0;
-    if (schema.kind == META_CELL_INDEX)
-        return meta_token_table(key) == schema.target ? meta_token_row(key) : 0;
-    const meta_coded_schema *coded = &meta_coded_schemas[schema.target];
-    for (uint32_t tag = 0; tag < coded->table_count; tag++) {
-        if (coded->tables[tag] == meta_token_table(key)) return meta_token_row(key) << coded->tag_bits | tag;
-    }
-    return 0;
+    return meta_is_amended(image) && meta_amended_children(image, parent, table, rows);
 }
 
 meta_range meta_rows_with_key(const meta_image *image, meta_column column, meta_token key)
 {
-    uint32_t value = encode_key(image, column, key);
-    if (!value) return (meta_range){0};
+    meta_table table = meta_column_schemas[column].table;
+    meta_range rows = {0};
+    uint32_t value = meta_token_exists(image, key) ? meta_encode_token(column, key) : 0;
+    if (!value || is_overridden(image, key, table, &rows)) return rows;
     meta_token first = lower_bound(image, column, value), end = first;
     for (; end - first < LONGEST_WALK; end++)
-        if (meta_raw_cell(image, end, column) != value) return (meta_range){first, end};
+        if (meta_token_row(end) > image->rows[table] || meta_raw_cell(image, end, column) != value)
+            return (meta_range){first, end};
     meta_token beyond = lower_bound(image, column, value + 1);
     return (meta_range){first, BASE_MAX(beyond, end)}; /* A damaged table may not be sorted. */
 }
 
 static meta_token row_with_key(const meta_image *image, meta_column column, meta_token key)
 {
-    uint32_t value = encode_key(image, column, key);
-    if (!value) return 0;
-    meta_token row = lower_bound(image, column, value);
-    return meta_raw_cell(image, row, column) == value ? row : 0;
+    meta_range rows = meta_rows_with_key(image, column, key);
+    return meta_range_count(rows) ? rows.first : 0;
 }
 
 BASE_INLINE meta_range list_of(const meta_image *image, meta_token owner, meta_column column)
 {
     meta_table target = meta_column_schemas[column].target;
+    meta_range rows;
+    if (is_overridden(image, owner, target, &rows)) return rows;
     uint32_t first = meta_list_start(image, owner, column), end = meta_list_start(image, owner + 1, column);
     end = BASE_MIN(end, image->rows[target] + 1);
     if (first > end) return (meta_range){0};
@@ -69,7 +64,7 @@ BASE_INLINE meta_range list_of(const meta_image *image, meta_token owner, meta_c
 /* The row whose list holds the member. */
 BASE_INLINE meta_token list_owner(const meta_image *image, meta_token member, meta_column column)
 {
-    meta_range rows = meta_table_rows(image, meta_column_schemas[column].table);
+    meta_range rows = meta_file_rows(image, meta_column_schemas[column].table);
     while (meta_range_count(rows) > 1) {
         meta_token middle = rows.first + meta_range_count(rows) / 2;
         if (meta_list_start(image, middle, column) <= meta_token_row(member))
@@ -91,7 +86,7 @@ static meta_token find_map_row(const meta_image *image, meta_column column, meta
         BASE_STORE_RELAXED(known, order);
     }
     if (order == META_ORDER_SORTED) return row_with_key(image, column, type);
-    meta_range rows = meta_table_rows(image, meta_column_schemas[column].table);
+    meta_range rows = meta_file_rows(image, meta_column_schemas[column].table);
     for (meta_token row = rows.first; type && row < rows.end; row++) {
         if (meta_cell(image, row, column) == type) return row;
     }
@@ -110,12 +105,16 @@ meta_range meta_type_methods(const meta_image *image, meta_token type)
 
 meta_range meta_type_properties(const meta_image *image, meta_token type)
 {
+    meta_range rows;
+    if (is_overridden(image, type, META_TABLE_PROPERTY, &rows)) return rows;
     meta_token map = find_map_row(image, META_PROPERTYMAP_PARENT, type, &image->caches->property_map_order);
     return list_of(image, map, META_PROPERTYMAP_PROPERTY_LIST);
 }
 
 meta_range meta_type_events(const meta_image *image, meta_token type)
 {
+    meta_range rows;
+    if (is_overridden(image, type, META_TABLE_EVENT, &rows)) return rows;
     meta_token map = find_map_row(image, META_EVENTMAP_PARENT, type, &image->caches->event_map_order);
     return list_of(image, map, META_EVENTMAP_EVENT_LIST);
 }
@@ -159,8 +158,31 @@ meta_range meta_method_semantics(const meta_image *image, meta_token association
     return meta_rows_with_key(image, META_METHODSEMANTICS_ASSOCIATION, association);
 }
 
+meta_column meta_key_column(meta_table table)
+{
+    static const uint8_t columns[META_TABLE_COUNT] = {
+#define KEY(table, column) [META_TABLE_##table] = META_##table##_##column,
+#include "metadata/tables.def"
+    };
+    return columns[table];
+}
+
+meta_range meta_children(const meta_image *image, meta_token parent, meta_table table)
+{
+    switch (table) {
+    case META_TABLE_FIELD: return meta_type_fields(image, parent);
+    case META_TABLE_METHODDEF: return meta_type_methods(image, parent);
+    case META_TABLE_PARAM: return meta_method_params(image, parent);
+    case META_TABLE_PROPERTY: return meta_type_properties(image, parent);
+    case META_TABLE_EVENT: return meta_type_events(image, parent);
+    default: return meta_rows_with_key(image, meta_key_column(table), parent);
+    }
+}
+
 meta_token meta_owner(const meta_image *image, meta_token member)
 {
+    const meta_added_row *added = meta_is_amended(image) ? meta_added_row_of(image, member) : NULL;
+    if (added) return meta_token_table(member) == META_TABLE_TYPEDEF ? 0 : added->owner;
     switch (meta_token_table(member)) {
     case META_TABLE_FIELD: return list_owner(image, member, META_TYPEDEF_FIELD_LIST);
     case META_TABLE_METHODDEF: return list_owner(image, member, META_TYPEDEF_METHOD_LIST);
@@ -234,5 +256,7 @@ bool meta_field_offset(const meta_image *image, meta_token field, uint32_t *offs
 meta_blob meta_field_data(const meta_image *image, meta_token field)
 {
     meta_token row = row_with_key(image, META_FIELDRVA_FIELD, field);
-    return meta_bytes_at_rva(image, meta_cell(image, row, META_FIELDRVA_RVA));
+    uint32_t rva = meta_cell(image, row, META_FIELDRVA_RVA);
+    return meta_added_row_of(image, row) ? meta_added_entry(image, rva)
+                                         : meta_bytes_at_rva(image, rva);
 }

@@ -28,6 +28,13 @@ BASE_INLINE meta_range meta_table_rows(const meta_image *image, meta_table table
     return (meta_range){first, first + meta_row_count(image, table)};
 }
 
+/* Without those that patches added, which no order or index covers. */
+BASE_INLINE meta_range meta_file_rows(const meta_image *image, meta_table table)
+{
+    meta_token first = meta_make_token(table, 1);
+    return (meta_range){first, first + image->rows[table]};
+}
+
 /* Of a TypeDef. Interfaces are InterfaceImpl rows. */
 meta_range meta_type_fields(const meta_image *image, meta_token type);
 meta_range meta_type_methods(const meta_image *image, meta_token type);
@@ -74,6 +81,11 @@ meta_blob meta_field_data(const meta_image *image, meta_token field);
 
 /* The rows whose cell in a KEY column of tables.def is this token. */
 meta_range meta_rows_with_key(const meta_image *image, meta_column column, meta_token key);
+
+/* That column of a table, or 0 if it has none. */
+meta_column meta_key_column(meta_table table);
+/* What a row has in a table of members or Params, or in one with a KEY column. */
+meta_range meta_children(const meta_image *image, meta_token parent, meta_table table);
 
 /* Types by name. The first call builds an index; if memory for it is lacking, they search instead.
  * The result is a TypeDef, or an ExportedType if the type is forwarded. */

@@ -84,6 +84,23 @@ static const meta_coded_schema meta_coded_schemas[META_CODED_COUNT] = {
 #include "metadata/tables.def"
 };
 
+/* A table's columns are consecutive. */
+meta_column meta_first_column(meta_table table);
+uint32_t meta_column_count(meta_table table);
+/* What an index or coded index must hold to lead to the token; 0 if it cannot. */
+BASE_INLINE uint32_t meta_encode_token(meta_column column, meta_token token)
+{
+    meta_column_schema schema = meta_column_schemas[column];
+    if (schema.kind == META_CELL_INDEX)
+        return meta_token_table(token) == schema.target ? meta_token_row(token) : 0;
+    const meta_coded_schema *coded = &meta_coded_schemas[schema.target];
+    for (uint32_t tag = 0; token && tag < coded->table_count; tag++) {
+        if (coded->tables[tag] == meta_token_table(token))
+            return meta_token_row(token) << coded->tag_bits | tag;
+    }
+    return 0;
+}
+
 /* As ECMA-335 spells it: "TypeDef". */
 const char *meta_table_name(meta_table table);
 

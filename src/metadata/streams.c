@@ -137,7 +137,7 @@ static bool lay_out_tables(meta_image *image, meta_cursor *stream, uint8_t heap_
 bool meta_is_sorted(const meta_image *image, meta_column column)
 {
     meta_table table = meta_column_schemas[column].table;
-    for (meta_token row = meta_make_token(table, 2); meta_token_is(image, row, table); row++) {
+    for (meta_token row = meta_make_token(table, 2); meta_token_row(row) <= image->rows[table]; row++) {
         if (meta_raw_cell(image, row, column) < meta_raw_cell(image, row - 1, column)) return false;
     }
     return true;

@@ -2,6 +2,7 @@
  * has an index that is built on first use, with no lock: the loser of a race frees its copy. */
 #include "base/hash.h"
 #include "base/memory.h"
+#include "metadata/amendments_store.h"
 #include "metadata/internal.h"
 #include "metadata/lookup.h"
 
@@ -55,7 +56,7 @@ static meta_token *build_type_index(const meta_image *image)
 {
     meta_token *slots = base_allocate_array(slot_count(image), sizeof *slots);
     for (size_t i = 0; slots && i < BASE_COUNT(named_tables); i++) {
-        meta_range types = meta_table_rows(image, named_tables[i]);
+        meta_range types = meta_file_rows(image, named_tables[i]);
         for (meta_token type = types.first; type < types.end; type++) {
             type_name name = {meta_enclosing_type(image, type), meta_namespace(image, type),
                               meta_name(image, type)};
@@ -69,7 +70,7 @@ static meta_token *build_type_index(const meta_image *image)
 static meta_token search_types(const meta_image *image, const type_name *name)
 {
     for (size_t i = 0; i < BASE_COUNT(named_tables); i++) {
-        meta_range types = meta_table_rows(image, named_tables[i]);
+        meta_range types = meta_file_rows(image, named_tables[i]);
         for (meta_token type = types.first; type < types.end; type++) {
             if (has_name(image, type, name)) return type;
         }
@@ -77,10 +78,21 @@ static meta_token search_types(const meta_image *image, const type_name *name)
     return 0;
 }
 
+static meta_token find_added_type(const meta_image *image, const type_name *name)
+{
+    uint32_t subject = meta_name_subject(name->name);
+    for (uint32_t position = 1;; position++) {
+        meta_token type = (meta_token)meta_get_fact(image, subject, META_FACT_TYPES_NAMED, position);
+        if (!type || has_name(image, type, name)) return type;
+    }
+}
+
 meta_token meta_find_nested_type(const meta_image *image, meta_token enclosing, const char *name_space,
                                  const char *name)
 {
     type_name wanted = {enclosing, name_space ? name_space : "", name};
+    meta_token added = meta_is_amended(image) ? find_added_type(image, &wanted) : 0;
+    if (added) return added;
     const meta_token *slots = cached(image, &image->caches->type_index, build_type_index);
     return slots ? slots[find_slot(image, slots, &wanted)] : search_types(image, &wanted);
 }
@@ -103,7 +115,7 @@ static size_t next_sibling_link(meta_token type)
 
 static meta_token *build_nested_types(const meta_image *image)
 {
-    meta_range types = meta_table_rows(image, META_TABLE_TYPEDEF);
+    meta_range types = meta_file_rows(image, META_TABLE_TYPEDEF);
     meta_token *links = base_allocate_array(meta_range_count(types), 2 * sizeof *links);
     for (meta_token type = types.end - 1; links && type >= types.first; type--) {
         meta_token enclosing = meta_enclosing_type(image, type);
@@ -114,9 +126,9 @@ static meta_token *build_nested_types(const meta_image *image)
     return links;
 }
 
-meta_token meta_next_nested_type(const meta_image *image, meta_token type, meta_token previous)
+static meta_token next_in_file(const meta_image *image, meta_token type, meta_token previous)
 {
-    meta_range types = meta_table_rows(image, META_TABLE_TYPEDEF);
+    meta_range types = meta_file_rows(image, META_TABLE_TYPEDEF);
     if (!meta_range_has(types, type) || (previous && !meta_range_has(types, previous))) return 0;
     const meta_token *links = cached(image, &image->caches->nested_types, build_nested_types);
     if (links) return links[previous ? next_sibling_link(previous) : first_child_link(type)];
@@ -124,4 +136,12 @@ meta_token meta_next_nested_type(const meta_image *image, meta_token type, meta_
         if (meta_enclosing_type(image, next) == type) return next;
     }
     return 0;
+}
+
+meta_token meta_next_nested_type(const meta_image *image, meta_token type, meta_token previous)
+{
+    meta_token next = next_in_file(image, type, previous);
+    if (next || !meta_is_amended(image)) return next;
+    const meta_added_row *added = meta_added_row_of(image, previous);
+    return (meta_token)meta_get_fact(image, type, META_FACT_NESTED_TYPES, added ? added->index + 2 : 1);
 }

@@ -13,6 +13,7 @@ typedef struct request {
     tier_stage stage;
     uint32_t start;
     const tier_version *origin;
+    uint32_t generation;
     tier_version *version; /* What has been made so far. */
 } request;
 
@@ -37,14 +38,16 @@ static ir_function *import(const request *r, base_arena *scratch, base_error *er
 static bool instrument(ir_function *function, const request *r, base_error *error)
 {
     tier_state *state = r->state;
-    opt_profile *profile = BASE_LOAD_ACQUIRE(&state->profile), *none = NULL;
+    opt_profile *profile = BASE_LOAD_ACQUIRE(&state->profile);
     if (!profile && r->start != TIER_AT_ENTRY) {
         /* The profile needs room for the code before the loop too. */
         ir_function *whole = ir_function_new(function->arena, state->method);
         if (!ir_import(whole, NULL, error) || !opt_instrument(whole, &profile, error)) return false;
     }
     if (!opt_instrument(function, &profile, error)) return false;
-    BASE_COMPARE_EXCHANGE(&state->profile, &none, profile);
+    base_mutex_lock(&tier_lock);
+    if (!state->profile && r->generation == tier_generation) BASE_STORE_RELEASE(&state->profile, profile);
+    base_mutex_unlock(&tier_lock);
     return true;
 }
 
@@ -160,6 +163,7 @@ static bool build(request *r, base_arena *scratch, base_error *error)
         add_counter(function, list.counted_blocks.items[i], version, &version->counters[i]);
     version->code = interp_compile(function, error);
     if (!version->code) return false;
+    interp_code_set_edition(version->code, r->generation);
     version->entry = interp_code_entry(version->code);
     version->allows_loop_exit = !interp_code_uses_localloc(version->code);
     return true;
@@ -178,6 +182,7 @@ static bool install(tier_version *version, bool is_first)
 {
     vm_method *method = version->state->method;
     if (is_first && method->entry != vm_hooks.first_entry) return false;
+    version->body_number = version->state->body_number;
     version->next = version->state->versions;
     version->state->versions = version;
     if (version->start == TIER_AT_ENTRY) BASE_STORE_RELEASE(&method->entry, version->entry);
@@ -187,19 +192,21 @@ static bool install(tier_version *version, bool is_first)
 tier_version *tier_compile(tier_state *state, tier_stage stage, uint32_t start, const tier_version *origin,
                            base_error *error)
 {
-    uint64_t generation = BASE_LOAD_ACQUIRE(&tier_generation);
-    request r = {state, stage, start, origin, NULL};
+    request r = {state, stage, start, origin, BASE_LOAD_ACQUIRE(&tier_generation), NULL};
     base_arena scratch = {0};
     error->kind = BASE_ERROR_NONE;
-    bool is_wanted = !(origin && BASE_LOAD_ACQUIRE(&origin->is_retired)) && build_in(&r, &scratch, error);
+    bool is_wanted = !(origin && BASE_LOAD_ACQUIRE(&origin->has_old_body)) && build_in(&r, &scratch, error);
     base_arena_free(&scratch);
     if (is_wanted) {
         error->kind = BASE_ERROR_NONE;
         base_mutex_lock(&tier_lock);
-        is_wanted = generation == tier_generation && install(r.version, !origin);
+        is_wanted = r.generation == tier_generation && install(r.version, !origin);
         base_mutex_unlock(&tier_lock);
     }
     if (is_wanted) return r.version;
+    /* It may have failed only because it saw parts of two builds. */
+    if (r.generation != BASE_LOAD_ACQUIRE(&tier_generation) && error->kind != BASE_ERROR_EXCEPTION)
+        error->kind = BASE_ERROR_NONE;
     tier_version_free(r.version);
     return NULL;
 }

@@ -134,7 +134,7 @@ static const void *find_successor(const tier_counter *counter)
     bool is_loop = counter->start != TIER_AT_ENTRY;
     if (!successor && counter->version->stage == TIER_COUNTING && (is_loop || !state->has_hot_loop))
         successor = tier_find_version(state, TIER_PROFILING, counter->start);
-    if (counter->version->is_retired) successor = NULL;
+    if (counter->version->has_old_body) successor = NULL;
     if (successor && successor->stage == TIER_OPTIMIZED && is_loop) state->has_left_loop = true;
     base_mutex_unlock(&tier_lock);
     return successor ? successor->entry : NULL;
@@ -150,7 +150,7 @@ static const void *handle_expiry(tier_counter *counter)
             wind(counter, ROUNDS_BETWEEN_LOOKS);
         else
             stop(counter);
-        if (BASE_LOAD_ACQUIRE(&counter->version->is_retired))
+        if (BASE_LOAD_ACQUIRE(&counter->version->has_old_body))
             stop(counter);
         else if (!BASE_EXCHANGE(&counter->is_claimed, true))
             promote(counter);

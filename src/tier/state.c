@@ -2,7 +2,7 @@
 
 base_mutex tier_lock = BASE_MUTEX_INIT;
 tier_state *tier_states;
-uint64_t tier_generation;
+uint32_t tier_generation;
 
 void tier_version_free(tier_version *version)
 {

@@ -27,6 +27,7 @@ typedef struct tier_counter {
     int32_t period;
     uint8_t postponements;
     bool is_claimed; /* Some thread has taken on its promotion. */
+    bool is_queued;  /* For the background thread. */
 } tier_counter;
 
 /* On the C heap, with its counters and assumptions. */
@@ -37,8 +38,11 @@ struct tier_version {
     tier_version *next;
     tier_stage stage;
     uint32_t start;
-    /* No new frame may enter it. Frames that are in it may still go on to the method's other versions. */
+    uint32_t body_number; /* The state's, when it was compiled. */
+    /* No new frame may enter it. Frames that are in it may still go on to the method's other versions... */
     bool is_retired;
+    bool has_old_body; /* ...unless a patch has replaced its IL. */
+    bool is_unreachable;
     bool allows_loop_exit; /* Not if it has a localloc, which other code could not free. */
     uint32_t counter_count;
     uint32_t assumption_count;
@@ -54,6 +58,7 @@ struct tier_state {
     tier_state *previous, *next;
     tier_version *versions; /* The latest first. */
     opt_profile *profile;
+    uint32_t body_number; /* How many patches have replaced its IL. */
     bool has_hot_loop;
     bool has_left_loop; /* A running frame has moved to optimized code. */
 };
@@ -61,7 +66,7 @@ struct tier_state {
 extern base_mutex tier_lock;
 /* These two are guarded by it. A patch raises the generation, and code begun before that is thrown away. */
 extern tier_state *tier_states;
-extern uint64_t tier_generation;
+extern uint32_t tier_generation;
 
 /* A copy of the settings. */
 tier_settings tier_current_settings(void);

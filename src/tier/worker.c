@@ -38,7 +38,12 @@ static job *await_job(void)
 static BASE_NOINLINE void do_job(const job *next)
 {
     const obj_object *owner = next->context_owner ? gc_handle_get(next->context_owner) : NULL;
-    if (owner || !next->context_owner) tier_optimize(next->counter);
+    if (!owner && next->context_owner) return;
+    /* From here on, it is this frame that keeps a patch from freeing the code. */
+    tier_counter *volatile counter = next->counter;
+    BASE_STORE_RELEASE(&counter->is_queued, false);
+    tier_optimize(counter);
+    gc_keep_alive(counter);
     gc_keep_alive(owner);
 }
 
@@ -100,6 +105,7 @@ bool tier_optimize_later(tier_counter *counter)
     if (phase == NOT_STARTED) start();
     bool is_queued = BASE_LOAD_ACQUIRE(&phase) == RUNNING;
     if (is_queued) {
+        BASE_STORE_RELAXED(&counter->is_queued, true);
         BASE_STORE_RELAXED(first ? &last->next : &first, added);
         last = added;
         base_condition_signal(&changed);

@@ -62,7 +62,8 @@ static void release_module(void *argument)
     meta_close(module->image);
 }
 
-vm_module *vm_module_new(vm_assembly *assembly, meta_image *image, base_error *error)
+/* If this succeeds, the image is closed with the assembly's context. */
+static vm_module *new_module(vm_assembly *assembly, meta_image *image, base_error *error)
 {
     size_t rows = 0;
     for (size_t i = 0; i < BASE_COUNT(resolved_tables); i++)
@@ -151,7 +152,7 @@ static vm_assembly *new_assembly(vm_context *context, meta_image *image, const c
         assembly->symbols_size = symbols.size;
         if (!assembly->symbols) return NULL;
     }
-    assembly->module = vm_module_new(assembly, image, error);
+    assembly->module = new_module(assembly, image, error);
     return assembly->module ? assembly : NULL;
 }
 
@@ -204,10 +205,17 @@ vm_assembly *vm_assembly_adopt(vm_context *context, meta_image *image, const cha
     return assembly;
 }
 
+static bool copies_all_files;
+
+void vm_loader_copy_all_files(void)
+{
+    BASE_STORE_RELAXED(&copies_all_files, true);
+}
+
 meta_image *vm_assembly_open(const char *path, base_error *error)
 {
     base_file_status status;
-    if (!is_in_framework(path) && base_file_get_status(path, &status) && status.size <= LARGEST_COPIED_FILE)
+    if (!is_in_framework(path) && base_file_get_status(path, &status) && (status.size <= LARGEST_COPIED_FILE || BASE_LOAD_RELAXED(&copies_all_files)))
         return meta_open_file_copy(path, error);
     return meta_open_file(path, error);
 }

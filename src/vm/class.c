@@ -174,7 +174,7 @@ vm_class *vm_module_class(vm_module *module, meta_token type_definition, base_er
     if (!class) return NULL;
     class->module = module;
     class->token = type_definition;
-    class->attributes = meta_cell(module->image, type_definition, META_TYPEDEF_FLAGS);
+    class->attributes = meta_flags(module->image, type_definition);
     class->name_space = meta_cell_string(module->image, type_definition, META_TYPEDEF_NAMESPACE);
     class->name = meta_cell_string(module->image, type_definition, META_TYPEDEF_NAME);
     if (!vm_make_parameters(class, NULL, &class->arguments, error) || !classify(class, error)) return NULL;

@@ -44,6 +44,7 @@ struct vm_context {
     vm_set lists;        /* Of generic arguments. */
     vm_set classes;      /* Instances, arrays and pointers. */
     vm_set methods;      /* Those of instances, generic ones and adapters. */
+    vm_set added_fields; /* Those that patches gave to its classes. */
     vm_set dependencies; /* The collectible contexts that this one keeps alive. */
     vm_class *loaded_classes;
     struct vm_binding *bindings;
@@ -62,18 +63,18 @@ typedef struct vm_release {
 struct vm_assembly {
     vm_context *context;
     vm_assembly *next;
-    vm_module *module; /* The image it was loaded from. Patches add others. */
+    vm_module *module;
     const char *name;
     const char *path;    /* NULL if it was loaded from bytes. */
     const void *symbols; /* A portable PDB that was passed with the bytes, or NULL. */
     size_t symbols_size;
+    obj_object **patch_symbols; /* Scanned. See corelib/patch.h. NULL until it is first patched. */
     bool is_framework;             /* Part of .NET's class library, and so never patched. */
     bool is_debuggable;            /* Its DebuggableAttribute asks for no optimization. */
     obj_object *reflection_object; /* Its RuntimeAssembly, once asked for. */
 };
 
-/* One image, and what its tokens have resolved to. A patch is a further module of the same assembly, whose
- * definitions resolve to the classes, methods and fields that are already live. */
+/* An assembly's image, and what its tokens have resolved to. */
 struct vm_module {
     vm_assembly *assembly;
     meta_image *image;
@@ -144,6 +145,9 @@ bool vm_binder_add_directory(const char *directory, base_error *error);
 /* Tells the default context where one assembly is, ahead of the directories. */
 bool vm_binder_add_file(const char *path, base_error *error);
 
+/* From now on, large files are read into memory too, so that any may be rewritten while it runs. */
+void vm_loader_copy_all_files(void);
+
 /* An assembly that the context already has under the same name is returned if it is the same build, and is
  * an error otherwise. */
 vm_assembly *vm_assembly_load_file(vm_context *context, const char *path, base_error *error);
@@ -154,8 +158,6 @@ vm_assembly *vm_assembly_load_bytes(vm_context *context, const void *bytes, size
  * events. `requester` may be NULL. */
 vm_assembly *vm_assembly_bind(vm_context *context, const vm_assembly_name *name, vm_assembly *requester,
                               base_error *error);
-/* A further module for an assembly. If this succeeds, the image is closed with the assembly's context. */
-vm_module *vm_module_new(vm_assembly *assembly, meta_image *image, base_error *error);
 /* Binds one of a module's AssemblyRef rows. */
 vm_assembly *vm_module_reference(vm_module *module, meta_token assembly_reference, base_error *error);
 

@@ -15,7 +15,7 @@ static const struct {
 
 const vm_dispatch_cache *const vm_empty_dispatch_cache = (const vm_dispatch_cache *)&empty_cache;
 
-/* Rises when the answers are forgotten, so that one found before then is not stored after. */
+/* Odd while a patch is going in, and higher afterwards, so that no answer from before it is stored. */
 static uint32_t generation;
 
 /* An entry whose key may be unloaded before the class is. The class's context lists them. */
@@ -58,10 +58,23 @@ static vm_dispatch_cache *grow(base_arena *arena, vm_dispatch_cache *cache)
     return larger;
 }
 
+/* A forgotten entry keeps its place for the same key, since a thread may have matched it and not yet read its
+ * value. */
+static const void *forgotten(const void *key)
+{
+    return (const void *)((uintptr_t)key | 1);
+}
+
 /* Under the context's lock. */
 static void insert(vm_class *class, const void *key, const vm_context *home, uint32_t hash, void *value)
 {
     if (vm_dispatch_find(class, key, hash)) return;
+    vm_dispatch_entry *earlier = (vm_dispatch_entry *)vm_dispatch_find(class, forgotten(key), hash);
+    if (earlier) {
+        BASE_STORE_RELEASE(&earlier->value, value);
+        BASE_STORE_RELEASE(&earlier->key, key);
+        return;
+    }
     bool is_guest = home->collectible && home != class->context;
     if (is_guest && !BASE_PUSH(NULL, class->context->guests, (vm_guest){class, key, home})) return;
     vm_dispatch_cache *cache = class->dispatch_cache;
@@ -81,20 +94,30 @@ void vm_dispatch_remember_cast(vm_class *from, vm_class *to, bool succeeds)
     base_mutex_unlock(&from->context->lock);
 }
 
-void vm_dispatch_forget(void)
+static void forget(vm_class *class)
+{
+    vm_dispatch_cache *cache = class->dispatch_cache;
+    for (uint32_t i = 0; i <= cache->mask; i++)
+        if (cache->entries[i].key) BASE_STORE_RELAXED(&cache->entries[i].key, forgotten(cache->entries[i].key));
+    for (uint32_t slot = 0; slot < class->vtable_size; slot++)
+        BASE_STORE_RELAXED(&class->vtable[slot], NULL);
+    BASE_FETCH_AND(&class->auxiliary_data.flags, 0); /* CoreLib notes there what a class overrides. */
+}
+
+void vm_dispatch_suspend(const vm_lineage *lineage)
 {
     BASE_FETCH_ADD(&generation, 1);
-    for (vm_context_walk walk = {0}; vm_context_next(&walk);) {
-        vm_context *context = walk.context;
-        base_mutex_lock(&context->lock);
-        for (vm_class *class = context->loaded_classes; class; class = class->next_loaded) {
-            BASE_STORE_RELEASE(&class->dispatch_cache, (vm_dispatch_cache *)vm_empty_dispatch_cache);
-            for (uint32_t slot = 0; slot < class->vtable_size; slot++)
-                BASE_STORE_RELAXED(&class->vtable[slot], NULL);
-        }
-        context->guests.count = 0;
-        base_mutex_unlock(&context->lock);
+    for (vm_context_walk walk = {0}; !vm_lineage_is_empty(lineage) && vm_context_next(&walk);) {
+        base_mutex_lock(&walk.context->lock);
+        for (vm_class *class = walk.context->loaded_classes; class; class = class->next_loaded)
+            if (vm_lineage_covers(lineage, class)) forget(class);
+        base_mutex_unlock(&walk.context->lock);
     }
+}
+
+void vm_dispatch_resume(void)
+{
+    BASE_FETCH_ADD(&generation, 1);
 }
 
 /* No thread can be looking for a dead key, so its place is free at once. Other entries must not move, since a
@@ -103,7 +126,7 @@ static void evict(const vm_guest *guest)
 {
     vm_dispatch_cache *cache = guest->class->dispatch_cache;
     for (uint32_t i = 0; i <= cache->mask; i++) {
-        if (cache->entries[i].key != guest->key) continue;
+        if (forgotten(cache->entries[i].key) != forgotten(guest->key)) continue;
         BASE_STORE_RELAXED(&cache->entries[i].key, NULL);
         cache->count--;
     }
@@ -144,7 +167,7 @@ static BASE_NOINLINE vm_method *dispatch_slowly(vm_class *class, vm_method *decl
     vm_method *method = find_implementation(class, declared, error);
     if (!method) return NULL;
     base_mutex_lock(&class->context->lock);
-    if (started == BASE_LOAD_ACQUIRE(&generation)) {
+    if (started % 2 == 0 && started == BASE_LOAD_ACQUIRE(&generation)) {
         if (slot < class->vtable_size) {
             BASE_STORE_RELEASE(&class->vtable[slot], method);
         } else {

@@ -57,9 +57,6 @@ vm_method *vm_dispatch(vm_class *class, vm_method *declared, base_error *error);
  * belong to Object, ValueType, Enum or an interface, and then needs a box. */
 vm_method *vm_dispatch_constrained(vm_class *class, vm_method *declared, base_error *error);
 
-/* Empties every class's vtable and cache. Other threads may be running. */
-void vm_dispatch_forget(void);
-
 /* Whether a value of class `from` is also a `to`, by castclass's rules: variance and arrays, but no
  * Nullable. Generic parameters count as their constraints. Loads what it needs; false if that fails. */
 bool vm_class_is_assignable(vm_class *from, vm_class *to);

@@ -1,5 +1,6 @@
 /* Fields, and the storage of static ones. Each static gets its memory by itself when it is first used, so
  * that the types of the others stay unloaded, and only those with references are scanned. */
+#include "base/hash.h"
 #include "base/memory.h"
 #include "metadata/attribute.h"
 #include "metadata/print.h"
@@ -16,6 +17,20 @@ static vm_field_kind kind_of(const meta_image *image, meta_token token, uint32_t
                                                                                : VM_FIELD_STATIC;
 }
 
+static vm_field describe(vm_class *class, meta_token row)
+{
+    const meta_image *image = class->module->image;
+    uint32_t attributes = meta_flags(image, row);
+    return (vm_field){
+        .owner = class,
+        .module = class->module,
+        .name = meta_cell_string(image, row, META_FIELD_NAME),
+        .token = row,
+        .attributes = (uint16_t)attributes,
+        .kind = kind_of(image, row, attributes),
+    };
+}
+
 bool vm_declare_fields(vm_class *class, vm_layout *layout, base_error *error)
 {
     const meta_image *image = class->module->image;
@@ -23,17 +38,10 @@ bool vm_declare_fields(vm_class *class, vm_layout *layout, base_error *error)
     layout->fields = base_allocate_array(meta_range_count(rows), sizeof *layout->fields);
     if (!layout->fields) return base_fail_out_of_memory(error);
     for (meta_token row = rows.first; row < rows.end; row++) {
-        uint32_t attributes = meta_cell(image, row, META_FIELD_FLAGS);
-        if ((attributes & META_FIELD_LITERAL) && !(attributes & META_FIELD_STATIC))
+        vm_field field = describe(class, row);
+        if ((field.attributes & META_FIELD_LITERAL) && !(field.attributes & META_FIELD_STATIC))
             return meta_fail(image, row, error, "a constant must be static");
-        layout->fields[layout->field_count++] = (vm_field){
-            .owner = class,
-            .module = class->module,
-            .name = meta_cell_string(image, row, META_FIELD_NAME),
-            .token = row,
-            .attributes = (uint16_t)attributes,
-            .kind = kind_of(image, row, attributes),
-        };
+        layout->fields[layout->field_count++] = field;
     }
     return true;
 }
@@ -48,12 +56,42 @@ vm_field *vm_class_field_at(const vm_class *class, uint32_t index)
     return &class->fields[index];
 }
 
+uint32_t vm_class_all_field_count(const vm_class *class)
+{
+    if (class->kind > VM_CLASS_INSTANCE || !meta_is_amended(class->module->image)) return class->field_count;
+    return meta_member_count(class->module->image, class->token, META_TABLE_FIELD);
+}
+
+static bool is_same_field(const void *item, const void *key)
+{
+    const vm_field *first = item, *second = key;
+    return first->owner == second->owner && first->token == second->token;
+}
+
+vm_field *vm_class_any_field_at(vm_class *class, uint32_t index, base_error *error)
+{
+    if (BASE_LIKELY(index < class->field_count)) return &class->fields[index];
+    vm_field key = describe(class, meta_member_at(class->module->image, class->token, META_TABLE_FIELD, index));
+    uint64_t hash = base_hash_combine(class->hash, key.token);
+    vm_set *set = &class->context->added_fields;
+    vm_field *field = vm_set_find(set, hash, is_same_field, &key);
+    if (field) return field;
+    field = vm_allocate(class->context, sizeof *field, error);
+    if (!field) return NULL;
+    *field = key;
+    field->missed_initializer = true;
+    if (field->kind == VM_FIELD_INSTANCE) field->kind = VM_FIELD_ADDED;
+    return vm_set_add(class->context, set, hash, is_same_field, &key, field, error);
+}
+
 vm_field *vm_class_find_field(vm_class *class, const char *name, base_error *error)
 {
     if (!vm_class_load(class, error)) return NULL;
     for (vm_class *owner = class; owner; owner = owner->parent) {
-        uint32_t index = vm_class_next_field_named(owner, name, VM_NO_MEMBER);
-        if (index != VM_NO_MEMBER) return vm_class_field_at(owner, index);
+        for (uint32_t i = VM_NO_MEMBER; (i = vm_class_next_field_named(owner, name, i)) != VM_NO_MEMBER;) {
+            vm_field *field = vm_class_any_field_at(owner, i, error);
+            if (!field || !vm_field_is_removed(field)) return field;
+        }
     }
     base_fail(error, BASE_ERROR_MISSING_FIELD, "Field not found: '%s.%s'.", vm_class_name(class).text, name);
     return NULL;

@@ -20,6 +20,9 @@ struct vm_field {
     meta_token token;
     uint16_t attributes; /* FieldAttributes. */
     uint8_t kind;        /* A vm_field_kind. */
+    /* For a static: its class's static constructor has not started, or knew nothing of it. Only patches set
+     * this. */
+    bool missed_initializer;
     /* For an instance field: from the start of the object, header included, or of the unboxed struct. */
     uint32_t offset;
     uint32_t thread_static_index; /* 0 until vm/thread.h first needs one. */
@@ -30,6 +33,9 @@ struct vm_field {
 /* The fields that a loaded class itself declares, static ones too, in metadata order. */
 uint32_t vm_class_field_count(const vm_class *class);
 vm_field *vm_class_field_at(const vm_class *class, uint32_t index);
+/* The same, followed by those that patches added, which have no part in its layout. */
+uint32_t vm_class_all_field_count(const vm_class *class);
+vm_field *vm_class_any_field_at(vm_class *class, uint32_t index, base_error *error);
 /* Loads the class, and searches its ancestors too. Fails with BASE_ERROR_MISSING_FIELD. */
 vm_field *vm_class_find_field(vm_class *class, const char *name, base_error *error);
 

@@ -2,7 +2,7 @@
 
 #include "vm/exception.h"
 #include "vm/invoke.h"
-#include "vm/known.h"
+#include "vm/loader.h"
 #include "vm/object.h"
 
 /* A thread that is running, or waiting for, a class's static constructor. It lives on that thread's stack. */
@@ -97,10 +97,43 @@ static obj_object *make_failure(vm_class *class)
     return NULL;
 }
 
+/* For the class that holds one field's initializer: it has nothing to do if the constructor of the field's own
+ * class knew of the field. */
+static bool test_late_initializer(vm_class *class, meta_token row, bool *is_needed, base_error *error)
+{
+    vm_class *owner = vm_class_enclosing(class, error);
+    if (owner && class->arguments) owner = vm_class_instantiate(owner, class->arguments, error);
+    if (!owner || !vm_class_load(owner, error)) return false;
+    if (!vm_class_initialize(owner)) return base_fail(error, BASE_ERROR_EXCEPTION, "its class has failed");
+    const vm_field *field =
+        vm_class_any_field_at(owner, meta_member_index(class->module->image, owner->token, row), error);
+    *is_needed = field && field->missed_initializer;
+    return field != NULL;
+}
+
+/* The static constructor of a class in a patched assembly knows the fields that it has now. */
+static bool test_patched_class(vm_class *class, bool *is_needed, base_error *error)
+{
+    meta_token initialized = meta_initialized_field(class->module->image, class->token);
+    if (initialized) return test_late_initializer(class, initialized, is_needed, error);
+    *is_needed = vm_class_find_method(class, ".cctor", 0, error) != NULL;
+    if (!*is_needed && error->kind != BASE_ERROR_MISSING_METHOD) return false;
+    for (uint32_t i = 0; i < vm_class_all_field_count(class); i++) {
+        vm_field *field = vm_class_any_field_at(class, i, error);
+        if (!field) return false;
+        field->missed_initializer = !*is_needed || vm_field_is_removed(field);
+    }
+    return true;
+}
+
 static bool run_constructor(vm_class *class)
 {
     if (!(class->layout_flags & VM_LAYOUT_HAS_INITIALIZER)) return true;
     base_error error;
+    bool is_needed = true;
+    if (meta_is_amended(class->module->image) && !test_patched_class(class, &is_needed, &error))
+        return vm_throw_error(&error);
+    if (!is_needed) return true;
     vm_method *constructor = vm_class_find_method(class, ".cctor", 0, &error);
     return constructor ? vm_invoke(constructor, NULL, 0, NULL) : vm_throw_error(&error);
 }
@@ -127,6 +160,15 @@ bool vm_class_initialize_slow(vm_class *class)
     if (waiting) base_condition_broadcast(&finished);
     base_mutex_unlock(&lock);
     return failure ? vm_throw(failure) : succeeded;
+}
+
+bool vm_field_initialize(const vm_field *field)
+{
+    base_error error;
+    vm_class *late;
+    if (!vm_class_initialize(field->owner)) return false;
+    if (!vm_field_late_initializer(field, &late, &error)) return vm_throw_error(&error);
+    return !late || vm_class_initialize(late);
 }
 
 bool vm_assembly_initialize(vm_assembly *assembly)

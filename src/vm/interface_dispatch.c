@@ -25,10 +25,9 @@ static bool test_fit(const search *search, vm_class *interface, bool *fits)
 
 /* ---- In classes ---- */
 
-static bool is_public_virtual(const vm_method *candidate, const void *unused)
+static bool is_public_virtual(const vm_method *candidate, const void *declared)
 {
-    (void)unused;
-    return vm_method_is_virtual(candidate) &&
+    return vm_method_is_virtual(candidate) && vm_method_may_stand_for(candidate, declared) &&
            (candidate->attributes & META_ACCESS_MASK) == META_ACCESS_PUBLIC;
 }
 
@@ -78,7 +77,7 @@ static bool find_implicit(const search *search, vm_class *definition, const vm_c
     if (!matches_by_name) return true;
     vm_raw_signature signature = vm_raw_signature_of(declared->module, declared->token, interface);
     for (vm_class *class = definition; class && !*found; class = class->parent) {
-        if (!vm_class_match_method(class, declared->name, &signature, is_public_virtual, NULL, found,
+        if (!vm_class_match_method(class, declared->name, &signature, is_public_virtual, declared, found,
                                    search->error))
             return false;
         if (is_inherited) break;

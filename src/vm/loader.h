@@ -10,6 +10,7 @@
 #include "vm/dispatch.h"
 #include "vm/known.h"
 #include "vm/name.h"
+#include "vm/patch.h"
 #include "vm/resolve.h"
 
 /* ---- Contexts and modules ---- */
@@ -49,7 +50,10 @@ BASE_INLINE void *vm_publish(void *pointer_address, const void *value)
  *   MemberRef                   a method's definition, or one more than a field's index in its class */
 BASE_INLINE void **vm_module_slot(const vm_module *module, meta_token token)
 {
-    return &module->resolved[meta_token_table(token)][meta_token_row(token) - 1];
+    meta_table table = meta_token_table(token);
+    if (BASE_UNLIKELY(meta_token_row(token) > module->image->rows[table]))
+        return meta_added_row_slot(module->image, token);
+    return &module->resolved[table][meta_token_row(token) - 1];
 }
 
 /* For rows that exist. */
@@ -179,7 +183,8 @@ bool vm_parameter_test_argument(vm_class *parameter, vm_class *argument, const v
 
 #define VM_NO_MEMBER UINT32_MAX
 
-/* The index of the class's next own member of this name, or VM_NO_MEMBER. Start with that as `previous`. */
+/* The index of the class's next own member of this name, or VM_NO_MEMBER. Start with that as `previous`. Those
+ * that a patch added or removed count too. */
 uint32_t vm_class_next_method_named(vm_class *class, const char *name, uint32_t previous);
 uint32_t vm_class_next_field_named(vm_class *class, const char *name, uint32_t previous);
 /* The same among its MethodImpl rows, by the name of what each overrides. */
@@ -187,6 +192,8 @@ uint32_t vm_class_next_override_named(vm_class *class, meta_range rows, const ch
 
 /* Fills in what every method starts with. */
 void vm_method_initialize(vm_method *method, vm_method_kind kind, vm_class *owner, const char *name);
+/* Takes its flags, and so its kind, from its row. */
+void vm_method_read_flags(vm_method *method);
 uint32_t vm_array_method_count(const vm_class *array);
 vm_method *vm_array_methods(vm_class *array, base_error *error);
 
@@ -252,6 +259,12 @@ BASE_INLINE bool vm_attributes_add_slot(uint32_t attributes)
 {
     const uint32_t wanted = META_METHOD_VIRTUAL | META_METHOD_NEW_SLOT;
     return (attributes & (wanted | META_METHOD_FINAL | META_METHOD_STATIC)) == wanted;
+}
+
+/* A method that a patch removed overrides or implements only what has been removed too. */
+BASE_INLINE bool vm_method_may_stand_for(const vm_method *method, const vm_method *declared)
+{
+    return !vm_method_is_removed(method) || vm_method_is_removed(declared);
 }
 
 /* A walk over the MethodImpl rows of a class that override methods of one name. */

@@ -41,17 +41,23 @@ static vm_method_kind kind_of(const vm_method *method)
     return meta_has_body(method->module->image, method->token) ? VM_METHOD_IL : VM_METHOD_INTERNAL;
 }
 
+void vm_method_read_flags(vm_method *method)
+{
+    uint32_t flags = meta_flags(method->module->image, method->token);
+    BASE_STORE_RELAXED(&method->attributes, (uint16_t)flags);
+    BASE_STORE_RELAXED(&method->implementation, (uint16_t)(flags >> 16));
+    BASE_STORE_RELAXED(&method->kind, kind_of(method));
+}
+
 static vm_method *new_definition(vm_module *module, meta_token token, vm_class *owner, base_error *error)
 {
     const meta_image *image = module->image;
     vm_method *method = allocate_method(owner->context, 0, error);
     if (!method) return NULL;
     vm_method_initialize(method, VM_METHOD_IL, owner, meta_cell_string(image, token, META_METHODDEF_NAME));
-    method->module = method->body_module = module;
-    method->token = method->body_token = token;
-    method->attributes = (uint16_t)meta_cell(image, token, META_METHODDEF_FLAGS);
-    method->implementation = (uint16_t)meta_cell(image, token, META_METHODDEF_IMPL_FLAGS);
-    method->kind = kind_of(method);
+    method->module = module;
+    method->token = token;
+    vm_method_read_flags(method);
 
     meta_cursor cursor = meta_cursor_at(meta_cell_blob(image, token, META_METHODDEF_SIGNATURE));
     meta_method_header header = meta_read_method_header(&cursor);
@@ -82,7 +88,7 @@ uint32_t vm_class_method_count(const vm_class *class)
 {
     if (vm_class_is_array(class)) return vm_array_method_count(class);
     if (class->kind > VM_CLASS_INSTANCE) return 0;
-    return meta_range_count(meta_type_methods(class->module->image, class->token));
+    return meta_member_count(class->module->image, class->token, META_TABLE_METHODDEF);
 }
 
 vm_method *vm_class_method_at(vm_class *class, uint32_t index, base_error *error)
@@ -91,7 +97,7 @@ vm_method *vm_class_method_at(vm_class *class, uint32_t index, base_error *error
         vm_method *methods = vm_array_methods(class, error);
         return methods ? &methods[index] : NULL;
     }
-    meta_token token = meta_type_methods(class->module->image, class->token).first + index;
+    meta_token token = meta_member_at(class->module->image, class->token, META_TABLE_METHODDEF, index);
     vm_method *definition = BASE_LOAD_ACQUIRE(vm_module_slot(class->module, token));
     if (!definition) definition = new_definition(class->module, token, class->definition, error);
     if (!definition) return NULL;
@@ -199,7 +205,7 @@ vm_method *vm_method_new_dynamic(vm_context *context, vm_module *module, const c
     if (!method || !vm_context_depend(context, owner->context, error)) return NULL;
     vm_method_initialize(method, VM_METHOD_DYNAMIC, owner, memcpy(method + 1, name, name_size));
     method->context = context;
-    method->module = method->body_module = module;
+    method->module = module;
     method->attributes = META_ACCESS_PUBLIC | META_METHOD_STATIC;
     method->signature = signature;
     method->dynamic = dynamic;

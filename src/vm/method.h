@@ -56,8 +56,6 @@ struct vm_method {
     uint32_t hash;
     uint16_t slot; /* Lazy: use vm_method_slot. */
     uint8_t kind;  /* A vm_method_kind. */
-    /* Set on a definition when copies of its first body, inlined or native, must no longer run. */
-    bool replaced;
     vm_class *owner;
     vm_module *module;       /* Where it is declared. */
     meta_token token;        /* 0 for what the runtime made. */
@@ -73,14 +71,11 @@ struct vm_method {
         vm_dynamic_method *dynamic;                    /* See vm/resolve.h. */
         const struct native_layout *marshalled_layout; /* Of a native_struct_stub. */
     };
-    /* On a definition: where its current IL is. A patch moves this. */
-    vm_module *body_module;
-    meta_token body_token;
     vm_method *root;         /* Lazy, on a definition: use vm_method_root. */
     struct tier_state *tier; /* Belongs to the tier module. */
 };
 
-/* The methods that a class itself declares, in metadata order. Each is made when it is first asked for. An
+/* The methods that a class itself declares, in metadata order, and then those that patches added. Each is made when it is first asked for. An
  * array's are its constructors, Get, Set and Address. */
 uint32_t vm_class_method_count(const vm_class *class);
 vm_method *vm_class_method_at(vm_class *class, uint32_t index, base_error *error);

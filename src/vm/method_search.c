@@ -11,15 +11,16 @@ static uint32_t parameter_count_at(vm_class *class, uint32_t index)
 {
     if (vm_class_is_array(class)) return class->array_methods[index].signature->count;
     const meta_image *image = class->module->image;
-    return count_parameters(meta_signature(image, meta_type_methods(image, class->token).first + index));
+    return count_parameters(meta_signature(image, meta_member_at(image, class->token, META_TABLE_METHODDEF, index)));
 }
 
 vm_method *vm_class_find_method(vm_class *class, const char *name, int parameter_count, base_error *error)
 {
     if (vm_class_is_array(class) && !vm_array_methods(class, error)) return NULL;
     for (uint32_t i = VM_NO_MEMBER; (i = vm_class_next_method_named(class, name, i)) != VM_NO_MEMBER;) {
-        if (parameter_count < 0 || parameter_count_at(class, i) == (uint32_t)parameter_count)
-            return vm_class_method_at(class, i, error);
+        if (parameter_count >= 0 && parameter_count_at(class, i) != (uint32_t)parameter_count) continue;
+        vm_method *method = vm_class_method_at(class, i, error);
+        if (!method || !vm_method_is_removed(method)) return method;
     }
     if (error)
         base_fail(error, BASE_ERROR_MISSING_METHOD, "Method not found: '%s.%s'.", vm_class_name(class).text,

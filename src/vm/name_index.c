@@ -59,16 +59,27 @@ BASE_INLINE uint32_t first_candidate(const vm_name_index *index, const char *nam
                                     : index->next[previous];
 }
 
+static uint32_t next_added(const vm_class *definition, meta_table table, const char *name, uint32_t first)
+{
+    const meta_image *image = definition->module->image;
+    meta_token member;
+    for (uint32_t i = first; (member = meta_member_at(image, definition->token, table, i)); i++)
+        if (strcmp(meta_name(image, member), name) == 0) return i;
+    return VM_NO_MEMBER;
+}
+
 BASE_INLINE uint32_t next_named(vm_class *definition, const vm_name_index **cache, meta_range rows,
                                 meta_column column, const char *name, uint32_t previous)
 {
     const vm_name_index *index = index_of(definition, cache, rows);
-    uint32_t i = first_candidate(index, name, previous);
+    uint32_t i = previous + 1 <= meta_range_count(rows) ? first_candidate(index, name, previous) : previous;
     for (; i < meta_range_count(rows); i = index ? index->next[i] : i + 1) {
         const char *candidate = meta_cell_string(definition->module->image, rows.first + i, column);
         if (*candidate == *name && strcmp(candidate, name) == 0) return i;
     }
-    return VM_NO_MEMBER;
+    if (!meta_is_amended(definition->module->image)) return VM_NO_MEMBER;
+    return next_added(definition, meta_column_schemas[column].table, name,
+                      BASE_MAX(previous + 1, meta_range_count(rows)));
 }
 
 static uint32_t next_array_method_named(vm_class *array, const char *name, uint32_t previous)

@@ -5,7 +5,7 @@
 #include "vm/exception.h"
 #include "vm/field.h"
 #include "vm/known.h"
-#include "vm/method.h"
+#include "vm/patch.h"
 
 #include <string.h>
 
@@ -55,8 +55,9 @@ obj_object *obj_clone(obj_object *object)
     } else {
         clone = obj_new(class);
     }
-    if (clone) obj_move(obj_data(clone), obj_data(object), size - OBJ_HEADER_SIZE);
-    return clone;
+    if (!clone) return NULL;
+    obj_move(obj_data(clone), obj_data(object), size - OBJ_HEADER_SIZE);
+    return vm_added_fields_copy(clone, object) ? clone : NULL;
 }
 
 void obj_move(void *destination, const void *source, size_t size)

@@ -71,7 +71,7 @@ static bool can_be_overridden(const vm_method *candidate, const void *argument)
 {
     const vm_assembly *overriding = ((const vm_method *)argument)->module->assembly;
     const vm_assembly *declaring = candidate->module->assembly;
-    if (!vm_method_is_virtual(candidate)) return false;
+    if (!vm_method_is_virtual(candidate) || !vm_method_may_stand_for(candidate, argument)) return false;
     uint32_t access = candidate->attributes & META_ACCESS_MASK;
     if (!(candidate->attributes & META_METHOD_STRICT) || access >= META_ACCESS_FAMILY) return true;
     return declaring == overriding || opens_internals_to(declaring, overriding->name);
@@ -125,9 +125,10 @@ static uint32_t count_slots_before(const vm_class *owner, meta_token first, meta
 static uint32_t slot_of_root(const vm_method *root)
 {
     const vm_class *owner = root->owner;
-    if (root->module != owner->module || !vm_attributes_add_slot(root->attributes)) return VM_SLOT_NONE;
     const meta_image *image = owner->module->image;
-    uint32_t slot = count_slots_before(owner, meta_type_methods(image, owner->token).first, root->token);
+    meta_range rows = meta_type_methods(image, owner->token);
+    if (!meta_range_has(rows, root->token) || !vm_attributes_add_slot(root->attributes)) return VM_SLOT_NONE;
+    uint32_t slot = count_slots_before(owner, rows.first, root->token);
     return slot < owner->vtable_size ? slot : VM_SLOT_NONE;
 }
 
@@ -170,7 +171,7 @@ static bool find_by_name(vm_class *class, const vm_method *root, vm_method **fou
     for (uint32_t i = VM_NO_MEMBER; (i = vm_class_next_method_named(class, root->name, i)) != VM_NO_MEMBER;) {
         vm_method *candidate = vm_class_method_at(class->definition, i, error);
         if (!candidate) return false;
-        if (!vm_method_is_virtual(candidate)) continue;
+        if (!vm_method_is_virtual(candidate) || !vm_method_may_stand_for(candidate, root)) continue;
         const vm_method *candidate_root = vm_method_root(candidate, error);
         if (!candidate_root) return false;
         if (candidate_root == root) {

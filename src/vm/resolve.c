@@ -227,11 +227,10 @@ static vm_field *resolve_field_definition(const vm_scope *scope, meta_token toke
     vm_field *field = BASE_LOAD_ACQUIRE(slot);
     if (BASE_LIKELY(field)) return field;
     meta_token type = meta_owner(module->image, token);
-    meta_range rows = meta_type_fields(module->image, type);
-    if (!type || !meta_range_has(rows, token)) return fail_token(scope, token, "a field of any type", error);
+    if (!type) return fail_token(scope, token, "a field of any type", error);
     vm_class *owner = vm_module_class(module, type, error);
     if (!owner || !vm_class_load(owner, error)) return NULL;
-    return vm_publish(slot, vm_class_field_at(owner, token - rows.first));
+    return vm_publish(slot, vm_class_any_field_at(owner, meta_member_index(module->image, type, token), error));
 }
 
 static vm_field *resolve_field_reference(const vm_scope *scope, meta_token token, base_error *error)
@@ -244,12 +243,14 @@ static vm_field *resolve_field_reference(const vm_scope *scope, meta_token token
 
     void **slot = vm_module_slot(module, token);
     uintptr_t known = (uintptr_t)BASE_LOAD_RELAXED(slot);
-    if (known - 1 < vm_class_field_count(class)) return vm_class_field_at(class, (uint32_t)known - 1);
+    if (known) return vm_class_any_field_at(class, (uint32_t)known - 1, error);
 
     const char *name = meta_cell_string(module->image, token, META_MEMBERREF_NAME);
     vm_raw_signature wanted = vm_raw_signature_of(module, token, class->definition);
     for (uint32_t i = VM_NO_MEMBER; (i = vm_class_next_field_named(class, name, i)) != VM_NO_MEMBER;) {
-        vm_field *field = vm_class_field_at(class, i);
+        vm_field *field = vm_class_any_field_at(class, i, error);
+        if (!field) return NULL;
+        if (field->kind == VM_FIELD_LITERAL && vm_field_is_removed(field)) continue;
         vm_raw_signature own = vm_raw_signature_of(field->module, field->token, class->definition);
         bool equal;
         if (!vm_signatures_match(&wanted, &own, NULL, &equal, error)) return NULL;
@@ -320,15 +321,14 @@ const vm_signature *vm_resolve_signature(const vm_scope *scope, meta_token token
 
 bool vm_method_body(vm_method *method, base_arena *arena, vm_body *body, base_error *error)
 {
-    const vm_method *definition = method->definition;
-    *body = (vm_body){.scope = {definition->body_module, method->owner->arguments, method->arguments, NULL}};
+    *body = (vm_body){.scope = {method->module, method->owner->arguments, method->arguments, NULL}};
     meta_blob locals = {0};
     if (method->kind == VM_METHOD_DYNAMIC) {
         body->scope.dynamic = method->dynamic;
         if (!method->dynamic->body(method->dynamic, &body->il, &locals, error)) return false;
     } else if (method->kind == VM_METHOD_IL) {
         const meta_image *image = body->scope.module->image;
-        if (!meta_read_body(image, definition->body_token, &body->il, error)) return false;
+        if (!meta_read_body(image, method->token, &body->il, error)) return false;
         locals = meta_signature(image, body->il.locals);
     } else {
         return base_fail(error, BASE_ERROR_INVALID_PROGRAM, "'%s' has no IL.", vm_method_name(method).text);

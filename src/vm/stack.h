@@ -11,6 +11,7 @@ typedef struct vm_frame {
     vm_activation *activation;
     vm_method *method; /* NULL at a barrier. */
     uint32_t il_offset;
+    uint32_t edition; /* Tells which patches came before its code was compiled. */
     /* The rest belongs to the activation's kind, and is zero before its first frame. */
     const void *position;
     const void *cursor;

@@ -90,7 +90,7 @@ void vm_trace_record(vm_trace_recorder *recorder, const vm_frame *frame)
      */
     bool marked = recorder->after_dispatch && recorder->count == 0 && recorder->segment;
     vm_trace_entry *entries = (vm_trace_entry *)recorder->entries->data;
-    entries[recorder->count++] = (vm_trace_entry){frame->method, frame->il_offset, marked};
+    entries[recorder->count++] = (vm_trace_entry){frame->method, frame->il_offset, marked, frame->edition};
     BASE_STORE_RELEASE(&recorder->entries->length, (uint32_t)(recorder->count * sizeof *entries));
 }
 

@@ -10,8 +10,9 @@
 
 typedef struct vm_trace_entry {
     vm_method *method;
-    uint32_t il_offset;
-    bool ends_earlier_trace; /* ExceptionDispatchInfo threw it again after this frame. */
+    uint32_t il_offset : 31;
+    uint32_t ends_earlier_trace : 1; /* ExceptionDispatchInfo threw it again after this frame. */
+    uint32_t edition;
 } vm_trace_entry;
 
 /* It must be on the C stack, where the collector sees it. Only the first two members are the caller's. */

@@ -123,7 +123,9 @@ static void test_dispatch(void)
     CHECK_EQUAL(boxed->kind, VM_METHOD_UNBOXING);
     CHECK(boxed->target == vm_dispatch_constrained(named("Counter"), greet, &error));
     CHECK(vm_dispatch_find(named("Counter"), greet, greet->hash));
-    vm_dispatch_forget();
+    vm_lineage every_class = {.has_interface = true};
+    vm_dispatch_suspend(&every_class);
+    vm_dispatch_resume();
     CHECK(!vm_dispatch_find(named("Counter"), greet, greet->hash));
     CHECK(vm_dispatch(named("Counter"), greet, &error) == boxed);
     CHECK(!vm_dispatch(named("Dog"), greet, &error));

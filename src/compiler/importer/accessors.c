@@ -170,8 +170,8 @@ static vm_field *find_field(importer *self, const accessor *access)
 {
     if (access->parameter_count != 1 || access->types[0]->kind != VM_CLASS_BYREF)
         reject(self, "a field's accessor takes one parameter, and returns a reference");
-    for (uint32_t i = 0; i < vm_class_field_count(access->target); i++) {
-        vm_field *field = vm_class_field_at(access->target, i);
+    for (uint32_t i = 0; i < vm_class_all_field_count(access->target); i++) {
+        vm_field *field = import_found(self, vm_class_any_field_at(access->target, i, self->error));
         bool is_static = field->attributes & META_FIELD_STATIC;
         if (strcmp(field->name, access->name) == 0 && is_static == (access->kind == ACCESSES_STATIC_FIELD) &&
             import_field_type(self, field) == access->types[0]->element)

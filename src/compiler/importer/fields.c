@@ -1,6 +1,8 @@
 /* Instance and static fields, and when static constructors run (ECMA-335 II.10.5.3). */
 #include "compiler/importer/importer.h"
 
+#include "vm/patch.h"
+
 #include <string.h>
 
 static bool is_static_constructor(const vm_method *method)
@@ -44,6 +46,9 @@ static void initialize_for_field(importer *self, const vm_field *field)
         method->owner == field->owner && method->kind == VM_METHOD_IL &&
         ((field->owner->layout_flags & VM_LAYOUT_PRECISE_INITIALIZER) || is_static_constructor(method));
     if (!has_started) initialize(self, field->owner);
+    vm_class *late;
+    import_require(self, vm_field_late_initializer(field, &late, self->error));
+    if (late) initialize(self, late);
 }
 
 static bool is_static(const vm_field *field)
@@ -76,13 +81,11 @@ static import_item static_address(importer *self, vm_field *field)
 
 static import_item added_address(importer *self, vm_field *field)
 {
-    const vm_routine *routine = vm_routine_find("added_field_address");
-    if (!routine)
-        import_fail(self, BASE_ERROR_NOT_SUPPORTED, "%s was added by a patch", vm_field_name(field).text);
+    static const vm_routine routine = VM_ROUTINE("added_field_address", vm_added_field_address, 0);
     import_item object = import_pop_object(self);
     import_check_null(self, &object);
     ir_value *arguments[] = {object.value, import_field_symbol(self, field)};
-    return import_item_not_null(import_call_routine(self, routine, vm_known.intptr, arguments, 2));
+    return import_item_not_null(import_call_routine(self, &routine, vm_known.intptr, arguments, 2));
 }
 
 /* Takes the object, if the instruction has one: ldfld and its kin may also name a static field. */
@@ -115,7 +118,7 @@ static ir_value *constant_value(importer *self, vm_field *field, const vm_class 
     if (field->kind != VM_FIELD_STATIC || !(field->attributes & META_FIELD_INIT_ONLY)) return NULL;
     ir_value *known = known_constant(self, field);
     if (known || !vm_class_is(type, VM_CLASS_PRIMITIVE | VM_CLASS_ENUM)) return known;
-    if (!(field->owner->layout_flags & VM_LAYOUT_HAS_INITIALIZER) || !is_initialized(self, field->owner))
+    if (!(field->owner->layout_flags & VM_LAYOUT_HAS_INITIALIZER) || !is_initialized(self, field->owner) || !vm_field_has_its_value(field))
         return NULL;
 
     int64_t bits = 0;

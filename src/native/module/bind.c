@@ -2,6 +2,7 @@
  *
  * Checking and resolving may load assemblies and so run managed code, and are done with no lock held. Threads
  * that race work out the same cells, and the first to publish wins. */
+#include "metadata/amendments.h"
 #include "native/module/internal.h"
 #include "vm/exception.h"
 #include "vm/hooks.h"
@@ -133,7 +134,7 @@ static native_binding *new_binding(native_module *module, const native_body_reco
 static native_state judge(const native_binding *binding)
 {
     const vm_method *definition = binding->method->definition;
-    if (definition && (definition->replaced || base_map_get(&revoked, (uintptr_t)definition)))
+    if (definition && base_map_get(&revoked, (uintptr_t)definition))
         return NATIVE_UNUSABLE;
     return judge_facts(binding->module, binding->body);
 }
@@ -205,7 +206,8 @@ static const native_body_record *find_body(native_module *module, vm_method *met
 static bool may_have_body(const vm_method *method, native_arguments *arguments)
 {
     return native_modules() && method->kind != VM_METHOD_DYNAMIC && method->kind != VM_METHOD_PINVOKE &&
-           !method->context->collectible && native_method_arguments(method, arguments);
+           !method->context->collectible && !meta_patched_body_of(method->module->image, method->token) &&
+ native_method_arguments(method, arguments);
 }
 
 static native_binding *current_binding(const vm_method *method)
@@ -304,17 +306,24 @@ static void revoke_in(native_module *module, ir_assumption_kind kind, uint64_t t
     }
 }
 
-bool native_module_revoke(ir_assumption_kind kind, vm_method *definition)
+bool native_module_revoke_body(vm_method *definition)
 {
     if (!native_modules() || definition->context->collectible) return true;
-    uint64_t trigger = native_fact_trigger(kind, definition);
+    uint64_t trigger = native_fact_trigger(IR_ASSUMES_BODY, definition);
     base_mutex_lock(&lock);
-    bool noted =
-        trigger && (kind != IR_ASSUMES_BODY || base_map_put(&revoked, (uintptr_t)definition, definition));
+    bool noted = trigger && base_map_put(&revoked, (uintptr_t)definition, definition);
     for (native_module *module = native_modules(); noted && module; module = module->next)
-        revoke_in(module, kind, trigger);
+        revoke_in(module, IR_ASSUMES_BODY, trigger);
     base_mutex_unlock(&lock);
     return noted;
+}
+
+void native_module_revoke_dispatch(const char *name)
+{
+    base_mutex_lock(&lock);
+    for (native_module *module = native_modules(); module; module = module->next)
+        revoke_in(module, IR_ASSUMES_DISPATCH, native_dispatch_trigger(name));
+    base_mutex_unlock(&lock);
 }
 
 /* ---- Surveys ---- */
@@ -335,7 +344,7 @@ static bool would_serve(native_module *module, const native_body_record *body)
 {
     vm_method *method = native_resolve(module, body->method, NULL, NULL);
     bool serves =
-        method && fits(module, body, method) && !(method->definition && method->definition->replaced);
+        method && fits(module, body, method);
     vm_exception_take();
     if (!serves && body->flags & NATIVE_BODY_ANONYMOUS) serves = serves_a_sibling(module, body);
     vm_exception_take();

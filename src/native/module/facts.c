@@ -46,8 +46,8 @@ meta_token native_find_stable_name(vm_module *module, meta_token owner, uint64_t
 
 static uint64_t hash_il(const vm_method *definition)
 {
-    ir_fingerprints *names = lock_fingerprints(definition->body_module);
-    uint64_t hash = names ? ir_fingerprint_body(names, definition->body_token) : 0;
+    ir_fingerprints *names = lock_fingerprints(definition->module);
+    uint64_t hash = names ? ir_fingerprint_body(names, definition->token) : 0;
     base_mutex_unlock(&fingerprint_lock);
     return hash;
 }
@@ -294,13 +294,16 @@ uint64_t native_fact_hash(const ir_assumption *fact, native_assembly_visitor *vi
     return self.failed ? 0 : base_hasher_finish(&self.hasher) | 1;
 }
 
+/* An explicit implementation has its interface before its name. */
+uint64_t native_dispatch_trigger(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    return base_hash_string(dot ? dot + 1 : name);
+}
+
 uint64_t native_fact_trigger(ir_assumption_kind kind, const vm_method *method)
 {
-    if (kind == IR_ASSUMES_DISPATCH) {
-        /* An explicit implementation has its interface before its name. */
-        const char *dot = strrchr(method->name, '.');
-        return base_hash_string(dot ? dot + 1 : method->name);
-    }
+    if (kind == IR_ASSUMES_DISPATCH) return native_dispatch_trigger(method->name);
     bool can_change = kind == IR_ASSUMES_BODY && method->token && !method->module->assembly->is_framework;
     return can_change ? native_stable_name(method->module, method->token) : 0;
 }

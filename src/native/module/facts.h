@@ -23,5 +23,6 @@ uint64_t native_fact_hash(const ir_assumption *fact, native_assembly_visitor *vi
 /* For an IR_ASSUMES_BODY or IR_ASSUMES_DISPATCH of this method: equal to that of any method whose change by a
  * patch can make the assumption false. */
 uint64_t native_fact_trigger(ir_assumption_kind kind, const vm_method *method);
+uint64_t native_dispatch_trigger(const char *name);
 
 #endif

@@ -24,14 +24,15 @@ const void *native_module_entry(vm_method *method);
 /* Whether some module has a body for the method, usable or not. */
 bool native_module_covers(vm_method *method);
 
-/* A patch calls this before it changes anything, for each method that it is about to change.
- * - With IR_ASSUMES_BODY, the definition's IL changes. The native bodies of it and its instances are never
- *   entered again, and where they were the entry, that becomes vm_hooks.first_entry.
- * - With IR_ASSUMES_DISPATCH, it is a virtual method that some class starts or stops overriding.
- * Bodies that hold a copy of either become stale, also where they are running. The program cannot tell, so
- * there is nothing to undo if the patch is then refused. It takes a lock: do not stop the world around it.
- * Returns false when out of memory. */
-bool native_module_revoke(ir_assumption_kind kind, vm_method *definition);
+/* A patch calls these before it changes anything. Bodies that hold a copy of what it names become stale, also
+ * where they are running. The program cannot tell, so there is nothing to undo if the patch then fails. They
+ * take a lock: do not stop the world around them.
+ *
+ * The first is for a definition whose IL changes. The native bodies of it and its instances are never entered
+ * again, and where they were the entry, that becomes vm_hooks.first_entry. False when out of memory. */
+bool native_module_revoke_body(vm_method *definition);
+/* For a method with which some class starts or stops overriding another. */
+void native_module_revoke_dispatch(const char *name);
 
 typedef struct native_survey {
     uint32_t compiled; /* The module's bodies for methods that the assembly defines, or did define. */

@@ -1,7 +1,7 @@
 #include "native/module/sharing.h"
 
 #include "base/hash.h"
-#include "metadata/lookup.h"
+#include "metadata/amendments.h"
 
 #include <string.h>
 
@@ -192,8 +192,8 @@ static uint32_t overload_number(const vm_method *method)
 {
     const meta_image *image = method->module->image;
     uint32_t number = 0;
-    for (meta_token row = meta_type_methods(image, meta_owner(image, method->token)).first;
-         row < method->token; row++)
+    meta_token type = meta_owner(image, method->token), row;
+    for (uint32_t i = 0; (row = meta_member_at(image, type, META_TABLE_METHODDEF, i)) && row != method->token; i++)
         number += strcmp(meta_name(image, row), method->name) == 0;
     return number;
 }

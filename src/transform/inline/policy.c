@@ -63,7 +63,7 @@ static uint32_t size_of(const vm_method *method)
     if (method->kind != VM_METHOD_IL) return 0;
     meta_body body;
     const vm_method *definition = method->definition;
-    return meta_read_body(definition->body_module->image, definition->body_token, &body, NULL)
+    return meta_read_body(definition->module->image, definition->token, &body, NULL)
                ? body.code_size
                : UINT32_MAX;
 }

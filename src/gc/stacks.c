@@ -1,0 +1,91 @@
+#include "gc/stacks.h"
+
+#include "base/thread.h"
+#include "gc/internal.h"
+
+#include <gc/gc_mark.h>
+#include <stdlib.h>
+
+typedef struct inspection {
+    gc_span *spans;
+    size_t count;
+    void (*function)(void *argument);
+    void *argument;
+} inspection;
+
+static base_mutex lock = BASE_MUTEX_INIT;
+static bool is_observing;
+static const inspection *current; /* While the world is stopped. */
+
+static int compare_spans(const void *first, const void *second)
+{
+    uintptr_t a = (uintptr_t)((const gc_span *)first)->start, b = (uintptr_t)((const gc_span *)second)->start;
+    return (a > b) - (a < b);
+}
+
+static int compare_address(const void *address, const void *item)
+{
+    const gc_span *span = item;
+    if ((uintptr_t)address < (uintptr_t)span->start) return -1;
+    return (uintptr_t)address - (uintptr_t)span->start >= span->size;
+}
+
+static gc_span *find_span(const gc_span *spans, size_t count, const void *address)
+{
+    return count ? bsearch(address, spans, count, sizeof *spans, compare_address) : NULL;
+}
+
+bool gc_span_is_held(const gc_span *spans, size_t count, const void *start)
+{
+    const gc_span *span = find_span(spans, count, start);
+    return !span || span->is_held;
+}
+
+static BASE_READS_STACKS void visit(void *const *start, void *const *end)
+{
+    for (void *const *word = start; word + 1 <= end; word++) {
+        gc_span *span = find_span(current->spans, current->count, *word);
+        if (span) span->is_held = true;
+    }
+}
+
+/* Boehm stops a thread with a signal, but does not tell where its stack then ends. The handler's frame does,
+ * and the thread's registers are saved just above that. */
+static void note_stop(void)
+{
+    if (gc_own_cache) BASE_STORE_RELEASE(&gc_own_cache->stopped_at, __builtin_frame_address(0));
+}
+
+static BASE_NOINLINE void visit_stacks(inspection *self)
+{
+    note_stop();
+    current = self;
+    for (gc_cache *cache = gc_caches(); cache; cache = cache->next) {
+        const void *stopped_at = BASE_EXCHANGE(&cache->stopped_at, NULL);
+        if (stopped_at) visit(stopped_at, cache->stack_base);
+        for (size_t i = 0; !stopped_at && i < self->count; i++)
+            self->spans[i].is_held = true;
+    }
+    gc_divert_ranges(visit);
+    gc_push_thread_roots();
+    gc_divert_ranges(NULL);
+    current = NULL;
+}
+
+static void inspect(void *argument)
+{
+    inspection *self = argument;
+    __builtin_unwind_init(); /* Puts this thread's own registers on its stack. */
+    if (self->count) visit_stacks(self);
+    self->function(self->argument);
+    gc_keep_alive(self);
+}
+
+void gc_inspect_stacks(gc_span *spans, size_t count, void (*function)(void *argument), void *argument)
+{
+    if (count) qsort(spans, count, sizeof *spans, compare_spans);
+    base_mutex_lock(&lock);
+    if (count && !is_observing) is_observing = base_thread_observe_signal(GC_get_suspend_signal(), note_stop);
+    base_mutex_unlock(&lock);
+    gc_with_world_stopped(inspect, &(inspection){spans, count, function, argument});
+}

@@ -1,0 +1,50 @@
+/* What patches have added to an image. A patch moves no row: it appends rows, heap entries and bodies, and
+ * overrides a few answers. So every token stays valid, and image.h, lookup.h and body.h tell of the image as
+ * amended. This header has the questions that only such an image raises; draft.h is how one is amended.
+ *
+ * Amendments appear only while other threads are stopped. Readers take no lock, and what they are given lasts
+ * until meta_close, but for a body: that lasts as long as a thread's stack points into it. */
+#ifndef GRAFT_METADATA_AMENDMENTS_H
+#define GRAFT_METADATA_AMENDMENTS_H
+
+#include "metadata/body.h"
+#include "metadata/lookup.h"
+
+BASE_INLINE bool meta_is_amended(const meta_image *image)
+{
+    return BASE_UNLIKELY(BASE_LOAD_ACQUIRE(&image->amendments) != NULL);
+}
+
+/* All the Field or MethodDef rows of a type: those it was declared with, and then those that patches added. */
+uint32_t meta_member_count(const meta_image *image, meta_token type, meta_table table);
+meta_token meta_member_at(const meta_image *image, meta_token type, meta_table table, uint32_t index);
+uint32_t meta_member_index(const meta_image *image, meta_token type, meta_token member);
+
+/* The current flags of a TypeDef, Field or MethodDef. A method's implementation flags are the high half. */
+uint32_t meta_flags(const meta_image *image, meta_token definition);
+
+/* Whether the latest build lacks this TypeDef, Field or MethodDef, which stays for the code that still uses
+ * it. The members of a removed type do not count as removed. */
+bool meta_is_removed(const meta_image *image, meta_token definition);
+
+/* A static field that a patch added has its initializer in the static constructor of a hidden type, nested in
+ * the field's own and with the same generic parameters. Each of these leads to the other, or gives 0. */
+meta_token meta_field_initializer(const meta_image *image, meta_token field);
+meta_token meta_initialized_field(const meta_image *image, meta_token type);
+
+/* A body that came with a patch, in one block of the C heap. An edition is the number of a patch. */
+typedef struct meta_patched_body {
+    struct meta_patched_body *next_outdated;
+    size_t size;
+    uint32_t edition;
+    uint32_t first_edition; /* Of the patch that first gave this method a body. */
+    meta_body body;
+} meta_patched_body;
+
+/* NULL if the method still has the file's. */
+const meta_patched_body *meta_patched_body_of(const meta_image *image, meta_token method);
+
+/* A word that starts as NULL and never moves, for whoever resolves a row that a patch added. */
+void **meta_added_row_slot(const meta_image *image, meta_token token);
+
+#endif

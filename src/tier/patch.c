@@ -1,0 +1,134 @@
+#include "tier/patch.h"
+
+#include "tier/state.h"
+#include "vm/hooks.h"
+
+uint32_t tier_next_edition(void)
+{
+    return BASE_LOAD_ACQUIRE(&tier_generation) + 1;
+}
+
+static bool has_new_body(const tier_patch *patch, const vm_method *method)
+{
+    return base_map_get(&patch->new_bodies, (uintptr_t)method->definition) != NULL;
+}
+
+static bool is_broken(const tier_patch *patch, const tier_version *version)
+{
+    for (uint32_t i = 0; i < version->assumption_count; i++) {
+        const ir_assumption *assumption = &version->assumptions[i];
+        if (assumption->kind == IR_ASSUMES_BODY ? has_new_body(patch, assumption->subject)
+                                                : vm_lineage_covers(&patch->new_dispatch, assumption->class))
+            return true;
+    }
+    return false;
+}
+
+static bool add_span(tier_patch *patch, const void *start, size_t size)
+{
+    return BASE_PUSH(NULL, patch->spans, (gc_span){start, size, false});
+}
+
+static bool survey(tier_patch *patch, tier_state *state)
+{
+    bool is_affected = has_new_body(patch, state->method);
+    for (const tier_version *version = state->versions; version; version = version->next) {
+        is_affected = is_affected || version->is_retired || is_broken(patch, version);
+        if (!version->is_retired) continue;
+        size_t size = (size_t)((const char *)(version->escaped + version->escaped_count) - (const char *)version);
+        if (!add_span(patch, version, size) || !add_span(patch, version->code, interp_code_size(version->code)))
+            return false;
+    }
+    return !is_affected || BASE_PUSH(NULL, patch->states, state);
+}
+
+bool tier_patch_begin(tier_patch *patch)
+{
+    base_mutex_lock(&tier_lock);
+    for (tier_state *state = tier_states; state; state = state->next)
+        if (!survey(patch, state)) return false;
+    return true;
+}
+
+/* ---- Retiring ---- */
+
+static void retire(const tier_patch *patch, tier_state *state)
+{
+    bool is_replaced = has_new_body(patch, state->method), loses_entry = false;
+    const void *latest_entry = NULL;
+    for (tier_version *version = state->versions; version; version = version->next) {
+        /* One that is retired already may have frames that still trust what is only now broken. */
+        bool is_stale = is_broken(patch, version);
+        if (is_stale) interp_code_mark_stale(version->code);
+        version->has_old_body |= is_replaced;
+        version->is_retired |= is_replaced || is_stale;
+        loses_entry |= version->is_retired && state->method->entry == version->entry;
+        if (!latest_entry && !version->is_retired && version->start == TIER_AT_ENTRY)
+            latest_entry = version->entry;
+    }
+    /* Code of an earlier stage has run out of its count, and so is promoted again at its next call. */
+    if (loses_entry)
+        BASE_STORE_RELEASE(&state->method->entry, latest_entry ? latest_entry : vm_hooks.first_entry);
+    if (is_replaced) {
+        BASE_STORE_RELEASE(&state->profile, NULL);
+        state->has_hot_loop = false;
+    }
+}
+
+
+static bool is_in_use(const tier_patch *patch, const tier_version *version)
+{
+    for (uint32_t i = 0; i < version->counter_count; i++)
+        if (version->counters[i].is_queued) return true;
+    return gc_span_is_held(patch->spans.items, patch->spans.count, version) ||
+           gc_span_is_held(patch->spans.items, patch->spans.count, version->code);
+}
+
+/* An optimized loop may hand its frame to any profiling loop that was current when it was compiled. */
+static bool may_be_left_for(const tier_version *target)
+{
+    if (target->stage != TIER_PROFILING || target->start == TIER_AT_ENTRY) return false;
+    for (const tier_version *version = target->state->versions; version != target; version = version->next)
+        if (!version->is_unreachable && version->stage == TIER_OPTIMIZED && version->start != TIER_AT_ENTRY &&
+            version->body_number == target->body_number)
+            return true;
+    return false;
+}
+
+void tier_patch_commit(tier_patch *patch)
+{
+    BASE_STORE_RELEASE(&tier_generation, tier_generation + 1);
+    for (uint32_t i = 0; i < patch->states.count; i++) {
+        tier_state *state = patch->states.items[i];
+        for (tier_version *version = state->versions; version; version = version->next)
+            version->is_unreachable =
+                version->is_retired && !is_in_use(patch, version) && !may_be_left_for(version);
+        retire(patch, state);
+        state->body_number += has_new_body(patch, state->method);
+    }
+}
+
+/* ---- Freeing ---- */
+
+static void free_unreachable(tier_state *state)
+{
+    for (tier_version **link = &state->versions; *link;) {
+        tier_version *version = *link;
+        if (version->is_unreachable) {
+            *link = version->next;
+            tier_version_free(version);
+        } else {
+            link = &version->next;
+        }
+    }
+}
+
+void tier_patch_end(tier_patch *patch)
+{
+    for (uint32_t i = 0; i < patch->states.count; i++)
+        free_unreachable(patch->states.items[i]);
+    /* What was begun since the world went on may have read flags that were not yet brought up to date. */
+    BASE_STORE_RELEASE(&tier_generation, tier_generation + 1);
+    base_mutex_unlock(&tier_lock);
+    BASE_VECTOR_FREE(patch->states);
+}

@@ -1,0 +1,245 @@
+/* What can be told of one build by itself. */
+#include "update/internal.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* ---- Roles ---- */
+
+static bool starts_with(const char *name, const char *prefix)
+{
+    return strncmp(name, prefix, strlen(prefix)) == 0;
+}
+
+static update_role type_role(const char *name)
+{
+    if (name[0] != '<') return UPDATE_NAMED;
+    /* With "<>c" and "<>O", those for generic methods: "<>c__3`1". */
+    if (starts_with(name, "<>c__") || starts_with(name, "<>O__")) return UPDATE_CLOSURE;
+    if (starts_with(name, "<>o__")) return UPDATE_CALL_SITES;
+    if (starts_with(name, "<>f__Anonymous")) return UPDATE_ANONYMOUS;
+    return strrchr(name, '>') && strrchr(name, '>')[1] == 'd' ? UPDATE_STATE_MACHINE : UPDATE_NAMED;
+}
+
+static update_role member_role(meta_table table, const char *name)
+{
+    if (name[0] != '<') return UPDATE_NAMED;
+    if (table == META_TABLE_FIELD)
+        return starts_with(name, "<>9__") || isdigit((unsigned char)name[1]) ? UPDATE_CACHE : UPDATE_NAMED;
+    if (strstr(name, ">b__")) return UPDATE_LAMBDA;
+    return strstr(name, ">g__") ? UPDATE_LOCAL_FUNCTION : UPDATE_NAMED;
+}
+
+static bool classify_members(update_build *build, meta_token type, meta_table table)
+{
+    bool is_generated = update_role_of(build, type) != UPDATE_NAMED, has_generated = false;
+    meta_range declared = meta_children(build->image, type, table);
+    for (uint32_t i = 0, count = meta_member_count(build->image, type, table); i < count; i++) {
+        meta_token member =
+            i < meta_range_count(declared) ? declared.first + i : meta_member_at(build->image, type, table, i);
+        update_row *row = update_row_of(build, member);
+        row->role = member_role(table, meta_name(build->image, member));
+        row->is_in_generated_type = is_generated;
+        if (table == META_TABLE_METHODDEF) row->children = UPDATE_IN(PARAM);
+        has_generated |= row->role != UPDATE_NAMED;
+    }
+    return has_generated;
+}
+
+static void classify(update_build *build, meta_token type)
+{
+    update_row *row = update_row_of(build, type);
+    row->role = type_role(meta_name(build->image, type));
+    row->children = UPDATE_IN(PROPERTY) | UPDATE_IN(EVENT);
+    bool has_generated = classify_members(build, type, META_TABLE_FIELD);
+    has_generated |= classify_members(build, type, META_TABLE_METHODDEF);
+    row->hosts_generated |= has_generated;
+    meta_token enclosing = has_generated || row->role ? meta_enclosing_type(build->image, type) : 0;
+    if (enclosing) update_row_of(build, enclosing)->hosts_generated = true;
+}
+
+/* Most rows have no children at all, and one pass over each table saves a search for each of them. */
+static void note_children(update_build *build, unsigned relation)
+{
+    meta_column key = meta_key_column(update_relation_tables[relation]);
+    meta_range rows = meta_table_rows(build->image, update_relation_tables[relation]);
+    for (meta_token row = rows.first; key && row < rows.end; row++) {
+        meta_token parent = meta_cell(build->image, row, key);
+        if (parent) update_row_of(build, parent)->children |= 1U << relation;
+    }
+}
+
+void update_build_open(update_build *build, const meta_image *image, base_arena *arena)
+{
+    *build = (update_build){.image = image, .arena = arena};
+    meta_range types = meta_table_rows(image, META_TABLE_TYPEDEF);
+    for (meta_token type = types.first; type < types.end; type++)
+        classify(build, type);
+    for (unsigned relation = 0; relation < UPDATE_RELATION_COUNT; relation++)
+        note_children(build, relation);
+}
+
+/* ---- Definitions ---- */
+
+static meta_token find_referenced(const meta_image *image, meta_token reference)
+{
+    meta_token type = meta_type_definition(image, meta_cell(image, reference, META_MEMBERREF_CLASS)), member;
+    if (meta_token_table(type) != META_TABLE_TYPEDEF) return 0;
+    const char *name = meta_name(image, reference);
+    meta_blob wanted = meta_signature(image, reference);
+    meta_table table = wanted.size && wanted.bytes[0] == META_SIGNATURE_FIELD ? META_TABLE_FIELD : META_TABLE_METHODDEF;
+    for (uint32_t i = 0; (member = meta_member_at(image, type, table, i)); i++) {
+        if (strcmp(meta_name(image, member), name) != 0) continue;
+        if (meta_blobs_equal(meta_signature(image, member), wanted)) return member;
+    }
+    return 0;
+}
+
+meta_token update_definition_of(update_build *build, meta_token token)
+{
+    const meta_image *image = build->image;
+    if (meta_token_table(token) == META_TABLE_METHODSPEC) token = meta_cell(image, token, META_METHODSPEC_METHOD);
+    if (!meta_token_exists(image, token)) return 0;
+    if (meta_token_table(token) == META_TABLE_FIELD || meta_token_table(token) == META_TABLE_METHODDEF)
+        return token;
+    if (meta_token_table(token) != META_TABLE_MEMBERREF) return 0;
+    if (!build->referenced)
+        build->referenced = BASE_NEW_ARRAY(build->arena, meta_token, meta_row_count(image, META_TABLE_MEMBERREF));
+    /* One more than the answer. */
+    meta_token *known = &build->referenced[meta_token_row(token) - 1];
+    if (!*known) *known = find_referenced(image, token) + 1;
+    return *known - 1;
+}
+
+meta_token update_parent_of(const update_build *build, meta_token definition)
+{
+    return meta_token_table(definition) == META_TABLE_TYPEDEF ? meta_enclosing_type(build->image, definition)
+                                                              : meta_owner(build->image, definition);
+}
+
+meta_token update_machine_of(update_build *build, meta_token method)
+{
+    meta_body body;
+    if (!meta_read_body(build->image, method, &body, NULL)) return 0;
+    for (il_token_walk walk = {0}; il_next_token(&body, &walk);) {
+        meta_token member = update_definition_of(build, walk.token);
+        if (!member || !update_row_of(build, member)->is_in_generated_type) continue;
+        meta_token type = meta_owner(build->image, member);
+        if (update_role_of(build, type) == UPDATE_STATE_MACHINE) return type;
+    }
+    return 0;
+}
+
+bool update_names_machine(const update_build *build, meta_token attribute)
+{
+    const meta_image *image = build->image;
+    meta_blob value = meta_cell_blob(image, attribute, META_CUSTOMATTRIBUTE_VALUE);
+    return value.size && memchr(value.bytes, '<', value.size) &&
+           strstr(meta_name(image, meta_attribute_type(image, attribute)), "StateMachineAttribute");
+}
+
+static uint32_t data_size(const meta_image *image, meta_token field)
+{
+    static const uint8_t sizes[META_ELEMENT_R8 + 1] = {
+        [META_ELEMENT_BOOLEAN] = 1, [META_ELEMENT_I1] = 1, [META_ELEMENT_U1] = 1, [META_ELEMENT_CHAR] = 2,
+        [META_ELEMENT_I2] = 2,      [META_ELEMENT_U2] = 2, [META_ELEMENT_I4] = 4, [META_ELEMENT_U4] = 4,
+        [META_ELEMENT_R4] = 4,      [META_ELEMENT_I8] = 8, [META_ELEMENT_U8] = 8, [META_ELEMENT_R8] = 8,
+    };
+    meta_cursor cursor = meta_cursor_at(meta_signature(image, field));
+    meta_read_byte(&cursor);
+    meta_element element = meta_read_element(&cursor);
+    uint32_t packing, size = element < BASE_COUNT(sizes) ? sizes[element] : 0;
+    if (element == META_ELEMENT_VALUETYPE) meta_class_layout(image, meta_read_token(&cursor), &packing, &size);
+    return size;
+}
+
+meta_blob update_field_data(const update_build *build, meta_token field)
+{
+    meta_blob data = meta_field_data(build->image, field);
+    uint32_t size = data_size(build->image, field);
+    return size && size <= data.size ? (meta_blob){data.bytes, size} : (meta_blob){0};
+}
+
+/* ---- Signatures ---- */
+
+typedef struct spotter {
+    update_plan *plan;
+    const uint8_t *start;
+    meta_cursor cursor;
+} spotter;
+
+static void spot_token(spotter *self)
+{
+    uint32_t start = (uint32_t)(self->cursor.next - self->start);
+    meta_token token = meta_read_token(&self->cursor);
+    if (self->cursor.failed) return;
+    BASE_PUSH(&self->plan->arena, self->plan->spots,
+              (update_spot){start, (uint32_t)(self->cursor.next - self->start), token});
+}
+
+static void spot_signature(spotter *self);
+
+static void spot_types(spotter *self, uint32_t count)
+{
+    meta_cursor *cursor = &self->cursor;
+    update_descend(self->plan);
+    while (count && !cursor->failed) {
+        switch (meta_read_byte(cursor)) {
+        case META_ELEMENT_CMOD_REQD:
+        case META_ELEMENT_CMOD_OPT: spot_token(self); continue;
+        case META_ELEMENT_PTR:
+        case META_ELEMENT_BYREF:
+        case META_ELEMENT_SZARRAY:
+        case META_ELEMENT_PINNED:
+        case META_ELEMENT_SENTINEL: continue;
+        case META_ELEMENT_CLASS:
+        case META_ELEMENT_VALUETYPE: spot_token(self); break;
+        case META_ELEMENT_VAR:
+        case META_ELEMENT_MVAR: meta_read_unsigned(cursor); break;
+        case META_ELEMENT_GENERICINST:
+            meta_read_byte(cursor);
+            spot_token(self);
+            spot_types(self, meta_read_count(cursor));
+            break;
+        case META_ELEMENT_ARRAY:
+            spot_types(self, 1);
+            meta_read_array_shape(cursor);
+            break;
+        case META_ELEMENT_FNPTR: spot_signature(self); break;
+        default: break;
+        }
+        count--;
+    }
+    update_ascend(self->plan);
+}
+
+static void spot_signature(spotter *self)
+{
+    uint8_t kind = meta_peek_byte(&self->cursor) & META_SIGNATURE_KIND_MASK;
+    if (kind != META_SIGNATURE_FIELD && kind != META_SIGNATURE_LOCALS && kind != META_SIGNATURE_INSTANTIATION) {
+        spot_types(self, meta_read_method_header(&self->cursor).parameter_count + 1);
+        return;
+    }
+    meta_read_byte(&self->cursor);
+    spot_types(self, kind == META_SIGNATURE_FIELD ? 1 : meta_read_count(&self->cursor));
+}
+
+bool update_is_signature(meta_column column)
+{
+    return column == META_FIELD_SIGNATURE || column == META_METHODDEF_SIGNATURE ||
+           column == META_MEMBERREF_SIGNATURE || column == META_STANDALONESIG_SIGNATURE ||
+           column == META_PROPERTY_SIGNATURE || column == META_TYPESPEC_SIGNATURE ||
+           column == META_METHODSPEC_INSTANTIATION;
+}
+
+meta_blob update_find_spots(update_plan *plan, const update_build *build, meta_token row, meta_column column)
+{
+    meta_blob blob = meta_cell_blob(build->image, row, column);
+    spotter self = {plan, blob.bytes, meta_cursor_at(blob)};
+    if (column == META_TYPESPEC_SIGNATURE)
+        spot_types(&self, 1);
+    else
+        spot_signature(&self);
+    if (self.cursor.failed && build == &plan->rebuilt) update_fail_damaged(plan, row, "its signature is damaged");
+    return blob;
+}

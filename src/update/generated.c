@@ -1,0 +1,351 @@
+/* Finds the twins of what the C# compiler generates for a method, and numbers anew in each build.
+ *
+ * Such a thing belongs to the first method whose code leads to it, and looks for its twin among the things of
+ * that method's twin. Closures go first, since lambdas are their methods; then lambdas, then the fields that
+ * cache their delegates, and last the state machines, whose code may mention all of those. */
+#include "base/hash.h"
+#include "update/internal.h"
+
+/* A field that keeps the delegate of a function. */
+typedef struct cache {
+    meta_token field;
+    meta_token function;
+} cache;
+
+typedef struct side {
+    update_build *build;
+    update_tokens found; /* Each method's are consecutive. */
+    BASE_VECTOR(cache) caches;
+} side;
+
+/* A method that has a twin, and where their things are in `found`. */
+typedef struct family {
+    meta_token method; /* In the new build. */
+    uint32_t our_first, our_end;
+    uint32_t their_first, their_end;
+} family;
+
+typedef struct matcher {
+    update_plan *plan;
+    side ours, theirs;
+    BASE_VECTOR(family) families;
+    update_tokens our_rest, their_rest; /* Those of one family and role that have no twin yet. */
+} matcher;
+
+static meta_token twin_of(update_build *build, meta_token token)
+{
+    return token ? update_row_of(build, token)->twin : 0;
+}
+
+/* ---- What belongs to a method ---- */
+
+static bool claim(update_build *build, meta_token token)
+{
+    update_row *row = update_row_of(build, token);
+    bool was_free = !row->is_claimed;
+    row->is_claimed = true;
+    return was_free;
+}
+
+static void note(side *self, meta_token thing)
+{
+    if (claim(self->build, thing)) BASE_PUSH(self->build->arena, self->found, thing);
+}
+
+static void scan(side *self, meta_token method)
+{
+    update_build *build = self->build;
+    meta_body body;
+    meta_token function = 0;
+    if (!meta_read_body(build->image, method, &body, NULL)) return;
+    for (il_token_walk walk = {0}; il_next_token(&body, &walk);) {
+        if (walk.opcode->action == IL_FUNCTION) function = walk.token;
+        meta_token member = update_definition_of(build, walk.token);
+        if (!member) continue;
+        const update_row *row = update_row_of(build, member);
+        if (row->is_in_generated_type) note(self, meta_owner(build->image, member));
+        if (row->role == UPDATE_LAMBDA || row->role == UPDATE_LOCAL_FUNCTION) note(self, member);
+        if (row->role == UPDATE_CACHE && walk.opcode->action == IL_STORE_FIELD && claim(build, member))
+            BASE_PUSH(build->arena, self->caches, (cache){member, function});
+    }
+}
+
+/* Scans the code of the things from `first` on, and so of those that turn up meanwhile. */
+static void follow(side *self, uint32_t first)
+{
+    for (uint32_t i = first; i < self->found.count; i++) {
+        meta_token thing = self->found.items[i];
+        meta_range methods = {thing, thing + 1};
+        if (meta_token_table(thing) == META_TABLE_TYPEDEF) {
+            if (update_role_of(self->build, thing) != UPDATE_STATE_MACHINE) continue;
+            methods = meta_type_methods(self->build->image, thing);
+        }
+        for (meta_token method = methods.first; method < methods.end; method++)
+            scan(self, method);
+    }
+}
+
+static void gather_family(matcher *self, meta_token live, meta_token method)
+{
+    family added = {method, self->ours.found.count, 0, self->theirs.found.count, 0};
+    scan(&self->ours, live);
+    follow(&self->ours, added.our_first);
+    scan(&self->theirs, method);
+    follow(&self->theirs, added.their_first);
+    added.our_end = self->ours.found.count;
+    added.their_end = self->theirs.found.count;
+    if (added.our_end > added.our_first && added.their_end > added.their_first)
+        BASE_PUSH(&self->plan->arena, self->families, added);
+}
+
+static void gather(matcher *self)
+{
+    update_build *build = self->theirs.build;
+    meta_range types = meta_table_rows(build->image, META_TABLE_TYPEDEF);
+    for (meta_token type = types.first; type < types.end; type++) {
+        if (!update_row_of(build, type)->hosts_generated) continue;
+        meta_range methods = meta_type_methods(build->image, type);
+        for (meta_token method = methods.first; method < methods.end; method++)
+            if (twin_of(build, method)) gather_family(self, twin_of(build, method), method);
+    }
+}
+
+/* What no current method leads to may come back, and needs its caches then. */
+static void gather_strays(side *self, meta_table table)
+{
+    meta_range rows = meta_table_rows(self->build->image, table);
+    uint32_t first = self->found.count;
+    for (meta_token row = rows.first; row < rows.end; row++)
+        if (update_role_of(self->build, row) != UPDATE_NAMED) note(self, row);
+    follow(self, first);
+}
+
+/* ---- Closures and lambdas ---- */
+
+static bool may_pair(update_plan *plan, meta_token live, meta_token rebuilt)
+{
+    return !twin_of(&plan->live, live) && !twin_of(&plan->rebuilt, rebuilt) &&
+           update_key(plan, &plan->live, live) == update_key(plan, &plan->rebuilt, rebuilt) &&
+           twin_of(&plan->rebuilt, update_parent_of(&plan->rebuilt, rebuilt)) == update_parent_of(&plan->live, live) &&
+           (meta_token_table(live) == META_TABLE_TYPEDEF || update_same_signature(plan, live, rebuilt));
+}
+
+static bool pair_if_alike(update_plan *plan, meta_token live, meta_token rebuilt)
+{
+    if (!may_pair(plan, live, rebuilt) ||
+        update_content(plan, &plan->live, live) != update_content(plan, &plan->rebuilt, rebuilt))
+        return false;
+    update_pair(plan, live, rebuilt);
+    return true;
+}
+
+static void list_rest(const side *self, uint32_t first, uint32_t end, update_role role, update_tokens *rest)
+{
+    rest->count = 0;
+    for (uint32_t i = first; i < end; i++) {
+        const update_row *row = update_row_of(self->build, self->found.items[i]);
+        if (row->role == role && !row->twin) BASE_PUSH(self->build->arena, *rest, self->found.items[i]);
+    }
+}
+
+/* Says whether both sides have any. */
+static bool list_both(matcher *self, const family *home, update_role role)
+{
+    list_rest(&self->ours, home->our_first, home->our_end, role, &self->our_rest);
+    list_rest(&self->theirs, home->their_first, home->their_end, role, &self->their_rest);
+    return self->our_rest.count && self->their_rest.count;
+}
+
+static void pair_by_content(update_plan *plan, const update_tokens *ours, const update_tokens *theirs)
+{
+    /* Of several that are alike, each stays with the one in its own place. */
+    for (uint32_t i = 0; ours->count == theirs->count && i < ours->count; i++)
+        pair_if_alike(plan, ours->items[i], theirs->items[i]);
+    for (uint32_t i = 0, first = 0; i < theirs->count; i++) {
+        while (first < ours->count && twin_of(&plan->live, ours->items[first]))
+            first++;
+        for (uint32_t j = first; j < ours->count && !twin_of(&plan->rebuilt, theirs->items[i]); j++)
+            pair_if_alike(plan, ours->items[j], theirs->items[i]);
+    }
+}
+
+static uint32_t count_unpaired(update_plan *plan, update_build *build, const update_tokens *things, uint64_t key)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < things->count; i++)
+        count += !twin_of(build, things->items[i]) && update_key(plan, build, things->items[i]) == key;
+    return count;
+}
+
+/* Closures and local functions have shapes or names, and are counted for each of those. */
+static void pair_by_order_of_kind(update_plan *plan, const update_tokens *ours, const update_tokens *theirs)
+{
+    for (uint32_t i = 0; i < theirs->count; i++) {
+        uint64_t key = update_key(plan, &plan->rebuilt, theirs->items[i]);
+        if (count_unpaired(plan, &plan->live, ours, key) != count_unpaired(plan, &plan->rebuilt, theirs, key))
+            continue;
+        for (uint32_t j = 0; j < ours->count; j++)
+            if (may_pair(plan, ours->items[j], theirs->items[i])) update_pair(plan, ours->items[j], theirs->items[i]);
+    }
+}
+
+static void align(matcher *self, const family *home, update_role role)
+{
+    update_plan *plan = self->plan;
+    const update_tokens *ours = &self->our_rest, *theirs = &self->their_rest;
+    if (!list_both(self, home, role)) return;
+    if (ours->count + theirs->count > 2) {
+        pair_by_content(plan, ours, theirs);
+        if (!list_both(self, home, role)) return;
+    }
+    if (role != UPDATE_LAMBDA) {
+        pair_by_order_of_kind(plan, ours, theirs);
+        return;
+    }
+    for (uint32_t i = 0; ours->count == theirs->count && i < ours->count; i++)
+        if (may_pair(plan, ours->items[i], theirs->items[i])) update_pair(plan, ours->items[i], theirs->items[i]);
+}
+
+/* The next of the things beside a live one, or the first if `previous` is 0. */
+static meta_token next_inside(const meta_image *image, meta_token parent, meta_table table, meta_token previous)
+{
+    if (table == META_TABLE_TYPEDEF) return meta_next_nested_type(image, parent, previous);
+    return meta_member_at(image, parent, table, previous ? meta_member_index(image, parent, previous) + 1 : 0);
+}
+
+typedef bool pairing(update_plan *plan, meta_token live, meta_token rebuilt);
+
+/* Offers each thing that has no twin yet whatever is left over in the twin of its type, removed or not. */
+static void pair_leftovers(matcher *self, update_role role, pairing *try_pair)
+{
+    update_plan *plan = self->plan;
+    for (uint32_t i = 0; i < self->theirs.found.count; i++) {
+        meta_token thing = self->theirs.found.items[i];
+        if (update_role_of(&plan->rebuilt, thing) != role || twin_of(&plan->rebuilt, thing)) continue;
+        meta_token parent = twin_of(&plan->rebuilt, update_parent_of(&plan->rebuilt, thing));
+        for (meta_token live = 0; parent && (live = next_inside(plan->live.image, parent, meta_token_table(thing), live));)
+            if (update_role_of(&plan->live, live) == role && try_pair(plan, live, thing)) break;
+    }
+}
+
+static void match_role(matcher *self, update_role role)
+{
+    for (uint32_t i = 0; i < self->families.count; i++)
+        align(self, &self->families.items[i], role);
+    pair_leftovers(self, role, pair_if_alike);
+}
+
+/* The objects of a closure are in use, so its twin must have just the same variables. One may be a link to
+ * another closure, which is parted in its turn. */
+static void confirm_closures(matcher *self)
+{
+    update_plan *plan = self->plan;
+    for (bool is_settled = false; !is_settled;) {
+        is_settled = true;
+        for (uint32_t i = 0; i < self->theirs.found.count; i++) {
+            meta_token type = self->theirs.found.items[i], twin = twin_of(&plan->rebuilt, type);
+            if (!twin || update_role_of(&plan->rebuilt, type) != UPDATE_CLOSURE) continue;
+            update_unpair(plan, type);
+            update_pair(plan, twin, type);
+            if (update_match_members(plan, twin, type) && !update_judge_type(plan, twin, type)) continue;
+            update_unpair(plan, type);
+            is_settled = false;
+        }
+    }
+}
+
+/* ---- Call sites: each keeps the operation that it was first used for ---- */
+
+static uint64_t whole_content(update_plan *plan, const side *self, meta_token method, uint32_t first, uint32_t end)
+{
+    uint64_t hash = update_content(plan, self->build, method);
+    for (uint32_t i = first; i < end; i++)
+        hash = base_hash_combine(hash, update_content(plan, self->build, self->found.items[i]));
+    return hash;
+}
+
+static void match_call_sites(matcher *self, const family *home)
+{
+    update_plan *plan = self->plan;
+    if (!list_both(self, home, UPDATE_CALL_SITES)) return;
+    meta_token live = self->our_rest.items[0], type = self->their_rest.items[0];
+    if (!may_pair(plan, live, type) ||
+        whole_content(plan, &self->ours, twin_of(&plan->rebuilt, home->method), home->our_first, home->our_end) !=
+            whole_content(plan, &self->theirs, home->method, home->their_first, home->their_end))
+        return;
+    update_pair(plan, live, type);
+    if (!update_match_members(plan, live, type) || update_judge_type(plan, live, type)) update_unpair(plan, type);
+}
+
+/* ---- Caches ---- */
+
+static uint64_t cache_key(update_plan *plan, update_build *build, cache item)
+{
+    meta_token own = update_definition_of(build, item.function);
+    if (build == &plan->rebuilt) own = twin_of(build, own);
+    return base_hash_combine(update_key(plan, build, item.field) + own, update_key(plan, build, item.function));
+}
+
+static void match_caches(matcher *self)
+{
+    update_plan *plan = self->plan;
+    size_t mask = ((size_t)2 << (64 - base_leading_zeros(self->ours.caches.count | 1))) - 1;
+    const cache **index = BASE_NEW_ARRAY(&plan->arena, const cache *, mask + 1);
+    for (uint32_t i = 0; i < self->ours.caches.count; i++) {
+        uint64_t at = cache_key(plan, &plan->live, self->ours.caches.items[i]);
+        while (index[at & mask])
+            at++;
+        index[at & mask] = &self->ours.caches.items[i];
+    }
+    for (uint32_t i = 0; i < self->theirs.caches.count; i++) {
+        cache theirs = self->theirs.caches.items[i];
+        const cache *ours;
+        for (uint64_t at = cache_key(plan, &plan->rebuilt, theirs); (ours = index[at & mask]); at++) {
+            if (!update_same_token(plan, ours->function, theirs.function) || !may_pair(plan, ours->field, theirs.field))
+                continue;
+            update_pair(plan, ours->field, theirs.field);
+            break;
+        }
+    }
+}
+
+/* ---- State machines: one may be suspended anywhere, so it has a twin only if nothing in it has changed ---- */
+
+static bool pair_if_identical(update_plan *plan, meta_token live, meta_token type)
+{
+    if (!may_pair(plan, live, type)) return false;
+    update_pair(plan, live, type);
+    bool is_same = update_match_members(plan, live, type) && !update_judge_type(plan, live, type);
+    meta_range methods = meta_type_methods(plan->rebuilt.image, type);
+    for (meta_token method = methods.first; is_same && method < methods.end; method++) {
+        meta_token twin = twin_of(&plan->rebuilt, method);
+        is_same = twin && update_same_body(plan, twin, method);
+    }
+    if (!is_same) update_unpair(plan, type);
+    return is_same;
+}
+
+void update_match_generated(update_plan *plan)
+{
+    matcher self = {.plan = plan, .ours.build = &plan->live, .theirs.build = &plan->rebuilt};
+    gather(&self);
+    gather_strays(&self.ours, META_TABLE_METHODDEF);
+    gather_strays(&self.ours, META_TABLE_TYPEDEF);
+    gather_strays(&self.theirs, META_TABLE_METHODDEF);
+    gather_strays(&self.theirs, META_TABLE_TYPEDEF);
+
+    plan->is_tentative = true;
+    match_role(&self, UPDATE_CLOSURE);
+    confirm_closures(&self);
+    for (uint32_t i = 0; i < self.families.count; i++)
+        match_call_sites(&self, &self.families.items[i]);
+    plan->is_tentative = false;
+
+    match_role(&self, UPDATE_LOCAL_FUNCTION);
+    match_role(&self, UPDATE_LAMBDA);
+    match_caches(&self);
+
+    plan->is_tentative = true;
+    pair_leftovers(&self, UPDATE_STATE_MACHINE, pair_if_identical);
+    plan->is_tentative = false;
+}

@@ -1,0 +1,70 @@
+#include "update/internal.h"
+
+#include "metadata/print.h"
+
+const uint8_t update_relation_tables[UPDATE_RELATION_COUNT] = {
+#define X(table) META_TABLE_##table,
+    UPDATE_RELATIONS(X)
+#undef X
+};
+
+void update_fail_damaged(update_plan *plan, meta_token token, const char *problem)
+{
+    meta_fail(plan->rebuilt.image, token, plan->error, "%s", problem);
+    longjmp(plan->on_failure, 1);
+}
+
+void update_descend(update_plan *plan)
+{
+    if (++plan->depth > 4 * BASE_MAX_SIGNATURE_DEPTH)
+        update_fail_damaged(plan, 0, "its rows refer to each other too deeply");
+}
+
+void update_ascend(update_plan *plan)
+{
+    plan->depth--;
+}
+
+void update_add_reason(base_text *reasons, const meta_image *image, meta_token subject, const char *format, ...)
+{
+    size_t start = reasons->length;
+    if (image) {
+        meta_print_token(reasons, image, subject ? subject : META_ASSEMBLY_TOKEN, META_PRINT_SHORT);
+        base_text_append(reasons, ": ");
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    base_text_vprintf(reasons, format, arguments);
+    va_end(arguments);
+    for (size_t i = start; i < reasons->length; i++)
+        if ((unsigned char)reasons->data[i] < ' ') reasons->data[i] = '?';
+    base_text_append_char(reasons, '\n');
+}
+
+bool update_plan_make(update_plan *plan, meta_image *live, const meta_image *rebuilt, uint32_t edition,
+                      base_text *reasons, base_error *error)
+{
+    plan->reasons = reasons;
+    plan->error = error;
+    plan->arena.on_failure = &plan->on_failure;
+    base_fail_out_of_memory(error); /* What the arena's jump means. */
+    if (setjmp(plan->on_failure)) {
+        plan->arena.on_failure = NULL;
+        return false;
+    }
+    update_build_open(&plan->live, live, &plan->arena);
+    update_build_open(&plan->rebuilt, rebuilt, &plan->arena);
+    update_match_named(plan);
+    update_match_generated(plan);
+    update_compare(plan);
+    meta_draft_begin(&plan->draft, live, edition);
+    update_write(plan);
+    plan->arena.on_failure = NULL;
+    return !reasons->failed && meta_draft_reserve(&plan->draft, error);
+}
+
+void update_plan_free(update_plan *plan)
+{
+    meta_draft_end(&plan->draft);
+    base_arena_free(&plan->arena);
+}

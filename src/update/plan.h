@@ -1,0 +1,109 @@
+/* The plan of a patch: how a rebuilt DLL differs from the image that is running, and the draft that would make
+ * the one into the other. Making it reads only the two images, and needs no runtime.
+ *
+ * Each definition of the new build is first given its twin in the live one. Two rows or bodies are then the
+ * same if they differ only in tokens that are twins. Whatever is not is copied into the draft, with its tokens
+ * translated. The live image still has what earlier patches removed, so that is found again if it returns. */
+#ifndef GRAFT_UPDATE_PLAN_H
+#define GRAFT_UPDATE_PLAN_H
+
+#include "base/text.h"
+#include "base/vector.h"
+#include "metadata/draft.h"
+
+/* What the C# compiler made a definition for, as its name tells. All but the first get other numbers in their
+ * names from one build to the next. */
+typedef enum update_role {
+    UPDATE_NAMED,
+    UPDATE_LAMBDA,
+    UPDATE_LOCAL_FUNCTION,
+    UPDATE_CACHE, /* A field that keeps a delegate. */
+    UPDATE_CLOSURE,
+    UPDATE_STATE_MACHINE,
+    UPDATE_CALL_SITES, /* For `dynamic`. */
+    UPDATE_ANONYMOUS,
+} update_role;
+
+typedef struct update_row {
+    meta_token twin;   /* In the other build, or 0. */
+    uint16_t children; /* The relations in which it may have rows. */
+    uint8_t role;      /* An update_role. */
+    bool is_in_generated_type : 1;
+    bool hosts_generated : 1; /* A type whose methods have lambdas or the like. */
+    bool is_claimed : 1;      /* It has been found to belong to some method. */
+    bool is_added : 1;        /* In the new build: its twin is in the draft. */
+} update_row;
+
+/* One side of the comparison. All is made on first use. */
+typedef struct update_build {
+    const meta_image *image;
+    base_arena *arena;
+    update_row *rows[META_TABLE_COUNT];
+    uint64_t *keys[META_TABLE_COUNT];
+    uint64_t *contents[META_TABLE_COUNT];
+    meta_token *referenced; /* By MemberRef: see update_definition_of. */
+} update_build;
+
+typedef enum update_change_kind {
+    UPDATE_ADDED,
+    UPDATE_RETURNED, /* An earlier patch had removed it. */
+    UPDATE_REMOVED,
+    UPDATE_CHANGED,
+} update_change_kind;
+
+/* Of a type, field or method, or of the assembly or module. The members of a type that is added or removed are
+ * not listed. */
+typedef struct update_change {
+    update_change_kind kind;
+    meta_token live;    /* 0 if it is added. */
+    meta_token rebuilt; /* 0 if it is removed. */
+    uint32_t relations; /* Those whose rows differ. */
+    uint32_t flags;     /* What meta_flags will say. */
+    bool has_new_flags;
+    bool has_new_body;
+    bool changes_dispatch; /* It may change what a virtual call finds. */
+} update_change;
+
+/* Where a token is in a signature. */
+typedef struct update_spot {
+    uint32_t start, end;
+    meta_token token;
+} update_spot;
+
+typedef struct update_plan {
+    update_build live, rebuilt;
+    BASE_VECTOR(update_change) changes;
+    /* The new build's TypeRefs and MemberRefs that the live image has not needed so far. */
+    BASE_VECTOR(meta_token) imports;
+    meta_draft draft;
+
+    base_arena arena;
+    base_text *reasons;
+    base_error *error;
+    jmp_buf on_failure;
+    BASE_VECTOR(update_spot) spots; /* A stack. */
+    uint32_t depth;
+    bool is_tentative; /* Twins may yet be taken back, so nothing is remembered that rests on them. */
+} update_plan;
+
+/* Fills a zeroed plan, which must not move and must be freed in any case. Adds a line to `reasons` for each
+ * thing that rules the patch out. Fails if memory runs out, or with BASE_ERROR_BAD_IMAGE. */
+bool update_plan_make(update_plan *plan, meta_image *live, const meta_image *rebuilt, uint32_t edition,
+                      base_text *reasons, base_error *error);
+void update_plan_free(update_plan *plan);
+
+/* Adds "subject: reason" as one line. The token may be 0, for the assembly; with no image there is no
+ * subject. */
+void update_add_reason(base_text *reasons, const meta_image *image, meta_token subject, const char *format,
+                       ...) BASE_PRINTF(4, 5);
+
+/* For a row that exists. */
+BASE_INLINE update_row *update_row_of(update_build *build, meta_token token)
+{
+    meta_table table = meta_token_table(token);
+    if (BASE_UNLIKELY(!build->rows[table]))
+        build->rows[table] = BASE_NEW_ARRAY(build->arena, update_row, meta_row_count(build->image, table));
+    return &build->rows[table][meta_token_row(token) - 1];
+}
+
+#endif

@@ -1,0 +1,21 @@
+/* Live patching: docs/hot-update.md has the rules. One patch goes in at a time, wholly or not at all, while
+ * other threads run. */
+#ifndef GRAFT_UPDATE_UPDATE_H
+#define GRAFT_UPDATE_UPDATE_H
+
+#include "base/text.h"
+#include "vm/context.h"
+
+typedef struct update_input {
+    const void *bytes;
+    size_t size;
+    const void *symbols; /* Its portable PDB, or NULL. */
+    size_t symbols_size;
+    vm_assembly *target; /* Or NULL, for the one that has its name. */
+} update_input;
+
+/* A patch that is refused fails with BASE_ERROR_NOT_SUPPORTED, and adds a line to `reasons` for each reason.
+ * One that goes in is announced to the app's MetadataUpdateHandlers before this returns. */
+bool update_apply(const update_input *inputs, size_t count, base_text *reasons, base_error *error);
+
+#endif

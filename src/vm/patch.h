@@ -1,0 +1,62 @@
+/* The loader's side of live patching. A patch amends an assembly's image (metadata/amendments.h), and its
+ * classes, methods and fields then appear on demand like any others. */
+#ifndef GRAFT_VM_PATCH_H
+#define GRAFT_VM_PATCH_H
+
+#include "metadata/amendments.h"
+#include "vm/field.h"
+#include "vm/method.h"
+
+/* What a patch removed still works for the code that uses it, but is not found by name or by reflection. */
+BASE_INLINE bool vm_method_is_removed(const vm_method *method)
+{
+    return meta_is_amended(method->module->image) && meta_is_removed(method->module->image, method->token);
+}
+
+BASE_INLINE bool vm_field_is_removed(const vm_field *field)
+{
+    return meta_is_amended(field->module->image) && meta_is_removed(field->module->image, field->token);
+}
+
+BASE_INLINE bool vm_class_is_removed(const vm_class *class)
+{
+    return class->kind <= VM_CLASS_INSTANCE && meta_is_removed(class->module->image, class->token);
+}
+
+/* Where an object's value of a VM_FIELD_ADDED is. It starts as zero, lives as long as the object, and never
+ * moves. Throws if it cannot be made. */
+void *vm_added_field_address(obj_object *object, vm_field *field);
+/* Gives a clone the values that the original has for such fields. Throws if it fails. */
+bool vm_added_fields_copy(obj_object *clone, obj_object *original);
+
+/* For a static field that a patch added or brought back, the loaded class whose static constructor gives it
+ * its value. *initializer is NULL for any other. */
+bool vm_field_late_initializer(const vm_field *field, vm_class **initializer, base_error *error);
+
+/* Whether a static field of a class that is initialized has been too, so that a readonly one may be folded. */
+bool vm_field_has_its_value(const vm_field *field);
+
+/* The classes, as a set of definitions, in which a patch changes something that their heirs see too. */
+typedef struct vm_lineage {
+    base_map definitions;
+    bool has_interface;
+} vm_lineage;
+
+BASE_INLINE bool vm_lineage_is_empty(const vm_lineage *lineage)
+{
+    return !lineage->definitions.table.count && !lineage->has_interface;
+}
+
+bool vm_lineage_add(vm_lineage *lineage, vm_class *definition);
+/* Whether a loaded class may be one of those, an instance of one, or an heir. */
+bool vm_lineage_covers(const vm_lineage *lineage, const vm_class *class);
+
+/* Makes those classes forget their virtual calls, and keeps any from being remembered until
+ * vm_dispatch_resume, which takes no lock. Other threads may be running. */
+void vm_dispatch_suspend(const vm_lineage *lineage);
+void vm_dispatch_resume(void);
+
+/* Copies the flags of an amended image to the classes, methods and fields that were made before. */
+void vm_module_refresh(vm_module *module);
+
+#endif
