@@ -94,6 +94,9 @@ typedef struct cli_app {
 /* Creates the runtime as the DLL's runtimeconfig.json and deps.json ask, on top of `options`, and loads the
  * DLL. Prints why if it cannot. */
 bool cli_app_open(cli_app *app, const char *path, graft_options options);
+
+/* What `graft run` does. If `prepare` is not NULL, it is called before Main, and prints why if it fails. */
+int cli_run_app(const cli_command *command, int count, char **words, bool (*prepare)(const cli_app *app));
 /* The same, but loads nothing. */
 bool cli_app_prepare(cli_app *app, const char *path, graft_options options);
 /* Loads another DLL, and has its folder searched. Prints why if it cannot. */

@@ -45,7 +45,7 @@ static void report_unhandled(void *user_data, graft_object *exception)
     graft_free(text);
 }
 
-static int run(int count, char **words)
+int cli_run_app(const cli_command *command, int count, char **words, bool (*prepare)(const cli_app *app))
 {
     graft_options options = GRAFT_OPTIONS_INIT;
     options.on_exit = exit_requested;
@@ -61,9 +61,9 @@ static int run(int count, char **words)
         {.name = "--framework", .value = &options.framework_directory},
         {0},
     };
-    count = cli_parse(&cli_run_command, known, (cli_operands){1, CLI_PROGRAM_ARGUMENTS}, count, words);
+    count = cli_parse(command, known, (cli_operands){1, CLI_PROGRAM_ARGUMENTS}, count, words);
 
-    if (!cli_tiering_apply(&cli_run_command, &tiering)) return CLI_BAD_USAGE;
+    if (!cli_tiering_apply(command, &tiering)) return CLI_BAD_USAGE;
     if (statistics) statistics_path = base_path_absolute(statistics);
 
     if (!cli_app_open(&app, words[0], options)) return CLI_FAILURE;
@@ -71,10 +71,16 @@ static int run(int count, char **words)
     graft_error error;
     if (module && !options.interprets_framework && !graft_module_open(app.runtime, module, &error))
         return cli_fail("%s", error.message);
+    if (prepare && !prepare(&app)) return CLI_FAILURE;
     if (graft_assembly_run_main(app.assembly, count - 1, (const char *const *)words + 1, &status, &error))
         finish(cli_fail("%s", error.message));
     graft_runtime_shutdown(app.runtime);
     finish(status);
+}
+
+static int run(int count, char **words)
+{
+    return cli_run_app(&cli_run_command, count, words, NULL);
 }
 
 const cli_command cli_run_command = {

@@ -208,8 +208,8 @@ typedef struct graft_patch {
 } graft_patch;
 
 /* Makes the loaded assemblies into these builds of them, all at the same instant or not at all, while other
- * threads run. Objects, statics and handles stay as they are, and a graft_method calls the new code. A DLL that
- * the app lacks is loaded. Applying an earlier build rolls back.
+ * threads run. Objects, statics and handles stay as they are, and a graft_method calls the new code. A DLL
+ * that the app lacks is loaded. Applying an earlier build rolls back.
  *
  * A patch that is damaged or cannot go in safely fails with GRAFT_ERROR_REFUSED. If `reasons` is not NULL, it
  * then gets every reason, a line for each, for graft_free; otherwise it gets NULL. */

@@ -9,7 +9,8 @@ static bool apply(const update_input *inputs, size_t count, base_text *reasons, 
 {
     if (!update_apply(inputs, count, reasons, error)) return false;
     const graft_options *options = &api_runtime.options;
-    if (options->on_patch && BASE_LOAD_ACQUIRE(&api_runtime.is_running)) options->on_patch(options->user_data);
+    if (options->on_patch && BASE_LOAD_ACQUIRE(&api_runtime.is_running))
+        options->on_patch(options->user_data);
     return true;
 }
 
@@ -19,13 +20,14 @@ static graft_status fail_with_reasons(graft_error *error, const char *reasons)
     for (const char *end = reasons; (end = strchr(end, '\n')); end++)
         count++;
     int length = (int)strcspn(reasons, "\n");
-    if (count == 1) return api_fail(error, GRAFT_ERROR_REFUSED, "The patch was refused: %.*s", length, reasons);
-    return api_fail(error, GRAFT_ERROR_REFUSED, "The patch was refused for %zu reasons. The first: %.*s", count, length,
-                    reasons);
+    if (count == 1)
+        return api_fail(error, GRAFT_ERROR_REFUSED, "The patch was refused: %.*s", length, reasons);
+    return api_fail(error, GRAFT_ERROR_REFUSED, "The patch was refused for %zu reasons. The first: %.*s",
+                    count, length, reasons);
 }
 
-graft_status graft_patch_apply(graft_runtime *runtime, const graft_patch *patches, size_t count, char **reasons,
-                               graft_error *error)
+graft_status graft_patch_apply(graft_runtime *runtime, const graft_patch *patches, size_t count,
+                               char **reasons, graft_error *error)
 {
     if (reasons) *reasons = NULL;
     bool has_arguments = runtime && patches;
@@ -38,8 +40,8 @@ graft_status graft_patch_apply(graft_runtime *runtime, const graft_patch *patche
     base_text lines = {0};
     update_input *inputs = base_allocate_array(count, sizeof *inputs);
     for (size_t i = 0; inputs && i < count; i++)
-        inputs[i] = (update_input){patches[i].bytes, patches[i].size, patches[i].symbols, patches[i].symbols_size,
-                                   (vm_assembly *)patches[i].target};
+        inputs[i] = (update_input){patches[i].bytes, patches[i].size, patches[i].symbols,
+                                   patches[i].symbols_size, (vm_assembly *)patches[i].target};
     if (!(inputs ? apply(inputs, count, &lines, &cause) : base_fail_out_of_memory(&cause)))
         status = cause.kind == BASE_ERROR_NOT_SUPPORTED ? fail_with_reasons(error, base_text_string(&lines))
                                                         : api_fail_with(error, &cause);
@@ -66,9 +68,12 @@ static bool read_part(const managed_part *part, update_input *input)
         input->symbols_size = part->symbols->length;
     }
     if (!part->target) return true;
-    if (part->target->class == vm_corelib_class(&runtime_assembly)) input->target = corelib_assembly_of(part->target);
-    return input->target || vm_exception_is_pending() ? input->target != NULL
-           : vm_throw_new("System.ArgumentException", "The target is not an assembly that the runtime has loaded.");
+    if (part->target->class == vm_corelib_class(&runtime_assembly))
+        input->target = corelib_assembly_of(part->target);
+    return input->target || vm_exception_is_pending()
+               ? input->target != NULL
+               : vm_throw_new("System.ArgumentException",
+                              "The target is not an assembly that the runtime has loaded.");
 }
 
 static gc_handle *give_reasons(const base_text *lines, const base_error *cause)
@@ -93,7 +98,8 @@ void *api_apply_managed_patch(const void *handle)
         is_read = read_part((const managed_part *)objects->data + i, &inputs[i]);
     base_error cause;
     base_text lines = {0};
-    gc_handle *reasons = is_read && !apply(inputs, count, &lines, &cause) ? give_reasons(&lines, &cause) : NULL;
+    gc_handle *reasons =
+        is_read && !apply(inputs, count, &lines, &cause) ? give_reasons(&lines, &cause) : NULL;
     base_text_free(&lines);
     base_free(inputs);
     return reasons;

@@ -111,7 +111,8 @@ static const origin_list *origins_of(ir_fingerprints *self, meta_token host)
     bool noted = list && note_origins_in(self, list, host);
     meta_range types = meta_file_rows(self->image, META_TABLE_TYPEDEF); /* A patch renames nothing. */
     for (meta_token type = 0; noted && (type = meta_next_nested_type(self->image, host, type));)
-        if (meta_range_has(types, type) && meta_name(self->image, type)[0] == '<') noted = note_origins_in(self, list, type);
+        if (meta_range_has(types, type) && meta_name(self->image, type)[0] == '<')
+            noted = note_origins_in(self, list, type);
     if (!noted) return NULL;
     number_overloads(list);
     return base_map_put(&self->origins, host, list) ? list : NULL;

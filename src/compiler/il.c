@@ -73,7 +73,8 @@ bool il_next_token(const meta_body *body, il_token_walk *walk)
         if (code >= BASE_COUNT(opcodes)) break;
         const il_opcode *opcode = &opcodes[code];
         position += operand_sizes[opcode->operand];
-        if ((opcode->operand != IL_OPERAND_TOKEN && opcode->operand != IL_OPERAND_TARGETS) || position > size) continue;
+        if ((opcode->operand != IL_OPERAND_TOKEN && opcode->operand != IL_OPERAND_TARGETS) || position > size)
+            continue;
         uint32_t operand = base_read32(body->code + position - sizeof operand);
         if (opcode->operand == IL_OPERAND_TARGETS) {
             position += 4 * (uint64_t)operand;

@@ -2,8 +2,8 @@
 #include "corelib/reflection.h"
 
 #include "vm/delegate.h"
-#include "vm/patch.h"
 #include "vm/dispatch.h"
+#include "vm/patch.h"
 
 /* DelegateBindingFlags. */
 enum {
@@ -99,7 +99,8 @@ static corelib_bool bind_to_name(corelib_object_slot self, corelib_object_slot t
         for (uint32_t i = 0; i < vm_class_method_count(class); i++) {
             base_error error;
             vm_method *method = corelib_checked_method(vm_class_method_at(class, i, &error), &error);
-            if (method && !vm_method_is_removed(method) && has_name(method, name, flags) && fits(delegate, *target, method, flags))
+            if (method && !vm_method_is_removed(method) && has_name(method, name, flags) &&
+                fits(delegate, *target, method, flags))
                 return bind(delegate, *target, method);
             if (vm_exception_is_pending()) return false;
         }

@@ -7,19 +7,21 @@
 #include "vm/invoke.h"
 #include "vm/loader.h"
 
-obj_object *corelib_new_patch_symbols(vm_assembly *assembly, meta_blob bytes, bool is_image, uint32_t token_count,
-                                      meta_token **tokens)
+obj_object *corelib_new_patch_symbols(vm_assembly *assembly, meta_blob bytes, bool is_image,
+                                      uint32_t token_count, meta_token **tokens)
 {
     static vm_corelib_name key_class = VM_CORELIB_CLASS("System.Reflection.RuntimeAssembly");
     size_t length = (sizeof(corelib_patch_symbols) - OBJ_VECTOR_DATA_OFFSET) / sizeof(void *);
-    corelib_patch_symbols *symbols = (corelib_patch_symbols *)obj_vector_new(vm_known.object_array, (int64_t)length);
+    corelib_patch_symbols *symbols =
+        (corelib_patch_symbols *)obj_vector_new(vm_known.object_array, (int64_t)length);
     obj_array *copy = symbols ? (obj_array *)corelib_byte_array(bytes) : NULL;
     if (!copy) return NULL;
     *(is_image ? &symbols->image : &symbols->pdb) = copy;
     symbols->tokens = obj_vector_of(vm_known.uint32, token_count);
     if (!symbols->tokens) return NULL;
     *tokens = obj_array_data(symbols->tokens);
-    const corelib_field_value fields[] = {{"m_assembly", {.pointer = assembly}}, {"m_syncRoot", {.pointer = symbols}}, {0}};
+    const corelib_field_value fields[] = {
+        {"m_assembly", {.pointer = assembly}}, {"m_syncRoot", {.pointer = symbols}}, {0}};
     symbols->key = corelib_new_with_fields(&key_class, fields);
     return symbols->key ? &symbols->header : NULL;
 }
@@ -95,8 +97,11 @@ static bool call_handler(announcement *news, vm_assembly *assembly, meta_token a
     if (!class) return vm_throw_error(&error);
 
     vm_method *method = vm_class_find_method(class, name, 1, NULL);
-    const vm_signature *signature = method && vm_method_is_static(method) && !vm_method_is_open(method) ? vm_method_signature(method, NULL) : NULL;
-    if (!signature || signature->result->storage != VM_STORAGE_VOID || signature->parameters[0]->kind != VM_CLASS_VECTOR ||
+    const vm_signature *signature = method && vm_method_is_static(method) && !vm_method_is_open(method)
+                                        ? vm_method_signature(method, NULL)
+                                        : NULL;
+    if (!signature || signature->result->storage != VM_STORAGE_VOID ||
+        signature->parameters[0]->kind != VM_CLASS_VECTOR ||
         signature->parameters[0]->element != vm_known.type)
         return !vm_exception_is_pending();
     vm_slot types = {.object = changed_types(news)};
@@ -108,7 +113,8 @@ static void call_handlers_of(announcement *news, vm_assembly *assembly, const ch
     const meta_image *image = assembly->module->image;
     meta_range attributes = meta_custom_attributes(image, META_ASSEMBLY_TOKEN);
     for (meta_token attribute = attributes.first; attribute < attributes.end; attribute++) {
-        if (strcmp(meta_name(image, meta_attribute_type(image, attribute)), "MetadataUpdateHandlerAttribute") != 0 ||
+        if (strcmp(meta_name(image, meta_attribute_type(image, attribute)),
+                   "MetadataUpdateHandlerAttribute") != 0 ||
             call_handler(news, assembly, attribute, name))
             continue;
         base_text text = {0};
@@ -124,7 +130,8 @@ void corelib_call_update_handlers(vm_class *const *changed, uint32_t count)
     announcement news = {changed, count, NULL};
     for (size_t i = 0; i < BASE_COUNT(phases); i++) {
         for (vm_context_walk walk = {0}; vm_context_next(&walk);) {
-            /* CoreLib's own would load every type of every assembly, to do what corelib_forget_reflection does. */
+            /* CoreLib's own would load every type of every assembly, to do what corelib_forget_reflection
+             * does. */
             for (vm_assembly *assembly = BASE_LOAD_ACQUIRE(&walk.context->assemblies); assembly;
                  assembly = BASE_LOAD_ACQUIRE(&assembly->next))
                 if (assembly != vm_corelib()) call_handlers_of(&news, assembly, phases[i]);

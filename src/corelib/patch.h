@@ -10,15 +10,15 @@
 typedef struct corelib_patch_symbols {
     obj_object header;
     uint64_t length;
-    obj_object *key;      /* A RuntimeAssembly that nobody else sees. */
-    obj_array *pdb;       /* Or NULL... */
-    obj_array *image;     /* ...if this DLL has it embedded. */
-    obj_array *tokens;    /* By live MethodDef row: the method's token in that build, or 0. */
+    obj_object *key;   /* A RuntimeAssembly that nobody else sees. */
+    obj_array *pdb;    /* Or NULL... */
+    obj_array *image;  /* ...if this DLL has it embedded. */
+    obj_array *tokens; /* By live MethodDef row: the method's token in that build, or 0. */
 } corelib_patch_symbols;
 
 /* Copies the bytes, and leaves the tokens for the caller to fill. Throws if it fails. */
-obj_object *corelib_new_patch_symbols(vm_assembly *assembly, meta_blob bytes, bool is_image, uint32_t token_count,
-                                      meta_token **tokens);
+obj_object *corelib_new_patch_symbols(vm_assembly *assembly, meta_blob bytes, bool is_image,
+                                      uint32_t token_count, meta_token **tokens);
 
 /* Drops what reflection has cached about these classes. */
 void corelib_forget_reflection(const vm_lineage *lineage);

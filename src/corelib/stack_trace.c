@@ -81,7 +81,8 @@ static bool describe_patched_source(const columns *frames, size_t index, const v
     return true;
 }
 
-/* A frame whose token stays 0 gets no file and line. Only the first build's symbols and the latest's are kept. */
+/* A frame whose token stays 0 gets no file and line. Only the first build's symbols and the latest's are
+ * kept. */
 static bool describe_source(const columns *frames, size_t index, const vm_trace_entry *entry)
 {
     const vm_method *method = entry->method;

@@ -15,7 +15,8 @@ BASE_INLINE bool meta_is_amended(const meta_image *image)
     return BASE_UNLIKELY(BASE_LOAD_ACQUIRE(&image->amendments) != NULL);
 }
 
-/* All the Field or MethodDef rows of a type: those it was declared with, and then those that patches added. */
+/* All the Field or MethodDef rows of a type: those it was declared with, and then those that patches added.
+ */
 uint32_t meta_member_count(const meta_image *image, meta_token type, meta_table table);
 meta_token meta_member_at(const meta_image *image, meta_token type, meta_table table, uint32_t index);
 uint32_t meta_member_index(const meta_image *image, meta_token type, meta_token member);

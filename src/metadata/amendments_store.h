@@ -19,7 +19,8 @@ typedef struct meta_added_row {
     uint32_t cells[];
 } meta_added_row;
 
-/* What is said of a token. A kind below META_TABLE_COUNT gives its children in that table, as a meta_range. */
+/* What is said of a token. A kind below META_TABLE_COUNT gives its children in that table, as a meta_range.
+ */
 typedef enum meta_fact_kind {
     META_FACT_FLAGS = META_TABLE_COUNT,
     META_FACT_BODY,
@@ -52,7 +53,8 @@ typedef struct meta_pointers {
 struct meta_amendments {
     base_arena arena;
     meta_pointers rows[META_TABLE_COUNT]; /* The image's added_rows says how many may be seen. */
-    /* Each is a meta_blob. Offsets past the end of the file's heaps count these, as added FieldRVA rows do. */
+    /* Each is a meta_blob. Offsets past the end of the file's heaps count these, as added FieldRVA rows do.
+     */
     meta_pointers entries;
     meta_facts *facts;
     size_t fact_count;

@@ -56,7 +56,8 @@ static uint32_t add_entry(meta_draft *draft, meta_blob blob)
     found = base_arena_alloc(&store->arena, sizeof *found + blob.size + 1);
     if (!holds(draft, found != NULL)) return 0;
     *found = (entry){{memcpy(found + 1, blob.bytes, blob.size), blob.size}, store->entries.count};
-    if (push(draft, &store->entries, found)) holds(draft, base_table_insert(&store->unique_entries, hash, found));
+    if (push(draft, &store->entries, found))
+        holds(draft, base_table_insert(&store->unique_entries, hash, found));
     return found->index;
 }
 
@@ -87,8 +88,8 @@ meta_token meta_draft_user_string(meta_draft *draft, meta_blob utf16)
 static void say(meta_draft *draft, uint32_t subject, unsigned kind, uint32_t position, uint64_t value)
 {
     if (draft->has_failed) return;
-    holds(draft,
-          base_map_put(&draft->facts, meta_fact_key(subject, kind, position), (void *)(uintptr_t)(value + 1)));
+    holds(draft, base_map_put(&draft->facts, meta_fact_key(subject, kind, position),
+                              (void *)(uintptr_t)(value + 1)));
 }
 
 static uint64_t recall(const meta_draft *draft, uint32_t subject, unsigned kind)

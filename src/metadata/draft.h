@@ -35,13 +35,15 @@ uint32_t meta_draft_blob(meta_draft *draft, meta_blob blob);
 uint32_t meta_draft_data(meta_draft *draft, meta_blob data);
 meta_token meta_draft_user_string(meta_draft *draft, meta_blob utf16);
 
-/* These make rows whose cells are 0. A type is nested if `enclosing` is not 0, and still needs its NestedClass
- * row. Children replace all that the parent had in that table; a member joins those that its type has. */
+/* These make rows whose cells are 0. A type is nested if `enclosing` is not 0, and still needs its
+ * NestedClass row. Children replace all that the parent had in that table; a member joins those that its type
+ * has. */
 meta_token meta_draft_type(meta_draft *draft, meta_token enclosing, const char *name);
 meta_range meta_draft_children(meta_draft *draft, meta_token parent, meta_table table, uint32_t count);
 meta_token meta_draft_member(meta_draft *draft, meta_token type, meta_table table);
 
-/* `values` has one item for each of the table's columns: a token for an index, and else what the cell holds. */
+/* `values` has one item for each of the table's columns: a token for an index, and else what the cell holds.
+ */
 void meta_draft_fill(meta_draft *draft, meta_token row, const uint32_t *values);
 /* A row that only refers to something. One that a patch added earlier is used again. */
 meta_token meta_draft_reference(meta_draft *draft, meta_table table, const uint32_t *values);

@@ -124,7 +124,8 @@ BASE_INLINE uint32_t meta_cell(const meta_image *image, meta_token token, meta_c
 
 BASE_INLINE const char *meta_string_at(const meta_image *image, uint32_t offset)
 {
-    return BASE_LIKELY(offset < image->strings.size) ? (const char *)image->strings.bytes + offset : meta_added_string(image, offset);
+    return BASE_LIKELY(offset < image->strings.size) ? (const char *)image->strings.bytes + offset
+                                                     : meta_added_string(image, offset);
 }
 
 /* bytes is NULL only if the offset or the length is out of range. */

@@ -257,6 +257,5 @@ meta_blob meta_field_data(const meta_image *image, meta_token field)
 {
     meta_token row = row_with_key(image, META_FIELDRVA_FIELD, field);
     uint32_t rva = meta_cell(image, row, META_FIELDRVA_RVA);
-    return meta_added_row_of(image, row) ? meta_added_entry(image, rva)
-                                         : meta_bytes_at_rva(image, rva);
+    return meta_added_row_of(image, row) ? meta_added_entry(image, rva) : meta_bytes_at_rva(image, rva);
 }

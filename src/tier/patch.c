@@ -35,8 +35,10 @@ static bool survey(tier_patch *patch, tier_state *state)
     for (const tier_version *version = state->versions; version; version = version->next) {
         is_affected = is_affected || version->is_retired || is_broken(patch, version);
         if (!version->is_retired) continue;
-        size_t size = (size_t)((const char *)(version->escaped + version->escaped_count) - (const char *)version);
-        if (!add_span(patch, version, size) || !add_span(patch, version->code, interp_code_size(version->code)))
+        size_t size =
+            (size_t)((const char *)(version->escaped + version->escaped_count) - (const char *)version);
+        if (!add_span(patch, version, size) ||
+            !add_span(patch, version->code, interp_code_size(version->code)))
             return false;
     }
     return !is_affected || BASE_PUSH(NULL, patch->states, state);
@@ -74,7 +76,6 @@ static void retire(const tier_patch *patch, tier_state *state)
         state->has_hot_loop = false;
     }
 }
-
 
 static bool is_in_use(const tier_patch *patch, const tier_version *version)
 {

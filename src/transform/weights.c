@@ -23,8 +23,7 @@ static bool is_throw_helper(optimizer *self, vm_method *method)
         strncmp(method->name, "Throw", 5) != 0)
         return false;
     meta_body body;
-    if (!meta_read_body(method->module->image, method->token, &body, NULL))
-        return false;
+    if (!meta_read_body(method->module->image, method->token, &body, NULL)) return false;
     il_instruction instruction = {0};
     while (instruction.end < body.code_size) {
         if (!il_decode(&body, instruction.end, &instruction)) return false;

@@ -19,7 +19,7 @@ typedef struct patch {
     base_text *reasons;
     base_error *error;
     tier_patch code;
-    vm_lineage reflected;                /* Those of which reflection has something new to tell. */
+    vm_lineage reflected;                  /* Those of which reflection has something new to tell. */
     BASE_VECTOR(vm_class *) changed_types; /* What handlers are told of. */
 } patch;
 
@@ -54,13 +54,15 @@ static const char *judge_target(patch *self, update_part *part)
 {
     vm_assembly_name name = vm_assembly_name_at(part->image, META_ASSEMBLY_TOKEN);
     if (!*name.name) return "it has no assembly manifest";
-    if (meta_has_attribute(part->image, META_ASSEMBLY_TOKEN, "System.Runtime.CompilerServices", "ReferenceAssemblyAttribute"))
+    if (meta_has_attribute(part->image, META_ASSEMBLY_TOKEN, "System.Runtime.CompilerServices",
+                           "ReferenceAssemblyAttribute"))
         return "it is a reference assembly, which has no code";
     part->assembly = part->input->target;
     part->owner = part->assembly ? part->assembly->context->owner : NULL;
     const char *reason = part->assembly ? NULL : find_target(part, &name, self->error);
     if (reason || !part->assembly) return reason;
-    if (strcasecmp(part->assembly->name, name.name) != 0) return "the assembly to be patched has another name";
+    if (strcasecmp(part->assembly->name, name.name) != 0)
+        return "the assembly to be patched has another name";
     if (part->assembly->is_framework) return "the class library cannot be patched";
     for (const update_part *other = self->parts; other != part; other++)
         if (other->assembly == part->assembly) return "it is in the patch twice";
@@ -70,8 +72,10 @@ static const char *judge_target(patch *self, update_part *part)
 static bool open_part(patch *self, update_part *part)
 {
     base_text label = {0};
-    base_text_printf(&label, self->count > 1 ? "DLL %zu of the patch" : "the patch", (size_t)(part - self->parts) + 1);
-    meta_image *image = meta_open_bytes(part->input->bytes, part->input->size, base_text_string(&label), self->error);
+    base_text_printf(&label, self->count > 1 ? "DLL %zu of the patch" : "the patch",
+                     (size_t)(part - self->parts) + 1);
+    meta_image *image =
+        meta_open_bytes(part->input->bytes, part->input->size, base_text_string(&label), self->error);
     base_text_free(&label);
     if (!image || !meta_validate(image, self->error)) {
         meta_close(image);
@@ -79,7 +83,8 @@ static bool open_part(patch *self, update_part *part)
     }
     part->image = image;
     self->error->kind = BASE_ERROR_NONE;
-    const char *reason = part->input->symbols_size > BASE_MAX_FILE_SIZE ? "its symbols are too large" : judge_target(self, part);
+    const char *reason = part->input->symbols_size > BASE_MAX_FILE_SIZE ? "its symbols are too large"
+                                                                        : judge_target(self, part);
     if (self->error->kind == BASE_ERROR_OUT_OF_MEMORY) return false;
     if (!reason) return true;
     update_add_reason(self->reasons, image, 0, "%s", reason);
@@ -92,7 +97,8 @@ static bool plan_part(patch *self, update_part *part)
 {
     part->plan = base_allocate(sizeof *part->plan);
     if (!part->plan) return base_fail_out_of_memory(self->error);
-    if (!update_plan_make(part->plan, part->assembly->module->image, part->image, tier_next_edition(), self->reasons, self->error))
+    if (!update_plan_make(part->plan, part->assembly->module->image, part->image, tier_next_edition(),
+                          self->reasons, self->error))
         return refuse_or_fail(self);
     return update_check_imports(part, self->parts, self->count, self->reasons, self->error);
 }
@@ -117,7 +123,8 @@ static bool plan_all(patch *self)
             update_add_reason(self->reasons, part->image, 0, "the app has no assembly of that name");
     }
     if (self->reasons->failed) return base_fail_out_of_memory(self->error);
-    return self->reasons->length == earlier_reasons || base_fail(self->error, BASE_ERROR_NOT_SUPPORTED, "The patch was refused");
+    return self->reasons->length == earlier_reasons ||
+           base_fail(self->error, BASE_ERROR_NOT_SUPPORTED, "The patch was refused");
 }
 
 /* ---- Preparing ---- */
@@ -125,7 +132,10 @@ static bool plan_all(patch *self)
 /* The live type that has changed or has a changed member. 0 for one that is added. */
 static meta_token type_of_change(update_plan *plan, const update_change *change)
 {
-    if (change->live) return meta_token_table(change->live) == META_TABLE_TYPEDEF ? change->live : meta_owner(plan->live.image, change->live);
+    if (change->live)
+        return meta_token_table(change->live) == META_TABLE_TYPEDEF
+                   ? change->live
+                   : meta_owner(plan->live.image, change->live);
     if (meta_token_table(change->rebuilt) == META_TABLE_TYPEDEF) return 0;
     return update_row_of(&plan->rebuilt, meta_owner(plan->rebuilt.image, change->rebuilt))->twin;
 }
@@ -133,11 +143,13 @@ static meta_token type_of_change(update_plan *plan, const update_change *change)
 /* Code that was compiled before a method went away may lack what its statics need now. */
 static bool prepare_body(patch *self, vm_module *module, const update_change *change)
 {
-    if (!change->has_new_body && (change->kind != UPDATE_RETURNED || meta_token_table(change->live) != META_TABLE_METHODDEF))
+    if (!change->has_new_body &&
+        (change->kind != UPDATE_RETURNED || meta_token_table(change->live) != META_TABLE_METHODDEF))
         return true;
     vm_method *method = vm_module_method(module, change->live, self->error);
     if (!method) return false;
-    return (base_map_put(&self->code.new_bodies, (uintptr_t)method, method) && native_module_revoke_body(method)) ||
+    return (base_map_put(&self->code.new_bodies, (uintptr_t)method, method) &&
+            native_module_revoke_body(method)) ||
            base_fail_out_of_memory(self->error);
 }
 
@@ -154,7 +166,8 @@ static bool prepare_change(patch *self, const update_part *part, const update_ch
     /* A nested type that comes or goes is news about the type around it. */
     if (meta_token_table(token) == META_TABLE_TYPEDEF && change->kind != UPDATE_CHANGED) {
         meta_token enclosing = meta_enclosing_type(image, token);
-        const update_row *row = enclosing && change->rebuilt ? update_row_of(&plan->rebuilt, enclosing) : NULL;
+        const update_row *row =
+            enclosing && change->rebuilt ? update_row_of(&plan->rebuilt, enclosing) : NULL;
         meta_token home = !row ? enclosing : row->is_added ? 0 : row->twin;
         vm_class *class = home ? vm_module_class(module, home, self->error) : NULL;
         if (home && !class) return false;
@@ -173,7 +186,8 @@ static bool prepare_symbols(patch *self, update_part *part)
 {
     vm_assembly *assembly = part->assembly;
     if (!assembly->patch_symbols)
-        BASE_STORE_RELEASE(&assembly->patch_symbols, vm_context_allocate_scanned(assembly->context, sizeof(obj_object *)));
+        BASE_STORE_RELEASE(&assembly->patch_symbols,
+                           vm_context_allocate_scanned(assembly->context, sizeof(obj_object *)));
     if (!assembly->patch_symbols) return base_fail_out_of_memory(self->error);
     meta_blob bytes = {part->input->symbols, (uint32_t)part->input->symbols_size};
     bool is_embedded = !bytes.bytes && meta_get_debug_info(part->image).embedded_pdb.size;
@@ -184,7 +198,8 @@ static bool prepare_symbols(patch *self, update_part *part)
     for (meta_token method = methods.first; method < methods.end; method++)
         most = BASE_MAX(most, meta_token_row(update_row_of(&part->plan->rebuilt, method)->twin));
     meta_token *tokens;
-    part->symbols = corelib_new_patch_symbols(assembly, is_embedded ? part->image->file : bytes, is_embedded, most + 1, &tokens);
+    part->symbols = corelib_new_patch_symbols(assembly, is_embedded ? part->image->file : bytes, is_embedded,
+                                              most + 1, &tokens);
     if (!part->symbols) {
         vm_exception_take();
         return base_fail_out_of_memory(self->error);
@@ -198,8 +213,10 @@ static bool prepare_part(patch *self, update_part *part)
 {
     for (uint32_t i = 0; i < part->plan->changes.count; i++)
         if (!prepare_change(self, part, &part->plan->changes.items[i])) return false;
-    for (const meta_patched_body *body = *meta_draft_outdated_bodies(&part->plan->draft); body; body = body->next_outdated)
-        if (!BASE_PUSH(NULL, self->code.spans, (gc_span){body, body->size, false})) return base_fail_out_of_memory(self->error);
+    for (const meta_patched_body *body = *meta_draft_outdated_bodies(&part->plan->draft); body;
+         body = body->next_outdated)
+        if (!BASE_PUSH(NULL, self->code.spans, (gc_span){body, body->size, false}))
+            return base_fail_out_of_memory(self->error);
     return prepare_symbols(self, part);
 }
 
@@ -210,8 +227,9 @@ static bool prepare_all(patch *self)
     /* What the patch brings along is loaded last, since that cannot be undone. */
     for (size_t i = 0; i < self->count; i++) {
         const update_input *input = self->parts[i].input;
-        if (!self->parts[i].plan && !vm_assembly_load_bytes(home_context(self), input->bytes, input->size, input->symbols,
-                                                            input->symbols_size, "a DLL of the patch", self->error))
+        if (!self->parts[i].plan &&
+            !vm_assembly_load_bytes(home_context(self), input->bytes, input->size, input->symbols,
+                                    input->symbols_size, "a DLL of the patch", self->error))
             return false;
     }
     return true;
@@ -268,10 +286,12 @@ static void list_changed_type(patch *self, const update_part *part, const update
 {
     const meta_image *image = part->assembly->module->image;
     meta_token type = type_of_change(part->plan, change);
-    if (change->kind == UPDATE_ADDED && !type) type = update_row_of(&part->plan->rebuilt, change->rebuilt)->twin;
+    if (change->kind == UPDATE_ADDED && !type)
+        type = update_row_of(&part->plan->rebuilt, change->rebuilt)->twin;
     for (int depth = 0; type && meta_name(image, type)[0] == '<' && depth < BASE_MAX_NESTING_DEPTH; depth++)
         type = meta_enclosing_type(image, type);
-    vm_class *class = type && !meta_is_removed(image, type) ? vm_module_class(part->assembly->module, type, NULL) : NULL;
+    vm_class *class =
+        type && !meta_is_removed(image, type) ? vm_module_class(part->assembly->module, type, NULL) : NULL;
     for (uint32_t i = self->changed_types.count; class && i-- > 0;)
         if (self->changed_types.items[i] == class) return;
     if (class) BASE_PUSH(NULL, self->changed_types, class);
@@ -303,7 +323,10 @@ bool update_apply(const update_input *inputs, size_t count, base_text *reasons, 
         update_add_reason(reasons, NULL, 0, "this thread is in the middle of another patch");
         return base_fail(error, BASE_ERROR_NOT_SUPPORTED, "The patch was refused");
     }
-    patch self = {.parts = gc_root_allocate(count * sizeof(update_part)), .count = count, .reasons = reasons, .error = error};
+    patch self = {.parts = gc_root_allocate(count * sizeof(update_part)),
+                  .count = count,
+                  .reasons = reasons,
+                  .error = error};
     if (!self.parts) return base_fail_out_of_memory(error);
     for (size_t i = 0; i < count; i++)
         self.parts[i].input = &inputs[i];

@@ -35,8 +35,8 @@ static bool classify_members(update_build *build, meta_token type, meta_table ta
     bool is_generated = update_role_of(build, type) != UPDATE_NAMED, has_generated = false;
     meta_range declared = meta_children(build->image, type, table);
     for (uint32_t i = 0, count = meta_member_count(build->image, type, table); i < count; i++) {
-        meta_token member =
-            i < meta_range_count(declared) ? declared.first + i : meta_member_at(build->image, type, table, i);
+        meta_token member = i < meta_range_count(declared) ? declared.first + i
+                                                           : meta_member_at(build->image, type, table, i);
         update_row *row = update_row_of(build, member);
         row->role = member_role(table, meta_name(build->image, member));
         row->is_in_generated_type = is_generated;
@@ -87,7 +87,8 @@ static meta_token find_referenced(const meta_image *image, meta_token reference)
     if (meta_token_table(type) != META_TABLE_TYPEDEF) return 0;
     const char *name = meta_name(image, reference);
     meta_blob wanted = meta_signature(image, reference);
-    meta_table table = wanted.size && wanted.bytes[0] == META_SIGNATURE_FIELD ? META_TABLE_FIELD : META_TABLE_METHODDEF;
+    meta_table table =
+        wanted.size && wanted.bytes[0] == META_SIGNATURE_FIELD ? META_TABLE_FIELD : META_TABLE_METHODDEF;
     for (uint32_t i = 0; (member = meta_member_at(image, type, table, i)); i++) {
         if (strcmp(meta_name(image, member), name) != 0) continue;
         if (meta_blobs_equal(meta_signature(image, member), wanted)) return member;
@@ -98,13 +99,15 @@ static meta_token find_referenced(const meta_image *image, meta_token reference)
 meta_token update_definition_of(update_build *build, meta_token token)
 {
     const meta_image *image = build->image;
-    if (meta_token_table(token) == META_TABLE_METHODSPEC) token = meta_cell(image, token, META_METHODSPEC_METHOD);
+    if (meta_token_table(token) == META_TABLE_METHODSPEC)
+        token = meta_cell(image, token, META_METHODSPEC_METHOD);
     if (!meta_token_exists(image, token)) return 0;
     if (meta_token_table(token) == META_TABLE_FIELD || meta_token_table(token) == META_TABLE_METHODDEF)
         return token;
     if (meta_token_table(token) != META_TABLE_MEMBERREF) return 0;
     if (!build->referenced)
-        build->referenced = BASE_NEW_ARRAY(build->arena, meta_token, meta_row_count(image, META_TABLE_MEMBERREF));
+        build->referenced =
+            BASE_NEW_ARRAY(build->arena, meta_token, meta_row_count(image, META_TABLE_MEMBERREF));
     /* One more than the answer. */
     meta_token *known = &build->referenced[meta_token_row(token) - 1];
     if (!*known) *known = find_referenced(image, token) + 1;
@@ -149,7 +152,8 @@ static uint32_t data_size(const meta_image *image, meta_token field)
     meta_read_byte(&cursor);
     meta_element element = meta_read_element(&cursor);
     uint32_t packing, size = element < BASE_COUNT(sizes) ? sizes[element] : 0;
-    if (element == META_ELEMENT_VALUETYPE) meta_class_layout(image, meta_read_token(&cursor), &packing, &size);
+    if (element == META_ELEMENT_VALUETYPE)
+        meta_class_layout(image, meta_read_token(&cursor), &packing, &size);
     return size;
 }
 
@@ -216,7 +220,8 @@ static void spot_types(spotter *self, uint32_t count)
 static void spot_signature(spotter *self)
 {
     uint8_t kind = meta_peek_byte(&self->cursor) & META_SIGNATURE_KIND_MASK;
-    if (kind != META_SIGNATURE_FIELD && kind != META_SIGNATURE_LOCALS && kind != META_SIGNATURE_INSTANTIATION) {
+    if (kind != META_SIGNATURE_FIELD && kind != META_SIGNATURE_LOCALS &&
+        kind != META_SIGNATURE_INSTANTIATION) {
         spot_types(self, meta_read_method_header(&self->cursor).parameter_count + 1);
         return;
     }
@@ -240,6 +245,7 @@ meta_blob update_find_spots(update_plan *plan, const update_build *build, meta_t
         spot_types(&self, 1);
     else
         spot_signature(&self);
-    if (self.cursor.failed && build == &plan->rebuilt) update_fail_damaged(plan, row, "its signature is damaged");
+    if (self.cursor.failed && build == &plan->rebuilt)
+        update_fail_damaged(plan, row, "its signature is damaged");
     return blob;
 }

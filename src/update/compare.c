@@ -27,11 +27,13 @@ static bool find_change(update_plan *plan, meta_token live, meta_token rebuilt, 
     change->changes_dispatch = change->relations & UPDATE_IN(METHODIMPL);
     if (table == META_TABLE_METHODDEF) {
         /* Its implementation flags say how it is compiled. */
-        change->has_new_body = (change->flags ^ flags) >> 16 || (change->flags ^ flags) & META_METHOD_ABSTRACT ||
+        change->has_new_body = (change->flags ^ flags) >> 16 ||
+                               (change->flags ^ flags) & META_METHOD_ABSTRACT ||
                                !update_same_body(plan, live, rebuilt);
         change->changes_dispatch = (change->flags & META_METHOD_VIRTUAL) && change->has_new_flags;
     }
-    return change->kind == UPDATE_RETURNED || change->relations || change->has_new_flags || change->has_new_body;
+    return change->kind == UPDATE_RETURNED || change->relations || change->has_new_flags ||
+           change->has_new_body;
 }
 
 static void record_member(update_plan *plan, update_change change, bool has_new_overrides)
@@ -58,8 +60,10 @@ static void compare_members(update_plan *plan, const update_change *type, meta_t
     }
     uint32_t count = meta_member_count(plan->live.image, type->live, table);
     for (uint32_t i = 0; paired < count && i < count; i++) {
-        update_change change = {.kind = UPDATE_REMOVED, .live = meta_member_at(plan->live.image, type->live, table, i)};
-        if (update_row_of(&plan->live, change.live)->twin || meta_is_removed(plan->live.image, change.live)) continue;
+        update_change change = {.kind = UPDATE_REMOVED,
+                                .live = meta_member_at(plan->live.image, type->live, table, i)};
+        if (update_row_of(&plan->live, change.live)->twin || meta_is_removed(plan->live.image, change.live))
+            continue;
         record_member(plan, change, has_new_overrides);
         refuse(plan, &change, update_judge_member(plan, &change));
     }
@@ -84,7 +88,8 @@ static void compare_manifest_row(update_plan *plan, meta_token token)
     if (change.relations) BASE_PUSH(&plan->arena, plan->changes, change);
 }
 
-/* A resource's stream reads the image's own memory, for as long as the app likes. One that was removed stays. */
+/* A resource's stream reads the image's own memory, for as long as the app likes. One that was removed stays.
+ */
 static void compare_resources(update_plan *plan)
 {
     const meta_image *ours = plan->live.image, *theirs = plan->rebuilt.image;

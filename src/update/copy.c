@@ -32,7 +32,8 @@ static bool is_taken(update_plan *plan, meta_token definition)
     if (parent && update_row_of(&plan->rebuilt, parent)->is_added) return false;
     if (parent) parent = update_row_of(&plan->rebuilt, parent)->twin;
     meta_table table = meta_token_table(definition);
-    if (table == META_TABLE_TYPEDEF) return meta_find_nested_type(live, parent, meta_namespace(image, definition), name);
+    if (table == META_TABLE_TYPEDEF)
+        return meta_find_nested_type(live, parent, meta_namespace(image, definition), name);
     for (uint32_t i = 0; (member = meta_member_at(live, parent, table, i)); i++)
         if (strcmp(meta_name(live, member), name) == 0) return true;
     return false;
@@ -80,7 +81,8 @@ static uint32_t copy_signature(update_plan *plan, meta_token row, meta_column co
     for (uint32_t i = first, end = plan->spots.count; i < end; i++) {
         update_spot spot = plan->spots.items[i];
         put(plan, &out, blob.bytes + copied, spot.start - copied);
-        put_compressed(plan, &out, meta_encode_token(META_TYPEDEF_EXTENDS, update_translate(plan, spot.token)));
+        put_compressed(plan, &out,
+                       meta_encode_token(META_TYPEDEF_EXTENDS, update_translate(plan, spot.token)));
         copied = spot.end;
     }
     plan->spots.count = first;
@@ -92,9 +94,10 @@ static uint32_t copy_blob(update_plan *plan, meta_token row, meta_column column)
 {
     const meta_image *image = plan->rebuilt.image;
     if (update_is_signature(column)) return copy_signature(plan, row, column);
-    meta_token machine = column == META_CUSTOMATTRIBUTE_VALUE && update_names_machine(&plan->rebuilt, row)
-                             ? update_machine_of(&plan->rebuilt, meta_cell(image, row, META_CUSTOMATTRIBUTE_PARENT))
-                             : 0;
+    meta_token machine =
+        column == META_CUSTOMATTRIBUTE_VALUE && update_names_machine(&plan->rebuilt, row)
+            ? update_machine_of(&plan->rebuilt, meta_cell(image, row, META_CUSTOMATTRIBUTE_PARENT))
+            : 0;
     if (!machine) return meta_draft_blob(&plan->draft, meta_cell_blob(image, row, column));
     /* The prolog, one type, and no named arguments. */
     bytes name = {0}, out = {0};
@@ -156,11 +159,13 @@ static meta_token copy_assembly_reference(update_plan *plan, meta_token token)
 static meta_token copy_own_reference(update_plan *plan, meta_token token, meta_token member)
 {
     const update_row *row = update_row_of(&plan->rebuilt, member);
-    meta_column column = meta_token_table(member) == META_TABLE_FIELD ? META_FIELD_SIGNATURE : META_METHODDEF_SIGNATURE;
+    meta_column column =
+        meta_token_table(member) == META_TABLE_FIELD ? META_FIELD_SIGNATURE : META_METHODDEF_SIGNATURE;
     uint32_t values[] = {
         copy_cell(plan, token, META_MEMBERREF_CLASS),
         meta_draft_string(&plan->draft, update_live_name(plan, member)),
-        row->is_added ? copy_signature(plan, member, column) : meta_raw_cell(plan->live.image, row->twin, column),
+        row->is_added ? copy_signature(plan, member, column)
+                      : meta_raw_cell(plan->live.image, row->twin, column),
     };
     return meta_draft_reference(&plan->draft, META_TABLE_MEMBERREF, values);
 }
@@ -175,7 +180,8 @@ static meta_token copy_reference(update_plan *plan, meta_token token)
     uint32_t values[META_MAX_COLUMNS];
     copy_cells(plan, token, 0, values);
     meta_token copy = meta_draft_reference(&plan->draft, table, values);
-    if ((table == META_TABLE_TYPEREF || table == META_TABLE_MEMBERREF) && !meta_token_exists(plan->live.image, copy))
+    if ((table == META_TABLE_TYPEREF || table == META_TABLE_MEMBERREF) &&
+        !meta_token_exists(plan->live.image, copy))
         BASE_PUSH(&plan->arena, plan->imports, token);
     return copy;
 }
@@ -184,7 +190,8 @@ meta_token update_translate(update_plan *plan, meta_token token)
 {
     meta_blob text;
     if (!token) return 0;
-    if (meta_user_string(plan->rebuilt.image, token, &text)) return meta_draft_user_string(&plan->draft, text);
+    if (meta_user_string(plan->rebuilt.image, token, &text))
+        return meta_draft_user_string(&plan->draft, text);
     if (!meta_token_exists(plan->rebuilt.image, token)) update_fail_damaged(plan, 0, "a token names no row");
     update_row *row = update_row_of(&plan->rebuilt, token);
     if (row->twin || plan->draft.has_failed) return row->twin;
@@ -248,7 +255,11 @@ void update_copy_body(update_plan *plan, const update_flow *flow, const bool *is
         clause.catch_type = update_translate(plan, clause.catch_type);
         BASE_PUSH(&plan->arena, clauses, clause);
     }
-    meta_body body = {code.items, code.count, flow->body.max_stack, update_translate(plan, flow->body.locals),
-                      flow->body.init_locals, {0}};
+    meta_body body = {code.items,
+                      code.count,
+                      flow->body.max_stack,
+                      update_translate(plan, flow->body.locals),
+                      flow->body.init_locals,
+                      {0}};
     meta_draft_body(&plan->draft, to, &body, clauses.items, clauses.count);
 }

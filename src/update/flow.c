@@ -52,7 +52,8 @@ static bool token_fits(const meta_image *image, il_action action, meta_token tok
 /* What a call of the method takes from the stack, and leaves there. */
 static void count_call(const meta_image *image, meta_token method, update_step *step)
 {
-    if (meta_token_table(method) == META_TABLE_METHODSPEC) method = meta_cell(image, method, META_METHODSPEC_METHOD);
+    if (meta_token_table(method) == META_TABLE_METHODSPEC)
+        method = meta_cell(image, method, META_METHODSPEC_METHOD);
     meta_cursor cursor = meta_cursor_at(meta_signature(image, method));
     meta_method_header header = meta_read_method_header(&cursor);
     unsigned self = header.convention & (META_SIGNATURE_HAS_THIS | META_SIGNATURE_EXPLICIT_THIS);
@@ -65,18 +66,53 @@ static void count_operands(const reader *self, update_step *step)
     static const struct {
         uint8_t pops, pushes;
     } effects[IL_END_FILTER + 1] = {
-        [IL_LOAD_VARIABLE] = {0, 1}, [IL_STORE_VARIABLE] = {1, 0}, [IL_VARIABLE_ADDRESS] = {0, 1},
-        [IL_INTEGER] = {0, 1}, [IL_REAL] = {0, 1}, [IL_STRING] = {0, 1}, [IL_DUPLICATE] = {1, 2}, [IL_POP] = {1, 0},
-        [IL_BINARY] = {2, 1}, [IL_SHIFT] = {2, 1}, [IL_UNARY] = {1, 1}, [IL_CONVERT] = {1, 1}, [IL_COMPARE] = {2, 1},
-        [IL_CHECK_FINITE] = {1, 1}, [IL_LOAD] = {1, 1}, [IL_STORE] = {2, 0}, [IL_LOAD_ELEMENT] = {2, 1},
-        [IL_STORE_ELEMENT] = {3, 0}, [IL_ELEMENT_ADDRESS] = {2, 1}, [IL_NEW_VECTOR] = {1, 1}, [IL_LENGTH] = {1, 1},
-        [IL_LOAD_FIELD] = {1, 1}, [IL_STORE_FIELD] = {2, 0}, [IL_FIELD_ADDRESS] = {1, 1}, [IL_COPY_OBJECT] = {2, 0},
-        [IL_CLEAR_OBJECT] = {1, 0}, [IL_COPY_BLOCK] = {3, 0}, [IL_FILL_BLOCK] = {3, 0}, [IL_ALLOCATE_STACK] = {1, 1},
-        [IL_SIZE] = {0, 1}, [IL_BOX] = {1, 1}, [IL_UNBOX] = {1, 1}, [IL_UNBOX_ANY] = {1, 1}, [IL_CAST] = {1, 1},
-        [IL_IS_INSTANCE] = {1, 1}, [IL_HANDLE] = {0, 1}, [IL_TYPED_REFERENCE] = {1, 1},
-        [IL_TYPED_REFERENCE_VALUE] = {1, 1}, [IL_TYPED_REFERENCE_TYPE] = {1, 1}, [IL_FUNCTION] = {0, 1},
-        [IL_VIRTUAL_FUNCTION] = {1, 1}, [IL_ARGUMENT_LIST] = {0, 1}, [IL_BRANCH] = {2, 0}, [IL_BRANCH_ON_ZERO] = {1, 0},
-        [IL_SWITCH] = {1, 0}, [IL_THROW] = {1, 0}, [IL_END_FILTER] = {1, 0},
+        [IL_LOAD_VARIABLE] = {0, 1},
+        [IL_STORE_VARIABLE] = {1, 0},
+        [IL_VARIABLE_ADDRESS] = {0, 1},
+        [IL_INTEGER] = {0, 1},
+        [IL_REAL] = {0, 1},
+        [IL_STRING] = {0, 1},
+        [IL_DUPLICATE] = {1, 2},
+        [IL_POP] = {1, 0},
+        [IL_BINARY] = {2, 1},
+        [IL_SHIFT] = {2, 1},
+        [IL_UNARY] = {1, 1},
+        [IL_CONVERT] = {1, 1},
+        [IL_COMPARE] = {2, 1},
+        [IL_CHECK_FINITE] = {1, 1},
+        [IL_LOAD] = {1, 1},
+        [IL_STORE] = {2, 0},
+        [IL_LOAD_ELEMENT] = {2, 1},
+        [IL_STORE_ELEMENT] = {3, 0},
+        [IL_ELEMENT_ADDRESS] = {2, 1},
+        [IL_NEW_VECTOR] = {1, 1},
+        [IL_LENGTH] = {1, 1},
+        [IL_LOAD_FIELD] = {1, 1},
+        [IL_STORE_FIELD] = {2, 0},
+        [IL_FIELD_ADDRESS] = {1, 1},
+        [IL_COPY_OBJECT] = {2, 0},
+        [IL_CLEAR_OBJECT] = {1, 0},
+        [IL_COPY_BLOCK] = {3, 0},
+        [IL_FILL_BLOCK] = {3, 0},
+        [IL_ALLOCATE_STACK] = {1, 1},
+        [IL_SIZE] = {0, 1},
+        [IL_BOX] = {1, 1},
+        [IL_UNBOX] = {1, 1},
+        [IL_UNBOX_ANY] = {1, 1},
+        [IL_CAST] = {1, 1},
+        [IL_IS_INSTANCE] = {1, 1},
+        [IL_HANDLE] = {0, 1},
+        [IL_TYPED_REFERENCE] = {1, 1},
+        [IL_TYPED_REFERENCE_VALUE] = {1, 1},
+        [IL_TYPED_REFERENCE_TYPE] = {1, 1},
+        [IL_FUNCTION] = {0, 1},
+        [IL_VIRTUAL_FUNCTION] = {1, 1},
+        [IL_ARGUMENT_LIST] = {0, 1},
+        [IL_BRANCH] = {2, 0},
+        [IL_BRANCH_ON_ZERO] = {1, 0},
+        [IL_SWITCH] = {1, 0},
+        [IL_THROW] = {1, 0},
+        [IL_END_FILTER] = {1, 0},
     };
     const il_opcode *opcode = step->instruction.opcode;
     il_action action = opcode->action;
@@ -116,7 +152,8 @@ static uint32_t read_step(reader *self, uint32_t offset, uint32_t depth)
     require(self, il_decode(body, offset, &step.instruction), "it has an unknown or unfinished instruction");
     il_action action = instruction->opcode->action;
     if (instruction->opcode->operand == IL_OPERAND_TOKEN)
-        require(self, token_fits(self->image, action, (meta_token)instruction->integer), "it has a token that names nothing of the right kind");
+        require(self, token_fits(self->image, action, (meta_token)instruction->integer),
+                "it has a token that names nothing of the right kind");
     if (action >= IL_LOAD_VARIABLE && action <= IL_VARIABLE_ADDRESS) check_variable(self, instruction);
     count_operands(self, &step);
     require(self, step.pops <= depth, "it takes more from the stack than there is");
@@ -172,7 +209,8 @@ update_flow update_read_flow(update_plan *plan, meta_token method)
 
     /* ECMA-335 III.1.7.5: where nothing earlier leads, the stack is empty. */
     uint32_t depth = 0;
-    for (uint32_t offset = 0; offset < flow->body.code_size; offset = BASE_LAST(flow->steps).instruction.end) {
+    for (uint32_t offset = 0; offset < flow->body.code_size;
+         offset = BASE_LAST(flow->steps).instruction.end) {
         if (depth == UNKNOWN) depth = self.depth_at[offset] == UNKNOWN ? 0 : self.depth_at[offset];
         depth = read_step(&self, offset, depth);
     }

@@ -126,7 +126,8 @@ static bool may_pair(update_plan *plan, meta_token live, meta_token rebuilt)
 {
     return !twin_of(&plan->live, live) && !twin_of(&plan->rebuilt, rebuilt) &&
            update_key(plan, &plan->live, live) == update_key(plan, &plan->rebuilt, rebuilt) &&
-           twin_of(&plan->rebuilt, update_parent_of(&plan->rebuilt, rebuilt)) == update_parent_of(&plan->live, live) &&
+           twin_of(&plan->rebuilt, update_parent_of(&plan->rebuilt, rebuilt)) ==
+               update_parent_of(&plan->live, live) &&
            (meta_token_table(live) == META_TABLE_TYPEDEF || update_same_signature(plan, live, rebuilt));
 }
 
@@ -169,7 +170,8 @@ static void pair_by_content(update_plan *plan, const update_tokens *ours, const 
     }
 }
 
-static uint32_t count_unpaired(update_plan *plan, update_build *build, const update_tokens *things, uint64_t key)
+static uint32_t count_unpaired(update_plan *plan, update_build *build, const update_tokens *things,
+                               uint64_t key)
 {
     uint32_t count = 0;
     for (uint32_t i = 0; i < things->count; i++)
@@ -185,7 +187,8 @@ static void pair_by_order_of_kind(update_plan *plan, const update_tokens *ours, 
         if (count_unpaired(plan, &plan->live, ours, key) != count_unpaired(plan, &plan->rebuilt, theirs, key))
             continue;
         for (uint32_t j = 0; j < ours->count; j++)
-            if (may_pair(plan, ours->items[j], theirs->items[i])) update_pair(plan, ours->items[j], theirs->items[i]);
+            if (may_pair(plan, ours->items[j], theirs->items[i]))
+                update_pair(plan, ours->items[j], theirs->items[i]);
     }
 }
 
@@ -203,14 +206,17 @@ static void align(matcher *self, const family *home, update_role role)
         return;
     }
     for (uint32_t i = 0; ours->count == theirs->count && i < ours->count; i++)
-        if (may_pair(plan, ours->items[i], theirs->items[i])) update_pair(plan, ours->items[i], theirs->items[i]);
+        if (may_pair(plan, ours->items[i], theirs->items[i]))
+            update_pair(plan, ours->items[i], theirs->items[i]);
 }
 
 /* The next of the things beside a live one, or the first if `previous` is 0. */
-static meta_token next_inside(const meta_image *image, meta_token parent, meta_table table, meta_token previous)
+static meta_token next_inside(const meta_image *image, meta_token parent, meta_table table,
+                              meta_token previous)
 {
     if (table == META_TABLE_TYPEDEF) return meta_next_nested_type(image, parent, previous);
-    return meta_member_at(image, parent, table, previous ? meta_member_index(image, parent, previous) + 1 : 0);
+    return meta_member_at(image, parent, table,
+                          previous ? meta_member_index(image, parent, previous) + 1 : 0);
 }
 
 typedef bool pairing(update_plan *plan, meta_token live, meta_token rebuilt);
@@ -223,7 +229,8 @@ static void pair_leftovers(matcher *self, update_role role, pairing *try_pair)
         meta_token thing = self->theirs.found.items[i];
         if (update_role_of(&plan->rebuilt, thing) != role || twin_of(&plan->rebuilt, thing)) continue;
         meta_token parent = twin_of(&plan->rebuilt, update_parent_of(&plan->rebuilt, thing));
-        for (meta_token live = 0; parent && (live = next_inside(plan->live.image, parent, meta_token_table(thing), live));)
+        for (meta_token live = 0;
+             parent && (live = next_inside(plan->live.image, parent, meta_token_table(thing), live));)
             if (update_role_of(&plan->live, live) == role && try_pair(plan, live, thing)) break;
     }
 }
@@ -256,7 +263,8 @@ static void confirm_closures(matcher *self)
 
 /* ---- Call sites: each keeps the operation that it was first used for ---- */
 
-static uint64_t whole_content(update_plan *plan, const side *self, meta_token method, uint32_t first, uint32_t end)
+static uint64_t whole_content(update_plan *plan, const side *self, meta_token method, uint32_t first,
+                              uint32_t end)
 {
     uint64_t hash = update_content(plan, self->build, method);
     for (uint32_t i = first; i < end; i++)
@@ -270,11 +278,13 @@ static void match_call_sites(matcher *self, const family *home)
     if (!list_both(self, home, UPDATE_CALL_SITES)) return;
     meta_token live = self->our_rest.items[0], type = self->their_rest.items[0];
     if (!may_pair(plan, live, type) ||
-        whole_content(plan, &self->ours, twin_of(&plan->rebuilt, home->method), home->our_first, home->our_end) !=
+        whole_content(plan, &self->ours, twin_of(&plan->rebuilt, home->method), home->our_first,
+                      home->our_end) !=
             whole_content(plan, &self->theirs, home->method, home->their_first, home->their_end))
         return;
     update_pair(plan, live, type);
-    if (!update_match_members(plan, live, type) || update_judge_type(plan, live, type)) update_unpair(plan, type);
+    if (!update_match_members(plan, live, type) || update_judge_type(plan, live, type))
+        update_unpair(plan, type);
 }
 
 /* ---- Caches ---- */
@@ -283,7 +293,8 @@ static uint64_t cache_key(update_plan *plan, update_build *build, cache item)
 {
     meta_token own = update_definition_of(build, item.function);
     if (build == &plan->rebuilt) own = twin_of(build, own);
-    return base_hash_combine(update_key(plan, build, item.field) + own, update_key(plan, build, item.function));
+    return base_hash_combine(update_key(plan, build, item.field) + own,
+                             update_key(plan, build, item.function));
 }
 
 static void match_caches(matcher *self)
@@ -301,7 +312,8 @@ static void match_caches(matcher *self)
         cache theirs = self->theirs.caches.items[i];
         const cache *ours;
         for (uint64_t at = cache_key(plan, &plan->rebuilt, theirs); (ours = index[at & mask]); at++) {
-            if (!update_same_token(plan, ours->function, theirs.function) || !may_pair(plan, ours->field, theirs.field))
+            if (!update_same_token(plan, ours->function, theirs.function) ||
+                !may_pair(plan, ours->field, theirs.field))
                 continue;
             update_pair(plan, ours->field, theirs.field);
             break;
@@ -309,7 +321,8 @@ static void match_caches(matcher *self)
     }
 }
 
-/* ---- State machines: one may be suspended anywhere, so it has a twin only if nothing in it has changed ---- */
+/* ---- State machines: one may be suspended anywhere, so it has a twin only if nothing in it has changed ----
+ */
 
 static bool pair_if_identical(update_plan *plan, meta_token live, meta_token type)
 {

@@ -1,5 +1,6 @@
-/* Checks what a patch needs of other assemblies. One of them may be another part of the patch, which cannot be
- * loaded to ask, so members are found in the images, by their names and those of their parameters' types. */
+/* Checks what a patch needs of other assemblies. One of them may be another part of the patch, which cannot
+ * be loaded to ask, so members are found in the images, by their names and those of their parameters' types.
+ */
 #include "metadata/print.h"
 #include "update/part.h"
 #include "vm/exception.h"
@@ -42,12 +43,14 @@ static found_type find_type(const checker *self, meta_token reference, unsigned 
     const char *name_space = meta_namespace(image, reference), *name = meta_name(image, reference);
     meta_token scope = meta_cell(image, reference, META_TYPEREF_SCOPE);
     if (meta_token_table(scope) == META_TABLE_TYPEREF) {
-        found_type outer = depth < BASE_MAX_NESTING_DEPTH ? find_type(self, scope, depth + 1) : (found_type){0};
+        found_type outer =
+            depth < BASE_MAX_NESTING_DEPTH ? find_type(self, scope, depth + 1) : (found_type){0};
         if (outer.class) return as_found(vm_class_find_nested_in(outer.class, name_space, name, self->error));
         if (outer.row) outer.row = meta_find_nested_type(outer.image, outer.row, name_space, name);
         return outer;
     }
-    const char *home = meta_name(image, meta_token_table(scope) == META_TABLE_ASSEMBLYREF ? scope : META_ASSEMBLY_TOKEN);
+    const char *home =
+        meta_name(image, meta_token_table(scope) == META_TABLE_ASSEMBLYREF ? scope : META_ASSEMBLY_TOKEN);
     for (size_t i = 0; i < self->count; i++) {
         const meta_image *other = self->parts[i].image;
         if (other && strcasecmp(meta_name(other, META_ASSEMBLY_TOKEN), home) == 0)
@@ -63,7 +66,8 @@ static bool has_member(const checker *self, found_type type, meta_token referenc
 {
     const meta_image *image = self->part->image;
     meta_blob signature = meta_signature(image, reference);
-    meta_table table = signature.size && signature.bytes[0] == META_SIGNATURE_FIELD ? META_TABLE_FIELD : META_TABLE_METHODDEF;
+    meta_table table = signature.size && signature.bytes[0] == META_SIGNATURE_FIELD ? META_TABLE_FIELD
+                                                                                    : META_TABLE_METHODDEF;
     const char *name = meta_name(image, reference);
     base_text wanted = {0}, offered = {0};
     meta_print_signature(&wanted, image, signature, META_PRINT_SHORT);
@@ -77,7 +81,8 @@ static bool has_member(const checker *self, found_type type, meta_token referenc
             meta_print_signature(&offered, type.image, meta_signature(type.image, member), META_PRINT_SHORT);
             is_found = !needs_signature || strcmp(base_text_string(&wanted), base_text_string(&offered)) == 0;
         }
-        bool is_inherited = !is_found && type.class && table == META_TABLE_METHODDEF && strcmp(name, ".ctor") != 0;
+        bool is_inherited =
+            !is_found && type.class && table == META_TABLE_METHODDEF && strcmp(name, ".ctor") != 0;
         type = as_found(is_inherited && vm_class_load(type.class, self->error) ? type.class->parent : NULL);
     }
     if (wanted.failed || offered.failed) base_fail_out_of_memory(self->error);
@@ -92,7 +97,8 @@ static bool is_present(const checker *self, meta_token import)
     if (meta_token_table(import) == META_TABLE_TYPEREF) return find_type(self, import, 0).row;
     meta_token type = meta_type_definition(image, meta_cell(image, import, META_MEMBERREF_CLASS));
     if (!type) return true; /* An array's, which the runtime makes. */
-    found_type found = meta_token_table(type) == META_TABLE_TYPEDEF ? (found_type){image, type, NULL} : find_type(self, type, 0);
+    found_type found = meta_token_table(type) == META_TABLE_TYPEDEF ? (found_type){image, type, NULL}
+                                                                    : find_type(self, type, 0);
     return found.row && has_member(self, found, import);
 }
 
@@ -107,8 +113,8 @@ bool update_check_imports(const update_part *part, const update_part *parts, siz
         vm_exception_take();
         if (error->kind == BASE_ERROR_OUT_OF_MEMORY) return false;
         if (!is_found)
-            update_add_reason(reasons, part->image, import, "the new %s needs it, and the app does not have it",
-                              part->assembly->name);
+            update_add_reason(reasons, part->image, import,
+                              "the new %s needs it, and the app does not have it", part->assembly->name);
     }
     return true;
 }

@@ -48,24 +48,29 @@ static meta_token field_of(const separator *self, const il_instruction *instruct
 }
 
 /* Notes what a step does with the addresses that it takes from the stack. */
-static void use_operands(const separator *self, const update_step *step, const place *operands, effect *result)
+static void use_operands(const separator *self, const update_step *step, const place *operands,
+                         effect *result)
 {
     const meta_image *image = self->plan->rebuilt.image;
     const il_instruction *instruction = &step->instruction;
     il_action action = instruction->opcode->action;
     bool is_call = action >= IL_CALL && action <= IL_NEW_OBJECT;
     meta_token callee = is_call ? (meta_token)instruction->integer : 0;
-    if (meta_token_table(callee) == META_TABLE_METHODSPEC) callee = meta_cell(image, callee, META_METHODSPEC_METHOD);
+    if (meta_token_table(callee) == META_TABLE_METHODSPEC)
+        callee = meta_cell(image, callee, META_METHODSPEC_METHOD);
     meta_blob signature = meta_signature(image, callee);
     bool has_this = action != IL_NEW_OBJECT && signature.size && signature.bytes[0] & META_SIGNATURE_HAS_THIS;
-    bool sets_whole = action == IL_CLEAR_OBJECT || (action == IL_CALL && strcmp(meta_name(image, callee), ".ctor") == 0);
+    bool sets_whole =
+        action == IL_CLEAR_OBJECT || (action == IL_CALL && strcmp(meta_name(image, callee), ".ctor") == 0);
     for (uint32_t i = 0; i < step->pops; i++) {
         if (i == 0 && sets_whole && !operands[0].is_part)
             result->replaces |= operands[0].local;
         else
             result->reads |= operands[i].local;
         /* An argument may be an `out`, but a method of the field's own struct is taken to only read it. */
-        bool stores = i == 0 ? sets_whole || action == IL_STORE || action == IL_STORE_FIELD || (is_call && !has_this) : is_call;
+        bool stores =
+            i == 0 ? sets_whole || action == IL_STORE || action == IL_STORE_FIELD || (is_call && !has_this)
+                   : is_call;
         if (stores && operands[i].field) result->stored = operands[i].field;
     }
 }
@@ -84,14 +89,16 @@ static void find_effects(separator *self)
         if (opcode->action == IL_DUPLICATE) {
             pushed = *top;
         } else if (opcode->action == IL_FIELD_ADDRESS) {
-            pushed = step->pops ? (place){top->local, top->field, true} : (place){.field = field_of(self, &step->instruction)};
+            pushed = step->pops ? (place){top->local, top->field, true}
+                                : (place){.field = field_of(self, &step->instruction)};
         } else if (opcode->action == IL_VARIABLE_ADDRESS) {
             pushed.local = local;
         } else {
             *(opcode->action == IL_STORE_VARIABLE ? &result->replaces : &result->reads) = local;
             use_operands(self, step, top, result);
         }
-        if (opcode->action == IL_STORE_FIELD && opcode->flags & IL_STATIC) result->stored = field_of(self, &step->instruction);
+        if (opcode->action == IL_STORE_FIELD && opcode->flags & IL_STATIC)
+            result->stored = field_of(self, &step->instruction);
         for (uint32_t j = 0; j < step->pushes; j++)
             top[j] = pushed;
     }
@@ -152,7 +159,8 @@ static void find_statements(separator *self)
     for (uint32_t i = 0; i < flow->body.clauses.count; i++) {
         meta_clause clause = meta_get_clause(&flow->body.clauses, i);
         tie(reach, flow->step_at[BASE_MIN(clause.try_offset, clause.handler_offset)],
-            flow->step_at[BASE_MAX(clause.try_offset + clause.try_length, clause.handler_offset + clause.handler_length)]);
+            flow->step_at[BASE_MAX(clause.try_offset + clause.try_length,
+                                   clause.handler_offset + clause.handler_length)]);
     }
     /* A statement goes by the number of its first step. */
     for (uint32_t i = 0, statement = 0, end = 0; i < count; i++) {
@@ -199,21 +207,26 @@ static meta_token write_type(update_plan *plan, meta_token type, meta_token fiel
     static const uint8_t takes_nothing[] = {META_SIGNATURE_DEFAULT, 0, META_ELEMENT_VOID};
     meta_draft *draft = &plan->draft;
     meta_token owner = update_translate(plan, type);
-    const char *name = base_arena_printf(&plan->arena, "<%s>initializer#%u", update_live_name(plan, field), draft->edition);
+    const char *name =
+        base_arena_printf(&plan->arena, "<%s>initializer#%u", update_live_name(plan, field), draft->edition);
     meta_token hidden = meta_draft_type(draft, owner, name);
     meta_draft_fill(draft, hidden,
-                    (uint32_t[META_MAX_COLUMNS]){META_TYPE_NESTED_PRIVATE | META_TYPE_INTERFACE | META_TYPE_ABSTRACT | META_TYPE_BEFORE_FIELD_INIT,
+                    (uint32_t[META_MAX_COLUMNS]){META_TYPE_NESTED_PRIVATE | META_TYPE_INTERFACE |
+                                                     META_TYPE_ABSTRACT | META_TYPE_BEFORE_FIELD_INIT,
                                                  meta_draft_string(draft, name)});
-    meta_draft_fill(draft, meta_draft_children(draft, hidden, META_TABLE_NESTEDCLASS, 1).first, (uint32_t[]){hidden, owner});
+    meta_draft_fill(draft, meta_draft_children(draft, hidden, META_TABLE_NESTEDCLASS, 1).first,
+                    (uint32_t[]){hidden, owner});
     update_copy_children(plan, type, hidden, UPDATE_IN(GENERICPARAM));
     meta_draft_removed(draft, hidden, true);
 
     *constructor = meta_draft_children(draft, hidden, META_TABLE_METHODDEF, 1).first;
-    meta_draft_fill(draft, *constructor,
-                    (uint32_t[META_MAX_COLUMNS]){0, META_IMPL_IL,
-                                                 META_ACCESS_PRIVATE | META_METHOD_STATIC | META_METHOD_SPECIAL_NAME | META_METHOD_RT_SPECIAL_NAME,
-                                                 meta_draft_string(draft, ".cctor"),
-                                                 meta_draft_blob(draft, (meta_blob){takes_nothing, sizeof takes_nothing})});
+    meta_draft_fill(
+        draft, *constructor,
+        (uint32_t[META_MAX_COLUMNS]){
+            0, META_IMPL_IL,
+            META_ACCESS_PRIVATE | META_METHOD_STATIC | META_METHOD_SPECIAL_NAME | META_METHOD_RT_SPECIAL_NAME,
+            meta_draft_string(draft, ".cctor"),
+            meta_draft_blob(draft, (meta_blob){takes_nothing, sizeof takes_nothing})});
     return hidden;
 }
 
@@ -237,8 +250,8 @@ static meta_token find_other_store(separator *self, const bool *is_kept, const u
 }
 
 /* `stores` has a step that stores to each field, or else the count of steps. The group's are struck out. */
-static void write_group(separator *self, meta_token type, const update_tokens *fields, uint32_t *stores, uint32_t first,
-                        bool *is_kept)
+static void write_group(separator *self, meta_token type, const update_tokens *fields, uint32_t *stores,
+                        uint32_t first, bool *is_kept)
 {
     update_plan *plan = self->plan;
     uint32_t count = self->flow.steps.count, group = group_of(self, stores[first]);
@@ -254,7 +267,8 @@ static void write_group(separator *self, meta_token type, const update_tokens *f
         if (hidden) meta_draft_initializer(&plan->draft, update_translate(plan, field), hidden);
         if (other && update_row_of(&plan->rebuilt, field)->is_added)
             update_add_reason(plan->reasons, plan->rebuilt.image, field,
-                              "its initializer cannot be separated from a store to '%s'", meta_name(plan->rebuilt.image, other));
+                              "its initializer cannot be separated from a store to '%s'",
+                              meta_name(plan->rebuilt.image, other));
     }
 }
 

@@ -9,24 +9,24 @@
 
 /* The tables whose rows belong to another row. The first group may be replaced in a live definition, the
  * second is part of its shape, and the third comes only with a new one. */
-#define UPDATE_RELATIONS(X) \
-    X(PARAM)                \
-    X(PROPERTY)             \
-    X(EVENT)                \
-    X(METHODSEMANTICS)      \
-    X(METHODIMPL)           \
-    X(CUSTOMATTRIBUTE)      \
-    X(CONSTANT)             \
-    X(FIELDMARSHAL)         \
-                            \
-    X(INTERFACEIMPL)        \
-    X(GENERICPARAM)         \
+#define UPDATE_RELATIONS(X)   \
+    X(PARAM)                  \
+    X(PROPERTY)               \
+    X(EVENT)                  \
+    X(METHODSEMANTICS)        \
+    X(METHODIMPL)             \
+    X(CUSTOMATTRIBUTE)        \
+    X(CONSTANT)               \
+    X(FIELDMARSHAL)           \
+                              \
+    X(INTERFACEIMPL)          \
+    X(GENERICPARAM)           \
     X(GENERICPARAMCONSTRAINT) \
-    X(CLASSLAYOUT)          \
-    X(FIELDLAYOUT)          \
-    X(IMPLMAP)              \
-                            \
-    X(NESTEDCLASS)          \
+    X(CLASSLAYOUT)            \
+    X(FIELDLAYOUT)            \
+    X(IMPLMAP)                \
+                              \
+    X(NESTEDCLASS)            \
     X(FIELDRVA)
 
 enum {
@@ -158,8 +158,8 @@ const char *update_live_name(update_plan *plan, meta_token definition);
 /* `parent` is the twin of the row that it belongs to, or 0. */
 void update_copy_row(update_plan *plan, meta_token from, meta_token to, meta_token parent);
 void update_copy_children(update_plan *plan, meta_token from, meta_token to, uint32_t relations);
-/* Keeps the steps for which `is_kept` is true, or all if that is NULL. No branch may lead from one run of them
- * into another. */
+/* Keeps the steps for which `is_kept` is true, or all if that is NULL. No branch may lead from one run of
+ * them into another. */
 void update_copy_body(update_plan *plan, const update_flow *flow, const bool *is_kept, meta_token to);
 
 /* ---- initializers.c ---- */

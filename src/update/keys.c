@@ -12,7 +12,8 @@ enum {
 static uint64_t *memo_of(update_build *build, uint64_t **tables, meta_token token)
 {
     meta_table table = meta_token_table(token);
-    if (!tables[table]) tables[table] = BASE_NEW_ARRAY(build->arena, uint64_t, meta_row_count(build->image, table));
+    if (!tables[table])
+        tables[table] = BASE_NEW_ARRAY(build->arena, uint64_t, meta_row_count(build->image, table));
     return &tables[table][meta_token_row(token) - 1];
 }
 
@@ -46,7 +47,8 @@ static uint64_t signature_key(update_plan *plan, update_build *build, meta_token
 
 static uint64_t member_key(update_plan *plan, update_build *build, meta_token member)
 {
-    meta_column column = meta_token_table(member) == META_TABLE_FIELD ? META_FIELD_SIGNATURE : META_METHODDEF_SIGNATURE;
+    meta_column column =
+        meta_token_table(member) == META_TABLE_FIELD ? META_FIELD_SIGNATURE : META_METHODDEF_SIGNATURE;
     return base_hash_combine(update_name_key(build, member), signature_key(plan, build, member, column));
 }
 
@@ -57,7 +59,8 @@ static uint64_t shape_key(update_plan *plan, update_build *build, meta_token typ
     uint64_t hash = meta_range_count(meta_generic_params(build->image, type));
     meta_range fields = meta_type_fields(build->image, type), methods = meta_type_methods(build->image, type);
     for (meta_token field = fields.first; field < fields.end; field++) {
-        if (update_role_of(build, field) != UPDATE_NAMED || meta_flags(build->image, field) & META_FIELD_STATIC)
+        if (update_role_of(build, field) != UPDATE_NAMED ||
+            meta_flags(build->image, field) & META_FIELD_STATIC)
             continue;
         hash = (is_ordered ? base_hash_word(hash) : hash) + member_key(plan, build, field);
     }
@@ -106,7 +109,9 @@ uint64_t update_key(update_plan *plan, update_build *build, meta_token token)
     if (*key) return *key;
     *key = 1; /* What a cycle sees. */
     update_descend(plan);
-    *key = (update_is_definition(token) ? definition_key(plan, build, token) : reference_key(plan, build, token)) | 1;
+    *key = (update_is_definition(token) ? definition_key(plan, build, token)
+                                        : reference_key(plan, build, token)) |
+           1;
     update_ascend(plan);
     return *key;
 }
@@ -125,7 +130,8 @@ static uint64_t mention_key(update_plan *plan, update_build *build, meta_token m
     const update_row *row = update_row_of(build, member);
     if (row->role == UPDATE_LAMBDA) return key + content_of(plan, build, member, depth + 1);
     meta_token type = row->is_in_generated_type ? meta_owner(build->image, member) : 0;
-    bool is_started = type && update_role_of(build, type) == UPDATE_STATE_MACHINE && type != meta_owner(build->image, method);
+    bool is_started = type && update_role_of(build, type) == UPDATE_STATE_MACHINE &&
+                      type != meta_owner(build->image, method);
     return is_started ? key + content_of(plan, build, type, depth + 1) : key;
 }
 
@@ -136,8 +142,9 @@ static uint64_t code_key(update_plan *plan, update_build *build, meta_token meth
     uint64_t hash = 0;
     uint32_t hashed = 0;
     for (il_token_walk walk = {0}; il_next_token(&body, &walk); hashed = walk.end)
-        hash = base_hash_combine(hash + base_hash_bytes(body.code + hashed, walk.end - sizeof(meta_token) - hashed),
-                                 mention_key(plan, build, method, walk.token, depth));
+        hash = base_hash_combine(
+            hash + base_hash_bytes(body.code + hashed, walk.end - sizeof(meta_token) - hashed),
+            mention_key(plan, build, method, walk.token, depth));
     return hash + base_hash_bytes(body.code + hashed, body.code_size - hashed);
 }
 
@@ -150,7 +157,8 @@ static uint64_t content_of(update_plan *plan, update_build *build, meta_token de
         hash = code_key(plan, build, definition, depth);
     } else {
         meta_token method;
-        for (uint32_t i = 0; (method = meta_member_at(build->image, definition, META_TABLE_METHODDEF, i)); i++)
+        for (uint32_t i = 0; (method = meta_member_at(build->image, definition, META_TABLE_METHODDEF, i));
+             i++)
             if (!meta_is_removed(build->image, method)) hash += content_of(plan, build, method, depth + 1);
     }
     return *content = hash | 1;

@@ -95,7 +95,8 @@ static meta_token find(roster *self, meta_token rebuilt)
         return member_at(self, self->next++);
     if (!self->index) make_index(self);
     meta_token member;
-    for (uint64_t at = update_name_key(&plan->rebuilt, rebuilt); (member = self->index[at & self->mask]); at++) {
+    for (uint64_t at = update_name_key(&plan->rebuilt, rebuilt); (member = self->index[at & self->mask]);
+         at++) {
         if (!fits(plan, member, rebuilt)) continue;
         self->next = meta_member_index(plan->live.image, self->type, member) + 1;
         break;
@@ -142,7 +143,8 @@ static meta_token match_type(update_plan *plan, meta_token type)
     meta_token home = enclosing ? match_type(plan, enclosing) : 0;
     update_ascend(plan);
     if (enclosing && !home) return 0;
-    meta_token live = meta_find_nested_type(plan->live.image, home, meta_namespace(image, type), meta_name(image, type));
+    meta_token live =
+        meta_find_nested_type(plan->live.image, home, meta_namespace(image, type), meta_name(image, type));
     if (meta_token_table(live) == META_TABLE_TYPEDEF && is_free(plan, live)) update_pair(plan, live, type);
     return row->twin;
 }

@@ -25,7 +25,8 @@ void update_ascend(update_plan *plan)
     plan->depth--;
 }
 
-void update_add_reason(base_text *reasons, const meta_image *image, meta_token subject, const char *format, ...)
+void update_add_reason(base_text *reasons, const meta_image *image, meta_token subject, const char *format,
+                       ...)
 {
     size_t start = reasons->length;
     if (image) {

@@ -1,9 +1,10 @@
-/* The plan of a patch: how a rebuilt DLL differs from the image that is running, and the draft that would make
- * the one into the other. Making it reads only the two images, and needs no runtime.
+/* The plan of a patch: how a rebuilt DLL differs from the image that is running, and the draft that would
+ * make the one into the other. Making it reads only the two images, and needs no runtime.
  *
  * Each definition of the new build is first given its twin in the live one. Two rows or bodies are then the
- * same if they differ only in tokens that are twins. Whatever is not is copied into the draft, with its tokens
- * translated. The live image still has what earlier patches removed, so that is found again if it returns. */
+ * same if they differ only in tokens that are twins. Whatever is not is copied into the draft, with its
+ * tokens translated. The live image still has what earlier patches removed, so that is found again if it
+ * returns. */
 #ifndef GRAFT_UPDATE_PLAN_H
 #define GRAFT_UPDATE_PLAN_H
 
@@ -51,8 +52,8 @@ typedef enum update_change_kind {
     UPDATE_CHANGED,
 } update_change_kind;
 
-/* Of a type, field or method, or of the assembly or module. The members of a type that is added or removed are
- * not listed. */
+/* Of a type, field or method, or of the assembly or module. The members of a type that is added or removed
+ * are not listed. */
 typedef struct update_change {
     update_change_kind kind;
     meta_token live;    /* 0 if it is added. */

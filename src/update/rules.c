@@ -11,7 +11,8 @@ enum {
     /* How C# marks a method that is not virtual but implements an interface's. It takes no vtable slot. */
     ONLY_FOR_INTERFACES = OVERRIDING,
     HOW_IT_IS_COMPILED = (META_IMPL_NO_INLINING | META_IMPL_SYNCHRONIZED | META_IMPL_NO_OPTIMIZATION |
-                          META_IMPL_AGGRESSIVE_INLINING | META_IMPL_AGGRESSIVE_OPTIMIZATION) << 16,
+                          META_IMPL_AGGRESSIVE_INLINING | META_IMPL_AGGRESSIVE_OPTIMIZATION)
+                         << 16,
     WHAT_IMPLEMENTS_IT = META_METHOD_PINVOKE | (META_IMPL_CODE_TYPE_MASK | META_IMPL_INTERNAL_CALL) << 16,
 };
 
@@ -34,11 +35,13 @@ static bool same_attribute(update_plan *plan, meta_token live, meta_token rebuil
                            const char *name)
 {
     const meta_image *ours = plan->live.image, *theirs = plan->rebuilt.image;
-    if (!((update_children_of(&plan->live, live) | update_children_of(&plan->rebuilt, rebuilt)) & UPDATE_IN(CUSTOMATTRIBUTE)))
+    if (!((update_children_of(&plan->live, live) | update_children_of(&plan->rebuilt, rebuilt)) &
+          UPDATE_IN(CUSTOMATTRIBUTE)))
         return true;
     return meta_blobs_equal(
         meta_cell_blob(ours, meta_find_attribute(ours, live, name_space, name), META_CUSTOMATTRIBUTE_VALUE),
-        meta_cell_blob(theirs, meta_find_attribute(theirs, rebuilt, name_space, name), META_CUSTOMATTRIBUTE_VALUE));
+        meta_cell_blob(theirs, meta_find_attribute(theirs, rebuilt, name_space, name),
+                       META_CUSTOMATTRIBUTE_VALUE));
 }
 
 /* ---- Types ---- */
@@ -58,13 +61,15 @@ static meta_token next_instance_field(const meta_image *image, meta_range *field
 
 static bool same_layout(update_plan *plan, meta_token live, meta_token rebuilt)
 {
-    meta_range ours = meta_type_fields(plan->live.image, live), theirs = meta_type_fields(plan->rebuilt.image, rebuilt);
+    meta_range ours = meta_type_fields(plan->live.image, live),
+               theirs = meta_type_fields(plan->rebuilt.image, rebuilt);
     for (;;) {
         meta_token our = next_instance_field(plan->live.image, &ours);
         meta_token their = next_instance_field(plan->rebuilt.image, &theirs);
         if (!update_same_token(plan, our, their)) return false;
         if (!our) break;
-        if (update_differences(plan, our, their, UPDATE_IN(FIELDLAYOUT) | UPDATE_IN(FIELDMARSHAL))) return false;
+        if (update_differences(plan, our, their, UPDATE_IN(FIELDLAYOUT) | UPDATE_IN(FIELDMARSHAL)))
+            return false;
     }
     return !update_differences(plan, live, rebuilt, UPDATE_IN(CLASSLAYOUT)) &&
            same_attribute(plan, live, rebuilt, COMPILER_SERVICES, "InlineArrayAttribute") &&
@@ -81,8 +86,10 @@ static const char *judge_layout(update_plan *plan, meta_token live, meta_token r
     if (extends(image, live, "Enum"))
         return same_layout(plan, live, rebuilt) ? NULL : "the enum's underlying type changed";
     if (extends(image, live, "ValueType"))
-        return has_same_kind && same_layout(plan, live, rebuilt) ? NULL : "the struct's fields or layout changed";
-    if (has_same_kind && (!(our_flags & META_TYPE_LAYOUT_MASK) || same_layout(plan, live, rebuilt))) return NULL;
+        return has_same_kind && same_layout(plan, live, rebuilt) ? NULL
+                                                                 : "the struct's fields or layout changed";
+    if (has_same_kind && (!(our_flags & META_TYPE_LAYOUT_MASK) || same_layout(plan, live, rebuilt)))
+        return NULL;
     return "the fields or layout of a class with a StructLayout changed";
 }
 
@@ -99,7 +106,8 @@ const char *update_judge_type(update_plan *plan, meta_token live, meta_token reb
     const meta_image *ours = plan->live.image, *theirs = plan->rebuilt.image;
     uint32_t our_flags = meta_flags(ours, live), their_flags = meta_flags(theirs, rebuilt);
     if ((our_flags ^ their_flags) & META_TYPE_INTERFACE) return "it changed to or from an interface";
-    if (!update_same_token(plan, meta_cell(ours, live, META_TYPEDEF_EXTENDS), meta_cell(theirs, rebuilt, META_TYPEDEF_EXTENDS)))
+    if (!update_same_token(plan, meta_cell(ours, live, META_TYPEDEF_EXTENDS),
+                           meta_cell(theirs, rebuilt, META_TYPEDEF_EXTENDS)))
         return "its base class changed";
     if (our_flags & ~their_flags & (META_TYPE_SEALED | META_TYPE_ABSTRACT))
         return "it is no longer sealed, abstract or static";
@@ -119,7 +127,9 @@ static const char *judge_field(update_plan *plan, meta_token live, meta_token re
     if ((ours ^ theirs) & META_FIELD_STATIC) return "it changed between a static and an instance field";
     if (!(ours & META_FIELD_STATIC)) return NULL;
     if (ours & ~theirs & META_FIELD_INIT_ONLY) return "the static field is no longer readonly";
-    return same_attribute(plan, live, rebuilt, "System", "ThreadStaticAttribute") ? NULL : "it gained or lost ThreadStatic";
+    return same_attribute(plan, live, rebuilt, "System", "ThreadStaticAttribute")
+               ? NULL
+               : "it gained or lost ThreadStatic";
 }
 
 static bool keeps_slot(uint32_t ours, uint32_t theirs)
@@ -133,11 +143,13 @@ static bool keeps_slot(uint32_t ours, uint32_t theirs)
 
 static const char *judge_method(update_plan *plan, const update_change *change)
 {
-    uint32_t ours = meta_flags(plan->live.image, change->live), theirs = meta_flags(plan->rebuilt.image, change->rebuilt);
+    uint32_t ours = meta_flags(plan->live.image, change->live),
+             theirs = meta_flags(plan->rebuilt.image, change->rebuilt);
     uint32_t differences = update_differences(plan, change->live, change->rebuilt, UPDATE_SHAPE);
     if (!keeps_slot(ours, theirs)) return "it became overridable, or started or stopped being an override";
     if (differences & UPDATE_IN(GENERICPARAM)) return "the constraints of its type parameters changed";
-    if ((ours ^ theirs) & WHAT_IMPLEMENTS_IT || differences || (ours & META_METHOD_PINVOKE && change->relations))
+    if ((ours ^ theirs) & WHAT_IMPLEMENTS_IT || differences ||
+        (ours & META_METHOD_PINVOKE && change->relations))
         return "it changed to or from an extern method, or its DllImport changed";
     return NULL;
 }
@@ -163,8 +175,9 @@ static bool may_override(update_plan *plan, const update_build *build, meta_toke
     const meta_image *image = plan->rebuilt.image;
     if (meta_range_count(meta_generic_params(build->image, meta_owner(build->image, method))))
         return parameter_count(image, other) == parameter_count(build->image, method);
-    return build == &plan->live ? update_same_signature(plan, method, other)
-                                : meta_blobs_equal(meta_signature(image, method), meta_signature(image, other));
+    return build == &plan->live
+               ? update_same_signature(plan, method, other)
+               : meta_blobs_equal(meta_signature(image, method), meta_signature(image, other));
 }
 
 /* Whether an override that stays would have to move to or from this virtual method. */
@@ -178,8 +191,7 @@ static bool moves_an_override(update_plan *plan, update_build *build, meta_token
     for (meta_token other = methods.first; other < methods.end; other++) {
         uint32_t flags = meta_cell(image, other, META_METHODDEF_FLAGS);
         if ((flags & (META_METHOD_VIRTUAL | META_METHOD_NEW_SLOT)) != META_METHOD_VIRTUAL ||
-            strcmp(meta_name(image, other), name) != 0 ||
-            !may_override(plan, build, method, other) ||
+            strcmp(meta_name(image, other), name) != 0 || !may_override(plan, build, method, other) ||
             !derives_from(image, meta_owner(image, other), type))
             continue;
         meta_token twin = update_row_of(&plan->rebuilt, other)->twin;

@@ -14,9 +14,10 @@ static bool same_signature_cell(update_plan *plan, meta_token live, meta_token r
     update_spot our_last = {0}, their_last = {0};
     for (uint32_t i = 0; is_same && i < count; i++) {
         update_spot our = plan->spots.items[first + i], their = plan->spots.items[first + count + i];
-        is_same = meta_blobs_equal((meta_blob){ours.bytes + our_last.end, our.start - our_last.end},
-                                   (meta_blob){theirs.bytes + their_last.end, their.start - their_last.end}) &&
-                  update_same_token(plan, our.token, their.token);
+        is_same =
+            meta_blobs_equal((meta_blob){ours.bytes + our_last.end, our.start - our_last.end},
+                             (meta_blob){theirs.bytes + their_last.end, their.start - their_last.end}) &&
+            update_same_token(plan, our.token, their.token);
         our_last = our;
         their_last = their;
     }
@@ -29,7 +30,8 @@ static bool same_signature_cell(update_plan *plan, meta_token live, meta_token r
 bool update_same_signature(update_plan *plan, meta_token live, meta_token rebuilt)
 {
     bool is_field = meta_token_table(live) == META_TABLE_FIELD;
-    return same_signature_cell(plan, live, rebuilt, is_field ? META_FIELD_SIGNATURE : META_METHODDEF_SIGNATURE);
+    return same_signature_cell(plan, live, rebuilt,
+                               is_field ? META_FIELD_SIGNATURE : META_METHODDEF_SIGNATURE);
 }
 
 static bool same_blob_cell(update_plan *plan, meta_token live, meta_token rebuilt, meta_column column)
@@ -37,9 +39,12 @@ static bool same_blob_cell(update_plan *plan, meta_token live, meta_token rebuil
     const meta_image *ours = plan->live.image, *theirs = plan->rebuilt.image;
     if (update_is_signature(column)) return same_signature_cell(plan, live, rebuilt, column);
     if (column == META_CUSTOMATTRIBUTE_VALUE && update_names_machine(&plan->rebuilt, rebuilt)) {
-        meta_token machine = update_machine_of(&plan->rebuilt, meta_cell(theirs, rebuilt, META_CUSTOMATTRIBUTE_PARENT));
+        meta_token machine =
+            update_machine_of(&plan->rebuilt, meta_cell(theirs, rebuilt, META_CUSTOMATTRIBUTE_PARENT));
         if (machine)
-            return update_same_token(plan, update_machine_of(&plan->live, meta_cell(ours, live, META_CUSTOMATTRIBUTE_PARENT)), machine);
+            return update_same_token(
+                plan, update_machine_of(&plan->live, meta_cell(ours, live, META_CUSTOMATTRIBUTE_PARENT)),
+                machine);
     }
     return meta_blobs_equal(meta_cell_blob(ours, live, column), meta_cell_blob(theirs, rebuilt, column));
 }

@@ -23,7 +23,8 @@ static meta_token add_type(update_plan *plan, meta_token type)
     give_twin(plan, type, meta_draft_type(&plan->draft, home, update_live_name(plan, type)));
     for (size_t i = 0; i < BASE_COUNT(member_tables); i++) {
         meta_range members = meta_children(plan->rebuilt.image, type, member_tables[i]);
-        meta_range rows = meta_draft_children(&plan->draft, row->twin, member_tables[i], meta_range_count(members));
+        meta_range rows =
+            meta_draft_children(&plan->draft, row->twin, member_tables[i], meta_range_count(members));
         for (uint32_t j = 0; j < meta_range_count(members); j++)
             give_twin(plan, members.first + j, rows.first ? rows.first + j : 0);
     }
@@ -42,7 +43,8 @@ static void add_row(update_plan *plan, meta_token definition)
 
 static void copy_body(update_plan *plan, meta_token method)
 {
-    if (meta_token_table(method) != META_TABLE_METHODDEF || !meta_has_body(plan->rebuilt.image, method)) return;
+    if (meta_token_table(method) != META_TABLE_METHODDEF || !meta_has_body(plan->rebuilt.image, method))
+        return;
     update_flow flow = update_read_flow(plan, method);
     update_copy_body(plan, &flow, NULL, update_translate(plan, method));
 }
@@ -51,7 +53,8 @@ static void fill_added(update_plan *plan, meta_token definition)
 {
     update_copy_row(plan, definition, update_translate(plan, definition), 0);
     copy_body(plan, definition);
-    for (size_t i = 0; meta_token_table(definition) == META_TABLE_TYPEDEF && i < BASE_COUNT(member_tables); i++) {
+    for (size_t i = 0; meta_token_table(definition) == META_TABLE_TYPEDEF && i < BASE_COUNT(member_tables);
+         i++) {
         meta_range members = meta_children(plan->rebuilt.image, definition, member_tables[i]);
         for (meta_token member = members.first; member < members.end; member++)
             fill_added(plan, member);
@@ -64,7 +67,8 @@ static void write_change(update_plan *plan, const update_change *change)
         fill_added(plan, change->rebuilt);
         return;
     }
-    if (change->kind != UPDATE_CHANGED) meta_draft_removed(&plan->draft, change->live, change->kind == UPDATE_REMOVED);
+    if (change->kind != UPDATE_CHANGED)
+        meta_draft_removed(&plan->draft, change->live, change->kind == UPDATE_REMOVED);
     if (change->has_new_flags) meta_draft_flags(&plan->draft, change->live, change->flags);
     if (change->has_new_body) copy_body(plan, change->rebuilt);
     update_copy_children(plan, change->rebuilt, change->live, change->relations);

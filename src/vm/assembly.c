@@ -215,7 +215,8 @@ void vm_loader_copy_all_files(void)
 meta_image *vm_assembly_open(const char *path, base_error *error)
 {
     base_file_status status;
-    if (!is_in_framework(path) && base_file_get_status(path, &status) && (status.size <= LARGEST_COPIED_FILE || BASE_LOAD_RELAXED(&copies_all_files)))
+    if (!is_in_framework(path) && base_file_get_status(path, &status) &&
+        (status.size <= LARGEST_COPIED_FILE || BASE_LOAD_RELAXED(&copies_all_files)))
         return meta_open_file_copy(path, error);
     return meta_open_file(path, error);
 }

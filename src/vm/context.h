@@ -68,7 +68,7 @@ struct vm_assembly {
     const char *path;    /* NULL if it was loaded from bytes. */
     const void *symbols; /* A portable PDB that was passed with the bytes, or NULL. */
     size_t symbols_size;
-    obj_object **patch_symbols; /* Scanned. See corelib/patch.h. NULL until it is first patched. */
+    obj_object **patch_symbols;    /* Scanned. See corelib/patch.h. NULL until it is first patched. */
     bool is_framework;             /* Part of .NET's class library, and so never patched. */
     bool is_debuggable;            /* Its DebuggableAttribute asks for no optimization. */
     obj_object *reflection_object; /* Its RuntimeAssembly, once asked for. */

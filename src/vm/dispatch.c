@@ -98,7 +98,8 @@ static void forget(vm_class *class)
 {
     vm_dispatch_cache *cache = class->dispatch_cache;
     for (uint32_t i = 0; i <= cache->mask; i++)
-        if (cache->entries[i].key) BASE_STORE_RELAXED(&cache->entries[i].key, forgotten(cache->entries[i].key));
+        if (cache->entries[i].key)
+            BASE_STORE_RELAXED(&cache->entries[i].key, forgotten(cache->entries[i].key));
     for (uint32_t slot = 0; slot < class->vtable_size; slot++)
         BASE_STORE_RELAXED(&class->vtable[slot], NULL);
     BASE_FETCH_AND(&class->auxiliary_data.flags, 0); /* CoreLib notes there what a class overrides. */

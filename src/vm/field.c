@@ -71,7 +71,8 @@ static bool is_same_field(const void *item, const void *key)
 vm_field *vm_class_any_field_at(vm_class *class, uint32_t index, base_error *error)
 {
     if (BASE_LIKELY(index < class->field_count)) return &class->fields[index];
-    vm_field key = describe(class, meta_member_at(class->module->image, class->token, META_TABLE_FIELD, index));
+    vm_field key =
+        describe(class, meta_member_at(class->module->image, class->token, META_TABLE_FIELD, index));
     uint64_t hash = base_hash_combine(class->hash, key.token);
     vm_set *set = &class->context->added_fields;
     vm_field *field = vm_set_find(set, hash, is_same_field, &key);

@@ -97,8 +97,8 @@ static obj_object *make_failure(vm_class *class)
     return NULL;
 }
 
-/* For the class that holds one field's initializer: it has nothing to do if the constructor of the field's own
- * class knew of the field. */
+/* For the class that holds one field's initializer: it has nothing to do if the constructor of the field's
+ * own class knew of the field. */
 static bool test_late_initializer(vm_class *class, meta_token row, bool *is_needed, base_error *error)
 {
     vm_class *owner = vm_class_enclosing(class, error);

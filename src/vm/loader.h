@@ -183,8 +183,8 @@ bool vm_parameter_test_argument(vm_class *parameter, vm_class *argument, const v
 
 #define VM_NO_MEMBER UINT32_MAX
 
-/* The index of the class's next own member of this name, or VM_NO_MEMBER. Start with that as `previous`. Those
- * that a patch added or removed count too. */
+/* The index of the class's next own member of this name, or VM_NO_MEMBER. Start with that as `previous`.
+ * Those that a patch added or removed count too. */
 uint32_t vm_class_next_method_named(vm_class *class, const char *name, uint32_t previous);
 uint32_t vm_class_next_field_named(vm_class *class, const char *name, uint32_t previous);
 /* The same among its MethodImpl rows, by the name of what each overrides. */

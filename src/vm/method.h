@@ -75,8 +75,8 @@ struct vm_method {
     struct tier_state *tier; /* Belongs to the tier module. */
 };
 
-/* The methods that a class itself declares, in metadata order, and then those that patches added. Each is made when it is first asked for. An
- * array's are its constructors, Get, Set and Address. */
+/* The methods that a class itself declares, in metadata order, and then those that patches added. Each is
+ * made when it is first asked for. An array's are its constructors, Get, Set and Address. */
 uint32_t vm_class_method_count(const vm_class *class);
 vm_method *vm_class_method_at(vm_class *class, uint32_t index, base_error *error);
 /* The first that the class itself declares with that name and count of parameters (-1 for any). Fails with

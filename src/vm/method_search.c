@@ -11,7 +11,8 @@ static uint32_t parameter_count_at(vm_class *class, uint32_t index)
 {
     if (vm_class_is_array(class)) return class->array_methods[index].signature->count;
     const meta_image *image = class->module->image;
-    return count_parameters(meta_signature(image, meta_member_at(image, class->token, META_TABLE_METHODDEF, index)));
+    return count_parameters(
+        meta_signature(image, meta_member_at(image, class->token, META_TABLE_METHODDEF, index)));
 }
 
 vm_method *vm_class_find_method(vm_class *class, const char *name, int parameter_count, base_error *error)

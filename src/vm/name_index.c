@@ -112,7 +112,10 @@ uint32_t vm_class_next_field_named(vm_class *class, const char *name, uint32_t p
 uint32_t vm_class_next_override_named(vm_class *class, meta_range rows, const char *name, uint32_t previous)
 {
     vm_class *definition = class->definition;
-    const vm_name_index *index = index_of(definition, &definition->overridden_names, rows);
+    /* A patch may give the class other rows, and the index is of the file's. */
+    bool is_in_file = meta_range_has(meta_file_rows(class->module->image, META_TABLE_METHODIMPL), rows.first);
+    const vm_name_index *index =
+        is_in_file ? index_of(definition, &definition->overridden_names, rows) : NULL;
     for (uint32_t i = first_candidate(index, name, previous); i < meta_range_count(rows);
          i = index ? index->next[i] : i + 1)
         if (strcmp(name_of(class->module->image, rows.first + i), name) == 0) return i;

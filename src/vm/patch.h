@@ -33,7 +33,8 @@ bool vm_added_fields_copy(obj_object *clone, obj_object *original);
  * its value. *initializer is NULL for any other. */
 bool vm_field_late_initializer(const vm_field *field, vm_class **initializer, base_error *error);
 
-/* Whether a static field of a class that is initialized has been too, so that a readonly one may be folded. */
+/* Whether a static field of a class that is initialized has been too, so that a readonly one may be folded.
+ */
 bool vm_field_has_its_value(const vm_field *field);
 
 /* The classes, as a set of definitions, in which a patch changes something that their heirs see too. */

@@ -230,7 +230,8 @@ static vm_field *resolve_field_definition(const vm_scope *scope, meta_token toke
     if (!type) return fail_token(scope, token, "a field of any type", error);
     vm_class *owner = vm_module_class(module, type, error);
     if (!owner || !vm_class_load(owner, error)) return NULL;
-    return vm_publish(slot, vm_class_any_field_at(owner, meta_member_index(module->image, type, token), error));
+    return vm_publish(slot,
+                      vm_class_any_field_at(owner, meta_member_index(module->image, type, token), error));
 }
 
 static vm_field *resolve_field_reference(const vm_scope *scope, meta_token token, base_error *error)

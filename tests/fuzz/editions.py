@@ -7,6 +7,7 @@ constant, a field's type or place, an override, a base class or the members that
 from __future__ import annotations
 
 import random
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
@@ -114,3 +115,16 @@ class Program:
     def source(self) -> str:
         usings = "using System; using System.Collections.Generic; using System.Linq;"
         return "\n".join([usings, *self.values(), *self.classes(), *self.rules(), ""])
+
+
+class LiveProgram(Program):
+    """Takes only the edits that a running program can, and starts each run of Main from the same state."""
+
+    FIXED = re.compile(r"enum|Array|(Pair|Nest) (before|type of) .*|.* (base|interface)")
+
+    def edit(self, count: int) -> None:
+        self.draws.update(self.dice.sample([name for name in sorted(self.draws) if not self.FIXED.fullmatch(name)], count))
+
+    def source(self) -> str:
+        units = ", ".join(f"new Unit{index}()" for index in range(CLASSES))
+        return super().source().replace("Main() {", f"Main() {{ units = [{units}]; Data.Total = 0;")

@@ -3,7 +3,8 @@
  *
  * tests/run starts it in an empty scratch folder, with these in the environment:
  *   GRAFT_TEST_FRAMEWORK  the folder that holds System.Private.CoreLib.dll
- *   GRAFT_TEST_ASSEMBLY   NAME_test.cs compiled as a library, if that file stands beside NAME_test.c */
+ *   GRAFT_TEST_ASSEMBLY   NAME_test.cs compiled as a library, if that file stands beside NAME_test.c
+ *   GRAFT_TEST_PATCH      the same with V2 defined, if the file asks for that */
 #ifndef GRAFT_TESTS_CHECK_H
 #define GRAFT_TESTS_CHECK_H
 

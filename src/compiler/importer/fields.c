@@ -118,7 +118,8 @@ static ir_value *constant_value(importer *self, vm_field *field, const vm_class 
     if (field->kind != VM_FIELD_STATIC || !(field->attributes & META_FIELD_INIT_ONLY)) return NULL;
     ir_value *known = known_constant(self, field);
     if (known || !vm_class_is(type, VM_CLASS_PRIMITIVE | VM_CLASS_ENUM)) return known;
-    if (!(field->owner->layout_flags & VM_LAYOUT_HAS_INITIALIZER) || !is_initialized(self, field->owner) || !vm_field_has_its_value(field))
+    if (!(field->owner->layout_flags & VM_LAYOUT_HAS_INITIALIZER) || !is_initialized(self, field->owner) ||
+        !vm_field_has_its_value(field))
         return NULL;
 
     int64_t bits = 0;

@@ -134,8 +134,7 @@ static native_binding *new_binding(native_module *module, const native_body_reco
 static native_state judge(const native_binding *binding)
 {
     const vm_method *definition = binding->method->definition;
-    if (definition && base_map_get(&revoked, (uintptr_t)definition))
-        return NATIVE_UNUSABLE;
+    if (definition && base_map_get(&revoked, (uintptr_t)definition)) return NATIVE_UNUSABLE;
     return judge_facts(binding->module, binding->body);
 }
 
@@ -207,7 +206,7 @@ static bool may_have_body(const vm_method *method, native_arguments *arguments)
 {
     return native_modules() && method->kind != VM_METHOD_DYNAMIC && method->kind != VM_METHOD_PINVOKE &&
            !method->context->collectible && !meta_patched_body_of(method->module->image, method->token) &&
- native_method_arguments(method, arguments);
+           native_method_arguments(method, arguments);
 }
 
 static native_binding *current_binding(const vm_method *method)
@@ -343,8 +342,7 @@ static bool serves_a_sibling(native_module *module, const native_body_record *bo
 static bool would_serve(native_module *module, const native_body_record *body)
 {
     vm_method *method = native_resolve(module, body->method, NULL, NULL);
-    bool serves =
-        method && fits(module, body, method);
+    bool serves = method && fits(module, body, method);
     vm_exception_take();
     if (!serves && body->flags & NATIVE_BODY_ANONYMOUS) serves = serves_a_sibling(module, body);
     vm_exception_take();

@@ -193,7 +193,8 @@ static uint32_t overload_number(const vm_method *method)
     const meta_image *image = method->module->image;
     uint32_t number = 0;
     meta_token type = meta_owner(image, method->token), row;
-    for (uint32_t i = 0; (row = meta_member_at(image, type, META_TABLE_METHODDEF, i)) && row != method->token; i++)
+    for (uint32_t i = 0; (row = meta_member_at(image, type, META_TABLE_METHODDEF, i)) && row != method->token;
+         i++)
         number += strcmp(meta_name(image, row), method->name) == 0;
     return number;
 }

@@ -63,9 +63,8 @@ static uint32_t size_of(const vm_method *method)
     if (method->kind != VM_METHOD_IL) return 0;
     meta_body body;
     const vm_method *definition = method->definition;
-    return meta_read_body(definition->module->image, definition->token, &body, NULL)
-               ? body.code_size
-               : UINT32_MAX;
+    return meta_read_body(definition->module->image, definition->token, &body, NULL) ? body.code_size
+                                                                                     : UINT32_MAX;
 }
 
 static bool is_struct_method(const vm_method *method)

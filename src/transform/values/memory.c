@@ -3,9 +3,9 @@
 
 #include "compiler/fold.h"
 #include "compiler/support.h"
-#include "vm/patch.h"
 #include "vm/known.h"
 #include "vm/object.h"
+#include "vm/patch.h"
 
 #include <string.h>
 

@@ -1,0 +1,228 @@
+/* graft diff: what a rebuilt DLL changes, whether it can go in live, and how much of it stays native. */
+#include "cli.h"
+
+#include "metadata/print.h"
+#include "metadata/validate.h"
+#include "update/plan.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+enum {
+    FORMAT_VERSION = 1
+};
+
+typedef struct comparison {
+    meta_image *old_image, *new_image;
+    update_plan plan;
+    base_text reasons;
+    bool has_module;
+    size_t compiled, usable;
+} comparison;
+
+/* A change as it is shown. */
+typedef struct entry {
+    const char *change;
+    const char *kind;
+    const char *aspects[3]; /* Of one that is changed; the rest are NULL. */
+    base_text name;
+    bool is_generated;
+} entry;
+
+static double native_share(const comparison *self)
+{
+    return self->compiled ? 100.0 * (double)self->usable / (double)self->compiled : 0;
+}
+
+static const char *kind_of(meta_token token)
+{
+    switch (meta_token_table(token)) {
+    case META_TABLE_TYPEDEF: return "type";
+    case META_TABLE_FIELD: return "field";
+    case META_TABLE_METHODDEF: return "method";
+    default: return "assembly";
+    }
+}
+
+static entry describe(const comparison *self, const update_change *change)
+{
+    const meta_image *image = change->rebuilt ? self->new_image : self->old_image;
+    meta_token token = change->rebuilt ? change->rebuilt : change->live;
+    entry shown = {.change = !change->live      ? "added"
+                             : !change->rebuilt ? "removed"
+                                                : "changed",
+                   .kind = kind_of(token)};
+    size_t count = 0;
+    if (change->has_new_body) shown.aspects[count++] = "body";
+    if (change->has_new_flags) shown.aspects[count++] = "modifiers";
+    if (change->relations) shown.aspects[count] = "metadata";
+    meta_print_token(&shown.name, image, token, META_PRINT_SHORT);
+    if (meta_token_table(token) == META_TABLE_METHODDEF || meta_token_table(token) == META_TABLE_FIELD) {
+        base_text_append(&shown.name, " : ");
+        meta_print_signature(&shown.name, image, meta_signature(image, token), META_PRINT_SHORT);
+    }
+    shown.is_generated =
+        meta_name(image, token)[0] == '<' || meta_name(image, meta_owner(image, token))[0] == '<';
+    return shown;
+}
+
+/* Cuts the next line off the reasons. NULL after the last. */
+static const char *next_reason(char **rest)
+{
+    return *rest && **rest ? strsep(rest, "\n") : NULL;
+}
+
+static void print_for_people(base_text *out, comparison *self)
+{
+    size_t unlisted = 0;
+    for (uint32_t i = 0; i < self->plan.changes.count; i++) {
+        const update_change *change = &self->plan.changes.items[i];
+        entry shown = describe(self, change);
+        if (shown.is_generated && !change->has_new_body) {
+            unlisted++;
+        } else {
+            base_text_printf(out, "%-7s %-8s %s", shown.change, shown.kind, base_text_string(&shown.name));
+            for (size_t j = 0; j < BASE_COUNT(shown.aspects) && shown.aspects[j]; j++)
+                base_text_printf(out, "%s%s", j ? ", " : "  [", shown.aspects[j]);
+            base_text_append(out, shown.aspects[0] ? "]\n" : "\n");
+        }
+        base_text_free(&shown.name);
+    }
+    if (unlisted) base_text_printf(out, "and %zu more among what the compiler generates\n", unlisted);
+    if (!self->plan.changes.count && !self->reasons.length) base_text_append(out, "Nothing has changed.\n");
+    base_text_append(out,
+                     self->reasons.length ? "\nIt cannot be patched live:\n" : "\nIt can be patched live.\n");
+    char *rest = self->reasons.data;
+    for (const char *reason; (reason = next_reason(&rest));)
+        base_text_printf(out, "  %s\n", reason);
+    if (self->has_module)
+        base_text_printf(out, "%zu of %zu native methods stay native (%.1f%%).\n", self->usable,
+                         self->compiled, native_share(self));
+}
+
+static void print_json(base_text *out, comparison *self)
+{
+    base_text_printf(out, "{\n  \"format\": %d,\n  \"assembly\": ", FORMAT_VERSION);
+    base_text_append_json_string(out, meta_name(self->new_image, META_ASSEMBLY_TOKEN));
+    base_text_printf(out, ",\n  \"patchable\": %s,\n  \"reasons\": [",
+                     self->reasons.length ? "false" : "true");
+    char *rest = self->reasons.data;
+    for (const char *reason, *comma = ""; (reason = next_reason(&rest)); comma = ",") {
+        base_text_printf(out, "%s\n    ", comma);
+        base_text_append_json_string(out, reason);
+    }
+    base_text_append(out, "],\n  \"changes\": [");
+    for (uint32_t i = 0; i < self->plan.changes.count; i++) {
+        entry shown = describe(self, &self->plan.changes.items[i]);
+        base_text_printf(out, "%s\n    {\"change\": \"%s\", \"kind\": \"%s\", \"name\": ", i ? "," : "",
+                         shown.change, shown.kind);
+        base_text_append_json_string(out, base_text_string(&shown.name));
+        base_text_printf(out, ", \"generated\": %s, \"aspects\": [", shown.is_generated ? "true" : "false");
+        for (size_t j = 0; j < BASE_COUNT(shown.aspects) && shown.aspects[j]; j++)
+            base_text_printf(out, "%s\"%s\"", j ? ", " : "", shown.aspects[j]);
+        base_text_append(out, "]}");
+        base_text_free(&shown.name);
+    }
+    base_text_append(out, "]");
+    if (self->has_module)
+        base_text_printf(out, ",\n  \"native\": {\"compiled\": %zu, \"usable\": %zu, \"percent\": %.2f}",
+                         self->compiled, self->usable, native_share(self));
+    base_text_append(out, "\n}\n");
+}
+
+static meta_image *open_valid(const char *path, base_error *error)
+{
+    meta_image *image = meta_open_file_copy(path, error);
+    if (!image || meta_validate(image, error)) return image;
+    meta_close(image);
+    return NULL;
+}
+
+static bool compare(comparison *self, const char *old_path, const char *new_path, base_error *error)
+{
+    self->old_image = open_valid(old_path, error);
+    self->new_image = self->old_image ? open_valid(new_path, error) : NULL;
+    if (!self->new_image) return false;
+    const char *old_name = meta_name(self->old_image, META_ASSEMBLY_TOKEN);
+    const char *new_name = meta_name(self->new_image, META_ASSEMBLY_TOKEN);
+    if (strcasecmp(old_name, new_name) != 0)
+        return base_fail(error, BASE_ERROR_ARGUMENT, "%s is a build of %s, but %s is one of %s", old_path,
+                         old_name, new_path, new_name);
+    return update_plan_make(&self->plan, self->old_image, self->new_image, 1, &self->reasons, error);
+}
+
+static bool survey(comparison *self, const char *module_path, const char *path, graft_options options)
+{
+    cli_app app;
+    graft_error error;
+    if (!cli_app_open(&app, path, options)) return false;
+    graft_module *module = graft_module_open(app.runtime, module_path, &error);
+    self->has_module =
+        module && !graft_module_survey(module, app.assembly, &self->compiled, &self->usable, &error);
+    if (!self->has_module) cli_fail("%s", error.message);
+    return self->has_module;
+}
+
+static int report(comparison *self, bool as_json, bool requires_live, double least_share)
+{
+    int status = requires_live && self->reasons.length ? CLI_FAILURE : CLI_SUCCESS;
+    base_text out = {0};
+    (as_json ? print_json : print_for_people)(&out, self);
+    if (out.failed)
+        status = cli_fail("out of memory");
+    else if (fputs(base_text_string(&out), stdout) < 0 || fflush(stdout) != 0)
+        status = cli_fail("cannot write the report");
+    base_text_free(&out);
+    if (native_share(self) < least_share)
+        return cli_fail("%.1f%% stays native, which is below %g%%", native_share(self), least_share);
+    return status;
+}
+
+static int diff(int count, char **words)
+{
+    graft_options options = GRAFT_OPTIONS_INIT;
+    const char *module = NULL, *threshold = NULL;
+    bool as_json = false, requires_live = false;
+    const cli_option known[] = {
+        {.name = "--json", .flag = &as_json},
+        {.name = "--require-live", .flag = &requires_live},
+        {.name = "--aot", .value = &module},
+        {.name = "--min-native", .value = &threshold},
+        {.name = "--framework", .value = &options.framework_directory},
+        {0},
+    };
+    cli_parse(&cli_diff_command, known, (cli_operands){2, 2}, count, words);
+    char *end = NULL;
+    double least_share = threshold ? strtod(threshold, &end) : 0;
+    if (threshold && (end == threshold || *end || !(least_share >= 0 && least_share <= 100)))
+        return cli_fail_usage(&cli_diff_command, "--min-native takes a percentage from 0 to 100, not '%s'",
+                              threshold);
+    if (threshold && !module) return cli_fail_usage(&cli_diff_command, "--min-native needs --aot");
+
+    comparison self = {0};
+    base_error error;
+    int status = CLI_FAILURE;
+    if (!compare(&self, words[0], words[1], &error))
+        cli_fail("%s", error.message);
+    else if (!module || survey(&self, module, words[1], options))
+        status = report(&self, as_json, requires_live, least_share);
+    update_plan_free(&self.plan);
+    base_text_free(&self.reasons);
+    meta_close(self.old_image);
+    meta_close(self.new_image);
+    return status;
+}
+
+const cli_command cli_diff_command = {
+    "diff",
+    "[OPTIONS] OLD.dll NEW.dll",
+    "Show what a rebuild changed, and whether it can be patched live",
+    "The exit status is 1 if a file cannot be read or a requirement is not met, and otherwise 0.\n\n"
+    "  --json           Write the report as JSON.\n"
+    "  --require-live   Fail unless NEW.dll can be applied to an app that is running OLD.dll.\n"
+    "  --aot MODULE     Say what share of the module's methods NEW.dll can still use.\n"
+    "  --min-native PERCENT\n"
+    "                   Fail if that share is lower.\n" CLI_FRAMEWORK_HELP,
+    diff,
+};

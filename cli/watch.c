@@ -1,0 +1,216 @@
+/* graft watch: runs a program, and patches it whenever the file of a loaded assembly is rebuilt.
+ *
+ * Files are polled, which works on every file system. A build writes several, so nothing is applied until all
+ * have been still for a while and each is whole; then they go in as one patch. */
+#include "cli.h"
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/text.h"
+#include "gc/handle.h"
+#include "metadata/manifest.h"
+#include "metadata/validate.h"
+#include "vm/context.h"
+#include "vm/thread.h"
+
+#include <stdio.h>
+
+enum {
+    POLL_MILLISECONDS = 50,
+    QUIET_POLLS = 4,
+};
+
+/* The file of a loaded assembly. */
+typedef struct watched {
+    vm_assembly *assembly;
+    gc_handle *owner; /* Weak; NULL unless the context is collectible. */
+    base_file_status status;
+    uint64_t running; /* A hash of the build that it last took. */
+    /* While a patch is put together. */
+    meta_image *rebuilt;
+    gc_handle *holder;
+} watched;
+
+typedef struct watcher {
+    graft_runtime *runtime;
+    BASE_VECTOR(watched) files;
+} watcher;
+
+static uint64_t build_of(const meta_image *image)
+{
+    return base_hash_bytes(image->file.bytes, image->file.size);
+}
+
+/* ---- Polling ---- */
+
+static void forget_unloaded(watcher *self)
+{
+    for (uint32_t i = self->files.count; i-- > 0;) {
+        gc_handle *owner = self->files.items[i].owner;
+        if (!owner || gc_handle_get(owner)) continue;
+        gc_handle_free(owner);
+        self->files.items[i] = BASE_POP(self->files);
+    }
+}
+
+/* NULL when out of memory. */
+static watched *file_of(watcher *self, vm_assembly *assembly, obj_object *owner)
+{
+    for (uint32_t i = 0; i < self->files.count; i++)
+        if (self->files.items[i].assembly == assembly) return &self->files.items[i];
+    watched added = {assembly, owner ? gc_handle_new(GC_HANDLE_WEAK, owner) : NULL,
+                     .running = build_of(assembly->module->image)};
+    if ((!owner || added.owner) && BASE_PUSH(NULL, self->files, added)) return &BASE_LAST(self->files);
+    gc_handle_free(added.owner);
+    return NULL;
+}
+
+/* Says whether any file has changed since the last look. One that is new to the list has. */
+static BASE_NOINLINE bool poll(watcher *self)
+{
+    bool has_changed = false;
+    forget_unloaded(self);
+    for (vm_context_walk walk = {0}; vm_context_next(&walk);) {
+        for (vm_assembly *assembly = BASE_LOAD_ACQUIRE(&walk.context->assemblies); assembly;
+             assembly = BASE_LOAD_ACQUIRE(&assembly->next)) {
+            watched *file =
+                assembly->path && !assembly->is_framework ? file_of(self, assembly, walk.owner) : NULL;
+            base_file_status status = {0};
+            if (!file) continue;
+            base_file_get_status(assembly->path, &status);
+            has_changed |= status.size != file->status.size || status.modified != file->status.modified;
+            file->status = status;
+        }
+    }
+    return has_changed;
+}
+
+/* ---- Patching ---- */
+
+/* Leaves `rebuilt` NULL if the file is what is running. Fails if it is not whole. */
+static bool read_if_rebuilt(watched *file, base_error *error)
+{
+    obj_object *owner = file->owner ? gc_handle_get(file->owner) : NULL;
+    if (file->owner && !(owner && (file->holder = gc_handle_new(GC_HANDLE_STRONG, owner)))) return true;
+    file->rebuilt = meta_open_file_copy(file->assembly->path, error);
+    if (!file->rebuilt || build_of(file->rebuilt) != file->running)
+        return file->rebuilt && meta_validate(file->rebuilt, error);
+    meta_close(file->rebuilt);
+    file->rebuilt = NULL;
+    return true;
+}
+
+/* The PDB beside the DLL, for base_free, if it is this build's. */
+static char *read_symbols(const watched *file, size_t *size)
+{
+    const char *path = file->assembly->path;
+    base_text name = {0};
+    base_text_printf(&name, "%.*s.pdb", (int)(base_path_extension(path) - path), path);
+    char *bytes = base_file_read(base_text_string(&name), size, NULL);
+    base_text_free(&name);
+    meta_guid identity = meta_get_debug_info(file->rebuilt).pdb_guid;
+    if (!bytes || memmem(bytes, *size, &identity, sizeof identity)) return bytes;
+    base_free(bytes);
+    return NULL;
+}
+
+static void report_refusal(const char *names, char *reasons)
+{
+    base_text text = {0};
+    base_text_printf(&text, "graft watch: %s cannot go in live, so the app runs on as it was:\n", names);
+    for (const char *reason; reasons && *reasons && (reason = strsep(&reasons, "\n"));)
+        base_text_printf(&text, "  %s\n", reason);
+    (void)fputs(base_text_string(&text), stderr);
+    base_text_free(&text);
+}
+
+static void apply(watcher *self, graft_patch *patches)
+{
+    size_t count = 0;
+    base_text names = {0};
+    for (uint32_t i = 0; i < self->files.count; i++) {
+        const watched *file = &self->files.items[i];
+        if (!file->rebuilt) continue;
+        graft_patch *patch = &patches[count++];
+        *patch = (graft_patch){file->rebuilt->file.bytes, file->rebuilt->file.size,
+                               .target = (graft_assembly *)file->assembly};
+        patch->symbols = read_symbols(file, &patch->symbols_size);
+        base_text_printf(&names, "%s%s", names.length ? ", " : "", base_path_name(file->assembly->path));
+    }
+    if (!count) return;
+    char *reasons;
+    graft_error error;
+    graft_status status = graft_patch_apply(self->runtime, patches, count, &reasons, &error);
+    if (status == GRAFT_ERROR_REFUSED)
+        report_refusal(base_text_string(&names), reasons);
+    else
+        (void)fprintf(stderr, "graft watch: %s%s\n", status ? "" : "patched ",
+                      status ? error.message : base_text_string(&names));
+    for (uint32_t i = 0; !status && i < self->files.count; i++)
+        if (self->files.items[i].rebuilt)
+            self->files.items[i].running = build_of(self->files.items[i].rebuilt);
+    for (size_t i = 0; i < count; i++)
+        base_free((void *)patches[i].symbols);
+    graft_free(reasons);
+    base_text_free(&names);
+}
+
+static BASE_NOINLINE void patch_rebuilt(watcher *self)
+{
+    base_error error;
+    graft_patch *patches = base_allocate_array(self->files.count, sizeof *patches);
+    bool are_whole = patches || base_fail_out_of_memory(&error);
+    for (uint32_t i = 0; are_whole && i < self->files.count; i++)
+        are_whole = read_if_rebuilt(&self->files.items[i], &error);
+    if (patches && are_whole)
+        apply(self, patches);
+    else
+        (void)fprintf(stderr, "graft watch: waiting for a whole file: %s\n", error.message);
+    for (uint32_t i = 0; i < self->files.count; i++) {
+        watched *file = &self->files.items[i];
+        meta_close(file->rebuilt);
+        gc_handle_free(file->holder);
+        file->rebuilt = NULL;
+        file->holder = NULL;
+    }
+    base_free(patches);
+}
+
+static void keep_watch(void *runtime)
+{
+    watcher self = {.runtime = runtime};
+    base_error error;
+    base_thread_set_name("Graft watcher");
+    vm_thread *thread = vm_thread_attach(&error);
+    if (!thread) cli_fail("cannot watch: %s", error.message);
+    for (unsigned quiet = 0; thread; base_thread_sleep(POLL_MILLISECONDS)) {
+        quiet = poll(&self) ? 0 : BASE_MIN(quiet + 1, QUIET_POLLS + 1U);
+        if (quiet == QUIET_POLLS) patch_rebuilt(&self);
+        vm_thread_scrub(thread);
+    }
+}
+
+static bool start_watching(const cli_app *app)
+{
+    base_thread thread;
+    base_error error;
+    if (!base_thread_start(&thread, keep_watch, app->runtime, 0, &error))
+        return !cli_fail("%s", error.message);
+    base_thread_detach(&thread);
+    return true;
+}
+
+static int watch(int count, char **words)
+{
+    vm_loader_copy_all_files();
+    return cli_run_app(&cli_watch_command, count, words, start_watching);
+}
+
+const cli_command cli_watch_command = {
+    "watch",
+    "[OPTIONS] APP.dll [ARGUMENTS...]",
+    "Run a program, and patch it whenever one of its DLLs is rebuilt",
+    "It takes the options of 'graft run'. Each patch and each refusal is reported on stderr, and after a\n"
+    "refusal the program runs on as it was.\n",
+    watch,
+};
