@@ -91,7 +91,8 @@ static bool compile_body(aot_module *module, aot_body *body, aot_report *report,
         report->methods += !body->is_borrowed;
     } else if (!body->is_borrowed) {
         vm_exception_take();
-        bool is_asked_for = body->is_listed || aot_is_given(module, body->method->module->assembly);
+        const vm_assembly *home = body->method->module->assembly;
+        bool is_asked_for = aot_is_given(module, home) || (body->is_listed && !home->is_framework);
         if (is_asked_for && options->on_skipped)
             options->on_skipped(options->context, vm_method_name(body->method).text, module->refusal.message);
         if (!try_step(module, body, stand_in))

@@ -23,7 +23,9 @@ def player():
 
 def many_methods(edited=None):
     """A program of over a thousand methods, which all run. `edited` may name one: all parts call "Mix"."""
-    lines = [f"static class Shared {{ public static int Mix(int x) => x * {33 if edited == 'Mix' else 31} + 7; }}"]
+    lines = [
+        f"static class Shared {{ public static int Mix(int x) => x * {33 if edited == 'Mix' else 31} + 7; }}"
+    ]
     for owner in range(50):
         lines.append(f"static class Part{owner} {{ static int Step0(int x) => x;")
         for step in range(1, 20):

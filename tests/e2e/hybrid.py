@@ -31,7 +31,9 @@ def test_unchanged_methods_of_an_update_stay_native(work):
 
 def test_a_changed_callee_leaves_its_callers_native(work):
     options = ["--aot", graft.build_module(work, many_methods())]
-    assert names_in("Many", interpreted_methods(work, many_methods(edited="Mix"), options=options)) == ["Shared::Mix"]
+    assert names_in("Many", interpreted_methods(work, many_methods(edited="Mix"), options=options)) == [
+        "Shared::Mix"
+    ]
 
 
 def test_renumbered_lambdas_stay_native(work):

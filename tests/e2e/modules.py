@@ -112,7 +112,9 @@ def test_what_does_not_fit_is_refused(work):
     }
     for name, (contents, reason) in cases.items():
         (work / f"{name}.so").write_bytes(contents)
-        expect_refusal(graft.run("run", "--aot", work / f"{name}.so", program), f"{name}.so", reason, "rebuild")
+        expect_refusal(
+            graft.run("run", "--aot", work / f"{name}.so", program), f"{name}.so", reason, "rebuild"
+        )
     expect_refusal(graft.run("run", "--aot", work / "absent.so", program), "absent.so")
 
 

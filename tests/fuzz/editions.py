@@ -51,7 +51,8 @@ class Program:
         yield "}"
         yield f"struct Nest {{ {self.field('Nest', 'C')} public Pair Pair; public string Name; }}"
         yield f"class Box<T> {{ {self.field('Box', 'Count')} public T Item;"
-        yield f"public T Swap(T item) {{ Count += {self.number('Swap')}; (Item, item) = (item, Item); return item; }} }}"
+        yield f"public T Swap(T item) {{ Count += {self.number('Swap')};"
+        yield "(Item, item) = (item, Item); return item; } }"
         yield f"static class Data {{ public const int Limit = {self.number('Limit')};"
         yield f"public static ReadOnlySpan<byte> Table => [1, {self.number('Table')}, 3, 4, 5];"
         yield f"public static readonly int[] Array = [1, 2, {self.number('Array')}, 4];"
@@ -105,10 +106,12 @@ class Program:
         pair = "new() { A = 7, B = n, Kind = Kind.High }"
         yield f"static Nest Make(byte n) => new() {{ C = n, Pair = {pair} }};"
         yield f"static long Apply(Func<long, long> function) => function({self.number('Apply')});"
-        yield f"static IEnumerable<long> Steps(long n) {{ yield return n; yield return {self.number('Steps')}; }}"
+        yield "static IEnumerable<long> Steps(long n)"
+        yield f"{{ yield return n; yield return {self.number('Steps')}; }}"
         for rule in range(RULES):
             yield self.maybe(f"before {rule}", f"static int Unused{rule}() => {rule};")
-            yield f"static long Rule{rule}(long x) => {self.term(f'A{rule}', rule)} ^ {self.term(f'B{rule}', rule)};"
+            first, second = self.term(f"A{rule}", rule), self.term(f"B{rule}", rule)
+            yield f"static long Rule{rule}(long x) => {first} ^ {second};"
         calls = "".join(f"Console.WriteLine(Rule{rule}(3));" for rule in range(RULES))
         yield f"static void Main() {{ {calls} }} }}"
 

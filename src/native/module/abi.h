@@ -129,6 +129,7 @@ BASE_INLINE void native_activation_enter(native_activation *activation, const na
 {
     activation->link = (vm_activation){thread->activation, &runtime->activation_kind};
     activation->base.thread = thread;
+    activation->base.site = 0;
     thread->activation = &activation->link;
 }
 

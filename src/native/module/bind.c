@@ -156,7 +156,7 @@ static void publish(native_binding *binding, bool is_usable)
 }
 
 /* NULL only when out of memory. */
-static native_binding *bind(native_module *module, const native_body_record *body, vm_method *method,
+static native_binding *bind_body(native_module *module, const native_body_record *body, vm_method *method,
                             const native_arguments *arguments)
 {
     native_binding *binding =
@@ -223,7 +223,7 @@ native_binding *native_bind_method(vm_method *method)
     for (native_module *module = native_modules(); module && !current_binding(method);
          module = module->next) {
         const native_body_record *body = find_body(module, method, key, &arguments);
-        if (body) bind(module, body, method, &arguments);
+        if (body) bind_body(module, body, method, &arguments);
     }
     return current_binding(method);
 }
@@ -279,7 +279,7 @@ native_binding *native_bind_cells(native_word *cells)
 
     base_error error;
     vm_method *method = native_resolve(module, body->method, NULL, &error);
-    if (method && !(binding = bind(module, body, method, NULL))) base_fail_out_of_memory(&error);
+    if (method && !(binding = bind_body(module, body, method, NULL))) base_fail_out_of_memory(&error);
     if (!binding) vm_throw_error(&error);
     return binding;
 }

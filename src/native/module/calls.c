@@ -49,12 +49,12 @@ static BASE_NOINLINE void call_slowly(vm_thread *thread, native_word target, vm_
 static vm_method *interpreted_target(native_word target)
 {
     vm_method *method = (vm_method *)target;
-    if (target & 1) {
-        const native_binding *binding = native_binding_of((native_word *)(target - 1));
-        if (!binding || native_binding_is_usable(binding)) return NULL;
-        method = binding->method;
+    const native_word *cells = target & 1 ? (native_word *)(target - 1) : BASE_LOAD_ACQUIRE(&method->native_cells);
+    if (cells) {
+        if (BASE_LOAD_ACQUIRE(&cells[NATIVE_CELL_STATE]) != NATIVE_UNUSABLE) return NULL;
+        native_retire_entry(native_binding_of(cells));
+        method = native_binding_of(cells)->method;
     }
-    if (BASE_LOAD_RELAXED(&method->native_cells)) return NULL;
     return BASE_LOAD_RELAXED(&method->entry) != vm_hooks.first_entry ? method : NULL;
 }
 
