@@ -157,7 +157,7 @@ static void publish(native_binding *binding, bool is_usable)
 
 /* NULL only when out of memory. */
 static native_binding *bind_body(native_module *module, const native_body_record *body, vm_method *method,
-                            const native_arguments *arguments)
+                                 const native_arguments *arguments)
 {
     native_binding *binding =
         body->flags & NATIVE_BODY_OWNS_CELLS ? native_binding_of(own_cells(module, body)) : NULL;

@@ -49,7 +49,8 @@ static BASE_NOINLINE void call_slowly(vm_thread *thread, native_word target, vm_
 static vm_method *interpreted_target(native_word target)
 {
     vm_method *method = (vm_method *)target;
-    const native_word *cells = target & 1 ? (native_word *)(target - 1) : BASE_LOAD_ACQUIRE(&method->native_cells);
+    const native_word *cells =
+        target & 1 ? (native_word *)(target - 1) : BASE_LOAD_ACQUIRE(&method->native_cells);
     if (cells) {
         if (BASE_LOAD_ACQUIRE(&cells[NATIVE_CELL_STATE]) != NATIVE_UNUSABLE) return NULL;
         native_retire_entry(native_binding_of(cells));
