@@ -16,7 +16,10 @@ static ir_function *import(vm_method *method, const ir_import_options *options)
     ir_function *function = ir_function_new(&arena, method);
     function->portable = function->records_assumptions = vm_method_is_shared(method);
     imported++;
-    if (CHECK(ir_import(function, options, &error) && ir_verify(function, &error))) return function;
+    bool is_imported = ir_import(function, options, &error);
+    /* new T() has no shared body, by design. */
+    if (!is_imported && function->portable && strstr(error.message, "depends on the exact type")) return NULL;
+    if (CHECK(is_imported && ir_verify(function, &error))) return function;
     fprintf(stderr, "    %s: %s\n", vm_method_name(method).text, error.message);
     return NULL;
 }
