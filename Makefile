@@ -18,7 +18,7 @@ export PATH := $(PATH):$(HOME)/.dotnet
 export CCACHE_BASEDIR := $(CURDIR)
 export CCACHE_NOHASHDIR := 1
 
-.PHONY: all graft configure install package demo test test-arm64 test-clang test-portable
+.PHONY: all graft configure configure-examples install package demo test test-arm64 test-clang test-portable
 .PHONY: lint bench fuse fuzz fuzz-inputs fuzz-programs sanitize sanitize-unit clean
 
 all: configure
@@ -39,12 +39,19 @@ install: all
 package: all
 	@$(COMPILE) --target package graft_nuget
 
-# An example takes part by having a script called demo, which starts in the example's build folder.
-demo: configure
-	@$(COMPILE) --target all examples
-	@set -e; for demo in examples/*/demo; do (cd $(BUILD)/$${demo%/demo} && "$(CURDIR)/$$demo"); done
+# Each of these examples has a script called demo, which starts in the example's build folder.
+DEMOS = game_script shipping bricks
 
-test: configure
+demo: configure-examples
+	@$(COMPILE) --target all examples
+	@set -e; for name in $(DEMOS); do echo; (cd $(BUILD)/examples/$$name && "$(CURDIR)/examples/$$name/demo"); done
+
+# CMake must look again if SDL was missing the last time.
+configure-examples: configure
+	@scripts/setup examples
+	@! grep -q 'GRAFT_SDL.*NOTFOUND' $(BUILD)/CMakeCache.txt || cmake $(BUILD)
+
+test: configure-examples
 	@scripts/setup test
 	@$(COMPILE) --target all unit_tests examples
 	@tests/run $(ARGS)

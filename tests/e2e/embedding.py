@@ -5,10 +5,10 @@ import re
 from devkit import ROOT, dotnet, graft, native, process
 
 
-def run_example(name):
+def run_example(name, *words):
     host = graft.product(f"examples/{name}/{name}")
-    environment = {"DOTNET_ROOT": str(dotnet.host().parent)}
-    result = process.run([native.no_jit_launcher(), host], cwd=host.parent, env=environment)
+    environment = {"DOTNET_ROOT": str(dotnet.host().parent), "SDL_VIDEODRIVER": "dummy"}
+    result = process.run([native.no_jit_launcher(), host, *words], cwd=host.parent, env=environment)
     return result.require_success(name).stdout
 
 
@@ -16,6 +16,17 @@ def test_game_script(work):
     output = run_example("game_script")
     assert output.count("script: a rocket bursts") == 2 and output.count("*") == 32, output
     assert output.endswith("after 265 frames\n"), output
+
+
+def test_bricks_changes_its_rules_and_back(work):
+    shots = [work / f"{name}.bmp" for name in ("before", "patched", "rolled_back")]
+    steps = ["600", shots[0], "update/Rules.dll", shots[1], "Rules.dll", shots[2], "update/Rules.dll", "180"]
+    states = re.findall(r"score (\d+), bricks (\d+), balls (\d+)", run_example("bricks", *steps))
+    (score, bricks, balls), (later_score, later_bricks, later_balls) = (map(int, state) for state in states)
+    assert score == 10 * (84 - bricks) > 0 and balls == 1, states
+    assert later_score - score > 10 * (bricks - later_bricks) > 0 and later_balls > 1, states
+    before, patched, rolled_back = (shot.read_bytes() for shot in shots)
+    assert before != patched and before == rolled_back
 
 
 def test_tour(work):
