@@ -347,6 +347,11 @@ static bool finish(placement *place, const vm_class *parent, vm_layout *layout)
     if (place->end > MAX_INSTANCE_SIZE / repeats)
         return vm_class_fail(place->class, place->error, "it is larger than %d bytes", MAX_INSTANCE_SIZE);
     layout->end = (uint32_t)place->end * repeats;
+    /* CoreCLR aligns a struct of automatic layout by its whole size, unless one element needed otherwise. */
+    bool is_automatic = (place->class->attributes & META_TYPE_LAYOUT_MASK) == 0;
+    size_t whole = BASE_MIN(layout->end, WORD);
+    if (repeats > 1 && is_automatic && place->alignment == place->end && base_count_ones(whole) == 1)
+        place->alignment = BASE_MAX(place->alignment, whole);
     layout->alignment = (uint16_t)place->alignment;
     layout->flags |= place->flags | simd_flags(place->class);
     return !(place->flags & VM_LAYOUT_HAS_REFERENCES) || map_references(place, parent, repeats, layout);

@@ -182,6 +182,11 @@ static bool find_by_name(vm_class *class, const vm_method *root, vm_method **fou
     return true;
 }
 
+static bool find_in(vm_class *class, const vm_method *root, vm_method **found, base_error *error)
+{
+    return find_explicit(class, root, found, error) && (*found || find_by_name(class, root, found, error));
+}
+
 vm_method *vm_find_override(vm_class *class, vm_method *declared, base_error *error)
 {
     vm_method *chosen = vm_method_root(declared, error);
@@ -192,22 +197,20 @@ vm_method *vm_find_override(vm_class *class, vm_method *declared, base_error *er
                   vm_method_name(declared).text, vm_class_name(class).text);
         return NULL;
     }
-    /* The body of an explicit override, such as one with a covariant result, has a root of its own. So when
-     * one is found, the classes below it are searched again for what overrides that. */
-    const vm_method *root = chosen;
-    int shallowest = owner->depth;
-    for (int depth = class->depth; depth >= shallowest; depth--) {
-        vm_method *found = NULL;
-        if (!find_explicit(class->ancestors[depth], root, &found, error)) return NULL;
-        if (!found && !find_by_name(class->ancestors[depth], root, &found, error)) return NULL;
-        if (!found) continue;
-        chosen = found;
-        const vm_method *found_root = vm_method_root(found, error);
-        if (!found_root) return NULL;
-        if (found_root == root) break;
-        root = found_root;
-        shallowest = depth + 1;
-        depth = class->depth + 1;
+    vm_method *root = chosen, *found = NULL;
+    int depth = class->depth;
+    for (; !found && depth >= owner->depth; depth--)
+        if (!find_in(class->ancestors[depth], root, &found, error)) return NULL;
+
+    /* The body of an explicit override, such as one with a covariant result, has a root of its own. From there
+     * on down, the call follows whatever overrides the latest body. */
+    if (found) chosen = found;
+    for (depth += 2; found && depth <= class->depth; depth++) {
+        const vm_method *followed = vm_method_root(chosen, error);
+        if (followed == root) break;
+        vm_method *later = NULL;
+        if (!followed || !find_in(class->ancestors[depth], followed, &later, error)) return NULL;
+        if (later) chosen = later;
     }
     return vm_method_in_class(chosen, vm_class_ancestor(class, chosen->owner), error);
 }

@@ -3,7 +3,7 @@
 import random
 import shutil
 
-from devkit import graft, native
+from devkit import dotnet, graft, native
 
 from ._helpers import engine, expect_refusal, player, scenario
 
@@ -40,6 +40,16 @@ def test_library_without_entry_point(work):
 def test_missing_dependency(work):
     alone = shutil.copy(player(), work)
     expect_refusal(graft.run("run", alone, engine()), "Engine")
+
+
+def test_class_library_with_another_layout(work):
+    name = "System.Private.CoreLib.dll"
+    for file in dotnet.framework().iterdir():
+        if file.name != name:
+            (work / file.name).symlink_to(file)
+    image = (dotnet.framework() / name).read_bytes()
+    (work / name).write_bytes(image.replace(b"NullableValueSize", b"NullableValueSpan"))
+    expect_refusal(graft.run("run", "--framework", work, player()), name, "MethodTable", "NullableValueSize")
 
 
 def test_check_accepts_a_sound_file(work):
