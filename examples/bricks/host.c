@@ -1,7 +1,8 @@
 /* A game on SDL2. Its engine is C# that was compiled natively, and its rules are patched while it plays.
  *
- *     bricks           Play with the mouse. Whenever Rules.dll is rebuilt, the running game becomes the new one.
- *     bricks STEP...   Let it play itself. A number is so many frames, X.dll a patch, and X.bmp a screenshot. */
+ *     bricks           Play with the mouse. Whenever Rules.dll is rebuilt, the running game becomes the new
+ * one. bricks STEP...   Let it play itself. A number is so many frames, X.dll a patch, and X.bmp a
+ * screenshot. */
 #include <SDL.h>
 #include <graft.h>
 
@@ -59,7 +60,10 @@ static bool patch(const char *path)
     if (went_in)
         printf("host: patched with %s\n", path);
     else
-        (void)fprintf(stderr, "bricks: %s: %s\n", path, !bytes ? SDL_GetError() : reasons ? reasons : refusal.message);
+        (void)fprintf(stderr, "bricks: %s: %s\n", path,
+                      !bytes    ? SDL_GetError()
+                      : reasons ? reasons
+                                : refusal.message);
     graft_free(reasons);
     SDL_free(bytes);
     return went_in;
@@ -76,10 +80,11 @@ static void advance(float aim)
 static void open_window(void)
 {
     if (SDL_Init(SDL_INIT_VIDEO) != 0) require(NULL);
-    SDL_Window *window = require(SDL_CreateWindow("Bricks", SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED, WIDTH,
-                                                  HEIGHT, 0));
+    SDL_Window *window =
+        require(SDL_CreateWindow("Bricks", SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED, WIDTH, HEIGHT, 0));
     renderer = require(SDL_CreateRenderer(window, -1, 0));
-    texture = require(SDL_CreateTexture(renderer, SDL_PIXELFORMAT_RGB888, SDL_TEXTUREACCESS_STREAMING, WIDTH, HEIGHT));
+    texture = require(
+        SDL_CreateTexture(renderer, SDL_PIXELFORMAT_RGB888, SDL_TEXTUREACCESS_STREAMING, WIDTH, HEIGHT));
 }
 
 static void render(void)
@@ -93,7 +98,8 @@ static void take_screenshot(const char *path)
 {
     render();
     SDL_Surface *shot = require(SDL_CreateRGBSurfaceWithFormat(0, WIDTH, HEIGHT, 24, SDL_PIXELFORMAT_BGR24));
-    if (SDL_RenderReadPixels(renderer, NULL, shot->format->format, shot->pixels, shot->pitch) || SDL_SaveBMP(shot, path))
+    if (SDL_RenderReadPixels(renderer, NULL, shot->format->format, shot->pixels, shot->pitch) ||
+        SDL_SaveBMP(shot, path))
         require(NULL);
     SDL_FreeSurface(shot);
 }

@@ -202,8 +202,8 @@ vm_method *vm_find_override(vm_class *class, vm_method *declared, base_error *er
     for (; !found && depth >= owner->depth; depth--)
         if (!find_in(class->ancestors[depth], root, &found, error)) return NULL;
 
-    /* The body of an explicit override, such as one with a covariant result, has a root of its own. From there
-     * on down, the call follows whatever overrides the latest body. */
+    /* The body of an explicit override, such as one with a covariant result, has a root of its own. From
+     * there on down, the call follows whatever overrides the latest body. */
     if (found) chosen = found;
     for (depth += 2; found && depth <= class->depth; depth++) {
         const vm_method *followed = vm_method_root(chosen, error);
