@@ -133,7 +133,7 @@ static void write_stack_allocation(aot_writer *self)
     const char *size = aot_operand(self, 0);
     aot_fault_if(self, "STACK_OVERFLOW", "%s > %dU || IS_TOO_DEEP(%s, __builtin_frame_address(0), %s)", size,
                  LARGEST_BLOCK, aot_thread(self), size);
-    aot_assign(self, "(native_word)CLEAR(__builtin_alloca(%s), %s)", size, size);
+    aot_assign(self, "%s ? (native_word)CLEAR(__builtin_alloca(%s), %s) : 0", size, size, size);
 }
 
 static void write_range_check(aot_writer *self)

@@ -14,7 +14,7 @@ static void *allocate_stack(size_t size)
         return NULL;
     }
     thread->dynamic_top = block + base_align(size, 16);
-    return memset(block, 0, size);
+    return size ? memset(block, 0, size) : NULL;
 }
 
 static void emit_new(interp_lowering *lowering, const vm_class *class)

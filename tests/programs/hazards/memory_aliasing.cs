@@ -73,6 +73,7 @@ static unsafe class Program
     static int Typed(int n) { int x = 1; TypedReference r = __makeref(x); __refvalue(r, int) += n; return x; }
     static int SignallingNaN(int n) { Union u = default; u.Whole = 0x7F800001L << 32; float[] kept = [u.High]; u.High = kept[0]; return (int)(u.Whole >> 32) + n; }
     static bool NullThis(int n) => ((Link*)(n < 0 ? &n : null))->IsNull;
+    static bool EmptyBlock(int n) { int* block = stackalloc int[n & 1]; return block == null; }
     static long OffsetOf(int n) => (long)&((Link*)null)->Value + n;
 
     static void Check<T>(Func<int, T> test, [CallerArgumentExpression(nameof(test))] string name = null)
@@ -88,6 +89,6 @@ static unsafe class Program
         Check(NextField); Check(StaticNextField); Check(OwnResult); Check(Punned); Check(AsUnsigned); Check(AsBytes);
         Check(ListAsSpan); Check(Grid); Check(Text); Check(Channels); Check(Narrow); Check(OddBool); Check(Chosen);
         Check(Walk); Check(PerThread); Check(Atomic); Check(Blocks); Check(Typed); Check(SignallingNaN);
-        Check(NullThis); Check(OffsetOf);
+        Check(NullThis); Check(EmptyBlock); Check(OffsetOf);
     }
 }
