@@ -14,7 +14,7 @@ from harness import Session, Table
 from measurements import hello_world
 
 HERE = Path(__file__).parent
-CLASSES = 330
+CLASSES = 370
 COLUMNS = ["Milliseconds", "Hello worlds", "Pause, milliseconds"]
 
 CLASS = """

@@ -72,6 +72,8 @@ bool il_next_token(const meta_body *body, il_token_walk *walk)
         if (BASE_UNLIKELY(code == ESCAPE) && position < size) code = 0x100 + body->code[position++];
         if (code >= BASE_COUNT(opcodes)) break;
         const il_opcode *opcode = &opcodes[code];
+        /* Most have no operand, and the next can then be fetched before this one is known. */
+        if (opcode->operand == IL_OPERAND_NONE) continue;
         position += operand_sizes[opcode->operand];
         if ((opcode->operand != IL_OPERAND_TOKEN && opcode->operand != IL_OPERAND_TARGETS) || position > size)
             continue;

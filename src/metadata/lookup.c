@@ -13,14 +13,12 @@ BASE_INLINE meta_token lower_bound(const meta_image *image, meta_column column, 
 {
     const meta_column_layout *layout = &image->columns[column];
     meta_table table = meta_column_schemas[column].table;
-    uint32_t low = 0, high = image->rows[table];
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        const uint8_t *cell = layout->first_cell + (size_t)middle * layout->row_size;
-        if ((layout->width == 2 ? base_read16(cell) : base_read32(cell)) < value)
-            low = middle + 1;
-        else
-            high = middle;
+    uint32_t low = 0;
+    /* No branch depends on a cell, since half of them would be mispredicted. */
+    for (uint32_t count = image->rows[table]; count; count /= 2) {
+        const uint8_t *cell = layout->first_cell + (size_t)(low + count / 2) * layout->row_size;
+        uint32_t is_less = (layout->width == 2 ? base_read16(cell) : base_read32(cell)) < value;
+        low += -is_less & (count - count / 2);
     }
     return meta_make_token(table, low + 1);
 }
@@ -65,13 +63,8 @@ BASE_INLINE meta_range list_of(const meta_image *image, meta_token owner, meta_c
 BASE_INLINE meta_token list_owner(const meta_image *image, meta_token member, meta_column column)
 {
     meta_range rows = meta_file_rows(image, meta_column_schemas[column].table);
-    while (meta_range_count(rows) > 1) {
-        meta_token middle = rows.first + meta_range_count(rows) / 2;
-        if (meta_list_start(image, middle, column) <= meta_token_row(member))
-            rows.first = middle;
-        else
-            rows.end = middle;
-    }
+    for (uint32_t count = meta_range_count(rows), half; (half = count / 2); count -= half)
+        rows.first += -(uint32_t)(meta_list_start(image, rows.first + half, column) <= meta_token_row(member)) & half;
     return meta_range_has(list_of(image, rows.first, column), member) ? rows.first : 0;
 }
 

@@ -6,6 +6,9 @@
 #include "base/hash.h"
 #include "update/internal.h"
 
+#include <ctype.h>
+#include <strings.h>
+
 /* A field that keeps the delegate of a function. */
 typedef struct cache {
     meta_token field;
@@ -57,13 +60,18 @@ static void scan(side *self, meta_token method)
     update_build *build = self->build;
     meta_body body;
     meta_token function = 0;
+    meta_range noted_fields = {0};
     if (!meta_read_body(build->image, method, &body, NULL)) return;
     for (il_token_walk walk = {0}; il_next_token(&body, &walk);) {
         if (walk.opcode->action == IL_FUNCTION) function = walk.token;
         meta_token member = update_definition_of(build, walk.token);
         if (!member) continue;
         const update_row *row = update_row_of(build, member);
-        if (row->is_in_generated_type) note(self, meta_owner(build->image, member));
+        if (row->is_in_generated_type && !meta_range_has(noted_fields, member)) {
+            meta_token type = meta_owner(build->image, member);
+            noted_fields = meta_type_fields(build->image, type);
+            note(self, type);
+        }
         if (row->role == UPDATE_LAMBDA || row->role == UPDATE_LOCAL_FUNCTION) note(self, member);
         if (row->role == UPDATE_CACHE && walk.opcode->action == IL_STORE_FIELD && claim(build, member))
             BASE_PUSH(build->arena, self->caches, (cache){member, function});
@@ -98,6 +106,29 @@ static void gather_family(matcher *self, meta_token live, meta_token method)
         BASE_PUSH(&self->plan->arena, self->families, added);
 }
 
+static uint64_t initial_bit(const char *name)
+{
+    name += strspn(name, "<");
+    /* A name of one letter is followed by '>', and an explicit implementation's dots become dashes. */
+    unsigned second = name[0] && isalnum((unsigned char)name[1]) ? (unsigned char)name[1] : 0;
+    return (uint64_t)1 << ((unsigned char)name[0] * 5U + second) % 64;
+}
+
+/* A generated name starts with its method's, so most methods need not be scanned: their initials are not in
+ * this set. Types that cache delegates or call sites do not say for whom. */
+static uint64_t initials_in(update_build *build, meta_token type, bool is_host)
+{
+    const char *name = meta_name(build->image, type);
+    if (strncasecmp(name, "<>o", 3) == 0) return UINT64_MAX;
+    uint64_t initials = update_role_of(build, type) == UPDATE_STATE_MACHINE ? initial_bit(name) : 0;
+    meta_range methods = meta_type_methods(build->image, type);
+    for (meta_token method = methods.first; method < methods.end; method++)
+        if (update_role_of(build, method) != UPDATE_NAMED) initials |= initial_bit(meta_name(build->image, method));
+    for (meta_token inner = 0; is_host && (inner = meta_next_nested_type(build->image, type, inner));)
+        if (meta_name(build->image, inner)[0] == '<') initials |= initials_in(build, inner, false);
+    return initials;
+}
+
 static void gather(matcher *self)
 {
     update_build *build = self->theirs.build;
@@ -105,8 +136,10 @@ static void gather(matcher *self)
     for (meta_token type = types.first; type < types.end; type++) {
         if (!update_row_of(build, type)->hosts_generated) continue;
         meta_range methods = meta_type_methods(build->image, type);
-        for (meta_token method = methods.first; method < methods.end; method++)
-            if (twin_of(build, method)) gather_family(self, twin_of(build, method), method);
+        uint64_t initials = initials_in(build, type, true);
+        for (meta_token method = methods.first; method < methods.end; method++) 
+            if (initials & initial_bit(meta_name(build->image, method)) && twin_of(build, method))
+                gather_family(self, twin_of(build, method), method);
     }
 }
 
@@ -334,6 +367,8 @@ static bool pair_if_identical(update_plan *plan, meta_token live, meta_token typ
         meta_token twin = twin_of(&plan->rebuilt, method);
         is_same = twin && update_same_body(plan, twin, method);
     }
+    for (meta_token method = methods.first; is_same && method < methods.end; method++)
+        update_row_of(&plan->rebuilt, method)->has_same_body = true;
     if (!is_same) update_unpair(plan, type);
     return is_same;
 }

@@ -32,6 +32,7 @@ typedef struct update_row {
     bool is_in_generated_type : 1;
     bool hosts_generated : 1; /* A type whose methods have lambdas or the like. */
     bool is_claimed : 1;      /* It has been found to belong to some method. */
+    bool has_same_body : 1; /* As its twin, so that it need not be compared again. */
     bool is_added : 1;        /* In the new build: its twin is in the draft. */
 } update_row;
 
@@ -83,6 +84,7 @@ typedef struct update_plan {
     base_error *error;
     jmp_buf on_failure;
     BASE_VECTOR(update_spot) spots; /* A stack. */
+    uint64_t same_signatures[512];  /* Pairs of offsets in the two blob heaps. */
     uint32_t depth;
     bool is_tentative; /* Twins may yet be taken back, so nothing is remembered that rests on them. */
 } update_plan;

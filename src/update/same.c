@@ -1,10 +1,11 @@
 /* Whether something in the live image and something in the new build say the same, given the twins so far. */
+#include "base/hash.h"
 #include "update/internal.h"
 
 #include <string.h>
 #include <strings.h>
 
-static bool same_signature_cell(update_plan *plan, meta_token live, meta_token rebuilt, meta_column column)
+static bool compare_signatures(update_plan *plan, meta_token live, meta_token rebuilt, meta_column column)
 {
     uint32_t first = plan->spots.count;
     meta_blob ours = update_find_spots(plan, &plan->live, live, column);
@@ -25,6 +26,19 @@ static bool same_signature_cell(update_plan *plan, meta_token live, meta_token r
     return is_same && ours.bytes &&
            meta_blobs_equal((meta_blob){ours.bytes + our_last.end, ours.size - our_last.end},
                             (meta_blob){theirs.bytes + their_last.end, theirs.size - their_last.end});
+}
+
+/* Many rows share one signature, so pairs that were found to be the same are remembered. */
+static bool same_signature_cell(update_plan *plan, meta_token live, meta_token rebuilt, meta_column column)
+{
+    uint64_t pair = (uint64_t)meta_raw_cell(plan->live.image, live, column) << 32 |
+                    meta_raw_cell(plan->rebuilt.image, rebuilt, column);
+    uint64_t *known = &plan->same_signatures[base_hash_word(pair) % BASE_COUNT(plan->same_signatures)];
+    bool may_remember = pair && column != META_TYPESPEC_SIGNATURE;
+    if (may_remember && *known == pair) return true;
+    if (!compare_signatures(plan, live, rebuilt, column)) return false;
+    if (may_remember && !plan->is_tentative) *known = pair;
+    return true;
 }
 
 bool update_same_signature(update_plan *plan, meta_token live, meta_token rebuilt)
@@ -128,7 +142,7 @@ static bool same_code(update_plan *plan, const meta_body *ours, const meta_body 
 bool update_same_body(update_plan *plan, meta_token live, meta_token rebuilt)
 {
     meta_body ours, theirs;
-    if (!meta_has_body(plan->rebuilt.image, rebuilt)) return true;
+    if (update_row_of(&plan->rebuilt, rebuilt)->has_same_body || !meta_has_body(plan->rebuilt.image, rebuilt)) return true;
     if (!meta_read_body(plan->live.image, live, &ours, NULL) ||
         !meta_read_body(plan->rebuilt.image, rebuilt, &theirs, NULL) || ours.code_size != theirs.code_size ||
         ours.init_locals != theirs.init_locals || ours.clauses.count != theirs.clauses.count ||
