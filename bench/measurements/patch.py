@@ -76,5 +76,7 @@ def measure(session: Session) -> Iterator[Table]:
         took, pause = (median(column) for column in zip(*samples))
         rows[name] = dict(zip(COLUMNS, (took, took / start, pause)))
         if took > 2 * start or pause > 2 * start / 10:
-            session.faults.append(f"{name}: {took:.1f} ms and a pause of {pause:.2f}; hello world takes {start:.1f}")
+            session.faults.append(
+                f"{name}: {took:.1f} ms and a pause of {pause:.2f}; hello world takes {start:.1f}"
+            )
     yield Table(f"Patches to a DLL of {builds[0].stat().st_size // 1024:,} KB", COLUMNS, rows)

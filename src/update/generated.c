@@ -123,7 +123,8 @@ static uint64_t initials_in(update_build *build, meta_token type, bool is_host)
     uint64_t initials = update_role_of(build, type) == UPDATE_STATE_MACHINE ? initial_bit(name) : 0;
     meta_range methods = meta_type_methods(build->image, type);
     for (meta_token method = methods.first; method < methods.end; method++)
-        if (update_role_of(build, method) != UPDATE_NAMED) initials |= initial_bit(meta_name(build->image, method));
+        if (update_role_of(build, method) != UPDATE_NAMED)
+            initials |= initial_bit(meta_name(build->image, method));
     for (meta_token inner = 0; is_host && (inner = meta_next_nested_type(build->image, type, inner));)
         if (meta_name(build->image, inner)[0] == '<') initials |= initials_in(build, inner, false);
     return initials;
@@ -137,7 +138,7 @@ static void gather(matcher *self)
         if (!update_row_of(build, type)->hosts_generated) continue;
         meta_range methods = meta_type_methods(build->image, type);
         uint64_t initials = initials_in(build, type, true);
-        for (meta_token method = methods.first; method < methods.end; method++) 
+        for (meta_token method = methods.first; method < methods.end; method++)
             if (initials & initial_bit(meta_name(build->image, method)) && twin_of(build, method))
                 gather_family(self, twin_of(build, method), method);
     }

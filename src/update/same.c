@@ -142,7 +142,8 @@ static bool same_code(update_plan *plan, const meta_body *ours, const meta_body 
 bool update_same_body(update_plan *plan, meta_token live, meta_token rebuilt)
 {
     meta_body ours, theirs;
-    if (update_row_of(&plan->rebuilt, rebuilt)->has_same_body || !meta_has_body(plan->rebuilt.image, rebuilt)) return true;
+    if (update_row_of(&plan->rebuilt, rebuilt)->has_same_body || !meta_has_body(plan->rebuilt.image, rebuilt))
+        return true;
     if (!meta_read_body(plan->live.image, live, &ours, NULL) ||
         !meta_read_body(plan->rebuilt.image, rebuilt, &theirs, NULL) || ours.code_size != theirs.code_size ||
         ours.init_locals != theirs.init_locals || ours.clauses.count != theirs.clauses.count ||

@@ -50,7 +50,11 @@ CASES = re.findall(r"^static class (\w+Case)$", (SCENARIOS / "patch/Edits.cs").r
 def edit(case, *options, debug=False):
     builds = patching("Edits", debug=debug), patching("Edits", "V2", debug=debug)
     result = graft.run("run", *options, *builds, case, env=STRICT)
-    assert (result.status, result.stdout, result.stderr) == (0, "ok\n", ""), f"{case} {options}: {result.describe()}"
+    assert (result.status, result.stdout, result.stderr) == (
+        0,
+        "ok\n",
+        "",
+    ), f"{case} {options}: {result.describe()}"
 
 
 def edit_test(case):
@@ -65,6 +69,11 @@ for name in CASES:
     globals()["test_" + re.sub(r"\B(?=[A-Z])", "_", name.removesuffix("Case")).lower()] = edit_test(name)
 
 
+def test_embedded_symbols(work):
+    builds = patching("Edits"), patching("Edits", "V2", symbols="embedded")
+    oracle.expect_same(Result(0, "ok\n"), graft.run("run", *builds, "TracesCase"))
+
+
 def test_edits_of_native_code(work):
     module = graft.build_module(work, patching("Edits"))
     for case in CASES:
@@ -75,16 +84,33 @@ def test_main_loop_with_an_inlined_callee(work):
     """The loop must really be running optimized or native code that holds a copy of its callee."""
     builds = patching("Edits"), patching("Edits", "V2")
     stats = work / "stats.json"
-    result = graft.run("run", "--stats", stats, *EAGER, "--no-tier-thread", *builds, "MainLoopCase", env={"GRAFT_SHOW": "MainLoopCase::Loop"})
+    result = graft.run(
+        "run",
+        "--stats",
+        stats,
+        *EAGER,
+        "--no-tier-thread",
+        *builds,
+        "MainLoopCase",
+        env={"GRAFT_SHOW": "MainLoopCase::Loop"},
+    )
     assert result.stdout == "ok\n", result.describe()
     before_fallback = result.stderr.split("fallback")[0]
-    assert "MainLoopCase::Present" in before_fallback and not re.search(r"call .*MainLoopCase::Step", before_fallback), result.stderr
-    assert [entry["osr"] for entry in json.loads(stats.read_text())["interpreted"] if entry["method"] == "MainLoopCase::Loop"] == [True]
+    assert "MainLoopCase::Present" in before_fallback and not re.search(
+        r"call .*MainLoopCase::Step", before_fallback
+    ), result.stderr
+    assert [
+        entry["osr"]
+        for entry in json.loads(stats.read_text())["interpreted"]
+        if entry["method"] == "MainLoopCase::Loop"
+    ] == [True]
 
 
 def test_a_thousand_patches_under_four_threads(work):
     builds = [patching("Storm", f"STEP{step}") for step in range(3)]
-    result = graft.run("run", *EAGER, builds[0], *builds, env=STRICT, timeout=300).require_success("the storm")
+    result = graft.run("run", *EAGER, builds[0], *builds, env=STRICT, timeout=300).require_success(
+        "the storm"
+    )
     faults, bytes_per_patch = map(int, result.stdout.split())
     assert faults == 0
     assert bytes_per_patch < 8192 or graft.setting("GRAFT_SANITIZE"), bytes_per_patch
@@ -117,15 +143,29 @@ def test_every_reason_is_listed_and_nothing_changes(work):
     assert state == "first False"
 
 
+def test_changed_resource(work):
+    original = dotnet.framework() / "System.Linq.dll"
+    (work / original.name).write_bytes(
+        original.read_bytes().replace(b"contains no elements", b"contains no children")
+    )
+    assert (
+        "an embedded resource was added or changed"
+        in graft.run("diff", original, work / original.name).stdout
+    )
+
+
 def test_several_assemblies(work):
     def engine(*defines):
         return scenario("patch/several/Engine", library=True, defines=defines)
 
     extra = scenario("patch/several/Extra", library=True)
     rules = scenario("patch/several/Rules", library=True, references=[engine()])
-    new_rules = scenario("patch/several/Rules", library=True, references=[engine("V2"), extra], defines=["V2"])
+    new_rules = scenario(
+        "patch/several/Rules", library=True, references=[engine("V2"), extra], defines=["V2"]
+    )
     host = patching("several/Host", references=[engine(), rules])
-    result = graft.run("run", host, engine("V2"), new_rules, extra)
+    reference = next(path for path in dotnet.reference_assemblies() if path.stem == "System.Linq")
+    result = graft.run("run", host, engine("V2"), new_rules, extra, reference)
     oracle.expect_same(Result(0, (SCENARIOS / "patch/several/expected.txt").read_text()), result)
 
 
@@ -140,6 +180,11 @@ def test_diff_for_people(work):
     assert "Nothing has changed." in graft.run("diff", game(), game()).stdout
     refused = graft.run("diff", "--require-live", game(), game("V2", "BAD"))
     assert refused.status == 1 and "Game.Cell: the struct's fields" in refused.stdout, refused.describe()
+
+
+def test_a_real_library_does_not_differ_from_itself(work):
+    library = dotnet.framework() / "System.Net.Http.dll"
+    assert json.loads(graft.run("diff", "--json", library, library).stdout)["changes"] == []
 
 
 def test_diff_as_json(work):
@@ -174,7 +219,9 @@ def test_watch(work):
     shutil.copytree(app.parent, work, dirs_exist_ok=True)
     pipe = subprocess.PIPE
     command = graft.command("watch", work / app.name)
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, text=True, env={**os.environ, **graft.environment()}) as watcher:
+    with subprocess.Popen(
+        command, stdin=pipe, stdout=pipe, stderr=pipe, text=True, env={**os.environ, **graft.environment()}
+    ) as watcher:
         timer = threading.Timer(120, watcher.kill)
         timer.start()
 

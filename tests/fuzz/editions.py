@@ -126,7 +126,9 @@ class LiveProgram(Program):
     FIXED = re.compile(r"enum|Array|(Pair|Nest) (before|type of) .*|.* (base|interface)")
 
     def edit(self, count: int) -> None:
-        self.draws.update(self.dice.sample([name for name in sorted(self.draws) if not self.FIXED.fullmatch(name)], count))
+        self.draws.update(
+            self.dice.sample([name for name in sorted(self.draws) if not self.FIXED.fullmatch(name)], count)
+        )
 
     def source(self) -> str:
         units = ", ".join(f"new Unit{index}()" for index in range(CLASSES))

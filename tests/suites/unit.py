@@ -15,7 +15,9 @@ def check(source: Path, work: Path) -> None:
     if source.with_suffix(".cs").exists():
         env["GRAFT_TEST_ASSEMBLY"] = str(dotnet.compile_cs(source.with_suffix(".cs"), library=True))
         if "#if V2" in source.with_suffix(".cs").read_text():
-            env["GRAFT_TEST_PATCH"] = str(dotnet.compile_cs(source.with_suffix(".cs"), library=True, defines=["V2"]))
+            env["GRAFT_TEST_PATCH"] = str(
+                dotnet.compile_cs(source.with_suffix(".cs"), library=True, defines=["V2"])
+            )
     process.run([graft.product(f"tests/{source.stem}")], cwd=work, env=env).require_success(source.name)
 
 

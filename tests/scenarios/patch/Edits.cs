@@ -38,7 +38,7 @@ static class Script
     static void Apply(string path, bool withSymbols) =>
         HotUpdate.Apply(File.ReadAllBytes(path), withSymbols ? File.ReadAllBytes(Path.ChangeExtension(path, "pdb")) : null);
 
-    public static void Update(bool withSymbols = false) => Apply(second, withSymbols);
+    public static void Update(bool withSymbols = false) => Apply(second, withSymbols && File.Exists(Path.ChangeExtension(second, "pdb")));
     public static void RollBack() => Apply(typeof(Script).Assembly.Location, false);
 
     public static void Expect(object expected, object actual, [CallerLineNumber] int line = 0)

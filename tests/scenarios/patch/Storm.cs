@@ -4,6 +4,7 @@ using System;
 using System.Collections.Generic;
 using System.IO;
 using System.Linq;
+using System.Runtime.InteropServices;
 using System.Threading;
 using System.Threading.Tasks;
 
@@ -69,10 +70,17 @@ static class Storm
         }
     }
 
-    static long ResidentKilobytes()
+    record struct HeapUse(long Arena, long A, long B, long C, long Mapped, long D, long E, long Allocated, long F, long G);
+
+    [DllImport("libc")]
+    static extern HeapUse mallinfo2();
+
+    // Not the resident size: the collector's heap grows and shrinks in steps as large as the whole allowance.
+    static long BytesInUse()
     {
-        GC.Collect(2, GCCollectionMode.Aggressive, true, true);
-        return long.Parse(File.ReadLines("/proc/self/status").First(line => line.StartsWith("VmRSS"))[6..^2]);
+        long managed = GC.GetTotalMemory(true);
+        HeapUse native = mallinfo2();
+        return managed + native.Allocated + native.Mapped;
     }
 
     static void Main(string[] args)
@@ -90,9 +98,9 @@ static class Storm
             for (long end = Interlocked.Read(ref calls) + 8; Interlocked.Read(ref calls) < end;)
                 Thread.Yield();
             if (patch == WarmUp)
-                before = ResidentKilobytes();
+                before = BytesInUse();
         }
-        long growth = (ResidentKilobytes() - before) * 1024 / Patches;
+        long growth = (BytesInUse() - before) / Patches;
         stop = true;
         foreach (Thread thread in threads)
             thread.Join();

@@ -1,4 +1,4 @@
-// Usage: Host.dll NEW-ENGINE.dll NEW-RULES.dll EXTRA.dll
+// Usage: Host.dll NEW-ENGINE.dll NEW-RULES.dll EXTRA.dll REFERENCE-ASSEMBLY.dll
 using System;
 using System.IO;
 using System.Reflection;
@@ -28,6 +28,7 @@ Try("one is damaged", new Patch(rules), new Patch(engine), new Patch(extra), new
 Try("twice", new Patch(engine), new Patch(engine));
 Try("wrong target", new Patch(engine, target: typeof(Rules).Assembly));
 Try("framework", new Patch(File.ReadAllBytes(Assembly.Load("System.Runtime").Location)));
+Try("no code", new Patch(File.ReadAllBytes(args[3])));
 Try("together", new Patch(rules), new Patch(engine), new Patch(extra));
 Console.WriteLine($"removed but still called: {Engine.Gravity()}");
 
