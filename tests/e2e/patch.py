@@ -75,13 +75,23 @@ def test_embedded_symbols(work):
 
 
 def test_edits_of_native_code(work):
-    module = graft.build_module(work, patching("Edits"))
-    for case in CASES:
-        edit(case, "--aot", module)
+    """Only the program's own methods are compiled, since it reaches much of the framework."""
+    stats, listed = work / "stats.json", work / "own.txt"
+
+    def interpreted(case, *options):
+        edit(case, "--stats", stats, *options)
+        return [
+            entry for entry in json.loads(stats.read_text())["interpreted"] if entry["assembly"] == "Edits"
+        ]
+
+    listed.write_text("".join(f"{entry['body']}\n" for case in CASES for entry in interpreted(case)))
+    module = graft.build_module(work, "--only", "--profile", listed, patching("Edits"))
+    ran = {entry["method"] for case in CASES for entry in interpreted(case, "--aot", module)}
+    assert "MainLoopCase::Step" in ran and "MainLoopCase::Loop" not in ran, ran
 
 
 def test_main_loop_with_an_inlined_callee(work):
-    """The loop must really be running optimized or native code that holds a copy of its callee."""
+    """The loop must really be running optimized code that holds a copy of its callee."""
     builds = patching("Edits"), patching("Edits", "V2")
     stats = work / "stats.json"
     result = graft.run(
