@@ -187,6 +187,12 @@ meta_range meta_draft_children(meta_draft *draft, meta_token parent, meta_table 
     return rows;
 }
 
+bool meta_has_drafted_children(const meta_image *image, meta_token parent, meta_table table)
+{
+    meta_range rows;
+    return meta_amended_children(image, parent, table, &rows);
+}
+
 meta_token meta_draft_member(meta_draft *draft, meta_token type, meta_table table)
 {
     meta_added_row *row = add_row(draft, table, type);

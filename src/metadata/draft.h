@@ -21,6 +21,9 @@ typedef struct meta_draft {
     base_map facts; /* From a key to one more than its value. */
 } meta_draft;
 
+/* Whether an earlier draft has replaced a row's children in a table. */
+bool meta_has_drafted_children(const meta_image *image, meta_token parent, meta_table table);
+
 void meta_draft_begin(meta_draft *draft, meta_image *image, uint32_t edition);
 /* Gets all that committing needs. */
 bool meta_draft_reserve(meta_draft *draft, base_error *error);

@@ -64,7 +64,8 @@ BASE_INLINE meta_token list_owner(const meta_image *image, meta_token member, me
 {
     meta_range rows = meta_file_rows(image, meta_column_schemas[column].table);
     for (uint32_t count = meta_range_count(rows), half; (half = count / 2); count -= half)
-        rows.first += -(uint32_t)(meta_list_start(image, rows.first + half, column) <= meta_token_row(member)) & half;
+        rows.first +=
+            -(uint32_t)(meta_list_start(image, rows.first + half, column) <= meta_token_row(member)) & half;
     return meta_range_has(list_of(image, rows.first, column), member) ? rows.first : 0;
 }
 

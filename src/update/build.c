@@ -65,7 +65,11 @@ static void note_children(update_build *build, unsigned relation)
     meta_range rows = meta_table_rows(build->image, update_relation_tables[relation]);
     for (meta_token row = rows.first; key && row < rows.end; row++) {
         meta_token parent = meta_cell(build->image, row, key);
-        if (parent) update_row_of(build, parent)->children |= 1U << relation;
+        if (!parent) continue;
+        update_row *noted = update_row_of(build, parent);
+        noted->children |= 1U << relation;
+        if (relation == UPDATE_RELATION_CUSTOMATTRIBUTE && !noted->first_attribute)
+            noted->first_attribute = row;
     }
 }
 
@@ -77,6 +81,19 @@ void update_build_open(update_build *build, const meta_image *image, base_arena 
         classify(build, type);
     for (unsigned relation = 0; relation < UPDATE_RELATION_COUNT; relation++)
         note_children(build, relation);
+}
+
+meta_range update_children_in(update_build *build, meta_token parent, meta_table table)
+{
+    const meta_image *image = build->image;
+    if (table != META_TABLE_CUSTOMATTRIBUTE ||
+        (meta_is_amended(image) && meta_has_drafted_children(image, parent, table)))
+        return meta_children(image, parent, table);
+    meta_token first = update_row_of(build, parent)->first_attribute, end = first;
+    uint32_t key = meta_raw_cell(image, first, META_CUSTOMATTRIBUTE_PARENT);
+    while (key && meta_raw_cell(image, end, META_CUSTOMATTRIBUTE_PARENT) == key)
+        end++;
+    return (meta_range){first, end};
 }
 
 /* ---- Definitions ---- */

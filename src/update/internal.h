@@ -74,6 +74,9 @@ BASE_INLINE bool update_is_definition(meta_token token)
     return table == META_TABLE_TYPEDEF || table == META_TABLE_FIELD || table == META_TABLE_METHODDEF;
 }
 
+/* As meta_children. */
+meta_range update_children_in(update_build *build, meta_token parent, meta_table table);
+
 /* The build's own Field or MethodDef that a token names, also through a generic instance; or 0. */
 meta_token update_definition_of(update_build *build, meta_token token);
 /* The type that a member is in, or that a type is nested in; or 0. */

@@ -26,13 +26,14 @@ typedef enum update_role {
 } update_role;
 
 typedef struct update_row {
-    meta_token twin;   /* In the other build, or 0. */
-    uint16_t children; /* The relations in which it may have rows. */
-    uint8_t role;      /* An update_role. */
+    meta_token twin;            /* In the other build, or 0. */
+    meta_token first_attribute; /* In the file. They are so common that searching for each would tell. */
+    uint16_t children;          /* The relations in which it may have rows. */
+    uint8_t role;               /* An update_role. */
     bool is_in_generated_type : 1;
     bool hosts_generated : 1; /* A type whose methods have lambdas or the like. */
     bool is_claimed : 1;      /* It has been found to belong to some method. */
-    bool has_same_body : 1; /* As its twin, so that it need not be compared again. */
+    bool has_same_body : 1;   /* As its twin, so that it need not be compared again. */
     bool is_added : 1;        /* In the new build: its twin is in the draft. */
 } update_row;
 

@@ -218,6 +218,12 @@ static const char *judge_coming_or_going(update_plan *plan, const update_change 
 const char *update_judge_member(update_plan *plan, const update_change *change)
 {
     bool has_both = change->live && change->rebuilt;
+    /* Most members are just as they were. */
+    if (change->kind == UPDATE_CHANGED && !change->relations &&
+        !(update_children_of(&plan->live, change->live) & UPDATE_SHAPE) &&
+        !(update_children_of(&plan->rebuilt, change->rebuilt) & UPDATE_SHAPE) && !change->has_new_flags &&
+        change->flags == meta_flags(plan->rebuilt.image, change->rebuilt))
+        return NULL;
     if (meta_token_table(change->live | change->rebuilt) == META_TABLE_FIELD)
         return has_both ? judge_field(plan, change->live, change->rebuilt) : NULL;
     const char *reason = has_both ? judge_method(plan, change) : NULL;

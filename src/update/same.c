@@ -127,16 +127,24 @@ bool update_same_token(update_plan *plan, meta_token live, meta_token rebuilt)
 
 /* ---- Bodies ---- */
 
+/* The runs between tokens are a few bytes long, too short to be worth a call. */
+static bool same_bytes(const meta_body *ours, const meta_body *theirs, uint32_t start, uint32_t end)
+{
+    while (start < end && ours->code[start] == theirs->code[start])
+        start++;
+    return start == end;
+}
+
 static bool same_code(update_plan *plan, const meta_body *ours, const meta_body *theirs)
 {
     uint32_t compared = 0;
     for (il_token_walk walk = {0}; il_next_token(theirs, &walk); compared = walk.end) {
         uint32_t at = walk.end - sizeof(meta_token);
-        if (memcmp(ours->code + compared, theirs->code + compared, at - compared) != 0 ||
+        if (!same_bytes(ours, theirs, compared, at) ||
             !update_same_token(plan, base_read32(ours->code + at), walk.token))
             return false;
     }
-    return memcmp(ours->code + compared, theirs->code + compared, theirs->code_size - compared) == 0;
+    return same_bytes(ours, theirs, compared, theirs->code_size);
 }
 
 bool update_same_body(update_plan *plan, meta_token live, meta_token rebuilt)
@@ -163,8 +171,8 @@ bool update_same_body(update_plan *plan, meta_token live, meta_token rebuilt)
 static bool same_children(update_plan *plan, meta_token live, meta_token rebuilt, unsigned relation)
 {
     meta_table table = update_relation_tables[relation];
-    meta_range ours = meta_children(plan->live.image, live, table);
-    meta_range theirs = meta_children(plan->rebuilt.image, rebuilt, table);
+    meta_range ours = update_children_in(&plan->live, live, table);
+    meta_range theirs = update_children_in(&plan->rebuilt, rebuilt, table);
     if (meta_range_count(ours) != meta_range_count(theirs)) return false;
     /* The attributes of an interface or a generic parameter are no part of a shape. */
     uint32_t deeper = (1U << relation) & UPDATE_SHAPE ? UPDATE_SHAPE : UPDATE_REPLACEABLE;
