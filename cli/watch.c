@@ -182,8 +182,11 @@ static void keep_watch(void *runtime)
     base_error error;
     base_thread_set_name("Graft watcher");
     vm_thread *thread = vm_thread_attach(&error);
-    if (!thread) cli_fail("cannot watch: %s", error.message);
-    for (unsigned quiet = 0; thread; base_thread_sleep(POLL_MILLISECONDS)) {
+    if (!thread) {
+        cli_fail("cannot watch: %s", error.message);
+        return;
+    }
+    for (unsigned quiet = 0;; base_thread_sleep(POLL_MILLISECONDS)) {
         quiet = poll(&self) ? 0 : BASE_MIN(quiet + 1, QUIET_POLLS + 1U);
         if (quiet == QUIET_POLLS) patch_rebuilt(&self);
         vm_thread_scrub(thread);

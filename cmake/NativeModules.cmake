@@ -10,7 +10,8 @@ foreach(module metadata gc vm compiler transform native aot corelib)
     endforeach()
 endforeach()
 file(GLOB_RECURSE defining_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${patterns})
-list(APPEND defining_sources src/base/arithmetic.h src/base/compiler.h src/base/hash.c src/base/hash.h)
+list(APPEND defining_sources src/base/arithmetic.h src/base/compiler.h src/base/hash.c src/base/hash.h
+     src/base/simd.h)
 
 function(graft_generate_source module name)
     add_custom_command(

@@ -1,6 +1,7 @@
-"""One method of a generated DLL of about 1 MB changes, and the whole DLL is applied with Graft.HotUpdate.Apply.
-The change adds a string and a call, so the tokens after it move. Another thread reads the clock in a loop, and
-its longest gap during a patch is the pause. The figures are medians, beside hello world's.
+"""One method of a generated DLL of about 1 MB changes, and the whole DLL is applied with
+Graft.HotUpdate.Apply. The change adds a string and a call, so the tokens after it move. Another thread
+reads the clock in a loop, and its longest gap during a patch is the pause. The figures are medians, beside
+hello world's.
 """
 
 from __future__ import annotations
@@ -9,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
-from devkit import cache, dotnet, graft
+from devkit import cache, dotnet, graft, process
 from harness import Session, Table
 from measurements import hello_world
 
@@ -27,10 +28,13 @@ public class Unit@ : IComparable<Unit@>
     public float Speed { get; init; }
     public event Action<Unit@> Died;
 
-    public int CompareTo(Unit@ other) => Health != other.Health ? Health - other.Health : string.CompareOrdinal(Name, other.Name);
+    public int CompareTo(Unit@ other) =>
+        Health != other.Health ? Health - other.Health : string.CompareOrdinal(Name, other.Name);
     public override string ToString() => $"{Name} has {Health} of @ and moves at {Speed:F1}";
-    public int Worst(int floor) => history.Where(hit => hit > floor).Select(hit => hit * @).DefaultIfEmpty().Max();
-    public void Befriend(Unit@ other) => allies[other.Name ?? throw new ArgumentException("unit @ has no name")] = other;
+    public int Worst(int floor) =>
+        history.Where(hit => hit > floor).Select(hit => hit * @).DefaultIfEmpty().Max();
+    public void Befriend(Unit@ other) =>
+        allies[other.Name ?? throw new ArgumentException("unit @ has no name")] = other;
 
     public void Hit(int damage, bool isCritical = false)
     {
@@ -61,14 +65,14 @@ def build(body: str) -> Path:
 def measure(session: Session) -> Iterator[Table]:
     builds = build("0"), build('int.Parse("1")')
     patcher = dotnet.compile_cs(HERE / "Patcher.cs", references=[graft.product("Graft.Runtime.dll")])
-    hello = [graft.product(), "run", dotnet.compile_cs(HERE / "Hello.cs")]
+    hello: list[process.Word] = [graft.product(), "run", dotnet.compile_cs(HERE / "Hello.cs")]
     first, later, starts = [], [], []
     for _ in range(3 * session.rounds):
         lines = graft.run("run", patcher, *builds).require_success("the patcher").stdout.splitlines()
         samples = [[float(word) for word in line.split()] for line in lines]
         first += samples[:1]
         later += samples[1:]
-        starts += [hello_world.sample([*hello])["Milliseconds"] for _ in range(3)]
+        starts += [hello_world.sample(hello)["Milliseconds"] for _ in range(3)]
 
     start = median(starts)
     rows = {}

@@ -1,6 +1,6 @@
-"""Generated libraries, each with very many of one thing, at a tenth of the size and in full. `Types` has ten
-methods a type. The figures are for the whole process: to load the library, to run all of its code once, to check
-it, and to reflect over every member and attribute. Linear growth is at most tenfold.
+"""Generated libraries, each with very many of one thing, at a tenth of the size and in full. `Types` has
+ten methods a type. The figures are for the whole process: to load the library, to run all of its code once,
+to check it, and to reflect over every member and attribute. Linear growth is at most tenfold.
 """
 
 from __future__ import annotations

@@ -101,13 +101,13 @@ BASE_INLINE base_simd base_simd_square_root(base_simd v)
 /* In these two a NaN wins, and -0 is less than 0: equal lanes differ at most in their signs. */
 BASE_INLINE base_simd base_simd_minimum(base_simd a, base_simd b)
 {
-    base_simd chosen = base_simd_select((base_simd)((a < b) | (a != a)), a, b);
+    base_simd chosen = base_simd_select((base_simd)((a < b) | (a != a)), a, b); // NOLINT(misc-*)
     return base_simd_or(chosen, base_simd_and(base_simd_equal(a, b), a));
 }
 
 BASE_INLINE base_simd base_simd_maximum(base_simd a, base_simd b)
 {
-    base_simd chosen = base_simd_select((base_simd)((a > b) | (a != a)), a, b);
+    base_simd chosen = base_simd_select((base_simd)((a > b) | (a != a)), a, b); // NOLINT(misc-*)
     return base_simd_and_not(chosen, base_simd_and_not(base_simd_equal(a, b), a));
 }
 

@@ -75,7 +75,8 @@ static void SIZED(replace)(const ELEMENT *source, ELEMENT *destination, word fro
         block ^= (SIZED(block))(block == (ELEMENT)from) & (ELEMENT)(from ^ to);
         memcpy(destination + done, &block, sizeof block);
     }
-    for (; done < length; done++) destination[done] = source[done] == (ELEMENT)from ? (ELEMENT)to : source[done];
+    for (; done < length; done++)
+        destination[done] = source[done] == (ELEMENT)from ? (ELEMENT)to : source[done];
 }
 
 static void SIZED(fill)(ELEMENT *items, size_t length, word value)

@@ -42,7 +42,7 @@ BASE_INLINE interp_source interp_place_in(const ir_value *variable, int32_t offs
 }
 
 void interp_emit_sources(interp_lowering *lowering, unsigned operation, const ir_value *result,
-                         const interp_source sources[INTERP_SOURCE_LIMIT]);
+                         const interp_source given[INTERP_SOURCE_LIMIT]);
 
 /* INTERP_EMIT(lowering, INTERP_ADD_I4, sum, interp_value(a), interp_value(b)). The result may be NULL. */
 #define INTERP_EMIT(lowering, operation, result, ...) \

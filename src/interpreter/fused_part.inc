@@ -6,7 +6,8 @@ const interp_fused PART_TABLE[] = {{NULL, 0, {0}}};
 #else
 #include "interpreter/run.h"
 
-/* They are made of the steps' own code, which a sanitizer checks anyway, and would take it minutes to compile. */
+/* They are made of the steps' own code, which a sanitizer checks anyway, and would take it minutes to
+ * compile. */
 #ifdef GRAFT_SANITIZED
 #define COMPILED_LIST "interpreter/fused/none.def"
 #else

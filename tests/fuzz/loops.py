@@ -1,7 +1,8 @@
 """Random programs for the optimizer's profile-driven passes.
 
-Their loops run long enough to be profiled, and are full of aliases, lopsided branches, virtual calls, delegates and
-exceptions. The arguments change half-way, so that the paths which the profile never saw run too.
+Their loops run long enough to be profiled, and are full of aliases, lopsided branches, virtual calls,
+delegates and exceptions. The arguments change half-way, so that the paths which the profile never saw run
+too.
 """
 
 from __future__ import annotations
@@ -18,18 +19,20 @@ PLACES = """x y x y a.First a.Second b.First b.Second a.Pair.Left b.Pair.Right a
 ]
 
 VALUES = [
-    "i", "n", "3", "-1", "0", "255", "items.Length", "span.Length", "list.Count", "pair.Sum()", "a.Pair.Sum()",
-    "shape.Area(x)", "a.Shape.Area(i)", "step(y)", "a.Bump()", "a.Peek", "((IShape)pair).Area(2)", "(int)(object)x",
-    "(shape is Square ? 1 : 2)", "(a == b ? 1 : 0)", "Math.Min(x, y)", "x.CompareTo(y)", "list[i % list.Count]",
-    "items[y++ & 7]", "Box.Fixed.First", "Box.Limits.Right", "new Box(x).Peek", "Volatile.Read(ref b.First)",
+    "i", "n", "3", "-1", "0", "255", "items.Length", "span.Length", "list.Count", "pair.Sum()",
+    "a.Pair.Sum()", "shape.Area(x)", "a.Shape.Area(i)", "step(y)", "a.Bump()", "a.Peek",
+    "((IShape)pair).Area(2)", "(int)(object)x", "(shape is Square ? 1 : 2)", "(a == b ? 1 : 0)",
+    "Math.Min(x, y)", "x.CompareTo(y)", "list[i % list.Count]", "items[y++ & 7]", "Box.Fixed.First",
+    "Box.Limits.Right", "new Box(x).Peek", "Volatile.Read(ref b.First)",
 ]  # fmt: skip
 
 STATEMENTS = [
-    "pair = a.Pair;", "b.Pair = pair;", "other = pair + other;", "pairs[i & 3] = pair;", "pair = pairs[x & 3];",
-    "pair.Swap();", "a.Pair.Swap();", "pair.Stir();", "a.Pair = default;", "(a, b) = (b, a);", "a.Next = b;",
-    "b = b.Next;", "r = ref b.Second;", "r = ref items[y & 7];", "r = ref other.Right;", "Box.Stir(a);",
-    "Box.Stir(ref x);", "Box.Stir(ref r);", "items = a.Items;", "span = items.AsSpan(i & 3);", "a.Guarded(x);",
-    "if (list.Count < 40) list.Add(x);", "foreach (int item in list) x += item;", "shape = a.Shape;",
+    "pair = a.Pair;", "b.Pair = pair;", "other = pair + other;", "pairs[i & 3] = pair;",
+    "pair = pairs[x & 3];", "pair.Swap();", "a.Pair.Swap();", "pair.Stir();", "a.Pair = default;",
+    "(a, b) = (b, a);", "a.Next = b;", "b = b.Next;", "r = ref b.Second;", "r = ref items[y & 7];",
+    "r = ref other.Right;", "Box.Stir(a);", "Box.Stir(ref x);", "Box.Stir(ref r);", "items = a.Items;",
+    "span = items.AsSpan(i & 3);", "a.Guarded(x);", "if (list.Count < 40) list.Add(x);",
+    "foreach (int item in list) x += item;", "shape = a.Shape;",
     "foreach (int item in Box.Count(i & 3)) y ^= item;", "shape.Grow(a);", "other = Pair.Opaque(pair);",
     "{ var made = new Box(y); made.Second += Box.Opaque(i); x += made.Peek + made.Second; }",
 ]  # fmt: skip

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 import math
 from collections.abc import Iterator
@@ -21,6 +22,9 @@ def build(seed: int, _work: Path, debug: bool) -> Path:
 def cases(selection: Selection) -> Iterator[Case]:
     for number in range(math.ceil(selection.methods / program.METHODS_PER_PROGRAM)):
         seed = selection.seed + number
-        yield from modes.in_every_mode(
+        in_every_mode = modes.in_every_mode(
             f"seed{seed}", functools.partial(build, seed), sampled=number > 0, dotnet_env=oracle.UNOPTIMIZED
         )
+        for case in in_every_mode:
+            # Each program is megabytes of C, so a routine run compiles only the first.
+            yield dataclasses.replace(case, routine=False) if number and case.name.endswith("aot") else case
