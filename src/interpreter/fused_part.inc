@@ -6,14 +6,6 @@ const interp_fused PART_TABLE[] = {{NULL, 0, {0}}};
 #else
 #include "interpreter/run.h"
 
-/* They are made of the steps' own code, which a sanitizer checks anyway, and would take it minutes to
- * compile. */
-#ifdef GRAFT_SANITIZED
-#define COMPILED_LIST "interpreter/fused/none.def"
-#else
-#define COMPILED_LIST PART_LIST
-#endif
-
 #define FUSE2(a, b) FUSE(a##__##b, 2, EACH(a) EACH(b))
 #define FUSE3(a, b, c) FUSE(a##__##b##__##c, 3, EACH(a) EACH(b) EACH(c))
 #define FUSE4(a, b, c, d) FUSE(a##__##b##__##c##__##d, 4, EACH(a) EACH(b) EACH(c) EACH(d))
@@ -23,14 +15,14 @@ const interp_fused PART_TABLE[] = {{NULL, 0, {0}}};
 
 #define EACH(step) RUN(step)
 #define FUSE(name, length, steps) DEFINE_HANDLER(handle_##name, steps)
-#include COMPILED_LIST
+#include PART_LIST
 #undef FUSE
 #undef EACH
 
 const interp_fused PART_TABLE[] = {
 #define EACH(step) INTERP_STEP_##step,
 #define FUSE(name, length, steps) {handle_##name, length, {steps}},
-#include COMPILED_LIST
+#include PART_LIST
     {NULL, 0, {0}},
 };
 #endif
