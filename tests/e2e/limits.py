@@ -1,4 +1,4 @@
-"""Below the limits of docs/limits.md a library works, and past one it is refused, both within a small heap."""
+"""Below the limits of docs/limits.md a library works, and past one it is refused, both in a small heap."""
 
 from devkit import graft, process, shapes
 

@@ -1,7 +1,7 @@
 """What each pass makes of small methods, and whether profiles ever lead the optimizer astray.
 
-tests/transform/PASS.cs has methods of a class Cases, each followed by a comment with its optimized IR. Without the
-pass, each must come out differently. Set GRAFT_UPDATE_EXPECTED=1 to rewrite the comments.
+tests/transform/PASS.cs has methods of a class Cases, each followed by a comment with its optimized IR.
+Without the pass, each must come out differently. Set GRAFT_UPDATE_EXPECTED=1 to rewrite the comments.
 """
 
 import functools

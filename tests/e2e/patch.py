@@ -127,7 +127,7 @@ def test_a_thousand_patches_under_four_threads(work):
 
 
 def test_chains_of_random_edits(work):
-    """After each patch, and on the way back, the program prints what a fresh run of that build does on .NET."""
+    """After each patch, and on the way back, the program prints what that build does afresh on .NET."""
     for seed in range(int(os.environ.get("GRAFT_TEST_CHAINS", 2))):
         program = editions.LiveProgram(seed)
         builds = []

@@ -1,4 +1,4 @@
-"""The random types, in numbers that reach chained explicit overrides and inline arrays of automatic layout."""
+"""Enough random types to reach chained explicit overrides and inline arrays of automatic layout."""
 
 from devkit import dotnet, graft
 from runner import TESTS, oracle
