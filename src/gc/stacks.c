@@ -32,7 +32,7 @@ static int compare_address(const void *address, const void *item)
 
 static gc_span *find_span(const gc_span *spans, size_t count, const void *address)
 {
-    return count ? bsearch(address, spans, count, sizeof *spans, compare_address) : NULL;
+    return count && address ? bsearch(address, spans, count, sizeof *spans, compare_address) : NULL;
 }
 
 bool gc_span_is_held(const gc_span *spans, size_t count, const void *start)
