@@ -1,21 +1,15 @@
 /* The options that say how code is tiered. */
 #include "cli.h"
 
-#include <stdlib.h>
+#include "base/number.h"
 
 /* Leaves the number as it is if the option was not given. */
 static bool read_number(const cli_command *command, const char *option, const char *text, uint32_t greatest,
                         uint32_t *number)
 {
-    if (!text) return true;
-    char *end;
-    unsigned long long value = strtoull(text, &end, 10);
-    if (*end || *text < '0' || *text > '9' || value > greatest) {
-        cli_fail_usage(command, "%s takes a number from 0 to %u, not '%s'", option, greatest, text);
-        return false;
-    }
-    *number = (uint32_t)value;
-    return true;
+    if (!text || base_parse_number(text, greatest, number)) return true;
+    cli_fail_usage(command, "%s takes a number from 0 to %u, not '%s'", option, greatest, text);
+    return false;
 }
 
 bool cli_tiering_apply(const cli_command *command, const cli_tiering *options)

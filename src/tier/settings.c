@@ -1,7 +1,6 @@
+#include "base/number.h"
 #include "base/system.h"
 #include "tier/state.h"
-
-#include <stdlib.h>
 
 static base_mutex lock = BASE_MUTEX_INIT;
 static bool is_settled;
@@ -11,14 +10,9 @@ static tier_settings current = {.mode = TIER_ADAPTIVE, .threshold = 200, .delay 
 static bool read_number(const char *name, uint32_t greatest, uint32_t *number, base_error *error)
 {
     const char *text = base_environment_get(name);
-    if (!text || !*text) return true;
-    char *end;
-    unsigned long long value = strtoull(text, &end, 10);
-    if (*end || *text < '0' || *text > '9' || value > greatest)
-        return base_fail(error, BASE_ERROR_ARGUMENT, "%s is '%s', but must be a number from 0 to %u", name,
-                         text, greatest);
-    *number = (uint32_t)value;
-    return true;
+    if (!text || !*text || base_parse_number(text, greatest, number)) return true;
+    return base_fail(error, BASE_ERROR_ARGUMENT, "%s is '%s', but must be a number from 0 to %u", name, text,
+                     greatest);
 }
 
 static bool read_environment(tier_settings *settings, base_error *error)
