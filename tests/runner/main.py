@@ -17,8 +17,6 @@ from devkit import Failure, plug_ins
 
 from . import TESTS, Case, Selection
 
-PENDING = TESTS / "pending.txt"
-
 
 def parse_arguments(description: str | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description)
@@ -27,7 +25,6 @@ def parse_arguments(description: str | None) -> argparse.Namespace:
     option("--skip", action="append", default=[], metavar="NAME", help="leave these out")
     option("--list", action="store_true", help="print the names and run nothing")
     option("--full", action="store_true", help="run every program in every mode, not the routine share")
-    option("--pending", action="store_true", help=f"also run the tests listed in {PENDING.name}")
     option("--keep", action="store_true", help="keep the scratch folders of failed tests")
     option("--seed", type=int, default=1, help="of the first random program (default: %(default)s)")
     option("--methods", type=int, default=300, help="random methods in all (default: %(default)s)")
@@ -60,11 +57,6 @@ def choose(cases: list[Case], args: argparse.Namespace) -> list[Case]:
         if matches(case, args.filters or [""]) and not matches(case, args.skip)
         if case.routine or args.full or matches(case, with_modes)
     ]
-
-
-def pending_patterns() -> list[str]:
-    lines = PENDING.read_text().splitlines() if PENDING.exists() else []
-    return [pattern for line in lines if (pattern := line.partition("#")[0].strip())]
 
 
 def attempt(case: Case, keep: bool) -> tuple[str | None, float]:
@@ -106,15 +98,10 @@ def run_all(cases: list[Case], args: argparse.Namespace) -> int:
 def main(description: str | None) -> int:
     args = parse_arguments(description)
     cases = choose(discover(Selection(args.seed, args.methods)), args)
-    patterns = [] if args.pending else pending_patterns()
-    ready = [case for case in cases if not matches(case, patterns)]
-
     if args.list:
         for case in cases:
-            print(case.name + (" (pending)" if matches(case, patterns) else ""))
+            print(case.name)
         return 0
-    failed = run_all(ready, args)
-    if len(ready) < len(cases):
-        print(f"{len(cases) - len(ready)} pending and not run: see {PENDING.name}, or pass --pending")
-    print(f"{len(ready) - failed} passed, {failed} failed")
+    failed = run_all(cases, args)
+    print(f"{len(cases) - failed} passed, {failed} failed")
     return 1 if failed else 0
