@@ -63,7 +63,7 @@ bool cli_bundle_read(cli_bundle *bundle, base_error *error)
            base_fail(error, BASE_ERROR_IO, "%s is damaged, or from a later version of Graft", path);
 }
 
-static bool write_manifest(const cli_bundle *bundle, base_error *error)
+static bool write_manifest(const cli_bundle *bundle, const char *path, base_error *error)
 {
     base_text text = {0};
     base_text_printf(&text, "{\n  \"format\": %d,\n  \"app\": ", MANIFEST_FORMAT);
@@ -78,14 +78,22 @@ static bool write_manifest(const cli_bundle *bundle, base_error *error)
         base_text_append_json_string(&text, bundle->files.items[i].name);
     }
     base_text_append(&text, "\n  ]\n}\n");
-    bool is_written = text.failed ? base_fail_out_of_memory(error)
-                                  : base_file_write(cli_bundle_path(bundle, CLI_BUNDLE_MANIFEST), text.data,
-                                                    text.length, error);
+    bool is_written =
+        text.failed ? base_fail_out_of_memory(error) : base_file_write(path, text.data, text.length, error);
     base_text_free(&text);
     return is_written;
 }
 
 /* ---- Writing ---- */
+
+static bool is_same_file(const char *first, const char *second)
+{
+    char *one = base_path_resolve(first), *other = base_path_resolve(second);
+    bool is_same = one && other && strcmp(one, other) == 0;
+    base_free(one);
+    base_free(other);
+    return is_same;
+}
 
 static bool check_room(const cli_bundle *bundle, const cli_bundle *earlier, base_error *error)
 {
@@ -98,6 +106,10 @@ static bool check_room(const cli_bundle *bundle, const cli_bundle *earlier, base
                              "%s is in the way, and was not written by 'graft publish'. Move it, or choose "
                              "another folder.",
                              path);
+        /* What the app does not refer to would be removed as stale, and may be the only copy. */
+        if (strcmp(name, bundle->app) == 0 && is_same_file(bundle->files.items[i].source, path))
+            return base_fail(error, BASE_ERROR_IO,
+                             "%s cannot be published onto itself. Choose another folder.", path);
     }
     return true;
 }
@@ -114,11 +126,40 @@ static void remove_file(const cli_bundle *bundle, const char *name)
     }
 }
 
-static bool copy_file(const cli_bundle *bundle, cli_bundle_file file, base_error *error)
+/* What a file is called until all have been written. */
+static const char *draft_of(const cli_bundle *bundle, const char *name)
 {
-    const char *path = cli_bundle_path(bundle, file.name);
-    const char *folder = base_arena_copy_text(bundle->arena, path, (size_t)(base_path_name(path) - path));
-    return base_directory_create(folder, error) && base_file_copy(file.source, path, error);
+    return base_arena_printf(bundle->arena, "%s.graft-draft", name);
+}
+
+static bool write_drafts(const cli_bundle *bundle, base_error *error)
+{
+    for (uint32_t i = 0; i < bundle->files.count; i++) {
+        const char *path = cli_bundle_path(bundle, draft_of(bundle, bundle->files.items[i].name));
+        const char *folder = cli_keep(bundle->arena, base_path_directory(path));
+        if (!base_directory_create(folder, error) ||
+            !base_file_copy(bundle->files.items[i].source, path, error))
+            return false;
+    }
+    return write_manifest(bundle, cli_bundle_path(bundle, draft_of(bundle, CLI_BUNDLE_MANIFEST)), error);
+}
+
+static bool put_in_place(const cli_bundle *bundle, const char *name, base_error *error)
+{
+    const char *path = cli_bundle_path(bundle, name);
+    return base_file_rename(draft_of(bundle, path), path, error);
+}
+
+/* Stale files go, and new ones are listed, before any is in place: an interrupted run can be repeated. */
+static bool replace_earlier(const cli_bundle *bundle, const cli_bundle *earlier, base_error *error)
+{
+    for (uint32_t i = 0; i < earlier->files.count; i++)
+        if (!cli_bundle_has(bundle, earlier->files.items[i].name))
+            remove_file(bundle, earlier->files.items[i].name);
+    if (!put_in_place(bundle, CLI_BUNDLE_MANIFEST, error)) return false;
+    for (uint32_t i = 0; i < bundle->files.count; i++)
+        if (!put_in_place(bundle, bundle->files.items[i].name, error)) return false;
+    return true;
 }
 
 bool cli_bundle_write(const cli_bundle *bundle, base_error *error)
@@ -126,15 +167,12 @@ bool cli_bundle_write(const cli_bundle *bundle, base_error *error)
     cli_bundle earlier = {.arena = bundle->arena, .directory = bundle->directory};
     bool is_again = base_path_is_taken(cli_bundle_path(bundle, CLI_BUNDLE_MANIFEST));
     if ((is_again && !cli_bundle_read(&earlier, error)) || !check_room(bundle, &earlier, error)) return false;
+    if (write_drafts(bundle, error) && replace_earlier(bundle, &earlier, error)) return true;
 
-    /* Stale files go, and new ones are listed, before any is copied: an interrupted run can be repeated. */
-    for (uint32_t i = 0; i < earlier.files.count; i++)
-        if (!cli_bundle_has(bundle, earlier.files.items[i].name))
-            remove_file(bundle, earlier.files.items[i].name);
-    if (!base_directory_create(bundle->directory, error) || !write_manifest(bundle, error)) return false;
     for (uint32_t i = 0; i < bundle->files.count; i++)
-        if (!copy_file(bundle, bundle->files.items[i], error)) return false;
-    return true;
+        remove_file(bundle, draft_of(bundle, bundle->files.items[i].name));
+    remove_file(bundle, draft_of(bundle, CLI_BUNDLE_MANIFEST));
+    return false;
 }
 
 /* ---- The launcher ---- */

@@ -26,7 +26,7 @@ bool cli_bundle_has(const cli_bundle *bundle, const char *name);
 
 /* Fills a bundle whose arena and directory are set. */
 bool cli_bundle_read(cli_bundle *bundle, base_error *error);
-/* Changes nothing if a file that is not publish's own is in the way. */
+/* Changes nothing if a file that is not publish's own is in the way, or if any file cannot be written. */
 bool cli_bundle_write(const cli_bundle *bundle, base_error *error);
 
 /* If the executable is in such a folder, runs its app with these arguments and exits. */

@@ -77,8 +77,8 @@ static bool keep_if_assembly(const char *file, void *context)
 static bool keep_more(publisher *self)
 {
     size_t length;
-    for (const char *rest = self->keep; rest && *(rest += strspn(rest, ",")); rest += length) {
-        const char *name = base_arena_copy_text(self->arena, rest, length = strcspn(rest, ","));
+    for (const char *rest = self->keep; rest && *(rest += strspn(rest, ", ")); rest += length) {
+        const char *name = base_arena_copy_text(self->arena, rest, length = strcspn(rest, ", "));
         if (strcmp(name, "all") == 0)
             base_directory_list(vm_framework_directory(), keep_if_assembly, self, NULL);
         else if (!cli_needs_add_whole(&self->needs, name))
@@ -208,6 +208,8 @@ static void add_framework_licences(publisher *self)
             is_found |= add_if_there(self, TEXT(self, "%s/%s", vm_framework_directory(), file), name) ||
                         add_if_there(self, TEXT(self, "%s%s", self->installation, file), name);
         }
+        /* Where they are if the framework is that of a published folder. */
+        is_found |= add_if_there(self, TEXT(self, "%s%s", self->installation, name), name);
         if (!is_found)
             cli_fail("warning: .NET's %s was not found: add it yourself", framework_licences[i][0]);
     }
@@ -332,8 +334,7 @@ static int run(int count, char **words)
         {0},
     };
     self.count = cli_parse(&cli_publish_command, known, (cli_operands){1, INT_MAX}, count, words);
-    if (!self.bundle.directory || !*self.bundle.directory)
-        return cli_fail_usage(&cli_publish_command, "publish needs -o");
+    if (!self.bundle.directory) return cli_fail_usage(&cli_publish_command, "publish needs -o");
     if (self.module && self.has_no_module)
         return cli_fail_usage(&cli_publish_command, "choose --aot or --no-aot");
     int status = cli_with_arena(publish, &self);

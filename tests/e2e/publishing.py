@@ -62,7 +62,7 @@ def test_update(work):
     graft.run("check", "--against", folder, app).require_success("check")
     expect_refusal(graft.run("check", "--against", folder, update), "System.Text.RegularExpressions")
 
-    for kept in "all", "System.Linq,System.Text.RegularExpressions":
+    for kept in "all", "System.Linq, System.Text.RegularExpressions":
         publish(app, folder, "--no-aot", "--keep", kept).require_success("publish")
         graft.run("check", "--against", folder, update).require_success("check")
         assert any(folder.rglob("System.Private.Xml.dll")) == (kept == "all")
@@ -101,6 +101,23 @@ def test_other_files_are_left_alone(work):
     (folder / "graft-app.json").write_text(json.dumps(manifest))
     expect_refusal(publish(app, folder, "--no-aot"), "graft-app.json", "damaged")
     assert app.with_name("Library.dll").exists()
+
+
+def test_a_failure_leaves_the_earlier_folder(work):
+    def contents():
+        return {name: (folder / name).read_bytes() for name in files_in(folder)}
+
+    app, update, folder = build(work / "app"), build(work / "update", "UPDATE"), work / "out"
+    publish(app, folder, "--no-aot", "--keep", "System.Net.Http").require_success("publish")
+    (update.parent / "runtimes/linux/native").mkdir(parents=True)
+    shutil.copy(update.with_name("libplatform.so"), update.parent / "runtimes/linux/native")
+    (folder / "runtimes").write_text("a file, where the update's last folder must go")
+    before = contents()
+    expect_refusal(publish(update, folder, "--no-aot"), "runtimes")
+    expect_refusal(publish(folder / app.name, folder, "--no-aot"), "onto itself")
+    assert contents() == before
+
+    assert not publish(folder / app.name, work / "copy", "--no-aot").require_success("publish").stderr
 
 
 def test_mistakes(work):
