@@ -5,10 +5,13 @@
 #include "base/vector.h"
 #include "cli.h"
 #include "json.h"
+#include "tier/tier.h"
 
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
+
+#define BLANKS " \t\r\n"
 
 typedef struct request {
     aot_options options;
@@ -26,6 +29,8 @@ typedef struct request {
 
 static void list(request *self, const char *name, size_t length)
 {
+    while (length && strchr(BLANKS, name[length - 1]))
+        length--;
     if (length && name[0] != '#')
         BASE_PUSH(self->arena, self->listed, base_arena_copy_text(self->arena, name, length));
 }
@@ -40,19 +45,21 @@ static bool read_statistics(request *self)
         const char *name = cli_json_string(json_object_array_get_idx(methods, i), "body");
         list(self, name, strlen(name));
     }
+    int version = json_object_get_int(cli_json_member(root, "version", json_type_int));
     json_object_put(root);
+    if (version > TIER_STATISTICS_VERSION)
+        return !cli_fail("%s is from a later version of Graft", self->profile);
     return methods || !cli_fail("%s was not written by 'graft run --stats'", self->profile);
 }
 
 static bool read_profile(request *self)
 {
-    static const char blank[] = " \t\r\n\xEF\xBB\xBF";
     base_error error;
-    char *text = base_file_read(self->profile, NULL, &error);
+    char *text = cli_text_read(self->profile, &error);
     if (!text) return !cli_fail("%s", error.message);
-    const char *line = text + strspn(text, blank);
-    bool is_json = *line == '{';
-    for (size_t length; !is_json && *line; line += length + strspn(line + length, "\r\n"))
+    const char *line = text + strspn(text, BLANKS);
+    bool is_json = *line == '{' || *line == '/'; /* A slash starts a comment. */
+    for (size_t length; !is_json && *line; line += length + strspn(line + length, BLANKS))
         list(self, line, length = strcspn(line, "\r\n"));
     base_free(text);
     return !is_json || read_statistics(self);
@@ -148,6 +155,7 @@ static int run(int count, char **words)
         return cli_fail_usage(&cli_aot_command, "aot needs -o or --emit-c");
     if (!self.profile && (!count || self.options.only_listed))
         return cli_fail_usage(&cli_aot_command, count ? "--only needs --profile" : "aot needs an assembly");
+    if (!cli_check_output(&cli_aot_command, "-o", self.options.output)) return CLI_BAD_USAGE;
     return cli_with_arena(compile, &self);
 }
 

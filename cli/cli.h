@@ -24,8 +24,7 @@ typedef struct cli_command {
 #include "commands.def"
 #undef COMMAND
 
-/* "--name VALUE" or "--name=VALUE" if it has a `value`, and otherwise a flag. A list ends with a NULL name.
- */
+/* "--name VALUE" or "--name=VALUE" if it has a `value`, and otherwise a flag. A NULL name ends a list. */
 typedef struct cli_option {
     const char *name;
     const char **value;
@@ -51,6 +50,9 @@ int cli_parse(const cli_command *command, const cli_option *options, cli_operand
 int cli_fail(const char *format, ...) BASE_PRINTF(1, 2);
 int cli_fail_usage(const cli_command *command, const char *format, ...) BASE_PRINTF(2, 3);
 
+/* Refuses an assembly as an option's output file: the option's own value has then been left out. */
+bool cli_check_output(const cli_command *command, const char *option, const char *path);
+
 /* Returns what `work` does with a new arena, or fails if that runs out of memory. Frees the arena. */
 int cli_with_arena(int (*work)(base_arena *arena, void *context), void *context);
 /* Moves a string from the heap to an arena whose on_failure is set. NULL counts as running out of memory. */
@@ -63,29 +65,6 @@ void cli_show_compiling(void *context, size_t done, size_t count);
     "  --framework DIR  The .NET 10 class library. By default it is looked for beside the DLL,\n" \
     "                   beside graft, in DOTNET_ROOT, and then with the dotnet on PATH.\n"
 
-typedef struct cli_tiering {
-    const char *tier, *threshold, *delay;
-    bool has_no_thread;
-} cli_tiering;
-
-/* Entries for a list of cli_option. */
-#define CLI_TIERING_OPTIONS(tiering)                                 \
-    {.name = "--tier", .value = &(tiering).tier},                    \
-        {.name = "--tier-threshold", .value = &(tiering).threshold}, \
-        {.name = "--tier-delay", .value = &(tiering).delay},         \
-    {                                                                \
-        .name = "--no-tier-thread", .flag = &(tiering).has_no_thread \
-    }
-
-#define CLI_TIERING_HELP                                                                  \
-    "  --tier=0|1       Never optimize, or optimize every method at its first call.\n"    \
-    "  --tier-threshold CALLS, --tier-delay MILLISECONDS\n"                               \
-    "                   How hot a method must be, and how long start-up is left alone.\n" \
-    "  --no-tier-thread Optimize on the program's own threads.\n"
-
-/* Prints why if it cannot. */
-bool cli_tiering_apply(const cli_command *command, const cli_tiering *options);
-
 typedef struct cli_app {
     graft_runtime *runtime;
     graft_assembly *assembly;
@@ -94,13 +73,13 @@ typedef struct cli_app {
 /* Creates the runtime as the DLL's runtimeconfig.json and deps.json ask, on top of `options`, and loads the
  * DLL. Prints why if it cannot. */
 bool cli_app_open(cli_app *app, const char *path, graft_options options);
-
-/* What `graft run` does. If `prepare` is not NULL, it is called before Main, and prints why if it fails. */
-int cli_run_app(const cli_command *command, int count, char **words, bool (*prepare)(const cli_app *app));
 /* The same, but loads nothing. */
 bool cli_app_prepare(cli_app *app, const char *path, graft_options options);
 /* Loads another DLL, and has its folder searched. Prints why if it cannot. */
 graft_assembly *cli_app_load_further(const cli_app *app, const char *path);
+
+/* What `graft run` does. If `prepare` is not NULL, it is called before Main, and prints why if it fails. */
+int cli_run_app(const cli_command *command, int count, char **words, bool (*prepare)(const cli_app *app));
 
 /* The runtime identifiers whose files will do here, the best first, and then NULL. */
 extern const char *const cli_platforms[];

@@ -171,8 +171,9 @@ static int report(comparison *self, bool as_json, bool requires_live, double lea
     (as_json ? print_json : print_for_people)(&out, self);
     if (out.failed)
         status = cli_fail("out of memory");
-    else if (fputs(base_text_string(&out), stdout) < 0 || fflush(stdout) != 0)
-        status = cli_fail("cannot write the report");
+    else
+        (void)fputs(base_text_string(&out), stdout);
+    (void)fflush(stdout);
     base_text_free(&out);
     if (native_share(self) < least_share)
         return cli_fail("%.1f%% stays native, which is below %g%%", native_share(self), least_share);

@@ -15,14 +15,23 @@ static unsigned line_at(const char *text, size_t offset)
     return line;
 }
 
-static json_object *parse(const char *path, const char *text, size_t size, base_error *error)
+char *cli_text_read(const char *path, base_error *error)
 {
+    size_t size, mark = strlen(UTF8_MARK);
+    char *text = base_file_read(path, &size, error);
+    if (!text) return NULL;
     if (memchr(text, 0, size)) {
         base_fail(error, BASE_ERROR_ARGUMENT, "%s is not UTF-8 text; if it is UTF-16, save it as UTF-8",
                   path);
+        base_free(text);
         return NULL;
     }
-    if (strncmp(text, UTF8_MARK, strlen(UTF8_MARK)) == 0) text += strlen(UTF8_MARK);
+    if (strncmp(text, UTF8_MARK, mark) == 0) memmove(text, text + mark, size - mark + 1);
+    return text;
+}
+
+static json_object *parse(const char *path, const char *text, base_error *error)
+{
     json_tokener *tokener = json_tokener_new();
     if (!tokener) {
         base_fail_out_of_memory(error);
@@ -43,9 +52,8 @@ static json_object *parse(const char *path, const char *text, size_t size, base_
 
 json_object *cli_json_read(const char *path, base_error *error)
 {
-    size_t size;
-    char *text = base_file_read(path, &size, error);
-    json_object *root = text ? parse(path, text, size, error) : NULL;
+    char *text = cli_text_read(path, error);
+    json_object *root = text ? parse(path, text, error) : NULL;
     base_free(text);
     return root;
 }

@@ -7,6 +7,9 @@
 
 #include <json-c/json.h>
 
+/* Any text file, without its byte-order mark, for base_free. */
+char *cli_text_read(const char *path, base_error *error);
+
 /* The file's top-level object, for json_object_put. An error names the file and the line. */
 json_object *cli_json_read(const char *path, base_error *error);
 

@@ -2,8 +2,11 @@
 #include "bundle.h"
 #include "cli.h"
 
+#include "base/file.h"
 #include "base/memory.h"
+#include "metadata/image.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -39,6 +42,18 @@ int cli_fail_usage(const cli_command *command, const char *format, ...)
     va_end(arguments);
     (void)fprintf(stderr, "usage: graft %s %s\n", command->name, command->synopsis);
     return CLI_BAD_USAGE;
+}
+
+bool cli_check_output(const cli_command *command, const char *option, const char *path)
+{
+    /* Opening a named pipe, whose size is 0, would disturb its reader. */
+    base_file_status status;
+    if (!path || !base_file_get_status(path, &status) || !status.size) return true;
+    meta_image *assembly = meta_open_file(path, &(base_error){0});
+    if (!assembly) return true;
+    meta_close(assembly);
+    cli_fail_usage(command, "%s would overwrite the assembly %s: name the file to write first", option, path);
+    return false;
 }
 
 static BASE_NOINLINE int work_or_run_out(base_arena *arena, int (*work)(base_arena *, void *), void *context)
@@ -88,8 +103,8 @@ static int read_option(const cli_command *command, const cli_option *options, in
             *option->flag = true;
             return 1;
         }
-        if (!attached && count < 2) exit(cli_fail_usage(command, "%s needs a value", option->name));
-        *option->value = attached ? attached : words[1];
+        *option->value = attached ? attached : count > 1 ? words[1] : "";
+        if (!**option->value) exit(cli_fail_usage(command, "%s needs a value", option->name));
         return attached ? 1 : 2;
     }
     exit(cli_fail_usage(command, "%s has no option %s", command->name, words[0]));
@@ -131,6 +146,36 @@ static void print_help(FILE *stream)
     (void)fputs("\n'graft COMMAND --help' describes a command.\n", stream);
 }
 
+/* Prints why if there is none. */
+static const cli_command *find_command(const char *name)
+{
+    for (size_t i = 0; i < BASE_COUNT(commands); i++)
+        if (strcmp(name, commands[i]->name) == 0) return commands[i];
+    if (strcmp(base_path_extension(name), ".dll") == 0)
+        cli_fail("there is no command %s; to run it, use 'graft run'", name);
+    else
+        cli_fail("there is no command %s; 'graft --help' lists them", name);
+    return NULL;
+}
+
+static int obey(int count, char **words)
+{
+    if (strcmp(words[0], "--version") == 0) {
+        printf("graft %s\n", graft_version());
+        return CLI_SUCCESS;
+    }
+    bool wants_help = asks_for_help(words[0]) || strcmp(words[0], "help") == 0;
+    if (wants_help && count == 1) {
+        print_help(stdout);
+        return CLI_SUCCESS;
+    }
+    const cli_command *command = find_command(words[wants_help]);
+    if (!command) return CLI_BAD_USAGE;
+    if (!wants_help) return command->run(count - 1, words + 1);
+    print_command_help(command);
+    return CLI_SUCCESS;
+}
+
 int main(int count, char **words)
 {
     cli_bundle_launch_if_any(count - 1, words + 1);
@@ -138,16 +183,8 @@ int main(int count, char **words)
         print_help(stderr);
         return CLI_BAD_USAGE;
     }
-    if (asks_for_help(words[1])) {
-        print_help(stdout);
-        return CLI_SUCCESS;
-    }
-    if (strcmp(words[1], "--version") == 0) {
-        printf("graft %s\n", graft_version());
-        return CLI_SUCCESS;
-    }
-    for (size_t i = 0; i < BASE_COUNT(commands); i++)
-        if (strcmp(words[1], commands[i]->name) == 0) return commands[i]->run(count - 2, words + 2);
-    cli_fail("there is no command %s; 'graft --help' lists them", words[1]);
-    return CLI_BAD_USAGE;
+    int status = obey(count - 1, words + 1);
+    if (fflush(stdout) == 0 && !ferror(stdout)) return status;
+    /* A reader that has gone, as `head` does, needs no message. */
+    return errno == EPIPE ? CLI_FAILURE : cli_fail("cannot write to standard output");
 }

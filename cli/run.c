@@ -2,6 +2,7 @@
 #include "cli.h"
 
 #include "base/file.h"
+#include "base/number.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,6 +10,47 @@
 
 static cli_app app;
 static char *statistics_path; /* Absolute, since the program may change its directory. */
+
+/* ---- Tiering ---- */
+
+typedef struct tiering_options {
+    const char *tier, *threshold, *delay;
+    bool has_no_thread;
+} tiering_options;
+
+/* Leaves the number as it is if the option was not given. */
+static bool read_number(const cli_command *command, const char *option, const char *text, uint32_t greatest,
+                        uint32_t *number)
+{
+    if (!text || base_parse_number(text, greatest, number)) return true;
+    cli_fail_usage(command, "%s takes a number from 0 to %u, not '%s'", option, greatest, text);
+    return false;
+}
+
+static bool apply_tiering(const cli_command *command, const tiering_options *options)
+{
+    graft_tiering tiering = {.size = sizeof tiering};
+    graft_error error;
+    if (graft_tiering_get(&tiering, &error)) return !cli_fail("%s", error.message);
+    uint32_t tier = 0;
+    if (!read_number(command, "--tier", options->tier, 1, &tier) ||
+        !read_number(command, "--tier-threshold", options->threshold, UINT32_MAX, &tiering.threshold) ||
+        !read_number(command, "--tier-delay", options->delay, UINT32_MAX, &tiering.delay_milliseconds))
+        return false;
+    if (options->tier) tiering.tier = tier ? GRAFT_TIER_1 : GRAFT_TIER_0;
+    if (options->has_no_thread) tiering.uses_thread = false;
+    return !graft_tiering_set(&tiering, &error) || !cli_fail("%s", error.message);
+}
+
+/* ---- Statistics ---- */
+
+/* A path that will not do is better found now than after an hour of play. */
+static bool plan_statistics(const char *path)
+{
+    base_error error;
+    if (!(statistics_path = base_path_absolute(path))) return !cli_fail("out of memory");
+    return base_file_check_writable(statistics_path, &error) || !cli_fail("%s", error.message);
+}
 
 static void write_statistics(void)
 {
@@ -22,7 +64,9 @@ static void write_statistics(void)
     graft_free(json);
 }
 
-/* Every way that a program ends comes through here. Its other threads may still be running. */
+/* ---- Running ---- */
+
+/* Every way that a program ends itself comes through here. Its other threads may still be running. */
 static _Noreturn void finish(int status)
 {
     if (statistics_path) write_statistics();
@@ -51,10 +95,13 @@ int cli_run_app(const cli_command *command, int count, char **words, bool (*prep
     options.on_exit = exit_requested;
     options.on_unhandled_exception = report_unhandled;
     options.exit_after_unhandled_exception = true;
-    cli_tiering tiering = {0};
+    tiering_options tiering = {0};
     const char *statistics = NULL, *module = NULL;
     const cli_option known[] = {
-        CLI_TIERING_OPTIONS(tiering),
+        {.name = "--tier", .value = &tiering.tier},
+        {.name = "--tier-threshold", .value = &tiering.threshold},
+        {.name = "--tier-delay", .value = &tiering.delay},
+        {.name = "--no-tier-thread", .flag = &tiering.has_no_thread},
         {.name = "--aot", .value = &module},
         {.name = "--no-aot", .flag = &options.interprets_framework},
         {.name = "--stats", .value = &statistics},
@@ -63,8 +110,9 @@ int cli_run_app(const cli_command *command, int count, char **words, bool (*prep
     };
     count = cli_parse(command, known, (cli_operands){1, CLI_PROGRAM_ARGUMENTS}, count, words);
 
-    if (!cli_tiering_apply(command, &tiering)) return CLI_BAD_USAGE;
-    if (statistics) statistics_path = base_path_absolute(statistics);
+    if (!apply_tiering(command, &tiering) || !cli_check_output(command, "--stats", statistics))
+        return CLI_BAD_USAGE;
+    if (statistics && !plan_statistics(statistics)) return CLI_FAILURE;
 
     if (!cli_app_open(&app, words[0], options)) return CLI_FAILURE;
     int status;
@@ -90,7 +138,10 @@ const cli_command cli_run_command = {
     "The exit status is the program's, or 134 after an unhandled exception.\n\n" CLI_FRAMEWORK_HELP
     "  --aot MODULE     Use the native code in a module from 'graft aot'.\n"
     "  --no-aot         Use no native module, not even the framework's.\n"
-    "  --stats FILE     Write a JSON list of the methods that were interpreted, however the program "
-    "ends.\n" CLI_TIERING_HELP,
+    "  --stats FILE     When the program ends, write a JSON list of the methods that were interpreted.\n"
+    "  --tier=0|1       Never optimize, or optimize every method at its first call.\n"
+    "  --tier-threshold CALLS, --tier-delay MILLISECONDS\n"
+    "                   How hot a method must be, and how long start-up is left alone.\n"
+    "  --no-tier-thread Optimize on the program's own threads.\n",
     run,
 };

@@ -87,9 +87,11 @@ static BASE_NOINLINE bool poll(watcher *self)
 
 /* ---- Patching ---- */
 
-/* Leaves `rebuilt` NULL if the file is what is running. Fails if it is not whole. */
+/* Leaves `rebuilt` NULL if the file is what is running, or is gone and so may never come back. Fails if it is
+ * not whole. */
 static bool read_if_rebuilt(watched *file, base_error *error)
 {
+    if (!base_file_exists(file->assembly->path)) return true;
     obj_object *owner = file->owner ? gc_handle_get(file->owner) : NULL;
     if (file->owner && !(owner && (file->holder = gc_handle_new(GC_HANDLE_STRONG, owner)))) return true;
     file->rebuilt = meta_open_file_copy(file->assembly->path, error);

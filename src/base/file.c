@@ -140,6 +140,20 @@ bool base_file_write(const char *path, const void *bytes, size_t size, base_erro
     return !code || fail_with(code, "write", path, error);
 }
 
+bool base_file_check_writable(const char *path, base_error *error)
+{
+    if (base_directory_exists(path)) return fail_with(EISDIR, "write", path, error);
+    struct stat status;
+    bool is_there = lstat(path, &status) == 0;
+    if (!is_there && errno != ENOENT) return fail_with(errno, "write", path, error);
+    if (is_there && !S_ISREG(status.st_mode))
+        return access(path, W_OK) == 0 || errno == ENOENT || fail_with(errno, "write", path, error);
+    char *directory = base_path_directory(path);
+    int code = !directory ? ENOMEM : access(directory, W_OK | X_OK) == 0 ? 0 : errno;
+    base_free(directory);
+    return !code || fail_with(code, "write", path, error);
+}
+
 bool base_file_copy(const char *from, const char *to, base_error *error)
 {
     base_mapping source;

@@ -22,6 +22,8 @@ char *base_file_read(const char *path, size_t *size, base_error *error);
 /* A reader sees the old contents or the new, never a part. A device, pipe or symbolic link is written
  * through instead of being replaced. */
 bool base_file_write(const char *path, const void *bytes, size_t size, base_error *error);
+/* Fails as base_file_write would for want of a folder or of permission, and changes nothing. */
+bool base_file_check_writable(const char *path, base_error *error);
 /* Replaces whatever is at `to`, a symbolic link too, in one step. A copy of a program is one too. */
 bool base_file_copy(const char *from, const char *to, base_error *error);
 bool base_file_rename(const char *from, const char *to, base_error *error);

@@ -2,10 +2,6 @@
 #include "tier/state.h"
 #include "vm/name.h"
 
-enum {
-    FORMAT_VERSION = 1
-};
-
 static void print_method(base_text *text, const tier_state *state)
 {
     bool is_optimized = false;
@@ -33,7 +29,7 @@ static void print_method(base_text *text, const tier_state *state)
 void tier_print_statistics(base_text *text)
 {
     const char *separator = "\n";
-    base_text_printf(text, "{\"version\": %d, \"interpreted\": [", FORMAT_VERSION);
+    base_text_printf(text, "{\"version\": %d, \"interpreted\": [", TIER_STATISTICS_VERSION);
     base_mutex_lock(&tier_lock);
     for (const tier_state *state = tier_states; state; state = state->next) {
         if (!state->versions || vm_method_is_adapter(state->method)) continue;

@@ -42,6 +42,10 @@ void tier_with_collectible_code_at_rest(void (*function)(void));
 /* The method whose interpreted code has this address, or NULL. Slow. */
 vm_method *tier_method_with_code_at(const void *address);
 
+enum {
+    TIER_STATISTICS_VERSION = 1
+};
+
 /* Appends a JSON document that lists every method the interpreter has run. */
 void tier_print_statistics(base_text *text);
 

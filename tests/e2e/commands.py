@@ -1,10 +1,12 @@
 """The command line: run, check and dump, and how the app's folder and the framework are found."""
 
 import json
+import os
 import shutil
 import subprocess
+import threading
 
-from devkit import dotnet, graft, native, process
+from devkit import cache, dotnet, graft, native, process
 from runner import oracle
 
 from ._helpers import SCENARIOS, expect_refusal, scenario
@@ -42,16 +44,19 @@ def output_of(*words):
 
 def test_help_and_version(work):
     overview = output_of("--help")
-    for command in "run", "check", "dump":
+    for command in "run", "aot", "publish", "check", "dump", "diff", "watch":
         assert f"\n  {command} " in overview
         assert output_of(command, "--help").startswith(f"usage: graft {command} ")
+        assert output_of("help", command) == output_of(command, "--help")
     assert output_of("--version").startswith("graft 0.")
 
 
 def test_mistakes_in_usage(work):
     for words, named in [
         (["fly"], "fly"),
+        (["App.dll"], "graft run"),
         (["run"], "usage"),
+        (["aot", "--emit-c=", "App.dll"], "--emit-c needs a value"),
         (["run", "--speed", "App.dll"], "--speed"),
         (["run", "--framework"], "--framework"),
         (["check", "A.dll", "B.dll"], "B.dll"),
@@ -59,6 +64,51 @@ def test_mistakes_in_usage(work):
     ]:
         result = graft.run(*words)
         assert result.status == 2 and named in result.stderr, result.describe()
+
+
+def test_an_output_never_replaces_an_assembly(work):
+    app = install(work)
+    before = app.read_bytes()
+    for words in ["aot", "-o"], ["run", "--stats"]:
+        expect_refusal(graft.run(*words, app, work / "Library.dll"), "overwrite", app.name)
+    assert app.read_bytes() == before
+
+
+def test_unwritable_statistics_are_refused_before_the_run(work):
+    app = install(work)
+    for path in work, work / "absent/stats.json", app / "stats.json":
+        result = graft.run("run", "--stats", path, app, "echo")
+        expect_refusal(result, f"cannot write {path}")
+        assert result.stdout == ""
+
+
+def test_a_full_disk_fails_a_report(work):
+    app = install(work)
+    for words in ["dump", app], ["diff", app, app]:
+        command = ["sh", "-c", '"$@" >/dev/full', "sh", *graft.command(*words)]
+        expect_refusal(process.run(command, env=graft.environment()), "standard output")
+
+
+def test_watch_goes_on_without_a_deleted_file(work):
+    app = work / "Asker.dll"
+    source = "while (System.Console.ReadLine() != null) System.Console.WriteLine(Library.Describe());"
+    shutil.copy(dotnet.compile_cs(cache.text_file("Asker.cs", source), references=[library()]), app)
+    shutil.copy(library(), work)
+    rebuilt, pipe, env = library("UNIX"), subprocess.PIPE, {**os.environ, **graft.environment()}
+    command = graft.command("watch", app)
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, text=True, env=env) as watcher:
+        timer = threading.Timer(120, watcher.kill)
+        timer.start()
+        try:
+            print(file=watcher.stdin, flush=True)
+            assert watcher.stdout.readline() == "portable\n"
+            app.unlink()
+            os.replace(shutil.copy(rebuilt, work / "next"), work / "Library.dll")
+            assert watcher.stderr.readline() == "graft watch: patched Library.dll\n"
+            assert watcher.communicate("\n")[0] == "for unix\n"
+        finally:
+            timer.cancel()
+            watcher.kill()
 
 
 def test_arguments_streams_and_status(work):

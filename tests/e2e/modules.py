@@ -62,6 +62,20 @@ def test_a_profile_adds_what_was_interpreted(work):
     assert "System.Net.WebUtility::HtmlEncode" not in names_in("System.Private.CoreLib", after)
 
 
+def test_profiles_as_people_save_them(work):
+    def emit(contents):
+        (work / "profile").write_bytes(contents)
+        return graft.run("aot", "--emit-c", work, "--only", "--profile", work / "profile", program)
+
+    program, name = scenario("modules/Lambdas"), "Lambdas!Lambdas::Main"
+    listing = json.dumps({"version": 1, "interpreted": [{"body": name}]})
+    for text in f"# Hot\r\n\r\n  {name} \t\r\n", f"// Level one\n{listing}":
+        result = emit(text.encode("utf-8-sig")).require_success("graft aot")
+        assert ": 1 methods" in result.stdout and not result.stderr, result.describe()
+    expect_refusal(emit(name.encode("utf-16")), "profile", "UTF-8")
+    expect_refusal(emit(listing.replace("1", "2").encode()), "profile", "later version")
+
+
 def test_the_framework_module_is_used_unless_it_is_stale_or_unwanted(work):
     def interprets_framework(tool, *options):
         stats = work / "stats.json"
