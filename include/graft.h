@@ -2,19 +2,25 @@
  *
  *     graft_error error;
  *     graft_runtime *runtime = graft_runtime_create(NULL, &error);
- *     graft_assembly *game = graft_assembly_load_file(runtime, "Game.dll", &error);
- *     graft_method *add = graft_method_find(graft_type_find(game, "Game.Rules", &error), "Add", &error);
+ *     graft_assembly *game = runtime ? graft_assembly_load_file(runtime, "Game.dll", &error) : NULL;
+ *     graft_type *rules = game ? graft_type_find(game, "Game.Rules", &error) : NULL;
+ *     graft_method *add = rules ? graft_method_find(rules, "Add", &error) : NULL;
  *     graft_value sum;
- *     if (graft_call(add, (graft_value[]){{.i32 = 2}, {.i32 = 3}}, 2, &sum, &error) != GRAFT_OK) ...
+ *     if (!add || graft_call(add, (graft_value[]){{.i32 = 2}, {.i32 = 3}}, 2, &sum, &error) != GRAFT_OK)
+ *         puts(error.message);
  *
  * Failure.   A function that can fail returns NULL or a status other than GRAFT_OK, and then fills `error`,
  *            which may be NULL. A NULL where something is required is such a failure. Graft never ends the
  *            process, and no exception ever unwinds the host's frames.
+ *
  * Threads.   Any thread may call any function. Graft attaches a thread at its first call, and lets it go when
  *            it ends.
+ *
  * Ownership. Assemblies, types, methods and fields belong to Graft, and last until their code is unloaded.
- *            Each graft_object that Graft returns is the caller's to release, and each `char *` to
- * graft_free. Graft copies what it needs from its arguments. Text.      All strings and paths are UTF-8. */
+ *            The caller releases each graft_object that Graft returns, and gives each `char *` to
+ *            graft_free. Graft copies what it needs from its arguments.
+ *
+ * Text.      All strings and paths are UTF-8. */
 #ifndef GRAFT_H
 #define GRAFT_H
 
@@ -117,8 +123,7 @@ typedef struct graft_options {
     int exit_after_unhandled_exception;
 
     /* The class library's common methods run natively if GRAFT_FRAMEWORK_MODULE_FILE is beside the executable
-     * or the library, and was built with it. These two ignore that file, or use a module that is linked in.
-     */
+     * or the library, and was built with it. These two ignore that file, or use a linked-in module. */
     bool interprets_framework;
     const graft_module_image *framework_module;
 
@@ -142,8 +147,7 @@ typedef struct graft_options {
     }
 #endif
 
-/* Starts the process's one runtime. `options` may be NULL. If no framework was found, it may be tried again.
- */
+/* Starts the process's one runtime. `options` may be NULL. It may be retried if no framework was found. */
 GRAFT_API graft_runtime *graft_runtime_create(const graft_options *options, graft_error *error);
 
 /* Raises AppDomain.ProcessExit, after which calls fail with GRAFT_ERROR_STATE; releasing and freeing still
@@ -169,6 +173,8 @@ GRAFT_API graft_status graft_runtime_add_path(graft_runtime *runtime, graft_path
  * same build again gives the same assembly; another build with the same name is refused. */
 GRAFT_API graft_assembly *graft_assembly_load(graft_runtime *runtime, const void *bytes, size_t size,
                                               const void *symbols, size_t symbols_size, graft_error *error);
+/* A file over 2 MB is mapped: replace it by renaming, or load its bytes instead. The file's folder
+ * is searched for its references only if it is base_directory or was added as a path. */
 GRAFT_API graft_assembly *graft_assembly_load_file(graft_runtime *runtime, const char *path,
                                                    graft_error *error);
 /* By simple name, such as "System.Runtime". Loads it if need be, as a reference from C# would. */
@@ -191,8 +197,7 @@ GRAFT_API graft_module *graft_module_open(graft_runtime *runtime, const char *pa
 GRAFT_API graft_module *graft_module_add(graft_runtime *runtime, const graft_module_image *image,
                                          graft_error *error);
 
-/* Counts the methods that the module has for the assembly, and those of them that this build of it can use.
- */
+/* Counts the methods that the module has for the assembly, and those that this build of it can use. */
 GRAFT_API graft_status graft_module_survey(graft_module *module, graft_assembly *assembly, size_t *compiled,
                                            size_t *usable, graft_error *error);
 
@@ -287,7 +292,8 @@ GRAFT_API graft_method *graft_method_find(graft_type *type, const char *name, gr
 
 /* An instance method takes its object first, and is dispatched as C# would. A constructor takes no object,
  * and gives the new one as its result. `result` may be NULL. The count of arguments and the types of objects
- * are checked. A call that passes and returns only numbers allocates nothing. */
+ * are checked. A struct is passed as graft_value says, but boxed to a method that it inherits, such as
+ * object's ToString. A call that passes and returns only numbers allocates nothing. */
 GRAFT_API graft_status graft_call(graft_method *method, const graft_value *arguments, size_t count,
                                   graft_value *result, graft_error *error);
 
@@ -311,8 +317,8 @@ GRAFT_API graft_status graft_function_register(graft_runtime *runtime, const cha
                                                graft_function function, graft_error *error);
 
 /* From a host function: has its C# caller throw an InvalidOperationException with this message, or this
- * exception, once the function returns. Until then the thread's calls to Graft fail with GRAFT_ERROR_STATE.
- */
+ * exception, once the function returns. Until then the thread's other calls to Graft fail with
+ * GRAFT_ERROR_STATE. */
 GRAFT_API graft_status graft_throw_message(const char *message, graft_error *error);
 GRAFT_API graft_status graft_throw(graft_object *exception, graft_error *error);
 
@@ -343,7 +349,7 @@ GRAFT_API graft_object *graft_box(graft_type *type, graft_value value, graft_err
 GRAFT_API graft_status graft_unbox(graft_object *object, graft_type *type, graft_value *value,
                                    graft_error *error);
 
-/* `size` is in bytes. */
+/* `size` is in bytes, without a terminating zero. */
 GRAFT_API graft_object *graft_string_new(graft_runtime *runtime, const char *text, size_t size,
                                          graft_error *error);
 

@@ -1,8 +1,7 @@
 /* A game on SDL2. Its engine is C# that was compiled natively, and its rules are patched while it plays.
  *
- *     bricks           Play with the mouse. Whenever Rules.dll is rebuilt, the running game becomes the new
- * one. bricks STEP...   Let it play itself. A number is so many frames, X.dll a patch, and X.bmp a
- * screenshot. */
+ * With no arguments, play with the mouse: whenever Rules.dll is rebuilt, the running game becomes the new
+ * one. With some, it plays itself: a number is so many frames, X.dll a patch, and X.bmp a screenshot. */
 #include <SDL.h>
 #include <graft.h>
 

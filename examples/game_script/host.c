@@ -1,5 +1,4 @@
-/* A tiny engine. It loads a C# script from bytes and calls it every frame, and the script calls back to draw.
- */
+/* A tiny engine. It loads a C# script from bytes and calls it every frame, and the script calls back. */
 #include <graft.h>
 
 #include <stdio.h>

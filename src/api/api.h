@@ -1,8 +1,8 @@
 /* What the files behind include/graft.h share.
  *
- * A graft_assembly, graft_type or graft_field is the vm's own. A graft_object is the address of
- * a reference: a gc_handle if the host owns it, or any live variable if it is lent. Every public function
- * starts with api_enter, and leaves no exception pending. */
+ * A graft_assembly, graft_type or graft_field is the vm's own. A graft_object is the address of a reference:
+ * a gc_handle if the host owns it, or any live variable if it is lent. A public function that may load,
+ * allocate or run code starts with api_enter. Only the two that throw leave an exception pending. */
 #ifndef GRAFT_API_API_H
 #define GRAFT_API_API_H
 

@@ -89,5 +89,9 @@ graft_status graft_unbox(graft_object *object, graft_type *type, graft_value *va
 graft_object *graft_string_new(graft_runtime *runtime, const char *text, size_t size, graft_error *error)
 {
     if (api_enter(runtime && text, error)) return NULL;
+    if (size > PTRDIFF_MAX) {
+        api_fail(error, GRAFT_ERROR_ARGUMENT, "%s: the size is negative; pass the text's length", __func__);
+        return NULL;
+    }
     return api_give_object((obj_object *)obj_string_from_utf8_bytes(text, size), error);
 }

@@ -256,6 +256,7 @@ static void passes_objects(void)
     CHECK_STRING(text_of(call("Echo", VALUES(string("\xE4\xB8\x96\xF0\x9F\x8E\xAE")))),
                  "\xE4\xB8\x96\xF0\x9F\x8E\xAE");
     CHECK(call("Echo", VALUES({.object = NULL})).object == NULL);
+    CHECK_FAILS(!graft_string_new(runtime, "x", (size_t)-1, &error), GRAFT_ERROR_ARGUMENT, "negative");
     graft_value square = call_on(type("Sample.Square"), ".ctor", NULL, 0);
     CHECK(graft_object_type(square.object) == type("Sample.Square"));
     CHECK_EQUAL(call_on(type("Sample.IShape"), "Corners", &square, 1).i32, 4);
