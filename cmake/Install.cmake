@@ -24,6 +24,7 @@ endfunction()
 
 if(GRAFT_TOOL)
     install(TARGETS graft DESTINATION ${companions})
+    install(FILES src/aot/framework_methods.txt DESTINATION ${companions})
     graft_way_between(way ${CMAKE_INSTALL_BINDIR} ${companions})
     file(MAKE_DIRECTORY ${staging})
     file(CREATE_LINK ${way}/graft ${staging}/graft SYMBOLIC)

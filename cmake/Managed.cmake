@@ -13,8 +13,8 @@ function(graft_add_assembly output)
         VERBATIM)
 endfunction()
 
-file(GLOB sources CONFIGURE_DEPENDS managed/*.cs)
-if(sources AND GRAFT_MANAGED)
+if(GRAFT_MANAGED)
+    file(GLOB sources CONFIGURE_DEPENDS managed/*.cs)
     set(GRAFT_RUNTIME_DLL ${PROJECT_BINARY_DIR}/Graft.Runtime.dll)
     graft_add_assembly(${GRAFT_RUNTIME_DLL} SOURCES ${sources}
                        OPTIONS --library --target netstandard2.0 --assembly-version ${PROJECT_VERSION})

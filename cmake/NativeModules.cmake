@@ -3,15 +3,13 @@
 set(generated ${PROJECT_BINARY_DIR}/generated)
 
 # A module depends on everything that decides layouts, IR and the meaning of routines.
-set(patterns)
+set(patterns src/base/*.h src/base/hash.c)
 foreach(module metadata gc vm compiler transform native aot corelib)
     foreach(extension c h def inc)
         list(APPEND patterns src/${module}/*.${extension})
     endforeach()
 endforeach()
 file(GLOB_RECURSE defining_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${patterns})
-list(APPEND defining_sources src/base/arithmetic.h src/base/compiler.h src/base/hash.c src/base/hash.h
-     src/base/simd.h)
 
 function(graft_generate_source module name)
     add_custom_command(
