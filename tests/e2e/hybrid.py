@@ -57,7 +57,8 @@ def test_an_update_from_bytes_binds_but_a_collectible_one_does_not(work):
     shipped, update = scenario("differential/Game"), scenario("differential/Game", defines=["V2"])
     options = ["--aot", graft.build_module(work, shipped)]
     methods = interpreted_methods(work, scenario("modules/Launcher"), shipped, update, options=options)
-    assert names_in("Game", methods).count("Untouched::Primes") <= 1, methods
+    names = names_in("Game", methods)
+    assert (names.count("Untouched::Primes"), names.count("Rules::Title")) == (1, 2), names
 
 
 def test_endless_native_recursion_is_an_exception(work):

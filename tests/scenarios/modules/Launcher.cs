@@ -5,5 +5,5 @@ using System.Runtime.Loader;
 
 var passing = new AssemblyLoadContext("passing", isCollectible: true);
 passing.LoadFromStream(File.OpenRead(args[0])).EntryPoint.Invoke(null, null);
-passing.Unload();
 Assembly.Load(File.ReadAllBytes(args[1])).EntryPoint.Invoke(null, null);
+System.GC.KeepAlive(passing); // So that its methods are still listed at exit.
