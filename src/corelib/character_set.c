@@ -1,4 +1,4 @@
-/* Searching text for any of many characters: IndexOfAny with more than five, and SearchValues<char>. */
+/* Searching text for any of many characters: IndexOfAny with more than five, and SearchValues. */
 #include "corelib/span.h"
 #include "vm/object.h"
 
@@ -45,6 +45,22 @@ BASE_INLINE int32_t search_list(const uint16_t *text, int32_t length, const uint
     return -1;
 }
 
+/* IndexOfAnyAsciiSearcher.AnyByteState. */
+typedef struct byte_set {
+    uint8_t for_vector_instructions[64];
+    uint32_t bitmap[8];
+} byte_set;
+
+BASE_INLINE int32_t search_bytes(const uint8_t *text, int32_t length, const byte_set *set, unsigned mode)
+{
+    if (!corelib_can_access(text, (size_t)length)) return -1;
+    for (int32_t done = 0; done < length; done++) {
+        int32_t at = mode & LAST ? length - 1 - done : done;
+        if ((set->bitmap[text[at] / 32] >> text[at] % 32 & 1) != !!(mode & EXCEPT)) return at;
+    }
+    return -1;
+}
+
 #define SEARCHES(X)                        \
     X(IndexOfAny, first, 0)                \
     X(IndexOfAnyExcept, first_not, EXCEPT) \
@@ -60,8 +76,22 @@ BASE_INLINE int32_t search_list(const uint16_t *text, int32_t length, const uint
                                   int32_t count)                                                 \
     {                                                                                            \
         return search_list(text, length, members, count, mode);                                  \
+    }                                                                                            \
+    static int32_t name##_in_bytes(const uint8_t *text, int32_t length, const byte_set *set)     \
+    {                                                                                            \
+        return search_bytes(text, length, set, mode);                                            \
     }
 SEARCHES(DEFINE)
+
+static bool has_any_byte(const uint8_t *text, int32_t length, const byte_set *set)
+{
+    return first_in_bytes(text, length, set) >= 0;
+}
+
+static bool has_other_byte(const uint8_t *text, int32_t length, const byte_set *set)
+{
+    return first_not_in_bytes(text, length, set) >= 0;
+}
 
 #define ROWS(method, name, mode)                                                                            \
     VM_ROUTINE("System.Buffers.BitmapCharSearchValues::" #method "(ReadOnlySpan`1)", name##_in_bitmap,      \
@@ -69,6 +99,16 @@ SEARCHES(DEFINE)
         VM_ROUTINE("System.Buffers.ProbabilisticMap::" #method "(Char&,Int32,Char&,Int32)", name##_in_list, \
                    CORELIB_ON_SPANS),
 
+#define BYTE_ROW(method, function)                                                                        \
+    VM_ROUTINE("System.Buffers.IndexOfAnyAsciiSearcher::" method "(Byte&,Int32,AnyByteState&)", function, \
+               CORELIB_ON_SPANS)
+
 const vm_routine corelib_character_set_routines[] = {
+    BYTE_ROW("IndexOfAny<DontNegate>", first_in_bytes),
+    BYTE_ROW("IndexOfAny<Negate>", first_not_in_bytes),
+    BYTE_ROW("LastIndexOfAny<DontNegate>", last_in_bytes),
+    BYTE_ROW("LastIndexOfAny<Negate>", last_not_in_bytes),
+    BYTE_ROW("ContainsAny<DontNegate>", has_any_byte),
+    BYTE_ROW("ContainsAny<Negate>", has_other_byte),
     SEARCHES(ROWS) VM_ROUTINES_END,
 };

@@ -75,6 +75,14 @@ static const vm_class_list *read_arguments(const char *text, vm_class *owner)
     return vm_class_list_of(arguments, count, NULL);
 }
 
+static vm_assembly *framework_assembly(const char *simple_name)
+{
+    vm_assembly_name name = {.name = simple_name, .version = {-1, -1, -1, -1}};
+    vm_assembly *assembly = vm_assembly_bind(vm_context_default(), &name, NULL, NULL);
+    REQUIRE(assembly);
+    return assembly;
+}
+
 /* Makes the instances that a row with type arguments may mean. */
 static void note_instances(const char *row)
 {
@@ -82,7 +90,10 @@ static void note_instances(const char *row)
     if (!open || !member || open == member + 2) return;
     char name[120];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(row, "<:"), row);
-    vm_class *class = vm_corelib_find_class(name, NULL);
+    vm_class *class =
+        strcmp(name, "System.Linq.Enumerable") == 0
+            ? vm_assembly_find_class(framework_assembly("System.Linq"), "System.Linq", "Enumerable", NULL)
+            : vm_corelib_find_class(name, NULL);
     REQUIRE(class);
     const vm_class_list *arguments = read_arguments(open + 1, class);
     if (open < member) class = vm_class_instantiate(class, arguments, NULL);
@@ -98,7 +109,6 @@ static void note_instances(const char *row)
 
 static void note_routines_in(vm_assembly *assembly)
 {
-    REQUIRE(assembly);
     for (uint32_t i = 0; i < vm_assembly_class_count(assembly); i++) {
         vm_class *class = vm_assembly_class_at(assembly, i, NULL);
         REQUIRE(class);
@@ -113,9 +123,8 @@ static void note_routines_in(vm_assembly *assembly)
 
 static void every_extern_has_a_row(void)
 {
-    vm_assembly_name expressions = {.name = "System.Linq.Expressions", .version = {-1, -1, -1, -1}};
     note_routines_in(vm_corelib());
-    note_routines_in(vm_assembly_bind(vm_context_default(), &expressions, NULL, NULL));
+    note_routines_in(framework_assembly("System.Linq.Expressions"));
 }
 
 static void every_row_has_a_method(void)

@@ -1,5 +1,6 @@
 // The class library's methods whose common cases Graft runs in C, on both sides of what counts as common.
 using System;
+using System.Buffers;
 using System.Collections;
 using System.Collections.Generic;
 using System.Globalization;
@@ -119,6 +120,55 @@ static class Program
             digest = digest * 31 + (uint)item.GetHashCode() + (T.IsNegative(item) ? 1u : 0);
     }
 
+    static T[] Numbers<T>(params T[] special) where T : INumber<T>
+    {
+        int range = 1 << Next(20), rarity = 1 + Next(200);
+        return Enumerable.Range(0, Next(Next(3) == 0 ? 300 : 5))
+            .Select(_ => Next(rarity) == 0 ? special[Next(special.Length)] : T.CreateTruncating((Next(range) - range / 2) / 3.0)).ToArray();
+    }
+
+    static IEnumerable<T> Source<T>(T[] items)
+    {
+        var list = new List<T>(items);
+        list.RemoveRange(items.Length / 2, items.Length - items.Length / 2);
+        return Next(4) switch { 0 => list, 1 => new Queue<T>(items), _ => items };
+    }
+
+    static void Extremes<T>(params T[] special) where T : INumber<T>
+    {
+        IEnumerable<T> items = Source(Numbers(special));
+        Note(Outcome(() => items.Min()!), Outcome(() => items.Max()!));
+    }
+
+    static void Aggregate()
+    {
+        Extremes<byte>(0, 255);
+        Extremes(short.MinValue, short.MaxValue);
+        Extremes<ushort>(0, ushort.MaxValue);
+        Extremes(int.MinValue, int.MaxValue);
+        Extremes(0u, uint.MaxValue);
+        Extremes(long.MinValue, long.MaxValue);
+        Extremes(0ul, ulong.MaxValue);
+        var singles = Source(Numbers(-0f, 0f, 1e30f, float.NaN));
+        var doubles = Source(Numbers(-0.0, 0.0, 1e300, double.NaN));
+        Note(Outcome(() => (singles.Min(), singles.Max(), singles.Sum(), singles.Average())));
+        Note(Outcome(() => (doubles.Min(), doubles.Max(), doubles.Sum(), doubles.Average())));
+        Note(doubles.Cast<double?>().ToArray().Min()!, singles.Cast<float?>().ToList().Max()!);
+        // All of one sign, or whether a sum overflows would depend on the width of .NET's vectors.
+        Note(Outcome(() => Source(Array.ConvertAll(Numbers(int.MaxValue / 3), Math.Abs)).Sum()));
+        Note(Outcome(() => Source(Array.ConvertAll(Numbers(long.MaxValue / 3), x => -Math.Abs(x))).Sum()));
+        Note(Outcome(() => ((int[])(object)Numbers(uint.MaxValue)).Max()));
+    }
+
+    static void ByteSets()
+    {
+        byte[] Bytes(int count) => Enumerable.Range(0, count).Select(_ => (byte)(Next(16) * 17)).ToArray();
+        var set = SearchValues.Create(Bytes(6 + Next(30)));
+        ReadOnlySpan<byte> text = Bytes(Next(9));
+        Note(text.IndexOfAny(set), text.IndexOfAnyExcept(set), text.LastIndexOfAny(set), text.LastIndexOfAnyExcept(set));
+        Note(text.ContainsAny(set), text.ContainsAnyExcept(set));
+    }
+
     static void Bits()
     {
         BitArray Make(int length) => new(Enumerable.Range(0, length).Select(_ => Next(2) == 0).ToArray());
@@ -157,6 +207,8 @@ static class Program
         Repeat("ignoring case", 2000, IgnoreCase);
         Repeat("splitting", 500, Split);
         Repeat("hexadecimal and Base64", 1000, BinaryText);
+        Repeat("sums and extremes", 200, Aggregate);
+        Repeat("sets of bytes", 300, ByteSets);
         Repeat("bits", 200, Bits);
         Repeat("formatting", 4000, Format);
         Repeat("parsing", 4000, Parse);

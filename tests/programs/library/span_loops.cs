@@ -103,7 +103,7 @@ static class Program
 
     static void Main()
     {
-        Search<byte>(); Search<sbyte>(); Search<char>(); Search<short>();
+        Search<byte>(); Search<sbyte>(); Search<char>(); Search<short>(); Search<ushort>();
         Search<int>(); Search<uint>(); Search<long>(); Search<ulong>();
         Strings();
         var (singles, doubles) = (new float[9], new double[5]);
