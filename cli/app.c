@@ -17,8 +17,7 @@ enum {
     FRAMEWORK_MAJOR_VERSION = 10
 };
 
-const char *const cli_platforms[] = {
-    "linux-" BASE_ARCHITECTURE, "linux", "unix-" BASE_ARCHITECTURE, "unix", "any", NULL};
+const char *const cli_platforms[] = {BASE_PLATFORMS, NULL};
 
 typedef struct app_folder {
     graft_options options;

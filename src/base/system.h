@@ -11,6 +11,9 @@
 #define BASE_ARCHITECTURE "arm64"
 #endif
 
+/* The runtime identifiers whose files work here, the closest first. */
+#define BASE_PLATFORMS "linux-" BASE_ARCHITECTURE, "linux", "unix-" BASE_ARCHITECTURE, "unix", "any"
+
 /* Monotonic, from an arbitrary start. */
 uint64_t base_time_nanoseconds(void);
 
