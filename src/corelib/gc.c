@@ -151,6 +151,12 @@ static int32_t max_generation(void)
     return MAX_GENERATION;
 }
 
+/* The heap has no segments. MemoryFailPoint only rounds its megabytes up to this. */
+static uint64_t segment_size(void)
+{
+    return 1 << 20;
+}
+
 static int32_t generation_of(obj_object *object BASE_UNUSED)
 {
     return 0;
@@ -278,6 +284,7 @@ const vm_routine corelib_gc_routines[] = {
     VM_ROUTINE("System.Runtime.GCFrameRegistration::UnregisterForGCReporting", ignore, VM_ROUTINE_LEAF),
 
     VM_ROUTINE(GC "::GetMaxGeneration", max_generation, VM_ROUTINE_PURE),
+    VM_ROUTINE(GC "::GetSegmentSize", segment_size, VM_ROUTINE_PURE),
     VM_ROUTINE(GC "::GetGenerationInternal", generation_of, VM_ROUTINE_PURE),
     VM_ROUTINE(GC "::_CollectionCount", collection_count, VM_ROUTINE_LEAF),
     VM_ROUTINE("GCInterface_GetTotalMemory", used_bytes, 0),
@@ -302,7 +309,6 @@ const vm_routine corelib_gc_routines[] = {
     VM_REFUSED("GCInterface_EnableNoGCRegionCallback", "a no-GC region has no callback"),
     VM_REFUSED("GCInterface_GetGenerationBudget", "the heap has no generations"),
     VM_REFUSED(GC "::GetLastGCPercentTimeInGC", "it serves only event counters"),
-    VM_REFUSED(GC "::GetSegmentSize", "the heap has no segments"),
     VM_REFUSED("GCInterface_RegisterFrozenSegment", "the heap has no segments"),
     VM_REFUSED("GCInterface_UnregisterFrozenSegment", "the heap has no segments"),
     VM_ROUTINES_END,

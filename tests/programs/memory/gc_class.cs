@@ -42,6 +42,7 @@ static class Program
         GC.Collect();
         Console.WriteLine($"region with a collection: {Outcome(GC.EndNoGCRegion)}");
 
+        Console.WriteLine($"fail point: {Outcome(() => new MemoryFailPoint(8).Dispose())}");
         GC.AddMemoryPressure(1 << 30);
         GC.RemoveMemoryPressure(1 << 30);
     }
