@@ -1,15 +1,14 @@
 /* Marshal and NativeLibrary, on top of the native module. */
-#include "corelib/corelib.h"
-#include "corelib/qcall.h"
+#include "corelib/reflection.h"
+
 #include "native/native.h"
-#include "vm/exception.h"
 #include "vm/invoke.h"
-#include "vm/known.h"
 #include "vm/name.h"
 
 #define MARSHAL "System.Runtime.InteropServices.Marshal::"
 #define STUB_HELPERS "System.StubHelpers.StubHelpers::"
 #define NO_COM "Graft has no COM interop"
+#define NO_ANY "Graft does not marshal an array as AsAny; pin it"
 
 /* ---- Structures ---- */
 
@@ -40,7 +39,7 @@ static int32_t size_of(const corelib_type_argument *type)
     vm_class *class = corelib_class_of(type);
     if (class->kind == VM_CLASS_POINTER || class->kind == VM_CLASS_FUNCTION_POINTER) return sizeof(void *);
     const native_layout *layout = require_layout(class);
-    return layout ? (int32_t)layout->size : 0;
+    return layout ? (int32_t)BASE_MAX(layout->size, 1) : 0; /* Even of void. */
 }
 
 static intptr_t offset_of(const vm_field *field)
@@ -84,15 +83,6 @@ static void prelink(vm_method *method)
 
 /* ---- Libraries ---- */
 
-static char *to_utf8(const uint16_t *text)
-{
-    size_t length = 0;
-    while (text[length])
-        length++;
-    obj_string *string = obj_string_from_utf16(text, length);
-    return string ? obj_string_to_utf8(string) : NULL;
-}
-
 static base_library *finish_loading(base_library *library, const base_error *error, corelib_bool must_succeed)
 {
     if (!library && (must_succeed || error->kind != BASE_ERROR_DLL_NOT_FOUND)) vm_throw_error(error);
@@ -101,7 +91,7 @@ static base_library *finish_loading(base_library *library, const base_error *err
 
 static base_library *load_from_path(const uint16_t *path, corelib_bool must_succeed)
 {
-    char *text = to_utf8(path);
+    char *text = corelib_utf8_from_characters(path);
     if (!text) return NULL;
     base_error error;
     base_library *library = native_library_open(text, &error);
@@ -113,7 +103,7 @@ static base_library *load_by_name(const uint16_t *name, const corelib_assembly_a
                                   corelib_bool has_search_path, uint32_t search_path,
                                   corelib_bool must_succeed)
 {
-    char *text = to_utf8(name);
+    char *text = corelib_utf8_from_characters(name);
     if (!text) return NULL;
     if (!has_search_path) search_path = native_library_search_path(caller->assembly->module, 0);
     base_error error;
@@ -124,7 +114,7 @@ static base_library *load_by_name(const uint16_t *name, const corelib_assembly_a
 
 static void *get_symbol(base_library *library, const uint16_t *name, corelib_bool must_succeed)
 {
-    char *text = to_utf8(name);
+    char *text = corelib_utf8_from_characters(name);
     void *address = text ? base_library_symbol(library, text) : NULL;
     if (text && !address && must_succeed)
         vm_throw_new("System.EntryPointNotFoundException",
@@ -147,10 +137,9 @@ static const char *exception_for(uint32_t hresult)
     }
 }
 
-static void get_exception(uint32_t hresult, void *error_info, corelib_object_slot result)
+static void get_exception(uint32_t hresult, void *error_info BASE_UNUSED, corelib_object_slot result)
 {
     static vm_corelib_name hresult_field = VM_CORELIB_FIELD("System.Exception", "_HResult");
-    (void)error_info;
     vm_throw_new(exception_for(hresult), NULL);
     *result = vm_exception_take();
     uint32_t *field = vm_corelib_field_in(*result, &hresult_field);
@@ -180,6 +169,9 @@ const vm_routine corelib_interop_routines[] = {
     VM_REFUSED("ComWrappers_GetTaggedImpl", NO_COM),
     VM_REFUSED("ComWrappers_GetUntrackedAddRefRelease", NO_COM),
     VM_REFUSED("ComWrappers_RegisterIsRootedCallback", NO_COM),
+    VM_REFUSED("MngdNativeArrayMarshaler_ConvertContentsToManaged", NO_ANY),
+    VM_REFUSED("MngdNativeArrayMarshaler_ConvertContentsToNative", NO_ANY),
+    VM_REFUSED("MngdNativeArrayMarshaler_ConvertSpaceToNative", NO_ANY),
     VM_REFUSED("TrackerObjectManager_HasReferenceTrackerManager", NO_COM),
     VM_REFUSED("TrackerObjectManager_RegisterNativeObjectWrapperCache", NO_COM),
     VM_REFUSED("TrackerObjectManager_TryRegisterReferenceTrackerManager", NO_COM),
@@ -191,10 +183,7 @@ const vm_routine corelib_interop_routines[] = {
     VM_BYPASSED("MngdFixedArrayMarshaler_ConvertContentsToNative"),
     VM_BYPASSED("MngdFixedArrayMarshaler_ConvertSpaceToManaged"),
     VM_BYPASSED("MngdNativeArrayMarshaler_ClearNativeContents"),
-    VM_BYPASSED("MngdNativeArrayMarshaler_ConvertContentsToManaged"),
-    VM_BYPASSED("MngdNativeArrayMarshaler_ConvertContentsToNative"),
     VM_BYPASSED("MngdNativeArrayMarshaler_ConvertSpaceToManaged"),
-    VM_BYPASSED("MngdNativeArrayMarshaler_ConvertSpaceToNative"),
     VM_BYPASSED("StubHelpers_CreateCustomMarshaler"),
     VM_BYPASSED("StubHelpers_MarshalToManagedVaList"),
     VM_BYPASSED("StubHelpers_MarshalToUnmanagedVaList"),

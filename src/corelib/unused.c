@@ -30,7 +30,7 @@ const vm_routine corelib_unused_routines[] = {
     VM_BYPASSED("System.Runtime.CompilerServices.RuntimeHelpers::GetTailCallInfo"),
     VM_BYPASSED("TailCallHelp_AllocTailCallArgBufferInternal"),
     VM_BYPASSED("VersionResilientHashCode_TypeHashCode"),
-    VM_BYPASSED("X86BaseCpuId"),
+    VM_REFUSED("X86BaseCpuId", "Graft has no hardware intrinsics"),
     VM_REFUSED("System.Runtime.CompilerServices.MethodTable::GetLoaderAllocatorHandle",
                "it serves runtime-async methods, a preview in .NET 10"),
     VM_ROUTINES_END,

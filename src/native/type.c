@@ -265,12 +265,21 @@ static bool choose_unmarshalled(const type_request *request)
                                                : choose_scalar(request);
 }
 
+/* .NET ignores an ArraySubType that is not one of the element's own forms, unless the element is a string. */
+static bool heeds_subtype(const vm_class *element, unmanaged_type as)
+{
+    if (element == vm_known.boolean) return as == AS_I1 || as == AS_U1;
+    if (element == vm_known.character) return as >= AS_I1 && as <= AS_U2;
+    return element->storage == VM_STORAGE_REFERENCE;
+}
+
 bool native_type_of(vm_class *class, const native_use *use, native_type *type, base_error *error)
 {
     *type = (native_type){.class = class, .count_parameter = NATIVE_NO_PARAMETER};
     if (!vm_class_load(class, error)) return false;
     type_request request = {use, AS_DEFAULT, meta_cursor_at(use->marshal_as), type, error};
     if (use->marshal_as.size) request.as = (unmanaged_type)meta_read_byte(&request.details);
+    if (use->place == NATIVE_IN_ARRAY && !heeds_subtype(class, request.as)) request.as = AS_DEFAULT;
 
     if (vm_class_is(class, VM_CLASS_OPEN) || class->kind == VM_CLASS_BYREF)
         return refuse(&request, "cannot be marshalled");

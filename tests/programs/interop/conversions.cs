@@ -32,6 +32,14 @@ class Holder
 [StructLayout(LayoutKind.Explicit)] struct Explicit { [FieldOffset(8)] public string Text; [FieldOffset(1)] public char Letter; }
 [StructLayout(LayoutKind.Auto)] struct Auto { public int A; }
 struct Empty { }
+struct OddSubtypes
+{
+    [MarshalAs(ByValArray, SizeConst = 2, ArraySubType = I4)] public bool[] Flags;
+    [MarshalAs(ByValArray, SizeConst = 3, ArraySubType = U4)] public char[] Letters;
+    [MarshalAs(ByValArray, SizeConst = 5, ArraySubType = Struct)] public byte[] Bytes;
+    [MarshalAs(ByValArray, SizeConst = 2, ArraySubType = I2)] public char[] Wide;
+    [MarshalAs(ByValArray, SizeConst = 2, ArraySubType = LPStruct)] public Sized[] Structs;
+}
 struct HoldsObject { public object Value; }
 struct HoldsClass { public byte First; public Derived Second; public DateTime When; public decimal Price; }
 struct HoldsCallback { public Program.IntFunction Function; }
@@ -227,7 +235,7 @@ static unsafe class Program
     {
         foreach (Type type in new[] { typeof(Item), typeof(Inner), typeof(Derived), typeof(Sized), typeof(Explicit), typeof(Empty),
             typeof(HoldsClass), typeof(bool), typeof(char), typeof(int*), typeof(Guid), typeof(Int128), typeof(Auto), typeof(HoldsObject),
-            typeof(string), typeof(int[]), typeof(DayOfWeek), typeof(DateTime) })
+            typeof(string), typeof(int[]), typeof(DayOfWeek), typeof(DateTime), typeof(OddSubtypes), typeof(void) })
             Show($"size of {type.Name}", () => Marshal.SizeOf(type));
         Show("offsets", () => (Marshal.OffsetOf<Item>("Inner"), Marshal.OffsetOf<Derived>("Weight"), Marshal.OffsetOf<Sized>("B"), Marshal.OffsetOf<HoldsClass>("When")));
 
