@@ -3,7 +3,6 @@
  * which keeps the Resolver and whatever the method mentions. */
 #include "corelib/reflection.h"
 
-#include "vm/initializer.h"
 #include "vm/invoke.h"
 #include "vm/loader.h"
 #include "vm/stack.h"
@@ -290,11 +289,8 @@ static bool is_dynamic_code_supported(void)
     for (size_t i = 0; frame.method && i < BASE_COUNT(content_with_methods); i++)
         if (strcmp(frame.method->module->assembly->name, content_with_methods[i]) == 0) return true;
 
-    vm_field *field = vm_corelib_field(&setting);
-    if (!field || !vm_class_initialize(field->owner)) return false;
-    base_error error;
-    const bool *value = vm_field_static_address(field, &error);
-    return value ? *value : vm_throw_error(&error);
+    const bool *value = corelib_initialized_static(&setting);
+    return value && *value;
 }
 
 static bool is_dynamic_code_compiled(void)

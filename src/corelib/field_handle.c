@@ -60,14 +60,6 @@ static vm_class *type_of(vm_field *field)
     return corelib_loaded(vm_field_type(field, &error), &error);
 }
 
-static void *static_address(vm_field *field)
-{
-    base_error error;
-    void *address = vm_field_static_address(field, &error);
-    if (!address) vm_throw_error(&error);
-    return address;
-}
-
 /* On its fast path CoreLib goes to the field's memory by itself. It expects a static struct to be boxed. */
 static bool is_fast_path_supported(obj_object *field_info)
 {
@@ -91,7 +83,7 @@ static uint32_t get_instance_field_offset(obj_object *field_info)
 static void *get_static_field_address(obj_object *field_info)
 {
     vm_field *field = field_of(field_info);
-    return field ? static_address(field) : NULL;
+    return field ? corelib_static_address(field) : NULL;
 }
 
 static corelib_bool get_data_field(vm_field *field, void **address, uint32_t *size)
@@ -99,7 +91,7 @@ static corelib_bool get_data_field(vm_field *field, void **address, uint32_t *si
     const vm_class *type = field && field->kind == VM_FIELD_DATA ? type_of(field) : NULL;
     if (!type) return false;
     *size = type->size;
-    *address = static_address(field);
+    *address = corelib_static_address(field);
     return *address != NULL;
 }
 
@@ -115,7 +107,7 @@ static void *address_of(vm_field *field, void *data)
     case VM_FIELD_INSTANCE: return (uint8_t *)data + offset_in_data(field);
     case VM_FIELD_THREAD_STATIC: return vm_thread_static_address(field);
     case VM_FIELD_ADDED: return vm_added_field_address((obj_object *)data - 1, field);
-    default: return static_address(field);
+    default: return corelib_static_address(field);
     }
 }
 
@@ -166,7 +158,7 @@ static void write_field(vm_field *field, void *data, obj_object *value)
     else if (vm_class_is(type, VM_CLASS_NULLABLE) && value->class != type)
         obj_unbox_into(value, type, address);
     else
-        memmove(address, obj_data(value), type->size);
+        obj_move(address, obj_data(value), type->size);
 }
 
 static void get_value(vm_field *field, corelib_object_slot instance,

@@ -1,22 +1,8 @@
 /* What happens when ICU is missing, and casing that does not need it. */
-#include "corelib/corelib.h"
-#include "vm/exception.h"
-#include "vm/field.h"
-#include "vm/hooks.h"
-#include "vm/initializer.h"
-#include "vm/invoke.h"
-#include "vm/known.h"
-#include "vm/object.h"
+#include "corelib/reflection.h"
 
-static void *static_address(vm_corelib_name *name)
-{
-    base_error error;
-    vm_field *field = vm_corelib_field(name);
-    if (!field || !vm_class_initialize(field->owner)) return NULL;
-    void *address = vm_field_static_address(field, &error);
-    if (!address) vm_throw_error(&error);
-    return address;
-}
+#include "vm/hooks.h"
+#include "vm/invoke.h"
 
 /* CoreLib ends the process if this fails. It runs within the static constructor that decides on invariant
  * globalization, in time to turn that on instead. */
@@ -30,7 +16,7 @@ static int32_t load_icu(void)
     if (method && vm_invoke(method, NULL, 0, &loaded) && loaded.i4) return true;
     vm_exception_take();
 
-    bool *is_invariant = static_address(&invariant);
+    bool *is_invariant = corelib_initialized_static(&invariant);
     if (!is_invariant) return false;
     *is_invariant = true;
     vm_log(VM_LOG_INFORMATION, "ICU was not found, so every culture behaves as the invariant one");

@@ -1,6 +1,7 @@
 #include "corelib/reflection.h"
 
 #include "corelib/win32.h"
+#include "vm/initializer.h"
 #include "vm/invoke.h"
 #include "vm/loader.h"
 
@@ -74,10 +75,7 @@ obj_object *corelib_byte_array(meta_blob bytes)
 
 obj_string *corelib_string_from_bytes(meta_blob utf8)
 {
-    const char *bytes = (const char *)utf8.bytes;
-    obj_string *string = obj_string_new((int64_t)base_utf8_to_utf16(bytes, utf8.size, NULL));
-    if (string) base_utf8_to_utf16(bytes, utf8.size, string->characters);
-    return string;
+    return obj_string_from_utf8_bytes((const char *)utf8.bytes, utf8.size);
 }
 
 obj_string *corelib_string_from_text(base_text *text)
@@ -119,6 +117,20 @@ void *corelib_read_pointer(obj_object *object, vm_corelib_name *field)
 {
     void **address = (void **)vm_corelib_field_in(object, field);
     return address ? *address : NULL;
+}
+
+void *corelib_static_address(vm_field *field)
+{
+    base_error error;
+    void *address = vm_field_static_address(field, &error);
+    if (!address) vm_throw_error(&error);
+    return address;
+}
+
+void *corelib_initialized_static(vm_corelib_name *name)
+{
+    vm_field *field = vm_corelib_field(name);
+    return field && vm_class_initialize(field->owner) ? corelib_static_address(field) : NULL;
 }
 
 void *corelib_call(vm_corelib_name *method, const vm_slot *arguments, size_t count)

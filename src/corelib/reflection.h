@@ -54,6 +54,9 @@ bool corelib_set_fields(obj_object *object, const corelib_field_value *fields);
 obj_object *corelib_new_with_fields(vm_corelib_name *class_name, const corelib_field_value *fields);
 /* The value of a field that holds a reference or a pointer. NULL without throwing if that is its value. */
 void *corelib_read_pointer(obj_object *object, vm_corelib_name *field);
+void *corelib_static_address(vm_field *field);
+/* The same for one of CoreLib's statics, once its class is initialized. */
+void *corelib_initialized_static(vm_corelib_name *name);
 /* Calls a method whose result is one word, and gives that. NULL without throwing if that is the result. */
 void *corelib_call(vm_corelib_name *method, const vm_slot *arguments, size_t count);
 

@@ -19,6 +19,7 @@ static void *load_pointer(const void *address)
 
 static bool store_pointer(void *address, const void *pointer)
 {
+    BASE_RELEASE_FENCE(); /* It may be a new object, going where other threads look. */
     memcpy(address, (const void *)&pointer, sizeof pointer);
     return true;
 }
@@ -33,9 +34,7 @@ static bool store_new(void *address, const void *pointer)
 static bool convert_word(vm_corelib_name *method, const void *from, void *to)
 {
     vm_slot result;
-    if (!NATIVE_INVOKE(method, &result, {.u8 = base_read64(from)})) return false;
-    memcpy(to, &result, sizeof result);
-    return true;
+    return NATIVE_INVOKE(method, &result, {.u8 = base_read64(from)}) && store_pointer(to, result.pointer);
 }
 
 static bool call_custom(vm_corelib_name *method, const native_type *type, const void *managed,

@@ -11,8 +11,8 @@
 
 /* What the steps of one argument's conversion share. */
 typedef struct native_conversion {
-    obj_object *
-        *cleanup_list;      /* CoreLib's list of SafeHandles to release after the call; NULL outside one. */
+    /* CoreLib's list of SafeHandles to release after the call; NULL outside one. */
+    obj_object **cleanup_list;
     obj_object *new_handle; /* Made before the call, for a handle that may come back. */
     size_t length;          /* The elements of an array, or the units of a StringBuilder's buffer. */
     bool skips_contents;    /* A container is only [Out]: it gets room, but nothing is copied in. */

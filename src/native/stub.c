@@ -168,13 +168,12 @@ bool native_build_stub(ir_function *function, base_error *error)
 }
 
 /* A static P/Invoke with no token. The caller fills in the parameters. */
-static vm_method *new_stub(vm_context *context, vm_module *module, const char *name, vm_signature shape,
-                           base_error *error)
+static vm_method *new_stub(vm_context *context, vm_module *module, const char *name, vm_class *result,
+                           uint16_t count, base_error *error)
 {
-    vm_signature *signature =
-        native_allocate(context, sizeof shape + shape.count * sizeof(vm_class *), error);
+    vm_signature *signature = native_allocate(context, sizeof *signature + count * sizeof(vm_class *), error);
     if (!signature) return NULL;
-    *signature = shape;
+    *signature = (vm_signature){.result = result, .count = count};
     vm_method *method = vm_method_new_dynamic(context, module, name, signature, NULL, error);
     if (method) method->kind = VM_METHOD_PINVOKE;
     return method;
@@ -199,11 +198,11 @@ vm_method *native_indirect_call(vm_module *module, const vm_signature *signature
     if (stub && stub->module == module) return stub;
 
     vm_context *context = vm_context_join(module->assembly->context, type->context);
-    vm_signature shape = {.result = signature->result, .count = (uint16_t)(signature->count + 1)};
     if (!context) return base_fail_out_of_memory(error), NULL;
-    stub = new_stub(context, module, "UnmanagedCall", shape, error);
+    stub = new_stub(context, module, "UnmanagedCall", signature->result, (uint16_t)(signature->count + 1),
+                    error);
     if (!stub) return NULL;
-    for (uint32_t i = 0; i < shape.count; i++)
+    for (uint32_t i = 0; i <= signature->count; i++)
         parameters_of(stub)[i] = i ? signature->parameters[i - 1] : vm_known.intptr;
     if (context != type->context) return stub;
     return native_cache_add(context, type, NATIVE_TOPIC_STUB, stub, error) ? stub : NULL;
@@ -213,10 +212,9 @@ vm_method *native_struct_stub(vm_class *class, const native_layout *layout, base
 {
     vm_method *stub = native_cache_find(class, NATIVE_TOPIC_STUB);
     if (stub) return stub;
-    vm_signature shape = {.result = vm_known.void_type, .count = 4};
-    stub = new_stub(class->context, class->module, "ConvertStruct", shape, error);
+    stub = new_stub(class->context, class->module, "ConvertStruct", vm_known.void_type, 4, error);
     if (!stub) return NULL;
-    for (uint32_t i = 0; i < shape.count; i++)
+    for (uint32_t i = 0; i < stub->signature->count; i++)
         parameters_of(stub)[i] = i == 2 ? vm_known.int32 : vm_known.intptr;
     stub->marshalled_layout = layout;
     return native_cache_add(class->context, class, NATIVE_TOPIC_STUB, stub, error);
