@@ -47,7 +47,9 @@ static void find_intervals(interp_lowering *lowering)
     }
     for (uint32_t id = 0; id < lowering->variables.count; id++) {
         if (!(function->variables.items[id]->flags & IR_ADDRESSED)) continue;
-        variables[id].needs_slot |= function->regions.count > 0; /* A filter may be alone in using it. */
+        /* Only a filter may name it, or only the code that the frame ran before this. */
+        variables[id].needs_slot |=
+            function->regions.count > 0 || function->variables.items[id]->flags & IR_ESCAPED;
         cover(&variables[id], 0, 2 * lowering->items.count - 1);
     }
 }

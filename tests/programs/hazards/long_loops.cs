@@ -52,6 +52,16 @@ static unsafe class Frames
         return x + y;
     }
 
+    public static long NamedOnlyBefore()
+    {
+        long total = 5;
+        object text = "abc";
+        ref long sum = ref total;
+        ref object held = ref text;
+        for (int i = 0; i < Rounds; i++) { sum += ((string)held).Length; if (i == Rounds - 99) GC.Collect(); }
+        return sum;
+    }
+
     public static long StackBefore() { Span<int> s = stackalloc int[8]; for (int i = 0; i < Rounds; i++) s[i & 7] += i; return s[3] + Deep(5); }
     public static long StackAfter() { long n = 0; for (int i = 0; i < Rounds; i++) n += i; int* p = stackalloc int[4]; for (int i = 0; i < Rounds; i++) p[i & 3]++; return n + p[1]; }
     static int Deep(int n) { Span<int> s = stackalloc int[n + 1]; s.Fill(n); return (n > 0 ? Deep(n - 1) : 0) + s[0]; }
@@ -177,6 +187,7 @@ static class Program
             Console.WriteLine($"{InTry()} {InHandlers()} {AroundTry()} {SecondLoopInAnotherTry()} {Irreducible(round == 1)}");
             Console.WriteLine($"{LateStatic()} {Table.Sum} {Recursive(4)} {Generic("a", "b")} {Generic((1, 2.5), (3, 4.5))} {Generic<byte>(1, 255)} {Synchronized()}");
             Console.WriteLine($"{string.Join(' ', Iterator())} {Awaiting().Result} {ChangingReceiver()} {new Walker().Walk(200)}");
+            Console.WriteLine($"{Frames.NamedOnlyBefore()}");
         }
         long[] sums = new long[4];
         Parallel.For(0, 4, n => { long sum = 0; ref long r = ref sum; for (int i = 0; i < Rounds * 4; i++) r += i * n; sums[n] = sum; });
