@@ -297,7 +297,10 @@ bool import_begin_block(importer *self)
     import_block *block = self->block = self->blocks.items[index];
     block->is_imported = true;
     bool is_complete = !block->is_in_loop || block->ways_seen == block->ways_in;
-    self->not_null = is_complete ? block->not_null : 0;
+    /* Code that starts in a loop knows nothing there. The code that hands it a frame must know no more, or it
+     * could let a variable die that the other still tests. */
+    bool may_hand_over = self->function->fixed_slots && import_is_loop_entry(self, block);
+    self->not_null = is_complete && !may_hand_over ? block->not_null : 0;
     self->initialized = NULL;
     self->builder.function = function_of(self, block);
     receive_stack(self, block, is_complete);

@@ -168,6 +168,15 @@ static class Program
     static IEnumerable<long> Iterator() { long sum = 0; try { for (int i = 0; i < Rounds; i++) { sum += i; if (i % 9999 == 0) yield return sum; } } finally { Console.WriteLine("disposed"); } }
     static async Task<long> Awaiting() { long sum = 0; for (int i = 0; i < Rounds; i++) { sum += i; if (i % 9999 == 0) await Task.Yield(); } return sum; }
 
+    static object Next(ref int left) => left-- > 0 ? "item" : null;
+
+    static int TestedAgain()
+    {
+        int count = 0, left = Rounds;
+        for (object item; (item = Next(ref left)) != null;) { if (item != null) count++; if (count == 1) GC.Collect(); }
+        return count;
+    }
+
     static long ChangingReceiver()
     {
         IComparable<int>[] things = [1, 2];
@@ -187,7 +196,7 @@ static class Program
             Console.WriteLine($"{InTry()} {InHandlers()} {AroundTry()} {SecondLoopInAnotherTry()} {Irreducible(round == 1)}");
             Console.WriteLine($"{LateStatic()} {Table.Sum} {Recursive(4)} {Generic("a", "b")} {Generic((1, 2.5), (3, 4.5))} {Generic<byte>(1, 255)} {Synchronized()}");
             Console.WriteLine($"{string.Join(' ', Iterator())} {Awaiting().Result} {ChangingReceiver()} {new Walker().Walk(200)}");
-            Console.WriteLine($"{Frames.NamedOnlyBefore()}");
+            Console.WriteLine($"{Frames.NamedOnlyBefore()} {TestedAgain()}");
         }
         long[] sums = new long[4];
         Parallel.For(0, 4, n => { long sum = 0; ref long r = ref sum; for (int i = 0; i < Rounds * 4; i++) r += i * n; sums[n] = sum; });
