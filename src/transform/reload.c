@@ -212,7 +212,10 @@ bool opt_reload(optimizer *self)
     bool changed = false;
     for (cell *at = state->cells; at < state->cells + state->count; at++) {
         if (at->gain < 0.2F) continue;
-        at->variable = ir_variable_new(self->function, at->load.result->type, at->load.result->class);
+        /* Different fields at one offset may be declared to hold different classes. */
+        const ir_value *loaded = at->load.result;
+        bool is_declared = loaded->type != IR_REFERENCE || at->load.field;
+        at->variable = ir_variable_new(self->function, loaded->type, is_declared ? loaded->class : NULL);
         changed = true;
     }
     if (changed) walk(state);

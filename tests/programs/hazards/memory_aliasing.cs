@@ -36,6 +36,8 @@ struct Colour { public byte R, G, B, A; }
 unsafe struct Link { public Link* Next; public int Value; public bool IsNull => Unsafe.IsNullRef(ref this); }
 class Left { public int Number; public object Thing; }
 class Right { public uint Number; public string Thing; }
+class HoldsObject { public Left Held = new(); }
+class HoldsArray { public int[] Held = [0, 0]; }
 
 static unsafe class Program
 {
@@ -76,6 +78,22 @@ static unsafe class Program
     static bool EmptyBlock(int n) { int* block = stackalloc int[n & 1]; return block == null; }
     static long OffsetOf(int n) => (long)&((Link*)null)->Value + n;
 
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static int SameOffset(object holder, int n)
+    {
+        if (holder is HoldsObject)
+        {
+            int sum = ((HoldsObject)holder).Held.Number;
+            for (int i = 0; i < n; i++) { if (i == 63 && n > 5 && sum > 3 && sum < 99 && n < 70) Console.WriteLine(); sum += ((HoldsObject)holder).Held.Number; }
+            return sum;
+        }
+        int[] items = ((HoldsArray)holder).Held;
+        ref int head = ref MemoryMarshal.GetArrayDataReference(items);
+        items[0] = 1;
+        head = n;
+        return items[0];
+    }
+
     static void Check<T>(Func<int, T> test, [CallerArgumentExpression(nameof(test))] string name = null)
     {
         try { Console.WriteLine($"{name}: {test(3)}, {test(4)}, {test(7)}"); }
@@ -90,5 +108,6 @@ static unsafe class Program
         Check(ListAsSpan); Check(Grid); Check(Text); Check(Channels); Check(Narrow); Check(OddBool); Check(Chosen);
         Check(Walk); Check(PerThread); Check(Atomic); Check(Blocks); Check(Typed); Check(SignallingNaN);
         Check(NullThis); Check(EmptyBlock); Check(OffsetOf);
+        Check(n => SameOffset(new HoldsObject(), n) + SameOffset(new HoldsArray(), n), nameof(SameOffset));
     }
 }
