@@ -113,6 +113,12 @@ static bool expand_native_conversion(importer *self, const intrinsic_call *call)
     return true;
 }
 
+/* As on .NET, a call is a cast, though the method's own IL saturates to a narrow type. */
+static bool expand_conversion(importer *self, const intrinsic_call *call)
+{
+    return call->method != self->method && expand_native_conversion(self, call);
+}
+
 /* A hash table's remainder. Its multiplications are nine steps of the interpreter, and a division is one. */
 static bool expand_fast_remainder(importer *self, const intrinsic_call *call)
 {
@@ -148,6 +154,8 @@ const import_intrinsic import_number_intrinsics[] = {
     /* Fused, as .NET does it on current processors, so that vector code gives the same bits. */
     {"System.Double", "MultiplyAddEstimate", expand_routine, IR_SUPPORT_MULTIPLY_ADD_R4},
     {"System.Single", "MultiplyAddEstimate", expand_routine, IR_SUPPORT_MULTIPLY_ADD_R4},
+    {"System.Double", "ConvertToInteger", expand_conversion, 0},
+    {"System.Single", "ConvertToInteger", expand_conversion, 0},
     {"System.Double", "ConvertToIntegerNative", expand_native_conversion, 0},
     {"System.Single", "ConvertToIntegerNative", expand_native_conversion, 0},
     {"System.BitConverter", "DoubleToInt64Bits", expand_reinterpret, 0},
