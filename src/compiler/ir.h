@@ -275,6 +275,9 @@ struct ir_function {
     BASE_VECTOR(ir_value *) variables;
     uint32_t parameter_count;
     uint32_t local_count;
+    /* If a frame that uses localloc may move to or from this code: a further local, in which the interpreter
+     * keeps what to free on the way out. A tail call that passes it last leaves that to the callee. */
+    ir_value *stack_mark;
     vm_class *result; /* vm_known.void_type if there is none. */
 
     /* The first is the entry, which nothing jumps to. Code is laid out in this order. */

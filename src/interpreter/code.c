@@ -10,11 +10,6 @@ size_t interp_code_size(const interp_code *code)
     return code->size;
 }
 
-bool interp_code_uses_localloc(const interp_code *code)
-{
-    return code->dynamic_mark >= 0;
-}
-
 void interp_code_free(interp_code *code)
 {
     if (!code) return;

@@ -68,7 +68,8 @@ static void declare_variables(interp_lowering *lowering)
         lowering->outer_frame->flags = IR_ADDRESSED;
         fix_slot(lowering, lowering->outer_frame);
     }
-    if (uses_localloc(function)) {
+    lowering->dynamic_mark = function->stack_mark;
+    if (!lowering->dynamic_mark && uses_localloc(function)) {
         lowering->dynamic_mark = interp_temporary(lowering, IR_I8);
         lowering->dynamic_mark->flags = IR_ADDRESSED;
     }

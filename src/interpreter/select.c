@@ -132,7 +132,7 @@ static void select_block(interp_lowering *lowering)
     block->first_item = lowering->items.count;
     lowering->instruction = lowering->block->first;
     interp_profile_count(lowering);
-    if (lowering->block->id == 0 && lowering->dynamic_mark)
+    if (lowering->block->id == 0 && lowering->dynamic_mark && !(lowering->dynamic_mark->flags & IR_PARAMETER))
         interp_emit(lowering, INTERP_MARK_STACK, lowering->dynamic_mark);
     const ir_block *following = select_instructions(lowering);
     if (following) emit_jump(lowering, following);

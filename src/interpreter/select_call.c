@@ -119,7 +119,9 @@ bool interp_select_call(interp_lowering *lowering)
     if (is_virtual ? is_tail : call->flags & IR_NULL_CHECKED)
         INTERP_EMIT(lowering, INTERP_CHECK_NULL, NULL, interp_pointer(call->operands[1], 0));
     uint32_t size = pass_arguments(lowering);
-    if (is_tail && size <= VM_FRAME_SLACK && !lowering->dynamic_mark && !lowering->block->region) {
+    bool must_release =
+        lowering->dynamic_mark && lowering->dynamic_mark != call->operands[call->operand_count - 1];
+    if (is_tail && size <= VM_FRAME_SLACK && !must_release && !lowering->block->region) {
         emit_tail_call(lowering, size);
         return false;
     }

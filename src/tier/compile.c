@@ -165,7 +165,6 @@ static bool build(request *r, base_arena *scratch, base_error *error)
     if (!version->code) return false;
     interp_code_set_edition(version->code, r->generation);
     version->entry = interp_code_entry(version->code);
-    version->allows_loop_exit = !interp_code_uses_localloc(version->code);
     return true;
 }
 

@@ -113,8 +113,8 @@ static void promote(tier_counter *counter)
     const tier_version *version = counter->version;
     tier_state *state = version->state;
     bool is_loop = counter->start != TIER_AT_ENTRY;
-    if (is_loop && (version->stage == TIER_PROFILING || !version->allows_loop_exit)) note_hot_loop(state);
-    if (is_loop && !(version->allows_loop_exit && has_room_for_loops(state))) return;
+    if (is_loop && version->stage == TIER_PROFILING) note_hot_loop(state);
+    if (is_loop && !has_room_for_loops(state)) return;
 
     bool is_profiled =
         version->stage == TIER_PROFILING || (!is_loop && BASE_LOAD_RELAXED(&state->has_hot_loop));
@@ -142,11 +142,10 @@ static const void *find_successor(const tier_counter *counter)
 
 static const void *handle_expiry(tier_counter *counter)
 {
-    bool can_leave = counter->start != TIER_AT_ENTRY && counter->version->allows_loop_exit;
     const void *successor = find_successor(counter);
     if (!successor) {
         if (postpone(counter)) return NULL;
-        if (can_leave)
+        if (counter->start != TIER_AT_ENTRY)
             wind(counter, ROUNDS_BETWEEN_LOOKS);
         else
             stop(counter);

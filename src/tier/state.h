@@ -43,7 +43,6 @@ struct tier_version {
     bool is_retired;
     bool has_old_body; /* ...unless a patch has replaced its IL. */
     bool is_unreachable;
-    bool allows_loop_exit; /* Not if it has a localloc, which other code could not free. */
     uint32_t counter_count;
     uint32_t assumption_count;
     uint32_t escaped_count;

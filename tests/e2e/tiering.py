@@ -87,6 +87,8 @@ def test_loops_move_over_in_hard_places(work):
         "HeldAddresses",
         "TakenBetweenLoops",
         "Pinned",
+        "StackBefore",
+        "StackAfter",
         "LargeFrame",
         "InTry",
         "AroundTry",

@@ -74,6 +74,7 @@ typedef struct importer {
     uint32_t variable_count;
     uint32_t argument_count;
     bool has_pinned;
+    bool has_localloc;
 
     import_block **block_at; /* By IL offset. */
     BASE_VECTOR(import_block *) blocks;
@@ -205,6 +206,8 @@ BASE_INLINE import_variable *import_variable_of(const importer *self, const ir_v
 
 void import_declare_arguments(importer *self);
 void import_declare_locals(importer *self);
+/* After the scan, and before any temporary. */
+void import_declare_stack_mark(importer *self);
 /* After the scan: settles what is known of each variable, and zeroes the locals. */
 void import_start_variables(importer *self);
 import_variable *import_variable_operand(importer *self, const il_instruction *instruction);

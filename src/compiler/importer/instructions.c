@@ -173,6 +173,7 @@ void import_il(importer *self)
     self->budget = BASE_BUDGET + (int64_t)BUDGET_PER_BYTE * self->body.il.code_size;
     import_declare_locals(self);
     import_scan(self);
+    import_declare_stack_mark(self);
     if (!self->options.starts_in_loop) import_shortcut(self);
     import_start_variables(self);
     if (!self->options.starts_in_loop) import_initialize_owner(self);

@@ -47,6 +47,7 @@ static void scan_instructions(importer *self, uint8_t *marks)
         marks[offset] |= STARTS_INSTRUCTION;
         if (il_falls_through(instruction.opcode)) marks[instruction.end] |= IS_FALLEN_INTO;
         note_variable(self, &instruction);
+        self->has_localloc |= instruction.opcode->action == IL_ALLOCATE_STACK;
         if (!il_ends_block(instruction.opcode)) continue;
         for (uint32_t i = 0; i < il_target_count(&instruction); i++)
             note_way(self, offset, il_target(il, &instruction, i));

@@ -40,19 +40,33 @@ static void find_pinned(importer *self)
     }
 }
 
+static ir_value *declare_local(importer *self, vm_class *class)
+{
+    bool is_passed = self->options.starts_in_loop;
+    ir_value *local = import_temporary(self, class);
+    local->flags = is_passed ? IR_PARAMETER : IR_LOCAL;
+    ++*(is_passed ? &self->function->parameter_count : &self->function->local_count);
+    return local;
+}
+
 void import_declare_locals(importer *self)
 {
     const vm_signature *locals = self->body.locals;
     if (!locals) return;
-    bool are_passed = self->options.starts_in_loop;
     for (uint32_t i = 0; i < locals->count; i++) {
         vm_class *class = import_use_class(self, locals->parameters[i]);
         if (class->storage == VM_STORAGE_VOID) import_reject(self, "local %u is void", i);
-        import_temporary(self, class)->flags = are_passed ? IR_PARAMETER : IR_LOCAL;
+        declare_local(self, class);
     }
-    *(are_passed ? &self->function->parameter_count : &self->function->local_count) += locals->count;
     list_variables(self);
     find_pinned(self);
+}
+
+void import_declare_stack_mark(importer *self)
+{
+    if (!self->has_localloc || !(self->function->fixed_slots || self->options.starts_in_loop)) return;
+    self->function->stack_mark = declare_local(self, vm_known.intptr);
+    self->function->stack_mark->flags |= IR_ADDRESSED | IR_ESCAPED;
 }
 
 void import_start_variables(importer *self)
