@@ -12,6 +12,9 @@ typedef struct ir_import_options {
     uint32_t loop_offset;
     /* For inlining: if not NULL, an entry for each parameter that is either NULL or the constant passed. */
     ir_value *const *constant_arguments;
+    /* For inlining: if not NULL, how many bytes of variables may stand for blocks of localloc, which only a
+     * real frame could free. It is reduced by what they take. */
+    uint32_t *block_room;
 } ir_import_options;
 
 /* Registers the routines that imported code calls. */

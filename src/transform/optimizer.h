@@ -14,8 +14,9 @@
 typedef struct optimizer {
     ir_function *function;
     const opt_config *config;
-    base_arena *scratch; /* Emptied after each pass. */
-    int32_t growth;      /* The instructions that inlining has added. */
+    base_arena *scratch;  /* Emptied after each pass. */
+    int32_t growth;       /* The instructions that inlining has added. */
+    uint32_t block_bytes; /* Of the variables that stand for inlined localloc. */
     bool has_fallback;
     bool has_open_calls; /* Some call may lack IR_SETTLED. */
     bool has_prospects;  /* A pass has done something that another round of `values` can build on. */

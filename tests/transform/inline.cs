@@ -53,6 +53,27 @@ static class Cases
         unreachable
     */
 
+    static unsafe int Pick(int index, int x)
+    {
+        int* block = stackalloc int[3];
+        block[1] = x;
+        return block[index];
+    }
+
+    static int StackBlock(int index) => Pick(index, 7);
+    /*
+    Cases::StackBlock(v0 i4)
+    var v1 System.Runtime.CompilerServices.InlineArray2<System.Runtime.CompilerServices.InlineArray4<System.Int64>> addressed
+    b0:
+        v2 = address v1 +8
+        v3 = and v2, -16L
+        clear v3 *12
+        store.i4 v3, 7 +4 !null
+        v4 = index v3, v0 *4
+        v5 = load.i4 v4 !null
+        return v5
+    */
+
     static bool DefaultComparer(short a, short b) => EqualityComparer<short>.Default.Equals(a, b);
     /*
     Cases::DefaultComparer(v0 i4, v1 i4)

@@ -1,6 +1,16 @@
 /* Reading and writing through an address. Where the address is that of a variable, the variable is used
  * instead, so that it need not live in memory. */
-#include "compiler/importer/importer.h"
+#include "compiler/importer/flow.h"
+
+#include "vm/loader.h"
+
+enum {
+    BLOCK_ALIGNMENT = 16,
+    /* A variable that stands for a block is one of CoreLib's inline arrays of these units. */
+    SLOTS_IN_UNIT = 4,
+    FEWEST_UNITS = 2,
+    MOST_UNITS = 16,
+};
 
 import_item import_address_of(ir_value *variable)
 {
@@ -185,9 +195,44 @@ void import_fill_block(importer *self)
     IMPORT_SUPPORT(self, FILL_BLOCK, NULL, target, byte, size);
 }
 
+static vm_class *inline_array_of(importer *self, vm_class *element, uint32_t length)
+{
+    const char *name =
+        base_arena_printf(self->arena, "System.Runtime.CompilerServices.InlineArray%u`1", length);
+    vm_class *definition = import_found(self, vm_corelib_find_class(name, self->error));
+    const vm_class_list *arguments = vm_class_list_of(&element, 1, self->error);
+    import_require(self, arguments &&
+                             (definition = vm_class_instantiate(definition, arguments, self->error)) &&
+                             vm_class_load(definition, self->error));
+    return definition;
+}
+
+/* Only a small block that is made at most once in a call can lie in a variable. NULL for any other. */
+static ir_value *allocate_in_variable(importer *self, const ir_value *size)
+{
+    uint32_t *room = self->options.block_room, unit = SLOTS_IN_UNIT * sizeof(vm_slot);
+    if (!room || size->kind != IR_INTEGER || size->integer <= 0 || size->integer > *room ||
+        self->block->is_in_loop || self->block->scope->body != self->whole)
+        return NULL;
+    uint32_t slack = BLOCK_ALIGNMENT - sizeof(vm_slot);
+    uint32_t units = BASE_MAX(((uint32_t)size->integer + slack + unit - 1) / unit, (uint32_t)FEWEST_UNITS);
+    if (units > MOST_UNITS || units * unit > *room) return NULL;
+    *room -= units * unit;
+
+    vm_class *class = inline_array_of(self, inline_array_of(self, vm_known.int64, SLOTS_IN_UNIT), units);
+    import_item start = import_offset(self, import_address_of(import_temporary(self, class)), slack);
+    ir_value *block = import_operate(self, IR_AND, IR_I8, import_compute(self, &start),
+                                     ir_integer(self->function, IR_I8, -BLOCK_ALIGNMENT), 0);
+    IR_EMIT(&self->builder, IR_CLEAR, NULL, block)->size = (uint32_t)size->integer;
+    return block;
+}
+
 void import_allocate_stack(importer *self)
 {
     if (self->builder.function->outer) import_reject(self, "a filter cannot use localloc");
-    ir_value *size = pop_size(self);
-    import_push(self, IR_COMPUTE(&self->builder, IR_ALLOCATE_STACK, IR_I8, size));
+    ir_value *size = pop_size(self), *block = allocate_in_variable(self, size);
+    if (block)
+        import_push_item(self, import_item_not_null(block));
+    else
+        import_push(self, IR_COMPUTE(&self->builder, IR_ALLOCATE_STACK, IR_I8, size));
 }

@@ -16,6 +16,7 @@ enum {
     MOST_RECURSION = 2,
     LARGEST_RECURSIVE = 80,
     LARGEST_AGGRESSIVE = 1200,
+    MOST_BLOCK_BYTES = 320, /* By which the blocks of inlined localloc may enlarge a frame. */
     /* In steps. A call costs about six, and that is not worth saving in a callee that runs for longer than
      * this. */
     LONG_RUNNING = 120,
@@ -142,7 +143,7 @@ static bool can_share_frame(const ir_function *callee)
     return returns;
 }
 
-static ir_function *import(inliner *self, const ir_instruction *call, vm_method *method)
+static ir_function *import(inliner *self, const ir_instruction *call, vm_method *method, uint32_t *block_room)
 {
     base_error error;
     const vm_signature *signature = vm_method_signature(method, &error);
@@ -156,7 +157,8 @@ static ir_function *import(inliner *self, const ir_instruction *call, vm_method 
     ir_function *callee = ir_function_new(self->function->arena, method);
     callee->portable = self->function->portable;
     callee->records_assumptions = self->function->records_assumptions;
-    if (!ir_import(callee, &(ir_import_options){.constant_arguments = constants}, &error))
+    if (!ir_import(callee, &(ir_import_options){.constant_arguments = constants, .block_room = block_room},
+                   &error))
         opt_do_without(&error);
     else if (can_share_frame(callee))
         return fits_call(callee, call) ? callee : NULL;
@@ -168,9 +170,12 @@ ir_function *inline_import(inliner *self, inline_site site, vm_method *method, f
 {
     uint32_t limit = is_allowed(self, method) ? size_limit(self, site, method, weight) : 0;
     if (!limit || size_of(method) > limit) return NULL;
-    ir_function *callee = import(self, site.call, method);
-    if (!callee) return NULL;
     optimizer *owner = self->optimizer;
+    uint32_t block_room = MOST_BLOCK_BYTES - owner->block_bytes;
+    /* The framework's users of localloc format and parse, which would only swell their callers. */
+    ir_function *callee =
+        import(self, site.call, method, method->module->assembly->is_framework ? NULL : &block_room);
+    if (!callee) return NULL;
     opt_prepare_blocks(owner, callee);
 
     uint32_t size = opt_function_size(callee);
@@ -182,6 +187,7 @@ ir_function *inline_import(inliner *self, inline_site site, vm_method *method, f
         !is_struct_method(method))
         return NULL;
     owner->growth += BASE_MAX((int32_t)size - site.call->operand_count - 1, 0);
+    owner->block_bytes = MOST_BLOCK_BYTES - block_room;
 
     optimizer inner = *owner;
     inner.function = callee;
