@@ -39,8 +39,8 @@ typedef enum il_action {
     IL_COMPARE,
     IL_CHECK_FINITE,
 
-    IL_LOAD, /* These two and the next two take a storage from the argument, or else a class from the token.
-              */
+    /* The next four take a storage from the argument, or else a class from the token. */
+    IL_LOAD,
     IL_STORE,
     IL_LOAD_ELEMENT,
     IL_STORE_ELEMENT,

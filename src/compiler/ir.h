@@ -207,8 +207,7 @@ typedef struct ir_counter {
 enum {
     IR_BLOCK_HANDLER = 1 << 0, /* Entered by an exception, and in no other way. */
     IR_BLOCK_COLD = 1 << 1,    /* Expected never to run. */
-    /* A backward branch's target, with an empty IL stack and outside any handler: ir_import can start here.
-     */
+    /* A backward branch's target, with an empty IL stack and in no handler. ir_import can start here. */
     IR_BLOCK_LOOP_ENTRY = 1 << 2,
     /* Cold code that runs once a patch has made the rest stale, and that never leads back to the rest. */
     IR_BLOCK_FALLBACK = 1 << 3,

@@ -5,7 +5,7 @@
 
 #define PART(name) offsetof(obj_delegate, name)
 
-/* The optimizer knows a delegate's call by the fields that its loads name. */
+/* An access that names its field can be told from others, and moved out of a loop. */
 static vm_field *field_at(importer *self, size_t offset)
 {
     vm_class *class = offset < PART(invocation_list) ? vm_known.delegate : vm_known.multicast_delegate;

@@ -48,7 +48,7 @@ bool inline_may_see_patch(const ir_instruction *instruction);
 /* Makes the fallback, unless there is one. */
 void inline_start_fallback(inliner *self);
 /* Gives a callee's blocks and regions, which are the last, their part of the fallback. `rest` is what
- * followed the call, and `outer` the call's region. */
+ * followed the call. */
 void inline_extend_fallback(inliner *self, uint32_t first_block, uint32_t first_region, ir_block *rest);
 /* Marks as needed the guards that the protected blocks rely on. */
 void inline_mark_guards(inliner *self);
