@@ -170,7 +170,7 @@ bool aot_write_arithmetic(aot_writer *self)
     case IR_NEGATE: aot_assign(self, "-%s", aot_operand(self, 0)); break;
     case IR_NOT: aot_assign(self, "~%s", aot_operand(self, 0)); break;
     case IR_MULTIPLY_HIGH: write_function(self, "base_multiply_high"); break;
-    case IR_COUNT_ONES: write_function(self, "base_count_ones_inline"); break;
+    case IR_COUNT_ONES: write_function(self, "base_count_ones"); break;
     case IR_ROTATE_LEFT: write_function_of_width(self, "rotate_left"); break;
     case IR_LEADING_ZEROS: write_function_of_width(self, "leading_zeros"); break;
     case IR_TRAILING_ZEROS: write_function_of_width(self, "trailing_zeros"); break;

@@ -21,14 +21,6 @@ BASE_INLINE uint64_t base_divide_wide(uint64_t high, uint64_t divisor)
     return (uint64_t)(((unsigned __int128)high << 64) / divisor);
 }
 
-/* As base_count_ones, but never a call into the compiler's library. */
-BASE_INLINE unsigned base_count_ones_inline(uint64_t word)
-{
-    word -= word >> 1 & 0x5555555555555555;
-    word = (word & 0x3333333333333333) + (word >> 2 & 0x3333333333333333);
-    return (unsigned)(((word + (word >> 4)) & 0x0F0F0F0F0F0F0F0F) * 0x0101010101010101 >> 56);
-}
-
 /* As Math.Min and Math.Max: NaN wins, and -0 is less than 0. */
 #define BASE_CHOICE(name, type, beats, zero_that_wins)                                                    \
     BASE_INLINE type name(type a, type b)                                                                 \

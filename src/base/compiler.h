@@ -106,9 +106,12 @@ BASE_INLINE unsigned base_leading_zeros(uint64_t word)
     return (unsigned)__builtin_clzll(word);
 }
 
+/* Where the processor may lack the instruction, the builtin would be a call into the compiler's library. */
 BASE_INLINE unsigned base_count_ones(uint64_t word)
 {
-    return (unsigned)__builtin_popcountll(word);
+    word -= word >> 1 & 0x5555555555555555;
+    word = (word & 0x3333333333333333) + (word >> 2 & 0x3333333333333333);
+    return (unsigned)(((word + (word >> 4)) & 0x0F0F0F0F0F0F0F0F) * 0x0101010101010101 >> 56);
 }
 
 /* Little-endian reads at any alignment. */

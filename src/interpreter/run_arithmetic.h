@@ -119,7 +119,7 @@ BASE_INLINE uint64_t quotient_UNSIGNED_I8(interp_machine *m, uint64_t a)
     UNARY(NOT_##type, type, type, ~a)                                                         \
     UNARY(LEADING_ZEROS_##type, type, I4, a ? base_leading_zeros(a) - (64 - (bits)) : (bits)) \
     UNARY(TRAILING_ZEROS_##type, type, I4, a ? base_trailing_zeros(a) : (bits))               \
-    UNARY(COUNT_ONES_##type, type, I4, base_count_ones_inline(a))                             \
+    UNARY(COUNT_ONES_##type, type, I4, base_count_ones(a))                                    \
     UNARY(SWAP_BYTES_##type, type, type, __builtin_bswap##bits(a))                            \
     OPERATION(CHECK_RANGE_##type)                                                             \
     {                                                                                         \
