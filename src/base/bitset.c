@@ -14,16 +14,6 @@ void base_bitset_clear(base_bitset set)
     memset(set.words, 0, set.word_count * sizeof *set.words);
 }
 
-void base_bitset_copy(base_bitset target, base_bitset source)
-{
-    memmove(target.words, source.words, target.word_count * sizeof *target.words);
-}
-
-bool base_bitset_equal(base_bitset first, base_bitset second)
-{
-    return memcmp(first.words, second.words, first.word_count * sizeof *first.words) == 0;
-}
-
 size_t base_bitset_count(base_bitset set)
 {
     size_t count = 0;
@@ -40,27 +30,6 @@ bool base_bitset_union(base_bitset target, base_bitset source)
         target.words[i] |= source.words[i];
     }
     return added != 0;
-}
-
-BASE_INLINE bool keep(base_bitset target, base_bitset source, uint64_t inversion)
-{
-    uint64_t removed = 0;
-    for (uint32_t i = 0; i < target.word_count; i++) {
-        uint64_t kept = source.words[i] ^ inversion;
-        removed |= target.words[i] & ~kept;
-        target.words[i] &= kept;
-    }
-    return removed != 0;
-}
-
-bool base_bitset_intersect(base_bitset target, base_bitset source)
-{
-    return keep(target, source, 0);
-}
-
-bool base_bitset_subtract(base_bitset target, base_bitset source)
-{
-    return keep(target, source, UINT64_MAX);
 }
 
 uint32_t base_bitset_next(base_bitset set, uint32_t from)

@@ -31,14 +31,10 @@ BASE_INLINE void base_bitset_remove(base_bitset set, size_t bit)
 }
 
 void base_bitset_clear(base_bitset set);
-void base_bitset_copy(base_bitset target, base_bitset source);
-bool base_bitset_equal(base_bitset first, base_bitset second);
 size_t base_bitset_count(base_bitset set);
 
-/* Each says whether target changed. */
+/* Says whether target changed. */
 bool base_bitset_union(base_bitset target, base_bitset source);
-bool base_bitset_intersect(base_bitset target, base_bitset source);
-bool base_bitset_subtract(base_bitset target, base_bitset source);
 
 /* The least member that is at least from, or BASE_NO_BIT. */
 uint32_t base_bitset_next(base_bitset set, uint32_t from);

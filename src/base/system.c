@@ -119,6 +119,11 @@ void *base_library_symbol(base_library *library, const char *name)
     return dlsym(library, name);
 }
 
+void base_library_close(base_library *library)
+{
+    if (library) dlclose(library);
+}
+
 char *base_own_library_path(void)
 {
     Dl_info found;
@@ -151,11 +156,6 @@ char *base_loaded_library_path(const char *prefix)
 bool base_errors_go_to_terminal(void)
 {
     return isatty(STDERR_FILENO);
-}
-
-void base_library_close(base_library *library)
-{
-    if (library) dlclose(library);
 }
 
 /* Returns 0 or an errno value. */

@@ -41,54 +41,9 @@ void base_mutex_lock(base_mutex *mutex)
     pthread_mutex_lock(&mutex->handle);
 }
 
-bool base_mutex_try_lock(base_mutex *mutex)
-{
-    return pthread_mutex_trylock(&mutex->handle) == 0;
-}
-
 void base_mutex_unlock(base_mutex *mutex)
 {
     pthread_mutex_unlock(&mutex->handle);
-}
-
-/* The address of a thread-local tells live threads apart without a call. */
-static uintptr_t current_owner(void)
-{
-    return (uintptr_t)&exit_call;
-}
-
-void base_recursive_mutex_init(base_recursive_mutex *mutex)
-{
-    base_mutex_init(&mutex->mutex);
-    mutex->owner = 0;
-    mutex->depth = 0;
-}
-
-void base_recursive_mutex_destroy(base_recursive_mutex *mutex)
-{
-    base_mutex_destroy(&mutex->mutex);
-}
-
-bool base_recursive_mutex_is_held(const base_recursive_mutex *mutex)
-{
-    return BASE_LOAD_RELAXED(&mutex->owner) == current_owner();
-}
-
-void base_recursive_mutex_lock(base_recursive_mutex *mutex)
-{
-    if (!base_recursive_mutex_is_held(mutex)) {
-        base_mutex_lock(&mutex->mutex);
-        BASE_STORE_RELAXED(&mutex->owner, current_owner());
-    }
-    mutex->depth++;
-}
-
-void base_recursive_mutex_unlock(base_recursive_mutex *mutex)
-{
-    BASE_ASSERT(base_recursive_mutex_is_held(mutex));
-    if (--mutex->depth) return;
-    BASE_STORE_RELAXED(&mutex->owner, 0);
-    base_mutex_unlock(&mutex->mutex);
 }
 
 void base_condition_init(base_condition *condition)

@@ -19,26 +19,7 @@ typedef struct base_mutex {
 void base_mutex_init(base_mutex *mutex);
 void base_mutex_destroy(base_mutex *mutex);
 void base_mutex_lock(base_mutex *mutex);
-bool base_mutex_try_lock(base_mutex *mutex);
 void base_mutex_unlock(base_mutex *mutex);
-
-typedef struct base_recursive_mutex {
-    base_mutex mutex;
-    uintptr_t owner;
-    uint32_t depth;
-} base_recursive_mutex;
-
-#define BASE_RECURSIVE_MUTEX_INIT \
-    {                             \
-        BASE_MUTEX_INIT, 0, 0     \
-    }
-
-void base_recursive_mutex_init(base_recursive_mutex *mutex);
-void base_recursive_mutex_destroy(base_recursive_mutex *mutex);
-void base_recursive_mutex_lock(base_recursive_mutex *mutex);
-void base_recursive_mutex_unlock(base_recursive_mutex *mutex);
-/* By the calling thread. */
-bool base_recursive_mutex_is_held(const base_recursive_mutex *mutex);
 
 /* A wait may end early, so test the awaited state in a loop. */
 typedef struct base_condition {

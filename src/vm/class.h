@@ -12,8 +12,7 @@
 typedef struct vm_dispatch_cache vm_dispatch_cache;
 
 typedef enum vm_class_kind {
-    VM_CLASS_DEFINED,  /* A TypeDef row. If it is generic, it stands for the instance over its own parameters.
-                        */
+    VM_CLASS_DEFINED,  /* A TypeDef row. A generic one stands for the instance over its own parameters. */
     VM_CLASS_INSTANCE, /* definition<arguments> */
     VM_CLASS_VECTOR,   /* element[] */
     VM_CLASS_ARRAY,    /* element[*], element[,] and so on */
@@ -35,9 +34,8 @@ enum {
     VM_CLASS_SEALED = 1 << 5,
     VM_CLASS_DELEGATE = 1 << 6,
     VM_CLASS_NULLABLE = 1 << 7,
-    VM_CLASS_OPEN = 1 << 8, /* Is or contains a generic parameter: it has no layout and no instances. */
-    VM_CLASS_SHARED =
-        1 << 9, /* Is or contains a placeholder: it has a layout, but no instances or statics. */
+    VM_CLASS_OPEN = 1 << 8,     /* Is or contains a generic parameter: it has no layout and no instances. */
+    VM_CLASS_SHARED = 1 << 9,   /* Is or contains a placeholder: it has no instances or statics. */
     VM_CLASS_VARIANT = 1 << 10, /* An interface or delegate with an `in` or `out` parameter. */
 };
 
@@ -114,8 +112,8 @@ struct vm_class {
     uint32_t field_count;
     uint32_t summary; /* Lazy, on a definition: see load.c. */
     vm_field *fields;
-    const uint64_t
-        *references; /* A bit for each word of the object or unboxed struct; NULL if none is set. */
+    /* A bit for each word of the object or unboxed struct; NULL if none is set. */
+    const uint64_t *references;
     vm_class *next_loaded;
     const vm_class_list *interfaces; /* Lazy: use vm_class_interfaces. */
     union {

@@ -29,7 +29,7 @@ obj_object *vm_context_new_owner(void)
     return (obj_object *)owner;
 }
 
-void *vm_allocate_aligned(vm_context *context, size_t size, size_t alignment, base_error *error)
+static void *allocate_aligned(vm_context *context, size_t size, size_t alignment, base_error *error)
 {
     base_mutex_lock(&context->lock);
     void *memory = base_arena_alloc_aligned(&context->arena, size, alignment);
@@ -40,7 +40,7 @@ void *vm_allocate_aligned(vm_context *context, size_t size, size_t alignment, ba
 
 void *vm_allocate(vm_context *context, size_t size, base_error *error)
 {
-    return vm_allocate_aligned(context, size, sizeof(void *), error);
+    return allocate_aligned(context, size, sizeof(void *), error);
 }
 
 void *vm_context_allocate(vm_context *context, size_t size)
@@ -97,7 +97,7 @@ void *vm_context_allocate_scanned(vm_context *context, size_t size)
 
 void *vm_allocate_anchored(vm_context *context, size_t size, size_t alignment, base_error *error)
 {
-    if (!context->collectible) return vm_allocate_aligned(context, size, alignment, error);
+    if (!context->collectible) return allocate_aligned(context, size, alignment, error);
     size_t padding = alignment > sizeof(void *) ? alignment : 0;
     size = base_align(BASE_MAX(size, 1), sizeof(void *)) + padding;
     uint8_t *memory = allocate_in(context, &context->anchored, new_anchored_chunk, size);

@@ -1,8 +1,7 @@
 /* Delegates. Every one is invoked alike: call `method` with `target` as the first argument.
  *
  * - Closed: `target` is the object or bound first argument, and `auxiliary` is NULL.
- * - Open: `target` is the delegate itself, `method` a VM_METHOD_OPEN_* adapter and `auxiliary` what that
- * calls.
+ * - Open: `target` is the delegate itself, `method` a VM_METHOD_OPEN_* adapter and `auxiliary` its callee.
  * - Multicast: `target` is the delegate itself and `method` the VM_METHOD_MULTICAST adapter. */
 #ifndef GRAFT_VM_DELEGATE_H
 #define GRAFT_VM_DELEGATE_H

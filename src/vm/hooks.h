@@ -37,7 +37,7 @@ typedef struct vm_hook_table {
 
     /* The host's answer to a name that the default context cannot find. NULL with no error if it has none. */
     vm_assembly *(*resolve_assembly)(vm_context *context, const vm_assembly_name *name, base_error *error);
-    /* Called once for each assembly, before any of its code runs. */
+    /* Called once for each assembly, when other threads can already find it. */
     void (*assembly_loaded)(vm_assembly *assembly);
 
     /* An exception has reached the base of a thread. If this returns, the thread unwinds. */

@@ -17,7 +17,6 @@
 
 /* As vm_context_allocate, but reports. */
 void *vm_allocate(vm_context *context, size_t size, base_error *error);
-void *vm_allocate_aligned(vm_context *context, size_t size, size_t alignment, base_error *error);
 /* A pointer into this keeps the context alive, as a reference would. May collect. */
 void *vm_allocate_anchored(vm_context *context, size_t size, size_t alignment, base_error *error);
 obj_object *vm_context_new_owner(void);

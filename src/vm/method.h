@@ -18,8 +18,7 @@ struct vm_signature {
 typedef enum vm_method_kind {
     VM_METHOD_IL,
     VM_METHOD_ABSTRACT,
-    VM_METHOD_INTERNAL, /* An internal call, or any other declaration with no body, as an UnsafeAccessor is.
-                         */
+    VM_METHOD_INTERNAL, /* An internal call, an UnsafeAccessor, or anything else with no body. */
     VM_METHOD_PINVOKE,  /* CoreLib's QCalls too. */
     VM_METHOD_DYNAMIC,  /* A DynamicMethod: `dynamic` supplies its IL and tokens. */
     /* The compiler makes the bodies of the rest. */

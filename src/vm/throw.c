@@ -29,8 +29,6 @@ static fault_description faults[] = {
     FAULT(ARRAY_TYPE_MISMATCH, "ArrayTypeMismatch", 0x80131503,
           "Attempted to access an element as a type incompatible with the array."),
     FAULT(INVALID_CAST, "InvalidCast", 0x80004002, "Specified cast is not valid."),
-    FAULT(PLATFORM_NOT_SUPPORTED, "PlatformNotSupported", 0x80131539,
-          "Operation is not supported on this platform."),
     FAULT(OUT_OF_MEMORY, "OutOfMemory", 0x8007000E,
           "Insufficient memory to continue the execution of the program."),
     FAULT(STACK_OVERFLOW, "StackOverflow", 0x800703E9, "Operation caused a stack overflow."),
@@ -174,9 +172,8 @@ static void set_file_name(const char *message)
     const vm_field *field = vm_class_find_field(exception->class, "<FileName>k__BackingField", NULL);
     if (!field) field = vm_class_find_field(exception->class, "_fileName", NULL);
     if (field) {
-        obj_string *name = obj_string_new((int64_t)base_utf8_to_utf16(start, (size_t)(end - start), NULL));
+        obj_string *name = obj_string_from_utf8_bytes(start, (size_t)(end - start));
         if (!name) return;
-        base_utf8_to_utf16(start, (size_t)(end - start), name->characters);
         *(obj_string **)((uint8_t *)exception + field->offset) = name;
     }
     vm_throw(exception);

@@ -104,7 +104,7 @@ enum {
     STACK_SIZE = 1 << 20,
 };
 
-static base_recursive_mutex counter_lock = BASE_RECURSIVE_MUTEX_INIT;
+static base_mutex counter_lock = BASE_MUTEX_INIT;
 static int counter;
 static base_mutex exit_lock = BASE_MUTEX_INIT;
 static base_condition exit_condition = BASE_CONDITION_INIT;
@@ -124,11 +124,9 @@ static void count_up(void *stack_size)
     if (base_thread_stack_bounds(&low, &high)) *(size_t *)stack_size = (uintptr_t)high - (uintptr_t)low;
     base_thread_on_exit(note_exit, NULL);
     for (int i = 0; i < ROUNDS; i++) {
-        base_recursive_mutex_lock(&counter_lock);
-        base_recursive_mutex_lock(&counter_lock);
-        base_recursive_mutex_unlock(&counter_lock);
+        base_mutex_lock(&counter_lock);
         counter++;
-        base_recursive_mutex_unlock(&counter_lock);
+        base_mutex_unlock(&counter_lock);
     }
 }
 
@@ -148,7 +146,6 @@ static void threads_exclude_each_other_and_report_their_end(void)
         CHECK(stack_sizes[i] >= STACK_SIZE && stack_sizes[i] < 4 * STACK_SIZE);
     }
     CHECK_EQUAL(counter, THREADS * ROUNDS);
-    CHECK(!base_recursive_mutex_is_held(&counter_lock));
 }
 
 int main(void)
