@@ -15,60 +15,6 @@ typedef struct method_search {
     unsigned match_count;
 } method_search;
 
-typedef enum spelling {
-    SPELL_AS_CSHARP, /* int, Vector3 */
-    SPELL_SIMPLY,    /* Int32, Vector3 */
-    SPELL_IN_FULL,   /* System.Int32, System.Numerics.Vector3 */
-} spelling;
-
-static const char *keyword_of(const vm_class *class)
-{
-    const struct {
-        const vm_class *class;
-        const char *keyword;
-    } keywords[] = {
-        {vm_known.boolean, "bool"},  {vm_known.character, "char"}, {vm_known.int8, "sbyte"},
-        {vm_known.uint8, "byte"},    {vm_known.int16, "short"},    {vm_known.uint16, "ushort"},
-        {vm_known.int32, "int"},     {vm_known.uint32, "uint"},    {vm_known.int64, "long"},
-        {vm_known.uint64, "ulong"},  {vm_known.intptr, "nint"},    {vm_known.uintptr, "nuint"},
-        {vm_known.float32, "float"}, {vm_known.float64, "double"}, {vm_known.string, "string"},
-        {vm_known.object, "object"}, {vm_known.void_type, "void"},
-    };
-    for (size_t i = 0; i < BASE_COUNT(keywords); i++)
-        if (keywords[i].class == class) return keywords[i].keyword;
-    return NULL;
-}
-
-static void spell(base_text *text, const vm_class *class, spelling how);
-
-static void spell_list(base_text *text, vm_class *const *classes, uint32_t count, const char *brackets,
-                       spelling how)
-{
-    base_text_append_char(text, brackets[0]);
-    for (uint32_t i = 0; i < count; i++) {
-        if (i) base_text_append_char(text, ',');
-        spell(text, classes[i], how);
-    }
-    base_text_append_char(text, brackets[1]);
-}
-
-static void spell(base_text *text, const vm_class *class, spelling how)
-{
-    if (class->kind == VM_CLASS_VECTOR || class->kind == VM_CLASS_POINTER || class->kind == VM_CLASS_BYREF) {
-        spell(text, class->element, how);
-        base_text_append(text, class->kind == VM_CLASS_VECTOR  ? "[]"
-                               : class->kind == VM_CLASS_BYREF ? "&"
-                                                               : "*");
-    } else if (how == SPELL_AS_CSHARP && keyword_of(class)) {
-        base_text_append(text, keyword_of(class));
-    } else if (how == SPELL_IN_FULL || class->kind > VM_CLASS_INSTANCE) {
-        vm_class_print(text, class);
-    } else {
-        base_text_append_bytes(text, class->name, strcspn(class->name, "`"));
-        if (class->arguments) spell_list(text, class->arguments->items, class->arguments->count, "<>", how);
-    }
-}
-
 /* Moves past `spelled` if the text goes on with it and then ends the parameter. */
 static bool skip_parameter(const char **text, const char *spelled)
 {
@@ -88,9 +34,9 @@ static bool parameters_match(const char *wanted, const vm_signature *signature)
     bool matches = true;
     for (uint32_t i = 0; i < signature->count && matches; i++) {
         matches = false;
-        for (spelling how = SPELL_AS_CSHARP; how <= SPELL_IN_FULL && !matches; how++) {
+        for (vm_spelling how = VM_SPELL_AS_CSHARP; how <= VM_SPELL_IN_FULL && !matches; how++) {
             base_text_truncate(&spelled, 0);
-            spell(&spelled, signature->parameters[i], how);
+            vm_class_spell(&spelled, signature->parameters[i], how);
             matches = skip_parameter(&wanted, base_text_string(&spelled));
         }
     }
@@ -109,7 +55,7 @@ static bool search_class(method_search *search, vm_class *class, base_error *err
         const vm_signature *signature = vm_method_signature(method, error);
         if (!signature) return false;
         base_text_printf(&search->candidates, "%s%s", search->candidates.length ? ", " : "", method->name);
-        spell_list(&search->candidates, signature->parameters, signature->count, "()", SPELL_AS_CSHARP);
+        vm_parameters_spell(&search->candidates, signature, VM_SPELL_AS_CSHARP);
         if (search->parameters.length && !parameters_match(search->parameters.data, signature)) continue;
         search->found = method;
         search->match_count++;

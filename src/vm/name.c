@@ -7,37 +7,77 @@ enum {
     MAX_NAME_LENGTH = 1 << 16,
 };
 
-static void print_class(base_text *text, const vm_class *class, size_t limit);
+typedef struct printer {
+    base_text *text;
+    size_t limit; /* No type is begun past this length. */
+    vm_spelling how;
+    bool is_in_list;
+} printer;
 
-static void print_list(base_text *text, vm_class *const *items, uint32_t count, const char *brackets,
-                       size_t limit)
+static void print_class(const printer *self, const vm_class *class);
+
+static void print_list(const printer *self, vm_class *const *items, uint32_t count, const char *brackets)
 {
-    base_text_append_char(text, brackets[0]);
+    printer inner = *self;
+    inner.is_in_list = true;
+    base_text_append_char(self->text, brackets[0]);
     for (uint32_t i = 0; i < count; i++) {
-        if (i) base_text_append_char(text, ',');
-        print_class(text, items[i], limit);
+        if (i) base_text_append_char(self->text, ',');
+        print_class(&inner, items[i]);
     }
-    base_text_append_char(text, brackets[1]);
+    base_text_append_char(self->text, brackets[1]);
 }
 
-static void print_arguments(base_text *text, const vm_class_list *arguments, size_t limit)
+static void print_arguments(const printer *self, const vm_class_list *arguments)
 {
-    if (arguments) print_list(text, arguments->items, arguments->count, "<>", limit);
+    if (arguments)
+        print_list(self, arguments->items, arguments->count, self->how == VM_SPELL_AS_DOTNET ? "[]" : "<>");
 }
 
-static void print_definition(base_text *text, const meta_image *image, meta_token type, uint32_t depth)
+static const char *keyword_of(const vm_class *class)
 {
-    meta_token enclosing = meta_enclosing_type(image, type);
-    const char *name_space = meta_namespace(image, type);
-    if (enclosing && depth < BASE_MAX_NESTING_DEPTH) {
-        print_definition(text, image, enclosing, depth + 1);
-        base_text_append_char(text, '+');
-    }
-    if (*name_space) base_text_printf(text, "%s.", name_space);
-    const char *name = meta_name(image, type);
+    static const char *const keywords[] = {
+        [META_ELEMENT_VOID] = "void",     [META_ELEMENT_BOOLEAN] = "bool",  [META_ELEMENT_CHAR] = "char",
+        [META_ELEMENT_I1] = "sbyte",      [META_ELEMENT_U1] = "byte",       [META_ELEMENT_I2] = "short",
+        [META_ELEMENT_U2] = "ushort",     [META_ELEMENT_I4] = "int",        [META_ELEMENT_U4] = "uint",
+        [META_ELEMENT_I8] = "long",       [META_ELEMENT_U8] = "ulong",      [META_ELEMENT_R4] = "float",
+        [META_ELEMENT_R8] = "double",     [META_ELEMENT_I] = "nint",        [META_ELEMENT_U] = "nuint",
+        [META_ELEMENT_STRING] = "string", [META_ELEMENT_OBJECT] = "object",
+    };
+    return class == vm_known_element(class->element_type) ? keywords[class->element_type] : NULL;
+}
+
+static size_t length_without_arity(const char *name)
+{
     const char *arity = strrchr(name, '`');
     bool has_arity = arity && arity[1] && !arity[1 + strspn(arity + 1, "0123456789")];
-    base_text_append_bytes(text, name, has_arity ? (size_t)(arity - name) : strlen(name));
+    return has_arity ? (size_t)(arity - name) : strlen(name);
+}
+
+static void print_definition(const printer *self, const meta_image *image, meta_token type, uint32_t depth)
+{
+    bool is_dotnet = self->how == VM_SPELL_AS_DOTNET;
+    bool shows_enclosing = self->how == VM_SPELL_IN_FULL || (is_dotnet && self->is_in_list);
+    meta_token enclosing = shows_enclosing ? meta_enclosing_type(image, type) : 0;
+    if (enclosing && depth < BASE_MAX_NESTING_DEPTH) {
+        print_definition(self, image, enclosing, depth + 1);
+        base_text_append_char(self->text, '+');
+    }
+    const char *name_space = meta_namespace(image, type);
+    if (*name_space && (self->how == VM_SPELL_IN_FULL || is_dotnet))
+        base_text_printf(self->text, "%s.", name_space);
+    const char *name = meta_name(image, type);
+    base_text_append_bytes(self->text, name, is_dotnet ? strlen(name) : length_without_arity(name));
+}
+
+static void print_named(const printer *self, const vm_class *class)
+{
+    const char *keyword = self->how == VM_SPELL_AS_CSHARP ? keyword_of(class) : NULL;
+    if (keyword)
+        base_text_append(self->text, keyword);
+    else
+        print_definition(self, class->module->image, class->token, 0);
+    print_arguments(self, class->arguments);
 }
 
 static void print_dimensions(base_text *text, const vm_class *array)
@@ -48,45 +88,55 @@ static void print_dimensions(base_text *text, const vm_class *array)
     base_text_append_char(text, ']');
 }
 
-static void print_class(base_text *text, const vm_class *class, size_t limit)
+static void print_class(const printer *self, const vm_class *class)
 {
-    if (text->length > limit || text->failed) return;
-    if (class->element) print_class(text, class->element, limit);
+    base_text *text = self->text;
+    if (text->length > self->limit || text->failed) return;
+    if (class->element) print_class(self, class->element);
     switch ((vm_class_kind) class->kind) {
     case VM_CLASS_DEFINED:
-    case VM_CLASS_INSTANCE:
-        print_definition(text, class->module->image, class->token, 0);
-        print_arguments(text, class->arguments, limit);
-        break;
+    case VM_CLASS_INSTANCE: print_named(self, class); break;
     case VM_CLASS_VECTOR:
     case VM_CLASS_ARRAY: print_dimensions(text, class); break;
     case VM_CLASS_POINTER: base_text_append_char(text, '*'); break;
     case VM_CLASS_BYREF: base_text_append_char(text, '&'); break;
     case VM_CLASS_FUNCTION_POINTER:
-        print_class(text, class->signature->result, limit);
-        print_list(text, class->signature->parameters, class->signature->count, "()", limit);
+        print_class(self, class->signature->result);
+        print_list(self, class->signature->parameters, class->signature->count, "()");
         break;
     case VM_CLASS_PARAMETER: base_text_append(text, class->name); break;
     case VM_CLASS_PLACEHOLDER: base_text_printf(text, "$%u", class->position); break;
     }
 }
 
+static printer printer_for(base_text *text, vm_spelling how)
+{
+    return (printer){.text = text, .limit = text->length + MAX_NAME_LENGTH, .how = how};
+}
+
+void vm_class_spell(base_text *text, const vm_class *class, vm_spelling how)
+{
+    printer self = printer_for(text, how);
+    print_class(&self, class);
+}
+
+void vm_parameters_spell(base_text *text, const vm_signature *signature, vm_spelling how)
+{
+    printer self = printer_for(text, how);
+    print_list(&self, signature->parameters, signature->count, "()");
+}
+
 void vm_class_print(base_text *text, const vm_class *class)
 {
-    print_class(text, class, text->length + MAX_NAME_LENGTH);
+    vm_class_spell(text, class, VM_SPELL_IN_FULL);
 }
 
 void vm_method_print(base_text *text, const vm_method *method)
 {
     vm_class_print(text, method->owner);
     base_text_printf(text, "::%s", method->name);
-    print_arguments(text, method->arguments, text->length + MAX_NAME_LENGTH);
-}
-
-void vm_field_print(base_text *text, const vm_field *field)
-{
-    vm_class_print(text, field->owner);
-    base_text_printf(text, "::%s", field->name);
+    printer self = printer_for(text, VM_SPELL_IN_FULL);
+    print_arguments(&self, method->arguments);
 }
 
 void vm_assembly_name_print(base_text *text, const vm_assembly_name *name)
@@ -124,7 +174,7 @@ static vm_name cut_to_fit(base_text *text)
 vm_name vm_class_name(const vm_class *class)
 {
     base_text text = {0};
-    print_class(&text, class, sizeof(vm_name));
+    print_class(&(printer){.text = &text, .limit = sizeof(vm_name), .how = VM_SPELL_IN_FULL}, class);
     return cut_to_fit(&text);
 }
 
@@ -138,7 +188,8 @@ vm_name vm_method_name(const vm_method *method)
 vm_name vm_field_name(const vm_field *field)
 {
     base_text text = {0};
-    vm_field_print(&text, field);
+    vm_class_print(&text, field->owner);
+    base_text_printf(&text, "::%s", field->name);
     return cut_to_fit(&text);
 }
 

@@ -6,9 +6,21 @@
 #include "base/text.h"
 #include "vm/context.h"
 
+typedef enum vm_spelling {
+    VM_SPELL_AS_CSHARP, /* List<int> */
+    VM_SPELL_SIMPLY,    /* List<Int32> */
+    VM_SPELL_IN_FULL,   /* System.Collections.Generic.List<System.Int32>, as the other functions here do. */
+    /* System.Collections.Generic.List`1[System.Int32], as in the messages of .NET's exceptions. Only a type
+     * argument shows the types that it is nested in. */
+    VM_SPELL_AS_DOTNET,
+} vm_spelling;
+
+void vm_class_spell(base_text *text, const vm_class *class, vm_spelling how);
+/* In parentheses. */
+void vm_parameters_spell(base_text *text, const vm_signature *signature, vm_spelling how);
+
 void vm_class_print(base_text *text, const vm_class *class);
 void vm_method_print(base_text *text, const vm_method *method);
-void vm_field_print(base_text *text, const vm_field *field);
 /* As AssemblyName.FullName: "Game, Version=1.0.0.0, Culture=neutral, PublicKeyToken=null". */
 void vm_assembly_name_print(base_text *text, const vm_assembly_name *name);
 

@@ -11,46 +11,13 @@
 
 #define DYNAMIC_HELPERS "System.Runtime.InteropServices.DynamicInterfaceCastableHelpers"
 
-/* As .NET's messages have it: only a type argument shows the types that it is nested in. */
-static void print_class(base_text *text, vm_class *class, bool with_enclosing)
-{
-    if (vm_class_is_array(class) || class->kind == VM_CLASS_POINTER) {
-        print_class(text, class->element, with_enclosing);
-        if (class->kind == VM_CLASS_POINTER) {
-            base_text_append_char(text, '*');
-            return;
-        }
-        base_text_append(text, class->kind == VM_CLASS_ARRAY && class->rank == 1 ? "[*" : "[");
-        for (int i = 1; i < class->rank; i++)
-            base_text_append_char(text, ',');
-        base_text_append_char(text, ']');
-        return;
-    }
-    if (class->kind > VM_CLASS_INSTANCE) {
-        vm_class_print(text, class);
-        return;
-    }
-    vm_class *enclosing = with_enclosing ? vm_class_enclosing(class, NULL) : NULL;
-    if (enclosing) {
-        print_class(text, enclosing, true);
-        base_text_append_char(text, '+');
-    }
-    base_text_printf(text, "%s%s%s", class->name_space, *class->name_space ? "." : "", class->name);
-    if (class->kind != VM_CLASS_INSTANCE) return;
-    for (uint32_t i = 0; i < class->arguments->count; i++) {
-        base_text_append_char(text, i ? ',' : '[');
-        print_class(text, class->arguments->items[i], true);
-    }
-    base_text_append_char(text, ']');
-}
-
 bool obj_throw_invalid_cast(vm_class *from, vm_class *to)
 {
     base_text text = {0};
     base_text_append(&text, "Unable to cast object of type '");
-    print_class(&text, from, false);
+    vm_class_spell(&text, from, VM_SPELL_AS_DOTNET);
     base_text_append(&text, "' to type '");
-    print_class(&text, to, false);
+    vm_class_spell(&text, to, VM_SPELL_AS_DOTNET);
     base_text_append(&text, "'.");
     if (from->context != to->context && strcmp(vm_class_name(from).text, vm_class_name(to).text) == 0)
         base_text_append(&text, " They have the same name, but come from different load contexts.");

@@ -145,6 +145,37 @@ static void test_casts(void)
     CHECK_CONTAINS(error.message, "violates the constraint");
 }
 
+static void check_spelling(const vm_class *class, vm_spelling how, const char *expected)
+{
+    base_text text = {0};
+    vm_class_spell(&text, class, how);
+    CHECK_STRING(base_text_string(&text), expected);
+    base_text_free(&text);
+}
+
+static void test_names(void)
+{
+    vm_class *grid = instance(named("Base`1"), required(vm_class_array_of(vm_known.int32, 2, &error)));
+    check_spelling(grid, VM_SPELL_AS_CSHARP, "Base<int[,]>");
+    check_spelling(grid, VM_SPELL_SIMPLY, "Base<Int32[,]>");
+    check_spelling(grid, VM_SPELL_IN_FULL, "Cases.Base<System.Int32[,]>");
+    vm_class *nested = core("System.Environment+SpecialFolder");
+    check_spelling(nested, VM_SPELL_AS_CSHARP, "SpecialFolder");
+    check_spelling(nested, VM_SPELL_AS_DOTNET, "SpecialFolder");
+    check_spelling(instance(named("Base`1"), nested), VM_SPELL_AS_DOTNET,
+                   "Cases.Base`1[System.Environment+SpecialFolder]");
+
+    vm_class *doubled = vm_known.int32;
+    for (int i = 0; i < 100; i++) {
+        const vm_class_list *pair = required(vm_class_list_of((vm_class *[]){doubled, doubled}, 2, &error));
+        doubled = required(vm_class_instantiate(core("System.Tuple`2"), pair, &error));
+    }
+    base_text text = {0};
+    vm_class_spell(&text, doubled, VM_SPELL_AS_DOTNET);
+    CHECK(!text.failed && text.length < 1 << 17);
+    base_text_free(&text);
+}
+
 static void test_binding(void)
 {
     vm_context *context = vm_context_default();
@@ -328,6 +359,7 @@ int main(void)
     test_recursion();
     test_dispatch();
     test_casts();
+    test_names();
     test_binding();
     test_framework();
     test_cycles();
