@@ -44,6 +44,16 @@ static void report(checker *check, const char *subject, base_error *error)
         cli_fail("%s: %s: %s", check->path, subject, message);
 }
 
+/* Loading passes over the framework's constraints, and over instances that are still open. */
+static bool check_constraints(vm_member member, base_error *error)
+{
+    if (member.method && !vm_method_check_constraints(member.method, error)) return false;
+    vm_class *class = member.method  ? member.method->owner
+                      : member.field ? member.field->owner
+                                     : member.class;
+    return vm_class_check_constraints(class, error);
+}
+
 static bool resolve_operand(const vm_body *body, const il_instruction *instruction, base_arena *arena,
                             base_error *error)
 {
@@ -52,7 +62,8 @@ static bool resolve_operand(const vm_body *body, const il_instruction *instructi
     switch (instruction->opcode->action) {
     case IL_STRING: return vm_resolve_string(&body->scope, token, error) != NULL;
     case IL_CALL_INDIRECT: return vm_resolve_signature(&body->scope, token, arena, error) != NULL;
-    default: return vm_resolve_member(&body->scope, token, &member, error);
+    default:
+        return vm_resolve_member(&body->scope, token, &member, error) && check_constraints(member, error);
     }
 }
 
@@ -101,30 +112,46 @@ static bool check_method(const checker *check, vm_method *method, base_error *er
     return method->kind != VM_METHOD_IL || cli_with_function(method, check_body, NULL, error);
 }
 
-/* An object of the class must have a method for each one of its interfaces'. */
-static bool check_interfaces(vm_class *class, base_error *error)
+static bool check_calls(vm_class *class, vm_class *declarer, base_error *error)
+{
+    bool is_interface = vm_class_is(declarer, VM_CLASS_INTERFACE);
+    for (uint32_t i = 0; i < vm_class_method_count(declarer); i++) {
+        vm_method *declared = vm_class_method_at(declarer, i, error);
+        if (!declared) return false;
+        /* An interface's final methods override those of others, and are not called by name. */
+        if (is_interface ? declared->attributes & META_METHOD_FINAL : declared->kind != VM_METHOD_ABSTRACT)
+            continue;
+        const vm_method *found = vm_dispatch(class, declared, error);
+        if (!found) return false;
+        if (found->kind == VM_METHOD_ABSTRACT)
+            return base_fail(error, BASE_ERROR_TYPE_LOAD, "Method '%s' has no implementation in type '%s'.",
+                             vm_method_name(declared).text, vm_class_name(class).text);
+    }
+    return true;
+}
+
+/* An object of the class must have one method to run for each that it inherits. */
+static bool check_bases(vm_class *class, base_error *error)
 {
     const vm_class_list *interfaces;
     if (!vm_class_interfaces(class, &interfaces, error)) return false;
-    bool is_concrete = !vm_class_is(class, VM_CLASS_ABSTRACT | VM_CLASS_INTERFACE | VM_CLASS_OPEN);
+    bool is_concrete = !vm_class_is(class, VM_CLASS_ABSTRACT | VM_CLASS_INTERFACE);
     for (uint32_t i = 0; interfaces && i < interfaces->count; i++) {
         vm_class *interface = interfaces->items[i];
-        if (!vm_class_load(interface, error)) return false;
-        for (uint32_t n = 0; is_concrete && n < vm_class_method_count(interface); n++) {
-            vm_method *method = vm_class_method_at(interface, n, error);
-            if (!method) return false;
-            if (method->kind == VM_METHOD_ABSTRACT && !method->arguments &&
-                !vm_dispatch_constrained(class, method, error))
-                return false;
-        }
+        if (!vm_class_load(interface, error) || !vm_class_check_constraints(interface, error) ||
+            (is_concrete && !check_calls(class, interface, error)))
+            return false;
     }
-    return true;
+    for (vm_class *ancestor = class->parent;
+         is_concrete && ancestor && vm_class_is(ancestor, VM_CLASS_ABSTRACT); ancestor = ancestor->parent)
+        if (!check_calls(class, ancestor, error)) return false;
+    return !class->parent || vm_class_check_constraints(class->parent, error);
 }
 
 static void check_class(checker *check, vm_class *class)
 {
     base_error error;
-    if (!vm_class_load(class, &error) || !check_interfaces(class, &error)) {
+    if (!vm_class_load(class, &error) || !check_bases(class, &error)) {
         report(check, vm_class_name(class).text, &error);
         return;
     }

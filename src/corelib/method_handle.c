@@ -121,13 +121,9 @@ static vm_method *instantiate(vm_method *method, const corelib_type_argument *de
     const vm_class_list *arguments;
     if (!vm_class_buffer_finish(&buffer, ok, &arguments, &error)) return corelib_checked_method(NULL, &error);
 
-    vm_method *instance = corelib_checked_method(vm_method_instantiate(method, arguments, &error), &error);
-    if (!instance || vm_method_check_constraints(instance, &error)) return instance;
-    if (error.kind == BASE_ERROR_TYPE_LOAD)
-        vm_throw_new("System.Security.VerificationException", "%s", error.message);
-    else
-        vm_throw_error(&error);
-    return NULL;
+    vm_method *instance = vm_method_instantiate(method, arguments, &error);
+    if (instance && !vm_method_check_constraints(instance, &error)) instance = NULL;
+    return corelib_checked_method(instance, &error);
 }
 
 static void *get_function_pointer(vm_method *method)

@@ -17,7 +17,7 @@ enum {
 /* Whether it has fields, and is not one of those through which CoreLib reaches elements. */
 static bool is_ordinary(const vm_class *class)
 {
-    if (!class || !BASE_LOAD_ACQUIRE(&class->loaded) || class->kind > VM_CLASS_INSTANCE ||
+    if (!class || !vm_class_is_built(class) || class->kind > VM_CLASS_INSTANCE ||
         class->storage != VM_STORAGE_REFERENCE)
         return false;
     return class->module != vm_known.object->module ||

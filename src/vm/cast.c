@@ -114,7 +114,7 @@ static bool answer(inquiry *inquiry, const question *asked)
     if (vm_class_is_array(to))
         return (from->kind == VM_CLASS_VECTOR || from->kind == to->kind) && from->rank == to->rank &&
                is_element_of(inquiry, asked, from->element, to->element);
-    if (!succeeds(inquiry, vm_class_load(from, inquiry->error))) return false;
+    if (!succeeds(inquiry, vm_class_build(from, inquiry->error))) return false;
     if (vm_class_is(to, VM_CLASS_INTERFACE)) return implements(inquiry, asked);
     const vm_class *ancestor = vm_class_ancestor(from, to->definition);
     return ancestor && is_variant_of(inquiry, asked, ancestor, to);
@@ -144,10 +144,10 @@ bool vm_class_test_assignable(vm_class *from, vm_class *to, bool *assignable, ba
 {
     *assignable = from == to;
     if (*assignable) return true;
-    if (!vm_class_load(from, error)) return false;
+    if (!vm_class_build(from, error)) return false;
     if (vm_class_is_plain(to) && from->kind != VM_CLASS_PARAMETER) {
-        /* A loaded class's ancestors are loaded. */
-        *assignable = BASE_LOAD_ACQUIRE(&to->loaded) && vm_class_derives_from(from, to);
+        /* A built class's ancestors are built. */
+        *assignable = vm_class_is_built(to) && vm_class_derives_from(from, to);
         return true;
     }
     const vm_dispatch_entry *entry = vm_dispatch_find(from, to, to->hash);

@@ -1,8 +1,9 @@
 /* Types. Every type is a vm_class: pointers, byrefs, arrays and generic parameters too.
  *
- * A class is made in two steps, so that types may refer to each other. When it is first returned it has its
- * identity: the fields under "Identity" below. vm_class_load adds the parent, the layout and the prefix that
- * CoreLib reads. The class of an object, and any class handed to managed code, is loaded. */
+ * A class is made in stages, so that types may refer to each other. When it is first returned it has its
+ * identity: the fields under "Identity" below. vm_class_load builds it, which adds the parent, the layout and
+ * the prefix that CoreLib reads, and then checks it against the types that it is based on. The class of an
+ * object, and any class handed to managed code, is loaded. */
 #ifndef GRAFT_VM_CLASS_H
 #define GRAFT_VM_CLASS_H
 
@@ -23,6 +24,12 @@ typedef enum vm_class_kind {
     /* Some reference type. Native code that is shared between instances is compiled over placeholders. */
     VM_CLASS_PLACEHOLDER,
 } vm_class_kind;
+
+typedef enum vm_class_stage {
+    VM_STAGE_NAMED,
+    VM_STAGE_BUILT, /* All that is said of a loaded class holds, but it may yet be refused. */
+    VM_STAGE_LOADED,
+} vm_class_stage;
 
 /* Known with the identity. */
 enum {
@@ -80,7 +87,7 @@ struct vm_class {
     /* What running code reads. */
     vm_dispatch_cache *dispatch_cache;
     uint16_t depth;
-    bool loaded;
+    uint8_t stage;    /* A vm_class_stage. It only rises, with a release store. */
     bool initialized; /* Its static constructor has finished, or it has none. */
     uint32_t size;    /* Of a variable of this type: 8 for a reference. */
     uint16_t alignment;
@@ -148,12 +155,18 @@ vm_class *vm_class_placeholder(uint32_t position, base_error *error);
 vm_class *vm_class_substitute(vm_class *class, const vm_class_list *class_arguments,
                               const vm_class_list *method_arguments, base_error *error);
 
-/* Also loads the parent, an array's element, and the structs among the instance fields. */
+/* Also loads the parent and an array's element, and builds the structs among the instance fields. */
 bool vm_class_load_slow(vm_class *class, base_error *error);
 
 BASE_INLINE bool vm_class_load(vm_class *class, base_error *error)
 {
-    return BASE_LIKELY(BASE_LOAD_ACQUIRE(&class->loaded)) || vm_class_load_slow(class, error);
+    return BASE_LIKELY(BASE_LOAD_ACQUIRE(&class->stage) == VM_STAGE_LOADED) ||
+           vm_class_load_slow(class, error);
+}
+
+BASE_INLINE bool vm_class_is_built(const vm_class *class)
+{
+    return BASE_LOAD_ACQUIRE(&class->stage) >= VM_STAGE_BUILT;
 }
 
 BASE_INLINE bool vm_class_is(const vm_class *class, unsigned flags)

@@ -1,5 +1,4 @@
-/* The constraints on generic parameters (ECMA-335 II.9.11). Only reflection asks: compilers have checked what
- * is in IL. */
+/* The constraints on generic parameters (ECMA-335 II.9.11). */
 #include "vm/loader.h"
 
 bool vm_parameter_constraints(vm_class *parameter, const vm_class_list **constraints, base_error *error)
@@ -68,7 +67,7 @@ static bool has_default_constructor(vm_class *class)
 static bool may_be_byref_like(const vm_class *class)
 {
     if (class->kind == VM_CLASS_PARAMETER) return (class->attributes & META_GENERIC_ALLOW_BYREF_LIKE) != 0;
-    return (class->layout_flags & VM_LAYOUT_BYREF_LIKE) != 0;
+    return class->storage == VM_STORAGE_STRUCT && (class->layout_flags & VM_LAYOUT_BYREF_LIKE);
 }
 
 bool vm_parameter_test_argument(vm_class *parameter, vm_class *argument, const vm_scope *scope, bool *fits,
@@ -77,7 +76,8 @@ bool vm_parameter_test_argument(vm_class *parameter, vm_class *argument, const v
     uint32_t wanted = parameter->attributes;
     bool is_reference;
     const vm_class_list *constraints;
-    if (!vm_class_load(argument, error) || !vm_class_test_reference(argument, &is_reference, error) ||
+    if ((argument->storage == VM_STORAGE_STRUCT && !vm_class_build(argument, error)) ||
+        !vm_class_test_reference(argument, &is_reference, error) ||
         !vm_parameter_constraints(parameter, &constraints, error))
         return false;
     *fits = (is_reference || !(wanted & META_GENERIC_REFERENCE_TYPE)) &&
@@ -104,7 +104,7 @@ static bool check_arguments(const vm_class_list *parameters, const vm_class_list
         vm_name owner = parameter->declaring_method ? vm_method_name(parameter->declaring_method)
                                                     : vm_class_name(parameter->declaring_class);
         return base_fail(
-            error, BASE_ERROR_TYPE_LOAD,
+            error, parameter->declaring_method ? BASE_ERROR_VERIFICATION : BASE_ERROR_TYPE_LOAD,
             "GenericArguments[%u], '%s', on '%s' violates the constraint of type parameter '%s'.", i,
             vm_class_name(arguments->items[i]).text, owner.text, parameter->name);
     }

@@ -133,7 +133,7 @@ static bool add_all(gathering *gathering)
 bool vm_class_interfaces(vm_class *class, const vm_class_list **interfaces, base_error *error)
 {
     if (read_cache(&class->interfaces, interfaces)) return true;
-    if (!vm_class_load(class, error)) return false;
+    if (!vm_class_build(class, error)) return false;
     gathering gathering = {.class = class, .error = error};
     return finish(&gathering, add_all(&gathering), &class->interfaces) &&
            read_cache(&class->interfaces, interfaces);

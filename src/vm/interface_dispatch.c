@@ -246,3 +246,14 @@ vm_method *vm_find_interface_method(vm_class *class, vm_method *declared, base_e
               vm_method_name(declared).text, vm_class_name(class).text);
     return NULL;
 }
+
+bool vm_test_interface_method(vm_class *class, vm_method *declared, bool *is_present, base_error *error)
+{
+    search search = {
+        .class = class, .interface = declared->owner, .declared = declared->definition, .error = error};
+    vm_method *found = NULL;
+    const vm_class_list *offering = NULL;
+    if (!find_in_classes(&search, &found) || (!found && !find_offering(&search, &offering))) return false;
+    *is_present = found || offering;
+    return true;
+}

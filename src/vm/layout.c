@@ -86,7 +86,7 @@ static bool measure(shape *shape, const vm_load_chain *chain, base_error *error)
         if (!type) return false;
         storage = type->storage;
         if (storage == VM_STORAGE_STRUCT) {
-            if (!vm_class_load_within(type, chain, error)) return false;
+            if (!vm_class_build_within(type, chain, error)) return false;
             shape->is_struct = true;
             shape->size = type->size;
             shape->references = type->references;

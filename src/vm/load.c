@@ -26,7 +26,7 @@ enum {
     SUMMARY_BYREF_LIKE = 1 << 20,
 };
 
-/* A class's loaded state, before it is published. */
+/* A class's built state, before it is published. */
 typedef struct draft {
     vm_class *parent;
     vm_layout layout;
@@ -148,7 +148,7 @@ static bool draft_definition(vm_class *class, const vm_load_chain *chain, draft 
 {
     if (class != vm_known.object) {
         draft->parent = resolve_parent(class, error);
-        if (!draft->parent || !vm_class_load_within(draft->parent, chain, error) ||
+        if (!draft->parent || !vm_class_build_within(draft->parent, chain, error) ||
             !check_parent(class, draft->parent, error))
             return false;
     }
@@ -168,7 +168,7 @@ static bool draft_array(vm_class *class, const vm_load_chain *chain, draft *draf
 {
     vm_class *element = class->element;
     draft->parent = vm_known.array;
-    if (!vm_class_load_within(draft->parent, chain, error) || !vm_class_load_within(element, chain, error))
+    if (!vm_class_build_within(draft->parent, chain, error) || !vm_class_build_within(element, chain, error))
         return false;
     if (element->layout_flags & VM_LAYOUT_BYREF_LIKE)
         return vm_class_fail(class, error, "its elements are of a ByRef-like type");
@@ -292,10 +292,10 @@ static bool publish(vm_class *class, const draft *draft)
     class->instance_end = BASE_MAX(layout->end, OBJ_HEADER_SIZE);
     class->layout_flags = layout->flags;
     describe(class, draft);
-    BASE_STORE_RELAXED(&class->initialized, !(layout->flags & VM_LAYOUT_HAS_INITIALIZER));
+    BASE_STORE_RELEASE(&class->initialized, !(layout->flags & VM_LAYOUT_HAS_INITIALIZER));
     class->next_loaded = class->context->loaded_classes;
     class->context->loaded_classes = class;
-    BASE_STORE_RELEASE(&class->loaded, true);
+    BASE_STORE_RELEASE(&class->stage, VM_STAGE_BUILT);
     return true;
 }
 
@@ -322,7 +322,7 @@ static bool make_draft(vm_class *class, const vm_load_chain *chain, draft *draft
     case VM_CLASS_INSTANCE:
         /* CoreLib reaches a Nullable's argument without asking. */
         if (vm_class_is(class, VM_CLASS_NULLABLE) &&
-            !vm_class_load_within(class->arguments->items[0], chain, error))
+            !vm_class_build_within(class->arguments->items[0], chain, error))
             return false;
         return draft_definition(class, chain, draft, error);
     case VM_CLASS_VECTOR:
@@ -333,15 +333,15 @@ static bool make_draft(vm_class *class, const vm_load_chain *chain, draft *draft
     }
 }
 
-bool vm_class_load_within(vm_class *class, const vm_load_chain *outer, base_error *error)
+bool vm_class_build_within(vm_class *class, const vm_load_chain *outer, base_error *error)
 {
-    if (BASE_LOAD_ACQUIRE(&class->loaded)) return true;
+    if (vm_class_is_built(class)) return true;
     vm_load_chain chain = {outer, class, outer ? outer->length + 1 : 1};
     draft draft = {0};
     bool ok = check_chain(class, &chain, error) && make_draft(class, &chain, &draft, error);
     if (ok) {
         base_mutex_lock(&class->context->lock);
-        ok = class->loaded || publish(class, &draft);
+        ok = vm_class_is_built(class) || publish(class, &draft);
         base_mutex_unlock(&class->context->lock);
         if (!ok) base_fail_out_of_memory(error);
     }
@@ -353,5 +353,11 @@ bool vm_class_load_within(vm_class *class, const vm_load_chain *outer, base_erro
 
 bool vm_class_load_slow(vm_class *class, base_error *error)
 {
-    return vm_class_load_within(class, NULL, error);
+    if (!vm_class_build(class, error) || (class->parent && !vm_class_load(class->parent, error)) ||
+        (vm_class_is_array(class) && !vm_class_load(class->element, error)) ||
+        (vm_class_is(class, VM_CLASS_NULLABLE) && !vm_class_load(class->arguments->items[0], error)) ||
+        !vm_class_check_conformance(class, error))
+        return false;
+    BASE_STORE_RELEASE(&class->stage, VM_STAGE_LOADED);
+    return true;
 }

@@ -136,14 +136,26 @@ BASE_INLINE vm_scope vm_class_scope(const vm_class *class)
     return (vm_scope){.module = class->module, .class_arguments = class->arguments};
 }
 
-/* The classes whose loading waits for this one's. */
+/* The classes whose building waits for this one's. */
 typedef struct vm_load_chain {
     const struct vm_load_chain *outer;
     const vm_class *class;
     uint32_t length;
 } vm_load_chain;
 
-bool vm_class_load_within(vm_class *class, const vm_load_chain *outer, base_error *error);
+bool vm_class_build_within(vm_class *class, const vm_load_chain *outer, base_error *error);
+
+/* Stands in for vm_class_load in whatever vm_class_check_conformance needs, since that may lead back to the
+ * class being checked. */
+BASE_INLINE bool vm_class_build(vm_class *class, base_error *error)
+{
+    return BASE_LIKELY(vm_class_is_built(class)) || vm_class_build_within(class, NULL, error);
+}
+
+/* The last stage of loading a built class, whose parent is loaded. */
+bool vm_class_check_conformance(vm_class *class, base_error *error);
+/* The same for a generic method's instance, when IL names it. */
+bool vm_method_check_conformance(vm_method *instance, base_error *error);
 
 /* Where a class's fields go. The pointers are the caller's, for base_free, also after a failure. */
 typedef struct vm_layout {
@@ -283,5 +295,8 @@ vm_method *vm_method_impls_body(const vm_method_impls *walk, base_error *error);
 /* Both give the method to run in a loaded class, without a generic method's own arguments. */
 vm_method *vm_find_override(vm_class *class, vm_method *declared, base_error *error);
 vm_method *vm_find_interface_method(vm_class *class, vm_method *declared, base_error *error);
+/* Whether the class or one of its interfaces has anything for an interface's method. A call may still find
+ * that it is ambiguous, or abstract again. */
+bool vm_test_interface_method(vm_class *class, vm_method *declared, bool *is_present, base_error *error);
 
 #endif

@@ -86,6 +86,7 @@ vm_method *vm_class_find_method(vm_class *class, const char *name, int parameter
 vm_method *vm_method_in_class(vm_method *method, vm_class *owner, base_error *error);
 /* The same declaration in the same class, over these arguments. */
 vm_method *vm_method_instantiate(vm_method *method, const vm_class_list *arguments, base_error *error);
+/* Fails with BASE_ERROR_VERIFICATION. */
 bool vm_method_check_constraints(vm_method *instance, base_error *error);
 /* Unique for each kind and target. Its owner, name and signature are the target's. */
 vm_method *vm_method_adapter(vm_method_kind kind, vm_method *target, base_error *error);

@@ -77,7 +77,7 @@ void *obj_unbox(obj_object *object, vm_class *class);
 /* IL's `unbox.any`, for any type. */
 bool obj_unbox_into(obj_object *object, vm_class *class, void *value);
 
-/* IL's `isinst` for an object that is not NULL. May run IDynamicInterfaceCastable's code, and so throw. */
+/* IL's `isinst` for an object that is not NULL. May load types or run managed code, and so throw. */
 bool obj_is_instance(obj_object *object, vm_class *class);
 /* IL's `castclass` for an object that is not NULL. */
 bool obj_check_cast(obj_object *object, vm_class *class);

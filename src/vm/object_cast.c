@@ -26,13 +26,12 @@ bool obj_throw_invalid_cast(vm_class *from, vm_class *to)
     return false;
 }
 
-/* Lack of memory must not pass for an answer, so it is thrown. */
+/* A failure must not pass for an answer, so it is thrown. */
 static BASE_NOINLINE bool find_out_assignable(vm_class *from, vm_class *to)
 {
     base_error error;
     bool assignable;
-    if (vm_class_test_assignable(from, to, &assignable, &error)) return assignable;
-    return error.kind == BASE_ERROR_OUT_OF_MEMORY && vm_throw_error(&error);
+    return vm_class_test_assignable(from, to, &assignable, &error) ? assignable : vm_throw_error(&error);
 }
 
 BASE_INLINE bool is_assignable(vm_class *from, vm_class *to)
@@ -48,7 +47,7 @@ static bool casts_dynamically(const obj_object *object, const vm_class *class)
 {
     static vm_corelib_name name =
         VM_CORELIB_CLASS("System.Runtime.InteropServices.IDynamicInterfaceCastable");
-    if (!vm_class_is(class, VM_CLASS_INTERFACE)) return false;
+    if (!vm_class_is(class, VM_CLASS_INTERFACE) || vm_exception_is_pending()) return false;
     vm_class *castable = vm_corelib_class(&name);
     return castable && is_assignable(object->class, castable);
 }

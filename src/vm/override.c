@@ -85,7 +85,7 @@ static bool find_overridden(vm_method *definition, vm_method **overridden, base_
     if (!vm_method_is_virtual(definition) || (definition->attributes & META_METHOD_NEW_SLOT) ||
         vm_class_is(owner, VM_CLASS_INTERFACE) || !definition->token)
         return true;
-    if (!vm_class_load(owner, error)) return false;
+    if (!vm_class_build(owner, error)) return false;
     vm_raw_signature signature = vm_raw_signature_of(definition->module, definition->token, owner);
     for (vm_class *class = owner->parent; class && !*overridden; class = class->parent) {
         if (!vm_class_match_method(class, definition->name, &signature, can_be_overridden, definition,

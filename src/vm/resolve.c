@@ -137,7 +137,7 @@ static vm_method *find_referenced_method(vm_module *module, meta_token token, vm
         if (!vm_class_match_method(class, name, &signature, NULL, NULL, &method, error)) return NULL;
         if (method) return method;
         if (strcmp(name, ".ctor") == 0) break;
-        if (!vm_class_load(class, error)) return NULL;
+        if (!vm_class_build(class, error)) return NULL;
     }
     return fail_missing(module, token, BASE_ERROR_MISSING_METHOD, error);
 }
@@ -176,7 +176,7 @@ static vm_method *resolve_method_reference(vm_decoder *decoder, meta_token token
         definition = vm_publish(slot, find_referenced_method(module, token, class->definition, error));
     if (!definition) return NULL;
     if (definition->owner != class->definition) {
-        if (!vm_class_load(class, error)) return NULL;
+        if (!vm_class_build(class, error)) return NULL;
         class = vm_class_ancestor(class, definition->owner);
         if (!class) return fail_missing(module, token, BASE_ERROR_MISSING_METHOD, error);
     }
@@ -199,6 +199,7 @@ static vm_method *resolve_method_specification(const vm_scope *scope, meta_token
                                                                : resolve_method_reference(&decoder, generic);
     const vm_class_list *arguments = method ? vm_decoder_read_list(&decoder, &cursor) : NULL;
     method = arguments ? vm_method_instantiate(method, arguments, error) : NULL;
+    if (!method || !vm_method_check_conformance(method, error)) return NULL;
     return decoder.used_arguments ? method : vm_publish(slot, method);
 }
 

@@ -1,0 +1,83 @@
+/* Whether a type still fits those that it was compiled against: another edition of a library may have gained
+ * abstract methods or constraints. The compiler has checked what lies within one assembly, and the framework
+ * keeps its contracts, so only `graft check` spends time on those. */
+#include "vm/loader.h"
+
+static bool is_other_library(const vm_class *other, const vm_class *class)
+{
+    return other->module != class->module && !other->module->assembly->is_framework;
+}
+
+static bool is_based_on_other_library(const vm_class *class, const vm_class_list *interfaces)
+{
+    for (uint32_t i = 0; i < class->depth; i++)
+        if (is_other_library(class->ancestors[i], class)) return true;
+    for (uint32_t i = 0; i < vm_class_list_count(interfaces); i++)
+        if (is_other_library(interfaces->items[i], class)) return true;
+    return false;
+}
+
+static bool test_implemented(vm_class *class, vm_method *declared, bool *is_implemented, base_error *error)
+{
+    if (vm_class_is(declared->owner, VM_CLASS_INTERFACE))
+        return vm_test_interface_method(class, declared, is_implemented, error);
+    const vm_method *found = vm_find_override(class, declared, error);
+    *is_implemented = found && found->kind != VM_METHOD_ABSTRACT;
+    return found != NULL;
+}
+
+static BASE_COLD bool fail_lacking(const vm_class *class, const vm_method *declared, base_error *error)
+{
+    vm_assembly_name assembly = vm_assembly_name_at(class->module->image, META_ASSEMBLY_TOKEN);
+    return base_fail(error, BASE_ERROR_TYPE_LOAD,
+                     "Method '%s' in type '%s%s%s' from assembly '%s' does not have an implementation.",
+                     declared->name, class->name_space, *class->name_space ? "." : "", class->name,
+                     vm_assembly_display_name(&assembly).text);
+}
+
+static bool check_abstract_methods(vm_class *class, vm_class *declarer, base_error *error)
+{
+    const meta_image *image = declarer->module->image;
+    for (uint32_t i = 0, count = vm_class_method_count(declarer); i < count; i++) {
+        /* One that is also final only takes back another interface's default. */
+        uint32_t flags = meta_flags(image, meta_member_at(image, declarer->token, META_TABLE_METHODDEF, i));
+        if ((flags & (META_METHOD_ABSTRACT | META_METHOD_FINAL)) != META_METHOD_ABSTRACT) continue;
+        vm_method *declared = vm_class_method_at(declarer, i, error);
+        bool is_implemented;
+        if (!declared || !test_implemented(class, declared, &is_implemented, error)) return false;
+        if (!is_implemented && !vm_method_is_removed(declared)) return fail_lacking(class, declared, error);
+    }
+    return true;
+}
+
+/* The nearest ancestor that is not abstract has answered for all that it has. */
+static bool check_implementations(vm_class *class, base_error *error)
+{
+    const vm_class_list *interfaces, *settled;
+    if (!vm_class_interfaces(class, &interfaces, error)) return false;
+    if (!is_based_on_other_library(class, interfaces)) return true;
+    vm_class *ancestor = class->parent;
+    for (; vm_class_is(ancestor, VM_CLASS_ABSTRACT); ancestor = ancestor->parent)
+        if (!check_abstract_methods(class, ancestor, error)) return false;
+    if (!vm_class_interfaces(ancestor, &settled, error)) return false;
+    for (uint32_t i = vm_class_list_count(settled); i < vm_class_list_count(interfaces); i++)
+        if (!check_abstract_methods(class, interfaces->items[i], error)) return false;
+    return true;
+}
+
+bool vm_class_check_conformance(vm_class *class, base_error *error)
+{
+    if (class->kind > VM_CLASS_INSTANCE || class->module->assembly->is_framework) return true;
+    if (class->kind == VM_CLASS_INSTANCE)
+        return vm_class_load(class->definition, error) &&
+               (vm_class_is(class, VM_CLASS_OPEN | VM_CLASS_SHARED) ||
+                vm_class_check_constraints(class, error));
+    return vm_class_is(class, VM_CLASS_ABSTRACT | VM_CLASS_INTERFACE) || vm_class_is_removed(class) ||
+           check_implementations(class, error);
+}
+
+bool vm_method_check_conformance(vm_method *instance, base_error *error)
+{
+    return instance->module->assembly->is_framework || vm_method_is_open(instance) ||
+           vm_method_is_shared(instance) || vm_method_check_constraints(instance, error);
+}

@@ -1,0 +1,31 @@
+"""A DLL that was built against another edition of a library fails where it does on .NET."""
+
+import shutil
+
+from devkit import dotnet, graft
+from runner import oracle
+
+from ._helpers import expect_refusal, scenario
+
+
+def mismatched_client(work):
+    first = scenario("versions/Library", library=True)
+    client = work / "Client.dll"
+    shutil.copy(scenario("versions/Client", references=[first]), client)
+    shutil.copy(scenario("versions/Library", library=True, defines=["NEXT"]), work)
+    dotnet.write_runtime_config(client)
+    return client
+
+
+def test_types_that_no_longer_fit_are_refused(work):
+    client = mismatched_client(work)
+    for tier in "--tier=0", "--tier=1":
+        oracle.expect_same(oracle.on_dotnet(client), graft.run("run", tier, client))
+
+
+def test_check_reports_them(work):
+    result = graft.run("check", mismatched_client(work))
+    lacking = "LacksMethod LacksGeneric LacksStatic LacksDispose LacksAbstract LacksOverride LacksInherited"
+    expect_refusal(result, *lacking.split(), "WrongPool", "Ambiguous", "AbstractAgain", "Spawner::Spawn")
+    for sound in "TakesDefault", "GivesAgain", "Foresaw":
+        assert sound not in result.stderr, result.describe()
