@@ -62,6 +62,20 @@ def test_a_profile_adds_what_was_interpreted(work):
     assert "System.Net.WebUtility::HtmlEncode" not in names_in("System.Private.CoreLib", after)
 
 
+def test_short_native_methods_are_inlined_by_the_interpreter(work):
+    program = scenario("modules/Foreach")
+    (work / "list").write_text("System.Collections.Generic.List`1+Enumerator[_]::MoveNext")
+    options = ["--aot", graft.build_module(work, "--only", "--profile", work / "list")]
+    assert not [
+        entry
+        for entry in interpreted_methods(work, program, options=options)
+        if "MoveNext" in entry["method"]
+    ]
+    options += ["--tier-delay=0", "--no-tier-thread"]
+    shown = graft.run("run", *options, program, env={"GRAFT_SHOW": "Foreach::Total"}).stderr
+    assert "Foreach::Total" in shown and "MoveNext]" not in shown, shown
+
+
 def test_profiles_as_people_save_them(work):
     def emit(contents):
         (work / "profile").write_bytes(contents)

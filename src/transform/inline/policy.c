@@ -20,6 +20,8 @@ enum {
     /* In steps. A call costs about six, and that is not worth saving in a callee that runs for longer than
      * this. */
     LONG_RUNNING = 120,
+    /* A longer one is faster left as native code, for all that the call costs. */
+    LONG_FOR_NATIVE = 40,
 };
 
 /* The largest callee for a call of at least this weight. */
@@ -73,6 +75,15 @@ static bool is_struct_method(const vm_method *method)
     return vm_class_is(method->owner, VM_CLASS_VALUE_TYPE) && !vm_method_is_static(method);
 }
 
+/* Such a method gets no profile however often it runs. The C compiler may have inlined it in its caller. */
+static bool runs_natively(const inliner *self, inline_site site, vm_method *method)
+{
+    if (!self->is_profiled || opt_find_profile(self->optimizer, method)) return false;
+    for (const ir_frame *frame = site.call->site.frame; frame->caller.frame; frame = frame->caller.frame)
+        if (BASE_LOAD_RELAXED(&frame->method->native_code)) return true;
+    return BASE_LOAD_RELAXED(&method->native_code) != NULL;
+}
+
 static uint32_t size_limit(const inliner *self, inline_site site, vm_method *method, float weight)
 {
     /* Even in cold code, a struct's small methods must not keep it in memory. */
@@ -95,7 +106,7 @@ static uint32_t size_limit(const inliner *self, inline_site site, vm_method *met
         return weight >= 0.04F ? LARGEST_AGGRESSIVE : 3 * TINY;
     /* A method that was called often would have a profile by the time its caller has one. */
     if (self->is_profiled && method->kind == VM_METHOD_IL && !opt_find_profile(self->optimizer, method))
-        weight = BASE_MIN(weight, 0.1F);
+        weight = BASE_MIN(weight, runs_natively(self, site, method) ? 0.9F : 0.1F);
     uint32_t row = 0;
     while (weight < size_limits[row].weight)
         row++;
@@ -183,9 +194,9 @@ ir_function *inline_import(inliner *self, inline_site site, vm_method *method, f
     owner->steps += size;
     IR_EACH_BLOCK(block, callee)
         steps += block->weight * (float)opt_block_size(block, size);
-    if (steps > LONG_RUNNING && !(method->implementation & META_IMPL_AGGRESSIVE_INLINING) &&
-        !is_struct_method(method))
-        return NULL;
+    bool is_long = runs_natively(self, site, method) ? steps > LONG_FOR_NATIVE
+                                                     : steps > LONG_RUNNING && !is_struct_method(method);
+    if (is_long && !(method->implementation & META_IMPL_AGGRESSIVE_INLINING)) return NULL;
     owner->growth += BASE_MAX((int32_t)size - site.call->operand_count - 1, 0);
     owner->block_bytes = MOST_BLOCK_BYTES - block_room;
 
