@@ -171,8 +171,16 @@ static void count_copy(const place *to, const place *from, float weight)
 {
     if (to->split && from->split) {
         if (!have_same_leaves(to, from)) to->split->is_blocked = true;
-        group_of(to->split)->group = group_of(from->split);
         to->split->saved += weight;
+        /* A struct that is copied from or to a part of a larger one is judged as if that stayed whole. */
+        if (to->split->count < from->split->count) {
+            to->split->cost_per_field_read += weight;
+        } else if (from->split->count < to->split->count) {
+            count_whole_read(from->split, from->count, weight);
+            from->split->saved += weight;
+        } else {
+            group_of(to->split)->group = group_of(from->split);
+        }
     } else if (to->split) {
         to->split->cost_per_field_read += weight * (float)to->count / (float)BASE_MAX(to->split->count, 1);
         to->split->saved += weight;
