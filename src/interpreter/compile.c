@@ -75,13 +75,16 @@ static void declare_variables(interp_lowering *lowering)
     }
 }
 
+static interp_lowering *refuse_frame(const ir_function *function, const char *part, base_error *error)
+{
+    base_fail(error, BASE_ERROR_INVALID_PROGRAM, "the %s of %s take more than %d MB", part,
+              vm_method_name(function->method).text, BASE_MAX_FRAME_SIZE >> 20);
+    return NULL;
+}
+
 static interp_lowering *lower(ir_function *function, const interp_lowering *outer, base_error *error)
 {
-    if (!fits_a_frame(function)) {
-        base_fail(error, BASE_ERROR_INVALID_PROGRAM, "the variables of %s take more than %d MB",
-                  vm_method_name(function->method).text, BASE_MAX_FRAME_SIZE >> 20);
-        return NULL;
-    }
+    if (!fits_a_frame(function)) return refuse_frame(function, "variables", error);
     if (function->fixed_slots && function->method->module->assembly->is_debuggable) pin_references(function);
     interp_lowering *lowering = BASE_NEW(function->arena, interp_lowering);
     *lowering = (interp_lowering){
@@ -94,6 +97,8 @@ static interp_lowering *lower(ir_function *function, const interp_lowering *oute
     };
     declare_variables(lowering);
     interp_prune(lowering);
+    if (lowering->outgoing_size > BASE_MAX_FRAME_SIZE)
+        return refuse_frame(function, "calls' arguments", error);
     interp_select(lowering);
     if (lowering->failed) return NULL;
     interp_assign_slots(lowering);

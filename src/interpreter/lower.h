@@ -114,7 +114,8 @@ BASE_INLINE bool interp_can_fuse(const interp_item *item)
     return !item->is_target && !item->fallback;
 }
 
-/* Leaves in each call's `offset` where its callee's frame starts in the outgoing area. */
+/* Leaves in each call's `offset` where its callee's frame starts in the outgoing area. That area's size
+ * stops growing just above BASE_MAX_FRAME_SIZE. */
 void interp_prune(interp_lowering *lowering);
 void interp_select(interp_lowering *lowering);
 void interp_assign_slots(interp_lowering *lowering);

@@ -2,6 +2,7 @@
  *
  * An argument that is assigned once, and dies at its call, lives in the callee's frame from the start. The
  * call is then "open" back to that assignment, and the frame of any call in between must start above it. */
+#include "base/limits.h"
 #include "compiler/build.h"
 #include "interpreter/lower.h"
 
@@ -67,7 +68,7 @@ static void place_call(pruner *p, ir_instruction *instruction, uint32_t offset)
             call->waiting++;
         }
         make_live(p, argument);
-        offset += interp_size_in_frame(argument);
+        offset = BASE_MIN(offset + interp_size_in_frame(argument), BASE_MAX_FRAME_SIZE + 1U);
     }
     call->end = offset;
     lowering->outgoing_size = BASE_MAX(lowering->outgoing_size, offset);

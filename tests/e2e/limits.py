@@ -36,6 +36,7 @@ REFUSED = [
     ("LongMethod", 17_000_000, "run", "BadImageFormatException", "larger than 16 MB"),
     ("ManyLocals", 65_536, "run", "BadImageFormatException", "more than 65535 parameters or locals"),
     ("LargeFrame", 2000, "run", "InvalidProgramException", "more than 1024 MB"),
+    ("LargeCall", 4096, "run", "InvalidProgramException", "more than 1024 MB"),
     ("NestedClauses", 1100, "run", "InvalidProgramException", "more than 1024 deep"),
     ("Clauses", 65_001, "run", "InvalidProgramException", "more than 65000 exception clauses"),
 ]

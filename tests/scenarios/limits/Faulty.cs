@@ -124,6 +124,26 @@ static class Faulty
         return new(il => il.LoadConstantI4(count), count, type => type.Type(block, true));
     }
 
+    /// <summary>One variable, passed `count` times in a call through a pointer.</summary>
+    public static Body LargeCall(Writer writer, int count)
+    {
+        TypeDefinitionHandle block = writer.Struct("Block");
+        writer.Metadata.AddTypeLayout(block, 0, 1 << 20);
+        BlobHandle signature = writer.Blob(blob => blob.MethodSignature().Parameters(count, result => result.Type().Int32(), list =>
+        {
+            for (int i = 0; i < count; i++)
+                list.AddParameter().Type().Type(block, true);
+        }));
+        return new(il =>
+        {
+            for (int i = 0; i < count; i++)
+                il.LoadLocal(0);
+            il.LoadConstantI8(0);
+            il.OpCode(ILOpCode.Conv_i);
+            il.CallIndirect(writer.Metadata.AddStandaloneSignature(signature));
+        }, 1, type => type.Type(block, true));
+    }
+
     public static Body NestedClauses(Writer _, int count) => Each([0], (il, _) =>
     {
         LabelHandle start = il.Here(), end = il.DefineLabel();
