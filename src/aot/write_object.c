@@ -2,6 +2,7 @@
  */
 #include "aot/writer.h"
 #include "vm/dispatch.h"
+#include "vm/known.h"
 #include "vm/object.h"
 
 /* Opens a scope in which `found` is what the fast path gave, or else what the request gives. */
@@ -87,11 +88,8 @@ static const char *is_in_doubt(aot_writer *self, const char *object, const char 
     if (class->kind == VM_CLASS_PLACEHOLDER || vm_class_is(class, VM_CLASS_NULLABLE)) return "true";
     if (!vm_class_is(class, VM_CLASS_INTERFACE))
         return aot_format(self, "!is_known_cast(%s, %s, false)", object, symbol);
-    vm_class *castable = vm_assembly_find_class(vm_corelib(), "System.Runtime.InteropServices",
-                                                "IDynamicInterfaceCastable", &self->module->refusal);
-    aot_require(self->module, castable);
     return aot_format(self, "!is_known_to_lack(%s, %s, %s)", object, symbol,
-                      aot_value(self, &(ir_value){.kind = IR_CLASS, .class = castable}));
+                      aot_value(self, &(ir_value){.kind = IR_CLASS, .class = vm_known.dynamic_castable}));
 }
 
 static void write_is_instance(aot_writer *self)

@@ -119,6 +119,10 @@ BASE_INLINE void copy_bytes(uint8_t *to, const uint8_t *from, size_t size)
     size_t done = 0;
     for (; done + 8 <= size; done += 8)
         *(volatile memory_8 *)(to + done) = *(const memory_8 *)(from + done);
+    if (size & 4) {
+        *(volatile memory_4 *)(to + done) = *(const memory_4 *)(from + done);
+        done += 4;
+    }
     for (; done < size; done++)
         *(volatile memory_1 *)(to + done) = from[done];
 }
@@ -146,6 +150,10 @@ OPERATION(CLEAR)
     size_t size = take_word(m), done = 0;
     for (; done + 8 <= size; done += 8)
         *(volatile memory_8 *)(address + done) = 0;
+    if (size & 4) {
+        *(volatile memory_4 *)(address + done) = 0;
+        done += 4;
+    }
     for (; done < size; done++)
         *(volatile memory_1 *)(address + done) = 0;
     return NULL;

@@ -59,7 +59,7 @@ OPERATION(CAST_CLASS)
     return yield_I8(m, form, (uintptr_t)object);
 }
 
-/* Only success is taken from the cache: an object may have its own say in a cast that its class fails. */
+/* False only means that it is not known. */
 BASE_INLINE bool is_known_instance(const obj_object *object, const vm_class *class)
 {
     if (object->class == class) return true;
@@ -79,6 +79,27 @@ BASE_INLINE interp_handler *cast_by_cache(interp_machine *m, unsigned form, inte
 OPERATION(AS_ANY)
 {
     return cast_by_cache(m, form, interp_slow_is_instance);
+}
+
+BASE_INLINE bool is_known_to_lack(const obj_object *object, const vm_class *interface)
+{
+    const vm_dispatch_entry *entry = vm_dispatch_probe(object->class, interface, interface->hash);
+    return entry && !entry->value;
+}
+
+/* Operands: IDynamicInterfaceCastable, whose objects may have what their class lacks, and the interface. */
+OPERATION(AS_INTERFACE)
+{
+    obj_object *object = read_pointer(m, FIRST);
+    const vm_class *castable = take_pointer(m), *interface = peek_pointer(m);
+    m->word = (uintptr_t)object;
+    if (object && !is_known_instance(object, interface)) {
+        if (!is_known_to_lack(object, interface) || !is_known_to_lack(object, castable))
+            return interp_slow_is_instance;
+        object = NULL;
+    }
+    m->ip += 2;
+    return deliver(m, object);
 }
 
 OPERATION(CAST_ANY)
@@ -122,7 +143,8 @@ OPERATION(SET_REFERENCE)
     obj_object **element = (obj_object **)array->data + index;
     const vm_class *wanted = array->header.class->element;
     m->word = (uintptr_t)element;
-    if (value && value->class != wanted && !vm_class_derives_from(value->class, wanted))
+    if (value && value->class != wanted && !vm_class_derives_from(value->class, wanted) &&
+        !is_known_instance(value, wanted))
         return interp_slow_store_reference;
     BASE_STORE_RELEASE(element, value);
     m->ip += 2;

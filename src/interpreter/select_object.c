@@ -1,6 +1,7 @@
 #include "interpreter/select.h"
 #include "vm/dispatch.h"
 #include "vm/exception.h"
+#include "vm/known.h"
 #include "vm/object.h"
 
 #include <string.h>
@@ -32,10 +33,19 @@ static void emit_with_class(interp_lowering *lowering, unsigned operation)
     interp_add_pointer(lowering, instruction->operands[0]->class);
 }
 
-static unsigned instance_test(const vm_class *class)
+static void select_instance_test(interp_lowering *lowering)
 {
-    if (!vm_class_is_plain(class)) return INTERP_AS_ANY;
-    return vm_class_is(class, VM_CLASS_SEALED) ? INTERP_AS_SEALED : INTERP_AS_CLASS;
+    const ir_instruction *test = lowering->instruction;
+    const vm_class *class = test->operands[0]->class;
+    if (vm_class_is_plain(class)) {
+        emit_with_class(lowering, vm_class_is(class, VM_CLASS_SEALED) ? INTERP_AS_SEALED : INTERP_AS_CLASS);
+    } else if (vm_class_is(class, VM_CLASS_INTERFACE)) {
+        INTERP_EMIT(lowering, INTERP_AS_INTERFACE, test->result, interp_value(test->operands[1]));
+        interp_add_pointer(lowering, vm_known.dynamic_castable);
+        interp_add_pointer(lowering, class);
+    } else {
+        emit_with_class(lowering, INTERP_AS_ANY);
+    }
 }
 
 void interp_select_object(interp_lowering *lowering)
@@ -54,7 +64,7 @@ void interp_select_object(interp_lowering *lowering)
     case IR_CAST:
         emit_with_class(lowering, vm_class_is_plain(first->class) ? INTERP_CAST_CLASS : INTERP_CAST_ANY);
         break;
-    case IR_IS_INSTANCE: emit_with_class(lowering, instance_test(first->class)); break;
+    case IR_IS_INSTANCE: select_instance_test(lowering); break;
     case IR_INITIALIZE:
         interp_emit(lowering, INTERP_INITIALIZE, NULL);
         interp_add_pointer(lowering, first->class);

@@ -45,11 +45,8 @@ BASE_INLINE bool is_assignable(vm_class *from, vm_class *to)
 /* Whether the object decides for itself if it has this interface, which its class lacks. */
 static bool casts_dynamically(const obj_object *object, const vm_class *class)
 {
-    static vm_corelib_name name =
-        VM_CORELIB_CLASS("System.Runtime.InteropServices.IDynamicInterfaceCastable");
     if (!vm_class_is(class, VM_CLASS_INTERFACE) || vm_exception_is_pending()) return false;
-    vm_class *castable = vm_corelib_class(&name);
-    return castable && is_assignable(object->class, castable);
+    return is_assignable(object->class, vm_known.dynamic_castable);
 }
 
 /* Both helpers take the object and the interface, and one of them a flag. */

@@ -48,7 +48,7 @@ static bool casts_dynamically(vm_class *class)
     base_error error;
     if (!vm_class_interfaces(class, &interfaces, &error)) return !opt_do_without(&error);
     for (uint32_t i = 0; interfaces && i < interfaces->count; i++)
-        if (strcmp(interfaces->items[i]->name, "IDynamicInterfaceCastable") == 0) return true;
+        if (interfaces->items[i] == vm_known.dynamic_castable) return true;
     return false;
 }
 

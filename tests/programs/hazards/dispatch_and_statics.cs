@@ -96,6 +96,7 @@ static class Program
         Show(() => { Action<string> a = (Action<object>)(_ => { }); return a + (Action<string>)(_ => { }); });
         Show(() => { var c = new Chameleon(true); bool first = (object)c is IGreets; string greeting = ((IGreets)(object)c).Greet(2); c.Willing = false; return $"{first} {greeting} {(object)c is IDisposable}"; });
         Show(() => (IGreets)(object)new Chameleon(false));
+        Show(() => string.Concat(Array.ConvertAll(new object[] { new Chameleon(false), "", new Chameleon(true), "", new Chameleon(false), null, new Chameleon(true) }, item => item is IGreets)));
         Show(() => Tests(1) + Tests<int?>(null) + Tests<int?>(2) + Tests(Small.Low) + Tests<Small?>(Small.High) + Tests("s") + Tests<object>(1));
         Show(() => $"{Cast<Small, sbyte>(Small.Low)} {Cast<sbyte, Small>(1)} {Cast<int, int?>(1)} {Cast<int?, int>(2)} {Cast<int?, long?>(null)} {Cast<int?, string>(null)} {Cast<int, IComparable>(3)}");
         Show(() => Cast<int, uint>(1)); Show(() => Cast<int?, int>(null)); Show(() => Cast<sbyte, Small?>(1)); Show(() => Cast<Small?, sbyte>(Small.Low)); Show(() => Cast<Small?, sbyte?>(Small.Low));
