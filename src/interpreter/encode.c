@@ -10,7 +10,7 @@ typedef struct encoder {
     BASE_VECTOR(interp_site) sites;
     BASE_VECTOR(interp_inlined) inlined;
     BASE_VECTOR(const ir_frame *) inlined_frames; /* What each of `inlined` was made from. */
-    BASE_VECTOR(interp_lifetime) lifetimes;
+    interp_lifetimes lifetimes;
     BASE_VECTOR(interp_guard) guards;
 } encoder;
 
@@ -80,27 +80,6 @@ static void find_sites(encoder *e)
                             item->region ? (uint16_t)item->region->id : INTERP_NONE};
         if (!e->sites.count || !same_place(&site, &BASE_LAST(e->sites)))
             BASE_PUSH(e->lowering->arena, e->sites, site);
-    }
-}
-
-/* Of the variables that a call may find in use. */
-static void find_lifetimes(encoder *e)
-{
-    const interp_lowering *lowering = e->lowering;
-    const interp_item *items = lowering->items.items;
-    uint32_t *calls_before = BASE_NEW_ARRAY(lowering->arena, uint32_t, lowering->items.count + 1);
-    for (uint32_t i = 0; i < lowering->items.count; i++)
-        calls_before[i + 1] = calls_before[i] + ((interp_step_traits(items[i].step) & INTERP_CALLS) != 0);
-
-    for (uint32_t id = 0; id < lowering->variables.count; id++) {
-        const interp_variable *variable = &lowering->variables.items[id];
-        if (!variable->needs_slot || variable->home == INTERP_HOME_OUTGOING) continue;
-        uint32_t first = (variable->start + 1) / 2, last = variable->end / 2;
-        if (calls_before[last + 1] <= calls_before[first]) continue;
-        uint32_t size = interp_size_in_frame(lowering->function->variables.items[id]);
-        BASE_PUSH(lowering->arena, e->lifetimes,
-                  (interp_lifetime){items[first].position, items[last].position,
-                                    variable->offset / sizeof(vm_slot), size / sizeof(vm_slot)});
     }
 }
 
@@ -180,7 +159,7 @@ interp_code *interp_encode(interp_lowering *lowering)
     encoder e = {.lowering = lowering};
     find_positions(&e);
     find_sites(&e);
-    find_lifetimes(&e);
+    e.lifetimes = interp_find_lifetimes(lowering);
     find_guards(&e);
     if (e.inlined.count >= INTERP_NONE || function->regions.count >= INTERP_NONE) {
         base_fail(lowering->error, BASE_ERROR_INVALID_PROGRAM,

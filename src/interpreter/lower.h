@@ -5,7 +5,7 @@
  *     emit      ...and each operation into the step that suits where its sources are
  *     slots     gives a slot to each variable that some step stores or loads
  *     fuse      groups steps into as few instructions as there are handlers for
- *     encode    writes the words and the tables */
+ *     encode    writes the words and the tables, one of which comes from lifetimes.c */
 #ifndef GRAFT_INTERPRETER_LOWER_H
 #define GRAFT_INTERPRETER_LOWER_H
 
@@ -63,6 +63,8 @@ typedef struct interp_block {
     bool is_target;
 } interp_block;
 
+typedef BASE_VECTOR(interp_lifetime) interp_lifetimes;
+
 typedef struct interp_lowering {
     ir_function *function;
     base_arena *arena;
@@ -73,6 +75,7 @@ typedef struct interp_lowering {
 
     BASE_VECTOR(interp_variable) variables; /* By id. */
     interp_block *blocks;                   /* By id. */
+    const ir_block **order;                 /* As they are laid out. Ends with NULL. */
     BASE_VECTOR(interp_item) items;
     BASE_VECTOR(interp_operand) operands;
 
@@ -120,6 +123,8 @@ void interp_prune(interp_lowering *lowering);
 void interp_select(interp_lowering *lowering);
 void interp_assign_slots(interp_lowering *lowering);
 void interp_fuse(interp_lowering *lowering);
+/* The items must have their positions. */
+interp_lifetimes interp_find_lifetimes(const interp_lowering *lowering);
 /* The filters are left NULL. */
 interp_code *interp_encode(interp_lowering *lowering);
 void interp_list_items(base_text *text, const interp_lowering *lowering);

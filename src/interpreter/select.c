@@ -167,7 +167,8 @@ void interp_select(interp_lowering *lowering)
         for (uint32_t i = 0; i < block->successor_count; i++)
             lowering->blocks[block->successors[i]->id].predecessor_count++;
     }
-    for (const ir_block **order = order_blocks(lowering); *order; order++) {
+    lowering->order = order_blocks(lowering);
+    for (const ir_block **order = lowering->order; *order; order++) {
         lowering->block = order[0];
         lowering->next_block = order[1];
         select_block(lowering);
