@@ -43,7 +43,7 @@ static void run_finalizer_thread(void *argument BASE_UNUSED)
     base_mutex_lock(&lock);
     while (thread) {
         while (answered == requested)
-            base_condition_wait(&changed, &lock);
+            gc_condition_wait(&changed, &lock, GC_NO_DEADLINE);
         uint64_t round = requested;
         base_mutex_unlock(&lock);
         vm_contexts_free_dead();

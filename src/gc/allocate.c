@@ -2,7 +2,6 @@
 #include "gc/internal.h"
 
 #include "base/system.h"
-#include "base/thread.h"
 
 #include <gc/gc_inline.h>
 #include <gc/gc_mark.h>

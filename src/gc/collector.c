@@ -2,7 +2,6 @@
 #include "gc/internal.h"
 
 #include "base/system.h"
-#include "base/thread.h"
 
 #include <errno.h>
 #include <gc/gc_mark.h>
@@ -37,9 +36,14 @@ static size_t allowance = MINIMUM_GROWTH; /* No less than Boehm lets be allocate
 static uint64_t pause_start;
 static gc_statistics figures;
 
+bool gc_has_threads(void)
+{
+    return BASE_LOAD_ACQUIRE(&allows_threads);
+}
+
 gc_entry gc_enter(void)
 {
-    gc_entry entry = {errno, !BASE_LOAD_ACQUIRE(&allows_threads)};
+    gc_entry entry = {errno, !gc_has_threads()};
     if (entry.holds_lock) base_mutex_lock(&solitary_lock);
     return entry;
 }
@@ -52,7 +56,7 @@ void gc_leave(gc_entry entry)
 
 void gc_allow_threads(void)
 {
-    if (BASE_LOAD_ACQUIRE(&allows_threads)) return;
+    if (gc_has_threads()) return;
     GC_allow_register_threads();
     BASE_STORE_RELEASE(&allows_threads, true);
 }

@@ -10,7 +10,7 @@
 #ifndef GRAFT_GC_GC_H
 #define GRAFT_GC_GC_H
 
-#include "base/error.h"
+#include "base/thread.h"
 
 /* ---- Objects and classes ---- */
 
@@ -103,6 +103,7 @@ struct gc_cache {
     gc_root_scanner *scan_roots;
     const void *stack_base;
     const void *stopped_at; /* The other end of its C stack, when it was last stopped. */
+    const void *waiting_at; /* The same, while it is in gc_condition_wait. */
     gc_cache *next, *previous;
     uint64_t bytes_taken;
     bool counts_cells;
@@ -111,6 +112,12 @@ struct gc_cache {
 /* Registers the calling thread, which must unregister before it ends. `scan_roots` may be NULL. */
 bool gc_thread_register(gc_cache *cache, gc_root_scanner *scan_roots, base_error *error);
 void gc_thread_unregister(gc_cache *cache);
+
+#define GC_NO_DEADLINE UINT64_MAX
+
+/* As base_condition_wait_until, for waits that may be long: collections leave the thread asleep. It takes the
+ * collector's lock while it holds the mutex. */
+bool gc_condition_wait(base_condition *condition, base_mutex *mutex, uint64_t deadline);
 
 /* Only from a gc_root_scanner. */
 void gc_mark_range(const void *start, const void *end);

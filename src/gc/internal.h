@@ -25,6 +25,7 @@ gc_entry gc_enter(void);
 void gc_leave(gc_entry entry);
 /* Only between gc_enter and gc_leave. */
 void gc_allow_threads(void);
+bool gc_has_threads(void);
 
 /* Guards the collector's tables, and keeps collections out: one never finds a table half changed. */
 gc_entry gc_lock(void);

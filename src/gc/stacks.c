@@ -1,6 +1,5 @@
 #include "gc/stacks.h"
 
-#include "base/thread.h"
 #include "gc/internal.h"
 
 #include <gc/gc_mark.h>
@@ -62,6 +61,7 @@ static BASE_NOINLINE void visit_stacks(inspection *self)
     current = self;
     for (gc_cache *cache = gc_caches(); cache; cache = cache->next) {
         const void *stopped_at = BASE_EXCHANGE(&cache->stopped_at, NULL);
+        if (!stopped_at) stopped_at = BASE_LOAD_ACQUIRE(&cache->waiting_at);
         if (stopped_at) visit(stopped_at, cache->stack_base);
         for (size_t i = 0; !stopped_at && i < self->count; i++)
             self->spans[i].is_held = true;

@@ -27,7 +27,7 @@ static job *await_job(void)
 {
     base_mutex_lock(&lock);
     while (!first)
-        base_condition_wait(&changed, &lock);
+        gc_condition_wait(&changed, &lock, GC_NO_DEADLINE);
     job *next = first;
     first = next->next;
     base_mutex_unlock(&lock);

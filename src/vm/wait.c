@@ -1,8 +1,7 @@
 #include "vm/wait.h"
 
 #include "base/system.h"
-
-#define NEVER UINT64_MAX
+#include "gc/gc.h"
 
 /* One call of vm_wait, on its thread's C stack. */
 typedef struct wait_request {
@@ -111,12 +110,8 @@ static void block(wait_request *request, uint64_t deadline)
         enqueue(request->objects[i], &links[i], request);
     BASE_STORE_RELAXED(&waiter->is_waiting, !(request->flags & VM_WAIT_UNINTERRUPTIBLE));
 
-    while (request->result == VM_WAIT_TIMED_OUT && !take_interruption(request)) {
-        if (deadline == NEVER)
-            base_condition_wait(&waiter->wake, &lock);
-        else if (!base_condition_wait_until(&waiter->wake, &lock, deadline))
-            break;
-    }
+    while (request->result == VM_WAIT_TIMED_OUT && !take_interruption(request))
+        if (!gc_condition_wait(&waiter->wake, &lock, deadline)) break;
 
     BASE_STORE_RELAXED(&waiter->is_waiting, false);
     for (uint32_t i = 0; i < request->count; i++)
@@ -125,7 +120,7 @@ static void block(wait_request *request, uint64_t deadline)
 
 uint64_t vm_wait_deadline(int32_t milliseconds)
 {
-    if (milliseconds <= 0) return milliseconds ? NEVER : 0;
+    if (milliseconds <= 0) return milliseconds ? GC_NO_DEADLINE : 0;
     return base_time_nanoseconds() + (uint64_t)milliseconds * 1000000;
 }
 

@@ -1,6 +1,7 @@
 /* Blocking. Whatever managed code waits for (a wait handle, a monitor, another thread, or just time), it
- * waits here, so timeouts and Thread.Interrupt are written once. One lock guards all of it, and is a leaf. A
- * signal hands the object straight to a waiter, so none is lost to a later reset. Nothing here allocates. */
+ * waits here, so timeouts and Thread.Interrupt are written once. One lock guards all of it, and only the
+ * collector's is taken under it. A signal hands the object straight to a waiter, so none is lost to a later
+ * reset. Nothing here allocates. */
 #ifndef GRAFT_VM_WAIT_H
 #define GRAFT_VM_WAIT_H
 

@@ -30,10 +30,8 @@ def test_lifetimes_are_those_of_dotnet(work):
     words = program("Lifetimes"), plugin()
     expected = oracle.on_dotnet(*words)
     hurried = ["--tier-threshold=0", "--tier-delay=0"]
-    for options in [], ["--tier=0"], ["--tier=1"], [*hurried, "--no-tier-thread"]:
+    for options in [], ["--tier=0"], ["--tier=1"], hurried, [*hurried, "--no-tier-thread"]:
         oracle.expect_same(expected, graft.run("run", *options, *words))
-    # When code changes under the program at moments that vary, a stale word can put off an unload.
-    graft.run("run", *hurried, *words).require_success("Lifetimes")
 
 
 def test_threads_load_and_unload_at_once(work):
