@@ -86,7 +86,7 @@ void meta_close(meta_image *image)
     base_free(image);
 }
 
-static meta_blob heap_entry(const meta_image *image, meta_blob heap, uint32_t offset)
+BASE_INLINE meta_blob heap_entry(const meta_image *image, meta_blob heap, uint32_t offset)
 {
     if (BASE_UNLIKELY(offset >= heap.size)) return meta_added_entry(image, offset - heap.size);
     meta_cursor cursor = meta_cursor_at((meta_blob){heap.bytes + offset, heap.size - offset});
@@ -126,31 +126,9 @@ meta_guid meta_mvid(const meta_image *image)
     return guid;
 }
 
-/* Each table's name takes the number of its first column, and then hands the number back. */
-enum {
-#define TABLE(name, number, title) FIRST_OF_##name, BEFORE_##name = FIRST_OF_##name - 1,
-#define COLUMN(table, name, kind, target) COUNTED_##table##_##name,
-#include "metadata/tables.def"
-};
-
-static const uint8_t first_columns[META_TABLE_COUNT + 1] = {
-#define TABLE(name, number, title) FIRST_OF_##name,
-#include "metadata/tables.def"
-    META_COLUMN_COUNT};
-
-meta_column meta_first_column(meta_table table)
-{
-    return first_columns[table];
-}
-
-uint32_t meta_column_count(meta_table table)
-{
-    return first_columns[table + 1] - first_columns[table];
-}
-
 /* Reads the column that the map gives for the token's table; 0 if it gives none. */
-static uint32_t mapped_cell(const meta_image *image, meta_token token,
-                            const uint8_t columns[META_TABLE_COUNT])
+BASE_INLINE uint32_t mapped_cell(const meta_image *image, meta_token token,
+                                 const uint8_t columns[META_TABLE_COUNT])
 {
     meta_table table = meta_token_table(token);
     return table < META_TABLE_COUNT && columns[table] ? meta_raw_cell(image, token, columns[table]) : 0;

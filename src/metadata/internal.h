@@ -28,11 +28,6 @@ bool meta_read_streams(meta_image *image, base_error *error);
 /* The part of meta_validate that follows the check of the cells. */
 bool meta_validate_signatures(const meta_image *image, base_error *error);
 
-static const meta_column meta_key_columns[] = {
-#define KEY(table, column) META_##table##_##column,
-#include "metadata/tables.def"
-};
-
 /* The row at which a LIST cell's run starts. A null cell counts as one past the end: after exactly 65,535
  * rows, that number has wrapped to 0 in a two-byte cell. */
 BASE_INLINE uint32_t meta_list_start(const meta_image *image, meta_token owner, meta_column column)

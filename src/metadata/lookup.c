@@ -152,15 +152,6 @@ meta_range meta_method_semantics(const meta_image *image, meta_token association
     return meta_rows_with_key(image, META_METHODSEMANTICS_ASSOCIATION, association);
 }
 
-meta_column meta_key_column(meta_table table)
-{
-    static const uint8_t columns[META_TABLE_COUNT] = {
-#define KEY(table, column) [META_TABLE_##table] = META_##table##_##column,
-#include "metadata/tables.def"
-    };
-    return columns[table];
-}
-
 meta_range meta_children(const meta_image *image, meta_token parent, meta_table table)
 {
     switch (table) {

@@ -82,8 +82,6 @@ meta_blob meta_field_data(const meta_image *image, meta_token field);
 /* The rows whose cell in a KEY column of tables.def is this token. */
 meta_range meta_rows_with_key(const meta_image *image, meta_column column, meta_token key);
 
-/* That column of a table, or 0 if it has none. */
-meta_column meta_key_column(meta_table table);
 /* What a row has in a table of members or Params, or in one with a KEY column. */
 meta_range meta_children(const meta_image *image, meta_token parent, meta_table table);
 

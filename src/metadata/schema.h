@@ -84,9 +84,40 @@ static const meta_coded_schema meta_coded_schemas[META_CODED_COUNT] = {
 #include "metadata/tables.def"
 };
 
+/* Each table's name takes the number of its first column, and then hands the number back. */
+enum {
+#define TABLE(name, number, title) META_FIRST_OF_##name, META_BEFORE_##name = META_FIRST_OF_##name - 1,
+#define COLUMN(table, name, kind, target) META_COUNTED_##table##_##name,
+#include "metadata/tables.def"
+};
+
+static const uint8_t meta_first_columns[META_TABLE_COUNT + 1] = {
+#define TABLE(name, number, title) META_FIRST_OF_##name,
+#include "metadata/tables.def"
+    META_COLUMN_COUNT};
+
+static const uint8_t meta_key_columns[META_TABLE_COUNT] = {
+#define KEY(table, column) [META_TABLE_##table] = META_##table##_##column,
+#include "metadata/tables.def"
+};
+
 /* A table's columns are consecutive. */
-meta_column meta_first_column(meta_table table);
-uint32_t meta_column_count(meta_table table);
+BASE_INLINE meta_column meta_first_column(meta_table table)
+{
+    return (meta_column)meta_first_columns[table];
+}
+
+BASE_INLINE uint32_t meta_column_count(meta_table table)
+{
+    return meta_first_columns[table + 1] - meta_first_columns[table];
+}
+
+/* The column that leads to a row's parent, and that the table is sorted by; or 0. */
+BASE_INLINE meta_column meta_key_column(meta_table table)
+{
+    return (meta_column)meta_key_columns[table];
+}
+
 /* What an index or coded index must hold to lead to the token; 0 if it cannot. */
 BASE_INLINE uint32_t meta_encode_token(meta_column column, meta_token token)
 {

@@ -10,16 +10,6 @@ static uint32_t fail(meta_cursor *cursor)
     return 0;
 }
 
-meta_blob meta_read_bytes(meta_cursor *cursor, uint32_t size)
-{
-    if (size > cursor->remaining) fail(cursor);
-    if (cursor->failed) return (meta_blob){0};
-    meta_blob bytes = {cursor->next, size};
-    if (size) cursor->next += size;
-    cursor->remaining -= size;
-    return bytes;
-}
-
 uint16_t meta_read_u16(meta_cursor *cursor)
 {
     meta_blob value = meta_read_bytes(cursor, sizeof(uint16_t));
@@ -45,13 +35,11 @@ meta_blob meta_read_text(meta_cursor *cursor)
     return (meta_blob){0};
 }
 
-uint32_t meta_read_unsigned(meta_cursor *cursor)
+uint32_t meta_finish_unsigned(meta_cursor *cursor, uint8_t first)
 {
-    uint32_t value = meta_read_byte(cursor);
-    if (BASE_LIKELY(value < 0x80)) return value;
-    if (value >= 0xE0) return fail(cursor);
-    unsigned trailing = value < 0xC0 ? 1 : 3;
-    for (value &= 0x3F; trailing; trailing--)
+    if (first >= 0xE0) return fail(cursor);
+    uint32_t value = first & 0x3F;
+    for (unsigned trailing = first < 0xC0 ? 1 : 3; trailing; trailing--)
         value = value << 8 | meta_read_byte(cursor);
     return cursor->failed ? 0 : value;
 }

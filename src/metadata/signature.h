@@ -44,16 +44,32 @@ BASE_INLINE uint8_t meta_read_byte(meta_cursor *cursor)
     return *cursor->next++;
 }
 
+BASE_INLINE meta_blob meta_read_bytes(meta_cursor *cursor, uint32_t size)
+{
+    if (BASE_UNLIKELY(size > cursor->remaining)) meta_cursor_fail(cursor);
+    if (BASE_UNLIKELY(cursor->failed)) return (meta_blob){0};
+    meta_blob bytes = {cursor->next, size};
+    if (size) cursor->next += size;
+    cursor->remaining -= size;
+    return bytes;
+}
+
 /* Of fixed width. */
 uint16_t meta_read_u16(meta_cursor *cursor);
 uint32_t meta_read_u32(meta_cursor *cursor);
 uint64_t meta_read_u64(meta_cursor *cursor);
-meta_blob meta_read_bytes(meta_cursor *cursor, uint32_t size);
 /* A custom attribute's string: UTF-8 with no terminator. bytes is NULL for a null string. */
 meta_blob meta_read_text(meta_cursor *cursor);
 
 /* Compressed. A count is of things that follow, each at least a byte long. */
-uint32_t meta_read_unsigned(meta_cursor *cursor);
+uint32_t meta_finish_unsigned(meta_cursor *cursor, uint8_t first);
+
+BASE_INLINE uint32_t meta_read_unsigned(meta_cursor *cursor)
+{
+    uint8_t first = meta_read_byte(cursor);
+    return BASE_LIKELY(first < 0x80) ? first : meta_finish_unsigned(cursor, first);
+}
+
 int32_t meta_read_signed(meta_cursor *cursor);
 uint32_t meta_read_count(meta_cursor *cursor);
 /* A TypeDef, TypeRef or TypeSpec. */

@@ -99,15 +99,9 @@ static uint8_t column_width(const meta_image *image, meta_column_schema schema, 
     BASE_UNREACHABLE();
 }
 
-static bool is_column_of(uint32_t column, meta_table table)
+static void place_table(meta_image *image, meta_table table, const uint8_t *rows, uint8_t row_size)
 {
-    return column < META_COLUMN_COUNT && meta_column_schemas[column].table == table;
-}
-
-/* Points the columns of the table that starts with column `first` at its rows. */
-static void place_table(meta_image *image, uint32_t first, const uint8_t *rows, uint8_t row_size)
-{
-    for (uint32_t column = first; is_column_of(column, meta_column_schemas[first].table); column++) {
+    for (meta_column column = meta_first_column(table); column < meta_first_column(table + 1); column++) {
         image->columns[column].first_cell = rows;
         image->columns[column].row_size = row_size;
         rows += image->columns[column].width;
@@ -116,11 +110,9 @@ static void place_table(meta_image *image, uint32_t first, const uint8_t *rows, 
 
 static bool lay_out_tables(meta_image *image, meta_cursor *stream, uint8_t heap_flags, base_error *error)
 {
-    uint32_t column = 0;
     for (meta_table table = 0; table < META_TABLE_COUNT; table++) {
-        uint32_t first = column;
         uint8_t row_size = 0;
-        for (; is_column_of(column, table); column++) {
+        for (meta_column column = meta_first_column(table); column < meta_first_column(table + 1); column++) {
             image->columns[column].width = column_width(image, meta_column_schemas[column], heap_flags);
             row_size += image->columns[column].width;
         }
@@ -129,7 +121,7 @@ static bool lay_out_tables(meta_image *image, meta_cursor *stream, uint8_t heap_
             return base_fail(error, BASE_ERROR_BAD_IMAGE, "the %s table runs past the end of the metadata",
                              meta_table_name(table));
         }
-        if (rows.size) place_table(image, first, rows.bytes, row_size);
+        if (rows.size) place_table(image, table, rows.bytes, row_size);
     }
     return true;
 }
@@ -153,10 +145,8 @@ static int compare_words(const void *first, const void *second)
 static bool sort_table(meta_image *image, meta_column key, base_error *error)
 {
     meta_table table = meta_column_schemas[key].table;
-    uint32_t first = key, count = image->rows[table];
-    while (is_column_of(first - 1, table))
-        first--;
-    meta_column_layout rows = image->columns[first];
+    uint32_t count = image->rows[table];
+    meta_column_layout rows = image->columns[meta_first_column(table)];
 
     uint8_t *copy = image->caches->sorted_tables[table] = base_allocate_array(count, rows.row_size);
     uint64_t *order = copy ? base_allocate_array(count, sizeof *order) : NULL;
@@ -168,7 +158,7 @@ static bool sort_table(meta_image *image, meta_column key, base_error *error)
         memcpy(copy + i * rows.row_size, rows.first_cell + (order[i] & UINT32_MAX) * rows.row_size,
                rows.row_size);
     base_free(order);
-    place_table(image, first, copy, rows.row_size);
+    place_table(image, table, copy, rows.row_size);
     return true;
 }
 
@@ -182,14 +172,14 @@ static bool fail_reordered(meta_table table, base_error *error)
 /* A table that the header calls sorted is believed, so that opening does not read it. */
 static bool sort_tables(meta_image *image, uint64_t sorted, base_error *error)
 {
-    for (size_t i = 0; i < BASE_COUNT(meta_key_columns); i++) {
-        meta_table table = meta_column_schemas[meta_key_columns[i]].table;
-        if ((sorted >> table & 1) || meta_is_sorted(image, meta_key_columns[i])) continue;
+    for (meta_table table = 0; table < META_TABLE_COUNT; table++) {
+        meta_column key = meta_key_column(table);
+        if (!key || (sorted >> table & 1) || meta_is_sorted(image, key)) continue;
         /* Other rows point into these, so they cannot move. */
         if (table == META_TABLE_INTERFACEIMPL || table == META_TABLE_GENERICPARAM ||
             table == META_TABLE_GENERICPARAMCONSTRAINT)
             return fail_reordered(table, error);
-        if (!sort_table(image, meta_key_columns[i], error)) return false;
+        if (!sort_table(image, key, error)) return false;
     }
     return true;
 }

@@ -73,6 +73,7 @@ static bool check_cells(const meta_image *image, base_error *error)
 {
     for (meta_column column = 0; column < META_COLUMN_COUNT; column++) {
         meta_range rows = meta_table_rows(image, meta_column_schemas[column].table);
+        if (meta_column_schemas[column].kind < META_CELL_STRING) continue; /* Any number will do. */
         for (meta_token row = rows.first; row < rows.end; row++) {
             const char *fault = cell_fault(image, row, column);
             if (fault) return fail_cell(image, row, column, fault, error);
@@ -83,9 +84,8 @@ static bool check_cells(const meta_image *image, base_error *error)
 
 static bool check_tables(const meta_image *image, base_error *error)
 {
-    for (size_t i = 0; i < BASE_COUNT(meta_key_columns); i++) {
-        meta_table table = meta_column_schemas[meta_key_columns[i]].table;
-        if (!meta_is_sorted(image, meta_key_columns[i]))
+    for (meta_table table = 0; table < META_TABLE_COUNT; table++) {
+        if (meta_key_column(table) && !meta_is_sorted(image, meta_key_column(table)))
             return meta_fail(image, 0, error, "the %s table is not sorted", meta_table_name(table));
     }
     if (image->rows[META_TABLE_MODULE] > 1 || image->rows[META_TABLE_ASSEMBLY] > 1)

@@ -38,6 +38,7 @@ static bool classify_members(update_build *build, meta_token type, meta_table ta
         meta_token member = i < meta_range_count(declared) ? declared.first + i
                                                            : meta_member_at(build->image, type, table, i);
         update_row *row = update_row_of(build, member);
+        row->parent = type;
         row->role = member_role(table, meta_name(build->image, member));
         row->is_in_generated_type = is_generated;
         if (table == META_TABLE_METHODDEF) row->children = UPDATE_IN(PARAM);
@@ -54,8 +55,9 @@ static void classify(update_build *build, meta_token type)
     bool has_generated = classify_members(build, type, META_TABLE_FIELD);
     has_generated |= classify_members(build, type, META_TABLE_METHODDEF);
     row->hosts_generated |= has_generated;
-    meta_token enclosing = has_generated || row->role ? meta_enclosing_type(build->image, type) : 0;
-    if (enclosing) update_row_of(build, enclosing)->hosts_generated = true;
+    row->parent = meta_enclosing_type(build->image, type);
+    if (row->parent && (has_generated || row->role))
+        update_row_of(build, row->parent)->hosts_generated = true;
 }
 
 /* Most rows have no children at all, and one pass over each table saves a search for each of them. */
@@ -83,17 +85,34 @@ void update_build_open(update_build *build, const meta_image *image, base_arena 
         note_children(build, relation);
 }
 
+/* The rows of the file from `first` on that have this key. */
+static meta_range run_of(const meta_image *image, meta_token first, meta_column column, uint32_t key)
+{
+    meta_token end = first, last = meta_file_rows(image, meta_token_table(first)).end;
+    while (end < last && meta_raw_cell(image, end, column) == key)
+        end++;
+    return (meta_range){first, end};
+}
+
+/* Parents are mostly asked about in order, so their children follow those that were found last. */
 meta_range update_children_in(update_build *build, meta_token parent, meta_table table)
 {
     const meta_image *image = build->image;
-    if (table != META_TABLE_CUSTOMATTRIBUTE ||
-        (meta_is_amended(image) && meta_has_drafted_children(image, parent, table)))
+    meta_column column = meta_key_column(table);
+    if (!column || (meta_is_amended(image) && meta_has_drafted_children(image, parent, table)))
         return meta_children(image, parent, table);
-    meta_token first = update_row_of(build, parent)->first_attribute, end = first;
-    uint32_t key = meta_raw_cell(image, first, META_CUSTOMATTRIBUTE_PARENT);
-    while (key && meta_raw_cell(image, end, META_CUSTOMATTRIBUTE_PARENT) == key)
-        end++;
-    return (meta_range){first, end};
+    if (table == META_TABLE_CUSTOMATTRIBUTE) {
+        meta_token first = update_row_of(build, parent)->first_attribute;
+        return first ? run_of(image, first, column, meta_raw_cell(image, first, column)) : (meta_range){0};
+    }
+    meta_token *latest = &build->latest_children[table];
+    uint32_t key = meta_encode_token(column, parent);
+    meta_range rows = {0};
+    if (*latest && meta_raw_cell(image, *latest - 1, column) != key)
+        rows = run_of(image, *latest, column, key);
+    if (!meta_range_count(rows)) rows = meta_children(image, parent, table);
+    if (meta_range_count(rows)) *latest = rows.end;
+    return rows;
 }
 
 /* ---- Definitions ---- */
@@ -131,12 +150,6 @@ meta_token update_definition_of(update_build *build, meta_token token)
     return *known - 1;
 }
 
-meta_token update_parent_of(const update_build *build, meta_token definition)
-{
-    return meta_token_table(definition) == META_TABLE_TYPEDEF ? meta_enclosing_type(build->image, definition)
-                                                              : meta_owner(build->image, definition);
-}
-
 meta_token update_machine_of(update_build *build, meta_token method)
 {
     meta_body body;
@@ -144,7 +157,7 @@ meta_token update_machine_of(update_build *build, meta_token method)
     for (il_token_walk walk = {0}; il_next_token(&body, &walk);) {
         meta_token member = update_definition_of(build, walk.token);
         if (!member || !update_row_of(build, member)->is_in_generated_type) continue;
-        meta_token type = meta_owner(build->image, member);
+        meta_token type = update_parent_of(build, member);
         if (update_role_of(build, type) == UPDATE_STATE_MACHINE) return type;
     }
     return 0;

@@ -60,22 +60,24 @@ static void scan(side *self, meta_token method)
     update_build *build = self->build;
     meta_body body;
     meta_token function = 0;
-    meta_range noted_fields = {0};
     if (!meta_read_body(build->image, method, &body, NULL)) return;
     for (il_token_walk walk = {0}; il_next_token(&body, &walk);) {
         if (walk.opcode->action == IL_FUNCTION) function = walk.token;
         meta_token member = update_definition_of(build, walk.token);
         if (!member) continue;
         const update_row *row = update_row_of(build, member);
-        if (row->is_in_generated_type && !meta_range_has(noted_fields, member)) {
-            meta_token type = meta_owner(build->image, member);
-            noted_fields = meta_type_fields(build->image, type);
-            note(self, type);
-        }
+        if (row->is_in_generated_type) note(self, row->parent);
+
         if (row->role == UPDATE_LAMBDA || row->role == UPDATE_LOCAL_FUNCTION) note(self, member);
         if (row->role == UPDATE_CACHE && walk.opcode->action == IL_STORE_FIELD && claim(build, member))
             BASE_PUSH(build->arena, self->caches, (cache){member, function});
     }
+}
+
+/* A state machine's constructor and explicit implementations hold none of the programmer's code. */
+static bool is_plumbing(const char *method_name)
+{
+    return method_name[0] == '.' || strncmp(method_name, "System.", strlen("System.")) == 0;
 }
 
 /* Scans the code of the things from `first` on, and so of those that turn up meanwhile. */
@@ -89,7 +91,7 @@ static void follow(side *self, uint32_t first)
             methods = meta_type_methods(self->build->image, thing);
         }
         for (meta_token method = methods.first; method < methods.end; method++)
-            scan(self, method);
+            if (!is_plumbing(meta_name(self->build->image, method))) scan(self, method);
     }
 }
 
@@ -360,7 +362,9 @@ static void match_caches(matcher *self)
 
 static bool pair_if_identical(update_plan *plan, meta_token live, meta_token type)
 {
-    if (!may_pair(plan, live, type)) return false;
+    if (twin_of(&plan->live, live) ||
+        update_name_key(&plan->live, live) != update_name_key(&plan->rebuilt, type))
+        return false;
     update_pair(plan, live, type);
     bool is_same = update_match_members(plan, live, type) && !update_judge_type(plan, live, type);
     meta_range methods = meta_type_methods(plan->rebuilt.image, type);

@@ -62,6 +62,11 @@ BASE_INLINE update_role update_role_of(update_build *build, meta_token token)
     return update_row_of(build, token)->role;
 }
 
+BASE_INLINE meta_token update_parent_of(update_build *build, meta_token definition)
+{
+    return update_row_of(build, definition)->parent;
+}
+
 BASE_INLINE uint32_t update_children_of(const update_build *build, meta_token token)
 {
     const update_row *rows = build->rows[meta_token_table(token)];
@@ -79,8 +84,6 @@ meta_range update_children_in(update_build *build, meta_token parent, meta_table
 
 /* The build's own Field or MethodDef that a token names, also through a generic instance; or 0. */
 meta_token update_definition_of(update_build *build, meta_token token);
-/* The type that a member is in, or that a type is nested in; or 0. */
-meta_token update_parent_of(const update_build *build, meta_token definition);
 /* The state machine that a method starts, or 0. */
 meta_token update_machine_of(update_build *build, meta_token method);
 /* Whether a CustomAttribute row is one that gives that machine's name. */
@@ -103,7 +106,16 @@ uint64_t update_content(update_plan *plan, update_build *build, meta_token defin
 
 /* ---- same.c ---- */
 
-bool update_same_token(update_plan *plan, meta_token live, meta_token rebuilt);
+bool update_compare_tokens(update_plan *plan, meta_token live, meta_token rebuilt);
+
+/* Most are known to be twins already. */
+BASE_INLINE bool update_same_token(update_plan *plan, meta_token live, meta_token rebuilt)
+{
+    return (live && meta_token_exists(plan->rebuilt.image, rebuilt) &&
+            update_row_of(&plan->rebuilt, rebuilt)->twin == live) ||
+           update_compare_tokens(plan, live, rebuilt);
+}
+
 /* Of two Fields or two MethodDefs. */
 bool update_same_signature(update_plan *plan, meta_token live, meta_token rebuilt);
 bool update_same_body(update_plan *plan, meta_token live, meta_token rebuilt);

@@ -129,9 +129,9 @@ static uint64_t mention_key(update_plan *plan, update_build *build, meta_token m
     if (!member) return key;
     const update_row *row = update_row_of(build, member);
     if (row->role == UPDATE_LAMBDA) return key + content_of(plan, build, member, depth + 1);
-    meta_token type = row->is_in_generated_type ? meta_owner(build->image, member) : 0;
+    meta_token type = row->is_in_generated_type ? row->parent : 0;
     bool is_started = type && update_role_of(build, type) == UPDATE_STATE_MACHINE &&
-                      type != meta_owner(build->image, method);
+                      type != update_parent_of(build, method);
     return is_started ? key + content_of(plan, build, type, depth + 1) : key;
 }
 

@@ -138,7 +138,7 @@ static meta_token match_type(update_plan *plan, meta_token type)
     const meta_image *image = plan->rebuilt.image;
     const update_row *row = update_row_of(&plan->rebuilt, type);
     if (row->twin || row->role != UPDATE_NAMED) return row->twin;
-    meta_token enclosing = meta_enclosing_type(image, type);
+    meta_token enclosing = row->parent;
     update_descend(plan);
     meta_token home = enclosing ? match_type(plan, enclosing) : 0;
     update_ascend(plan);

@@ -27,6 +27,7 @@ typedef enum update_role {
 
 typedef struct update_row {
     meta_token twin;            /* In the other build, or 0. */
+    meta_token parent;          /* The type that a member is in, or that a type is nested in; or 0. */
     meta_token first_attribute; /* In the file. They are so common that searching for each would tell. */
     uint16_t children;          /* The relations in which it may have rows. */
     uint8_t role;               /* An update_role. */
@@ -44,7 +45,8 @@ typedef struct update_build {
     update_row *rows[META_TABLE_COUNT];
     uint64_t *keys[META_TABLE_COUNT];
     uint64_t *contents[META_TABLE_COUNT];
-    meta_token *referenced; /* By MemberRef: see update_definition_of. */
+    meta_token latest_children[META_TABLE_COUNT]; /* The end of those last found: see update_children_in. */
+    meta_token *referenced;                       /* By MemberRef: see update_definition_of. */
 } update_build;
 
 typedef enum update_change_kind {

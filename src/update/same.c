@@ -29,7 +29,8 @@ static bool compare_signatures(update_plan *plan, meta_token live, meta_token re
 }
 
 /* Many rows share one signature, so pairs that were found to be the same are remembered. */
-static bool same_signature_cell(update_plan *plan, meta_token live, meta_token rebuilt, meta_column column)
+BASE_INLINE bool same_signature_cell(update_plan *plan, meta_token live, meta_token rebuilt,
+                                     meta_column column)
 {
     uint64_t pair = (uint64_t)meta_raw_cell(plan->live.image, live, column) << 32 |
                     meta_raw_cell(plan->rebuilt.image, rebuilt, column);
@@ -43,12 +44,12 @@ static bool same_signature_cell(update_plan *plan, meta_token live, meta_token r
 
 bool update_same_signature(update_plan *plan, meta_token live, meta_token rebuilt)
 {
-    bool is_field = meta_token_table(live) == META_TABLE_FIELD;
-    return same_signature_cell(plan, live, rebuilt,
-                               is_field ? META_FIELD_SIGNATURE : META_METHODDEF_SIGNATURE);
+    return meta_token_table(live) == META_TABLE_FIELD
+               ? same_signature_cell(plan, live, rebuilt, META_FIELD_SIGNATURE)
+               : same_signature_cell(plan, live, rebuilt, META_METHODDEF_SIGNATURE);
 }
 
-static bool same_blob_cell(update_plan *plan, meta_token live, meta_token rebuilt, meta_column column)
+BASE_INLINE bool same_blob_cell(update_plan *plan, meta_token live, meta_token rebuilt, meta_column column)
 {
     const meta_image *ours = plan->live.image, *theirs = plan->rebuilt.image;
     if (update_is_signature(column)) return same_signature_cell(plan, live, rebuilt, column);
@@ -63,7 +64,7 @@ static bool same_blob_cell(update_plan *plan, meta_token live, meta_token rebuil
     return meta_blobs_equal(meta_cell_blob(ours, live, column), meta_cell_blob(theirs, rebuilt, column));
 }
 
-static bool same_cell(update_plan *plan, meta_token live, meta_token rebuilt, meta_column column)
+BASE_INLINE bool same_cell(update_plan *plan, meta_token live, meta_token rebuilt, meta_column column)
 {
     const meta_image *ours = plan->live.image, *theirs = plan->rebuilt.image;
     switch ((meta_cell_kind)meta_column_schemas[column].kind) {
@@ -79,13 +80,26 @@ static bool same_cell(update_plan *plan, meta_token live, meta_token rebuilt, me
 }
 
 /* Leaves out the cell that leads to the parent. */
+BASE_INLINE bool same_cells_in(update_plan *plan, meta_token live, meta_token rebuilt, meta_table table)
+{
+#pragma GCC unroll 4
+    for (uint32_t i = 0; i < meta_column_count(table); i++) {
+        meta_column column = meta_first_column(table) + i;
+        if (column != meta_key_column(table) && !same_cell(plan, live, rebuilt, column)) return false;
+    }
+    return true;
+}
+
+/* The large tables get code of their own, in which the schema folds away. */
 static bool same_cells(update_plan *plan, meta_token live, meta_token rebuilt)
 {
-    meta_table table = meta_token_table(live);
-    meta_column key = meta_key_column(table), end = meta_first_column(table + 1);
-    for (meta_column column = meta_first_column(table); column < end; column++)
-        if (column != key && !same_cell(plan, live, rebuilt, column)) return false;
-    return true;
+    switch (meta_token_table(live)) {
+    case META_TABLE_PARAM: return same_cells_in(plan, live, rebuilt, META_TABLE_PARAM);
+    case META_TABLE_CUSTOMATTRIBUTE: return same_cells_in(plan, live, rebuilt, META_TABLE_CUSTOMATTRIBUTE);
+    case META_TABLE_MEMBERREF: return same_cells_in(plan, live, rebuilt, META_TABLE_MEMBERREF);
+    case META_TABLE_METHODSEMANTICS: return same_cells_in(plan, live, rebuilt, META_TABLE_METHODSEMANTICS);
+    default: return same_cells_in(plan, live, rebuilt, meta_token_table(live));
+    }
 }
 
 static bool same_reference(update_plan *plan, meta_token live, meta_token rebuilt)
@@ -106,7 +120,7 @@ static bool same_reference(update_plan *plan, meta_token live, meta_token rebuil
     return same_cells(plan, live, rebuilt);
 }
 
-bool update_same_token(update_plan *plan, meta_token live, meta_token rebuilt)
+bool update_compare_tokens(update_plan *plan, meta_token live, meta_token rebuilt)
 {
     if (meta_token_table(live) != meta_token_table(rebuilt)) return false;
     if (!meta_token_exists(plan->rebuilt.image, rebuilt)) {
