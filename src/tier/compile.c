@@ -35,20 +35,37 @@ static ir_function *import(const request *r, base_arena *scratch, base_error *er
     return function;
 }
 
-static bool instrument(ir_function *function, const request *r, base_error *error)
+/* NULL with no error if a patch intervened. */
+static opt_profile *make_profile(const ir_function *function, const request *r, base_error *error)
 {
     tier_state *state = r->state;
-    opt_profile *profile = BASE_LOAD_ACQUIRE(&state->profile);
-    if (!profile && r->start != TIER_AT_ENTRY) {
+    if (r->start != TIER_AT_ENTRY) {
         /* The profile needs room for the code before the loop too. */
         ir_function *whole = ir_function_new(function->arena, state->method);
-        if (!ir_import(whole, NULL, error) || !opt_instrument(whole, &profile, error)) return false;
+        if (!ir_import(whole, NULL, error)) return NULL;
+        function = whole;
     }
-    if (!opt_instrument(function, &profile, error)) return false;
+    opt_profile *made = opt_profile_new(function);
+    if (!made) return base_fail_out_of_memory(error), NULL;
     base_mutex_lock(&tier_lock);
-    if (!state->profile && r->generation == tier_generation) BASE_STORE_RELEASE(&state->profile, profile);
+    if (!state->profile && r->generation == tier_generation) {
+        made->next = state->profiles;
+        made->body_number = state->body_number;
+        state->profiles = made;
+        BASE_STORE_RELEASE(&state->profile, made);
+    }
+    opt_profile *profile = state->profile;
     base_mutex_unlock(&tier_lock);
-    return true;
+    if (profile != made) base_free(made);
+    return profile;
+}
+
+static bool instrument(ir_function *function, const request *r, base_error *error)
+{
+    opt_profile *profile = BASE_LOAD_ACQUIRE(&r->state->profile);
+    if (!profile) profile = make_profile(function, r, error);
+    if (profile) opt_instrument(function, profile);
+    return profile != NULL;
 }
 
 static void show(const ir_function *function)
@@ -194,7 +211,9 @@ tier_version *tier_compile(tier_state *state, tier_stage stage, uint32_t start, 
     request r = {state, stage, start, origin, BASE_LOAD_ACQUIRE(&tier_generation), NULL};
     base_arena scratch = {0};
     error->kind = BASE_ERROR_NONE;
+    BASE_FETCH_ADD(&tier_compilations, 1);
     bool is_wanted = !(origin && BASE_LOAD_ACQUIRE(&origin->has_old_body)) && build_in(&r, &scratch, error);
+    BASE_FETCH_ADD(&tier_compilations, -1);
     base_arena_free(&scratch);
     if (is_wanted) {
         error->kind = BASE_ERROR_NONE;

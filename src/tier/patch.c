@@ -124,10 +124,33 @@ static void free_unreachable(tier_state *state)
     }
 }
 
+static bool is_written_to(const tier_state *state, const opt_profile *profile)
+{
+    for (const tier_version *version = state->versions; version; version = version->next)
+        if (version->stage == TIER_PROFILING && version->body_number == profile->body_number) return true;
+    return false;
+}
+
+static void free_old_profiles(tier_state *state)
+{
+    for (opt_profile **link = &state->profiles, *profile; (profile = *link);) {
+        if (profile == state->profile || is_written_to(state, profile)) {
+            link = &profile->next;
+        } else {
+            *link = profile->next;
+            base_free(profile);
+        }
+    }
+}
+
 void tier_patch_end(tier_patch *patch)
 {
-    for (uint32_t i = 0; i < patch->states.count; i++)
+    /* A compilation that starts after this finds only current profiles. */
+    bool are_profiles_unread = BASE_FETCH_ADD(&tier_compilations, 0) == 0;
+    for (uint32_t i = 0; i < patch->states.count; i++) {
         free_unreachable(patch->states.items[i]);
+        if (are_profiles_unread) free_old_profiles(patch->states.items[i]);
+    }
     /* What was begun since the world went on may have read flags that were not yet brought up to date. */
     BASE_STORE_RELEASE(&tier_generation, tier_generation + 1);
     base_mutex_unlock(&tier_lock);

@@ -3,6 +3,7 @@
 base_mutex tier_lock = BASE_MUTEX_INIT;
 tier_state *tier_states;
 uint32_t tier_generation;
+uint32_t tier_compilations;
 
 void tier_version_free(tier_version *version)
 {
@@ -23,6 +24,10 @@ static void release_state(void *argument)
     for (tier_version *version = state->versions, *next; version; version = next) {
         next = version->next;
         tier_version_free(version);
+    }
+    for (opt_profile *profile = state->profiles, *next; profile; profile = next) {
+        next = profile->next;
+        base_free(profile);
     }
 }
 

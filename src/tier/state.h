@@ -4,7 +4,7 @@
 
 #include "interpreter/interpreter.h"
 #include "tier/tier.h"
-#include "transform/transform.h"
+#include "transform/profile.h"
 
 typedef struct tier_state tier_state;
 typedef struct tier_version tier_version;
@@ -56,8 +56,9 @@ struct tier_state {
     vm_method *method;
     tier_state *previous, *next;
     tier_version *versions; /* The latest first. */
-    opt_profile *profile;
-    uint32_t body_number; /* How many patches have replaced its IL. */
+    opt_profile *profile;   /* Of its current IL, or NULL. */
+    opt_profile *profiles;  /* That one, and those that old code may still write to. */
+    uint32_t body_number;   /* How many patches have replaced its IL. */
     bool has_hot_loop;
     bool has_left_loop; /* A running frame has moved to optimized code. */
 };
@@ -66,6 +67,8 @@ extern base_mutex tier_lock;
 /* These two are guarded by it. A patch raises the generation, and code begun before that is thrown away. */
 extern tier_state *tier_states;
 extern uint32_t tier_generation;
+/* How many are under way. Each may be reading any method's profile. */
+extern uint32_t tier_compilations;
 
 /* A copy of the settings. */
 tier_settings tier_current_settings(void);

@@ -1,5 +1,6 @@
 #include "transform/profile.h"
 
+#include "base/memory.h"
 #include "vm/known.h"
 #include "vm/object.h"
 
@@ -96,7 +97,7 @@ static uint32_t sort_unique(void *records, uint32_t count, size_t size)
     return kept;
 }
 
-static opt_profile *new_profile(const ir_function *function)
+opt_profile *opt_profile_new(const ir_function *function)
 {
     uint32_t call_count = 0, block_count = function->blocks.count;
     IR_EACH_BLOCK(block, function) {
@@ -104,8 +105,7 @@ static opt_profile *new_profile(const ir_function *function)
             call_count += has_unknown_target(instruction);
     }
     vm_context *context = function->method->context;
-    opt_profile *profile =
-        vm_context_allocate(context, sizeof *profile + call_count * sizeof(opt_call_record) +
+    opt_profile *profile = base_allocate(sizeof *profile + call_count * sizeof(opt_call_record) +
                                          block_count * sizeof(opt_block_record));
     if (!profile) return NULL;
     profile->calls = (opt_call_record *)(profile + 1);
@@ -136,16 +136,14 @@ static void emit_count(ir_function *function, ir_block *block, uint32_t *counter
                   IR_COMPUTE(&builder, IR_ADD, IR_I4, count, ir_integer(function, IR_I4, 1)));
 }
 
-bool opt_instrument(ir_function *function, opt_profile **profile, base_error *error)
+void opt_instrument(ir_function *function, opt_profile *profile)
 {
-    if (!*profile) *profile = new_profile(function);
-    if (!*profile) return base_fail_out_of_memory(error);
-    opt_block_record **records = opt_match_blocks(*profile, function, function->arena);
+    opt_block_record **records = opt_match_blocks(profile, function, function->arena);
     IR_EACH_BLOCK(block, function) {
         if (records[block->id] || !block->id)
-            emit_count(function, block, block->id ? &records[block->id]->count : &(*profile)->entries);
+            emit_count(function, block, block->id ? &records[block->id]->count : &profile->entries);
         IR_EACH_INSTRUCTION(call, block) {
-            opt_call_record *record = opt_find_call_record(*profile, call);
+            opt_call_record *record = opt_find_call_record(profile, call);
             if (!record) continue;
             ir_builder builder = opt_builder_at(function, block, call);
             IR_EMIT(&builder, IR_CALL_NATIVE, NULL,
@@ -153,5 +151,4 @@ bool opt_instrument(ir_function *function, opt_profile **profile, base_error *er
                     ir_integer(function, IR_I8, (intptr_t)record), call->operands[record->is_virtual]);
         }
     }
-    return true;
 }

@@ -27,6 +27,8 @@ typedef struct opt_call_record {
 } opt_call_record;
 
 struct opt_profile {
+    opt_profile *next; /* These two are its owner's. */
+    uint32_t body_number;
     uint32_t entries;
     uint32_t block_count, call_count;
     opt_block_record *blocks;

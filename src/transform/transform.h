@@ -58,9 +58,11 @@ bool opt_parse_passes(const char *names, uint32_t *passes, base_error *error);
  */
 bool opt_run(ir_function *function, const opt_config *config, base_error *error);
 
+/* An empty profile for all of a method, as ir_import made it. For base_free; NULL when out of memory. */
+opt_profile *opt_profile_new(const ir_function *function);
 /* Makes what ir_import made count its blocks and record its calls' targets. It adds instructions and
- * temporaries, but no blocks. *profile is made, in the method's context, if it is NULL; otherwise it must
- * have come from the same IL. The code may run on many threads, and while the optimizer reads the profile. */
-bool opt_instrument(ir_function *function, opt_profile **profile, base_error *error);
+ * temporaries, but no blocks. The profile must have come from the same IL. The code may run on many threads,
+ * and while the optimizer reads the profile. */
+void opt_instrument(ir_function *function, opt_profile *profile);
 
 #endif
