@@ -112,6 +112,13 @@ bool meta_is_removed(const meta_image *image, meta_token definition)
     return meta_get_fact(image, definition, META_FACT_REMOVED, 0) != 0;
 }
 
+meta_token meta_former_override(const meta_image *image, meta_token method)
+{
+    return meta_is_removed(image, method)
+               ? (meta_token)meta_get_fact(image, method, META_FACT_FORMER_OVERRIDE, 0)
+               : 0;
+}
+
 meta_token meta_field_initializer(const meta_image *image, meta_token field)
 {
     return (meta_token)meta_get_fact(image, field, META_FACT_INITIALIZER, 0);

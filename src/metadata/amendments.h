@@ -28,6 +28,9 @@ uint32_t meta_flags(const meta_image *image, meta_token definition);
  * it. The members of a removed type do not count as removed. */
 bool meta_is_removed(const meta_image *image, meta_token definition);
 
+/* The MethodImpl row that had a removed method as its body, and that its type no longer lists; or 0. */
+meta_token meta_former_override(const meta_image *image, meta_token method);
+
 /* A static field that a patch added has its initializer in the static constructor of a hidden type, nested in
  * the field's own and with the same generic parameters. Each of these leads to the other, or gives 0. */
 meta_token meta_field_initializer(const meta_image *image, meta_token field);

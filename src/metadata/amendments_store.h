@@ -26,6 +26,7 @@ typedef enum meta_fact_kind {
     META_FACT_BODY,
     META_FACT_REMOVED,
     META_FACT_INITIALIZER,
+    META_FACT_FORMER_OVERRIDE,
     /* These are lists of tokens: position 0 has the count. */
     META_FACT_FIELDS,
     META_FACT_METHODS,

@@ -115,6 +115,12 @@ void meta_draft_flags(meta_draft *draft, meta_token definition, uint32_t flags)
 void meta_draft_removed(meta_draft *draft, meta_token definition, bool is_removed)
 {
     say(draft, definition, META_FACT_REMOVED, 0, is_removed);
+    if (!is_removed || meta_token_table(definition) != META_TABLE_METHODDEF) return;
+    const meta_image *image = draft->image;
+    meta_range rows = meta_type_method_impls(image, meta_owner(image, definition));
+    for (meta_token row = rows.first; row < rows.end; row++)
+        if (meta_cell(image, row, META_METHODIMPL_BODY) == definition)
+            say(draft, definition, META_FACT_FORMER_OVERRIDE, 0, row);
 }
 
 void meta_draft_initializer(meta_draft *draft, meta_token field, meta_token type)

@@ -45,6 +45,27 @@ static bool find_explicit(const search *search, vm_class *definition, const vm_c
     return false;
 }
 
+/* For old code that calls an interface method which a patch removed, together with its implementations. */
+static bool find_former(const search *search, vm_class *definition, const vm_class *interface,
+                        vm_method **found)
+{
+    if (!vm_method_is_removed(search->declared)) return true;
+    const meta_image *image = definition->module->image;
+    vm_scope scope = vm_class_scope(definition);
+    meta_token body;
+    for (uint32_t i = 0; (body = meta_member_at(image, definition->token, META_TABLE_METHODDEF, i)); i++) {
+        meta_token row = meta_former_override(image, body);
+        if (!row) continue;
+        const vm_method *declaration =
+            vm_resolve_method(&scope, meta_cell(image, row, META_METHODIMPL_DECLARATION), search->error);
+        if (!declaration) return false;
+        if (declaration->definition != search->declared || declaration->owner != interface) continue;
+        *found = vm_module_method(definition->module, body, search->error);
+        return *found != NULL;
+    }
+    return true;
+}
+
 static bool test_listed(const vm_class *definition, const vm_class *interface, bool *listed,
                         base_error *error)
 {
@@ -101,6 +122,7 @@ static bool find_in_ancestor(const search *search, vm_class *ancestor, vm_method
         if (!exact || !test_fit(search, exact, &fits)) return false;
         if (!fits) continue;
         if (!find_explicit(search, definition, interface, found)) return false;
+        if (!*found && !find_former(search, definition, interface, found)) return false;
         if (!*found && !find_implicit(search, definition, interface, found)) return false;
     }
     return true;

@@ -482,6 +482,45 @@ static class RemovedMembersCase
     }
 }
 
+static class RemovedImplementationsCase
+{
+    interface IWorn<T>
+    {
+#if !V2
+        string Wear(T by);
+        string Mend();
+#endif
+    }
+
+    class Tool<T> : IWorn<T[]>, IWorn<int>
+    {
+#if !V2
+        string IWorn<int>.Wear(int by) => $"worn by {by}";
+        string IWorn<T[]>.Wear(T[] by) => "worn by many";
+        public string Mend() => ", mended";
+#endif
+    }
+
+#if V2
+    static Func<IWorn<int>, IWorn<int[]>, string> Grab() => null;
+#else
+    static Func<IWorn<int>, IWorn<int[]>, string> Grab() => (one, many) => one.Wear(3) + one.Mend() + ", " + many.Wear([]);
+#endif
+
+    public static void Run()
+    {
+        var old = Grab();
+        var tool = new Tool<int>();
+        for (int round = 0; round < 2; round++)
+        {
+            Update();
+            Expect("worn by 3, mended, worn by many", old(tool, tool));
+            RollBack();
+            Expect("worn by 3, mended, worn by many", old(tool, tool));
+        }
+    }
+}
+
 static class LambdasCase
 {
 #if V2
