@@ -11,9 +11,9 @@ meta_fact *meta_fact_place(meta_facts *facts, uint64_t key)
     }
 }
 
-static bool find_fact(const meta_image *image, uint64_t key, uint64_t *value)
+BASE_INLINE bool find_fact(const meta_image *image, uint64_t key, uint64_t *value)
 {
-    if (!meta_is_amended(image) || !key) return false;
+    if (!meta_may_have_fact(image, key) || !key) return false;
     meta_facts *facts = BASE_LOAD_ACQUIRE(&image->amendments->facts);
     const meta_fact *fact = facts ? meta_fact_place(facts, key) : NULL;
     if (!fact || BASE_LOAD_ACQUIRE(&fact->key) != key) return false;

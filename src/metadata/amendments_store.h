@@ -34,6 +34,8 @@ typedef enum meta_fact_kind {
     META_FACT_TYPES_NAMED, /* Said of a name's hash. */
 } meta_fact_kind;
 
+_Static_assert(META_FACT_TYPES_NAMED < 64, "fact_kinds has a bit for each");
+
 typedef struct meta_fact {
     uint64_t key; /* 0 in an empty place. */
     uint64_t value;
@@ -59,6 +61,7 @@ struct meta_amendments {
     meta_pointers entries;
     meta_facts *facts;
     size_t fact_count;
+    uint64_t fact_kinds; /* A bit for each kind that there is. Most patches bring only bodies. */
     meta_patched_body *outdated_bodies;
     base_table unique_entries;
     base_table unique_rows;
@@ -67,6 +70,17 @@ struct meta_amendments {
 BASE_INLINE uint64_t meta_fact_key(uint32_t subject, unsigned kind, uint32_t position)
 {
     return (uint64_t)position << 40 | (uint64_t)kind << 32 | subject;
+}
+
+BASE_INLINE uint64_t meta_fact_kind_bit(uint64_t key)
+{
+    return (uint64_t)1 << (key >> 32 & 63);
+}
+
+BASE_INLINE bool meta_may_have_fact(const meta_image *image, uint64_t key)
+{
+    return meta_is_amended(image) &&
+           BASE_LOAD_ACQUIRE(&image->amendments->fact_kinds) & meta_fact_kind_bit(key);
 }
 
 BASE_INLINE meta_fact_kind meta_member_list(meta_table table)

@@ -134,11 +134,17 @@ static const char *read_body(const meta_image *image, uint32_t rva, meta_body *b
     return read_sections(&cursor, body->code_size, &body->clauses);
 }
 
+/* 0 if the file has no IL for it. */
+BASE_INLINE uint32_t address_of_body(const meta_image *image, meta_token method)
+{
+    bool is_il =
+        (meta_cell(image, method, META_METHODDEF_IMPL_FLAGS) & META_IMPL_CODE_TYPE_MASK) == META_IMPL_IL;
+    return is_il ? meta_cell(image, method, META_METHODDEF_RVA) : 0;
+}
+
 bool meta_has_body(const meta_image *image, meta_token method)
 {
-    if (meta_is_amended(image) && meta_patched_body_of(image, method)) return true;
-    return meta_cell(image, method, META_METHODDEF_RVA) &&
-           (meta_cell(image, method, META_METHODDEF_IMPL_FLAGS) & META_IMPL_CODE_TYPE_MASK) == META_IMPL_IL;
+    return address_of_body(image, method) || (meta_is_amended(image) && meta_patched_body_of(image, method));
 }
 
 bool meta_read_body(const meta_image *image, meta_token method, meta_body *body, base_error *error)
@@ -146,8 +152,8 @@ bool meta_read_body(const meta_image *image, meta_token method, meta_body *body,
     const meta_patched_body *patched = meta_is_amended(image) ? meta_patched_body_of(image, method) : NULL;
     *body = patched ? patched->body : (meta_body){0};
     if (patched) return true;
-    if (!meta_has_body(image, method)) return meta_fail(image, method, error, "the method has no IL");
-    const char *fault = read_body(image, meta_cell(image, method, META_METHODDEF_RVA), body);
+    uint32_t rva = address_of_body(image, method);
+    const char *fault = rva ? read_body(image, rva, body) : "the method has no IL";
     if (!fault) return true;
     *body = (meta_body){0};
     return meta_fail(image, method, error, "%s", fault);

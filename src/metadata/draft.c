@@ -308,6 +308,7 @@ void meta_draft_commit(meta_draft *draft)
         store->fact_count += !fact->key;
         BASE_STORE_RELEASE(&fact->value, (uintptr_t)drafted - 1);
         BASE_STORE_RELEASE(&fact->key, key);
+        BASE_STORE_RELEASE(&store->fact_kinds, store->fact_kinds | meta_fact_kind_bit(key));
     }
     draft->is_committed = true;
 }

@@ -25,7 +25,8 @@ BASE_INLINE meta_token lower_bound(const meta_image *image, meta_column column, 
 
 BASE_INLINE bool is_overridden(const meta_image *image, meta_token parent, meta_table table, meta_range *rows)
 {
-    return meta_is_amended(image) && meta_amended_children(image, parent, table, rows);
+    return meta_may_have_fact(image, meta_fact_key(parent, table, 0)) &&
+           meta_amended_children(image, parent, table, rows);
 }
 
 meta_range meta_rows_with_key(const meta_image *image, meta_column column, meta_token key)
@@ -188,7 +189,7 @@ meta_token meta_enclosing_type(const meta_image *image, meta_token type)
         outer = meta_cell(image, type, META_TYPEREF_SCOPE);
     else if (meta_token_table(type) == META_TABLE_EXPORTEDTYPE)
         outer = meta_cell(image, type, META_EXPORTEDTYPE_IMPLEMENTATION);
-    else if ((meta_cell(image, type, META_TYPEDEF_FLAGS) & META_TYPE_VISIBILITY_MASK) > META_TYPE_PUBLIC)
+    else if (meta_type_is_nested(image, type))
         outer =
             meta_cell(image, row_with_key(image, META_NESTEDCLASS_NESTED, type), META_NESTEDCLASS_ENCLOSING);
     return meta_token_table(outer) == meta_token_table(type) ? outer : 0;

@@ -4,6 +4,7 @@
 #ifndef GRAFT_METADATA_LOOKUP_H
 #define GRAFT_METADATA_LOOKUP_H
 
+#include "metadata/flags.h"
 #include "metadata/image.h"
 
 /* Consecutive existing rows: for (meta_token row = range.first; row < range.end; row++). */
@@ -56,6 +57,12 @@ meta_range meta_method_semantics(const meta_image *image, meta_token association
 
 /* The TypeDef of a Field, MethodDef, Property or Event; the MethodDef of a Param. */
 meta_token meta_owner(const meta_image *image, meta_token member);
+
+/* Whether a TypeDef's flags say so. */
+BASE_INLINE bool meta_type_is_nested(const meta_image *image, meta_token type)
+{
+    return (meta_cell(image, type, META_TYPEDEF_FLAGS) & META_TYPE_VISIBILITY_MASK) > META_TYPE_PUBLIC;
+}
 
 /* For a TypeDef, TypeRef or ExportedType: a token of the same table, or 0 at the top level. In a damaged
  * image the chain may be a cycle, so stop at BASE_MAX_NESTING_DEPTH. */

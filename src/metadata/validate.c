@@ -147,7 +147,7 @@ static const char *type_fault(const meta_image *image, meta_token type)
     uint32_t flags = meta_cell(image, type, META_TYPEDEF_FLAGS), packing, size;
     meta_class_layout(image, type, &packing, &size);
     if (!meta_name(image, type)[0]) return "a type has no name";
-    if ((flags & META_TYPE_VISIBILITY_MASK) > META_TYPE_PUBLIC && !meta_enclosing_type(image, type))
+    if (meta_type_is_nested(image, type) && !meta_enclosing_type(image, type))
         return "it is marked as nested, but no type encloses it";
     if ((flags & META_TYPE_LAYOUT_MASK) == META_TYPE_LAYOUT_MASK)
         return "its layout is both sequential and explicit";
@@ -170,7 +170,7 @@ static const char *method_fault(const meta_image *image, meta_token method)
     meta_method_header header = meta_read_method_header(&signature);
     if (!(flags & META_METHOD_STATIC) == !(header.convention & META_SIGNATURE_HAS_THIS))
         return "its flags and its signature disagree on whether it is static";
-    if (header.generic_count != meta_range_count(meta_generic_params(image, method)))
+    if (header.generic_count && header.generic_count != meta_range_count(meta_generic_params(image, method)))
         return "its signature has the wrong number of generic parameters";
     if (flags & META_METHOD_ABSTRACT && !(flags & META_METHOD_VIRTUAL))
         return "it is abstract but not virtual";
@@ -186,6 +186,10 @@ static const char *generic_param_fault(const meta_image *image, meta_token param
 {
     bool follows = meta_cell(image, param - 1, META_GENERICPARAM_OWNER) ==
                    meta_cell(image, param, META_GENERICPARAM_OWNER);
+    meta_cursor signature =
+        meta_cursor_at(meta_signature(image, meta_cell(image, param, META_GENERICPARAM_OWNER)));
+    if (signature.remaining && !meta_read_method_header(&signature).generic_count)
+        return "its signature has the wrong number of generic parameters";
     uint32_t expected = follows ? meta_cell(image, param - 1, META_GENERICPARAM_NUMBER) + 1 : 0;
     return meta_cell(image, param, META_GENERICPARAM_NUMBER) == expected
                ? NULL

@@ -41,7 +41,7 @@ static bool classify_members(update_build *build, meta_token type, meta_table ta
         row->parent = type;
         row->role = member_role(table, meta_name(build->image, member));
         row->is_in_generated_type = is_generated;
-        if (table == META_TABLE_METHODDEF) row->children = UPDATE_IN(PARAM);
+        if (table == META_TABLE_METHODDEF) row->children |= UPDATE_IN(PARAM);
         has_generated |= row->role != UPDATE_NAMED;
     }
     return has_generated;
@@ -51,11 +51,10 @@ static void classify(update_build *build, meta_token type)
 {
     update_row *row = update_row_of(build, type);
     row->role = type_role(meta_name(build->image, type));
-    row->children = UPDATE_IN(PROPERTY) | UPDATE_IN(EVENT);
+    row->children |= UPDATE_IN(PROPERTY) | UPDATE_IN(EVENT);
     bool has_generated = classify_members(build, type, META_TABLE_FIELD);
     has_generated |= classify_members(build, type, META_TABLE_METHODDEF);
     row->hosts_generated |= has_generated;
-    row->parent = meta_enclosing_type(build->image, type);
     if (row->parent && (has_generated || row->role))
         update_row_of(build, row->parent)->hosts_generated = true;
 }
@@ -72,21 +71,24 @@ static void note_children(update_build *build, unsigned relation)
         noted->children |= 1U << relation;
         if (relation == UPDATE_RELATION_CUSTOMATTRIBUTE && !noted->first_attribute)
             noted->first_attribute = row;
+        if (relation == UPDATE_RELATION_NESTEDCLASS && !noted->parent &&
+            meta_type_is_nested(build->image, parent))
+            noted->parent = meta_cell(build->image, row, META_NESTEDCLASS_ENCLOSING);
     }
 }
 
 void update_build_open(update_build *build, const meta_image *image, base_arena *arena)
 {
     *build = (update_build){.image = image, .arena = arena};
+    for (unsigned relation = 0; relation < UPDATE_RELATION_COUNT; relation++)
+        note_children(build, relation);
     meta_range types = meta_table_rows(image, META_TABLE_TYPEDEF);
     for (meta_token type = types.first; type < types.end; type++)
         classify(build, type);
-    for (unsigned relation = 0; relation < UPDATE_RELATION_COUNT; relation++)
-        note_children(build, relation);
 }
 
 /* The rows of the file from `first` on that have this key. */
-static meta_range run_of(const meta_image *image, meta_token first, meta_column column, uint32_t key)
+BASE_INLINE meta_range run_of(const meta_image *image, meta_token first, meta_column column, uint32_t key)
 {
     meta_token end = first, last = meta_file_rows(image, meta_token_table(first)).end;
     while (end < last && meta_raw_cell(image, end, column) == key)
@@ -94,17 +96,23 @@ static meta_range run_of(const meta_image *image, meta_token first, meta_column 
     return (meta_range){first, end};
 }
 
+static meta_range attributes_of(update_build *build, meta_token parent)
+{
+    const meta_column column = META_CUSTOMATTRIBUTE_PARENT;
+    meta_token first = update_row_of(build, parent)->first_attribute;
+    return first ? run_of(build->image, first, column, meta_raw_cell(build->image, first, column))
+                 : (meta_range){0};
+}
+
 /* Parents are mostly asked about in order, so their children follow those that were found last. */
 meta_range update_children_in(update_build *build, meta_token parent, meta_table table)
 {
     const meta_image *image = build->image;
     meta_column column = meta_key_column(table);
+    if (table == META_TABLE_PARAM) return meta_method_params(image, parent);
     if (!column || (meta_is_amended(image) && meta_has_drafted_children(image, parent, table)))
         return meta_children(image, parent, table);
-    if (table == META_TABLE_CUSTOMATTRIBUTE) {
-        meta_token first = update_row_of(build, parent)->first_attribute;
-        return first ? run_of(image, first, column, meta_raw_cell(image, first, column)) : (meta_range){0};
-    }
+    if (table == META_TABLE_CUSTOMATTRIBUTE) return attributes_of(build, parent);
     meta_token *latest = &build->latest_children[table];
     uint32_t key = meta_encode_token(column, parent);
     meta_range rows = {0};

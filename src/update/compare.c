@@ -75,7 +75,8 @@ static void compare_type(update_plan *plan, meta_token type)
     update_change change = {.kind = UPDATE_ADDED, .rebuilt = type};
     if (!twin || find_change(plan, twin, type, &change)) BASE_PUSH(&plan->arena, plan->changes, change);
     if (!twin) return;
-    refuse(plan, &change, update_judge_type(plan, twin, type));
+    if (!update_row_of(&plan->rebuilt, type)->is_confirmed)
+        refuse(plan, &change, update_judge_type(plan, twin, type));
     compare_members(plan, &change, META_TABLE_FIELD);
     compare_members(plan, &change, META_TABLE_METHODDEF);
 }

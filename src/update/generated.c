@@ -373,7 +373,8 @@ static bool pair_if_identical(update_plan *plan, meta_token live, meta_token typ
         is_same = twin && update_same_body(plan, twin, method);
     }
     for (meta_token method = methods.first; is_same && method < methods.end; method++)
-        update_row_of(&plan->rebuilt, method)->has_same_body = true;
+        update_row_of(&plan->rebuilt, method)->is_confirmed = true;
+    update_row_of(&plan->rebuilt, type)->is_confirmed = is_same;
     if (!is_same) update_unpair(plan, type);
     return is_same;
 }

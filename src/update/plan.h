@@ -34,8 +34,9 @@ typedef struct update_row {
     bool is_in_generated_type : 1;
     bool hosts_generated : 1; /* A type whose methods have lambdas or the like. */
     bool is_claimed : 1;      /* It has been found to belong to some method. */
-    bool has_same_body : 1;   /* As its twin, so that it need not be compared again. */
-    bool is_added : 1;        /* In the new build: its twin is in the draft. */
+    bool is_confirmed : 1; /* Its twin has the same body, or for a type the same shape: no need to look again.
+                            */
+    bool is_added : 1;     /* In the new build: its twin is in the draft. */
 } update_row;
 
 /* One side of the comparison. All is made on first use. */

@@ -53,7 +53,10 @@ BASE_INLINE bool same_blob_cell(update_plan *plan, meta_token live, meta_token r
 {
     const meta_image *ours = plan->live.image, *theirs = plan->rebuilt.image;
     if (update_is_signature(column)) return same_signature_cell(plan, live, rebuilt, column);
-    if (column == META_CUSTOMATTRIBUTE_VALUE && update_names_machine(&plan->rebuilt, rebuilt)) {
+    meta_blob their_blob = meta_cell_blob(theirs, rebuilt, column);
+    /* A prolog and a count of named arguments are all that most attributes have. */
+    if (column == META_CUSTOMATTRIBUTE_VALUE && their_blob.size > 4 &&
+        update_names_machine(&plan->rebuilt, rebuilt)) {
         meta_token machine =
             update_machine_of(&plan->rebuilt, meta_cell(theirs, rebuilt, META_CUSTOMATTRIBUTE_PARENT));
         if (machine)
@@ -61,7 +64,7 @@ BASE_INLINE bool same_blob_cell(update_plan *plan, meta_token live, meta_token r
                 plan, update_machine_of(&plan->live, meta_cell(ours, live, META_CUSTOMATTRIBUTE_PARENT)),
                 machine);
     }
-    return meta_blobs_equal(meta_cell_blob(ours, live, column), meta_cell_blob(theirs, rebuilt, column));
+    return meta_blobs_equal(meta_cell_blob(ours, live, column), their_blob);
 }
 
 BASE_INLINE bool same_cell(update_plan *plan, meta_token live, meta_token rebuilt, meta_column column)
@@ -164,10 +167,10 @@ static bool same_code(update_plan *plan, const meta_body *ours, const meta_body 
 bool update_same_body(update_plan *plan, meta_token live, meta_token rebuilt)
 {
     meta_body ours, theirs;
-    if (update_row_of(&plan->rebuilt, rebuilt)->has_same_body || !meta_has_body(plan->rebuilt.image, rebuilt))
-        return true;
-    if (!meta_read_body(plan->live.image, live, &ours, NULL) ||
-        !meta_read_body(plan->rebuilt.image, rebuilt, &theirs, NULL) || ours.code_size != theirs.code_size ||
+    if (update_row_of(&plan->rebuilt, rebuilt)->is_confirmed) return true;
+    if (!meta_read_body(plan->rebuilt.image, rebuilt, &theirs, NULL))
+        return !meta_has_body(plan->rebuilt.image, rebuilt);
+    if (!meta_read_body(plan->live.image, live, &ours, NULL) || ours.code_size != theirs.code_size ||
         ours.init_locals != theirs.init_locals || ours.clauses.count != theirs.clauses.count ||
         !update_same_token(plan, ours.locals, theirs.locals) || !same_code(plan, &ours, &theirs))
         return false;
@@ -182,6 +185,11 @@ bool update_same_body(update_plan *plan, meta_token live, meta_token rebuilt)
 
 /* ---- Children ---- */
 
+BASE_INLINE uint32_t relations_of(update_plan *plan, meta_token live, meta_token rebuilt)
+{
+    return update_children_of(&plan->live, live) | update_children_of(&plan->rebuilt, rebuilt);
+}
+
 static bool same_children(update_plan *plan, meta_token live, meta_token rebuilt, unsigned relation)
 {
     meta_table table = update_relation_tables[relation];
@@ -192,9 +200,10 @@ static bool same_children(update_plan *plan, meta_token live, meta_token rebuilt
     uint32_t deeper = (1U << relation) & UPDATE_SHAPE ? UPDATE_SHAPE : UPDATE_REPLACEABLE;
     bool is_same = true;
     update_descend(plan);
-    for (uint32_t i = 0; is_same && i < meta_range_count(ours); i++)
-        is_same = same_cells(plan, ours.first + i, theirs.first + i) &&
-                  !update_differences(plan, ours.first + i, theirs.first + i, deeper);
+    for (; is_same && ours.first < ours.end; ours.first++, theirs.first++)
+        is_same = same_cells(plan, ours.first, theirs.first) &&
+                  !(relations_of(plan, ours.first, theirs.first) &&
+                    update_differences(plan, ours.first, theirs.first, deeper));
     update_ascend(plan);
     return is_same;
 }
@@ -202,7 +211,7 @@ static bool same_children(update_plan *plan, meta_token live, meta_token rebuilt
 uint32_t update_differences(update_plan *plan, meta_token live, meta_token rebuilt, uint32_t relations)
 {
     uint32_t differences = 0;
-    relations &= update_children_of(&plan->live, live) | update_children_of(&plan->rebuilt, rebuilt);
+    relations &= relations_of(plan, live, rebuilt);
     for (; relations; relations &= relations - 1) {
         unsigned relation = base_trailing_zeros(relations);
         if (!same_children(plan, live, rebuilt, relation)) differences |= 1U << relation;
