@@ -19,7 +19,7 @@ export CCACHE_BASEDIR := $(CURDIR)
 export CCACHE_NOHASHDIR := 1
 
 .PHONY: all graft configure configure-examples install package demo test test-arm64 test-clang test-portable
-.PHONY: lint bench fuse fuzz fuzz-inputs fuzz-programs sanitize sanitize-unit clean
+.PHONY: lint bench fuse fuzz fuzz-inputs fuzz-programs sanitize sanitize-unit sanitize-threads clean
 
 all: configure
 	@$(COMPILE)
@@ -85,20 +85,25 @@ fuzz: fuzz-inputs fuzz-programs
 fuzz-inputs:
 	@scripts/fuzz
 
+# Each hundred methods are megabytes of C, so fewer run natively.
 fuzz-programs: all
-	@tests/run random/ --full --methods 20000 $(ARGS)
+	@tests/run random/ --full --methods 20000 --skip aot $(ARGS)
+	@tests/run 'random/*@aot' --methods 1000 $(ARGS)
+
+# Handlers can be instrumented only where they return to a loop.
+SANITIZED = -DGRAFT_ASSERTIONS=ON -DGRAFT_PORTABLE_DISPATCH=ON -DGRAFT_FRAMEWORK_MODULE=OFF $(OPTIONS)
 
 # The leak checker does not scan the managed heap, so it would report the native memory that programs hold.
-sanitize: sanitize-unit
-	@cmake --build build-sanitize --parallel $(JOBS)
-	@GRAFT_BUILD=build-sanitize ASAN_OPTIONS=detect_leaks=0 tests/run \
-	    $(foreach mode,release tier1 promoted,'programs/*@$(mode)' 'il/*@$(mode)') e2e/limits e2e/bad_input
+sanitize: sanitize-unit sanitize-threads
+	@ASAN_OPTIONS=detect_leaks=0 $(MAKE) test BUILD=build-sanitize ARGS='--skip unit/ $(ARGS)'
 
 sanitize-unit:
-	@$(MAKE) configure BUILD=build-sanitize OPTIONS='-DGRAFT_SANITIZE=address,undefined -DGRAFT_ASSERTIONS=ON \
-	    -DGRAFT_PORTABLE_DISPATCH=ON -DGRAFT_FRAMEWORK_MODULE=OFF $(OPTIONS)'
+	@$(MAKE) configure BUILD=build-sanitize OPTIONS='-DGRAFT_SANITIZE=address,undefined $(SANITIZED)'
 	@cmake --build build-sanitize --parallel $(JOBS) --target unit_tests
 	@GRAFT_BUILD=build-sanitize tests/run unit/
+
+sanitize-threads:
+	@$(MAKE) test BUILD=build-threads OPTIONS='-DGRAFT_SANITIZE=thread $(SANITIZED)' ARGS='races/ unit/loader'
 
 clean:
 	rm -rf $(BUILD) build-* .mypy_cache

@@ -40,6 +40,10 @@ if(GRAFT_SANITIZE MATCHES "address")
     # That check moves C's locals off the stack, to where the collector would not find them.
     add_compile_options($<IF:$<C_COMPILER_ID:GNU>,--param=asan-use-after-return=0,-fsanitize-address-use-after-return=never>)
 endif()
+if(GRAFT_SANITIZE MATCHES "thread")
+    # It does not model fences, which order only managed memory.
+    add_compile_options($<$<C_COMPILER_ID:GNU>:-Wno-tsan>)
+endif()
 
 # Each handler ends in a call to the next, which must become a jump in every kind of build.
 set(GRAFT_HANDLER_OPTIONS -O2 -foptimize-sibling-calls -fno-stack-protector -fno-tree-vectorize -falign-functions=64 -g0)

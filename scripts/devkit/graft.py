@@ -19,6 +19,10 @@ def product(name: str = "graft") -> Path:
     return BUILD / name
 
 
+def is_configured() -> bool:
+    return (BUILD / "CMakeCache.txt").exists()
+
+
 @functools.cache
 def setting(name: str) -> str:
     """A variable from the build's CMake cache, or "" if it has none."""

@@ -67,7 +67,7 @@ def handlers_keep_their_tail_calls(_work: Path) -> None:
 
 def cases(_: Selection) -> Iterator[Case]:
     checks = [includes_follow_module_order, libraries_export_only_the_api]
-    if not (graft.BUILD / "CMakeCache.txt").exists() or graft.setting("GRAFT_PORTABLE_DISPATCH") == "OFF":
+    if not graft.is_configured() or graft.setting("GRAFT_PORTABLE_DISPATCH") == "OFF":
         checks.append(handlers_keep_their_tail_calls)
     for check in checks:
         yield Case(check.__name__, check)
