@@ -2,6 +2,9 @@
 
 The choice is byte-pair encoding: again and again, the two neighbouring instructions that save the most
 dispatches become one. So a long instruction's pieces exist too, for code that has only part of it.
+
+That fits the profiled programs far better than any other. So more room goes to pairs of steps that are
+likely, whether or not a profile has them: a step may be followed by whatever follows the steps like it.
 """
 
 from __future__ import annotations
@@ -16,12 +19,15 @@ from . import Failure
 
 Sequence = tuple[str, ...]
 Profile = list[tuple[Sequence, list[int]]]
+Neighbours = dict[str, dict[str, float]]
 
 LONGEST = 6  # INTERP_FUSED_LIMIT
 PARTS = 4
 # A count weighs as this power of its share of its program. Below 1, what many loops have in common
 # outweighs the one hottest loop, which helps programs that were not profiled.
 FLATTENING = 0.6
+# How much a pair's own weight counts in its likelihood, beside that of the pairs like it.
+TRUST = 0.2
 
 
 def read_profile(path: Path) -> Profile:
@@ -95,6 +101,31 @@ def choose(profiles: Iterable[tuple[Profile, float]], limit: int) -> list[Sequen
                 runs[number].fuse(sequence)
             enter(numbers)
     return sorted(chosen)
+
+
+def _spread(weights: dict[str, float], table: Neighbours) -> dict[str, float]:
+    """Shares each step's weight among its neighbours."""
+    shares: dict[str, float] = defaultdict(float)
+    for step, weight in weights.items():
+        scale = weight / sum(table[step].values())
+        for neighbour, share in table[step].items():
+            shares[neighbour] += scale * share
+    return shares
+
+
+def likely_pairs(profiles: Iterable[tuple[Profile, float]]) -> list[Sequence]:
+    """The likeliest first. Two steps are alike as far as the same steps follow them."""
+    after: Neighbours = defaultdict(lambda: defaultdict(float))
+    before: Neighbours = defaultdict(lambda: defaultdict(float))
+    for run in _weigh(profiles):
+        for (first, second), weight in run.pairs():
+            after[first][second] += weight
+            before[second][first] += weight
+    likelihoods: dict[Sequence, float] = {}
+    for first, followers in after.items():
+        for second, weight in _spread(_spread(followers, before), after).items():
+            likelihoods[first, second] = TRUST * followers.get(second, 0) + (1 - TRUST) * weight
+    return sorted(likelihoods, key=lambda pair: (-likelihoods[pair], pair))
 
 
 def steps_per_dispatch(profile: Profile, fused: set[Sequence]) -> float:
