@@ -37,6 +37,8 @@ static class EverydaySample
         Maps(numbers, words);
         Maps(words, numbers);
         Maps(words, words);
+        Maps(Many(_ => new object()), words);
+        Maps(Many(i => i % 2 == 0 ? typeof(int) : typeof(string)), words);
         SortedMaps(numbers, words);
         SortedMaps(words, numbers);
         Queries(numbers, n => n % 7, n => "n" + n);
