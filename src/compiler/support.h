@@ -28,6 +28,7 @@ typedef enum ir_support {
     IR_SUPPORT_ENTER_MONITOR,       /* (object) */
     IR_SUPPORT_EXIT_MONITOR,        /* (object) */
     IR_SUPPORT_THROWN_OBJECT,       /* object (exception), without its RuntimeWrappedException */
+    IR_SUPPORT_PREPARE_TO_IDLE,
     IR_SUPPORT_ROUND_R4,
     IR_SUPPORT_ROUND_R8,
     IR_SUPPORT_TRUNCATE_R4,

@@ -100,6 +100,8 @@ vm_assembly *vm_corelib(void);
 
 vm_context *vm_context_default(void);
 vm_context *vm_context_new(bool collectible, base_error *error);
+/* Whether that has ever made a collectible one. */
+bool vm_context_any_may_unload(void);
 /* A collectible context that will hold no classes, and is released already. The caller must hold *owner. */
 vm_context *vm_context_new_for_code(obj_object **owner, base_error *error);
 /* Lets a collectible context die once nothing uses it. Later calls do nothing. */

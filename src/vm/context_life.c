@@ -56,8 +56,16 @@ static vm_context *new_context(bool collectible, gc_handle_kind watch, base_erro
     return context;
 }
 
+static bool has_made_collectible;
+
+bool vm_context_any_may_unload(void)
+{
+    return BASE_LOAD_RELAXED(&has_made_collectible);
+}
+
 vm_context *vm_context_new(bool collectible, base_error *error)
 {
+    if (collectible) BASE_STORE_RELAXED(&has_made_collectible, true);
     return new_context(collectible, GC_HANDLE_OWNER, error);
 }
 

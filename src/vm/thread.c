@@ -22,6 +22,7 @@ enum {
     /* For C code that makes no check: the compiler, the collector, and whatever a P/Invoke calls. */
     NATIVE_MARGIN = 256 << 10,
     SCRUBBED_NATIVE_BYTES = 16 << 10,
+    SCRUBBED_BEFORE_IDLING = 8 << 10, /* More than the frames of a wait take. */
 };
 
 typedef struct attached_thread {
@@ -109,12 +110,23 @@ static BASE_NOINLINE void scrub_native_stack(void)
         dead[i] = 0;
 }
 
-void vm_thread_scrub(vm_thread *thread)
+/* `most` bounds what is zeroed above the interpreter's frames. */
+static void scrub(vm_thread *thread, size_t most)
 {
     if (thread->activation && vm_hooks.scrub_stack) vm_hooks.scrub_stack(thread);
     if (thread->stack_top && thread->stack_top < used_stack_end(thread))
-        memset(thread->stack_top, 0, (size_t)(used_stack_end(thread) - thread->stack_top));
+        memset(thread->stack_top, 0, BASE_MIN((size_t)(used_stack_end(thread) - thread->stack_top), most));
     scrub_native_stack();
+}
+
+void vm_thread_scrub(vm_thread *thread)
+{
+    scrub(thread, SIZE_MAX);
+}
+
+void vm_thread_prepare_to_idle(void)
+{
+    if (vm_context_any_may_unload()) scrub(vm_thread_current(), SCRUBBED_BEFORE_IDLING);
 }
 
 static bool map_stacks(attached_thread *self, size_t requested_size, base_error *error)

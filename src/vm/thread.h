@@ -74,6 +74,9 @@ size_t vm_thread_stack_room(vm_thread *thread);
 
 /* Zeroes what the calling thread's stacks hold but will not read again, so that it keeps nothing alive. */
 void vm_thread_scrub(vm_thread *thread);
+/* The same, at a bounded cost, for a thread that may now wait for long: what its last job left would keep a
+ * context loaded all that time. Does nothing until the program has made a collectible context. */
+void vm_thread_prepare_to_idle(void);
 
 /* Passes on a result of vm_wait, and throws if it is VM_WAIT_INTERRUPTED. */
 int32_t vm_thread_check_wait(int32_t result);

@@ -4,6 +4,7 @@
 #include "metadata/attribute.h"
 #include "vm/dispatch.h"
 #include "vm/hooks.h"
+#include "vm/loader.h"
 
 #include <string.h>
 
@@ -103,8 +104,18 @@ static bool try_getter(importer *self, vm_method *method, const vm_signature *si
     return true;
 }
 
+/* Where the thread pool's workers wait for a job. Its frames lie over those of the last one, and native
+ * frames cannot be scrubbed from within, so the caller does it. */
+static bool is_wait_for_work(const vm_method *method)
+{
+    return vm_class_is_corelib(method->owner, "System.Threading", "LowLevelLifoSemaphore") &&
+           strcmp(method->name, "Wait") == 0;
+}
+
 static void call_method(importer *self, vm_method *method, const vm_signature *signature, bool is_virtual)
 {
+    if (is_wait_for_work(method))
+        import_call_routine(self, &ir_support_routines[IR_SUPPORT_PREPARE_TO_IDLE], NULL, NULL, 0);
     bool is_dispatched = is_virtual && can_be_overridden(method);
     if (!is_dispatched && (import_try_routine(self, method) || try_getter(self, method, signature))) return;
     import_arguments arguments = import_pop_arguments(self, signature);

@@ -55,6 +55,15 @@ static class Lifetimes
         Console.WriteLine($"joined: dies {Dies(context)}");
     }
 
+    // Nothing tells when a worker has gone idle. One that stays so ends after 20 seconds, so this gives up sooner.
+    static void IdleWorkers()
+    {
+        WeakReference context = With(plugin => plugin.Call("UseThePool"));
+        for (int i = 0; i < 50 && !Dies(context); i++)
+            Thread.Sleep(50);
+        Console.WriteLine($"after the thread pool: dies {Dies(context)}");
+    }
+
     static void References()
     {
         WeakReference context = With(plugin => held = plugin.GetMethod("Counter").CreateDelegate<GetCounter>());
@@ -154,6 +163,7 @@ static class Lifetimes
         Holding("NewException", thrown => ((Exception)thrown).TargetSite);
         RunningFrame();
         AnotherThread();
+        IdleWorkers();
         References();
         Dependent();
         Literals();

@@ -55,6 +55,8 @@ public static unsafe class Plugin
         catch (Exception thrown) { return thrown; }
     }
 
+    public static void UseThePool() => Task.WaitAll(Enumerable.Range(0, 8).Select(i => Task.Run(() => Jobs.Run(new Point(i, "job")))));
+
     // Touches no object and no static of its own while it waits.
     public static int Wait(Action pause)
     {
@@ -92,5 +94,15 @@ public static unsafe class Plugin
         for (int i = 0; i < 20000; i++)
             sum += new Point(i, null).X & 1;
         return sum;
+    }
+}
+
+static class Jobs
+{
+    public static async Task<T> Run<T>(T result)
+    {
+        await Task.Delay(1);
+        await Task.Yield();
+        return result;
     }
 }
