@@ -280,10 +280,8 @@ static meta_token find_constructor(const meta_image *image, meta_token type)
     return 0;
 }
 
-void update_separate_initializers(update_plan *plan, meta_token type, const update_tokens *fields)
+static separator cut_into_groups(update_plan *plan, meta_token constructor)
 {
-    meta_token constructor = find_constructor(plan->rebuilt.image, type);
-    if (!constructor) return;
     separator self = {.plan = plan, .flow = update_read_flow(plan, constructor)};
     uint32_t count = self.flow.steps.count;
     self.effects = BASE_NEW_ARRAY(&plan->arena, effect, count);
@@ -293,7 +291,15 @@ void update_separate_initializers(update_plan *plan, meta_token type, const upda
         continue;
     find_statements(&self);
     join_by_locals(&self);
+    return self;
+}
 
+void update_separate_initializers(update_plan *plan, meta_token type, const update_tokens *fields)
+{
+    meta_token constructor = find_constructor(plan->rebuilt.image, type);
+    if (!constructor) return;
+    separator self = cut_into_groups(plan, constructor);
+    uint32_t count = self.flow.steps.count;
     uint32_t *stores = BASE_NEW_ARRAY(&plan->arena, uint32_t, fields->count);
     for (uint32_t i = 0; i < fields->count; i++) {
         stores[i] = count;
@@ -306,4 +312,45 @@ void update_separate_initializers(update_plan *plan, meta_token type, const upda
     bool *is_kept = BASE_NEW_ARRAY(&plan->arena, bool, count);
     for (uint32_t i = 0; i < fields->count; i++)
         if (stores[i] != count) write_group(&self, type, fields, stores, i, is_kept);
+}
+
+/* ---- Those that earlier patches separated, and that may not have run yet ---- */
+
+static meta_token hidden_type_of(update_plan *plan, meta_token field)
+{
+    return meta_field_initializer(plan->live.image, update_row_of(&plan->rebuilt, field)->twin);
+}
+
+/* It stays as it was if its fields' statements have become tangled with others. */
+static void renew(separator *self, meta_token hidden, const update_tokens *fields)
+{
+    update_plan *plan = self->plan;
+    uint32_t count = self->flow.steps.count;
+    bool *is_kept = BASE_NEW_ARRAY(&plan->arena, bool, count);
+    for (uint32_t i = 0; i < count; i++)
+        if (has_token(fields, self->effects[i].stored)) is_kept[group_of(self, i)] = true;
+    for (uint32_t i = 0; i < count; i++)
+        is_kept[i] = is_kept[group_of(self, i)];
+    if (find_other_store(self, is_kept, fields)) return;
+    meta_token constructor = meta_type_methods(plan->live.image, hidden).first;
+    update_copy_body(plan, &self->flow, is_kept, constructor);
+    BASE_PUSH(&plan->arena, plan->changes,
+              (update_change){.kind = UPDATE_CHANGED, .live = constructor, .has_new_body = true});
+}
+
+void update_renew_initializers(update_plan *plan, meta_token constructor)
+{
+    meta_range all = meta_type_fields(plan->rebuilt.image, update_parent_of(&plan->rebuilt, constructor));
+    update_tokens renewed = {0}, fields = {0};
+    separator self = {0};
+    for (meta_token field = all.first; field < all.end; field++) {
+        meta_token hidden = hidden_type_of(plan, field);
+        if (!hidden || has_token(&renewed, hidden)) continue;
+        BASE_PUSH(&plan->arena, renewed, hidden);
+        fields.count = 0;
+        for (meta_token other = field; other < all.end; other++)
+            if (hidden_type_of(plan, other) == hidden) BASE_PUSH(&plan->arena, fields, other);
+        if (!self.plan) self = cut_into_groups(plan, constructor);
+        renew(&self, hidden, &fields);
+    }
 }

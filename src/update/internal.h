@@ -181,5 +181,8 @@ void update_copy_body(update_plan *plan, const update_flow *flow, const bool *is
 
 /* Gives each of these static fields of one type the statements of its static constructor that store to it. */
 void update_separate_initializers(update_plan *plan, meta_token type, const update_tokens *fields);
+/* Takes the statements that earlier patches separated anew from a static constructor that has changed. Adds
+ * to the plan's changes. */
+void update_renew_initializers(update_plan *plan, meta_token constructor);
 
 #endif

@@ -2,6 +2,8 @@
  * translated, and then the rows are filled. */
 #include "update/internal.h"
 
+#include <string.h>
+
 static const meta_table member_tables[] = {META_TABLE_FIELD, META_TABLE_METHODDEF};
 
 static void give_twin(update_plan *plan, meta_token definition, meta_token twin)
@@ -108,4 +110,10 @@ void update_write(update_plan *plan)
     for (uint32_t i = 0; i < plan->changes.count; i++)
         write_change(plan, &plan->changes.items[i]);
     write_initializers(plan);
+    for (uint32_t i = 0, count = plan->changes.count; i < count; i++) {
+        meta_token method = plan->changes.items[i].rebuilt;
+        if (plan->changes.items[i].has_new_body && meta_has_body(plan->rebuilt.image, method) &&
+            strcmp(meta_name(plan->rebuilt.image, method), ".cctor") == 0)
+            update_renew_initializers(plan, method);
+    }
 }
