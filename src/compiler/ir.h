@@ -252,7 +252,7 @@ typedef enum ir_assumption_kind {
     IR_ASSUMES_FIELD,       /* Its kind, type and offset, or its data. */
     IR_ASSUMES_METHOD,      /* Its signature, flags and slot. */
     IR_ASSUMES_BODY,        /* A method's IL, which was inlined. */
-    IR_ASSUMES_DISPATCH,    /* What `subject`, a virtual method, runs for `class`. */
+    IR_ASSUMES_DISPATCH,    /* What `subject`, a virtual method or Object's constructor, is for `class`. */
     IR_ASSUMES_CAST,        /* Whether `class` can be cast to `subject`. */
     IR_ASSUMES_INITIALIZED, /* A class's static constructor has run. Never in a portable function. */
     IR_ASSUMES_VALUE,       /* A static readonly field's value. Never in a portable function. */

@@ -47,9 +47,8 @@ static vm_method *get_interface_map_entry(vm_class *interface, uint32_t position
     uint32_t count = vm_class_method_count(interface);
     vm_method *method =
         corelib_checked_method(vm_class_method_at(interface, position % count, &error), &error);
-    return method && vm_method_is_virtual(method) && vm_method_is_static(method) == (position >= count)
-               ? method
-               : NULL;
+    if (!method || !vm_method_is_virtual(method) || vm_method_is_removed(method)) return NULL;
+    return vm_method_is_static(method) == (position >= count) ? method : NULL;
 }
 
 static vm_method *get_method_at(vm_class *class, int32_t slot)

@@ -11,6 +11,12 @@ static void refuse(update_plan *plan, const update_change *change, const char *r
                       change->rebuilt ? change->rebuilt : change->live, "%s", reason);
 }
 
+/* The compiler makes such a method's body from its attributes. */
+static bool is_accessor(const meta_image *image, meta_token method)
+{
+    return meta_has_attribute(image, method, "System.Runtime.CompilerServices", "UnsafeAccessorAttribute");
+}
+
 /* Of two twins. Says whether anything differs. */
 static bool find_change(update_plan *plan, meta_token live, meta_token rebuilt, update_change *change)
 {
@@ -29,6 +35,7 @@ static bool find_change(update_plan *plan, meta_token live, meta_token rebuilt, 
         /* Its implementation flags say how it is compiled. */
         change->has_new_body = (change->flags ^ flags) >> 16 ||
                                (change->flags ^ flags) & META_METHOD_ABSTRACT ||
+                               (change->relations && is_accessor(plan->rebuilt.image, rebuilt)) ||
                                !update_same_body(plan, live, rebuilt);
         change->changes_dispatch = (change->flags & META_METHOD_VIRTUAL) && change->has_new_flags;
     }
@@ -36,12 +43,20 @@ static bool find_change(update_plan *plan, meta_token live, meta_token rebuilt, 
            change->has_new_body;
 }
 
+static bool is_default_constructor(const meta_image *image, meta_token method)
+{
+    meta_cursor signature = meta_cursor_at(meta_signature(image, method));
+    return strcmp(meta_name(image, method), ".ctor") == 0 &&
+           !meta_read_method_header(&signature).parameter_count;
+}
+
 static void record_member(update_plan *plan, update_change change, bool has_new_overrides)
 {
     meta_token token = change.rebuilt ? change.rebuilt : change.live;
     if (meta_token_table(token) == META_TABLE_METHODDEF && change.kind != UPDATE_CHANGED) {
-        uint32_t flags = meta_flags(change.rebuilt ? plan->rebuilt.image : plan->live.image, token);
-        change.changes_dispatch = has_new_overrides || (flags & META_METHOD_VIRTUAL);
+        const meta_image *image = change.rebuilt ? plan->rebuilt.image : plan->live.image;
+        change.changes_dispatch = has_new_overrides || (meta_flags(image, token) & META_METHOD_VIRTUAL) ||
+                                  is_default_constructor(image, token);
     }
     BASE_PUSH(&plan->arena, plan->changes, change);
 }

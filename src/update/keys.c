@@ -25,8 +25,12 @@ uint64_t update_name_key(update_build *build, meta_token definition)
     /* A closure's link to another is "CS$<>8__locals1". */
     if (role == UPDATE_NAMED && !(name[0] == 'C' && strstr(name, "<>"))) return base_hash_string(name);
     uint64_t hash = 0;
-    for (; *name && *name != '#'; name++)
-        if (!isdigit((unsigned char)*name)) hash = hash * 131 + (unsigned char)*name;
+    /* Up to the first '>' it is the name of a method, whose digits are the programmer's. */
+    bool is_methods = role != UPDATE_NAMED && role != UPDATE_CACHE;
+    for (; *name && *name != '#'; name++) {
+        is_methods &= *name != '>';
+        if (is_methods || !isdigit((unsigned char)*name)) hash = hash * 131 + (unsigned char)*name;
+    }
     return base_hash_word(hash);
 }
 

@@ -67,7 +67,7 @@ typedef struct update_change {
     uint32_t flags;     /* What meta_flags will say. */
     bool has_new_flags;
     bool has_new_body;
-    bool changes_dispatch; /* It may change what a virtual call finds. */
+    bool changes_dispatch; /* It may change what a virtual call or `new T()` finds. */
 } update_change;
 
 /* Where a token is in a signature. */

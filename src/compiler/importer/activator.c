@@ -46,6 +46,12 @@ bool import_try_activator(importer *self)
         vm_class_is(class, VM_CLASS_ABSTRACT | VM_CLASS_OPEN))
         return false;
 
+    /* A struct may gain or lose its constructor, and still serve as T. */
+    static vm_corelib_name any_constructor = VM_CORELIB_METHOD("System.Object", ".ctor", 0);
+    if (vm_class_is(class, VM_CLASS_VALUE_TYPE))
+        ir_assume(self->function, IR_ASSUMES_DISPATCH, import_made(self, vm_corelib_method(&any_constructor)),
+                  class);
+
     base_error error;
     vm_method *constructor = vm_class_find_method(import_use_class(self, class), ".ctor", 0, &error);
     if (constructor && (constructor->attributes & META_ACCESS_MASK) == META_ACCESS_PUBLIC)

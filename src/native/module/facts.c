@@ -271,6 +271,10 @@ static void add_dispatch(digest *self, vm_class *class, vm_method *declared)
 {
     add_class(self, class);
     add_method(self, declared);
+    if (strcmp(declared->name, ".ctor") == 0) {
+        add(self, vm_class_find_method(class, ".ctor", 0, NULL) != NULL);
+        return;
+    }
     vm_method *target = vm_dispatch_constrained(class, declared, NULL);
     if (require(self, target)) add_method(self, target);
 }

@@ -855,3 +855,64 @@ static class ModifiersCase
         Alternates("False 1", "True 2", () => $"{door.IsLocked()} {plan.Steps()}");
     }
 }
+
+static class InterfaceListsCase
+{
+    interface IMoves
+    {
+#if !V2
+        void Crawl() { }
+#endif
+        void Walk() { }
+    }
+    interface IDraws;
+
+#if V2
+    class Actor : IDraws, IMoves;
+#else
+    class Actor : IMoves, IDraws;
+#endif
+
+    public static void Run() => Alternates("Crawl Walk", "Walk", () => Names(typeof(Actor).GetInterfaceMap(typeof(IMoves)).InterfaceMethods));
+}
+
+static class StructConstructorsCase
+{
+    struct Health
+    {
+        public int Points;
+#if V2
+        public Health() => Points = 100;
+#endif
+    }
+
+    static T Make<T>() where T : new() => new();
+
+    public static void Run() => Alternates(0, 100, () => Make<Health>().Points);
+}
+
+static class AccessorsCase
+{
+    class Safe
+    {
+        int first = 1, second = 2;
+    }
+
+    [UnsafeAccessor(UnsafeAccessorKind.Field, Name = Build == 1 ? "first" : "second")]
+    static extern ref int Open(Safe safe);
+
+    public static void Run() => Alternates(1, 2, () => Open(new Safe()));
+}
+
+static class NumberedMethodsCase
+{
+#if V2
+    static IEnumerable<int> Wave2() { yield return 0; }
+    static object Start() => Wave2();
+#else
+    static IEnumerable<int> Wave1() { yield return 0; }
+    static object Start() => Wave1();
+#endif
+
+    public static void Run() => Alternates("<Wave1>", "<Wave2>", () => Start().GetType().Name[..7]);
+}
