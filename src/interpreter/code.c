@@ -10,6 +10,11 @@ size_t interp_code_size(const interp_code *code)
     return code->size;
 }
 
+bool interp_code_may_overflow(const interp_code *code)
+{
+    return code->frame_size > VM_FRAME_SLACK;
+}
+
 void interp_code_free(interp_code *code)
 {
     if (!code) return;

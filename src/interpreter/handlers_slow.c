@@ -198,6 +198,10 @@ SLOW_HANDLER(interp_expired)
     ir_counter *counter = take_pointer(m);
     leave(m);
     const interp_word *entry = counter->expired(counter);
+    /* If the other code found no room for its frame, none of its handlers could run. */
+    const interp_code *code = entry ? (const interp_code *)entry - 1 : NULL;
+    if (code && interp_code_may_overflow(code) && code->frame_size > vm_thread_stack_room(m->thread))
+        entry = NULL;
     resume(m);
     return entry ? continue_in(m, entry, interp_code_of(m->frame)->method) : fetch(m);
 }

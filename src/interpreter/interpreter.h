@@ -28,6 +28,8 @@ interp_code *interp_bridge(vm_method *method, interp_native_thunk *thunk, base_e
 /* What to store in a method's `entry`. */
 const void *interp_code_entry(const interp_code *code);
 size_t interp_code_size(const interp_code *code);
+/* Whether its frame is so large that the stack can overflow as it starts, outside all of its clauses. */
+bool interp_code_may_overflow(const interp_code *code);
 
 /* Compiles the function as interp_compile does, and appends a listing of the code instead. */
 bool interp_list(base_text *text, ir_function *function, base_error *error);

@@ -61,7 +61,7 @@ void tier_cut_unprofiled_loops(ir_function *function, tier_state *state, const t
 
         base_error error;
         if (!target) target = tier_compile(state, TIER_PROFILING, loop, origin, &error);
-        if (target) replace_with_call(function, block, target);
+        if (target && !interp_code_may_overflow(target->code)) replace_with_call(function, block, target);
         exits++;
     }
 }

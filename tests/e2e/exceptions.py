@@ -29,6 +29,12 @@ def test_stack_overflow_is_survived(work):
         assert result.stdout == expected, result.stdout
 
 
+def test_loop_stays_in_its_code_when_a_larger_frame_would_not_fit(work):
+    program = scenario("exceptions/OverflowInLoop")
+    result = graft.run("run", "--tier-delay=0", "--no-tier-thread", program).require_success("the loop")
+    assert result.stdout == "finished, cleaned up\n", result.stdout
+
+
 def test_unhandled_stack_overflow_has_a_short_trace(work):
     result = graft.run("run", scenario("exceptions/Overflow"), "unhandled")
     assert result.status == 134 and "StackOverflowException" in result.stderr, result.describe()
