@@ -135,6 +135,8 @@ enum {
     IR_UNNEEDED = 1 << 11,
     IR_SETTLED = 1 << 12, /* A call is to stay one, unless more is learned about it. */
     IR_GUESSED = 1 << 13, /* A call's likely targets have been tested for. */
+    /* The address of a LOAD, STORE, CLEAR or OFFSET was reached through a field of an ordinary class. */
+    IR_IN_OBJECT = 1 << 14,
     IR_CHECKS =
         IR_NULL_CHECKED | IR_RANGE_CHECKED | IR_TYPE_CHECKED | IR_OVERFLOW_CHECKED | IR_DIVISOR_CHECKED,
 };
@@ -317,6 +319,9 @@ vm_storage ir_storage_of_type(ir_type type);
 ir_condition ir_condition_negate(ir_condition condition, ir_type type);
 /* Holds for (b, a) exactly when the given one holds for (a, b). */
 ir_condition ir_condition_swap(ir_condition condition);
+
+/* Whether it is a class with fields, and not one of those through which CoreLib reaches elements. */
+bool ir_is_ordinary_class(const vm_class *class);
 
 BASE_INLINE ir_type ir_type_of(const vm_class *class)
 {

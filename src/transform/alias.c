@@ -1,9 +1,6 @@
 #include "transform/alias.h"
 
-#include "vm/known.h"
 #include "vm/object.h"
-
-#include <string.h>
 
 /* Each half of a set has these bits. The upper half is for references. */
 enum {
@@ -14,16 +11,6 @@ enum {
     FIELD_BITS = 32 - FIRST_FIELD_BIT,
 };
 
-/* Whether it has fields, and is not one of those through which CoreLib reaches elements. */
-static bool is_ordinary(const vm_class *class)
-{
-    if (!class || !vm_class_is_built(class) || class->kind > VM_CLASS_INSTANCE ||
-        class->storage != VM_STORAGE_REFERENCE)
-        return false;
-    return class->module != vm_known.object->module ||
-           (class != vm_known.string && strncmp(class->name, "Raw", 3) != 0);
-}
-
 static uint32_t places_in_object(const ir_instruction *access, uint32_t size)
 {
     uint32_t places = 0, start = (uint32_t)access->offset, end = start + size;
@@ -31,8 +18,11 @@ static uint32_t places_in_object(const ir_instruction *access, uint32_t size)
         places |= 1U << (FIRST_FIELD_BIT + word % FIELD_BITS);
     const ir_value *object = access->operands[0];
     const vm_class *class = access->field ? access->field->owner : NULL;
-    if (!is_ordinary(class)) class = ir_is_variable(object) ? object->class : NULL;
-    bool is_field = end <= OBJ_STRING_DATA_OFFSET || (is_ordinary(class) && end <= class->instance_end);
+    /* The variable's class alone proves nothing: a union may hold an array where it declares an object. */
+    if (!ir_is_ordinary_class(class))
+        class = access->flags & IR_IN_OBJECT && ir_is_variable(object) ? object->class : NULL;
+    bool is_field =
+        end <= OBJ_STRING_DATA_OFFSET || (ir_is_ordinary_class(class) && end <= class->instance_end);
     return is_field ? places : places | 1U << ELEMENTS_BIT;
 }
 

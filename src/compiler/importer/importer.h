@@ -41,6 +41,7 @@ typedef struct import_item {
     int32_t offset;
     uint8_t form; /* An import_form. */
     bool not_null;
+    bool in_object; /* Of a pointer: as IR_IN_OBJECT. */
 } import_item;
 
 /* An argument or a local. */

@@ -96,7 +96,8 @@ import_item import_boxed(importer *self, import_item item, vm_class *class)
     require_boxable(self, class);
     import_coerce(self, &item, class);
     if (class->storage == VM_STORAGE_REFERENCE) return item;
-    return (import_item){item.value, class, 0, IMPORT_BOX, !is_nullable(class)};
+    return (import_item){
+        .value = item.value, .class = class, .form = IMPORT_BOX, .not_null = !is_nullable(class)};
 }
 
 void import_box(importer *self, vm_class *class)

@@ -12,6 +12,7 @@
 enum {
     LONGEST_SEARCH = 48,
     LARGEST_DISPLACEMENT = 2048, /* Within this, an offset from null is no address either. */
+    FIELD_ADDRESS = 1,           /* The detail of the ADD that stands for an OFFSET with IR_IN_OBJECT. */
 };
 
 void values_record(values *self, values_write write)
@@ -239,6 +240,7 @@ static bool fold_displacement(values *self)
         return false;
     access->operands[0] = base;
     access->offset += (int32_t)displacement;
+    if (address->detail == FIELD_ADDRESS) access->flags |= IR_IN_OBJECT;
     if (access->field && access->field->owner->storage != VM_STORAGE_STRUCT) access->field = NULL;
     return self->changed = true;
 }
@@ -293,6 +295,11 @@ static bool visit_offset(values *self)
 {
     const ir_instruction *instruction = self->instruction;
     values_number *address = values_displace(self, self->in[0], instruction->offset);
+    if (instruction->flags & IR_IN_OBJECT && address->expression.opcode == IR_ADD) {
+        values_expression in_object = address->expression;
+        in_object.detail = FIELD_ADDRESS;
+        address = values_find(self, in_object);
+    }
     if (instruction->offset >= 0 && (instruction->flags & IR_NULL_CHECKED || values_is_not_null(self->in[0])))
         values_learn_not_null(self, address);
     return values_define(self, address);

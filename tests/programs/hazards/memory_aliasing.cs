@@ -36,6 +36,13 @@ struct Colour { public byte R, G, B, A; }
 unsafe struct Link { public Link* Next; public int Value; public bool IsNull => Unsafe.IsNullRef(ref this); }
 class Left { public int Number; public object Thing; }
 class Right { public uint Number; public string Thing; }
+class Tagged { public object Payload; public int Kind; }
+[StructLayout(LayoutKind.Explicit)]
+class Either { [FieldOffset(0)] public Left Fields; [FieldOffset(0)] public int[] Items; [FieldOffset(8)] public int Kind; }
+struct OneObject { public Left Held; }
+struct OneArray { public int[] Held; }
+[StructLayout(LayoutKind.Explicit)]
+struct Variant { [FieldOffset(0)] public OneObject Fields; [FieldOffset(0)] public OneArray Items; [FieldOffset(8)] public int Kind; }
 class HoldsObject { public Left Held = new(); }
 class HoldsArray { public int[] Held = [0, 0]; }
 
@@ -94,6 +101,40 @@ static unsafe class Program
         return items[0];
     }
 
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    static int WriteTwice(int[] items, int n) { items[0] = 1; MemoryMarshal.GetArrayDataReference(items) = n; return items[0]; }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static int ByTag(Tagged tagged, int n)
+    {
+        int sum = tagged.Kind;
+        for (int i = 0; i < n; i++)
+        {
+            if (tagged.Kind != 0) { Left left = Unsafe.As<Left>(tagged.Payload); sum += left.Number * left.Number; }
+            if (tagged.Kind == 0) sum += WriteTwice(Unsafe.As<int[]>(tagged.Payload), i);
+        }
+        return sum;
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static int BeforeTag(Either either, int n)
+    {
+        Left left = either.Fields;
+        return either.Kind != 0 ? left.Number * left.Number : WriteTwice(either.Items, n);
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static int InVariant(Variant variant, int n)
+    {
+        int sum = 0;
+        for (int i = 0; i < n; i++)
+        {
+            if (variant.Kind != 0) sum += variant.Fields.Held.Number;
+            if (variant.Kind == 0) sum += WriteTwice(variant.Items.Held, i);
+        }
+        return sum;
+    }
+
     static void Check<T>(Func<int, T> test, [CallerArgumentExpression(nameof(test))] string name = null)
     {
         try { Console.WriteLine($"{name}: {test(3)}, {test(4)}, {test(7)}"); }
@@ -109,5 +150,8 @@ static unsafe class Program
         Check(Walk); Check(PerThread); Check(Atomic); Check(Blocks); Check(Typed); Check(SignallingNaN);
         Check(NullThis); Check(EmptyBlock); Check(OffsetOf);
         Check(n => SameOffset(new HoldsObject(), n) + SameOffset(new HoldsArray(), n), nameof(SameOffset));
+        Check(n => ByTag(new Tagged { Payload = new int[2] }, n), nameof(ByTag));
+        Check(n => BeforeTag(new Either { Items = new int[2] }, n), nameof(BeforeTag));
+        Check(n => InVariant(new Variant { Items = new() { Held = new int[2] } }, n), nameof(InVariant));
     }
 }
