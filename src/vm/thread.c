@@ -124,9 +124,22 @@ void vm_thread_scrub(vm_thread *thread)
     scrub(thread, SIZE_MAX);
 }
 
+/* memcpy leaves what it copied in vector registers that little else uses, and which of them depends on the
+ * size. They are scanned while the thread spins before it sleeps. */
+static void scrub_copying_registers(void)
+{
+    static const uint8_t zeros[1024];
+    uint8_t copy[sizeof zeros];
+    void *(*volatile copier)(void *, const void *, size_t) = memcpy;
+    for (size_t size = 16; size <= sizeof zeros; size *= 2)
+        copier(copy, zeros, size);
+}
+
 void vm_thread_prepare_to_idle(void)
 {
-    if (vm_context_any_may_unload()) scrub(vm_thread_current(), SCRUBBED_BEFORE_IDLING);
+    if (!vm_context_any_may_unload()) return;
+    scrub_copying_registers();
+    scrub(vm_thread_current(), SCRUBBED_BEFORE_IDLING);
 }
 
 static bool map_stacks(attached_thread *self, size_t requested_size, base_error *error)
