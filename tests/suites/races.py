@@ -15,7 +15,7 @@ from runner import TESTS, Case, Selection
 
 PROGRAMS = ["threads/*.cs", "runtime/threads_and_pool.cs", "runtime/async_game_loop.cs"]
 EAGER = ["--tier-threshold=2", "--tier-delay=0"]
-# What managed code reads and writes by .NET's rules: statics and GCHandles. And profiles, which are estimates.
+# Statics and GCHandles, which managed code uses by .NET's rules; and profiles, which are estimates.
 SHARED_BY_DESIGN = re.compile(r"#\d+ (gc_root_allocate|gc_handle_new|opt_profile_new) ")
 
 
