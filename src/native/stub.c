@@ -155,9 +155,9 @@ bool native_build_stub(ir_function *function, base_error *error)
     ir_value *target = plan ? find_target(&builder, error) : NULL;
     if (!target) return false;
     /* The vector of variables moves as it grows. */
-    ir_value *const *values = (ir_value *const *)base_arena_copy(
-        function->arena, (const void *)(function->variables.items + function->parameter_count - plan->count),
-        plan->count * sizeof(ir_value *));
+    ir_value **values = BASE_NEW_ARRAY(function->arena, ir_value *, plan->count);
+    for (uint32_t i = 0; i < plan->count; i++)
+        values[i] = function->variables.items[function->parameter_count - plan->count + i];
     if (plan->fits_registers && !plan->needs_conversion) {
         build_direct_call(&builder, plan, target, values);
         return true;
