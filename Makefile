@@ -94,8 +94,10 @@ fuzz-programs: all
 SANITIZED = -DGRAFT_ASSERTIONS=ON -DGRAFT_PORTABLE_DISPATCH=ON -DGRAFT_FRAMEWORK_MODULE=OFF $(OPTIONS)
 
 # The leak checker does not scan the managed heap, so it would report the native memory that programs hold.
+# And one test preloads a library of its own.
 sanitize: sanitize-unit sanitize-threads
-	@ASAN_OPTIONS=detect_leaks=0 $(MAKE) test BUILD=build-sanitize ARGS='--skip unit/ $(ARGS)'
+	@ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0 $(MAKE) test BUILD=build-sanitize \
+	    ARGS='--skip unit/ $(ARGS)'
 
 sanitize-unit:
 	@$(MAKE) configure BUILD=build-sanitize OPTIONS='-DGRAFT_SANITIZE=address,undefined $(SANITIZED)'
