@@ -2,6 +2,7 @@
 using System;
 using System.Collections.Generic;
 using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
 using System.Threading;
 
 interface IShape
@@ -88,6 +89,13 @@ sealed class Box : Base
             yield return i + Shared;
     }
 
+    public static int Scratch(int value)
+    {
+        Span<int> block = stackalloc int[4];
+        block[value & 3] += value;
+        return block[0] - block[3];
+    }
+
     public int Bump() => ++Second;
 
     public void Guarded(int value)
@@ -110,6 +118,31 @@ sealed class Box : Base
         for (int i = 0; i < Items.Length; i++)
             digest = digest * 31 + Items[i] + Pairs[i & 3].Sum();
         return digest;
+    }
+}
+
+struct Holder<T>
+{
+    public T Held;
+}
+
+/// <summary>A tagged union, whose one reference is declared to be of two classes.</summary>
+[StructLayout(LayoutKind.Explicit)]
+struct Either
+{
+    [FieldOffset(0)] public Holder<Box> Box;
+    [FieldOffset(0)] public Holder<int[]> Items;
+    [FieldOffset(8)] public bool IsBox;
+
+    public Either(Box box) => (Box.Held, IsBox) = (box, true);
+
+    public Either(int[] items) => Items.Held = items;
+
+    public readonly int Overwrite(int value)
+    {
+        Items.Held[0] = 1;
+        MemoryMarshal.GetArrayDataReference(Items.Held) = value;
+        return Items.Held[0];
     }
 }
 

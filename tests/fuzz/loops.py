@@ -15,7 +15,8 @@ PRELUDE = Path(__file__).with_name("LoopsPrelude.cs")
 PLACES = """x y x y a.First a.Second b.First b.Second a.Pair.Left b.Pair.Right a.Next.First a.Small Box.Shared
     pair.Left pair.Right other.Left r r items[i&7] items[x&7] items[1] a.Items[y&7] span[i&3] pairs[i&3].Left
     pairs[1].Right grid[i&1,x&1] Unsafe.As<Twin>(b).One""".split() + [
-    "Unsafe.Add(ref pair.Left, 1)"
+    "Unsafe.Add(ref pair.Left, 1)",
+    "MemoryMarshal.GetArrayDataReference(items)",
 ]
 
 VALUES = [
@@ -23,7 +24,7 @@ VALUES = [
     "a.Pair.Sum()", "shape.Area(x)", "a.Shape.Area(i)", "step(y)", "a.Bump()", "a.Peek",
     "((IShape)pair).Area(2)", "(int)(object)x", "(shape is Square ? 1 : 2)", "(a == b ? 1 : 0)",
     "Math.Min(x, y)", "x.CompareTo(y)", "list[i % list.Count]", "items[y++ & 7]", "Box.Fixed.First",
-    "Box.Limits.Right", "new Box(x).Peek", "Volatile.Read(ref b.First)",
+    "Box.Limits.Right", "new Box(x).Peek", "Volatile.Read(ref b.First)", "Box.Scratch(y)",
 ]  # fmt: skip
 
 STATEMENTS = [
@@ -35,6 +36,7 @@ STATEMENTS = [
     "foreach (int item in list) x += item;", "shape = a.Shape;",
     "foreach (int item in Box.Count(i & 3)) y ^= item;", "shape.Grow(a);", "other = Pair.Opaque(pair);",
     "{ var made = new Box(y); made.Second += Box.Opaque(i); x += made.Peek + made.Second; }",
+    "{ if (either.IsBox) x += either.Box.Held.First; if (!either.IsBox) y += either.Overwrite(x); }",
 ]  # fmt: skip
 
 ESCAPES = [
@@ -88,8 +90,8 @@ class Writer:
         roll = self.dice.random()
         if roll < 0.45 or (roll >= 0.65 and not depth):
             place = self.place()
-            cast = "(byte)" if place == "a.Small" else ""
-            return f"{place} {self.dice.choice(['=', '+=', '^='])} {cast}({self.value()});"
+            cast = "unchecked((byte)" if place == "a.Small" else "("
+            return f"{place} {self.dice.choice(['=', '+=', '^='])} {cast}({self.value()}));"
         if roll < 0.65:
             return self.dice.choice(STATEMENTS)
         inner = self.block(depth - 1, may_leave)
@@ -112,6 +114,7 @@ class Writer:
         Pair pair = new(n, 2), other = default;
         scoped ref int r = ref a.First;
         Span<int> span = items;
+        Either either = late && n % 3 == 0 ? new(b) : new(items);
         (Pair[] pairs, int[,] grid, List<int> list) = (b.Pairs, b.Grid, b.List);
         for (int round = 0; round < n; i = ++round) {self.block(3)}
         return x + 3 * y + 5 * r + 7 * pair.Sum() + other.Left;
