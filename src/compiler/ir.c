@@ -87,6 +87,5 @@ bool ir_is_ordinary_class(const vm_class *class)
     if (!class || !vm_class_is_built(class) || class->kind > VM_CLASS_INSTANCE ||
         class->storage != VM_STORAGE_REFERENCE)
         return false;
-    return class->module != vm_known.object->module ||
-           (class != vm_known.string && strncmp(class->name, "Raw", 3) != 0);
+    return class != vm_known.string && strncmp(class->name, "Raw", 3) != 0;
 }

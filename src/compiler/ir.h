@@ -320,7 +320,8 @@ ir_condition ir_condition_negate(ir_condition condition, ir_type type);
 /* Holds for (b, a) exactly when the given one holds for (a, b). */
 ir_condition ir_condition_swap(ir_condition condition);
 
-/* Whether it is a class with fields, and not one of those through which CoreLib reaches elements. */
+/* Whether it is a class with fields, and not a view of elements: a string, or a class named like CoreLib's
+ * RawArrayData, which other libraries copy. */
 bool ir_is_ordinary_class(const vm_class *class);
 
 BASE_INLINE ir_type ir_type_of(const vm_class *class)

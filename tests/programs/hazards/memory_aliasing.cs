@@ -43,6 +43,8 @@ struct OneObject { public Left Held; }
 struct OneArray { public int[] Held; }
 [StructLayout(LayoutKind.Explicit)]
 struct Variant { [FieldOffset(0)] public OneObject Fields; [FieldOffset(0)] public OneArray Items; [FieldOffset(8)] public int Kind; }
+[StructLayout(LayoutKind.Sequential)] class ArrayView { public nint Length; public byte Data; }
+[StructLayout(LayoutKind.Sequential)] class RawArrayView { public nint Length; public byte Data; }
 class HoldsObject { public Left Held = new(); }
 class HoldsArray { public int[] Held = [0, 0]; }
 
@@ -135,6 +137,12 @@ static unsafe class Program
         return sum;
     }
 
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static int ThroughView(byte[] items, int n) { items[0] = 1; Unsafe.As<ArrayView>(items).Data = (byte)n; return items[0]; }
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static int ThroughRawView(byte[] items, RawArrayView view, int n) { items[0] = 1; view.Data = (byte)n; return items[0]; }
+    static int Viewed(int n) { var items = new byte[4]; return ThroughView(items, n) * 10 + ThroughRawView(items, Unsafe.As<RawArrayView>(items), n); }
+
     static void Check<T>(Func<int, T> test, [CallerArgumentExpression(nameof(test))] string name = null)
     {
         try { Console.WriteLine($"{name}: {test(3)}, {test(4)}, {test(7)}"); }
@@ -148,7 +156,7 @@ static unsafe class Program
         Check(NextField); Check(StaticNextField); Check(OwnResult); Check(Punned); Check(AsUnsigned); Check(AsBytes);
         Check(ListAsSpan); Check(Grid); Check(Text); Check(Channels); Check(Narrow); Check(OddBool); Check(Chosen);
         Check(Walk); Check(PerThread); Check(Atomic); Check(Blocks); Check(Typed); Check(SignallingNaN);
-        Check(NullThis); Check(EmptyBlock); Check(OffsetOf);
+        Check(NullThis); Check(EmptyBlock); Check(OffsetOf); Check(Viewed);
         Check(n => SameOffset(new HoldsObject(), n) + SameOffset(new HoldsArray(), n), nameof(SameOffset));
         Check(n => ByTag(new Tagged { Payload = new int[2] }, n), nameof(ByTag));
         Check(n => BeforeTag(new Either { Items = new int[2] }, n), nameof(BeforeTag));
