@@ -56,14 +56,13 @@ static void translate(aot_module *module, aot_body *body)
     ir_function *function = ir_function_new(&module->scratch, body->method);
     function->portable = function->records_assumptions = true;
     aot_require(module, ir_import(function, NULL, &module->refusal));
-    uint32_t imported = function->assumptions.count;
     opt_config config = {.target = OPT_TARGET_C, .guess_receivers = aot_guess_receivers, .context = module};
     if (!(body->method->implementation & META_IMPL_NO_OPTIMIZATION))
         aot_require(module, opt_run(function, &config, &module->refusal));
     aot_queue_reached(module, function);
     if (body->is_borrowed) return;
     aot_write_body(module, body, function);
-    aot_record_assumptions(module, body, function, imported);
+    aot_record_assumptions(module, body, function);
 }
 
 static BASE_NOINLINE bool try_step(aot_module *module, aot_body *body, void (*step)(aot_module *, aot_body *))
@@ -81,7 +80,7 @@ static BASE_NOINLINE bool try_step(aot_module *module, aot_body *body, void (*st
 static void stand_in(aot_module *module, aot_body *body)
 {
     aot_write_body(module, body, NULL);
-    aot_record_assumptions(module, body, NULL, 0);
+    aot_record_assumptions(module, body, NULL);
 }
 
 static bool compile_body(aot_module *module, aot_body *body, aot_report *report, base_error *error)

@@ -85,6 +85,8 @@ typedef struct aot_module {
     BASE_VECTOR(native_symbol_record) symbols;
     base_table symbol_table;
     base_map symbol_of; /* From a class, method or field. */
+
+    /* assumptions.c */
     BASE_VECTOR(native_fact_record) facts;
     base_table fact_table;
 
@@ -149,18 +151,22 @@ void aot_print_thunks(aot_module *module, base_text *text, const aot_signature *
 void aot_start_tables(aot_module *module);
 uint32_t aot_add_bytes(aot_module *module, const void *bytes, size_t size);
 uint32_t aot_add_list(aot_module *module, const uint32_t *items, uint32_t count);
+uint16_t aot_assembly_index(aot_module *module, vm_assembly *assembly);
 uint32_t aot_class_symbol(aot_module *module, vm_class *class);
 uint32_t aot_method_symbol(aot_module *module, vm_method *method);
+uint32_t aot_field_symbol(aot_module *module, const vm_field *field);
 /* A symbol whose only field is its subject. */
 uint32_t aot_derived_symbol(aot_module *module, native_symbol_kind kind, uint32_t subject);
 uint32_t aot_value_symbol(aot_module *module, const ir_value *value);
-/* Whether it can go on running once it is stale. */
-bool aot_has_guards(const ir_function *function);
-/* Fills the record's hash, facts and assemblies. The importer made the first `imported` assumptions. */
-void aot_record_assumptions(aot_module *module, aot_body *body, const ir_function *function,
-                            uint32_t imported);
 /* Completes module->words. */
 void aot_finish_tables(aot_module *module);
+
+/* ---- assumptions.c ---- */
+
+/* Whether it can go on running once it is stale. */
+bool aot_has_guards(const ir_function *function);
+/* Fills the record's hash, facts and assemblies. */
+void aot_record_assumptions(aot_module *module, aot_body *body, const ir_function *function);
 
 /* ---- body.c ---- */
 

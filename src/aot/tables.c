@@ -5,11 +5,6 @@
 
 #include <string.h>
 
-static native_hash hash_record(uint64_t hash)
-{
-    return (native_hash){(uint32_t)hash, (uint32_t)(hash >> 32)};
-}
-
 /* ---- Words ---- */
 
 /* Bytes that are in a table already. */
@@ -68,7 +63,7 @@ uint32_t aot_add_list(aot_module *module, const uint32_t *items, uint32_t count)
     return aot_add_bytes(module, list, (count + 1) * sizeof *list);
 }
 
-static uint16_t assembly_index(aot_module *module, vm_assembly *assembly)
+uint16_t aot_assembly_index(aot_module *module, vm_assembly *assembly)
 {
     for (uint32_t i = 0; i < module->assemblies.count; i++)
         if (module->assemblies.items[i] == assembly) return (uint16_t)i;
@@ -80,7 +75,7 @@ static uint16_t assembly_index(aot_module *module, vm_assembly *assembly)
 void aot_start_tables(aot_module *module)
 {
     append(module, &(native_header){0}, sizeof(native_header));
-    assembly_index(module, vm_corelib());
+    aot_assembly_index(module, vm_corelib());
 }
 
 /* ---- Symbols ---- */
@@ -118,10 +113,10 @@ static native_symbol_record with_classes(aot_module *module, native_symbol_recor
 static native_symbol_record with_row(aot_module *module, native_symbol_record record, vm_module *home,
                                      meta_token row)
 {
-    record.small = assembly_index(module, home->assembly);
+    record.small = aot_assembly_index(module, home->assembly);
     record.detail = row;
     if (home->assembly->is_framework) return record;
-    native_hash name = hash_record(native_stable_name(home, row));
+    native_hash name = native_hash_of(native_stable_name(home, row));
     aot_must(module, native_hash_value(name));
     record.name = aot_add_bytes(module, &name, sizeof name);
     return record;
@@ -176,7 +171,7 @@ static native_symbol_record describe_unmanaged_call(aot_module *module, const vm
     type = with_classes(module, with_small(type, META_SIGNATURE_UNMANAGED), signature->parameters + 1,
                         signature->count - 1U);
     return with_small(over(module, NATIVE_SYMBOL_UNMANAGED_CALL, add_symbol(module, type)),
-                      assembly_index(module, stub->module->assembly));
+                      aot_assembly_index(module, stub->module->assembly));
 }
 
 static native_symbol_record describe_method(aot_module *module, vm_method *method)
@@ -218,7 +213,7 @@ uint32_t aot_method_symbol(aot_module *module, vm_method *method)
     return known ? (uint32_t)known - 1 : remember(module, method, describe_method(module, method));
 }
 
-static uint32_t field_symbol(aot_module *module, const vm_field *field)
+uint32_t aot_field_symbol(aot_module *module, const vm_field *field)
 {
     native_symbol_record record = over(module, NATIVE_SYMBOL_FIELD, aot_class_symbol(module, field->owner));
     return add_symbol(module, with_row(module, record, field->module, field->token));
@@ -230,9 +225,9 @@ uint32_t aot_value_symbol(aot_module *module, const ir_value *value)
     case IR_CLASS:
         return aot_derived_symbol(module, NATIVE_SYMBOL_HANDLE, aot_class_symbol(module, value->class));
     case IR_METHOD: return aot_method_symbol(module, value->method);
-    case IR_FIELD: return field_symbol(module, value->field);
+    case IR_FIELD: return aot_field_symbol(module, value->field);
     case IR_STATIC:
-        return aot_derived_symbol(module, NATIVE_SYMBOL_STATIC, field_symbol(module, value->field));
+        return aot_derived_symbol(module, NATIVE_SYMBOL_STATIC, aot_field_symbol(module, value->field));
     case IR_TYPE_OBJECT:
         return aot_derived_symbol(module, NATIVE_SYMBOL_TYPE_OBJECT, aot_class_symbol(module, value->class));
     case IR_ROUTINE:
@@ -247,136 +242,6 @@ uint32_t aot_value_symbol(aot_module *module, const ir_value *value)
     }
     default: aot_refuse(module, "it holds an address in this process");
     }
-}
-
-/* ---- Facts ---- */
-
-/* A set of assemblies that grows. */
-typedef struct footing {
-    aot_module *module;
-    base_arena *arena;
-    aot_numbers assemblies;
-    bool is_all_framework;
-} footing;
-
-typedef struct fact {
-    ir_assumption assumption;
-    footing rests_on;
-    bool has_record;
-    uint32_t index;
-    const aot_body *last_user;
-} fact;
-
-static void rest_on(vm_assembly *assembly, void *context)
-{
-    footing *self = context;
-    uint32_t index = assembly_index(self->module, assembly);
-    self->is_all_framework &= assembly->is_framework;
-    for (uint32_t i = 0; i < self->assemblies.count; i++)
-        if (self->assemblies.items[i] == index) return;
-    BASE_PUSH(self->arena, self->assemblies, index);
-}
-
-static bool is_about_class(const ir_assumption *assumption)
-{
-    return assumption->kind == IR_ASSUMES_CLASS || assumption->kind == IR_ASSUMES_CAST;
-}
-
-static void rest_on_names(footing *self, const ir_assumption *assumption)
-{
-    if (assumption->class) native_class_assemblies(assumption->class, rest_on, self);
-    if (is_about_class(assumption))
-        native_class_assemblies(assumption->subject, rest_on, self);
-    else if (assumption->kind == IR_ASSUMES_FIELD)
-        native_class_assemblies(((vm_field *)assumption->subject)->owner, rest_on, self);
-    else
-        native_method_assemblies(assumption->subject, rest_on, self);
-}
-
-static uint64_t hash_fact(footing *self, const ir_assumption *assumption)
-{
-    uint64_t hash = native_fact_hash(assumption, rest_on, self);
-    if (!hash) aot_refuse(self->module, "something that it uses cannot be loaded");
-    return hash;
-}
-
-static native_fact_record describe_fact(aot_module *module, fact *self)
-{
-    const ir_assumption *assumption = &self->assumption;
-    native_fact_record record = {.kind = assumption->kind,
-                                 .hash = hash_record(hash_fact(&self->rests_on, assumption))};
-    if (is_about_class(assumption)) {
-        record.subject = aot_class_symbol(module, assumption->subject);
-    } else if (assumption->kind == IR_ASSUMES_FIELD) {
-        record.subject = field_symbol(module, assumption->subject);
-    } else {
-        record.subject = aot_method_symbol(module, assumption->subject);
-        record.trigger = hash_record(native_fact_trigger(assumption->kind, assumption->subject));
-    }
-    record.class = assumption->class ? aot_class_symbol(module, assumption->class) : record.subject;
-    return record;
-}
-
-static bool is_fact_of(const void *item, const void *key)
-{
-    const ir_assumption *a = &((const fact *)item)->assumption, *b = key;
-    return a->kind == b->kind && a->subject == b->subject && a->class == b->class;
-}
-
-static fact *fact_of(aot_module *module, const ir_assumption *assumption)
-{
-    uint64_t hash = base_hash_combine(base_hash_pointer(assumption->subject),
-                                      (uintptr_t)assumption->class + assumption->kind);
-    fact *found = base_table_find(&module->fact_table, hash, is_fact_of, assumption);
-    if (found) return found;
-    found = BASE_NEW(&module->arena, fact);
-    *found =
-        (fact){.assumption = *assumption, .rests_on = {module, &module->arena, .is_all_framework = true}};
-    rest_on_names(&found->rests_on, assumption);
-    if (!found->rests_on.is_all_framework) {
-        native_fact_record record = describe_fact(module, found);
-        found->has_record = true;
-        found->index = module->facts.count;
-        BASE_PUSH(&module->arena, module->facts, record);
-    }
-    aot_must(module, base_table_insert(&module->fact_table, hash, found));
-    return found;
-}
-
-bool aot_has_guards(const ir_function *function)
-{
-    IR_EACH_BLOCK(block, function) {
-        if (block->last->opcode == IR_BRANCH_REPLACED) return true;
-    }
-    return false;
-}
-
-void aot_record_assumptions(aot_module *module, aot_body *body, const ir_function *function,
-                            uint32_t imported)
-{
-    footing rests_on = {module, &module->scratch, .is_all_framework = true};
-    ir_assumption own = {IR_ASSUMES_BODY, body->method, NULL};
-    rest_on_names(&rests_on, &own);
-    body->record.hash = hash_record(function && !rests_on.is_all_framework ? hash_fact(&rests_on, &own) : 0);
-
-    aot_numbers facts = {0};
-    bool is_guarded = function && aot_has_guards(function);
-    for (uint32_t i = 0; function && i < function->assumptions.count; i++) {
-        const ir_assumption *assumption = &function->assumptions.items[i];
-        if (assumption->kind == IR_ASSUMES_BODY && assumption->subject == body->method) continue;
-        fact *item = fact_of(module, assumption);
-        if (item->last_user == body) continue;
-        item->last_user = body;
-        for (uint32_t j = 0; j < item->rests_on.assemblies.count; j++)
-            rest_on(module->assemblies.items[item->rests_on.assemblies.items[j]], &rests_on);
-        /* The guards cover what the optimizer copied in, and nothing that the importer decided. */
-        bool is_soft = is_guarded && i >= imported && item->has_record &&
-                       native_hash_value(module->facts.items[item->index].trigger);
-        if (item->has_record)
-            BASE_PUSH(&module->scratch, facts, item->index << 1 | (is_soft ? NATIVE_SOFT_FACT : 0));
-    }
-    body->record.facts = aot_add_list(module, facts.items, facts.count);
-    body->record.assemblies = aot_add_list(module, rests_on.assemblies.items, rests_on.assemblies.count);
 }
 
 /* ---- The sections ---- */
@@ -395,7 +260,7 @@ static native_section add_assemblies(aot_module *module)
     for (uint32_t i = 0; i < module->assemblies.count; i++) {
         const vm_assembly *assembly = module->assemblies.items[i];
         native_assembly_record record = {add_string(module, assembly->name), assembly->is_framework,
-                                         hash_record(native_assembly_identity(assembly))};
+                                         native_hash_of(native_assembly_identity(assembly))};
         BASE_PUSH(&module->scratch, records, record);
     }
     return ADD_SECTION(module, records);

@@ -50,7 +50,7 @@ void ir_assume(ir_function *function, ir_assumption_kind kind, void *subject, vm
         function = function->outer;
     /* Even unoptimized code calls a struct's overrides directly. */
     if (function->records_assumptions || kind == IR_ASSUMES_DISPATCH)
-        BASE_PUSH(function->arena, function->assumptions, (ir_assumption){kind, subject, class});
+        BASE_PUSH(function->arena, function->assumptions, (ir_assumption){kind, false, subject, class});
 }
 
 static ir_value *value_new(ir_function *function, ir_value_kind kind, ir_type type)

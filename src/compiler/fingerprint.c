@@ -253,6 +253,7 @@ uint64_t ir_fingerprint_body(ir_fingerprints *self, meta_token method)
     if (!meta_read_body(self->image, method, &body, NULL)) return 0;
     base_hasher_add_word(&hasher, body.init_locals);
     if (!add_token(self, &hasher, body.locals) || !add_code(self, &hasher, &body)) return 0;
+    if (body.clauses.count) base_hasher_add_word(&hasher, il_sees_wrappers(self->image));
     for (uint32_t i = 0; i < body.clauses.count; i++) {
         meta_clause clause = meta_get_clause(&body.clauses, i);
         uint32_t extent[] = {clause.kind,           clause.try_offset,     clause.try_length,

@@ -1,6 +1,7 @@
 #include "compiler/il.h"
 
 #include "compiler/ir.h"
+#include "metadata/attribute.h"
 
 #include <string.h>
 
@@ -100,4 +101,10 @@ int64_t il_target(const meta_body *body, const il_instruction *instruction, uint
     if (instruction->opcode->operand != IL_OPERAND_TARGETS) return instruction->integer;
     const uint8_t *table = body->code + instruction->end - 4 * instruction->integer;
     return (int64_t)instruction->end + (int32_t)base_read32(table + 4 * (size_t)index);
+}
+
+bool il_sees_wrappers(const meta_image *image)
+{
+    return meta_has_attribute(image, META_ASSEMBLY_TOKEN, "System.Runtime.CompilerServices",
+                              "RuntimeCompatibilityAttribute");
 }

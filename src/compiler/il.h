@@ -155,4 +155,8 @@ BASE_INLINE bool il_falls_through(const il_opcode *opcode)
     return opcode->action < IL_JUMP;
 }
 
+/* Unless its assembly says otherwise, as C#'s do, a clause sees the very object thrown, and not the
+ * RuntimeWrappedException that carries one that is no Exception. */
+bool il_sees_wrappers(const meta_image *image);
+
 #endif

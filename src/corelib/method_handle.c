@@ -1,7 +1,6 @@
 /* RuntimeMethodHandle: what a method is, its instances, and its body. */
 #include "corelib/reflection.h"
 
-#include "metadata/attribute.h"
 #include "vm/hooks.h"
 #include "vm/loader.h"
 
@@ -134,10 +133,7 @@ static void *get_function_pointer(vm_method *method)
                      "is not fully instantiated.");
         return NULL;
     }
-    bool is_for_native_callers = method->token && meta_has_attribute(method->module->image, method->token,
-                                                                     "System.Runtime.InteropServices",
-                                                                     "UnmanagedCallersOnlyAttribute");
-    return is_for_native_callers ? vm_hooks.native_entry(method) : method;
+    return vm_method_is_for_native_callers(method) ? vm_hooks.native_entry(method) : method;
 }
 
 static obj_array *new_clauses(const meta_clauses *clauses, obj_object *body)

@@ -66,13 +66,22 @@ static ir_function *admit(inliner *self, inline_site site, target chosen, float 
     if (!chosen.method || (self->has_filters && rests_on_patchable(chosen))) return NULL;
     ir_function *callee = inline_import(self, site, chosen.method, weight);
     if (!callee) return NULL;
-    if (chosen.class)
-        ir_assume(self->function, IR_ASSUMES_DISPATCH, site.call->operands[0]->method, chosen.class);
     if (rests_on_patchable(chosen)) {
         inline_start_fallback(self);
         BASE_PUSH(self->optimizer->scratch, self->protected, site.block);
     }
     return callee;
+}
+
+/* What a framework's callee assumes is not guarded: the fallback may have a copy of its code. */
+static void splice_target(inliner *self, inline_site site, target chosen, ir_function *callee)
+{
+    ir_function *function = self->function;
+    uint32_t first = function->assumptions.count;
+    if (chosen.class) ir_assume(function, IR_ASSUMES_DISPATCH, site.call->operands[0]->method, chosen.class);
+    inline_splice(self, site, callee);
+    for (uint32_t i = first; i < function->assumptions.count; i++)
+        function->assumptions.items[i].is_guarded = rests_on_patchable(chosen);
 }
 
 /* Puts a test before the call, and gives the copy of the call that is made if it holds. `site` follows the
@@ -120,7 +129,7 @@ static bool inline_by_profile(inliner *self, inline_site site)
         target chosen = record->is_virtual ? target_for_class(site.call, seen) : (target){seen, NULL};
         ir_function *callee = admit(self, site, chosen, site.block->weight * share);
         if (callee) {
-            inline_splice(self, test_target(self, &site, chosen, share), callee);
+            splice_target(self, test_target(self, &site, chosen, share), chosen, callee);
             total -= BASE_MIN(total, counts[best]);
             changed = true;
         }
@@ -143,7 +152,7 @@ static bool inline_by_guess(inliner *self, inline_site site)
         float share = 0.95F / (float)(count - i);
         target chosen = target_for_class(site.call, classes[i]);
         ir_function *callee = admit(self, site, chosen, site.block->weight * share);
-        if (callee) inline_splice(self, test_target(self, &site, chosen, share), callee);
+        if (callee) splice_target(self, test_target(self, &site, chosen, share), chosen, callee);
         changed |= callee != NULL;
     }
     return changed;
@@ -159,7 +168,7 @@ static bool inline_call(inliner *self, inline_site site)
                                                         : inline_by_profile(self, site);
     ir_function *callee = admit(self, site, chosen, site.block->weight);
     if (callee) {
-        inline_splice(self, site, callee);
+        splice_target(self, site, chosen, callee);
         return true;
     }
     if (chosen.class && !rests_on_patchable(chosen)) {

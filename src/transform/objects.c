@@ -11,6 +11,7 @@ enum {
 typedef struct part {
     vm_class *type;
     uint32_t offset;
+    vm_field *field; /* NULL for a box's value. */
     ir_value *variable;
 } part;
 
@@ -26,7 +27,7 @@ static bool list_parts(optimizer *self, object *found)
 {
     vm_class *class = found->class->class;
     if (vm_class_is(class, VM_CLASS_VALUE_TYPE))
-        return BASE_PUSH(self->scratch, found->parts, (part){class, OBJ_HEADER_SIZE, NULL});
+        return BASE_PUSH(self->scratch, found->parts, (part){class, OBJ_HEADER_SIZE, NULL, NULL});
     for (; class; class = class->parent) {
         if (class->layout_flags & (VM_LAYOUT_HAS_FINALIZER | VM_LAYOUT_OVERLAPPING)) return false;
         for (uint32_t i = 0; i < vm_class_field_count(class); i++) {
@@ -36,7 +37,7 @@ static bool list_parts(optimizer *self, object *found)
             base_error error;
             vm_class *type = vm_field_type(field, &error);
             if (!type) return opt_do_without(&error);
-            BASE_PUSH(self->scratch, found->parts, (part){type, field->offset, NULL});
+            BASE_PUSH(self->scratch, found->parts, (part){type, field->offset, field, NULL});
         }
     }
     return true;
@@ -140,6 +141,7 @@ static void make_on_edge(ir_function *function, ir_block *block, uint32_t index,
         IR_EMIT(&builder, IR_NEW, found->variable, found->class);
         for (uint32_t i = 0; i < found->parts.count; i++) {
             const part *stored = &found->parts.items[i];
+            if (stored->field) ir_assume(function, IR_ASSUMES_FIELD, stored->field, NULL);
             ir_emit_store(&builder, stored->type, found->variable, (int32_t)stored->offset, stored->variable);
         }
     }

@@ -1,6 +1,7 @@
 /* Makes methods. A definition is kept in its module's table of rows, and everything that is derived from one
  * in a context's set, so a class pays nothing for the methods that are never asked for. */
 #include "base/hash.h"
+#include "metadata/attribute.h"
 #include "metadata/print.h"
 #include "vm/hooks.h"
 #include "vm/loader.h"
@@ -226,6 +227,13 @@ const vm_signature *vm_method_signature(vm_method *method, base_error *error)
         signature = vm_decode_lasting_signature(&scope, blob, method->context, error);
     }
     return vm_publish((void *)&method->signature, signature);
+}
+
+bool vm_method_is_for_native_callers(const vm_method *method)
+{
+    return method->token &&
+           meta_has_attribute(method->module->image, method->token, "System.Runtime.InteropServices",
+                              "UnmanagedCallersOnlyAttribute");
 }
 
 bool vm_method_is_open(const vm_method *method)

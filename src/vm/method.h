@@ -102,6 +102,9 @@ bool vm_signatures_have_same_parameters(const vm_signature *first, const vm_sign
  */
 vm_method *vm_string_factory(vm_method *constructor, base_error *error);
 
+/* Whether it is UnmanagedCallersOnly, so that a pointer to it is a C function's. */
+bool vm_method_is_for_native_callers(const vm_method *method);
+
 /* Whether it, or its class, has generic parameters that are not filled in. */
 bool vm_method_is_open(const vm_method *method);
 /* Whether it, or its class, is instantiated over a placeholder. */

@@ -53,6 +53,22 @@ def test_a_library_changes_under_an_unchanged_client(work):
     assert "Client::Lays" in names and "Client::Inlines" not in names, names
 
 
+def test_a_library_changes_the_make_up_of_a_clients_classes(work):
+    client = scenario("modules/Whole", references=[scenario("modules/Parts", library=True)])
+    options = ["--aot", graft.build_module(work, client)]
+    folder = shutil.copytree(client.parent, work / "updated")
+    shutil.copy(scenario("modules/Parts", library=True, defines=["V2"]), folder)
+    names = names_in("Whole", interpreted_methods(work, folder / client.name, options=options))
+    assert "Whole::CountOf" in names and "Tagged::.ctor" not in names, names
+
+
+def test_declarations_change_under_unchanged_il(work):
+    options = ["--aot", graft.build_module(work, scenario("modules/Assumptions"))]
+    update = scenario("modules/Assumptions", defines=["V2"])
+    names = names_in("Assumptions", interpreted_methods(work, update, options=options))
+    assert "Probes::Creates" in names and "Triangle::Sides" not in names, names
+
+
 def test_an_update_from_bytes_binds_but_a_collectible_one_does_not(work):
     shipped, update = scenario("differential/Game"), scenario("differential/Game", defines=["V2"])
     options = ["--aot", graft.build_module(work, shipped)]

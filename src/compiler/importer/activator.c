@@ -53,6 +53,7 @@ bool import_try_activator(importer *self)
                   class);
 
     base_error error;
+    ir_assume(self->function, IR_ASSUMES_CREATION, class, NULL);
     vm_method *constructor = vm_class_find_method(import_use_class(self, class), ".ctor", 0, &error);
     if (constructor && (constructor->attributes & META_ACCESS_MASK) == META_ACCESS_PUBLIC)
         construct(self, constructor);

@@ -1,7 +1,6 @@
 /* Calls, constructors and function pointers. */
 #include "compiler/importer/importer.h"
 
-#include "metadata/attribute.h"
 #include "vm/dispatch.h"
 #include "vm/hooks.h"
 #include "vm/loader.h"
@@ -310,20 +309,13 @@ void import_new_object(importer *self, vm_method *constructor)
     }
 }
 
-static bool is_for_native_callers(const vm_method *method)
-{
-    return vm_method_is_static(method) && method->token &&
-           meta_has_attribute(method->module->image, method->token, "System.Runtime.InteropServices",
-                              "UnmanagedCallersOnlyAttribute");
-}
-
 void import_function(importer *self, vm_method *method)
 {
     bool is_static_virtual =
         is_constrained(self) && vm_method_is_static(method) && vm_method_is_virtual(method);
     ir_value *function =
         is_static_virtual ? static_implementation(self, method) : method_symbol(self, method);
-    if (is_for_native_callers(method))
+    if (vm_method_is_static(method) && vm_method_is_for_native_callers(method))
         function = IMPORT_SUPPORT(self, NATIVE_ENTRY, vm_known.intptr, function);
     import_push_item(self, import_item_not_null(function));
 }

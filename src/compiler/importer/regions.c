@@ -1,8 +1,6 @@
 /* Exception clauses, as the regions and the ordinary control flow that ir.h describes. */
 #include "compiler/importer/flow.h"
 
-#include "metadata/attribute.h"
-
 /* Up to this many ways out of a finally are tested one by one. */
 enum {
     MAX_TESTED_CONTINUATIONS = 3
@@ -30,17 +28,11 @@ static void enter_code(importer *self, uint32_t offset, ir_value *exception)
     ir_emit_jump(&self->builder, import_link(self, self->block_at[offset], stack, exception != NULL, 0));
 }
 
-/* Unless its assembly says otherwise, as C#'s do, a clause sees the very object thrown, and not the
- * RuntimeWrappedException that carries one that is no Exception. */
-static bool sees_wrappers(const importer *self)
-{
-    return meta_has_attribute(self->body.scope.module->image, META_ASSEMBLY_TOKEN,
-                              "System.Runtime.CompilerServices", "RuntimeCompatibilityAttribute");
-}
-
 static ir_value *as_thrown(importer *self, ir_value *exception)
 {
-    return sees_wrappers(self) ? exception : IMPORT_SUPPORT(self, THROWN_OBJECT, vm_known.object, exception);
+    return il_sees_wrappers(self->body.scope.module->image)
+               ? exception
+               : IMPORT_SUPPORT(self, THROWN_OBJECT, vm_known.object, exception);
 }
 
 static vm_class *caught_class(importer *self, meta_token token)
@@ -79,7 +71,7 @@ static void open_filter(importer *self, import_clause *clause, ir_region *region
 static void open_catch(importer *self, import_clause *clause, ir_region *region)
 {
     vm_class *class = caught_class(self, clause->il.catch_type);
-    if (class == vm_known.object || sees_wrappers(self)) {
+    if (class == vm_known.object || il_sees_wrappers(self->body.scope.module->image)) {
         region->kind = IR_REGION_CATCH;
         region->class = class;
         return;

@@ -75,7 +75,7 @@ static bool has_same_il(const native_body_record *body, vm_method *method)
 {
     uint64_t expected = native_hash_value(body->hash);
     if (!expected) return true;
-    ir_assumption fact = {IR_ASSUMES_BODY, native_shared_method(method, NULL), NULL};
+    ir_assumption fact = {.kind = IR_ASSUMES_BODY, .subject = native_shared_method(method, NULL)};
     return fact.subject && native_fact_hash(&fact, NULL, NULL) == expected;
 }
 

@@ -6,6 +6,7 @@
 #include "metadata/lookup.h"
 #include "vm/dispatch.h"
 #include "vm/exception.h"
+#include "vm/known.h"
 #include "vm/resolve.h"
 
 #include <string.h>
@@ -128,7 +129,7 @@ static void add_struct_behaviour(digest *self, vm_class *class)
 static void add_value(digest *self, vm_class *class)
 {
     add_class_name(self, class);
-    add(self, class->storage);
+    add(self, (uint64_t) class->element_type << 8 | class->storage);
     if (class->storage != VM_STORAGE_STRUCT || vm_class_is(class, VM_CLASS_OPEN)) return;
     if (native_class_is_framework(class) || !require(self, vm_class_load(class, NULL))) return;
     add(self, (uint64_t) class->size << 32 | class->layout_flags);
@@ -158,7 +159,8 @@ static void add_class(digest *self, vm_class *class)
     if (vm_class_is_array(class)) add_class(self, class->element);
     if (class->kind > VM_CLASS_INSTANCE || !require(self, vm_class_load(class, NULL))) return;
     add(self, class->flags);
-    add(self, class->layout_flags & ~(VM_LAYOUT_HAS_REFERENCES | VM_LAYOUT_OVERLAPPING));
+    add(self,
+        class->layout_flags & ~(VM_LAYOUT_HAS_REFERENCES | VM_LAYOUT_HAS_OBJECTS | VM_LAYOUT_OVERLAPPING));
     for (const vm_class *ancestor = class->parent; ancestor; ancestor = ancestor->parent)
         add_class_name(self, ancestor);
     if (class->kind == VM_CLASS_INSTANCE) add_classes(self, class->arguments);
@@ -195,6 +197,7 @@ static void add_declaration(digest *self, vm_method *method)
     add_classes(self, method->arguments);
     if (native_method_is_framework(method) || vm_method_is_open(method)) return;
     add(self, (uint64_t)method->implementation << 32 | (method->attributes & ~META_ACCESS_MASK));
+    add(self, vm_method_is_static(method) && vm_method_is_for_native_callers(method));
     add_signature(self, vm_method_signature(method, NULL));
 }
 
@@ -245,6 +248,10 @@ static void add_what_il_mentions(digest *self, const vm_body *body, base_arena *
         else if (opcode->operand == IL_OPERAND_TOKEN && opcode->action != IL_STRING)
             add_member(self, &body->scope, token);
     }
+    for (uint32_t i = 0; i < body->il.clauses.count; i++) {
+        meta_token caught = meta_get_clause(&body->il.clauses, i).catch_type;
+        if (caught) add_member(self, &body->scope, caught);
+    }
 }
 
 static void add_body(digest *self, vm_method *method)
@@ -279,6 +286,24 @@ static void add_dispatch(digest *self, vm_class *class, vm_method *declared)
     if (require(self, target)) add_method(self, target);
 }
 
+static void add_cast(digest *self, vm_class *from, vm_class *to)
+{
+    add_class(self, from);
+    add_class(self, to);
+    add(self, vm_class_is_assignable(from, to));
+    /* Such an object decides for itself whether it has an interface that its class lacks. */
+    if (vm_class_is(to, VM_CLASS_INTERFACE))
+        add(self, vm_class_is_assignable(from, vm_known.dynamic_castable));
+}
+
+static void add_creation(digest *self, vm_class *class)
+{
+    add_class(self, class);
+    const vm_method *constructor = vm_class_find_method(class, ".ctor", 0, NULL);
+    vm_exception_take();
+    add(self, constructor ? constructor->attributes : 0);
+}
+
 uint64_t native_fact_hash(const ir_assumption *fact, native_assembly_visitor *visit, void *context)
 {
     digest self = {.visit = visit, .context = context};
@@ -288,11 +313,8 @@ uint64_t native_fact_hash(const ir_assumption *fact, native_assembly_visitor *vi
     case IR_ASSUMES_METHOD: add_method(&self, fact->subject); break;
     case IR_ASSUMES_BODY: add_body(&self, fact->subject); break;
     case IR_ASSUMES_DISPATCH: add_dispatch(&self, fact->class, fact->subject); break;
-    case IR_ASSUMES_CAST:
-        add_class(&self, fact->class);
-        add_class(&self, fact->subject);
-        add(&self, vm_class_is_assignable(fact->class, fact->subject));
-        break;
+    case IR_ASSUMES_CAST: add_cast(&self, fact->class, fact->subject); break;
+    case IR_ASSUMES_CREATION: add_creation(&self, fact->subject); break;
     default: return 0;
     }
     return self.failed ? 0 : base_hasher_finish(&self.hasher) | 1;

@@ -139,6 +139,11 @@ typedef struct native_clause_record {
     uint32_t class_cell;
 } native_clause_record;
 
+BASE_INLINE native_hash native_hash_of(uint64_t value)
+{
+    return (native_hash){(uint32_t)value, (uint32_t)(value >> 32)};
+}
+
 BASE_INLINE uint64_t native_hash_value(native_hash hash)
 {
     return (uint64_t)hash.high << 32 | hash.low;

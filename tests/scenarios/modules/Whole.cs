@@ -1,0 +1,40 @@
+// Only Main names anything of Parts.cs, yet the other methods depend on it.
+using System;
+using System.Runtime.CompilerServices;
+
+class Sized
+{
+    public Extent Extent;
+}
+
+class Counted : Sized
+{
+    public int Count;
+}
+
+class Setting
+{
+    public Mode Mode;
+    public byte Level;
+}
+
+class Tagged : ITagged;
+
+static class Whole
+{
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static int CountOf(Counted counted) => counted.Count;
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static int LevelOf(Setting setting) => setting.Level;
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static bool IsCloneable() => (object)new Tagged() is ICloneable;
+
+    static void Main()
+    {
+        Console.WriteLine(CountOf(new Counted { Count = 5, Extent = new Extent { Width = 9 } }));
+        Console.WriteLine(LevelOf(new Setting { Level = 3, Mode = default }));
+        Console.WriteLine(IsCloneable());
+    }
+}
