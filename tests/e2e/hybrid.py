@@ -62,6 +62,24 @@ def test_a_library_changes_the_make_up_of_a_clients_classes(work):
     assert "Whole::CountOf" in names and "Tagged::.ctor" not in names, names
 
 
+def test_a_library_takes_back_what_it_had_left_to_another(work):
+    def build(name, source, **options):
+        return dotnet.compile_cs(cache.text_file(f"{name}.cs", source), **options)
+
+    answer = "public class %s { public static int Get() => %d; }"
+    core = build("Core", answer % ("Moved", 1) + answer % ("Base", 2), library=True)
+    own = build("Library", answer % ("Kept", 3) + answer % ("Moved", 4), library=True)
+    forward = "[assembly: System.Runtime.CompilerServices.TypeForwardedTo(typeof(Moved))]"
+    for number, (source, call) in enumerate([(forward, "Moved"), ("public class Kept : Base;", "Kept")]):
+        client = build("Client", f"System.Console.WriteLine({call}.Get());", references=[own])
+        folder = shutil.copytree(client.parent, work / f"app{number}")
+        shutil.copy(core, folder)
+        shutil.copy(build("Library", source, library=True, references=[core]), folder)
+        options = ["--aot", graft.build_module(work, folder / client.name)]
+        shutil.copy(own, folder)
+        assert names_in("Client", interpreted_methods(work, folder / client.name, options=options))
+
+
 def test_declarations_change_under_unchanged_il(work):
     options = ["--aot", graft.build_module(work, scenario("modules/Assumptions"))]
     update = scenario("modules/Assumptions", defines=["V2"])

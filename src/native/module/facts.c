@@ -143,6 +143,18 @@ static void add_value(digest *self, vm_class *class)
     add_struct_behaviour(self, class);
 }
 
+/* Shared code never tests its exact types against these, so they must be the ones that C# checked. */
+static void add_constraints(digest *self, const vm_class_list *parameters)
+{
+    for (uint32_t i = 0; parameters && i < parameters->count; i++) {
+        const vm_class_list *constraints;
+        if (!require(self, vm_parameter_constraints(parameters->items[i], &constraints, NULL))) return;
+        add(self, parameters->items[i]->attributes);
+        for (uint32_t j = 0; constraints && j < constraints->count; j++)
+            add_class_name(self, constraints->items[j]);
+    }
+}
+
 static void add_class(digest *self, vm_class *class);
 
 static void add_classes(digest *self, const vm_class_list *list)
@@ -164,6 +176,7 @@ static void add_class(digest *self, vm_class *class)
     for (const vm_class *ancestor = class->parent; ancestor; ancestor = ancestor->parent)
         add_class_name(self, ancestor);
     if (class->kind == VM_CLASS_INSTANCE) add_classes(self, class->arguments);
+    if (vm_class_is(class, VM_CLASS_SHARED)) add_constraints(self, class->definition->arguments);
 }
 
 static void add_signature(digest *self, const vm_signature *signature)
@@ -199,6 +212,8 @@ static void add_declaration(digest *self, vm_method *method)
     add(self, (uint64_t)method->implementation << 32 | (method->attributes & ~META_ACCESS_MASK));
     add(self, vm_method_is_static(method) && vm_method_is_for_native_callers(method));
     add_signature(self, vm_method_signature(method, NULL));
+    if (method->arguments && !vm_method_is_adapter(method) && vm_method_is_shared(method))
+        add_constraints(self, method->definition->arguments);
 }
 
 static void add_method(digest *self, vm_method *method)
@@ -219,6 +234,17 @@ static void add_method(digest *self, vm_method *method)
     if (require(self, vm_method_slot(method, &slot, NULL))) add(self, slot);
 }
 
+/* A reference may name a class that only inherits the method, and could come to have its own. */
+static void add_named_heir(digest *self, const vm_scope *scope, meta_token token, const vm_method *method)
+{
+    const meta_image *image = scope->module->image;
+    if (meta_token_table(token) == META_TABLE_METHODSPEC)
+        token = meta_cell(image, token, META_METHODSPEC_METHOD);
+    if (meta_token_table(token) != META_TABLE_MEMBERREF) return;
+    vm_class *named = vm_resolve_class(scope, meta_cell(image, token, META_MEMBERREF_CLASS), NULL);
+    if (named && named != method->owner) add_class(self, named);
+}
+
 static void add_member(digest *self, const vm_scope *scope, meta_token token)
 {
     vm_member member;
@@ -230,6 +256,7 @@ static void add_member(digest *self, const vm_scope *scope, meta_token token)
         add_class(self, member.class);
     } else if (member.method) {
         add_method(self, member.method);
+        add_named_heir(self, scope, token, member.method);
     } else {
         add_field(self, member.field);
     }

@@ -19,3 +19,12 @@ public enum Mode : byte;
 
 public interface ITagged;
 #endif
+
+public static class Limits
+{
+    public static int Of<T>()
+#if V2
+        where T : System.IDisposable
+#endif
+        => 1;
+}
