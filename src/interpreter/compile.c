@@ -95,6 +95,7 @@ static interp_lowering *lower(ir_function *function, const interp_lowering *oute
         .liveness = find_liveness(function),
         .blocks = BASE_NEW_ARRAY(function->arena, interp_block, function->blocks.count),
     };
+    BASE_RESERVE(lowering->arena, lowering->operands, 1); /* Even an item with none points into them. */
     declare_variables(lowering);
     interp_prune(lowering);
     if (lowering->outgoing_size > BASE_MAX_FRAME_SIZE)
