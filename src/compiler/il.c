@@ -105,6 +105,13 @@ int64_t il_target(const meta_body *body, const il_instruction *instruction, uint
 
 bool il_sees_wrappers(const meta_image *image)
 {
-    return meta_has_attribute(image, META_ASSEMBLY_TOKEN, "System.Runtime.CompilerServices",
-                              "RuntimeCompatibilityAttribute");
+    meta_token attribute = meta_find_attribute(image, META_ASSEMBLY_TOKEN, "System.Runtime.CompilerServices",
+                                               "RuntimeCompatibilityAttribute");
+    if (!attribute) return false;
+    /* Its constructor takes nothing, and WrapNonExceptionThrows is its only property. */
+    meta_cursor arguments = meta_attribute_arguments(image, attribute);
+    if (!meta_read_u16(&arguments)) return false;
+    meta_read_bytes(&arguments, 2); /* That it is a property, and a bool. */
+    meta_read_text(&arguments);
+    return meta_read_byte(&arguments) != 0;
 }

@@ -21,6 +21,12 @@ def test_fail_fast_runs_nothing_more(work):
         assert part in result.stderr, result.describe()
 
 
+def test_assembly_may_decline_wrappers(work):
+    for defines in [], ["EXPLICIT"]:
+        result = graft.run("run", scenario("exceptions/Unwrapped", defines=defines))
+        assert result.stdout == "bare\n", result.describe()
+
+
 def test_stack_overflow_is_survived(work):
     routes = "calls", "reflection", "stackalloc", "finally", "rethrow", "filter", "initializer", "thread"
     expected = "".join(f"{route} True\n" for route in routes) + "5\n"
