@@ -16,7 +16,11 @@ static obj_object *check_cast(uintptr_t type, obj_object *object)
 
 static corelib_bool can_cast_to(uintptr_t from, uintptr_t to)
 {
-    return vm_class_is_assignable(vm_class_from_handle(from), vm_class_from_handle(to));
+    base_error error;
+    bool assignable;
+    return vm_class_test_assignable(vm_class_from_handle(from), vm_class_from_handle(to), &assignable, &error)
+               ? assignable
+               : vm_throw_error(&error);
 }
 
 /* CoreLib's CastResult. Its cache is one that only CoreCLR fills. */

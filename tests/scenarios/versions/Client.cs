@@ -56,6 +56,7 @@ static class Program
         Try(() => new LacksInherited());
         Try(() => (object)new Optional() is IDisposable);
         Try(() => (object)new List<Optional>() is IEnumerable<IDisposable>);
+        Try(() => typeof(IEnumerable<IDisposable>).IsAssignableFrom(typeof(List<Optional>)));
         Try(() => new WrongPool());
         Try(() => new Pool<int>());
         Try(() => Spawner.Spawn<string>());
