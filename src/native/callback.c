@@ -188,7 +188,7 @@ static void run_converting(const callback_frame *frame)
     if (is_well && !invoke(frame)) return;
     for (uint32_t i = 0; i < plan->count && is_well; i++)
         is_well = finish_argument(&plan->parameters[i], &arguments[i]);
-    if (!is_well || !finish_result(frame, scratch)) vm_hooks.unhandled_exception(vm_exception_take());
+    if (!is_well || !finish_result(frame, scratch)) vm_report_unhandled();
 }
 
 /* ---- Entering ---- */

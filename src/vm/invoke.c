@@ -44,14 +44,33 @@ static uintptr_t barrier_find_handler(const vm_frame *frame, obj_object *excepti
 static const vm_activation_kind barrier_kind = {.next_frame = barrier_next_frame,
                                                 .find_handler = barrier_find_handler};
 
+/* The stack may still be full: only the frames above the barrier have unwound. */
+static BASE_NOINLINE bool end_unhandled(barrier *self)
+{
+    vm_thread *thread = vm_thread_current();
+    obj_object *exception = vm_exception_take();
+    vm_thread_open_reserve(thread);
+    report_unhandled(self, exception);
+    if (vm_hooks.exits_after_unhandled) vm_hooks.exit_requested(VM_ABORT_STATUS);
+    vm_thread_close_reserve(thread);
+    return vm_exception_resume(exception);
+}
+
+void vm_report_unhandled(void)
+{
+    end_unhandled(&(barrier){0});
+}
+
 BASE_INLINE bool invoke(vm_method *method, const vm_slot *arguments, size_t count, vm_slot *result,
                         bool outermost)
 {
     vm_thread *thread = vm_thread_current();
     BASE_ASSERT(!thread->exception);
     barrier self = {{.parent = thread->activation, .kind = &barrier_kind}, outermost, NULL};
-    if (BASE_UNLIKELY((uintptr_t)&self < (uintptr_t)thread->native_stack_limit))
-        return vm_throw_fault(VM_FAULT_STACK_OVERFLOW);
+    if (BASE_UNLIKELY((uintptr_t)&self < (uintptr_t)thread->native_stack_limit)) {
+        vm_throw_fault(VM_FAULT_STACK_OVERFLOW);
+        return outermost && end_unhandled(&self);
+    }
     if (BASE_UNLIKELY(thread->forbids_managed_code))
         return vm_throw_new("System.InvalidOperationException", "%s cannot run on the compiler's thread",
                             vm_method_name(method).text);
@@ -62,11 +81,7 @@ BASE_INLINE bool invoke(vm_method *method, const vm_slot *arguments, size_t coun
     if (BASE_LIKELY(returned)) return true;
 
     thread->catch_target = 0;
-    if (!outermost) return false;
-    obj_object *exception = vm_exception_take();
-    report_unhandled(&self, exception);
-    if (vm_hooks.exits_after_unhandled) vm_hooks.exit_requested(VM_ABORT_STATUS);
-    return vm_exception_resume(exception);
+    return outermost && end_unhandled(&self);
 }
 
 bool vm_invoke(vm_method *method, const vm_slot *arguments, size_t count, vm_slot *result)

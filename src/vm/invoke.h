@@ -14,6 +14,8 @@ bool vm_invoke(vm_method *method, const vm_slot *arguments, size_t count, vm_slo
 /* The same at the base of a thread, where an exception is unhandled. As in .NET, it goes to
  * AppDomain.UnhandledException and then vm_hooks.unhandled_exception before any finally block runs. */
 bool vm_invoke_outermost(vm_method *method, const vm_slot *arguments, size_t count, vm_slot *result);
+/* Treats the pending exception as one that has escaped from such a call. It stays pending. */
+void vm_report_unhandled(void);
 
 /* Dispatches on arguments[0], which is an object. */
 bool vm_invoke_virtual(vm_method *declared, const vm_slot *arguments, size_t count, vm_slot *result);

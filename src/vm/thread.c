@@ -21,6 +21,8 @@ enum {
     RESERVE_PER_LEVEL = 128 << 10,
     /* For C code that makes no check: the compiler, the collector, and whatever a P/Invoke calls. */
     NATIVE_MARGIN = 256 << 10,
+    SMALLEST_NATIVE_MARGIN = 32 << 10, /* What the collector needs, with a signal's frame on top. */
+    SMALLEST_NATIVE_STACK = 64 << 10,
     SCRUBBED_NATIVE_BYTES = 16 << 10,
     SCRUBBED_BEFORE_IDLING = 8 << 10, /* More than the frames of a wait take. */
 };
@@ -148,7 +150,12 @@ static bool map_stacks(attached_thread *self, size_t requested_size, base_error 
     if (!base_thread_stack_bounds(&low, &high))
         return base_fail(error, BASE_ERROR_INVALID_OPERATION, "cannot find this thread's stack");
     size_t native_size = (size_t)((uint8_t *)high - (uint8_t *)low);
-    self->native_floor = (uint8_t *)low + BASE_MIN(native_size / 4, (size_t)NATIVE_MARGIN);
+    if (native_size < SMALLEST_NATIVE_STACK)
+        return base_fail(error, BASE_ERROR_INVALID_OPERATION,
+                         "This thread's stack has %zu KB, and Graft needs at least %d", native_size >> 10,
+                         SMALLEST_NATIVE_STACK >> 10);
+    size_t margin = BASE_MAX(native_size / 4, (size_t)SMALLEST_NATIVE_MARGIN);
+    self->native_floor = (uint8_t *)low + BASE_MIN(margin, (size_t)NATIVE_MARGIN);
     self->native_reserve_per_level = BASE_MIN(native_size / 16, (size_t)RESERVE_PER_LEVEL);
 
     self->stack_size = base_align(BASE_MAX(requested_size * STACK_FACTOR, (size_t)SMALLEST_STACK), 1 << 16);

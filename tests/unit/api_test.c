@@ -358,6 +358,8 @@ static void is_called_back(void)
     CHECK_FAILS(try_call("UseMistyped", NULL, 0), GRAFT_ERROR_EXCEPTION, "InvalidCastException");
     CHECK_FAILS(try_call("host_unknown", NULL, 0), GRAFT_ERROR_EXCEPTION, "host_unknown");
     CHECK_FAILS(try_call("Unregistered", NULL, 0), GRAFT_ERROR_EXCEPTION, "Sample.Subject::Unregistered");
+    call("NestCallbacks", NULL, 0);
+    CHECK_CONTAINS(seen.unhandled, "stack overflow");
     CHECK_EQUAL(call("FailInCallback", NULL, 0).i32, 100);
     CHECK_STRING(seen.unhandled, "in a callback");
 }
@@ -383,6 +385,34 @@ static void serves_any_thread(void)
     graft_value total;
     CHECK(!graft_field_get(graft_field_find(subject, "Total", &error), NULL, &total, &error));
     CHECK_EQUAL(total.i64, 4007);
+}
+
+static void *descend_for_ever(void *method)
+{
+    graft_call(method, VALUES({.i32 = -1}), NULL, &error);
+    return NULL;
+}
+
+/* Gives the size that the stack really had: some systems and the sanitizers have none so small. */
+static size_t overflow_stack_of(size_t size)
+{
+    pthread_t thread;
+    pthread_attr_t attributes;
+    REQUIRE(pthread_attr_init(&attributes) == 0);
+    (void)pthread_attr_setstacksize(&attributes, size);
+    REQUIRE(pthread_create(&thread, &attributes, descend_for_ever, method_of(subject, "Descend")) == 0);
+    pthread_join(thread, NULL);
+    pthread_attr_getstacksize(&attributes, &size);
+    pthread_attr_destroy(&attributes);
+    return size;
+}
+
+static void serves_small_stacks(void)
+{
+    for (size_t size = 48 << 10; size <= 96 << 10; size *= 2) {
+        bool is_too_small = overflow_stack_of(size) < 64 << 10;
+        CHECK_CONTAINS(error.message, is_too_small ? "needs at least 64" : "StackOverflowException");
+    }
 }
 
 static graft_gc_statistics statistics(void)
@@ -442,6 +472,7 @@ int main(void)
     reaches_fields_and_elements();
     reports_exceptions();
     is_called_back();
+    serves_small_stacks();
     serves_any_thread();
     controls_the_collector();
     shuts_down();

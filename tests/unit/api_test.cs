@@ -114,6 +114,10 @@ public static unsafe class Subject
 
     [UnmanagedCallersOnly] static int Throwing(int value) => throw new NotSupportedException("in a callback");
 
+    [UnmanagedCallersOnly] static int Nesting(int value) => host_apply(&Nesting, value);
+
+    public static int NestCallbacks() => host_apply(&Nesting, 0);
+
     public static int FailInCallback()
     {
         try { return host_apply(&Throwing, 5); }
