@@ -31,6 +31,7 @@ enum {
     COMPACTION_DEFAULT = 1,
     NOTIFICATION_NOT_APPLICABLE = 4,
 
+    START_NO_MEMORY = 1,
     START_TOO_LARGE = 2,
     START_IN_PROGRESS = 3,
     LIMIT_TOO_LOW = 1,
@@ -76,9 +77,11 @@ static void collect(int32_t generation BASE_UNUSED, int32_t mode, bool is_memory
 }
 
 static int32_t start_region(int64_t bytes, corelib_bool knows_large_bytes BASE_UNUSED,
-                            int64_t large_bytes BASE_UNUSED, corelib_bool forbids_collection BASE_UNUSED)
+                            int64_t large_bytes BASE_UNUSED, corelib_bool forbids_collection)
 {
     if ((uint64_t)bytes > available_bytes()) return START_TOO_LARGE;
+    if (BASE_LOAD_ACQUIRE(&region) != REGION_OPEN && !gc_make_room((size_t)bytes, !forbids_collection))
+        return START_NO_MEMORY;
     if (gc_hold_for((size_t)bytes)) return START_IN_PROGRESS;
     BASE_STORE_RELEASE(&region, REGION_OPEN);
     return 0;

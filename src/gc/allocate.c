@@ -176,7 +176,8 @@ static void *allocate(gc_cache *cache, void *class, size_t size)
     gc_lapse_hold();
     void *object = take(cache, class, size);
     if (BASE_UNLIKELY(!object)) {
-        /* Boehm gives up at the limit without collecting, if it collected not long ago. */
+        gc_end_hold_for();
+        /* Boehm's own last try keeps dead objects for reuse, and is skipped after an earlier failure. */
         gc_collect();
         object = take(cache, class, size);
     }

@@ -125,6 +125,8 @@ static void on_collection_event(GC_EventType event)
         pause_start = base_time_nanoseconds();
     } else if (event == GC_EVENT_MARK_END) {
         settle_lifetimes();
+    } else if (event == GC_EVENT_PRE_START_WORLD) {
+        gc_forget_stops();
     } else if (event == GC_EVENT_END) {
         plan_next_collection();
         record_pause(base_time_nanoseconds() - pause_start);
@@ -184,6 +186,8 @@ static bool start_boehm(base_error *error)
     GC_set_min_bytes_allocd(MINIMUM_GROWTH);
     GC_set_free_space_divisor(FREE_SPACE_DIVISOR);
     GC_set_max_heap_size(base_physical_memory());
+    /* At the limit, collect and try again without letting go of the lock, or other threads take the room. */
+    GC_set_max_retries(1);
     push_thread_stacks = GC_get_push_other_roots();
     GC_set_push_other_roots(push_roots);
     GC_set_on_collection_event(on_collection_event);
@@ -247,6 +251,22 @@ void gc_resume(void)
     call_boehm(GC_enable);
 }
 
+static size_t room_below_limit(void)
+{
+    gc_entry entry = gc_lock();
+    size_t limit = figures.limit_bytes ? figures.limit_bytes : SIZE_MAX;
+    size_t taken = used_bytes() + gc_medium_spare_bytes() + HOLD_MARGIN;
+    gc_unlock(entry);
+    return limit - BASE_MIN(taken, limit);
+}
+
+bool gc_make_room(size_t bytes, bool may_collect)
+{
+    /* Rounded up to whole blocks, objects can take twice their size. */
+    if (may_collect && room_below_limit() / 2 < bytes) gc_collect();
+    return room_below_limit() >= bytes;
+}
+
 bool gc_hold_for(size_t bytes)
 {
     gc_statistics now;
@@ -301,6 +321,7 @@ void gc_with_world_stopped(void (*function)(void *argument), void *argument)
     gc_entry entry = gc_enter();
     GC_stop_world_external();
     function(argument);
+    gc_forget_stops();
     GC_start_world_external();
     gc_leave(entry);
 }

@@ -102,7 +102,7 @@ struct gc_cache {
     uint32_t thread_id; /* What gc/path.h calls the thread. */
     gc_root_scanner *scan_roots;
     const void *stack_base;
-    const void *stopped_at; /* The other end of its C stack, when it was last stopped. */
+    const void *stopped_at; /* The other end of its C stack, while it is stopped. */
     const void *waiting_at; /* The same, while it is in gc_condition_wait. */
     gc_cache *next, *previous;
     uint64_t bytes_taken;
@@ -189,8 +189,11 @@ void gc_collect_and_shrink(void);
 void gc_hold(void);
 void gc_resume(void);
 
-/* One further hold, which lapses by itself once about `bytes` have been allocated. Each says whether that
- * hold was in force before the call; if it was, the first changes nothing. */
+/* Whether so many more bytes fit below the heap's limit, if need be after a collection. */
+bool gc_make_room(size_t bytes, bool may_collect);
+
+/* One further hold, which lapses by itself once about `bytes` have been allocated, or the heap is full. Each
+ * says whether that hold was in force before the call; if it was, the first changes nothing. */
 bool gc_hold_for(size_t bytes);
 bool gc_end_hold_for(void);
 

@@ -86,6 +86,8 @@ void gc_push_thread_roots(void);
 void gc_push_root_blocks(void);
 void gc_push_strong_handles(void);
 void gc_push_due_finalizers(void);
+/* Before every restart of the world: a thread that the next stop finds asleep leaves no new note. */
+void gc_forget_stops(void);
 
 /* trace.c marks after Boehm's marker has finished. NULL is not alive; what is outside the heap is. */
 bool gc_is_alive(const void *object);

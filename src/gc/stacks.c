@@ -55,12 +55,18 @@ static void note_stop(void)
     if (gc_own_cache) BASE_STORE_RELEASE(&gc_own_cache->stopped_at, __builtin_frame_address(0));
 }
 
+void gc_forget_stops(void)
+{
+    for (gc_cache *cache = gc_caches(); cache; cache = cache->next)
+        BASE_STORE_RELAXED(&cache->stopped_at, NULL);
+}
+
 static BASE_NOINLINE void visit_stacks(inspection *self)
 {
     note_stop();
     current = self;
     for (gc_cache *cache = gc_caches(); cache; cache = cache->next) {
-        const void *stopped_at = BASE_EXCHANGE(&cache->stopped_at, NULL);
+        const void *stopped_at = BASE_LOAD_ACQUIRE(&cache->stopped_at);
         if (!stopped_at) stopped_at = BASE_LOAD_ACQUIRE(&cache->waiting_at);
         if (stopped_at) visit(stopped_at, cache->stack_base);
         for (size_t i = 0; !stopped_at && i < self->count; i++)

@@ -4,6 +4,7 @@
 
 #include "base/thread.h"
 #include "gc/handle.h"
+#include "gc/stacks.h"
 
 #include <errno.h>
 
@@ -386,6 +387,68 @@ static void test_threads(void)
     CHECK(gc_collection_count() > collections);
 }
 
+static base_mutex turn_lock = BASE_MUTEX_INIT;
+static base_condition turn_changed = BASE_CONDITION_INIT;
+static int turn;
+static char spanned[16];
+
+static void pass_turn(int next)
+{
+    base_mutex_lock(&turn_lock);
+    turn = next;
+    base_condition_broadcast(&turn_changed);
+    base_mutex_unlock(&turn_lock);
+}
+
+/* The thread can be stopped during this wait. */
+static void await_turn(int awaited)
+{
+    base_mutex_lock(&turn_lock);
+    while (turn != awaited)
+        base_condition_wait(&turn_changed, &turn_lock);
+    base_mutex_unlock(&turn_lock);
+}
+
+static BASE_NOINLINE void sleep_deep_in_the_stack(void)
+{
+    const void *volatile words[4096] = {spanned};
+    base_mutex_lock(&turn_lock);
+    turn = 3;
+    base_condition_broadcast(&turn_changed);
+    while (turn != 4)
+        gc_condition_wait(&turn_changed, &turn_lock, GC_NO_DEADLINE);
+    base_mutex_unlock(&turn_lock);
+    CHECK(words[0] == spanned);
+}
+
+static void be_stopped_and_then_sleep(void *argument BASE_UNUSED)
+{
+    gc_cache own;
+    REQUIRE(gc_thread_register(&own, NULL, NULL));
+    pass_turn(1);
+    await_turn(2);
+    sleep_deep_in_the_stack();
+    gc_thread_unregister(&own);
+}
+
+static void test_stack_of_a_sleeper(void)
+{
+    static char other[16];
+    static gc_span spans[] = {{other, sizeof other, false}, {spanned, sizeof spanned, false}};
+    bool has_run;
+    base_thread sleeper;
+    gc_inspect_stacks(&spans[0], 1, set_flag, &has_run);
+    REQUIRE(base_thread_start(&sleeper, be_stopped_and_then_sleep, NULL, 0, NULL));
+    await_turn(1);
+    gc_collect();
+    pass_turn(2);
+    await_turn(3);
+    gc_inspect_stacks(&spans[1], 1, set_flag, &has_run);
+    CHECK(spans[1].is_held);
+    pass_turn(4);
+    base_thread_join(&sleeper);
+}
+
 static void test_controls(void)
 {
     uint64_t collections = gc_collection_count();
@@ -448,8 +511,17 @@ static void test_heap_limit(void)
     CHECK(count > 50 && count < 100);
     gc_get_statistics(&statistics);
     CHECK(statistics.heap_bytes <= statistics.limit_bytes);
+    CHECK(!gc_make_room(40 * megabyte, true));
     memset((void *)roots, 0, COUNT * sizeof *roots);
-    CHECK(gc_allocate_variable(&cache, &bytes_class, megabyte));
+    CHECK(!gc_make_room(40 * megabyte, false));
+    CHECK(gc_make_room(40 * megabyte, true));
+
+    /* A hold that outlasts the room gives way. */
+    CHECK(!gc_hold_for(500 * megabyte));
+    for (count = 0; count < 150 && gc_allocate_variable(&cache, &bytes_class, megabyte);)
+        count++;
+    CHECK_EQUAL(count, 150);
+    CHECK(!gc_end_hold_for());
 
     gc_set_heap_limit(0);
     for (int round = 0; round < 4; round++) {
@@ -481,6 +553,7 @@ int main(void)
     test_held_handles();
     test_owners();
     test_threads();
+    test_stack_of_a_sleeper();
     test_controls();
     test_reuse_of_medium_objects();
     test_heap_limit();
