@@ -23,7 +23,9 @@ bool gc_thread_register(gc_cache *cache, gc_root_scanner *scan_roots, base_error
     bool is_known = GC_thread_is_registered(); /* True of the thread that started the collector. */
     if (!is_known && base_thread_stack_bounds(&stack_low, &stack.mem_base)) {
         gc_allow_threads();
+        gc_begin_registration();
         is_known = GC_register_my_thread(&stack) == GC_SUCCESS;
+        gc_end_registration();
     }
     if (is_known) GC_get_my_stackbottom(&stack);
     gc_leave(entry);
@@ -111,7 +113,9 @@ static void *take_small(gc_cache *cache, void *class, gc_kind kind, size_t size)
     unsigned list = gc_variable_list(kind, size - 1);
     if (!cache->lists[list]) {
         gc_entry entry = gc_enter();
+        bool is_counted = gc_begin_allocation();
         GC_generic_malloc_many(cell_size(list), gc_boehm_kinds[kind], &cache->lists[list]);
+        gc_end_allocation(is_counted);
         gc_leave(entry);
         cache->bytes_taken += cache->counts_cells ? bytes_in_list(cache, list) : BATCH_ESTIMATE;
     }
@@ -132,8 +136,10 @@ static void *take_single(void *class, gc_kind kind, size_t size)
 {
     bool is_huge = kind == GC_KIND_POINTER_FREE && size >= HUGE_OBJECT;
     gc_entry entry = gc_enter();
+    bool is_counted = gc_begin_allocation();
     /* Boehm adds a byte to what it is asked for. */
     void **object = GC_generic_malloc(size - 1, is_huge ? GC_I_PTRFREE : gc_boehm_kinds[kind]);
+    gc_end_allocation(is_counted);
     if (object && is_huge) clear_lazily((char *)object, size);
     gc_leave(entry);
     if (!object) return NULL;

@@ -254,7 +254,7 @@ void gc_resume(void)
 static size_t room_below_limit(void)
 {
     gc_entry entry = gc_lock();
-    size_t limit = figures.limit_bytes ? figures.limit_bytes : SIZE_MAX;
+    size_t limit = gc_heap_limit() ? gc_heap_limit() : SIZE_MAX;
     size_t taken = used_bytes() + gc_medium_spare_bytes() + HOLD_MARGIN;
     gc_unlock(entry);
     return limit - BASE_MIN(taken, limit);
@@ -294,15 +294,6 @@ void gc_lapse_hold(void)
     if (now.allocated_bytes > end) gc_end_hold_for();
 }
 
-void gc_set_heap_limit(size_t bytes)
-{
-    gc_entry entry = gc_lock();
-    figures.limit_bytes = bytes;
-    /* Beyond physical memory, an exception is kinder than what the system would do. */
-    GC_set_max_heap_size(bytes ? bytes : base_physical_memory());
-    gc_unlock(entry);
-}
-
 void gc_add_pressure(size_t bytes)
 {
     static size_t pressure;
@@ -330,6 +321,7 @@ void gc_get_statistics(gc_statistics *statistics)
 {
     gc_entry entry = gc_lock();
     *statistics = figures;
+    statistics->limit_bytes = gc_heap_limit();
     statistics->heap_bytes = GC_get_heap_size();
     statistics->used_bytes = used_bytes();
     statistics->allocated_bytes = GC_get_total_bytes() + gc_medium_reused_bytes();

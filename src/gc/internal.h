@@ -47,6 +47,16 @@ extern uint32_t gc_stress_interval;
 
 bool gc_class_is_anchor(const void *class);
 
+/* ---- limit.c ---- */
+
+/* 0 if there is none. */
+size_t gc_heap_limit(void);
+/* Between gc_enter and gc_leave, these bracket Boehm's allocations, and its registering a thread. */
+bool gc_begin_allocation(void);
+void gc_end_allocation(bool was_counted);
+void gc_begin_registration(void);
+void gc_end_registration(void);
+
 /* ---- medium.c ---- */
 
 /* A medium size is a multiple of the step, above GC_LARGEST_CELL. */

@@ -498,6 +498,35 @@ static void test_reuse_of_medium_objects(void)
     CHECK_EQUAL(wrong, 0);
 }
 
+static void register_and_wait(void *result)
+{
+    gc_cache own;
+    *(bool *)result = gc_thread_register(&own, NULL, NULL);
+    base_mutex_lock(&turn_lock);
+    turn++;
+    base_condition_broadcast(&turn_changed);
+    base_mutex_unlock(&turn_lock);
+    await_turn(-1);
+    if (*(bool *)result) gc_thread_unregister(&own);
+}
+
+static void register_on_a_full_heap(void)
+{
+    for (node *link; (link = gc_allocate(&cache, &node_class)); roots[COUNT - 1] = link)
+        link->reference = roots[COUNT - 1];
+    base_thread threads[16];
+    bool results[BASE_COUNT(threads)] = {0};
+    pass_turn(0);
+    for (size_t i = 0; i < BASE_COUNT(threads); i++)
+        REQUIRE(base_thread_start(&threads[i], register_and_wait, &results[i], 0, NULL));
+    await_turn(BASE_COUNT(threads));
+    pass_turn(-1);
+    for (size_t i = 0; i < BASE_COUNT(threads); i++) {
+        base_thread_join(&threads[i]);
+        CHECK(results[i]);
+    }
+}
+
 static void test_heap_limit(void)
 {
     const size_t megabyte = 1 << 20;
@@ -511,6 +540,7 @@ static void test_heap_limit(void)
     CHECK(count > 50 && count < 100);
     gc_get_statistics(&statistics);
     CHECK(statistics.heap_bytes <= statistics.limit_bytes);
+    register_on_a_full_heap();
     CHECK(!gc_make_room(40 * megabyte, true));
     memset((void *)roots, 0, COUNT * sizeof *roots);
     CHECK(!gc_make_room(40 * megabyte, false));
