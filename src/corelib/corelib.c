@@ -141,9 +141,16 @@ bool corelib_run_main(vm_method *entry_point, const char *program_path, int argu
 void corelib_stop(void)
 {
     static vm_corelib_name on_exit = VM_CORELIB_METHOD("System.AppContext", "OnProcessExit", 0);
+    static base_mutex lock = BASE_MUTEX_INIT;
     static bool stopped;
-    if (BASE_EXCHANGE(&stopped, true)) return;
-    vm_method *method = vm_corelib_method(&on_exit);
+    static BASE_THREAD_LOCAL bool has_asked; /* A handler may call Environment.Exit. */
+    if (has_asked) return;
+    has_asked = true;
+    /* Any other thread waits here, since it may go on to end the process. */
+    base_mutex_lock(&lock);
+    vm_method *method = stopped ? NULL : vm_corelib_method(&on_exit);
+    stopped = true;
     if (method) vm_invoke_outermost(method, NULL, 0, NULL);
     vm_exception_take();
+    base_mutex_unlock(&lock);
 }

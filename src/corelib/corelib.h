@@ -37,7 +37,7 @@ void corelib_set_entry_assembly(vm_assembly *assembly);
 /* The native side of an AssemblyLoadContext, unless that has died or the object is something else. */
 bool corelib_find_context(const obj_object *load_context, vm_context_walk *found);
 
-/* Raises ProcessExit, once. */
+/* Raises ProcessExit, once. Other threads that call it wait for the handlers. */
 void corelib_stop(void);
 
 /* Environment.ExitCode. A ProcessExit handler may still change it. */

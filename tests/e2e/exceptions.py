@@ -21,6 +21,12 @@ def test_fail_fast_runs_nothing_more(work):
         assert part in result.stderr, result.describe()
 
 
+def test_second_exit_waits_for_the_handlers(work):
+    for way in "return", "exit":
+        result = graft.run("run", scenario("exceptions/TwoExits"), way)
+        assert (result.status, result.stdout) == (3, "saved\n"), result.describe()
+
+
 def test_assembly_may_decline_wrappers(work):
     for defines in [], ["EXPLICIT"]:
         result = graft.run("run", scenario("exceptions/Unwrapped", defines=defines))
