@@ -80,7 +80,8 @@ static native_callback *claim(vm_method *method, obj_delegate *delegate, base_er
     if (!callback && !is_full) base_fail_out_of_memory(error);
     if (!callback && is_full)
         base_fail(error, BASE_ERROR_INVALID_OPERATION,
-                  "There is no C function pointer left for %s: all %d belong to live delegates or methods.",
+                  "There is no C function pointer left for %s: all %d belong to live delegates or methods, "
+                  "or collection is held off.",
                   vm_method_name(method).text, NATIVE_ENTRY_POINT_COUNT);
     return callback;
 }
