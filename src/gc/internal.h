@@ -120,6 +120,13 @@ gc_handle *gc_handle_new_anchor(void *block, void *owner);
 /* gc_handle_free, for when the lock is held already. */
 void gc_handle_release(gc_handle *handle);
 
+/* ---- stacks.c ---- */
+
+/* From now on, a stopped thread notes where its C stack ends. */
+void gc_observe_stops(void);
+/* That place, while the world is stopped; or NULL if it is not known. */
+const void *gc_stack_end(const gc_cache *cache);
+
 /* ---- finalizer.c ---- */
 
 bool gc_finalizer_add(void *object, gc_finalizer finalizer);

@@ -28,7 +28,7 @@ static uint32_t *place_of(const void *object)
     return &search->seen[i];
 }
 
-static void reach(void *const *slot)
+static BASE_READS_STACKS void reach(void *const *slot)
 {
     void **object = *slot ? GC_base(*slot) : NULL;
     if (!object || search->found || search->count + 1 == search->capacity) return;
@@ -94,6 +94,12 @@ static void run_search(void *argument)
         if (cache->scan_roots) cache->scan_roots(cache);
     }
     spread();
+    for (gc_cache *cache = gc_caches(); cache; cache = cache->next) {
+        const void *end = cache == gc_own_cache ? NULL : gc_stack_end(cache);
+        search->next = (gc_step){.link = GC_LINK_C_STACK, .thread_id = cache->thread_id};
+        if (end) reach_range(end, cache->stack_base);
+    }
+    spread();
     gc_divert_ranges(NULL);
 }
 
@@ -118,6 +124,7 @@ bool gc_find_path(const void *target, gc_step **steps, size_t *count)
     *count = 0;
     if (!state.steps) return false;
     state.seen = (uint32_t *)(state.steps + capacity);
+    gc_observe_stops();
     gc_with_world_stopped(run_search, &state);
     *steps = copy_path(&state, count);
     base_pages_release(state.steps, size);

@@ -9,7 +9,8 @@ typedef enum gc_link {
     GC_LINK_HANDLE,
     GC_LINK_ROOT_BLOCK,
     GC_LINK_FINALIZER, /* It waits for its finalizer. */
-    GC_LINK_STACK,     /* From a range that a thread reports. C stacks and registers are not searched. */
+    GC_LINK_STACK,     /* From a range that a thread reports. */
+    GC_LINK_C_STACK,   /* Or its registers. The asker's are not searched. */
     GC_LINK_FIELD,
     GC_LINK_CLASS,     /* It is the owner in the layout of the object before. */
     GC_LINK_DEPENDENT, /* From the target of a dependent handle, or from an anchor. */
@@ -21,7 +22,7 @@ typedef struct gc_step {
     const void *slot;    /* Where the reference was. */
     const void *pointer; /* The reference, which may point into the object. */
     gc_link link;
-    uint32_t thread_id; /* For GC_LINK_STACK. */
+    uint32_t thread_id; /* For either kind of stack. */
     uint32_t previous;  /* The search's own. */
 } gc_step;
 

@@ -61,15 +61,27 @@ void gc_forget_stops(void)
         BASE_STORE_RELAXED(&cache->stopped_at, NULL);
 }
 
+void gc_observe_stops(void)
+{
+    base_mutex_lock(&lock);
+    if (!is_observing) is_observing = base_thread_observe_signal(GC_get_suspend_signal(), note_stop);
+    base_mutex_unlock(&lock);
+}
+
+const void *gc_stack_end(const gc_cache *cache)
+{
+    const void *stopped_at = BASE_LOAD_ACQUIRE(&cache->stopped_at);
+    return stopped_at ? stopped_at : BASE_LOAD_ACQUIRE(&cache->waiting_at);
+}
+
 static BASE_NOINLINE void visit_stacks(inspection *self)
 {
     note_stop();
     current = self;
     for (gc_cache *cache = gc_caches(); cache; cache = cache->next) {
-        const void *stopped_at = BASE_LOAD_ACQUIRE(&cache->stopped_at);
-        if (!stopped_at) stopped_at = BASE_LOAD_ACQUIRE(&cache->waiting_at);
-        if (stopped_at) visit(stopped_at, cache->stack_base);
-        for (size_t i = 0; !stopped_at && i < self->count; i++)
+        const void *end = gc_stack_end(cache);
+        if (end) visit(end, cache->stack_base);
+        for (size_t i = 0; !end && i < self->count; i++)
             self->spans[i].is_held = true;
     }
     gc_divert_ranges(visit);
@@ -90,8 +102,6 @@ static void inspect(void *argument)
 void gc_inspect_stacks(gc_span *spans, size_t count, void (*function)(void *argument), void *argument)
 {
     if (count) qsort(spans, count, sizeof *spans, compare_spans);
-    base_mutex_lock(&lock);
-    if (count && !is_observing) is_observing = base_thread_observe_signal(GC_get_suspend_signal(), note_stop);
-    base_mutex_unlock(&lock);
+    if (count) gc_observe_stops();
     gc_with_world_stopped(inspect, &(inspection){spans, count, function, argument});
 }

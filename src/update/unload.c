@@ -136,6 +136,9 @@ static void print_root(base_text *text, const gc_step *step)
 {
     if (step->link == GC_LINK_STACK) {
         base_text_printf(text, "the stack of thread %u", step->thread_id);
+    } else if (step->link == GC_LINK_C_STACK) {
+        base_text_printf(text, "a word in a register or on the C stack of thread %u, which may be stale",
+                         step->thread_id);
     } else if (step->link == GC_LINK_FINALIZER) {
         base_text_append(text, "the queue of objects to be finalized");
     } else if (step->link == GC_LINK_HANDLE) {
@@ -203,7 +206,7 @@ void update_print_holders(base_text *text, const obj_object *target)
     else if (count)
         print_path(text, steps, drop_chunks(steps, count));
     else
-        base_text_append(text, "a word in a register or on a C stack, which may be stale");
+        base_text_append(text, "a word in a register or on the C stack of this thread, which may be stale");
     gc_resume();
     base_free(steps);
 }
