@@ -56,12 +56,17 @@ static class Lifetimes
     }
 
     // Nothing tells when a worker has gone idle. One that stays so ends after 20 seconds, so this gives up sooner.
+    // An idle worker would hold each context in turn. A stray word, of which a new thread may have one, holds only one.
     static void IdleWorkers()
     {
-        WeakReference context = With(plugin => plugin.Call("UseThePool"));
-        for (int i = 0; i < 50 && !Dies(context); i++)
-            Thread.Sleep(50);
-        Console.WriteLine($"after the thread pool: dies {Dies(context)}");
+        bool dies = false;
+        for (int attempt = 0; attempt < 3 && !dies; attempt++)
+        {
+            WeakReference context = With(plugin => plugin.Call("UseThePool"));
+            for (int i = 0; i < 30 && !(dies = Dies(context)); i++)
+                Thread.Sleep(50);
+        }
+        Console.WriteLine($"after the thread pool: dies {dies}");
     }
 
     static void References()
