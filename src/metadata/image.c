@@ -8,16 +8,14 @@
 
 #include <string.h>
 
-static void release_bytes(meta_blob file, bool is_mapped)
+static void release_bytes(meta_blob file, meta_storage storage)
 {
-    if (is_mapped)
-        base_file_unmap(&(base_mapping){file.bytes, file.size});
-    else
-        base_free((void *)file.bytes);
+    if (storage == META_STORAGE_MAPPED) base_file_unmap(&(base_mapping){file.bytes, file.size});
+    if (storage == META_STORAGE_HEAP) base_free((void *)file.bytes);
 }
 
 /* Takes over the bytes, also when it fails. */
-static meta_image *open_image(meta_blob file, bool is_mapped, const char *name, base_error *error)
+static meta_image *open_image(meta_blob file, meta_storage storage, const char *name, base_error *error)
 {
     size_t name_size = strlen(name) + 1;
     struct {
@@ -26,7 +24,7 @@ static meta_image *open_image(meta_blob file, bool is_mapped, const char *name, 
         char name[];
     } *block = base_allocate(sizeof *block + name_size);
     if (!block) {
-        release_bytes(file, is_mapped);
+        release_bytes(file, storage);
         base_fail_out_of_memory(error);
         return NULL;
     }
@@ -34,7 +32,7 @@ static meta_image *open_image(meta_blob file, bool is_mapped, const char *name, 
     image->name = memcpy(block->name, name, name_size);
     image->caches = &block->caches;
     image->file = file;
-    image->is_mapped = is_mapped;
+    image->storage = storage;
     if (!meta_read_pe_headers(image, error) || !meta_read_streams(image, error)) {
         base_error_add_context(error, "%s", name);
         meta_close(image);
@@ -48,30 +46,39 @@ meta_image *meta_open_file(const char *path, base_error *error)
 {
     base_mapping mapping;
     if (!base_file_map(path, &mapping, error)) return NULL;
-    return open_image((meta_blob){mapping.bytes, (uint32_t)mapping.size}, true, path, error);
+    return open_image((meta_blob){mapping.bytes, (uint32_t)mapping.size}, META_STORAGE_MAPPED, path, error);
 }
 
 meta_image *meta_open_file_copy(const char *path, base_error *error)
 {
     size_t size;
     const uint8_t *bytes = (const uint8_t *)base_file_read(path, &size, error);
-    return bytes ? open_image((meta_blob){bytes, (uint32_t)size}, false, path, error) : NULL;
+    return bytes ? open_image((meta_blob){bytes, (uint32_t)size}, META_STORAGE_HEAP, path, error) : NULL;
+}
+
+static bool check_size(size_t size, const char *name, base_error *error)
+{
+    return size <= BASE_MAX_FILE_SIZE ||
+           base_fail(error, BASE_ERROR_BAD_IMAGE, "%s: it is over the limit of %d MB", name,
+                     BASE_MAX_FILE_SIZE >> 20);
+}
+
+meta_image *meta_open_borrowed(const void *bytes, size_t size, const char *name, base_error *error)
+{
+    if (!check_size(size, name, error)) return NULL;
+    return open_image((meta_blob){bytes, (uint32_t)size}, META_STORAGE_BORROWED, name, error);
 }
 
 meta_image *meta_open_bytes(const void *bytes, size_t size, const char *name, base_error *error)
 {
-    if (size > BASE_MAX_FILE_SIZE) {
-        base_fail(error, BASE_ERROR_BAD_IMAGE, "%s: it is over the limit of %d MB", name,
-                  BASE_MAX_FILE_SIZE >> 20);
-        return NULL;
-    }
+    if (!check_size(size, name, error)) return NULL;
     uint8_t *copy = base_reallocate(NULL, size);
     if (!copy) {
         base_fail_out_of_memory(error);
         return NULL;
     }
     if (size) memcpy(copy, bytes, size);
-    return open_image((meta_blob){copy, (uint32_t)size}, false, name, error);
+    return open_image((meta_blob){copy, (uint32_t)size}, META_STORAGE_HEAP, name, error);
 }
 
 void meta_close(meta_image *image)
@@ -82,7 +89,7 @@ void meta_close(meta_image *image)
     base_free(image->caches->type_index);
     base_free(image->caches->nested_types);
     meta_amendments_free(image->amendments);
-    release_bytes(image->file, image->is_mapped);
+    release_bytes(image->file, image->storage);
     base_free(image);
 }
 

@@ -34,6 +34,12 @@ typedef struct meta_column_layout {
     uint8_t width;
 } meta_column_layout;
 
+typedef enum meta_storage {
+    META_STORAGE_HEAP,
+    META_STORAGE_MAPPED,
+    META_STORAGE_BORROWED,
+} meta_storage;
+
 /* Other modules may read the first group of fields. The rest is here for the inline readers. */
 typedef struct meta_image {
     char *name; /* The path, or the name given with the bytes. */
@@ -46,7 +52,7 @@ typedef struct meta_image {
     bool is_pe32_plus;
     bool is_ready_to_run;
 
-    bool is_mapped;
+    meta_storage storage;
     uint32_t rows[META_TABLE_COUNT + 1]; /* In the file. */
     uint32_t added_rows[META_TABLE_COUNT];
     meta_column_layout columns[META_COLUMN_COUNT];
@@ -68,6 +74,8 @@ meta_image *meta_open_file(const char *path, base_error *error);
 meta_image *meta_open_file_copy(const char *path, base_error *error);
 /* Copies the bytes. The name is for messages. */
 meta_image *meta_open_bytes(const void *bytes, size_t size, const char *name, base_error *error);
+/* The same with no copy: the bytes must stay as they are until meta_close. */
+meta_image *meta_open_borrowed(const void *bytes, size_t size, const char *name, base_error *error);
 void meta_close(meta_image *image);
 
 BASE_INLINE uint32_t meta_row_count(const meta_image *image, meta_table table)

@@ -23,6 +23,18 @@ BASE_INLINE meta_token lower_bound(const meta_image *image, meta_column column, 
     return meta_make_token(table, low + 1);
 }
 
+/* Compilers put nested types side by side, so the keys of NestedClass and its kin mostly rise by one. */
+BASE_INLINE meta_token guess_lower_bound(const meta_image *image, meta_column column, uint32_t value)
+{
+    meta_range rows = meta_file_rows(image, meta_column_schemas[column].table);
+    if (meta_column_schemas[column].kind != META_CELL_INDEX || !meta_range_count(rows)) return 0;
+    uint32_t distance = value - meta_raw_cell(image, rows.first, column);
+    meta_token guess = rows.first + distance;
+    bool is_right = distance < meta_range_count(rows) && meta_raw_cell(image, guess, column) == value &&
+                    (!distance || meta_raw_cell(image, guess - 1, column) < value);
+    return is_right ? guess : 0;
+}
+
 BASE_INLINE bool is_overridden(const meta_image *image, meta_token parent, meta_table table, meta_range *rows)
 {
     return meta_may_have_fact(image, meta_fact_key(parent, table, 0)) &&
@@ -35,7 +47,9 @@ meta_range meta_rows_with_key(const meta_image *image, meta_column column, meta_
     meta_range rows = {0};
     uint32_t value = meta_token_exists(image, key) ? meta_encode_token(column, key) : 0;
     if (!value || is_overridden(image, key, table, &rows)) return rows;
-    meta_token first = lower_bound(image, column, value), end = first;
+    meta_token first = guess_lower_bound(image, column, value);
+    if (!first) first = lower_bound(image, column, value);
+    meta_token end = first;
     for (; end - first < LONGEST_WALK; end++)
         if (meta_token_row(end) > image->rows[table] || meta_raw_cell(image, end, column) != value)
             return (meta_range){first, end};

@@ -1,5 +1,5 @@
 /* Checks every signature of an image against the grammar of ECMA-335 II.23.2, as far as compilers keep it.
- * Rows share blobs, and TypeSpecs may mention each other, so each blob is walked once and its summary kept.
+ * Rows share blobs, and TypeSpecs may mention each other, so the summary of a walk is kept.
  */
 #include "base/arena.h"
 #include "base/table.h"
@@ -34,6 +34,10 @@ enum {
     ALLOW_VOID = 1,
     ALLOW_PINNED = 2,
     ALLOW_SENTINEL = 4,
+};
+
+enum {
+    LONGEST_WALKED_AGAIN = 16 /* Bytes. Such a blob takes less time to walk than to look up. */
 };
 
 static const char too_deep[] = "nests too deeply, or contains itself";
@@ -163,16 +167,18 @@ static summary check_blob(checker *state, meta_token row, meta_column column, ui
     bool is_type = column == META_TYPESPEC_SIGNATURE;
     uint32_t offset = meta_raw_cell(state->image, row, column);
     uint64_t key = (uint64_t)offset << 1 | is_type;
-    summary *known = base_map_get(&state->summaries, key);
+    meta_blob bytes = meta_blob_at(state->image, offset);
+    bool is_kept = is_type || bytes.size > LONGEST_WALKED_AGAIN;
+    summary *known = is_kept ? base_map_get(&state->summaries, key) : NULL;
     if (known) return *known;
 
-    walk blob = {
-        .checker = state, .cursor = meta_cursor_at(meta_blob_at(state->image, offset)), .base = depth};
+    walk blob = {.checker = state, .cursor = meta_cursor_at(bytes), .base = depth};
     if (is_type)
         check_type(&blob, ALLOW_VOID, 0);
     else
         check_signature(&blob);
     if (blob.cursor.failed && !state->fault) state->fault = "is damaged";
+    if (!is_kept) return blob.summary;
     known = base_arena_copy(&state->arena, &blob.summary, sizeof blob.summary);
     if (!known || !base_map_put(&state->summaries, key, known)) {
         state->out_of_memory = true;

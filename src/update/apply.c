@@ -75,7 +75,7 @@ static bool open_part(patch *self, update_part *part)
     base_text_printf(&label, self->count > 1 ? "DLL %zu of the patch" : "the patch",
                      (size_t)(part - self->parts) + 1);
     meta_image *image =
-        meta_open_bytes(part->input->bytes, part->input->size, base_text_string(&label), self->error);
+        meta_open_borrowed(part->input->bytes, part->input->size, base_text_string(&label), self->error);
     base_text_free(&label);
     if (!image || !meta_validate(image, self->error)) {
         meta_close(image);
