@@ -49,27 +49,30 @@ static class Interpreted
 
 static class Bridges
 {
-    const int Calls = 100_000, Runs = 200;
+    const int Calls = 100_000, Runs = 2000;
 
-    static void Time(string name, Func<int, int> loop)
+    static double Time(Func<int, int> loop)
     {
-        TimeSpan best = TimeSpan.MaxValue;
-        for (int run = 0; run < Runs; run++)
-        {
-            long start = Stopwatch.GetTimestamp();
-            if (loop(Calls) != Calls)
-                throw new InvalidOperationException(name + " gives the wrong sum");
-            TimeSpan elapsed = Stopwatch.GetElapsedTime(start);
-            best = elapsed < best ? elapsed : best;
-        }
-        Console.WriteLine(FormattableString.Invariant($"{best.TotalNanoseconds / Calls} {name}"));
+        long start = Stopwatch.GetTimestamp();
+        if (loop(Calls) != Calls)
+            throw new InvalidOperationException(loop.Method + " gives the wrong sum");
+        return Stopwatch.GetElapsedTime(start).TotalNanoseconds / Calls;
     }
 
+    // The loops take turns, so that a slow spell of the machine falls on all alike.
     static void Main()
     {
-        Time("interpreted to interpreted", Interpreted.CallInterpreted);
-        Time("interpreted to native", Interpreted.CallNative);
-        Time("native to interpreted", Native.CallInterpreted);
-        Time("native to native", Native.CallNative);
+        (string Name, Func<int, int> Loop, double Best)[] kinds =
+        [
+            ("interpreted to interpreted", Interpreted.CallInterpreted, double.MaxValue),
+            ("interpreted to native", Interpreted.CallNative, double.MaxValue),
+            ("native to interpreted", Native.CallInterpreted, double.MaxValue),
+            ("native to native", Native.CallNative, double.MaxValue),
+        ];
+        for (int run = 0; run < Runs; run++)
+            foreach (ref var kind in kinds.AsSpan())
+                kind.Best = Math.Min(kind.Best, Time(kind.Loop));
+        foreach (var (name, _, best) in kinds)
+            Console.WriteLine(FormattableString.Invariant($"{best} {name}"));
     }
 }
