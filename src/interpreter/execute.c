@@ -30,13 +30,22 @@ BASE_INLINE void run_handlers(interp_machine *m)
 #endif
 }
 
-bool interp_run(vm_thread *thread, const void *entry, vm_method *method, const vm_slot *arguments,
-                size_t count, vm_slot *result)
+/* Out of line, so that the usual way in keeps no argument across a call. */
+static BASE_NOINLINE bool grow_and_run(vm_thread *thread, const void *entry, vm_method *method,
+                                       const vm_slot *arguments, size_t count, vm_slot *result)
+{
+    uint8_t *base = thread->stack_top ? thread->stack_top : thread->stack_start;
+    return vm_thread_grow_stack(thread, base + sizeof(interp_header) + count * sizeof(vm_slot)) &&
+           interp_run(thread, entry, method, arguments, count, result);
+}
+
+BASE_INLINE bool run(vm_thread *thread, const void *entry, vm_method *method, const vm_slot *arguments,
+                     size_t count, vm_slot *result)
 {
     uint8_t *base = thread->stack_top ? thread->stack_top : thread->stack_start;
     uint8_t *frame = base + sizeof(interp_header), *arguments_end = frame + count * sizeof(vm_slot);
-    if (BASE_UNLIKELY(arguments_end > thread->stack_limit) && !vm_thread_grow_stack(thread, arguments_end))
-        return false;
+    if (BASE_UNLIKELY(arguments_end > thread->stack_limit))
+        return grow_and_run(thread, entry, method, arguments, count, result);
 
     interp_activation activation = {
         {thread->activation, &interp_activation_kind}, .first_frame = frame, .arguments_end = arguments_end};
@@ -54,8 +63,14 @@ bool interp_run(vm_thread *thread, const void *entry, vm_method *method, const v
     return !thread->exception;
 }
 
+bool interp_run(vm_thread *thread, const void *entry, vm_method *method, const vm_slot *arguments,
+                size_t count, vm_slot *result)
+{
+    return run(thread, entry, method, arguments, count, result);
+}
+
 bool interp_execute(vm_thread *thread, vm_method *method, const vm_slot *arguments, size_t count,
                     vm_slot *result)
 {
-    return interp_run(thread, BASE_LOAD_ACQUIRE(&method->entry), method, arguments, count, result);
+    return run(thread, BASE_LOAD_ACQUIRE(&method->entry), method, arguments, count, result);
 }

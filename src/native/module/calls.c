@@ -1,5 +1,6 @@
 /* What a module's code calls in the runtime. Like the interpreter's slow paths, it all leaves errno alone
  * when it binds, since a P/Invoke's caller may be about to ask for that. */
+#include "interpreter/interpreter.h"
 #include "native/module/internal.h"
 #include "vm/exception.h"
 #include "vm/hooks.h"
@@ -42,21 +43,23 @@ static BASE_NOINLINE void call_slowly(vm_thread *thread, native_word target, vm_
         return;
     }
     if (binding) native_retire_entry(binding);
-    vm_hooks.execute(thread, method, slots, count, slots);
+    interp_execute(thread, method, slots, count, slots);
 }
 
-/* The method, if it is known to be interpreted. */
+/* The method, if it is known to be interpreted, and its entry no longer leads to a native body. */
 static vm_method *interpreted_target(native_word target)
 {
     vm_method *method = (vm_method *)target;
+    const void *native_entry = NULL;
     const native_word *cells =
         target & 1 ? (native_word *)(target - 1) : BASE_LOAD_ACQUIRE(&method->native_cells);
     if (cells) {
         if (BASE_LOAD_ACQUIRE(&cells[NATIVE_CELL_STATE]) != NATIVE_UNUSABLE) return NULL;
-        native_retire_entry(native_binding_of(cells));
         method = native_binding_of(cells)->method;
+        native_entry = BASE_LOAD_ACQUIRE(&native_binding_of(cells)->entry);
     }
-    return BASE_LOAD_RELAXED(&method->entry) != vm_hooks.first_entry ? method : NULL;
+    const void *entry = BASE_LOAD_RELAXED(&method->entry);
+    return entry != vm_hooks.first_entry && entry != native_entry ? method : NULL;
 }
 
 static void call(native_frame *caller, native_word target, vm_slot *slots, size_t count)
@@ -65,10 +68,10 @@ static void call(native_frame *caller, native_word target, vm_slot *slots, size_
     native_frame_expose(caller);
     vm_method *method = interpreted_target(target);
     if (BASE_LIKELY(method))
-        vm_hooks.execute(thread, method, slots, count, slots);
+        interp_execute(thread, method, slots, count, slots);
     else
         call_slowly(thread, target, slots, count);
-    if (BASE_UNLIKELY(thread->exception)) unwind_from(caller);
+    if (BASE_UNLIKELY(caller->thread->exception)) unwind_from(caller);
 }
 
 /* ---- Requests ---- */
