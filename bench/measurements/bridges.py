@@ -1,5 +1,6 @@
 """A method that adds two ints, called 100,000 times in a loop, within and between the two kinds of code.
-Each figure is the best of 2,000 runs that take turns, and includes the loop. The interpreted code is optimized.
+Each figure is the best of 2,000 runs that take turns, and includes the loop. The interpreted code is
+optimized.
 """
 
 from __future__ import annotations
