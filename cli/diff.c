@@ -16,6 +16,7 @@ enum {
 typedef struct comparison {
     meta_image *old_image, *new_image;
     update_plan plan;
+    update_report report;
     base_text reasons;
     bool has_module;
     size_t compiled, usable;
@@ -149,7 +150,10 @@ static bool compare(comparison *self, const char *old_path, const char *new_path
     if (strcasecmp(old_name, new_name) != 0)
         return base_fail(error, BASE_ERROR_ARGUMENT, "%s is a build of %s, but %s is one of %s", old_path,
                          old_name, new_path, new_name);
-    return update_plan_make(&self->plan, self->old_image, self->new_image, 1, &self->reasons, error);
+    self->report.is_prediction = true;
+    bool is_made = update_plan_make(&self->plan, self->old_image, self->new_image, 1, &self->report, error);
+    update_print_refusals(&self->reasons, &self->report);
+    return is_made;
 }
 
 static bool survey(comparison *self, const char *module_path, const char *path, graft_options options)
@@ -209,6 +213,7 @@ static int diff(int count, char **words)
     else if (!module || survey(&self, module, words[1], options))
         status = report(&self, as_json, requires_live, least_share);
     update_plan_free(&self.plan);
+    update_report_free(&self.report);
     base_text_free(&self.reasons);
     meta_close(self.old_image);
     meta_close(self.new_image);

@@ -7,7 +7,11 @@
 
 static bool apply(const update_input *inputs, size_t count, base_text *reasons, base_error *error)
 {
-    if (!update_apply(inputs, count, reasons, error)) return false;
+    update_report report = {0};
+    bool is_applied = update_apply(inputs, count, &report, error);
+    update_print_refusals(reasons, &report);
+    update_report_free(&report);
+    if (!is_applied) return false;
     const graft_options *options = &api_runtime.options;
     if (options->on_patch && BASE_LOAD_ACQUIRE(&api_runtime.is_running))
         options->on_patch(options->user_data);

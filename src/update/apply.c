@@ -16,7 +16,7 @@
 typedef struct patch {
     update_part *parts;
     size_t count;
-    base_text *reasons;
+    update_report *report;
     base_error *error;
     tier_patch code;
     vm_lineage reflected;                  /* Those of which reflection has something new to tell. */
@@ -31,7 +31,7 @@ static vm_thread *patching_thread;
 static bool refuse_or_fail(patch *self)
 {
     if (self->error->kind == BASE_ERROR_OUT_OF_MEMORY) return false;
-    update_add_reason(self->reasons, NULL, 0, "%s", self->error->message);
+    update_report_add(self->report, UPDATE_REFUSED, NULL, 0, "%s", self->error->message);
     return true;
 }
 
@@ -87,7 +87,7 @@ static bool open_part(patch *self, update_part *part)
                                                                         : judge_target(self, part);
     if (self->error->kind == BASE_ERROR_OUT_OF_MEMORY) return false;
     if (!reason) return true;
-    update_add_reason(self->reasons, image, 0, "%s", reason);
+    update_report_add(self->report, UPDATE_REFUSED, image, 0, "%s", reason);
     meta_close(image);
     *part = (update_part){0};
     return true;
@@ -98,9 +98,9 @@ static bool plan_part(patch *self, update_part *part)
     part->plan = base_allocate(sizeof *part->plan);
     if (!part->plan) return base_fail_out_of_memory(self->error);
     if (!update_plan_make(part->plan, part->assembly->module->image, part->image, tier_next_edition(),
-                          self->reasons, self->error))
+                          self->report, self->error))
         return refuse_or_fail(self);
-    return update_check_imports(part, self->parts, self->count, self->reasons, self->error);
+    return update_check_imports(part, self->parts, self->count, self->report, self->error);
 }
 
 /* NULL if no part is for an assembly that the app has. */
@@ -113,17 +113,17 @@ static vm_context *home_context(const patch *self)
 
 static bool plan_all(patch *self)
 {
-    size_t earlier_reasons = self->reasons->length;
     for (size_t i = 0; i < self->count; i++)
         if (!open_part(self, &self->parts[i])) return false;
     for (size_t i = 0; i < self->count; i++) {
         update_part *part = &self->parts[i];
         if (part->assembly && !plan_part(self, part)) return false;
         if (part->image && !home_context(self))
-            update_add_reason(self->reasons, part->image, 0, "the app has no assembly of that name");
+            update_report_add(self->report, UPDATE_REFUSED, part->image, 0,
+                              "the app has no assembly of that name");
     }
-    if (self->reasons->failed) return base_fail_out_of_memory(self->error);
-    return self->reasons->length == earlier_reasons ||
+    if (self->report->failed) return base_fail_out_of_memory(self->error);
+    return !update_is_refused(self->report) ||
            base_fail(self->error, BASE_ERROR_NOT_SUPPORTED, "The patch was refused");
 }
 
@@ -316,16 +316,16 @@ static bool apply_alone(patch *self)
     return is_applied;
 }
 
-bool update_apply(const update_input *inputs, size_t count, base_text *reasons, base_error *error)
+bool update_apply(const update_input *inputs, size_t count, update_report *report, base_error *error)
 {
     /* Planning may load an assembly, and so run the app's handlers for that. */
     if (BASE_LOAD_RELAXED(&patching_thread) == vm_thread_current()) {
-        update_add_reason(reasons, NULL, 0, "this thread is in the middle of another patch");
+        update_report_add(report, UPDATE_REFUSED, NULL, 0, "this thread is in the middle of another patch");
         return base_fail(error, BASE_ERROR_NOT_SUPPORTED, "The patch was refused");
     }
     patch self = {.parts = gc_root_allocate(count * sizeof(update_part)),
                   .count = count,
-                  .reasons = reasons,
+                  .report = report,
                   .error = error};
     if (!self.parts) return base_fail_out_of_memory(error);
     for (size_t i = 0; i < count; i++)

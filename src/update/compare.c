@@ -7,7 +7,7 @@
 static void refuse(update_plan *plan, const update_change *change, const char *reason)
 {
     if (!reason) return;
-    update_add_reason(plan->reasons, change->rebuilt ? plan->rebuilt.image : plan->live.image,
+    update_report_add(plan->report, UPDATE_REFUSED, change->rebuilt ? plan->rebuilt.image : plan->live.image,
                       change->rebuilt ? change->rebuilt : change->live, "%s", reason);
 }
 
@@ -115,7 +115,8 @@ static void compare_resources(update_plan *plan)
         if (!meta_resource_data(theirs, resource, &their_data)) continue;
         meta_token twin = meta_find_resource(ours, meta_name(theirs, resource));
         if (!twin || !meta_resource_data(ours, twin, &our_data) || !meta_blobs_equal(our_data, their_data))
-            update_add_reason(plan->reasons, theirs, resource, "an embedded resource was added or changed");
+            update_report_add(plan->report, UPDATE_REFUSED, theirs, resource,
+                              "an embedded resource was added or changed");
     }
 }
 

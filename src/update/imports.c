@@ -102,8 +102,8 @@ static bool is_present(const checker *self, meta_token import)
     return found.row && has_member(self, found, import);
 }
 
-bool update_check_imports(const update_part *part, const update_part *parts, size_t count, base_text *reasons,
-                          base_error *error)
+bool update_check_imports(const update_part *part, const update_part *parts, size_t count,
+                          update_report *report, base_error *error)
 {
     checker self = {part, parts, count, error};
     for (uint32_t i = 0; i < part->plan->imports.count; i++) {
@@ -113,7 +113,7 @@ bool update_check_imports(const update_part *part, const update_part *parts, siz
         vm_exception_take();
         if (error->kind == BASE_ERROR_OUT_OF_MEMORY) return false;
         if (!is_found)
-            update_add_reason(reasons, part->image, import,
+            update_report_add(report, UPDATE_REFUSED, part->image, import,
                               "the new %s needs it, and the app does not have it", part->assembly->name);
     }
     return true;

@@ -266,7 +266,7 @@ static void write_group(separator *self, meta_token type, const update_tokens *f
         meta_token field = fields->items[i];
         if (hidden) meta_draft_initializer(&plan->draft, update_translate(plan, field), hidden);
         if (other && update_row_of(&plan->rebuilt, field)->is_added)
-            update_add_reason(plan->reasons, plan->rebuilt.image, field,
+            update_report_add(plan->report, UPDATE_REFUSED, plan->rebuilt.image, field,
                               "its initializer cannot be separated from a store to '%s'",
                               meta_name(plan->rebuilt.image, other));
     }

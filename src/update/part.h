@@ -18,9 +18,9 @@ typedef struct update_part {
 /* Binds a name as the context would, whatever the version. NULL with BASE_ERROR_NONE if there is none. */
 vm_assembly *update_bind(vm_context *context, const char *name, vm_assembly *requester, base_error *error);
 
-/* Adds a reason for each type or member that the part newly refers to, and that neither the app nor another
+/* Adds a refusal for each type or member that the part newly refers to, and that neither the app nor another
  * part has. May load assemblies. Fails only for want of memory. */
-bool update_check_imports(const update_part *part, const update_part *parts, size_t count, base_text *reasons,
-                          base_error *error);
+bool update_check_imports(const update_part *part, const update_part *parts, size_t count,
+                          update_report *report, base_error *error);
 
 #endif

@@ -25,27 +25,10 @@ void update_ascend(update_plan *plan)
     plan->depth--;
 }
 
-void update_add_reason(base_text *reasons, const meta_image *image, meta_token subject, const char *format,
-                       ...)
-{
-    size_t start = reasons->length;
-    if (image) {
-        meta_print_token(reasons, image, subject ? subject : META_ASSEMBLY_TOKEN, META_PRINT_SHORT);
-        base_text_append(reasons, ": ");
-    }
-    va_list arguments;
-    va_start(arguments, format);
-    base_text_vprintf(reasons, format, arguments);
-    va_end(arguments);
-    for (size_t i = start; i < reasons->length; i++)
-        if ((unsigned char)reasons->data[i] < ' ') reasons->data[i] = '?';
-    base_text_append_char(reasons, '\n');
-}
-
 bool update_plan_make(update_plan *plan, meta_image *live, const meta_image *rebuilt, uint32_t edition,
-                      base_text *reasons, base_error *error)
+                      update_report *report, base_error *error)
 {
-    plan->reasons = reasons;
+    plan->report = report;
     plan->error = error;
     plan->arena.on_failure = &plan->on_failure;
     base_fail_out_of_memory(error); /* What the arena's jump means. */
@@ -61,7 +44,7 @@ bool update_plan_make(update_plan *plan, meta_image *live, const meta_image *reb
     meta_draft_begin(&plan->draft, live, edition);
     update_write(plan);
     plan->arena.on_failure = NULL;
-    return !reasons->failed && meta_draft_reserve(&plan->draft, error);
+    return !report->failed && meta_draft_reserve(&plan->draft, error);
 }
 
 void update_plan_free(update_plan *plan)

@@ -8,9 +8,9 @@
 #ifndef GRAFT_UPDATE_PLAN_H
 #define GRAFT_UPDATE_PLAN_H
 
-#include "base/text.h"
 #include "base/vector.h"
 #include "metadata/draft.h"
+#include "update/report.h"
 
 /* What the C# compiler made a definition for, as its name tells. All but the first get other numbers in their
  * names from one build to the next. */
@@ -84,7 +84,7 @@ typedef struct update_plan {
     meta_draft draft;
 
     base_arena arena;
-    base_text *reasons;
+    update_report *report;
     base_error *error;
     jmp_buf on_failure;
     BASE_VECTOR(update_spot) spots; /* A stack. */
@@ -93,16 +93,11 @@ typedef struct update_plan {
     bool is_tentative; /* Twins may yet be taken back, so nothing is remembered that rests on them. */
 } update_plan;
 
-/* Fills a zeroed plan, which must not move and must be freed in any case. Adds a line to `reasons` for each
- * thing that rules the patch out. Fails if memory runs out, or with BASE_ERROR_BAD_IMAGE. */
+/* Fills a zeroed plan, which must not move and must be freed in any case. Adds a refusal to the report for
+ * each thing that rules the patch out. Fails if memory runs out, or with BASE_ERROR_BAD_IMAGE. */
 bool update_plan_make(update_plan *plan, meta_image *live, const meta_image *rebuilt, uint32_t edition,
-                      base_text *reasons, base_error *error);
+                      update_report *report, base_error *error);
 void update_plan_free(update_plan *plan);
-
-/* Adds "subject: reason" as one line. The token may be 0, for the assembly; with no image there is no
- * subject. */
-void update_add_reason(base_text *reasons, const meta_image *image, meta_token subject, const char *format,
-                       ...) BASE_PRINTF(4, 5);
 
 /* For a row that exists. */
 BASE_INLINE update_row *update_row_of(update_build *build, meta_token token)

@@ -3,7 +3,7 @@
 #ifndef GRAFT_UPDATE_UPDATE_H
 #define GRAFT_UPDATE_UPDATE_H
 
-#include "base/text.h"
+#include "update/report.h"
 #include "vm/context.h"
 
 typedef struct update_input {
@@ -14,8 +14,8 @@ typedef struct update_input {
     vm_assembly *target; /* Or NULL, for the one that has its name. */
 } update_input;
 
-/* A patch that is refused fails with BASE_ERROR_NOT_SUPPORTED, and adds a line to `reasons` for each reason.
+/* A patch that is refused fails with BASE_ERROR_NOT_SUPPORTED, and the report, which starts empty, says why.
  * One that goes in is announced to the app's MetadataUpdateHandlers before this returns. */
-bool update_apply(const update_input *inputs, size_t count, base_text *reasons, base_error *error);
+bool update_apply(const update_input *inputs, size_t count, update_report *report, base_error *error);
 
 #endif

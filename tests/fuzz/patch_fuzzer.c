@@ -6,12 +6,12 @@
 static void amend(meta_image *live, const meta_image *rebuilt, uint32_t edition)
 {
     update_plan plan = {0};
-    base_text reasons = {0};
+    update_report report = {0};
     base_error error;
-    if (update_plan_make(&plan, live, rebuilt, edition, &reasons, &error) && !reasons.length)
+    if (update_plan_make(&plan, live, rebuilt, edition, &report, &error) && !update_is_refused(&report))
         meta_draft_commit(&plan.draft);
     update_plan_free(&plan);
-    base_text_free(&reasons);
+    update_report_free(&report);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
