@@ -25,7 +25,7 @@ typedef struct watched {
     vm_assembly *assembly;
     gc_handle *owner; /* Weak; NULL unless the context is collectible. */
     base_file_status status;
-    uint64_t running; /* A hash of the build that it last took. */
+    base_fingerprint running; /* Of the build that it last took. */
     /* While a patch is put together. */
     meta_image *rebuilt;
     gc_handle *holder;
@@ -36,9 +36,9 @@ typedef struct watcher {
     BASE_VECTOR(watched) files;
 } watcher;
 
-static uint64_t build_of(const meta_image *image)
+static base_fingerprint build_of(const meta_image *image)
 {
-    return base_hash_bytes(image->file.bytes, image->file.size);
+    return base_fingerprint_bytes(image->file.bytes, image->file.size);
 }
 
 /* ---- Polling ---- */
@@ -95,7 +95,7 @@ static bool read_if_rebuilt(watched *file, base_error *error)
     obj_object *owner = file->owner ? gc_handle_get(file->owner) : NULL;
     if (file->owner && !(owner && (file->holder = gc_handle_new(GC_HANDLE_STRONG, owner)))) return true;
     file->rebuilt = meta_open_file_copy(file->assembly->path, error);
-    if (!file->rebuilt || build_of(file->rebuilt) != file->running)
+    if (!file->rebuilt || !base_fingerprints_equal(build_of(file->rebuilt), file->running))
         return file->rebuilt && meta_validate(file->rebuilt, error);
     meta_close(file->rebuilt);
     file->rebuilt = NULL;

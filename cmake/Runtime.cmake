@@ -8,11 +8,13 @@ find_path(GRAFT_GC_INCLUDE_DIR gc/gc.h REQUIRED)
 find_library(GRAFT_GC_LIBRARY gc REQUIRED)
 find_path(GRAFT_FFI_INCLUDE_DIR ffi.h PATH_SUFFIXES ffi REQUIRED)
 find_library(GRAFT_FFI_LIBRARY ffi REQUIRED)
+find_path(GRAFT_XXHASH_INCLUDE_DIR xxhash.h REQUIRED) # Only its header is used.
 set(GRAFT_DEPENDENCIES ${GRAFT_GC_LIBRARY} ${GRAFT_FFI_LIBRARY} m ${CMAKE_DL_LIBS} Threads::Threads)
 
 add_library(graft_internals INTERFACE)
 target_include_directories(graft_internals INTERFACE src include)
-target_include_directories(graft_internals SYSTEM INTERFACE ${GRAFT_GC_INCLUDE_DIR} ${GRAFT_FFI_INCLUDE_DIR})
+target_include_directories(graft_internals SYSTEM INTERFACE ${GRAFT_GC_INCLUDE_DIR} ${GRAFT_FFI_INCLUDE_DIR}
+                                                            ${GRAFT_XXHASH_INCLUDE_DIR})
 target_link_libraries(graft_internals INTERFACE ${GRAFT_DEPENDENCIES})
 
 set(GRAFT_LIBRARY_TARGETS)

@@ -13,7 +13,7 @@ from . import cache, dotnet, process
 
 COMPILER = "aarch64-linux-gnu-gcc"
 C_LIBRARY = "/usr/aarch64-linux-gnu"  # Where Debian's cross compiler has it.
-PACKAGES = ("libgc-dev", "libgc1", "libffi-dev", "libffi8", "libjson-c-dev", "libjson-c5", "libssl3")
+PACKAGES = tuple("libgc-dev libgc1 libffi-dev libffi8 libjson-c-dev libjson-c5 libssl3 libxxhash-dev".split())
 SLOWDOWN = 8  # What time limits are multiplied by.
 RUNTIME_PACK = "Microsoft.NETCore.App.Runtime.linux-arm64"
 PROJECT = """<Project Sdk="Microsoft.NET.Sdk">

@@ -101,18 +101,17 @@ static void rest_on_names(footing *self, const ir_assumption *assumption)
         native_method_assemblies(assumption->subject, rest_on, self);
 }
 
-static uint64_t hash_fact(footing *self, const ir_assumption *assumption)
+static native_hash hash_fact(footing *self, const ir_assumption *assumption)
 {
-    uint64_t hash = native_fact_hash(assumption, rest_on, self);
-    if (!hash) aot_refuse(self->module, "something that it uses cannot be loaded");
-    return hash;
+    base_fingerprint hash = native_fact_hash(assumption, rest_on, self);
+    if (base_fingerprint_is_zero(hash)) aot_refuse(self->module, "something that it uses cannot be loaded");
+    return native_hash_of(hash);
 }
 
 static native_fact_record describe_fact(aot_module *module, fact *self)
 {
     const ir_assumption *assumption = &self->assumption;
-    native_fact_record record = {.kind = assumption->kind,
-                                 .hash = native_hash_of(hash_fact(&self->rests_on, assumption))};
+    native_fact_record record = {.kind = assumption->kind, .hash = hash_fact(&self->rests_on, assumption)};
     if (assumption->class) rest_on_class(&self->rests_on, assumption->class);
     if (is_about_class(assumption)) {
         rest_on_class(&self->rests_on, assumption->subject);
@@ -121,7 +120,7 @@ static native_fact_record describe_fact(aot_module *module, fact *self)
         record.subject = aot_field_symbol(module, assumption->subject);
     } else {
         record.subject = aot_method_symbol(module, assumption->subject);
-        record.trigger = native_hash_of(native_fact_trigger(assumption->kind, assumption->subject));
+        record.trigger = native_fact_trigger(assumption->kind, assumption->subject);
     }
     vm_exception_take();
     record.class = assumption->class ? aot_class_symbol(module, assumption->class) : record.subject;
@@ -168,7 +167,7 @@ void aot_record_assumptions(aot_module *module, aot_body *body, const ir_functio
     ir_assumption own = {.kind = IR_ASSUMES_BODY, .subject = body->method};
     rest_on_names(&rests_on, &own);
     body->record.hash =
-        native_hash_of(function && !rests_on.is_all_framework ? hash_fact(&rests_on, &own) : 0);
+        function && !rests_on.is_all_framework ? hash_fact(&rests_on, &own) : (native_hash){0};
 
     aot_numbers facts = {0};
     bool has_guards = function && aot_has_guards(function);
@@ -183,8 +182,8 @@ void aot_record_assumptions(aot_module *module, aot_body *body, const ir_functio
                 rest_on(module->assemblies.items[item->rests_on.assemblies.items[j]], &rests_on);
             if (item->has_record) BASE_PUSH(&module->scratch, facts, item->index << 1 | NATIVE_SOFT_FACT);
         }
-        if (item->has_record && !(has_guards && assumption->is_guarded &&
-                                  native_hash_value(module->facts.items[item->index].trigger)))
+        if (item->has_record &&
+            !(has_guards && assumption->is_guarded && module->facts.items[item->index].trigger))
             facts.items[item->place] &= ~(uint32_t)NATIVE_SOFT_FACT;
     }
     body->record.facts = aot_add_list(module, facts.items, facts.count);

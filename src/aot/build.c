@@ -73,17 +73,19 @@ typedef struct sweep {
     const char *directory;
 } sweep;
 
-/* Whether it is NAME_, a hash, and ".c" or ".o". */
+/* Whether it is NAME_ and then a unit's hash and ".c", or a fingerprint and ".o". */
 static bool is_generated(const builder *self, const char *name)
 {
     enum {
-        HASH_DIGITS = 12
+        UNIT_DIGITS = 12,
+        FINGERPRINT_DIGITS = 32,
     };
     size_t length = strlen(self->module->name);
     if (strncmp(name, self->module->name, length) != 0 || name[length] != '_') return false;
     const char *hash = name + length + 1;
-    return strspn(hash, "0123456789abcdef") == HASH_DIGITS &&
-           (strcmp(hash + HASH_DIGITS, ".c") == 0 || strcmp(hash + HASH_DIGITS, ".o") == 0);
+    size_t digits = strspn(hash, "0123456789abcdef");
+    if (strcmp(hash + digits, ".c") == 0) return digits == UNIT_DIGITS;
+    return strcmp(hash + digits, ".o") == 0 && digits >= UNIT_DIGITS && digits <= FINGERPRINT_DIGITS;
 }
 
 static bool remove_if_stale(const char *name, void *context)
@@ -196,12 +198,12 @@ static bool run_jobs(builder *self)
 }
 
 /* Returns the file's object. */
-static const char *plan_job(builder *self, base_hasher hasher, const aot_file *file, const char *sources,
+static const char *plan_job(builder *self, base_fingerprint inputs, const aot_file *file, const char *sources,
                             const char *objects)
 {
-    base_hasher_add_string(&hasher, file->text);
-    const char *name = base_arena_printf(self->arena, "%s_%012" PRIx64 ".o", self->module->name,
-                                         base_hasher_finish(&hasher) >> 16);
+    base_fingerprint_add_string(&inputs, file->text);
+    const char *name = base_arena_printf(self->arena, "%s_%016" PRIx64 "%016" PRIx64 ".o", self->module->name,
+                                         inputs.high, inputs.low);
     job compile = job_for(self, keep(self, sources, file->name), keep(self, objects, name));
     if (base_file_exists(compile.object)) return compile.object;
     const char *words[] = {"-c", compile.source, "-o", compile.unfinished};
@@ -214,15 +216,15 @@ static const char *plan_job(builder *self, base_hasher hasher, const aot_file *f
 static bool compile_and_link(builder *self, const char *sources, const char *objects, const char *output)
 {
     choose_compiler(self);
-    base_hasher hasher = {0};
-    base_hasher_add_string(&hasher, aot_prelude);
+    base_fingerprint inputs = {0};
+    base_fingerprint_add_string(&inputs, aot_prelude);
     for (uint32_t i = 0; i < self->compiler.count; i++)
-        base_hasher_add_string(&hasher, self->compiler.items[i]);
+        base_fingerprint_add_string(&inputs, self->compiler.items[i]);
 
     job link = job_for(self, output, output);
     word_list words = {0};
     for (uint32_t i = 0; i < self->module->files.count; i++) {
-        const char *object = plan_job(self, hasher, &self->module->files.items[i], sources, objects);
+        const char *object = plan_job(self, inputs, &self->module->files.items[i], sources, objects);
         BASE_PUSH(self->arena, words, object);
     }
     add_words(self, &words, "-shared -lm -o");

@@ -117,7 +117,7 @@ static native_symbol_record with_row(aot_module *module, native_symbol_record re
     record.detail = row;
     if (home->assembly->is_framework) return record;
     native_hash name = native_hash_of(native_stable_name(home, row));
-    aot_must(module, native_hash_value(name));
+    aot_must(module, !native_hash_is_zero(name));
     record.name = aot_add_bytes(module, &name, sizeof name);
     return record;
 }

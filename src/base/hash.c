@@ -2,52 +2,49 @@
 
 #include <string.h>
 
-/* Folding a 128-bit product makes each bit of the result depend on all of both words. */
-BASE_INLINE uint64_t absorb(uint64_t state, uint64_t first, uint64_t second)
+/* xxHash is compiled into this file, so that a host has no further library to link. */
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+base_fingerprint base_fingerprint_bytes(const void *bytes, size_t size)
 {
-    base_uint128 product =
-        (base_uint128)(first ^ 0x243F6A8885A308D3U) * (second ^ state ^ 0x13198A2E03707345U);
-    return state + ((uint64_t)product ^ (uint64_t)(product >> 64));
+    XXH128_hash_t hash = XXH3_128bits(bytes, size);
+    return (base_fingerprint){hash.low64, hash.high64};
 }
 
+base_fingerprint base_fingerprint_string(const char *string)
+{
+    return base_fingerprint_bytes(string, strlen(string));
+}
+
+void base_fingerprint_add(base_fingerprint *whole, base_fingerprint part)
+{
+    base_fingerprint pair[] = {*whole, part};
+    *whole = base_fingerprint_bytes(pair, sizeof pair);
+}
+
+void base_fingerprint_add_bytes(base_fingerprint *whole, const void *bytes, size_t size)
+{
+    base_fingerprint_add(whole, base_fingerprint_bytes(bytes, size));
+}
+
+void base_fingerprint_add_string(base_fingerprint *whole, const char *string)
+{
+    base_fingerprint_add(whole, base_fingerprint_string(string));
+}
+
+void base_fingerprint_add_word(base_fingerprint *whole, uint64_t word)
+{
+    base_fingerprint_add(whole, (base_fingerprint){word, 0});
+}
+
+/* Not XXH3's 64-bit form: that ignores the eight bytes beside any that equal a word of its secret. */
 uint64_t base_hash_bytes(const void *bytes, size_t size)
 {
-    const uint8_t *next = bytes;
-    uint64_t state = size * 0x9E3779B97F4A7C15U;
-    for (; size > 16; size -= 16, next += 16)
-        state = absorb(state, base_read64(next), base_read64(next + 8));
-
-    /* The last reads overlap rather than loop. That is unambiguous because the size is in the state. */
-    if (size >= 8)
-        state = absorb(state, base_read64(next), base_read64(next + size - 8));
-    else if (size >= 4)
-        state = absorb(state, base_read32(next), base_read32(next + size - 4));
-    else if (size > 0)
-        state = absorb(state, next[0] | (uint64_t)next[size / 2] << 8, next[size - 1]);
-    return base_hash_word(state);
+    return base_fingerprint_bytes(bytes, size).low;
 }
 
 uint64_t base_hash_string(const char *string)
 {
     return base_hash_bytes(string, strlen(string));
-}
-
-void base_hasher_add(base_hasher *hasher, const void *bytes, size_t size)
-{
-    base_hasher_add_word(hasher, base_hash_bytes(bytes, size));
-}
-
-void base_hasher_add_string(base_hasher *hasher, const char *string)
-{
-    base_hasher_add_word(hasher, base_hash_string(string));
-}
-
-void base_hasher_add_word(base_hasher *hasher, uint64_t word)
-{
-    hasher->state = base_hash_combine(hasher->state, word);
-}
-
-uint64_t base_hasher_finish(const base_hasher *hasher)
-{
-    return hasher->state;
 }

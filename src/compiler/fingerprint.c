@@ -1,6 +1,5 @@
 #include "compiler/fingerprint.h"
 
-#include "base/hash.h"
 #include "base/table.h"
 #include "base/vector.h"
 #include "compiler/il.h"
@@ -20,12 +19,17 @@ typedef struct origin {
 
 typedef BASE_VECTOR(origin) origin_list;
 
+typedef struct named_token {
+    base_fingerprint name;
+    meta_token token;
+} named_token;
+
 struct ir_fingerprints {
     meta_namer namer;
     const meta_image *image;
-    base_map names;   /* From a token to its hash. */
-    base_map tokens;  /* From a hash to its token, for definitions. */
-    base_map origins; /* From a TypeDef to its origin_list, by rising ordinal. */
+    base_map names;         /* From a token to its named_token. */
+    base_table definitions; /* Of named_tokens, by name. */
+    base_map origins;       /* From a TypeDef to its origin_list, by rising ordinal. */
     base_arena arena;
     base_text text;
 };
@@ -169,7 +173,7 @@ void ir_fingerprints_free(ir_fingerprints *self)
 {
     if (!self) return;
     base_map_free(&self->names);
-    base_map_free(&self->tokens);
+    base_table_free(&self->definitions);
     base_map_free(&self->origins);
     base_arena_free(&self->arena);
     base_text_free(&self->text);
@@ -191,21 +195,29 @@ static bool is_private_scope(const meta_image *image, meta_token token)
            !(meta_cell(image, token, META_FIELD_FLAGS) & META_ACCESS_MASK);
 }
 
-uint64_t ir_fingerprint_name(ir_fingerprints *self, meta_token token)
+/* NULL when out of memory. */
+static const named_token *name_token(ir_fingerprints *self, meta_token token)
 {
-    uint64_t hash = (uintptr_t)base_map_get(&self->names, token);
-    if (hash) return hash;
+    named_token *named = base_map_get(&self->names, token);
+    if (named) return named;
     base_text_truncate(&self->text, 0);
     meta_print_renamed(&self->text, self->image, token, &self->namer);
     if (self->text.failed) {
         base_text_free(&self->text);
         self->text = (base_text){0};
-        return 0;
+        return NULL;
     }
-    hash = base_hash_string(base_text_string(&self->text)) | 1;
-    if (is_private_scope(self->image, token)) hash = base_hash_combine(hash, token) | 1;
-    if (is_definition(token) && !base_map_put(&self->tokens, hash, (void *)(uintptr_t)token)) return 0;
-    return base_map_put(&self->names, token, (void *)hash) ? hash : 0;
+    if (!(named = BASE_NEW(&self->arena, named_token))) return NULL;
+    *named = (named_token){base_fingerprint_string(base_text_string(&self->text)), token};
+    if (is_private_scope(self->image, token)) base_fingerprint_add_word(&named->name, token);
+    if (is_definition(token) && !base_table_insert(&self->definitions, named->name.low, named)) return NULL;
+    return base_map_put(&self->names, token, named) ? named : NULL;
+}
+
+base_fingerprint ir_fingerprint_name(ir_fingerprints *self, meta_token token)
+{
+    const named_token *named = name_token(self, token);
+    return named ? named->name : (base_fingerprint){0};
 }
 
 static void name_rows(ir_fingerprints *self, meta_range rows)
@@ -214,52 +226,58 @@ static void name_rows(ir_fingerprints *self, meta_range rows)
         ir_fingerprint_name(self, row);
 }
 
-meta_token ir_fingerprint_find(ir_fingerprints *self, meta_token owner, uint64_t name)
+static bool has_name(const void *named, const void *name)
 {
-    if (!base_map_get(&self->tokens, name)) {
-        name_rows(self, owner ? meta_type_fields(self->image, owner)
-                              : meta_file_rows(self->image, META_TABLE_TYPEDEF));
-        if (owner) name_rows(self, meta_type_methods(self->image, owner));
-    }
-    return (meta_token)(uintptr_t)base_map_get(&self->tokens, name);
+    return base_fingerprints_equal(((const named_token *)named)->name, *(const base_fingerprint *)name);
 }
 
-static bool add_token(ir_fingerprints *self, base_hasher *hasher, meta_token token)
+meta_token ir_fingerprint_find(ir_fingerprints *self, meta_token owner, base_fingerprint name)
 {
-    uint64_t name = token ? ir_fingerprint_name(self, token) : 1;
-    base_hasher_add_word(hasher, name);
-    return name != 0;
+    const named_token *found = base_table_find(&self->definitions, name.low, has_name, &name);
+    if (found) return found->token;
+    name_rows(self,
+              owner ? meta_type_fields(self->image, owner) : meta_file_rows(self->image, META_TABLE_TYPEDEF));
+    if (owner) name_rows(self, meta_type_methods(self->image, owner));
+    found = base_table_find(&self->definitions, name.low, has_name, &name);
+    return found ? found->token : 0;
 }
 
-static bool add_code(ir_fingerprints *self, base_hasher *hasher, const meta_body *body)
+static bool add_token(ir_fingerprints *self, base_fingerprint *whole, meta_token token)
+{
+    base_fingerprint name = token ? ir_fingerprint_name(self, token) : (base_fingerprint){0};
+    base_fingerprint_add(whole, name);
+    return !token || !base_fingerprint_is_zero(name);
+}
+
+static bool add_code(ir_fingerprints *self, base_fingerprint *whole, const meta_body *body)
 {
     uint32_t hashed = 0;
     il_instruction instruction;
     for (uint32_t offset = 0; offset < body->code_size; offset = instruction.end) {
         if (!il_decode(body, offset, &instruction)) return false;
         if (instruction.opcode->operand != IL_OPERAND_TOKEN) continue;
-        base_hasher_add(hasher, body->code + hashed, instruction.end - sizeof(meta_token) - hashed);
-        if (!add_token(self, hasher, (meta_token)instruction.integer)) return false;
+        base_fingerprint_add_bytes(whole, body->code + hashed, instruction.end - sizeof(meta_token) - hashed);
+        if (!add_token(self, whole, (meta_token)instruction.integer)) return false;
         hashed = instruction.end;
     }
-    base_hasher_add(hasher, body->code + hashed, body->code_size - hashed);
+    base_fingerprint_add_bytes(whole, body->code + hashed, body->code_size - hashed);
     return true;
 }
 
-uint64_t ir_fingerprint_body(ir_fingerprints *self, meta_token method)
+base_fingerprint ir_fingerprint_body(ir_fingerprints *self, meta_token method)
 {
     meta_body body;
-    base_hasher hasher = {0};
-    if (!meta_read_body(self->image, method, &body, NULL)) return 0;
-    base_hasher_add_word(&hasher, body.init_locals);
-    if (!add_token(self, &hasher, body.locals) || !add_code(self, &hasher, &body)) return 0;
-    if (body.clauses.count) base_hasher_add_word(&hasher, il_sees_wrappers(self->image));
+    base_fingerprint whole = {0}, none = {0};
+    if (!meta_read_body(self->image, method, &body, NULL)) return none;
+    base_fingerprint_add_word(&whole, body.init_locals);
+    if (!add_token(self, &whole, body.locals) || !add_code(self, &whole, &body)) return none;
+    if (body.clauses.count) base_fingerprint_add_word(&whole, il_sees_wrappers(self->image));
     for (uint32_t i = 0; i < body.clauses.count; i++) {
         meta_clause clause = meta_get_clause(&body.clauses, i);
         uint32_t extent[] = {clause.kind,           clause.try_offset,     clause.try_length,
                              clause.handler_offset, clause.handler_length, clause.filter_offset};
-        base_hasher_add(&hasher, extent, sizeof extent);
-        if (!add_token(self, &hasher, clause.catch_type)) return 0;
+        base_fingerprint_add_bytes(&whole, extent, sizeof extent);
+        if (!add_token(self, &whole, clause.catch_type)) return none;
     }
-    return base_hasher_finish(&hasher) | 1;
+    return whole;
 }

@@ -4,11 +4,12 @@
  * cache fields, local functions, state machines) has that method's position in its name; here it has the
  * method's name instead, so adding a member renames nothing.
  *
- * No hash is 0, which means that memory ran out or that the body is damaged. One thread at a time may use an
- * ir_fingerprints. */
+ * A fingerprint of zero means that memory ran out or that the body is damaged. One thread at a time may use
+ * an ir_fingerprints. */
 #ifndef GRAFT_COMPILER_FINGERPRINT_H
 #define GRAFT_COMPILER_FINGERPRINT_H
 
+#include "base/hash.h"
 #include "metadata/image.h"
 
 /* What has been worked out about one image, which must outlive it. */
@@ -19,13 +20,13 @@ ir_fingerprints *ir_fingerprints_new(const meta_image *image);
 void ir_fingerprints_free(ir_fingerprints *self);
 
 /* Of what any token names, with its assembly, owner and signature. */
-uint64_t ir_fingerprint_name(ir_fingerprints *self, meta_token token);
+base_fingerprint ir_fingerprint_name(ir_fingerprints *self, meta_token token);
 
 /* The row that has this name: a TypeDef if `owner` is 0, and otherwise a field or method of that TypeDef. 0
  * if there is none. */
-meta_token ir_fingerprint_find(ir_fingerprints *self, meta_token owner, uint64_t name);
+meta_token ir_fingerprint_find(ir_fingerprints *self, meta_token owner, base_fingerprint name);
 
 /* Of a MethodDef's IL, locals and clauses, but not of its own name, signature or flags. */
-uint64_t ir_fingerprint_body(ir_fingerprints *self, meta_token method);
+base_fingerprint ir_fingerprint_body(ir_fingerprints *self, meta_token method);
 
 #endif

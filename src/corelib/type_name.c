@@ -141,9 +141,8 @@ static void guid_from_name(const vm_class *class, meta_guid *guid)
     base_text text = {0};
     base_text_printf(&text, "%s ", class->module->assembly->name);
     append_full_name(&text, class->module->image, class->definition->token, 0);
-    uint64_t halves[2] = {base_hash_string(base_text_string(&text))};
-    halves[1] = base_hash_word(halves[0]);
-    memcpy(guid, halves, sizeof halves);
+    base_fingerprint hash = base_fingerprint_string(base_text_string(&text));
+    memcpy(guid, &hash, sizeof hash);
     if (text.failed) vm_throw_fault(VM_FAULT_OUT_OF_MEMORY);
     base_text_free(&text);
 }

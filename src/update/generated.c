@@ -161,7 +161,7 @@ static void gather_strays(side *self, meta_table table)
 static bool may_pair(update_plan *plan, meta_token live, meta_token rebuilt)
 {
     return !twin_of(&plan->live, live) && !twin_of(&plan->rebuilt, rebuilt) &&
-           update_key(plan, &plan->live, live) == update_key(plan, &plan->rebuilt, rebuilt) &&
+           update_same_key(plan, live, rebuilt) &&
            twin_of(&plan->rebuilt, update_parent_of(&plan->rebuilt, rebuilt)) ==
                update_parent_of(&plan->live, live) &&
            (meta_token_table(live) == META_TABLE_TYPEDEF || update_same_signature(plan, live, rebuilt));
@@ -299,13 +299,13 @@ static void confirm_closures(matcher *self)
 
 /* ---- Call sites: each keeps the operation that it was first used for ---- */
 
-static uint64_t whole_content(update_plan *plan, const side *self, meta_token method, uint32_t first,
-                              uint32_t end)
+static base_fingerprint whole_content(update_plan *plan, const side *self, meta_token method, uint32_t first,
+                                      uint32_t end)
 {
-    uint64_t hash = update_content(plan, self->build, method);
+    base_fingerprint whole = update_content_fingerprint(plan, self->build, method);
     for (uint32_t i = first; i < end; i++)
-        hash = base_hash_combine(hash, update_content(plan, self->build, self->found.items[i]));
-    return hash;
+        base_fingerprint_add(&whole, update_content_fingerprint(plan, self->build, self->found.items[i]));
+    return whole;
 }
 
 static void match_call_sites(matcher *self, const family *home)
@@ -314,9 +314,10 @@ static void match_call_sites(matcher *self, const family *home)
     if (!list_both(self, home, UPDATE_CALL_SITES)) return;
     meta_token live = self->our_rest.items[0], type = self->their_rest.items[0];
     if (!may_pair(plan, live, type) ||
-        whole_content(plan, &self->ours, twin_of(&plan->rebuilt, home->method), home->our_first,
-                      home->our_end) !=
-            whole_content(plan, &self->theirs, home->method, home->their_first, home->their_end))
+        !base_fingerprints_equal(
+            whole_content(plan, &self->ours, twin_of(&plan->rebuilt, home->method), home->our_first,
+                          home->our_end),
+            whole_content(plan, &self->theirs, home->method, home->their_first, home->their_end)))
         return;
     update_pair(plan, live, type);
     if (!update_match_members(plan, live, type) || update_judge_type(plan, live, type))

@@ -3,6 +3,7 @@
 #ifndef GRAFT_UPDATE_INTERNAL_H
 #define GRAFT_UPDATE_INTERNAL_H
 
+#include "base/hash.h"
 #include "compiler/il.h"
 #include "metadata/attribute.h"
 #include "update/plan.h"
@@ -103,6 +104,9 @@ uint64_t update_name_key(update_build *build, meta_token definition);
 uint64_t update_key(update_plan *plan, update_build *build, meta_token token);
 /* Of the code in a method or a generated type, and in the lambdas and state machines that this makes. */
 uint64_t update_content(update_plan *plan, update_build *build, meta_token definition);
+/* Those two with all their bits, for where nothing else confirms a match. */
+bool update_same_key(update_plan *plan, meta_token live, meta_token rebuilt);
+base_fingerprint update_content_fingerprint(update_plan *plan, update_build *build, meta_token definition);
 
 /* ---- same.c ---- */
 

@@ -1,5 +1,5 @@
-/* Hashes that are equal for what may be the same thing in two builds, before anything is known to be. */
-#include "base/hash.h"
+/* Fingerprints that are equal for what may be the same thing in two builds, before anything is known to be.
+ */
 #include "update/internal.h"
 
 #include <ctype.h>
@@ -9,166 +9,207 @@ enum {
     DEEPEST_CONTENT = 16
 };
 
-static uint64_t *memo_of(update_build *build, uint64_t **tables, meta_token token)
+typedef base_fingerprint key;
+
+/* What a cycle sees. */
+static const key unfinished = {1, 0};
+
+static key join(key first, key second)
+{
+    base_fingerprint_add(&first, second);
+    return first;
+}
+
+/* For parts whose order means nothing. */
+static key sum(key first, key second)
+{
+    return (key){first.low + second.low, first.high + second.high};
+}
+
+static key *memo_of(update_build *build, uint64_t **tables, meta_token token)
 {
     meta_table table = meta_token_table(token);
     if (!tables[table])
-        tables[table] = BASE_NEW_ARRAY(build->arena, uint64_t, meta_row_count(build->image, table));
-    return &tables[table][meta_token_row(token) - 1];
+        tables[table] = (uint64_t *)BASE_NEW_ARRAY(build->arena, key, meta_row_count(build->image, table));
+    return (key *)tables[table] + meta_token_row(token) - 1;
 }
 
-uint64_t update_name_key(update_build *build, meta_token definition)
+static key key_of(update_plan *plan, update_build *build, meta_token token);
+
+static key name_key(update_build *build, meta_token definition)
 {
     const char *name = meta_name(build->image, definition);
     update_role role = update_role_of(build, definition);
-    if (role == UPDATE_LOCAL_FUNCTION) return base_hash_bytes(name, strcspn(name, "|"));
+    if (role == UPDATE_LOCAL_FUNCTION) return base_fingerprint_bytes(name, strcspn(name, "|"));
     /* A closure's link to another is "CS$<>8__locals1". */
-    if (role == UPDATE_NAMED && !(name[0] == 'C' && strstr(name, "<>"))) return base_hash_string(name);
-    uint64_t hash = 0;
+    if (role == UPDATE_NAMED && !(name[0] == 'C' && strstr(name, "<>"))) return base_fingerprint_string(name);
+    key hash = {0};
     /* Up to the first '>' it is the name of a method, whose digits are the programmer's. */
     bool is_methods = role != UPDATE_NAMED && role != UPDATE_CACHE;
     for (; *name && *name != '#'; name++) {
         is_methods &= *name != '>';
-        if (is_methods || !isdigit((unsigned char)*name)) hash = hash * 131 + (unsigned char)*name;
+        if (is_methods || !isdigit((unsigned char)*name)) base_fingerprint_add_bytes(&hash, name, 1);
     }
-    return base_hash_word(hash);
+    return hash;
 }
 
-static uint64_t signature_key(update_plan *plan, update_build *build, meta_token row, meta_column column)
+static key signature_key(update_plan *plan, update_build *build, meta_token row, meta_column column)
 {
     uint32_t first = plan->spots.count, hashed = 0;
     meta_blob blob = update_find_spots(plan, build, row, column);
-    uint64_t hash = 0;
+    key hash = {0};
     for (uint32_t i = first, end = plan->spots.count; i < end; i++) {
         update_spot spot = plan->spots.items[i];
-        hash = base_hash_combine(hash + base_hash_bytes(blob.bytes + hashed, spot.start - hashed),
-                                 update_key(plan, build, spot.token));
+        hash = join(join(hash, base_fingerprint_bytes(blob.bytes + hashed, spot.start - hashed)),
+                    key_of(plan, build, spot.token));
         hashed = spot.end;
     }
     plan->spots.count = first;
-    return hashed < blob.size ? hash + base_hash_bytes(blob.bytes + hashed, blob.size - hashed) : hash;
+    return hashed < blob.size ? join(hash, base_fingerprint_bytes(blob.bytes + hashed, blob.size - hashed))
+                              : hash;
 }
 
-static uint64_t member_key(update_plan *plan, update_build *build, meta_token member)
+static key member_key(update_plan *plan, update_build *build, meta_token member)
 {
     meta_column column =
         meta_token_table(member) == META_TABLE_FIELD ? META_FIELD_SIGNATURE : META_METHODDEF_SIGNATURE;
-    return base_hash_combine(update_name_key(build, member), signature_key(plan, build, member, column));
+    return join(name_key(build, member), signature_key(plan, build, member, column));
 }
 
 /* The order of a closure's variables follows that of their uses, and means nothing. */
-static uint64_t shape_key(update_plan *plan, update_build *build, meta_token type)
+static key shape_key(update_plan *plan, update_build *build, meta_token type)
 {
     bool is_ordered = update_role_of(build, type) == UPDATE_ANONYMOUS;
-    uint64_t hash = meta_range_count(meta_generic_params(build->image, type));
+    key hash = {meta_range_count(meta_generic_params(build->image, type)), 0};
     meta_range fields = meta_type_fields(build->image, type), methods = meta_type_methods(build->image, type);
     for (meta_token field = fields.first; field < fields.end; field++) {
         if (update_role_of(build, field) != UPDATE_NAMED ||
             meta_flags(build->image, field) & META_FIELD_STATIC)
             continue;
-        hash = (is_ordered ? base_hash_word(hash) : hash) + member_key(plan, build, field);
+        hash = (is_ordered ? join : sum)(hash, member_key(plan, build, field));
     }
     for (meta_token method = methods.first; is_ordered && method < methods.end; method++)
-        if (strcmp(meta_name(build->image, method), "Invoke") == 0) hash += member_key(plan, build, method);
+        if (strcmp(meta_name(build->image, method), "Invoke") == 0)
+            hash = join(hash, member_key(plan, build, method));
     return hash;
 }
 
-static uint64_t definition_key(update_plan *plan, update_build *build, meta_token token)
+static key definition_key(update_plan *plan, update_build *build, meta_token token)
 {
-    uint64_t parent = update_key(plan, build, update_parent_of(build, token));
-    if (meta_token_table(token) != META_TABLE_TYPEDEF)
-        return base_hash_combine(parent, member_key(plan, build, token));
-    uint64_t hash = base_hash_combine(parent + base_hash_string(meta_namespace(build->image, token)),
-                                      update_name_key(build, token));
-    return update_role_of(build, token) == UPDATE_NAMED ? hash : hash + shape_key(plan, build, token);
+    key parent = key_of(plan, build, update_parent_of(build, token));
+    if (meta_token_table(token) != META_TABLE_TYPEDEF) return join(parent, member_key(plan, build, token));
+    key hash = join(join(parent, base_fingerprint_string(meta_namespace(build->image, token))),
+                    name_key(build, token));
+    return update_role_of(build, token) == UPDATE_NAMED ? hash : join(hash, shape_key(plan, build, token));
 }
 
-static uint64_t reference_key(update_plan *plan, update_build *build, meta_token token)
+static key reference_key(update_plan *plan, update_build *build, meta_token token)
 {
     const meta_image *image = build->image;
     meta_table table = meta_token_table(token);
     meta_token own = table == META_TABLE_MEMBERREF ? update_definition_of(build, token) : 0;
     if (own)
-        return base_hash_combine(update_key(plan, build, own),
-                                 update_key(plan, build, meta_cell(image, token, META_MEMBERREF_CLASS)));
-    uint64_t hash = table;
+        return join(key_of(plan, build, own),
+                    key_of(plan, build, meta_cell(image, token, META_MEMBERREF_CLASS)));
+    key hash = {table, 0};
     for (meta_column column = meta_first_column(table); column < meta_first_column(table + 1); column++) {
         meta_cell_kind kind = meta_column_schemas[column].kind;
         if (kind == META_CELL_STRING)
-            hash = base_hash_combine(hash, base_hash_string(meta_cell_string(image, token, column)));
+            hash = join(hash, base_fingerprint_string(meta_cell_string(image, token, column)));
         else if (kind == META_CELL_CODED_INDEX)
-            hash = base_hash_combine(hash, update_key(plan, build, meta_cell(image, token, column)));
+            hash = join(hash, key_of(plan, build, meta_cell(image, token, column)));
         else if (update_is_signature(column))
-            hash = base_hash_combine(hash, signature_key(plan, build, token, column));
+            hash = join(hash, signature_key(plan, build, token, column));
     }
     return hash;
 }
 
-uint64_t update_key(update_plan *plan, update_build *build, meta_token token)
+static key key_of(update_plan *plan, update_build *build, meta_token token)
 {
     meta_blob text;
     if (!meta_token_exists(build->image, token))
-        return meta_user_string(build->image, token, &text) ? base_hash_bytes(text.bytes, text.size) : 0;
-    uint64_t *key = memo_of(build, build->keys, token);
-    if (*key) return *key;
-    *key = 1; /* What a cycle sees. */
+        return meta_user_string(build->image, token, &text) ? base_fingerprint_bytes(text.bytes, text.size)
+                                                            : (key){0};
+    key *known = memo_of(build, build->keys, token);
+    if (!base_fingerprint_is_zero(*known)) return *known;
+    *known = unfinished;
     update_descend(plan);
-    *key = (update_is_definition(token) ? definition_key(plan, build, token)
-                                        : reference_key(plan, build, token)) |
-           1;
+    *known =
+        update_is_definition(token) ? definition_key(plan, build, token) : reference_key(plan, build, token);
     update_ascend(plan);
-    return *key;
+    return *known;
+}
+
+uint64_t update_name_key(update_build *build, meta_token definition)
+{
+    return name_key(build, definition).low;
+}
+
+uint64_t update_key(update_plan *plan, update_build *build, meta_token token)
+{
+    return key_of(plan, build, token).low;
+}
+
+bool update_same_key(update_plan *plan, meta_token live, meta_token rebuilt)
+{
+    return base_fingerprints_equal(key_of(plan, &plan->live, live), key_of(plan, &plan->rebuilt, rebuilt));
 }
 
 /* ---- Contents ---- */
 
-static uint64_t content_of(update_plan *plan, update_build *build, meta_token definition, unsigned depth);
+static key content_of(update_plan *plan, update_build *build, meta_token definition, unsigned depth);
 
 /* An async lambda's own body only starts its state machine, and is much like any other's. */
-static uint64_t mention_key(update_plan *plan, update_build *build, meta_token method, meta_token token,
-                            unsigned depth)
+static key mention_key(update_plan *plan, update_build *build, meta_token method, meta_token token,
+                       unsigned depth)
 {
-    uint64_t key = update_key(plan, build, token);
+    key name = key_of(plan, build, token);
     meta_token member = depth < DEEPEST_CONTENT ? update_definition_of(build, token) : 0;
-    if (!member) return key;
+    if (!member) return name;
     const update_row *row = update_row_of(build, member);
-    if (row->role == UPDATE_LAMBDA) return key + content_of(plan, build, member, depth + 1);
+    if (row->role == UPDATE_LAMBDA) return join(name, content_of(plan, build, member, depth + 1));
     meta_token type = row->is_in_generated_type ? row->parent : 0;
     bool is_started = type && update_role_of(build, type) == UPDATE_STATE_MACHINE &&
                       type != update_parent_of(build, method);
-    return is_started ? key + content_of(plan, build, type, depth + 1) : key;
+    return is_started ? join(name, content_of(plan, build, type, depth + 1)) : name;
 }
 
-static uint64_t code_key(update_plan *plan, update_build *build, meta_token method, unsigned depth)
+static key code_key(update_plan *plan, update_build *build, meta_token method, unsigned depth)
 {
     meta_body body;
-    if (!meta_read_body(build->image, method, &body, NULL)) return 0;
-    uint64_t hash = 0;
+    if (!meta_read_body(build->image, method, &body, NULL)) return (key){0};
+    key hash = {0};
     uint32_t hashed = 0;
     for (il_token_walk walk = {0}; il_next_token(&body, &walk); hashed = walk.end)
-        hash = base_hash_combine(
-            hash + base_hash_bytes(body.code + hashed, walk.end - sizeof(meta_token) - hashed),
+        hash = join(
+            join(hash, base_fingerprint_bytes(body.code + hashed, walk.end - sizeof(meta_token) - hashed)),
             mention_key(plan, build, method, walk.token, depth));
-    return hash + base_hash_bytes(body.code + hashed, body.code_size - hashed);
+    return join(hash, base_fingerprint_bytes(body.code + hashed, body.code_size - hashed));
 }
 
-static uint64_t content_of(update_plan *plan, update_build *build, meta_token definition, unsigned depth)
+static key content_of(update_plan *plan, update_build *build, meta_token definition, unsigned depth)
 {
-    uint64_t *content = memo_of(build, build->contents, definition), hash = 0;
-    if (*content) return *content;
-    *content = 1;
+    key *content = memo_of(build, build->contents, definition), hash = {0};
+    if (!base_fingerprint_is_zero(*content)) return *content;
+    *content = unfinished;
     if (meta_token_table(definition) == META_TABLE_METHODDEF) {
         hash = code_key(plan, build, definition, depth);
     } else {
         meta_token method;
         for (uint32_t i = 0; (method = meta_member_at(build->image, definition, META_TABLE_METHODDEF, i));
              i++)
-            if (!meta_is_removed(build->image, method)) hash += content_of(plan, build, method, depth + 1);
+            if (!meta_is_removed(build->image, method))
+                hash = sum(hash, content_of(plan, build, method, depth + 1));
     }
-    return *content = hash | 1;
+    return *content = base_fingerprint_bytes(&hash, sizeof hash);
 }
 
 uint64_t update_content(update_plan *plan, update_build *build, meta_token definition)
+{
+    return content_of(plan, build, definition, 0).low;
+}
+
+base_fingerprint update_content_fingerprint(update_plan *plan, update_build *build, meta_token definition)
 {
     return content_of(plan, build, definition, 0);
 }

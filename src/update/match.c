@@ -158,9 +158,8 @@ static void match_anonymous(update_plan *plan)
         if (update_role_of(&plan->live, type) == UPDATE_ANONYMOUS) BASE_PUSH(&plan->arena, candidates, type);
     for (meta_token type = theirs.first; type < theirs.end; type++) {
         if (update_role_of(&plan->rebuilt, type) != UPDATE_ANONYMOUS) continue;
-        uint64_t key = update_key(plan, &plan->rebuilt, type);
         for (uint32_t i = 0; i < candidates.count; i++) {
-            if (update_key(plan, &plan->live, candidates.items[i]) != key) continue;
+            if (!update_same_key(plan, candidates.items[i], type)) continue;
             update_pair(plan, candidates.items[i], type);
             candidates.items[i] = BASE_POP(candidates);
             break;

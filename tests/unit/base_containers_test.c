@@ -157,19 +157,44 @@ static void every_bit_and_length_changes_a_hash(void)
     base_map_free(&seen);
 }
 
-static uint64_t fingerprint(const char *first, const char *second)
+static base_fingerprint fingerprint(const char *first, const char *second)
 {
-    base_hasher hasher = {0};
-    base_hasher_add_string(&hasher, first);
-    base_hasher_add(&hasher, second, strlen(second));
-    return base_hasher_finish(&hasher);
+    base_fingerprint whole = {0};
+    base_fingerprint_add_string(&whole, first);
+    base_fingerprint_add_bytes(&whole, second, strlen(second));
+    return whole;
 }
 
 static void fingerprints_see_order_and_boundaries(void)
 {
-    CHECK(fingerprint("ab", "c") != fingerprint("a", "bc"));
-    CHECK(fingerprint("ab", "c") != fingerprint("c", "ab"));
-    CHECK(fingerprint("", "a") != fingerprint("a", ""));
+    CHECK(!base_fingerprints_equal(fingerprint("ab", "c"), fingerprint("a", "bc")));
+    CHECK(!base_fingerprints_equal(fingerprint("ab", "c"), fingerprint("c", "ab")));
+    CHECK(!base_fingerprints_equal(fingerprint("", "a"), fingerprint("a", "")));
+}
+
+static void fingerprints_are_xxh3_and_compared_whole(void)
+{
+    base_fingerprint empty = base_fingerprint_string("");
+    CHECK(base_fingerprints_equal(empty, (base_fingerprint){0x6001C324468D497FU, 0x99AA06D3014798D8U}));
+    CHECK(!base_fingerprints_equal(empty, (base_fingerprint){empty.low, 0}));
+    CHECK(!base_fingerprints_equal(empty, (base_fingerprint){0, empty.high}));
+}
+
+/* A hash that multiplies by its input goes blind where that cancels one of its constants. The first two are
+ * how XXH3's secret starts. */
+static void no_constant_hides_the_bytes_beside_it(void)
+{
+    const uint64_t constants[] = {0xBE4BA423396CFEB8U, 0x1CAD21F72C81017CU, 0x243F6A8885A308D3U, 0};
+    for (size_t count = 2; count <= 40; count++) {
+        for (size_t i = 0; i < BASE_COUNT(constants) * count; i++) {
+            uint64_t words[40] = {0};
+            size_t at = i % count, beside = (at ^ 1) < count ? at ^ 1 : at - 1;
+            words[at] = constants[i / count];
+            uint64_t before = base_hash_bytes(words, count * sizeof *words);
+            words[beside] = 20;
+            CHECK(base_hash_bytes(words, count * sizeof *words) != before);
+        }
+    }
 }
 
 int main(void)
@@ -184,6 +209,8 @@ int main(void)
     bitset_operations_report_change(&arena);
     every_bit_and_length_changes_a_hash();
     fingerprints_see_order_and_boundaries();
+    fingerprints_are_xxh3_and_compared_whole();
+    no_constant_hides_the_bytes_beside_it();
     base_arena_free(&arena);
     return check_finish();
 }

@@ -65,7 +65,7 @@ static void test_fact(native_module *module, uint32_t index)
     ir_assumption fact = {.kind = (ir_assumption_kind)record->kind};
     fact.subject = native_resolve(module, record->subject, NULL, NULL);
     if (fact.subject) fact.class = native_resolve(module, record->class, NULL, NULL);
-    bool holds = fact.class && native_fact_hash(&fact, NULL, NULL) == native_hash_value(record->hash);
+    bool holds = fact.class && native_hash_is(record->hash, native_fact_hash(&fact, NULL, NULL));
     vm_exception_take();
     /* A patch may have had its say meanwhile. */
     BASE_COMPARE_EXCHANGE(&module->verdicts[index], &verdict, holds ? NATIVE_HOLDS : NATIVE_BROKEN);
@@ -73,10 +73,9 @@ static void test_fact(native_module *module, uint32_t index)
 
 static bool has_same_il(const native_body_record *body, vm_method *method)
 {
-    uint64_t expected = native_hash_value(body->hash);
-    if (!expected) return true;
+    if (native_hash_is_zero(body->hash)) return true;
     ir_assumption fact = {.kind = IR_ASSUMES_BODY, .subject = native_shared_method(method, NULL)};
-    return fact.subject && native_fact_hash(&fact, NULL, NULL) == expected;
+    return fact.subject && native_hash_is(body->hash, native_fact_hash(&fact, NULL, NULL));
 }
 
 /* By what is known of its facts. One that was never tested rests on assemblies that have not changed. */
@@ -144,7 +143,7 @@ static void publish(native_binding *binding, bool is_usable)
     BASE_STORE_RELEASE(&binding->cells[NATIVE_CELL_BINDING], (native_word)binding);
     BASE_STORE_RELEASE(&binding->cells[NATIVE_CELL_STATE], state);
     if (state == NATIVE_UNUSABLE) return;
-    if (native_hash_value(binding->body->hash) ||
+    if (!native_hash_is_zero(binding->body->hash) ||
         native_list_at(binding->module, binding->body->facts).count) {
         binding->next = binding->module->patchable;
         binding->module->patchable = binding;
@@ -293,10 +292,10 @@ void native_retire_entry(const native_binding *binding)
         BASE_COMPARE_EXCHANGE(&binding->method->entry, &entry, vm_hooks.first_entry);
 }
 
-static void revoke_in(native_module *module, ir_assumption_kind kind, uint64_t trigger)
+static void revoke_in(native_module *module, ir_assumption_kind kind, uint32_t trigger)
 {
     for (uint32_t i = 0; i < module->header->facts.count; i++)
-        if (fact_at(module, i)->kind == kind && native_hash_value(fact_at(module, i)->trigger) == trigger)
+        if (fact_at(module, i)->kind == kind && fact_at(module, i)->trigger == trigger)
             BASE_STORE_RELAXED(&module->verdicts[i], NATIVE_BROKEN);
     for (native_binding *binding = module->patchable; binding; binding = binding->next) {
         if (!native_binding_is_usable(binding)) continue;
@@ -308,7 +307,7 @@ static void revoke_in(native_module *module, ir_assumption_kind kind, uint64_t t
 bool native_module_revoke_body(vm_method *definition)
 {
     if (!native_modules() || definition->context->collectible) return true;
-    uint64_t trigger = native_fact_trigger(IR_ASSUMES_BODY, definition);
+    uint32_t trigger = native_fact_trigger(IR_ASSUMES_BODY, definition);
     base_mutex_lock(&lock);
     bool noted = trigger && base_map_put(&revoked, (uintptr_t)definition, definition);
     for (native_module *module = native_modules(); noted && module; module = module->next)

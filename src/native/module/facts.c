@@ -29,15 +29,15 @@ static ir_fingerprints *lock_fingerprints(vm_module *module)
     return NULL;
 }
 
-uint64_t native_stable_name(vm_module *module, meta_token token)
+base_fingerprint native_stable_name(vm_module *module, meta_token token)
 {
     ir_fingerprints *names = lock_fingerprints(module);
-    uint64_t name = names ? ir_fingerprint_name(names, token) : 0;
+    base_fingerprint name = names ? ir_fingerprint_name(names, token) : (base_fingerprint){0};
     base_mutex_unlock(&fingerprint_lock);
     return name;
 }
 
-meta_token native_find_stable_name(vm_module *module, meta_token owner, uint64_t name)
+meta_token native_find_stable_name(vm_module *module, meta_token owner, base_fingerprint name)
 {
     ir_fingerprints *names = lock_fingerprints(module);
     meta_token token = names ? ir_fingerprint_find(names, owner, name) : 0;
@@ -45,27 +45,27 @@ meta_token native_find_stable_name(vm_module *module, meta_token owner, uint64_t
     return token;
 }
 
-static uint64_t hash_il(const vm_method *definition)
+static base_fingerprint hash_il(const vm_method *definition)
 {
     ir_fingerprints *names = lock_fingerprints(definition->module);
-    uint64_t hash = names ? ir_fingerprint_body(names, definition->token) : 0;
+    base_fingerprint hash = names ? ir_fingerprint_body(names, definition->token) : (base_fingerprint){0};
     base_mutex_unlock(&fingerprint_lock);
     return hash;
 }
 
-uint64_t native_assembly_identity(const vm_assembly *assembly)
+base_fingerprint native_assembly_identity(const vm_assembly *assembly)
 {
     const meta_image *image = assembly->module->image;
-    if (!assembly->is_framework) return base_hash_bytes(image->file.bytes, image->file.size);
+    if (!assembly->is_framework) return base_fingerprint_bytes(image->file.bytes, image->file.size);
     meta_guid mvid = meta_mvid(image);
-    return base_hash_bytes(&mvid, sizeof mvid);
+    return base_fingerprint_bytes(&mvid, sizeof mvid);
 }
 
 /* ---- Hashing. Each part covers only what compiled code can depend on, so that little is thrown away. ----
  */
 
 typedef struct digest {
-    base_hasher hasher;
+    base_fingerprint whole;
     bool failed;
     native_assembly_visitor *visit;
     void *context;
@@ -73,7 +73,7 @@ typedef struct digest {
 
 static void add(digest *self, uint64_t word)
 {
-    base_hasher_add_word(&self->hasher, word);
+    base_fingerprint_add_word(&self->whole, word);
 }
 
 /* For a step that gives NULL, false or 0 if it fails. */
@@ -84,16 +84,22 @@ static bool require(digest *self, bool succeeded)
     return succeeded;
 }
 
+/* Says whether the part could be worked out. */
+static bool add_part(digest *self, base_fingerprint part)
+{
+    base_fingerprint_add(&self->whole, part);
+    return require(self, !base_fingerprint_is_zero(part));
+}
+
 static void add_definition(digest *self, vm_module *module, meta_token token)
 {
     if (self->visit) self->visit(module->assembly, self->context);
     if (module->assembly->is_framework) {
-        add(self, base_hash_combine(base_hash_string(module->assembly->name), token));
+        base_fingerprint_add_string(&self->whole, module->assembly->name);
+        add(self, token);
         return;
     }
-    uint64_t name = native_stable_name(module, token);
-    require(self, name != 0);
-    add(self, name);
+    add_part(self, native_stable_name(module, token));
 }
 
 static void add_class_name(digest *self, const vm_class *class)
@@ -122,7 +128,7 @@ static void add_struct_behaviour(digest *self, vm_class *class)
     meta_range methods = meta_type_methods(image, class->definition->token);
     for (meta_token row = methods.first; row < methods.end; row++)
         if (meta_cell(image, row, META_METHODDEF_FLAGS) & META_METHOD_VIRTUAL)
-            base_hasher_add_string(&self->hasher, meta_name(image, row));
+            base_fingerprint_add_string(&self->whole, meta_name(image, row));
 }
 
 /* What holding a value of the type depends on. */
@@ -200,7 +206,7 @@ static void add_field(digest *self, vm_field *field)
     add_value(self, type);
     if (field->kind != VM_FIELD_DATA) return;
     meta_blob data = meta_field_data(field->module->image, field->token);
-    base_hasher_add(&self->hasher, data.bytes, BASE_MIN(data.size, type->size));
+    base_fingerprint_add_bytes(&self->whole, data.bytes, BASE_MIN(data.size, type->size));
 }
 
 static void add_declaration(digest *self, vm_method *method)
@@ -226,7 +232,7 @@ static void add_method(digest *self, vm_method *method)
     if (method->token)
         add_definition(self, method->module, method->token);
     else
-        base_hasher_add_string(&self->hasher, method->name);
+        base_fingerprint_add_string(&self->whole, method->name);
     add_declaration(self, method);
     if (!vm_method_is_virtual(method) || method->module->assembly->is_framework || vm_method_is_open(method))
         return;
@@ -289,15 +295,13 @@ static void add_body(digest *self, vm_method *method)
     if (assembly->is_framework) return;
     /* The compiler makes these bodies from attributes, which have no fingerprint. */
     if (method->kind == VM_METHOD_INTERNAL || method->kind == VM_METHOD_PINVOKE)
-        add(self, native_assembly_identity(assembly));
+        add_part(self, native_assembly_identity(assembly));
     if (method->kind != VM_METHOD_IL) return;
 
-    uint64_t il = hash_il(method->definition);
-    add(self, il);
+    if (!add_part(self, hash_il(method->definition))) return;
     base_arena arena = {0};
     vm_body body;
-    if (require(self, il && vm_method_body(method, &arena, &body, NULL)))
-        add_what_il_mentions(self, &body, &arena);
+    if (require(self, vm_method_body(method, &arena, &body, NULL))) add_what_il_mentions(self, &body, &arena);
     base_arena_free(&arena);
 }
 
@@ -331,7 +335,7 @@ static void add_creation(digest *self, vm_class *class)
     add(self, constructor ? constructor->attributes : 0);
 }
 
-uint64_t native_fact_hash(const ir_assumption *fact, native_assembly_visitor *visit, void *context)
+base_fingerprint native_fact_hash(const ir_assumption *fact, native_assembly_visitor *visit, void *context)
 {
     digest self = {.visit = visit, .context = context};
     switch (fact->kind) {
@@ -342,21 +346,23 @@ uint64_t native_fact_hash(const ir_assumption *fact, native_assembly_visitor *vi
     case IR_ASSUMES_DISPATCH: add_dispatch(&self, fact->class, fact->subject); break;
     case IR_ASSUMES_CAST: add_cast(&self, fact->class, fact->subject); break;
     case IR_ASSUMES_CREATION: add_creation(&self, fact->subject); break;
-    default: return 0;
+    default: self.failed = true;
     }
-    return self.failed ? 0 : base_hasher_finish(&self.hasher) | 1;
+    return self.failed ? (base_fingerprint){0} : self.whole;
 }
 
 /* An explicit implementation has its interface before its name. */
-uint64_t native_dispatch_trigger(const char *name)
+uint32_t native_dispatch_trigger(const char *name)
 {
     const char *dot = strrchr(name, '.');
-    return base_hash_string(dot ? dot + 1 : name);
+    return (uint32_t)base_hash_string(dot ? dot + 1 : name) | 1;
 }
 
-uint64_t native_fact_trigger(ir_assumption_kind kind, const vm_method *method)
+uint32_t native_fact_trigger(ir_assumption_kind kind, const vm_method *method)
 {
     if (kind == IR_ASSUMES_DISPATCH) return native_dispatch_trigger(method->name);
     bool can_change = kind == IR_ASSUMES_BODY && method->token && !method->module->assembly->is_framework;
-    return can_change ? native_stable_name(method->module, method->token) : 0;
+    base_fingerprint name =
+        can_change ? native_stable_name(method->module, method->token) : (base_fingerprint){0};
+    return base_fingerprint_is_zero(name) ? 0 : (uint32_t)name.low | 1;
 }

@@ -10,19 +10,19 @@
 #include "native/module/sharing.h"
 
 /* Equal only for the same build. An IL weaver keeps the MVID, so that will do only for the framework. */
-uint64_t native_assembly_identity(const vm_assembly *assembly);
+base_fingerprint native_assembly_identity(const vm_assembly *assembly);
 
 /* ir_fingerprint_name and ir_fingerprint_find for a loaded image. */
-uint64_t native_stable_name(vm_module *module, meta_token token);
-meta_token native_find_stable_name(vm_module *module, meta_token owner, uint64_t name);
+base_fingerprint native_stable_name(vm_module *module, meta_token token);
+meta_token native_find_stable_name(vm_module *module, meta_token owner, base_fingerprint name);
 
-/* 0 if it cannot be worked out. If `visit` is not NULL, it sees each assembly that the answer rests on. An
+/* Zero if it cannot be worked out. If `visit` is not NULL, it sees each assembly that the answer rests on. An
  * IR_ASSUMES_BODY covers the IL and all that its tokens resolve to, but not the method's own name. */
-uint64_t native_fact_hash(const ir_assumption *fact, native_assembly_visitor *visit, void *context);
+base_fingerprint native_fact_hash(const ir_assumption *fact, native_assembly_visitor *visit, void *context);
 
 /* For an IR_ASSUMES_BODY or IR_ASSUMES_DISPATCH of this method: equal to that of any method whose change by a
- * patch can make the assumption false. */
-uint64_t native_fact_trigger(ir_assumption_kind kind, const vm_method *method);
-uint64_t native_dispatch_trigger(const char *name);
+ * patch can make the assumption false, or 0 if none can. A chance match only makes a body stale. */
+uint32_t native_fact_trigger(ir_assumption_kind kind, const vm_method *method);
+uint32_t native_dispatch_trigger(const char *name);
 
 #endif

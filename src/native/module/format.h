@@ -6,7 +6,9 @@
 #ifndef GRAFT_NATIVE_MODULE_FORMAT_H
 #define GRAFT_NATIVE_MODULE_FORMAT_H
 
-#include "base/compiler.h"
+#include "base/hash.h"
+
+#include <string.h>
 
 /* A hash of the sources that decide what generated code means. The build makes it. */
 extern const uint64_t native_runtime_identity;
@@ -16,8 +18,9 @@ enum {
     NATIVE_MAX_PLACEHOLDERS = 64,
 };
 
+/* A base_fingerprint that needs only the alignment of the tables. */
 typedef struct native_hash {
-    uint32_t low, high;
+    uint32_t words[4];
 } native_hash;
 
 typedef struct native_section {
@@ -91,7 +94,7 @@ typedef struct native_fact_record {
     uint32_t kind;
     uint32_t subject, class; /* Symbols. Without a class, both are the subject. */
     native_hash hash;        /* See native_fact_hash. */
-    native_hash trigger;     /* See native_fact_trigger. */
+    uint32_t trigger;        /* See native_fact_trigger. */
 } native_fact_record;
 
 enum {
@@ -139,14 +142,28 @@ typedef struct native_clause_record {
     uint32_t class_cell;
 } native_clause_record;
 
-BASE_INLINE native_hash native_hash_of(uint64_t value)
+BASE_INLINE native_hash native_hash_of(base_fingerprint value)
 {
-    return (native_hash){(uint32_t)value, (uint32_t)(value >> 32)};
+    native_hash hash;
+    memcpy(&hash, &value, sizeof hash);
+    return hash;
 }
 
-BASE_INLINE uint64_t native_hash_value(native_hash hash)
+BASE_INLINE base_fingerprint native_hash_value(native_hash hash)
 {
-    return (uint64_t)hash.high << 32 | hash.low;
+    base_fingerprint value;
+    memcpy(&value, &hash, sizeof value);
+    return value;
+}
+
+BASE_INLINE bool native_hash_is(native_hash hash, base_fingerprint value)
+{
+    return base_fingerprints_equal(native_hash_value(hash), value);
+}
+
+BASE_INLINE bool native_hash_is_zero(native_hash hash)
+{
+    return base_fingerprint_is_zero(native_hash_value(hash));
 }
 
 #endif

@@ -24,7 +24,7 @@ static const char *find_misfit(const native_module_image *image)
     if (image->machine != NATIVE_THIS_MACHINE) return "was built for another type of machine";
     native_module view = {.words = image->tables, .header = image->tables};
     const native_assembly_record *corelib = NATIVE_RECORD(&view, native_assembly_record, assemblies, 0);
-    if (native_hash_value(corelib->identity) != native_assembly_identity(vm_corelib()))
+    if (!native_hash_is(corelib->identity, native_assembly_identity(vm_corelib())))
         return "was built against another version of .NET's class library";
     return NULL;
 }

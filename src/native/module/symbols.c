@@ -60,7 +60,7 @@ const native_role *native_cast_role(native_module *module, uint32_t index, vm_co
     }
     uint8_t identity = BASE_LOAD_RELAXED(&role->identity);
     if (identity == NATIVE_UNTESTED) {
-        bool is_same = native_assembly_identity(assembly) == native_hash_value(record->identity);
+        bool is_same = native_hash_is(record->identity, native_assembly_identity(assembly));
         BASE_STORE_RELAXED(&role->identity, identity = is_same ? NATIVE_HOLDS : NATIVE_BROKEN);
     }
     if (identity != NATIVE_HOLDS && (record->is_framework || assembly->is_framework))
@@ -78,7 +78,7 @@ static meta_token find_row(const resolver *self, const native_symbol_record *sym
     const native_role *role = native_cast_role(self->module, symbol->small, NULL, self->error);
     if (!role) return 0;
     if (BASE_LOAD_RELAXED(&role->identity) == NATIVE_HOLDS) return symbol->detail;
-    uint64_t name = native_hash_value(*(const native_hash *)(self->module->words + symbol->name));
+    base_fingerprint name = native_hash_value(*(const native_hash *)(self->module->words + symbol->name));
     meta_token row =
         native_find_stable_name(role->assembly->module, owner ? owner->definition->token : 0, name);
     if (!row)
