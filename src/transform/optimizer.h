@@ -16,6 +16,7 @@ typedef struct optimizer {
     const opt_config *config;
     base_arena *scratch;  /* Emptied after each pass. */
     int32_t growth;       /* The instructions that inlining has added. */
+    uint32_t added_calls; /* And the calls. */
     uint32_t block_bytes; /* Of the variables that stand for inlined localloc. */
     bool has_fallback;
     bool has_open_calls; /* Some call may lack IR_SETTLED. */

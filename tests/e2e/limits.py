@@ -1,6 +1,6 @@
 """Below the limits of docs/limits.md a library works, and past one it is refused, both in a small heap."""
 
-from devkit import graft, process, shapes
+from devkit import dotnet, graft, process, shapes
 
 from ._helpers import expect_refusal
 
@@ -108,3 +108,18 @@ def test_bad_tokens(work):
         method, exception, message = line.split(" ", 2)
         assert exception in ("BadImageFormatException:", "InvalidProgramException:"), line
         assert f"Tokens::{method} at IL_" in message, line
+
+
+def test_inlining_stops_growing(work):
+    """Each method calls the next twice, so inlining them all would double the code thirty times."""
+    for kind, call in ("class", "chain.Level30();"), ("struct", "throw new Exception(chain.Fail());"):
+        levels = "".join(f"public void Level{n + 1}() {{ Level{n}(); Level{n}(); }}" for n in range(30))
+        source = work / "Chain.cs"
+        source.write_text(
+            f"""using System; Chain chain = new(); if (args.Length > 0) {call}
+            {kind} Chain {{ long visits; void Level0() => visits++; {levels}
+                public string Fail() {{ Level30(); return ""; }} }}"""
+        )
+        dump = graft.run("dump", "--tier=1", dotnet.compile_cs(source), "Chain::Level30")
+        optimized = dump.require_success("graft dump").stdout.split("-- Optimized IR --")[1].split("\n-- ")[0]
+        assert 10 < optimized.count(" call ") < 2000, optimized.count(" call ")

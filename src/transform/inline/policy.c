@@ -16,6 +16,8 @@ enum {
     EASY_GROWTH = 250,
     MOST_GROWTH = 2000,
     MOST_GROWTH_IN_C = 600,
+    /* Callees no larger than their calls add no instructions, but can double the calls at each level. */
+    MOST_ADDED_CALLS = 512,
     MOST_RECURSION = 2,
     LARGEST_RECURSIVE = 80,
     LARGEST_AGGRESSIVE = 1200,
@@ -97,17 +99,18 @@ static bool runs_natively(const inliner *self, inline_site site, vm_method *meth
 
 static uint32_t size_limit(const inliner *self, inline_site site, vm_method *method, float weight)
 {
-    /* Even in cold code, a struct's small methods must not keep it in memory. */
-    if (opt_is_cold(site.block)) return is_struct_method(method) && method->kind == VM_METHOD_IL ? TINY : 0;
     uint32_t copies = 0;
     for (const ir_frame *frame = site.call->site.frame; frame; frame = frame->caller.frame)
         copies += frame->method == method;
     if (copies > MOST_RECURSION || (copies && weight < 0.1F) || site.call->site.frame->depth >= DEEPEST)
         return 0;
     int32_t growth = self->optimizer->growth;
+    if (growth >= 2 * MOST_GROWTH) return 0;
+    /* Even in cold code, a struct's small methods must not keep it in memory. */
+    if (opt_is_cold(site.block)) return is_struct_method(method) && method->kind == VM_METHOD_IL ? TINY : 0;
     bool is_small_only =
         growth > (self->optimizer->config->target == OPT_TARGET_C ? MOST_GROWTH_IN_C : MOST_GROWTH);
-    if (is_small_only) return !copies && growth < 2 * MOST_GROWTH ? TINY : 0;
+    if (is_small_only) return copies ? 0 : TINY;
     if (copies) return growth < MOST_GROWTH_IN_C ? LARGEST_RECURSIVE : 0;
 
     /* The more has been inlined, the more often a call must run. */
@@ -188,6 +191,17 @@ static ir_function *import(inliner *self, const ir_instruction *call, vm_method 
     return NULL;
 }
 
+/* How many more calls there are once it has replaced one. */
+static uint32_t count_added_calls(const ir_function *callee)
+{
+    uint32_t count = 0;
+    IR_EACH_BLOCK(block, callee) {
+        IR_EACH_INSTRUCTION(instruction, block)
+            count += instruction->opcode == IR_CALL || instruction->opcode == IR_CALL_VIRTUAL;
+    }
+    return count ? count - 1 : 0;
+}
+
 ir_function *inline_import(inliner *self, inline_site site, vm_method *method, float weight)
 {
     uint32_t limit = is_allowed(self, method) ? size_limit(self, site, method, weight) : 0;
@@ -208,6 +222,9 @@ ir_function *inline_import(inliner *self, inline_site site, vm_method *method, f
     bool is_long = runs_natively(self, site, method) ? steps > LONG_FOR_NATIVE
                                                      : steps > LONG_RUNNING && !is_struct_method(method);
     if (is_long && !(method->implementation & META_IMPL_AGGRESSIVE_INLINING)) return NULL;
+    uint32_t added_calls = owner->added_calls + count_added_calls(callee);
+    if (added_calls > MOST_ADDED_CALLS) return NULL;
+    owner->added_calls = added_calls;
     owner->growth += BASE_MAX((int32_t)size - site.call->operand_count - 1, 0);
     owner->block_bytes = MOST_BLOCK_BYTES - block_room;
 
