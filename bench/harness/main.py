@@ -14,7 +14,7 @@ from pathlib import Path
 
 from devkit import Failure, plug_ins
 
-from . import BENCH, Session
+from . import BENCH, Session, programs
 from .runtimes import RUNTIMES, Runtime
 
 JSON_FORMAT = 1
@@ -35,7 +35,8 @@ def parse_arguments(description: str | None, measurements: list[str]) -> argpars
     option("--small", action="store_true", help="measure memory at small sizes, as a quick trial")
     option("--json", type=Path, metavar="FILE", help="also write the figures here")
     args = parser.parse_args()
-    for asked, known in (args.measurements, measurements), (args.runtimes, runtimes):
+    choices = [(args.measurements, measurements), (args.runtimes, runtimes)]
+    for asked, known in *choices, (args.only + args.skip, list(programs.sources_in(*programs.FOLDERS))):
         if unknown := set(asked) - set(known):
             parser.error(f"{', '.join(sorted(unknown))}: choose from {', '.join(known)}")
     if args.rounds < 1:
@@ -70,7 +71,7 @@ def main(description: str | None) -> int:
     with tempfile.TemporaryDirectory(prefix="graft-bench-") as work:
         session = Session(runtimes, args.rounds, args.only, args.skip, args.small, Path(work))
         # Whoever names workloads is asking for those alone.
-        for name in args.measurements or (["workloads"] if args.only else modules):
+        for name in args.measurements or ([folder.name for folder in programs.FOLDERS] if args.only else modules):
             print(f"\n## {name.replace('_', ' ').capitalize()}\n\n{(modules[name].__doc__ or '').strip()}")
             try:
                 for table in modules[name].measure(session):

@@ -1,0 +1,49 @@
+"""Packages from NuGet, restored once into the cache."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from . import cache, dotnet, process
+
+PROJECT = """<Project Sdk="Microsoft.NET.Sdk">
+  <PropertyGroup>
+    <TargetFramework>net10.0</TargetFramework>
+    <CopyLocalLockFileAssemblies>true</CopyLocalLockFileAssemblies>
+    <NuGetAudit>false</NuGetAudit>
+  </PropertyGroup>
+  <ItemGroup>{items}</ItemGroup>
+</Project>
+"""
+
+
+def _run(folder: Path, items: str, verb: str, *options: process.Word) -> None:
+    project = folder / "Packages.csproj"
+    project.write_text(PROJECT.format(items=items))
+    command: list[process.Word] = [dotnet.host(), verb, "--disable-build-servers", project, *options]
+    process.run(command, timeout=600).require_success(f"{items} does not restore")
+
+
+def download(package: str, version: str) -> Path:
+    """The unpacked folder of a package that is no library, such as a tool or a runtime pack."""
+
+    def fill(folder: Path) -> None:
+        item = f'<PackageDownload Include="{package}" Version="[{version}]" />'
+        _run(folder, item, "restore", "--packages", folder / "packages")
+
+    return cache.entry(package, ("download", version), [], fill) / "packages" / package.lower() / version
+
+
+def libraries_of(source: Path) -> list[Path]:
+    """The DLLs of what a C# file asks for in lines like `// package: NAME VERSION`, and of their needs."""
+    wanted = re.findall(r"^// package: (\S+) (\S+)$", source.read_text(), re.MULTILINE)
+    if not wanted:
+        return []
+
+    def fill(folder: Path) -> None:
+        items = "".join(f'<PackageReference Include="{name}" Version="{version}" />' for name, version in wanted)
+        _run(folder, items, "build", "--output", folder / "out")
+
+    folder = cache.entry("packages", wanted, [], fill) / "out"
+    return sorted(path for path in folder.glob("*.dll") if path.stem != "Packages")
