@@ -120,6 +120,9 @@ static void reach_method(aot_module *module, vm_method *method, bool is_cold)
 {
     aot_body *body = body_for(module, method);
     if (!body || body->is_queued) return;
+    /* The interpreter does its own unboxing, and then calls the target. */
+    if (method->kind == VM_METHOD_UNBOXING && !method->module->assembly->is_framework)
+        reach_method(module, method->target, is_cold);
     unsigned depth = instance_depth(body->method);
     bool is_given = aot_is_given(module, method->module->assembly);
     bool adapts_delegate =

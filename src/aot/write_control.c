@@ -88,7 +88,7 @@ static void write_call(aot_writer *self)
         aot_refuse(self->module, "it makes an explicit tail call");
     aot_link(self);
     const char *list = arguments(self);
-    if (call->operand_count > 1) aot_check_null(self, aot_operand(self, 1));
+    if (call->operand_count > 1) aot_check_null(self, 1);
 
     const ir_value *callee = call->operands[0];
     aot_body *direct = callee->kind == IR_METHOD ? aot_direct_callee(self->module, callee->method) : NULL;
@@ -120,7 +120,7 @@ static void write_native_call(aot_writer *self)
     const char *types = "", *function = aot_operand(self, 0), *list = arguments(self);
     for (uint32_t i = 1; i < call->operand_count; i++)
         types = aot_format(self, "%s, %s", types, aot_use_type(self, aot_type_of_value(call->operands[i])));
-    if (call->operand_count > 1) aot_check_null(self, aot_operand(self, 1));
+    if (call->operand_count > 1) aot_check_null(self, 1);
     if (aot_needs_frame(call)) aot_line(self, "native_frame_expose(frame);");
     make_call(self,
               aot_format(self, "((%s (*)(%s))%s)(%s)", aot_use_type(self, aot_type_of_value(call->result)),

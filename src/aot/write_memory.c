@@ -68,9 +68,8 @@ static const char *part_of(aot_writer *self, const ir_value *variable)
 
 static const char *checked_base(aot_writer *self)
 {
-    const char *base = aot_operand(self, 0);
-    aot_check_null(self, base);
-    return base;
+    aot_check_null(self, 0);
+    return aot_operand(self, 0);
 }
 
 static const char *checked_field(aot_writer *self)
@@ -167,7 +166,7 @@ bool aot_write_memory(aot_writer *self)
     case IR_LENGTH: aot_assign(self, "LENGTH(%s)", checked_base(self)); break;
     case IR_CLASS_OF: aot_assign(self, "CLASS_OF(%s)", checked_base(self)); break;
     case IR_INDEX: write_index(self); break;
-    case IR_CHECK_NULL: aot_fault_if(self, "NULL_REFERENCE", "!%s", aot_operand(self, 0)); break;
+    case IR_CHECK_NULL: aot_check_null(self, 0); break;
     case IR_CHECK_RANGE: write_range_check(self); break;
     case IR_LOAD_ELEMENT: write_load(self, checked_element(self)); break;
     case IR_STORE_ELEMENT: write_store(self, checked_element(self), operands[2]); break;

@@ -177,9 +177,15 @@ void aot_fault_if(aot_writer *self, const char *fault, const char *format, ...)
     WRITE_LINE(self, "FAULT_IF(", format, end);
 }
 
-void aot_check_null(aot_writer *self, const char *address)
+void aot_check_null(aot_writer *self, uint32_t operand)
 {
-    if (self->instruction->flags & IR_NULL_CHECKED) aot_fault_if(self, "NULL_REFERENCE", "!%s", address);
+    const ir_instruction *instruction = self->instruction;
+    if (!(instruction->flags & IR_NULL_CHECKED) && instruction->opcode != IR_CHECK_NULL) return;
+    const char *address = aot_operand(self, operand);
+    if (instruction->operands[operand]->type == IR_REFERENCE)
+        aot_fault_if(self, "NULL_REFERENCE", "!%s", address);
+    else
+        aot_fault_if(self, "NULL_REFERENCE", "%s < OBJ_NULL_AREA", address);
 }
 
 void aot_link(aot_writer *self)

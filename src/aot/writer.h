@@ -76,7 +76,7 @@ const char *aot_exit_label(aot_writer *self, const ir_region *region, aot_exit e
 void aot_link(aot_writer *self);
 /* `fault` is the end of a vm_fault's name. */
 void aot_fault_if(aot_writer *self, const char *fault, const char *format, ...) BASE_PRINTF(3, 4);
-void aot_check_null(aot_writer *self, const char *address);
+void aot_check_null(aot_writer *self, uint32_t operand);
 /* Makes a request whose result goes to `target`, which may be NULL. `kind` is the end of its name. */
 void aot_ask(aot_writer *self, const char *target, const char *kind, const char *first, const char *second);
 void aot_unwind_if_threw(aot_writer *self);

@@ -1,9 +1,5 @@
 #include "compiler/ir.h"
 
-#include "vm/known.h"
-
-#include <string.h>
-
 const uint16_t ir_opcode_effects[IR_OPCODE_COUNT] = {
 #define OP(name, text, effects) effects,
 #include "compiler/opcodes.def"
@@ -80,12 +76,4 @@ ir_condition ir_condition_swap(ir_condition condition)
                                       IR_LESS,  IR_LESS_EQUAL, IR_ABOVE,   IR_ABOVE_EQUAL,
                                       IR_BELOW, IR_BELOW_EQUAL};
     return (ir_condition)swapped[condition];
-}
-
-bool ir_is_ordinary_class(const vm_class *class)
-{
-    if (!class || !vm_class_is_built(class) || class->kind > VM_CLASS_INSTANCE ||
-        class->storage != VM_STORAGE_REFERENCE)
-        return false;
-    return class != vm_known.string && strncmp(class->name, "Raw", 3) != 0;
 }

@@ -119,7 +119,7 @@ enum {
 
 /* An instruction's flags. */
 enum {
-    IR_NULL_CHECKED = 1 << 0,
+    IR_NULL_CHECKED = 1 << 0, /* It throws if its address is near null: see obj_is_near_null. */
     IR_RANGE_CHECKED = 1 << 1,
     IR_TYPE_CHECKED = 1 << 2,
     IR_OVERFLOW_CHECKED = 1 << 3,
@@ -133,10 +133,11 @@ enum {
     IR_IN_ARRAY = 1 << 10, /* What it loads or stores lies among an array's elements. */
     /* A ZERO only starts its variable's life, and any bits will do; or a BRANCH_REPLACED protects nothing. */
     IR_UNNEEDED = 1 << 11,
-    IR_SETTLED = 1 << 12, /* A call is to stay one, unless more is learned about it. */
-    IR_GUESSED = 1 << 13, /* A call's likely targets have been tested for. */
-    /* The address of a LOAD, STORE, CLEAR or OFFSET was reached through a field of an ordinary class. */
-    IR_IN_OBJECT = 1 << 14,
+    IR_SETTLED = 1 << 12,   /* A call is to stay one, unless more is learned about it. */
+    IR_GUESSED = 1 << 13,   /* A call's likely targets have been tested for. */
+    IR_IN_OBJECT = 1 << 14, /* The base of a LOAD, STORE or CLEAR is an object, but no array or string. */
+    IR_IN_SPAN =
+        1 << 15, /* An INDEX stays in a span that starts at its base: both are near null, or neither. */
     IR_CHECKS =
         IR_NULL_CHECKED | IR_RANGE_CHECKED | IR_TYPE_CHECKED | IR_OVERFLOW_CHECKED | IR_DIVISOR_CHECKED,
 };
@@ -321,10 +322,6 @@ vm_storage ir_storage_of_type(ir_type type);
 ir_condition ir_condition_negate(ir_condition condition, ir_type type);
 /* Holds for (b, a) exactly when the given one holds for (a, b). */
 ir_condition ir_condition_swap(ir_condition condition);
-
-/* Whether it is a class with fields, and not a view of elements: a string, or a class named like CoreLib's
- * RawArrayData, which other libraries copy. */
-bool ir_is_ordinary_class(const vm_class *class);
 
 BASE_INLINE ir_type ir_type_of(const vm_class *class)
 {

@@ -30,7 +30,7 @@ static void check_finite(double value)
 
 static bool check_not_null(const void *pointer)
 {
-    return pointer || vm_throw_fault(VM_FAULT_NULL_REFERENCE);
+    return !obj_is_near_null(pointer) || vm_throw_fault(VM_FAULT_NULL_REFERENCE);
 }
 
 static void copy_block(void *target, const void *source, size_t size)

@@ -34,7 +34,7 @@ static bool view(obj_object *source, const vm_class *element, corelib_span *span
     static bool sum_##name(void *result, const corelib_span *span)                               \
     {                                                                                            \
         type total = 0;                                                                          \
-        if (!span->items) return false;                                                          \
+        if (obj_is_near_null(span->items)) return false;                                         \
         for (int32_t i = 0; i < span->length; i++)                                               \
             if (BASE_ADD_OVERFLOWS(total, ((const type *)span->items)[i], &total)) return false; \
         *(type *)result = total;                                                                 \
@@ -46,7 +46,7 @@ static bool view(obj_object *source, const vm_class *element, corelib_span *span
     static bool sum_##name(double *result, const corelib_span *span) \
     {                                                                \
         double total = 0;                                            \
-        if (!span->items) return false;                              \
+        if (obj_is_near_null(span->items)) return false;             \
         for (int32_t i = 0; i < span->length; i++)                   \
             total += ((const type *)span->items)[i];                 \
         *result = total;                                             \

@@ -30,7 +30,7 @@ static int32_t count_alike(const uint16_t *first, const uint16_t *second, int32_
 static bool compare(int32_t *order, const uint16_t *first, int32_t first_length, const uint16_t *second,
                     int32_t second_length)
 {
-    if (!first || !second) return false;
+    if (obj_is_near_null(first) || obj_is_near_null(second)) return false;
     int32_t shared = BASE_MIN(first_length, second_length), at = count_alike(first, second, shared);
     *order = at == shared ? first_length - second_length : upper(first[at]) - upper(second[at]);
     return at == shared || (first[at] | second[at]) < 0x80;
@@ -46,7 +46,7 @@ static bool equals(bool *answer, const uint16_t *first, const uint16_t *second, 
 
 static bool find(int32_t *index, const corelib_span *text, const corelib_span *wanted)
 {
-    if (!text->items || !wanted->items || !wanted->length) return false;
+    if (obj_is_near_null(text->items) || obj_is_near_null(wanted->items) || !wanted->length) return false;
     const uint16_t *characters = text->items, *run = wanted->items;
     for (int32_t i = 0; i < wanted->length; i++)
         if (run[i] >= 0x80) return false;

@@ -4,7 +4,8 @@
 /* `casing` is 0, or the bit that makes a letter small. */
 static bool to_hex(const corelib_span *bytes, const corelib_span *text, uint32_t casing)
 {
-    if (!bytes->items || !text->items || bytes->length > text->length / 2) return false;
+    if (obj_is_near_null(bytes->items) || obj_is_near_null(text->items) || bytes->length > text->length / 2)
+        return false;
     const char *digits = casing ? "0123456789abcdef" : "0123456789ABCDEF";
     uint16_t *next = text->items;
     for (int32_t i = 0; i < bytes->length; i++) {
@@ -24,7 +25,8 @@ static int32_t hex_digit(uint32_t character)
 
 static bool from_hex(bool *succeeded, const corelib_span *text, const corelib_span *bytes, int32_t *consumed)
 {
-    if (!bytes->items || !text->items || bytes->length > text->length / 2) return false;
+    if (obj_is_near_null(bytes->items) || obj_is_near_null(text->items) || bytes->length > text->length / 2)
+        return false;
     const uint16_t *next = text->items;
     for (int32_t i = 0; i < bytes->length; i++, next += 2) {
         int32_t high = hex_digit(next[0]), low = hex_digit(next[1]);
@@ -73,7 +75,7 @@ static int32_t base64_digit(uint32_t character)
 /* How many digits come before the padding, or -1 if the length is not that of whole groups. */
 static int32_t count_base64_digits(const uint16_t *text, int32_t length)
 {
-    if (!text || !length || length % 4) return -1;
+    if (obj_is_near_null(text) || !length || length % 4) return -1;
     return text[length - 1] != '=' ? length : text[length - 2] != '=' ? length - 1 : length - 2;
 }
 
@@ -96,7 +98,7 @@ static bool from_base64(bool *succeeded, const corelib_span *text, const corelib
 {
     const uint16_t *characters = text->items;
     int32_t count = count_base64_digits(characters, text->length);
-    if (count < 0 || !bytes->items || decoded_size(count) > bytes->length) return false;
+    if (count < 0 || obj_is_near_null(bytes->items) || decoded_size(count) > bytes->length) return false;
     uint8_t *next = bytes->items;
     for (int32_t done = 0; done < count; done += 4) {
         int32_t size = BASE_MIN(count - done, 4);

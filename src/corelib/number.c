@@ -107,7 +107,9 @@ typedef struct decimal {
 static bool read_decimal(decimal *number, const corelib_span *text, uint32_t styles, obj_object *format)
 {
     const uint16_t *characters = text->items;
-    if (!characters || !text->length || text->length > MOST_DIGITS || !has_plain_signs(format)) return false;
+    if (obj_is_near_null(characters) || !text->length || text->length > MOST_DIGITS ||
+        !has_plain_signs(format))
+        return false;
     if ((styles & ALLOWS_CURRENCY) || ((styles & ALLOWS_DECIMAL_POINT) && !has_plain_point(format)))
         return false;
     *number = (decimal){.is_negative = characters[0] == '-' && (styles & ALLOWS_LEADING_SIGN)};
@@ -131,7 +133,8 @@ static bool parse_int32(int32_t *status, const corelib_span *text, uint32_t styl
                         int32_t *value)
 {
     decimal number;
-    if (!value || !read_decimal(&number, text, styles, format) || number.digits > INT32_MAX) return false;
+    if (obj_is_near_null(value) || !read_decimal(&number, text, styles, format) || number.digits > INT32_MAX)
+        return false;
     *value = number.is_negative ? -(int32_t)number.digits : (int32_t)number.digits;
     *status = PARSED;
     return true;
@@ -143,7 +146,7 @@ static bool parse_int32(int32_t *status, const corelib_span *text, uint32_t styl
                      void *value)                                                                    \
     {                                                                                                \
         decimal number;                                                                              \
-        if (!value || !read_decimal(&number, text, styles, format)) return false;                    \
+        if (obj_is_near_null(value) || !read_decimal(&number, text, styles, format)) return false;   \
         if (number.digits >> (precision) || number.places > (most_places)) return false;             \
         type size = (type)number.digits / (type)power_of_ten(number.places);                         \
         *(type *)value = number.is_negative ? -size : size;                                          \

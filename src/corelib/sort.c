@@ -50,22 +50,23 @@ enum {
         return true;                                                                              \
     }
 
-#define DEFINE_FOR_INTEGERS(name, type)                                                \
-    DEFINE_SORT(name, type)                                                            \
-    static bool sort_##name(const corelib_span *keys, int32_t depth)                   \
-    {                                                                                  \
-        return keys->items && divide_##name(keys->items, (size_t)keys->length, depth); \
+#define DEFINE_FOR_INTEGERS(name, type)                                                                   \
+    DEFINE_SORT(name, type)                                                                               \
+    static bool sort_##name(const corelib_span *keys, int32_t depth)                                      \
+    {                                                                                                     \
+        return !obj_is_near_null(keys->items) && divide_##name(keys->items, (size_t)keys->length, depth); \
     }
 
 /* CoreLib has already set the NaNs aside. Where -0 goes among zeros depends on the method. */
-#define DEFINE_FOR_REALS(name, type)                                             \
-    DEFINE_SORT(name, type)                                                      \
-    static bool sort_##name(const corelib_span *keys, int32_t depth)             \
-    {                                                                            \
-        const type *items = keys->items;                                         \
-        for (int32_t i = 0; items && i < keys->length; i++)                      \
-            if (items[i] == 0 && signbit(items[i])) return false;                \
-        return items && divide_##name(keys->items, (size_t)keys->length, depth); \
+#define DEFINE_FOR_REALS(name, type)                                    \
+    DEFINE_SORT(name, type)                                             \
+    static bool sort_##name(const corelib_span *keys, int32_t depth)    \
+    {                                                                   \
+        const type *items = keys->items;                                \
+        if (obj_is_near_null(items)) return false;                      \
+        for (int32_t i = 0; i < keys->length; i++)                      \
+            if (items[i] == 0 && signbit(items[i])) return false;       \
+        return divide_##name(keys->items, (size_t)keys->length, depth); \
     }
 
 DEFINE_FOR_INTEGERS(int32, int32_t)

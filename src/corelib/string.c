@@ -88,7 +88,8 @@ static bool split(obj_array **result, obj_string *string, const corelib_span *se
     enum {
         REMOVES_EMPTY = 1
     };
-    if (separators->length != 1 || !separators->items || limit != INT32_MAX || options > REMOVES_EMPTY)
+    if (separators->length != 1 || obj_is_near_null(separators->items) || limit != INT32_MAX ||
+        options > REMOVES_EMPTY)
         return false;
     uint16_t separator = base_read16(separators->items);
     uint32_t count = 0;

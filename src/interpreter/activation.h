@@ -11,7 +11,7 @@ typedef struct interp_activation {
     uint8_t *frame;
     const interp_word *operand;
     uint8_t *first_frame;
-    uint8_t *arguments_end; /* Of the first frame. */
+    uint8_t *arguments_end; /* Of the first frame, or of a later tail call that exceeds VM_FRAME_SLACK. */
 } interp_activation;
 
 extern const vm_activation_kind interp_activation_kind;

@@ -1,6 +1,7 @@
 #include "interpreter/emit.h"
 
 #include "compiler/build.h"
+#include "vm/object.h"
 
 /* What it costs to use a form. */
 enum {
@@ -121,7 +122,8 @@ static interp_place present_place(const interp_lowering *lowering, interp_source
     if (ir_is_variable(source.value))
         return interp_is_in_accumulator(lowering, source.value) ? INTERP_PLACE_A : INTERP_PLACE_S;
     /* No step tests a constant address for null. */
-    return source.kind == INTERP_SOURCE_POINTER && !source.value->address ? INTERP_PLACE_S : INTERP_PLACE_K;
+    bool may_fault = source.kind == INTERP_SOURCE_POINTER && obj_is_near_null(source.value->address);
+    return may_fault ? INTERP_PLACE_S : INTERP_PLACE_K;
 }
 
 static unsigned cost_of_form(unsigned form, unsigned present)

@@ -146,14 +146,14 @@ SLOW_HANDLER(interp_grow_for_frame)
     return interp_raise;
 }
 
-/* For a stub, which does not know how large its arguments are. Those of a tail call fit in the slack, and any
- * others lie within the caller's frame. */
+/* For a stub, which does not know how large its arguments are. They lie within the caller's frame, or the
+ * slack, or else the activation knows where they end. */
 BASE_INLINE void leave_stub(interp_machine *m)
 {
     interp_activation *activation = (interp_activation *)m->thread->activation;
     const uint8_t *caller = interp_header_of(m->frame)->caller;
-    const uint8_t *end = m->frame == activation->first_frame ? activation->arguments_end
-                                                             : caller + interp_code_of(caller)->frame_size;
+    const uint8_t *end = activation->arguments_end;
+    if (m->frame != activation->first_frame) end = BASE_MAX(end, caller + interp_code_of(caller)->frame_size);
     activation->frame = m->frame;
     activation->operand = m->step;
     m->thread->stack_top = (uint8_t *)BASE_MAX(end, m->frame + VM_FRAME_SLACK);

@@ -78,7 +78,12 @@ OPERATION(TAIL_CALL)
 {
     vm_method *method = read_pointer(m, FIRST);
     const uint8_t *arguments = (uint8_t *)take_slot(m);
-    copy_bytes(m->frame, arguments, take_word(m));
+    size_t size = take_word(m);
+    copy_bytes(m->frame, arguments, size);
+    if (BASE_UNLIKELY(size > VM_FRAME_SLACK)) {
+        interp_activation *activation = (interp_activation *)m->thread->activation;
+        activation->arguments_end = BASE_MAX(activation->arguments_end, m->frame + size);
+    }
     return continue_in(m, BASE_LOAD_ACQUIRE(&method->entry), method);
 }
 

@@ -14,7 +14,7 @@ typedef uint64_t memory_8 __attribute__((aligned(1)));
 typedef float memory_R4 __attribute__((aligned(1)));
 typedef double memory_R8 __attribute__((aligned(1)));
 
-/* Returns false if the source is a null pointer. */
+/* Returns false if the source is a pointer near null. */
 BASE_INLINE bool read_address(interp_machine *m, interp_place place, uint8_t **address)
 {
     if (place == INTERP_PLACE_F || place == INTERP_PLACE_K) {
@@ -23,7 +23,7 @@ BASE_INLINE bool read_address(interp_machine *m, interp_place place, uint8_t **a
     }
     uint64_t base = read_I8(m, place);
     *address = (uint8_t *)(base + (uint64_t)(int32_t)take_word(m));
-    return base != 0;
+    return !obj_is_near_null((void *)base);
 }
 
 #define READ_ADDRESS(name, place) \
@@ -188,7 +188,7 @@ INDEX_OPERATION(INDEX_I8, I8, uint64_t)
     OPERATION(name)                                                                                       \
     {                                                                                                     \
         integer *address = read_pointer(m, FIRST);                                                        \
-        FAIL_IF(!address, interp_null_reference);                                                         \
+        FAIL_IF(obj_is_near_null(address), interp_null_reference);                                        \
         return yield_##type(m, form, BASE_INTERLOCKED(atomic(address, (integer)read_##type(m, SECOND)))); \
     }
 
@@ -199,7 +199,7 @@ INDEX_OPERATION(INDEX_I8, I8, uint64_t)
         integer *address = read_pointer(m, FIRST);                                           \
         integer value = (integer)read_##type(m, SECOND);                                     \
         integer expected = (integer)read_##type(m, THIRD);                                   \
-        FAIL_IF(!address, interp_null_reference);                                            \
+        FAIL_IF(obj_is_near_null(address), interp_null_reference);                           \
         return yield_##type(m, form, __sync_val_compare_and_swap(address, expected, value)); \
     }
 

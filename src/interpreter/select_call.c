@@ -92,6 +92,9 @@ static void emit_tail_call(interp_lowering *lowering, uint32_t size)
                            (ir_value *[]){call->operands[1], call->operands[0]}, 2);
         callee = target;
     }
+    /* Code that takes over the frame's mark releases the blocks itself. */
+    if (lowering->dynamic_mark && lowering->dynamic_mark != call->operands[call->operand_count - 1])
+        INTERP_EMIT(lowering, INTERP_RELEASE_STACK, NULL, interp_value(lowering->dynamic_mark));
     INTERP_EMIT(lowering, INTERP_TAIL_CALL, NULL, interp_value(callee));
     interp_add_slot(lowering, lowering->outgoing, call->offset);
     interp_add_word(lowering, size);
@@ -119,9 +122,7 @@ bool interp_select_call(interp_lowering *lowering)
     if (is_virtual ? is_tail : call->flags & IR_NULL_CHECKED)
         INTERP_EMIT(lowering, INTERP_CHECK_NULL, NULL, interp_pointer(call->operands[1], 0));
     uint32_t size = pass_arguments(lowering);
-    bool must_release =
-        lowering->dynamic_mark && lowering->dynamic_mark != call->operands[call->operand_count - 1];
-    if (is_tail && size <= VM_FRAME_SLACK && !must_release && !lowering->block->region) {
+    if (is_tail && !lowering->block->region) {
         emit_tail_call(lowering, size);
         return false;
     }

@@ -30,6 +30,15 @@ static bool compile_first(vm_method *method, base_error *error)
     return tier_compile(state, TIER_PLAIN, TIER_AT_ENTRY, NULL, error) || error->kind == BASE_ERROR_NONE;
 }
 
+/* C promises no tail calls, so the interpreter runs its own code for what may pass an explicit one on. The
+ * framework makes none. */
+static bool may_relay_tail_call(const vm_method *method)
+{
+    if (method->kind == VM_METHOD_UNBOXING) return !method->target->module->assembly->is_framework;
+    return method->kind == VM_METHOD_OPEN_STATIC || method->kind == VM_METHOD_OPEN_VIRTUAL ||
+           method->kind == VM_METHOD_DELEGATE_INVOKE;
+}
+
 static const void *prepare(vm_method *method)
 {
     if (!vm_assembly_initialize(method->module->assembly)) return NULL;
@@ -37,7 +46,7 @@ static const void *prepare(vm_method *method)
         const void *entry = BASE_LOAD_ACQUIRE(&method->entry);
         if (entry != vm_hooks.first_entry) return entry;
         const void *native = native_module_entry(method);
-        if (native) {
+        if (native && !may_relay_tail_call(method)) {
             BASE_COMPARE_EXCHANGE(&method->entry, &entry, native);
             continue;
         }

@@ -1,6 +1,5 @@
 #include "transform/alias.h"
 
-#include "vm/known.h"
 #include "vm/object.h"
 
 /* Each half of a set has these bits. The upper half is for references. */
@@ -12,22 +11,12 @@ enum {
     FIELD_BITS = 32 - FIRST_FIELD_BIT,
 };
 
-/* Unsafe code can make the variable's class or the field's untrue, so each is checked against the other. */
-static bool is_among_fields(const ir_instruction *access, uint32_t end)
-{
-    const vm_class *declared = ir_is_variable(access->operands[0]) ? access->operands[0]->class : NULL;
-    if (declared && (vm_class_is_array(declared) || declared == vm_known.string)) return false;
-    const vm_class *class = access->field ? access->field->owner : NULL;
-    if (!ir_is_ordinary_class(class)) class = access->flags & IR_IN_OBJECT ? declared : NULL;
-    return ir_is_ordinary_class(class) && end <= class->instance_end;
-}
-
 static uint32_t places_in_object(const ir_instruction *access, uint32_t size)
 {
     uint32_t places = 0, start = (uint32_t)access->offset, end = start + size;
     for (uint32_t word = start / 4; word * 4 < end && word < start / 4 + FIELD_BITS; word++)
         places |= 1U << (FIRST_FIELD_BIT + word % FIELD_BITS);
-    bool is_field = end <= OBJ_STRING_DATA_OFFSET || is_among_fields(access, end);
+    bool is_field = end <= OBJ_STRING_DATA_OFFSET || access->flags & IR_IN_OBJECT;
     return is_field ? places : places | 1U << ELEMENTS_BIT;
 }
 

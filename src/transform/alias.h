@@ -1,8 +1,8 @@
 /* Which accesses to memory may overlap.
  *
  * Unsafe.As can give an object any class, so fields are told apart by their offsets, never by their names or
- * types. A byref may point anywhere, but what is narrower than a word, or is a float, is never a reference.
- */
+ * types, and a field may be an element unless the object's real class is known. A byref may point anywhere,
+ * but what is narrower than a word, or is a double, is never a reference. */
 #ifndef GRAFT_TRANSFORM_ALIAS_H
 #define GRAFT_TRANSFORM_ALIAS_H
 

@@ -180,6 +180,18 @@ static bool inline_call(inliner *self, inline_site site)
     return false;
 }
 
+/* An adapter's tail call becomes an ordinary one only if it is about to be inlined. Otherwise it must stay,
+ * since it may be a link in a chain of explicit ones. */
+static void open_adapted_call(inliner *self)
+{
+    IR_EACH_BLOCK(block, self->function) {
+        ir_instruction *call = block->last->previous;
+        vm_method *method = call && call->flags & IR_TAIL ? known_target(call).method : NULL;
+        if (method && inline_import(self, (inline_site){block, call}, method, block->weight))
+            call->flags &= (uint16_t)~IR_TAIL;
+    }
+}
+
 bool opt_inline(optimizer *self)
 {
     ir_function *function = self->function;
@@ -188,11 +200,7 @@ bool opt_inline(optimizer *self)
                      .is_profiled = opt_find_profile(self, function->method) != NULL};
     for (uint32_t id = 0; id < function->regions.count; id++)
         state.has_filters |= function->regions.items[id]->filter != NULL;
-    /* An adapter's tail call is there only for speed. */
-    IR_EACH_BLOCK(block, function) {
-        if (function->method->kind == VM_METHOD_UNBOXING && block->last->previous)
-            block->last->previous->flags &= (uint16_t)~IR_TAIL;
-    }
+    if (function->method->kind == VM_METHOD_UNBOXING) open_adapted_call(&state);
 
     bool changed = false;
     self->has_open_calls = false;

@@ -10,7 +10,7 @@ typedef struct agreement {
     ir_value *variable;
     values_number *number; /* NULL if they differ. */
     values_range range;
-    bool not_null;
+    bool not_null, is_address;
     vm_class *exact;
 } agreement;
 
@@ -155,8 +155,9 @@ static void start_agreements(walk *self, const ir_block *join)
             !opt_is_live(&self->liveness, self->liveness.live_in[join->id], variable))
             continue;
         values_number *number = values_of(&self->values, variable);
-        state->agreements[state->agreement_count++] =
-            (agreement){variable, number, number->range, values_is_not_null(number), number->exact};
+        state->agreements[state->agreement_count++] = (agreement){
+            variable,     number, number->range, values_is_not_null(number), values_is_address(number),
+            number->exact};
     }
     state->memory = self->values.memory;
 }
@@ -175,6 +176,7 @@ static void arrive(walk *self, const ir_block *join)
         if (agreed->number != number) agreed->number = NULL;
         if (agreed->exact != number->exact) agreed->exact = NULL;
         agreed->not_null &= values_is_not_null(number);
+        agreed->is_address &= values_is_address(number);
         agreed->range = (values_range){BASE_MIN(agreed->range.least, number->range.least),
                                        BASE_MAX(agreed->range.greatest, number->range.greatest)};
     }
@@ -276,6 +278,7 @@ static void adopt(values *self, const agreement *agreed)
     if (number->constant) return;
     values_limit(self, number, agreed->range);
     if (agreed->not_null) values_learn_not_null(self, number);
+    if (agreed->is_address) values_learn_address(self, number);
     if (agreed->exact) values_learn_class(self, number, agreed->exact);
 }
 

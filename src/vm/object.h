@@ -32,6 +32,16 @@ enum {
     OBJ_STRING_DATA_OFFSET = offsetof(obj_string, characters),
 };
 
+/* No system maps memory below this, so an access there is one through a null pointer, plus a small offset. */
+enum {
+    OBJ_NULL_AREA = 64 * 1024
+};
+
+BASE_INLINE bool obj_is_near_null(const void *address)
+{
+    return (uintptr_t)address < OBJ_NULL_AREA;
+}
+
 /* The first field, or a box's value. */
 BASE_INLINE void *obj_data(obj_object *object)
 {

@@ -71,7 +71,7 @@ static class Cases
         branch v4 >= v2 -> b2, b1
     b1: weight 7
         v5 = index v1, v4 *4 !unsigned
-        v6 = load.i4 v5
+        v6 = load.i4 v5 !null
         v3 = add v3, v6
         v4 = add v4, 1 !nowrap
         branch v4 < v2 -> b1, b2
@@ -101,7 +101,7 @@ static class Cases
         v1 = isinstance [Node], v0
         branch v1 == null -> b2, b1
     b1: weight 0.5
-        v2 = load.i4 v0 +16 (First)
+        v2 = load.i4 v0 +16 !null (First)
         return v2
     b2: weight 0.5
         return 0

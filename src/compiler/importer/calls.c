@@ -332,7 +332,11 @@ void import_virtual_function(importer *self, vm_method *method)
 void import_return_by_tail_call(importer *self)
 {
     ir_instruction *call = import_last(self);
+    /* A tail call leaves the frame, and so unpins what that had pinned. */
+    bool has_pinned = self->has_pinned;
+    self->has_pinned = false;
     import_return(self);
+    self->has_pinned = has_pinned;
     ir_instruction *end = import_last(self);
     if (!call || end->previous != call || call->site.il_offset != end->site.il_offset) return;
     if ((call->opcode == IR_CALL || call->opcode == IR_CALL_VIRTUAL) &&

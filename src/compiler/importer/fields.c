@@ -97,9 +97,7 @@ static import_item pop_field_address(importer *self, vm_field *field, bool has_o
     }
     if (!has_object) import_reject(self, "%s is not static", vm_field_name(field).text);
     if (field->kind == VM_FIELD_ADDED) return added_address(self, field);
-    import_item address = import_offset(self, import_pop_address(self), field->offset);
-    address.in_object |= ir_is_ordinary_class(field->owner);
-    return address;
+    return import_offset(self, import_pop_address(self), field->offset);
 }
 
 /* CoreLib's fields that the runtime supplies, or that much code expects to fold. */

@@ -213,7 +213,6 @@ static bool edges_agree(const import_block *block, uint32_t slot, import_item *a
             item->value->type != agreed->value->type || !ir_values_match(item->value, agreed->value))
             return false;
         agreed->not_null &= item->not_null;
-        agreed->in_object &= item->in_object;
     }
     return true;
 }

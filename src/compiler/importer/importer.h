@@ -39,9 +39,8 @@ typedef struct import_item {
     ir_value *value;
     vm_class *class;
     int32_t offset;
-    uint8_t form; /* An import_form. */
-    bool not_null;
-    bool in_object; /* Of a pointer: as IR_IN_OBJECT. */
+    uint8_t form;  /* An import_form. */
+    bool not_null; /* Nor near it, so an access needs no check. */
 } import_item;
 
 /* An argument or a local. */

@@ -145,13 +145,12 @@ static bool expand_span_item(importer *self, const intrinsic_call *call)
     import_item span = import_pop_address(self);
     IR_EMIT(&self->builder, IR_CHECK_RANGE, NULL, index, load_named(self, span, class, "_length"));
     span.not_null = true;
-    import_item data = import_item_not_null(load_named(self, span, class, "_reference"));
+    import_item data = import_item_of(load_named(self, span, class, "_reference"));
     uint32_t size = import_use_class(self, class->arguments->items[0])->size;
     if (index->kind == IR_INTEGER)
         import_push_item(self, import_offset(self, data, index->integer * size));
     else
-        import_push_item(self,
-                         import_item_not_null(import_index(self, data.value, index, size, IR_UNSIGNED)));
+        import_push(self, import_index(self, data.value, index, size, IR_UNSIGNED | IR_IN_SPAN));
     return true;
 }
 

@@ -89,16 +89,11 @@ static uint16_t ordering(importer *self, const vm_class *class)
     return 0;
 }
 
-static uint16_t access_flags(importer *self, const import_item *address)
-{
-    return import_null_flag(self, address) | (address->in_object ? IR_IN_OBJECT : 0);
-}
-
 ir_value *import_load(importer *self, import_item address, vm_class *class, vm_field *field)
 {
     ir_value *variable = accessed_variable(self, &address, class);
     if (variable) return load_from_variable(self, variable, class, address.offset);
-    uint16_t flags = access_flags(self, &address);
+    uint16_t flags = import_null_flag(self, &address);
     ir_instruction *load = ir_emit_load(&self->builder, class, address.value, address.offset);
     load->flags = flags | ordering(self, class);
     load->field = field;
@@ -141,7 +136,7 @@ void import_store(importer *self, import_item address, vm_class *class, vm_field
     ir_value *value = import_coerce_for_store(self, &item, class);
     import_before_write(self);
     uint16_t flags = ordering(self, class);
-    flags |= access_flags(self, &address);
+    flags |= import_null_flag(self, &address);
     ir_instruction *store = ir_emit_store(&self->builder, class, address.value, address.offset, value);
     store->flags = flags;
     store->field = field;
@@ -172,7 +167,7 @@ void import_clear_object(importer *self, vm_class *class)
         return;
     }
     import_before_write(self);
-    uint16_t flags = access_flags(self, &address);
+    uint16_t flags = import_null_flag(self, &address);
     ir_instruction *clear = IR_EMIT(&self->builder, IR_CLEAR, NULL, address.value);
     clear->flags = flags;
     clear->offset = address.offset;

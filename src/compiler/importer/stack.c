@@ -132,7 +132,7 @@ static ir_value *compute_pointer(importer *self, const import_item *item)
     bool is_checked = absorb_null_check(self, item->value);
     ir_value *address = IR_COMPUTE(&self->builder, IR_OFFSET, IR_I8, item->value);
     import_last(self)->offset = item->offset;
-    import_last(self)->flags = (is_checked ? IR_NULL_CHECKED : 0) | (item->in_object ? IR_IN_OBJECT : 0);
+    import_last(self)->flags = is_checked ? IR_NULL_CHECKED : 0;
     return address;
 }
 

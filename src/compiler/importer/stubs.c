@@ -44,8 +44,8 @@ static bool expand(importer *self)
 
 static void call_unboxed(importer *self)
 {
-    import_push_item(self,
-                     import_offset(self, import_item_not_null(self->variables[0].value), OBJ_HEADER_SIZE));
+    /* A delegate may be closed over null. The method then throws when it touches a field. */
+    import_push_item(self, import_offset(self, import_item_of(self->variables[0].value), OBJ_HEADER_SIZE));
     import_push_arguments(self, 1);
     import_call(self, self->method->target, false);
     import_return_by_tail_call(self);

@@ -216,12 +216,12 @@ values_number *values_displace(values *self, values_number *base, int64_t offset
 {
     const values_expression *source = &base->expression;
     if (!offset) return base;
-    if (source->opcode == IR_ADDRESS && offset == (int16_t)offset &&
-        source->offset == (int16_t)source->offset) {
+    if (source->opcode == IR_ADDRESS && offset >= -source->offset &&
+        offset <= ir_value_size(source->subject) - source->offset) {
         values_expression moved = *source;
         moved.offset += offset;
         values_number *address = values_find(self, moved);
-        address->proved = 1;
+        address->proved = VALUES_IS_ADDRESS;
         return address;
     }
     values_number *sum =
@@ -309,6 +309,7 @@ bool values_visit_index(values *self)
     if (index->range.least >= 0 && index->expression.type == IR_I4) instruction->flags |= IR_UNSIGNED;
     values_number *number = values_find(self, values_expression_of(self));
     number->in_array = self->in[0]->in_array;
+    number->in_span |= (instruction->flags & IR_IN_SPAN) != 0;
     return values_define(self, number);
 }
 

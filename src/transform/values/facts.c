@@ -2,6 +2,7 @@
 #include "transform/values/values.h"
 
 #include "compiler/fold.h"
+#include "vm/object.h"
 
 /* The ways in which two integers can compare, signed and then unsigned. */
 enum {
@@ -55,7 +56,21 @@ bool values_is_not_null(const values_number *number)
 
 void values_learn_not_null(values *self, values_number *number)
 {
-    if (!number->proved && !number->constant) VALUES_SET(self, number->proved, 1);
+    if (!number->proved && !number->constant) VALUES_SET(self, number->proved, VALUES_IS_NOT_NULL);
+}
+
+bool values_is_address(const values_number *number)
+{
+    if (number->in_span && values_is_address(number->expression.first)) return true;
+    if (number->expression.type == IR_REFERENCE) return values_is_not_null(number);
+    return number->proved == VALUES_IS_ADDRESS || number->range.least >= OBJ_NULL_AREA;
+}
+
+void values_learn_address(values *self, values_number *number)
+{
+    if (number->in_span) values_learn_address(self, number->expression.first);
+    if (number->proved != VALUES_IS_ADDRESS && !number->constant)
+        VALUES_SET(self, number->proved, VALUES_IS_ADDRESS);
 }
 
 void values_learn_class(values *self, values_number *object, vm_class *class)

@@ -45,7 +45,7 @@ static void rewrite(values *self, ir_opcode opcode, ir_value *first, ir_value *s
     if (instruction->flags & IR_NULL_CHECKED) {
         ir_builder builder = opt_builder_at(self->function, self->block, instruction);
         IR_EMIT(&builder, IR_CHECK_NULL, NULL, instruction->operands[0]);
-        values_learn_not_null(self, self->in[0]);
+        values_learn_address(self, self->in[0]);
     }
     opt_rewrite(self->function, instruction, opcode, first, second);
     self->changed = true;
@@ -107,7 +107,7 @@ static bool visit_address(values *self)
     values_expression address = {IR_ADDRESS, IR_I8, .offset = self->instruction->offset,
                                  .subject = self->instruction->operands[0]};
     values_number *number = values_find(self, address);
-    number->proved = 1;
+    number->proved = VALUES_IS_ADDRESS;
     return values_assign(self, number);
 }
 
@@ -130,7 +130,7 @@ static bool visit_other(values *self)
     if (is_pure && instruction->result && instruction->operand_count <= 3 &&
         instruction->opcode != IR_OUTER_ADDRESS) {
         values_number *number = values_find(self, values_expression_of(self));
-        if (instruction->opcode == IR_THREAD_STATIC) values_learn_not_null(self, number);
+        if (instruction->opcode == IR_THREAD_STATIC) values_learn_address(self, number);
         return values_define(self, number);
     }
     opt_places changed = opt_places_changed(instruction);
@@ -139,7 +139,7 @@ static bool visit_other(values *self)
     if (!result) return false;
     values_number *number = values_unknown(self, result->type);
     if (instruction->opcode == IR_CAUGHT_TARGET) number->range.least = IR_FIRST_TARGET;
-    number->proved = instruction->opcode == IR_CAUGHT;
+    if (instruction->opcode == IR_CAUGHT) number->proved = VALUES_IS_ADDRESS;
     if (instruction->opcode != IR_CALL_NATIVE && result->type == IR_I4 && result->class &&
         is_call(instruction))
         number->range = values_range_of(result->class->storage);
@@ -174,7 +174,7 @@ static bool dispatch(values *self)
     case IR_LENGTH: return visit_length(self);
     case IR_CLASS_OF: return values_visit_class_of(self);
     case IR_INDEX: return values_visit_index(self);
-    case IR_CHECK_NULL: return values_is_not_null(self->in[0]) && values_drop(self);
+    case IR_CHECK_NULL: return values_is_address(self->in[0]) && values_drop(self);
     case IR_CHECK_RANGE: return visit_check_range(self);
     case IR_LOAD_ELEMENT:
     case IR_STORE_ELEMENT:
@@ -234,6 +234,18 @@ void values_emit_address(ir_builder *builder, ir_value *result, const values_num
         (int32_t)address->expression.offset;
 }
 
+/* The start of a span is the same in each round of a loop, so a C compiler can test it once. The interpreter
+ * tests an element's address for nothing, as part of the access. */
+static void check_start_of_span(values *self, const values_number *element)
+{
+    ir_value *start = values_operand(self, element->expression.first);
+    if (!start || self->optimizer->config->target != OPT_TARGET_C) return;
+    ir_builder builder = opt_builder_at(self->function, self->block, self->instruction);
+    IR_EMIT(&builder, IR_CHECK_NULL, NULL, start);
+    values_clear_flags(self, IR_NULL_CHECKED);
+    values_learn_address(self, element->expression.first);
+}
+
 void values_visit(values *self, ir_instruction *instruction)
 {
     values_number *checked;
@@ -241,9 +253,12 @@ void values_visit(values *self, ir_instruction *instruction)
     do {
         number_operands(self);
         checked = instruction->flags & IR_NULL_CHECKED ? self->in[is_call(instruction)] : NULL;
-        if (checked && values_is_not_null(checked)) values_clear_flags(self, IR_NULL_CHECKED);
+        if (checked && values_is_address(checked))
+            values_clear_flags(self, IR_NULL_CHECKED);
+        else if (checked && checked->in_span)
+            check_start_of_span(self, checked);
         if (instruction->opcode == IR_CHECK_NULL) checked = self->in[0];
         if (is_call(instruction)) refresh_addresses(self);
     } while (dispatch(self));
-    if (checked) values_learn_not_null(self, checked);
+    if (checked) values_learn_address(self, checked);
 }

@@ -12,7 +12,6 @@
 enum {
     LONGEST_SEARCH = 48,
     LARGEST_DISPLACEMENT = 2048, /* Within this, an offset from null is no address either. */
-    FIELD_ADDRESS = 1,           /* The detail of the ADD that stands for an OFFSET with IR_IN_OBJECT. */
 };
 
 void values_record(values *self, values_write write)
@@ -240,7 +239,6 @@ static bool fold_displacement(values *self)
         return false;
     access->operands[0] = base;
     access->offset += (int32_t)displacement;
-    if (address->detail == FIELD_ADDRESS) access->flags |= IR_IN_OBJECT;
     if (access->field && access->field->owner->storage != VM_STORAGE_STRUCT) access->field = NULL;
     return self->changed = true;
 }
@@ -295,14 +293,18 @@ static bool visit_offset(values *self)
 {
     const ir_instruction *instruction = self->instruction;
     values_number *address = values_displace(self, self->in[0], instruction->offset);
-    if (instruction->flags & IR_IN_OBJECT && address->expression.opcode == IR_ADD) {
-        values_expression in_object = address->expression;
-        in_object.detail = FIELD_ADDRESS;
-        address = values_find(self, in_object);
-    }
-    if (instruction->offset >= 0 && (instruction->flags & IR_NULL_CHECKED || values_is_not_null(self->in[0])))
-        values_learn_not_null(self, address);
+    if (instruction->offset >= 0 && (instruction->flags & IR_NULL_CHECKED || values_is_address(self->in[0])))
+        values_learn_address(self, address);
     return values_define(self, address);
+}
+
+/* By what has been proved of the object, and never by how it was declared. */
+static bool has_no_elements(const values_number *object)
+{
+    const vm_class *class = object->exact ? object->exact : object->instance;
+    if (!class || class->kind > VM_CLASS_INSTANCE || class == vm_known.string) return false;
+    return object->exact ||
+           (class != vm_known.object && class != vm_known.array && !vm_class_is(class, VM_CLASS_INTERFACE));
 }
 
 bool values_visit_access(values *self)
@@ -316,6 +318,7 @@ bool values_visit_access(values *self)
     }
     if (use_variable(self)) return true;
     if (self->in[0]->in_array) access->flags |= IR_IN_ARRAY;
+    if (has_no_elements(self->in[0])) access->flags |= IR_IN_OBJECT;
     if (!access->result) return visit_store(self, NULL);
     if (fold_static(self)) return true;
     ir_value *result = access->result;
@@ -376,6 +379,6 @@ bool values_visit_element(values *self)
     }
     values_number *address = values_find(self, values_expression_of(self));
     address->in_array = true;
-    address->proved = 1;
+    address->proved = VALUES_IS_ADDRESS;
     return values_define(self, address);
 }

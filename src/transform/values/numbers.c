@@ -60,7 +60,7 @@ static values_number *number_constant(values *self, ir_value *constant)
     if (number->constant) return number;
     number->constant = constant;
     if (constant->kind == IR_INTEGER) number->range = (values_range){constant->integer, constant->integer};
-    number->proved = constant->kind > IR_REAL;
+    number->proved = constant->kind > IR_REAL ? VALUES_IS_ADDRESS : 0;
     if (constant->kind == IR_STRING) number->exact = vm_known.string;
     if (constant->kind == IR_TYPE_OBJECT) number->exact = vm_known.runtime_type;
     if (constant->kind == IR_OBJECT) number->exact = ((obj_object *)constant->address)->class;

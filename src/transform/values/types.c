@@ -15,7 +15,7 @@ bool values_visit_allocation(values *self)
     const ir_instruction *instruction = self->instruction;
     vm_class *class = instruction->operands[0]->class;
     values_number *object = values_unknown(self, IR_REFERENCE), *operand = self->in[1];
-    object->proved = 1;
+    object->proved = VALUES_IS_ADDRESS;
     values_learn_class(self, object, class);
     if (instruction->opcode == IR_NEW_VECTOR) {
         const values_expression *length = &operand->expression;
@@ -86,7 +86,7 @@ static bool visit_unbox(values *self, vm_class *class, values_number *object)
         return true;
     }
     values_number *address = values_find(self, values_expression_of(self));
-    address->proved = 1;
+    address->proved = VALUES_IS_ADDRESS;
     values_learn_not_null(self, object);
     return values_define(self, address);
 }

@@ -34,6 +34,12 @@ enum {
     VALUES_HOLDERS = 3,
 };
 
+/* What may be proved of a word. A pointer that has only been compared with null may still be near it. */
+enum {
+    VALUES_IS_NOT_NULL = 1,
+    VALUES_IS_ADDRESS, /* It would pass a null check. */
+};
+
 typedef struct values_range {
     int64_t least, greatest;
 } values_range;
@@ -43,13 +49,14 @@ struct values_number {
     values_number *next; /* In its bucket. */
     uint32_t id;
     bool in_array; /* It points among an array's elements. */
+    bool in_span;  /* It is an INDEX with IR_IN_SPAN. */
     ir_value *constant;
 
     /* What is known here. */
     ir_value *holders[VALUES_HOLDERS]; /* Oldest first. Some may hold something else by now. */
     values_range range;                /* Signed. */
-    /* For a word, 1 if it is not null. For a relation, the outcomes that are ruled out. For a check, 1 if it
-     * has been made. */
+    /* For a word, 0, VALUES_IS_NOT_NULL or VALUES_IS_ADDRESS. For a relation, the outcomes that are ruled
+     * out. For a check, 1 if it has been made. */
     uint64_t proved;
     vm_class *exact;    /* If it is not null, its class... */
     vm_class *instance; /* ...and one that it can be cast to. */
@@ -131,6 +138,8 @@ values_range values_range_of(vm_storage storage);
 void values_limit(values *self, values_number *number, values_range range);
 bool values_is_not_null(const values_number *number);
 void values_learn_not_null(values *self, values_number *number);
+bool values_is_address(const values_number *number);
+void values_learn_address(values *self, values_number *number);
 void values_learn_class(values *self, values_number *object, vm_class *class);
 void values_learn_instance(values *self, values_number *object, vm_class *class);
 values_answer values_decide(values *self, ir_condition condition, values_number *first,
