@@ -71,7 +71,9 @@ def main(description: str | None) -> int:
     with tempfile.TemporaryDirectory(prefix="graft-bench-") as work:
         session = Session(runtimes, args.rounds, args.only, args.skip, args.small, Path(work))
         # Whoever names workloads is asking for those alone.
-        for name in args.measurements or ([folder.name for folder in programs.FOLDERS] if args.only else modules):
+        for name in args.measurements or (
+            [folder.name for folder in programs.FOLDERS] if args.only else modules
+        ):
             print(f"\n## {name.replace('_', ' ').capitalize()}\n\n{(modules[name].__doc__ or '').strip()}")
             try:
                 for table in modules[name].measure(session):

@@ -90,7 +90,9 @@ def measure(folder: Path, session: Session, left_out_of_means: Collection[str] =
     }
     if not times:
         return
-    names = [runtime.name for runtime in session.runtimes if any(runtime.name in row for row in times.values())]
+    names = [
+        runtime.name for runtime in session.runtimes if any(runtime.name in row for row in times.values())
+    ]
     yield Table("Milliseconds", names, times)
 
     counted = [row for name, row in times.items() if name not in left_out_of_means]

@@ -42,7 +42,9 @@ def libraries_of(source: Path) -> list[Path]:
         return []
 
     def fill(folder: Path) -> None:
-        items = "".join(f'<PackageReference Include="{name}" Version="{version}" />' for name, version in wanted)
+        items = "".join(
+            f'<PackageReference Include="{name}" Version="{version}" />' for name, version in wanted
+        )
         _run(folder, items, "build", "--output", folder / "out")
 
     folder = cache.entry("packages", wanted, [], fill) / "out"

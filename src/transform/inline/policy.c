@@ -18,6 +18,7 @@ enum {
     MOST_GROWTH_IN_C = 600,
     /* Callees no larger than their calls add no instructions, but can double the calls at each level. */
     MOST_ADDED_CALLS = 512,
+    MOST_ADDED_CALLS_IN_C = 192,
     MOST_RECURSION = 2,
     LARGEST_RECURSIVE = 80,
     LARGEST_AGGRESSIVE = 1200,
@@ -223,7 +224,8 @@ ir_function *inline_import(inliner *self, inline_site site, vm_method *method, f
                                                      : steps > LONG_RUNNING && !is_struct_method(method);
     if (is_long && !(method->implementation & META_IMPL_AGGRESSIVE_INLINING)) return NULL;
     uint32_t added_calls = owner->added_calls + count_added_calls(callee);
-    if (added_calls > MOST_ADDED_CALLS) return NULL;
+    if (added_calls > (owner->config->target == OPT_TARGET_C ? MOST_ADDED_CALLS_IN_C : MOST_ADDED_CALLS))
+        return NULL;
     owner->added_calls = added_calls;
     owner->growth += BASE_MAX((int32_t)size - site.call->operand_count - 1, 0);
     owner->block_bytes = MOST_BLOCK_BYTES - block_room;
