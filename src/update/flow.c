@@ -9,16 +9,20 @@ enum {
 };
 
 typedef struct reader {
-    update_plan *plan;
+    base_arena *arena;
     const meta_image *image;
     meta_token method;
     update_flow flow;
+    const char *problem;
+    jmp_buf on_problem;
     uint32_t *depth_at; /* By offset, for what is branched to. */
 } reader;
 
-static void require(const reader *self, bool holds, const char *problem)
+static void require(reader *self, bool holds, const char *problem)
 {
-    if (!holds) update_fail_damaged(self->plan, self->method, problem);
+    if (holds) return;
+    self->problem = problem;
+    longjmp(self->on_problem, 1);
 }
 
 static bool token_fits(const meta_image *image, il_action action, meta_token token)
@@ -61,7 +65,7 @@ static void count_call(const meta_image *image, meta_token method, update_step *
     step->pushes = meta_read_element(&cursor) != META_ELEMENT_VOID;
 }
 
-static void count_operands(const reader *self, update_step *step)
+static void count_operands(reader *self, update_step *step)
 {
     static const struct {
         uint8_t pops, pushes;
@@ -133,7 +137,7 @@ static void count_operands(const reader *self, update_step *step)
     }
 }
 
-static void check_variable(const reader *self, const il_instruction *instruction)
+static void check_variable(reader *self, const il_instruction *instruction)
 {
     update_step arguments = {0};
     meta_cursor locals = meta_cursor_at(meta_signature(self->image, self->flow.body.locals));
@@ -164,14 +168,14 @@ static uint32_t read_step(reader *self, uint32_t offset, uint32_t depth)
         self->depth_at[target] = depth;
     }
     self->flow.step_at[offset] = self->flow.steps.count;
-    BASE_PUSH(&self->plan->arena, self->flow.steps, step);
+    BASE_PUSH(self->arena, self->flow.steps, step);
     return il_falls_through(instruction->opcode) ? depth : UNKNOWN;
 }
 
 static uint32_t *new_by_offset(reader *self)
 {
     size_t count = (size_t)self->flow.body.code_size + 1;
-    return memset(BASE_NEW_ARRAY(&self->plan->arena, uint32_t, count), 0xFF, count * sizeof(uint32_t));
+    return memset(BASE_NEW_ARRAY(self->arena, uint32_t, count), 0xFF, count * sizeof(uint32_t));
 }
 
 static void read_clause(reader *self, meta_clause clause)
@@ -182,7 +186,7 @@ static void read_clause(reader *self, meta_clause clause)
     self->depth_at[clause.handler_offset] = clause.kind <= META_CLAUSE_FILTER;
 }
 
-static void check_boundaries(const reader *self)
+static void check_boundaries(reader *self)
 {
     const update_flow *flow = &self->flow;
     bool are_whole = true;
@@ -197,25 +201,45 @@ static void check_boundaries(const reader *self)
     require(self, are_whole, "a branch or a clause leads into the middle of an instruction");
 }
 
-update_flow update_read_flow(update_plan *plan, meta_token method)
+static void read_body(reader *self)
 {
-    reader self = {plan, plan->rebuilt.image, method, .depth_at = NULL};
-    update_flow *flow = &self.flow;
-    require(&self, meta_read_body(self.image, method, &flow->body, NULL), "its body is damaged");
-    flow->step_at = new_by_offset(&self);
-    self.depth_at = new_by_offset(&self);
+    update_flow *flow = &self->flow;
+    require(self, meta_read_body(self->image, self->method, &flow->body, NULL), "its body is damaged");
+    flow->step_at = new_by_offset(self);
+    self->depth_at = new_by_offset(self);
     for (uint32_t i = 0; i < flow->body.clauses.count; i++)
-        read_clause(&self, meta_get_clause(&flow->body.clauses, i));
+        read_clause(self, meta_get_clause(&flow->body.clauses, i));
 
     /* ECMA-335 III.1.7.5: where nothing earlier leads, the stack is empty. */
     uint32_t depth = 0;
     for (uint32_t offset = 0; offset < flow->body.code_size;
          offset = BASE_LAST(flow->steps).instruction.end) {
-        if (depth == UNKNOWN) depth = self.depth_at[offset] == UNKNOWN ? 0 : self.depth_at[offset];
-        depth = read_step(&self, offset, depth);
+        if (depth == UNKNOWN) depth = self->depth_at[offset] == UNKNOWN ? 0 : self->depth_at[offset];
+        depth = read_step(self, offset, depth);
     }
-    require(&self, depth == UNKNOWN, "it runs off the end of its code");
+    require(self, depth == UNKNOWN, "it runs off the end of its code");
     flow->step_at[flow->body.code_size] = flow->steps.count;
-    check_boundaries(&self);
-    return self.flow;
+    check_boundaries(self);
+}
+
+static BASE_NOINLINE void read_or_give_up(reader *self)
+{
+    if (!setjmp(self->on_problem)) read_body(self);
+}
+
+const char *update_try_read_flow(base_arena *arena, const meta_image *image, meta_token method,
+                                 update_flow *flow)
+{
+    reader self = {.arena = arena, .image = image, .method = method};
+    read_or_give_up(&self);
+    *flow = self.problem ? (update_flow){0} : self.flow;
+    return self.problem;
+}
+
+update_flow update_read_flow(update_plan *plan, meta_token method)
+{
+    update_flow flow;
+    const char *problem = update_try_read_flow(&plan->arena, plan->rebuilt.image, method, &flow);
+    if (problem) update_fail_damaged(plan, method, problem);
+    return flow;
 }
