@@ -39,10 +39,15 @@ def c_compiler() -> str:
     return arm64.COMPILER if is_emulated() else os.environ.get("CC", "cc")
 
 
+def framework() -> Path:
+    """The folder of the class library that the build runs on."""
+    return arm64.framework() if is_emulated() else dotnet.framework()
+
+
 def environment() -> Environment:
     """Leads the build to its framework and its C compiler."""
-    framework = arm64.framework() if is_emulated() else dotnet.host().parent
-    return {"DOTNET_ROOT": str(framework), "CC": c_compiler()}
+    root = arm64.framework() if is_emulated() else dotnet.host().parent
+    return {"DOTNET_ROOT": str(root), "CC": c_compiler()}
 
 
 def unconfined(*words: Word) -> list[Word]:

@@ -5,6 +5,7 @@
 #include "metadata/manifest.h"
 #include "metadata/print.h"
 #include "vm/exception.h"
+#include "vm/framework.h"
 #include "vm/hooks.h"
 #include "vm/loader.h"
 
@@ -101,13 +102,6 @@ vm_assembly *vm_module_reference(vm_module *module, meta_token assembly_referenc
 
 /* ---- Loading ---- */
 
-static bool is_in_framework(const char *path)
-{
-    const char *directory = vm_framework_directory();
-    size_t length = strlen(directory);
-    return path && strncmp(path, directory, length) == 0 && base_path_name(path) == path + length + 1;
-}
-
 /* The attribute has two constructors: (DebuggingModes) and (bool tracking, bool optimizer_disabled). */
 static bool asks_for_debugging(const meta_image *image)
 {
@@ -118,12 +112,13 @@ static bool asks_for_debugging(const meta_image *image)
     return (meta_read_u16(&arguments) & DEBUGGING_DISABLES_OPTIMIZATIONS) != 0;
 }
 
-static bool check_runnable(const meta_image *image, bool is_framework, base_error *error)
+static bool check_runnable(const meta_image *image, const char *path, base_error *error)
 {
     if (!*vm_assembly_name_at(image, META_ASSEMBLY_TOKEN).name)
         return meta_fail(image, 0, error, "the module was expected to contain an assembly manifest");
-    if (!is_framework && meta_has_attribute(image, META_ASSEMBLY_TOKEN, "System.Runtime.CompilerServices",
-                                            "ReferenceAssemblyAttribute"))
+    if (!vm_path_is_framework(path) &&
+        meta_has_attribute(image, META_ASSEMBLY_TOKEN, "System.Runtime.CompilerServices",
+                           "ReferenceAssemblyAttribute"))
         return meta_fail(image, 0, error, "a reference assembly cannot be loaded for execution");
     return true;
 }
@@ -141,7 +136,8 @@ static vm_assembly *new_assembly(vm_context *context, meta_image *image, const c
     if (!assembly) return NULL;
     assembly->context = context;
     assembly->name = vm_assembly_name_at(image, META_ASSEMBLY_TOKEN).name;
-    assembly->is_framework = is_in_framework(path);
+    /* A second copy, in another context, has types of its own and may be unloaded like any other code. */
+    assembly->is_framework = context == vm_context_default() && vm_image_is_framework(image);
     assembly->is_debuggable = !assembly->is_framework && asks_for_debugging(image);
     if (path) {
         assembly->path = copy_to_context(context, path, strlen(path) + 1, error);
@@ -187,9 +183,13 @@ vm_assembly *vm_assembly_adopt(vm_context *context, meta_image *image, const cha
                                base_error *error)
 {
     vm_assembly_name name = vm_assembly_name_at(image, META_ASSEMBLY_TOKEN);
+    if (context != vm_context_default() && strcasecmp(name.name, vm_corelib()->name) == 0) {
+        meta_close(image);
+        return vm_refuse_second_corelib(error);
+    }
     vm_assembly *earlier = vm_context_find_assembly(context, &name);
     vm_assembly *assembly = NULL;
-    if (!earlier && check_runnable(image, is_in_framework(path), error))
+    if (!earlier && check_runnable(image, path, error))
         assembly = new_assembly(context, image, path, symbols, error);
     if (!assembly) {
         if (earlier) earlier = reuse(earlier, image, error);
@@ -215,7 +215,7 @@ void vm_loader_copy_all_files(void)
 meta_image *vm_assembly_open(const char *path, base_error *error)
 {
     base_file_status status;
-    if (!is_in_framework(path) && base_file_get_status(path, &status) &&
+    if (!vm_path_is_framework(path) && base_file_get_status(path, &status) &&
         (status.size <= LARGEST_COPIED_FILE || BASE_LOAD_RELAXED(&copies_all_files)))
         return meta_open_file_copy(path, error);
     return meta_open_file(path, error);

@@ -1,7 +1,9 @@
 /* From an assembly's name to the assembly, in .NET's order. binder_events.c has the calls to managed code. */
-#include "base/file.h"
+#include "vm/binder.h"
+
 #include "base/memory.h"
 #include "vm/exception.h"
+#include "vm/framework.h"
 #include "vm/hooks.h"
 #include "vm/loader.h"
 #include "vm/thread.h"
@@ -12,10 +14,12 @@
 #define CORELIB_NAME "System.Private.CoreLib"
 #define SATELLITE_SUFFIX ".resources"
 
-/* An assembly of another context that a name was bound to. A context's answer for a name never changes. */
+/* An assembly of another context that a name was bound to. A context's answer for a name and version
+ * never changes. */
 typedef struct vm_binding {
     struct vm_binding *next;
     vm_assembly *assembly;
+    int32_t version[4]; /* What was asked for. A Load override or an event may answer with an older one. */
     char name[];
 } vm_binding;
 
@@ -36,6 +40,7 @@ static char *framework_directory;
 static vm_assembly *corelib;
 static location *directories;
 static location *files;
+static location *further_frameworks;
 
 const char *vm_framework_directory(void)
 {
@@ -88,20 +93,33 @@ bool vm_binder_add_file(const char *path, base_error *error)
     return add_location(&files, path, error);
 }
 
+bool vm_binder_add_framework(const char *directory, base_error *error)
+{
+    return add_location(&further_frameworks, directory, error);
+}
+
+void vm_binder_list_frameworks(base_directory_visitor *visit, void *context)
+{
+    for (location *further = BASE_LOAD_ACQUIRE(&further_frameworks); further;
+         further = BASE_LOAD_ACQUIRE(&further->next))
+        if (!visit(further->path, context)) return;
+    visit(framework_directory, context);
+}
+
 /* ---- Versions ---- */
 
-static bool is_at_least(const meta_image *image, const vm_assembly_name *wanted)
+static bool is_at_least(const int32_t *version, const vm_assembly_name *wanted)
 {
-    vm_assembly_name own = vm_assembly_name_at(image, META_ASSEMBLY_TOKEN);
-    for (size_t i = 0; i < BASE_COUNT(own.version) && wanted->version[i] >= 0; i++) {
-        if (own.version[i] != wanted->version[i]) return own.version[i] > wanted->version[i];
+    for (size_t i = 0; i < BASE_COUNT(wanted->version) && wanted->version[i] >= 0; i++) {
+        if (version[i] != wanted->version[i]) return version[i] > wanted->version[i];
     }
     return true;
 }
 
 static bool is_recent_enough(bind_request *request, const meta_image *image)
 {
-    if (is_at_least(image, request->name)) return true;
+    vm_assembly_name own = vm_assembly_name_at(image, META_ASSEMBLY_TOKEN);
+    if (is_at_least(own.version, request->name)) return true;
     request->saw_older = true;
     return false;
 }
@@ -166,28 +184,43 @@ static bool open_in_application(const bind_request *request, bool any_case, meta
     }
     for (location *directory = BASE_LOAD_ACQUIRE(&directories); directory && !*image;
          directory = BASE_LOAD_ACQUIRE(&directory->next)) {
+        /* A self-contained app's folder is searched as the framework's. */
+        if (strcmp(directory->path, framework_directory) == 0) continue;
         if (!open_in(request, directory->path, any_case, image)) return false;
     }
     return true;
 }
 
+typedef struct newest_search {
+    const bind_request *request;
+    bool any_case;
+    meta_image *image;
+    bool failed;
+} newest_search;
+
+static bool try_framework(const char *directory, void *argument)
+{
+    newest_search *search = argument;
+    meta_image *shared = NULL;
+    search->failed = !open_in(search->request, directory, search->any_case, &shared);
+    if (shared && search->image && vm_image_is_newer(search->image, shared)) {
+        meta_close(shared);
+    } else if (shared) {
+        meta_close(search->image);
+        search->image = shared;
+    }
+    return !search->failed;
+}
+
 /* An app's own copy of a framework assembly counts only if it is the newer one. */
 static bool open_newest(const bind_request *request, bool any_case, meta_image **image)
 {
-    meta_image *shared = NULL;
-    if (!open_in_application(request, any_case, image)) return false;
-    bool ok = open_in(request, framework_directory, any_case, &shared);
-    if (ok && !shared) return true;
-    if (*image) {
-        vm_assembly_name own = vm_assembly_name_at(*image, META_ASSEMBLY_TOKEN);
-        if (ok && !is_at_least(shared, &own)) {
-            meta_close(shared);
-            return true;
-        }
-        meta_close(*image);
-    }
-    *image = shared;
-    return ok;
+    newest_search search = {.request = request, .any_case = any_case};
+    if (!open_in_application(request, any_case, &search.image)) return false;
+    vm_binder_list_frameworks(try_framework, &search);
+    if (search.failed) meta_close(search.image);
+    *image = search.failed ? NULL : search.image;
+    return !search.failed;
 }
 
 /* Takes over the image, which may be NULL, and loads it if it is what was asked for. */
@@ -243,14 +276,19 @@ static bool probe_satellite(bind_request *request, vm_context *context)
 
 /* ---- The order of binding ---- */
 
+/* The earliest that will do, which is the last in the list. */
 static vm_assembly *find_binding(const vm_binding *binding, const vm_assembly_name *name)
 {
+    vm_assembly *found = NULL;
     for (; binding; binding = binding->next) {
+        if (strcasecmp(binding->name, name->name) != 0) continue;
         vm_assembly_name bound = vm_assembly_name_at(binding->assembly->module->image, META_ASSEMBLY_TOKEN);
         bound.name = binding->name;
-        if (vm_assembly_name_equal(&bound, name)) return binding->assembly;
+        if (vm_assembly_name_equal(&bound, name) &&
+            (is_at_least(bound.version, name) || is_at_least(binding->version, name)))
+            found = binding->assembly;
     }
-    return NULL;
+    return found;
 }
 
 static void find_known(bind_request *request, vm_context *context)
@@ -280,6 +318,7 @@ static bool remember(bind_request *request, vm_context *context)
     vm_binding *binding = vm_allocate(context, sizeof *binding + size, request->error);
     if (!binding) return false;
     memcpy(binding->name, request->name->name, size);
+    memcpy(binding->version, request->name->version, sizeof binding->version);
     binding->assembly = assembly;
     while (!BASE_COMPARE_EXCHANGE(&context->bindings, &binding->next, binding)) {
         vm_assembly *earlier = find_binding(binding->next, request->name);

@@ -266,6 +266,10 @@ static bool sweep_file(const char *file, void *unused BASE_UNUSED)
     vm_assembly *assembly = vm_assembly_load_file(vm_context_default(), path, &failure);
     base_free(path);
     report(assembly, vm_corelib(), &failure);
+    if (assembly && !assembly->is_framework) {
+        base_fail(&failure, BASE_ERROR_FILE_LOAD, "it does not count as the framework");
+        report(NULL, assembly, &failure);
+    }
     for (uint32_t i = 0; assembly && i < vm_assembly_class_count(assembly); i++) {
         report(sweep_class(vm_assembly_class_at(assembly, i, &failure), &failure), assembly, &failure);
         BASE_FETCH_ADD(&swept_classes, 1);

@@ -1,0 +1,16 @@
+/* Where the default context looks for files, beyond what vm/context.h offers. Places are only ever added, and
+ * may be read while they are. */
+#ifndef GRAFT_VM_BINDER_H
+#define GRAFT_VM_BINDER_H
+
+#include "base/file.h"
+#include "vm/context.h"
+
+/* A framework on top of .NET's own, as ASP.NET Core is. An app's copy of one of its assemblies counts only if
+ * it is the newer one. */
+bool vm_binder_add_framework(const char *directory, base_error *error);
+
+/* Visits those directories and then .NET's own, until `visit` returns false. */
+void vm_binder_list_frameworks(base_directory_visitor *visit, void *context);
+
+#endif
