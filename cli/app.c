@@ -2,20 +2,16 @@
  * and frameworks, and APP.deps.json says which files under runtimes/ are for which platform. Both are
  * optional. */
 #include "cli.h"
+#include "frameworks.h"
 #include "json.h"
 
 #include "base/file.h"
 #include "base/system.h"
 #include "base/vector.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-#define CORE_FRAMEWORK "Microsoft.NETCore.App"
-
-enum {
-    FRAMEWORK_MAJOR_VERSION = 10
-};
+#define HOOKS_PROPERTY "STARTUP_HOOKS"
 
 const char *const cli_platforms[] = {BASE_PLATFORMS, NULL};
 
@@ -54,51 +50,45 @@ static bool add_path(app_folder *app, graft_path_kind kind, const char *path)
 
 /* ---- runtimeconfig.json ---- */
 
-static json_object *runtime_option(const app_folder *app, const char *name, json_type type)
+static json_object *runtime_options(const app_folder *app)
 {
-    return cli_json_member(cli_json_member(app->config, "runtimeOptions", json_type_object), name, type);
+    return cli_json_member(app->config, "runtimeOptions", json_type_object);
 }
 
 static void collect_properties(app_folder *app, graft_options *options)
 {
     BASE_VECTOR(graft_property) properties = {0};
-    if (app->dependencies)
-        BASE_PUSH(app->arena, properties, (graft_property){"APP_CONTEXT_DEPS_FILES", app->dependencies_path});
-    json_object *settings = runtime_option(app, "configProperties", json_type_object);
+    json_object *settings = cli_json_member(runtime_options(app), "configProperties", json_type_object);
     CLI_JSON_EACH(setting, settings) {
         const char *value = setting.val ? json_object_get_string(setting.val) : "null";
         BASE_PUSH(app->arena, properties, (graft_property){setting.key, value});
     }
+    /* The environment's hooks run before the app's own. */
+    const char *hooks = base_environment_get("DOTNET_STARTUP_HOOKS"),
+               *own = cli_json_string(settings, HOOKS_PROPERTY);
+    if (hooks && *hooks)
+        BASE_PUSH(app->arena, properties,
+                  (graft_property){HOOKS_PROPERTY,
+                                   base_arena_printf(app->arena, "%s%s%s", hooks, *own ? ":" : "", own)});
     for (size_t i = 0; i < options->property_count; i++)
         BASE_PUSH(app->arena, properties, options->properties[i]);
     options->properties = properties.items;
     options->property_count = properties.count;
 }
 
-/* An app for an earlier .NET rolls forward. A further framework, as ASP.NET Core is, stands beside .NET's own
- * and has its version. */
-static bool add_framework(app_folder *app, json_object *reference)
+static bool create_runtime(app_folder *app)
 {
-    const char *name = cli_json_string(reference, "name");
-    const char *version = cli_json_string(reference, "version");
-    if (strtol(version, NULL, 10) > FRAMEWORK_MAJOR_VERSION)
-        return !cli_fail("%s asks for %s %s, but Graft runs .NET %d. Build the app for net%d.0.",
-                         app->config_path, name, version, FRAMEWORK_MAJOR_VERSION, FRAMEWORK_MAJOR_VERSION);
-    if (!*name || strcmp(name, CORE_FRAMEWORK) == 0) return true;
+    cli_frameworks frameworks = {
+        .arena = app->arena, .config_path = app->config_path, .options = runtime_options(app)};
+    if (!cli_frameworks_choose(&frameworks, app->options.framework_directory, app->directory)) return false;
+    app->options.framework_directory = frameworks.core;
+    collect_properties(app, &app->options);
 
-    const char *core = graft_runtime_framework_directory(app->runtime);
-    const char *directory = base_arena_printf(app->arena, "%s/../../%s/%s", core, name, base_path_name(core));
-    if (base_directory_exists(directory)) return add_path(app, GRAFT_PATH_ASSEMBLY_DIRECTORY, directory);
-    return !cli_fail("%s needs the framework %s. Install its version %s.", app->config_path, name,
-                     base_path_name(core));
-}
-
-static bool add_frameworks(app_folder *app)
-{
-    json_object *list = runtime_option(app, "frameworks", json_type_array);
-    for (size_t i = 0; list && i < json_object_array_length(list); i++)
-        if (!add_framework(app, json_object_array_get_idx(list, i))) return false;
-    return add_framework(app, runtime_option(app, "framework", json_type_object));
+    graft_error error;
+    if (!(app->runtime = graft_runtime_create(&app->options, &error))) return !cli_fail("%s", error.message);
+    for (uint32_t i = 0; i < frameworks.further.count; i++)
+        if (!add_path(app, GRAFT_PATH_FRAMEWORK_DIRECTORY, frameworks.further.items[i])) return false;
+    return true;
 }
 
 /* ---- deps.json ---- */
@@ -132,8 +122,9 @@ static bool add_best_assets(app_folder *app, json_object *assets, const char *ty
 
 json_object *cli_app_packages(json_object *dependencies)
 {
+    json_object *described = cli_json_member(dependencies, "runtimeTarget", json_type_object);
     const char *target =
-        cli_json_string(cli_json_member(dependencies, "runtimeTarget", json_type_object), "name");
+        described ? cli_json_string(described, "name") : cli_json_string(dependencies, "runtimeTarget");
     return cli_json_member(cli_json_member(dependencies, "targets", json_type_object), target,
                            json_type_object);
 }
@@ -175,12 +166,9 @@ static int open_folder(base_arena *arena, void *context)
     if (!read_optional(app->config_path, &app->config) ||
         !read_optional(app->dependencies_path, &app->dependencies))
         return CLI_FAILURE;
-    collect_properties(app, &app->options);
-
-    graft_error error;
-    if (!(app->runtime = graft_runtime_create(&app->options, &error))) return cli_fail("%s", error.message);
-    if (!add_frameworks(app) || !(app->dependencies ? add_dependencies(app) : add_native_folders(app)))
+    if (!create_runtime(app) || !(app->dependencies ? add_dependencies(app) : add_native_folders(app)))
         return CLI_FAILURE;
+    graft_error error;
     if (app->loads && !(app->assembly = graft_assembly_load_file(app->runtime, app->path, &error)))
         return cli_fail("%s", error.message);
     return CLI_SUCCESS;

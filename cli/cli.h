@@ -61,9 +61,10 @@ const char *cli_keep(base_arena *arena, char *string);
 /* For aot_options.on_progress. */
 void cli_show_compiling(void *context, size_t done, size_t count);
 
-#define CLI_FRAMEWORK_HELP                                                                        \
-    "  --framework DIR  The .NET 10 class library. By default it is looked for beside the DLL,\n" \
-    "                   beside graft, in DOTNET_ROOT, and then with the dotnet on PATH.\n"
+#define CLI_FRAMEWORK_HELP                                                                           \
+    "  --framework DIR  The .NET 10 class library. By default it is looked for beside the DLL,\n"    \
+    "                   beside graft, in DOTNET_ROOT, with the dotnet on PATH, and in the standard " \
+    "folders.\n"
 
 typedef struct cli_app {
     graft_runtime *runtime;

@@ -2,10 +2,9 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <string.h>
-
-#define UTF8_MARK "\xEF\xBB\xBF"
 
 static unsigned line_at(const char *text, size_t offset)
 {
@@ -17,7 +16,7 @@ static unsigned line_at(const char *text, size_t offset)
 
 char *cli_text_read(const char *path, base_error *error)
 {
-    size_t size, mark = strlen(UTF8_MARK);
+    size_t size;
     char *text = base_file_read(path, &size, error);
     if (!text) return NULL;
     if (memchr(text, 0, size)) {
@@ -26,8 +25,8 @@ char *cli_text_read(const char *path, base_error *error)
         base_free(text);
         return NULL;
     }
-    if (strncmp(text, UTF8_MARK, mark) == 0) memmove(text, text + mark, size - mark + 1);
-    return text;
+    const char *start = base_text_after_mark(text);
+    return memmove(text, start, size + 1 - (size_t)(start - text));
 }
 
 static json_object *parse(const char *path, const char *text, base_error *error)

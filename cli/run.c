@@ -115,15 +115,13 @@ int cli_run_app(const cli_command *command, int count, char **words, bool (*prep
     if (statistics && !plan_statistics(statistics)) return CLI_FAILURE;
 
     if (!cli_app_open(&app, words[0], options)) return CLI_FAILURE;
-    int status;
     graft_error error;
     if (module && !options.interprets_framework && !graft_module_open(app.runtime, module, &error))
         return cli_fail("%s", error.message);
     if (prepare && !prepare(&app)) return CLI_FAILURE;
-    if (graft_assembly_run_main(app.assembly, count - 1, (const char *const *)words + 1, &status, &error))
+    if (graft_assembly_run_main(app.assembly, count - 1, (const char *const *)words + 1, NULL, &error))
         finish(cli_fail("%s", error.message));
-    graft_runtime_shutdown(app.runtime);
-    finish(status);
+    finish(graft_runtime_shutdown(app.runtime));
 }
 
 static int run(int count, char **words)

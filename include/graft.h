@@ -99,7 +99,8 @@ typedef struct graft_options {
     size_t size;
 
     /* The folder of System.Private.CoreLib.dll from .NET 10, or a .NET installation. By default Graft looks
-     * in base_directory, beside the executable, in DOTNET_ROOT, and then where `dotnet` on PATH is. */
+     * in base_directory, beside the executable, in DOTNET_ROOT, with `dotnet` on PATH, and then where .NET's
+     * installers put it. */
     const char *framework_directory;
     /* AppContext.BaseDirectory, which is searched for assemblies. By default the executable's folder. */
     const char *base_directory;
@@ -152,8 +153,9 @@ GRAFT_API graft_runtime *graft_runtime_create(const graft_options *options, graf
 
 /* Raises AppDomain.ProcessExit, after which calls fail with GRAFT_ERROR_STATE; releasing and freeing still
  * work. As in .NET, background threads are not stopped and no finalizers are forced. So the library and the
- * host's functions must stay loaded, and no second runtime can be made. */
-GRAFT_API void graft_runtime_shutdown(graft_runtime *runtime);
+ * host's functions must stay loaded, and no second runtime can be made. Returns Environment.ExitCode, which
+ * starts as Main's status and which a handler may have changed. */
+GRAFT_API int graft_runtime_shutdown(graft_runtime *runtime);
 
 /* Where the class library was found. */
 GRAFT_API const char *graft_runtime_framework_directory(graft_runtime *runtime);
@@ -162,6 +164,8 @@ typedef enum graft_path_kind {
     GRAFT_PATH_ASSEMBLY_FILE,      /* Where one assembly is, should it be needed. Comes before all folders. */
     GRAFT_PATH_ASSEMBLY_DIRECTORY, /* Searched for NAME.dll after base_directory, in the order added. */
     GRAFT_PATH_NATIVE_DIRECTORY,   /* Searched for the libraries that DllImport names. */
+    GRAFT_PATH_FRAMEWORK_DIRECTORY, /* A further framework. The app's copy of a DLL wins only if it is newer.
+                                     */
 } graft_path_kind;
 
 GRAFT_API graft_status graft_runtime_add_path(graft_runtime *runtime, graft_path_kind kind, const char *path,

@@ -89,9 +89,4 @@ bool api_add_framework_module(const graft_options *options, base_error *error);
 /* Graft.HotUpdate.ApplyParts. */
 void *api_apply_managed_patch(const void *handle);
 
-/* The folder that holds the class library, for base_free. `requested` may be NULL. */
-char *api_find_framework(const char *requested, const char *base_directory, base_error *error);
-/* Appends the paths of the running framework's assemblies, with colons between them. */
-void api_list_framework(base_text *paths);
-
 #endif

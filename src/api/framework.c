@@ -1,124 +1,223 @@
-/* Finding .NET's class library. The loader then checks that it is one Graft can run. */
-#include "api/api.h"
+#include "api/framework.h"
 
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/system.h"
+#include "base/text.h"
+#include "vm/framework.h"
 
-#include <stdlib.h>
+#include <ctype.h>
 #include <string.h>
 
-#define VERSIONS_FOLDER "shared/Microsoft.NETCore.App"
+#define CORELIB_FILE "System.Private.CoreLib.dll"
 #define WANTED_VERSION "10.0."
 #define ADVICE "Install the .NET 10 runtime (https://dotnet.microsoft.com/download/dotnet/10.0)"
 
+static const api_version_request any_version = {.roll_forward = API_ROLL_MAJOR};
+
 typedef struct framework_search {
+    const api_version_request *request;
+    bool is_further;
+    const api_version *latest; /* NULL if there is no such bound. */
     char *found;
-    long found_rank;
+    api_version found_version;
     const char *versions; /* The folder that is being listed. */
     base_text others;     /* The versions seen that will not do. */
 } framework_search;
 
 static bool holds_corelib(const char *directory)
 {
-    char *path = base_path_join(directory, "System.Private.CoreLib.dll");
+    char *path = base_path_join(directory, CORELIB_FILE);
     bool exists = path && base_file_exists(path);
     base_free(path);
     return exists;
 }
 
+static void pass_over(framework_search *search, const char *version)
+{
+    base_text_printf(&search->others, "%s%s", search->others.length ? ", " : "", version);
+}
+
+/* For a folder whose name does not tell its version. Somebody chose it for this app, so only the least patch
+ * is held against it. */
+static bool has_patch(framework_search *search, const char *directory)
+{
+    const api_version *least = &search->request->least;
+    if (least->major != API_FRAMEWORK_MAJOR_VERSION || !least->patch) return true;
+    char *path = base_path_join(directory, CORELIB_FILE), text[64] = "";
+    meta_image *image = path ? meta_open_file(path, NULL) : NULL;
+    meta_blob own =
+        image ? vm_image_attribute_text(image, "AssemblyInformationalVersionAttribute") : (meta_blob){0};
+    if (own.size) memcpy(text, own.bytes, BASE_MIN(own.size, sizeof text - 1));
+    meta_close(image);
+    base_free(path);
+
+    text[strcspn(text, "-+")] = '\0'; /* Releases have a label here too, such as "-servicing". */
+    api_version version;
+    if (!api_version_parse(text, &version) || version.patch >= least->patch) return true;
+    pass_over(search, text);
+    return false;
+}
+
+static bool will_do(const framework_search *search, const api_version *version)
+{
+    return api_version_is_allowed(search->request, version) &&
+           (!search->latest || api_version_compare(version, search->latest) <= 0);
+}
+
 static bool consider_version(const char *name, void *context)
 {
     framework_search *search = context;
-    if (strncmp(name, WANTED_VERSION, strlen(WANTED_VERSION)) != 0) {
-        base_text_printf(&search->others, "%s%s", search->others.length ? ", " : "", name);
+    api_version version;
+    /* A published folder has "10.0.x" if it was made from a framework of unknown version. */
+    bool is_known = api_version_parse(name, &version);
+    if (strncmp(name, WANTED_VERSION, strlen(WANTED_VERSION)) != 0 ||
+        (is_known && !will_do(search, &version))) {
+        pass_over(search, name);
         return true;
     }
-    char *suffix;
-    long patch = strtol(name + strlen(WANTED_VERSION), &suffix, 10);
-    long rank = *suffix ? -1 : patch; /* Any release beats a preview. */
-    if (search->found && rank < search->found_rank) return true;
+    if (search->found &&
+        !(is_known && api_version_is_better(search->request, &version, &search->found_version)))
+        return true;
 
     char *directory = base_path_join(search->versions, name);
-    if (directory && holds_corelib(directory)) {
+    if (directory && (search->is_further ? base_directory_exists(directory) : holds_corelib(directory)) &&
+        (is_known || has_patch(search, directory))) {
         base_free(search->found);
         search->found = directory;
-        search->found_rank = rank;
+        search->found_version = is_known ? version : (api_version){.preview = "unknown"};
     } else {
         base_free(directory);
     }
     return true;
 }
 
+static void look_among_versions(framework_search *search, const char *directory, const char *below,
+                                const char *name)
+{
+    base_text path = {0};
+    base_text_printf(&path, "%s/%s/%s", directory, below, name);
+    char *versions = path.failed ? NULL : base_path_absolute(path.data);
+    search->versions = versions;
+    if (versions) base_directory_list(versions, consider_version, search, NULL);
+    base_free(versions);
+    base_text_free(&path);
+}
+
 /* The directory may be the framework's own, or an installation. */
 static void look_in(framework_search *search, const char *directory)
 {
     if (search->found || !directory || !*directory) return;
-    if (holds_corelib(directory)) {
+    if (!holds_corelib(directory))
+        look_among_versions(search, directory, "shared", API_CORE_FRAMEWORK);
+    else if (has_patch(search, directory))
         search->found = base_path_absolute(directory);
-        return;
-    }
-    char *root = base_path_absolute(directory);
-    char *versions = root ? base_path_join(root, VERSIONS_FOLDER) : NULL;
-    search->versions = versions;
-    if (versions) base_directory_list(versions, consider_version, search, NULL);
-    base_free(versions);
-    base_free(root);
 }
 
 /* Frees the path. */
 static void look_beside(framework_search *search, char *program)
 {
-    char *target = program ? base_path_resolve(program) : NULL;
-    char *directory = target ? base_path_directory(target) : NULL;
+    char *directory = program ? base_path_directory(program) : NULL;
     look_in(search, directory);
     base_free(directory);
-    base_free(target);
     base_free(program);
 }
 
-static void report(const framework_search *search, const char *requested, base_error *error)
+static void look_with_dotnet(framework_search *search)
 {
-    if (requested)
-        base_fail(error, BASE_ERROR_FILE_NOT_FOUND, "%s holds no .NET 10 class library", requested);
-    else
-        base_fail(error, BASE_ERROR_FILE_NOT_FOUND,
-                  "There is no .NET 10 class library beside the program, in DOTNET_ROOT or with a dotnet on "
-                  "PATH");
-    if (search->others.length)
-        base_fail(error, error->kind, "%s, only %s", error->message, base_text_string(&search->others));
-    base_fail(error, error->kind, "%s. " ADVICE ", or name the folder of its System.Private.CoreLib.dll.",
-              error->message);
+    char *link = base_path_search("dotnet");
+    if (link) look_beside(search, base_path_resolve(link));
+    base_free(link);
 }
 
-char *api_find_framework(const char *requested, const char *base_directory, base_error *error)
+static void look_below(framework_search *search, const char *root, const char *directory)
 {
-    framework_search search = {0};
-    if (requested) {
-        look_in(&search, requested);
-    } else {
-        look_in(&search, base_directory);
-        if (!search.found) look_beside(&search, base_executable_path());
-        look_in(&search, base_environment_get("DOTNET_ROOT"));
-        if (!search.found) look_beside(&search, base_path_search("dotnet"));
+    base_text path = {0};
+    base_text_printf(&path, "%s%s", root, directory);
+    if (!path.failed) look_in(search, path.data);
+    base_text_free(&path);
+}
+
+/* The file's first line is the folder. */
+static void look_where_recorded(framework_search *search, const char *record)
+{
+    base_text path = {0};
+    base_text_printf(&path, "%s%s", base_system_root(), record);
+    char *text = path.failed ? NULL : base_file_read(path.data, NULL, NULL);
+    if (text) text[strcspn(text, "\r\n")] = '\0';
+    look_in(search, text ? base_text_after_mark(text) : NULL);
+    base_free(text);
+    base_text_free(&path);
+}
+
+static void look_in_usual_places(framework_search *search)
+{
+    static const char *const records[] = {BASE_DOTNET_RECORDS}, *const folders[] = {BASE_DOTNET_FOLDERS};
+    char for_architecture[] = "DOTNET_ROOT_" BASE_ARCHITECTURE;
+    for (char *letter = for_architecture; *letter; letter++)
+        *letter = (char)toupper(*letter);
+
+    look_beside(search, base_executable_path());
+    look_in(search, base_environment_get(for_architecture));
+    look_in(search, base_environment_get("DOTNET_ROOT"));
+    if (!search->found) look_with_dotnet(search);
+    for (size_t i = 0; i < BASE_COUNT(records) && !search->found; i++)
+        look_where_recorded(search, records[i]);
+    for (size_t i = 0; i < BASE_COUNT(folders) && !search->found; i++)
+        look_below(search, base_system_root(), folders[i]);
+    /* Where .NET's install script puts it. */
+    const char *home = search->found ? NULL : base_environment_get("HOME");
+    if (home) look_below(search, home, "/.dotnet");
+}
+
+/* Goes on from the message that is there. */
+static void name_others(const framework_search *search, base_error *error)
+{
+    const api_version *least = &search->request->least;
+    if (least->major == API_FRAMEWORK_MAJOR_VERSION)
+        base_fail(error, error->kind, "%s in version %u.%u.%u%s%s%s", error->message, least->major,
+                  least->minor, least->patch, *least->preview ? "-" : "", least->preview,
+                  search->request->roll_forward == API_ROLL_NEVER ? " exactly" : " or later");
+    if (search->others.length)
+        base_fail(error, error->kind, "%s, only %s", error->message, base_text_string(&search->others));
+}
+
+char *api_find_framework(const char *named, const char *base_directory, const api_version_request *request,
+                         base_error *error)
+{
+    framework_search search = {.request = request ? request : &any_version};
+    look_in(&search, named ? named : base_directory);
+    if (!named && !search.found) look_in_usual_places(&search);
+    if (!search.found && error) {
+        if (named)
+            base_fail(error, BASE_ERROR_FILE_NOT_FOUND, "%s holds no .NET 10 class library", named);
+        else
+            base_fail(
+                error, BASE_ERROR_FILE_NOT_FOUND,
+                "Beside the program, in DOTNET_ROOT, with a dotnet on PATH and in the standard folders, "
+                "there is no .NET 10 class library");
+        name_others(&search, error);
+        base_fail(error, error->kind, "%s. " ADVICE ", or name the folder of its " CORELIB_FILE ".",
+                  error->message);
     }
-    if (!search.found && error) report(&search, requested, error);
     base_text_free(&search.others);
     return search.found;
 }
 
-static bool list_assembly(const char *name, void *context)
+char *api_find_further_framework(const char *core_directory, const char *name,
+                                 const api_version_request *request, base_error *error)
 {
-    base_text *paths = context;
-    if (strcmp(base_path_extension(name), ".dll") != 0) return true;
-    if (paths->length) base_text_append_char(paths, ':');
-    base_text_append(paths, vm_framework_directory());
-    base_text_append_char(paths, '/');
-    base_text_append(paths, name);
-    return true;
-}
-
-void api_list_framework(base_text *paths)
-{
-    base_directory_list(vm_framework_directory(), list_assembly, paths, NULL);
+    const char *core_version = base_path_name(core_directory);
+    api_version latest;
+    framework_search search = {.request = request,
+                               .is_further = true,
+                               .latest = api_version_parse(core_version, &latest) ? &latest : NULL};
+    look_among_versions(&search, core_directory, "../..", name);
+    if (!search.found && error) {
+        base_fail(error, BASE_ERROR_FILE_NOT_FOUND, "there is no framework %s", name);
+        name_others(&search, error);
+        base_fail(error, error->kind, "%s. Install its version %s.", error->message, core_version);
+    }
+    base_text_free(&search.others);
+    return search.found;
 }

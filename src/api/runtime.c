@@ -1,12 +1,14 @@
 /* Starting and stopping the runtime, and the hooks that tie its modules to each other and to the host. */
 #include "api/api.h"
 
+#include "api/framework.h"
 #include "base/file.h"
 #include "compiler/import.h"
 #include "corelib/corelib.h"
 #include "interpreter/interpreter.h"
 #include "native/native.h"
 #include "tier/tier.h"
+#include "vm/binder.h"
 #include "vm/hooks.h"
 
 #include <stdio.h>
@@ -114,17 +116,15 @@ static void fill_hooks(void)
 /* The host's properties come last, and so win. */
 static bool start_corelib(const graft_options *options, const char *base_directory, base_error *error)
 {
-    base_text directory = {0}, assemblies = {0};
+    base_text directory = {0};
     base_text_printf(&directory, "%s%s", base_directory, strcmp(base_directory, "/") != 0 ? "/" : "");
-    api_list_framework(&assemblies);
     const corelib_property own[] = {
         {"APP_CONTEXT_BASE_DIRECTORY", base_text_string(&directory)},
         {"RUNTIME_IDENTIFIER", "linux-" BASE_ARCHITECTURE},
-        {"TRUSTED_PLATFORM_ASSEMBLIES", base_text_string(&assemblies)},
     };
     size_t count = BASE_COUNT(own) + options->property_count;
     corelib_property *properties = base_allocate_array(count, sizeof *properties);
-    bool started = properties && !directory.failed && !assemblies.failed;
+    bool started = properties && !directory.failed;
     if (started) {
         memcpy(properties, own, sizeof own);
         for (size_t i = 0; i < options->property_count; i++)
@@ -135,7 +135,6 @@ static bool start_corelib(const graft_options *options, const char *base_directo
         base_fail_out_of_memory(error);
     }
     base_free(properties);
-    base_text_free(&assemblies);
     base_text_free(&directory);
     return started;
 }
@@ -186,7 +185,7 @@ static bool create(const graft_options *given, base_error *error)
     if (!read_options(given, &options, error) || !tier_get_settings(&tiering, error)) return false;
     char *base_directory = choose_base_directory(&options);
     if (!base_directory) return base_fail_out_of_memory(error);
-    char *framework = api_find_framework(options.framework_directory, base_directory, error);
+    char *framework = api_find_framework(options.framework_directory, base_directory, NULL, error);
     bool started = framework && start(&options, base_directory, framework, error);
     base_free(framework);
     base_free(base_directory);
@@ -204,13 +203,14 @@ graft_runtime *graft_runtime_create(const graft_options *options, graft_error *e
     return &api_runtime;
 }
 
-void graft_runtime_shutdown(graft_runtime *runtime)
+int graft_runtime_shutdown(graft_runtime *runtime)
 {
-    if (api_enter(runtime, NULL)) return;
+    if (api_enter(runtime, NULL)) return corelib_exit_code();
     corelib_stop();
     vm_exception_take();
     BASE_STORE_RELEASE(&runtime->is_running, false);
     BASE_STORE_RELEASE(&was_shut_down, true);
+    return corelib_exit_code();
 }
 
 const char *graft_runtime_framework_directory(graft_runtime *runtime)
@@ -224,6 +224,7 @@ static bool add_path(graft_path_kind kind, const char *path, base_error *error)
     case GRAFT_PATH_ASSEMBLY_FILE: return vm_binder_add_file(path, error);
     case GRAFT_PATH_ASSEMBLY_DIRECTORY: return vm_binder_add_directory(path, error);
     case GRAFT_PATH_NATIVE_DIRECTORY: return native_library_add_directory(path, error);
+    case GRAFT_PATH_FRAMEWORK_DIRECTORY: return vm_binder_add_framework(path, error);
     }
     return base_fail(error, BASE_ERROR_ARGUMENT, "%d is not a graft_path_kind", (int)kind);
 }

@@ -82,7 +82,12 @@ char *base_path_resolve(const char *path)
 
 char *base_executable_path(void)
 {
-    return base_path_resolve("/proc/self/exe");
+    /* The kernel gives it resolved. Resolving it again would cost a system call for each part. */
+    char path[PATH_MAX];
+    ssize_t length = readlink("/proc/self/exe", path, sizeof path);
+    if (length <= 0 || length == sizeof path) return NULL;
+    path[length] = '\0';
+    return base_copy_string(path);
 }
 
 char *base_path_search(const char *program)

@@ -1,5 +1,6 @@
 #include "base/system.h"
 
+#include "base/container.h"
 #include "base/file.h"
 #include "base/memory.h"
 
@@ -36,12 +37,27 @@ const char *const *base_environment_list(void)
     return environ ? (const char *const *)environ : none;
 }
 
-uint32_t base_processor_count(void)
+const char *base_system_root(void)
+{
+    const char *root = getenv("GRAFT_SYSTEM_ROOT");
+    return root ? root : "";
+}
+
+static uint32_t count_processors(void)
 {
     cpu_set_t allowed;
     bool is_known = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
     long count = is_known ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
-    return count > 0 ? (uint32_t)count : 1;
+    uint32_t limit = count > 1 ? base_container_processor_limit() : 1;
+    return limit && limit < count ? limit : (uint32_t)BASE_MAX(count, 1);
+}
+
+uint32_t base_processor_count(void)
+{
+    static uint32_t known;
+    uint32_t count = BASE_LOAD_RELAXED(&known);
+    if (!count) BASE_STORE_RELAXED(&known, count = count_processors());
+    return count;
 }
 
 uint64_t base_physical_memory(void)
@@ -105,11 +121,15 @@ static bool is_cut_short(const char *path)
 
 base_library *base_library_open(const char *path, base_error *error)
 {
+    /* Each P/Invoke opens its library anew, and one that is loaded needs no checking. */
+    base_library *library =
+        path && path[0] == '/' ? dlopen(path, RTLD_LAZY | RTLD_LOCAL | RTLD_NOLOAD) : NULL;
+    if (library) return library;
     if (path && path[0] == '/' && is_cut_short(path)) {
         base_fail(error, BASE_ERROR_DLL_NOT_FOUND, "%s: the file is cut short", path);
         return NULL;
     }
-    base_library *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+    library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
     if (!library) base_fail(error, BASE_ERROR_DLL_NOT_FOUND, "%s", dlerror());
     return library;
 }

@@ -14,6 +14,14 @@
 /* The runtime identifiers whose files work here, the closest first. */
 #define BASE_PLATFORMS "linux-" BASE_ARCHITECTURE, "linux", "unix-" BASE_ARCHITECTURE, "unix", "any"
 
+/* Where installers record .NET's folder, and where they put it by default. */
+#define BASE_DOTNET_RECORDS "/etc/dotnet/install_location_" BASE_ARCHITECTURE, "/etc/dotnet/install_location"
+#define BASE_DOTNET_FOLDERS "/usr/share/dotnet", "/usr/lib/dotnet", "/usr/lib64/dotnet"
+
+/* What goes before those paths, and before the kernel's files about containers: "", unless a test has set
+ * GRAFT_SYSTEM_ROOT. */
+const char *base_system_root(void);
+
 /* Monotonic, from an arbitrary start. */
 uint64_t base_time_nanoseconds(void);
 
@@ -21,7 +29,7 @@ uint64_t base_time_nanoseconds(void);
 const char *base_environment_get(const char *name);
 /* All of them, as NAME=VALUE, ending with NULL. */
 const char *const *base_environment_list(void);
-/* Those that this process may run on; at least 1. */
+/* Those that this process may run on, or fewer if its container has a quota; at least 1. */
 uint32_t base_processor_count(void);
 uint64_t base_physical_memory(void);
 uint32_t base_process_id(void);

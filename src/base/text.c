@@ -222,3 +222,9 @@ void base_text_free(base_text *text)
     base_free(text->data);
     *text = (base_text){0};
 }
+
+char *base_text_after_mark(char *string)
+{
+    static const char mark[] = "\xEF\xBB\xBF";
+    return strncmp(string, mark, sizeof mark - 1) == 0 ? string + sizeof mark - 1 : string;
+}

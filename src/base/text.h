@@ -34,6 +34,9 @@ void base_text_truncate(base_text *text, size_t length);
 char *base_text_take(base_text *text);
 void base_text_free(base_text *text);
 
+/* Passes over the byte-order mark that some editors put at the start of a UTF-8 file. */
+char *base_text_after_mark(char *string);
+
 /* Each returns the length of the result and adds no terminator. With a NULL output it only measures. What
  * is ill-formed becomes U+FFFD. The UTF-16 input need not be aligned. */
 size_t base_utf8_to_utf16(const char *bytes, size_t size, uint16_t *output);

@@ -1,6 +1,7 @@
 /* Starting and stopping the class library, and running a program's entry point. */
 #include "corelib/corelib.h"
 
+#include "corelib/settings.h"
 #include "corelib/threading.h"
 #include "vm/exception.h"
 #include "vm/identity.h"
@@ -9,7 +10,7 @@
 #include "vm/name.h"
 #include "vm/object.h"
 
-#include <string.h>
+#include <strings.h>
 
 static const corelib_property default_properties[] = {
     /* Nothing outside the process can listen, and it is a fifth of what a small program runs. */
@@ -18,6 +19,8 @@ static const corelib_property default_properties[] = {
     {"System.Runtime.CompilerServices.RuntimeFeature.IsDynamicCodeSupported", "false"},
     {"Switch.System.Reflection.ForceInterpretedInvoke", "true"},
 };
+
+static bool has_startup_hooks; /* That are still to run. */
 
 bool corelib_register(base_error *error)
 {
@@ -46,13 +49,6 @@ static bool set_text(uint16_t **item, const char *text)
     return string != NULL;
 }
 
-static bool has_property(const corelib_property *properties, size_t count, const char *name)
-{
-    for (size_t i = 0; i < count; i++)
-        if (strcmp(properties[i].name, name) == 0) return true;
-    return false;
-}
-
 static bool set_up_app_context(const corelib_property *properties, size_t count)
 {
     static vm_corelib_name setup = VM_CORELIB_METHOD("System.AppContext", "Setup", 3);
@@ -63,7 +59,8 @@ static bool set_up_app_context(const corelib_property *properties, size_t count)
     for (size_t i = 0; i < defaults + count; i++) {
         const corelib_property *property = i < defaults ? &default_properties[i] : &properties[i - defaults];
         size_t later = i < defaults ? 0 : i - defaults + 1;
-        if (later < count && has_property(properties + later, count - later, property->name)) continue;
+        if (later < count && corelib_property_find(properties + later, count - later, property->name))
+            continue;
         if (!set_text(&names[used], property->name) || !set_text(&values[used], property->value))
             return false;
         used++;
@@ -76,7 +73,14 @@ static bool set_up_app_context(const corelib_property *properties, size_t count)
 bool corelib_start(const corelib_property *properties, size_t count, base_error *error)
 {
     if (!corelib_set_empty_string(error)) return false;
-    if (!corelib_configure_heap(properties, count, error)) return false;
+    if (!corelib_configure_heap(properties, count, error) ||
+        !corelib_configure_host(properties, count, error))
+        return false;
+    /* A trimmed app has the switch off, and its CoreLib lacks the code. */
+    const char *takes_hooks =
+        corelib_property_find(properties, count, "System.StartupHookProvider.IsSupported");
+    has_startup_hooks = corelib_property_find(properties, count, "STARTUP_HOOKS") &&
+                        !(takes_hooks && strcasecmp(takes_hooks, "false") == 0);
     corelib_enable_finalizers();
     if (vm_exception_reserve() && set_up_app_context(properties, count)) return true;
     obj_object *exception = vm_exception_take();
@@ -121,6 +125,17 @@ static const vm_signature *entry_signature(vm_method *method, base_error *error)
     return NULL;
 }
 
+/* CoreLib reads the list from the property. The argument is for hooks that a diagnostic tool adds. */
+static bool run_startup_hooks(void)
+{
+    static vm_corelib_name process =
+        VM_CORELIB_METHOD("System.StartupHookProvider", "ProcessStartupHooks", 1);
+    if (!BASE_EXCHANGE(&has_startup_hooks, false)) return true;
+    vm_method *method = vm_corelib_method(&process);
+    vm_slot no_more = {.pointer = method ? obj_string_new(0) : NULL};
+    return no_more.pointer && vm_invoke_outermost(method, &no_more, 1, NULL);
+}
+
 bool corelib_run_main(vm_method *entry_point, const char *program_path, int argument_count,
                       const char *const *arguments, int *status)
 {
@@ -129,7 +144,7 @@ bool corelib_run_main(vm_method *entry_point, const char *program_path, int argu
     if (!signature) return vm_throw_error(&error);
     corelib_set_entry_assembly(entry_point->module->assembly);
     vm_slot strings, result;
-    if (!set_command_line(program_path, argument_count, arguments, &strings) ||
+    if (!set_command_line(program_path, argument_count, arguments, &strings) || !run_startup_hooks() ||
         !vm_invoke_outermost(entry_point, &strings, signature->count, &result))
         return false;
     if (signature->result != vm_known.void_type) corelib_set_exit_code(result.i4);

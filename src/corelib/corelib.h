@@ -26,12 +26,13 @@ bool corelib_register(base_error *error);
 /* Prepares the loaded class library to run. The properties become AppContext's, and override Graft's own. */
 bool corelib_start(const corelib_property *properties, size_t count, base_error *error);
 
-/* Runs an entry point as `dotnet` does, waits for foreground threads, and gives the exit status. Returns
- * false with the exception pending if one was unhandled. */
+/* Runs an entry point as `dotnet` does, after any start-up hooks, waits for foreground threads, and gives the
+ * exit status. Returns false with the exception pending if one was unhandled. */
 bool corelib_run_main(vm_method *entry_point, const char *program_path, int argument_count,
                       const char *const *arguments, int *status);
 
 /* What Assembly.GetEntryAssembly gives. */
+vm_assembly *corelib_entry_assembly(void);
 void corelib_set_entry_assembly(vm_assembly *assembly);
 
 /* The native side of an AssemblyLoadContext, unless that has died or the object is something else. */

@@ -1,7 +1,9 @@
 /* System.Environment. */
+#include "base/number.h"
 #include "base/system.h"
 #include "corelib/corelib.h"
 #include "corelib/qcall.h"
+#include "corelib/settings.h"
 #include "vm/exception.h"
 #include "vm/hooks.h"
 #include "vm/name.h"
@@ -68,12 +70,20 @@ static int32_t current_thread_id(void)
     return (int32_t)vm_thread_current()->id;
 }
 
+/* As in .NET, a setting that is out of range is passed over. */
+static uint32_t processor_count(void)
+{
+    const char *text = corelib_variable_find("PROCESSOR_COUNT");
+    uint32_t count;
+    return text && base_parse_number(text, UINT16_MAX, &count) && count ? count : base_processor_count();
+}
+
 const vm_routine corelib_environment_routines[] = {
     VM_ROUTINE("System.Environment::get_CurrentManagedThreadId", current_thread_id, VM_ROUTINE_LEAF),
     VM_ROUTINE("System.Environment::get_ExitCode", corelib_exit_code, VM_ROUTINE_LEAF),
     VM_ROUTINE("System.Environment::set_ExitCode", corelib_set_exit_code, VM_ROUTINE_LEAF),
     VM_ROUTINE("Environment_Exit", exit_process, 0),
     VM_ROUTINE("Environment_FailFast", fail_fast, 0),
-    VM_ROUTINE("Environment_GetProcessorCount", base_processor_count, VM_ROUTINE_LEAF),
+    VM_ROUTINE("Environment_GetProcessorCount", processor_count, VM_ROUTINE_LEAF),
     VM_ROUTINES_END,
 };

@@ -2,26 +2,19 @@
  * of .NET's three, and every object is in the first. */
 #include "corelib/corelib.h"
 
-#include "base/system.h"
 #include "corelib/qcall.h"
-#include "corelib/threading.h"
+#include "corelib/settings.h"
 #include "gc/handle.h"
 #include "tier/tier.h"
 #include "vm/exception.h"
 #include "vm/known.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #define GC "System.GC"
 #define SETTINGS "System.Runtime.GCSettings"
-#define LIMIT_PROPERTY "System.GC.HeapHardLimit"
-#define UNSET UINT64_MAX
 
 enum {
     MAX_GENERATION = 2,
     NANOSECONDS_PER_TICK = 100,
-    HIGH_LOAD_PERCENT = 90,
 
     COLLECT_OPTIMIZED = 0x04,
     COLLECT_AGGRESSIVE = 0x10,
@@ -34,8 +27,6 @@ enum {
     START_NO_MEMORY = 1,
     START_TOO_LARGE = 2,
     START_IN_PROGRESS = 3,
-    LIMIT_TOO_LOW = 1,
-    LIMIT_INVALID = 2,
 };
 
 /* GC.EndNoGCRegionStatus: what ending the region now would answer. */
@@ -61,7 +52,7 @@ static gc_statistics statistics(void)
 static uint64_t available_bytes(void)
 {
     uint64_t limit = statistics().limit_bytes;
-    return limit ? limit : base_physical_memory();
+    return limit ? limit : corelib_total_memory();
 }
 
 /* ---- Collecting ---- */
@@ -101,43 +92,6 @@ static void add_pressure(uint64_t bytes)
 /* Pressure counts only until the next collection, and roots need no announcing. */
 static void ignore(uintptr_t argument BASE_UNUSED)
 {
-}
-
-static bool set_limit_from(const char *name, const char *text, int radix, base_error *error)
-{
-    char *end;
-    unsigned long long bytes = strtoull(text, &end, radix);
-    if (*end || *text == '-')
-        return base_fail(error, BASE_ERROR_ARGUMENT, "%s is '%s', not a number of bytes", name, text);
-    gc_set_heap_limit(bytes);
-    return true;
-}
-
-bool corelib_configure_heap(const corelib_property *properties, size_t count, base_error *error)
-{
-    const char *variable = "DOTNET_GCHeapHardLimit", *text = base_environment_get(variable);
-    if (text && *text) return set_limit_from(variable, text, 16, error);
-    for (size_t i = count; i-- > 0;)
-        if (strcmp(properties[i].name, LIMIT_PROPERTY) == 0)
-            return set_limit_from(LIMIT_PROPERTY, properties[i].value, 0, error);
-    return true;
-}
-
-/* GC.GCHeapHardLimitInfo. The limits on .NET's separate heaps, which follow, mean nothing here. */
-typedef struct heap_limits {
-    uint64_t bytes;
-    uint64_t percent;
-} heap_limits;
-
-static int32_t refresh_limit(const heap_limits *limits)
-{
-    uint64_t bytes = limits->bytes;
-    if (bytes == UNSET && limits->percent == UNSET) return 0;
-    if (bytes == UNSET && limits->percent >= 100) return LIMIT_INVALID;
-    if (bytes == UNSET) bytes = base_physical_memory() / 100 * limits->percent;
-    if (bytes && bytes < statistics().heap_bytes) return LIMIT_TOO_LOW;
-    gc_set_heap_limit(bytes);
-    return 0;
 }
 
 /* Nothing moves, and nothing is cheaper for not being zeroed, so the flags ask for nothing. */
@@ -211,7 +165,7 @@ static void get_memory_info(obj_object *data, int32_t kind BASE_UNUSED)
 #undef FIELD
     gc_statistics now = statistics();
     const uint64_t values[BASE_COUNT(fields)] = {
-        available_bytes() / 100 * HIGH_LOAD_PERCENT,
+        corelib_high_memory_load(),
         available_bytes(),
         now.heap_bytes,
         now.heap_bytes,
@@ -235,7 +189,7 @@ static void list_configuration(void *context, configuration_callback *report)
     const int32_t integer = 0, boolean = 2;
     report(context, "ServerGC", "System.GC.Server", boolean, false);
     report(context, "ConcurrentGC", "System.GC.Concurrent", boolean, false);
-    report(context, "GCHeapHardLimit", LIMIT_PROPERTY, integer, statistics().limit_bytes);
+    report(context, "GCHeapHardLimit", "System.GC.HeapHardLimit", integer, statistics().limit_bytes);
 }
 
 /* ---- Settings ---- */
@@ -281,7 +235,7 @@ const vm_routine corelib_gc_routines[] = {
     VM_ROUTINE("GCInterface_EndNoGCRegion", end_region, 0),
     VM_ROUTINE("GCInterface_AddMemoryPressure", add_pressure, 0),
     VM_ROUTINE("GCInterface_RemoveMemoryPressure", ignore, VM_ROUTINE_LEAF),
-    VM_ROUTINE("GCInterface_RefreshMemoryLimit", refresh_limit, 0),
+    VM_ROUTINE("GCInterface_RefreshMemoryLimit", corelib_refresh_heap_limit, 0),
     VM_ROUTINE("GCInterface_AllocateNewArray", allocate_array, 0),
     VM_ROUTINE("System.Runtime.GCFrameRegistration::RegisterForGCReporting", ignore, VM_ROUTINE_LEAF),
     VM_ROUTINE("System.Runtime.GCFrameRegistration::UnregisterForGCReporting", ignore, VM_ROUTINE_LEAF),

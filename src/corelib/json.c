@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-
 typedef struct json_reader {
     char *next;
     base_arena *arena;
@@ -109,9 +107,7 @@ static corelib_json *read_value(json_reader *reader, int depth)
 
 const corelib_json *corelib_json_parse(char *text, base_arena *arena)
 {
-    size_t mark_size = strlen(BYTE_ORDER_MARK);
-    json_reader reader = {.arena = arena};
-    reader.next = strncmp(text, BYTE_ORDER_MARK, mark_size) == 0 ? text + mark_size : text;
+    json_reader reader = {base_text_after_mark(text), arena};
     const corelib_json *root = read_value(&reader, 0);
     return root && take(&reader, '\0') ? root : NULL;
 }

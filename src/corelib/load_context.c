@@ -25,9 +25,14 @@ void corelib_set_entry_assembly(vm_assembly *assembly)
     if (!assembly->context->collectible) BASE_STORE_RELEASE(&entry_assembly, assembly);
 }
 
+vm_assembly *corelib_entry_assembly(void)
+{
+    return BASE_LOAD_ACQUIRE(&entry_assembly);
+}
+
 static void get_entry_assembly(corelib_object_slot result)
 {
-    vm_assembly *assembly = BASE_LOAD_ACQUIRE(&entry_assembly);
+    vm_assembly *assembly = corelib_entry_assembly();
     if (assembly) *result = vm_assembly_object(assembly);
 }
 

@@ -5,9 +5,6 @@
 #include "corelib/corelib.h"
 #include "vm/wait.h"
 
-/* Applies the heap limit that DOTNET_GCHeapHardLimit or the property System.GC.HeapHardLimit gives. */
-bool corelib_configure_heap(const corelib_property *properties, size_t count, base_error *error);
-
 /* From now on, a collection that finds finalizers due starts the finalizer thread, or wakes it. */
 void corelib_enable_finalizers(void);
 

@@ -1,6 +1,8 @@
 """What the end-to-end tests share."""
 
 import json
+import shutil
+from pathlib import Path
 
 from devkit import cache, dotnet, graft
 from runner import TESTS, oracle
@@ -11,6 +13,16 @@ SCENARIOS = TESTS / "scenarios"
 def scenario(name, **options):
     """Compiles tests/scenarios/NAME.cs; the options are those of compile_cs."""
     return dotnet.compile_cs(SCENARIOS / f"{name}.cs", **options)
+
+
+def copy_app(program: Path, folder: Path, **options: object) -> Path:
+    """Copies a program, with these runtimeOptions in place of the usual ones. None leaves one out."""
+    folder.mkdir(parents=True, exist_ok=True)
+    app = Path(shutil.copy(program, folder))
+    merged = {**dotnet.RUNTIME_CONFIG["runtimeOptions"], **options}
+    config = {"runtimeOptions": {name: value for name, value in merged.items() if value is not None}}
+    app.with_suffix(".runtimeconfig.json").write_text(json.dumps(config))
+    return app
 
 
 def engine():

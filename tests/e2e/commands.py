@@ -194,7 +194,7 @@ def test_files_for_this_platform(work):
 
 def test_finding_the_framework(work):
     app = install(work / "app")
-    nowhere = {"DOTNET_ROOT": str(work), "PATH": str(work)}
+    nowhere = {"DOTNET_ROOT": str(work), "PATH": str(work), "HOME": str(work), "GRAFT_SYSTEM_ROOT": str(work)}
     expect_refusal(graft.run("run", app, "echo", env=nowhere), "Install the .NET 10 runtime")
     (work / "shared/Microsoft.NETCore.App/8.0.1").mkdir(parents=True)
     expect_refusal(graft.run("run", "--framework", work, app, "echo"), str(work), "only 8.0.1")
