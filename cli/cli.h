@@ -79,8 +79,10 @@ bool cli_app_prepare(cli_app *app, const char *path, graft_options options);
 /* Loads another DLL, and has its folder searched. Prints why if it cannot. */
 graft_assembly *cli_app_load_further(const cli_app *app, const char *path);
 
-/* What `graft run` does. If `prepare` is not NULL, it is called before Main, and prints why if it fails. */
-int cli_run_app(const cli_command *command, int count, char **words, bool (*prepare)(const cli_app *app));
+/* What `graft run` does, with one more option unless `own` has no name. If `prepare` is not NULL, it is
+ * called before Main, and prints why if it fails. */
+int cli_run_app(const cli_command *command, cli_option own, int count, char **words,
+                bool (*prepare)(const cli_app *app));
 
 /* The runtime identifiers whose files will do here, the best first, and then NULL. */
 extern const char *const cli_platforms[];

@@ -17,7 +17,6 @@ typedef struct comparison {
     meta_image *old_image, *new_image;
     update_plan plan;
     update_report report;
-    base_text reasons;
     bool has_module;
     size_t compiled, usable;
 } comparison;
@@ -68,10 +67,30 @@ static entry describe(const comparison *self, const update_change *change)
     return shown;
 }
 
-/* Cuts the next line off the reasons. NULL after the last. */
-static const char *next_reason(char **rest)
+static bool is_wholly_live(const update_report *report)
 {
-    return *rest && **rest ? strsep(rest, "\n") : NULL;
+    return !update_is_refused(report) && !report->counts[UPDATE_NO_EFFECT];
+}
+
+static const char *verdict(const update_report *report)
+{
+    if (update_is_refused(report)) return "It cannot be patched live.";
+    if (report->counts[UPDATE_NO_EFFECT])
+        return "It can be patched live, but some edits would have no effect.";
+    if (report->counts[UPDATE_DEPENDS_ON_STATE])
+        return "It can be patched live. What some edits do depends on the app's state.";
+    return "It can be patched live.";
+}
+
+static void print_prediction(base_text *out, const update_report *report)
+{
+    if (report->entries.count) base_text_append(out, "\nA running app would report:\n");
+    for (uint32_t i = 0; i < report->entries.count; i++) {
+        if (update_is_refused(report) && report->entries.items[i].outcome == UPDATE_WENT_IN) continue;
+        base_text_append(out, "  ");
+        update_print_entry(out, &report->entries.items[i]);
+    }
+    base_text_printf(out, "\n%s\n", verdict(report));
 }
 
 static void print_for_people(base_text *out, comparison *self)
@@ -91,28 +110,54 @@ static void print_for_people(base_text *out, comparison *self)
         base_text_free(&shown.name);
     }
     if (unlisted) base_text_printf(out, "and %zu more among what the compiler generates\n", unlisted);
-    if (!self->plan.changes.count && !self->reasons.length) base_text_append(out, "Nothing has changed.\n");
-    base_text_append(out,
-                     self->reasons.length ? "\nIt cannot be patched live:\n" : "\nIt can be patched live.\n");
-    char *rest = self->reasons.data;
-    for (const char *reason; (reason = next_reason(&rest));)
-        base_text_printf(out, "  %s\n", reason);
+    if (!self->plan.changes.count && !self->report.entries.count)
+        base_text_append(out, "Nothing has changed.\n");
+    print_prediction(out, &self->report);
     if (self->has_module)
         base_text_printf(out, "%zu of %zu native methods stay native (%.1f%%).\n", self->usable,
                          self->compiled, native_share(self));
+}
+
+static void print_json_reasons(base_text *out, const update_report *report)
+{
+    const char *comma = "";
+    for (uint32_t i = 0; i < report->entries.count; i++) {
+        if (report->entries.items[i].outcome != UPDATE_REFUSED) continue;
+        base_text line = {0};
+        update_print_reason(&line, &report->entries.items[i]);
+        base_text_printf(out, "%s\n    ", comma);
+        base_text_append_json_string(out, base_text_string(&line));
+        out->failed |= line.failed;
+        base_text_free(&line);
+        comma = ",";
+    }
+}
+
+static void print_json_report(base_text *out, const update_report *report)
+{
+    for (uint32_t i = 0; i < report->entries.count; i++) {
+        const update_entry *line = &report->entries.items[i];
+        base_text_printf(out, "%s\n    {\"outcome\": \"%s\", \"name\": ", i ? "," : "",
+                         update_outcome_key(line->outcome));
+        base_text_append_json_string(out, line->name);
+        base_text_append(out, ", \"symbol\": ");
+        base_text_append_json_string(out, line->symbol);
+        base_text_append(out, ", \"reason\": ");
+        base_text_append_json_string(out, line->reason);
+        base_text_append(out, "}");
+    }
 }
 
 static void print_json(base_text *out, comparison *self)
 {
     base_text_printf(out, "{\n  \"format\": %d,\n  \"assembly\": ", FORMAT_VERSION);
     base_text_append_json_string(out, meta_name(self->new_image, META_ASSEMBLY_TOKEN));
-    base_text_printf(out, ",\n  \"patchable\": %s,\n  \"reasons\": [",
-                     self->reasons.length ? "false" : "true");
-    char *rest = self->reasons.data;
-    for (const char *reason, *comma = ""; (reason = next_reason(&rest)); comma = ",") {
-        base_text_printf(out, "%s\n    ", comma);
-        base_text_append_json_string(out, reason);
-    }
+    base_text_printf(out, ",\n  \"patchable\": %s,\n  \"live\": %s,\n  \"reasons\": [",
+                     update_is_refused(&self->report) ? "false" : "true",
+                     is_wholly_live(&self->report) ? "true" : "false");
+    print_json_reasons(out, &self->report);
+    base_text_append(out, "],\n  \"report\": [");
+    print_json_report(out, &self->report);
     base_text_append(out, "],\n  \"changes\": [");
     for (uint32_t i = 0; i < self->plan.changes.count; i++) {
         entry shown = describe(self, &self->plan.changes.items[i]);
@@ -152,7 +197,7 @@ static bool compare(comparison *self, const char *old_path, const char *new_path
                          old_name, new_path, new_name);
     self->report.is_prediction = true;
     bool is_made = update_plan_make(&self->plan, self->old_image, self->new_image, 1, &self->report, error);
-    update_print_refusals(&self->reasons, &self->report);
+    update_report_finish(&self->report);
     return is_made;
 }
 
@@ -168,9 +213,22 @@ static bool survey(comparison *self, const char *module_path, const char *path, 
     return self->has_module;
 }
 
+/* On stderr, so that a build's log has it also when the report goes to a file. */
+static int require_live(const update_report *report)
+{
+    for (uint32_t i = 0; i < report->entries.count; i++) {
+        const update_entry *line = &report->entries.items[i];
+        if (line->outcome <= UPDATE_REINITIALIZED) continue;
+        bool is_fatal = line->outcome == UPDATE_REFUSED || line->outcome == UPDATE_NO_EFFECT;
+        (void)fprintf(stderr, "graft: %s: %s: %s\n", is_fatal ? "error" : "warning", line->name,
+                      line->reason);
+    }
+    return is_wholly_live(report) ? CLI_SUCCESS : CLI_FAILURE;
+}
+
 static int report(comparison *self, bool as_json, bool requires_live, double least_share)
 {
-    int status = requires_live && self->reasons.length ? CLI_FAILURE : CLI_SUCCESS;
+    int status = CLI_SUCCESS;
     base_text out = {0};
     (as_json ? print_json : print_for_people)(&out, self);
     if (out.failed)
@@ -179,6 +237,7 @@ static int report(comparison *self, bool as_json, bool requires_live, double lea
         (void)fputs(base_text_string(&out), stdout);
     (void)fflush(stdout);
     base_text_free(&out);
+    if (requires_live && require_live(&self->report)) status = CLI_FAILURE;
     if (native_share(self) < least_share)
         return cli_fail("%.1f%% stays native, which is below %g%%", native_share(self), least_share);
     return status;
@@ -214,7 +273,6 @@ static int diff(int count, char **words)
         status = report(&self, as_json, requires_live, least_share);
     update_plan_free(&self.plan);
     update_report_free(&self.report);
-    base_text_free(&self.reasons);
     meta_close(self.old_image);
     meta_close(self.new_image);
     return status;
@@ -226,7 +284,8 @@ const cli_command cli_diff_command = {
     "Show what a rebuild changed, and whether it can be patched live",
     "The exit status is 1 if a file cannot be read or a requirement is not met, and otherwise 0.\n\n"
     "  --json           Write the report as JSON.\n"
-    "  --require-live   Fail unless NEW.dll can be applied to an app that is running OLD.dll.\n"
+    "  --require-live   Fail if an app that is running OLD.dll would refuse an edit, or if one can have\n"
+    "                   no effect there. Warn of those that depend on the app's state.\n"
     "  --aot MODULE     Say what share of the module's methods NEW.dll can still use.\n"
     "  --min-native PERCENT\n"
     "                   Fail if that share is lower.\n" CLI_FRAMEWORK_HELP,

@@ -89,7 +89,8 @@ static void report_unhandled(void *user_data, graft_object *exception)
     graft_free(text);
 }
 
-int cli_run_app(const cli_command *command, int count, char **words, bool (*prepare)(const cli_app *app))
+int cli_run_app(const cli_command *command, cli_option own, int count, char **words,
+                bool (*prepare)(const cli_app *app))
 {
     graft_options options = GRAFT_OPTIONS_INIT;
     options.on_exit = exit_requested;
@@ -106,6 +107,7 @@ int cli_run_app(const cli_command *command, int count, char **words, bool (*prep
         {.name = "--no-aot", .flag = &options.interprets_framework},
         {.name = "--stats", .value = &statistics},
         {.name = "--framework", .value = &options.framework_directory},
+        own,
         {0},
     };
     count = cli_parse(command, known, (cli_operands){1, CLI_PROGRAM_ARGUMENTS}, count, words);
@@ -126,7 +128,7 @@ int cli_run_app(const cli_command *command, int count, char **words, bool (*prep
 
 static int run(int count, char **words)
 {
-    return cli_run_app(&cli_run_command, count, words, NULL);
+    return cli_run_app(&cli_run_command, (cli_option){0}, count, words, NULL);
 }
 
 const cli_command cli_run_command = {

@@ -6,6 +6,8 @@
 
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/restart.h"
+#include "base/system.h"
 #include "base/text.h"
 #include "gc/handle.h"
 #include "metadata/manifest.h"
@@ -34,7 +36,10 @@ typedef struct watched {
 typedef struct watcher {
     graft_runtime *runtime;
     BASE_VECTOR(watched) files;
+    bool is_refused; /* The latest build is not the one that runs. */
 } watcher;
+
+static bool restarts_unasked;
 
 static base_fingerprint build_of(const meta_image *image)
 {
@@ -85,6 +90,40 @@ static BASE_NOINLINE bool poll(watcher *self)
     return has_changed;
 }
 
+/* ---- Restarting ---- */
+
+/* The app ends as if by its own choice, so that its ProcessExit handlers can save and flush. */
+static void restart(watcher *self)
+{
+    (void)fputs("graft watch: restarting\n", stderr);
+    base_restart_at_exit();
+    graft_error error;
+    graft_assembly *corelib = graft_assembly_find(self->runtime, "System.Private.CoreLib", &error);
+    graft_type *type = corelib ? graft_type_find(corelib, "System.Environment", &error) : NULL;
+    graft_method *method = type ? graft_method_find(type, "Exit", &error) : NULL;
+    if (method) graft_call(method, &(graft_value){0}, 1, NULL, &error);
+    cli_fail("cannot end the app: %s", error.message);
+}
+
+static void offer_restart(void)
+{
+    if (base_question_open())
+        (void)fputs(
+            "graft watch: restart the app? Type y and Enter, or press Ctrl+\\ if it reads the keyboard.\n",
+            stderr);
+    else
+        (void)fprintf(stderr,
+                      "graft watch: to restart the app, run 'kill -QUIT %u'. --restart does so unasked.\n",
+                      base_process_id());
+}
+
+static void take_answer(watcher *self)
+{
+    base_answer answer = base_question_poll();
+    if (answer == BASE_ANSWER_YES) restart(self);
+    if (answer != BASE_ANSWER_NONE) base_question_close();
+}
+
 /* ---- Patching ---- */
 
 /* Leaves `rebuilt` NULL if the file is what is running, or is gone and so may never come back. Fails if it is
@@ -116,14 +155,28 @@ static char *read_symbols(const watched *file, size_t *size)
     return NULL;
 }
 
-static void report_refusal(const char *names, char *reasons)
+/* In one write, so that the app's own output does not cut into it. */
+static void print_report(const char *names, bool is_refused, const graft_report *report)
 {
     base_text text = {0};
-    base_text_printf(&text, "graft watch: %s cannot go in live, so the app runs on as it was:\n", names);
-    for (const char *reason; reasons && *reasons && (reason = strsep(&reasons, "\n"));)
-        base_text_printf(&text, "  %s\n", reason);
+    base_text_printf(&text, is_refused ? "graft watch: %s cannot go in live:\n" : "graft watch: patched %s\n",
+                     names);
+    for (const char *line = report ? report->text : "", *end; (end = strchr(line, '\n')); line = end + 1)
+        base_text_printf(&text, "  %.*s\n", (int)(end - line), line);
+    if (report && !report->count) base_text_append(&text, "  no code has changed\n");
     (void)fputs(base_text_string(&text), stderr);
     base_text_free(&text);
+}
+
+static void note_refusal(watcher *self, bool is_refused)
+{
+    self->is_refused = is_refused;
+    if (!is_refused)
+        base_question_close();
+    else if (restarts_unasked)
+        restart(self);
+    else
+        offer_restart();
 }
 
 static void apply(watcher *self, graft_patch *patches)
@@ -139,22 +192,27 @@ static void apply(watcher *self, graft_patch *patches)
         patch->symbols = read_symbols(file, &patch->symbols_size);
         base_text_printf(&names, "%s%s", names.length ? ", " : "", base_path_name(file->assembly->path));
     }
-    if (!count) return;
-    char *reasons;
+    if (!count) {
+        if (self->is_refused)
+            (void)fputs("graft watch: the files are again the build that is running\n", stderr);
+        note_refusal(self, false);
+        return;
+    }
+    graft_report *report;
     graft_error error;
-    graft_status status = graft_patch_apply(self->runtime, patches, count, &reasons, &error);
-    if (status == GRAFT_ERROR_REFUSED)
-        report_refusal(base_text_string(&names), reasons);
+    graft_status status = graft_patch_apply_with_report(self->runtime, patches, count, &report, &error);
+    if (status == GRAFT_OK || status == GRAFT_ERROR_REFUSED)
+        print_report(base_text_string(&names), status != GRAFT_OK, report);
     else
-        (void)fprintf(stderr, "graft watch: %s%s\n", status ? "" : "patched ",
-                      status ? error.message : base_text_string(&names));
+        (void)fprintf(stderr, "graft watch: %s\n", error.message);
     for (uint32_t i = 0; !status && i < self->files.count; i++)
         if (self->files.items[i].rebuilt)
             self->files.items[i].running = build_of(self->files.items[i].rebuilt);
     for (size_t i = 0; i < count; i++)
         base_free((void *)patches[i].symbols);
-    graft_free(reasons);
+    graft_report_free(report);
     base_text_free(&names);
+    note_refusal(self, status != GRAFT_OK);
 }
 
 static BASE_NOINLINE void patch_rebuilt(watcher *self)
@@ -191,6 +249,7 @@ static void keep_watch(void *runtime)
     for (unsigned quiet = 0;; base_thread_sleep(POLL_MILLISECONDS)) {
         quiet = poll(&self) ? 0 : BASE_MIN(quiet + 1, QUIET_POLLS + 1U);
         if (quiet == QUIET_POLLS) patch_rebuilt(&self);
+        take_answer(&self);
         vm_thread_scrub(thread);
     }
 }
@@ -207,15 +266,22 @@ static bool start_watching(const cli_app *app)
 
 static int watch(int count, char **words)
 {
+    base_error error;
+    if (!base_restart_prepare(cli_watch_command.name, count, words, &error))
+        return cli_fail("%s", error.message);
     vm_loader_copy_all_files();
-    return cli_run_app(&cli_watch_command, count, words, start_watching);
+    cli_option restart_option = {.name = "--restart", .flag = &restarts_unasked};
+    return cli_run_app(&cli_watch_command, restart_option, count, words, start_watching);
 }
 
 const cli_command cli_watch_command = {
     "watch",
     "[OPTIONS] APP.dll [ARGUMENTS...]",
     "Run a program, and patch it whenever one of its DLLs is rebuilt",
-    "It takes the options of 'graft run'. Each patch and each refusal is reported on stderr, and after a\n"
-    "refusal the program runs on as it was.\n",
+    "What became of each edit is reported on stderr. If a build cannot go in live, the program runs on as "
+    "it\n"
+    "was, and you are asked whether to restart it.\n\n"
+    "  --restart        Restart it without asking.\n\n"
+    "It also takes the options of 'graft run'.\n",
     watch,
 };

@@ -217,13 +217,49 @@ typedef struct graft_patch {
 } graft_patch;
 
 /* Makes the loaded assemblies into these builds of them, all at the same instant or not at all, while other
- * threads run. Objects, statics and handles stay as they are, and a graft_method calls the new code. A DLL
+ * threads run. Objects and handles keep their state, and a graft_method calls the new code. A DLL
  * that the app lacks is loaded. Applying an earlier build rolls back.
  *
  * A patch that is damaged or cannot go in safely fails with GRAFT_ERROR_REFUSED. If `reasons` is not NULL, it
  * then gets every reason, a line for each, for graft_free; otherwise it gets NULL. */
 GRAFT_API graft_status graft_patch_apply(graft_runtime *runtime, const graft_patch *patches, size_t count,
                                          char **reasons, graft_error *error);
+
+/* What became of an edit. Later versions may add to these. */
+typedef enum graft_outcome {
+    GRAFT_OUTCOME_WENT_IN,
+    GRAFT_OUTCOME_REINITIALIZED, /* A static took its edited initializer. */
+    GRAFT_OUTCOME_RUNS_OLD_CODE, /* A running method, a delegate or a suspended coroutine keeps its old body.
+                                  */
+    GRAFT_OUTCOME_NO_EFFECT,     /* The app will not show the edit until it is restarted. */
+    GRAFT_OUTCOME_WARNING,       /* It went in, but what the app had made before may not agree with it. */
+    GRAFT_OUTCOME_REFUSED,       /* It ruled out the whole patch. */
+} graft_outcome;
+
+typedef struct graft_report_entry {
+    graft_outcome outcome;
+    const char *name;   /* As in the source: "a lambda in Game.Menu.Open". Empty for the patch as a whole. */
+    const char *symbol; /* As in the DLL. */
+    const char *reason; /* For people. The wording may change between versions. */
+} graft_report_entry;
+
+/* It owns all that it points to. A patch that was refused has only the refusals. */
+typedef struct graft_report {
+    const graft_report_entry *entries; /* In the order of their outcomes. */
+    size_t count;
+    const char *text; /* A line for each entry. */
+} graft_report;
+
+/* As graft_patch_apply, and tells what became of each edit. *report is set with GRAFT_OK and with
+ * GRAFT_ERROR_REFUSED. It is NULL after any other failure, or if memory for it ran out. */
+GRAFT_API graft_status graft_patch_apply_with_report(graft_runtime *runtime, const graft_patch *patches,
+                                                     size_t count, graft_report **report, graft_error *error);
+
+/* Within on_patch, a copy of the report of the patch that has gone in. Fails at any other time. */
+GRAFT_API graft_report *graft_patch_report(graft_runtime *runtime, graft_error *error);
+
+/* Frees a report from either function. NULL is ignored. */
+GRAFT_API void graft_report_free(graft_report *report);
 
 /* ---- Unloading ---- */
 

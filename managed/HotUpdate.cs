@@ -8,7 +8,7 @@ using System.Runtime.InteropServices;
 
 namespace Graft;
 
-/// <summary>Makes the running app into a later build of itself, with its objects and statics intact.</summary>
+/// <summary>Makes the running app into a later build of itself, with the state that it had.</summary>
 public static class HotUpdate
 {
     /// <summary>
@@ -29,6 +29,17 @@ public static class HotUpdate
     /// <exception cref="HotUpdateException">The patch was refused, and nothing has changed.</exception>
     public static void Apply(params Patch[] patches)
     {
+        PatchReport report = TryApply(patches);
+        if (!report.IsApplied)
+            throw new HotUpdateException(report);
+    }
+
+    /// <summary>As <see cref="Apply(byte[], byte[])"/>, but tells what became of each edit. A refusal is not thrown.</summary>
+    public static PatchReport TryApply(byte[] assembly, byte[]? symbols = null) => TryApply(new Patch(assembly, symbols));
+
+    /// <summary>As <see cref="Apply(Patch[])"/>, but tells what became of each edit. A refusal is not thrown.</summary>
+    public static PatchReport TryApply(params Patch[] patches)
+    {
         if (patches == null)
             throw new ArgumentNullException(nameof(patches));
         // The runtime reads three objects for each DLL, from a copy that no other thread can change.
@@ -43,9 +54,7 @@ public static class HotUpdate
         GCHandle handle = GCHandle.Alloc(parts);
         try
         {
-            IntPtr reasons = ApplyParts(GCHandle.ToIntPtr(handle));
-            if (reasons != IntPtr.Zero)
-                throw Refusal(GCHandle.FromIntPtr(reasons));
+            return Read(ApplyAndReport(GCHandle.ToIntPtr(handle)));
         }
         finally
         {
@@ -53,19 +62,24 @@ public static class HotUpdate
         }
     }
 
-    static HotUpdateException Refusal(GCHandle lines)
+    static PatchReport Read(IntPtr report)
     {
-        var text = (string)lines.Target!;
-        lines.Free();
-        return new HotUpdateException(text.TrimEnd('\n').Split('\n'));
+        GCHandle handle = GCHandle.FromIntPtr(report);
+        var lines = (string)handle.Target!;
+        handle.Free();
+        return new PatchReport(lines);
     }
 
-    // Returns zero, or a handle of the reasons, a line for each.
+    // Each returns a handle of a report's lines.
     [MethodImpl(MethodImplOptions.InternalCall)]
-    static extern IntPtr ApplyParts(IntPtr parts);
+    static extern IntPtr ApplyAndReport(IntPtr parts);
+
+    [MethodImpl(MethodImplOptions.InternalCall)]
+    static extern IntPtr ReportCurrent();
 
     // The runtime calls this, as it does any MetadataUpdateHandler's.
-    internal static void UpdateApplication(Type[] types) => Applied?.Invoke(null, new PatchAppliedEventArgs(types));
+    internal static void UpdateApplication(Type[] types) =>
+        Applied?.Invoke(null, new PatchAppliedEventArgs(types, Read(ReportCurrent())));
 }
 
 /// <summary>One rebuilt DLL.</summary>
@@ -89,7 +103,14 @@ public sealed class Patch
 /// <summary>Tells of a patch that has gone in.</summary>
 public sealed class PatchAppliedEventArgs : EventArgs
 {
-    internal PatchAppliedEventArgs(Type[] changedTypes) => ChangedTypes = changedTypes;
+    internal PatchAppliedEventArgs(Type[] changedTypes, PatchReport report)
+    {
+        ChangedTypes = changedTypes;
+        Report = report;
+    }
+
+    /// <summary>What became of each edit.</summary>
+    public PatchReport Report { get; }
 
     /// <summary>The types that were added, or in which anything changed. A generic one is its definition.</summary>
     public IReadOnlyList<Type> ChangedTypes { get; }
@@ -98,8 +119,31 @@ public sealed class PatchAppliedEventArgs : EventArgs
 /// <summary>A patch was refused. The app runs on as it was.</summary>
 public sealed class HotUpdateException : Exception
 {
-    internal HotUpdateException(string[] reasons)
-        : base("The patch was refused:\n  " + string.Join("\n  ", reasons)) => Reasons = reasons;
+    internal HotUpdateException(PatchReport report)
+        : this(report, ReasonsIn(report))
+    {
+    }
+
+    HotUpdateException(PatchReport report, string[] reasons)
+        : base("The patch was refused:\n  " + string.Join("\n  ", reasons))
+    {
+        Report = report;
+        Reasons = reasons;
+    }
+
+    static string[] ReasonsIn(PatchReport report)
+    {
+        var reasons = new string[report.Entries.Count];
+        for (int i = 0; i < reasons.Length; i++)
+        {
+            PatchEntry entry = report.Entries[i];
+            reasons[i] = entry.Symbol.Length > 0 ? entry.Symbol + ": " + entry.Reason : entry.Reason;
+        }
+        return reasons;
+    }
+
+    /// <summary>The refusals, with the names that they have in the source.</summary>
+    public PatchReport Report { get; }
 
     /// <summary>Every reason, each with the type or member that it is about.</summary>
     public IReadOnlyList<string> Reasons { get; }

@@ -53,17 +53,20 @@ static bool patch(const char *path)
     graft_patch rebuilt = {0};
     void *bytes = SDL_LoadFile(path, &rebuilt.size);
     rebuilt.bytes = bytes;
-    graft_error refusal;
-    char *reasons = NULL;
-    bool went_in = bytes && graft_patch_apply(runtime, &rebuilt, 1, &reasons, &refusal) == GRAFT_OK;
+    graft_error failure;
+    graft_report *report = NULL;
+    bool went_in =
+        bytes && graft_patch_apply_with_report(runtime, &rebuilt, 1, &report, &failure) == GRAFT_OK;
     if (went_in)
         printf("host: patched with %s\n", path);
     else
-        (void)fprintf(stderr, "bricks: %s: %s\n", path,
-                      !bytes    ? SDL_GetError()
-                      : reasons ? reasons
-                                : refusal.message);
-    graft_free(reasons);
+        (void)fprintf(stderr, "bricks: %s: %s\n", path, bytes ? failure.message : SDL_GetError());
+    for (size_t i = 0; report && i < report->count; i++) {
+        const graft_report_entry *entry = &report->entries[i];
+        if (entry->outcome != GRAFT_OUTCOME_WENT_IN)
+            (void)fprintf(stderr, "bricks: %s: %s\n", entry->name, entry->reason);
+    }
+    graft_report_free(report);
     SDL_free(bytes);
     return went_in;
 }

@@ -86,7 +86,7 @@ bool api_add_managed_library(base_error *error);
 /* Once the class library is open, and before any of it runs. */
 bool api_add_framework_module(const graft_options *options, base_error *error);
 
-/* Graft.HotUpdate.ApplyParts. */
-void *api_apply_managed_patch(const void *handle);
+/* Registers the internal calls of Graft.HotUpdate. */
+bool api_add_patch_calls(base_error *error);
 
 #endif

@@ -36,5 +36,5 @@ bool api_add_managed_library(base_error *error)
     base_free(path);
     return succeeded &&
            native_host_register("Graft.Retention::Describe", (void *)api_explain_retention, error) &&
-           native_host_register("Graft.HotUpdate::ApplyParts", (void *)api_apply_managed_patch, error);
+           api_add_patch_calls(error);
 }

@@ -152,6 +152,9 @@ uint32_t update_merge_flags(meta_table table, uint32_t live, uint32_t rebuilt);
 /* write.c */
 void update_write(update_plan *plan);
 
+/* describe.c */
+void update_describe(update_plan *plan);
+
 /* ---- flow.c: a body of the new build, checked ---- */
 
 typedef struct update_step {

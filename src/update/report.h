@@ -28,6 +28,7 @@ typedef struct update_entry {
     char *name;   /* As the programmer knows it. Empty if the entry is about the patch as a whole. */
     char *symbol; /* As the metadata has it. */
     char *reason;
+    bool is_provisional; /* From update_report_change. */
 } update_entry;
 
 typedef struct update_report {
@@ -41,8 +42,21 @@ typedef struct update_report {
  * clause that reads on from "NAME: ", with no capital and no full stop. */
 void update_report_add(update_report *report, update_outcome outcome, const meta_image *image,
                        meta_token subject, const char *format, ...) BASE_PRINTF(5, 6);
+/* Says that a change went in, unless another entry for the same subject tells how it did, or that it did not.
+ */
+void update_report_change(update_report *report, const meta_image *image, meta_token subject,
+                          const char *reason);
+/* Once all is added: sorts the entries by outcome and name, and drops those that repeat or are overruled. Of
+ * a patch that is refused only the refusals stay, unless it is a prediction. */
+void update_report_finish(update_report *report);
 void update_report_free(update_report *report);
 
+/* For JSON: "went-in". */
+const char *update_outcome_key(update_outcome outcome);
+/* For people, and padded so that what follows lines up. */
+const char *update_outcome_label(update_outcome outcome);
+/* Appends the label, the name, the reason and a line break. */
+void update_print_entry(base_text *text, const update_entry *entry);
 /* Appends "symbol: reason" of an entry, with no line break. */
 void update_print_reason(base_text *text, const update_entry *entry);
 /* Appends that and a line break for each refusal. */

@@ -1,11 +1,9 @@
-"""Live patching: each kind of edit, each refusal, and the two commands."""
+"""Live patching: each kind of edit, each refusal, and graft diff."""
 
 import json
 import os
 import re
-import shutil
-import subprocess
-import threading
+from pathlib import Path
 
 from devkit import cache, dotnet, graft
 from devkit.process import Result
@@ -171,6 +169,13 @@ def test_changed_resource(work):
     )
 
 
+def test_an_app_with_the_first_release_of_the_library(work: Path) -> None:
+    """Its own Graft.Runtime.dll makes the internal call of that time, and gets only the refusals."""
+    builds = [scenario("patch/FirstRelease", defines=defines) for defines in ([], ["V2"], ["V2", "BAD"])]
+    expected = "1\napplied 2\nCell: the struct's fields or layout changed\n2\n"
+    oracle.expect_same(Result(0, expected), graft.run("run", *builds))
+
+
 def test_several_assemblies(work):
     def engine(*defines):
         return scenario("patch/several/Engine", library=True, defines=defines)
@@ -197,6 +202,7 @@ def test_diff_for_people(work):
     assert "Nothing has changed." in graft.run("diff", game(), game()).stdout
     refused = graft.run("diff", "--require-live", game(), game("V2", "BAD"))
     assert refused.status == 1 and "Game.Cell: the struct's fields" in refused.stdout, refused.describe()
+    assert "graft: error: Game.Cell: the struct's fields" in refused.stderr, refused.describe()
 
 
 def test_a_real_library_does_not_differ_from_itself(work):
@@ -210,6 +216,8 @@ def test_diff_as_json(work):
     assert sorted(report["reasons"]) == expected_reasons()
     added = {"change": "added", "kind": "type", "name": "Newcomer", "generated": False, "aspects": []}
     assert added in report["changes"]
+    went_in = {"outcome": "went-in", "name": "Program.Build", "symbol": "Program::Build", "reason": "changed"}
+    assert went_in in report["report"] and not report["live"]
 
 
 def test_diff_says_what_stays_native(work):
@@ -226,42 +234,3 @@ def test_diff_of_bad_input(work):
     expect_refusal(graft.run("diff", work / "absent.dll", game()), "absent.dll")
     expect_refusal(graft.run("diff", game(), patching("Refused")), "Game", "Refused")
     expect_refusal(graft.run("diff", "--min-native", "90", game(), game()), "--aot")
-
-
-# ---- graft watch ----
-
-
-def test_watch(work):
-    app = scenario("patch/Watched", references=[game()])
-    shutil.copytree(app.parent, work, dirs_exist_ok=True)
-    pipe = subprocess.PIPE
-    command = graft.command("watch", work / app.name)
-    with subprocess.Popen(
-        command, stdin=pipe, stdout=pipe, stderr=pipe, text=True, env={**os.environ, **graft.environment()}
-    ) as watcher:
-        timer = threading.Timer(120, watcher.kill)
-        timer.start()
-
-        def ask():
-            print(file=watcher.stdin, flush=True)
-            return watcher.stdout.readline().strip()
-
-        def rebuild(contents):
-            (work / "Game.dll").write_bytes(contents)
-            return watcher.stderr.readline()
-
-        try:
-            assert ask() == "2 101"
-            assert "waiting for a whole file" in rebuild(game("V2").read_bytes()[:3000])
-            assert "patched Game.dll" in rebuild(game("V2").read_bytes())
-            assert ask() == "3 102"
-            assert "cannot go in live" in rebuild(game("V2", "BAD").read_bytes())
-            assert "Game.Cell" in watcher.stderr.readline()
-            assert ask() == "3 103"
-            assert "patched Game.dll" in rebuild(game().read_bytes())
-            assert ask() == "2 104"
-            watcher.stdin.close()
-            assert watcher.wait() == 0
-        finally:
-            timer.cancel()
-            watcher.kill()

@@ -11,10 +11,13 @@ static graft_type *subject;
 static graft_method *build;
 static graft_patch first, second;
 static int announced;
+static bool wants_report;
+static graft_report *announced_report;
 
 static void count_patch(void *user_data)
 {
     ++*(int *)user_data;
+    if (wants_report) announced_report = graft_patch_report(runtime, &error);
 }
 
 static graft_patch read_patch(const char *variable)
@@ -82,6 +85,36 @@ static void damage_is_refused_with_its_reasons(void)
     CHECK_EQUAL(running_build(), 2);
 }
 
+static const graft_report_entry *find_entry(const graft_report *report, const char *name)
+{
+    for (size_t i = 0; i < report->count; i++)
+        if (strcmp(report->entries[i].name, name) == 0) return &report->entries[i];
+    return NULL;
+}
+
+static void patches_are_reported(void)
+{
+    graft_report *report;
+    REQUIRE(apply(&first) == GRAFT_OK);
+    wants_report = true;
+    REQUIRE(graft_patch_apply_with_report(runtime, &second, 1, &report, &error) == GRAFT_OK && report);
+    wants_report = false;
+    const graft_report_entry *entry = find_entry(report, "Subject.Build");
+    REQUIRE(entry && announced_report);
+    CHECK_EQUAL(entry->outcome, GRAFT_OUTCOME_WENT_IN);
+    CHECK_CONTAINS(entry->symbol, "Subject::Build");
+    CHECK_CONTAINS(report->text, "Subject.Added: added");
+    CHECK(strcmp(announced_report->text, report->text) == 0);
+    graft_report_free(announced_report);
+    graft_report_free(report);
+    CHECK(!graft_patch_report(runtime, &error) && error.status == GRAFT_ERROR_STATE);
+
+    graft_patch half = {.bytes = first.bytes, .size = first.size / 2};
+    REQUIRE(graft_patch_apply_with_report(runtime, &half, 1, &report, &error) == GRAFT_ERROR_REFUSED);
+    CHECK(report->count == 1 && report->entries[0].outcome == GRAFT_OUTCOME_REFUSED);
+    graft_report_free(report);
+}
+
 /* Whatever a changed byte does, going back to a sound build works. */
 static void any_damaged_byte_can_be_rolled_back(void)
 {
@@ -124,6 +157,7 @@ int main(void)
     survives_lack_of_memory(&first, 2, 1);
     added_fields_can_be_reached();
     damage_is_refused_with_its_reasons();
+    patches_are_reported();
     any_damaged_byte_can_be_rolled_back();
     return check_finish();
 }
