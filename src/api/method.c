@@ -49,12 +49,13 @@ static bool search_class(method_search *search, vm_class *class, base_error *err
     for (uint32_t i = 0; i < vm_class_method_count(class); i++) {
         vm_method *method = vm_class_method_at(class, i, error);
         if (!method) return false;
-        if (strncmp(method->name, search->name, search->name_length) != 0 ||
-            method->name[search->name_length] || vm_method_is_removed(method))
+        const char *name = vm_method_current_name(method);
+        if (strncmp(name, search->name, search->name_length) != 0 || name[search->name_length] ||
+            vm_method_is_removed(method))
             continue;
         const vm_signature *signature = vm_method_signature(method, error);
         if (!signature) return false;
-        base_text_printf(&search->candidates, "%s%s", search->candidates.length ? ", " : "", method->name);
+        base_text_printf(&search->candidates, "%s%s", search->candidates.length ? ", " : "", name);
         vm_parameters_spell(&search->candidates, signature, VM_SPELL_AS_CSHARP);
         if (search->parameters.length && !parameters_match(search->parameters.data, signature)) continue;
         search->found = method;

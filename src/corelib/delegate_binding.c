@@ -86,8 +86,9 @@ static corelib_bool bind_to_method(corelib_object_slot self, corelib_object_slot
 
 static bool has_name(const vm_method *method, const char *name, unsigned flags)
 {
-    if (!(flags & BIND_IGNORING_CASE)) return strcmp(method->name, name) == 0;
-    return corelib_equal_ignoring_case(corelib_blob_of(method->name), corelib_blob_of(name));
+    if (!(flags & BIND_IGNORING_CASE)) return strcmp(vm_method_current_name(method), name) == 0;
+    return corelib_equal_ignoring_case(corelib_blob_of(vm_method_current_name(method)),
+                                       corelib_blob_of(name));
 }
 
 static corelib_bool bind_to_name(corelib_object_slot self, corelib_object_slot target,

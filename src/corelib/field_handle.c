@@ -19,7 +19,7 @@ static uint32_t get_attributes(const vm_field *field)
 
 static const char *get_utf8_name(const vm_field *field)
 {
-    return field->name;
+    return vm_field_current_name(field);
 }
 
 static meta_token get_token(const vm_field *field)

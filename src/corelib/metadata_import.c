@@ -1,5 +1,6 @@
 /* MetadataImport: CoreLib's direct view of a module's tables. Most of it answers with an HRESULT. */
 #include "corelib/reflection.h"
+#include "vm/patch.h"
 
 #include "metadata/amendments.h"
 #include "metadata/attribute.h"
@@ -35,13 +36,13 @@ static bool is_valid_token(const vm_module *module, meta_token token)
 
 static int32_t get_name(const vm_module *module, meta_token token, const char **name)
 {
-    *name = meta_name(module->image, token);
+    *name = meta_current_name(module->image, token);
     return row_status(module, token);
 }
 
 static int32_t get_namespace(const vm_module *module, meta_token token, const char **name_space)
 {
-    *name_space = meta_namespace(module->image, token);
+    *name_space = meta_current_namespace(module->image, token);
     return row_status(module, token);
 }
 

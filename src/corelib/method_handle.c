@@ -17,7 +17,7 @@ static uint32_t get_implementation_attributes(obj_object *method_info)
 
 static const char *get_utf8_name(const vm_method *method)
 {
-    return method->name;
+    return vm_method_current_name(method);
 }
 
 static meta_token get_token(const vm_method *method)

@@ -76,7 +76,7 @@ static meta_token get_token(const obj_object *type)
 
 static const char *get_utf8_name(const vm_class *class)
 {
-    return class->definition->name;
+    return vm_class_current_name(class->definition);
 }
 
 static bool has_element(const vm_class *class)

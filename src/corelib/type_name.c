@@ -1,5 +1,6 @@
 /* Names in reflection's format: "Game.Pool`1+Slot[[Game.Loot, Game, Version=1.0.0.0, ...]][]". */
 #include "corelib/reflection.h"
+#include "vm/patch.h"
 
 #include "base/hash.h"
 #include "metadata/attribute.h"
@@ -29,12 +30,12 @@ static void append_full_name(base_text *text, const meta_image *image, meta_toke
         append_full_name(text, image, enclosing, depth + 1);
         base_text_append_char(text, '+');
     }
-    const char *name_space = meta_namespace(image, type);
+    const char *name_space = meta_current_namespace(image, type);
     if (*name_space) {
         append_escaped(text, name_space);
         base_text_append_char(text, '.');
     }
-    append_escaped(text, meta_name(image, type));
+    append_escaped(text, meta_current_name(image, type));
 }
 
 static bool append_assembly(base_text *text, vm_assembly *assembly)
@@ -70,7 +71,7 @@ static bool append_named_type(base_text *text, const vm_class *class, unsigned f
 {
     const vm_class *definition = class->definition;
     if (!(format & FORMAT_NAMESPACE)) {
-        append_escaped(text, definition->name);
+        append_escaped(text, vm_class_current_name(definition));
         return true;
     }
     append_full_name(text, definition->module->image, definition->token, 0);

@@ -112,6 +112,41 @@ bool meta_is_removed(const meta_image *image, meta_token definition)
     return meta_get_fact(image, definition, META_FACT_REMOVED, 0) != 0;
 }
 
+const char *meta_current_name(const meta_image *image, meta_token token)
+{
+    uint64_t names = meta_get_fact(image, token, META_FACT_NAME, 0);
+    return names ? meta_string_at(image, (uint32_t)names) : meta_name(image, token);
+}
+
+const char *meta_current_namespace(const meta_image *image, meta_token token)
+{
+    uint64_t names = meta_get_fact(image, token, META_FACT_NAME, 0);
+    return names ? meta_string_at(image, (uint32_t)(names >> 32)) : meta_namespace(image, token);
+}
+
+bool meta_has_renames(const meta_image *image)
+{
+    return meta_may_have_fact(image, meta_fact_key(0, META_FACT_NAME, 0));
+}
+
+bool meta_has_had_name(const meta_image *image, meta_token definition, const char *name_space,
+                       const char *name)
+{
+    uint64_t names;
+    for (uint32_t i = 1; (names = meta_get_fact(image, definition, META_FACT_NAMES, i)); i++)
+        if (strcmp(meta_string_at(image, (uint32_t)names), name) == 0 &&
+            strcmp(meta_string_at(image, (uint32_t)(names >> 32)), name_space) == 0)
+            return true;
+    return strcmp(meta_name(image, definition), name) == 0 &&
+           strcmp(meta_namespace(image, definition), name_space) == 0;
+}
+
+meta_token meta_lineage(const meta_image *image, meta_token method)
+{
+    meta_token first = (meta_token)meta_get_fact(image, method, META_FACT_LINEAGE, 0);
+    return first ? first : method;
+}
+
 meta_token meta_former_override(const meta_image *image, meta_token method)
 {
     return meta_is_removed(image, method)

@@ -28,6 +28,20 @@ uint32_t meta_flags(const meta_image *image, meta_token definition);
  * it. The members of a removed type do not count as removed. */
 bool meta_is_removed(const meta_image *image, meta_token definition);
 
+/* A patch that renames a TypeDef, Field or MethodDef leaves its row alone. So meta_name still gives the name
+ * by which the image's own references, overrides and native modules find it, and these give the one that it
+ * has in the latest build, for reflection and for people. They take any token. */
+const char *meta_current_name(const meta_image *image, meta_token token);
+const char *meta_current_namespace(const meta_image *image, meta_token token);
+bool meta_has_renames(const meta_image *image);
+/* Whether it has had that name in any build. A member's namespace is "". */
+bool meta_has_had_name(const meta_image *image, meta_token definition, const char *name_space,
+                       const char *name);
+
+/* One lambda of the source may have had several MethodDefs, in closures of different shapes. They all give
+ * the same one here, and any other method gives itself. */
+meta_token meta_lineage(const meta_image *image, meta_token method);
+
 /* The MethodImpl row that had a removed method as its body, and that its type no longer lists; or 0. */
 meta_token meta_former_override(const meta_image *image, meta_token method);
 

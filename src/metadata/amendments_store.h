@@ -27,10 +27,13 @@ typedef enum meta_fact_kind {
     META_FACT_REMOVED,
     META_FACT_INITIALIZER,
     META_FACT_FORMER_OVERRIDE,
+    META_FACT_NAME, /* The offsets of a name and, in the high half, of a namespace. */
+    META_FACT_LINEAGE,
     /* These are lists of tokens: position 0 has the count. */
     META_FACT_FIELDS,
     META_FACT_METHODS,
     META_FACT_NESTED_TYPES,
+    META_FACT_NAMES,       /* Not tokens: each value that META_FACT_NAME has had. */
     META_FACT_TYPES_NAMED, /* Said of a name's hash. */
 } meta_fact_kind;
 

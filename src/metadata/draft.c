@@ -99,7 +99,7 @@ static uint64_t recall(const meta_draft *draft, uint32_t subject, unsigned kind)
 }
 
 /* Returns how many came before it. */
-static uint32_t append(meta_draft *draft, uint32_t subject, meta_fact_kind list, meta_token item)
+static uint32_t append(meta_draft *draft, uint32_t subject, meta_fact_kind list, uint64_t item)
 {
     uint32_t count = (uint32_t)recall(draft, subject, list);
     say(draft, subject, list, count + 1, item);
@@ -121,6 +121,21 @@ void meta_draft_removed(meta_draft *draft, meta_token definition, bool is_remove
     for (meta_token row = rows.first; row < rows.end; row++)
         if (meta_cell(image, row, META_METHODIMPL_BODY) == definition)
             say(draft, definition, META_FACT_FORMER_OVERRIDE, 0, row);
+}
+
+void meta_draft_name(meta_draft *draft, meta_token definition, const char *name_space, const char *name)
+{
+    uint64_t names = (uint64_t)meta_draft_string(draft, name_space) << 32 | meta_draft_string(draft, name);
+    say(draft, definition, META_FACT_NAME, 0, names);
+    if (meta_has_had_name(draft->image, definition, name_space, name)) return;
+    append(draft, definition, META_FACT_NAMES, names);
+    if (meta_token_table(definition) == META_TABLE_TYPEDEF)
+        append(draft, meta_name_subject(name), META_FACT_TYPES_NAMED, definition);
+}
+
+void meta_draft_lineage(meta_draft *draft, meta_token method, meta_token first)
+{
+    say(draft, method, META_FACT_LINEAGE, 0, first);
 }
 
 void meta_draft_initializer(meta_draft *draft, meta_token field, meta_token type)

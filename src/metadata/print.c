@@ -1,6 +1,6 @@
 #include "metadata/print.h"
 
-#include "metadata/lookup.h"
+#include "metadata/amendments.h"
 
 /* TypeSpecs that each mention another twice would otherwise print as a name of exponential length. */
 enum {
@@ -29,7 +29,7 @@ static void print_name(printer *out, meta_token token)
     if (out->namer)
         out->namer->print(out->namer, out->text, token);
     else
-        put(out, meta_name(out->image, token));
+        put(out, meta_current_name(out->image, token));
 }
 
 static void print_scope(printer *out, meta_token scope)
@@ -55,7 +55,7 @@ static void print_named_type(printer *out, meta_token type, unsigned nesting)
         print_scope(out, is_exported ? meta_cell(out->image, type, META_EXPORTEDTYPE_IMPLEMENTATION)
                                      : meta_cell(out->image, type, META_TYPEREF_SCOPE));
     }
-    const char *name_space = meta_namespace(out->image, type);
+    const char *name_space = (out->namer ? meta_namespace : meta_current_namespace)(out->image, type);
     put(out, name_space);
     if (name_space[0]) put(out, ".");
     print_name(out, type);

@@ -78,23 +78,35 @@ static meta_token search_types(const meta_image *image, const type_name *name)
     return 0;
 }
 
-static meta_token find_added_type(const meta_image *image, const type_name *name)
+static bool has_current_name(const meta_image *image, meta_token type, const type_name *name)
+{
+    return strcmp(meta_current_name(image, type), name->name) == 0 &&
+           strcmp(meta_current_namespace(image, type), name->name_space) == 0;
+}
+
+/* A type that has the name now comes before one that has had it, and before one that was removed. */
+static meta_token find_amended_type(const meta_image *image, const type_name *name, meta_token in_file)
 {
     uint32_t subject = meta_name_subject(name->name);
-    for (uint32_t position = 1;; position++) {
-        meta_token type = (meta_token)meta_get_fact(image, subject, META_FACT_TYPES_NAMED, position);
-        if (!type || has_name(image, type, name)) return type;
+    meta_token best = in_file, type;
+    for (uint32_t i = 1; (type = (meta_token)meta_get_fact(image, subject, META_FACT_TYPES_NAMED, i)); i++) {
+        if (meta_enclosing_type(image, type) != name->enclosing ||
+            !meta_has_had_name(image, type, name->name_space, name->name))
+            continue;
+        if (meta_token_table(best) != META_TABLE_TYPEDEF || !has_current_name(image, best, name) ||
+            (meta_is_removed(image, best) && has_current_name(image, type, name)))
+            best = type;
     }
+    return best;
 }
 
 meta_token meta_find_nested_type(const meta_image *image, meta_token enclosing, const char *name_space,
                                  const char *name)
 {
     type_name wanted = {enclosing, name_space ? name_space : "", name};
-    meta_token added = meta_is_amended(image) ? find_added_type(image, &wanted) : 0;
-    if (added) return added;
     const meta_token *slots = cached(image, &image->caches->type_index, build_type_index);
-    return slots ? slots[find_slot(image, slots, &wanted)] : search_types(image, &wanted);
+    meta_token in_file = slots ? slots[find_slot(image, slots, &wanted)] : search_types(image, &wanted);
+    return meta_is_amended(image) ? find_amended_type(image, &wanted, in_file) : in_file;
 }
 
 meta_token meta_find_type(const meta_image *image, const char *name_space, const char *name)

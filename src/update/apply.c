@@ -176,7 +176,8 @@ static bool prepare_change(patch *self, const update_part *part, const update_ch
     if (!type) return true;
     vm_class *class = vm_module_class(module, type, self->error);
     if (!class) return false;
-    bool only_body = change->kind == UPDATE_CHANGED && !change->relations && !change->has_new_flags;
+    bool only_body = change->kind == UPDATE_CHANGED && !change->relations && !change->has_new_flags &&
+                     !change->has_new_name;
     return ((only_body || vm_lineage_add(&self->reflected, class)) &&
             (!change->changes_dispatch || vm_lineage_add(&self->code.new_dispatch, class))) ||
            base_fail_out_of_memory(self->error);

@@ -24,28 +24,54 @@ static void put_compressed(update_plan *plan, bytes *out, uint32_t number)
 
 /* ---- Names ---- */
 
+/* Overloads share a name, so for what the programmer named only one that has given it up is in the way. */
+static bool is_in_the_way(update_plan *plan, meta_token member, meta_token definition)
+{
+    const char *name = meta_name(plan->rebuilt.image, definition);
+    if (strcmp(meta_name(plan->live.image, member), name) != 0) return false;
+    meta_token twin = update_row_of(&plan->live, member)->twin;
+    return update_role_of(&plan->rebuilt, definition) != UPDATE_NAMED ||
+           strcmp(twin ? meta_name(plan->rebuilt.image, twin) : meta_current_name(plan->live.image, member),
+                  name) != 0;
+}
+
 static bool is_taken(update_plan *plan, meta_token definition)
 {
     const meta_image *live = plan->live.image, *image = plan->rebuilt.image;
-    const char *name = meta_name(image, definition);
     meta_token parent = update_parent_of(&plan->rebuilt, definition), member;
     if (parent && update_row_of(&plan->rebuilt, parent)->is_added) return false;
     if (parent) parent = update_row_of(&plan->rebuilt, parent)->twin;
     meta_table table = meta_token_table(definition);
+    bool is_named = update_role_of(&plan->rebuilt, definition) == UPDATE_NAMED;
     if (table == META_TABLE_TYPEDEF)
-        return meta_find_nested_type(live, parent, meta_namespace(image, definition), name);
+        return !is_named && meta_find_nested_type(live, parent, meta_namespace(image, definition),
+                                                  meta_name(image, definition));
+    /* Overrides are found by name. */
+    if (is_named && table == META_TABLE_METHODDEF && meta_flags(image, definition) & META_METHOD_VIRTUAL)
+        return false;
     for (uint32_t i = 0; (member = meta_member_at(live, parent, table, i)); i++)
-        if (strcmp(meta_name(live, member), name) == 0) return true;
+        if (is_in_the_way(plan, member, definition)) return true;
     return false;
 }
 
-/* Members of generic types are found by name, so one whose number is taken gets the patch's as well. */
+/* Members of generic types are found by name, so one whose name is taken gets the patch's number as well. */
 const char *update_live_name(update_plan *plan, meta_token definition)
 {
     const update_row *row = update_row_of(&plan->rebuilt, definition);
     if (!row->is_added) return meta_name(plan->live.image, row->twin);
     const char *name = meta_name(plan->rebuilt.image, definition);
-    if (row->role == UPDATE_NAMED || !is_taken(plan, definition)) return name;
+    if (!is_taken(plan, definition)) return name;
+    return base_arena_printf(&plan->arena, "%s#%u", name, plan->draft.edition);
+}
+
+const char *update_new_name(update_plan *plan, meta_token definition)
+{
+    const update_row *row = update_row_of(&plan->rebuilt, definition);
+    if (!row->is_renamed) return meta_current_name(plan->live.image, row->twin);
+    const char *name = meta_name(plan->rebuilt.image, definition);
+    if (row->role == UPDATE_NAMED || !is_taken(plan, definition) ||
+        meta_has_had_name(plan->live.image, row->twin, "", name))
+        return name;
     return base_arena_printf(&plan->arena, "%s#%u", name, plan->draft.edition);
 }
 
@@ -68,7 +94,8 @@ static void put_type_name(update_plan *plan, bytes *out, meta_token type)
     if (enclosing) put(plan, out, "+", 1);
     put_escaped(plan, out, meta_namespace(image, type));
     if (*meta_namespace(image, type)) put(plan, out, ".", 1);
-    put_escaped(plan, out, update_live_name(plan, type));
+    const update_row *row = update_row_of(&plan->rebuilt, type);
+    put_escaped(plan, out, row->is_added ? update_live_name(plan, type) : update_new_name(plan, type));
 }
 
 /* ---- Cells ---- */

@@ -204,7 +204,6 @@ static void check_boundaries(reader *self)
 static void read_body(reader *self)
 {
     update_flow *flow = &self->flow;
-    require(self, meta_read_body(self->image, self->method, &flow->body, NULL), "its body is damaged");
     flow->step_at = new_by_offset(self);
     self->depth_at = new_by_offset(self);
     for (uint32_t i = 0; i < flow->body.clauses.count; i++)
@@ -227,13 +226,22 @@ static BASE_NOINLINE void read_or_give_up(reader *self)
     if (!setjmp(self->on_problem)) read_body(self);
 }
 
-const char *update_try_read_flow(base_arena *arena, const meta_image *image, meta_token method,
-                                 update_flow *flow)
+const char *update_try_read_body(base_arena *arena, const meta_image *image, meta_token method,
+                                 const meta_body *body, update_flow *flow)
 {
-    reader self = {.arena = arena, .image = image, .method = method};
+    reader self = {.arena = arena, .image = image, .method = method, .flow.body = *body};
     read_or_give_up(&self);
     *flow = self.problem ? (update_flow){0} : self.flow;
     return self.problem;
+}
+
+const char *update_try_read_flow(base_arena *arena, const meta_image *image, meta_token method,
+                                 update_flow *flow)
+{
+    meta_body body;
+    *flow = (update_flow){0};
+    if (!meta_read_body(image, method, &body, NULL)) return "its body is damaged";
+    return update_try_read_body(arena, image, method, &body, flow);
 }
 
 update_flow update_read_flow(update_plan *plan, meta_token method)

@@ -149,7 +149,8 @@ const char *update_judge_member(update_plan *plan, const update_change *change);
 /* The flags that a live definition gets. It never gains a restriction, so that this can be rolled back. */
 uint32_t update_merge_flags(meta_table table, uint32_t live, uint32_t rebuilt);
 
-/* write.c */
+/* write.c. The first gives rows in the draft to a type that has no twin, and to its members. */
+meta_token update_add_type(update_plan *plan, meta_token type);
 void update_write(update_plan *plan);
 
 /* describe.c */
@@ -174,12 +175,17 @@ update_flow update_read_flow(update_plan *plan, meta_token method);
 /* The same for any image. Returns what is wrong with the body, whose flow then has no steps; or NULL. */
 const char *update_try_read_flow(base_arena *arena, const meta_image *image, meta_token method,
                                  update_flow *flow);
+/* The same for a body that the method may no longer have. */
+const char *update_try_read_body(base_arena *arena, const meta_image *image, meta_token method,
+                                 const meta_body *body, update_flow *flow);
 
 /* ---- copy.c: from the new build into the draft ---- */
 
 meta_token update_translate(update_plan *plan, meta_token token);
 /* The name that a definition has, or will have, in the live image. */
 const char *update_live_name(update_plan *plan, meta_token definition);
+/* What meta_current_name will give for one that is not added. */
+const char *update_new_name(update_plan *plan, meta_token definition);
 /* `parent` is the twin of the row that it belongs to, or 0. */
 void update_copy_row(update_plan *plan, meta_token from, meta_token to, meta_token parent);
 void update_copy_children(update_plan *plan, meta_token from, meta_token to, uint32_t relations);

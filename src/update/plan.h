@@ -29,6 +29,7 @@ typedef struct update_row {
     meta_token twin;            /* In the other build, or 0. */
     meta_token parent;          /* The type that a member is in, or that a type is nested in; or 0. */
     meta_token first_attribute; /* In the file. They are so common that searching for each would tell. */
+    meta_token kin;             /* What a method is in the other build, even if it cannot be its twin. */
     uint16_t children;          /* The relations in which it may have rows. */
     uint8_t role;               /* An update_role. */
     bool is_in_generated_type : 1;
@@ -37,12 +38,18 @@ typedef struct update_row {
     bool is_confirmed : 1; /* Its twin has the same body, or for a type the same shape: no need to look again.
                             */
     bool is_added : 1;     /* In the new build: its twin is in the draft. */
+    bool is_renamed : 1;   /* Its twin has another name. */
+    bool is_candidate : 1; /* It has no twin by name, and may yet get one by another. */
+    bool is_declared_new : 1; /* By [FormerName(null)]. */
+    bool is_left_behind : 1;  /* It is among the plan's leftovers. */
+    bool has_changed : 1;     /* In the new build: it is added, is back, or has a new body. */
 } update_row;
 
 /* One side of the comparison. All is made on first use. */
 typedef struct update_build {
     const meta_image *image;
     base_arena *arena;
+    struct update_build *earlier; /* For the new build, the live one. */
     update_row *rows[META_TABLE_COUNT];
     uint64_t *keys[META_TABLE_COUNT];
     uint64_t *contents[META_TABLE_COUNT];
@@ -67,6 +74,7 @@ typedef struct update_change {
     uint32_t flags;     /* What meta_flags will say. */
     bool has_new_flags;
     bool has_new_body;
+    bool has_new_name;
     bool changes_dispatch; /* It may change what a virtual call or `new T()` finds. */
 } update_change;
 
@@ -76,11 +84,18 @@ typedef struct update_spot {
     meta_token token;
 } update_spot;
 
+/* A lambda, state machine or method of the live image that keeps its old code, for whatever still uses it. */
+typedef struct update_leftover {
+    meta_token live;
+    const char *reason;
+} update_leftover;
+
 typedef struct update_plan {
     update_build live, rebuilt;
     BASE_VECTOR(update_change) changes;
     /* The new build's TypeRefs and MemberRefs that the live image has not needed so far. */
     BASE_VECTOR(meta_token) imports;
+    BASE_VECTOR(update_leftover) leftovers;
     meta_draft draft;
 
     base_arena arena;

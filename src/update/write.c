@@ -13,13 +13,13 @@ static void give_twin(update_plan *plan, meta_token definition, meta_token twin)
     update_row_of(&plan->rebuilt, definition)->is_added = true;
 }
 
-static meta_token add_type(update_plan *plan, meta_token type)
+meta_token update_add_type(update_plan *plan, meta_token type)
 {
     update_row *row = update_row_of(&plan->rebuilt, type);
     if (row->twin) return row->twin;
     meta_token enclosing = meta_enclosing_type(plan->rebuilt.image, type);
     update_descend(plan);
-    meta_token home = enclosing ? add_type(plan, enclosing) : 0;
+    meta_token home = enclosing ? update_add_type(plan, enclosing) : 0;
     update_ascend(plan);
     row->is_added = true;
     give_twin(plan, type, meta_draft_type(&plan->draft, home, update_live_name(plan, type)));
@@ -36,7 +36,7 @@ static meta_token add_type(update_plan *plan, meta_token type)
 static void add_row(update_plan *plan, meta_token definition)
 {
     if (meta_token_table(definition) == META_TABLE_TYPEDEF) {
-        add_type(plan, definition);
+        update_add_type(plan, definition);
         return;
     }
     meta_token type = update_translate(plan, meta_owner(plan->rebuilt.image, definition));

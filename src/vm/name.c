@@ -63,10 +63,10 @@ static void print_definition(const printer *self, const meta_image *image, meta_
         print_definition(self, image, enclosing, depth + 1);
         base_text_append_char(self->text, '+');
     }
-    const char *name_space = meta_namespace(image, type);
+    const char *name_space = meta_current_namespace(image, type);
     if (*name_space && (self->how == VM_SPELL_IN_FULL || is_dotnet))
         base_text_printf(self->text, "%s.", name_space);
-    const char *name = meta_name(image, type);
+    const char *name = meta_current_name(image, type);
     base_text_append_bytes(self->text, name, is_dotnet ? strlen(name) : length_without_arity(name));
 }
 
@@ -134,7 +134,7 @@ void vm_class_print(base_text *text, const vm_class *class)
 void vm_method_print(base_text *text, const vm_method *method)
 {
     vm_class_print(text, method->owner);
-    base_text_printf(text, "::%s", method->name);
+    base_text_printf(text, "::%s", vm_method_current_name(method));
     printer self = printer_for(text, VM_SPELL_IN_FULL);
     print_arguments(&self, method->arguments);
 }
@@ -189,7 +189,7 @@ vm_name vm_field_name(const vm_field *field)
 {
     base_text text = {0};
     vm_class_print(&text, field->owner);
-    base_text_printf(&text, "::%s", field->name);
+    base_text_printf(&text, "::%s", vm_field_current_name(field));
     return cut_to_fit(&text);
 }
 

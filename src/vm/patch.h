@@ -23,6 +23,26 @@ BASE_INLINE bool vm_class_is_removed(const vm_class *class)
     return class->kind <= VM_CLASS_INSTANCE && meta_is_removed(class->module->image, class->token);
 }
 
+/* `name` stays as it was when a patch renames something. These give the name that the app's source has. */
+BASE_INLINE const char *vm_method_current_name(const vm_method *method)
+{
+    const meta_image *image = method->module->image;
+    return meta_is_amended(image) && method->token ? meta_current_name(image, method->token) : method->name;
+}
+
+BASE_INLINE const char *vm_field_current_name(const vm_field *field)
+{
+    const meta_image *image = field->module->image;
+    return meta_is_amended(image) ? meta_current_name(image, field->token) : field->name;
+}
+
+BASE_INLINE const char *vm_class_current_name(const vm_class *class)
+{
+    return class->kind <= VM_CLASS_INSTANCE && meta_is_amended(class->module->image)
+               ? meta_current_name(class->module->image, class->token)
+               : class->name;
+}
+
 /* Where an object's value of a VM_FIELD_ADDED is. It starts as zero, lives as long as the object, and never
  * moves. Throws if it cannot be made. */
 void *vm_added_field_address(obj_object *object, vm_field *field);
