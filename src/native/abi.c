@@ -25,6 +25,8 @@ typedef struct byte_kinds {
     uint64_t singles;
     uint64_t doubles;
     bool is_misaligned;
+    uint32_t last_offset; /* Of the number that starts last. */
+    bool last_is_float;
 } byte_kinds;
 
 static uint64_t byte_mask(uint32_t offset, uint32_t size)
@@ -37,40 +39,52 @@ static void survey(byte_kinds *kinds, const native_type *type, uint32_t offset)
     if (type->kind == NATIVE_INLINE_ARRAY) {
         for (uint32_t i = 0; i < type->count; i++)
             survey(kinds, type->element, offset + i * type->element->size);
-    } else if (type->kind == NATIVE_STRUCT || type->kind == NATIVE_INLINE_CLASS) {
+    } else if ((type->kind == NATIVE_STRUCT || type->kind == NATIVE_INLINE_CLASS) &&
+               type->layout->field_count) {
         for (uint32_t i = 0; i < type->layout->field_count; i++) {
             const native_field *field = &type->layout->fields[i];
             for (uint32_t n = 0; n < field->repeats; n++)
                 survey(kinds, &field->type, offset + field->offset + n * field->type.size);
         }
     } else if (type->kind != NATIVE_VOID) {
+        /* A struct without fields counts as so many bytes. */
         uint64_t *mask = type->storage == VM_STORAGE_R4   ? &kinds->singles
                          : type->storage == VM_STORAGE_R8 ? &kinds->doubles
                                                           : &kinds->integers;
         *mask |= byte_mask(offset, type->size);
         kinds->is_misaligned |= offset % type->alignment != 0;
+        if (offset < kinds->last_offset) return;
+        kinds->last_offset = offset;
+        kinds->last_is_float = !(kinds->integers >> offset & 1);
     }
 }
 
-/* Up to four floats of one kind take a register each. Other values of up to 16 bytes are words. */
+/* Up to four floats of one kind take a register each, and .NET takes padding among or after them for more of
+ * the same. Other values of up to 16 bytes are words. */
 static native_location split_for_arm64(const byte_kinds *kinds, uint32_t size)
 {
     uint64_t floats = kinds->singles | kinds->doubles;
     uint8_t unit = kinds->singles ? 4 : 8;
-    if (!kinds->integers && !(kinds->singles && kinds->doubles) && floats == byte_mask(0, size) &&
-        size <= NATIVE_MOST_PARTS * unit)
+    if (!kinds->integers && !(kinds->singles && kinds->doubles) && (floats & 1) && !kinds->is_misaligned &&
+        size % unit == 0 && size <= NATIVE_MOST_PARTS * unit)
         return (native_location){.part_count = (uint8_t)(size / unit), .part_size = unit, .float_parts = 0xF};
     return (native_location){.part_count = size <= 16 ? (uint8_t)((size + 7) / 8) : 0, .part_size = 8};
 }
 
-/* Each half of a value of up to 16 bytes is a float if it holds floats and nothing else. */
+/* Each half of a value of up to 16 bytes is a float if it holds floats and nothing else. .NET takes padding
+ * at the end for more of the last field, as it is in a struct that stands for a C array. */
 static native_location split_for_x86(const byte_kinds *kinds, uint32_t size)
 {
     native_location location = {.part_size = 8};
     if (size > 16 || kinds->is_misaligned) return location;
+    uint64_t floats = kinds->singles | kinds->doubles, integers = kinds->integers;
+    uint64_t tail = byte_mask(0, size);
+    for (uint64_t used = floats | integers; used; used >>= 1)
+        tail &= tail - 1;
+    *(kinds->last_is_float ? &floats : &integers) |= tail;
     for (; location.part_count * 8U < size; location.part_count++) {
         uint64_t part = byte_mask(location.part_count * 8U, 8);
-        if (!(kinds->integers & part) && ((kinds->singles | kinds->doubles) & part))
+        if (!(integers & part) && (floats & part))
             location.float_parts |= (uint8_t)(1 << location.part_count);
     }
     return location;

@@ -139,7 +139,7 @@ static bool finish_result(const callback_frame *frame, uint8_t *scratch)
     for (size_t part = 0; part < location->part_count; part++)
         memcpy(register_at(frame, location, (unsigned)part), value + part * location->part_size,
                location->part_size);
-    return true;
+    return type->kind != NATIVE_CUSTOM || clean_up_custom(type, &frame->slots[result->slot]);
 }
 
 static size_t count_referenced_slots(const native_plan *plan)
