@@ -4,6 +4,7 @@
 #include "vm/dispatch.h"
 #include "vm/initializer.h"
 #include "vm/invoke.h"
+#include "vm/loader.h"
 #include "vm/name.h"
 #include "vm/patch.h"
 
@@ -190,6 +191,11 @@ static void set_value(vm_field *field, corelib_object_slot instance, corelib_obj
     *is_initialized = BASE_LOAD_ACQUIRE(&field->owner->initialized);
 }
 
+static bool refuse_value(void)
+{
+    return vm_throw_new("System.ArgumentException", "Object type cannot be converted to target type.");
+}
+
 /* Gives the first field of what the reference points to, if that has this field. */
 static bool referenced_data(const vm_field *field, const typed_reference *reference, void **data)
 {
@@ -202,8 +208,7 @@ static bool referenced_data(const vm_field *field, const typed_reference *refere
         if (!instance) return vm_throw_fault(VM_FAULT_NULL_REFERENCE);
         if (vm_class_derives_from(instance->class, field->owner)) *data = obj_data(instance);
     }
-    return *data ||
-           vm_throw_new("System.ArgumentException", "Object type cannot be converted to target type.");
+    return *data || refuse_value();
 }
 
 static void get_value_direct(vm_field *field, const typed_reference *reference,
@@ -214,17 +219,41 @@ static void get_value_direct(vm_field *field, const typed_reference *reference,
     if (referenced_data(field, reference, &data)) *result = read_field(field, data);
 }
 
-static void set_value_direct(vm_field *field, const typed_reference *reference, corelib_object_slot value,
+/* Widens a number, or unwraps a Pointer, by the rules of FieldInfo.SetValue. Enums take no part in that here.
+ */
+static bool convert_value(obj_object **value, vm_class *type)
+{
+    static vm_corelib_name check = VM_CORELIB_METHOD("System.RuntimeType", "CheckValue", 1);
+    if (type->kind >= VM_CLASS_POINTER ? (*value)->class == vm_known.intptr : obj_is_instance(*value, type))
+        return true;
+    const vm_class *given = (*value)->class;
+    if (type->kind >= VM_CLASS_POINTER
+            ? !vm_class_is_corelib(given, "System.Reflection", "Pointer")
+            : vm_class_is(type, VM_CLASS_ENUM) || vm_class_is(given, VM_CLASS_ENUM))
+        return refuse_value();
+    obj_object *type_object = obj_type_of(type);
+    vm_method *method = type_object ? vm_corelib_method(&check) : NULL;
+    vm_slot arguments[] = {{.object = type_object}, {.pointer = (void *)value}}, ignored;
+    return method && vm_invoke(method, arguments, BASE_COUNT(arguments), &ignored);
+}
+
+static void set_value_direct(vm_field *field, const typed_reference *reference, corelib_object_slot given,
                              const corelib_type_argument *field_type,
                              const corelib_type_argument *owner BASE_UNUSED)
 {
     vm_class *type = corelib_class_of(field_type);
-    vm_class *boxed_type = type->kind >= VM_CLASS_POINTER ? vm_known.intptr : type;
+    obj_object *value = *given;
+    bool is_in_struct =
+        !(field->attributes & META_FIELD_STATIC) && vm_class_is(field->owner, VM_CLASS_VALUE_TYPE);
+    if (!value && is_in_struct && vm_class_is(type, VM_CLASS_VALUE_TYPE) &&
+        !vm_class_is(type, VM_CLASS_NULLABLE)) {
+        vm_throw_new("System.ArgumentNullException", "value");
+        return;
+    }
     void *data;
-    if (*value && !obj_is_instance(*value, boxed_type))
-        vm_throw_new("System.ArgumentException", "Object type cannot be converted to target type.");
-    else if (referenced_data(field, reference, &data) && check_writable(field))
-        write_field(field, data, *value);
+    if ((!value || convert_value(&value, type)) && referenced_data(field, reference, &data) &&
+        check_writable(field))
+        write_field(field, data, value);
 }
 
 #define HANDLE "System.RuntimeFieldHandle::"

@@ -46,60 +46,74 @@ static vm_class *find_outermost(vm_assembly *assembly, const char *name_space, c
     return class;
 }
 
-static vm_class *find_nested(vm_class *enclosing, const char *name, bool ignores_case)
+/* Gives the namespace, and leaves the rest in *name. A nested type may have a namespace too. */
+static const char *split_name(char **name)
+{
+    char *full_name = *name, *dot = strrchr(full_name, '.');
+    while (dot && dot > full_name && dot[-1] == '.')
+        dot--;
+    if (!dot || dot == full_name) return "";
+    *dot = '\0';
+    *name = dot + 1;
+    return full_name;
+}
+
+static vm_class *find_nested(vm_class *enclosing, const char *name_space, const char *name, bool ignores_case)
 {
     const meta_image *image = enclosing->module->image;
     for (meta_token row = 0; ignores_case && (row = meta_next_nested_type(image, enclosing->token, row));) {
-        if (same_ignoring_case(meta_name(image, row), name))
-            return find_nested(enclosing, meta_name(image, row), false);
+        if (same_ignoring_case(meta_name(image, row), name) &&
+            same_ignoring_case(meta_namespace(image, row), name_space))
+            return find_nested(enclosing, meta_namespace(image, row), meta_name(image, row), false);
         if (vm_exception_is_pending()) return NULL;
     }
     base_error error;
-    vm_class *class = vm_class_find_nested(enclosing, name, &error);
+    vm_class *class = vm_class_find_nested_in(enclosing, name_space, name, &error);
     if (!class && error.kind != BASE_ERROR_TYPE_LOAD) vm_throw_error(&error);
     return class;
 }
 
-/* Frees the name. */
-static obj_object *find_type(vm_assembly *assembly, char *full_name, const type_query *query)
+/* NULL after throwing. */
+static char *copy_name(const void *name, const type_query *query)
 {
-    char *dot = strrchr(full_name, '.');
-    while (dot && dot > full_name && dot[-1] == '.')
-        dot--;
-    bool has_namespace = dot && dot > full_name;
-    if (has_namespace) *dot = '\0';
-    vm_class *class = find_outermost(assembly, has_namespace ? full_name : "",
-                                     has_namespace ? dot + 1 : full_name, query->ignores_case);
-    base_free(full_name);
+    if (query->ignores_case) return corelib_utf8_from_characters(name);
+    char *copy = base_copy_string(name);
+    if (!copy) vm_throw_fault(VM_FAULT_OUT_OF_MEMORY);
+    return copy;
+}
 
-    for (int32_t i = 0; class && i < query->nested_count; i++) {
-        if (query->ignores_case) {
-            char *name = corelib_utf8_from_characters(query->nested_names[i]);
-            class = name ? find_nested(class, name, true) : NULL;
-            base_free(name);
-        } else {
-            class = find_nested(class, query->nested_names[i], false);
-        }
-    }
+/* With no enclosing type, the name is an outermost one. */
+static vm_class *find_part(vm_assembly *assembly, vm_class *enclosing, const void *full_name,
+                           const type_query *query)
+{
+    char *copy = copy_name(full_name, query), *name = copy;
+    if (!copy) return NULL;
+    const char *name_space = split_name(&name);
+    vm_class *class = enclosing ? find_nested(enclosing, name_space, name, query->ignores_case)
+                                : find_outermost(assembly, name_space, name, query->ignores_case);
+    base_free(copy);
+    return class;
+}
+
+static obj_object *find_type(vm_assembly *assembly, const void *full_name, const type_query *query)
+{
+    vm_class *class = find_part(assembly, NULL, full_name, query);
+    for (int32_t i = 0; class && i < query->nested_count; i++)
+        class = find_part(assembly, class, query->nested_names[i], query);
     return class && !vm_class_is_removed(class) ? obj_type_of(class) : NULL;
 }
 
 static void get_type(const corelib_assembly_argument *argument, const char *name,
                      const void *const *nested_names, int32_t nested_count, corelib_object_slot result)
 {
-    char *copy = base_copy_string(name);
-    if (copy)
-        *result = find_type(argument->assembly, copy, &(type_query){nested_names, nested_count, false});
-    else
-        vm_throw_fault(VM_FAULT_OUT_OF_MEMORY);
+    *result = find_type(argument->assembly, name, &(type_query){nested_names, nested_count, false});
 }
 
 static void get_type_ignoring_case(const corelib_assembly_argument *argument, const uint16_t *name,
                                    const void *const *nested_names, int32_t nested_count,
                                    corelib_object_slot result)
 {
-    char *copy = corelib_utf8_from_characters(name);
-    if (copy) *result = find_type(argument->assembly, copy, &(type_query){nested_names, nested_count, true});
+    *result = find_type(argument->assembly, name, &(type_query){nested_names, nested_count, true});
 }
 
 static void get_forwarded_type(const corelib_assembly_argument *argument, meta_token row,

@@ -135,7 +135,7 @@ struct vm_class {
             vm_method *declaring_method;
         };
         vm_method *array_methods;  /* Lazy. */
-        vm_class **nullable_items; /* What nullable_argument points to. */
+        vm_class **nullable_items; /* Of an instance: what nullable_argument points to. */
     };
 
     obj_object *initializer_failure; /* What its static constructor threw. The context keeps it alive. */
@@ -210,6 +210,9 @@ bool vm_class_interfaces(vm_class *class, const vm_class_list **interfaces, base
 vm_class *vm_class_enclosing(vm_class *class, base_error *error);
 /* Fails with BASE_ERROR_TYPE_LOAD if there is none. */
 vm_class *vm_class_find_nested(vm_class *class, const char *name, base_error *error);
+/* The same for one that has a namespace, which C# never gives it. */
+vm_class *vm_class_find_nested_in(vm_class *class, const char *name_space, const char *name,
+                                  base_error *error);
 
 /* For a generic parameter. The method is NULL for a type's parameter. */
 vm_class *vm_parameter_class(const vm_class *parameter);
