@@ -7,15 +7,19 @@
 
 enum {
     ESCAPE = 0xFE,
+    FIRST_RESERVED_PREFIX = 0xF8,
+    LAST_CODE = 0x122, /* The last that .NET reserves. */
     IL_CHECKED_UNSIGNED = IR_OVERFLOW_CHECKED | IR_UNSIGNED,
 };
 
-static const il_opcode opcodes[] = {
+static const il_opcode opcodes[LAST_CODE + 1] = {
 #define IL(code, text, operand, action, argument, flags) \
     [code] = {text, IL_OPERAND_##operand, IL_##action, argument, flags},
 #include "compiler/il.def"
 #undef IL
 };
+
+static const il_opcode unused = {"unused", IL_OPERAND_NONE, IL_UNUSED, 0, 0};
 
 static const uint8_t operand_sizes[] = {
     [IL_OPERAND_U1] = 1,           [IL_OPERAND_I1] = 1,     [IL_OPERAND_U2] = 2,      [IL_OPERAND_I4] = 4,
@@ -36,9 +40,9 @@ bool il_decode(const meta_body *body, uint32_t offset, il_instruction *instructi
     if (position >= size) return false;
     unsigned code = body->code[position++];
     if (code == ESCAPE && position < size) code = 0x100 + body->code[position++];
-    if (code >= BASE_COUNT(opcodes) || !opcodes[code].text[0]) return false;
+    if (code > LAST_CODE || (code >= FIRST_RESERVED_PREFIX && code <= UINT8_MAX)) return false;
 
-    const il_opcode *opcode = &opcodes[code];
+    const il_opcode *opcode = opcodes[code].text[0] ? &opcodes[code] : &unused;
     const uint8_t *bytes = body->code + position;
     uint64_t end = (uint64_t)position + operand_sizes[opcode->operand];
     if (end > size) return false;

@@ -22,6 +22,7 @@ typedef enum il_operand {
 
 typedef enum il_action {
     IL_NOTHING,
+    IL_UNUSED, /* A code that is no instruction. It is a fault only if control reaches it. */
     IL_PREFIX,
     IL_LOAD_VARIABLE,
     IL_STORE_VARIABLE,
@@ -122,7 +123,7 @@ typedef struct il_instruction {
     };
 } il_instruction;
 
-/* Fails if there is no whole, known instruction at the offset. */
+/* Fails if there is no whole instruction at the offset, not even an IL_UNUSED one. */
 bool il_decode(const meta_body *body, uint32_t offset, il_instruction *instruction);
 
 /* Goes over the instructions that have a token, up to the end or to one that is damaged:

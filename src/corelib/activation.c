@@ -7,7 +7,8 @@
 
 static bool initialize_if_precise(vm_class *class)
 {
-    return !(class->layout_flags & VM_LAYOUT_PRECISE_INITIALIZER) || vm_class_initialize(class);
+    return vm_assembly_initialize(class->module->assembly) &&
+           (!(class->layout_flags & VM_LAYOUT_PRECISE_INITIALIZER) || vm_class_initialize(class));
 }
 
 static void allocate_initialized(vm_class *class, corelib_object_slot result)

@@ -1,6 +1,7 @@
 /* Walking an activation's frames: for stack traces, for both passes of an exception, and for the collector.
  */
 #include "interpreter/activation.h"
+#include "vm/dispatch.h"
 #include "vm/exception.h"
 #include "vm/object.h"
 
@@ -87,7 +88,7 @@ static uintptr_t find_handler(const vm_frame *frame, obj_object *exception)
     for (unsigned index = site->clause; index != INTERP_NONE; index = code->clauses[index].outer) {
         const interp_clause *clause = &code->clauses[index];
         if (clause->kind == IR_REGION_CLEANUP) continue;
-        if (clause->kind == IR_REGION_CATCH ? obj_is_instance(exception, clause->class)
+        if (clause->kind == IR_REGION_CATCH ? vm_class_derives_from(exception->class, clause->class)
                                             : filter_accepts(clause->filter, frame->position, exception))
             return catch_target(frame->position, index);
     }

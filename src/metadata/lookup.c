@@ -213,8 +213,9 @@ meta_token meta_type_definition(const meta_image *image, meta_token type)
 {
     if (meta_token_table(type) == META_TABLE_TYPESPEC) {
         meta_cursor cursor = meta_cursor_at(meta_signature(image, type));
-        if (meta_read_element(&cursor) != META_ELEMENT_GENERICINST) return 0;
-        meta_read_byte(&cursor);
+        meta_element element = meta_read_element(&cursor);
+        if (element == META_ELEMENT_GENERICINST) element = meta_read_byte(&cursor);
+        if (element != META_ELEMENT_CLASS && element != META_ELEMENT_VALUETYPE) return 0;
         type = meta_read_token(&cursor);
     }
     bool is_named =

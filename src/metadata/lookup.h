@@ -68,7 +68,7 @@ BASE_INLINE bool meta_type_is_nested(const meta_image *image, meta_token type)
  * image the chain may be a cycle, so stop at BASE_MAX_NESTING_DEPTH. */
 meta_token meta_enclosing_type(const meta_image *image, meta_token type);
 
-/* A TypeDef or TypeRef itself, or the one that a TypeSpec instantiates; 0 for anything else. */
+/* A TypeDef or TypeRef itself, or the one that a TypeSpec names or instantiates; 0 for anything else. */
 meta_token meta_type_definition(const meta_image *image, meta_token type);
 
 /* The Constant row of a Field, Param or Property. */

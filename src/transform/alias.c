@@ -31,6 +31,8 @@ static uint32_t find_places(const ir_instruction *access, uint32_t size)
     if (base->kind == IR_STATIC) {
         const vm_class *type = base->field->type;
         if (!type || access->offset + (uint64_t)size > type->size) return 0;
+        /* Statics with an RVA may overlap. */
+        if (base->field->kind == VM_FIELD_DATA && !(base->field->attributes & META_FIELD_INIT_ONLY)) return 0;
         return 1U << (FIRST_STATIC_BIT + base->field->token % STATIC_BITS);
     }
     return base->type == IR_REFERENCE && base->kind != IR_INTEGER ? places_in_object(access, size) : 0;

@@ -1,29 +1,18 @@
-/* Whether a type still fits those that it was compiled against: another edition of a library may have gained
- * abstract methods or constraints. The compiler has checked what lies within one assembly, and the framework
- * keeps its contracts, so only `graft check` spends time on those. */
+/* Whether a built type is well formed, and fits the types that it is based on: another edition of a library
+ * may have gained abstract methods or constraints. A definition is checked once, for all of its instances.
+ * The framework's definitions are taken on trust. */
 #include "vm/loader.h"
-
-static bool is_other_library(const vm_class *other, const vm_class *class)
-{
-    return other->module != class->module && !other->module->assembly->is_framework;
-}
-
-static bool is_based_on_other_library(const vm_class *class, const vm_class_list *interfaces)
-{
-    for (uint32_t i = 0; i < class->depth; i++)
-        if (is_other_library(class->ancestors[i], class)) return true;
-    for (uint32_t i = 0; i < vm_class_list_count(interfaces); i++)
-        if (is_other_library(interfaces->items[i], class)) return true;
-    return false;
-}
 
 static bool test_implemented(vm_class *class, vm_method *declared, bool *is_implemented, base_error *error)
 {
-    if (vm_class_is(declared->owner, VM_CLASS_INTERFACE))
-        return vm_test_interface_method(class, declared, is_implemented, error);
-    const vm_method *found = vm_find_override(class, declared, error);
-    *is_implemented = found && found->kind != VM_METHOD_ABSTRACT;
-    return found != NULL;
+    vm_method *found;
+    if (!vm_class_is(declared->owner, VM_CLASS_INTERFACE)) {
+        found = vm_find_override(class, declared, error);
+        *is_implemented = found && found->kind != VM_METHOD_ABSTRACT;
+        return found != NULL;
+    }
+    if (!vm_test_interface_method(class, declared, &found, is_implemented, error)) return false;
+    return !found || found->owner != class || vm_check_override_constraints(found, declared, error);
 }
 
 static BASE_COLD bool fail_lacking(const vm_class *class, const vm_method *declared, base_error *error)
@@ -50,30 +39,49 @@ static bool check_abstract_methods(vm_class *class, vm_class *declarer, base_err
     return true;
 }
 
-/* The nearest ancestor that is not abstract has answered for all that it has. */
+/* The nearest ancestor that is not abstract was checked for all the methods and interfaces that it has. */
 static bool check_implementations(vm_class *class, base_error *error)
 {
-    const vm_class_list *interfaces, *settled;
-    if (!vm_class_interfaces(class, &interfaces, error)) return false;
-    if (!is_based_on_other_library(class, interfaces)) return true;
     vm_class *ancestor = class->parent;
     for (; vm_class_is(ancestor, VM_CLASS_ABSTRACT); ancestor = ancestor->parent)
         if (!check_abstract_methods(class, ancestor, error)) return false;
-    if (!vm_class_interfaces(ancestor, &settled, error)) return false;
+    const vm_class_list *interfaces, *settled;
+    if (!vm_class_interfaces(class, &interfaces, error) || !vm_class_interfaces(ancestor, &settled, error))
+        return false;
     for (uint32_t i = vm_class_list_count(settled); i < vm_class_list_count(interfaces); i++)
         if (!check_abstract_methods(class, interfaces->items[i], error)) return false;
     return true;
 }
 
+static bool load_interfaces(vm_class *class, base_error *error)
+{
+    if (!meta_range_count(meta_type_interfaces(class->module->image, class->token))) return true;
+    const vm_class_list *interfaces;
+    if (!vm_class_interfaces(class, &interfaces, error)) return false;
+    for (uint32_t i = 0; i < vm_class_list_count(interfaces); i++) {
+        vm_class *interface = interfaces->items[i];
+        if (!interface->module->assembly->is_framework && !vm_class_load(interface, error)) return false;
+    }
+    return true;
+}
+
+static bool check_definition(vm_class *class, base_error *error)
+{
+    if (vm_class_is_removed(class)) return true;
+    /* A patched class keeps the members that it has lost, and those may break any rule. */
+    bool is_as_compiled = !meta_is_amended(class->module->image);
+    return load_interfaces(class, error) &&
+           (!is_as_compiled || (vm_check_declarations(class, error) && vm_check_overrides(class, error))) &&
+           (vm_class_is(class, VM_CLASS_ABSTRACT | VM_CLASS_INTERFACE) ||
+            check_implementations(class, error));
+}
+
 bool vm_class_check_conformance(vm_class *class, base_error *error)
 {
     if (class->kind > VM_CLASS_INSTANCE || class->module->assembly->is_framework) return true;
-    if (class->kind == VM_CLASS_INSTANCE)
-        return vm_class_load(class->definition, error) &&
-               (vm_class_is(class, VM_CLASS_OPEN | VM_CLASS_SHARED) ||
-                vm_class_check_constraints(class, error));
-    return vm_class_is(class, VM_CLASS_ABSTRACT | VM_CLASS_INTERFACE) || vm_class_is_removed(class) ||
-           check_implementations(class, error);
+    if (class->kind == VM_CLASS_DEFINED) return check_definition(class, error);
+    return vm_class_load(class->definition, error) &&
+           (vm_class_is(class, VM_CLASS_OPEN | VM_CLASS_SHARED) || vm_class_check_constraints(class, error));
 }
 
 bool vm_method_check_conformance(vm_method *instance, base_error *error)

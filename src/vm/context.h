@@ -78,7 +78,8 @@ struct vm_assembly {
 struct vm_module {
     vm_assembly *assembly;
     meta_image *image;
-    obj_object *reflection_object; /* Its RuntimeModule, once asked for. */
+    obj_object *reflection_object;         /* Its RuntimeModule, once asked for. */
+    struct vm_data_section *data_sections; /* Lazy: see field_data.c. */
     /* By table and then by row - 1, for the tables that vm/loader.h lists. NULL until resolved. */
     void **resolved[META_TABLE_COUNT];
 };

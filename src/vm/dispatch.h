@@ -48,6 +48,9 @@ bool vm_method_slot(vm_method *method, uint32_t *slot, base_error *error);
 /* The definition that introduced the virtual method which this one overrides by name, or else its own. */
 vm_method *vm_method_root(vm_method *method, base_error *error);
 
+/* Whether a virtual method's own class explicitly overrides it. Even a direct call then runs the override. */
+bool vm_method_test_replaced(vm_method *method, bool *is_replaced, base_error *error);
+
 /* What a virtual call of `declared` runs on an object of this class, with the object as `this`: a struct's
  * method comes in its VM_METHOD_UNBOXING adapter. Fills the vtable or cache. A method that is not virtual is
  * returned as it is. */

@@ -10,8 +10,8 @@
 
 static vm_field_kind kind_of(const meta_image *image, meta_token token, uint32_t attributes)
 {
-    if (attributes & META_FIELD_LITERAL) return VM_FIELD_LITERAL;
     if (!(attributes & META_FIELD_STATIC)) return VM_FIELD_INSTANCE;
+    if (attributes & META_FIELD_LITERAL) return VM_FIELD_LITERAL;
     if (attributes & META_FIELD_HAS_RVA) return VM_FIELD_DATA;
     return meta_has_attribute(image, token, "System", "ThreadStaticAttribute") ? VM_FIELD_THREAD_STATIC
                                                                                : VM_FIELD_STATIC;
@@ -37,12 +37,8 @@ bool vm_declare_fields(vm_class *class, vm_layout *layout, base_error *error)
     meta_range rows = meta_type_fields(image, class->token);
     layout->fields = base_allocate_array(meta_range_count(rows), sizeof *layout->fields);
     if (!layout->fields) return base_fail_out_of_memory(error);
-    for (meta_token row = rows.first; row < rows.end; row++) {
-        vm_field field = describe(class, row);
-        if ((field.attributes & META_FIELD_LITERAL) && !(field.attributes & META_FIELD_STATIC))
-            return meta_fail(image, row, error, "a constant must be static");
-        layout->fields[layout->field_count++] = field;
-    }
+    for (meta_token row = rows.first; row < rows.end; row++)
+        layout->fields[layout->field_count++] = describe(class, row);
     return true;
 }
 
@@ -123,26 +119,6 @@ vm_class *vm_field_type(vm_field *field, base_error *error)
     return type;
 }
 
-/* The image is read-only, and old compilers did not align what CreateSpan reads as wider elements. */
-static void *initial_data(const vm_field *field, const vm_class *type, base_error *error)
-{
-    const meta_image *image = field->module->image;
-    meta_blob data = meta_field_data(image, field->token);
-    if (data.size < type->size || vm_class_holds_references(type)) {
-        meta_fail(image, field->token, error, "its initial data is missing, or would hold references");
-        return NULL;
-    }
-    size_t alignment =
-        BASE_MAX(type->alignment, (size_t)1 << base_trailing_zeros(type->size | sizeof(void *)));
-    /* A span over the data must keep a collectible context alive, which one into the image would not. */
-    vm_context *context = field->owner->context;
-    if ((field->attributes & META_FIELD_INIT_ONLY) && (uintptr_t)data.bytes % alignment == 0 &&
-        !context->collectible)
-        return (void *)data.bytes;
-    void *copy = vm_allocate_anchored(context, type->size, BASE_MAX(alignment, sizeof(void *)), error);
-    return copy ? memcpy(copy, data.bytes, type->size) : NULL;
-}
-
 static void *new_storage(const vm_field *field, const vm_class *type, base_error *error)
 {
     vm_context *context = field->owner->context;
@@ -171,6 +147,6 @@ void *vm_field_static_address(vm_field *field, base_error *error)
     vm_class *type = vm_field_type(field, error);
     if (!type) return NULL;
     address =
-        field->kind == VM_FIELD_DATA ? initial_data(field, type, error) : new_storage(field, type, error);
+        field->kind == VM_FIELD_DATA ? vm_field_data(field, type, error) : new_storage(field, type, error);
     return vm_publish((void *)&field->address, address);
 }

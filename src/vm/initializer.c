@@ -144,6 +144,9 @@ bool vm_class_initialize_slow(vm_class *class)
     if (mine.thread->forbids_managed_code)
         return vm_throw_new("System.InvalidOperationException",
                             "The compiler's thread runs no static constructor");
+    /* Before the class is claimed, or the module's initializer would find its statics empty. */
+    if (class->token != META_GLOBAL_TYPE_TOKEN && !vm_assembly_initialize(class->module->assembly))
+        return false;
     base_mutex_lock(&lock);
     outcome next = claim_or_wait(&mine);
     base_mutex_unlock(&lock);
@@ -166,7 +169,7 @@ bool vm_field_initialize(const vm_field *field)
 {
     base_error error;
     vm_class *late;
-    if (!vm_class_initialize(field->owner)) return false;
+    if (!vm_assembly_initialize(field->module->assembly) || !vm_class_initialize(field->owner)) return false;
     if (!vm_field_late_initializer(field, &late, &error)) return vm_throw_error(&error);
     return !late || vm_class_initialize(late);
 }

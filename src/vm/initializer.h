@@ -14,11 +14,12 @@ BASE_INLINE bool vm_class_initialize(vm_class *class)
     return BASE_LIKELY(BASE_LOAD_ACQUIRE(&class->initialized)) || vm_class_initialize_slow(class);
 }
 
-/* What must come before a static field is used: its class's static constructor, and the initializer that a
- * patch gave it. */
+/* What must come before a static field is used: its module's initializer, its class's static constructor, and
+ * the initializer that a patch gave it. */
 bool vm_field_initialize(const vm_field *field);
 
-/* Runs <Module>'s static constructor once. It is called before any method of the assembly first runs. */
+/* Runs <Module>'s static constructor once. It is called before any method of the assembly first runs, and
+ * before other code uses its static fields or instantiates a generic over its types. */
 bool vm_assembly_initialize(vm_assembly *assembly);
 
 #endif

@@ -12,6 +12,7 @@ typedef struct search {
     vm_class *interface;
     vm_method *declared; /* Its definition. */
     bool allows_variance;
+    bool wants_any; /* It matters only whether there is a method, and not which. */
     base_error *error;
 } search;
 
@@ -82,27 +83,41 @@ static bool test_listed(const vm_class *definition, const vm_class *interface, b
     return true;
 }
 
+static bool find_in_ancestor(const search *search, vm_class *ancestor, vm_method **found);
+
+static bool test_inherited(const search *outer, vm_class *parent, vm_class *interface, bool *is_inherited)
+{
+    search search = {parent, interface, outer->declared, .wants_any = true, .error = outer->error};
+    vm_method *found = NULL;
+    for (vm_class *class = parent; class && !found; class = class->parent)
+        if (!find_in_ancestor(&search, class, &found)) return false;
+    *is_inherited = found != NULL;
+    return true;
+}
+
 /* The first class to have an interface matches its methods by name, with its own and those that it inherits.
- * A later class does so only if it lists that very interface again, and then with its own alone. */
-static bool find_implicit(const search *search, vm_class *definition, const vm_class *interface,
-                          vm_method **found)
+ * A later class does so with its own alone, and only if it lists that very interface again, or if an abstract
+ * parent has left the method open. */
+static bool find_implicit(const search *search, vm_class *definition, vm_class *interface, vm_method **found)
 {
     const vm_method *declared = search->declared;
-    const vm_class_list *inherited = NULL;
+    vm_class *parent = definition->parent;
     if (vm_method_is_static(declared)) return true;
-    if (definition->parent && !vm_class_interfaces(definition->parent, &inherited, search->error))
-        return false;
-    bool is_inherited = vm_class_list_has(inherited, interface);
-    bool matches_by_name = true;
-    if (is_inherited && !test_listed(definition, interface, &matches_by_name, search->error)) return false;
-    if (!matches_by_name) return true;
     vm_raw_signature signature = vm_raw_signature_of(declared->module, declared->token, interface);
-    for (vm_class *class = definition; class && !*found; class = class->parent) {
-        if (!vm_class_match_method(class, declared->name, &signature, is_public_virtual, declared, found,
-                                   search->error))
-            return false;
-        if (is_inherited) break;
-    }
+    vm_method_query query = {declared->name, &signature, is_public_virtual, declared};
+    const vm_class_list *inherited;
+    if (!vm_class_interfaces(parent, &inherited, search->error)) return false;
+    if (!vm_class_list_has(inherited, interface))
+        return vm_class_first_match(definition, &query, found, search->error) &&
+               (*found || vm_find_inherited(parent, &query, found, search->error));
+
+    bool is_listed, is_settled = false;
+    if (!test_listed(definition, interface, &is_listed, search->error)) return false;
+    if (!is_listed && !vm_class_is(parent, VM_CLASS_ABSTRACT)) return true;
+    if (!vm_class_first_match(definition, &query, found, search->error)) return false;
+    if (*found && !is_listed && !search->wants_any && !test_inherited(search, parent, interface, &is_settled))
+        return false;
+    if (is_settled) *found = NULL;
     return true;
 }
 
@@ -114,8 +129,8 @@ static bool find_in_ancestor(const search *search, vm_class *ancestor, vm_method
     if (!vm_class_interfaces(definition, &interfaces, search->error)) return false;
     uint32_t count = vm_class_list_count(interfaces);
     for (uint32_t i = 0; i < count && !*found; i++) {
-        /* Where two collapse into one, the class's own comes last and wins. Among variants the first does. */
-        vm_class *interface = interfaces->items[search->allows_variance ? i : count - 1 - i];
+        /* Of two that collapse into one, or are both variants, the first to have a method here wins. */
+        vm_class *interface = interfaces->items[i];
         if (interface->definition != search->interface->definition) continue;
         vm_class *exact = vm_class_substitute(interface, ancestor->arguments, NULL, search->error);
         bool fits;
@@ -128,7 +143,7 @@ static bool find_in_ancestor(const search *search, vm_class *ancestor, vm_method
     return true;
 }
 
-static bool find_in_classes(search *search, vm_method **found)
+static bool find_in_classes(search *search, bool takes_variants, vm_method **found)
 {
     vm_class *class = search->class;
     if (vm_class_is(class, VM_CLASS_INTERFACE)) return true;
@@ -136,7 +151,7 @@ static bool find_in_classes(search *search, vm_method **found)
         if (ancestor->kind > VM_CLASS_INSTANCE) continue;
         search->allows_variance = false;
         if (!find_in_ancestor(search, ancestor, found)) return false;
-        search->allows_variance = vm_class_is(search->interface, VM_CLASS_VARIANT);
+        search->allows_variance = takes_variants;
         if (!*found && search->allows_variance && !find_in_ancestor(search, ancestor, found)) return false;
     }
     if (!*found) return true;
@@ -187,66 +202,72 @@ static bool find_offer(const search *search, vm_class *interface, vm_method **of
     return !fits || *offer;
 }
 
-/* Adds those of the list that offer something. */
-static bool add_offering(const search *search, vm_class *const *interfaces, uint32_t count,
-                         vm_class_buffer *offering)
+/* Keeps the interfaces that offer something and that no other such inherits from. One that supersedes others
+ * takes the first one's place. */
+static bool consider(const search *search, vm_class *interface, vm_class_buffer *best)
 {
-    for (uint32_t i = 0; i < count; i++) {
-        vm_method *offer;
-        if (!find_offer(search, interfaces[i], &offer)) return false;
-        if (offer && !vm_class_buffer_add(offering, interfaces[i], search->error)) return false;
-    }
-    return true;
-}
-
-/* The interfaces that offer something, starting with those that the most derived class added. */
-static bool find_offering(const search *search, const vm_class_list **list)
-{
-    vm_class_buffer offering = {0};
-    bool ok =
-        !vm_class_is(search->class, VM_CLASS_INTERFACE) || add_offering(search, &search->class, 1, &offering);
-    for (vm_class *class = search->class; ok && class->parent; class = class->parent) {
-        const vm_class_list *all, *inherited;
-        ok = vm_class_interfaces(class, &all, search->error) &&
-             vm_class_interfaces(class->parent, &inherited, search->error);
-        if (!ok || !all) break;
-        uint32_t first = vm_class_list_count(inherited);
-        ok = add_offering(search, all->items + first, all->count - first, &offering);
-    }
-    return vm_class_buffer_finish(&offering, ok, list, search->error);
-}
-
-static bool test_superseded(const search *search, const vm_class_list *offering, vm_class *interface,
-                            bool *superseded)
-{
-    *superseded = false;
-    for (uint32_t i = 0; i < offering->count && !*superseded; i++) {
-        vm_class *other = offering->items[i];
-        if (other->definition != interface->definition &&
-            !vm_class_test_assignable(other, interface, superseded, search->error))
+    vm_method *offer;
+    if (!interface || !find_offer(search, interface, &offer)) return false;
+    if (!offer) return true;
+    bool is_placed = false;
+    for (uint32_t i = 0; i < best->count; i++) {
+        vm_class *rival = best->items[i];
+        if (rival == interface) return true;
+        if (!rival || (search->allows_variance && rival->definition == interface->definition)) continue;
+        bool supersedes, is_superseded = false;
+        if (!vm_class_test_assignable(interface, rival, &supersedes, search->error) ||
+            (!supersedes && !vm_class_test_assignable(rival, interface, &is_superseded, search->error)))
             return false;
+        if (is_superseded) return true;
+        if (supersedes) best->items[i] = is_placed ? NULL : interface;
+        is_placed |= supersedes;
     }
+    return is_placed || vm_class_buffer_add(best, interface, search->error);
+}
+
+/* Those that the class adds to its parent's. One that only its arguments make equal to an inherited one
+ * counts.
+ */
+static bool consider_added(const search *search, vm_class *class, vm_class_buffer *best)
+{
+    vm_class *definition = class->definition;
+    const vm_class_list *all, *inherited;
+    if (!vm_class_interfaces(definition, &all, search->error) ||
+        !vm_class_interfaces(definition->parent, &inherited, search->error))
+        return false;
+    for (uint32_t i = vm_class_list_count(inherited); i < vm_class_list_count(all); i++)
+        if (!consider(search, vm_class_substitute(all->items[i], class->arguments, NULL, search->error),
+                      best))
+            return false;
     return true;
+}
+
+/* Gives the most specific interface that offers something, or NULL. */
+static bool find_most_specific(const search *search, vm_class **interface, bool *is_ambiguous)
+{
+    vm_class_buffer best = {0};
+    bool ok = !vm_class_is(search->class, VM_CLASS_INTERFACE) || consider(search, search->class, &best);
+    for (vm_class *class = search->class; ok && class->parent; class = class->parent)
+        ok = consider_added(search, class, &best);
+    *interface = best.count ? best.items[0] : NULL;
+    *is_ambiguous = false;
+    for (uint32_t i = 1; i < best.count; i++)
+        *is_ambiguous |= best.items[i] != NULL;
+    vm_class_buffer_finish(&best, false, &(const vm_class_list *){0}, search->error);
+    return ok;
 }
 
 static bool find_default(const search *search, vm_method **found)
 {
-    const vm_class_list *offering;
-    if (!find_offering(search, &offering)) return false;
-    for (uint32_t i = 0; i < vm_class_list_count(offering); i++) {
-        bool superseded;
-        if (!test_superseded(search, offering, offering->items[i], &superseded)) return false;
-        if (superseded) continue;
-        if (*found)
-            return base_fail(
-                search->error, BASE_ERROR_AMBIGUOUS,
-                "Could not call method '%s' with type '%s' because there are multiple incompatible "
-                "interface methods overriding this method.",
-                vm_method_name(search->declared).text, vm_class_name(search->class).text);
-        if (!find_offer(search, offering->items[i], found)) return false;
-        if (search->allows_variance) break;
-    }
-    return true;
+    vm_class *interface;
+    bool is_ambiguous;
+    if (!find_most_specific(search, &interface, &is_ambiguous)) return false;
+    if (is_ambiguous && !search->allows_variance)
+        return base_fail(search->error, BASE_ERROR_AMBIGUOUS,
+                         "Could not call method '%s' with type '%s' because there are multiple incompatible "
+                         "interface methods overriding this method.",
+                         vm_method_name(search->declared).text, vm_class_name(search->class).text);
+    return !interface || find_offer(search, interface, found);
 }
 
 vm_method *vm_find_interface_method(vm_class *class, vm_method *declared, base_error *error)
@@ -255,13 +276,14 @@ vm_method *vm_find_interface_method(vm_class *class, vm_method *declared, base_e
         .class = class, .interface = declared->owner, .declared = declared->definition, .error = error};
     if (class->kind == VM_CLASS_VECTOR && vm_class_is_vector_interface(search.interface))
         return find_in_vector(&search);
+    bool is_variant = vm_class_is(search.interface, VM_CLASS_VARIANT);
     vm_method *found = NULL;
-    if (!find_in_classes(&search, &found)) return NULL;
+    if (!find_in_classes(&search, is_variant, &found)) return NULL;
     if (found) return found;
 
     search.allows_variance = false;
     if (!find_default(&search, &found)) return NULL;
-    search.allows_variance = vm_class_is(search.interface, VM_CLASS_VARIANT);
+    search.allows_variance = is_variant;
     if (!found && search.allows_variance && !find_default(&search, &found)) return NULL;
     if (found && found->kind != VM_METHOD_ABSTRACT) return found;
     base_fail(error, BASE_ERROR_ENTRY_POINT_NOT_FOUND, "Method '%s' has no implementation in type '%s'.",
@@ -269,13 +291,17 @@ vm_method *vm_find_interface_method(vm_class *class, vm_method *declared, base_e
     return NULL;
 }
 
-bool vm_test_interface_method(vm_class *class, vm_method *declared, bool *is_present, base_error *error)
+bool vm_test_interface_method(vm_class *class, vm_method *declared, vm_method **found, bool *is_present,
+                              base_error *error)
 {
-    search search = {
-        .class = class, .interface = declared->owner, .declared = declared->definition, .error = error};
-    vm_method *found = NULL;
-    const vm_class_list *offering = NULL;
-    if (!find_in_classes(&search, &found) || (!found && !find_offering(&search, &offering))) return false;
-    *is_present = found || offering;
+    search search = {class, declared->owner, declared->definition, .error = error};
+    *found = NULL;
+    if (!find_in_classes(&search, false, found)) return false;
+    *is_present = *found && (*found)->kind != VM_METHOD_ABSTRACT;
+    if (*found) return true;
+    vm_class *interface;
+    bool is_ambiguous;
+    if (!find_most_specific(&search, &interface, &is_ambiguous)) return false;
+    *is_present = interface != NULL;
     return true;
 }

@@ -24,6 +24,7 @@ enum {
 /* What layout needs to know of one instance field. */
 typedef struct shape {
     vm_field *field;
+    const vm_class *type; /* Of a struct. */
     const uint64_t *references;
     uint32_t size;
     uint16_t alignment;
@@ -88,6 +89,7 @@ static bool measure(shape *shape, const vm_load_chain *chain, base_error *error)
         if (storage == VM_STORAGE_STRUCT) {
             if (!vm_class_build_within(type, chain, error)) return false;
             shape->is_struct = true;
+            shape->type = type;
             shape->size = type->size;
             shape->references = type->references;
             shape->flags = type->layout_flags & (TRACED | VM_LAYOUT_BYREF_LIKE | VM_LAYOUT_OVERLAPPING);
@@ -317,6 +319,33 @@ static bool is_sound(const shape *shape, const uint64_t *map)
     return true;
 }
 
+/* Whether a byref covers that offset within the field. */
+static bool is_byref_at(const shape *outer, size_t offset)
+{
+    if (offset >= outer->size || !(outer->flags & VM_LAYOUT_BYREF_LIKE)) return false;
+    if (!outer->is_struct) return true;
+    for (uint32_t i = 0; i < outer->type->field_count; i++) {
+        shape inner = {.field = &outer->type->fields[i]};
+        if (inner.field->kind != VM_FIELD_INSTANCE || !measure(&inner, NULL, NULL)) continue;
+        /* The one field of an inline array repeats. */
+        size_t within = offset - inner.field->offset;
+        if (is_byref_at(&inner, outer->type->field_count == 1 ? within % inner.size : within)) return true;
+    }
+    return false;
+}
+
+static bool mixes_byrefs_with_objects(const placement *place, const shape *own)
+{
+    if (!(place->class->attributes & META_TYPE_EXPLICIT_LAYOUT) || !(place->flags & VM_LAYOUT_BYREF_LIKE))
+        return false;
+    for (size_t offset = 0; own->references && offset < own->size; offset += WORD) {
+        if (!map_has(own->references, offset / WORD) || is_byref_at(own, offset)) continue;
+        for (const shape *other = place->shapes; other < place->shapes + place->count; other++)
+            if (is_byref_at(other, own->field->offset + offset - other->field->offset)) return true;
+    }
+    return false;
+}
+
 static bool map_references(const placement *place, const vm_class *parent, uint32_t repeats,
                            vm_layout *layout)
 {
@@ -329,7 +358,7 @@ static bool map_references(const placement *place, const vm_class *parent, uint3
             vm_reference_map_add(map, shape->field->offset + i * place->end, shape->references, shape->size);
     }
     for (const shape *shape = place->shapes; shape < end; shape++) {
-        if (!is_sound(shape, map))
+        if (!is_sound(shape, map) || mixes_byrefs_with_objects(place, shape))
             return vm_class_fail(place->class, place->error,
                                  "it contains an object field at offset %u that is incorrectly aligned or "
                                  "overlapped by a non-object field",

@@ -236,11 +236,13 @@ static void describe_struct(vm_class *class, const draft *draft)
     class->base_size = OBJ_HEADER_SIZE + draft->layout.end;
     gc_describe_object(class, class->base_size, draft->boxed_references, GC_FINALIZER_NONE,
                        class->context->owner);
-    if (class->kind != VM_CLASS_INSTANCE || !vm_class_is(class, VM_CLASS_NULLABLE)) return;
+    if (!vm_class_is(class, VM_CLASS_NULLABLE)) return;
     const vm_field *value = &class->fields[1];
     const vm_class *argument = class->arguments->items[0];
-    class->nullable_items = (vm_class **)class->arguments->items;
-    class->nullable_argument = &class->nullable_items;
+    static vm_class **items_of_definition;
+    class->nullable_argument =
+        class->kind == VM_CLASS_INSTANCE ? &class->nullable_items : &items_of_definition;
+    *class->nullable_argument = (vm_class **)class->arguments->items;
     class->nullable_value_offset = value->offset;
     class->nullable_value_size = argument->size;
 }

@@ -122,8 +122,6 @@ uint32_t vm_storage_size(vm_storage storage);
 /* Makes the generic parameters of a class's definition or, if it is not NULL, of a method's. */
 bool vm_make_parameters(vm_class *class, vm_method *method, const vm_class_list **parameters,
                         base_error *error);
-vm_class *vm_class_find_nested_in(vm_class *class, const char *name_space, const char *name,
-                                  base_error *error);
 /* The ancestor of a loaded class, itself included, that has this definition; or NULL. */
 vm_class *vm_class_ancestor(vm_class *class, const vm_class *definition);
 
@@ -156,6 +154,11 @@ BASE_INLINE bool vm_class_build(vm_class *class, base_error *error)
 bool vm_class_check_conformance(vm_class *class, base_error *error);
 /* The same for a generic method's instance, when IL names it. */
 bool vm_method_check_conformance(vm_method *instance, base_error *error);
+/* Parts of that stage, for a definition. */
+bool vm_check_declarations(const vm_class *definition, base_error *error);
+bool vm_check_overrides(vm_class *definition, base_error *error);
+/* A generic method's definition may ask no more of its arguments than the method that it stands for does. */
+bool vm_check_override_constraints(const vm_method *body, const vm_method *declared, base_error *error);
 
 /* Where a class's fields go. The pointers are the caller's, for base_free, also after a failure. */
 typedef struct vm_layout {
@@ -200,6 +203,9 @@ uint32_t vm_class_next_method_named(vm_class *class, const char *name, uint32_t 
 uint32_t vm_class_next_field_named(vm_class *class, const char *name, uint32_t previous);
 /* The same among its MethodImpl rows, by the name of what each overrides. */
 uint32_t vm_class_next_override_named(vm_class *class, meta_range rows, const char *name, uint32_t previous);
+
+/* Where a VM_FIELD_DATA of this loaded type is to live. */
+void *vm_field_data(const vm_field *field, const vm_class *type, base_error *error);
 
 /* Fills in what every method starts with. */
 void vm_method_initialize(vm_method *method, vm_method_kind kind, vm_class *owner, const char *name);
@@ -249,12 +255,24 @@ bool vm_signatures_match(const vm_raw_signature *first, const vm_raw_signature *
 /* Whether a method will do, judged before its signature is. */
 typedef bool vm_method_filter(const vm_method *candidate, const void *argument);
 
-/* Gives the definition of the method that the class itself declares with this name and signature, or NULL.
- * The class's arguments are put into the candidates' signatures, so overloads stay distinct only if it is a
- * definition, or a definition's ancestor or interface. The filter may be NULL. */
-bool vm_class_match_method(vm_class *class, const char *name, const vm_raw_signature *signature,
-                           vm_method_filter *filter, const void *argument, vm_method **found,
-                           base_error *error);
+typedef struct vm_method_query {
+    const char *name;
+    const vm_raw_signature *signature;
+    vm_method_filter *filter; /* May be NULL. */
+    const void *argument;
+} vm_method_query;
+
+/* Gives the definition of the next such method that the class itself declares, or NULL. *index starts as
+ * VM_NO_MEMBER. The class's arguments are put into the candidates' signatures, and may make overloads alike.
+ */
+bool vm_class_next_match(vm_class *class, const vm_method_query *query, uint32_t *index, vm_method **found,
+                         base_error *error);
+
+BASE_INLINE bool vm_class_first_match(vm_class *class, const vm_method_query *query, vm_method **found,
+                                      base_error *error)
+{
+    return vm_class_next_match(class, query, &(uint32_t){VM_NO_MEMBER}, found, error);
+}
 
 /* ---- Dispatch ---- */
 
@@ -278,7 +296,7 @@ BASE_INLINE bool vm_method_may_stand_for(const vm_method *method, const vm_metho
     return !vm_method_is_removed(method) || vm_method_is_removed(declared);
 }
 
-/* A walk over the MethodImpl rows of a class that override methods of one name. */
+/* A walk over the MethodImpl rows of a class that override methods of one name, or all if that is NULL. */
 typedef struct vm_method_impls {
     vm_class *class;
     const char *name;
@@ -292,11 +310,18 @@ bool vm_method_impls_next(vm_method_impls *walk, base_error *error);
 /* The definition of the current row's body. */
 vm_method *vm_method_impls_body(const vm_method_impls *walk, base_error *error);
 
+/* Of the virtual methods that match in a built class and its ancestors, gives the nearest definition in the
+ * slot that was added last; or NULL. */
+bool vm_find_inherited(vm_class *parent, const vm_method_query *query, vm_method **found, base_error *error);
+/* Gives the definition that this one overrides by name, or NULL. */
+bool vm_find_overridden(vm_method *definition, vm_method **overridden, base_error *error);
+
 /* Both give the method to run in a loaded class, without a generic method's own arguments. */
 vm_method *vm_find_override(vm_class *class, vm_method *declared, base_error *error);
 vm_method *vm_find_interface_method(vm_class *class, vm_method *declared, base_error *error);
 /* Whether the class or one of its interfaces has anything for an interface's method. A call may still find
- * that it is ambiguous, or abstract again. */
-bool vm_test_interface_method(vm_class *class, vm_method *declared, bool *is_present, base_error *error);
+ * that it is ambiguous, or abstract again. *found is NULL unless a class has the method. */
+bool vm_test_interface_method(vm_class *class, vm_method *declared, vm_method **found, bool *is_present,
+                              base_error *error);
 
 #endif

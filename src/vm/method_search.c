@@ -29,21 +29,20 @@ vm_method *vm_class_find_method(vm_class *class, const char *name, int parameter
     return NULL;
 }
 
-bool vm_class_match_method(vm_class *class, const char *name, const vm_raw_signature *signature,
-                           vm_method_filter *filter, const void *argument, vm_method **found,
-                           base_error *error)
+bool vm_class_next_match(vm_class *class, const vm_method_query *query, uint32_t *index, vm_method **found,
+                         base_error *error)
 {
     *found = NULL;
     if (class->kind > VM_CLASS_INSTANCE) return true;
-    uint32_t parameter_count = count_parameters(signature->blob);
-    for (uint32_t i = VM_NO_MEMBER; (i = vm_class_next_method_named(class, name, i)) != VM_NO_MEMBER;) {
-        if (parameter_count_at(class, i) != parameter_count) continue;
-        vm_method *candidate = vm_class_method_at(class->definition, i, error);
+    uint32_t parameter_count = count_parameters(query->signature->blob);
+    while ((*index = vm_class_next_method_named(class, query->name, *index)) != VM_NO_MEMBER) {
+        if (parameter_count_at(class, *index) != parameter_count) continue;
+        vm_method *candidate = vm_class_method_at(class->definition, *index, error);
         if (!candidate) return false;
-        if (filter && !filter(candidate, argument)) continue;
+        if (query->filter && !query->filter(candidate, query->argument)) continue;
         vm_raw_signature own = vm_raw_signature_of(candidate->module, candidate->token, class);
         bool equal;
-        if (!vm_signatures_match(signature, &own, candidate->arguments, &equal, error)) return false;
+        if (!vm_signatures_match(query->signature, &own, candidate->arguments, &equal, error)) return false;
         if (equal) {
             *found = candidate;
             break;

@@ -23,8 +23,9 @@ bool vm_method_impls_next(vm_method_impls *walk, base_error *error)
 {
     walk->declaration = NULL;
     if (!meta_range_count(walk->rows)) return true;
-    walk->index = vm_class_next_override_named(walk->class, walk->rows, walk->name, walk->index);
-    if (walk->index == VM_NO_MEMBER) return true;
+    walk->index = walk->name ? vm_class_next_override_named(walk->class, walk->rows, walk->name, walk->index)
+                             : walk->index + 1;
+    if (walk->index >= meta_range_count(walk->rows)) return true;
     vm_scope scope = vm_class_scope(walk->class);
     walk->declaration = vm_resolve_method(
         &scope, meta_cell(scope.module->image, walk->rows.first + walk->index, META_METHODIMPL_DECLARATION),
@@ -77,8 +78,37 @@ static bool can_be_overridden(const vm_method *candidate, const void *argument)
     return declaring == overriding || opens_internals_to(declaring, overriding->name);
 }
 
-/* Gives the definition that this one overrides by name, or NULL. */
-static bool find_overridden(vm_method *definition, vm_method **overridden, base_error *error)
+/* Slots are numbered from Object down, and within a class in the order of its rows. */
+static bool has_later_slot(const vm_method *root, const vm_method *other)
+{
+    return root->owner == other->owner ? root->token > other->token
+                                       : root->owner->depth > other->owner->depth;
+}
+
+bool vm_find_inherited(vm_class *parent, const vm_method_query *query, vm_method **found, base_error *error)
+{
+    const vm_method *latest = NULL;
+    *found = NULL;
+    for (vm_class *class = parent; class && (!latest || class->depth >= latest->owner->depth);
+         class = class->parent) {
+        /* Only generic arguments can make a rival of a method that the nearest one did not override. */
+        if (latest && class->kind != VM_CLASS_INSTANCE) continue;
+        uint32_t index = VM_NO_MEMBER;
+        do {
+            vm_method *match;
+            if (!vm_class_next_match(class, query, &index, &match, error)) return false;
+            if (!match) break;
+            const vm_method *root = vm_method_root(match, error);
+            if (!root || !vm_class_build(root->owner, error)) return false;
+            if (latest && !has_later_slot(root, latest)) continue;
+            latest = root;
+            *found = match;
+        } while (class->kind == VM_CLASS_INSTANCE);
+    }
+    return true;
+}
+
+bool vm_find_overridden(vm_method *definition, vm_method **overridden, base_error *error)
 {
     vm_class *owner = definition->owner;
     *overridden = NULL;
@@ -87,11 +117,8 @@ static bool find_overridden(vm_method *definition, vm_method **overridden, base_
         return true;
     if (!vm_class_build(owner, error)) return false;
     vm_raw_signature signature = vm_raw_signature_of(definition->module, definition->token, owner);
-    for (vm_class *class = owner->parent; class && !*overridden; class = class->parent) {
-        if (!vm_class_match_method(class, definition->name, &signature, can_be_overridden, definition,
-                                   overridden, error))
-            return false;
-    }
+    vm_method_query query = {definition->name, &signature, can_be_overridden, definition};
+    if (!vm_find_inherited(owner->parent, &query, overridden, error)) return false;
     if (!*overridden || !((*overridden)->attributes & META_METHOD_FINAL)) return true;
     return vm_class_fail(owner, error, "'%s' overrides a sealed method", definition->name);
 }
@@ -101,7 +128,7 @@ vm_method *vm_method_root(vm_method *method, base_error *error)
     vm_method *definition = method->definition;
     vm_method *root = BASE_LOAD_ACQUIRE(&definition->root);
     if (root) return root;
-    if (!find_overridden(definition, &root, error)) return NULL;
+    if (!vm_find_overridden(definition, &root, error)) return NULL;
     root = root ? vm_method_root(root, error) : definition;
     if (root) BASE_STORE_RELEASE(&definition->root, root);
     return root;
@@ -187,30 +214,108 @@ static bool find_in(vm_class *class, const vm_method *root, vm_method **found, b
     return find_explicit(class, root, found, error) && (*found || find_by_name(class, root, found, error));
 }
 
+bool vm_method_test_replaced(vm_method *method, bool *is_replaced, base_error *error)
+{
+    *is_replaced = false;
+    if (method->module->assembly->is_framework || vm_class_is(method->owner, VM_CLASS_INTERFACE)) return true;
+    vm_method_impls walk = vm_method_impls_of(method->owner, method->name);
+    while (!*is_replaced) {
+        if (!vm_method_impls_next(&walk, error)) return false;
+        if (!walk.declaration) break;
+        const vm_method *declared = vm_method_root(walk.declaration, error);
+        const vm_method *own = declared ? vm_method_root(method, error) : NULL;
+        if (!own) return false;
+        *is_replaced = declared == own;
+    }
+    return true;
+}
+
+/* The body of an explicit override, such as one with a covariant result, has a root of its own. The call
+ * follows whatever this class has for that root, and so on. */
+static bool follow_in(vm_class *class, vm_method **chosen, base_error *error)
+{
+    /* Explicit overrides may form a ring. */
+    for (uint32_t steps = vm_class_method_count(class); steps; steps--) {
+        const vm_method *root = vm_method_root(*chosen, error);
+        vm_method *later = NULL;
+        if (!root || !find_in(class, root, &later, error)) return false;
+        if (!later || later == *chosen) break;
+        *chosen = later;
+    }
+    return true;
+}
+
+static bool preserves_base_overrides(const vm_method *method)
+{
+    return meta_has_attribute(method->module->image, method->token, "System.Runtime.CompilerServices",
+                              "PreserveBaseOverridesAttribute");
+}
+
+static vm_method *find_override(vm_class *class, vm_method *root, bool heeds_preserved, base_error *error);
+
+/* The attribute counts from the first override that has it on down. */
+static bool test_preserved(vm_class *class, vm_method *root, bool *is_preserved, base_error *error)
+{
+    *is_preserved = false;
+    for (; !*is_preserved && class->definition != root->owner; class = class->parent) {
+        const vm_method *body = find_override(class, root, false, error);
+        if (!body) return false;
+        *is_preserved = preserves_base_overrides(body);
+    }
+    return true;
+}
+
+/* With PreserveBaseOverrides, to override a method is also to override the body that last overrode it. */
+static bool follow_preserved(vm_class *class, vm_method **chosen, base_error *error)
+{
+    if (class->kind > VM_CLASS_INSTANCE || class->module->assembly->is_framework ||
+        (*chosen)->owner == class->definition)
+        return true;
+    vm_method_impls walk = vm_method_impls_of(class, NULL);
+    if (!meta_range_count(walk.rows) || !meta_range_count(vm_method_impls_of((*chosen)->owner, NULL).rows))
+        return true;
+    while (vm_method_impls_next(&walk, error)) {
+        if (!walk.declaration) return true;
+        vm_method *root = vm_method_root(walk.declaration, error);
+        if (!root) return false;
+        if (!vm_class_ancestor(class->parent, root->owner)) continue;
+        const vm_method *before = find_override(class->parent, root, false, error);
+        if (!before) return false;
+        bool is_preserved = false;
+        if (before == *chosen && !test_preserved(class, root, &is_preserved, error)) return false;
+        if (!is_preserved) continue;
+        *chosen = vm_method_impls_body(&walk, error);
+        return *chosen != NULL;
+    }
+    return false;
+}
+
+/* Gives a definition. The class derives from the root's. */
+static vm_method *find_override(vm_class *class, vm_method *root, bool heeds_preserved, base_error *error)
+{
+    vm_method *chosen = NULL;
+    int depth = class->depth + 1, top = vm_class_ancestor(class, root->owner)->depth;
+    while (!chosen && depth > top)
+        if (!find_in(class->ancestors[--depth], root, &chosen, error)) return NULL;
+    if (!chosen) return root;
+    for (; depth <= class->depth; depth++) {
+        const vm_method *followed = vm_method_root(chosen, error);
+        if (!followed || (followed != root && !follow_in(class->ancestors[depth], &chosen, error)) ||
+            (heeds_preserved && !follow_preserved(class->ancestors[depth], &chosen, error)))
+            return NULL;
+    }
+    return chosen;
+}
+
 vm_method *vm_find_override(vm_class *class, vm_method *declared, base_error *error)
 {
-    vm_method *chosen = vm_method_root(declared, error);
-    if (!chosen) return NULL;
-    const vm_class *owner = vm_class_ancestor(class, chosen->owner);
-    if (!owner) {
+    vm_method *root = vm_method_root(declared, error);
+    if (!root) return NULL;
+    if (!vm_class_ancestor(class, root->owner)) {
         base_fail(error, BASE_ERROR_ENTRY_POINT_NOT_FOUND, "'%s' is not a method of '%s'.",
                   vm_method_name(declared).text, vm_class_name(class).text);
         return NULL;
     }
-    vm_method *root = chosen, *found = NULL;
-    int depth = class->depth;
-    for (; !found && depth >= owner->depth; depth--)
-        if (!find_in(class->ancestors[depth], root, &found, error)) return NULL;
-
-    /* The body of an explicit override, such as one with a covariant result, has a root of its own. From
-     * there on down, the call follows whatever overrides the latest body. */
-    if (found) chosen = found;
-    for (depth += 2; found && depth <= class->depth; depth++) {
-        const vm_method *followed = vm_method_root(chosen, error);
-        if (followed == root) break;
-        vm_method *later = NULL;
-        if (!followed || !find_in(class->ancestors[depth], followed, &later, error)) return NULL;
-        if (later) chosen = later;
-    }
-    return vm_method_in_class(chosen, vm_class_ancestor(class, chosen->owner), error);
+    vm_method *chosen = find_override(class, root, true, error);
+    return chosen ? vm_method_in_class(chosen, vm_class_ancestor(class, chosen->owner), error) : NULL;
 }

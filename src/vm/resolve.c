@@ -132,9 +132,10 @@ static vm_method *find_referenced_method(vm_module *module, meta_token token, vm
 {
     const char *name = meta_cell_string(module->image, token, META_MEMBERREF_NAME);
     vm_raw_signature signature = vm_raw_signature_of(module, token, definition);
+    vm_method_query query = {.name = name, .signature = &signature};
     for (vm_class *class = definition; class; class = class->parent) {
         vm_method *method;
-        if (!vm_class_match_method(class, name, &signature, NULL, NULL, &method, error)) return NULL;
+        if (!vm_class_first_match(class, &query, &method, error)) return NULL;
         if (method) return method;
         if (strcmp(name, ".ctor") == 0) break;
         if (!vm_class_build(class, error)) return NULL;
@@ -159,12 +160,12 @@ static vm_method *resolve_method_reference(vm_decoder *decoder, meta_token token
     base_error *error = decoder->error;
     uint8_t kind = signature_kind(module->image, token);
     if (kind == META_SIGNATURE_FIELD) return fail_token(decoder->scope, token, "a method", error);
+    meta_token parent = meta_cell(module->image, token, META_MEMBERREF_CLASS);
+    if (meta_token_table(parent) == META_TABLE_METHODDEF) return vm_module_method(module, parent, error);
     if (kind == META_SIGNATURE_VARARG) {
         base_fail(error, BASE_ERROR_INVALID_PROGRAM, "Vararg calling convention not supported.");
         return NULL;
     }
-    meta_token parent = meta_cell(module->image, token, META_MEMBERREF_CLASS);
-    if (meta_token_table(parent) == META_TABLE_METHODDEF) return vm_module_method(module, parent, error);
     vm_class *class = resolve_parent(decoder, token);
     if (!class) return NULL;
     if (vm_class_is_array(class))

@@ -177,7 +177,7 @@ static void disassembles(void)
     CHECK_STRING(base_text_string(&text), "  IL_0000: ldarg.s 4\n"
                                           "  IL_0002: brtrue.s IL_0000\n"
                                           "  IL_0004: box 0x04030201\n"
-                                          "  IL_0009: (not an instruction: 0x24)\n");
+                                          "  IL_0009: unused\n");
     base_text_free(&text);
 }
 

@@ -1,6 +1,7 @@
 /* The bodies of UnsafeAccessor methods, which reach a member of another type whatever its accessibility. */
 #include "compiler/importer/importer.h"
 
+#include "compiler/importer/modules.h"
 #include "metadata/attribute.h"
 #include "vm/invoke.h"
 #include "vm/thread.h"
@@ -152,6 +153,22 @@ static bool is_generic_alike(importer *self, const accessor *access, vm_method *
     return true;
 }
 
+/* The accessor's own generic parameters must meet the target's constraints, whatever their arguments are. */
+static void check_constraints(importer *self, vm_method *target)
+{
+    const vm_method *own = self->method->definition;
+    if (!own->arguments) return;
+    vm_class *owner = target->owner;
+    if (own->owner->arguments && owner->arguments && own->owner->arguments->count == owner->arguments->count)
+        owner =
+            import_found(self, vm_class_instantiate(owner->definition, own->owner->arguments, self->error));
+    vm_method *open = import_found(self, vm_method_in_class(target, owner, self->error));
+    open = import_found(self, vm_method_instantiate(open, own->arguments, self->error));
+    if (vm_method_check_constraints(open, self->error)) return;
+    import_require(self, self->error->kind == BASE_ERROR_VERIFICATION);
+    import_reject(self, "its type parameters lack constraints that those of %s have", target->name);
+}
+
 static vm_method *find_method(importer *self, const accessor *access)
 {
     vm_method *found = NULL;
@@ -163,6 +180,7 @@ static vm_method *find_method(importer *self, const accessor *access)
     if (!found)
         import_fail(self, BASE_ERROR_MISSING_METHOD, "%s has no such method as %s",
                     vm_class_name(access->target).text, access->name);
+    check_constraints(self, found);
     return found;
 }
 
@@ -174,8 +192,10 @@ static vm_field *find_field(importer *self, const accessor *access)
         vm_field *field = import_found(self, vm_class_any_field_at(access->target, i, self->error));
         bool is_static = field->attributes & META_FIELD_STATIC;
         if (strcmp(field->name, access->name) == 0 && is_static == (access->kind == ACCESSES_STATIC_FIELD) &&
-            import_field_type(self, field) == access->types[0]->element)
+            import_field_type(self, field) == access->types[0]->element) {
+            import_start_modules_of_field(self, field);
             return field;
+        }
     }
     import_fail(self, BASE_ERROR_MISSING_FIELD, "%s has no such field as %s",
                 vm_class_name(access->target).text, access->name);

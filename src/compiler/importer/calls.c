@@ -285,8 +285,7 @@ void import_new_object(importer *self, vm_method *constructor)
 {
     vm_class *class = import_use_class(self, constructor->owner);
     const vm_signature *signature = callable(self, import_signature(self, constructor));
-    if (!signature->has_this || signature->result != vm_known.void_type ||
-        strcmp(constructor->name, ".ctor") != 0)
+    if (!signature->has_this || signature->result != vm_known.void_type)
         import_reject(self, "%s is not a constructor", vm_method_name(constructor).text);
     self->prefixes &= ~(unsigned)IL_PREFIX_CONSTRAINED;
 

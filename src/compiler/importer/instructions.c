@@ -59,6 +59,7 @@ static void run_instruction(importer *self)
     unsigned flags = instruction->opcode->flags;
     switch (instruction->opcode->action) {
     case IL_NOTHING: break;
+    case IL_UNUSED: import_reject(self, "this is not a whole instruction");
     case IL_LOAD_VARIABLE: import_load_variable(self, import_variable_operand(self, instruction)); break;
     case IL_STORE_VARIABLE: import_store_variable(self, import_variable_operand(self, instruction)); break;
     case IL_VARIABLE_ADDRESS:

@@ -29,7 +29,7 @@ static bool expand_type_from_handle(importer *self, const intrinsic_call *call B
 static bool expand_type_handle(importer *self, const intrinsic_call *call BASE_UNUSED)
 {
     import_item *type = import_peek(self, 0);
-    if (type->form != IMPORT_TYPE) return false;
+    if (type->form != IMPORT_TYPE || self->instruction.opcode->action != IL_CALL_VIRTUAL) return false;
     type->form = IMPORT_TYPE_HANDLE;
     return true;
 }

@@ -230,6 +230,9 @@ static ir_value *allocate_in_variable(importer *self, const ir_value *size)
 void import_allocate_stack(importer *self)
 {
     if (self->builder.function->outer) import_reject(self, "a filter cannot use localloc");
+    if (self->block->scope->body->kind == IMPORT_SCOPE_HANDLER)
+        import_reject(self, "a handler cannot use localloc");
+    if (self->stack.count > 1) import_reject(self, "localloc needs an otherwise empty stack");
     ir_value *size = pop_size(self), *block = allocate_in_variable(self, size);
     if (block)
         import_push_item(self, import_item_not_null(block));

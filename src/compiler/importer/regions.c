@@ -66,16 +66,19 @@ static void open_filter(importer *self, import_clause *clause, ir_region *region
     enter_code(self, clause->il.filter_offset, start_filter(self, clause, region, clause->il.filter_offset));
 }
 
-/* A region tests the class of what is pending. Where that may be a wrapper to look into, it takes a filter.
- */
+/* A region looks for its class among the base classes of what is pending, so an interface catches nothing.
+ * Where that may be a wrapper to look into, it takes a filter. */
 static void open_catch(importer *self, import_clause *clause, ir_region *region)
 {
     vm_class *class = caught_class(self, clause->il.catch_type);
-    if (class == vm_known.object || il_sees_wrappers(self->body.scope.module->image)) {
+    if (class == vm_known.object || vm_class_is(class, VM_CLASS_INTERFACE) ||
+        il_sees_wrappers(self->body.scope.module->image)) {
         region->kind = IR_REGION_CATCH;
         region->class = class;
         return;
     }
+    if (class->kind == VM_CLASS_PLACEHOLDER)
+        import_fail(self, BASE_ERROR_NOT_SUPPORTED, "what it catches depends on the exact types");
     ir_value *thrown = start_filter(self, clause, region, clause->il.handler_offset);
     ir_function *filter = region->filter;
     ir_value *caught =
@@ -209,8 +212,9 @@ void import_throw(importer *self)
 void import_rethrow(importer *self)
 {
     const import_scope *body = self->block->scope->body;
-    if (body->kind != IMPORT_SCOPE_HANDLER || body->clause->selector)
-        import_reject(self, "rethrow is not in a catch");
+    while (body->kind == IMPORT_SCOPE_HANDLER && body->clause->selector)
+        body = body->parent->body;
+    if (body->kind != IMPORT_SCOPE_HANDLER) import_reject(self, "rethrow is not in a catch");
     throw_with(self, IR_RETHROW, body->clause->exception);
 }
 

@@ -1,6 +1,7 @@
 /* Failing, and finding the classes and members that the code names. */
 #include "compiler/importer/importer.h"
 
+#include "compiler/importer/modules.h"
 #include "vm/dispatch.h"
 #include "vm/exception.h"
 
@@ -76,19 +77,34 @@ vm_class *import_class_operand(importer *self)
     return import_use_class(self, class);
 }
 
+/* Whether the instruction takes the method from its own class's slot, whatever the object is. */
+static bool is_bound_directly(const importer *self, const vm_method *method)
+{
+    il_action action = (il_action)self->instruction.opcode->action;
+    if (self->prefixes & IL_PREFIX_CONSTRAINED) return false;
+    return (action != IL_CALL_VIRTUAL && action != IL_VIRTUAL_FUNCTION) ||
+           vm_class_is(method->owner, VM_CLASS_SEALED);
+}
+
 vm_method *import_method_operand(importer *self)
 {
     meta_token token = (meta_token)self->instruction.integer;
     vm_method *method = import_resolved(self, vm_resolve_method(&self->body.scope, token, self->error));
     if (vm_method_is_open(method))
         import_reject(self, "%s has generic parameters that are not filled in", vm_method_name(method).text);
-    return method;
+    import_start_modules_of_method(self, method);
+    bool is_replaced = false;
+    if (vm_method_is_virtual(method) && is_bound_directly(self, method))
+        import_require(self, vm_method_test_replaced(method, &is_replaced, self->error));
+    return is_replaced ? import_found(self, import_dispatch(self, method->owner, method)) : method;
 }
 
 vm_field *import_field_operand(importer *self)
 {
     meta_token token = (meta_token)self->instruction.integer;
-    return import_resolved(self, vm_resolve_field(&self->body.scope, token, self->error));
+    vm_field *field = import_resolved(self, vm_resolve_field(&self->body.scope, token, self->error));
+    import_start_modules_of_field(self, field);
+    return field;
 }
 
 vm_class *import_accessed_class(importer *self)

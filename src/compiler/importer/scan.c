@@ -31,7 +31,10 @@ static void note_way(importer *self, uint32_t from, int64_t to)
 
 static void note_variable(importer *self, const il_instruction *instruction)
 {
-    if (instruction->opcode->action == IL_STORE_VARIABLE)
+    /* A store to a variable that does not exist is a fault only if control reaches it. */
+    uint32_t count = instruction->opcode->flags & IL_LOCAL ? self->variable_count - self->argument_count
+                                                           : self->argument_count;
+    if (instruction->opcode->action == IL_STORE_VARIABLE && instruction->integer < count)
         import_variable_operand(self, instruction)->assigned = true;
     if (instruction->opcode->action == IL_VARIABLE_ADDRESS)
         import_variable_operand(self, instruction)->address_taken = true;

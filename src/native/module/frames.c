@@ -1,6 +1,7 @@
 /* Walking native frames, for stack traces and the first pass. A vm_frame's position is the native_frame, its
  * cursor the site, and its `inlined` the native_inlined_record that it shows, if any. */
 #include "native/module/internal.h"
+#include "vm/dispatch.h"
 #include "vm/exception.h"
 #include "vm/object.h"
 
@@ -82,10 +83,11 @@ uintptr_t native_find_handler(const vm_frame *frame, obj_object *exception)
     const native_site_record *site = frame->cursor;
     for (uint32_t index = site->clause; index != NATIVE_NONE; index = clauses[index].outer) {
         const native_clause_record *clause = &clauses[index];
-        bool catches = clause->filter
-                           ? filter_accepts((native_filter *)native_binding_function(binding, clause->filter),
-                                            record, exception)
-                           : obj_is_instance(exception, (vm_class *)record->cells[clause->class_cell]);
+        bool catches =
+            clause->filter
+                ? filter_accepts((native_filter *)native_binding_function(binding, clause->filter), record,
+                                 exception)
+                : vm_class_derives_from(exception->class, (vm_class *)record->cells[clause->class_cell]);
         if (catches) return native_catch_target(record, index);
     }
     return 0;
