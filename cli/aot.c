@@ -1,6 +1,7 @@
 /* graft aot: compile assemblies to a native module. */
 #include "aot/aot.h"
 #include "base/file.h"
+#include "base/interrupt.h"
 #include "base/system.h"
 #include "base/vector.h"
 #include "cli.h"
@@ -101,6 +102,11 @@ void cli_show_compiling(void *context, size_t done, size_t count)
         (void)fprintf(stderr, "Compiled %zu of %zu files\n", done, count);
 }
 
+void cli_show_waiting(const char *directory)
+{
+    (void)fprintf(stderr, "Waiting for another graft that is writing %s\n", directory);
+}
+
 static const char *stem_of(request *self, const char *path)
 {
     const char *name = base_path_name(path);
@@ -123,10 +129,14 @@ static int compile(base_arena *arena, void *context)
     options->listed_count = self->listed.count;
     options->on_skipped = self->is_quiet ? NULL : show_skipped;
     options->on_progress = self->is_quiet ? NULL : cli_show_compiling;
+    options->on_wait = self->is_quiet ? NULL : cli_show_waiting;
 
     aot_report report;
     base_error error;
-    if (!aot_compile(options, &report, &error)) return cli_fail("%s", error.message);
+    base_interrupts_defer();
+    bool is_compiled = aot_compile(options, &report, &error);
+    base_interrupts_resume();
+    if (!is_compiled) return cli_fail("%s", error.message);
     if (self->is_quiet) return CLI_SUCCESS;
     if (report.listed_but_missing)
         (void)fprintf(stderr, "%zu methods in %s were not found\n", report.listed_but_missing, self->profile);

@@ -1,6 +1,8 @@
 #include "bundle.h"
 
 #include "base/file.h"
+#include "base/interrupt.h"
+#include "base/output.h"
 #include "base/text.h"
 #include "cli.h"
 #include "json.h"
@@ -86,15 +88,6 @@ static bool write_manifest(const cli_bundle *bundle, const char *path, base_erro
 
 /* ---- Writing ---- */
 
-static bool is_same_file(const char *first, const char *second)
-{
-    char *one = base_path_resolve(first), *other = base_path_resolve(second);
-    bool is_same = one && other && strcmp(one, other) == 0;
-    base_free(one);
-    base_free(other);
-    return is_same;
-}
-
 static bool check_room(const cli_bundle *bundle, const cli_bundle *earlier, base_error *error)
 {
     for (uint32_t i = 0; i < bundle->files.count; i++) {
@@ -107,7 +100,7 @@ static bool check_room(const cli_bundle *bundle, const cli_bundle *earlier, base
                              "another folder.",
                              path);
         /* What the app does not refer to would be removed as stale, and may be the only copy. */
-        if (strcmp(name, bundle->app) == 0 && is_same_file(bundle->files.items[i].source, path))
+        if (strcmp(name, bundle->app) == 0 && base_paths_are_one_file(bundle->files.items[i].source, path))
             return base_fail(error, BASE_ERROR_IO,
                              "%s cannot be published onto itself. Choose another folder.", path);
     }
@@ -137,7 +130,8 @@ static bool write_drafts(const cli_bundle *bundle, base_error *error)
     for (uint32_t i = 0; i < bundle->files.count; i++) {
         const char *path = cli_bundle_path(bundle, draft_of(bundle, bundle->files.items[i].name));
         const char *folder = cli_keep(bundle->arena, base_path_directory(path));
-        if (!base_directory_create(folder, error) ||
+        if (!base_check_interrupt(error) || !base_output_check(folder, error) ||
+            !base_directory_create(folder, error) ||
             !base_file_copy(bundle->files.items[i].source, path, error))
             return false;
     }
@@ -162,7 +156,7 @@ static bool replace_earlier(const cli_bundle *bundle, const cli_bundle *earlier,
     return true;
 }
 
-bool cli_bundle_write(const cli_bundle *bundle, base_error *error)
+static bool write_in_turn(const cli_bundle *bundle, base_error *error)
 {
     cli_bundle earlier = {.arena = bundle->arena, .directory = bundle->directory};
     bool is_again = base_path_is_taken(cli_bundle_path(bundle, CLI_BUNDLE_MANIFEST));
@@ -173,6 +167,17 @@ bool cli_bundle_write(const cli_bundle *bundle, base_error *error)
         remove_file(bundle, draft_of(bundle, bundle->files.items[i].name));
     remove_file(bundle, draft_of(bundle, CLI_BUNDLE_MANIFEST));
     return false;
+}
+
+bool cli_bundle_write(const cli_bundle *bundle, base_error *error)
+{
+    bool is_new = !base_path_is_taken(bundle->directory);
+    base_output_turn turn = {0};
+    if (!base_output_take_turn(bundle->directory, cli_show_waiting, &turn, error)) return false;
+    bool is_written = write_in_turn(bundle, error);
+    if (!is_written && is_new) base_file_remove(bundle->directory);
+    base_output_end_turn(&turn);
+    return is_written;
 }
 
 /* ---- The launcher ---- */
@@ -189,6 +194,11 @@ static int run_app(base_arena *arena, void *context)
     cli_bundle bundle = {.arena = arena, .directory = self->directory};
     base_error error;
     if (!cli_bundle_read(&bundle, &error)) return cli_fail("%s", error.message);
+
+    /* The runtime says nothing of this one, since a host need not have it. */
+    const char *framework_module = cli_bundle_path(&bundle, GRAFT_FRAMEWORK_MODULE_FILE);
+    if (cli_bundle_has(&bundle, GRAFT_FRAMEWORK_MODULE_FILE) && !base_file_exists(framework_module))
+        cli_fail("warning: the framework will be interpreted: %s is missing", framework_module);
 
     BASE_VECTOR(char *) words = {0};
     BASE_PUSH(arena, words, base_arena_printf(arena, "--framework=%s", bundle.directory));

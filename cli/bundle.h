@@ -26,7 +26,8 @@ bool cli_bundle_has(const cli_bundle *bundle, const char *name);
 
 /* Fills a bundle whose arena and directory are set. */
 bool cli_bundle_read(cli_bundle *bundle, base_error *error);
-/* Changes nothing if a file that is not publish's own is in the way, or if any file cannot be written. */
+/* Changes nothing if a file that is not publish's own is in the way, if any file cannot be written, or if
+ * it is interrupted. Waits for any other process that is writing the folder. */
 bool cli_bundle_write(const cli_bundle *bundle, base_error *error);
 
 /* If the executable is in such a folder, runs its app with these arguments and exits. */

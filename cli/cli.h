@@ -60,6 +60,8 @@ const char *cli_keep(base_arena *arena, char *string);
 
 /* For aot_options.on_progress. */
 void cli_show_compiling(void *context, size_t done, size_t count);
+/* For base_output_take_turn. */
+void cli_show_waiting(const char *directory);
 
 #define CLI_FRAMEWORK_HELP                                                                           \
     "  --framework DIR  The .NET 10 class library. By default it is looked for beside the DLL,\n"    \

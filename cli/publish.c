@@ -7,6 +7,8 @@
 #include "aot/aot.h"
 #include "api/api.h"
 #include "base/file.h"
+#include "base/interrupt.h"
+#include "base/output.h"
 #include "base/system.h"
 #include "metadata/lookup.h"
 
@@ -296,6 +298,8 @@ static int publish(base_arena *arena, void *context)
 {
     publisher *self = context;
     self->arena = self->bundle.arena = self->needs.arena = arena;
+    base_error error;
+    if (!base_output_check(self->bundle.directory, &error)) return cli_fail("%s", error.message);
     cli_app app;
     if (!cli_app_open(&app, self->paths[0], self->runtime)) return CLI_FAILURE;
     const vm_assembly *assembly = (vm_assembly *)app.assembly;
@@ -316,7 +320,6 @@ static int publish(base_arena *arena, void *context)
     if (!add_module(self, app.runtime)) return CLI_FAILURE;
     add_app_files(self);
 
-    base_error error;
     if (!cli_bundle_write(&self->bundle, &error)) return cli_fail("%s", error.message);
     print_summary(self);
     return CLI_SUCCESS;
@@ -337,9 +340,11 @@ static int run(int count, char **words)
     if (!self.bundle.directory) return cli_fail_usage(&cli_publish_command, "publish needs -o");
     if (self.module && self.has_no_module)
         return cli_fail_usage(&cli_publish_command, "choose --aot or --no-aot");
+    base_interrupts_defer();
     int status = cli_with_arena(publish, &self);
     if (self.scratch) base_directory_remove_tree(self.scratch);
     base_free(self.scratch);
+    base_interrupts_resume();
     return status;
 }
 

@@ -119,7 +119,7 @@ int cli_run_app(const cli_command *command, cli_option own, int count, char **wo
     if (!cli_app_open(&app, words[0], options)) return CLI_FAILURE;
     graft_error error;
     if (module && !options.interprets_framework && !graft_module_open(app.runtime, module, &error))
-        return cli_fail("%s", error.message);
+        cli_fail("warning: the app will be interpreted: %s", error.message);
     if (prepare && !prepare(&app)) return CLI_FAILURE;
     if (graft_assembly_run_main(app.assembly, count - 1, (const char *const *)words + 1, NULL, &error))
         finish(cli_fail("%s", error.message));

@@ -6,9 +6,10 @@ foreach(source IN LISTS SOURCES)
     string(APPEND hashes ${hash})
 endforeach()
 string(MD5 identity "${hashes}")
-string(SUBSTRING ${identity} 0 16 identity)
+string(SUBSTRING ${identity} 0 16 low)
+string(SUBSTRING ${identity} 16 16 high)
 file(CONFIGURE OUTPUT ${OUTPUT} CONTENT [[
 #include "native/module/format.h"
 
-const uint64_t native_runtime_identity = 0x@identity@U;
+const base_fingerprint native_runtime_identity = {0x@low@U, 0x@high@U};
 ]] @ONLY)

@@ -194,8 +194,9 @@ GRAFT_API graft_status graft_assembly_run_main(graft_assembly *assembly, int arg
 
 /* A module from `graft aot` holds native code for some assemblies, which are still loaded as usual, and may
  * be later builds: a method runs natively if nothing that it depends on has changed, and is otherwise
- * interpreted. Add a module before that code first runs. It stays until the process ends. One that was built
- * for another version of Graft, machine type or class library fails with GRAFT_ERROR_BAD_IMAGE. */
+ * interpreted. Add a module before that code first runs. It stays until the process ends. One that is
+ * damaged, or for another version of Graft or machine type, fails with GRAFT_ERROR_BAD_IMAGE; the app can
+ * still run without it. */
 GRAFT_API graft_module *graft_module_open(graft_runtime *runtime, const char *path, graft_error *error);
 /* The same for one that is linked into the program. */
 GRAFT_API graft_module *graft_module_add(graft_runtime *runtime, const graft_module_image *image,

@@ -9,18 +9,12 @@ import functools
 import shutil
 from pathlib import Path
 
-from . import cache, dotnet, process
+from . import cache, dotnet, process, runtime_pack
 
 COMPILER = "aarch64-linux-gnu-gcc"
 C_LIBRARY = "/usr/aarch64-linux-gnu"  # Where Debian's cross compiler has it.
 PACKAGES = tuple("libgc-dev libgc1 libffi-dev libffi8 libjson-c-dev libjson-c5 libssl3 libxxhash-dev".split())
 SLOWDOWN = 8  # What time limits are multiplied by.
-RUNTIME_PACK = "Microsoft.NETCore.App.Runtime.linux-arm64"
-PROJECT = """<Project Sdk="Microsoft.NET.Sdk">
-  <PropertyGroup><TargetFramework>net10.0</TargetFramework></PropertyGroup>
-  <ItemGroup><PackageDownload Include="{package}" Version="[{version}]" /></ItemGroup>
-</Project>
-"""
 
 
 @functools.cache
@@ -45,21 +39,7 @@ def root() -> Path:
 @functools.cache
 def framework() -> Path:
     """The class library from NuGet, in the version of the .NET that the tests compare with."""
-    version = dotnet.framework().name
-
-    def fill(folder: Path) -> None:
-        scratch = folder / "scratch"
-        scratch.mkdir()
-        (scratch / "Pack.csproj").write_text(PROJECT.format(package=RUNTIME_PACK, version=version))
-        restore: list[process.Word] = [dotnet.host(), "restore", "--packages", scratch / "packages"]
-        process.run(restore, cwd=scratch, timeout=600).require_success("dotnet restore")
-        pack = scratch / "packages" / RUNTIME_PACK.lower() / version
-        for pattern in "*.TXT", "runtimes/*/native/*", "runtimes/*/lib/*/*":
-            for path in pack.glob(pattern):
-                path.rename(folder / path.name)
-        shutil.rmtree(scratch)
-
-    return cache.entry("arm64-framework", version, [], fill)
+    return runtime_pack.framework(dotnet.framework().name, "arm64")
 
 
 def emulator() -> list[process.Word]:

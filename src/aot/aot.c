@@ -1,5 +1,6 @@
 /* Takes each queued method through the importer, the optimizer and the C writer. */
 #include "aot/module.h"
+#include "base/interrupt.h"
 #include "compiler/build.h"
 #include "compiler/import.h"
 #include "transform/transform.h"
@@ -108,12 +109,14 @@ static bool compile(aot_module *module, aot_report *report, base_error *error)
         LONGEST_NAME = 64
     };
     module->name = aot_identifier(&module->arena, module->options->name, LONGEST_NAME);
+    if (!aot_check_outputs(module, error)) return false;
     aot_start_tables(module);
     aot_queue_roots(module, report);
     for (uint32_t next = 0;; next++) {
         if (next == module->queue.count) aot_queue_rest_of_list(module);
         if (next == module->queue.count) break;
-        if (!compile_body(module, module->queue.items[next], report, error)) return false;
+        if (!base_check_interrupt(error) || !compile_body(module, module->queue.items[next], report, error))
+            return false;
     }
     aot_write_files(module);
     return aot_build(module, report, error);
@@ -133,10 +136,13 @@ bool aot_compile(const aot_options *options, aot_report *report, base_error *err
     *report = (aot_report){0};
     bool compiled = compile_or_run_out(&module, report, error);
 
+    for (size_t i = 0; i < BASE_COUNT(module.turns); i++)
+        base_output_end_turn(&module.turns[i]);
     base_map *maps[] = {&module.body_of, &module.families, &module.allocated, &module.symbol_of};
     for (size_t i = 0; i < BASE_COUNT(maps); i++)
         base_map_free(maps[i]);
-    base_table *tables[] = {&module.signature_table, &module.runs, &module.symbol_table, &module.fact_table};
+    base_table *tables[] = {&module.signature_table, &module.words.runs, &module.checks.runs,
+                            &module.symbol_table, &module.fact_table};
     for (size_t i = 0; i < BASE_COUNT(tables); i++)
         base_table_free(tables[i]);
     base_text_free(&module.text);

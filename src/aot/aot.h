@@ -22,6 +22,8 @@ typedef struct aot_options {
     /* These are called by one thread at a time. */
     void (*on_skipped)(void *context, const char *method, const char *reason);
     void (*on_progress)(void *context, size_t files_done, size_t file_count);
+    /* Another process is writing to the folder, and goes first. */
+    void (*on_wait)(const char *directory);
 } aot_options;
 
 typedef struct aot_report {
@@ -31,6 +33,8 @@ typedef struct aot_report {
     size_t listed_but_missing;
 } aot_report;
 
+/* Fails soon after an interrupt (base/interrupt.h), and leaves no compiler running and no file half written.
+ */
 bool aot_compile(const aot_options *options, aot_report *report, base_error *error);
 
 #endif

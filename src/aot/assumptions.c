@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "metadata/lookup.h"
 #include "vm/exception.h"
+#include "vm/known.h"
 #include "vm/loader.h"
 
 /* A set of assemblies that grows. */
@@ -18,7 +19,6 @@ typedef struct footing {
 typedef struct fact {
     ir_assumption assumption;
     footing rests_on;
-    bool has_record;
     uint32_t index;
     const aot_body *last_user;
     uint32_t place; /* Among the last user's facts. */
@@ -26,7 +26,9 @@ typedef struct fact {
 
 static native_assembly_visitor rest_on;
 
-/* An assembly that forwards types decides what the module's references to them mean. */
+/* An assembly that forwards types decides what the module's references to them mean. The framework's facades
+ * are left out, or every start would load them all: a type that they stop leading to has left its assembly.
+ */
 static void rest_on_forwarders(footing *self, const vm_module *module)
 {
     meta_range rows = meta_file_rows(module->image, META_TABLE_ASSEMBLYREF);
@@ -79,7 +81,7 @@ static void rest_on_class(footing *self, vm_class *class)
     if (vm_class_is_array(class)) rest_on_class(self, class->element);
     if (class->kind > VM_CLASS_INSTANCE) return;
     if (class->kind == VM_CLASS_INSTANCE) rest_on_classes(self, class->arguments);
-    if (class->module->assembly->is_framework) return;
+    if (class->module->assembly == vm_corelib()) return;
     rest_on(class->module->assembly, self);
     rest_on_make_up(self, class->definition);
 }
@@ -111,6 +113,8 @@ static native_hash hash_fact(footing *self, const ir_assumption *assumption)
 static native_fact_record describe_fact(aot_module *module, fact *self)
 {
     const ir_assumption *assumption = &self->assumption;
+    rest_on_names(&self->rests_on, assumption);
+    bool is_patchable = !self->rests_on.is_all_framework;
     native_fact_record record = {.kind = assumption->kind, .hash = hash_fact(&self->rests_on, assumption)};
     if (assumption->class) rest_on_class(&self->rests_on, assumption->class);
     if (is_about_class(assumption)) {
@@ -120,7 +124,7 @@ static native_fact_record describe_fact(aot_module *module, fact *self)
         record.subject = aot_field_symbol(module, assumption->subject);
     } else {
         record.subject = aot_method_symbol(module, assumption->subject);
-        record.trigger = native_fact_trigger(assumption->kind, assumption->subject);
+        if (is_patchable) record.trigger = native_fact_trigger(assumption->kind, assumption->subject);
     }
     vm_exception_take();
     record.class = assumption->class ? aot_class_symbol(module, assumption->class) : record.subject;
@@ -142,13 +146,9 @@ static fact *fact_of(aot_module *module, const ir_assumption *assumption)
     found = BASE_NEW(&module->arena, fact);
     *found =
         (fact){.assumption = *assumption, .rests_on = {module, &module->arena, .is_all_framework = true}};
-    rest_on_names(&found->rests_on, assumption);
-    if (!found->rests_on.is_all_framework) {
-        native_fact_record record = describe_fact(module, found);
-        found->has_record = true;
-        found->index = module->facts.count;
-        BASE_PUSH(&module->arena, module->facts, record);
-    }
+    native_fact_record record = describe_fact(module, found);
+    found->index = module->facts.count;
+    BASE_PUSH(&module->arena, module->facts, record);
     aot_must(module, base_table_insert(&module->fact_table, hash, found));
     return found;
 }
@@ -161,31 +161,39 @@ bool aot_has_guards(const ir_function *function)
     return false;
 }
 
+/* The body's own IL has its own hash, and nothing about a primitive type or Object can change. */
+static bool goes_without_saying(const aot_body *body, const ir_assumption *assumption)
+{
+    if (assumption->kind == IR_ASSUMES_BODY) return assumption->subject == body->method;
+    if (assumption->kind != IR_ASSUMES_CLASS) return false;
+    const vm_class *class = assumption->subject;
+    return vm_class_is(class, VM_CLASS_PRIMITIVE) || class == vm_known.void_type || class == vm_known.object;
+}
+
 void aot_record_assumptions(aot_module *module, aot_body *body, const ir_function *function)
 {
     footing rests_on = {module, &module->scratch, .is_all_framework = true};
     ir_assumption own = {.kind = IR_ASSUMES_BODY, .subject = body->method};
     rest_on_names(&rests_on, &own);
-    body->record.hash =
-        function && !rests_on.is_all_framework ? hash_fact(&rests_on, &own) : (native_hash){0};
+    body->record.hash = function ? hash_fact(&rests_on, &own) : (native_hash){0};
 
     aot_numbers facts = {0};
     bool has_guards = function && aot_has_guards(function);
     for (uint32_t i = 0; function && i < function->assumptions.count; i++) {
         const ir_assumption *assumption = &function->assumptions.items[i];
-        if (assumption->kind == IR_ASSUMES_BODY && assumption->subject == body->method) continue;
+        if (goes_without_saying(body, assumption)) continue;
         fact *item = fact_of(module, assumption);
         if (item->last_user != body) {
             item->last_user = body;
             item->place = facts.count;
             for (uint32_t j = 0; j < item->rests_on.assemblies.count; j++)
                 rest_on(module->assemblies.items[item->rests_on.assemblies.items[j]], &rests_on);
-            if (item->has_record) BASE_PUSH(&module->scratch, facts, item->index << 1 | NATIVE_SOFT_FACT);
+            BASE_PUSH(&module->scratch, facts, item->index << 1 | NATIVE_SOFT_FACT);
         }
-        if (item->has_record &&
-            !(has_guards && assumption->is_guarded && module->facts.items[item->index].trigger))
+        if (!(has_guards && assumption->is_guarded && module->facts.items[item->index].trigger))
             facts.items[item->place] &= ~(uint32_t)NATIVE_SOFT_FACT;
     }
-    body->record.facts = aot_add_list(module, facts.items, facts.count);
+    if (!rests_on.is_all_framework) body->record.flags |= NATIVE_BODY_PATCHABLE;
+    body->record.facts = aot_add_check_list(module, facts.items, facts.count);
     body->record.assemblies = aot_add_list(module, rests_on.assemblies.items, rests_on.assemblies.count);
 }

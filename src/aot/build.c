@@ -3,7 +3,9 @@
 #include "aot/module.h"
 #include "base/file.h"
 #include "base/hash.h"
+#include "base/interrupt.h"
 #include "base/system.h"
+#include "native/module/identity.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -28,6 +30,7 @@ typedef struct job {
     const char *log;
     const char *const *command;
     size_t size;
+    bool is_link;
 } job;
 
 typedef struct builder {
@@ -142,14 +145,17 @@ static bool run_job(const job *work, base_error *error)
 {
     int status;
     bool ran = base_process_run(work->command, work->log, &status, error);
-    if (!ran) base_error_add_context(error, "Install a C compiler, or name one in CC");
+    if (!ran && !base_was_interrupted())
+        base_error_add_context(error, "Install a C compiler, or name one in CC");
     char *said = ran && status ? base_file_read(work->log, NULL, NULL) : NULL;
     if (ran && status)
         base_fail(error, BASE_ERROR_IO, "%s failed on %s with status %d:\n%s", work->command[0], work->source,
                   status, said ? said : "");
     base_free(said);
     base_file_remove(work->log);
-    if (ran && !status && base_file_rename(work->unfinished, work->object, error)) return true;
+    if (ran && !status && (!work->is_link || native_module_seal(work->unfinished, error)) &&
+        base_file_rename(work->unfinished, work->object, error))
+        return true;
     base_file_remove(work->unfinished);
     return false;
 }
@@ -222,6 +228,7 @@ static bool compile_and_link(builder *self, const char *sources, const char *obj
         base_fingerprint_add_string(&inputs, self->compiler.items[i]);
 
     job link = job_for(self, output, output);
+    link.is_link = true;
     word_list words = {0};
     for (uint32_t i = 0; i < self->module->files.count; i++) {
         const char *object = plan_job(self, inputs, &self->module->files.items[i], sources, objects);
@@ -230,8 +237,36 @@ static bool compile_and_link(builder *self, const char *sources, const char *obj
     add_words(self, &words, "-shared -lm -o");
     BASE_PUSH(self->arena, words, link.unfinished);
     link.command = command_with(self, words.items, words.count);
-    return base_directory_create(objects, self->error) && run_jobs(self) && run_job(&link, self->error) &&
-           remove_stale_files(self, objects);
+    return run_jobs(self) && run_job(&link, self->error) && remove_stale_files(self, objects);
+}
+
+/* ---- The whole build ---- */
+
+static const char *objects_of(builder *self, const char *output)
+{
+    return base_arena_printf(self->arena, "%s.build", output);
+}
+
+bool aot_check_outputs(aot_module *module, base_error *error)
+{
+    const aot_options *options = module->options;
+    builder self = {.module = module, .arena = &module->arena};
+    if (options->source_directory && !base_output_check(options->source_directory, error)) return false;
+    if (!options->output) return true;
+    if (base_directory_exists(options->output))
+        return base_fail(error, BASE_ERROR_IO, "%s is a folder: name the module's file", options->output);
+    return base_output_check(adopt(&self, base_path_directory(options->output)), error) &&
+           base_output_check(objects_of(&self, options->output), error);
+}
+
+/* A build removes the files that are not its own, so two may not share a folder. */
+static bool take_turns(builder *self, const char *sources, const char *objects)
+{
+    aot_module *module = self->module;
+    if (!base_output_take_turn(sources, module->options->on_wait, &module->turns[0], self->error))
+        return false;
+    return !objects || base_paths_are_one_file(sources, objects) ||
+           base_output_take_turn(objects, module->options->on_wait, &module->turns[1], self->error);
 }
 
 bool aot_build(aot_module *module, aot_report *report, base_error *error)
@@ -240,13 +275,10 @@ bool aot_build(aot_module *module, aot_report *report, base_error *error)
     builder self = {.module = module, .arena = &module->arena, .error = error};
     /* A path that is absolute cannot be taken for one of the compiler's options. */
     const char *output = options->output ? adopt(&self, base_path_absolute(options->output)) : NULL;
-    const char *objects = output ? base_arena_printf(self.arena, "%s.build", output) : NULL;
+    const char *objects = output ? objects_of(&self, output) : NULL;
     const char *sources =
         options->source_directory ? adopt(&self, base_path_absolute(options->source_directory)) : objects;
-    if (output && base_directory_exists(output))
-        return base_fail(error, BASE_ERROR_IO, "%s is a folder: name the module's file", options->output);
-
-    if (!base_directory_create(sources, error) ||
+    if (!take_turns(&self, sources, objects) ||
         !write_if_changed(keep(&self, sources, "graft_native.h"), aot_prelude, error))
         return false;
     for (uint32_t i = 0; i < module->files.count; i++)

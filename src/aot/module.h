@@ -6,6 +6,7 @@
 #define GRAFT_AOT_MODULE_H
 
 #include "aot/aot.h"
+#include "base/output.h"
 #include "base/table.h"
 #include "native/module/abi.h"
 #include "native/module/facts.h"
@@ -52,6 +53,12 @@ struct aot_body {
     aot_numbers struct_sizes;
 };
 
+/* Part of the tables, in which equal runs of bytes are stored once. */
+typedef struct aot_words {
+    aot_numbers all;
+    base_table runs;
+} aot_words;
+
 typedef struct aot_file {
     const char *name;
     const char *text;
@@ -79,8 +86,8 @@ typedef struct aot_module {
     BASE_VECTOR(aot_signature *) signatures;
 
     /* tables.c */
-    aot_numbers words;
-    base_table runs;
+    aot_words words;
+    aot_words checks; /* See native_header. */
     BASE_VECTOR(vm_assembly *) assemblies;
     BASE_VECTOR(native_symbol_record) symbols;
     base_table symbol_table;
@@ -94,6 +101,9 @@ typedef struct aot_module {
     BASE_VECTOR(aot_body *) bodies;
     BASE_VECTOR(native_unit_record) units;
     BASE_VECTOR(aot_file) files;
+
+    /* build.c */
+    base_output_turn turns[2]; /* At the folders of the sources and of the objects. */
 } aot_module;
 
 /* ---- aot.c ---- */
@@ -151,6 +161,8 @@ void aot_print_thunks(aot_module *module, base_text *text, const aot_signature *
 void aot_start_tables(aot_module *module);
 uint32_t aot_add_bytes(aot_module *module, const void *bytes, size_t size);
 uint32_t aot_add_list(aot_module *module, const uint32_t *items, uint32_t count);
+/* The same among the checks. */
+uint32_t aot_add_check_list(aot_module *module, const uint32_t *items, uint32_t count);
 uint16_t aot_assembly_index(aot_module *module, vm_assembly *assembly);
 uint32_t aot_class_symbol(aot_module *module, vm_class *class);
 uint32_t aot_method_symbol(aot_module *module, vm_method *method);
@@ -183,6 +195,8 @@ void aot_write_files(aot_module *module);
 
 /* ---- build.c ---- */
 
+/* An output that cannot be written is better found before the work than after it. */
+bool aot_check_outputs(aot_module *module, base_error *error);
 bool aot_build(aot_module *module, aot_report *report, base_error *error);
 
 #endif

@@ -1,6 +1,9 @@
 /* Filling the tables of native/module/format.h. */
 #include "aot/module.h"
 #include "base/hash.h"
+#include "compiler/fingerprint.h"
+#include "metadata/lookup.h"
+#include "native/module/identity.h"
 #include "vm/object.h"
 
 #include <string.h>
@@ -32,22 +35,27 @@ static uint32_t intern(aot_module *module, base_table *table, const void *bytes,
     return place;
 }
 
-static uint32_t append(aot_module *module, const void *bytes, size_t size)
+static uint32_t append(aot_module *module, aot_words *part, const void *bytes, size_t size)
 {
-    uint32_t offset = module->words.count, count = (uint32_t)((size + 3) / 4);
+    uint32_t offset = part->all.count, count = (uint32_t)((size + 3) / 4);
     if (!size) return offset;
-    BASE_RESERVE(&module->arena, module->words, (size_t)offset + count);
-    module->words.items[offset + count - 1] = 0;
-    memcpy(module->words.items + offset, bytes, size);
-    module->words.count += count;
+    BASE_RESERVE(&module->arena, part->all, (size_t)offset + count);
+    part->all.items[offset + count - 1] = 0;
+    memcpy(part->all.items + offset, bytes, size);
+    part->all.count += count;
     return offset;
+}
+
+static uint32_t add_bytes(aot_module *module, aot_words *part, const void *bytes, size_t size)
+{
+    if (!size) return 0;
+    uint32_t offset = intern(module, &part->runs, bytes, size, part->all.count);
+    return offset == part->all.count ? append(module, part, bytes, size) : offset;
 }
 
 uint32_t aot_add_bytes(aot_module *module, const void *bytes, size_t size)
 {
-    if (!size) return 0;
-    uint32_t offset = intern(module, &module->runs, bytes, size, module->words.count);
-    return offset == module->words.count ? append(module, bytes, size) : offset;
+    return add_bytes(module, &module->words, bytes, size);
 }
 
 static uint32_t add_string(aot_module *module, const char *string)
@@ -55,12 +63,22 @@ static uint32_t add_string(aot_module *module, const char *string)
     return aot_add_bytes(module, string, strlen(string) + 1);
 }
 
-uint32_t aot_add_list(aot_module *module, const uint32_t *items, uint32_t count)
+static uint32_t add_list(aot_module *module, aot_words *part, const uint32_t *items, uint32_t count)
 {
     uint32_t *list = BASE_NEW_ARRAY(&module->scratch, uint32_t, count + 1);
     list[0] = count;
     if (count) memcpy(list + 1, items, count * sizeof *items);
-    return aot_add_bytes(module, list, (count + 1) * sizeof *list);
+    return add_bytes(module, part, list, (count + 1) * sizeof *list);
+}
+
+uint32_t aot_add_list(aot_module *module, const uint32_t *items, uint32_t count)
+{
+    return add_list(module, &module->words, items, count);
+}
+
+uint32_t aot_add_check_list(aot_module *module, const uint32_t *items, uint32_t count)
+{
+    return add_list(module, &module->checks, items, count);
 }
 
 uint16_t aot_assembly_index(aot_module *module, vm_assembly *assembly)
@@ -74,7 +92,7 @@ uint16_t aot_assembly_index(aot_module *module, vm_assembly *assembly)
 
 void aot_start_tables(aot_module *module)
 {
-    append(module, &(native_header){0}, sizeof(native_header));
+    append(module, &module->words, &(native_header){0}, sizeof(native_header));
     aot_assembly_index(module, vm_corelib());
 }
 
@@ -115,10 +133,10 @@ static native_symbol_record with_row(aot_module *module, native_symbol_record re
 {
     record.small = aot_assembly_index(module, home->assembly);
     record.detail = row;
-    if (home->assembly->is_framework) return record;
-    native_hash name = native_hash_of(native_stable_name(home, row));
-    aot_must(module, !native_hash_is_zero(name));
-    record.name = aot_add_bytes(module, &name, sizeof name);
+    native_name_record name = {native_hash_of(native_stable_name(home, row)),
+                               ir_fingerprint_simple_name(meta_name(home->image, row))};
+    aot_must(module, !native_hash_is_zero(name.full));
+    record.name = add_bytes(module, &module->checks, &name, sizeof name);
     return record;
 }
 
@@ -248,7 +266,7 @@ uint32_t aot_value_symbol(aot_module *module, const ir_value *value)
 
 static native_section add_section(aot_module *module, const void *records, uint32_t count, size_t size)
 {
-    return (native_section){append(module, records, count * size), count};
+    return (native_section){append(module, &module->words, records, count * size), count};
 }
 
 #define ADD_SECTION(module, vector) \
@@ -260,7 +278,7 @@ static native_section add_assemblies(aot_module *module)
     for (uint32_t i = 0; i < module->assemblies.count; i++) {
         const vm_assembly *assembly = module->assemblies.items[i];
         native_assembly_record record = {add_string(module, assembly->name), assembly->is_framework,
-                                         native_hash_of(native_assembly_identity(assembly))};
+                                         native_assembly_identity(assembly)};
         BASE_PUSH(&module->scratch, records, record);
     }
     return ADD_SECTION(module, records);
@@ -291,12 +309,13 @@ static native_section add_index(aot_module *module)
 
 void aot_finish_tables(aot_module *module)
 {
-    native_header header;
+    native_header header = {.runtime_identity = native_hash_of(native_runtime_identity)};
     header.symbols = ADD_SECTION(module, module->symbols);
-    header.facts = ADD_SECTION(module, module->facts);
     header.assemblies = add_assemblies(module);
     header.units = ADD_SECTION(module, module->units);
     header.bodies = add_bodies(module);
     header.index = add_index(module);
-    memcpy(module->words.items, &header, sizeof header);
+    header.facts = ADD_SECTION(module, module->facts);
+    header.checks = ADD_SECTION(module, module->checks.all).offset;
+    memcpy(module->words.all.items, &header, sizeof header);
 }

@@ -139,8 +139,8 @@ static void print_tables(aot_module *module)
     enum {
         BYTES_PER_LINE = 32
     };
-    const uint8_t *bytes = (const uint8_t *)module->words.items;
-    size_t size = module->words.count * sizeof *module->words.items;
+    const uint8_t *bytes = (const uint8_t *)module->words.all.items;
+    size_t size = module->words.all.count * sizeof *module->words.all.items;
     base_text_append(&module->text, "static _Alignas(8) const char tables[] =");
     for (size_t i = 0; i < size; i++) {
         if (i % BYTES_PER_LINE == 0) base_text_append(&module->text, i ? "\"\n    \"" : "\n    \"");
@@ -179,7 +179,7 @@ static void write_module_file(aot_module *module)
     for (uint32_t i = 0; i < module->units.count; i++)
         base_text_printf(text, "    &%s,\n", unit_name(module, &module->units.items[i]));
     base_text_printf(text, "    NULL,\n};\n\nDEFINE_MODULE(%s, 0x%016" PRIx64 "U)\n", module->name,
-                     native_runtime_identity);
+                     native_runtime_identity.low);
     end_file(module, base_arena_printf(&module->scratch, "%s_module", module->name));
 }
 

@@ -8,11 +8,13 @@ static void open_framework_module(void)
 {
     char *path = api_find_companion(GRAFT_FRAMEWORK_MODULE_FILE);
     base_error error;
-    if (path && native_module_open(path, &error))
+    if (!path)
+        vm_log(VM_LOG_INFORMATION,
+               "The framework will be interpreted: " GRAFT_FRAMEWORK_MODULE_FILE " was not found");
+    else if (native_module_open(path, &error))
         vm_log(VM_LOG_INFORMATION, "Opened the framework's native module %s", path);
     else
-        vm_log(VM_LOG_INFORMATION, "The framework will be interpreted: %s",
-               path ? error.message : GRAFT_FRAMEWORK_MODULE_FILE " was not found");
+        vm_log(VM_LOG_WARNING, "warning: the framework will be interpreted: %s", error.message);
     base_free(path);
 }
 

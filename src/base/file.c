@@ -160,7 +160,16 @@ bool base_file_copy(const char *from, const char *to, base_error *error)
     if (!base_file_map(from, &source, error)) return false;
     int code = replace(to, access(from, X_OK) == 0 ? 0777 : 0666, source.bytes, source.size);
     base_file_unmap(&source);
-    return !code || fail_with(code, "write", to, error);
+    if (code) return fail_with(code, "write", to, error);
+    base_file_status status;
+    if (base_file_get_status(from, &status)) base_file_set_modified(to, status.modified);
+    return true;
+}
+
+bool base_file_append(const char *path, const void *bytes, size_t size, base_error *error)
+{
+    int code = write_all(path, O_APPEND, 0666, bytes, size);
+    return !code || fail_with(code, "write", path, error);
 }
 
 bool base_file_rename(const char *from, const char *to, base_error *error)
@@ -185,6 +194,13 @@ bool base_file_get_status(const char *path, base_file_status *status)
     return true;
 }
 
+void base_file_set_modified(const char *path, uint64_t modified)
+{
+    struct timespec times[] = {{.tv_nsec = UTIME_OMIT},
+                               {(time_t)(modified / 1000000000U), (long)(modified % 1000000000U)}};
+    (void)utimensat(AT_FDCWD, path, times, 0);
+}
+
 bool base_file_exists(const char *path)
 {
     base_file_status status;
@@ -201,6 +217,15 @@ bool base_path_is_taken(const char *path)
 {
     struct stat found;
     return lstat(path, &found) == 0;
+}
+
+bool base_paths_are_one_file(const char *first, const char *second)
+{
+    char *one = base_path_resolve(first), *other = base_path_resolve(second);
+    bool is_same = one && other && strcmp(one, other) == 0;
+    base_free(one);
+    base_free(other);
+    return is_same;
 }
 
 /* Returns 0 or an errno value. */

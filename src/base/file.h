@@ -24,8 +24,10 @@ char *base_file_read(const char *path, size_t *size, base_error *error);
 bool base_file_write(const char *path, const void *bytes, size_t size, base_error *error);
 /* Fails as base_file_write would for want of a folder or of permission, and changes nothing. */
 bool base_file_check_writable(const char *path, base_error *error);
-/* Replaces whatever is at `to`, a symbolic link too, in one step. A copy of a program is one too. */
+/* Replaces whatever is at `to`, a symbolic link too, in one step. A copy of a program is one too, and any
+ * copy keeps the time of modification. */
 bool base_file_copy(const char *from, const char *to, base_error *error);
+bool base_file_append(const char *path, const void *bytes, size_t size, base_error *error);
 bool base_file_rename(const char *from, const char *to, base_error *error);
 /* Removes a file or an empty directory. */
 bool base_file_remove(const char *path);
@@ -37,11 +39,15 @@ typedef struct base_file_status {
 } base_file_status;
 
 bool base_file_get_status(const char *path, base_file_status *status);
+/* Where the file system keeps no such time, it does nothing. */
+void base_file_set_modified(const char *path, uint64_t modified);
 /* False for a directory. */
 bool base_file_exists(const char *path);
 bool base_directory_exists(const char *path);
 /* Whether anything has this name, even a link that leads nowhere. */
 bool base_path_is_taken(const char *path);
+/* Whether both exist, and lead to the same file or folder. */
+bool base_paths_are_one_file(const char *first, const char *second);
 /* Also makes missing parents. It is no error if the directory exists. */
 bool base_directory_create(const char *path, base_error *error);
 /* A new, private one in TMPDIR or /tmp, which the caller removes. */

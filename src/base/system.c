@@ -2,7 +2,9 @@
 
 #include "base/container.h"
 #include "base/file.h"
+#include "base/interrupt.h"
 #include "base/memory.h"
+#include "base/thread.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -106,6 +108,32 @@ void base_pages_release(void *pages, size_t size)
     if (pages) munmap(pages, size);
 }
 
+static bool lies_within(const base_mapping *file, uint64_t offset, uint64_t size)
+{
+    return offset <= file->size && size <= file->size - offset;
+}
+
+static bool has_whole_segments(const base_mapping *file, const Elf64_Ehdr *header)
+{
+    Elf64_Phdr segment;
+    if (!lies_within(file, header->e_phoff, header->e_phnum * sizeof segment)) return false;
+    for (size_t i = 0; i < header->e_phnum; i++) {
+        memcpy(&segment, file->bytes + header->e_phoff + i * sizeof segment, sizeof segment);
+        if (segment.p_type == PT_LOAD && !lies_within(file, segment.p_offset, segment.p_filesz)) return false;
+    }
+    return true;
+}
+
+/* The table of sections comes last, so it also shows an unfinished download that has its full size. */
+static bool has_whole_sections(const base_mapping *file, const Elf64_Ehdr *header)
+{
+    Elf64_Shdr names;
+    if (!lies_within(file, header->e_shoff, header->e_shnum * sizeof names)) return false;
+    if (!header->e_shstrndx || header->e_shstrndx >= header->e_shnum) return true;
+    memcpy(&names, file->bytes + header->e_shoff + header->e_shstrndx * sizeof names, sizeof names);
+    return names.sh_type == SHT_STRTAB;
+}
+
 /* The system's loader does not check this, and dies of SIGBUS. */
 static bool is_cut_short(const char *path)
 {
@@ -113,8 +141,8 @@ static bool is_cut_short(const char *path)
     if (!base_file_map(path, &file, NULL)) return false;
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)file.bytes;
     bool is_short = file.size >= sizeof *header && memcmp(header->e_ident, ELFMAG, SELFMAG) == 0 &&
-                    header->e_ident[EI_CLASS] == ELFCLASS64 &&
-                    header->e_shoff + (uint64_t)header->e_shnum * header->e_shentsize > file.size;
+                    header->e_ident[EI_CLASS] == ELFCLASS64 && header->e_ident[EI_DATA] == ELFDATA2LSB &&
+                    !(has_whole_segments(&file, header) && has_whole_sections(&file, header));
     base_file_unmap(&file);
     return is_short;
 }
@@ -132,6 +160,16 @@ base_library *base_library_open(const char *path, base_error *error)
     library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
     if (!library) base_fail(error, BASE_ERROR_DLL_NOT_FOUND, "%s", dlerror());
     return library;
+}
+
+bool base_library_exists(const char *path)
+{
+    /* The loader still searches, and reports an error only if it finds nothing. */
+    (void)dlerror();
+    base_library *loaded = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+    bool exists = loaded || !dlerror();
+    base_library_close(loaded);
+    return exists;
 }
 
 void *base_library_symbol(base_library *library, const char *name)
@@ -189,9 +227,49 @@ static int spawn(const char *const *arguments, const char *output_path, pid_t *c
         code = posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output_path, flags, 0666);
         if (!code) code = posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
     }
-    if (!code) code = posix_spawnp(child, arguments[0], &actions, NULL, (char *const *)arguments, environ);
+    posix_spawnattr_t attributes;
+    if (!code && !(code = posix_spawnattr_init(&attributes))) {
+        /* A compiler is several processes, and only a group of its own lets all of them be ended. */
+        if (base_interrupts_are_deferred())
+            code = posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+        if (!code)
+            code =
+                posix_spawnp(child, arguments[0], &actions, &attributes, (char *const *)arguments, environ);
+        posix_spawnattr_destroy(&attributes);
+    }
     posix_spawn_file_actions_destroy(&actions);
     return code;
+}
+
+enum {
+    POLL_MILLISECONDS = 4,
+    MILLISECONDS_TO_CLEAR_UP = 1000,
+};
+
+/* They are asked first, so that they can remove their own temporary files. */
+static void end_group(pid_t leader)
+{
+    kill(-leader, SIGTERM);
+    for (unsigned waited = 0; waited < MILLISECONDS_TO_CLEAR_UP; waited += POLL_MILLISECONDS) {
+        waitpid(leader, NULL, WNOHANG);
+        if (kill(-leader, 0) != 0) return;
+        base_thread_sleep(POLL_MILLISECONDS);
+    }
+    kill(-leader, SIGKILL);
+    waitpid(leader, NULL, 0);
+}
+
+/* Returns 0 or an errno value. It polls, since an interrupt may be delivered to any thread. */
+static int wait_for(pid_t child, int *outcome)
+{
+    while (!base_was_interrupted()) {
+        pid_t ended = waitpid(child, outcome, base_interrupts_are_deferred() ? WNOHANG : 0);
+        if (ended == child) return 0;
+        if (ended < 0 && errno != EINTR) return errno;
+        base_thread_sleep(POLL_MILLISECONDS);
+    }
+    end_group(child);
+    return EINTR;
 }
 
 bool base_process_run(const char *const *arguments, const char *output_path, int *status, base_error *error)
@@ -199,9 +277,8 @@ bool base_process_run(const char *const *arguments, const char *output_path, int
     pid_t child = 0;
     int outcome = 0;
     int code = spawn(arguments, output_path, &child);
-    while (!code && waitpid(child, &outcome, 0) < 0) {
-        if (errno != EINTR) code = errno;
-    }
+    if (!code) code = wait_for(child, &outcome);
+    if (!base_check_interrupt(error)) return false;
     if (code) {
         return base_fail(error, code == ENOENT ? BASE_ERROR_FILE_NOT_FOUND : BASE_ERROR_IO,
                          "cannot run %s: %s", arguments[0], strerror(code));

@@ -51,6 +51,8 @@ typedef struct base_library base_library;
 
 /* A NULL path opens the program itself. Fails with BASE_ERROR_DLL_NOT_FOUND and the loader's reason. */
 base_library *base_library_open(const char *path, base_error *error);
+/* Whether the system would find a library for this machine there, or by that name. Does not load it. */
+bool base_library_exists(const char *path);
 /* NULL if there is none of that name. */
 void *base_library_symbol(base_library *library, const char *name);
 void base_library_close(base_library *library);
@@ -64,7 +66,8 @@ bool base_errors_go_to_terminal(void);
 
 /* Runs arguments[0], searched for on PATH, with no shell; the list ends with NULL. The program shares the
  * standard streams unless output_path names a file for its output and errors. Waits, and gives its exit
- * status, or 128 plus the signal that ended it. Fails only if it could not be run. Thread-safe. */
+ * status, or 128 plus the signal that ended it. Fails only if it could not be run, or after an interrupt
+ * (interrupt.h), which ends it and all that it started. Thread-safe. */
 bool base_process_run(const char *const *arguments, const char *output_path, int *status, base_error *error);
 
 #endif

@@ -220,10 +220,26 @@ base_fingerprint ir_fingerprint_name(ir_fingerprints *self, meta_token token)
     return named ? named->name : (base_fingerprint){0};
 }
 
-static void name_rows(ir_fingerprints *self, meta_range rows)
+uint32_t ir_fingerprint_simple_name(const char *name)
+{
+    if (name[0] != '<') return (uint32_t)base_hash_string(name);
+    uint64_t hash = 0;
+    for (; *name; name++)
+        if (*name < '0' || *name > '9') hash = base_hash_combine(hash, (uint8_t)*name);
+    return (uint32_t)hash;
+}
+
+static void name_members(ir_fingerprints *self, meta_range rows, uint32_t simple_name)
 {
     for (meta_token row = rows.first; row < rows.end; row++)
-        ir_fingerprint_name(self, row);
+        if (ir_fingerprint_simple_name(meta_name(self->image, row)) == simple_name) name_token(self, row);
+}
+
+static void name_types(ir_fingerprints *self)
+{
+    meta_range rows = meta_file_rows(self->image, META_TABLE_TYPEDEF);
+    for (meta_token row = rows.first; row < rows.end; row++)
+        name_token(self, row);
 }
 
 static bool has_name(const void *named, const void *name)
@@ -231,13 +247,17 @@ static bool has_name(const void *named, const void *name)
     return base_fingerprints_equal(((const named_token *)named)->name, *(const base_fingerprint *)name);
 }
 
-meta_token ir_fingerprint_find(ir_fingerprints *self, meta_token owner, base_fingerprint name)
+meta_token ir_fingerprint_find(ir_fingerprints *self, meta_token owner, base_fingerprint name,
+                               uint32_t simple_name)
 {
     const named_token *found = base_table_find(&self->definitions, name.low, has_name, &name);
     if (found) return found->token;
-    name_rows(self,
-              owner ? meta_type_fields(self->image, owner) : meta_file_rows(self->image, META_TABLE_TYPEDEF));
-    if (owner) name_rows(self, meta_type_methods(self->image, owner));
+    if (owner) {
+        name_members(self, meta_type_fields(self->image, owner), simple_name);
+        name_members(self, meta_type_methods(self->image, owner), simple_name);
+    } else {
+        name_types(self);
+    }
     found = base_table_find(&self->definitions, name.low, has_name, &name);
     return found ? found->token : 0;
 }

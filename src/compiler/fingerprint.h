@@ -22,9 +22,13 @@ void ir_fingerprints_free(ir_fingerprints *self);
 /* Of what any token names, with its assembly, owner and signature. */
 base_fingerprint ir_fingerprint_name(ir_fingerprints *self, meta_token token);
 
+/* A quick hash of a simple name, without the numbers in a generated one. */
+uint32_t ir_fingerprint_simple_name(const char *name);
+
 /* The row that has this name: a TypeDef if `owner` is 0, and otherwise a field or method of that TypeDef. 0
- * if there is none. */
-meta_token ir_fingerprint_find(ir_fingerprints *self, meta_token owner, base_fingerprint name);
+ * if there is none. `simple_name` saves working out the names of the owner's other members. */
+meta_token ir_fingerprint_find(ir_fingerprints *self, meta_token owner, base_fingerprint name,
+                               uint32_t simple_name);
 
 /* Of a MethodDef's IL, locals and clauses, but not of its own name, signature or flags. */
 base_fingerprint ir_fingerprint_body(ir_fingerprints *self, meta_token method);

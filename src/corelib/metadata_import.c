@@ -287,6 +287,30 @@ static corelib_bool get_marshal_as(const uint8_t *descriptor, uint32_t size, uin
     return !cursor.failed;
 }
 
+/* In an array, which the caller's variable keeps alive. */
+static bool add_terminator(const uint8_t **text, uint32_t size)
+{
+    if (!*text) return true;
+    obj_array *copy = obj_vector_new(vm_known.byte_array, (int64_t)size + 1);
+    if (copy) *text = memcpy(obj_array_data(copy), *text, size);
+    return copy != NULL;
+}
+
+/* The first releases of 10.0 have this internal call instead, and read each string up to a zero. */
+static corelib_bool get_terminated_marshal_as(const uint8_t *descriptor, uint32_t size, uint32_t *native_type,
+                                              uint32_t *safe_array_type, const uint8_t **safe_array_name,
+                                              uint32_t *element_type, uint32_t *length_parameter,
+                                              uint32_t *length, const uint8_t **marshaller,
+                                              const uint8_t **cookie, uint32_t *interface_parameter)
+{
+    uint32_t marshaller_size = 0, cookie_size = 0;
+    *safe_array_type = *element_type = *length_parameter = *length = *interface_parameter = 0;
+    *safe_array_name = *marshaller = *cookie = NULL;
+    return get_marshal_as(descriptor, size, native_type, NULL, NULL, NULL, element_type, length_parameter,
+                          length, marshaller, &marshaller_size, cookie, &cookie_size, NULL) &&
+           add_terminator(marshaller, marshaller_size) && add_terminator(cookie, cookie_size);
+}
+
 #define IMPORT(name, function) \
     VM_ROUTINE("System.Reflection.MetadataImport::" name, function, VM_ROUTINE_LEAF)
 
@@ -311,6 +335,7 @@ const vm_routine corelib_metadata_import_routines[] = {
     IMPORT("GetSignatureFromToken", get_signature),
     IMPORT("GetUserString", get_user_string),
     IMPORT("IsValidToken", is_valid_token),
+    VM_ROUTINE("System.Reflection.MetadataImport::GetMarshalAs", get_terminated_marshal_as, 0),
     VM_ROUTINE("System.Reflection.MetadataImport::GetMetadataImport", corelib_module_of, 0),
     VM_ROUTINE("System.Reflection.MetadataImport::GetParentToken", get_parent, 0),
     VM_ROUTINE("MetadataImport_Enum", enumerate, 0),

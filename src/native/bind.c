@@ -10,8 +10,6 @@
 
 #include <string.h>
 
-#define HOST_LIBRARY "__Internal"
-
 /* ---- The host's functions ---- */
 
 typedef struct host_function {
@@ -94,7 +92,7 @@ static base_library *find_library(const char *name, const vm_method *method, bas
         return NULL;
     }
     if (library) return library;
-    if (strcmp(name, HOST_LIBRARY) == 0) return base_library_open(NULL, error);
+    if (strcmp(name, NATIVE_HOST_LIBRARY) == 0) return base_library_open(NULL, error);
     return native_library_load(name, assembly, search_path, error);
 }
 
@@ -105,7 +103,7 @@ static void *bind_import(const vm_method *method, base_error *error)
     const char *library_name = meta_name(image, meta_cell(image, import, META_IMPLMAP_IMPORT_SCOPE));
     const char *name = meta_cell_string(image, import, META_IMPLMAP_IMPORT_NAME);
     if (!*name) name = method->name;
-    void *function = strcmp(library_name, HOST_LIBRARY) == 0 ? find_host_function(name) : NULL;
+    void *function = strcmp(library_name, NATIVE_HOST_LIBRARY) == 0 ? find_host_function(name) : NULL;
     if (function) return function;
 
     base_library *library = find_library(library_name, method, error);

@@ -59,6 +59,7 @@ typedef struct probe {
     base_library *found;
     base_error reason; /* Of the first file that is there but does not load, or else the latest. */
     bool met_a_file;
+    bool only_looks, would_find; /* The first asks for the second in place of `found`. */
     bool lacked_memory; /* Which ends the search, or a later place would take an earlier one's turn. */
 } probe;
 
@@ -66,7 +67,9 @@ static void try_path(probe *search, const char *path)
 {
     /* The C library's own libc.so is a linker script. */
     if (strcmp(path, "libc") == 0) path = "libc.so.6";
-    if (!search->found && !search->lacked_memory)
+    if (search->only_looks)
+        search->would_find |= base_library_exists(path);
+    else if (!search->found && !search->lacked_memory)
         search->found = base_library_open(path, search->met_a_file ? NULL : &search->reason);
 }
 
@@ -125,6 +128,13 @@ base_library *native_library_open(const char *path, base_error *error)
     probe search = {0};
     if (*path) try_path(&search, path);
     return search.found ? search.found : fail_to_load(path, &search, error);
+}
+
+bool native_library_exists(const char *name, const vm_assembly *assembly)
+{
+    probe search = {.only_looks = true, .would_find = strcmp(name, NATIVE_HOST_LIBRARY) == 0};
+    try_spellings(&search, name, assembly, NATIVE_SEARCH_UNSTATED);
+    return search.would_find;
 }
 
 /* ---- The load context's say ---- */

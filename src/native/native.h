@@ -35,6 +35,9 @@ vm_class *native_class_from_name(vm_assembly *assembly, const char *name, size_t
 
 /* ---- Libraries ---- */
 
+/* The library that stands for the host itself. */
+#define NATIVE_HOST_LIBRARY "__Internal"
+
 /* A DllImportSearchPath, or this. */
 #define NATIVE_SEARCH_UNSTATED UINT32_MAX
 
@@ -44,6 +47,8 @@ uint32_t native_library_search_path(vm_module *module, meta_token method);
 /* Asks the assembly's load context, probes, and then raises ResolvingUnmanagedDll. */
 base_library *native_library_load(const char *name, vm_assembly *assembly, uint32_t search_path,
                                   base_error *error);
+/* Whether a DllImport would find it with no resolver's help. Loads nothing, and runs no code. */
+bool native_library_exists(const char *name, const vm_assembly *assembly);
 /* With no probing, and .NET's message if it fails. */
 base_library *native_library_open(const char *path, base_error *error);
 

@@ -7,12 +7,13 @@
 
 #include <string.h>
 
-#define TESTED_VERSION "10.0.12"
+#define TESTED_VERSIONS "10.0.0 to 10.0.15"
 #define SERVICES "System.Runtime.CompilerServices"
 
 enum {
     MAJOR_VERSION = 10,
     MINOR_VERSION = 0,
+    FEWEST_METHODS = 36000, /* A whole CoreLib has over 40,000, and a trimmed one a fraction of that. */
     IL_LDC_I4 = 0x20,
     IL_LDC_I4_S = 0x1F,
 };
@@ -81,7 +82,7 @@ static BASE_COLD bool refuse(const meta_image *image, const char *what, const ch
     return base_fail(
         error, BASE_ERROR_NOT_SUPPORTED,
         "%s (version %.*s) is not a class library that Graft can run: %s%s%s differs. Install the "
-        ".NET %d.%d runtime; Graft is tested with " TESTED_VERSION ".",
+        ".NET %d.%d runtime; Graft is tested with " TESTED_VERSIONS ".",
         image->name, length, (const char *)version.bytes, what, member ? "." : "", member ? member : "",
         MAJOR_VERSION, MINOR_VERSION);
 }
@@ -92,7 +93,13 @@ bool vm_corelib_check_version(const meta_image *image, base_error *error)
     if (name.version[0] != MAJOR_VERSION || name.version[1] != MINOR_VERSION)
         return refuse(image, "its version", NULL, error);
     /* Mono's and Native AOT's have the same name and version. */
-    return meta_find_type(image, SERVICES, "MethodTable") || refuse(image, SERVICES, "MethodTable", error);
+    if (!meta_find_type(image, SERVICES, "MethodTable")) return refuse(image, SERVICES, "MethodTable", error);
+    /* The trimmer keeps what CoreCLR calls, which is not all that Graft does. */
+    if (meta_row_count(image, META_TABLE_METHODDEF) >= FEWEST_METHODS) return true;
+    return base_fail(error, BASE_ERROR_NOT_SUPPORTED,
+                     "%s has been trimmed, and Graft needs the whole class library. Publish without "
+                     "PublishTrimmed, or use 'graft publish', which leaves out unused assemblies.",
+                     image->name);
 }
 
 static bool loads_constant(const vm_method *method, uint32_t constant)

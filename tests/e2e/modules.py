@@ -91,11 +91,12 @@ def test_profiles_as_people_save_them(work):
 
 
 def test_the_framework_module_is_used_unless_it_is_stale_or_unwanted(work):
-    def interprets_framework(tool, *options):
+    def interprets_framework(tool, *options, warning=""):
         stats = work / "stats.json"
         env = {"DOTNET_ROOT": str(dotnet.host().parent)}
         result = process.run([tool, "run", "--stats", stats, *options, scenario("modules/Lambdas")], env=env)
-        assert not result.require_success("graft run").stderr
+        said = result.require_success("graft run").stderr
+        assert warning in said if warning else not said, said
         return "System.Console::WriteLine" in stats.read_text()
 
     tool = shutil.copy(graft.product(), work)
@@ -108,14 +109,15 @@ def test_the_framework_module_is_used_unless_it_is_stale_or_unwanted(work):
     assert not interprets_framework(tool)
     assert interprets_framework(tool, "--no-aot")
     (work / "graft-framework.so").write_bytes(from_another_version(module))
-    assert interprets_framework(tool)
+    assert interprets_framework(tool, warning="another version of Graft")
 
 
 MAGIC = b"GrftMod1"
+SEAL_SIZE = 32
 
 
 def with_changed_header(module, offset):
-    image = bytearray(module.read_bytes())
+    image = bytearray(module.read_bytes()[:-SEAL_SIZE])
     image[image.index(MAGIC) + offset] ^= 3
     return image
 
@@ -124,10 +126,18 @@ def from_another_version(module):
     return with_changed_header(module, len(MAGIC))
 
 
-def test_what_does_not_fit_is_refused(work):
+def test_what_does_not_fit_is_passed_over(work):
+    def expect_warning(path, reason):
+        result = graft.run("run", "--aot", path, program)
+        oracle.expect_same(oracle.on_dotnet(program), result)
+        for word in "warning", path.name, reason, "graft aot":
+            assert word in result.stderr, result.describe()
+
     program = scenario("modules/Lambdas")
     module = graft.build_module(work, program)
-    for_another_processor = bytearray(module.read_bytes())
+    whole = module.read_bytes()
+    half = len(whole) // 2
+    for_another_processor = bytearray(whole[:-SEAL_SIZE])
     for_another_processor[18] ^= 0xFF
     cases = {
         "version": (from_another_version(module), "another version of Graft"),
@@ -135,15 +145,22 @@ def test_what_does_not_fit_is_refused(work):
         "processor": (for_another_processor, "this type of machine"),
         "library": (next(dotnet.framework().glob("libSystem.Native.*")).read_bytes(), "not a native module"),
         "text": (b"<html>404 Not Found</html>", "not a native module"),
-        "half": (module.read_bytes()[: module.stat().st_size // 2], "not a native module"),
+        "half": (whole[:half], "cut short"),
+        "half_with_no_sections": (
+            whole[:40] + bytes(8) + whole[48:60] + bytes(4) + whole[64:4200],
+            "cut short",
+        ),
+        "half_and_zeros": (whole[:half].ljust(len(whole), b"\0"), "cut short"),
+        "one_bit": (whole[:half] + bytes([whole[half] ^ 1]) + whole[half + 1 :], "damaged"),
         "empty": (b"", "not a native module"),
     }
     for name, (contents, reason) in cases.items():
         (work / f"{name}.so").write_bytes(contents)
-        expect_refusal(
-            graft.run("run", "--aot", work / f"{name}.so", program), f"{name}.so", reason, "rebuild"
-        )
-    expect_refusal(graft.run("run", "--aot", work / "absent.so", program), "absent.so")
+        expect_warning(work / f"{name}.so", reason)
+    expect_warning(work / "absent.so", "no native module")
+
+    process.run(["strip", module]).require_success("strip")
+    assert not names_in("Lambdas", interpreted_methods(work, program, options=["--aot", module]))
 
 
 def test_mistakes_in_building_are_explained(work):

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 from devkit import graft, native, process
 from runner import oracle
@@ -34,6 +35,7 @@ def launch(launcher, *words):
 def expect_output(folder, output):
     result = launch(folder / "Shipped", "--help", "two words")
     assert (result.status, result.stdout) == (3, output), f"{result.stdout}{result.describe()}"
+    return result
 
 
 def files_in(folder):
@@ -53,7 +55,12 @@ def test_runs_without_dotnet(work):
         not {"libcoreclr.so", "libclrjit.so", "System.Net.Http.dll", "System.Private.Xml.dll"} & names
     ), names
     (folder / "Shipped.graft.so").write_text("damaged")
-    expect_refusal(launch(folder / "Shipped"), "Shipped.graft.so")
+    assert "warning" in expect_output(folder, OUTPUT).stderr
+    modules = list(folder.glob("*graft*.so"))
+    for module in modules:
+        module.unlink()
+    said = expect_output(folder, OUTPUT).stderr
+    assert all(module.name in said for module in modules), said
 
 
 def test_update(work):
@@ -80,6 +87,25 @@ def test_update_of_the_apps_own_parts(work):
     (folder / "libplatform.so").unlink()
     expect_refusal(graft.run("check", "--against", folder, app), "libplatform.so")
     expect_refusal(graft.run("check", "--against", app.parent, app), "not written by 'graft publish'")
+
+
+def test_update_of_a_library_under_a_shipped_app(work: Path) -> None:
+    def check(*defines: str) -> process.Result:
+        update = scenario("publishing/Rules", library=True, defines=defines)
+        return graft.run("check", "--against", folder, update)
+
+    used = [scenario(name, library=True) for name in ("publishing/Rules", "app/Library")]
+    app = shutil.copytree(scenario("publishing/Board", references=used).parent, work / "app")
+    folder = work / "out"
+    (app / "Library.dll").unlink()
+    shutil.copy(native.compile_c(SCENARIOS / "app/platform.c", library=True), app)
+    publish(app / "Board.dll", folder, "--no-aot").require_success("publish")
+
+    check().require_success("a fault that had shipped")
+    check("KNOWN_IMPORTS").require_success("libraries that are there, or never were")
+    expect_refusal(check("LOST_IMPORT"), "voicechat")
+    expect_refusal(check("SIGNATURE"), "Board.dll", "Rules::Roll")
+    expect_refusal(check("ABSTRACT"), "Board.dll", "Pawn", "Worth")
 
 
 def test_other_files_are_left_alone(work):

@@ -21,6 +21,16 @@ static const native_fact_record *fact_at(const native_module *module, uint32_t i
     return NATIVE_RECORD(module, native_fact_record, facts, index);
 }
 
+static native_list facts_of(const native_module *module, const native_body_record *body)
+{
+    return native_list_at(module, module->header->checks + body->facts);
+}
+
+static const native_symbol_record *symbol_at(const native_module *module, uint32_t index)
+{
+    return NATIVE_RECORD(module, native_symbol_record, symbols, index);
+}
+
 static native_word *own_cells(const native_module *module, const native_body_record *body)
 {
     return module->image->units[body->unit]->cells + body->first_cell;
@@ -49,8 +59,9 @@ static footing check_assemblies(native_module *module, const native_body_record 
     native_list assemblies = native_list_at(module, body->assemblies);
     vm_context *context = home_context(module, assemblies);
     footing result = FOOTING_IDENTICAL;
-    for (uint32_t i = 0; i < assemblies.count; i++) {
-        const native_role *role = native_cast_role(module, assemblies.items[i], context, NULL);
+    for (uint32_t i = 0; i <= assemblies.count; i++) {
+        uint32_t index = i < assemblies.count ? assemblies.items[i] : NATIVE_CORELIB;
+        const native_role *role = native_cast_role(module, index, context, NULL);
         if (!role) return FOOTING_MISSING;
         if (BASE_LOAD_RELAXED(&role->identity) != NATIVE_HOLDS) result = FOOTING_CHANGED;
     }
@@ -59,7 +70,7 @@ static footing check_assemblies(native_module *module, const native_body_record 
 
 static void test_fact(native_module *module, uint32_t index)
 {
-    uint8_t verdict = BASE_LOAD_RELAXED(&module->verdicts[index]);
+    uint8_t verdict = BASE_LOAD_ACQUIRE(&module->verdicts[index]);
     if (verdict != NATIVE_UNTESTED) return;
     const native_fact_record *record = fact_at(module, index);
     ir_assumption fact = {.kind = (ir_assumption_kind)record->kind};
@@ -67,13 +78,13 @@ static void test_fact(native_module *module, uint32_t index)
     if (fact.subject) fact.class = native_resolve(module, record->class, NULL, NULL);
     bool holds = fact.class && native_hash_is(record->hash, native_fact_hash(&fact, NULL, NULL));
     vm_exception_take();
+    if (!holds) BASE_STORE_RELAXED(&module->has_broken_facts, true);
     /* A patch may have had its say meanwhile. */
     BASE_COMPARE_EXCHANGE(&module->verdicts[index], &verdict, holds ? NATIVE_HOLDS : NATIVE_BROKEN);
 }
 
 static bool has_same_il(const native_body_record *body, vm_method *method)
 {
-    if (native_hash_is_zero(body->hash)) return true;
     ir_assumption fact = {.kind = IR_ASSUMES_BODY, .subject = native_shared_method(method, NULL)};
     return fact.subject && native_hash_is(body->hash, native_fact_hash(&fact, NULL, NULL));
 }
@@ -81,7 +92,8 @@ static bool has_same_il(const native_body_record *body, vm_method *method)
 /* By what is known of its facts. One that was never tested rests on assemblies that have not changed. */
 static native_state judge_facts(const native_module *module, const native_body_record *body)
 {
-    native_list facts = native_list_at(module, body->facts);
+    if (!BASE_LOAD_RELAXED(&module->has_broken_facts)) return NATIVE_READY;
+    native_list facts = facts_of(module, body);
     native_state state = NATIVE_READY;
     for (uint32_t i = 0; i < facts.count; i++) {
         if (BASE_LOAD_RELAXED(&module->verdicts[facts.items[i] >> 1]) != NATIVE_BROKEN) continue;
@@ -97,7 +109,7 @@ static bool fits(native_module *module, const native_body_record *body, vm_metho
     footing found = check_assemblies(module, body);
     if (found != FOOTING_CHANGED) return found == FOOTING_IDENTICAL;
     if (!has_same_il(body, method)) return false;
-    native_list facts = native_list_at(module, body->facts);
+    native_list facts = facts_of(module, body);
     for (uint32_t i = 0; i < facts.count; i++)
         test_fact(module, facts.items[i] >> 1);
     return judge_facts(module, body) != NATIVE_UNUSABLE;
@@ -143,8 +155,7 @@ static void publish(native_binding *binding, bool is_usable)
     BASE_STORE_RELEASE(&binding->cells[NATIVE_CELL_BINDING], (native_word)binding);
     BASE_STORE_RELEASE(&binding->cells[NATIVE_CELL_STATE], state);
     if (state == NATIVE_UNUSABLE) return;
-    if (!native_hash_is_zero(binding->body->hash) ||
-        native_list_at(binding->module, binding->body->facts).count) {
+    if (binding->body->flags & NATIVE_BODY_PATCHABLE) {
         binding->next = binding->module->patchable;
         binding->module->patchable = binding;
     }
@@ -172,6 +183,20 @@ static native_binding *bind_body(native_module *module, const native_body_record
 
 /* ---- Finding the body of a method ---- */
 
+/* Overloads have one key, and so do namesakes in nested classes. In the very build that was compiled, their
+ * tokens tell them apart, and nothing need be loaded for it. */
+static bool has_other_token(const native_module *module, const native_body_record *body,
+                            const vm_method *method)
+{
+    const native_symbol_record *symbol = symbol_at(module, body->method);
+    while (symbol->kind == NATIVE_SYMBOL_ADAPTER || symbol->kind == NATIVE_SYMBOL_METHOD_INSTANCE)
+        symbol = symbol_at(module, symbol->subject);
+    while (vm_method_is_adapter(method))
+        method = method->target;
+    return symbol->kind == NATIVE_SYMBOL_METHOD && symbol->detail != method->token &&
+           BASE_LOAD_RELAXED(&module->roles[symbol->small].identity) == NATIVE_HOLDS;
+}
+
 /* Whether the body is of this method, given that their keys agree. */
 static bool is_body_of(native_module *module, const native_body_record *body, vm_method *method,
                        const native_arguments *arguments)
@@ -182,7 +207,7 @@ static bool is_body_of(native_module *module, const native_body_record *body, vm
             return module->roles[assemblies.items[0]].assembly == method->module->assembly &&
                    has_same_il(body, method);
     }
-    return body->placeholders == arguments->count &&
+    return body->placeholders == arguments->count && !has_other_token(module, body, method) &&
            native_resolve(module, body->method, arguments, NULL) == method;
 }
 
@@ -231,8 +256,10 @@ bool native_module_covers(vm_method *method)
 {
     native_arguments arguments;
     if (!may_have_body(method, &arguments)) return false;
-    for (native_module *module = native_modules(); module; module = module->next)
-        if (find_body(module, method, native_method_key(method), &arguments)) return true;
+    for (native_module *module = native_modules(); module; module = module->next) {
+        const native_body_record *body = find_body(module, method, native_method_key(method), &arguments);
+        if (body && (body->flags & NATIVE_BODY_ABSENT || fits(module, body, method))) return true;
+    }
     return false;
 }
 
@@ -292,8 +319,17 @@ void native_retire_entry(const native_binding *binding)
         BASE_COMPARE_EXCHANGE(&binding->method->entry, &entry, vm_hooks.first_entry);
 }
 
+static bool has_only_framework(const native_module *module)
+{
+    for (uint32_t i = 0; i < module->header->assemblies.count; i++)
+        if (!NATIVE_RECORD(module, native_assembly_record, assemblies, i)->is_framework) return false;
+    return true;
+}
+
 static void revoke_in(native_module *module, ir_assumption_kind kind, uint32_t trigger)
 {
+    if (has_only_framework(module)) return;
+    BASE_STORE_RELAXED(&module->has_broken_facts, true);
     for (uint32_t i = 0; i < module->header->facts.count; i++)
         if (fact_at(module, i)->kind == kind && fact_at(module, i)->trigger == trigger)
             BASE_STORE_RELAXED(&module->verdicts[i], NATIVE_BROKEN);
@@ -328,7 +364,7 @@ void native_module_revoke_dispatch(const char *name)
 
 static bool serves_a_sibling(native_module *module, const native_body_record *body)
 {
-    const native_symbol_record *symbol = NATIVE_RECORD(module, native_symbol_record, symbols, body->method);
+    const native_symbol_record *symbol = symbol_at(module, body->method);
     vm_class *owner =
         symbol->kind == NATIVE_SYMBOL_METHOD ? native_resolve(module, symbol->subject, NULL, NULL) : NULL;
     for (uint32_t i = 0; owner && i < vm_class_method_count(owner); i++) {

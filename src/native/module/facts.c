@@ -4,10 +4,12 @@
 #include "compiler/fingerprint.h"
 #include "compiler/il.h"
 #include "metadata/lookup.h"
+#include "native/module/identity.h"
 #include "vm/dispatch.h"
 #include "vm/exception.h"
 #include "vm/known.h"
 #include "vm/resolve.h"
+#include "vm/routine.h"
 
 #include <string.h>
 
@@ -37,10 +39,11 @@ base_fingerprint native_stable_name(vm_module *module, meta_token token)
     return name;
 }
 
-meta_token native_find_stable_name(vm_module *module, meta_token owner, base_fingerprint name)
+meta_token native_find_stable_name(vm_module *module, meta_token owner, const native_name_record *name)
 {
     ir_fingerprints *names = lock_fingerprints(module);
-    meta_token token = names ? ir_fingerprint_find(names, owner, name) : 0;
+    meta_token token =
+        names ? ir_fingerprint_find(names, owner, native_hash_value(name->full), name->simple) : 0;
     base_mutex_unlock(&fingerprint_lock);
     return token;
 }
@@ -53,20 +56,13 @@ static base_fingerprint hash_il(const vm_method *definition)
     return hash;
 }
 
-base_fingerprint native_assembly_identity(const vm_assembly *assembly)
-{
-    const meta_image *image = assembly->module->image;
-    if (!assembly->is_framework) return base_fingerprint_bytes(image->file.bytes, image->file.size);
-    meta_guid mvid = meta_mvid(image);
-    return base_fingerprint_bytes(&mvid, sizeof mvid);
-}
-
 /* ---- Hashing. Each part covers only what compiled code can depend on, so that little is thrown away. ----
  */
 
 typedef struct digest {
     base_fingerprint whole;
     bool failed;
+    bool leaves_corelib;
     native_assembly_visitor *visit;
     void *context;
 } digest;
@@ -91,13 +87,42 @@ static bool add_part(digest *self, base_fingerprint part)
     return require(self, !base_fingerprint_is_zero(part));
 }
 
+/* One kind of part, for the classes or methods that involve only CoreLib. Most bodies mention the same few,
+ * and no patch changes them. */
+typedef struct memo {
+    void (*describe)(digest *self, void *subject);
+    base_map parts;
+} memo;
+
+static base_mutex memo_lock = BASE_MUTEX_INIT;
+static base_arena memo_arena;
+
+static void add_remembered(digest *self, memo *kind, void *subject, const vm_context *owner)
+{
+    base_mutex_lock(&memo_lock);
+    const base_fingerprint *known = base_map_get(&kind->parts, (uintptr_t)subject);
+    base_mutex_unlock(&memo_lock);
+    if (known) {
+        base_fingerprint_add(&self->whole, *known);
+        return;
+    }
+    digest part = {.visit = self->visit, .context = self->context};
+    kind->describe(&part, subject);
+    base_fingerprint_add(&self->whole, part.whole);
+    self->failed |= part.failed;
+    self->leaves_corelib |= part.leaves_corelib;
+    if (part.failed || part.leaves_corelib || owner->collectible) return;
+    base_mutex_lock(&memo_lock);
+    void *copy = base_arena_copy(&memo_arena, &part.whole, sizeof part.whole);
+    if (copy) base_map_put(&kind->parts, (uintptr_t)subject, copy);
+    base_mutex_unlock(&memo_lock);
+}
+
 static void add_definition(digest *self, vm_module *module, meta_token token)
 {
-    if (self->visit) self->visit(module->assembly, self->context);
-    if (module->assembly->is_framework) {
-        base_fingerprint_add_string(&self->whole, module->assembly->name);
-        add(self, token);
-        return;
+    if (module->assembly != vm_corelib()) {
+        self->leaves_corelib = true;
+        if (self->visit) self->visit(module->assembly, self->context);
     }
     add_part(self, native_stable_name(module, token));
 }
@@ -131,22 +156,33 @@ static void add_struct_behaviour(digest *self, vm_class *class)
             base_fingerprint_add_string(&self->whole, meta_name(image, row));
 }
 
-/* What holding a value of the type depends on. */
-static void add_value(digest *self, vm_class *class)
+static void add_value(digest *self, vm_class *class);
+
+static void describe_value(digest *self, void *subject)
 {
+    vm_class *class = subject;
     add_class_name(self, class);
     add(self, (uint64_t) class->element_type << 8 | class->storage);
     if (class->storage != VM_STORAGE_STRUCT || vm_class_is(class, VM_CLASS_OPEN)) return;
-    if (native_class_is_framework(class) || !require(self, vm_class_load(class, NULL))) return;
+    if (!require(self, vm_class_load(class, NULL))) return;
     add(self, (uint64_t) class->size << 32 | class->layout_flags);
     for (uint32_t i = 0; i < vm_class_field_count(class); i++) {
         vm_field *field = vm_class_field_at(class, i);
         if (field->kind != VM_FIELD_INSTANCE) continue;
         vm_class *type = vm_field_type(field, NULL);
         add(self, field->offset);
+        /* The importer finds some of CoreLib's fields by name. */
+        if (class->module == vm_corelib()->module) add_definition(self, field->module, field->token);
         if (require(self, type)) add_value(self, type);
     }
     add_struct_behaviour(self, class);
+}
+
+/* What holding a value of the type depends on. */
+static void add_value(digest *self, vm_class *class)
+{
+    static memo values = {.describe = describe_value};
+    add_remembered(self, &values, class, class->context);
 }
 
 /* Shared code never tests its exact types against these, so they must be the ones that C# checked. */
@@ -170,10 +206,11 @@ static void add_classes(digest *self, const vm_class_list *list)
 }
 
 /* An object's size is left out: compiled code reads it from the class. */
-static void add_class(digest *self, vm_class *class)
+static void describe_class(digest *self, void *subject)
 {
+    vm_class *class = subject;
     add_value(self, class);
-    if (native_class_is_framework(class) || vm_class_is(class, VM_CLASS_OPEN)) return;
+    if (vm_class_is(class, VM_CLASS_OPEN)) return;
     if (vm_class_is_array(class)) add_class(self, class->element);
     if (class->kind > VM_CLASS_INSTANCE || !require(self, vm_class_load(class, NULL))) return;
     add(self, class->flags);
@@ -183,6 +220,12 @@ static void add_class(digest *self, vm_class *class)
         add_class_name(self, ancestor);
     if (class->kind == VM_CLASS_INSTANCE) add_classes(self, class->arguments);
     if (vm_class_is(class, VM_CLASS_SHARED)) add_constraints(self, class->definition->arguments);
+}
+
+static void add_class(digest *self, vm_class *class)
+{
+    static memo classes = {.describe = describe_class};
+    add_remembered(self, &classes, class, class->context);
 }
 
 static void add_signature(digest *self, const vm_signature *signature)
@@ -198,7 +241,7 @@ static void add_field(digest *self, vm_field *field)
 {
     add_definition(self, field->module, field->token);
     add_class(self, field->owner);
-    if (native_class_is_framework(field->owner) || vm_class_is(field->owner, VM_CLASS_OPEN)) return;
+    if (vm_class_is(field->owner, VM_CLASS_OPEN)) return;
     add(self, (uint64_t)field->kind << 32 | (field->attributes & ~META_ACCESS_MASK));
     if (field->kind == VM_FIELD_INSTANCE) add(self, field->offset);
     vm_class *type = vm_field_type(field, NULL);
@@ -214,7 +257,9 @@ static void add_declaration(digest *self, vm_method *method)
     add(self, method->kind);
     add_class(self, method->owner);
     add_classes(self, method->arguments);
-    if (native_method_is_framework(method) || vm_method_is_open(method)) return;
+    if (vm_method_is_open(method)) return;
+    const vm_routine *routine = vm_method_routine(method);
+    if (routine) base_fingerprint_add_string(&self->whole, routine->name);
     add(self, (uint64_t)method->implementation << 32 | (method->attributes & ~META_ACCESS_MASK));
     add(self, vm_method_is_static(method) && vm_method_is_for_native_callers(method));
     add_signature(self, vm_method_signature(method, NULL));
@@ -222,8 +267,11 @@ static void add_declaration(digest *self, vm_method *method)
         add_constraints(self, method->definition->arguments);
 }
 
-static void add_method(digest *self, vm_method *method)
+static void add_method(digest *self, vm_method *method);
+
+static void describe_method(digest *self, void *subject)
 {
+    vm_method *method = subject;
     if (vm_method_is_adapter(method)) {
         add(self, method->kind);
         add_method(self, method->target);
@@ -234,10 +282,15 @@ static void add_method(digest *self, vm_method *method)
     else
         base_fingerprint_add_string(&self->whole, method->name);
     add_declaration(self, method);
-    if (!vm_method_is_virtual(method) || method->module->assembly->is_framework || vm_method_is_open(method))
-        return;
+    if (!vm_method_is_virtual(method) || vm_method_is_open(method)) return;
     uint32_t slot;
     if (require(self, vm_method_slot(method, &slot, NULL))) add(self, slot);
+}
+
+static void add_method(digest *self, vm_method *method)
+{
+    static memo methods = {.describe = describe_method};
+    add_remembered(self, &methods, method, method->context);
 }
 
 /* A reference may name a class that only inherits the method, and could come to have its own. */
@@ -287,15 +340,20 @@ static void add_what_il_mentions(digest *self, const vm_body *body, base_arena *
     }
 }
 
+/* The compiler makes such a body from attributes, which have no fingerprint. The framework's internal calls
+ * are known by their names alone. */
+static bool is_made_from_attributes(vm_method *method)
+{
+    if (method->kind != VM_METHOD_INTERNAL && method->kind != VM_METHOD_PINVOKE) return false;
+    return !method->module->assembly->is_framework ||
+           !(vm_method_routine(method) || method->implementation & META_IMPL_INTERNAL_CALL);
+}
+
 static void add_body(digest *self, vm_method *method)
 {
     add_declaration(self, method);
-    vm_assembly *assembly = method->module->assembly;
     if (vm_method_is_adapter(method)) add_method(self, method->target);
-    if (assembly->is_framework) return;
-    /* The compiler makes these bodies from attributes, which have no fingerprint. */
-    if (method->kind == VM_METHOD_INTERNAL || method->kind == VM_METHOD_PINVOKE)
-        add_part(self, native_assembly_identity(assembly));
+    if (is_made_from_attributes(method)) add_part(self, native_assembly_contents(method->module->assembly));
     if (method->kind != VM_METHOD_IL) return;
 
     if (!add_part(self, hash_il(method->definition))) return;

@@ -1,23 +1,20 @@
 /* Whether what a body assumed still holds. The C writer stores a hash of each assumption, and the binder
  * works the same hash out again from the assemblies that are really loaded.
  *
- * The framework is never compared piece by piece: a module serves only the very build of it that it was
- * compiled against. All of this is thread-safe, and may load assemblies. */
+ * The framework is compared like any other assembly. All of this is thread-safe, and may load assemblies. */
 #ifndef GRAFT_NATIVE_MODULE_FACTS_H
 #define GRAFT_NATIVE_MODULE_FACTS_H
 
 #include "compiler/ir.h"
 #include "native/module/sharing.h"
 
-/* Equal only for the same build. An IL weaver keeps the MVID, so that will do only for the framework. */
-base_fingerprint native_assembly_identity(const vm_assembly *assembly);
-
 /* ir_fingerprint_name and ir_fingerprint_find for a loaded image. */
 base_fingerprint native_stable_name(vm_module *module, meta_token token);
-meta_token native_find_stable_name(vm_module *module, meta_token owner, base_fingerprint name);
+meta_token native_find_stable_name(vm_module *module, meta_token owner, const native_name_record *name);
 
-/* Zero if it cannot be worked out. If `visit` is not NULL, it sees each assembly that the answer rests on. An
- * IR_ASSUMES_BODY covers the IL and all that its tokens resolve to, but not the method's own name. */
+/* Zero if it cannot be worked out. If `visit` is not NULL, it sees each assembly but CoreLib that the answer
+ * rests on. An IR_ASSUMES_BODY covers the IL and all that its tokens resolve to, but not the method's own
+ * name. */
 base_fingerprint native_fact_hash(const ir_assumption *fact, native_assembly_visitor *visit, void *context);
 
 /* For an IR_ASSUMES_BODY or IR_ASSUMES_DISPATCH of this method: equal to that of any method whose change by a

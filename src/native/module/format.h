@@ -10,11 +10,13 @@
 
 #include <string.h>
 
-/* A hash of the sources that decide what generated code means. The build makes it. */
-extern const uint64_t native_runtime_identity;
+/* A hash of the sources that decide what generated code means. The build makes it. A module has its low half
+ * in the image, which is compared before the tables are read, and all of it in them. */
+extern const base_fingerprint native_runtime_identity;
 
 enum {
     NATIVE_NONE = 0xFFFF,
+    NATIVE_CORELIB = 0, /* Its index among the assemblies. */
     NATIVE_MAX_PLACEHOLDERS = 64,
 };
 
@@ -28,7 +30,11 @@ typedef struct native_section {
 } native_section;
 
 typedef struct native_header {
-    native_section assemblies; /* The first is CoreLib. */
+    native_hash runtime_identity;
+    /* Where the part starts that is read only once an assembly has changed. A symbol's name and a body's
+     * facts are offsets from here, so that they do not lie among the pages that every start reads. */
+    uint32_t checks;
+    native_section assemblies;
     native_section symbols;
     native_section facts;
     native_section bodies; /* By unit, and within one by first_cell. */
@@ -36,10 +42,17 @@ typedef struct native_header {
     native_section index; /* Open addressing from a body's key, to its index plus one. */
 } native_header;
 
+/* See identity.h. */
+typedef struct native_identity {
+    native_hash contents;
+    native_hash label;    /* Of the MVID and the file's size. */
+    uint32_t modified[2]; /* The file's time, or 0 if that is not to be trusted. */
+} native_identity;
+
 typedef struct native_assembly_record {
     uint32_t name;
     uint32_t is_framework;
-    native_hash identity; /* See native_assembly_identity. */
+    native_identity identity;
 } native_assembly_record;
 
 typedef struct native_unit_record {
@@ -86,10 +99,16 @@ typedef struct native_symbol_record {
     uint16_t small;
     uint32_t subject;
     uint32_t detail;
-    uint32_t name; /* Outside the framework: the offset of its ir_fingerprint_name, as a native_hash. */
+    uint32_t name; /* The offset of its native_name_record. */
 } native_symbol_record;
 
-/* An ir_assumption that involves something outside the framework. */
+/* How a definition is found in another build. */
+typedef struct native_name_record {
+    native_hash full; /* See ir_fingerprint_name. */
+    uint32_t simple;  /* See ir_fingerprint_simple_name. */
+} native_name_record;
+
+/* An ir_assumption. */
 typedef struct native_fact_record {
     uint32_t kind;
     uint32_t subject, class; /* Symbols. Without a class, both are the subject. */
@@ -103,6 +122,7 @@ enum {
      * build. */
     NATIVE_BODY_ANONYMOUS = 1 << 1,
     NATIVE_BODY_ABSENT = 1 << 2, /* It only passes on direct calls of a method that could not be compiled. */
+    NATIVE_BODY_PATCHABLE = 1 << 3, /* It rests on something outside the framework. */
 };
 
 typedef struct native_body_record {
@@ -114,9 +134,9 @@ typedef struct native_body_record {
     uint32_t function; /* Its index in the unit. Its filters follow it. */
     uint32_t first_cell;
     uint32_t signature;
-    native_hash hash; /* Of the fact that is its own IL, or 0 if only the framework is involved. */
+    native_hash hash; /* Of the fact that is its own IL. */
     /* Lists. */
-    uint32_t assemblies; /* All that it rests on, with its own first. */
+    uint32_t assemblies; /* All that it rests on, with its own first. CoreLib goes without saying. */
     uint32_t facts;
     uint32_t symbols; /* One for each cell after the fixed ones. */
     /* Arrays. */

@@ -38,6 +38,7 @@ struct native_module {
     native_role *roles;
     void **symbols;    /* What each has resolved to, unless it is shared. */
     uint8_t *verdicts; /* For each fact, a native_verdict. */
+    bool has_broken_facts;
     native_binding *patchable;
 };
 

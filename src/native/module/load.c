@@ -1,6 +1,7 @@
 /* Adding modules, and refusing those that do not fit. */
 #include "base/file.h"
 #include "base/system.h"
+#include "native/module/identity.h"
 #include "native/module/internal.h"
 
 static base_mutex lock = BASE_MUTEX_INIT;
@@ -20,12 +21,10 @@ static native_module *refuse(const char *name, const char *reason, base_error *e
 static const char *find_misfit(const native_module_image *image)
 {
     if (image->magic != NATIVE_MODULE_MAGIC) return "is not a native module";
-    if (image->runtime_identity != native_runtime_identity) return "was built by another version of Graft";
+    if (image->runtime_identity != native_runtime_identity.low ||
+        !native_hash_is(((const native_header *)image->tables)->runtime_identity, native_runtime_identity))
+        return "was built by another version of Graft";
     if (image->machine != NATIVE_THIS_MACHINE) return "was built for another type of machine";
-    native_module view = {.words = image->tables, .header = image->tables};
-    const native_assembly_record *corelib = NATIVE_RECORD(&view, native_assembly_record, assemblies, 0);
-    if (!native_hash_is(corelib->identity, native_assembly_identity(vm_corelib())))
-        return "was built against another version of .NET's class library";
     return NULL;
 }
 
@@ -44,7 +43,7 @@ static native_module *make_module(const native_module_image *image)
                               .roles = (native_role *)rest,
                               .symbols = (void **)(rest + roles),
                               .verdicts = rest + roles + symbols};
-    module->roles[0] = (native_role){vm_corelib(), NATIVE_HOLDS};
+    module->roles[NATIVE_CORELIB].assembly = vm_corelib();
     *image->runtime = &native_module_runtime;
     return module;
 }
@@ -75,6 +74,7 @@ native_module *native_module_open(const char *path, base_error *error)
                   path);
         return NULL;
     }
+    if (native_module_seal_is_broken(path)) return refuse(path, "is damaged", error);
     /* The system would search its own folders for a name without one. */
     char *absolute = base_path_absolute(path);
     if (!absolute) {

@@ -11,8 +11,8 @@
 typedef struct graft_module_image native_module_image;
 typedef struct native_module native_module;
 
-/* The class library must be open. What is no module, or was built for another Graft, machine or class
- * library, fails with BASE_ERROR_BAD_IMAGE. A later module is asked before an earlier one. Adding one twice
+/* The class library must be open. What is no module, is damaged, or was built for another Graft or machine
+ * fails with BASE_ERROR_BAD_IMAGE. A later module is asked before an earlier one. Adding one twice
  * is harmless. */
 native_module *native_module_add(const native_module_image *image, base_error *error);
 native_module *native_module_open(const char *path, base_error *error);
@@ -21,7 +21,7 @@ native_module *native_module_open(const char *path, base_error *error);
  * use. Does not throw, but may load assemblies. The entry is never freed. */
 const void *native_module_entry(vm_method *method);
 
-/* Whether some module has a body for the method, usable or not. */
+/* Whether some module has a body that the method can use, or has found that it cannot be compiled. */
 bool native_module_covers(vm_method *method);
 
 /* A patch calls these before it changes anything. Bodies that hold a copy of what it names become stale, also

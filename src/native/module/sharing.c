@@ -1,6 +1,7 @@
 #include "native/module/sharing.h"
 
 #include "base/hash.h"
+#include "compiler/fingerprint.h"
 #include "metadata/amendments.h"
 
 #include <string.h>
@@ -97,23 +98,6 @@ vm_method *native_shared_method(vm_method *method, base_error *error)
 
 /* ---- Keys ---- */
 
-/* The numbers in a generated name change from build to build. */
-static uint64_t hash_name(const char *name)
-{
-    if (name[0] != '<') return base_hash_string(name);
-    uint64_t hash = 0;
-    for (; *name; name++)
-        if (*name < '0' || *name > '9') hash = hash * 131 + (uint8_t)*name;
-    return hash;
-}
-
-static uint64_t definition_key(const vm_module *module, meta_token token, const char *name)
-{
-    const vm_assembly *assembly = module->assembly;
-    return base_hash_combine(base_hash_string(assembly->name),
-                             assembly->is_framework ? token : hash_name(name));
-}
-
 static uint64_t class_key(const vm_class *class);
 
 static uint64_t list_key(uint64_t key, const vm_class_list *list)
@@ -126,7 +110,8 @@ static uint64_t list_key(uint64_t key, const vm_class_list *list)
 static uint64_t class_key(const vm_class *class)
 {
     if (class->kind > VM_CLASS_INSTANCE) return class->kind;
-    return list_key(definition_key(class->module, class->definition->token, class->name),
+    return list_key(base_hash_combine(base_hash_string(class->module->assembly->name),
+                                      ir_fingerprint_simple_name(class->name)),
                     arguments_of(class));
 }
 
@@ -134,7 +119,7 @@ uint32_t native_method_key(const vm_method *method)
 {
     if (vm_method_is_adapter(method))
         return (uint32_t)base_hash_combine(native_method_key(method->target), method->kind);
-    uint64_t key = definition_key(method->module, method->token, method->name);
+    uint64_t key = ir_fingerprint_simple_name(method->name);
     return (uint32_t)list_key(base_hash_combine(class_key(method->owner), key), method->arguments);
 }
 

@@ -1,6 +1,7 @@
 /* From a module's symbols to the classes, methods and addresses of this process. A definition is found by its
  * token in the very build that was compiled, and otherwise by its name. */
 #include "metadata/lookup.h"
+#include "native/module/identity.h"
 #include "native/module/internal.h"
 #include "native/native.h"
 #include "vm/object.h"
@@ -25,17 +26,20 @@ static const char *assembly_name(const native_module *module, uint32_t index)
     return (const char *)(module->words + assembly_record(module, index)->name);
 }
 
-static void fill_role(native_role *role, vm_assembly *assembly)
+/* Code that was compiled against the framework counts on its routines, and on its never being patched. */
+static void fill_role(native_module *module, uint32_t index, vm_assembly *assembly)
 {
     vm_assembly *none = NULL;
-    if (!assembly->context->collectible) BASE_COMPARE_EXCHANGE(&role->assembly, &none, assembly);
+    if (!assembly->context->collectible &&
+        assembly->is_framework == assembly_record(module, index)->is_framework)
+        BASE_COMPARE_EXCHANGE(&module->roles[index].assembly, &none, assembly);
 }
 
 void native_offer_assembly(vm_assembly *assembly, void *module)
 {
     native_module *self = module;
-    for (uint32_t i = 0; !assembly->is_framework && i < self->header->assemblies.count; i++)
-        if (strcmp(assembly_name(self, i), assembly->name) == 0) fill_role(&self->roles[i], assembly);
+    for (uint32_t i = 0; assembly != vm_corelib() && i < self->header->assemblies.count; i++)
+        if (strcmp(assembly_name(self, i), assembly->name) == 0) fill_role(self, i, assembly);
 }
 
 static const native_role *fail_role(const native_module *module, uint32_t index, base_error *error)
@@ -51,20 +55,17 @@ const native_role *native_cast_role(native_module *module, uint32_t index, vm_co
     native_role *role = &module->roles[index];
     const native_assembly_record *record = assembly_record(module, index);
     vm_assembly *assembly = BASE_LOAD_ACQUIRE(&role->assembly);
-    if (!assembly || (context && index && assembly->context != context)) {
+    if (!assembly || (context && index != NATIVE_CORELIB && assembly->context != context)) {
         vm_assembly_name name = {.name = assembly_name(module, index), .version = {-1, -1, -1, -1}};
         assembly = vm_assembly_bind(context ? context : vm_context_default(), &name, NULL, error);
         if (!assembly) return NULL;
-        fill_role(role, assembly);
+        fill_role(module, index, assembly);
         if (BASE_LOAD_ACQUIRE(&role->assembly) != assembly) return fail_role(module, index, error);
     }
-    uint8_t identity = BASE_LOAD_RELAXED(&role->identity);
-    if (identity == NATIVE_UNTESTED) {
-        bool is_same = native_hash_is(record->identity, native_assembly_identity(assembly));
-        BASE_STORE_RELAXED(&role->identity, identity = is_same ? NATIVE_HOLDS : NATIVE_BROKEN);
+    if (BASE_LOAD_RELAXED(&role->identity) == NATIVE_UNTESTED) {
+        bool is_same = native_assembly_has_identity(assembly, &record->identity);
+        BASE_STORE_RELAXED(&role->identity, is_same ? NATIVE_HOLDS : NATIVE_BROKEN);
     }
-    if (identity != NATIVE_HOLDS && (record->is_framework || assembly->is_framework))
-        return fail_role(module, index, error);
     return role;
 }
 
@@ -78,7 +79,8 @@ static meta_token find_row(const resolver *self, const native_symbol_record *sym
     const native_role *role = native_cast_role(self->module, symbol->small, NULL, self->error);
     if (!role) return 0;
     if (BASE_LOAD_RELAXED(&role->identity) == NATIVE_HOLDS) return symbol->detail;
-    base_fingerprint name = native_hash_value(*(const native_hash *)(self->module->words + symbol->name));
+    const native_name_record *name =
+        (const void *)(self->module->words + self->module->header->checks + symbol->name);
     meta_token row =
         native_find_stable_name(role->assembly->module, owner ? owner->definition->token : 0, name);
     if (!row)

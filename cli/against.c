@@ -1,0 +1,200 @@
+#include "against.h"
+
+#include "bundle.h"
+#include "cli.h"
+#include "faults.h"
+#include "needs.h"
+
+#include "base/file.h"
+#include "metadata/lookup.h"
+#include "native/native.h"
+
+#include <string.h>
+#include <strings.h>
+
+/* One of the app's own assemblies in the folder, loaded beside the others as they shipped. */
+typedef struct shipped {
+    const char *path;
+    vm_assembly *assembly;
+} shipped;
+
+typedef struct update {
+    cli_bundle folder;
+    int count;
+    char **paths;
+    vm_assembly **assemblies;
+    BASE_VECTOR(shipped) shipped;
+} update;
+
+/* ---- Loading ---- */
+
+static bool is_apps_own(const char *name)
+{
+    return strcmp(base_path_extension(name), ".dll") == 0 &&
+           (!strchr(name, '/') || strncmp(name, "runtimes/", strlen("runtimes/")) == 0);
+}
+
+/* In a context of their own, since the update takes their names in the default one. One that has been lost
+ * or damaged is reported by whatever needs it. */
+static bool load_shipped(update *self, graft_runtime *runtime)
+{
+    graft_error error;
+    graft_context *context = graft_context_create(runtime, "shipped", &error);
+    if (!context) return !cli_fail("%s", error.message);
+    for (uint32_t i = 0; i < self->folder.files.count; i++) {
+        const char *name = self->folder.files.items[i].name, *path = cli_bundle_path(&self->folder, name);
+        graft_assembly *assembly = is_apps_own(name) ? graft_context_load_file(context, path, &error) : NULL;
+        if (assembly) BASE_PUSH(self->folder.arena, self->shipped, (shipped){path, (vm_assembly *)assembly});
+    }
+    return true;
+}
+
+static bool load_update(update *self, graft_runtime *runtime)
+{
+    self->assemblies = BASE_NEW_ARRAY(self->folder.arena, vm_assembly *, (size_t)self->count);
+    for (int i = 0; i < self->count; i++) {
+        graft_error error;
+        if (!cli_validate_file(self->paths[i])) return false;
+        self->assemblies[i] = (vm_assembly *)graft_assembly_load_file(runtime, self->paths[i], &error);
+        if (!self->assemblies[i]) return !cli_fail("%s", error.message);
+    }
+    return true;
+}
+
+/* ---- What the update needs ---- */
+
+static bool has_assemblies(const cli_needs *needs, const char *path, const vm_assembly *assembly,
+                           const cli_bundle *folder)
+{
+    bool has_all = true;
+    for (uint32_t i = 0; i < needs->lacks.count; i++) {
+        cli_lack lack = needs->lacks.items[i];
+        if (lack.requester != assembly) continue;
+        cli_fail("%s: %s %s, which %s lacks or has only in an older version", path,
+                 lack.is_certain ? "needs" : "warning: a string names", lack.name, folder->directory);
+        has_all &= !lack.is_certain;
+    }
+    return has_all;
+}
+
+static bool imports(const vm_assembly *assembly, const char *library)
+{
+    const meta_image *image = assembly->module->image;
+    meta_range rows = meta_table_rows(image, META_TABLE_IMPLMAP);
+    for (meta_token row = rows.first; row < rows.end; row++)
+        if (strcmp(meta_name(image, meta_cell(image, row, META_IMPLMAP_IMPORT_SCOPE)), library) == 0)
+            return true;
+    return false;
+}
+
+/* Such as a portable package's imports for Windows, which are never called here. */
+static bool was_imported(const update *self, const char *library)
+{
+    for (uint32_t i = 0; i < self->shipped.count; i++)
+        if (imports(self->shipped.items[i].assembly, library)) return true;
+    return false;
+}
+
+/* The file that the update was built to find beside it, if the folder does not have that too. */
+static const char *find_left_behind(const cli_bundle *folder, const char *path, const char *library)
+{
+    static const char *const affixes[][2] = {{"", ""}, {"", ".so"}, {"lib", ""}, {"lib", ".so"}};
+    const char *beside = cli_keep(folder->arena, base_path_directory(path));
+    for (size_t i = 0; i < BASE_COUNT(affixes); i++) {
+        const char *file = base_arena_printf(folder->arena, "%s%s%s", affixes[i][0], library, affixes[i][1]);
+        if (base_file_exists(base_arena_printf(folder->arena, "%s/%s", beside, file)) &&
+            !base_file_exists(cli_bundle_path(folder, file)))
+            return file;
+    }
+    return NULL;
+}
+
+static bool has_library(const update *self, const char *path, const vm_assembly *assembly,
+                        const char *library)
+{
+    const char *file = find_left_behind(&self->folder, path, library);
+    if (file)
+        return !cli_fail("%s: needs the native library %s, which %s lacks", path, file,
+                         self->folder.directory);
+    if (!imports(assembly, library) || was_imported(self, library) ||
+        native_library_exists(library, assembly))
+        return true;
+    return !cli_fail("%s: newly imports the native library %s, which is neither in %s nor on this system",
+                     path, library, self->folder.directory);
+}
+
+static bool has_libraries(const update *self, const char *path, const vm_assembly *assembly)
+{
+    const meta_image *image = assembly->module->image;
+    meta_range libraries = meta_table_rows(image, META_TABLE_MODULEREF);
+    bool has_all = true;
+    for (meta_token library = libraries.first; library < libraries.end; library++)
+        has_all &= has_library(self, path, assembly, meta_name(image, library));
+    return has_all;
+}
+
+/* ---- What needs the update ---- */
+
+static bool is_in_update(const update *self, const char *name)
+{
+    for (int i = 0; i < self->count; i++)
+        if (strcasecmp(self->assemblies[i]->name, name) == 0) return true;
+    return false;
+}
+
+/* Also through others: a class may have an ancestor in an assembly that it never names. */
+static bool needs_update(const update *self, vm_assembly *assembly)
+{
+    cli_needs needs = {.arena = self->folder.arena};
+    cli_needs_add(&needs, assembly);
+    for (uint32_t i = 0; i < needs.assemblies.count; i++)
+        if (is_in_update(self, needs.assemblies.items[i]->name)) return true;
+    /* The update may have too low a version to be found. */
+    for (uint32_t i = 0; i < needs.lacks.count; i++)
+        if (is_in_update(self, needs.lacks.items[i].name)) return true;
+    return false;
+}
+
+static bool still_works(const update *self, graft_runtime *runtime, shipped before)
+{
+    if (is_in_update(self, before.assembly->name)) return true;
+    graft_error error;
+    vm_assembly *after = (vm_assembly *)graft_assembly_load_file(runtime, before.path, &error);
+    if (!after) return !cli_fail("%s", error.message);
+    return !needs_update(self, after) ||
+           cli_check_for_new_faults(self->folder.arena, before.path, after, before.assembly);
+}
+
+/* The runtime is the folder's, so nothing else on this machine can stand in for an assembly that it lacks. */
+static int check_update(base_arena *arena, void *context)
+{
+    update *self = context;
+    cli_bundle *folder = &self->folder;
+    folder->arena = arena;
+    graft_options options = GRAFT_OPTIONS_INIT;
+    options.framework_directory = folder->directory;
+    base_error error;
+    cli_app app;
+    if (!cli_bundle_read(folder, &error)) return cli_fail("%s", error.message);
+    if (!cli_app_prepare(&app, cli_bundle_path(folder, folder->app), options) ||
+        !load_update(self, app.runtime) || !load_shipped(self, app.runtime))
+        return CLI_FAILURE;
+
+    cli_needs needs = {.arena = arena};
+    bool is_sound = true;
+    for (int i = 0; i < self->count; i++) {
+        cli_needs_add(&needs, self->assemblies[i]);
+        bool is_served = has_assemblies(&needs, self->paths[i], self->assemblies[i], folder);
+        is_served &= has_libraries(self, self->paths[i], self->assemblies[i]);
+        is_sound &= is_served && cli_check_assembly(self->paths[i], self->assemblies[i]);
+    }
+    for (uint32_t i = 0; i < self->shipped.count; i++)
+        is_sound &= still_works(self, app.runtime, self->shipped.items[i]);
+    return is_sound ? CLI_SUCCESS : CLI_FAILURE;
+}
+
+int cli_check_against(const char *directory, int count, char **paths)
+{
+    return cli_with_arena(check_update,
+                          &(update){.folder.directory = directory, .count = count, .paths = paths});
+}

@@ -1,0 +1,35 @@
+"""Other builds of .NET's class library, from NuGet."""
+
+from __future__ import annotations
+
+import platform
+import shutil
+from pathlib import Path
+
+from . import cache, dotnet, process
+
+THIS_MACHINE = "arm64" if platform.machine() == "aarch64" else "x64"
+PROJECT = """<Project Sdk="Microsoft.NET.Sdk">
+  <PropertyGroup><TargetFramework>net10.0</TargetFramework></PropertyGroup>
+  <ItemGroup><PackageDownload Include="{package}" Version="[{version}]" /></ItemGroup>
+</Project>
+"""
+
+
+def framework(version: str, machine: str = THIS_MACHINE) -> Path:
+    """A folder with that release's assemblies and native libraries."""
+    package = f"Microsoft.NETCore.App.Runtime.linux-{machine}"
+
+    def fill(folder: Path) -> None:
+        scratch = folder / "scratch"
+        scratch.mkdir()
+        (scratch / "Pack.csproj").write_text(PROJECT.format(package=package, version=version))
+        restore: list[process.Word] = [dotnet.host(), "restore", "--packages", scratch / "packages"]
+        process.run(restore, cwd=scratch, timeout=600).require_success("dotnet restore")
+        pack = scratch / "packages" / package.lower() / version
+        for pattern in "*.TXT", "runtimes/*/native/*", "runtimes/*/lib/*/*":
+            for path in pack.glob(pattern):
+                path.rename(folder / path.name)
+        shutil.rmtree(scratch)
+
+    return cache.entry(f"{machine}-framework", version, [], fill)

@@ -1,0 +1,23 @@
+/* Folders that a tool writes to. */
+#ifndef GRAFT_BASE_OUTPUT_H
+#define GRAFT_BASE_OUTPUT_H
+
+#include "base/error.h"
+
+/* Fails, and names the cause, if files cannot be made in the folder, or it is missing and cannot be made.
+ * Changes nothing. */
+bool base_output_check(const char *directory, base_error *error);
+
+/* One process's turn at a folder. Zeroed is none. It ends with the process at the latest. */
+typedef struct base_output_turn {
+    bool is_held;
+    int descriptor;
+} base_output_turn;
+
+/* Makes the folder, and waits until no other process has a turn at it. If it must wait, it first calls
+ * on_wait, unless that is NULL. Fails if it is interrupted. Adds no file to the folder. */
+bool base_output_take_turn(const char *directory, void (*on_wait)(const char *directory),
+                           base_output_turn *turn, base_error *error);
+void base_output_end_turn(base_output_turn *turn);
+
+#endif
