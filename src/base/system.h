@@ -18,8 +18,8 @@
 #define BASE_DOTNET_RECORDS "/etc/dotnet/install_location_" BASE_ARCHITECTURE, "/etc/dotnet/install_location"
 #define BASE_DOTNET_FOLDERS "/usr/share/dotnet", "/usr/lib/dotnet", "/usr/lib64/dotnet"
 
-/* What goes before those paths, and before the kernel's files about containers: "", unless a test has set
- * GRAFT_SYSTEM_ROOT. */
+/* What goes before those paths, the kernel's files about containers and those of named mutexes: "", unless a
+ * test has set GRAFT_SYSTEM_ROOT. */
 const char *base_system_root(void);
 
 /* Monotonic, from an arbitrary start. */

@@ -1,13 +1,15 @@
 /* Events, semaphores and mutexes, and waiting for them. A handle is the address of a wait_handle; SafeHandle
- * keeps it open during each call. A mutex's name is known only within this process. */
+ * keeps it open during each call. */
 #include "corelib/corelib.h"
 
 #include "base/memory.h"
+#include "base/named_mutex.h"
 #include "corelib/threading.h"
 #include "corelib/win32.h"
 #include "vm/exception.h"
 #include "vm/identity.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -17,14 +19,8 @@ enum {
 
 typedef struct wait_handle {
     vm_waitable object;
-    /* For a named mutex, under names_lock. */
-    char *name;
-    uint32_t openings;
-    struct wait_handle *next_named;
+    base_named_mutex *named; /* If it is not NULL, the object only tells the kind. */
 } wait_handle;
-
-static base_mutex names_lock = BASE_MUTEX_INIT;
-static wait_handle *named_mutexes;
 
 static bool is_valid(const vm_waitable *object)
 {
@@ -95,81 +91,117 @@ static wait_handle *new_mutex(bool is_owned)
     return mutex;
 }
 
-static wait_handle **find_named(const char *name)
+static bool take_prefix(const char **text, const char *prefix)
 {
-    wait_handle **place = &named_mutexes;
-    while (*place && strcmp((*place)->name, name) != 0)
-        place = &(*place)->next_named;
-    return place;
+    bool has_prefix = strncmp(*text, prefix, strlen(prefix)) == 0;
+    if (has_prefix) *text += strlen(prefix);
+    return has_prefix;
 }
 
-static wait_handle *named_mutex(const uint16_t *wide_name, bool may_create, bool is_owned)
+static corelib_win32_error parse_name(const char *text, base_mutex_name *name)
 {
-    char *name = corelib_utf8_from_wide(wide_name);
-    corelib_win32_error outcome = WIN32_NOT_ENOUGH_MEMORY;
-    base_mutex_lock(&names_lock);
-    wait_handle **place = name ? find_named(name) : NULL;
-    if (place && *place) {
-        outcome = WIN32_ALREADY_EXISTS;
-    } else if (place && !may_create) {
-        outcome = WIN32_FILE_NOT_FOUND;
-    } else if (place) {
-        *place = new_mutex(is_owned);
-        if (*place) outcome = WIN32_SUCCESS;
+    name->is_for_session = !take_prefix(&text, "Global\\");
+    if (name->is_for_session) take_prefix(&text, "Local\\");
+    name->text = text;
+    if (!*text) return WIN32_INVALID_PARAMETER;
+    if (strlen(text) > BASE_MUTEX_LONGEST_NAME) return WIN32_NAME_TOO_LONG;
+    return strpbrk(text, "\\/") ? WIN32_INVALID_NAME : WIN32_SUCCESS;
+}
+
+/* CoreLib adds the details to the message of its IOException. */
+static corelib_win32_error explain(const base_error *error, char *details, uint32_t details_size)
+{
+    switch (error->kind) {
+    case BASE_ERROR_FILE_NOT_FOUND: return WIN32_FILE_NOT_FOUND;
+    case BASE_ERROR_OUT_OF_MEMORY: return WIN32_NOT_ENOUGH_MEMORY;
+    case BASE_ERROR_BAD_IMAGE: return WIN32_INVALID_HANDLE;
+    default: (void)snprintf(details, details_size, "%s", error->message); return WIN32_OPEN_FAILED;
     }
-    wait_handle *mutex = place ? *place : NULL;
-    if (mutex && mutex->openings++ == 0)
-        mutex->name = name;
-    else
-        base_free(name);
-    base_mutex_unlock(&names_lock);
-    corelib_win32_result(outcome);
-    return mutex;
 }
 
-static wait_handle *create_mutex(corelib_bool is_owned, const uint16_t *name,
-                                 corelib_bool this_user_only BASE_UNUSED, char *details,
-                                 uint32_t details_size)
+static wait_handle *open_named(const uint16_t *wide_name, bool is_for_user, base_mutex_opening opening,
+                               char *details, uint32_t details_size)
+{
+    char *text = corelib_utf8_from_wide(wide_name);
+    wait_handle *handle = text ? new_mutex(false) : NULL;
+    base_mutex_name name = {.is_for_user = is_for_user};
+    corelib_win32_error outcome = handle ? parse_name(text, &name) : WIN32_NOT_ENOUGH_MEMORY;
+    if (outcome == WIN32_SUCCESS) {
+        base_error error;
+        bool is_new;
+        handle->named = base_named_mutex_open(name, opening, &is_new, &error);
+        if (!handle->named)
+            outcome = explain(&error, details, details_size);
+        else if (!is_new)
+            outcome = WIN32_ALREADY_EXISTS;
+    }
+    if (handle && !handle->named) {
+        base_free(handle);
+        handle = NULL;
+    }
+    base_free(text);
+    corelib_win32_result(outcome);
+    return handle;
+}
+
+static wait_handle *create_mutex(corelib_bool is_owned, const uint16_t *name, corelib_bool is_for_user,
+                                 char *details, uint32_t details_size)
 {
     if (details_size) *details = '\0';
-    return name && *name ? named_mutex(name, true, is_owned) : new_mutex(is_owned);
+    if (!name || !*name) return new_mutex(is_owned);
+    return open_named(name, is_for_user, is_owned ? BASE_MUTEX_CREATE_TAKEN : BASE_MUTEX_CREATE, details,
+                      details_size);
 }
 
-static wait_handle *open_mutex(const uint16_t *name, corelib_bool this_user_only BASE_UNUSED, char *details,
+static wait_handle *open_mutex(const uint16_t *name, corelib_bool is_for_user, char *details,
                                uint32_t details_size)
 {
     if (details_size) *details = '\0';
-    return named_mutex(name, false, false);
+    return open_named(name, is_for_user, BASE_MUTEX_OPEN_EXISTING, details, details_size);
+}
+
+static base_named_mutex *named_mutex_of(const vm_waitable *object)
+{
+    return ((const wait_handle *)object)->named;
 }
 
 static corelib_bool release_mutex(vm_waitable *mutex)
 {
     if (!is_kind(mutex, VM_WAITABLE_MUTEX)) return corelib_win32_result(WIN32_INVALID_HANDLE);
-    bool released = vm_mutex_release(mutex, &vm_thread_current()->identity->waiter);
+    bool released = named_mutex_of(mutex) ? base_named_mutex_release(named_mutex_of(mutex))
+                                          : vm_mutex_release(mutex, &vm_thread_current()->identity->waiter);
     return corelib_win32_result(released ? WIN32_SUCCESS : WIN32_NOT_OWNER);
-}
-
-/* Says whether this was the last opening. */
-static bool close_named(wait_handle *mutex)
-{
-    base_mutex_lock(&names_lock);
-    bool was_last = --mutex->openings == 0;
-    if (was_last) *find_named(mutex->name) = mutex->next_named;
-    base_mutex_unlock(&names_lock);
-    return was_last;
 }
 
 static corelib_bool close_handle(wait_handle *handle)
 {
     if (!is_valid((vm_waitable *)handle)) return corelib_win32_result(WIN32_INVALID_HANDLE);
-    if (handle->name && !close_named(handle)) return true;
-    if (handle->object.kind == VM_WAITABLE_MUTEX) vm_mutex_forget(&handle->object);
-    base_free(handle->name);
+    if (handle->named)
+        base_named_mutex_close(handle->named);
+    else if (handle->object.kind == VM_WAITABLE_MUTEX)
+        vm_mutex_forget(&handle->object);
     base_free(handle);
     return true;
 }
 
 /* ---- Waiting ---- */
+
+/* As on .NET, Thread.Interrupt does not end this wait. */
+static int32_t wait_for_named(base_named_mutex *mutex, int32_t count, int32_t milliseconds)
+{
+    if (count > 1)
+        return vm_throw_new("System.PlatformNotSupportedException",
+                            "A named mutex cannot be waited for together with other handles.");
+    if (milliseconds) vm_thread_prepare_to_idle();
+    switch (base_named_mutex_take(mutex, milliseconds)) {
+    case BASE_MUTEX_TAKEN: return 0;
+    case BASE_MUTEX_TAKEN_ABANDONED: return VM_WAIT_ABANDONED;
+    case BASE_MUTEX_TIMED_OUT: return VM_WAIT_TIMED_OUT;
+    case BASE_MUTEX_BROKEN: break;
+    }
+    return vm_throw_new("System.IO.IOException",
+                        "The file of a named mutex was damaged while it was in use.");
+}
 
 static int32_t wait_for(vm_waitable *const *objects, int32_t count, int32_t milliseconds, unsigned flags)
 {
@@ -179,6 +211,8 @@ static int32_t wait_for(vm_waitable *const *objects, int32_t count, int32_t mill
     for (int32_t i = 0; i < count; i++) {
         if (!is_valid(objects[i]))
             return vm_throw_new("System.InvalidOperationException", "The handle is invalid.");
+        if (named_mutex_of(objects[i]))
+            return wait_for_named(named_mutex_of(objects[i]), count, milliseconds);
         for (int32_t earlier = 0; flags & VM_WAIT_ALL && earlier < i; earlier++)
             if (objects[earlier] == objects[i])
                 return vm_throw_new("System.DuplicateWaitObjectException", NULL);

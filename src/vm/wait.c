@@ -1,5 +1,6 @@
 #include "vm/wait.h"
 
+#include "base/named_mutex.h"
 #include "base/system.h"
 #include "gc/gc.h"
 
@@ -156,6 +157,7 @@ static void disown(vm_waitable *mutex)
 
 void vm_waiter_abandon_mutexes(vm_waiter *waiter)
 {
+    base_named_mutexes_abandon();
     base_mutex_lock(&lock);
     while (waiter->owned_mutexes) {
         waiter->owned_mutexes->is_abandoned = true;

@@ -1,7 +1,7 @@
-/* Blocking. Whatever managed code waits for (a wait handle, a monitor, another thread, or just time), it
- * waits here, so timeouts and Thread.Interrupt are written once. One lock guards all of it, and only the
- * collector's is taken under it. A signal hands the object straight to a waiter, so none is lost to a later
- * reset. Nothing here allocates. */
+/* Blocking. Whatever managed code waits for (a wait handle, a monitor, another thread, or just time), but
+ * for a named mutex, it waits here, so timeouts and Thread.Interrupt are written once. One lock guards all of
+ * it, and only the collector's is taken under it. A signal hands the object straight to a waiter, so none is
+ * lost to a later reset. Nothing here allocates. */
 #ifndef GRAFT_VM_WAIT_H
 #define GRAFT_VM_WAIT_H
 
@@ -60,6 +60,7 @@ int32_t vm_wait(vm_waiter *waiter, vm_waitable *const *objects, uint32_t count, 
                 unsigned flags);
 
 void vm_waiter_interrupt(vm_waiter *waiter);
+/* For the calling thread's own waiter, and the named mutexes that the thread holds. */
 void vm_waiter_abandon_mutexes(vm_waiter *waiter);
 
 void vm_event_set(vm_waitable *event);
