@@ -20,6 +20,9 @@
 
 /* The tool's own libraries, which a machine may lack. The tool looks for them in "lib" beside itself. */
 static const char *const carried_libraries[] = {"libgc.", "libatomic_ops.", "libffi.", "libjson-c."};
+/* How the names of .NET's own libraries start. A self-contained app has them among its files. */
+static const char *const dotnet_libraries[] = {"libSystem.",  "libclr",         "libcoreclr",
+                                               "libhostfxr.", "libhostpolicy.", "libmscord"};
 /* As an installation spells them, and as NuGet's runtime pack does. */
 static const char *const framework_licences[][2] = {{"LICENSE.txt", "LICENSE.TXT"},
                                                     {"ThirdPartyNotices.txt", "THIRD-PARTY-NOTICES.TXT"}};
@@ -89,12 +92,14 @@ static bool keep_more(publisher *self)
     return true;
 }
 
-/* The project's own list also has the packages that it only loads by name. */
+/* The project's own list also has the packages that it only loads by name. A self-contained app's has all of
+ * the framework too. */
 static void add_listed_dependencies(publisher *self)
 {
     json_object *root = cli_json_read(TEXT(self, "%s.deps.json", self->app_stem), &(base_error){0});
     json_object *packages = cli_app_packages(root);
     CLI_JSON_EACH(package, packages) {
+        if (after_prefix(package.key, "runtimepack.Microsoft.NETCore.App.")) continue;
         json_object *files = cli_json_member(package.val, "runtime", json_type_object);
         CLI_JSON_EACH(file, files)
             cli_needs_add_whole(&self->needs, without_extension(self, base_path_name(file.key)));
@@ -176,10 +181,19 @@ typedef struct library_search {
     const char *folder; /* In the app's, with a slash after it. */
 } library_search;
 
+static bool is_dotnet_library(const publisher *self, const char *file)
+{
+    for (size_t i = 0; i < BASE_COUNT(dotnet_libraries); i++)
+        if (after_prefix(file, dotnet_libraries[i]))
+            return base_paths_are_one_file(self->app_directory, vm_framework_directory());
+    return false;
+}
+
 static bool add_if_library(const char *file, void *context)
 {
     const library_search *search = context;
-    if (strcmp(base_path_extension(file), ".so") == 0 || strstr(file, ".so."))
+    bool is_library = strcmp(base_path_extension(file), ".so") == 0 || strstr(file, ".so.");
+    if (is_library && !is_dotnet_library(search->publisher, file))
         add_from_app(search->publisher, TEXT(search->publisher, "%s%s", search->folder, file));
     return true;
 }
@@ -304,9 +318,6 @@ static int publish(base_arena *arena, void *context)
     if (!cli_app_open(&app, self->paths[0], self->runtime)) return CLI_FAILURE;
     const vm_assembly *assembly = (vm_assembly *)app.assembly;
     if (!assembly->module->image->entry_point) return cli_fail("%s has no Main", self->paths[0]);
-    if (assembly->is_framework)
-        return cli_fail("%s is in the framework's own folder. Build it without --self-contained.",
-                        self->paths[0]);
     if (!*base_path_extension(assembly->path))
         return cli_fail("%s needs the extension .dll, since the launcher takes its name", self->paths[0]);
 

@@ -4,7 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
-from devkit import graft, native, process
+from devkit import dotnet, graft, native, process
 from runner import oracle
 from suites import libraries
 
@@ -61,6 +61,15 @@ def test_runs_without_dotnet(work):
         module.unlink()
     said = expect_output(folder, OUTPUT).stderr
     assert all(module.name in said for module in modules), said
+
+
+def test_a_self_contained_app_leaves_coreclr_behind(work: Path) -> None:
+    app, folder = build(work / "app"), work / "out"
+    for file in dotnet.framework().iterdir():
+        (app.parent / file.name).symlink_to(file)
+    publish(app, folder, "--no-aot", "--framework", app.parent).require_success("publish")
+    assert not list(folder.rglob("libcoreclr.so")) and not list(folder.glob("libSystem.*"))
+    expect_output(folder, OUTPUT)
 
 
 def test_update(work):
