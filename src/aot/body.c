@@ -97,10 +97,12 @@ static void write_block(aot_writer *self, const ir_block *block)
     self->is_linked = self->starts_linked[block->id];
     for (const ir_instruction *instruction = block->first; instruction; instruction = instruction->next) {
         self->instruction = instruction;
+        aot_anchor_operands(self);
         if (!aot_write_arithmetic(self) && !aot_write_simd(self) && !aot_write_memory(self) &&
             !aot_write_object(self) && !aot_write_control(self))
             aot_refuse(self->module, "there is no C for its operation '%s'",
                        ir_opcode_names[instruction->opcode]);
+        aot_anchor_result(self);
     }
 }
 
@@ -142,6 +144,7 @@ static const char *write_code(aot_writer *self)
     const ir_function *function = self->function;
     const char **blocks = BASE_NEW_ARRAY(self->arena, const char *, function->blocks.count);
     aot_plan_links(self);
+    aot_plan_anchors(self);
     IR_EACH_BLOCK(block, function) {
         write_block(self, block);
         blocks[block->id] = take_text(self);
@@ -190,6 +193,7 @@ static void write_variables(aot_writer *self)
     else if (self->uses_frame)
         aot_line(self, "native_frame frame[1];");
     if (self->uses_request) aot_line(self, "uint32_t request;");
+    if (self->uses_held) aot_line(self, "native_word held;");
     for (uint32_t id = 0; id < function->variables.count; id++) {
         if (id < function->parameter_count && self->is_shared[id])
             aot_line(self, "shared.v%u = v%u;", id, id);
@@ -197,6 +201,7 @@ static void write_variables(aot_writer *self)
             aot_declare_simd(self, function->variables.items[id]);
         else if (id >= function->parameter_count && self->is_used[id] && !self->is_shared[id])
             declare(self, function->variables.items[id]);
+        if (self->is_used[id]) aot_declare_anchor(self, function->variables.items[id]);
     }
 }
 

@@ -1,36 +1,14 @@
 /* What the generated C is written in. The build joins this and what it includes into graft_native.h.
  *
- * Integers are unsigned, so that they wrap, and memory is reached only through types that may alias and need
- * no alignment. So the code means what its IL means under any options of GCC or Clang, but for -ffast-math
- * and -ffp-contract=fast. The macros use a body's `caller`, `cells`, `frame` and `request`. */
+ * Integers are unsigned, so that they wrap. The code means what its IL means under any options of GCC or
+ * Clang that it compiles with. The macros use a body's `caller`, `cells`, `frame` and `request`. */
 #ifndef GRAFT_AOT_PRELUDE_H
 #define GRAFT_AOT_PRELUDE_H
 
-#ifdef __clang__
-#pragma STDC FP_CONTRACT OFF
-#else
-/* GCC may walk one array by its distance from another, and the collector would then miss it. */
-#pragma GCC optimize("fp-contract=off", "no-ivopts")
-#endif
+#include "aot/prelude_options.h"
 
-/* These would be remarks on the C# program, whose checks come first. */
-#pragma GCC diagnostic ignored "-Wpragmas"
-#pragma GCC diagnostic ignored "-Wunknown-warning-option"
-#pragma GCC diagnostic ignored "-Warray-bounds"
-#pragma GCC diagnostic ignored "-Wdangling-pointer"
-#pragma GCC diagnostic ignored "-Wdiv-by-zero"
-#pragma GCC diagnostic ignored "-Winfinite-recursion"
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#pragma GCC diagnostic ignored "-Wnull-pointer-arithmetic"
-#pragma GCC diagnostic ignored "-Wself-assign"
-#pragma GCC diagnostic ignored "-Wstringop-overflow"
-#pragma GCC diagnostic ignored "-Wtautological-compare"
-#pragma GCC diagnostic ignored "-Wtype-limits"
-#pragma GCC diagnostic ignored "-Wuninitialized"
-#pragma GCC diagnostic ignored "-Wunused-but-set-parameter"
-#pragma GCC diagnostic ignored "-Wunused-but-set-variable"
-#pragma GCC diagnostic ignored "-Wunused-parameter"
-
+/* The options apply to all of these. */
+#include "aot/prelude_memory.h"
 #include "base/arithmetic.h"
 #include "base/simd.h"
 #include "native/module/abi.h"
@@ -56,58 +34,6 @@
 #define DEFINE_MODULE(name, identity) \
     const struct graft_module_image graft_native_##name = MODULE_IMAGE(name, identity);
 #endif
-
-/* ---- Memory ---- */
-
-#define DECLARE_STRUCT(count)                        \
-    struct __attribute__((may_alias)) words##count { \
-        native_word word[count];                     \
-    }
-
-/* A SIMD variable, as the struct that it is passed in. */
-#define AS_WORDS(type, variable) (*(type *)&(variable))
-
-#define ANYWHERE __attribute__((may_alias, aligned(1)))
-typedef int8_t ANYWHERE any_i1;
-typedef uint8_t ANYWHERE any_u1;
-typedef int16_t ANYWHERE any_i2;
-typedef uint16_t ANYWHERE any_u2;
-typedef uint32_t ANYWHERE any_u4;
-typedef uint64_t ANYWHERE any_u8;
-typedef float ANYWHERE any_r4;
-typedef double ANYWHERE any_r8;
-
-/* These two give an address. */
-#define FIELD(base, offset) ((char *)(base) + (offset))
-#define ELEMENT(array, offset, index, size) ((char *)(array) + (offset) + (size_t)(index) * (size))
-
-#define AT(storage, address) (*(any_##storage *)(address))
-#define VOLATILE_AT(storage, address) (*(volatile any_##storage *)(address))
-#define LENGTH(array) AT(u4, FIELD(array, OBJ_LENGTH_OFFSET))
-#define CLASS_OF(object) AT(u8, FIELD(object, 0))
-/* Another thread that sees the reference must see the object filled in. */
-#define PUBLISH(address, reference) \
-    BASE_STORE_RELEASE((native_word __attribute__((may_alias)) *)(address), reference)
-#define ACQUIRE() __atomic_thread_fence(__ATOMIC_ACQUIRE)
-#define RELEASE() BASE_RELEASE_FENCE()
-#define CLEAR(address, size) __builtin_memset(address, 0, size)
-#define KEEP_ALIVE(value) __asm__ volatile("" : : "g"(value) : "memory")
-
-/* Unlike memcpy, this may copy something onto itself. */
-#define COPY(target, source, size)                                   \
-    do {                                                             \
-        struct __attribute__((may_alias)) block {                    \
-            char bytes[size];                                        \
-        };                                                           \
-        *(struct block *)(target) = *(const struct block *)(source); \
-    } while (0)
-
-#define COMPARE_EXCHANGE(type, address, value, expected)                                         \
-    __extension__({                                                                              \
-        type found = (type)(expected);                                                           \
-        (void)BASE_INTERLOCKED(BASE_COMPARE_EXCHANGE((type *)(address), &found, (type)(value))); \
-        found;                                                                                   \
-    })
 
 /* ---- Numbers ---- */
 
@@ -141,6 +67,8 @@ REINTERPRETATION(r8_of_bits, uint64_t, double)
 BIT_OPERATIONS(32, )
 BIT_OPERATIONS(64, ll)
 
+#define ROUNDED BASE_ROUNDED
+
 /* Whether the exact result is no `type`. */
 #define OVERFLOWS(operation, type, a, b) __builtin_##operation##_overflow(a, b, &(type){0})
 
@@ -165,8 +93,17 @@ static BASE_NOINLINE BASE_COLD BASE_UNUSED native_word assist(native_frame *fram
     return ((const native_runtime *)frame->thread->activation->kind)->assist(frame, request, first, second);
 }
 
+/* For a request that is sometimes sure to be made. All that follows a cold call is compiled for size. */
+static BASE_NOINLINE BASE_UNUSED native_word assist_often(native_frame *frame, uint32_t request,
+                                                          native_word first, native_word second)
+{
+    return ((const native_runtime *)frame->thread->activation->kind)->assist(frame, request, first, second);
+}
+
 #define REQUEST(kind, site) ((uint32_t)(site) << NATIVE_REQUEST_BITS | (kind))
-#define ASK(kind, site, first, second) assist(frame, REQUEST(NATIVE_##kind, site), first, second)
+#define ASK(kind, site, first, second)                                                                       \
+    (NATIVE_##kind == NATIVE_NEW_VECTOR ? assist_often : assist)(frame, REQUEST(NATIVE_##kind, site), first, \
+                                                                 second)
 
 #define ASK_IF(condition, kind, site, label) \
     if (UNLIKELY(condition)) {               \

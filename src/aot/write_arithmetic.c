@@ -72,14 +72,31 @@ static const char *float_suffix(const aot_writer *self)
     return operand_type(self) == IR_R4 ? "f" : "";
 }
 
+static void write_rounded(aot_writer *self, const char *operator)
+{
+    const char *a = aot_operand(self, 0), *b = aot_operand(self, 1);
+    aot_assign(self, "ROUNDED(%s %s %s)", a, operator, b);
+}
+
+static void write_product(aot_writer *self)
+{
+    if (ir_is_float(operand_type(self)))
+        write_rounded(self, "*");
+    else
+        write_binary(self, "*", "mul");
+}
+
 static void write_division(aot_writer *self, bool is_remainder)
 {
     const char *a = number(self, 0), *b = number(self, 1);
-    if (ir_is_float(operand_type(self)) && is_remainder) {
-        aot_assign(self, "__builtin_fmod%s(%s, %s)", float_suffix(self), a, b);
+    if (ir_is_float(operand_type(self))) {
+        if (is_remainder)
+            aot_assign(self, "__builtin_fmod%s(%s, %s)", float_suffix(self), a, b);
+        else
+            write_rounded(self, "/");
         return;
     }
-    if (self->instruction->flags & IR_DIVISOR_CHECKED && !ir_is_float(operand_type(self))) {
+    if (self->instruction->flags & IR_DIVISOR_CHECKED) {
         aot_fault_if(self, "DIVIDE_BY_ZERO", "%s == 0", b);
         if (!(self->instruction->flags & IR_UNSIGNED))
             aot_fault_if(self, "OVERFLOW", "%s == -1 && %s == INT%u_MIN", b, a, width(self));
@@ -157,7 +174,7 @@ bool aot_write_arithmetic(aot_writer *self)
     switch (self->instruction->opcode) {
     case IR_ADD: write_binary(self, "+", "add"); break;
     case IR_SUBTRACT: write_binary(self, "-", "sub"); break;
-    case IR_MULTIPLY: write_binary(self, "*", "mul"); break;
+    case IR_MULTIPLY: write_product(self); break;
     case IR_MINIMUM: write_choice(self, "base_minimum", "<"); break;
     case IR_MAXIMUM: write_choice(self, "base_maximum", ">"); break;
     case IR_AND: write_binary(self, "&", NULL); break;

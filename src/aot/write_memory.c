@@ -4,13 +4,14 @@
 static const struct {
     const char *name; /* As AT takes it. */
     const char *type;
+    uint32_t size;
 } storages[] = {
-    [VM_STORAGE_I1] = {"i1", "int8_t"},          [VM_STORAGE_U1] = {"u1", "uint8_t"},
-    [VM_STORAGE_I2] = {"i2", "int16_t"},         [VM_STORAGE_U2] = {"u2", "uint16_t"},
-    [VM_STORAGE_I4] = {"u4", "uint32_t"},        [VM_STORAGE_U4] = {"u4", "uint32_t"},
-    [VM_STORAGE_I8] = {"u8", "uint64_t"},        [VM_STORAGE_U8] = {"u8", "uint64_t"},
-    [VM_STORAGE_R4] = {"r4", "float"},           [VM_STORAGE_R8] = {"r8", "double"},
-    [VM_STORAGE_REFERENCE] = {"u8", "uint64_t"},
+    [VM_STORAGE_I1] = {"i1", "int8_t", 1},          [VM_STORAGE_U1] = {"u1", "uint8_t", 1},
+    [VM_STORAGE_I2] = {"i2", "int16_t", 2},         [VM_STORAGE_U2] = {"u2", "uint16_t", 2},
+    [VM_STORAGE_I4] = {"u4", "uint32_t", 4},        [VM_STORAGE_U4] = {"u4", "uint32_t", 4},
+    [VM_STORAGE_I8] = {"u8", "uint64_t", 8},        [VM_STORAGE_U8] = {"u8", "uint64_t", 8},
+    [VM_STORAGE_R4] = {"r4", "float", 4},           [VM_STORAGE_R8] = {"r8", "double", 8},
+    [VM_STORAGE_REFERENCE] = {"u8", "uint64_t", 8}, [VM_STORAGE_STRUCT] = {NULL, NULL, 0},
 };
 
 static bool is_volatile(const aot_writer *self)
@@ -18,52 +19,57 @@ static bool is_volatile(const aot_writer *self)
     return self->instruction->flags & IR_VOLATILE;
 }
 
-static const char *place(aot_writer *self, vm_storage storage, const char *address)
+static const char *scalar_at(aot_writer *self, vm_storage storage, aot_place place)
 {
-    return aot_format(self, "%sAT(%s, %s)", is_volatile(self) ? "VOLATILE_" : "", storages[storage].name,
-                      address);
+    const char *name = storages[storage].name;
+    if (place.row) return aot_format(self, "SHARED_ITEM(%s, %s, %s)", name, place.row, place.item);
+    return aot_format(self, "%s(%s, %s)", place.is_shared ? "SHARED" : "AT", name, place.address);
 }
 
-static void write_load(aot_writer *self, const char *address)
+static void write_load(aot_writer *self, aot_place place)
 {
     const ir_instruction *load = self->instruction;
     if (ir_is_simd(load->result))
-        aot_load_simd(self, address);
+        aot_load_simd(self, place);
     else if (load->storage == VM_STORAGE_STRUCT)
-        aot_line(self, "COPY(&%s, %s, %u);", aot_value(self, load->result), address,
-                 ir_value_size(load->result));
+        aot_line(self, "%s(&%s, %s, %u);", place.is_shared ? "LOAD_STRUCT" : "COPY",
+                 aot_value(self, load->result), place.address, ir_value_size(load->result));
     else
-        aot_assign(self, "%s", place(self, (vm_storage)load->storage, address));
+        aot_assign(self, "%s", scalar_at(self, (vm_storage)load->storage, place));
     if (is_volatile(self)) aot_line(self, "ACQUIRE();");
 }
 
-void aot_store(aot_writer *self, vm_storage storage, const char *address, const ir_value *value)
+void aot_store(aot_writer *self, vm_storage storage, aot_place place, const ir_value *value)
 {
     const char *source = aot_value(self, value);
     if (is_volatile(self)) aot_line(self, "RELEASE();");
     if (ir_is_simd(value))
-        aot_store_simd(self, address, value);
+        aot_store_simd(self, place, value);
     else if (storage == VM_STORAGE_STRUCT)
-        aot_line(self, "COPY(%s, &%s, %u);", address, source, ir_value_size(value));
+        aot_line(self, "%s(%s, &%s, %u);", place.is_shared ? "STORE_STRUCT" : "COPY", place.address, source,
+                 ir_value_size(value));
     else if (storage < VM_STORAGE_I4)
-        aot_line(self, "%s = (%s)%s;", place(self, storage, address), storages[storage].type, source);
+        aot_line(self, "%s = (%s)%s;", scalar_at(self, storage, place), storages[storage].type, source);
     else
-        aot_line(self, "%s = %s;", place(self, storage, address), source);
+        aot_line(self, "%s = %s;", scalar_at(self, storage, place), source);
 }
 
-static void write_store(aot_writer *self, const char *address, const ir_value *value)
+static void write_store(aot_writer *self, aot_place place, const ir_value *value)
 {
     vm_storage storage = (vm_storage)self->instruction->storage;
     if (storage == VM_STORAGE_STRUCT && vm_class_holds_references(value->class)) aot_line(self, "RELEASE();");
     if (storage == VM_STORAGE_REFERENCE && (value->kind != IR_INTEGER || is_volatile(self)))
-        aot_line(self, "PUBLISH(%s, %s);", address, aot_value(self, value));
+        aot_line(self, "PUBLISH(%s, %s);", place.address, aot_value(self, value));
     else
-        aot_store(self, storage, address, value);
+        aot_store(self, storage, place, value);
 }
 
-static const char *part_of(aot_writer *self, const ir_value *variable)
+/* A volatile access says that even a variable is shared. */
+static aot_place part_of(aot_writer *self, const ir_value *variable)
 {
-    return aot_format(self, "FIELD(&%s, %d)", aot_value(self, variable), self->instruction->offset);
+    const char *address =
+        aot_format(self, "FIELD(&%s, %d)", aot_value(self, variable), self->instruction->offset);
+    return (aot_place){.address = address, .is_shared = is_volatile(self)};
 }
 
 static const char *checked_base(aot_writer *self)
@@ -72,12 +78,40 @@ static const char *checked_base(aot_writer *self)
     return aot_operand(self, 0);
 }
 
-static const char *checked_field(aot_writer *self)
+/* Notes that the place is `index` times `stride` bytes past a field of `base`, if that is whole numbers. */
+static aot_place in_row(aot_writer *self, aot_place place, const char *base, const char *index,
+                        uint32_t stride)
 {
-    return aot_format(self, "FIELD(%s, %d)", checked_base(self), self->instruction->offset);
+    const ir_instruction *access = self->instruction;
+    uint32_t size = access->opcode == IR_CLEAR || access->opcode == IR_ELEMENT_ADDRESS
+                        ? 0
+                        : storages[access->storage].size;
+    if (!size || stride % size) return place;
+    place.row = aot_format(self, "FIELD(%s, %d)", base, access->offset);
+    place.item = stride == size ? index : aot_format(self, "(size_t)%s * %u", index, stride / size);
+    return place;
 }
 
-static const char *checked_element(aot_writer *self)
+/* The INDEX that the access's address has just come from, as a span's element does, or NULL. */
+static const ir_instruction *fresh_index(const ir_instruction *access)
+{
+    const ir_instruction *index = access->previous;
+    if (!index || index->opcode != IR_INDEX || index->result != access->operands[0]) return NULL;
+    bool is_natural = index->operands[1]->type == IR_I4 && index->flags & IR_UNSIGNED;
+    return is_natural && index->result != index->operands[0] ? index : NULL;
+}
+
+static aot_place checked_field(aot_writer *self)
+{
+    const char *address = aot_format(self, "FIELD(%s, %d)", checked_base(self), self->instruction->offset);
+    aot_place place = {.address = address, .is_shared = true};
+    const ir_instruction *index = fresh_index(self->instruction);
+    if (!index) return place;
+    const char *base = aot_value(self, index->operands[0]);
+    return in_row(self, place, base, aot_value(self, index->operands[1]), index->size);
+}
+
+static aot_place checked_element(aot_writer *self)
 {
     const ir_instruction *access = self->instruction;
     const char *array = checked_base(self), *index = aot_operand(self, 1);
@@ -93,7 +127,9 @@ static const char *checked_element(aot_writer *self)
             aot_close(self);
         }
     }
-    return aot_format(self, "ELEMENT(%s, %d, %s, %u)", array, access->offset, index, access->size);
+    const char *address =
+        aot_format(self, "ELEMENT(%s, %d, %s, %u)", array, access->offset, index, access->size);
+    return in_row(self, (aot_place){.address = address, .is_shared = true}, array, index, access->size);
 }
 
 /* An address that is only computed may be null or lie anywhere, so this is the arithmetic of integers. */
@@ -112,7 +148,14 @@ static void write_atomic(aot_writer *self, const char *operation)
     if (self->instruction->opcode == IR_COMPARE_EXCHANGE)
         aot_assign(self, "%s(%s, %s, %s, %s)", operation, type, address, value, aot_operand(self, 2));
     else
-        aot_assign(self, "BASE_INTERLOCKED(%s((%s *)%s, (%s)%s))", operation, type, address, type, value);
+        aot_assign(self, "INTERLOCKED(%s, %s, %s, %s)", operation, type, address, value);
+}
+
+static void write_clear(aot_writer *self)
+{
+    const char *address = checked_field(self).address;
+    if (is_volatile(self)) aot_line(self, "RELEASE();");
+    aot_line(self, "CLEAR(%s, %u);", address, self->instruction->size);
 }
 
 static void write_zero(aot_writer *self)
@@ -132,7 +175,7 @@ static void write_stack_allocation(aot_writer *self)
     const char *size = aot_operand(self, 0);
     aot_fault_if(self, "STACK_OVERFLOW", "%s > %dU || IS_TOO_DEEP(%s, __builtin_frame_address(0), %s)", size,
                  LARGEST_BLOCK, aot_thread(self), size);
-    aot_assign(self, "%s ? (native_word)CLEAR(__builtin_alloca(%s), %s) : 0", size, size, size);
+    aot_assign(self, "%s ? (native_word)__builtin_memset(__builtin_alloca(%s), 0, %s) : 0", size, size, size);
 }
 
 static void write_range_check(aot_writer *self)
@@ -161,7 +204,7 @@ bool aot_write_memory(aot_writer *self)
         break;
     case IR_LOAD: write_load(self, checked_field(self)); break;
     case IR_STORE: write_store(self, checked_field(self), operands[1]); break;
-    case IR_CLEAR: aot_line(self, "CLEAR(%s, %u);", checked_field(self), instruction->size); break;
+    case IR_CLEAR: write_clear(self); break;
     case IR_OFFSET: aot_assign(self, "%s + %d", checked_base(self), instruction->offset); break;
     case IR_LENGTH: aot_assign(self, "LENGTH(%s)", checked_base(self)); break;
     case IR_CLASS_OF: aot_assign(self, "CLASS_OF(%s)", checked_base(self)); break;
@@ -170,7 +213,7 @@ bool aot_write_memory(aot_writer *self)
     case IR_CHECK_RANGE: write_range_check(self); break;
     case IR_LOAD_ELEMENT: write_load(self, checked_element(self)); break;
     case IR_STORE_ELEMENT: write_store(self, checked_element(self), operands[2]); break;
-    case IR_ELEMENT_ADDRESS: aot_assign(self, "(native_word)%s", checked_element(self)); break;
+    case IR_ELEMENT_ADDRESS: aot_assign(self, "(native_word)%s", checked_element(self).address); break;
     case IR_EXCHANGE: write_atomic(self, "BASE_EXCHANGE"); break;
     case IR_FETCH_ADD: write_atomic(self, "BASE_FETCH_ADD"); break;
     case IR_COMPARE_EXCHANGE: write_atomic(self, "COMPARE_EXCHANGE"); break;

@@ -29,8 +29,10 @@ static void write_new(aot_writer *self)
     const char *class = aot_operand(self, 0);
     open_with_fallback(self, aot_format(self, "try_new(%s, %s)", aot_thread(self), class), "NEW", class, "0");
     if (instruction->opcode == IR_BOX)
-        aot_store(self, (vm_storage)instruction->operands[0]->class->storage,
-                  aot_format(self, "FIELD(found, %d)", OBJ_HEADER_SIZE), instruction->operands[1]);
+        aot_store(
+            self, (vm_storage)instruction->operands[0]->class->storage,
+            (aot_place){.address = aot_format(self, "FIELD(found, %d)", OBJ_HEADER_SIZE), .is_shared = true},
+            instruction->operands[1]);
     close_with_result(self);
 }
 

@@ -7,9 +7,14 @@ bool aot_is_in_simd_register(const ir_value *value)
     return ir_is_simd(value) && ir_is_register(value);
 }
 
-static const char *load(aot_writer *self, const char *address, const ir_value *value)
+static const char *suffix(aot_place place)
 {
-    return aot_format(self, "base_simd_load(%s, %u)", address, ir_value_size(value));
+    return place.is_shared ? "_shared" : "";
+}
+
+static const char *load(aot_writer *self, aot_place place, const ir_value *value)
+{
+    return aot_format(self, "base_simd_load%s(%s, %u)", suffix(place), place.address, ir_value_size(value));
 }
 
 static const char *address_of(aot_writer *self, const ir_value *variable)
@@ -19,14 +24,16 @@ static const char *address_of(aot_writer *self, const ir_value *variable)
 
 static const char *simd_value(aot_writer *self, const ir_value *value)
 {
-    if (!aot_is_in_simd_register(value)) return load(self, address_of(self, value), value);
+    if (!aot_is_in_simd_register(value))
+        return load(self, (aot_place){.address = address_of(self, value)}, value);
     self->is_used[value->id] = true;
     return aot_format(self, "s%u", value->id);
 }
 
-static void store(aot_writer *self, const char *address, const ir_value *like, const char *expression)
+static void store(aot_writer *self, aot_place place, const ir_value *like, const char *expression)
 {
-    aot_line(self, "base_simd_store(%s, %u, %s);", address, ir_value_size(like), expression);
+    aot_line(self, "base_simd_store%s(%s, %u, %s);", suffix(place), place.address, ir_value_size(like),
+             expression);
 }
 
 static void assign(aot_writer *self, const char *expression)
@@ -35,7 +42,7 @@ static void assign(aot_writer *self, const char *expression)
     if (aot_is_in_simd_register(result))
         aot_line(self, "%s = %s;", simd_value(self, result), expression);
     else if (ir_is_simd(result))
-        store(self, address_of(self, result), result, expression);
+        store(self, (aot_place){.address = address_of(self, result)}, result, expression);
     else
         aot_assign(self, "%s", expression);
 }
@@ -43,18 +50,19 @@ static void assign(aot_writer *self, const char *expression)
 void aot_declare_simd(aot_writer *self, const ir_value *variable)
 {
     bool is_parameter = variable->id < self->function->parameter_count;
-    const char *start = is_parameter ? load(self, aot_format(self, "&v%u", variable->id), variable) : "{0}";
+    aot_place parameter = {.address = aot_format(self, "&v%u", variable->id)};
+    const char *start = is_parameter ? load(self, parameter, variable) : "{0}";
     aot_line(self, "base_simd s%u = %s;", variable->id, start);
 }
 
-void aot_load_simd(aot_writer *self, const char *address)
+void aot_load_simd(aot_writer *self, aot_place place)
 {
-    assign(self, load(self, address, self->instruction->result));
+    assign(self, load(self, place, self->instruction->result));
 }
 
-void aot_store_simd(aot_writer *self, const char *address, const ir_value *value)
+void aot_store_simd(aot_writer *self, aot_place place, const ir_value *value)
 {
-    store(self, address, value, simd_value(self, value));
+    store(self, place, value, simd_value(self, value));
 }
 
 static void write_operation(aot_writer *self)

@@ -24,6 +24,14 @@ typedef enum aot_exit {
     AOT_EXIT_COUNT,
 } aot_exit;
 
+/* What a load or store reaches. */
+typedef struct aot_place {
+    const char *address;
+    bool is_shared; /* Another thread may write there. */
+    /* If it is one of a row of numbers: where that starts, and which it is. */
+    const char *row, *item;
+} aot_place;
+
 typedef struct aot_writer {
     aot_module *module;
     aot_body *body;
@@ -40,6 +48,9 @@ typedef struct aot_writer {
     bool *is_jumped_to;            /* By block. */
     bool *starts_linked;           /* By block. See aot_plan_links. */
     bool *needs_link;
+    bool *may_point;  /* By variable: into the heap. See aot_plan_anchors. */
+    bool *has_anchor; /* By variable. */
+    bool uses_held;
     bool uses_frame;
     bool uses_request;
 
@@ -88,6 +99,15 @@ bool aot_needs_frame(const ir_instruction *instruction);
 /* Fills needs_link, for the blocks on whose way in the frame must be linked, and starts_linked. */
 void aot_plan_links(aot_writer *self);
 
+/* ---- anchors.c ---- */
+
+/* Fills may_point, and has_anchor for the variables among those that are ever computed. */
+void aot_plan_anchors(aot_writer *self);
+void aot_declare_anchor(aot_writer *self, const ir_value *variable);
+/* What goes before the current instruction, and what goes after it. */
+void aot_anchor_operands(aot_writer *self);
+void aot_anchor_result(aot_writer *self);
+
 /* ---- Each writes the current instruction, or returns false if it is of another family. ---- */
 
 bool aot_write_arithmetic(aot_writer *self);
@@ -101,13 +121,13 @@ bool aot_write_control(aot_writer *self);
 bool aot_is_in_simd_register(const ir_value *value);
 void aot_declare_simd(aot_writer *self, const ir_value *variable);
 /* Into the current instruction's result. */
-void aot_load_simd(aot_writer *self, const char *address);
-void aot_store_simd(aot_writer *self, const char *address, const ir_value *value);
+void aot_load_simd(aot_writer *self, aot_place place);
+void aot_store_simd(aot_writer *self, aot_place place, const ir_value *value);
 
 /* ---- write_arithmetic.c and write_memory.c ---- */
 
 /* The current instruction's `condition`, of its two operands. */
 const char *aot_condition(aot_writer *self);
-void aot_store(aot_writer *self, vm_storage storage, const char *address, const ir_value *value);
+void aot_store(aot_writer *self, vm_storage storage, aot_place place, const ir_value *value);
 
 #endif

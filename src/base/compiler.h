@@ -84,6 +84,24 @@ typedef __uint128_t base_uint128;
     })
 #endif
 
+/* A float product or quotient, or a vector of them, that is not fused with a sum. GCC can be told not to fuse
+ * by a pragma, but Clang's -ffp-contract=fast heeds none. */
+#if defined(__clang__) && (defined(__aarch64__) || defined(__FMA__) || defined(__FMA4__))
+#ifdef __aarch64__
+#define BASE_FLOAT_REGISTER "+w"
+#else
+#define BASE_FLOAT_REGISTER "+x"
+#endif
+#define BASE_ROUNDED(product)                       \
+    __extension__({                                 \
+        __auto_type rounded = (product);            \
+        __asm__("" : BASE_FLOAT_REGISTER(rounded)); \
+        rounded;                                    \
+    })
+#else
+#define BASE_ROUNDED(product) (product)
+#endif
+
 /* Each stores the wrapped result and says whether it overflowed. */
 #define BASE_ADD_OVERFLOWS(a, b, result) __builtin_add_overflow(a, b, result)
 #define BASE_SUBTRACT_OVERFLOWS(a, b, result) __builtin_sub_overflow(a, b, result)

@@ -20,23 +20,26 @@ typedef double base_simd_pairs BASE_SIMD(16);
 typedef float base_simd_lane __attribute__((may_alias, aligned(1)));
 
 /* These touch exactly `size` bytes: 8, 12 or 16. The lanes that are not loaded are zero. */
-BASE_INLINE base_simd base_simd_load(const void *from, size_t size)
-{
-    if (size == 16) return *(const base_simd_in_memory *)from;
-    base_simd_pairs low = {*(const base_simd_pair *)from, 0};
-    if (size == 8) return (base_simd)low;
-    base_simd_pairs high = (base_simd_pairs)(base_simd){((const base_simd_lane *)from)[2], 0, 0, 0};
-    return (base_simd)(base_simd_pairs){low[0], high[0]};
-}
+#define BASE_SIMD_ACCESS(suffix, qualifier)                                      \
+    BASE_INLINE base_simd base_simd_load##suffix(const void *from, size_t size)  \
+    {                                                                            \
+        if (size == 16) return *(const qualifier base_simd_in_memory *)from;     \
+        base_simd_pairs low = {*(const qualifier base_simd_pair *)from, 0};      \
+        if (size == 8) return (base_simd)low;                                    \
+        base_simd high = {((const qualifier base_simd_lane *)from)[2], 0, 0, 0}; \
+        return (base_simd)(base_simd_pairs){low[0], ((base_simd_pairs)high)[0]}; \
+    }                                                                            \
+    BASE_INLINE void base_simd_store##suffix(void *to, size_t size, base_simd v) \
+    {                                                                            \
+        if (size == 16)                                                          \
+            *(qualifier base_simd_in_memory *)to = v;                            \
+        else                                                                     \
+            *(qualifier base_simd_pair *)to = ((base_simd_pairs)v)[0];           \
+        if (size == 12) ((qualifier base_simd_lane *)to)[2] = v[2];              \
+    }
 
-BASE_INLINE void base_simd_store(void *to, size_t size, base_simd v)
-{
-    if (size == 16)
-        *(base_simd_in_memory *)to = v;
-    else
-        *(base_simd_pair *)to = ((base_simd_pairs)v)[0];
-    if (size == 12) ((base_simd_lane *)to)[2] = v[2];
-}
+BASE_SIMD_ACCESS(, )
+BASE_SIMD_ACCESS(_shared, volatile) /* For memory that another thread may write. */
 
 /* ---- Arithmetic and comparisons ---- */
 
@@ -48,8 +51,6 @@ BASE_INLINE void base_simd_store(void *to, size_t size, base_simd v)
 
 BASE_SIMD_OPERATOR(add, base_simd, +)
 BASE_SIMD_OPERATOR(subtract, base_simd, -)
-BASE_SIMD_OPERATOR(multiply, base_simd, *)
-BASE_SIMD_OPERATOR(divide, base_simd, /)
 BASE_SIMD_OPERATOR(equal, base_simd, ==)
 BASE_SIMD_OPERATOR(less, base_simd, <)
 BASE_SIMD_OPERATOR(less_equal, base_simd, <=)
@@ -57,6 +58,16 @@ BASE_SIMD_OPERATOR(and, base_simd_bits, &)
 BASE_SIMD_OPERATOR(or, base_simd_bits, |)
 BASE_SIMD_OPERATOR(xor, base_simd_bits, ^)
 BASE_SIMD_OPERATOR(and_not, base_simd_bits, &~)
+
+BASE_INLINE base_simd base_simd_multiply(base_simd a, base_simd b)
+{
+    return BASE_ROUNDED(a * b);
+}
+
+BASE_INLINE base_simd base_simd_divide(base_simd a, base_simd b)
+{
+    return BASE_ROUNDED(a / b);
+}
 
 BASE_INLINE base_simd base_simd_not(base_simd v)
 {
@@ -80,12 +91,12 @@ BASE_INLINE base_simd base_simd_absolute(base_simd v)
 
 BASE_INLINE base_simd base_simd_scale(base_simd v, float factor)
 {
-    return v * factor;
+    return BASE_ROUNDED(v * factor);
 }
 
 BASE_INLINE base_simd base_simd_divide_by(base_simd v, float divisor)
 {
-    return v / divisor;
+    return BASE_ROUNDED(v / divisor);
 }
 
 BASE_INLINE base_simd base_simd_square_root(base_simd v)
@@ -115,7 +126,7 @@ BASE_INLINE base_simd base_simd_maximum(base_simd a, base_simd b)
 BASE_INLINE base_simd base_simd_multiply_add(base_simd a, base_simd b, base_simd addend)
 {
 #if defined(__x86_64__)
-    if (BASE_UNLIKELY(!__builtin_cpu_supports("fma"))) return a * b + addend;
+    if (BASE_UNLIKELY(!__builtin_cpu_supports("fma"))) return base_simd_multiply(a, b) + addend;
     __asm__ volatile("vfmadd231ps %2, %1, %0" : "+x"(addend) : "x"(a), "x"(b));
 #elif defined(__aarch64__)
     __asm__("fmla %0.4s, %1.4s, %2.4s" : "+w"(addend) : "w"(a), "w"(b));
@@ -186,7 +197,7 @@ BASE_INLINE float base_simd_sum(base_simd v, uint32_t lanes)
 
 BASE_INLINE float base_simd_dot(base_simd a, base_simd b, uint32_t lanes)
 {
-    return base_simd_sum(a * b, lanes);
+    return base_simd_sum(base_simd_multiply(a, b), lanes);
 }
 
 BASE_INLINE base_simd base_simd_lerp(base_simd from, base_simd to, float amount)
@@ -196,7 +207,8 @@ BASE_INLINE base_simd base_simd_lerp(base_simd from, base_simd to, float amount)
 
 BASE_INLINE base_simd base_simd_cross(base_simd a, base_simd b)
 {
-    base_simd turned = a * BASE_SIMD_PICK(b, 1, 2, 0, 0) - BASE_SIMD_PICK(a, 1, 2, 0, 0) * b;
+    base_simd turned = base_simd_multiply(a, BASE_SIMD_PICK(b, 1, 2, 0, 0)) -
+                       base_simd_multiply(BASE_SIMD_PICK(a, 1, 2, 0, 0), b);
     return BASE_SIMD_PICK(turned, 1, 2, 0, 0);
 }
 
@@ -206,7 +218,8 @@ BASE_INLINE base_simd base_simd_compose(base_simd a, base_simd b)
     base_simd by_x = base_simd_xor(BASE_SIMD_PICK(b, 3, 2, 1, 0), (base_simd){0, -0.0F, 0, -0.0F});
     base_simd by_y = base_simd_xor(BASE_SIMD_PICK(b, 2, 3, 0, 1), (base_simd){0, 0, -0.0F, -0.0F});
     base_simd by_z = base_simd_xor(BASE_SIMD_PICK(b, 1, 0, 3, 2), (base_simd){-0.0F, 0, 0, -0.0F});
-    return b * a[3] + by_x * a[0] + by_y * a[1] + by_z * a[2];
+    return base_simd_scale(b, a[3]) + base_simd_scale(by_x, a[0]) + base_simd_scale(by_y, a[1]) +
+           base_simd_scale(by_z, a[2]);
 }
 
 BASE_INLINE base_simd base_simd_rotate(base_simd v, base_simd quaternion)
