@@ -132,6 +132,9 @@ json_object *cli_app_packages(json_object *dependencies)
 static bool add_dependencies(app_folder *app)
 {
     json_object *packages = cli_app_packages(app->dependencies);
+    json_object *targets = cli_json_member(app->dependencies, "targets", json_type_object);
+    if (!packages && targets && json_object_object_length(targets))
+        return !cli_fail("%s: its runtimeTarget names none of its targets", app->dependencies_path);
     CLI_JSON_EACH(package, packages) {
         json_object *assets = cli_json_member(package.val, "runtimeTargets", json_type_object);
         if (!add_best_assets(app, assets, "runtime") || !add_best_assets(app, assets, "native")) return false;

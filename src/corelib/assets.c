@@ -74,8 +74,12 @@ static bool add_packages(component *self, const char *path, base_error *error)
     if (!root) return base_fail(error, BASE_ERROR_INVALID_OPERATION, "%s is not valid JSON", path);
     const corelib_json *target = corelib_json_member(root, "runtimeTarget");
     const char *name = target->members ? string_in(target, "name") : target->string;
-    const corelib_json *package = corelib_json_member(corelib_json_member(root, "targets"), name)->members;
-    for (; package; package = package->next)
+    const corelib_json *targets = corelib_json_member(root, "targets"),
+                       *chosen = corelib_json_member(targets, name);
+    if (targets->members && !chosen->name)
+        return base_fail(error, BASE_ERROR_INVALID_OPERATION,
+                         "the runtimeTarget of %s names none of its targets", path);
+    for (const corelib_json *package = chosen->members; package; package = package->next)
         for (corelib_asset_kind kind = 0; kind < CORELIB_ASSET_KIND_COUNT; kind++)
             if (!add_platform_assets(self, kind, package)) add_portable_assets(self, kind, package);
     return true;

@@ -69,8 +69,8 @@ static corelib_json *read_value(json_reader *reader, int depth);
 
 static bool read_members(json_reader *reader, corelib_json **last, int depth)
 {
-    if (take(reader, '}')) return true;
     do {
+        if (take(reader, '}')) return true;
         const char *name = take(reader, '"') ? read_string(reader) : NULL;
         *last = name && take(reader, ':') ? read_value(reader, depth + 1) : NULL;
         if (!*last) return false;
@@ -82,8 +82,8 @@ static bool read_members(json_reader *reader, corelib_json **last, int depth)
 
 static bool skip_items(json_reader *reader, int depth)
 {
-    if (take(reader, ']')) return true;
     do {
+        if (take(reader, ']')) return true;
         if (!read_value(reader, depth + 1)) return false;
     } while (take(reader, ','));
     return take(reader, ']');

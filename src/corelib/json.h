@@ -1,5 +1,6 @@
 /* A small reader for the JSON files that stand beside an assembly. As .NET's host does, it allows a
- * byte-order mark and comments. It keeps objects and strings, and passes over everything else. */
+ * byte-order mark and comments, and like the tool's reader a comma after the last item. It keeps objects and
+ * strings, and passes over everything else. */
 #ifndef GRAFT_CORELIB_JSON_H
 #define GRAFT_CORELIB_JSON_H
 
@@ -16,7 +17,7 @@ typedef struct corelib_json {
  * on_failure. */
 const corelib_json *corelib_json_parse(char *text, base_arena *arena);
 
-/* A missing member comes as an empty value, so lookups can be chained. */
+/* A missing member comes as an empty value with no name, so lookups can be chained. */
 const corelib_json *corelib_json_member(const corelib_json *object, const char *name);
 
 #endif

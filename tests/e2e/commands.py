@@ -191,6 +191,9 @@ def test_files_for_this_platform(work):
     app.with_suffix(".deps.json").write_text(json.dumps(dependencies))
     assert run_like_dotnet(app, "platform").stdout.startswith("for unix 42 True\n")
 
+    app.with_suffix(".deps.json").write_text(json.dumps({**dependencies, "runtimeTarget": {"name": "other"}}))
+    expect_refusal(graft.run("run", app, "platform"), "App.deps.json", "runtimeTarget")
+
 
 def test_finding_the_framework(work):
     app = install(work / "app")

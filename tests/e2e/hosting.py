@@ -4,7 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
-from devkit import dotnet, graft, process
+from devkit import arm64, dotnet, graft, process
 from devkit.process import Environment, Result, Word
 from runner import oracle
 
@@ -50,6 +50,15 @@ def test_startup_hooks(work: Path) -> None:
         configProperties={"System.StartupHookProvider.IsSupported": False},
     )
     assert "before" not in run_like_dotnet(app, "return", "watch", env=env).stdout
+
+
+def test_a_published_app_runs_hooks(work: Path) -> None:
+    app = copy_app(scenario("hosting/Exit"), work / "app", configProperties={"STARTUP_HOOKS": "Own"})
+    published = graft.unconfined("publish", "--no-aot", "-o", work / "dist", app, hook("Own", app.parent))
+    process.run(published, env=graft.environment()).require_success("graft publish")
+    launcher: list[Word] = [*(arm64.emulator() if graft.is_emulated() else []), work / "dist/Exit"]
+    result = process.run([*launcher, "return", "set"], env={"DOTNET_STARTUP_HOOKS": str(hook("First", work))})
+    assert result.status == 7 and result.stdout.startswith("First before Exit 3\nOwn before Exit 3\n"), result
 
 
 def test_limits_from_the_environment(work: Path) -> None:

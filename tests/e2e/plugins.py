@@ -51,6 +51,12 @@ def test_the_manifest_chooses_the_files(work):
     assert "linux/lib/net10.0/Specific.dll\nContract: \n" in compare(lay_out(work, manifest))
 
 
+def test_a_comma_after_the_last_item_changes_nothing(work):
+    expected = compare(lay_out(work, json.dumps(MANIFEST)))
+    plugin = lay_out(work, json.dumps(MANIFEST).replace('"}', '",}').replace('"]', '",]'))
+    assert graft.run("run", scenario("plugins/Resolve"), plugin, env=ANY_CULTURE).stdout == expected
+
+
 def test_without_a_manifest_the_folder_counts(work):
     assert "/Contract.dll\n" in compare(lay_out(work, None))
 
@@ -60,6 +66,7 @@ def test_a_missing_plugin_is_refused(work):
 
 
 def test_a_damaged_manifest_is_refused(work):
-    for damaged in json.dumps(MANIFEST)[:200], '{"a": "\\u12', '{"a": "\\', "{} {", "[" * 100_000:
+    aimless = json.dumps({**MANIFEST, "runtimeTarget": {"name": "none"}})
+    for damaged in aimless, json.dumps(MANIFEST)[:200], '{"a": "\\u12', '{"a": "\\', "{} {", "[" * 100_000:
         result = graft.run("run", scenario("plugins/Resolve"), lay_out(work, damaged))
         assert result.stdout == "refused, by name: True\n", result.describe()
