@@ -28,12 +28,6 @@ static bool add_framework(const char *directory, void *assets)
     return true;
 }
 
-static void add_everything(corelib_assets *assets)
-{
-    add_app(assets);
-    vm_binder_list_frameworks(add_framework, assets);
-}
-
 static bool is_newer_file(const char *path, const char *other_path)
 {
     meta_image *image = meta_open_file(path, NULL), *other = meta_open_file(other_path, NULL);
@@ -43,10 +37,18 @@ static bool is_newer_file(const char *path, const char *other_path)
     return is_newer;
 }
 
+/* As in a self-contained app's folder. */
+static bool is_apps_among_framework(const char *path)
+{
+    const char *directory = vm_framework_directory();
+    return strncmp(path, directory, strlen(directory)) == 0 && !vm_path_is_framework(path);
+}
+
 /* Of two files of one name, it lists the one that binding would take. */
 static const char *trusted_assemblies(corelib_assets *assets)
 {
-    add_everything(assets);
+    add_app(assets);
+    vm_binder_list_frameworks(add_framework, assets);
     const char **paths = assets->paths[CORELIB_ASSET_ASSEMBLY].items;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < assets->paths[CORELIB_ASSET_ASSEMBLY].count; i++) {
@@ -55,7 +57,7 @@ static const char *trusted_assemblies(corelib_assets *assets)
             same++;
         if (same == kept)
             paths[kept++] = paths[i];
-        else if (!is_newer_file(paths[same], paths[i]))
+        else if (!is_apps_among_framework(paths[i]) && !is_newer_file(paths[same], paths[i]))
             paths[same] = paths[i];
     }
     assets->paths[CORELIB_ASSET_ASSEMBLY].count = kept;
@@ -65,7 +67,8 @@ static const char *trusted_assemblies(corelib_assets *assets)
 
 static const char *native_directories(corelib_assets *assets)
 {
-    add_everything(assets);
+    add_app(assets);
+    add_framework(vm_framework_directory(), assets);
     return corelib_assets_join(assets, CORELIB_ASSET_NATIVE, "/:");
 }
 

@@ -184,8 +184,9 @@ static bool open_in_application(const bind_request *request, bool any_case, meta
     }
     for (location *directory = BASE_LOAD_ACQUIRE(&directories); directory && !*image;
          directory = BASE_LOAD_ACQUIRE(&directory->next)) {
-        /* A self-contained app's folder is searched as the framework's. */
-        if (strcmp(directory->path, framework_directory) == 0) continue;
+        /* In a self-contained app's folder, the framework's file is no copy of the app's own. */
+        if (strcmp(directory->path, framework_directory) == 0 && vm_name_is_framework(request->name->name))
+            continue;
         if (!open_in(request, directory->path, any_case, image)) return false;
     }
     return true;
@@ -201,6 +202,9 @@ typedef struct newest_search {
 static bool try_framework(const char *directory, void *argument)
 {
     newest_search *search = argument;
+    if (search->image && directory == framework_directory &&
+        !vm_name_is_framework(search->request->name->name))
+        return true;
     meta_image *shared = NULL;
     search->failed = !open_in(search->request, directory, search->any_case, &shared);
     if (shared && search->image && vm_image_is_newer(search->image, shared)) {

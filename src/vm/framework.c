@@ -88,6 +88,11 @@ static bool is_framework_name(const char *name, size_t length)
                    sizeof *other_names, compare_name);
 }
 
+bool vm_name_is_framework(const char *name)
+{
+    return is_framework_name(name, strlen(name));
+}
+
 bool vm_image_is_framework(const meta_image *image)
 {
     meta_assembly_name own;
@@ -96,7 +101,7 @@ bool vm_image_is_framework(const meta_image *image)
      * that .NET Framework gave it, and defines only <Module>. */
     bool is_facade = meta_row_count(image, META_TABLE_TYPEDEF) == 1;
     return own.public_key.size && !*own.culture && (own.version[0] >= OLDEST_MAJOR_VERSION || is_facade) &&
-           is_framework_name(own.name, strlen(own.name));
+           vm_name_is_framework(own.name);
 }
 
 bool vm_path_is_framework(const char *path)

@@ -6,6 +6,8 @@
 #include "metadata/image.h"
 #include "vm/vm.h"
 
+/* By the name alone. */
+bool vm_name_is_framework(const char *name);
 bool vm_image_is_framework(const meta_image *image);
 /* Whether this is where the running framework keeps one of its own assemblies. The path may be NULL. */
 bool vm_path_is_framework(const char *path);
