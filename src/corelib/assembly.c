@@ -220,7 +220,7 @@ static void get_module(const corelib_assembly_argument *argument, const uint16_t
 
 static void get_resource_names(const corelib_assembly_argument *argument, corelib_object_slot result)
 {
-    meta_range rows = meta_table_rows(image_of(argument), META_TABLE_MANIFESTRESOURCE);
+    meta_range rows = meta_resources(image_of(argument));
     obj_array *names = obj_vector_of(vm_known.string, meta_range_count(rows));
     for (uint32_t i = 0; names && i < names->length; i++) {
         obj_string *name = obj_string_from_utf8(meta_name(image_of(argument), rows.first + i));

@@ -1,6 +1,7 @@
 #include "corelib/patch.h"
 
 #include "base/memory.h"
+#include "corelib/caches.h"
 #include "corelib/reflection.h"
 #include "metadata/attribute.h"
 #include "vm/hooks.h"
@@ -24,22 +25,6 @@ obj_object *corelib_new_patch_symbols(vm_assembly *assembly, meta_blob bytes, bo
         {"m_assembly", {.pointer = assembly}}, {"m_syncRoot", {.pointer = symbols}}, {0}};
     symbols->key = corelib_new_with_fields(&key_class, fields);
     return symbols->key ? &symbols->header : NULL;
-}
-
-void corelib_forget_reflection(const vm_lineage *lineage)
-{
-    static vm_corelib_name cache_name = VM_CORELIB_FIELD("System.RuntimeType", "m_cache");
-    const vm_field *cache = vm_lineage_is_empty(lineage) ? NULL : vm_corelib_field(&cache_name);
-    vm_exception_take();
-    for (vm_context_walk walk = {0}; cache && vm_context_next(&walk);) {
-        base_mutex_lock(&walk.context->lock);
-        for (const vm_class *class = walk.context->loaded_classes; class; class = class->next_loaded) {
-            uint8_t *type = (uint8_t *)BASE_LOAD_ACQUIRE(&class->auxiliary_data.type_object);
-            gc_handle *handle = type ? BASE_LOAD_ACQUIRE((gc_handle **)(type + cache->offset)) : NULL;
-            if (handle && vm_lineage_covers(lineage, class)) gc_handle_set(handle, NULL);
-        }
-        base_mutex_unlock(&walk.context->lock);
-    }
 }
 
 /* ---- Handlers ---- */
@@ -130,11 +115,12 @@ void corelib_call_update_handlers(vm_class *const *changed, uint32_t count)
     announcement news = {changed, count, NULL};
     for (size_t i = 0; i < BASE_COUNT(phases); i++) {
         for (vm_context_walk walk = {0}; vm_context_next(&walk);) {
-            /* CoreLib's own would load every type of every assembly, to do what corelib_forget_reflection
+            /* CoreLib's own would load every type of every assembly, to do what corelib_forget_classes
              * does. */
             for (vm_assembly *assembly = BASE_LOAD_ACQUIRE(&walk.context->assemblies); assembly;
                  assembly = BASE_LOAD_ACQUIRE(&assembly->next))
                 if (assembly != vm_corelib()) call_handlers_of(&news, assembly, phases[i]);
         }
+        if (i == 0) corelib_forget_json_contracts();
     }
 }

@@ -20,9 +20,6 @@ typedef struct corelib_patch_symbols {
 obj_object *corelib_new_patch_symbols(vm_assembly *assembly, meta_blob bytes, bool is_image,
                                       uint32_t token_count, meta_token **tokens);
 
-/* Drops what reflection has cached about these classes. */
-void corelib_forget_reflection(const vm_lineage *lineage);
-
 /* Calls ClearCache, and then UpdateApplication, on each type that a loaded assembly names in a
  * MetadataUpdateHandlerAttribute. What they throw is logged. */
 void corelib_call_update_handlers(vm_class *const *changed, uint32_t count);

@@ -1,7 +1,7 @@
 #include "metadata/manifest.h"
 
+#include "metadata/amendments_store.h"
 #include "metadata/internal.h"
-#include "metadata/lookup.h"
 #include "metadata/signature.h"
 
 #include <string.h>
@@ -41,9 +41,17 @@ bool meta_get_assembly_name(const meta_image *image, meta_token token, meta_asse
     return meta_token_is(image, token, is_reference ? META_TABLE_ASSEMBLYREF : META_TABLE_ASSEMBLY);
 }
 
+meta_range meta_resources(const meta_image *image)
+{
+    meta_range rows;
+    return meta_amended_children(image, META_ASSEMBLY_TOKEN, META_TABLE_MANIFESTRESOURCE, &rows)
+               ? rows
+               : meta_file_rows(image, META_TABLE_MANIFESTRESOURCE);
+}
+
 meta_token meta_find_resource(const meta_image *image, const char *name)
 {
-    meta_range resources = meta_table_rows(image, META_TABLE_MANIFESTRESOURCE);
+    meta_range resources = meta_resources(image);
     for (meta_token resource = resources.first; resource < resources.end; resource++) {
         if (strcmp(meta_name(image, resource), name) == 0) return resource;
     }
@@ -56,8 +64,13 @@ bool meta_resource_data(const meta_image *image, meta_token resource, meta_blob 
     if (!meta_token_is(image, resource, META_TABLE_MANIFESTRESOURCE) ||
         meta_cell(image, resource, META_MANIFESTRESOURCE_IMPLEMENTATION))
         return false;
+    uint32_t offset = meta_cell(image, resource, META_MANIFESTRESOURCE_OFFSET);
+    if (offset >= image->resources.size && meta_added_row_of(image, resource)) {
+        *data = meta_added_entry(image, offset - image->resources.size);
+        return true;
+    }
     meta_cursor cursor = meta_cursor_at(image->resources);
-    meta_read_bytes(&cursor, meta_cell(image, resource, META_MANIFESTRESOURCE_OFFSET));
+    meta_read_bytes(&cursor, offset);
     *data = meta_read_bytes(&cursor, meta_read_u32(&cursor));
     return !cursor.failed;
 }

@@ -2,7 +2,7 @@
 #ifndef GRAFT_METADATA_MANIFEST_H
 #define GRAFT_METADATA_MANIFEST_H
 
-#include "metadata/image.h"
+#include "metadata/lookup.h"
 
 typedef struct meta_assembly_name {
     const char *name;
@@ -15,7 +15,10 @@ typedef struct meta_assembly_name {
 /* For META_ASSEMBLY_TOKEN or an AssemblyRef. False, with an empty name, if there is no such row. */
 bool meta_get_assembly_name(const meta_image *image, meta_token token, meta_assembly_name *name);
 
-/* A ManifestResource row, or 0. */
+/* The ManifestResource rows. A patch replaces them all, as children of META_ASSEMBLY_TOKEN, and an Offset
+ * past the end of the file's resources counts its entries. */
+meta_range meta_resources(const meta_image *image);
+/* One of those, or 0. */
 meta_token meta_find_resource(const meta_image *image, const char *name);
 /* False if the resource is in another file or assembly, or is damaged. */
 bool meta_resource_data(const meta_image *image, meta_token resource, meta_blob *data);

@@ -15,6 +15,7 @@ static bool has_new_body(const tier_patch *patch, const vm_method *method)
 
 static bool is_broken(const tier_patch *patch, const tier_version *version)
 {
+    if (patch->outdates_all) return true;
     for (uint32_t i = 0; i < version->assumption_count; i++) {
         const ir_assumption *assumption = &version->assumptions[i];
         if (assumption->kind == IR_ASSUMES_BODY ? has_new_body(patch, assumption->subject)
@@ -155,4 +156,20 @@ void tier_patch_end(tier_patch *patch)
     BASE_STORE_RELEASE(&tier_generation, tier_generation + 1);
     base_mutex_unlock(&tier_lock);
     BASE_VECTOR_FREE(patch->states);
+}
+
+static void commit_with_world_stopped(void *patch)
+{
+    tier_patch_commit(patch);
+}
+
+void tier_outdate_all(void)
+{
+    tier_patch patch = {.outdates_all = true};
+    if (tier_patch_begin(&patch))
+        gc_inspect_stacks(patch.spans.items, patch.spans.count, commit_with_world_stopped, &patch);
+    else
+        vm_log(VM_LOG_WARNING, "Memory ran out, so optimized code may not see all of a patch.");
+    tier_patch_end(&patch);
+    BASE_VECTOR_FREE(patch.spans);
 }

@@ -12,6 +12,7 @@ typedef struct tier_patch {
     /* The caller's. */
     base_map new_bodies; /* A set of definitions. */
     vm_lineage new_dispatch;
+    bool outdates_all;          /* Something has changed that code does not list among its assumptions. */
     BASE_VECTOR(gc_span) spans; /* Retired code is added, for gc_inspect_stacks. */
 
     BASE_VECTOR(struct tier_state *) states; /* Those with a version that is retired, or is about to be. */
@@ -25,5 +26,8 @@ bool tier_patch_begin(tier_patch *patch);
 /* With the world stopped, and after the spans were inspected. */
 void tier_patch_commit(tier_patch *patch);
 void tier_patch_end(tier_patch *patch);
+
+/* All three, for a patch that only outdates_all. Stops the world. */
+void tier_outdate_all(void);
 
 #endif

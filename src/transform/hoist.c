@@ -22,6 +22,7 @@ typedef struct hoister {
     substitute *substitutes;     /* By variable id. */
     uint32_t *total_assignments; /* By variable id. */
     opt_places changed;          /* By the current loop. */
+    bool runs_code;              /* The current loop does, and so may see a patch. */
     ir_block *preheader;         /* Of the current loop, once it has one. */
 } hoister;
 
@@ -100,6 +101,10 @@ static bool try_hoist(hoister *self, const opt_node *node, ir_instruction *instr
         return false;
     for (uint32_t i = 0; i < instruction->operand_count; i++)
         if (!operand_before(self, node, instruction->operands[i])) return false;
+    /* A patch may give the object an interface. */
+    if (instruction->opcode == IR_IS_INSTANCE && self->runs_code &&
+        !vm_class_is_plain(instruction->operands[0]->class))
+        return false;
     bool is_safe = is_safe_load(self, instruction, operand_before(self, node, instruction->operands[0]));
     if (!is_first && !is_safe && !is_plain_arithmetic(instruction)) return false;
     if (effects & IR_READS && opt_places_accessed(instruction) & self->changed) {
@@ -126,9 +131,12 @@ static void hoist_from(hoister *self, const opt_loop *loop)
     opt_enter_loop(&self->loops, loop);
     self->preheader = NULL;
     self->changed = 0;
+    self->runs_code = false;
     for (uint32_t i = 0; i < loop->nodes.count; i++) {
-        IR_EACH_INSTRUCTION(instruction, loop->nodes.items[i]->block)
+        IR_EACH_INSTRUCTION(instruction, loop->nodes.items[i]->block) {
             self->changed |= opt_places_changed(instruction);
+            self->runs_code |= (ir_effects(instruction) & IR_RUNS_CODE) != 0;
+        }
     }
     for (uint32_t i = 0; i < loop->nodes.count; i++) {
         const opt_node *node = loop->nodes.items[i];

@@ -1,5 +1,6 @@
 /* Applies a patch. All that can fail comes first, and changes nothing that the app can see. Then the world is
  * stopped for a moment, in which the drafts are committed and the code that they outdate is retired. */
+#include "corelib/caches.h"
 #include "corelib/patch.h"
 #include "metadata/attribute.h"
 #include "metadata/manifest.h"
@@ -153,6 +154,22 @@ static bool prepare_body(patch *self, vm_module *module, const update_change *ch
            base_fail_out_of_memory(self->error);
 }
 
+/* No code has folded a cast that a class's new interface would turn: see vm_patch_may_allow_cast. A struct's
+ * casts are folded everywhere, and so are those that succeed. */
+static void prepare_interfaces(patch *self, vm_class *class, bool loses_one)
+{
+    const meta_image *image = class->module->image;
+    meta_token method;
+    self->code.new_dispatch.has_new_interfaces = true;
+    /* An interface that a parent has too may now lead to this class's own methods. */
+    for (uint32_t i = 0; (method = meta_member_at(image, class->token, META_TABLE_METHODDEF, i)); i++)
+        if (meta_flags(image, method) & META_METHOD_VIRTUAL)
+            native_module_revoke_dispatch(meta_name(image, method));
+    if (!loses_one && !vm_class_is(class, VM_CLASS_VALUE_TYPE)) return;
+    self->code.outdates_all = true;
+    native_module_revoke_casts(class);
+}
+
 static bool prepare_change(patch *self, const update_part *part, const update_change *change)
 {
     update_plan *plan = part->plan;
@@ -176,6 +193,7 @@ static bool prepare_change(patch *self, const update_part *part, const update_ch
     if (!type) return true;
     vm_class *class = vm_module_class(module, type, self->error);
     if (!class) return false;
+    if (change->has_new_interfaces) prepare_interfaces(self, class, change->loses_interface);
     bool only_body = change->kind == UPDATE_CHANGED && !change->relations && !change->has_new_flags &&
                      !change->has_new_name;
     return ((only_body || vm_lineage_add(&self->reflected, class)) &&
@@ -282,6 +300,14 @@ static bool commit(patch *self)
 
 /* ---- Telling the app ---- */
 
+static void forget_old_build(const patch *self)
+{
+    corelib_forget_classes(&self->reflected);
+    if (self->code.new_dispatch.has_new_interfaces && corelib_choose_comparers_again()) tier_outdate_all();
+    for (size_t i = 0; i < self->count; i++)
+        if (self->parts[i].plan && self->parts[i].plan->has_new_resources) corelib_forget_resources();
+}
+
 /* The type that a programmer would say has changed. The patch is in, so what fails is just left out. */
 static void list_changed_type(patch *self, const update_part *part, const update_change *change)
 {
@@ -301,7 +327,7 @@ static void list_changed_type(patch *self, const update_part *part, const update
 static bool apply_alone(patch *self)
 {
     bool is_applied = plan_all(self) && prepare_all(self) && commit(self);
-    if (is_applied) corelib_forget_reflection(&self->reflected);
+    if (is_applied) forget_old_build(self);
     for (size_t i = 0; i < self->count; i++) {
         update_part *part = &self->parts[i];
         for (uint32_t j = 0; is_applied && part->plan && j < part->plan->changes.count; j++)

@@ -1,5 +1,4 @@
 /* Lists the changes, once every definition that has a twin has found it. */
-#include "metadata/manifest.h"
 #include "update/internal.h"
 
 #include <string.h>
@@ -17,6 +16,13 @@ static bool is_accessor(const meta_image *image, meta_token method)
     return meta_has_attribute(image, method, "System.Runtime.CompilerServices", "UnsafeAccessorAttribute");
 }
 
+static bool is_default_constructor(const meta_image *image, meta_token method)
+{
+    meta_cursor signature = meta_cursor_at(meta_signature(image, method));
+    return strcmp(meta_name(image, method), ".ctor") == 0 &&
+           !meta_read_method_header(&signature).parameter_count;
+}
+
 /* Of two twins. Says whether anything differs. */
 static bool find_change(update_plan *plan, meta_token live, meta_token rebuilt, update_change *change)
 {
@@ -31,23 +37,19 @@ static bool find_change(update_plan *plan, meta_token live, meta_token rebuilt, 
     };
     change->has_new_flags = change->flags != flags;
     change->changes_dispatch = change->relations & UPDATE_IN(METHODIMPL);
+    if (!update_same_parameter_attributes(plan, live, rebuilt)) change->relations |= UPDATE_IN(GENERICPARAM);
+    if (table == META_TABLE_TYPEDEF) update_compare_interfaces(plan, change);
     if (table == META_TABLE_METHODDEF) {
         /* Its implementation flags say how it is compiled. */
         change->has_new_body = (change->flags ^ flags) >> 16 ||
                                (change->flags ^ flags) & META_METHOD_ABSTRACT ||
                                (change->relations && is_accessor(plan->rebuilt.image, rebuilt)) ||
                                !update_same_body(plan, live, rebuilt);
-        change->changes_dispatch = (change->flags & META_METHOD_VIRTUAL) && change->has_new_flags;
+        change->changes_dispatch = change->has_new_flags && (change->flags & META_METHOD_VIRTUAL ||
+                                                             is_default_constructor(plan->live.image, live));
     }
     return change->kind == UPDATE_RETURNED || change->relations || change->has_new_flags ||
            change->has_new_body;
-}
-
-static bool is_default_constructor(const meta_image *image, meta_token method)
-{
-    meta_cursor signature = meta_cursor_at(meta_signature(image, method));
-    return strcmp(meta_name(image, method), ".ctor") == 0 &&
-           !meta_read_method_header(&signature).parameter_count;
 }
 
 static void record_member(update_plan *plan, update_change change, bool has_new_overrides)
@@ -104,22 +106,6 @@ static void compare_manifest_row(update_plan *plan, meta_token token)
     if (change.relations) BASE_PUSH(&plan->arena, plan->changes, change);
 }
 
-/* A resource's stream reads the image's own memory, for as long as the app likes. One that was removed stays.
- */
-static void compare_resources(update_plan *plan)
-{
-    const meta_image *ours = plan->live.image, *theirs = plan->rebuilt.image;
-    meta_range resources = meta_table_rows(theirs, META_TABLE_MANIFESTRESOURCE);
-    for (meta_token resource = resources.first; resource < resources.end; resource++) {
-        meta_blob our_data = {0}, their_data;
-        if (!meta_resource_data(theirs, resource, &their_data)) continue;
-        meta_token twin = meta_find_resource(ours, meta_name(theirs, resource));
-        if (!twin || !meta_resource_data(ours, twin, &our_data) || !meta_blobs_equal(our_data, their_data))
-            update_report_add(plan->report, UPDATE_REFUSED, theirs, resource,
-                              "an embedded resource was added or changed");
-    }
-}
-
 void update_compare(update_plan *plan)
 {
     meta_range theirs = meta_table_rows(plan->rebuilt.image, META_TABLE_TYPEDEF);
@@ -132,5 +118,4 @@ void update_compare(update_plan *plan)
     }
     compare_manifest_row(plan, META_ASSEMBLY_TOKEN);
     compare_manifest_row(plan, META_MODULE_TOKEN);
-    compare_resources(plan);
 }

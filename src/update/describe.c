@@ -44,9 +44,8 @@ static bool gains_or_loses_members(const update_plan *plan, const update_change 
 
 static const char *describe_body(const meta_image *image, meta_token method)
 {
-    const char *name = meta_name(image, method);
-    if (strcmp(name, ".ctor") == 0) return "changed, for the objects that are made from now on";
-    return "changed";
+    bool is_constructor = strcmp(meta_name(image, method), ".ctor") == 0;
+    return is_constructor ? "changed, for the objects that are made from now on" : "changed";
 }
 
 static void describe_change(update_plan *plan, const update_change *change)
@@ -67,7 +66,6 @@ static void describe_change(update_plan *plan, const update_change *change)
         tell(plan, change, "its attributes changed");
     if (relations & UPDATE_IN(GENERICPARAM))
         tell(plan, change, "the attributes of its type parameters changed");
-    if (relations & UPDATE_IN(INTERFACEIMPL)) tell(plan, change, "it gained an interface");
     if (table != META_TABLE_TYPEDEF || gains_or_loses_members(plan, change)) return;
     if (relations & (UPDATE_IN(PROPERTY) | UPDATE_IN(EVENT)))
         tell(plan, change, "the order or attributes of its properties or events changed");

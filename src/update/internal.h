@@ -123,6 +123,8 @@ BASE_INLINE bool update_same_token(update_plan *plan, meta_token live, meta_toke
 /* Of two Fields or two MethodDefs. */
 bool update_same_signature(update_plan *plan, meta_token live, meta_token rebuilt);
 bool update_same_body(update_plan *plan, meta_token live, meta_token rebuilt);
+/* Of two TypeDefs or two MethodDefs whose type parameters are otherwise the same. */
+bool update_same_parameter_attributes(update_plan *plan, meta_token live, meta_token rebuilt);
 /* Those of the relations in which two rows have different children. */
 uint32_t update_differences(update_plan *plan, meta_token live, meta_token rebuilt, uint32_t relations);
 
@@ -152,6 +154,13 @@ uint32_t update_merge_flags(meta_table table, uint32_t live, uint32_t rebuilt);
 /* write.c. The first gives rows in the draft to a type that has no twin, and to its members. */
 meta_token update_add_type(update_plan *plan, meta_token type);
 void update_write(update_plan *plan);
+
+/* interfaces.c. Of two TypeDefs: why the live one cannot take the other's interfaces, or NULL. */
+const char *update_judge_interfaces(update_plan *plan, meta_token live, meta_token rebuilt);
+void update_compare_interfaces(update_plan *plan, update_change *change);
+
+/* resources.c */
+void update_write_resources(update_plan *plan);
 
 /* describe.c */
 void update_describe(update_plan *plan);

@@ -43,6 +43,7 @@ bool update_plan_make(update_plan *plan, meta_image *live, const meta_image *reb
     update_compare(plan);
     meta_draft_begin(&plan->draft, live, edition);
     update_write(plan);
+    update_write_resources(plan);
     update_describe(plan);
     plan->arena.on_failure = NULL;
     return !report->failed && meta_draft_reserve(&plan->draft, error);

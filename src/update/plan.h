@@ -75,6 +75,8 @@ typedef struct update_change {
     bool has_new_flags;
     bool has_new_body;
     bool has_new_name;
+    bool has_new_interfaces;
+    bool loses_interface;
     bool changes_dispatch; /* It may change what a virtual call or `new T()` finds. */
 } update_change;
 
@@ -97,6 +99,7 @@ typedef struct update_plan {
     BASE_VECTOR(meta_token) imports;
     BASE_VECTOR(update_leftover) leftovers;
     meta_draft draft;
+    bool has_new_resources;
 
     base_arena arena;
     update_report *report;

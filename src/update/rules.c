@@ -101,27 +101,6 @@ static bool has_all_methods(update_plan *plan, meta_token type)
     return true;
 }
 
-static bool has_interface(update_plan *plan, meta_range ours, meta_token wanted)
-{
-    for (meta_token row = ours.first; row < ours.end; row++)
-        if (update_same_token(plan, meta_cell(plan->live.image, row, META_INTERFACEIMPL_INTERFACE), wanted))
-            return true;
-    return false;
-}
-
-/* In any order: that of a partial class's follows the order of its files. */
-static bool same_interfaces(update_plan *plan, meta_token live, meta_token rebuilt)
-{
-    if (!update_differences(plan, live, rebuilt, UPDATE_IN(INTERFACEIMPL))) return true;
-    meta_range ours = meta_children(plan->live.image, live, META_TABLE_INTERFACEIMPL);
-    meta_range theirs = meta_children(plan->rebuilt.image, rebuilt, META_TABLE_INTERFACEIMPL);
-    bool is_same = meta_range_count(ours) == meta_range_count(theirs);
-    for (meta_token row = theirs.first; is_same && row < theirs.end; row++)
-        is_same =
-            has_interface(plan, ours, meta_cell(plan->rebuilt.image, row, META_INTERFACEIMPL_INTERFACE));
-    return is_same;
-}
-
 const char *update_judge_type(update_plan *plan, meta_token live, meta_token rebuilt)
 {
     const meta_image *ours = plan->live.image, *theirs = plan->rebuilt.image;
@@ -134,7 +113,8 @@ const char *update_judge_type(update_plan *plan, meta_token live, meta_token reb
         return "it is no longer sealed, abstract or static";
     if (update_differences(plan, live, rebuilt, UPDATE_IN(GENERICPARAM)))
         return "the constraints or variance of its type parameters changed";
-    if (!same_interfaces(plan, live, rebuilt)) return "its interfaces changed";
+    const char *reason = update_judge_interfaces(plan, live, rebuilt);
+    if (reason) return reason;
     if (extends(ours, live, "MulticastDelegate") && !has_all_methods(plan, rebuilt))
         return "the delegate's signature changed";
     return judge_layout(plan, live, rebuilt, our_flags);

@@ -218,3 +218,13 @@ uint32_t update_differences(update_plan *plan, meta_token live, meta_token rebui
     }
     return differences;
 }
+
+bool update_same_parameter_attributes(update_plan *plan, meta_token live, meta_token rebuilt)
+{
+    if (!(relations_of(plan, live, rebuilt) & UPDATE_IN(GENERICPARAM))) return true;
+    meta_range ours = meta_generic_params(plan->live.image, live),
+               theirs = meta_generic_params(plan->rebuilt.image, rebuilt);
+    for (; ours.first < ours.end && theirs.first < theirs.end; ours.first++, theirs.first++)
+        if (update_differences(plan, ours.first, theirs.first, UPDATE_IN(CUSTOMATTRIBUTE))) return false;
+    return true;
+}

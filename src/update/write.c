@@ -63,6 +63,15 @@ static void fill_added(update_plan *plan, meta_token definition)
     }
 }
 
+/* A type parameter's row is its identity, so it stays and gets new children. */
+static void copy_parameter_attributes(update_plan *plan, const update_change *change)
+{
+    meta_range ours = meta_generic_params(plan->live.image, change->live),
+               theirs = meta_generic_params(plan->rebuilt.image, change->rebuilt);
+    for (; ours.first < ours.end && theirs.first < theirs.end; ours.first++, theirs.first++)
+        update_copy_children(plan, theirs.first, ours.first, UPDATE_IN(CUSTOMATTRIBUTE));
+}
+
 static void write_change(update_plan *plan, const update_change *change)
 {
     if (change->kind == UPDATE_ADDED) {
@@ -73,7 +82,8 @@ static void write_change(update_plan *plan, const update_change *change)
         meta_draft_removed(&plan->draft, change->live, change->kind == UPDATE_REMOVED);
     if (change->has_new_flags) meta_draft_flags(&plan->draft, change->live, change->flags);
     if (change->has_new_body) copy_body(plan, change->rebuilt);
-    update_copy_children(plan, change->rebuilt, change->live, change->relations);
+    update_copy_children(plan, change->rebuilt, change->live, change->relations & ~UPDATE_IN(GENERICPARAM));
+    if (change->relations & UPDATE_IN(GENERICPARAM)) copy_parameter_attributes(plan, change);
 }
 
 /* A static that comes back needs one too, in case its class was initialized while it was away. */

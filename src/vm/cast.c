@@ -155,10 +155,11 @@ bool vm_class_test_assignable(vm_class *from, vm_class *to, bool *assignable, ba
         *assignable = entry->value != NULL;
         return true;
     }
+    uint32_t started = vm_dispatch_generation();
     inquiry inquiry = {.error = error};
     bool result = is_assignable(&inquiry, NULL, from, to);
     if (inquiry.failed) return false;
-    vm_dispatch_remember_cast(from, to, result);
+    vm_dispatch_remember_cast(from, to, result, started);
     *assignable = result;
     return true;
 }

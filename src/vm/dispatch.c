@@ -87,19 +87,34 @@ static void insert(vm_class *class, const void *key, const vm_context *home, uin
     BASE_STORE_RELEASE(&class->dispatch_cache, cache);
 }
 
-void vm_dispatch_remember_cast(vm_class *from, vm_class *to, bool succeeds)
+uint32_t vm_dispatch_generation(void)
+{
+    return BASE_LOAD_ACQUIRE(&generation);
+}
+
+bool vm_dispatch_may_remember(uint32_t started)
+{
+    return started % 2 == 0 && started == vm_dispatch_generation();
+}
+
+void vm_dispatch_remember_cast(vm_class *from, vm_class *to, bool succeeds, uint32_t started)
 {
     base_mutex_lock(&from->context->lock);
-    insert(from, to, to->context, to->hash, succeeds ? to : NULL);
+    if (vm_dispatch_may_remember(started)) insert(from, to, to->context, to->hash, succeeds ? to : NULL);
     base_mutex_unlock(&from->context->lock);
 }
 
-static void forget(vm_class *class)
+static void forget_cache(vm_class *class)
 {
     vm_dispatch_cache *cache = class->dispatch_cache;
     for (uint32_t i = 0; i <= cache->mask; i++)
         if (cache->entries[i].key)
             BASE_STORE_RELAXED(&cache->entries[i].key, forgotten(cache->entries[i].key));
+}
+
+static void forget(vm_class *class)
+{
+    forget_cache(class);
     for (uint32_t slot = 0; slot < class->vtable_size; slot++)
         BASE_STORE_RELAXED(&class->vtable[slot], NULL);
     BASE_FETCH_AND(&class->auxiliary_data.flags, 0); /* CoreLib notes there what a class overrides. */
@@ -110,8 +125,13 @@ void vm_dispatch_suspend(const vm_lineage *lineage)
     BASE_FETCH_ADD(&generation, 1);
     for (vm_context_walk walk = {0}; !vm_lineage_is_empty(lineage) && vm_context_next(&walk);) {
         base_mutex_lock(&walk.context->lock);
-        for (vm_class *class = walk.context->loaded_classes; class; class = class->next_loaded)
-            if (vm_lineage_covers(lineage, class)) forget(class);
+        for (vm_class *class = walk.context->loaded_classes; class; class = class->next_loaded) {
+            if (lineage->has_new_interfaces) vm_class_forget_interfaces(class);
+            if (vm_lineage_covers(lineage, class))
+                forget(class);
+            else if (lineage->has_new_interfaces)
+                forget_cache(class);
+        }
         base_mutex_unlock(&walk.context->lock);
     }
 }
@@ -164,11 +184,11 @@ static vm_method *find_implementation(vm_class *class, vm_method *declared, base
 static BASE_NOINLINE vm_method *dispatch_slowly(vm_class *class, vm_method *declared, uint32_t slot,
                                                 base_error *error)
 {
-    uint32_t started = BASE_LOAD_ACQUIRE(&generation);
+    uint32_t started = vm_dispatch_generation();
     vm_method *method = find_implementation(class, declared, error);
     if (!method) return NULL;
     base_mutex_lock(&class->context->lock);
-    if (started % 2 == 0 && started == BASE_LOAD_ACQUIRE(&generation)) {
+    if (vm_dispatch_may_remember(started)) {
         if (slot < class->vtable_size) {
             BASE_STORE_RELEASE(&class->vtable[slot], method);
         } else {

@@ -23,6 +23,7 @@ typedef struct gathering {
     vm_class *class;
     vm_class_buffer found;
     base_map index; /* Of those past LARGEST_UNINDEXED. */
+    uint32_t generation;
     base_error *error;
 } gathering;
 
@@ -48,12 +49,13 @@ static bool add(gathering *gathering, vm_class *interface)
     return vm_class_buffer_add(&gathering->found, interface, gathering->error);
 }
 
-static bool finish(gathering *gathering, bool ok, const vm_class_list **cache)
+static bool finish(gathering *gathering, bool ok, const vm_class_list **cache, const vm_class_list **list)
 {
-    const vm_class_list *list;
     base_map_free(&gathering->index);
-    if (!vm_class_buffer_finish(&gathering->found, ok, &list, gathering->error)) return false;
-    BASE_STORE_RELEASE(cache, list ? list : &none);
+    if (!vm_class_buffer_finish(&gathering->found, ok, list, gathering->error)) return false;
+    base_mutex_lock(&gathering->class->context->lock);
+    if (vm_dispatch_may_remember(gathering->generation)) BASE_STORE_RELEASE(cache, *list ? *list : &none);
+    base_mutex_unlock(&gathering->class->context->lock);
     return true;
 }
 
@@ -91,9 +93,8 @@ static bool add_listed(gathering *gathering, const vm_class *lister, uint32_t de
 static bool own_interfaces(vm_class *definition, const vm_class_list **interfaces, base_error *error)
 {
     if (read_cache(&definition->own_interfaces, interfaces)) return true;
-    gathering gathering = {.class = definition, .error = error};
-    return finish(&gathering, add_listed(&gathering, definition, 0), &definition->own_interfaces) &&
-           read_cache(&definition->own_interfaces, interfaces);
+    gathering gathering = {.class = definition, .generation = vm_dispatch_generation(), .error = error};
+    return finish(&gathering, add_listed(&gathering, definition, 0), &definition->own_interfaces, interfaces);
 }
 
 static bool add_list(gathering *gathering, const vm_class_list *list, const vm_class_list *arguments)
@@ -134,9 +135,15 @@ bool vm_class_interfaces(vm_class *class, const vm_class_list **interfaces, base
 {
     if (read_cache(&class->interfaces, interfaces)) return true;
     if (!vm_class_build(class, error)) return false;
-    gathering gathering = {.class = class, .error = error};
-    return finish(&gathering, add_all(&gathering), &class->interfaces) &&
-           read_cache(&class->interfaces, interfaces);
+    gathering gathering = {.class = class, .generation = vm_dispatch_generation(), .error = error};
+    return finish(&gathering, add_all(&gathering), &class->interfaces, interfaces);
+}
+
+void vm_class_forget_interfaces(vm_class *class)
+{
+    if (class->kind > VM_CLASS_INSTANCE || class->module->assembly->is_framework) return;
+    BASE_STORE_RELEASE(&class->interfaces, NULL);
+    BASE_STORE_RELEASE(&class->definition->own_interfaces, NULL);
 }
 
 bool vm_class_is_vector_interface(const vm_class *class)

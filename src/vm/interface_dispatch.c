@@ -46,11 +46,10 @@ static bool find_explicit(const search *search, vm_class *definition, const vm_c
     return false;
 }
 
-/* For old code that calls an interface method which a patch removed, together with its implementations. */
+/* An explicit implementation that a patch removed, with the interface or its method. Old code may call it. */
 static bool find_former(const search *search, vm_class *definition, const vm_class *interface,
                         vm_method **found)
 {
-    if (!vm_method_is_removed(search->declared)) return true;
     const meta_image *image = definition->module->image;
     vm_scope scope = vm_class_scope(definition);
     meta_token body;
@@ -137,10 +136,23 @@ static bool find_in_ancestor(const search *search, vm_class *ancestor, vm_method
         if (!exact || !test_fit(search, exact, &fits)) return false;
         if (!fits) continue;
         if (!find_explicit(search, definition, interface, found)) return false;
-        if (!*found && !find_former(search, definition, interface, found)) return false;
+        if (!*found && vm_method_is_removed(search->declared) &&
+            !find_former(search, definition, interface, found))
+            return false;
         if (!*found && !find_implicit(search, definition, interface, found)) return false;
     }
     return true;
+}
+
+/* From a definition in some ancestor to what the class itself runs for it. */
+static bool take_override(const search *search, vm_method **found)
+{
+    vm_class *class = search->class;
+    bool may_be_overridden = vm_method_is_virtual(*found) && !((*found)->attributes & META_METHOD_FINAL);
+    *found = may_be_overridden
+                 ? vm_find_override(class, *found, search->error)
+                 : vm_method_in_class(*found, vm_class_ancestor(class, (*found)->owner), search->error);
+    return *found != NULL;
 }
 
 static bool find_in_classes(search *search, bool takes_variants, vm_method **found)
@@ -154,12 +166,7 @@ static bool find_in_classes(search *search, bool takes_variants, vm_method **fou
         search->allows_variance = takes_variants;
         if (!*found && search->allows_variance && !find_in_ancestor(search, ancestor, found)) return false;
     }
-    if (!*found) return true;
-    bool may_be_overridden = vm_method_is_virtual(*found) && !((*found)->attributes & META_METHOD_FINAL);
-    *found = may_be_overridden
-                 ? vm_find_override(class, *found, search->error)
-                 : vm_method_in_class(*found, vm_class_ancestor(class, (*found)->owner), search->error);
-    return *found != NULL;
+    return !*found || take_override(search, found);
 }
 
 /* ---- In vectors ---- */
@@ -270,6 +277,55 @@ static bool find_default(const search *search, vm_method **found)
     return !interface || find_offer(search, interface, found);
 }
 
+/* ---- After a patch ---- */
+
+/* An earlier patch's rows stay in the image when a later one replaces them. */
+static bool find_once_listed(const search *search, vm_class *ancestor, vm_class **interface)
+{
+    const meta_image *image = ancestor->module->image;
+    vm_scope scope = vm_class_scope(ancestor->definition);
+    meta_token end = meta_table_rows(image, META_TABLE_INTERFACEIMPL).end;
+    for (meta_token row = meta_file_rows(image, META_TABLE_INTERFACEIMPL).end; row < end && !*interface;
+         row++) {
+        if (meta_cell(image, row, META_INTERFACEIMPL_CLASS) != ancestor->token) continue;
+        vm_class *listed =
+            vm_resolve_class(&scope, meta_cell(image, row, META_INTERFACEIMPL_INTERFACE), search->error);
+        vm_class *exact =
+            listed ? vm_class_substitute(listed, ancestor->arguments, NULL, search->error) : NULL;
+        bool fits;
+        if (!exact || !test_fit(search, exact, &fits)) return false;
+        if (fits) *interface = listed;
+    }
+    return true;
+}
+
+static bool is_virtual(const vm_method *candidate, const void *unused BASE_UNUSED)
+{
+    return vm_method_is_virtual(candidate);
+}
+
+/* For an object that the app holds by an interface which its class has since lost. */
+static bool find_in_lost_interface(const search *search, vm_method **found)
+{
+    vm_method *declared = search->declared;
+    for (vm_class *ancestor = search->class; ancestor && !*found; ancestor = ancestor->parent) {
+        vm_class *interface = NULL;
+        if (ancestor->kind > VM_CLASS_INSTANCE || !meta_is_amended(ancestor->module->image)) continue;
+        if (!find_once_listed(search, ancestor, &interface)) return false;
+        if (!interface) continue;
+        if (!find_former(search, ancestor->definition, interface, found)) return false;
+        vm_raw_signature signature = vm_raw_signature_of(declared->module, declared->token, interface);
+        vm_method_query query = {declared->name, &signature, is_virtual, NULL};
+        for (vm_class *class = ancestor->definition; class && !*found; class = class->parent)
+            if (!vm_class_first_match(class, &query, found, search->error)) return false;
+        if (!*found && declared->kind != VM_METHOD_ABSTRACT) {
+            *found = vm_method_in_class(declared, search->interface, search->error);
+            return *found != NULL;
+        }
+    }
+    return !*found || take_override(search, found);
+}
+
 vm_method *vm_find_interface_method(vm_class *class, vm_method *declared, base_error *error)
 {
     search search = {
@@ -285,6 +341,7 @@ vm_method *vm_find_interface_method(vm_class *class, vm_method *declared, base_e
     if (!find_default(&search, &found)) return NULL;
     search.allows_variance = is_variant;
     if (!found && search.allows_variance && !find_default(&search, &found)) return NULL;
+    if (!found && !find_in_lost_interface(&search, &found)) return NULL;
     if (found && found->kind != VM_METHOD_ABSTRACT) return found;
     base_fail(error, BASE_ERROR_ENTRY_POINT_NOT_FOUND, "Method '%s' has no implementation in type '%s'.",
               vm_method_name(declared).text, vm_class_name(class).text);

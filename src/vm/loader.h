@@ -278,8 +278,14 @@ BASE_INLINE bool vm_class_first_match(vm_class *class, const vm_method_query *qu
 
 extern const vm_dispatch_cache *const vm_empty_dispatch_cache;
 
+/* An answer that a patch can change may be stored only if no patch has come since the work on it was started.
+ * Ask under the lock of the class's context, and store before releasing it. */
+uint32_t vm_dispatch_generation(void);
+bool vm_dispatch_may_remember(uint32_t started);
 /* Does nothing if memory is lacking. */
-void vm_dispatch_remember_cast(vm_class *from, vm_class *to, bool succeeds);
+void vm_dispatch_remember_cast(vm_class *from, vm_class *to, bool succeeds, uint32_t started);
+/* The next vm_class_interfaces reads the metadata again. Under the context's lock. */
+void vm_class_forget_interfaces(vm_class *class);
 /* Removes from the live classes' caches what mentions a context that is_dying. */
 void vm_dispatch_forget_dying(void);
 

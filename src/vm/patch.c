@@ -3,6 +3,8 @@
 
 #include "vm/loader.h"
 
+#include <string.h>
+
 bool vm_lineage_add(vm_lineage *lineage, vm_class *definition)
 {
     lineage->has_interface |= vm_class_is(definition, VM_CLASS_INTERFACE);
@@ -17,6 +19,55 @@ bool vm_lineage_covers(const vm_lineage *lineage, const vm_class *class)
             return true;
     }
     return false;
+}
+
+static bool may_gain_interfaces(const vm_class *class)
+{
+    /* What the compiler generated keeps its interfaces. A `file` class has such a name too, but ends in its
+     * own. */
+    return !class->module->assembly->is_framework &&
+           !vm_class_is(class, VM_CLASS_VALUE_TYPE | VM_CLASS_DELEGATE) &&
+           !(class->name[0] == '<' && !strstr(class->name, ">F"));
+}
+
+static bool is_interface(const vm_class *class)
+{
+    return vm_class_is(class, VM_CLASS_INTERFACE);
+}
+
+/* Among its arguments and elements, at any depth. */
+static bool is_made_of(const vm_class *class, bool (*test)(const vm_class *))
+{
+    uint32_t count = class->kind == VM_CLASS_INSTANCE ? class->arguments->count : vm_class_is_array(class);
+    for (uint32_t i = 0; i < count; i++) {
+        const vm_class *part = class->kind == VM_CLASS_INSTANCE ? class->arguments->items[i] : class->element;
+        if ((part->kind <= VM_CLASS_INSTANCE && test(part)) || is_made_of(part, test)) return true;
+    }
+    return false;
+}
+
+bool vm_patch_may_allow_cast(const vm_class *from, const vm_class *to)
+{
+    if (is_interface(to) && from->kind <= VM_CLASS_INSTANCE && may_gain_interfaces(from)) return true;
+    if (!vm_class_is(to, VM_CLASS_VARIANT) && !vm_class_is_array(to) &&
+        !(vm_class_is_array(from) && is_interface(to)))
+        return false;
+    /* Variance compares the arguments, which may also be those of an interface that `from` lists. */
+    bool is_own = from->kind <= VM_CLASS_INSTANCE && !from->module->assembly->is_framework;
+    return (is_made_of(to, is_interface) && (is_own || is_made_of(from, may_gain_interfaces))) ||
+           (is_made_of(to, may_gain_interfaces) && (is_own || is_made_of(from, is_interface)));
+}
+
+bool vm_class_next(vm_class_walk *walk)
+{
+    /* A context's list grows only at its head. */
+    if (walk->class) walk->class = walk->class->next_loaded;
+    while (!walk->class && vm_context_next(&walk->contexts)) {
+        base_mutex_lock(&walk->contexts.context->lock);
+        walk->class = walk->contexts.context->loaded_classes;
+        base_mutex_unlock(&walk->contexts.context->lock);
+    }
+    return walk->class != NULL;
 }
 
 bool vm_field_late_initializer(const vm_field *field, vm_class **initializer, base_error *error)

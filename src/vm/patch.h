@@ -61,6 +61,7 @@ bool vm_field_has_its_value(const vm_field *field);
 typedef struct vm_lineage {
     base_map definitions;
     bool has_interface;
+    bool has_new_interfaces; /* Some class lists others now, which through variance may turn any cast. */
 } vm_lineage;
 
 BASE_INLINE bool vm_lineage_is_empty(const vm_lineage *lineage)
@@ -72,10 +73,25 @@ bool vm_lineage_add(vm_lineage *lineage, vm_class *definition);
 /* Whether a loaded class may be one of those, an instance of one, or an heir. */
 bool vm_lineage_covers(const vm_lineage *lineage, const vm_class *class);
 
-/* Makes those classes forget their virtual calls, and keeps any from being remembered until
- * vm_dispatch_resume, which takes no lock. Other threads may be running. */
+/* Makes those classes forget their virtual calls, and all their casts if need be, and keeps any from being
+ * remembered until vm_dispatch_resume, which takes no lock. Other threads may be running. */
 void vm_dispatch_suspend(const vm_lineage *lineage);
 void vm_dispatch_resume(void);
+
+/* Whether a patch that gives a class an interface could make this cast succeed, if it fails now. Such a cast
+ * is not folded, since a frame that has folded it may outlive the patch. A struct's own interfaces do not
+ * count: generic code owes its speed to folding those. */
+bool vm_patch_may_allow_cast(const vm_class *from, const vm_class *to);
+
+/* Every class that has been built. The walk holds no lock, and keeps the class's context loaded.
+ *
+ *     for (vm_class_walk walk = {0}; vm_class_next(&walk);) */
+typedef struct vm_class_walk {
+    vm_context_walk contexts;
+    vm_class *class;
+} vm_class_walk;
+
+bool vm_class_next(vm_class_walk *walk);
 
 /* Copies the flags of an amended image to the classes, methods and fields that were made before. */
 void vm_module_refresh(vm_module *module);

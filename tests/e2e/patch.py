@@ -163,10 +163,10 @@ def test_changed_resource(work):
     (work / original.name).write_bytes(
         original.read_bytes().replace(b"contains no elements", b"contains no children")
     )
-    assert (
-        "an embedded resource was added or changed"
-        in graft.run("diff", original, work / original.name).stdout
-    )
+    report = json.loads(graft.run("diff", "--json", original, work / original.name).stdout)
+    assert report["live"] and [entry["name"] for entry in report["report"]] == [
+        "FxResources.System.Linq.SR.resources"
+    ]
 
 
 def test_an_app_with_the_first_release_of_the_library(work: Path) -> None:

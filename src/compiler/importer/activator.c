@@ -46,9 +46,9 @@ bool import_try_activator(importer *self)
         vm_class_is(class, VM_CLASS_ABSTRACT | VM_CLASS_OPEN))
         return false;
 
-    /* A struct may gain or lose its constructor, and still serve as T. */
+    /* A patch may add or remove the constructor, or hide it. */
     static vm_corelib_name any_constructor = VM_CORELIB_METHOD("System.Object", ".ctor", 0);
-    if (vm_class_is(class, VM_CLASS_VALUE_TYPE))
+    if (!class->module->assembly->is_framework)
         ir_assume(self->function, IR_ASSUMES_DISPATCH, import_made(self, vm_corelib_method(&any_constructor)),
                   class);
 

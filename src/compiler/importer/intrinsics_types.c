@@ -2,6 +2,8 @@
  * boxes. */
 #include "compiler/importer/intrinsics.h"
 
+#include "vm/patch.h"
+
 /* The class that a Type on the stack is known to be, or NULL. It may involve placeholders. */
 static vm_class *known_type(importer *self, uint32_t depth)
 {
@@ -124,8 +126,9 @@ static bool is_ordinary(const vm_class *class)
 static bool expand_is_assignable(importer *self, const intrinsic_call *call)
 {
     vm_class *to = known_type(self, (uint32_t)call->variant), *from = known_type(self, !call->variant);
-    return is_ordinary(from) && is_ordinary(to) &&
-           import_answer(self, call, import_is_assignable(self, from, to));
+    if (!is_ordinary(from) || !is_ordinary(to)) return false;
+    bool is_assignable = import_is_assignable(self, from, to);
+    return (is_assignable || !vm_patch_may_allow_cast(from, to)) && import_answer(self, call, is_assignable);
 }
 
 static bool is_integer_enum(const vm_class *class)

@@ -3,6 +3,7 @@
 #include "compiler/importer/importer.h"
 
 #include "vm/exception.h"
+#include "vm/patch.h"
 
 static bool is_nullable(const vm_class *class)
 {
@@ -160,7 +161,8 @@ static cast_outcome predict_cast(importer *self, const import_item *item, vm_cla
         return CAST_UNKNOWN;
     if (exact == class) return CAST_SUCCEEDS;
     if (vm_class_is(exact, VM_CLASS_SHARED) || vm_class_is(class, VM_CLASS_SHARED)) return CAST_UNKNOWN;
-    return import_is_assignable(self, exact, class) ? CAST_SUCCEEDS : CAST_FAILS;
+    if (import_is_assignable(self, exact, class)) return CAST_SUCCEEDS;
+    return vm_patch_may_allow_cast(exact, class) ? CAST_UNKNOWN : CAST_FAILS;
 }
 
 void import_cast(importer *self, ir_opcode opcode, vm_class *class)

@@ -6,6 +6,7 @@
 #include "native/module/internal.h"
 #include "vm/exception.h"
 #include "vm/hooks.h"
+#include "vm/loader.h"
 
 /* Guards publishing, each module's `patchable`, and `revoked`. */
 static base_mutex lock = BASE_MUTEX_INIT;
@@ -326,18 +327,23 @@ static bool has_only_framework(const native_module *module)
     return true;
 }
 
-static void revoke_in(native_module *module, ir_assumption_kind kind, uint32_t trigger)
+static void judge_again(native_module *module)
 {
-    if (has_only_framework(module)) return;
     BASE_STORE_RELAXED(&module->has_broken_facts, true);
-    for (uint32_t i = 0; i < module->header->facts.count; i++)
-        if (fact_at(module, i)->kind == kind && fact_at(module, i)->trigger == trigger)
-            BASE_STORE_RELAXED(&module->verdicts[i], NATIVE_BROKEN);
     for (native_binding *binding = module->patchable; binding; binding = binding->next) {
         if (!native_binding_is_usable(binding)) continue;
         BASE_STORE_RELEASE(&binding->cells[NATIVE_CELL_STATE], judge(binding));
         if (!native_binding_is_usable(binding)) native_retire_entry(binding);
     }
+}
+
+static void revoke_in(native_module *module, ir_assumption_kind kind, uint32_t trigger)
+{
+    if (has_only_framework(module)) return;
+    for (uint32_t i = 0; i < module->header->facts.count; i++)
+        if (fact_at(module, i)->kind == kind && fact_at(module, i)->trigger == trigger)
+            BASE_STORE_RELAXED(&module->verdicts[i], NATIVE_BROKEN);
+    judge_again(module);
 }
 
 bool native_module_revoke_body(vm_method *definition)
@@ -358,6 +364,31 @@ void native_module_revoke_dispatch(const char *name)
     for (native_module *module = native_modules(); module; module = module->next)
         revoke_in(module, IR_ASSUMES_DISPATCH, native_dispatch_trigger(name));
     base_mutex_unlock(&lock);
+}
+
+static bool involves(vm_class *class, const vm_class *definition)
+{
+    for (uint32_t i = 0; class->kind == VM_CLASS_INSTANCE && i < class->arguments->count; i++)
+        if (involves(class->arguments->items[i], definition)) return true;
+    if (vm_class_is_array(class)) return involves(class->element, definition);
+    return !vm_class_load(class, NULL) || vm_class_ancestor(class, definition);
+}
+
+void native_module_revoke_casts(const vm_class *definition)
+{
+    for (native_module *module = native_modules(); module; module = module->next) {
+        if (has_only_framework(module)) continue;
+        for (uint32_t i = 0; i < module->header->facts.count; i++) {
+            if (fact_at(module, i)->kind != IR_ASSUMES_CAST) continue;
+            vm_class *from = native_resolve(module, fact_at(module, i)->class, NULL, NULL);
+            if (!from || vm_class_is(definition, VM_CLASS_INTERFACE) || involves(from, definition))
+                BASE_STORE_RELAXED(&module->verdicts[i], NATIVE_BROKEN);
+            vm_exception_take();
+        }
+        base_mutex_lock(&lock);
+        judge_again(module);
+        base_mutex_unlock(&lock);
+    }
 }
 
 /* ---- Surveys ---- */

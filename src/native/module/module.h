@@ -33,6 +33,8 @@ bool native_module_covers(vm_method *method);
 bool native_module_revoke_body(vm_method *definition);
 /* For a method with which some class starts or stops overriding another. */
 void native_module_revoke_dispatch(const char *name);
+/* For a type whose interfaces change, if code may have folded a cast that this turns. May load assemblies. */
+void native_module_revoke_casts(const vm_class *definition);
 
 typedef struct native_survey {
     uint32_t compiled; /* The module's bodies for methods that the assembly defines, or did define. */

@@ -5,6 +5,7 @@
 #include "vm/known.h"
 #include "vm/loader.h"
 #include "vm/object.h"
+#include "vm/patch.h"
 
 #include <string.h>
 
@@ -64,6 +65,7 @@ static values_answer test_classes(values *self, vm_class *from, vm_class *to)
         return VALUES_MAYBE;
     }
     if (!is_assignable && vm_class_is(to, VM_CLASS_INTERFACE) && casts_dynamically(from)) return VALUES_MAYBE;
+    if (!is_assignable && vm_patch_may_allow_cast(from, to)) return VALUES_MAYBE;
     ir_assume(self->function, IR_ASSUMES_CAST, to, from);
     return is_assignable ? VALUES_YES : VALUES_NO;
 }
@@ -91,6 +93,17 @@ static bool visit_unbox(values *self, vm_class *class, values_number *object)
     return values_define(self, address);
 }
 
+/* A patch may give the object an interface between two tests for it, so each is a value of its own. */
+static values_number *number_of_test(values *self, const vm_class *class)
+{
+    values_expression test = values_expression_of(self);
+    if (vm_class_is_plain(class)) return values_find(self, test);
+    values_number *number = values_unknown(self, IR_REFERENCE);
+    test.type = number->expression.type;
+    number->expression = test;
+    return number;
+}
+
 bool values_visit_cast(values *self)
 {
     ir_opcode opcode = self->instruction->opcode;
@@ -100,7 +113,7 @@ bool values_visit_cast(values *self)
     values_answer answer = test_object(self, object, class);
     if (answer == VALUES_YES && values_become(self, IR_MOVE, object, NULL)) return true;
     if (answer == VALUES_NO && opcode == IR_IS_INSTANCE) return values_become_integer(self, 0);
-    values_number *result = opcode == IR_CAST ? object : values_find(self, values_expression_of(self));
+    values_number *result = opcode == IR_CAST ? object : number_of_test(self, class);
     if (!result->constant) values_learn_instance(self, result, class);
     return opcode == IR_CAST ? values_assign(self, result) : values_define(self, result);
 }

@@ -43,7 +43,7 @@ class Moved : Bird; // refused Moved: its base class changed
 interface Flipped; // refused Flipped: it changed to or from an interface
 class Opened; // refused Opened: it is no longer sealed, abstract or static
 class Bound<T> where T : struct; // refused Bound`1: the constraints or variance of its type parameters changed
-class Closable : ICloneable { public object Clone() => null; } // refused Closable: its interfaces changed
+class Closable { public object Clone() => null; } // refused Closable: it lost an interface that it had when the app started
 delegate void Signal(long value); // refused Signal: the delegate's signature changed
 class Hider : Animal { public new virtual int Legs() => 1; } // refused Hider::Legs: an existing override would come to override another method
 
@@ -72,7 +72,7 @@ class Moved : Animal;
 class Flipped;
 sealed class Opened;
 class Bound<T>;
-class Closable { public object Clone() => null; }
+class Closable : ICloneable { public object Clone() => null; }
 delegate void Signal(int value);
 class Hider : Animal;
 
