@@ -15,6 +15,9 @@ typedef enum native_topic {
     NATIVE_TOPIC_CALLBACK_PLAN,
     NATIVE_TOPIC_FUNCTION,
     NATIVE_TOPIC_ENTRY_POINT,
+    /* These are of a class, so they can reuse the numbers of those that are only of a method. */
+    NATIVE_TOPIC_ANY = NATIVE_TOPIC_CALL_PLAN,
+    NATIVE_TOPIC_UTF16_ANY = NATIVE_TOPIC_CALLBACK_PLAN,
 } native_topic;
 
 void *native_cache_find(const void *subject, native_topic topic);

@@ -149,10 +149,29 @@ static bool is_handle(const native_type *type)
     return type->kind == NATIVE_SAFE_HANDLE || type->kind == NATIVE_CRITICAL_HANDLE;
 }
 
+/* The parameter as it would be if it were declared with the object's class. NULL after throwing. */
+static const native_parameter *specialize(const call_state *call, const native_parameter *any,
+                                          obj_object *object)
+{
+    base_error error;
+    const native_type *type = native_type_of_any(object->class, any->type.is_utf16, &error);
+    if (!type) {
+        vm_throw_error(&error);
+        return NULL;
+    }
+    native_parameter *parameter = (native_parameter *)(call->scratch + any->offset + sizeof(void *));
+    *parameter = *any;
+    parameter->type = *type;
+    return parameter;
+}
+
 static bool start_argument(call_state *call, const native_parameter *parameter)
 {
-    const native_type *type = &parameter->type;
     vm_slot *slot = &call->slots[parameter->slot];
+    if (parameter->type.kind == NATIVE_ANY && slot->object &&
+        !(parameter = specialize(call, parameter, slot->object)))
+        return false;
+    const native_type *type = &parameter->type;
     call_argument *argument = &call->arguments[call->started++];
     *argument = (call_argument){
         .parameter = parameter,
@@ -173,7 +192,8 @@ static bool start_argument(call_state *call, const native_parameter *parameter)
     if (is_handle(type) && (is_result || (parameter->by_reference && parameter->is_out)) &&
         !(argument->conversion.new_handle = native_construct(type->class)))
         return false;
-    if (is_result || (parameter->by_reference && !parameter->is_in)) return true;
+    if (is_result || (!parameter->is_in && (parameter->by_reference || type->kind == NATIVE_CUSTOM)))
+        return true;
     return native_write(type, argument->managed, argument->native, &argument->conversion);
 }
 
@@ -192,6 +212,8 @@ static bool finish_argument(const call_state *call, call_argument *argument)
         !native_array_length(call->plan, type, call->slots, &conversion->length))
         return false;
     if (is_handle(type) && !parameter->is_in) *(obj_object **)argument->managed = NULL;
+    if (parameter->by_reference && parameter->is_in && !native_release_managed(type, argument->managed))
+        return false;
     return native_read(type, argument->native, argument->managed, conversion);
 }
 

@@ -90,6 +90,7 @@ static bool start_argument(const callback_frame *frame, const native_parameter *
     if (parameter->by_reference)
         slot->pointer = parameter->is_pinned || !argument->native ? argument->native : room;
     if (parameter->by_reference && (slot->pointer != room || !parameter->is_in)) return true;
+    if (type->kind == NATIVE_CUSTOM && !parameter->is_in) return true;
 
     argument->conversion.skips_contents = !parameter->is_in;
     if (type->kind == NATIVE_ARRAY &&
@@ -99,15 +100,6 @@ static bool start_argument(const callback_frame *frame, const native_parameter *
     vm_storage storage = (vm_storage)type->class->storage;
     if (!parameter->by_reference && storage < VM_STORAGE_I4) slot->i8 = native_read_integer(slot, storage);
     return true;
-}
-
-static bool clean_up_custom(const native_type *type, void *managed)
-{
-    static vm_corelib_name clear =
-        VM_CORELIB_METHOD("System.StubHelpers.MngdRefCustomMarshaler", "ClearManaged", 3);
-    obj_object *marshaler = native_custom_marshaler(type);
-    return marshaler &&
-           NATIVE_INVOKE(&clear, NULL, {.object = marshaler}, {.pointer = managed}, {.pointer = NULL});
 }
 
 static bool finish_argument(const native_parameter *parameter, callback_argument *argument)
@@ -124,7 +116,9 @@ static bool finish_argument(const native_parameter *parameter, callback_argument
         return native_write_contents(type, *(obj_object **)argument->managed, *(void **)argument->native,
                                      conversion);
     }
-    return type->kind != NATIVE_CUSTOM || clean_up_custom(type, argument->managed);
+    /* .NET has the marshaler convert it, although C cannot get the result. */
+    bool is_in_vain = type->kind == NATIVE_CUSTOM && parameter->is_out && !parameter->by_reference;
+    return !is_in_vain || native_write(type, argument->managed, &(uint64_t){0}, conversion);
 }
 
 static bool finish_result(const callback_frame *frame, uint8_t *scratch)
@@ -139,7 +133,7 @@ static bool finish_result(const callback_frame *frame, uint8_t *scratch)
     for (size_t part = 0; part < location->part_count; part++)
         memcpy(register_at(frame, location, (unsigned)part), value + part * location->part_size,
                location->part_size);
-    return type->kind != NATIVE_CUSTOM || clean_up_custom(type, &frame->slots[result->slot]);
+    return true;
 }
 
 static size_t count_referenced_slots(const native_plan *plan)
@@ -186,9 +180,14 @@ static void run_converting(const callback_frame *frame)
 
     bool is_well = start_arguments(frame, arguments, scratch, referenced);
     if (is_well && !invoke(frame)) return;
+    is_well = is_well && finish_result(frame, scratch);
     for (uint32_t i = 0; i < plan->count && is_well; i++)
         is_well = finish_argument(&plan->parameters[i], &arguments[i]);
-    if (!is_well || !finish_result(frame, scratch)) vm_report_unhandled();
+    for (uint32_t i = 0; i < plan->count && is_well; i++)
+        is_well =
+            !arguments[i].native || native_release_managed(&plan->parameters[i].type, arguments[i].managed);
+    if (!is_well || !native_release_managed(&plan->result.type, &frame->slots[plan->result.slot]))
+        vm_report_unhandled();
 }
 
 /* ---- Entering ---- */

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #define MARSHAL "System.Runtime.InteropServices.Marshal"
+#define ANSI_BSTR "System.StubHelpers.AnsiBSTRMarshaler"
 #define CUSTOM_MARSHALER "System.StubHelpers.MngdRefCustomMarshaler"
 
 static void *load_pointer(const void *address)
@@ -43,6 +44,12 @@ static bool call_custom(vm_corelib_name *method, const native_type *type, const 
     obj_object *marshaler = native_custom_marshaler(type);
     return marshaler && NATIVE_INVOKE(method, NULL, {.object = marshaler}, {.pointer = (void *)managed},
                                       {.pointer = (void *)native});
+}
+
+bool native_release_managed(const native_type *type, void *managed)
+{
+    static vm_corelib_name clear = VM_CORELIB_METHOD(CUSTOM_MARSHALER, "ClearManaged", 3);
+    return type->kind != NATIVE_CUSTOM || call_custom(&clear, type, managed, NULL);
 }
 
 uint32_t native_pinned_offset(const native_type *type)
@@ -150,7 +157,20 @@ bool native_read_contents(const native_type *type, const void *memory, obj_objec
     if (type->kind == NATIVE_STRING_BUILDER)
         return native_builder_read(type, memory, conversion->length, object);
     if (type->layout) return read_fields(type->layout, memory, obj_data(object));
+    if (type->element->kind == NATIVE_ANSI_CHAR) {
+        base_utf8_to_utf16(memory, conversion->length, obj_array_data((obj_array *)object));
+        return true;
+    }
     return read_elements(type->element, memory, obj_array_data((obj_array *)object), conversion->length);
+}
+
+/* In a buffer of Graft's own, the characters have room to become UTF-8 as one text. */
+static bool write_characters(obj_array *array, void *native, const native_conversion *conversion)
+{
+    char *memory = native_memory_new(array->length, NATIVE_MOST_BYTES_PER_UNIT);
+    if (memory && !conversion->skips_contents)
+        base_utf16_to_utf8(obj_array_data(array), array->length, memory);
+    return store_new(native, memory);
 }
 
 static bool write_container(const native_type *type, obj_object *object, void *native,
@@ -161,6 +181,8 @@ static bool write_container(const native_type *type, obj_object *object, void *n
         memory = native_builder_new_buffer(type, object, conversion);
     } else if (type->kind == NATIVE_ARRAY) {
         conversion->length = ((obj_array *)object)->length;
+        if (type->element->kind == NATIVE_ANSI_CHAR)
+            return write_characters((obj_array *)object, native, conversion);
         memory = native_memory_new(conversion->length, type->element->size);
     } else {
         memory = native_memory_new(1, type->layout->size);
@@ -242,6 +264,61 @@ static bool read_handle(const native_type *type, void *value, void *managed,
     return field && store_pointer(managed, conversion->new_handle);
 }
 
+static bool convert_runtime_handle(const native_type *type, bool is_to_c, const void *from, void *to)
+{
+#define BOTH_WAYS(class)                                                                   \
+    {                                                                                      \
+        VM_CORELIB_METHOD(class, "FromIntPtr", 1), VM_CORELIB_METHOD(class, "ToIntPtr", 1) \
+    }
+    static vm_corelib_name of_type[] = BOTH_WAYS("System.RuntimeTypeHandle"),
+                           of_method[] = BOTH_WAYS("System.RuntimeMethodHandle"),
+                           of_field[] = BOTH_WAYS("System.RuntimeFieldHandle");
+#undef BOTH_WAYS
+    vm_corelib_name *methods = type->class == vm_known.runtime_method_handle  ? of_method
+                               : type->class == vm_known.runtime_field_handle ? of_field
+                                                                              : of_type;
+    return convert_word(&methods[is_to_c], from, to);
+}
+
+/* ---- Rarer forms ---- */
+
+static bool write_currency(const uint8_t *decimal, void *native)
+{
+    static vm_corelib_name convert = VM_CORELIB_METHOD("System.Decimal", "ToOACurrency", 1);
+    vm_slot result;
+    return NATIVE_INVOKE(&convert, &result, {.u8 = base_read64(decimal)}, {.u8 = base_read64(decimal + 8)}) &&
+           store_pointer(native, result.pointer);
+}
+
+static bool read_currency(const void *native, void *decimal)
+{
+    static vm_corelib_name convert = VM_CORELIB_METHOD("System.Decimal", "FromOACurrency", 1);
+    vm_slot result[2];
+    if (!NATIVE_INVOKE(&convert, result, {.u8 = base_read64(native)})) return false;
+    memcpy(decimal, result, sizeof result);
+    return true;
+}
+
+/* Objects never move, and the argument keeps the array alive. */
+static bool write_array_with_offset(const native_type *type, const uint8_t *managed, void *native)
+{
+    base_error error;
+    const vm_field *array = vm_class_find_field(type->class, "m_array", &error);
+    const vm_field *offset = array ? vm_class_find_field(type->class, "m_offset", &error) : NULL;
+    if (!offset) return vm_throw_error(&error);
+    obj_array *object = load_pointer(managed + array->offset);
+    return !object ||
+           store_pointer(native, (uint8_t *)obj_array_data(object) + base_read32(managed + offset->offset));
+}
+
+static bool write_ansi_bstr(obj_object *string, void *native)
+{
+    static vm_corelib_name convert = VM_CORELIB_METHOD(ANSI_BSTR, "ConvertToNative", 2);
+    vm_slot result;
+    return NATIVE_INVOKE(&convert, &result, {.i4 = 0}, {.object = string}) &&
+           store_pointer(native, result.pointer);
+}
+
 /* ---- Any value ---- */
 
 static bool write_inline_array(const native_type *type, obj_array *array, void *native,
@@ -268,6 +345,7 @@ static bool write_object(const native_type *type, obj_object *object, void *nati
     case NATIVE_INLINE_CLASS: return write_fields(type->layout, obj_data(object), native, conversion);
     case NATIVE_STRING: return store_new(native, native_text_new(type, (obj_string *)object));
     case NATIVE_BSTR: return convert_word(&to_bstr, (const void *)&object, native);
+    case NATIVE_ANSI_BSTR: return write_ansi_bstr(object, native);
     case NATIVE_DELEGATE: return store_new(native, native_callback_for_delegate((obj_delegate *)object));
     default: return write_container(type, object, native, conversion);
     }
@@ -289,6 +367,9 @@ bool native_write(const native_type *type, const void *managed, void *native, na
         return true;
     }
     case NATIVE_DATE: return convert_word(&to_date, managed, native);
+    case NATIVE_CURRENCY: return write_currency(managed, native);
+    case NATIVE_RUNTIME_HANDLE: return convert_runtime_handle(type, true, managed, native);
+    case NATIVE_ARRAY_WITH_OFFSET: return write_array_with_offset(type, managed, native);
     case NATIVE_STRUCT: return write_fields(type->layout, managed, native, conversion);
     case NATIVE_STRUCT_POINTER:
         return store_new(native, native_memory_new(1, type->layout->size)) &&
@@ -306,10 +387,12 @@ bool native_write(const native_type *type, const void *managed, void *native, na
 static bool read_object(const native_type *type, void *memory, void *managed, native_conversion *conversion)
 {
     static vm_corelib_name from_bstr = VM_CORELIB_METHOD(MARSHAL, "PtrToStringBSTR", 1);
+    static vm_corelib_name from_ansi_bstr = VM_CORELIB_METHOD(ANSI_BSTR, "ConvertToManaged", 1);
     if (!memory) return store_pointer(managed, NULL);
     switch (type->kind) {
     case NATIVE_STRING: return store_new(managed, native_text_read(type, memory, SIZE_MAX));
     case NATIVE_BSTR: return convert_word(&from_bstr, (const void *)&memory, managed);
+    case NATIVE_ANSI_BSTR: return convert_word(&from_ansi_bstr, (const void *)&memory, managed);
     case NATIVE_DELEGATE: return store_new(managed, native_delegate_for_function(memory, type->class));
     case NATIVE_HOST_OBJECT: {
         obj_object *object = load_pointer(memory);
@@ -335,6 +418,8 @@ bool native_read(const native_type *type, const void *native, void *managed, nat
         return true;
     }
     case NATIVE_DATE: return convert_word(&from_date, native, managed);
+    case NATIVE_CURRENCY: return read_currency(native, managed);
+    case NATIVE_RUNTIME_HANDLE: return convert_runtime_handle(type, false, native, managed);
     case NATIVE_STRUCT: return read_fields(type->layout, native, managed);
     case NATIVE_STRUCT_POINTER:
         return load_pointer(native) ? read_fields(type->layout, load_pointer(native), managed)
@@ -354,7 +439,7 @@ static void clear_pointer(const native_type *type, void *memory, size_t length)
 {
     static vm_corelib_name free_bstr = VM_CORELIB_METHOD(MARSHAL, "FreeBSTR", 1);
     static vm_corelib_name clear_custom = VM_CORELIB_METHOD(CUSTOM_MARSHALER, "ClearNative", 3);
-    if (type->kind == NATIVE_BSTR) {
+    if (type->kind == NATIVE_BSTR || type->kind == NATIVE_ANSI_BSTR) {
         NATIVE_INVOKE(&free_bstr, NULL, {.pointer = memory});
     } else if (type->kind == NATIVE_CUSTOM) {
         call_custom(&clear_custom, type, NULL, (const void *)&memory);
@@ -374,6 +459,7 @@ void native_clear(const native_type *type, void *native, const native_conversion
     case NATIVE_INLINE_ARRAY: clear_elements(type->element, native, type->count); break;
     case NATIVE_STRING:
     case NATIVE_BSTR:
+    case NATIVE_ANSI_BSTR:
     case NATIVE_STRING_BUILDER:
     case NATIVE_ARRAY:
     case NATIVE_CLASS:

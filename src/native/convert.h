@@ -23,6 +23,8 @@ bool native_write(const native_type *type, const void *managed, void *native, na
 bool native_read(const native_type *type, const void *native, void *managed, native_conversion *conversion);
 /* Frees what the C value owns. No exception may be pending, and none is left. */
 void native_clear(const native_type *type, void *native, const native_conversion *conversion);
+/* Tells a custom marshaler that the managed value is done with. Does nothing for any other type. */
+bool native_release_managed(const native_type *type, void *managed);
 
 /* A container is an object that is passed by value but filled in place. */
 BASE_INLINE bool native_is_container(const native_type *type)

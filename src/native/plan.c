@@ -110,6 +110,13 @@ static const char *find_fault(const plan_builder *builder, const native_paramete
         return comes_back && vm_class_is(type->class, VM_CLASS_ABSTRACT)
                    ? "Returned handles cannot be abstract."
                    : NULL;
+    case NATIVE_ARRAY_WITH_OFFSET:
+        if (!parameter->is_in || !parameter->is_out) return "ArrayWithOffset must be marked [In, Out].";
+        BASE_FALLTHROUGH;
+    case NATIVE_ANY:
+        return parameter->by_reference || is_result || builder->is_callback
+                   ? "It can only be passed to C, by value."
+                   : NULL;
     case NATIVE_HANDLE_REF:
     case NATIVE_HOST_OBJECT:
         if (parameter->by_reference) return "It cannot be passed by reference.";
@@ -166,6 +173,8 @@ static bool place(native_plan *plan, native_parameter *parameter)
     parameter->offset = plan->scratch_size;
     /* Registers are copied whole, and so may reach past the value's end. */
     if (!parameter->is_pinned) plan->scratch_size += (uint32_t)base_align(BASE_MAX(type->size, 1), 16);
+    /* After the pointer goes what this parameter is in one call. */
+    if (type->kind == NATIVE_ANY) plan->scratch_size += (uint32_t)base_align(sizeof *parameter, 16);
 
     bool is_simple = type->kind <= NATIVE_BOOL && !parameter->by_reference;
     plan->needs_conversion |= !is_simple && !parameter->is_pinned;

@@ -6,10 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    MOST_BYTES_PER_UNIT = 3
-};
-
 static size_t unit_size(const native_type *type)
 {
     return type->is_utf16 ? 2 : 1;
@@ -34,7 +30,7 @@ void *native_text_new(const native_type *type, const obj_string *string)
 /* How many of the string's first units make whole characters that fit in `room` bytes of UTF-8. */
 static size_t count_fitting(const obj_string *string, size_t room)
 {
-    if (string->length <= room / MOST_BYTES_PER_UNIT) return string->length;
+    if (string->length <= room / NATIVE_MOST_BYTES_PER_UNIT) return string->length;
     size_t count = 0;
     while (count < string->length) {
         const uint16_t *next = string->characters + count;
@@ -77,7 +73,7 @@ void *native_builder_new_buffer(const native_type *type, obj_object *builder, na
     static vm_corelib_name get_capacity = VM_CORELIB_METHOD("System.Text.StringBuilder", "get_Capacity", 0);
     vm_slot capacity;
     if (!NATIVE_INVOKE(&get_capacity, &capacity, {.object = builder})) return NULL;
-    conversion->length = (size_t)capacity.u4 * (type->is_utf16 ? 1 : MOST_BYTES_PER_UNIT) + 1;
+    conversion->length = (size_t)capacity.u4 * (type->is_utf16 ? 1 : NATIVE_MOST_BYTES_PER_UNIT) + 1;
     return native_memory_new(conversion->length, unit_size(type));
 }
 

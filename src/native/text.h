@@ -5,6 +5,10 @@
 
 #include "native/convert.h"
 
+enum {
+    NATIVE_MOST_BYTES_PER_UNIT = 3 /* Of UTF-8, for one of UTF-16. */
+};
+
 /* Zeroed memory that C's free accepts. */
 void *native_memory_new(size_t count, size_t size);
 

@@ -21,6 +21,7 @@ typedef enum unmanaged_type {
     AS_U8,
     AS_R4,
     AS_R8,
+    AS_CURRENCY = 0x0F,
     AS_BSTR = 0x13,
     AS_LPSTR,
     AS_LPWSTR,
@@ -30,8 +31,10 @@ typedef enum unmanaged_type {
     AS_BY_VALUE_ARRAY = 0x1E,
     AS_SYSTEM_INT,
     AS_SYSTEM_UINT,
-    AS_TBSTR = 0x24,
+    AS_ANSI_BSTR = 0x23,
+    AS_TBSTR,
     AS_FUNCTION_POINTER = 0x26,
+    AS_ANY = 0x28,
     AS_ARRAY = 0x2A,
     AS_STRUCT_POINTER,
     AS_CUSTOM,
@@ -149,6 +152,8 @@ static bool choose_text(type_request *request, native_kind kind)
     case AS_BSTR:
     case AS_TBSTR:
         return kind == NATIVE_STRING ? choose_pointer(request, NATIVE_BSTR) : refuse_pairing(request);
+    case AS_ANSI_BSTR:
+        return kind == NATIVE_STRING ? choose_pointer(request, NATIVE_ANSI_BSTR) : refuse_pairing(request);
     case AS_BY_VALUE_STRING: {
         if (kind != NATIVE_STRING || request->use->place != NATIVE_IN_FIELD) return refuse_pairing(request);
         uint32_t unit = type->is_utf16 ? 2 : 1;
@@ -222,11 +227,19 @@ static bool choose_struct(const type_request *request)
 {
     const vm_class *class = request->type->class;
     bool in_signature = request->use->place == NATIVE_IN_SIGNATURE;
-    if (request->as == AS_STRUCT_POINTER && in_signature && is_corelib(class, "Guid"))
+    if (request->as == AS_STRUCT_POINTER && in_signature &&
+        (is_corelib(class, "Guid") || is_corelib(class, "Decimal")))
         return choose_layout(request, NATIVE_STRUCT_POINTER);
+    if (request->as == AS_CURRENCY && is_corelib(class, "Decimal"))
+        return choose(request, NATIVE_CURRENCY, VM_STORAGE_I8, sizeof(int64_t));
     if (request->as != AS_DEFAULT && request->as != AS_STRUCT) return refuse_pairing(request);
     if (is_corelib(class, "DateTime")) return choose(request, NATIVE_DATE, VM_STORAGE_R8, sizeof(double));
     if (is_corelib(class, "HandleRef") && in_signature) return choose_pointer(request, NATIVE_HANDLE_REF);
+    if (is_corelib(class, "ArrayWithOffset") && in_signature)
+        return choose_pointer(request, NATIVE_ARRAY_WITH_OFFSET);
+    if (in_signature && (is_corelib(class, "RuntimeTypeHandle") || is_corelib(class, "RuntimeMethodHandle") ||
+                         is_corelib(class, "RuntimeFieldHandle")))
+        return choose_pointer(request, NATIVE_RUNTIME_HANDLE);
     return choose_layout(request, NATIVE_STRUCT);
 }
 
@@ -240,6 +253,11 @@ static bool choose_object(type_request *request)
     if (class->arguments) return refuse(request, "is generic and not blittable");
     if (is_corelib(class, "StringBuilder") && place == NATIVE_IN_SIGNATURE)
         return choose_text(request, NATIVE_STRING_BUILDER);
+
+    if (class == vm_known.object && request->as == AS_ANY && place == NATIVE_IN_SIGNATURE) {
+        request->type->is_utf16 = request->use->is_unicode;
+        return choose_pointer(request, NATIVE_ANY);
+    }
 
     bool is_plain = request->as == AS_DEFAULT;
     if (derives_from_corelib(class, "Delegate") && (is_plain || request->as == AS_FUNCTION_POINTER))
@@ -288,4 +306,22 @@ bool native_type_of(vm_class *class, const native_use *use, native_type *type, b
     if (request.as == AS_CUSTOM) return choose_custom(&request);
     if (class->storage == VM_STORAGE_REFERENCE) return choose_object(&request);
     return class->storage == VM_STORAGE_STRUCT ? choose_struct(&request) : choose_primitive(&request);
+}
+
+const native_type *native_type_of_any(vm_class *class, bool is_utf16, base_error *error)
+{
+    native_topic topic = is_utf16 ? NATIVE_TOPIC_UTF16_ANY : NATIVE_TOPIC_ANY;
+    native_type *type = native_cache_find(class, topic);
+    if (type) return type;
+    type = native_allocate(class->context, sizeof *type, error);
+    if (!type) return NULL;
+    *type = (native_type){.class = class, .count_parameter = NATIVE_NO_PARAMETER};
+    native_use use = {.is_unicode = is_utf16, .module = class->module, .context = class->context};
+    type_request request = {.use = &use, .as = AS_DEFAULT, .type = type, .error = error};
+    bool is_text_or_array =
+        class == vm_known.string || vm_class_is_array(class) || is_corelib(class, "StringBuilder");
+    if (is_text_or_array ? choose_object(&request) : choose_layout(&request, NATIVE_CLASS))
+        return native_cache_add(class->context, class, topic, type, error);
+    if (error->kind == BASE_ERROR_MARSHAL) error->kind = BASE_ERROR_ARGUMENT;
+    return NULL;
 }

@@ -13,7 +13,8 @@ typedef enum native_kind {
     NATIVE_SCALAR, /* The same bits on both sides. */
     NATIVE_BOOL,
     NATIVE_ANSI_CHAR,
-    NATIVE_DATE, /* DateTime as an OLE date. */
+    NATIVE_DATE,     /* DateTime as an OLE date. */
+    NATIVE_CURRENCY, /* Decimal as a count of ten-thousandths. */
     NATIVE_STRUCT,
     /* What a field can hold in place. */
     NATIVE_INLINE_STRING,
@@ -22,6 +23,7 @@ typedef enum native_kind {
     /* To C, the rest are pointers. */
     NATIVE_STRING,
     NATIVE_BSTR,
+    NATIVE_ANSI_BSTR,
     NATIVE_STRING_BUILDER,
     NATIVE_ARRAY,
     NATIVE_CLASS,
@@ -30,6 +32,9 @@ typedef enum native_kind {
     NATIVE_SAFE_HANDLE,
     NATIVE_CRITICAL_HANDLE,
     NATIVE_HANDLE_REF,
+    NATIVE_RUNTIME_HANDLE, /* Of a type, method or field. */
+    NATIVE_ARRAY_WITH_OFFSET,
+    NATIVE_ANY, /* AsAny: each call takes the type from the object, with native_type_of_any. */
     NATIVE_CUSTOM,
     NATIVE_HOST_OBJECT, /* A graft_object. */
 } native_kind;
@@ -96,6 +101,9 @@ typedef struct native_use {
 
 /* Fails with BASE_ERROR_MARSHAL, or with BASE_ERROR_TYPE_LOAD if a field is at fault. */
 bool native_type_of(vm_class *class, const native_use *use, native_type *type, base_error *error);
+
+/* For the class of an object that is passed as a NATIVE_ANY. Fails with BASE_ERROR_ARGUMENT. */
+const native_type *native_type_of_any(vm_class *class, bool is_utf16, base_error *error);
 
 /* Of a struct or formatted class. */
 const native_layout *native_layout_of(vm_class *class, native_rules rules, uint32_t depth, base_error *error);
