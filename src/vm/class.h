@@ -115,7 +115,8 @@ struct vm_class {
 
     /* The rest is the loader's. */
     uint16_t vtable_size;
-    uint32_t instance_end; /* Where a derived class's fields may begin. */
+    bool meets_constraints; /* Lazy, on an instance of the framework's: see vm_check_class_use. */
+    uint32_t instance_end;  /* Where a derived class's fields may begin. */
     uint32_t field_count;
     uint32_t summary; /* Lazy, on a definition: see load.c. */
     vm_field *fields;
@@ -220,5 +221,7 @@ vm_method *vm_parameter_method(const vm_class *parameter);
 bool vm_parameter_constraints(vm_class *parameter, const vm_class_list **constraints, base_error *error);
 /* Whether an instance's arguments satisfy its definition's constraints. Fails with BASE_ERROR_TYPE_LOAD. */
 bool vm_class_check_constraints(vm_class *instance, base_error *error);
+/* The same for any class that a module's code uses, unless loading the class sees to it. */
+bool vm_check_class_use(const vm_module *user, vm_class *class, base_error *error);
 
 #endif

@@ -24,13 +24,19 @@ static BASE_COLD bool fail_lacking(const vm_class *class, const vm_method *decla
                      vm_assembly_display_name(&assembly).text);
 }
 
+/* Such an abstract method is an explicit override in an interface, and asks for nothing of its own. */
+static bool takes_back_default(uint32_t flags)
+{
+    return (flags & META_METHOD_FINAL) ||
+           ((flags & META_METHOD_STATIC) && (flags & META_ACCESS_MASK) == META_ACCESS_PRIVATE);
+}
+
 static bool check_abstract_methods(vm_class *class, vm_class *declarer, base_error *error)
 {
     const meta_image *image = declarer->module->image;
     for (uint32_t i = 0, count = vm_class_method_count(declarer); i < count; i++) {
-        /* One that is also final only takes back another interface's default. */
         uint32_t flags = meta_flags(image, meta_member_at(image, declarer->token, META_TABLE_METHODDEF, i));
-        if ((flags & (META_METHOD_ABSTRACT | META_METHOD_FINAL)) != META_METHOD_ABSTRACT) continue;
+        if (!(flags & META_METHOD_ABSTRACT) || takes_back_default(flags)) continue;
         vm_method *declared = vm_class_method_at(declarer, i, error);
         bool is_implemented;
         if (!declared || !test_implemented(class, declared, &is_implemented, error)) return false;
@@ -84,8 +90,20 @@ bool vm_class_check_conformance(vm_class *class, base_error *error)
            (vm_class_is(class, VM_CLASS_OPEN | VM_CLASS_SHARED) || vm_class_check_constraints(class, error));
 }
 
-bool vm_method_check_conformance(vm_method *instance, base_error *error)
+/* Loading takes the framework's instances on trust, so they are checked where other code names them. */
+bool vm_check_class_use(const vm_module *user, vm_class *class, base_error *error)
 {
-    return instance->module->assembly->is_framework || vm_method_is_open(instance) ||
-           vm_method_is_shared(instance) || vm_method_check_constraints(instance, error);
+    if (class->kind != VM_CLASS_INSTANCE || user->assembly->is_framework ||
+        !class->module->assembly->is_framework || vm_class_is(class, VM_CLASS_OPEN | VM_CLASS_SHARED) ||
+        BASE_LOAD_RELAXED(&class->meets_constraints))
+        return true;
+    if (!vm_class_check_constraints(class, error)) return false;
+    BASE_STORE_RELAXED(&class->meets_constraints, true);
+    return true;
+}
+
+bool vm_check_method_use(const vm_module *user, vm_method *instance, base_error *error)
+{
+    return user->assembly->is_framework || vm_method_is_open(instance) || vm_method_is_shared(instance) ||
+           vm_method_check_constraints(instance, error);
 }

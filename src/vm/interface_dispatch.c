@@ -120,9 +120,25 @@ static bool find_implicit(const search *search, vm_class *definition, vm_class *
     return true;
 }
 
+/* Of the rows for a static method, the first that fits wins. */
+static bool find_static(const search *search, vm_class *ancestor, vm_method **found)
+{
+    vm_method_impls walk = vm_method_impls_of(ancestor, search->declared->name);
+    for (bool fits = false; !fits;) {
+        if (!vm_method_impls_next(&walk, search->error)) return false;
+        if (!walk.declaration) return true;
+        if (walk.declaration->definition == search->declared &&
+            !test_fit(search, walk.declaration->owner, &fits))
+            return false;
+    }
+    *found = vm_method_impls_body(&walk, search->error);
+    return *found != NULL;
+}
+
 /* Works on the ancestor's definition and the interfaces as that spells them, to keep overloads apart. */
 static bool find_in_ancestor(const search *search, vm_class *ancestor, vm_method **found)
 {
+    if (vm_method_is_static(search->declared) && !find_static(search, ancestor, found)) return false;
     vm_class *definition = ancestor->definition;
     const vm_class_list *interfaces;
     if (!vm_class_interfaces(definition, &interfaces, search->error)) return false;

@@ -153,7 +153,7 @@ BASE_INLINE bool vm_class_build(vm_class *class, base_error *error)
 /* The last stage of loading a built class, whose parent is loaded. */
 bool vm_class_check_conformance(vm_class *class, base_error *error);
 /* The same for a generic method's instance, when IL names it. */
-bool vm_method_check_conformance(vm_method *instance, base_error *error);
+bool vm_check_method_use(const vm_module *user, vm_method *instance, base_error *error);
 /* Parts of that stage, for a definition. */
 bool vm_check_declarations(const vm_class *definition, base_error *error);
 bool vm_check_overrides(vm_class *definition, base_error *error);

@@ -9,6 +9,20 @@ static BASE_COLD bool refuse(const vm_method *body, const vm_method *declared, c
                          vm_method_name(declared).text, reason);
 }
 
+/* A private method that is `strict` can be overridden only within its own class. */
+static bool is_hidden_from(const vm_method *method, const vm_class *class)
+{
+    if (!(method->attributes & META_METHOD_STRICT) ||
+        (method->attributes & META_ACCESS_MASK) != META_ACCESS_PRIVATE)
+        return false;
+    meta_token type = class->module == method->module ? class->token : 0;
+    for (uint32_t depth = 0; type && depth <= BASE_MAX_NESTING_DEPTH; depth++) {
+        if (type == method->owner->token) return false;
+        type = meta_enclosing_type(class->module->image, type);
+    }
+    return true;
+}
+
 /* ---- Constraints ---- */
 
 static bool has_stricter_flags(uint32_t own, uint32_t declared)
@@ -99,6 +113,7 @@ static bool check_named_override(vm_class *class, uint32_t index, base_error *er
     vm_method *body = vm_class_method_at(class, index, error), *declared;
     if (!body || !vm_find_overridden(body, &declared, error)) return false;
     if (!declared) return true;
+    if (is_hidden_from(declared, class)) return refuse(body, declared, "that is private", error);
     if (narrows_access(body, declared)) return refuse(body, declared, "it reduces access", error);
     if (!check_displaced(body, declared, error)) return false;
     if (!body->arguments) return true;
@@ -140,6 +155,7 @@ static const char *find_flag_fault(const vm_method *body, const vm_method *decla
 {
     if (!vm_method_is_virtual(declared)) return "that is not virtual";
     if (declared->attributes & META_METHOD_FINAL) return "that is sealed";
+    if (is_hidden_from(declared, body->owner)) return "that is private";
     if (vm_method_is_static(body))
         return vm_method_is_virtual(body) && body->kind != VM_METHOD_ABSTRACT ? "it is itself virtual" : NULL;
     if (!vm_method_is_virtual(body)) return "it is not virtual";

@@ -200,7 +200,7 @@ static vm_method *resolve_method_specification(const vm_scope *scope, meta_token
                                                                : resolve_method_reference(&decoder, generic);
     const vm_class_list *arguments = method ? vm_decoder_read_list(&decoder, &cursor) : NULL;
     method = arguments ? vm_method_instantiate(method, arguments, error) : NULL;
-    if (!method || !vm_method_check_conformance(method, error)) return NULL;
+    if (!method || !vm_check_method_use(module, method, error)) return NULL;
     return decoder.used_arguments ? method : vm_publish(slot, method);
 }
 

@@ -57,6 +57,11 @@ static vm_class *class_named(importer *self, meta_blob name)
 }
 
 /* Sequence 0 is the result. */
+static vm_class *type_at(const vm_signature *signature, uint32_t sequence)
+{
+    return sequence ? signature->parameters[sequence - 1] : signature->result;
+}
+
 static vm_class *real_type(importer *self, uint32_t sequence, vm_class *declared)
 {
     const meta_image *image = self->method->module->image;
@@ -102,10 +107,12 @@ static accessor read_accessor(importer *self, meta_token attribute)
     access.parameter_count = signature->count;
     access.types = BASE_NEW_ARRAY(self->arena, vm_class *, signature->count + 1);
     for (uint32_t i = 0; i <= signature->count; i++)
-        access.types[i] = real_type(self, i, i ? signature->parameters[i - 1] : signature->result);
+        access.types[i] = real_type(self, i, type_at(signature, i));
 
     access.first = access.kind != ACCESSES_CONSTRUCTOR;
     if (access.first > signature->count) reject(self, "no parameter gives the type");
+    if (type_at(import_signature(self, self->method->definition), access.first)->kind == VM_CLASS_PARAMETER)
+        reject(self, "the type is a generic parameter");
     vm_class *target = access.types[access.first];
     bool is_byref = target->kind == VM_CLASS_BYREF;
     access.target = is_byref ? target->element : target;
@@ -142,15 +149,31 @@ static vm_method *matching(importer *self, const accessor *access, vm_method *ca
                : NULL;
 }
 
-/* Tells M(T) from M(int) in an instance over int. */
-static bool is_generic_alike(importer *self, const accessor *access, vm_method *candidate)
+/* Whether the accessor has a generic parameter where the member has one: that tells M(T) from M(int) in an
+ * instance over int. Sequence 0 is the result. */
+static bool is_generic_alike(importer *self, const accessor *access, uint32_t sequence,
+                             const vm_class *declared)
 {
-    const vm_signature *own = import_signature(self, self->method->definition),
-                       *other = import_signature(self, candidate->definition);
-    for (uint32_t i = 0; i < other->count; i++)
-        if ((own->parameters[access->first + i]->flags ^ other->parameters[i]->flags) & VM_CLASS_OPEN)
-            return false;
-    return true;
+    bool is_named = access->types[sequence] != type_at(import_signature(self, self->method), sequence);
+    const vm_class *own = type_at(import_signature(self, self->method->definition), sequence);
+    return is_named || !((own->flags ^ declared->flags) & VM_CLASS_OPEN);
+}
+
+static bool is_method_alike(importer *self, const accessor *access, vm_method *candidate)
+{
+    const vm_signature *declared = import_signature(self, candidate->definition);
+    for (uint32_t i = 0; i < declared->count; i++)
+        if (!is_generic_alike(self, access, 1 + access->first + i, declared->parameters[i])) return false;
+    return !access->first || is_generic_alike(self, access, 0, declared->result);
+}
+
+static bool is_field_alike(importer *self, const accessor *access, uint32_t index)
+{
+    if (!access->target->arguments) return true;
+    vm_class *definition = access->target->definition;
+    import_require(self, vm_class_load(definition, self->error));
+    vm_field *field = import_found(self, vm_class_any_field_at(definition, index, self->error));
+    return is_generic_alike(self, access, 0, import_found(self, vm_field_type(field, self->error)));
 }
 
 /* The accessor's own generic parameters must meet the target's constraints, whatever their arguments are. */
@@ -175,7 +198,7 @@ static vm_method *find_method(importer *self, const accessor *access)
     for (uint32_t i = 0; i < vm_class_method_count(access->target); i++) {
         vm_method *method =
             matching(self, access, import_found(self, vm_class_method_at(access->target, i, self->error)));
-        if (method && (!found || is_generic_alike(self, access, method))) found = method;
+        if (method && is_method_alike(self, access, method)) found = method;
     }
     if (!found)
         import_fail(self, BASE_ERROR_MISSING_METHOD, "%s has no such method as %s",
@@ -192,7 +215,7 @@ static vm_field *find_field(importer *self, const accessor *access)
         vm_field *field = import_found(self, vm_class_any_field_at(access->target, i, self->error));
         bool is_static = field->attributes & META_FIELD_STATIC;
         if (strcmp(field->name, access->name) == 0 && is_static == (access->kind == ACCESSES_STATIC_FIELD) &&
-            import_field_type(self, field) == access->types[0]->element) {
+            import_field_type(self, field) == access->types[0]->element && is_field_alike(self, access, i)) {
             import_start_modules_of_field(self, field);
             return field;
         }

@@ -200,7 +200,8 @@ void import_handle(importer *self)
     vm_class *class = member.class    ? member.class
                       : member.method ? member.method->owner
                                       : member.field->owner;
-    import_require(self, vm_class_load(class, self->error));
+    import_require(self, vm_class_load(class, self->error) &&
+                             vm_check_class_use(self->method->module, class, self->error));
     if (member.class) {
         import_push_item(self, (import_item){.value = class_symbol(self, class), .form = IMPORT_TYPE_HANDLE});
     } else if (member.field) {

@@ -64,7 +64,8 @@ vm_class *import_use_class(importer *self, vm_class *class)
 {
     if (vm_class_is(class, VM_CLASS_OPEN))
         import_reject(self, "%s has generic parameters that are not filled in", vm_class_name(class).text);
-    import_require(self, vm_class_load(class, self->error));
+    import_require(self, vm_class_load(class, self->error) &&
+                             vm_check_class_use(self->method->module, class, self->error));
     if (self->function->records_assumptions) ir_assume(self->function, IR_ASSUMES_CLASS, class, NULL);
     return class;
 }
@@ -83,7 +84,7 @@ static bool is_bound_directly(const importer *self, const vm_method *method)
     il_action action = (il_action)self->instruction.opcode->action;
     if (self->prefixes & IL_PREFIX_CONSTRAINED) return false;
     return (action != IL_CALL_VIRTUAL && action != IL_VIRTUAL_FUNCTION) ||
-           vm_class_is(method->owner, VM_CLASS_SEALED);
+           (method->attributes & META_METHOD_FINAL) || vm_class_is(method->owner, VM_CLASS_SEALED);
 }
 
 vm_method *import_method_operand(importer *self)

@@ -10,6 +10,7 @@
   .method public virtual newslot instance object Get() { ldnull ret }
   .method public virtual newslot final instance void Sealed() { ret }
   .method public instance void Plain() { ret }
+  .method private strict virtual newslot instance void Private() { ret }
   .method assembly virtual newslot instance void Internal() { ret }
   .method famorassem virtual newslot instance void Either() { ret }
   .method public virtual newslot instance void Make<class T>() { ret }
@@ -72,6 +73,7 @@
 .class PlainBody implements IJob { .method public instance void A() { .override IJob::Work ret } }
 .class StaticBody implements IJob { .method public static void A() { .override method instance void IJob::Work() ret } }
 .class OfSealed extends Base { .method public virtual newslot instance void A() { .override Base::Sealed ret } }
+.class OfPrivate extends Base { .method public virtual newslot instance void A() { .override Base::Private ret } }
 .class OfPlain extends Base { .method public virtual newslot instance void A() { .override Base::Plain ret } }
 .class OfNothing extends Base { .method public virtual newslot instance void A() { .override [System.Runtime]System.Object::Gone ret } }
 .class interface abstract INotFinal implements IJob { .method private virtual instance void A() { .override IJob::Work ret } }
