@@ -22,8 +22,9 @@ static meta_token scan_ignoring_case(const meta_image *image, meta_table table, 
 {
     meta_range rows = meta_table_rows(image, table);
     for (meta_token row = rows.first; row < rows.end && !vm_exception_is_pending(); row++)
-        if (same_ignoring_case(meta_name(image, row), name) &&
-            same_ignoring_case(meta_namespace(image, row), name_space) && !meta_enclosing_type(image, row))
+        if (same_ignoring_case(meta_current_name(image, row), name) &&
+            same_ignoring_case(meta_current_namespace(image, row), name_space) &&
+            !meta_enclosing_type(image, row))
             return row;
     return 0;
 }
@@ -37,8 +38,8 @@ static vm_class *find_outermost(vm_assembly *assembly, const char *name_space, c
         meta_token row = scan_ignoring_case(image, META_TABLE_TYPEDEF, name_space, name);
         if (!row) row = scan_ignoring_case(image, META_TABLE_EXPORTEDTYPE, name_space, name);
         if (!row) return NULL;
-        name_space = meta_namespace(image, row);
-        name = meta_name(image, row);
+        name_space = meta_current_namespace(image, row);
+        name = meta_current_name(image, row);
     }
     base_error error;
     vm_class *class = vm_assembly_find_class(assembly, name_space, name, &error);
@@ -62,9 +63,10 @@ static vm_class *find_nested(vm_class *enclosing, const char *name_space, const 
 {
     const meta_image *image = enclosing->module->image;
     for (meta_token row = 0; ignores_case && (row = meta_next_nested_type(image, enclosing->token, row));) {
-        if (same_ignoring_case(meta_name(image, row), name) &&
-            same_ignoring_case(meta_namespace(image, row), name_space))
-            return find_nested(enclosing, meta_namespace(image, row), meta_name(image, row), false);
+        if (same_ignoring_case(meta_current_name(image, row), name) &&
+            same_ignoring_case(meta_current_namespace(image, row), name_space))
+            return find_nested(enclosing, meta_current_namespace(image, row), meta_current_name(image, row),
+                               false);
         if (vm_exception_is_pending()) return NULL;
     }
     base_error error;
@@ -82,6 +84,14 @@ static char *copy_name(const void *name, const type_query *query)
     return copy;
 }
 
+/* A type is also found by a name that a patch has taken from it, for the code that still uses that. */
+static bool is_called(const vm_class *class, const char *name_space, const char *name)
+{
+    const meta_image *image = class->module->image;
+    return !meta_is_amended(image) || (strcmp(meta_current_name(image, class->token), name) == 0 &&
+                                       strcmp(meta_current_namespace(image, class->token), name_space) == 0);
+}
+
 /* With no enclosing type, the name is an outermost one. */
 static vm_class *find_part(vm_assembly *assembly, vm_class *enclosing, const void *full_name,
                            const type_query *query)
@@ -91,6 +101,7 @@ static vm_class *find_part(vm_assembly *assembly, vm_class *enclosing, const voi
     const char *name_space = split_name(&name);
     vm_class *class = enclosing ? find_nested(enclosing, name_space, name, query->ignores_case)
                                 : find_outermost(assembly, name_space, name, query->ignores_case);
+    if (class && !query->ignores_case && !is_called(class, name_space, name)) class = NULL;
     base_free(copy);
     return class;
 }

@@ -90,6 +90,13 @@ static BASE_NOINLINE void visit_stacks(inspection *self)
     current = NULL;
 }
 
+void gc_visit_stopped_threads(void (*visit_thread)(gc_cache *cache, const void *stack_base, void *argument),
+                              void *argument)
+{
+    for (gc_cache *cache = gc_caches(); cache; cache = cache->next)
+        visit_thread(cache, cache->stack_base, argument);
+}
+
 static void inspect(void *argument)
 {
     inspection *self = argument;

@@ -15,6 +15,10 @@ typedef struct gc_span {
  * overlap, and are left sorted by address. */
 void gc_inspect_stacks(gc_span *spans, size_t count, void (*function)(void *argument), void *argument);
 
+/* While the world is stopped: gives each thread's cache, and the high end of its C stack. */
+void gc_visit_stopped_threads(void (*visit_thread)(gc_cache *cache, const void *stack_base, void *argument),
+                              void *argument);
+
 /* The verdict on the span with this address. True if there is no such span. */
 bool gc_span_is_held(const gc_span *spans, size_t count, const void *start);
 

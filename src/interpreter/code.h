@@ -58,6 +58,16 @@ typedef struct interp_guard {
     uint32_t fallback;
 } interp_guard;
 
+/* The head of a loop, in code whose IL locals have fixed slots: see loops.h. These follow the guards. */
+typedef struct interp_loop {
+    uint32_t instruction;
+    uint32_t il_offset;
+    interp_word handler[INTERP_HANDLER_WORDS]; /* The instruction's own, once it is diverted. */
+    uint32_t held_words;
+    bool is_open;    /* Frames are to ask whether they may leave. */
+    uint32_t held[]; /* A bit for each variable whose fixed slot has its value here. */
+} interp_loop;
+
 /* Slots that matter to the calls between two positions. */
 typedef struct interp_lifetime {
     uint32_t start, end;
@@ -76,6 +86,7 @@ struct interp_code {
     uint32_t lifetime_count;
     uint32_t guard_count;
     uint16_t clause_count;
+    uint16_t loop_count;
     bool is_filter;
     const interp_site *sites; /* By rising position. */
     const interp_inlined *inlined;
@@ -98,6 +109,11 @@ BASE_INLINE const interp_code *interp_code_of(const uint8_t *frame)
 {
     return (const interp_code *)interp_header_of(frame)->entry - 1;
 }
+
+/* For the handler of a diverted loop, whose instruction has these operands. The second gives the entry of the
+ * code that the frame has been made ready for, or NULL. */
+interp_loop *interp_loop_at(const interp_code *code, const interp_word *operands);
+const interp_word *interp_move_frame(vm_thread *thread, uint8_t *frame, interp_loop *loop);
 
 /* The site of the step that has an operand at this address. NULL if there is none up to there. */
 const interp_site *interp_find_site(const interp_code *code, const interp_word *operand);

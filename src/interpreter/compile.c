@@ -33,6 +33,28 @@ static void pin_references(ir_function *function)
     }
 }
 
+/* A patch may make a debug build's running loop read a variable that it had no more use for. Those that no
+ * loop sets can keep their values at no cost to any loop. */
+static void pin_what_loops_leave_alone(ir_function *function)
+{
+    uint32_t count = function->parameter_count + function->local_count, head = UINT32_MAX;
+    bool *is_in_loop = NULL;
+    for (uint32_t id = function->blocks.count; id--;) {
+        const ir_block *block = function->blocks.items[id];
+        for (uint32_t i = 0; i < block->successor_count; i++)
+            if (block->successors[i]->flags & IR_BLOCK_LOOP_ENTRY && block->successors[i]->id <= id)
+                head = BASE_MIN(head, block->successors[i]->id);
+        if (id < head) continue;
+        if (!is_in_loop) is_in_loop = BASE_NEW_ARRAY(function->arena, bool, count + 1);
+        IR_EACH_INSTRUCTION(instruction, block) {
+            if (instruction->result && instruction->result->id < count)
+                is_in_loop[instruction->result->id] = true;
+        }
+    }
+    for (uint32_t id = 0; is_in_loop && id < count; id++)
+        if (!is_in_loop[id]) function->variables.items[id]->flags |= IR_ADDRESSED;
+}
+
 /* A variable that is not tracked keeps its slot throughout, and is always stored there. */
 static ir_liveness find_liveness(ir_function *function)
 {
@@ -85,7 +107,10 @@ static interp_lowering *refuse_frame(const ir_function *function, const char *pa
 static interp_lowering *lower(ir_function *function, const interp_lowering *outer, base_error *error)
 {
     if (!fits_a_frame(function)) return refuse_frame(function, "variables", error);
-    if (function->fixed_slots && function->method->module->assembly->is_debuggable) pin_references(function);
+    if (function->fixed_slots && function->method->module->assembly->is_debuggable) {
+        pin_references(function);
+        pin_what_loops_leave_alone(function);
+    }
     interp_lowering *lowering = BASE_NEW(function->arena, interp_lowering);
     *lowering = (interp_lowering){
         .function = function,

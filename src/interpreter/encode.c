@@ -3,6 +3,10 @@
 #include "interpreter/machine.h"
 #include "vm/name.h"
 
+enum {
+    MOST_LOOPS = 256
+};
+
 typedef struct encoder {
     interp_lowering *lowering;
     uint32_t word_count;
@@ -12,6 +16,8 @@ typedef struct encoder {
     BASE_VECTOR(const ir_frame *) inlined_frames; /* What each of `inlined` was made from. */
     interp_lifetimes lifetimes;
     BASE_VECTOR(interp_guard) guards;
+    BASE_VECTOR(uint32_t) loops; /* Each interp_loop, with its bits. */
+    uint16_t loop_count;
 } encoder;
 
 static uint32_t frame_size(const interp_lowering *lowering)
@@ -94,6 +100,44 @@ static void find_guards(encoder *e)
     }
 }
 
+static void add_loop(encoder *e, const ir_block *head)
+{
+    const interp_lowering *lowering = e->lowering;
+    const ir_function *function = lowering->function;
+    uint32_t count = function->parameter_count + function->local_count, words = (count + 31) / 32;
+    uint32_t start = e->loops.count, size = (uint32_t)(sizeof(interp_loop) / sizeof(uint32_t)) + words;
+    BASE_RESERVE(lowering->arena, e->loops, start + size);
+    interp_loop *loop = memset(e->loops.items + start, 0, size * sizeof(uint32_t));
+    e->loops.count += size;
+    e->loop_count++;
+    loop->instruction = block_position(lowering, head->id);
+    loop->il_offset = head->site.il_offset;
+    loop->held_words = words;
+    for (uint32_t id = 0; id < count; id++) {
+        uint32_t bit = lowering->variables.items[id].bit;
+        if (function->variables.items[id]->flags & IR_ADDRESSED ||
+            (bit != BASE_NO_BIT && base_bitset_has(lowering->liveness.live_in[head->id], bit)))
+            loop->held[id / 32] |= 1U << id % 32;
+    }
+}
+
+/* Two loops that start at one instruction, as an empty one and the next do, cannot be told apart there. */
+static void find_loops(encoder *e)
+{
+    const interp_lowering *lowering = e->lowering;
+    const ir_function *function = lowering->function;
+    if (!function->fixed_slots || function->method->module->assembly->is_framework) return;
+    uint32_t previous = UINT32_MAX;
+    IR_EACH_BLOCK(block, function) {
+        const interp_block *lowered = &lowering->blocks[block->id];
+        if (!(block->flags & IR_BLOCK_LOOP_ENTRY) || !lowered->is_target || lowered->first_item == previous ||
+            e->loop_count == MOST_LOOPS)
+            continue;
+        previous = lowered->first_item;
+        add_loop(e, block);
+    }
+}
+
 static void write_clauses(const interp_lowering *lowering, interp_clause *clauses)
 {
     for (uint32_t id = 0; id < lowering->function->regions.count; id++) {
@@ -161,6 +205,7 @@ interp_code *interp_encode(interp_lowering *lowering)
     find_sites(&e);
     e.lifetimes = interp_find_lifetimes(lowering);
     find_guards(&e);
+    find_loops(&e);
     if (e.inlined.count >= INTERP_NONE || function->regions.count >= INTERP_NONE) {
         base_fail(lowering->error, BASE_ERROR_INVALID_PROGRAM,
                   "%s has too many exception clauses or inlined calls",
@@ -172,7 +217,7 @@ interp_code *interp_encode(interp_lowering *lowering)
     size_t clauses_size = function->regions.count * sizeof(interp_clause);
     size_t size = sizeof(interp_code) + words_size + clauses_size + e.inlined.count * sizeof(interp_inlined) +
                   e.sites.count * sizeof(interp_site) + e.lifetimes.count * sizeof(interp_lifetime) +
-                  e.guards.count * sizeof(interp_guard);
+                  e.guards.count * sizeof(interp_guard) + e.loops.count * sizeof(uint32_t);
     interp_code *code = vm_context_allocate_code(function->method->context, size);
     if (!code) {
         base_fail_out_of_memory(lowering->error);
@@ -190,6 +235,7 @@ interp_code *interp_encode(interp_lowering *lowering)
         .lifetime_count = e.lifetimes.count,
         .guard_count = e.guards.count,
         .clause_count = (uint16_t)function->regions.count,
+        .loop_count = e.loop_count,
         .is_filter = function->outer != NULL,
         .clauses = (interp_clause *)((uint8_t *)(code + 1) + words_size),
     };
@@ -200,5 +246,6 @@ interp_code *interp_encode(interp_lowering *lowering)
     code->sites = WRITE_TABLE(&at, e.sites);
     code->lifetimes = WRITE_TABLE(&at, e.lifetimes);
     code->guards = WRITE_TABLE(&at, e.guards);
+    WRITE_TABLE(&at, e.loops);
     return code;
 }

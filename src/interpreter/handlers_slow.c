@@ -193,6 +193,19 @@ SLOW_HANDLER(interp_fall_back)
     return jump(m, words + guard->fallback);
 }
 
+/* Takes the place of the handler at the head of a loop. No accumulator is in use there. */
+SLOW_HANDLER(interp_leave_loop)
+{
+    interp_loop *loop = interp_loop_at(interp_code_of(m->frame), m->ip);
+    if (BASE_LOAD_RELAXED(&loop->is_open)) {
+        leave(m);
+        const interp_word *entry = interp_move_frame(m->thread, m->frame, loop);
+        resume(m);
+        if (entry) return continue_in(m, entry, interp_code_of(m->frame)->method);
+    }
+    return (interp_handler *)base_read64(loop->handler);
+}
+
 SLOW_HANDLER(interp_expired)
 {
     ir_counter *counter = take_pointer(m);

@@ -150,8 +150,14 @@ bool meta_has_body(const meta_image *image, meta_token method)
 bool meta_read_body(const meta_image *image, meta_token method, meta_body *body, base_error *error)
 {
     const meta_patched_body *patched = meta_is_amended(image) ? meta_patched_body_of(image, method) : NULL;
-    *body = patched ? patched->body : (meta_body){0};
-    if (patched) return true;
+    if (!patched) return meta_read_file_body(image, method, body, error);
+    *body = patched->body;
+    return true;
+}
+
+bool meta_read_file_body(const meta_image *image, meta_token method, meta_body *body, base_error *error)
+{
+    *body = (meta_body){0};
     uint32_t rva = address_of_body(image, method);
     const char *fault = rva ? read_body(image, rva, body) : "the method has no IL";
     if (!fault) return true;

@@ -42,6 +42,9 @@ bool meta_has_body(const meta_image *image, meta_token method);
 /* Fails with BASE_ERROR_BAD_IMAGE, naming the file and the method. */
 bool meta_read_body(const meta_image *image, meta_token method, meta_body *body, base_error *error);
 
+/* The one in the file, whatever patches have brought since. */
+bool meta_read_file_body(const meta_image *image, meta_token method, meta_body *body, base_error *error);
+
 /* A bare exception section, header included, as a DynamicMethod has. An empty one has no clauses. */
 bool meta_read_clauses(meta_blob section, uint32_t code_size, meta_clauses *clauses, base_error *error);
 

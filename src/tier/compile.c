@@ -30,8 +30,11 @@ static ir_function *import(const request *r, base_arena *scratch, base_error *er
     function->records_assumptions = r->stage == TIER_OPTIMIZED;
     ir_import_options options = {.starts_in_loop = r->start != TIER_AT_ENTRY, .loop_offset = r->start};
     if (!ir_import(function, &options, error)) return NULL;
-    for (uint32_t i = 0; options.starts_in_loop && i < r->origin->escaped_count; i++)
+    for (uint32_t i = 0; options.starts_in_loop && i < r->origin->escaped_count; i++) {
+        /* They are another body's if a patch intervened. */
+        if (r->origin->escaped[i] >= function->variables.count) break;
         function->variables.items[r->origin->escaped[i]]->flags |= IR_ADDRESSED | IR_ESCAPED;
+    }
     return function;
 }
 

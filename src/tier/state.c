@@ -9,6 +9,7 @@ void tier_version_free(tier_version *version)
 {
     if (!version) return;
     interp_code_free(version->code);
+    tier_history_free(version->history);
     base_free(version);
 }
 

@@ -47,8 +47,9 @@ struct tier_version {
     uint32_t assumption_count;
     uint32_t escaped_count;
     tier_counter *counters;
-    ir_assumption *assumptions; /* Those that a patch can break. */
-    uint32_t *escaped;          /* The parameters and IL locals whose addresses it takes, by variable id. */
+    ir_assumption *assumptions;   /* Those that a patch can break. */
+    uint32_t *escaped;            /* The parameters and IL locals whose addresses it takes, by variable id. */
+    struct tier_history *history; /* See frames.c. */
 };
 
 /* In the method's context. Guarded by tier_lock, though `profile` may be read at any time. */
@@ -77,6 +78,9 @@ tier_state *tier_state_of(vm_method *method, base_error *error);
 /* The latest that is not retired, or NULL. The caller holds tier_lock. */
 tier_version *tier_find_version(const tier_state *state, tier_stage stage, uint32_t start);
 void tier_version_free(tier_version *version);
+void tier_history_free(struct tier_history *history);
+
+tier_stage tier_first_stage(const vm_method *method);
 
 /* Compiles a version and adds it to the method's; one that starts at the entry also becomes the method's
  * entry. `origin` is the version that a loop comes from. Returns NULL with no error if a patch intervened. */

@@ -7,7 +7,7 @@
 
 #include <errno.h>
 
-static tier_stage first_stage(const vm_method *method)
+tier_stage tier_first_stage(const vm_method *method)
 {
     tier_mode mode = tier_current_settings().mode;
     if (mode == TIER_NEVER_OPTIMIZE || (method->implementation & META_IMPL_NO_OPTIMIZATION))
@@ -22,7 +22,7 @@ static bool compile_first(vm_method *method, base_error *error)
 {
     tier_state *state = tier_state_of(method, error);
     if (!state) return false;
-    tier_stage stage = first_stage(method);
+    tier_stage stage = tier_first_stage(method);
     tier_note_first_call();
     if (tier_compile(state, stage, TIER_AT_ENTRY, NULL, error) || error->kind == BASE_ERROR_NONE) return true;
     if (stage != TIER_OPTIMIZED || error->kind == BASE_ERROR_EXCEPTION) return false;

@@ -7,7 +7,7 @@
 #include "metadata/validate.h"
 #include "native/module/module.h"
 #include "tier/patch.h"
-#include "update/part.h"
+#include "update/running.h"
 #include "vm/exception.h"
 #include "vm/loader.h"
 #include "vm/thread.h"
@@ -20,6 +20,7 @@ typedef struct patch {
     update_report *report;
     base_error *error;
     tier_patch code;
+    tier_frames frames;
     vm_lineage reflected;                  /* Those of which reflection has something new to tell. */
     BASE_VECTOR(vm_class *) changed_types; /* What handlers are told of. */
 } patch;
@@ -98,6 +99,9 @@ static bool plan_part(patch *self, update_part *part)
 {
     part->plan = base_allocate(sizeof *part->plan);
     if (!part->plan) return base_fail_out_of_memory(self->error);
+    part->neighbours = (update_neighbours){part, self->parts, self->count};
+    part->plan->neighbours = &part->neighbours;
+    part->plan->is_same_import = update_is_same_import;
     if (!update_plan_make(part->plan, part->assembly->module->image, part->image, tier_next_edition(),
                           self->report, self->error))
         return refuse_or_fail(self);
@@ -116,9 +120,10 @@ static bool plan_all(patch *self)
 {
     for (size_t i = 0; i < self->count; i++)
         if (!open_part(self, &self->parts[i])) return false;
+    for (update_part *part; (part = update_next_to_plan(self->parts, self->count));)
+        if (!plan_part(self, part)) return false;
     for (size_t i = 0; i < self->count; i++) {
         update_part *part = &self->parts[i];
-        if (part->assembly && !plan_part(self, part)) return false;
         if (part->image && !home_context(self))
             update_report_add(self->report, UPDATE_REFUSED, part->image, 0,
                               "the app has no assembly of that name");
@@ -236,6 +241,8 @@ static bool prepare_part(patch *self, update_part *part)
          body = body->next_outdated)
         if (!BASE_PUSH(NULL, self->code.spans, (gc_span){body, body->size, false}))
             return base_fail_out_of_memory(self->error);
+    /* A type's name is part of those of its arrays, and of the framework's generic types over it. */
+    self->reflected.has_all |= update_note_renames(part->plan);
     return prepare_symbols(self, part);
 }
 
@@ -266,6 +273,7 @@ static void commit_with_world_stopped(void *argument)
         BASE_STORE_RELEASE(part->assembly->patch_symbols, part->symbols);
     }
     tier_patch_commit(&self->code);
+    tier_frames_find(&self->frames);
 }
 
 static void tidy_part(const patch *self, const update_part *part)
@@ -286,14 +294,18 @@ static void tidy_part(const patch *self, const update_part *part)
 
 static bool commit(patch *self)
 {
-    bool is_ready = tier_patch_begin(&self->code);
+    bool is_ready = tier_patch_begin(&self->code) && tier_frames_begin(&self->frames, &self->code);
     if (is_ready) {
         vm_dispatch_suspend(&self->code.new_dispatch);
         gc_inspect_stacks(self->code.spans.items, self->code.spans.count, commit_with_world_stopped, self);
         for (size_t i = 0; i < self->count; i++)
             if (self->parts[i].plan) tidy_part(self, &self->parts[i]);
         vm_dispatch_resume();
+        tier_frames_identify(&self->frames, &self->code);
+        for (size_t i = 0; i < self->count; i++)
+            if (self->parts[i].plan) update_see_to_running_code(&self->parts[i], &self->frames);
     }
+    tier_frames_end(&self->frames);
     tier_patch_end(&self->code);
     return is_ready || base_fail_out_of_memory(self->error);
 }

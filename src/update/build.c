@@ -1,23 +1,18 @@
 /* What can be told of one build by itself. */
-#include "update/internal.h"
+#include "update/identity.h"
 
 #include <ctype.h>
 #include <string.h>
 
 /* ---- Roles ---- */
 
-static bool starts_with(const char *name, const char *prefix)
-{
-    return strncmp(name, prefix, strlen(prefix)) == 0;
-}
-
 static update_role type_role(const char *name)
 {
     if (name[0] != '<') return UPDATE_NAMED;
     /* With "<>c" and "<>O", those for generic methods: "<>c__3`1". */
-    if (starts_with(name, "<>c__") || starts_with(name, "<>O__")) return UPDATE_CLOSURE;
-    if (starts_with(name, "<>o__")) return UPDATE_CALL_SITES;
-    if (starts_with(name, "<>f__Anonymous")) return UPDATE_ANONYMOUS;
+    if (update_starts_with(name, "<>c__") || update_starts_with(name, "<>O__")) return UPDATE_CLOSURE;
+    if (update_starts_with(name, "<>o__")) return UPDATE_CALL_SITES;
+    if (update_starts_with(name, "<>f__Anonymous")) return UPDATE_ANONYMOUS;
     return strrchr(name, '>') && strrchr(name, '>')[1] == 'd' ? UPDATE_STATE_MACHINE : UPDATE_NAMED;
 }
 
@@ -25,7 +20,8 @@ static update_role member_role(meta_table table, const char *name)
 {
     if (name[0] != '<') return UPDATE_NAMED;
     if (table == META_TABLE_FIELD)
-        return starts_with(name, "<>9__") || isdigit((unsigned char)name[1]) ? UPDATE_CACHE : UPDATE_NAMED;
+        return update_starts_with(name, "<>9__") || isdigit((unsigned char)name[1]) ? UPDATE_CACHE
+                                                                                    : UPDATE_NAMED;
     if (strstr(name, ">b__")) return UPDATE_LAMBDA;
     return strstr(name, ">g__") ? UPDATE_LOCAL_FUNCTION : UPDATE_NAMED;
 }
@@ -171,6 +167,53 @@ meta_token update_machine_of(update_build *build, meta_token method)
     return 0;
 }
 
+meta_token update_code_of(update_build *build, meta_token method)
+{
+    meta_token machine =
+        update_children_of(build, method) & UPDATE_IN(CUSTOMATTRIBUTE) ? update_machine_of(build, method) : 0;
+    meta_token code = machine ? update_find_member(build, machine, META_TABLE_METHODDEF, "MoveNext") : 0;
+    return code ? code : method;
+}
+
+meta_token update_find_member(const update_build *build, meta_token type, meta_table table, const char *name)
+{
+    meta_token member;
+    for (uint32_t i = 0; (member = meta_member_at(build->image, type, table, i)); i++)
+        if (strcmp(update_name_of(build, member), name) == 0) break;
+    return member;
+}
+
+bool update_is_gone(update_build *build, meta_token definition)
+{
+    for (int depth = 0; definition && depth <= BASE_MAX_NESTING_DEPTH; depth++) {
+        if (meta_is_removed(build->image, definition)) return true;
+        definition = update_parent_of(build, definition);
+    }
+    return false;
+}
+
+bool update_is_closure(const update_build *build, meta_token type)
+{
+    return type && update_starts_with(meta_name(build->image, type), "<>c__DisplayClass");
+}
+
+bool update_is_link(const update_build *build, meta_token field)
+{
+    const char *name = meta_name(build->image, field);
+    return update_starts_with(name, "<>4__this") || update_starts_with(name, "CS$<>8__") ||
+           update_starts_with(name, "<>8__");
+}
+
+meta_token update_type_of_field(const update_build *build, meta_token field)
+{
+    meta_cursor cursor = meta_cursor_at(meta_signature(build->image, field));
+    meta_read_byte(&cursor);
+    meta_element element = meta_read_element(&cursor);
+    if (element == META_ELEMENT_GENERICINST) element = meta_read_element(&cursor);
+    meta_token type = element == META_ELEMENT_CLASS ? meta_read_token(&cursor) : 0;
+    return meta_token_is(build->image, type, META_TABLE_TYPEDEF) ? type : 0;
+}
+
 bool update_names_machine(const update_build *build, meta_token attribute)
 {
     const meta_image *image = build->image;
@@ -286,4 +329,59 @@ meta_blob update_find_spots(update_plan *plan, const update_build *build, meta_t
     if (self.cursor.failed && build == &plan->rebuilt)
         update_fail_damaged(plan, row, "its signature is damaged");
     return blob;
+}
+
+/* ---- Mentions ---- */
+
+static bool cell_mentions(update_plan *plan, update_build *build, meta_token row, meta_column column,
+                          update_test *test, void *context)
+{
+    uint32_t first = plan->spots.count;
+    bool is_found = false;
+    update_find_spots(plan, build, row, column);
+    for (uint32_t i = first, end = plan->spots.count; i < end && !is_found; i++)
+        is_found = update_mentions(plan, build, plan->spots.items[i].token, test, context);
+    plan->spots.count = first;
+    return is_found;
+}
+
+bool update_signature_mentions(update_plan *plan, update_build *build, meta_token member, update_test *test,
+                               void *context)
+{
+    meta_column column =
+        meta_token_table(member) == META_TABLE_FIELD ? META_FIELD_SIGNATURE : META_METHODDEF_SIGNATURE;
+    return cell_mentions(plan, build, member, column, test, context);
+}
+
+static bool reference_mentions(update_plan *plan, update_build *build, meta_token token, update_test *test,
+                               void *context)
+{
+    const meta_image *image = build->image;
+    switch (meta_token_table(token)) {
+    case META_TABLE_TYPESPEC:
+        return cell_mentions(plan, build, token, META_TYPESPEC_SIGNATURE, test, context);
+    case META_TABLE_METHODSPEC:
+        return update_mentions(plan, build, meta_cell(image, token, META_METHODSPEC_METHOD), test, context) ||
+               cell_mentions(plan, build, token, META_METHODSPEC_INSTANTIATION, test, context);
+    case META_TABLE_MEMBERREF: {
+        meta_token own = update_definition_of(build, token);
+        return (own && test(context, own)) ||
+               update_mentions(plan, build, meta_cell(image, token, META_MEMBERREF_CLASS), test, context);
+    }
+    default: return false;
+    }
+}
+
+bool update_mentions(update_plan *plan, update_build *build, meta_token token, update_test *test,
+                     void *context)
+{
+    if (!meta_token_exists(build->image, token)) return false;
+    if (update_is_definition(token)) {
+        meta_token parent = update_parent_of(build, token);
+        return test(context, token) || (parent && test(context, parent));
+    }
+    update_descend(plan);
+    bool is_found = reference_mentions(plan, build, token, test, context);
+    update_ascend(plan);
+    return is_found;
 }

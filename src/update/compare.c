@@ -34,6 +34,7 @@ static bool find_change(update_plan *plan, meta_token live, meta_token rebuilt, 
         .rebuilt = rebuilt,
         .relations = update_differences(plan, live, rebuilt, UPDATE_REPLACEABLE),
         .flags = update_merge_flags(table, flags, meta_flags(plan->rebuilt.image, rebuilt)),
+        .has_new_name = update_row_of(&plan->rebuilt, rebuilt)->is_renamed,
     };
     change->has_new_flags = change->flags != flags;
     change->changes_dispatch = change->relations & UPDATE_IN(METHODIMPL);
@@ -49,7 +50,7 @@ static bool find_change(update_plan *plan, meta_token live, meta_token rebuilt, 
                                                              is_default_constructor(plan->live.image, live));
     }
     return change->kind == UPDATE_RETURNED || change->relations || change->has_new_flags ||
-           change->has_new_body;
+           change->has_new_body || change->has_new_name;
 }
 
 static void record_member(update_plan *plan, update_change change, bool has_new_overrides)

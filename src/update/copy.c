@@ -4,9 +4,7 @@
 
 #include <string.h>
 
-typedef BASE_VECTOR(uint8_t) bytes;
-
-static void put(update_plan *plan, bytes *out, const void *data, size_t size)
+void update_put(update_plan *plan, update_bytes *out, const void *data, size_t size)
 {
     BASE_RESERVE(&plan->arena, *out, out->count + size + 1);
     memcpy(out->items + out->count, data, size);
@@ -14,7 +12,7 @@ static void put(update_plan *plan, bytes *out, const void *data, size_t size)
 }
 
 /* ECMA-335 II.23.2. */
-static void put_compressed(update_plan *plan, bytes *out, uint32_t number)
+void update_put_compressed(update_plan *plan, update_bytes *out, uint32_t number)
 {
     unsigned size = number < 0x80 ? 1 : number < 0x4000 ? 2 : 4;
     number |= size == 4 ? 0xC0000000U : size == 2 ? 0x8000U : 0;
@@ -75,25 +73,25 @@ const char *update_new_name(update_plan *plan, meta_token definition)
     return base_arena_printf(&plan->arena, "%s#%u", name, plan->draft.edition);
 }
 
-static void put_escaped(update_plan *plan, bytes *out, const char *name)
+static void put_escaped(update_plan *plan, update_bytes *out, const char *name)
 {
     for (; *name; name++) {
-        if (strchr("\\,+&*[]", *name)) put(plan, out, "\\", 1);
-        put(plan, out, name, 1);
+        if (strchr("\\,+&*[]", *name)) update_put(plan, out, "\\", 1);
+        update_put(plan, out, name, 1);
     }
 }
 
 /* As reflection spells it. */
-static void put_type_name(update_plan *plan, bytes *out, meta_token type)
+static void put_type_name(update_plan *plan, update_bytes *out, meta_token type)
 {
     const meta_image *image = plan->rebuilt.image;
     meta_token enclosing = meta_enclosing_type(image, type);
     update_descend(plan);
     if (enclosing) put_type_name(plan, out, enclosing);
     update_ascend(plan);
-    if (enclosing) put(plan, out, "+", 1);
+    if (enclosing) update_put(plan, out, "+", 1);
     put_escaped(plan, out, meta_namespace(image, type));
-    if (*meta_namespace(image, type)) put(plan, out, ".", 1);
+    if (*meta_namespace(image, type)) update_put(plan, out, ".", 1);
     const update_row *row = update_row_of(&plan->rebuilt, type);
     put_escaped(plan, out, row->is_added ? update_live_name(plan, type) : update_new_name(plan, type));
 }
@@ -104,16 +102,16 @@ static uint32_t copy_signature(update_plan *plan, meta_token row, meta_column co
 {
     uint32_t first = plan->spots.count, copied = 0;
     meta_blob blob = update_find_spots(plan, &plan->rebuilt, row, column);
-    bytes out = {0};
+    update_bytes out = {0};
     for (uint32_t i = first, end = plan->spots.count; i < end; i++) {
         update_spot spot = plan->spots.items[i];
-        put(plan, &out, blob.bytes + copied, spot.start - copied);
-        put_compressed(plan, &out,
-                       meta_encode_token(META_TYPEDEF_EXTENDS, update_translate(plan, spot.token)));
+        update_put(plan, &out, blob.bytes + copied, spot.start - copied);
+        update_put_compressed(plan, &out,
+                              meta_encode_token(META_TYPEDEF_EXTENDS, update_translate(plan, spot.token)));
         copied = spot.end;
     }
     plan->spots.count = first;
-    put(plan, &out, blob.bytes + copied, blob.size - copied);
+    update_put(plan, &out, blob.bytes + copied, blob.size - copied);
     return meta_draft_blob(&plan->draft, (meta_blob){out.items, out.count});
 }
 
@@ -127,12 +125,12 @@ static uint32_t copy_blob(update_plan *plan, meta_token row, meta_column column)
             : 0;
     if (!machine) return meta_draft_blob(&plan->draft, meta_cell_blob(image, row, column));
     /* The prolog, one type, and no named arguments. */
-    bytes name = {0}, out = {0};
+    update_bytes name = {0}, out = {0};
     put_type_name(plan, &name, machine);
-    put(plan, &out, "\1", 2);
-    put_compressed(plan, &out, name.count);
-    put(plan, &out, name.items, name.count);
-    put(plan, &out, "\0", 2);
+    update_put(plan, &out, "\1", 2);
+    update_put_compressed(plan, &out, name.count);
+    update_put(plan, &out, name.items, name.count);
+    update_put(plan, &out, "\0", 2);
     return meta_draft_blob(&plan->draft, (meta_blob){out.items, out.count});
 }
 
@@ -258,18 +256,19 @@ void update_copy_children(update_plan *plan, meta_token from, meta_token to, uin
 void update_copy_body(update_plan *plan, const update_flow *flow, const bool *is_kept, meta_token to)
 {
     static const uint8_t ret = 0x2A;
-    bytes code = {0};
+    update_bytes code = {0};
     uint32_t *dropped_before = BASE_NEW_ARRAY(&plan->arena, uint32_t, flow->steps.count);
     for (uint32_t i = 0; i < flow->steps.count; i++) {
         const il_instruction *instruction = &flow->steps.items[i].instruction;
         dropped_before[i] = instruction->offset - code.count;
         if (is_kept && !is_kept[i]) continue;
-        put(plan, &code, flow->body.code + instruction->offset, instruction->end - instruction->offset);
+        update_put(plan, &code, flow->body.code + instruction->offset,
+                   instruction->end - instruction->offset);
         if (instruction->opcode->operand != IL_OPERAND_TOKEN) continue;
         meta_token token = update_translate(plan, (meta_token)instruction->integer);
         memcpy(code.items + code.count - sizeof token, &token, sizeof token);
     }
-    if (is_kept) put(plan, &code, &ret, 1);
+    if (is_kept) update_put(plan, &code, &ret, 1);
 
     BASE_VECTOR(meta_clause) clauses = {0};
     for (uint32_t i = 0; i < flow->body.clauses.count; i++) {

@@ -76,7 +76,7 @@ static bool has_member(const checker *self, found_type type, meta_token referenc
         bool needs_signature = !is_ancestor || !type.class->arguments;
         meta_token member;
         for (uint32_t i = 0; !is_found && (member = meta_member_at(type.image, type.row, table, i)); i++) {
-            if (strcmp(meta_name(type.image, member), name) != 0) continue;
+            if (!meta_has_had_name(type.image, member, "", name)) continue;
             base_text_truncate(&offered, 0);
             meta_print_signature(&offered, type.image, meta_signature(type.image, member), META_PRINT_SHORT);
             is_found = !needs_signature || strcmp(base_text_string(&wanted), base_text_string(&offered)) == 0;

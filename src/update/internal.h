@@ -136,6 +136,7 @@ void update_match_named(update_plan *plan);
 void update_pair(update_plan *plan, meta_token live, meta_token rebuilt);
 /* Pairs the UPDATE_NAMED members of two types. Says whether that leaves none over. */
 bool update_match_members(update_plan *plan, meta_token live, meta_token rebuilt);
+bool update_match_methods(update_plan *plan, meta_token live, meta_token rebuilt);
 /* Parts a type of the new build and its members from their twins. */
 void update_unpair(update_plan *plan, meta_token type);
 
@@ -189,6 +190,11 @@ const char *update_try_read_body(base_arena *arena, const meta_image *image, met
                                  const meta_body *body, update_flow *flow);
 
 /* ---- copy.c: from the new build into the draft ---- */
+
+typedef BASE_VECTOR(uint8_t) update_bytes;
+
+void update_put(update_plan *plan, update_bytes *out, const void *data, size_t size);
+void update_put_compressed(update_plan *plan, update_bytes *out, uint32_t number);
 
 meta_token update_translate(update_plan *plan, meta_token token);
 /* The name that a definition has, or will have, in the live image. */

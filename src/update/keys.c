@@ -1,6 +1,6 @@
 /* Fingerprints that are equal for what may be the same thing in two builds, before anything is known to be.
  */
-#include "update/internal.h"
+#include "update/identity.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -38,8 +38,10 @@ static key key_of(update_plan *plan, update_build *build, meta_token token);
 
 static key name_key(update_build *build, meta_token definition)
 {
-    const char *name = meta_name(build->image, definition);
-    update_role role = update_role_of(build, definition);
+    const update_row *row = update_row_of(build, definition);
+    update_role role = row->role;
+    if (build->earlier && row->kin && role == UPDATE_NAMED) return name_key(build->earlier, row->kin);
+    const char *name = update_name_of(build, definition);
     if (role == UPDATE_LOCAL_FUNCTION) return base_fingerprint_bytes(name, strcspn(name, "|"));
     /* A closure's link to another is "CS$<>8__locals1". */
     if (role == UPDATE_NAMED && !(name[0] == 'C' && strstr(name, "<>"))) return base_fingerprint_string(name);
@@ -69,11 +71,16 @@ static key signature_key(update_plan *plan, update_build *build, meta_token row,
                               : hash;
 }
 
-static key member_key(update_plan *plan, update_build *build, meta_token member)
+static key member_signature_key(update_plan *plan, update_build *build, meta_token member)
 {
     meta_column column =
         meta_token_table(member) == META_TABLE_FIELD ? META_FIELD_SIGNATURE : META_METHODDEF_SIGNATURE;
-    return join(name_key(build, member), signature_key(plan, build, member, column));
+    return signature_key(plan, build, member, column);
+}
+
+static key member_key(update_plan *plan, update_build *build, meta_token member)
+{
+    return join(name_key(build, member), member_signature_key(plan, build, member));
 }
 
 /* The order of a closure's variables follows that of their uses, and means nothing. */
@@ -94,13 +101,20 @@ static key shape_key(update_plan *plan, update_build *build, meta_token type)
     return hash;
 }
 
+/* What is renamed has the key that it had, and what may be has one without its name. A state machine is known
+ * by the code that starts it. */
 static key definition_key(update_plan *plan, update_build *build, meta_token token)
 {
-    key parent = key_of(plan, build, update_parent_of(build, token));
-    if (meta_token_table(token) != META_TABLE_TYPEDEF) return join(parent, member_key(plan, build, token));
-    key hash = join(join(parent, base_fingerprint_string(meta_namespace(build->image, token))),
+    const update_row *row = update_row_of(build, token);
+    if (build->earlier && row->kin && row->role == UPDATE_NAMED)
+        return key_of(plan, build->earlier, row->kin);
+    key parent = key_of(plan, build, row->parent);
+    if (meta_token_table(token) != META_TABLE_TYPEDEF)
+        return join(parent, (row->is_candidate ? member_signature_key : member_key)(plan, build, token));
+    if (row->is_candidate || row->role == UPDATE_STATE_MACHINE) return join(parent, (key){row->role, 1});
+    key hash = join(join(parent, base_fingerprint_string(meta_current_namespace(build->image, token))),
                     name_key(build, token));
-    return update_role_of(build, token) == UPDATE_NAMED ? hash : join(hash, shape_key(plan, build, token));
+    return row->role == UPDATE_NAMED ? hash : join(hash, shape_key(plan, build, token));
 }
 
 static key reference_key(update_plan *plan, update_build *build, meta_token token)
@@ -155,6 +169,56 @@ bool update_same_key(update_plan *plan, meta_token live, meta_token rebuilt)
     return base_fingerprints_equal(key_of(plan, &plan->live, live), key_of(plan, &plan->rebuilt, rebuilt));
 }
 
+uint64_t update_signature_key(update_plan *plan, update_build *build, meta_token member)
+{
+    return member_signature_key(plan, build, member).low;
+}
+
+void update_forget_keys(update_plan *plan)
+{
+    update_build *builds[] = {&plan->live, &plan->rebuilt};
+    for (size_t i = 0; i < BASE_COUNT(builds); i++) {
+        for (size_t table = 0; table < META_TABLE_COUNT; table++) {
+            size_t size = meta_row_count(builds[i]->image, (meta_table)table) * sizeof(key);
+            if (builds[i]->keys[table]) memset(builds[i]->keys[table], 0, size);
+            if (builds[i]->contents[table]) memset(builds[i]->contents[table], 0, size);
+        }
+    }
+}
+
+/* ---- Loose keys ---- */
+
+/* "<speed>5__2" is the variable speed, and "<>s__3" is some temporary. */
+static key variable_key(update_build *build, meta_token field)
+{
+    meta_token kin = build->earlier ? update_row_of(build, field)->kin : 0;
+    const char *name = kin ? update_name_of(build->earlier, kin) : update_name_of(build, field);
+    size_t length = strlen(name);
+    while (strchr(name, '>') && isdigit((unsigned char)name[length - 1]))
+        length--;
+    return base_fingerprint_bytes(name, length);
+}
+
+static key loose_key(update_plan *plan, update_build *build, meta_token token)
+{
+    meta_token member = update_definition_of(build, token);
+    const update_row *row = member ? update_row_of(build, member) : NULL;
+    if (!row) return key_of(plan, build, token);
+    if (row->role == UPDATE_LOCAL_FUNCTION) {
+        const char *name = strrchr(update_name_of(build, member), '>');
+        return base_fingerprint_bytes(name, strcspn(name, "|"));
+    }
+    if (row->role != UPDATE_NAMED) return (key){row->role, 2};
+    update_role home = row->is_in_generated_type ? update_role_of(build, row->parent) : UPDATE_NAMED;
+    if (home == UPDATE_CLOSURE || home == UPDATE_STATE_MACHINE) return variable_key(build, member);
+    return key_of(plan, build, token);
+}
+
+uint64_t update_loose_key(update_plan *plan, update_build *build, meta_token token)
+{
+    return loose_key(plan, build, token).low;
+}
+
 /* ---- Contents ---- */
 
 static key content_of(update_plan *plan, update_build *build, meta_token definition, unsigned depth);
@@ -163,7 +227,7 @@ static key content_of(update_plan *plan, update_build *build, meta_token definit
 static key mention_key(update_plan *plan, update_build *build, meta_token method, meta_token token,
                        unsigned depth)
 {
-    key name = key_of(plan, build, token);
+    key name = loose_key(plan, build, token);
     meta_token member = depth < DEEPEST_CONTENT ? update_definition_of(build, token) : 0;
     if (!member) return name;
     const update_row *row = update_row_of(build, member);

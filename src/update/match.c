@@ -1,5 +1,5 @@
 /* Finds the twins of what keeps its name from one build to the next, and of anonymous types. */
-#include "update/internal.h"
+#include "update/identity.h"
 
 #include <string.h>
 
@@ -62,12 +62,31 @@ static bool same_storage(update_plan *plan, meta_token live, meta_token rebuilt)
            meta_blobs_equal(update_field_data(&plan->live, live), update_field_data(&plan->rebuilt, rebuilt));
 }
 
+/* A rename can leave a removed member with the name of another. And a method that has come to implement an
+ * interface's is found by the name in its row. */
+static bool is_superseded(update_plan *plan, meta_token live, meta_token rebuilt)
+{
+    const meta_image *image = plan->live.image;
+    const char *name = meta_current_name(image, live);
+    meta_table table = meta_token_table(live);
+    if (table == META_TABLE_METHODDEF && meta_flags(plan->rebuilt.image, rebuilt) & META_METHOD_VIRTUAL)
+        return strcmp(meta_name(image, live), name) != 0;
+    meta_token type = meta_is_removed(image, live) ? update_parent_of(&plan->live, live) : 0, other;
+    for (uint32_t i = 0; type && (other = meta_member_at(image, type, table, i)); i++)
+        if (strcmp(meta_current_name(image, other), name) == 0 && !meta_is_removed(image, other) &&
+            update_same_signature(plan, other, rebuilt))
+            return true;
+    return false;
+}
+
 static bool fits(update_plan *plan, meta_token live, meta_token rebuilt)
 {
     if (!is_free(plan, live)) return false;
-    if (strcmp(meta_name(plan->live.image, live), meta_name(plan->rebuilt.image, rebuilt)) != 0 &&
+    const char *name = meta_name(plan->rebuilt.image, rebuilt);
+    if (strcmp(update_name_of(&plan->live, live), name) != 0 &&
         update_name_key(&plan->live, live) != update_name_key(&plan->rebuilt, rebuilt))
         return false;
+    if (meta_has_renames(plan->live.image) && is_superseded(plan, live, rebuilt)) return false;
     return update_same_signature(plan, live, rebuilt) &&
            (meta_token_table(live) != META_TABLE_FIELD || same_storage(plan, live, rebuilt));
 }
@@ -114,7 +133,8 @@ static bool match_in_table(update_plan *plan, meta_token live, meta_token rebuil
     meta_range theirs = meta_children(plan->rebuilt.image, rebuilt, table);
     bool is_complete = true;
     for (meta_token member = theirs.first; member < theirs.end; member++) {
-        if (update_role_of(&plan->rebuilt, member) != UPDATE_NAMED) continue;
+        if (update_role_of(&plan->rebuilt, member) != UPDATE_NAMED || update_twin_of(&plan->rebuilt, member))
+            continue;
         meta_token twin = find(&ours, member);
         update_pair(plan, twin, member);
         is_complete &= twin != 0;
@@ -124,28 +144,37 @@ static bool match_in_table(update_plan *plan, meta_token live, meta_token rebuil
     return is_complete;
 }
 
+bool update_match_methods(update_plan *plan, meta_token live, meta_token rebuilt)
+{
+    return match_in_table(plan, live, rebuilt, META_TABLE_METHODDEF);
+}
+
 bool update_match_members(update_plan *plan, meta_token live, meta_token rebuilt)
 {
     bool has_all_fields = match_in_table(plan, live, rebuilt, META_TABLE_FIELD);
-    return match_in_table(plan, live, rebuilt, META_TABLE_METHODDEF) && has_all_fields;
+    return update_match_methods(plan, live, rebuilt) && has_all_fields;
 }
 
 /* ---- Types ---- */
 
 /* A type may come before the one that it is nested in. */
-static meta_token match_type(update_plan *plan, meta_token type)
+meta_token update_match_type(update_plan *plan, meta_token type)
 {
     const meta_image *image = plan->rebuilt.image;
     const update_row *row = update_row_of(&plan->rebuilt, type);
     if (row->twin || row->role != UPDATE_NAMED) return row->twin;
     meta_token enclosing = row->parent;
     update_descend(plan);
-    meta_token home = enclosing ? match_type(plan, enclosing) : 0;
+    meta_token home = enclosing ? update_match_type(plan, enclosing) : 0;
     update_ascend(plan);
     if (enclosing && !home) return 0;
     meta_token live =
         meta_find_nested_type(plan->live.image, home, meta_namespace(image, type), meta_name(image, type));
-    if (meta_token_table(live) == META_TABLE_TYPEDEF && is_free(plan, live)) update_pair(plan, live, type);
+    /* That also finds a type by a name that it no longer has. */
+    if (meta_token_table(live) == META_TABLE_TYPEDEF && is_free(plan, live) &&
+        strcmp(update_name_of(&plan->live, live), meta_name(image, type)) == 0 &&
+        strcmp(meta_current_namespace(plan->live.image, live), meta_namespace(image, type)) == 0)
+        update_pair(plan, live, type);
     return row->twin;
 }
 
@@ -155,9 +184,11 @@ static void match_anonymous(update_plan *plan)
     meta_range ours = meta_table_rows(plan->live.image, META_TABLE_TYPEDEF);
     meta_range theirs = meta_table_rows(plan->rebuilt.image, META_TABLE_TYPEDEF);
     for (meta_token type = ours.first; type < ours.end; type++)
-        if (update_role_of(&plan->live, type) == UPDATE_ANONYMOUS) BASE_PUSH(&plan->arena, candidates, type);
+        if (update_role_of(&plan->live, type) == UPDATE_ANONYMOUS && !update_twin_of(&plan->live, type))
+            BASE_PUSH(&plan->arena, candidates, type);
     for (meta_token type = theirs.first; type < theirs.end; type++) {
-        if (update_role_of(&plan->rebuilt, type) != UPDATE_ANONYMOUS) continue;
+        if (update_role_of(&plan->rebuilt, type) != UPDATE_ANONYMOUS || update_twin_of(&plan->rebuilt, type))
+            continue;
         for (uint32_t i = 0; i < candidates.count; i++) {
             if (!update_same_key(plan, candidates.items[i], type)) continue;
             update_pair(plan, candidates.items[i], type);
@@ -171,7 +202,7 @@ void update_match_named(update_plan *plan)
 {
     meta_range types = meta_table_rows(plan->rebuilt.image, META_TABLE_TYPEDEF);
     for (meta_token type = types.first; type < types.end; type++)
-        match_type(plan, type);
+        update_match_type(plan, type);
     match_anonymous(plan);
     for (meta_token type = types.first; type < types.end; type++) {
         meta_token twin = update_row_of(&plan->rebuilt, type)->twin;

@@ -1,4 +1,4 @@
-#include "update/internal.h"
+#include "update/identity.h"
 
 #include "metadata/print.h"
 
@@ -38,12 +38,18 @@ bool update_plan_make(update_plan *plan, meta_image *live, const meta_image *reb
     }
     update_build_open(&plan->live, live, &plan->arena);
     update_build_open(&plan->rebuilt, rebuilt, &plan->arena);
+    plan->rebuilt.earlier = &plan->live;
+    update_match_former_types(plan);
     update_match_named(plan);
+    update_match_renamed(plan);
     update_match_generated(plan);
     update_compare(plan);
+    update_judge_meanings(plan);
     meta_draft_begin(&plan->draft, live, edition);
     update_write(plan);
     update_write_resources(plan);
+    update_write_successors(plan);
+    update_predict_loops(plan);
     update_describe(plan);
     plan->arena.on_failure = NULL;
     return !report->failed && meta_draft_reserve(&plan->draft, error);

@@ -77,6 +77,7 @@ typedef struct update_change {
     bool has_new_name;
     bool has_new_interfaces;
     bool loses_interface;
+    bool follows_heir;     /* The two are no twins: see retarget.c. */
     bool changes_dispatch; /* It may change what a virtual call or `new T()` finds. */
 } update_change;
 
@@ -100,6 +101,10 @@ typedef struct update_plan {
     BASE_VECTOR(update_leftover) leftovers;
     meta_draft draft;
     bool has_new_resources;
+
+    /* The caller may set these, to say whether two TypeRefs with different names are of one type. */
+    bool (*is_same_import)(const void *neighbours, meta_token live, meta_token rebuilt);
+    const void *neighbours;
 
     base_arena arena;
     update_report *report;

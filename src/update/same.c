@@ -112,6 +112,9 @@ static bool same_reference(update_plan *plan, meta_token live, meta_token rebuil
     /* Whatever version it asks for, it gets the assembly that is running. */
     case META_TABLE_ASSEMBLYREF:
         return strcasecmp(meta_name(plan->live.image, live), meta_name(plan->rebuilt.image, rebuilt)) == 0;
+    case META_TABLE_TYPEREF:
+        return same_cells(plan, live, rebuilt) ||
+               (plan->is_same_import && plan->is_same_import(plan->neighbours, live, rebuilt));
     case META_TABLE_MEMBERREF: {
         meta_token own = update_definition_of(&plan->rebuilt, rebuilt);
         if (!own) break;

@@ -77,7 +77,7 @@ static void put_slice(printer *out, slice name)
 /* Without the count of type parameters, and without what the compiler puts before a `file` class. */
 static slice simple_name(const meta_image *image, meta_token type)
 {
-    const char *name = meta_name(image, type);
+    const char *name = meta_current_name(image, type);
     const char *own = parse(whole(name)).kind == 'F' ? strstr(strrchr(name, '>'), "__") : NULL;
     return before(whole(own ? own + 2 : name), '`');
 }
@@ -107,7 +107,7 @@ static void print_type_parameters(printer *out, meta_token type, meta_token encl
     if (enclosing) own.first += meta_range_count(meta_generic_params(out->image, enclosing));
     for (meta_token parameter = own.first; parameter < own.end; parameter++) {
         put(out, parameter == own.first ? "<" : ", ");
-        put(out, meta_name(out->image, parameter));
+        put(out, meta_current_name(out->image, parameter));
         if (parameter + 1 == own.end) put(out, ">");
     }
 }
@@ -118,8 +118,8 @@ static void print_type(printer *out, meta_token type)
     if (enclosing && out->depth++ < BASE_MAX_NESTING_DEPTH)
         print_type(out, enclosing);
     else
-        put(out, meta_namespace(out->image, type));
-    if (enclosing || *meta_namespace(out->image, type)) put(out, ".");
+        put(out, meta_current_namespace(out->image, type));
+    if (enclosing || *meta_current_namespace(out->image, type)) put(out, ".");
     put_slice(out, simple_name(out->image, type));
     print_type_parameters(out, type, enclosing);
 }
@@ -207,14 +207,15 @@ static void print_member(printer *out, meta_token type, slice name, bool may_be_
 /* A state machine has its method's name, and a closure's lambdas have theirs. */
 static void print_generated_type(printer *out, meta_token type, meta_token home)
 {
-    const char *name = meta_name(out->image, type);
+    const char *name = meta_current_name(out->image, type);
     if (home && parse(whole(name)).kind == 'd') {
         print_member(out, home, whole(name), true);
     } else if (home) {
         bool is_closure = strstr(name, "DisplayClass") != NULL;
         put(out, is_closure ? "a closure in " : "generated code in ");
         meta_token method = meta_member_at(out->image, type, META_TABLE_METHODDEF, 1);
-        generated_name lambda = parse(whole(is_closure && method ? meta_name(out->image, method) : ""));
+        generated_name lambda =
+            parse(whole(is_closure && method ? meta_current_name(out->image, method) : ""));
         if (lambda.kind)
             print_member(out, home, lambda.origin, true);
         else
@@ -251,8 +252,9 @@ static void print_signature_type(printer *out, meta_cursor *cursor, meta_token m
         meta_range parameters = meta_generic_params(
             out->image, element == META_ELEMENT_VAR ? meta_owner(out->image, method) : method);
         uint32_t position = meta_read_unsigned(cursor);
-        put(out, position < meta_range_count(parameters) ? meta_name(out->image, parameters.first + position)
-                                                         : "?");
+        put(out, position < meta_range_count(parameters)
+                     ? meta_current_name(out->image, parameters.first + position)
+                     : "?");
     } else if (element == META_ELEMENT_GENERICINST) {
         print_signature_type(out, cursor, method);
         for (uint32_t i = 0, count = meta_read_count(cursor); i < count && !cursor->failed; i++) {
@@ -269,10 +271,10 @@ static void print_signature_type(printer *out, meta_cursor *cursor, meta_token m
 
 static bool is_overloaded(const meta_image *image, meta_token method)
 {
-    const char *name = meta_name(image, method);
+    const char *name = meta_current_name(image, method);
     meta_token type = meta_owner(image, method), other;
     for (uint32_t i = 0; (other = meta_member_at(image, type, META_TABLE_METHODDEF, i)); i++)
-        if (other != method && strcmp(meta_name(image, other), name) == 0) return true;
+        if (other != method && strcmp(meta_current_name(image, other), name) == 0) return true;
     return false;
 }
 
@@ -295,7 +297,7 @@ static void print_member_row(printer *out, meta_token member, meta_token type)
 {
     meta_table table = meta_token_table(member);
     meta_token home = written_type(out->image, type);
-    slice name = whole(meta_name(out->image, member));
+    slice name = whole(meta_current_name(out->image, member));
     generated_name parts = parse(name);
     if (home == type || (home && parts.kind && strchr("bg", parts.kind))) {
         print_member(out, home, name,

@@ -5,6 +5,7 @@
 #include "metadata/attribute.h"
 #include "metadata/print.h"
 #include "vm/loader.h"
+#include "vm/renames.h"
 
 #include <string.h>
 
@@ -85,7 +86,8 @@ vm_field *vm_class_find_field(vm_class *class, const char *name, base_error *err
 {
     if (!vm_class_load(class, error)) return NULL;
     for (vm_class *owner = class; owner; owner = owner->parent) {
-        for (uint32_t i = VM_NO_MEMBER; (i = vm_class_next_field_named(owner, name, i)) != VM_NO_MEMBER;) {
+        for (uint32_t i = VM_NO_MEMBER;
+             (i = vm_class_next_member_called(owner, META_TABLE_FIELD, name, i)) != VM_NO_MEMBER;) {
             vm_field *field = vm_class_any_field_at(owner, i, error);
             if (!field || !vm_field_is_removed(field)) return field;
         }

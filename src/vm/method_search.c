@@ -1,5 +1,6 @@
 /* Finds a class's methods by name and signature, making no more of them than it must. */
 #include "vm/loader.h"
+#include "vm/renames.h"
 
 static uint32_t count_parameters(meta_blob signature)
 {
@@ -18,7 +19,8 @@ static uint32_t parameter_count_at(vm_class *class, uint32_t index)
 vm_method *vm_class_find_method(vm_class *class, const char *name, int parameter_count, base_error *error)
 {
     if (vm_class_is_array(class) && !vm_array_methods(class, error)) return NULL;
-    for (uint32_t i = VM_NO_MEMBER; (i = vm_class_next_method_named(class, name, i)) != VM_NO_MEMBER;) {
+    for (uint32_t i = VM_NO_MEMBER;
+         (i = vm_class_next_member_called(class, META_TABLE_METHODDEF, name, i)) != VM_NO_MEMBER;) {
         if (parameter_count >= 0 && parameter_count_at(class, i) != (uint32_t)parameter_count) continue;
         vm_method *method = vm_class_method_at(class, i, error);
         if (!method || !vm_method_is_removed(method)) return method;

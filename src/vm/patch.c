@@ -13,6 +13,7 @@ bool vm_lineage_add(vm_lineage *lineage, vm_class *definition)
 
 bool vm_lineage_covers(const vm_lineage *lineage, const vm_class *class)
 {
+    if (lineage->has_all) return true;
     for (; class && class->kind <= VM_CLASS_INSTANCE; class = class->parent) {
         if (class->module->assembly->is_framework) break;
         if (lineage->has_interface || base_map_get(&lineage->definitions, (uintptr_t) class->definition))

@@ -62,11 +62,12 @@ typedef struct vm_lineage {
     base_map definitions;
     bool has_interface;
     bool has_new_interfaces; /* Some class lists others now, which through variance may turn any cast. */
+    bool has_all;
 } vm_lineage;
 
 BASE_INLINE bool vm_lineage_is_empty(const vm_lineage *lineage)
 {
-    return !lineage->definitions.table.count && !lineage->has_interface;
+    return !lineage->definitions.table.count && !lineage->has_interface && !lineage->has_all;
 }
 
 bool vm_lineage_add(vm_lineage *lineage, vm_class *definition);

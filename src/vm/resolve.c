@@ -2,6 +2,7 @@
 #include "metadata/print.h"
 #include "vm/loader.h"
 #include "vm/object.h"
+#include "vm/renames.h"
 
 #include <string.h>
 
@@ -132,11 +133,14 @@ static vm_method *find_referenced_method(vm_module *module, meta_token token, vm
 {
     const char *name = meta_cell_string(module->image, token, META_MEMBERREF_NAME);
     vm_raw_signature signature = vm_raw_signature_of(module, token, definition);
-    vm_method_query query = {.name = name, .signature = &signature};
+    vm_method_query query = {.signature = &signature};
     for (vm_class *class = definition; class; class = class->parent) {
-        vm_method *method;
-        if (!vm_class_first_match(class, &query, &method, error)) return NULL;
-        if (method) return method;
+        for (uint32_t cursor = 0;
+             (query.name = vm_next_row_name(class, META_TABLE_METHODDEF, module, name, &cursor));) {
+            vm_method *method;
+            if (!vm_class_first_match(class, &query, &method, error)) return NULL;
+            if (method) return method;
+        }
         if (strcmp(name, ".ctor") == 0) break;
         if (!vm_class_build(class, error)) return NULL;
     }
@@ -250,16 +254,21 @@ static vm_field *resolve_field_reference(const vm_scope *scope, meta_token token
 
     const char *name = meta_cell_string(module->image, token, META_MEMBERREF_NAME);
     vm_raw_signature wanted = vm_raw_signature_of(module, token, class->definition);
-    for (uint32_t i = VM_NO_MEMBER; (i = vm_class_next_field_named(class, name, i)) != VM_NO_MEMBER;) {
-        vm_field *field = vm_class_any_field_at(class, i, error);
-        if (!field) return NULL;
-        if (field->kind == VM_FIELD_LITERAL && vm_field_is_removed(field)) continue;
-        vm_raw_signature own = vm_raw_signature_of(field->module, field->token, class->definition);
-        bool equal;
-        if (!vm_signatures_match(&wanted, &own, NULL, &equal, error)) return NULL;
-        if (!equal) continue;
-        BASE_STORE_RELAXED(slot, (void *)((uintptr_t)i + 1));
-        return field;
+    const char *row_name;
+    for (uint32_t cursor = 0;
+         (row_name = vm_next_row_name(class, META_TABLE_FIELD, module, name, &cursor));) {
+        for (uint32_t i = VM_NO_MEMBER;
+             (i = vm_class_next_field_named(class, row_name, i)) != VM_NO_MEMBER;) {
+            vm_field *field = vm_class_any_field_at(class, i, error);
+            if (!field) return NULL;
+            if (field->kind == VM_FIELD_LITERAL && vm_field_is_removed(field)) continue;
+            vm_raw_signature own = vm_raw_signature_of(field->module, field->token, class->definition);
+            bool equal;
+            if (!vm_signatures_match(&wanted, &own, NULL, &equal, error)) return NULL;
+            if (!equal) continue;
+            BASE_STORE_RELAXED(slot, (void *)((uintptr_t)i + 1));
+            return field;
+        }
     }
     return fail_missing(module, token, BASE_ERROR_MISSING_FIELD, error);
 }

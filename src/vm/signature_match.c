@@ -1,6 +1,7 @@
 /* Compares two signatures where they lie, perhaps in different modules. Names are compared before anything is
  * resolved, so passing over an overload never binds the assemblies that only it needs. */
 #include "vm/loader.h"
+#include "vm/renames.h"
 
 #include <string.h>
 
@@ -34,6 +35,11 @@ static bool same_types(comparison *both, uint32_t count)
     return true;
 }
 
+static bool may_be_same(const char *first, const char *second)
+{
+    return strcmp(first, second) == 0 || (vm_may_be_renamed_type(first) && vm_may_be_renamed_type(second));
+}
+
 static bool same_token(comparison *both, meta_token first, meta_token second)
 {
     const vm_scope *first_scope = &both->first.scope;
@@ -41,8 +47,8 @@ static bool same_token(comparison *both, meta_token first, meta_token second)
     bool are_named =
         meta_token_table(first) != META_TABLE_TYPESPEC && meta_token_table(second) != META_TABLE_TYPESPEC;
     if (first_scope->module == second_scope->module && first == second && are_named) return true;
-    if (are_named && strcmp(meta_name(first_scope->module->image, first),
-                            meta_name(second_scope->module->image, second)) != 0)
+    if (are_named && !may_be_same(meta_name(first_scope->module->image, first),
+                                  meta_name(second_scope->module->image, second)))
         return false;
     const vm_class *first_class = vm_resolve_class(first_scope, first, both->error);
     const vm_class *second_class = first_class ? vm_resolve_class(second_scope, second, both->error) : NULL;

@@ -1,6 +1,6 @@
 /* The chain of managed calls on a thread. It is a list of activations, each on the C stack: a run of the
  * interpreter with all of its frames, one native method, or a barrier where C code called in. Only the
- * thread itself walks its chain. */
+ * thread itself walks its chain. A patch glimpses those of the threads that it has stopped. */
 #ifndef GRAFT_VM_STACK_H
 #define GRAFT_VM_STACK_H
 
@@ -34,6 +34,14 @@ struct vm_activation {
     vm_activation *parent;
     const vm_activation_kind *kind;
 };
+
+/* Whether a pointer that a stopped thread left on its C stack leads to a few more words there. */
+BASE_INLINE bool vm_is_on_stack(const vm_thread *thread, const void *pointer, const void *stack_base)
+{
+    return (uintptr_t)pointer >= (uintptr_t)thread->native_stack_limit &&
+           (uintptr_t)pointer % sizeof(void *) == 0 &&
+           (uintptr_t)pointer <= (uintptr_t)stack_base - 8 * sizeof(void *);
+}
 
 /* Walks outward from the innermost call, leaving out adapters and barriers:
  *

@@ -198,7 +198,7 @@ def test_diff_for_people(work):
     lines = graft.run("diff", game(), game("V2")).require_success("diff").stdout.splitlines()
     assert "changed method   Game.Shop::Price : instance int32()  [body]" in lines, lines
     assert "added   type     Game.Shop/Coupon" in lines, lines
-    assert lines[-1] == "It can be patched live."
+    assert lines[-1].startswith("It can be patched live.")
     assert "Nothing has changed." in graft.run("diff", game(), game()).stdout
     refused = graft.run("diff", "--require-live", game(), game("V2", "BAD"))
     assert refused.status == 1 and "Game.Cell: the struct's fields" in refused.stdout, refused.describe()

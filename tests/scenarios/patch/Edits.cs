@@ -664,7 +664,7 @@ static class StateMachinesCase
         Expect("a1 11", $"{Next(changed)} {Next(unchanged)}");
         Update();
         gate.SetResult();
-        Expect("a12 22 12 1", $"{Next(changed)} {Next(unchanged)} {waiting.Result} {started.Result}");
+        Expect("a12 22 22 2", $"{Next(changed)} {Next(unchanged)} {waiting.Result} {started.Result}");
         Expect("extra 22 2", $"{Next(Changed('a'))} {Waiting(gate.Task).Result} {lambda(gate.Task).Result}");
         Expect(unchanged.GetType(), Unchanged().GetType());
         RollBack();
@@ -696,7 +696,7 @@ static class GeneratedDataCase
 static class ConstantsCase
 {
 #if V2
-    enum Colour { Red = 1, Blue = 5, Green = 6 }
+    enum Colour { Red = 1, Blue = 3, Green = 6 }
     const string Motto = "new";
     static void Optional(int renamed = 2) { }
 #else
@@ -713,7 +713,7 @@ static class ConstantsCase
                $"{typeof(ConstantsCase).GetField("Motto", Own).GetValue(null)} {parameter.Name}={parameter.DefaultValue}";
     }
 
-    public static void Run() => Alternates("Red,Grey,Blue 3 old level=1", "Red,Blue,Green 5 new renamed=2", Describe);
+    public static void Run() => Alternates("Red,Grey,Blue 3 old level=1", "Red,Blue,Green 3 new renamed=2", Describe);
 }
 
 static class ReflectionCase

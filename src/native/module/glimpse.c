@@ -1,0 +1,40 @@
+#include "native/module/glimpse.h"
+
+#include "native/module/internal.h"
+
+void native_module_glimpse(const vm_thread *thread, const vm_activation *activation, const void *stack_base,
+                           void (*visit)(void *context, const void *body), void *context)
+{
+    if (activation->kind != &native_module_runtime.activation_kind) return;
+    const native_activation *run = (const native_activation *)activation;
+    /* The C compiler may have put several frames in one of its own, in any order. */
+    size_t most = ((uintptr_t)activation - (uintptr_t)thread->native_stack_limit) / sizeof(native_frame);
+    for (const native_frame *frame = run->innermost;
+         most-- && frame != &run->base && vm_is_on_stack(thread, frame, stack_base) &&
+         frame->thread == thread;
+         frame = frame->caller)
+        visit(context, frame->cells);
+}
+
+static bool starts_a_body(const native_module *module, const native_word *cells)
+{
+    for (uint32_t i = 0; i < module->header->units.count; i++) {
+        const native_unit_record *unit = NATIVE_RECORD(module, native_unit_record, units, i);
+        uintptr_t offset = (uintptr_t)cells - (uintptr_t)module->image->units[i]->cells;
+        for (uint32_t j = 0; offset / sizeof *cells < unit->cell_count && j < unit->body_count; j++)
+            if (NATIVE_RECORD(module, native_body_record, bodies, unit->first_body + j)->first_cell *
+                    sizeof *cells ==
+                offset)
+                return true;
+    }
+    return false;
+}
+
+vm_method *native_module_method_of(const void *body)
+{
+    for (const native_module *module = native_modules(); module; module = module->next) {
+        const native_binding *binding = starts_a_body(module, body) ? native_binding_of(body) : NULL;
+        if (binding) return binding->method;
+    }
+    return NULL;
+}
