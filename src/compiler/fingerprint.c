@@ -24,12 +24,20 @@ typedef struct named_token {
     meta_token token;
 } named_token;
 
+/* The definitions that have one owner and one simple name, and whose full names are still unknown. */
+typedef struct namesake {
+    struct namesake *next;
+    meta_token token;
+} namesake;
+
 struct ir_fingerprints {
     meta_namer namer;
     const meta_image *image;
     base_map names;         /* From a token to its named_token. */
     base_table definitions; /* Of named_tokens, by name. */
     base_map origins;       /* From a TypeDef to its origin_list, by rising ordinal. */
+    base_map namesakes;     /* From an owner and a simple name. */
+    base_map listed_owners; /* A set of those whose definitions have been put among the namesakes. */
     base_arena arena;
     base_text text;
 };
@@ -175,6 +183,8 @@ void ir_fingerprints_free(ir_fingerprints *self)
     base_map_free(&self->names);
     base_table_free(&self->definitions);
     base_map_free(&self->origins);
+    base_map_free(&self->namesakes);
+    base_map_free(&self->listed_owners);
     base_arena_free(&self->arena);
     base_text_free(&self->text);
     base_free(self);
@@ -229,17 +239,30 @@ uint32_t ir_fingerprint_simple_name(const char *name)
     return (uint32_t)hash;
 }
 
-static void name_members(ir_fingerprints *self, meta_range rows, uint32_t simple_name)
+static uint64_t namesake_key(meta_token owner, uint32_t simple_name)
 {
-    for (meta_token row = rows.first; row < rows.end; row++)
-        if (ir_fingerprint_simple_name(meta_name(self->image, row)) == simple_name) name_token(self, row);
+    return (uint64_t)owner << 32 | simple_name;
 }
 
-static void name_types(ir_fingerprints *self)
+static bool list_namesakes(ir_fingerprints *self, meta_token owner, meta_range rows)
 {
-    meta_range rows = meta_file_rows(self->image, META_TABLE_TYPEDEF);
-    for (meta_token row = rows.first; row < rows.end; row++)
-        name_token(self, row);
+    for (meta_token row = rows.first; row < rows.end; row++) {
+        uint64_t key = namesake_key(owner, ir_fingerprint_simple_name(meta_name(self->image, row)));
+        namesake *first = BASE_NEW(&self->arena, namesake);
+        if (!first) return false;
+        *first = (namesake){base_map_get(&self->namesakes, key), row};
+        if (!base_map_put(&self->namesakes, key, first)) return false;
+    }
+    return true;
+}
+
+static void list_definitions(ir_fingerprints *self, meta_token owner)
+{
+    if (base_map_get(&self->listed_owners, owner)) return;
+    bool is_listed = owner ? list_namesakes(self, owner, meta_type_fields(self->image, owner)) &&
+                                 list_namesakes(self, owner, meta_type_methods(self->image, owner))
+                           : list_namesakes(self, 0, meta_file_rows(self->image, META_TABLE_TYPEDEF));
+    if (is_listed) base_map_put(&self->listed_owners, owner, self);
 }
 
 static bool has_name(const void *named, const void *name)
@@ -252,12 +275,10 @@ meta_token ir_fingerprint_find(ir_fingerprints *self, meta_token owner, base_fin
 {
     const named_token *found = base_table_find(&self->definitions, name.low, has_name, &name);
     if (found) return found->token;
-    if (owner) {
-        name_members(self, meta_type_fields(self->image, owner), simple_name);
-        name_members(self, meta_type_methods(self->image, owner), simple_name);
-    } else {
-        name_types(self);
-    }
+    list_definitions(self, owner);
+    for (const namesake *next = base_map_remove(&self->namesakes, namesake_key(owner, simple_name)); next;
+         next = next->next)
+        name_token(self, next->token);
     found = base_table_find(&self->definitions, name.low, has_name, &name);
     return found ? found->token : 0;
 }

@@ -26,7 +26,7 @@ base_fingerprint ir_fingerprint_name(ir_fingerprints *self, meta_token token);
 uint32_t ir_fingerprint_simple_name(const char *name);
 
 /* The row that has this name: a TypeDef if `owner` is 0, and otherwise a field or method of that TypeDef. 0
- * if there is none. `simple_name` saves working out the names of the owner's other members. */
+ * if there is none. `simple_name` saves working out the full names of the others. */
 meta_token ir_fingerprint_find(ir_fingerprints *self, meta_token owner, base_fingerprint name,
                                uint32_t simple_name);
 
