@@ -26,12 +26,12 @@ static key sum(key first, key second)
     return (key){first.low + second.low, first.high + second.high};
 }
 
-static key *memo_of(update_build *build, uint64_t **tables, meta_token token)
+static key *memo_of(update_build *build, key **tables, meta_token token)
 {
     meta_table table = meta_token_table(token);
     if (!tables[table])
-        tables[table] = (uint64_t *)BASE_NEW_ARRAY(build->arena, key, meta_row_count(build->image, table));
-    return (key *)tables[table] + meta_token_row(token) - 1;
+        tables[table] = BASE_NEW_ARRAY(build->arena, key, meta_row_count(build->image, table));
+    return &tables[table][meta_token_row(token) - 1];
 }
 
 static key key_of(update_plan *plan, update_build *build, meta_token token);

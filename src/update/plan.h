@@ -51,8 +51,8 @@ typedef struct update_build {
     base_arena *arena;
     struct update_build *earlier; /* For the new build, the live one. */
     update_row *rows[META_TABLE_COUNT];
-    uint64_t *keys[META_TABLE_COUNT];
-    uint64_t *contents[META_TABLE_COUNT];
+    base_fingerprint *keys[META_TABLE_COUNT];
+    base_fingerprint *contents[META_TABLE_COUNT];
     meta_token latest_children[META_TABLE_COUNT]; /* The end of those last found: see update_children_in. */
     meta_token *referenced;                       /* By MemberRef: see update_definition_of. */
 } update_build;

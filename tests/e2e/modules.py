@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 from devkit import cache, dotnet, graft, process
 from runner import oracle
@@ -40,6 +41,12 @@ def test_an_edit_recompiles_few_files(work):
     assert build(many_methods()) == (files, 0)
     assert build(many_methods(edited="Part7.Step3"))[1] <= 3 < files / 2
     assert len(list((work / "many.so.build").glob("*.o"))) == files
+
+
+def test_an_edit_beside_a_hash_seed_is_noticed(work: Path) -> None:
+    options = ["--aot", graft.build_module(work, scenario("modules/HashSeed"))]
+    edited = scenario("modules/HashSeed", defines=["V2"])
+    assert names_in("HashSeed", interpreted_methods(work, edited, options=options)) == ["HashSeed::Mix"]
 
 
 def test_emitted_c_replaces_only_its_own_files(work):
