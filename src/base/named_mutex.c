@@ -17,27 +17,42 @@
 #include <time.h>
 #include <unistd.h>
 
+/* On x64, .NET holds a mutex by a robust lock in its file. On arm64 it locks a second file instead. */
+#if defined(__x86_64__)
+#define USES_LOCK_FILE 0
+#else
+#define USES_LOCK_FILE 1
+#endif
+
 enum {
     KIND_MUTEX = 0,
     FORMAT_VERSION = 1,
+    POLL_MILLISECONDS = 10,
 };
 
 /* The file, as .NET lays it out. */
 typedef struct shared_state {
     uint8_t kind;
     uint8_t version;
-    _Alignas(8) pthread_mutex_t lock; /* Robust, so that the next holder learns of a death. */
-    uint32_t holding_process;         /* These two are all ones while it is free. */
+#if USES_LOCK_FILE
+    _Alignas(8) uint32_t pollers;
+#else
+    _Alignas(8) pthread_mutex_t lock;
+#endif
+    uint32_t holding_process; /* These two are all ones while it is free. */
     uint64_t holding_thread;
     bool is_abandoned;
 } shared_state;
 
-/* The folders on the way to a mutex's file, and the file. */
+/* The folders on the way to a mutex's file, and the file; then the same for its lock file. */
 typedef enum path_part {
     PART_TOP,
     PART_SHM,
     PART_SCOPE,
     PART_FILE,
+    PART_LOCKS,
+    PART_LOCK_SCOPE,
+    PART_LOCK_FILE,
     PART_COUNT,
 } path_part;
 
@@ -46,6 +61,8 @@ struct base_named_mutex {
     bool is_for_user;
     int file; /* -1 once it is given up. */
     shared_state *shared;
+    int lock_file;               /* -1 unless USES_LOCK_FILE. */
+    pthread_mutex_t thread_lock; /* A lock on that file does not keep this process's own threads apart. */
     /* Under registry_lock. A holder counts as a user. */
     base_named_mutex *next;
     uint32_t users;
@@ -112,8 +129,13 @@ static void unlock_and_close(int descriptor)
 /* Needs the folder's lock. */
 static void give_up_file(base_named_mutex *mutex)
 {
-    if (mutex->file >= 0 && lock_file(mutex->file, LOCK_EX | LOCK_NB)) unlink(mutex->paths[PART_FILE]);
-    rmdir(mutex->paths[PART_SCOPE]); /* Only if that leaves it empty. */
+    if (mutex->file >= 0 && lock_file(mutex->file, LOCK_EX | LOCK_NB)) {
+        unlink(mutex->paths[PART_FILE]);
+        if (USES_LOCK_FILE) unlink(mutex->paths[PART_LOCK_FILE]);
+    }
+    /* Only if they are empty. */
+    rmdir(mutex->paths[PART_SCOPE]);
+    if (USES_LOCK_FILE) rmdir(mutex->paths[PART_LOCK_SCOPE]);
     unlock_and_close(mutex->file);
     mutex->file = -1;
 }
@@ -142,6 +164,9 @@ static int initialize(shared_state *shared)
                              .version = FORMAT_VERSION,
                              .holding_process = UINT32_MAX,
                              .holding_thread = UINT64_MAX};
+#if USES_LOCK_FILE
+    return 0;
+#else
     pthread_mutexattr_t attributes;
     int code = pthread_mutexattr_init(&attributes);
     if (code) return code;
@@ -151,6 +176,7 @@ static int initialize(shared_state *shared)
     code = pthread_mutex_init(&shared->lock, &attributes);
     pthread_mutexattr_destroy(&attributes);
     return code;
+#endif
 }
 
 static bool fail_as_foreign(const char *path, base_error *error)
@@ -177,22 +203,32 @@ static bool map_file(base_named_mutex *mutex, bool is_new, base_error *error)
            fail_as_foreign(path, error);
 }
 
-/* Needs the folder's lock. */
-static bool open_file(base_named_mutex *mutex, bool may_create, bool *is_new, base_error *error)
+/* Leaves the descriptor -1, and succeeds, if there is no file and none may be made. */
+static bool open_part(const base_named_mutex *mutex, path_part part, bool may_create, int *descriptor,
+                      base_error *error)
 {
-    const char *path = mutex->paths[PART_FILE];
+    const char *path = mutex->paths[part];
     const int flags = O_RDWR | O_CLOEXEC | O_NOFOLLOW;
     mode_t mode = mutex->is_for_user ? 0600 : 0666;
-    mutex->file = open(path, flags);
-    if (mutex->file < 0 && errno == ENOENT && may_create) {
-        if (!make_folder(mutex, PART_SCOPE, error)) return false;
-        mutex->file = open(path, flags | O_CREAT | O_EXCL, mode);
-        if (mutex->file < 0 || fchmod(mutex->file, mode) != 0) return fail_at(path, error);
-    }
-    if (mutex->file < 0 && errno != ENOENT) return fail_at(path, error);
+    *descriptor = open(path, flags);
+    if (*descriptor >= 0 || errno != ENOENT) return *descriptor >= 0 || fail_at(path, error);
+    if (!may_create) return true;
+    if (!make_folder(mutex, part - 1, error)) return false;
+    *descriptor = open(path, flags | O_CREAT | O_EXCL, mode);
+    return (*descriptor >= 0 && fchmod(*descriptor, mode) == 0) || fail_at(path, error);
+}
+
+/* Needs the folder's lock. */
+static bool open_files(base_named_mutex *mutex, bool may_create, bool *is_new, base_error *error)
+{
+    const char *path = mutex->paths[PART_FILE];
+    if (!open_part(mutex, PART_FILE, may_create, &mutex->file, error)) return false;
     *is_new = mutex->file < 0 || lock_file(mutex->file, LOCK_EX | LOCK_NB);
     if (*is_new && !may_create)
         return base_fail(error, BASE_ERROR_FILE_NOT_FOUND, "nobody has %s open", path);
+    if (USES_LOCK_FILE && !(make_folder(mutex, PART_LOCKS, error) &&
+                            open_part(mutex, PART_LOCK_FILE, true, &mutex->lock_file, error)))
+        return false;
     return map_file(mutex, *is_new, error) &&
            (lock_file(mutex->file, LOCK_SH | LOCK_NB) || fail_at(path, error));
 }
@@ -218,15 +254,67 @@ static int lock_within(pthread_mutex_t *lock, int32_t milliseconds)
     return pthread_mutex_timedlock(lock, &deadline);
 }
 
+#if USES_LOCK_FILE
+
+/* flock has no time limit, so a wait with one polls. Meanwhile all others must too, or it would never win. */
+static int lock_file_until(base_named_mutex *mutex, bool is_timed, uint64_t deadline)
+{
+    while (is_timed || BASE_LOAD_RELAXED(&mutex->shared->pollers)) {
+        if (lock_file(mutex->lock_file, LOCK_EX | LOCK_NB)) return 0;
+        if (errno != EWOULDBLOCK) return errno;
+        if (is_timed && base_time_nanoseconds() >= deadline) return ETIMEDOUT;
+        base_thread_sleep(POLL_MILLISECONDS);
+    }
+    return lock_file(mutex->lock_file, LOCK_EX) ? 0 : errno;
+}
+
+/* Returns 0 or an errno value. */
+static int lock(base_named_mutex *mutex, int32_t milliseconds)
+{
+    uint64_t deadline = base_time_nanoseconds() + (uint64_t)BASE_MAX(milliseconds, 0) * 1000000;
+    int code = lock_within(&mutex->thread_lock, milliseconds);
+    if (code) return code;
+    if (milliseconds > 0) BASE_FETCH_ADD(&mutex->shared->pollers, 1);
+    code = lock_file_until(mutex, milliseconds >= 0, deadline);
+    if (milliseconds > 0) BASE_FETCH_ADD(&mutex->shared->pollers, UINT32_MAX);
+    if (code)
+        pthread_mutex_unlock(&mutex->thread_lock);
+    else if (mutex->shared->holding_process != UINT32_MAX)
+        mutex->shared->is_abandoned = true;
+    return code;
+}
+
+static void unlock(base_named_mutex *mutex)
+{
+    lock_file(mutex->lock_file, LOCK_UN);
+    pthread_mutex_unlock(&mutex->thread_lock);
+}
+
+#else
+
+/* Returns 0 or an errno value. */
+static int lock(base_named_mutex *mutex, int32_t milliseconds)
+{
+    int code = lock_within(&mutex->shared->lock, milliseconds);
+    if (code != EOWNERDEAD) return code;
+    mutex->shared->is_abandoned = true;
+    return pthread_mutex_consistent(&mutex->shared->lock);
+}
+
+static void unlock(base_named_mutex *mutex)
+{
+    pthread_mutex_unlock(&mutex->shared->lock);
+}
+
+#endif
+
 /* For a thread that does not hold it. The caller counts it as a user if it now does. */
 static base_mutex_outcome start_holding(base_named_mutex *mutex, int32_t milliseconds)
 {
     shared_state *shared = mutex->shared;
-    int code = lock_within(&shared->lock, milliseconds);
-    if (code == EBUSY || code == ETIMEDOUT) return BASE_MUTEX_TIMED_OUT;
-    if (code && (code != EOWNERDEAD || pthread_mutex_consistent(&shared->lock) != 0))
-        return BASE_MUTEX_BROKEN;
-    bool was_abandoned = code || shared->is_abandoned;
+    int code = lock(mutex, milliseconds);
+    if (code) return code == EBUSY || code == ETIMEDOUT ? BASE_MUTEX_TIMED_OUT : BASE_MUTEX_BROKEN;
+    bool was_abandoned = shared->is_abandoned;
     shared->is_abandoned = false;
     shared->holding_process = base_process_id();
     shared->holding_thread = base_thread_id();
@@ -242,7 +330,7 @@ static void stop_holding(base_named_mutex *mutex, bool abandons)
     mutex->shared->is_abandoned = abandons;
     mutex->shared->holding_process = UINT32_MAX;
     mutex->shared->holding_thread = UINT64_MAX;
-    pthread_mutex_unlock(&mutex->shared->lock);
+    unlock(mutex);
 }
 
 base_mutex_outcome base_named_mutex_take(base_named_mutex *mutex, int32_t milliseconds)
@@ -282,6 +370,7 @@ static void destroy(base_named_mutex *mutex)
 {
     if (mutex->shared) munmap(mutex->shared, sizeof *mutex->shared);
     unlock_and_close(mutex->file);
+    if (mutex->lock_file >= 0) close(mutex->lock_file);
     for (path_part part = 0; part < PART_COUNT; part++)
         base_free(mutex->paths[part]);
     base_free(mutex);
@@ -291,20 +380,28 @@ static base_named_mutex *describe(base_mutex_name name)
 {
     base_named_mutex *mutex = base_allocate(sizeof *mutex);
     if (!mutex) return NULL;
-    *mutex = (base_named_mutex){.is_for_user = name.is_for_user, .file = -1};
+    *mutex = (base_named_mutex){.is_for_user = name.is_for_user,
+                                .file = -1,
+                                .lock_file = -1,
+                                .thread_lock = PTHREAD_MUTEX_INITIALIZER};
     base_text path = {0};
     base_text_printf(&path, "%s/tmp/.dotnet", base_system_root());
     if (name.is_for_user) base_text_printf(&path, "-uid%u", (unsigned)geteuid());
     mutex->paths[PART_TOP] = base_copy_string(base_text_string(&path));
-    base_text_append(&path, "/shm");
-    mutex->paths[PART_SHM] = base_copy_string(base_text_string(&path));
-    if (name.is_for_session)
-        base_text_printf(&path, "/session%u", (unsigned)getsid(0));
-    else
-        base_text_append(&path, "/global");
-    mutex->paths[PART_SCOPE] = base_copy_string(base_text_string(&path));
-    base_text_printf(&path, "/%s", name.text);
-    mutex->paths[PART_FILE] = base_text_take(&path);
+    size_t top_length = path.length;
+    for (path_part first = PART_SHM; first < PART_COUNT; first += PART_LOCKS - PART_SHM) {
+        base_text_truncate(&path, top_length);
+        base_text_append(&path, first == PART_SHM ? "/shm" : "/lockfiles");
+        mutex->paths[first] = base_copy_string(base_text_string(&path));
+        if (name.is_for_session)
+            base_text_printf(&path, "/session%u", (unsigned)getsid(0));
+        else
+            base_text_append(&path, "/global");
+        mutex->paths[first + 1] = base_copy_string(base_text_string(&path));
+        base_text_printf(&path, "/%s", name.text);
+        mutex->paths[first + 2] = path.failed ? NULL : base_copy_string(path.data);
+    }
+    base_text_free(&path);
     for (path_part part = 0; part < PART_COUNT; part++) {
         if (mutex->paths[part]) continue;
         destroy(mutex);
@@ -319,7 +416,7 @@ static bool join(base_named_mutex *mutex, base_mutex_opening opening, bool *is_n
     if (!make_folder(mutex, PART_TOP, error) || !make_folder(mutex, PART_SHM, error)) return false;
     int folder = lock_folder(mutex, error);
     if (folder < 0) return false;
-    bool is_open = open_file(mutex, opening != BASE_MUTEX_OPEN_EXISTING, is_new, error);
+    bool is_open = open_files(mutex, opening != BASE_MUTEX_OPEN_EXISTING, is_new, error);
     if (!is_open)
         give_up_file(mutex);
     else if (*is_new && opening == BASE_MUTEX_CREATE_TAKEN)

@@ -112,8 +112,8 @@ bool corelib_configure_heap(const corelib_property *properties, size_t count, ba
         SETTING("HeapHardLimitSOHPercent", &configured.part_percent[0]),
         SETTING("HeapHardLimitLOHPercent", &configured.part_percent[1]),
         SETTING("HeapHardLimitPOHPercent", &configured.part_percent[2]),
-        SETTING("TotalPhysicalMemory", &configured_total),
 #undef SETTING
+        {"GCTotalPhysicalMemory", NULL, &configured_total},
         {"GCHighMemPercent", "System.GC.HighMemoryPercent", &high_load_percent},
     };
     for (size_t i = 0; i < BASE_COUNT(settings); i++) {
@@ -121,7 +121,8 @@ bool corelib_configure_heap(const corelib_property *properties, size_t count, ba
         if (text && !parse_number(text, 16, settings[i].value))
             return base_fail(error, BASE_ERROR_ARGUMENT, "DOTNET_%s is '%s', not a hexadecimal number",
                              settings[i].variable, text);
-        text = text ? NULL : corelib_property_find(properties, count, settings[i].property);
+        text = text || !settings[i].property ? NULL
+                                             : corelib_property_find(properties, count, settings[i].property);
         if (text && !parse_number(text, 0, settings[i].value))
             return base_fail(error, BASE_ERROR_ARGUMENT, "%s is '%s', not a whole number",
                              settings[i].property, text);

@@ -24,7 +24,7 @@ typedef struct corelib_heap_limits {
 } corelib_heap_limits;
 
 /* GC.RefreshMemoryLimit, which gives a GC.RefreshMemoryStatus. */
-int32_t corelib_refresh_heap_limit(const corelib_heap_limits *limits);
+int32_t corelib_refresh_heap_limit(const corelib_heap_limits *given);
 
 /* Notes which of the properties that .NET's host would set were given instead, and where the app is. */
 bool corelib_configure_host(const corelib_property *properties, size_t count, base_error *error);

@@ -19,7 +19,7 @@ def copy_app(program: Path, folder: Path, **options: object) -> Path:
     """Copies a program, with these runtimeOptions in place of the usual ones. None leaves one out."""
     folder.mkdir(parents=True, exist_ok=True)
     app = Path(shutil.copy(program, folder))
-    merged = {**dotnet.RUNTIME_CONFIG["runtimeOptions"], **options}
+    merged: dict[str, object] = {**dotnet.RUNTIME_CONFIG["runtimeOptions"], **options}
     config = {"runtimeOptions": {name: value for name, value in merged.items() if value is not None}}
     app.with_suffix(".runtimeconfig.json").write_text(json.dumps(config))
     return app

@@ -68,7 +68,8 @@ def test_limits_from_the_environment(work: Path) -> None:
         "DOTNET_PROCESSOR_COUNT=0 COMPlus_GCHeapHardLimit=5000000 DOTNET_GCHighMemPercent=32",
         "DOTNET_PROCESSOR_COUNT=many DOTNET_GCTotalPhysicalMemory=10000000",
         "DOTNET_GCTotalPhysicalMemory=10000000 DOTNET_GCHeapHardLimitPercent=32",
-        "DOTNET_GCHeapHardLimitSOH=4000000 DOTNET_GCHeapHardLimitLOH=2000000 DOTNET_GCHeapHardLimitPOH=1000000",
+        "DOTNET_GCHeapHardLimitSOH=4000000 DOTNET_GCHeapHardLimitLOH=2000000 "
+        "DOTNET_GCHeapHardLimitPOH=1000000",
     ]:
         pairs = (setting.partition("=") for setting in settings.split())
         run_like_dotnet(scenario("hosting/Limits"), env={name: value for name, _, value in pairs})

@@ -56,8 +56,9 @@ def start(runtime: str, name: str, scope: str = "all", new_session: bool = False
 
 
 def pairs() -> list[tuple[str, str]]:
-    """An emulator lays a mutex out for another machine, and does not tell of a holder's death."""
-    return [] if graft.is_emulated() else [("graft", "graft"), ("graft", "dotnet"), ("dotnet", "graft")]
+    """An emulated Graft lays a mutex out for another machine than dotnet's."""
+    mixed = [] if graft.is_emulated() else [("graft", "dotnet"), ("dotnet", "graft")]
+    return [("graft", "graft"), *mixed]
 
 
 def new_name() -> str:

@@ -1,4 +1,4 @@
-"""An app in the framework's own folder is an app like any other, even if a library's name starts with System."""
+"""An app in the framework's own folder is like any other, even if a library's name starts with System."""
 
 import json
 import os
@@ -19,7 +19,7 @@ def library(*defines: str) -> Path:
 
 
 def lay_out(folder: Path) -> Path:
-    app = scenario("hosting/SelfContained", references=[library(), graft.product("Graft.Runtime.dll")])
+    app: Path = scenario("hosting/SelfContained", references=[library(), graft.product("Graft.Runtime.dll")])
     shutil.copytree(app.parent, folder)
     for file in graft.framework().iterdir():
         (folder / file.name).symlink_to(file)
