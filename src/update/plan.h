@@ -8,6 +8,7 @@
 #ifndef GRAFT_UPDATE_PLAN_H
 #define GRAFT_UPDATE_PLAN_H
 
+#include "base/hash.h"
 #include "base/vector.h"
 #include "metadata/draft.h"
 #include "update/report.h"
