@@ -79,6 +79,32 @@ static class Cases
         return v3
     */
 
+    // The second read may see another thread's store, so it is checked again.
+    static int ReadAgain(int[] indices, int[] items)
+    {
+        int index = indices[0];
+        if ((uint)index >= (uint)items.Length)
+            return 0;
+        index *= index;
+        return items[indices[0]] + index * index;
+    }
+    /*
+    Cases::ReadAgain(v0 ref, v1 ref)
+    b0:
+        v2 = loadelement.i4 v0, 0 +24 *4 !null !range
+        v3 = length v1 !null
+        branch v2 >=u v3 -> b2, b1
+    b1: weight 0.5
+        v4 = loadelement.i4 v0, 0 +24 *4
+        v5 = loadelement.i4 v1, v4 +24 *4 !range
+        v2 = mul v2, v2
+        v6 = mul v2, v2
+        v7 = add v5, v6
+        return v7
+    b2: weight 0.5
+        return 0
+    */
+
     static int Threaded(int a, int b) => a.CompareTo(b) < 0 ? 10 : 20;
     /*
     Cases::Threaded(v0 i4, v1 i4)

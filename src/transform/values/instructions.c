@@ -80,12 +80,29 @@ bool values_assign(values *self, values_number *number)
     return false;
 }
 
+/* Another thread may have written there since an earlier read. So what is known of that value holds for this
+ * read only if a variable still has it, and can take the read's place. */
+static values_number *tell_from_lost_reads(values *self, values_number *number)
+{
+    const ir_instruction *read = self->instruction;
+    bool may_race =
+        (read->opcode == IR_LOAD || read->opcode == IR_LOAD_ELEMENT) && !(read->flags & IR_INVARIANT);
+    while (may_race && number->holders[0] && !values_operand(self, number)) {
+        values_expression again = number->expression;
+        again.subject = number;
+        number = values_find(self, again);
+        values_limit(self, number, values_range_of(again.detail));
+    }
+    return number;
+}
+
 bool values_define(values *self, values_number *number)
 {
     ir_value *result = self->instruction->result;
     if (!number->constant && number->range.least == number->range.greatest &&
         !(self->instruction->flags & IR_CHECKS & ~IR_NULL_CHECKED))
         number = values_integer(self, result->type, number->range.least);
+    number = tell_from_lost_reads(self, number);
     if (self->instruction->opcode != IR_MOVE) values_become(self, IR_MOVE, number, NULL);
     bool is_held =
         ir_is_register(result) && result->id < self->variable_count && self->held[result->id] == number;
