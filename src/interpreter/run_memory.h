@@ -37,16 +37,24 @@ BASE_INLINE bool read_address(interp_machine *m, interp_place place, uint8_t **a
     FAIL_IF(!array, interp_null_reference);    \
     FAIL_IF((uint32_t)index >= array->length, interp_out_of_range)
 
-#define LOAD_OPERATIONS(name, size, extended, type)                                                 \
-    OPERATION(LOAD_##name)                                                                          \
-    {                                                                                               \
-        READ_ADDRESS(address, FIRST);                                                               \
-        return yield_##type(m, form, (type_##type)(extended) * (memory_##size *)address);           \
-    }                                                                                               \
-    OPERATION(ELEMENT_##name)                                                                       \
-    {                                                                                               \
-        READ_ELEMENT();                                                                             \
-        return yield_##type(m, form, (type_##type)(extended)((memory_##size *)array->data)[index]); \
+/* Volatile, or a fused instruction that tests a value and then uses it might read it twice, and another
+ * thread change it in between. GCC makes one instruction of a volatile element only if it is a member's. */
+#define LOAD_OPERATIONS(name, size, extended, type)                                                       \
+    OPERATION(LOAD_##name)                                                                                \
+    {                                                                                                     \
+        READ_ADDRESS(address, FIRST);                                                                     \
+        memory_##size *place = (memory_##size *)address;                                                  \
+        extended value = (extended)(FIRST == INTERP_PLACE_F ? *place : *(volatile memory_##size *)place); \
+        return yield_##type(m, form, (type_##type)value);                                                 \
+    }                                                                                                     \
+    OPERATION(ELEMENT_##name)                                                                             \
+    {                                                                                                     \
+        READ_ELEMENT();                                                                                   \
+        const volatile struct {                                                                           \
+            char start[0];                                                                                \
+            memory_##size data[];                                                                         \
+        } *elements = (void *)array->data;                                                                \
+        return yield_##type(m, form, (type_##type)(extended)elements->data[index]);                       \
     }
 
 #define STORE_OPERATIONS(size, type)                                                  \
@@ -113,18 +121,21 @@ COPY_OPERATION(COPY_2_HALVES, 4, 2)
 COPY_OPERATION(COPY_3_HALVES, 4, 3)
 COPY_OPERATION(COPY_4_HALVES, 4, 4)
 
-/* Upward and a word at a time, so that no reference is ever torn. */
+/* Upward and a word at a time, so that no field is ever torn. */
 BASE_INLINE void copy_bytes(uint8_t *to, const uint8_t *from, size_t size)
 {
     size_t done = 0;
     for (; done + 8 <= size; done += 8)
-        *(volatile memory_8 *)(to + done) = *(const memory_8 *)(from + done);
+        *(volatile memory_8 *)(to + done) = *(const volatile memory_8 *)(from + done);
     if (size & 4) {
         *(volatile memory_4 *)(to + done) = *(const memory_4 *)(from + done);
         done += 4;
     }
-    for (; done < size; done++)
-        *(volatile memory_1 *)(to + done) = from[done];
+    if (size & 2) {
+        *(volatile memory_2 *)(to + done) = *(const memory_2 *)(from + done);
+        done += 2;
+    }
+    if (size & 1) *(volatile memory_1 *)(to + done) = from[done];
 }
 
 /* Operand: the size. */
@@ -154,8 +165,11 @@ OPERATION(CLEAR)
         *(volatile memory_4 *)(address + done) = 0;
         done += 4;
     }
-    for (; done < size; done++)
-        *(volatile memory_1 *)(address + done) = 0;
+    if (size & 2) {
+        *(volatile memory_2 *)(address + done) = 0;
+        done += 2;
+    }
+    if (size & 1) *(volatile memory_1 *)(address + done) = 0;
     return NULL;
 }
 

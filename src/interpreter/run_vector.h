@@ -114,17 +114,17 @@ OPERATION(SIMD_CONCATENATE)
     return NULL;
 }
 
-#define SIMD_MEMORY_OPERATIONS(size)                               \
-    OPERATION(SIMD_LOAD_##size)                                    \
-    {                                                              \
-        READ_ADDRESS(address, FIRST);                              \
-        return yield_SIMD(m, form, base_simd_load(address, size)); \
-    }                                                              \
-    OPERATION(SIMD_STORE_##size)                                   \
-    {                                                              \
-        READ_ADDRESS(address, FIRST);                              \
-        base_simd_store(address, size, read_SIMD(m, SECOND));      \
-        return NULL;                                               \
+#define SIMD_MEMORY_OPERATIONS(size)                                      \
+    OPERATION(SIMD_LOAD_##size)                                           \
+    {                                                                     \
+        READ_ADDRESS(address, FIRST);                                     \
+        return yield_SIMD(m, form, base_simd_load_shared(address, size)); \
+    }                                                                     \
+    OPERATION(SIMD_STORE_##size)                                          \
+    {                                                                     \
+        READ_ADDRESS(address, FIRST);                                     \
+        base_simd_store(address, size, read_SIMD(m, SECOND));             \
+        return NULL;                                                      \
     }
 
 SIMD_MEMORY_OPERATIONS(8)
