@@ -218,6 +218,7 @@ static void write_forwarding(aot_writer *self, const char *function, const char 
 
 static void write_head(aot_writer *self, const char *name)
 {
+    base_text_append(&self->module->text, "ON_STACK ");
     aot_print_head(self->module, &self->module->text, self->body->signature, name);
     base_text_append(&self->module->text, "\n{\n");
 }
@@ -271,7 +272,9 @@ static const char *write_function(aot_writer *self)
     base_text_append(text, filters);
     if (self->outer_name) {
         base_text_printf(
-            text, "static uint32_t %s(native_frame *caller, native_word v0, native_frame *outer)\n{\n", name);
+            text,
+            "static ON_STACK uint32_t %s(native_frame *caller, native_word v0, native_frame *outer)\n{\n",
+            name);
         aot_line(self, "BASE_UNUSED native_word *const cells = outer->cells;");
     } else {
         if (is_large) base_text_append(text, "static BASE_NOINLINE ");

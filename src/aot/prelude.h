@@ -18,6 +18,8 @@
 #include "vm/object.h"
 
 #define INTERNAL __attribute__((visibility("hidden")))
+/* A sanitizer may move variables off the stack, to where the collector would not find them. */
+#define ON_STACK __attribute__((no_sanitize("address")))
 #define LIKELY BASE_LIKELY
 #define UNLIKELY BASE_UNLIKELY
 
@@ -159,8 +161,8 @@ BASE_INLINE native_word try_vtable(native_word object, uint32_t slot)
     return (native_word)BASE_LOAD_ACQUIRE(&class_of(object)->vtable[slot]);
 }
 
-static BASE_NOINLINE BASE_UNUSED const vm_dispatch_entry *search_cache(const vm_class *class, const void *key,
-                                                                       uint32_t hash)
+static BASE_NOINLINE BASE_UNUSED ON_STACK const vm_dispatch_entry *
+search_cache(const vm_class *class, const void *key, uint32_t hash)
 {
     return vm_dispatch_find(class, key, hash);
 }

@@ -59,6 +59,8 @@ _Static_assert(_Alignof(struct aot_layout_sample) == 8 &&
 /* Clang has no macros for the parts of -ffast-math, but it refuses this line under them. */
 #pragma float_control(except, on, push) /* C# needs exact floating point: add -fno-fast-math */
 #pragma float_control(pop)
+#pragma float_control(precise, on)
+#pragma clang fp reassociate(off)
 #pragma STDC FP_CONTRACT OFF
 #else
 #pragma GCC optimize("fp-contract=off", "no-finite-loops", "no-allow-store-data-races")

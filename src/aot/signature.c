@@ -128,6 +128,7 @@ static void print_leaving(aot_module *module, base_text *text, const aot_signatu
     uint32_t count = 0;
     for (uint32_t i = 0; i < signature->count; i++)
         count += signature->parameters[i].words;
+    base_text_append(text, "ON_STACK ");
     aot_print_head(module, text, signature,
                    base_arena_printf(&module->scratch, "%s_leave_%s", module->name, signature->name));
     base_text_printf(text, "\n{\n    vm_slot slots[%u];\n",
@@ -147,11 +148,12 @@ static void print_leaving(aot_module *module, base_text *text, const aot_signatu
 static void print_entering(aot_module *module, base_text *text, const aot_signature *signature)
 {
     bool has_result = signature->result.kind != IR_VOID;
-    base_text_printf(text,
-                     "static void enter_%s(vm_thread *thread, vm_method *method, vm_slot *slots)\n{\n"
-                     "    native_activation activation;\n"
-                     "    native_activation_enter(&activation, runtime, thread);\n    ",
-                     signature->name);
+    base_text_printf(
+        text,
+        "static ON_STACK void enter_%s(vm_thread *thread, vm_method *method, vm_slot *slots)\n{\n"
+        "    native_activation activation;\n"
+        "    native_activation_enter(&activation, runtime, thread);\n    ",
+        signature->name);
     if (has_result)
         base_text_printf(text, "%s result = ", aot_type_name(&module->scratch, signature->result));
     base_text_printf(text, "((code_%s *)method->native_code)(&activation.base, ", signature->name);
