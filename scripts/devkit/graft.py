@@ -71,9 +71,10 @@ def run(
     return process.run(command(*words), timeout=timeout, cwd=cwd, env=env, stdin=stdin)
 
 
-def build_module(folder: Path, *words: Word) -> Path:
+def build_module(folder: Path, *words: Word, env: Environment | None = None) -> Path:
     """Runs `graft aot` with these assemblies and options, and returns the module it wrote in `folder`."""
     module = folder / "module.so"
-    result = process.run(unconfined("aot", "-o", module, *words), timeout=900, env=environment())
+    env = {**environment(), **(env or {})}
+    result = process.run(unconfined("aot", "-o", module, *words), timeout=900, env=env)
     result.require_success("graft aot")
     return module

@@ -25,9 +25,14 @@ class Mode:
     native: bool = False  # The program is first compiled with `graft aot`.
     half_native: bool = False  # Or a random half of the methods that it runs is.
     one_in: int = 1  # A routine run takes this share of the programs, always the same ones.
+    compiler: Environment | None = None  # CC and CFLAGS, as an engine's own build might have them.
 
 
 STRICT = {"GRAFT_STRICT": "1"}  # IR that fails verification ends the program.
+BOLD = "-O3 -march=native -flto -fstrict-aliasing -ffp-contract=fast -ffinite-loops"
+
+# These were written to provoke C compilers, so no sample leaves them out of a mode that compiles all.
+PROVOKING = ("hazards/exact_operations", "hazards/hidden_references", "hazards/racing_reads", "sharing1")
 
 MODES = [
     Mode("release"),
@@ -45,6 +50,9 @@ MODES = [
     Mode("gc-stress", env={"GRAFT_GC_STRESS": "50"}, one_in=4),
     Mode("aot", native=True, one_in=4),
     Mode("half-aot", native=True, half_native=True, one_in=8),
+    Mode("gcc-O3-aot", native=True, compiler={"CC": "gcc", "CFLAGS": BOLD}, one_in=4),
+    Mode("clang-O2-aot", native=True, compiler={"CC": "clang", "CFLAGS": "-O2"}, one_in=4),
+    Mode("clang-O3-aot", native=True, compiler={"CC": "clang", "CFLAGS": BOLD}, one_in=4),
 ]
 
 # Takes the scratch folder and Mode.debug, and returns the program's DLL.
@@ -65,10 +73,18 @@ def in_every_mode(
     `library` is a C file that the program needs beside it, as libNAME.so.
     """
     for mode in MODES:
-        if debug or not mode.debug:
-            routine = not sampled or zlib.crc32(f"{name}@{mode.name}".encode()) % mode.one_in == 0
+        if (debug or not mode.debug) and not (
+            mode.compiler and graft.is_configured() and graft.is_emulated()
+        ):
             check = functools.partial(_check, build, mode, dotnet_env, library)
-            yield Case(f"{name}@{mode.name}", check, routine)
+            yield Case(f"{name}@{mode.name}", check, _is_routine(name, mode, sampled))
+
+
+def _is_routine(name: str, mode: Mode, sampled: bool) -> bool:
+    if name in PROVOKING and mode.native and not mode.half_native:
+        return True
+    is_drawn = zlib.crc32(f"{name}@{mode.name}".encode()) % mode.one_in == 0
+    return is_drawn and name.startswith("hazards/") if mode.compiler else is_drawn or not sampled
 
 
 def _with_library(program: Path, source: Path | None, compiler: str) -> Path:
@@ -101,10 +117,8 @@ def _check(
     program = _with_library(program, library, graft.c_compiler())
     words: list[Word] = ["run", *mode.options]
     if mode.native:
-        words += [
-            "--aot",
-            graft.build_module(work, *(_random_half(program, work) if mode.half_native else ()), program),
-        ]
+        options = _random_half(program, work) if mode.half_native else []
+        words += ["--aot", graft.build_module(work, *options, program, env=mode.compiler)]
     words.append(program)
     try:
         oracle.expect_same(expected, graft.run(*words, cwd=work, env=mode.env))

@@ -1,4 +1,4 @@
-"""Random programs, in every mode. `tests/fuzz/generate SEED` prints the source of one that fails."""
+"""Random programs, in every mode. `tests/fuzz/generate NAME` prints the source of one that fails."""
 
 from __future__ import annotations
 
@@ -9,22 +9,22 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from devkit import cache, dotnet
-from fuzz import program
+from fuzz import kinds, program
 from runner import Case, Selection, modes, oracle
 
-generate = functools.lru_cache(maxsize=8)(program.generate)
+generate = functools.lru_cache(maxsize=8)(kinds.generate)
 
 
-def build(seed: int, _work: Path, debug: bool) -> Path:
-    return dotnet.compile_cs(cache.text_file(f"Random{seed}.cs", generate(seed)), debug=debug)
+def build(name: str, _work: Path, debug: bool) -> Path:
+    return dotnet.compile_cs(cache.text_file(f"Random_{name}.cs", generate(name)), debug=debug)
 
 
 def cases(selection: Selection) -> Iterator[Case]:
     for number in range(math.ceil(selection.methods / program.METHODS_PER_PROGRAM)):
-        seed = selection.seed + number
-        in_every_mode = modes.in_every_mode(
-            f"seed{seed}", functools.partial(build, seed), sampled=number > 0, dotnet_env=oracle.UNOPTIMIZED
-        )
-        for case in in_every_mode:
-            # Each program is megabytes of C, so a routine run compiles only the first.
-            yield dataclasses.replace(case, routine=False) if number and case.name.endswith("aot") else case
+        for kind in kinds.GENERATORS:
+            name = f"{kind}{selection.seed + number}"
+            builder = functools.partial(build, name)
+            for case in modes.in_every_mode(name, builder, sampled=number > 0, dotnet_env=oracle.UNOPTIMIZED):
+                # A program is up to megabytes of C, so a routine run compiles only the first.
+                is_extra = number > 0 and (case.name.endswith("aot") or kind == "sharing")
+                yield dataclasses.replace(case, routine=False) if is_extra else case
