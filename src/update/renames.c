@@ -355,58 +355,158 @@ static const char *source_name(update_plan *plan, meta_token live)
     return base_arena_copy_string(&plan->arena, name);
 }
 
-static void doubt_type(finder *self, const candidate *their)
+/* How likely it is that a thing that came is one that went. The strongest doubt about each is reported. */
+typedef enum doubt {
+    NO_DOUBT,
+    MAY_BE_RESHAPED, /* Under another name. */
+    MAY_BE_RENAMED,  /* FormerName can settle this one, and the last. */
+    IS_RESHAPED_NAMESAKE,
+    IS_NAMESAKE,
+} doubt;
+
+typedef doubt doubter(finder *self, meta_token live, meta_token rebuilt);
+
+static bool can_be_settled(doubt level)
 {
-    update_plan *plan = self->plan;
-    const meta_image *image = plan->live.image;
-    for (uint32_t i = 0; i < self->ours.candidates.count; i++) {
-        meta_token live = self->ours.candidates.items[i].token;
-        if (self->ours.candidates.items[i].kind == their->kind) {
-            const char *name = meta_current_name(image, live),
-                       *name_space = meta_current_namespace(image, live);
-            update_report_add(
-                plan->report, UPDATE_WARNING, plan->rebuilt.image, their->token,
-                "it is taken for a new type, so the objects and statics of %s stay as they were. If it is "
-                "that type renamed, mark it [FormerName(\"%s%s%.*s\")]",
-                source_name(plan, live), name_space, *name_space ? "." : "", (int)strcspn(name, "`"), name);
-            return;
-        }
-    }
-    for (uint32_t i = 0; i < self->ours.candidates.count; i++) {
-        meta_token live = self->ours.candidates.items[i].token;
-        if (!has_same_simple_name(self, live, their->token)) continue;
-        update_report_add(
-            plan->report, UPDATE_WARNING, plan->rebuilt.image, their->token,
-            "it is a new type, since it is nested or laid out otherwise than %s, whose objects and "
-            "statics stay as they were",
-            source_name(plan, live));
-        return;
-    }
+    return level == MAY_BE_RENAMED || level == IS_NAMESAKE;
 }
 
-static void doubt_field(finder *self, const candidate *their)
+static bool have_same_home(update_plan *plan, meta_token live, meta_token rebuilt)
+{
+    meta_token ours = update_parent_of(&plan->live, live), theirs = update_parent_of(&plan->rebuilt, rebuilt);
+    return !ours == !theirs && ours == update_twin_of(&plan->rebuilt, theirs);
+}
+
+static const char *namespace_around(update_build *build, meta_token definition)
+{
+    for (int depth = 0; depth < BASE_MAX_NESTING_DEPTH && update_parent_of(build, definition); depth++)
+        definition = update_parent_of(build, definition);
+    return meta_current_namespace(build->image, definition);
+}
+
+static bool share_namespace(update_plan *plan, meta_token live, meta_token rebuilt)
+{
+    return strcmp(namespace_around(&plan->live, live), namespace_around(&plan->rebuilt, rebuilt)) == 0;
+}
+
+/* Tells classes, structs, enums, delegates and interfaces apart. */
+static const char *category_of(const meta_image *image, meta_token type)
+{
+    static const char *const roots[] = {"ValueType", "Enum", "MulticastDelegate"};
+    meta_token base = meta_cell(image, type, META_TYPEDEF_EXTENDS);
+    for (size_t i = 0; meta_token_table(base) == META_TABLE_TYPEREF && i < BASE_COUNT(roots); i++)
+        if (strcmp(meta_name(image, base), roots[i]) == 0) return roots[i];
+    return meta_token_row(base) ? "Object" : "";
+}
+
+static doubt doubt_of_types(finder *self, meta_token live, meta_token rebuilt)
 {
     update_plan *plan = self->plan;
-    meta_token namesake = 0, likely = 0;
-    for (uint32_t i = 0; i < self->ours.candidates.count; i++) {
-        const candidate *our = &self->ours.candidates.items[i];
-        bool has_same_home = our->kind == their->kind,
-             fits = update_may_rename(plan, our->token, their->token);
-        if ((has_same_home || fits) && has_same_simple_name(self, our->token, their->token))
-            namesake = our->token;
-        if (has_same_home && fits && (!likely || namesake == our->token)) likely = our->token;
+    bool fits = have_same_home(plan, live, rebuilt) &&
+                kind_of_type(plan, &plan->live, live) == kind_of_type(plan, &plan->rebuilt, rebuilt);
+    if (has_same_simple_name(self, live, rebuilt)) return fits ? IS_NAMESAKE : IS_RESHAPED_NAMESAKE;
+    if (fits) return MAY_BE_RENAMED;
+    if (strcmp(category_of(plan->live.image, live), category_of(plan->rebuilt.image, rebuilt)) != 0)
+        return NO_DOUBT;
+    uint32_t changed_flags = meta_flags(plan->live.image, live) ^ meta_flags(plan->rebuilt.image, rebuilt);
+    bool is_neighbour = !(changed_flags & META_TYPE_ABSTRACT) && share_namespace(plan, live, rebuilt);
+    return is_neighbour || resembles(plan, live, rebuilt) ? MAY_BE_RESHAPED : NO_DOUBT;
+}
+
+static bool derives_from(const meta_image *image, meta_token type, meta_token base)
+{
+    for (int depth = 0; meta_token_is(image, type, META_TABLE_TYPEDEF) && depth < BASE_MAX_NESTING_DEPTH;
+         depth++) {
+        type = meta_type_definition(image, meta_cell(image, type, META_TYPEDEF_EXTENDS));
+        if (base && type == base) return true;
     }
-    if (namesake && namesake != likely) {
-        update_report_add(plan->report, UPDATE_WARNING, plan->rebuilt.image, their->token,
-                          "it has another type or is in another class, so it does not get the value of %s",
-                          source_name(plan, namesake));
-    } else if (likely) {
-        meta_blob name = update_plain_name(&plan->live, likely);
+    return false;
+}
+
+/* Between types that came and went, it is the types that are in doubt. */
+static doubt doubt_of_fields(finder *self, meta_token live, meta_token rebuilt)
+{
+    update_plan *plan = self->plan;
+    meta_token ours = update_parent_of(&plan->live, live), theirs = update_parent_of(&plan->rebuilt, rebuilt);
+    meta_token our_twin = update_twin_of(&plan->live, ours);
+    meta_token their_twin = update_twin_of(&plan->rebuilt, theirs);
+    if (!our_twin && (!their_twin || update_is_gone(&plan->live, their_twin))) return NO_DOUBT;
+
+    bool is_home = our_twin == theirs, fits = update_may_rename(plan, live, rebuilt);
+    bool is_near = is_home || derives_from(plan->live.image, ours, their_twin) ||
+                   derives_from(plan->rebuilt.image, theirs, our_twin);
+    if (has_same_simple_name(self, live, rebuilt) && (is_near || fits))
+        return is_home && fits ? IS_NAMESAKE : IS_RESHAPED_NAMESAKE;
+    if (is_home && fits) return MAY_BE_RENAMED;
+    uint32_t flags = meta_flags(plan->live.image, live),
+             their_flags = meta_flags(plan->rebuilt.image, rebuilt);
+    if ((flags ^ their_flags) & META_FIELD_STATIC) return NO_DOUBT;
+    bool may_have_moved = flags & META_FIELD_STATIC && fits && share_namespace(plan, live, rebuilt);
+    return is_near || may_have_moved ? MAY_BE_RESHAPED : NO_DOUBT;
+}
+
+static void report_type(update_plan *plan, meta_token live, meta_token rebuilt, doubt level)
+{
+    const char *name = meta_current_name(plan->live.image, live);
+    const char *name_space = meta_current_namespace(plan->live.image, live);
+    if (can_be_settled(level))
         update_report_add(
-            plan->report, UPDATE_WARNING, plan->rebuilt.image, their->token,
+            plan->report, UPDATE_WARNING, plan->rebuilt.image, rebuilt,
+            "it is taken for a new type, so the objects and statics of %s stay as they were. If it is "
+            "that type renamed, mark it [FormerName(\"%s%s%.*s\")]",
+            source_name(plan, live), name_space, *name_space ? "." : "", (int)strcspn(name, "`"), name);
+    else
+        update_report_add(
+            plan->report, UPDATE_WARNING, plan->rebuilt.image, rebuilt,
+            "it is a new type, since it is nested, derived or laid out otherwise than %s, whose "
+            "objects and statics stay as they were",
+            source_name(plan, live));
+}
+
+static void report_field(update_plan *plan, meta_token live, meta_token rebuilt, doubt level)
+{
+    meta_blob name = update_plain_name(&plan->live, live);
+    if (can_be_settled(level))
+        update_report_add(
+            plan->report, UPDATE_WARNING, plan->rebuilt.image, rebuilt,
             "it is taken for a new field, and does not get the value of %s. If it is that one renamed, "
             "mark it [FormerName(\"%.*s\")]",
-            source_name(plan, likely), (int)name.size, (const char *)name.bytes);
+            source_name(plan, live), (int)name.size, (const char *)name.bytes);
+    else
+        update_report_add(plan->report, UPDATE_WARNING, plan->rebuilt.image, rebuilt,
+                          "it has another type or is in another class, so it does not get the value of %s",
+                          source_name(plan, live));
+}
+
+/* One that comes back has the state that it left with, and nothing of what had taken its place. */
+static bool has_come(update_plan *plan, meta_token rebuilt)
+{
+    const update_row *row = update_row_of(&plan->rebuilt, rebuilt);
+    return !row->kin && !row->is_declared_new && !row->is_in_generated_type &&
+           (!row->twin || update_is_gone(&plan->live, row->twin)) && is_in_source(&plan->rebuilt, rebuilt);
+}
+
+static void report_doubts(finder *self, meta_table table)
+{
+    update_plan *plan = self->plan;
+    doubter *doubt_of = table == META_TABLE_TYPEDEF ? doubt_of_types : doubt_of_fields;
+    update_tokens gone = {0};
+    sift(self, &self->ours);
+    for (uint32_t i = 0; i < self->ours.flagged.count; i++)
+        if (meta_token_table(self->ours.flagged.items[i]) == table)
+            BASE_PUSH(&plan->arena, gone, self->ours.flagged.items[i]);
+
+    meta_range rows = meta_table_rows(plan->rebuilt.image, table);
+    for (meta_token rebuilt = rows.first; gone.count && rebuilt < rows.end; rebuilt++) {
+        if (!has_come(plan, rebuilt)) continue;
+        doubt strongest = NO_DOUBT;
+        meta_token live = 0;
+        for (uint32_t i = 0; i < gone.count; i++) {
+            doubt level = doubt_of(self, gone.items[i], rebuilt);
+            if (level > strongest) live = gone.items[i];
+            strongest = BASE_MAX(strongest, level);
+        }
+        if (live) (table == META_TABLE_TYPEDEF ? report_type : report_field)(plan, live, rebuilt, strongest);
     }
 }
 
@@ -421,9 +521,7 @@ static void find_all(finder *self)
     update_plan *plan = self->plan;
     for (int round = 0; round < MOST_ROUNDS && search(self, META_TABLE_TYPEDEF); round++)
         update_match_named(plan);
-    for (uint32_t j = 0; j < self->theirs.candidates.count; j++)
-        if (!update_twin_of(&plan->rebuilt, self->theirs.candidates.items[j].token))
-            doubt_type(self, &self->theirs.candidates.items[j]);
+    report_doubts(self, META_TABLE_TYPEDEF);
 
     update_match_former_members(plan);
     if (list_both(self, META_TABLE_METHODDEF)) join_unique(self, has_same_simple_name, FINDS_NEW_SIGNATURES);
@@ -431,16 +529,15 @@ static void find_all(finder *self)
         bool has_methods = search(self, META_TABLE_METHODDEF);
         if (!search(self, META_TABLE_FIELD) && !has_methods) break;
     }
-    list_both(self, META_TABLE_FIELD);
-    for (uint32_t j = 0; j < self->theirs.candidates.count; j++)
-        doubt_field(self, &self->theirs.candidates.items[j]);
+    update_forget_keys(plan);
+    report_doubts(self, META_TABLE_FIELD);
 }
 
 void update_match_renamed(update_plan *plan)
 {
     finder self = {.plan = plan, .ours.build = &plan->live, .theirs.build = &plan->rebuilt};
     flag_all(&self, &self.theirs);
-    if (self.theirs.flagged.count) flag_all(&self, &self.ours);
+    if (self.theirs.flagged.count || meta_is_amended(plan->live.image)) flag_all(&self, &self.ours);
     if (self.ours.flagged.count)
         find_all(&self);
     else
