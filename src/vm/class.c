@@ -1,6 +1,7 @@
 /* The identity of what metadata defines: types and their generic parameters. No other type is resolved. */
 #include "base/hash.h"
 #include "metadata/print.h"
+#include "vm/framework.h"
 #include "vm/loader.h"
 
 #include <string.h>
@@ -105,20 +106,46 @@ vm_method *vm_parameter_method(const vm_class *parameter)
 
 /* ---- Definitions ---- */
 
-/* Judged by the base type's name, so that nothing has to be bound. Loading checks that it was right. */
-static unsigned flags_from_base(const vm_class *class)
+/* Whether a reference to a name in System means a library's own type, and not CoreLib's. A reference to the
+ * framework is not bound. */
+static bool test_namesake(vm_module *module, meta_token reference, bool *is_namesake, base_error *error)
+{
+    const meta_image *image = module->image;
+    meta_token scope = meta_cell(image, reference, META_TYPEREF_SCOPE);
+    const vm_assembly *home = module->assembly;
+    *is_namesake = meta_token_table(scope) == META_TABLE_TYPEREF;
+    if (meta_token_table(scope) == META_TABLE_ASSEMBLYREF) {
+        if (vm_name_is_framework(vm_assembly_name_at(image, scope).name)) return true;
+        home = vm_module_reference(module, scope, error);
+        if (!home) return false;
+    }
+    meta_token type = meta_find_type(home->module->image, "System", meta_name(image, reference));
+    *is_namesake |= home != vm_corelib() && meta_token_table(type) == META_TABLE_TYPEDEF;
+    return true;
+}
+
+/* Judged from the token of the base type, so that no other class is made. Loading checks that it was right.
+ */
+static bool set_flags_from_base(vm_class *class, base_error *error)
 {
     const meta_image *image = class->module->image;
     bool in_corelib = class->module->assembly == vm_corelib();
     meta_token base = meta_cell(image, class->token, META_TYPEDEF_EXTENDS);
     if (meta_token_table(base) != (in_corelib ? META_TABLE_TYPEDEF : META_TABLE_TYPEREF) ||
         strcmp(meta_namespace(image, base), "System") != 0)
-        return 0;
+        return true;
     const char *name = meta_name(image, base);
-    if (strcmp(name, "Enum") == 0) return VM_CLASS_VALUE_TYPE | VM_CLASS_ENUM;
-    if (strcmp(name, "MulticastDelegate") == 0) return VM_CLASS_DELEGATE;
-    bool is_struct = strcmp(name, "ValueType") == 0 && !vm_class_is_corelib(class, "System", "Enum");
-    return is_struct ? VM_CLASS_VALUE_TYPE : 0;
+    if (strcmp(name, "Enum") == 0)
+        class->flags = VM_CLASS_VALUE_TYPE | VM_CLASS_ENUM;
+    else if (strcmp(name, "MulticastDelegate") == 0)
+        class->flags = VM_CLASS_DELEGATE;
+    else if (strcmp(name, "ValueType") == 0 && !vm_class_is_corelib(class, "System", "Enum"))
+        class->flags = VM_CLASS_VALUE_TYPE;
+    if (!class->flags || in_corelib || class->module->assembly->is_framework) return true;
+    bool is_namesake;
+    if (!test_namesake(class->module, base, &is_namesake, error)) return false;
+    if (is_namesake) class->flags = 0;
+    return true;
 }
 
 /* META_ELEMENT_END if the enum has no instance field of a primitive type. */
@@ -148,7 +175,10 @@ static bool has_variance(const vm_class_list *parameters)
 
 static bool classify(vm_class *class, base_error *error)
 {
-    class->flags = class->attributes & META_TYPE_INTERFACE ? VM_CLASS_INTERFACE : flags_from_base(class);
+    if (class->attributes & META_TYPE_INTERFACE)
+        class->flags = VM_CLASS_INTERFACE;
+    else if (!set_flags_from_base(class, error))
+        return false;
     if (class->attributes & META_TYPE_ABSTRACT) class->flags |= VM_CLASS_ABSTRACT;
     if (class->attributes & META_TYPE_SEALED) class->flags |= VM_CLASS_SEALED;
     if (class->arguments) class->flags |= VM_CLASS_OPEN;

@@ -35,8 +35,11 @@ static bool check_abstract_methods(vm_class *class, vm_class *declarer, base_err
 {
     const meta_image *image = declarer->module->image;
     for (uint32_t i = 0, count = vm_class_method_count(declarer); i < count; i++) {
-        uint32_t flags = meta_flags(image, meta_member_at(image, declarer->token, META_TABLE_METHODDEF, i));
-        if (!(flags & META_METHOD_ABSTRACT) || takes_back_default(flags)) continue;
+        meta_token row = meta_member_at(image, declarer->token, META_TABLE_METHODDEF, i);
+        uint32_t flags = meta_flags(image, row);
+        if (!(flags & META_METHOD_ABSTRACT) || !(flags & META_METHOD_VIRTUAL) || takes_back_default(flags) ||
+            vm_is_table_gap(image, row))
+            continue;
         vm_method *declared = vm_class_method_at(declarer, i, error);
         bool is_implemented;
         if (!declared || !test_implemented(class, declared, &is_implemented, error)) return false;
@@ -66,7 +69,9 @@ static bool load_interfaces(vm_class *class, base_error *error)
     if (!vm_class_interfaces(class, &interfaces, error)) return false;
     for (uint32_t i = 0; i < vm_class_list_count(interfaces); i++) {
         vm_class *interface = interfaces->items[i];
-        if (!interface->module->assembly->is_framework && !vm_class_load(interface, error)) return false;
+        if (interface->module->assembly->is_framework ? !vm_check_class_use(class->module, interface, error)
+                                                      : !vm_class_load(interface, error))
+            return false;
     }
     return true;
 }
@@ -76,7 +81,7 @@ static bool check_definition(vm_class *class, base_error *error)
     if (vm_class_is_removed(class)) return true;
     /* A patched class keeps the members that it has lost, and those may break any rule. */
     bool is_as_compiled = !meta_is_amended(class->module->image);
-    return load_interfaces(class, error) &&
+    return vm_check_class_use(class->module, class->parent, error) && load_interfaces(class, error) &&
            (!is_as_compiled || (vm_check_declarations(class, error) && vm_check_overrides(class, error))) &&
            (vm_class_is(class, VM_CLASS_ABSTRACT | VM_CLASS_INTERFACE) ||
             check_implementations(class, error));

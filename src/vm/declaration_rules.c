@@ -164,13 +164,17 @@ static bool has_circular_constraints(const meta_image *image, meta_token owner)
 
 /* ---- Methods ---- */
 
+bool vm_is_table_gap(const meta_image *image, meta_token method)
+{
+    return (meta_flags(image, method) & META_METHOD_RT_SPECIAL_NAME) &&
+           strncmp(meta_name(image, method), "_VtblGap", strlen("_VtblGap")) == 0;
+}
+
 /* Each of these says what is wrong with the method, or gives NULL. */
 static const char *find_constructor_fault(const vm_class *class, meta_token method, uint32_t flags)
 {
     const meta_image *image = class->module->image;
     const char *name = meta_name(image, method);
-    /* A gap in a COM interface's table. */
-    if (strncmp(name, "_VtblGap", strlen("_VtblGap")) == 0) return NULL;
     meta_cursor cursor = meta_cursor_at(meta_signature(image, method));
     meta_method_header header = meta_read_method_header(&cursor);
     bool is_static = flags & META_METHOD_STATIC;
@@ -223,11 +227,33 @@ static const char *find_method_fault(const vm_class *class, meta_token method)
 
 /* ---- The type ---- */
 
+static const char *find_delegate_fault(const vm_class *class)
+{
+    if (!vm_class_is(class, VM_CLASS_SEALED)) return "it is a delegate that is not sealed";
+    const meta_image *image = class->module->image;
+    uint32_t constructors = 0, invokers = 0;
+    meta_range rows = meta_type_methods(image, class->token);
+    for (meta_token row = rows.first; row < rows.end; row++) {
+        if ((meta_flags(image, row) >> 16 & META_IMPL_CODE_TYPE_MASK) != META_IMPL_RUNTIME) continue;
+        const char *name = meta_name(image, row);
+        if (strcmp(name, ".ctor") == 0)
+            constructors++;
+        else if (strcmp(name, "Invoke") == 0)
+            invokers++;
+        else if (strcmp(name, "BeginInvoke") != 0 && strcmp(name, "EndInvoke") != 0)
+            return "it is a delegate that leaves an unknown method to the runtime";
+    }
+    return constructors && invokers == 1 ? NULL : "it is a delegate, and needs a constructor and one Invoke";
+}
+
 static const char *find_type_fault(const vm_class *class)
 {
     const vm_class *parent = class->parent;
-    if (vm_class_is(class, VM_CLASS_DELEGATE) && !vm_class_is(class, VM_CLASS_SEALED))
-        return "it is a delegate that is not sealed";
+    const char *fault = vm_class_is(class, VM_CLASS_DELEGATE) ? find_delegate_fault(class) : NULL;
+    if (fault) return fault;
+    if (class->arguments && vm_class_is(class, VM_CLASS_ENUM) &&
+        !meta_enclosing_type(class->module->image, class->token))
+        return "it is an enum with generic parameters of its own";
     if (class->arguments && !vm_class_is(class, VM_CLASS_VARIANT) &&
         has_variant_parameter(class->module->image, class->token))
         return "it has a variant parameter, and is neither an interface nor a delegate";
@@ -247,7 +273,8 @@ bool vm_check_declarations(const vm_class *definition, base_error *error)
     meta_range rows = meta_type_methods(image, definition->token);
     for (meta_token row = rows.first; row < rows.end; row++) {
         fault = find_method_fault(definition, row);
-        if (fault) return vm_class_fail(definition, error, "method '%s' %s", meta_name(image, row), fault);
+        if (fault && !vm_is_table_gap(image, row))
+            return vm_class_fail(definition, error, "method '%s' %s", meta_name(image, row), fault);
     }
     return !vm_class_is(definition, VM_CLASS_VARIANT) || check_variance(definition, error);
 }

@@ -300,9 +300,12 @@ static uint32_t repeat_count(placement *place)
     if (!attribute) return 1;
     meta_cursor arguments = meta_attribute_arguments(image, attribute);
     int32_t length = (int32_t)meta_read_u32(&arguments);
-    if (length <= 0 || place->count != 1 || (class->attributes & META_TYPE_EXPLICIT_LAYOUT))
-        return vm_class_fail(class, place->error,
-                             "an inline array needs a positive length, one field, and no explicit layout");
+    uint32_t packing = 0, stated_size = 0;
+    meta_class_layout(image, class->token, &packing, &stated_size);
+    if (length <= 0 || place->count != 1 || (class->attributes & META_TYPE_EXPLICIT_LAYOUT) || stated_size)
+        return vm_class_fail(
+            class, place->error,
+            "an inline array needs a positive length, one field, and no explicit layout or size");
     place->flags |= VM_LAYOUT_OVERLAPPING;
     return (uint32_t)length;
 }

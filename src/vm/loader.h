@@ -154,6 +154,8 @@ BASE_INLINE bool vm_class_build(vm_class *class, base_error *error)
 bool vm_class_check_conformance(vm_class *class, base_error *error);
 /* The same for a generic method's instance, when IL names it. */
 bool vm_check_method_use(const vm_module *user, vm_method *instance, base_error *error);
+/* A row that stands for methods left out of a COM interface. It is no method, and no rule holds for it. */
+bool vm_is_table_gap(const meta_image *image, meta_token method);
 /* Parts of that stage, for a definition. */
 bool vm_check_declarations(const vm_class *definition, base_error *error);
 bool vm_check_overrides(vm_class *definition, base_error *error);

@@ -3,6 +3,7 @@
  * No table is built. A virtual method and all that override it by name share a root, and a call looks for
  * the nearest class that has a method with that root. Roots are found between definitions, so overloads that
  * collapse in an instance, as M(T) and M(int) may, stay apart. */
+#include "base/memory.h"
 #include "metadata/attribute.h"
 #include "metadata/print.h"
 #include "vm/loader.h"
@@ -230,19 +231,66 @@ bool vm_method_test_replaced(vm_method *method, bool *is_replaced, base_error *e
     return true;
 }
 
+/* What the class has for the method's root, or else the method. */
+static vm_method *next_in(vm_class *class, vm_method *method, base_error *error)
+{
+    const vm_method *root = vm_method_root(method, error);
+    vm_method *later = NULL;
+    if (!root || !find_in(class, root, &later, error)) return NULL;
+    return later ? later : method;
+}
+
+/* Their roots have been found. */
+static bool comes_after(const vm_method *method, const vm_method *other)
+{
+    return has_later_slot(BASE_LOAD_ACQUIRE(&method->root), BASE_LOAD_ACQUIRE(&other->root));
+}
+
+/* The member with the first slot after `last`'s, going round. */
+static uint32_t next_by_slot(vm_method *const *ring, uint32_t count, const vm_method *last)
+{
+    uint32_t first = 0, next = count;
+    for (uint32_t i = 0; i < count; i++) {
+        if (comes_after(ring[first], ring[i])) first = i;
+        if (last && comes_after(ring[i], last) && (next == count || comes_after(ring[next], ring[i])))
+            next = i;
+    }
+    return next < count ? next : first;
+}
+
+/* Methods may take each other's slots in a ring. .NET goes over the slots again and again, and lets each skip
+ * the method that it leads to, until one method is left for all. */
+static bool settle_ring(vm_class *class, vm_method **chosen, base_error *error)
+{
+    vm_method **ring = base_allocate(vm_class_method_count(class) * sizeof(vm_method *));
+    if (!ring) return base_fail_out_of_memory(error);
+    uint32_t count = 0;
+    vm_method *member = *chosen;
+    do {
+        ring[count++] = member;
+        member = next_in(class, member, error);
+    } while (member && member != ring[0] && count < vm_class_method_count(class));
+    for (const vm_method *last = NULL; member && count > 1; count--) {
+        uint32_t turn = next_by_slot(ring, count, last), skipped = (turn + 1) % count;
+        last = ring[turn];
+        memmove(ring + skipped, ring + skipped + 1, (count - skipped - 1) * sizeof(vm_method *));
+    }
+    *chosen = ring[0];
+    base_free(ring);
+    return member != NULL;
+}
+
 /* The body of an explicit override, such as one with a covariant result, has a root of its own. The call
  * follows whatever this class has for that root, and so on. */
 static bool follow_in(vm_class *class, vm_method **chosen, base_error *error)
 {
-    /* Explicit overrides may form a ring. */
-    for (uint32_t steps = vm_class_method_count(class); steps; steps--) {
-        const vm_method *root = vm_method_root(*chosen, error);
-        vm_method *later = NULL;
-        if (!root || !find_in(class, root, &later, error)) return false;
-        if (!later || later == *chosen) break;
+    if (class->kind > VM_CLASS_INSTANCE) return true;
+    for (uint32_t steps = vm_class_method_count(class) + 1; steps; steps--) {
+        vm_method *later = next_in(class, *chosen, error);
+        if (!later || later == *chosen) return later != NULL;
         *chosen = later;
     }
-    return true;
+    return settle_ring(class, chosen, error);
 }
 
 static bool preserves_base_overrides(const vm_method *method)

@@ -164,6 +164,18 @@ static const char *find_flag_fault(const vm_method *body, const vm_method *decla
     return NULL;
 }
 
+/* .NET lets a class override a method of its own only if it names that by its row, and only if that does not
+ * override explicitly itself. */
+static bool is_own_override_allowed(const vm_method_impls *walk)
+{
+    const meta_image *image = walk->class->module->image;
+    meta_token named = meta_cell(image, walk->rows.first + walk->index, META_METHODIMPL_DECLARATION);
+    if (walk->class->arguments && named != walk->declaration->token) return false;
+    for (meta_token row = walk->rows.first; row < walk->rows.end; row++)
+        if (meta_cell(image, row, META_METHODIMPL_BODY) == walk->declaration->token) return false;
+    return true;
+}
+
 /* `bodies` has those of the earlier rows, by what they override. */
 static bool check_explicit_override(const vm_method_impls *walk, base_map *bodies, base_error *error)
 {
@@ -174,6 +186,9 @@ static bool check_explicit_override(const vm_method_impls *walk, base_map *bodie
     if (body->owner != class)
         return vm_class_fail(class, error, "'%s' is not its own method, to override with", body->name);
     const char *fault = is_related ? find_flag_fault(body, declared) : "the types are unrelated";
+    if (!fault && declared->owner->definition == class && !vm_class_is(class, VM_CLASS_INTERFACE) &&
+        !is_own_override_allowed(walk))
+        fault = "that is of the same class, and is generic or an explicit override itself";
     if (fault) return refuse(body, declared, fault, error);
     if (!check_signature(body, declared, error) || !vm_check_override_constraints(body, declared, error))
         return false;

@@ -130,6 +130,44 @@
 .class CircularMethod { .method public static void A<(!!T) T>() { ret } }
 .class Holder`1<T> { }
 .class Recurs`1<T> extends class Holder`1<class Recurs`1<!T>> { }
+.class abstract BreaksFrameworkConstraint implements class [System.Runtime]System.Numerics.INumber`1<string> { }
+.class sealed GenericEnum`1<T> extends [System.Runtime]System.Enum { .field public specialname rtspecialname int32 value__ }
+
+// Overrides of a class's own methods.
+.class OverridesItself { .method public virtual newslot instance void A() { .override OverridesItself::A ret } }
+.class OwnChain {
+  .method public virtual newslot instance void A() { ret }
+  .method public virtual newslot instance void B() { .override OwnChain::A ret }
+  .method public virtual newslot instance void C() { .override OwnChain::B ret }
+}
+.class OwnThroughInstance`1<T> {
+  .method public virtual newslot instance void A() { ret }
+  .method public virtual newslot instance void B() { .override method instance void class OwnThroughInstance`1<!T>::A() ret }
+}
+
+// Rows that ask for no implementation. C# writes the first for an embedded COM interface.
+.class interface abstract import IWithGap { .method public specialname rtspecialname instance void _VtblGap1_4() runtime managed { } }
+.class interface abstract IWithAbstractGap { .method public specialname rtspecialname abstract virtual instance void _VtblGap1_4() { } }
+.class interface abstract IPlainStatic { .method public abstract static void Work() { } }
+.class LacksNothing implements IWithGap, IWithAbstractGap, IPlainStatic { }
+
+// Delegates and inline arrays.
+.class sealed LacksInvoke extends [System.Runtime]System.MulticastDelegate {
+  .method public specialname rtspecialname instance void .ctor(object, native int) runtime managed { }
+}
+.class sealed LacksConstructor extends [System.Runtime]System.MulticastDelegate {
+  .method public virtual instance void Invoke() runtime managed { }
+}
+.class sealed HasUnknownMethod extends [System.Runtime]System.MulticastDelegate {
+  .method public specialname rtspecialname instance void .ctor(object, native int) runtime managed { }
+  .method public virtual instance void Invoke() runtime managed { }
+  .method public virtual instance void Other() runtime managed { }
+}
+.class sequential sealed SizedInlineArray extends [System.Runtime]System.ValueType {
+  .custom instance void [System.Runtime]System.Runtime.CompilerServices.InlineArrayAttribute::.ctor(int32) = { int32(2) }
+  .size 40
+  .field public int32 first
+}
 
 .class Program {
   .method static void Try(int32 row) {
