@@ -54,7 +54,7 @@ static int32_t element_type_of(uintptr_t type)
 
 static obj_object *box(vm_class *class, const void *value)
 {
-    if (value) return obj_box(class, value);
+    if (!obj_is_near_null(value)) return obj_box(class, value);
     vm_throw_fault(VM_FAULT_NULL_REFERENCE);
     return NULL;
 }

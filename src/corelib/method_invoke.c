@@ -33,7 +33,7 @@ static obj_object *box_result(vm_class *type, const vm_slot *result)
     if (type->storage == VM_STORAGE_VOID) return NULL;
     if (type->kind != VM_CLASS_BYREF) return corelib_box_for_reflection(type, result);
     base_error error;
-    if (!result->pointer)
+    if (obj_is_near_null(result->pointer))
         vm_throw_fault_saying(VM_FAULT_NULL_REFERENCE, "The target method returned a null reference.");
     else if (corelib_loaded(type->element, &error))
         return corelib_box_for_reflection(type->element, result->pointer);

@@ -51,6 +51,7 @@ static obj_string *uint32_to_string(uint32_t value)
 
 static bool try_write_uint32(uint32_t value, const corelib_span *destination, int32_t *written)
 {
+    if (!corelib_can_access(written, 1)) return false;
     int32_t count = count_digits(value);
     *written = count <= destination->length && corelib_can_access(destination->items, 1) ? count : 0;
     if (*written) write_digits((uint16_t *)destination->items + count, value);

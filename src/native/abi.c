@@ -25,7 +25,8 @@ typedef struct byte_kinds {
     uint64_t singles;
     uint64_t doubles;
     bool is_misaligned;
-    uint32_t last_offset; /* Of the number that starts last. */
+    bool has_empty_struct; /* Its bytes are padding. */
+    uint32_t last_offset;  /* Of the number that starts last. */
     bool last_is_float;
 } byte_kinds;
 
@@ -34,20 +35,26 @@ static uint64_t byte_mask(uint32_t offset, uint32_t size)
     return (((uint64_t)1 << size) - 1) << offset;
 }
 
+/* A lone field counts as repeated if that would fill its struct, as it does in a fixed buffer. */
+static uint32_t count_elements(const native_layout *layout, const native_field *field)
+{
+    bool fills = layout->field_count == 1 && !field->offset && layout->size % field->type.size == 0;
+    return fills ? layout->size / field->type.size : 1;
+}
+
 static void survey(byte_kinds *kinds, const native_type *type, uint32_t offset)
 {
     if (type->kind == NATIVE_INLINE_ARRAY) {
         for (uint32_t i = 0; i < type->count; i++)
             survey(kinds, type->element, offset + i * type->element->size);
-    } else if ((type->kind == NATIVE_STRUCT || type->kind == NATIVE_INLINE_CLASS) &&
-               type->layout->field_count) {
+    } else if (type->kind == NATIVE_STRUCT || type->kind == NATIVE_INLINE_CLASS) {
+        kinds->has_empty_struct |= !type->layout->field_count;
         for (uint32_t i = 0; i < type->layout->field_count; i++) {
             const native_field *field = &type->layout->fields[i];
-            for (uint32_t n = 0; n < field->repeats; n++)
+            for (uint32_t n = 0; n < count_elements(type->layout, field); n++)
                 survey(kinds, &field->type, offset + field->offset + n * field->type.size);
         }
     } else if (type->kind != NATIVE_VOID) {
-        /* A struct without fields counts as so many bytes. */
         uint64_t *mask = type->storage == VM_STORAGE_R4   ? &kinds->singles
                          : type->storage == VM_STORAGE_R8 ? &kinds->doubles
                                                           : &kinds->integers;
@@ -66,7 +73,7 @@ static native_location split_for_arm64(const byte_kinds *kinds, uint32_t size)
     uint64_t floats = kinds->singles | kinds->doubles;
     uint8_t unit = kinds->singles ? 4 : 8;
     if (!kinds->integers && !(kinds->singles && kinds->doubles) && (floats & 1) && !kinds->is_misaligned &&
-        size % unit == 0 && size <= NATIVE_MOST_PARTS * unit)
+        !kinds->has_empty_struct && size % unit == 0 && size <= NATIVE_MOST_PARTS * unit)
         return (native_location){.part_count = (uint8_t)(size / unit), .part_size = unit, .float_parts = 0xF};
     return (native_location){.part_count = size <= 16 ? (uint8_t)((size + 7) / 8) : 0, .part_size = 8};
 }

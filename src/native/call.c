@@ -184,7 +184,7 @@ static bool start_argument(call_state *call, const native_parameter *parameter)
         argument->address = is_object ? (uint8_t *)slot->object + native_pinned_offset(type) : slot->pointer;
         return true;
     }
-    if (!argument->managed) return vm_throw_fault(VM_FAULT_NULL_REFERENCE);
+    if (obj_is_near_null(argument->managed)) return vm_throw_fault(VM_FAULT_NULL_REFERENCE);
     argument->address = argument->native;
 
     /* Made first, so that nothing can fail between C returning a resource and its having an owner. */

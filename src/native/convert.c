@@ -129,6 +129,10 @@ static void clear_fields(const native_layout *layout, uint8_t *native)
 void native_convert_struct(const native_layout *layout, void *fields, void *native,
                            native_struct_operation operation, obj_object **cleanup_list)
 {
+    if (obj_is_near_null(native) || (operation != NATIVE_STRUCT_CLEAR && obj_is_near_null(fields))) {
+        vm_throw_fault(VM_FAULT_NULL_REFERENCE);
+        return;
+    }
     switch (operation) {
     case NATIVE_STRUCT_WRITE:
         memset(native, 0, layout->size);

@@ -19,19 +19,14 @@ typedef struct layout_builder {
     uint64_t end;
 } layout_builder;
 
-static bool is_fixed_buffer(const vm_field *field)
+/* An inline array declares only its first element. So does a fixed buffer, but .NET takes that for an
+ * ordinary struct with a stated size. */
+static uint32_t count_repeats(const vm_class *class, const vm_class *element)
 {
-    return strcmp(field->name, "FixedElementField") == 0;
-}
-
-/* The compiler declares only the first element of these. */
-static uint32_t count_repeats(const vm_class *class, const vm_field *field, const vm_class *element)
-{
-    bool repeats = is_fixed_buffer(field) ||
+    bool repeats = vm_class_is(class, VM_CLASS_VALUE_TYPE) &&
                    meta_has_attribute(class->module->image, class->token, "System.Runtime.CompilerServices",
                                       "InlineArrayAttribute");
-    return repeats && element->size && vm_class_is(class, VM_CLASS_VALUE_TYPE) ? class->size / element->size
-                                                                               : 1;
+    return repeats && element->size ? class->size / element->size : 1;
 }
 
 static bool add_field(layout_builder *builder, vm_field *field, base_error *error)
@@ -41,12 +36,11 @@ static bool add_field(layout_builder *builder, vm_field *field, base_error *erro
     native_field *entry = &layout->fields[layout->field_count++];
     native_use use = builder->use;
     use.marshal_as = meta_field_marshal(field->module->image, field->token);
-    if (is_fixed_buffer(field)) use.rules = NATIVE_RULES_RAW;
     vm_class *type = vm_field_type(field, error);
     if (!type || !native_type_of(type, &use, &entry->type, error)) return false;
 
     entry->field = field;
-    entry->repeats = count_repeats(class, field, type);
+    entry->repeats = count_repeats(class, type);
     entry->managed_offset = field->offset - (vm_class_is(class, VM_CLASS_VALUE_TYPE) ? 0 : OBJ_HEADER_SIZE);
     uint32_t alignment = BASE_MAX(entry->type.alignment, 1);
     if (builder->packing) alignment = BASE_MIN(alignment, builder->packing);

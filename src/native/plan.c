@@ -5,6 +5,7 @@
 #include "native/cache.h"
 #include "vm/exception.h"
 #include "vm/name.h"
+#include "vm/object.h"
 
 #include <string.h>
 
@@ -264,7 +265,7 @@ bool native_array_length(const native_plan *plan, const native_type *array, cons
         const native_parameter *parameter = &plan->parameters[array->count_parameter];
         const vm_slot *slot = &slots[parameter->slot];
         const void *value = parameter->by_reference ? slot->pointer : slot;
-        if (!value) return vm_throw_fault(VM_FAULT_NULL_REFERENCE);
+        if (obj_is_near_null(value)) return vm_throw_fault(VM_FAULT_NULL_REFERENCE);
         count = native_read_integer(value, parameter->type.storage);
     }
     if (count < 0 || count > INT32_MAX - (int64_t)array->count) return vm_throw_fault(VM_FAULT_OVERFLOW);

@@ -64,7 +64,7 @@ typedef struct native_field {
     native_type type;
     uint32_t managed_offset; /* From the first field. */
     uint32_t offset;
-    uint32_t repeats; /* 1, but in an inline array or fixed buffer. */
+    uint32_t repeats; /* 1, but in an inline array. */
 } native_field;
 
 struct native_layout {

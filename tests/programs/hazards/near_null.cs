@@ -10,12 +10,15 @@ using System.Threading;
 [InlineArray(8)] struct Slots { int first; }
 struct Pair { public long Left, Right; public long Sum() => Left + Right; }
 struct Wide { public Pair A, B, C; public object Held; }
+struct Converted { public bool Flag; public string Text; }
 interface IMeter { long Next(); }
 struct Meter : IMeter { public long Reading; public long Next() => Reading + 1; public long Constant() => 5; }
 
 static unsafe class Program
 {
     static long sink;
+
+    [DllImport("libc")] static extern nint strlen(ref Converted text);
 
     [MethodImpl(MethodImplOptions.NoInlining)] static nint Hidden(nint address) => address;
     [MethodImpl(MethodImplOptions.NoInlining)] static long AfterComparing(long* p) => p != null ? *p : -1;
@@ -88,6 +91,12 @@ static unsafe class Program
         Do("slice sort", () => new Span<int>(null, 10).Slice(2).Sort());
         Do("slice fill", () => new Span<int>(null, 10).Slice(2).Fill(1));
         Do("slice clear", () => new Span<int>(null, 10).Slice(2).Clear());
+        Do("count of digits", () => ((uint)Hidden(12345)).TryFormat(new char[10], out *(int*)Hidden(8)));
+        Do("typed reference", () => TypedReference.ToObject(__makeref(*(int*)Hidden(8))));
+        Do("read marshalled", () => Marshal.PtrToStructure<Converted>(Hidden(8)));
+        Do("write marshalled", () => Marshal.StructureToPtr(new Converted(), Hidden(8), false));
+        Do("destroy marshalled", () => Marshal.DestroyStructure<Converted>(Hidden(8)));
+        Do("marshalled argument", () => strlen(ref Unsafe.AsRef<Converted>((void*)Hidden(8))));
 
         Try("delegate over null", (Func<long>)Delegate.CreateDelegate(typeof(Func<long>), null, typeof(Meter).GetMethod("Next")));
         Try("delegate over null, no field", (Func<long>)Delegate.CreateDelegate(typeof(Func<long>), null, typeof(Meter).GetMethod("Constant")));
