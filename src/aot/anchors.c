@@ -124,8 +124,12 @@ void aot_declare_anchor(aot_writer *self, const ir_value *variable)
              variable->id < self->function->parameter_count ? aot_value(self, variable) : "0");
 }
 
+/* C code knows nothing of anchors: memmove, for one, keeps only the distance from its target to its source.
+ * So a call to it counts as an access through each argument, unless all it does is throw. */
 static bool accesses(const ir_instruction *instruction, uint32_t operand)
 {
+    if (instruction->opcode == IR_CALL_NATIVE)
+        return operand > 0 && instruction->next->opcode != IR_UNREACHABLE;
     bool is_call = ir_opcode_effects[instruction->opcode] & IR_RUNS_CODE;
     return operand == 0 && !is_call && ir_opcode_effects[instruction->opcode] & (IR_READS | IR_WRITES);
 }

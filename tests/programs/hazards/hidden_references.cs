@@ -72,6 +72,24 @@ static class Program
         return sum;
     }
 
+    [MethodImpl(Apart)] static byte[] Filled(byte value) { byte[] bytes = new byte[1 << 16]; Array.Fill(bytes, value); return bytes; }
+    [MethodImpl(Apart)] static void CopyFresh(byte[] target) => Filled(1).AsSpan().CopyTo(target);
+
+    // The runtime's own C code has the only reference, while another thread collects and reuses memory.
+    static int WrongCopies()
+    {
+        Thread collector = new(() => { for (int i = 0; i < 100; i++) { GC.Collect(); for (int j = 0; j < 8; j++) Filled(2); } });
+        collector.Start();
+        byte[] target = new byte[1 << 16];
+        int wrong = 0;
+        while (collector.IsAlive)
+        {
+            CopyFresh(target);
+            wrong += target.AsSpan().ContainsAnyExcept((byte)1) ? 1 : 0;
+        }
+        return wrong;
+    }
+
     static void Main()
     {
         nint[] keys = new nint[Count];
@@ -81,5 +99,6 @@ static class Program
             made = lost = 0;
             Console.WriteLine($"{loop.Method.Name}: {loop(keys, Far)}, {lost} lost");
         }
+        Console.WriteLine($"{WrongCopies()} wrong copies");
     }
 }
