@@ -554,6 +554,33 @@ static const char *match_machine(update_plan *plan, start theirs, meta_token *li
     return obstacle;
 }
 
+static bool is_overloaded(const meta_image *image, meta_token method)
+{
+    meta_token type = meta_owner(image, method), other;
+    for (uint32_t i = 0; (other = meta_member_at(image, type, META_TABLE_METHODDEF, i)); i++)
+        if (other != method && strcmp(meta_current_name(image, other), meta_current_name(image, method)) == 0)
+            return true;
+    return false;
+}
+
+/* An edit that left a call behind may be undone, together with another edit. Only its name ties the call's
+ * machine to the method then. */
+static void match_earlier_machine(update_plan *plan, start theirs)
+{
+    const update_row *row = update_row_of(&plan->rebuilt, theirs.method);
+    if (update_twin_of(&plan->rebuilt, theirs.machine) || row->role != UPDATE_NAMED || !row->twin ||
+        is_overloaded(plan->live.image, row->twin))
+        return;
+    meta_token host = update_parent_of(&plan->live, row->twin);
+    for (meta_token live = 0; (live = meta_next_nested_type(plan->live.image, host, live));) {
+        if (meta_is_removed(plan->live.image, live) && !update_twin_of(&plan->live, live) &&
+            update_name_key(&plan->live, live) == update_name_key(&plan->rebuilt, theirs.machine) &&
+            !update_match_machine(plan, live, theirs.machine))
+            break;
+    }
+    note_names_of_variables(plan, theirs.machine);
+}
+
 static void match_machines(matcher *self)
 {
     update_plan *plan = self->plan;
@@ -567,6 +594,8 @@ static void match_machines(matcher *self)
                                                   obstacle));
     }
     pair_leftovers(self, UPDATE_STATE_MACHINE, pair_if_back);
+    for (uint32_t i = 0; i < self->theirs.starts.count; i++)
+        match_earlier_machine(plan, self->theirs.starts.items[i]);
 }
 
 void update_match_generated(update_plan *plan)

@@ -26,6 +26,13 @@ BASE_INLINE bool update_starts_with(const char *name, const char *prefix)
     return strncmp(name, prefix, strlen(prefix)) == 0;
 }
 
+BASE_INLINE bool update_contains(const update_tokens *tokens, meta_token token)
+{
+    for (uint32_t i = 0; i < tokens->count; i++)
+        if (tokens->items[i] == token) return true;
+    return false;
+}
+
 /* ---- build.c ---- */
 
 /* Whether a patch removed the definition, or a type around it. */

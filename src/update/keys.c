@@ -45,12 +45,12 @@ static key name_key(update_build *build, meta_token definition)
     if (role == UPDATE_LOCAL_FUNCTION) return base_fingerprint_bytes(name, strcspn(name, "|"));
     /* A closure's link to another is "CS$<>8__locals1". */
     if (role == UPDATE_NAMED && !(name[0] == 'C' && strstr(name, "<>"))) return base_fingerprint_string(name);
-    key hash = {0};
     /* Up to the first '>' it is the name of a method, whose digits are the programmer's. */
-    bool is_methods = role != UPDATE_NAMED && role != UPDATE_CACHE;
-    for (; *name && *name != '#'; name++) {
-        is_methods &= *name != '>';
-        if (is_methods || !isdigit((unsigned char)*name)) base_fingerprint_add_bytes(&hash, name, 1);
+    size_t length = role != UPDATE_NAMED && role != UPDATE_CACHE ? strcspn(name, ">#") : 0;
+    key hash = base_fingerprint_bytes(name, length);
+    for (name += length; *name && *name != '#'; name += length + strspn(name + length, "0123456789")) {
+        length = strcspn(name, "0123456789#");
+        hash = join(hash, base_fingerprint_bytes(name, length));
     }
     return hash;
 }

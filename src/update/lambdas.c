@@ -42,35 +42,58 @@ typedef struct renaming {
     meta_token live, rebuilt;
 } renaming;
 
-typedef BASE_VECTOR(renaming) renamings;
+typedef struct comparison {
+    update_plan *plan;
+    meta_token method;  /* Of the new build. */
+    update_tokens made; /* The closures that it has made so far. */
+    BASE_VECTOR(renaming) variables;
+} comparison;
 
 static bool lacks_field(update_build *build, meta_token beside, const char *name)
 {
     return !update_find_member(build, update_parent_of(build, beside), META_TABLE_FIELD, name);
 }
 
-static bool is_same_mention(update_plan *plan, meta_token live, meta_token rebuilt, renamings *variables)
+/* Code that only reads `b` where it read `a` has been edited. It takes the code that declares a variable to
+ * show that it has been renamed: for a state machine's parameters, that is the method that starts it. */
+static bool declares(const comparison *self, meta_token field)
 {
-    if (update_same_token(plan, live, rebuilt)) return true;
-    meta_token ours = update_definition_of(&plan->live, live),
-               theirs = update_definition_of(&plan->rebuilt, rebuilt);
-    if (ours && meta_token_table(theirs) == META_TABLE_FIELD &&
-        update_role_of(&plan->rebuilt, theirs) == UPDATE_NAMED &&
-        update_row_of(&plan->rebuilt, theirs)->is_in_generated_type &&
-        meta_token_table(ours) == META_TABLE_FIELD) {
-        const char *our_name = update_name_of(&plan->live, ours),
-                   *their_name = update_name_of(&plan->rebuilt, theirs);
-        if (strcmp(our_name, their_name) == 0) return true;
-        if (update_row_of(&plan->live, ours)->is_in_generated_type &&
-            lacks_field(&plan->live, ours, their_name) && lacks_field(&plan->rebuilt, theirs, our_name) &&
-            update_same_signature(plan, ours, theirs)) {
-            BASE_PUSH(&plan->arena, *variables, (renaming){ours, theirs});
+    update_build *build = &self->plan->rebuilt;
+    meta_token type = update_parent_of(build, field);
+    if (update_role_of(build, type) != UPDATE_STATE_MACHINE) return update_contains(&self->made, type);
+    return update_parent_of(build, self->method) != type || meta_name(build->image, field)[0] == '<';
+}
+
+static bool is_same_variable(comparison *self, meta_token ours, meta_token theirs)
+{
+    update_plan *plan = self->plan;
+    const char *our_name = update_name_of(&plan->live, ours),
+               *their_name = update_name_of(&plan->rebuilt, theirs);
+    if (strcmp(our_name, their_name) == 0 || update_row_of(&plan->rebuilt, theirs)->kin == ours) return true;
+    if (!declares(self, theirs) || !lacks_field(&plan->live, ours, their_name) ||
+        !lacks_field(&plan->rebuilt, theirs, our_name) || !update_same_signature(plan, ours, theirs))
+        return false;
+    BASE_PUSH(&plan->arena, self->variables, (renaming){ours, theirs});
+    return true;
+}
+
+static bool is_same_mention(comparison *self, meta_token live, meta_token rebuilt)
+{
+    update_plan *plan = self->plan;
+    meta_token theirs = update_definition_of(&plan->rebuilt, rebuilt);
+    const update_row *their = theirs ? update_row_of(&plan->rebuilt, theirs) : NULL;
+    meta_token ours =
+        their && (their->role || their->is_in_generated_type) ? update_definition_of(&plan->live, live) : 0;
+    if (ours && meta_token_table(ours) == meta_token_table(theirs)) {
+        const update_row *our = update_row_of(&plan->live, ours);
+        if (their->role != UPDATE_NAMED) return our->role == their->role;
+        if (meta_token_table(ours) == META_TABLE_METHODDEF)
+            BASE_PUSH(&plan->arena, self->made, their->parent);
+        else if (our->is_in_generated_type && is_same_variable(self, ours, theirs))
             return true;
-        }
     }
-    if (ours && theirs && update_role_of(&plan->rebuilt, theirs) != UPDATE_NAMED)
-        return update_role_of(&plan->live, ours) == update_role_of(&plan->rebuilt, theirs);
-    return update_loose_key(plan, &plan->live, live) == update_loose_key(plan, &plan->rebuilt, rebuilt);
+    return update_same_token(plan, live, rebuilt) ||
+           update_loose_key(plan, &plan->live, live) == update_loose_key(plan, &plan->rebuilt, rebuilt);
 }
 
 /* Whether two bodies differ at most in their lambdas' bodies, and in the names of variables that closures or
@@ -81,17 +104,17 @@ static bool is_unedited(update_plan *plan, meta_token live, meta_token rebuilt)
     if (!meta_read_body(plan->live.image, live, &ours, NULL) ||
         !meta_read_body(plan->rebuilt.image, rebuilt, &theirs, NULL) || ours.code_size != theirs.code_size)
         return false;
-    renamings variables = {0};
+    comparison self = {.plan = plan, .method = rebuilt};
     uint32_t compared = 0;
     for (il_token_walk walk = {0}; il_next_token(&theirs, &walk); compared = walk.end) {
         uint32_t at = walk.end - sizeof(meta_token);
         if (memcmp(ours.code + compared, theirs.code + compared, at - compared) != 0 ||
-            !is_same_mention(plan, base_read32(ours.code + at), walk.token, &variables))
+            !is_same_mention(&self, base_read32(ours.code + at), walk.token))
             return false;
     }
     if (memcmp(ours.code + compared, theirs.code + compared, ours.code_size - compared) != 0) return false;
-    for (uint32_t i = 0; i < variables.count; i++)
-        update_row_of(&plan->rebuilt, variables.items[i].rebuilt)->kin = variables.items[i].live;
+    for (uint32_t i = 0; i < self.variables.count; i++)
+        update_row_of(&plan->rebuilt, self.variables.items[i].rebuilt)->kin = self.variables.items[i].live;
     return true;
 }
 

@@ -2,6 +2,7 @@
  * move.
  *
  * IL has no names for either. Each is known by the code that is in it, or that uses it. */
+#include "compiler/ir.h"
 #include "update/identity.h"
 
 static const float LIKE_ENOUGH_FOR_A_LOOP = 0.3F;
@@ -336,22 +337,55 @@ update_routes update_find_routes(update_plan *plan, meta_token method, const upd
     return found;
 }
 
-/* Any method may be running when a patch comes, but one with a loop may go on for good. */
+/* Whether a loop counts or enumerates. Its condition is at its end, where a debug build takes two statements
+ * for it. */
+static bool looks_finite(const update_outline *outline, const update_loop *whole)
+{
+    uint32_t end = outline->flow.step_at[whole->end], first = update_statement_start(outline, end - 1);
+    if (end - first == 2 && first) first = update_statement_start(outline, first - 1);
+    for (uint32_t step = first; step < end; step++) {
+        const il_instruction *instruction = update_instruction_at(outline, step);
+        il_action action = instruction->opcode->action;
+        bool compares =
+            action == IL_BRANCH || (action == IL_COMPARE && instruction->opcode->argument != IR_EQUAL);
+        if (compares ||
+            (instruction->opcode->operand == IL_OPERAND_TOKEN &&
+             strcmp(meta_name(outline->build->image, (meta_token)instruction->integer), "MoveNext") == 0))
+            return true;
+    }
+    return false;
+}
+
+static void predict_loop(update_plan *plan, const update_change *change)
+{
+    update_outline old, edited;
+    if (!update_outline_method(plan, &plan->live, change->live, &old) ||
+        !update_outline_method(plan, &plan->rebuilt, change->rebuilt, &edited))
+        return;
+    update_routes routes = update_find_routes(plan, change->rebuilt, &old, &edited, NULL);
+    for (const update_loop *at = routes.loops.items; at && at < routes.loops.items + routes.loops.count;
+         at++) {
+        if (change->live != plan->live.image->entry_point && looks_finite(&old, at)) continue;
+        if (at->obstacle)
+            update_report_add(plan->report, UPDATE_DEPENDS_ON_STATE, plan->rebuilt.image, change->rebuilt,
+                              "%s, so a call that is in its loop stays in its old body", at->obstacle);
+        else
+            update_report_add(plan->report, UPDATE_DEPENDS_ON_STATE, plan->rebuilt.image, change->rebuilt,
+                              "changed, but a call that is in its loop stays in its old body if that is "
+                              "optimized or native");
+        return;
+    }
+}
+
+/* Any method may be running when a patch comes, but only one with a main loop goes on for good. A state
+ * machine's loops are left at each yield. */
 void update_predict_loops(update_plan *plan)
 {
     for (uint32_t i = 0; plan->report->is_prediction && i < plan->changes.count; i++) {
         const update_change *change = &plan->changes.items[i];
-        update_outline old, edited;
-        if (!change->has_new_body || change->follows_heir ||
-            !update_outline_method(plan, &plan->live, change->live, &old) ||
-            !update_outline_method(plan, &plan->rebuilt, change->rebuilt, &edited))
-            continue;
-        update_routes routes = update_find_routes(plan, change->rebuilt, &old, &edited, NULL);
-        if (!routes.loops.count) continue;
-        const char *obstacle = routes.routes.count ? NULL : routes.loops.items[0].obstacle;
-        update_report_add(plan->report, UPDATE_DEPENDS_ON_STATE, plan->rebuilt.image, change->rebuilt,
-                          "%s%s a call that is in its loop stays in the old body%s",
-                          obstacle ? obstacle : "changed", obstacle ? ", so" : ", but",
-                          obstacle ? "" : " if that is optimized or native");
+        if (change->has_new_body && !change->follows_heir &&
+            update_role_of(&plan->rebuilt, update_parent_of(&plan->rebuilt, change->rebuilt)) !=
+                UPDATE_STATE_MACHINE)
+            predict_loop(plan, change);
     }
 }

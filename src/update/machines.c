@@ -128,6 +128,24 @@ static void note_point(machine *self, uint32_t step)
     self->fields.resumes[resumption] = true;
 }
 
+/* C# lets nothing read a local before it is set, so a call that is the first to get its address takes it as
+ * `out`. */
+static bool is_out_argument(const machine *self, uint32_t step)
+{
+    const update_step *steps = self->outline.flow.steps.items;
+    uint32_t field = self->fields.accesses[step].variable, call = update_consumer_of(&self->outline, step);
+    if (call == UPDATE_NONE || is_parameter(update_name_of(self->build, field_at(self, field))) ||
+        is_temporary(update_name_of(self->build, field_at(self, field))))
+        return false;
+    il_action action = steps[call].instruction.opcode->action;
+    if (action != IL_CALL && action != IL_CALL_VIRTUAL) return false;
+    for (uint32_t earlier = 0; earlier < step; earlier++)
+        if (self->fields.accesses[earlier].variable == field) return false;
+    /* It may be the struct whose method is called, and be set by a loop's condition, which comes after the
+     * loop. */
+    return steps[step].depth - steps[step].pops > steps[call].depth - steps[call].pops;
+}
+
 static bool study(update_plan *plan, machine *self)
 {
     update_build *build = self->build;
@@ -147,6 +165,9 @@ static bool study(update_plan *plan, machine *self)
             field && update_parent_of(build, field) == self->type
                 ? update_access_at(&self->outline, step, meta_member_index(build->image, self->type, field))
                 : (update_access){UPDATE_NONE, false};
+        if (action == IL_FIELD_ADDRESS && self->fields.accesses[step].variable != UPDATE_NONE &&
+            is_out_argument(self, step))
+            self->fields.accesses[step].overwrites = true;
         if (action == IL_STORE_FIELD && touches(self, step, "<>1__state")) note_point(self, step);
     }
     self->live = update_find_live(&self->fields);

@@ -249,35 +249,49 @@ static bool says_anything(update_build *build, meta_token method)
     return false;
 }
 
-/* 0 if it has only constructors. */
-static uint64_t content_of_type(update_plan *plan, update_build *build, meta_token type)
+/* 0 if there is too little to go by: with the members' names that is constructors alone, and without them it
+ * is also fields and properties. */
+static uint64_t content_of_type(update_plan *plan, update_build *build, meta_token type, bool has_names)
 {
     static const meta_table tables[] = {META_TABLE_FIELD, META_TABLE_METHODDEF};
     uint64_t hash = 0;
-    bool has_members = false;
+    bool is_telling = false;
     meta_token member;
     for (size_t t = 0; t < BASE_COUNT(tables); t++) {
         for (uint32_t i = 0; (member = meta_member_at(build->image, type, tables[t], i)); i++) {
             if (meta_is_removed(build->image, member) || update_role_of(build, member) != UPDATE_NAMED)
                 continue;
-            has_members |= update_name_of(build, member)[0] != '.';
-            hash +=
-                base_hash_combine(update_name_key(build, member) + update_signature_key(plan, build, member),
-                                  t ? update_content(plan, build, member) : 0);
+            bool is_code = t && !(meta_flags(build->image, member) & META_METHOD_SPECIAL_NAME) &&
+                           says_anything(build, member);
+            is_telling |= has_names ? update_name_of(build, member)[0] != '.' : is_code;
+            hash += base_hash_combine((has_names ? update_name_key(build, member) : 0) +
+                                          update_signature_key(plan, build, member),
+                                      t ? update_content(plan, build, member) : 0);
         }
     }
-    return has_members ? hash : 0;
+    return is_telling ? hash : 0;
 }
 
-static bool has_same_content(finder *self, meta_token live, meta_token rebuilt)
+static bool have_same_content(finder *self, meta_token live, meta_token rebuilt, bool has_names)
+{
+    uint64_t content = meta_token_table(live) == META_TABLE_TYPEDEF
+                           ? content_of_type(self->plan, self->ours.build, live, has_names)
+                           : 0;
+    return content && content == content_of_type(self->plan, self->theirs.build, rebuilt, has_names);
+}
+
+static bool has_same_code(finder *self, meta_token live, meta_token rebuilt)
 {
     update_plan *plan = self->plan;
-    if (meta_token_table(live) == META_TABLE_METHODDEF)
-        return update_content(plan, &plan->live, live) == update_content(plan, &plan->rebuilt, rebuilt) &&
-               says_anything(&plan->live, live);
-    uint64_t content =
-        meta_token_table(live) == META_TABLE_TYPEDEF ? content_of_type(plan, &plan->live, live) : 0;
-    return content && content == content_of_type(plan, &plan->rebuilt, rebuilt);
+    if (meta_token_table(live) != META_TABLE_METHODDEF) return have_same_content(self, live, rebuilt, true);
+    return update_content(plan, &plan->live, live) == update_content(plan, &plan->rebuilt, rebuilt) &&
+           says_anything(&plan->live, live);
+}
+
+/* A type that is renamed together with its members. */
+static bool has_same_code_but_for_names(finder *self, meta_token live, meta_token rebuilt)
+{
+    return have_same_content(self, live, rebuilt, false);
 }
 
 /* ---- The search ---- */
@@ -340,7 +354,8 @@ static bool search(finder *self, meta_table table)
     find_uses(self, &self->ours, table);
     find_uses(self, &self->theirs, table);
     return join_unique(self, has_same_uses, FINDS_RENAMES) ||
-           join_unique(self, has_same_content, FINDS_RENAMES);
+           join_unique(self, has_same_code, FINDS_RENAMES) ||
+           join_unique(self, has_same_code_but_for_names, FINDS_RENAMES);
 }
 
 /* ---- Doubts ---- */

@@ -43,13 +43,6 @@ typedef struct retargeter {
     bool is_possible, is_outdated;
 } retargeter;
 
-static bool contains(const update_tokens *tokens, meta_token token)
-{
-    for (uint32_t i = 0; i < tokens->count; i++)
-        if (tokens->items[i] == token) return true;
-    return false;
-}
-
 static uint32_t arity_of(const update_build *build, meta_token type)
 {
     return meta_range_count(meta_generic_params(build->image, type));
@@ -76,7 +69,7 @@ static void find_holders(retargeter *self, meta_token type)
 static void find_closures(retargeter *self, meta_token type)
 {
     update_build *build = &self->plan->rebuilt;
-    while (type && update_is_closure(build, type) && !contains(&self->closures, type)) {
+    while (type && update_is_closure(build, type) && !update_contains(&self->closures, type)) {
         BASE_PUSH(build->arena, self->closures, type);
         self->is_possible &=
             arity_of(build, type) == arity_of(&self->plan->live, self->holders.items[0].type);
@@ -95,7 +88,7 @@ static uint32_t find_variable(retargeter *self, meta_token field, meta_token *va
     update_plan *plan = self->plan;
     *variable = 0;
     if (update_is_link(&plan->rebuilt, field))
-        return contains(&self->closures, update_type_of_field(&plan->rebuilt, field)) ? 0 : self->host;
+        return update_contains(&self->closures, update_type_of_field(&plan->rebuilt, field)) ? 0 : self->host;
     for (uint32_t i = 0; i < self->holders.count; i++) {
         meta_range fields = meta_type_fields(plan->live.image, self->holders.items[i].type);
         for (meta_token live = fields.first; i != self->host && live < fields.end; live++) {
@@ -114,7 +107,7 @@ static uint32_t find_variable(retargeter *self, meta_token field, meta_token *va
 static bool is_replaced(void *context, meta_token type)
 {
     const retargeter *self = context;
-    return contains(&self->closures, type) || contains(&self->types, type);
+    return update_contains(&self->closures, type) || update_contains(&self->types, type);
 }
 
 static bool holds_a_closure(retargeter *self, meta_token type)
@@ -128,7 +121,7 @@ static bool holds_a_closure(retargeter *self, meta_token type)
 
 static void need_method(retargeter *self, meta_token method)
 {
-    if (!contains(&self->methods, method)) BASE_PUSH(&self->plan->arena, self->methods, method);
+    if (!update_contains(&self->methods, method)) BASE_PUSH(&self->plan->arena, self->methods, method);
 }
 
 /* The step that pushed the object of a store, or UPDATE_NONE if others use that object too. */
@@ -159,15 +152,15 @@ static void survey_step(retargeter *self, const update_flow *flow, uint32_t step
                             : 0;
     if (!member) return;
     meta_token type = update_parent_of(build, member), variable;
-    if (!contains(&self->closures, type)) {
-        if (update_row_of(build, member)->is_in_generated_type && !contains(&self->types, type) &&
+    if (!update_contains(&self->closures, type)) {
+        if (update_row_of(build, member)->is_in_generated_type && !update_contains(&self->types, type) &&
             holds_a_closure(self, type)) {
             BASE_PUSH(build->arena, self->types, type);
             meta_range methods = meta_type_methods(build->image, type);
             for (meta_token method = methods.first; method < methods.end; method++)
                 need_method(self, method);
         }
-        self->is_possible &= contains(&self->types, type) ||
+        self->is_possible &= update_contains(&self->types, type) ||
                              !update_signature_mentions(self->plan, build, member, is_replaced, self);
     } else if (meta_token_table(member) == META_TABLE_METHODDEF) {
         self->is_possible &= update_role_of(build, member) != UPDATE_NAMED;
@@ -273,7 +266,7 @@ static meta_token closure_field_in(retargeter *self, const il_instruction *instr
     meta_token field = action >= IL_LOAD_FIELD && action <= IL_FIELD_ADDRESS
                            ? update_definition_of(build, (meta_token)instruction->integer)
                            : 0;
-    return field && contains(&self->closures, update_parent_of(build, field)) ? field : 0;
+    return field && update_contains(&self->closures, update_parent_of(build, field)) ? field : 0;
 }
 
 /* Every branch becomes a long one, with room for its targets. */
@@ -411,7 +404,7 @@ static void write_copies(retargeter *self, meta_token live, const meta_token *li
         const update_row *row = update_row_of(&plan->rebuilt, token);
         if (!row->is_added) continue;
         update_copy_row(plan, token, row->twin, 0);
-        if (!contains(&self->types, row->parent) || meta_token_table(token) == META_TABLE_TYPEDEF)
+        if (!update_contains(&self->types, row->parent) || meta_token_table(token) == META_TABLE_TYPEDEF)
             meta_draft_removed(&plan->draft, row->twin, true);
     }
     write_body(self, self->heir, live);
@@ -441,7 +434,7 @@ static void copy(retargeter *self, meta_token live)
     place_types(self);
     if (self->closures.count) lend(self, self->heir, live, false);
     for (uint32_t i = 1; i < self->methods.count; i++)
-        if (contains(&self->closures, update_parent_of(&plan->rebuilt, self->methods.items[i])))
+        if (update_contains(&self->closures, update_parent_of(&plan->rebuilt, self->methods.items[i])))
             place_sibling(self, self->methods.items[i], lineages[i]);
     write_copies(self, live, lineages);
     plan->is_tentative = false;

@@ -2,7 +2,8 @@
 
 It is built plain, with V2, and with V2 and V3 if it names V3, and so on. The first build runs with the paths of
 the others as its arguments. It passes if it prints "ok" or "done" and nothing that starts with "BAD".
-tests/patches/Test.cs is compiled into each program that has no class Test of its own.
+tests/patches/Test.cs is compiled into each program that has no class Test of its own. A program that says
+"// tier 0: only" is neither promoted nor compiled to C.
 """
 
 from __future__ import annotations
@@ -46,9 +47,10 @@ def check(source: Path, mode: modes.Mode, work: Path) -> None:
 
 def cases(_: Selection) -> Iterator[Case]:
     for source in sorted(FOLDER.glob("*/*.cs")):
-        has_native = "// interpreted: only" not in source.read_text()
+        text = source.read_text()
+        has_native, may_optimize = "// interpreted: only" not in text, "// tier 0: only" not in text
         for mode in MODES:
             name = f"{source.parent.name}/{source.stem}@{mode.name}"
-            if has_native or not mode.native:
+            if (has_native or not mode.native) and (may_optimize or mode.name in ("release", "debug")):
                 routine = zlib.crc32(name.encode()) % mode.one_in == 0
                 yield Case(name, functools.partial(check, source, mode), routine)

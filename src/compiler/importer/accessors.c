@@ -4,6 +4,7 @@
 #include "compiler/importer/modules.h"
 #include "metadata/attribute.h"
 #include "vm/invoke.h"
+#include "vm/patch.h"
 #include "vm/thread.h"
 
 #include <string.h>
@@ -92,7 +93,7 @@ static vm_class *real_type(importer *self, uint32_t sequence, vm_class *declared
 static accessor read_accessor(importer *self, meta_token attribute)
 {
     meta_cursor cursor = meta_attribute_arguments(self->method->module->image, attribute);
-    accessor access = {.kind = meta_read_u32(&cursor), .name = self->method->name};
+    accessor access = {.kind = meta_read_u32(&cursor), .name = vm_method_current_name(self->method)};
     meta_blob name = {0};
     if (meta_read_u16(&cursor)) { /* Name is the only property: its kind, type and own name come first. */
         meta_read_u16(&cursor);
@@ -133,7 +134,7 @@ static accessor read_accessor(importer *self, meta_token attribute)
 static vm_method *matching(importer *self, const accessor *access, vm_method *candidate)
 {
     const vm_class_list *arguments = self->method->arguments;
-    if (strcmp(candidate->name, access->name) != 0 ||
+    if (strcmp(vm_method_current_name(candidate), access->name) != 0 ||
         vm_method_is_static(candidate) != (access->kind == ACCESSES_STATIC_METHOD))
         return NULL;
     if ((candidate->arguments ? candidate->arguments->count : 0) != (arguments ? arguments->count : 0))
@@ -214,7 +215,8 @@ static vm_field *find_field(importer *self, const accessor *access)
     for (uint32_t i = 0; i < vm_class_all_field_count(access->target); i++) {
         vm_field *field = import_found(self, vm_class_any_field_at(access->target, i, self->error));
         bool is_static = field->attributes & META_FIELD_STATIC;
-        if (strcmp(field->name, access->name) == 0 && is_static == (access->kind == ACCESSES_STATIC_FIELD) &&
+        if (strcmp(vm_field_current_name(field), access->name) == 0 &&
+            is_static == (access->kind == ACCESSES_STATIC_FIELD) &&
             import_field_type(self, field) == access->types[0]->element && is_field_alike(self, access, i)) {
             import_start_modules_of_field(self, field);
             return field;

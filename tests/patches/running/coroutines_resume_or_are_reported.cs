@@ -91,7 +91,7 @@ static class Scripts
         {
 #if V2
             string text = $"{Build} {i}";
-            if (text.Length > 1) text += "!";
+            if (int.TryParse("1", out int least) && text.Length > least) text += "!";
             yield return text;
 #else
             yield return $"{Build} {i}";

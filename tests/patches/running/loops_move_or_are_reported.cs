@@ -1,5 +1,5 @@
 // Each method patches itself from inside its loop.
-// interpreted: only
+// tier 0: only
 using System;
 using System.Collections.Generic;
 using System.Threading;

@@ -1,5 +1,5 @@
 // A main loop never returns, so it moves to its edited body at its next round, with its locals.
-// interpreted: only
+// tier 0: only
 int score = 0;
 for (int frame = 0; frame < 4; frame++)
 {
