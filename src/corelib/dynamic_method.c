@@ -262,7 +262,8 @@ static void create(const corelib_module_argument *argument, const char *name, co
 
 static obj_object *get_resolver(const vm_method *method)
 {
-    return method->kind == VM_METHOD_DYNAMIC ? ((dynamic_method *)method->dynamic)->resolver : NULL;
+    bool is_ours = method->kind == VM_METHOD_DYNAMIC && method->dynamic->body == get_body;
+    return is_ours ? ((dynamic_method *)method->dynamic)->resolver : NULL;
 }
 
 static void do_nothing(void)

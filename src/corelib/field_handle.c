@@ -67,7 +67,7 @@ static bool is_fast_path_supported(obj_object *field_info)
     vm_field *field = field_of(field_info);
     if (!field || field->kind != VM_FIELD_STATIC) return field && field->kind == VM_FIELD_INSTANCE;
     const vm_class *type = type_of(field);
-    return type && type->storage != VM_STORAGE_STRUCT && !field->missed_initializer;
+    return type && type->storage != VM_STORAGE_STRUCT && vm_static_is_ready(field);
 }
 
 static uint32_t offset_in_data(const vm_field *field)

@@ -159,11 +159,6 @@ meta_token meta_field_initializer(const meta_image *image, meta_token field)
     return (meta_token)meta_get_fact(image, field, META_FACT_INITIALIZER, 0);
 }
 
-meta_token meta_initialized_field(const meta_image *image, meta_token type)
-{
-    return (meta_token)meta_get_fact(image, type, META_FACT_INITIALIZER, 0);
-}
-
 const meta_patched_body *meta_patched_body_of(const meta_image *image, meta_token method)
 {
     return (const meta_patched_body *)(uintptr_t)meta_get_fact(image, method, META_FACT_BODY, 0);

@@ -45,10 +45,9 @@ meta_token meta_lineage(const meta_image *image, meta_token method);
 /* The MethodImpl row that had a removed method as its body, and that its type no longer lists; or 0. */
 meta_token meta_former_override(const meta_image *image, meta_token method);
 
-/* A static field that a patch added has its initializer in the static constructor of a hidden type, nested in
- * the field's own and with the same generic parameters. Each of these leads to the other, or gives 0. */
+/* An instance field that a patch added has its initializer in the only method of a hidden type, nested in the
+ * field's own and with the same generic parameters. Gives that type, or 0. */
 meta_token meta_field_initializer(const meta_image *image, meta_token field);
-meta_token meta_initialized_field(const meta_image *image, meta_token type);
 
 /* A body that came with a patch, in one block of the C heap. An edition is the number of a patch. */
 typedef struct meta_patched_body {

@@ -141,7 +141,6 @@ void meta_draft_lineage(meta_draft *draft, meta_token method, meta_token first)
 void meta_draft_initializer(meta_draft *draft, meta_token field, meta_token type)
 {
     say(draft, field, META_FACT_INITIALIZER, 0, type);
-    say(draft, type, META_FACT_INITIALIZER, 0, field);
 }
 
 void meta_draft_body(meta_draft *draft, meta_token method, const meta_body *body, const meta_clause *clauses,

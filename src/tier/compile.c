@@ -5,6 +5,7 @@
 #include "tier/state.h"
 #include "vm/hooks.h"
 #include "vm/name.h"
+#include "vm/patch.h"
 
 #include <string.h>
 
@@ -103,6 +104,7 @@ typedef struct inventory {
 static bool can_be_broken(const ir_assumption *assumption)
 {
     if (assumption->kind == IR_ASSUMES_DISPATCH) return !assumption->class->module->assembly->is_framework;
+    if (assumption->kind == IR_ASSUMES_VALUE) return vm_static_is_patchable(assumption->subject);
     if (assumption->kind == IR_ASSUMES_BODY)
         return !((vm_method *)assumption->subject)->module->assembly->is_framework;
     return false;

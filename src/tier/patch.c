@@ -1,5 +1,6 @@
 #include "tier/patch.h"
 
+#include "gc/handle.h"
 #include "tier/state.h"
 #include "vm/hooks.h"
 
@@ -13,16 +14,39 @@ static bool has_new_body(const tier_patch *patch, const vm_method *method)
     return base_map_get(&patch->new_bodies, (uintptr_t)method->definition) != NULL;
 }
 
+static bool breaks(const tier_patch *patch, const ir_assumption *assumption)
+{
+    if (assumption->kind == IR_ASSUMES_BODY) return has_new_body(patch, assumption->subject);
+    if (assumption->kind == IR_ASSUMES_VALUE)
+        return base_map_get(&patch->new_values, (uintptr_t)assumption->subject) != NULL;
+    return vm_lineage_covers(&patch->new_dispatch, assumption->class);
+}
+
 static bool is_broken(const tier_patch *patch, const tier_version *version)
 {
     if (patch->outdates_all) return true;
-    for (uint32_t i = 0; i < version->assumption_count; i++) {
-        const ir_assumption *assumption = &version->assumptions[i];
-        if (assumption->kind == IR_ASSUMES_BODY ? has_new_body(patch, assumption->subject)
-                                                : vm_lineage_covers(&patch->new_dispatch, assumption->class))
-            return true;
-    }
+    for (uint32_t i = 0; i < version->assumption_count; i++)
+        if (breaks(patch, &version->assumptions[i])) return true;
     return false;
+}
+
+/* Code is not scanned, and a frame may use an object that it has folded until its next call. */
+static bool keep_old_values(const tier_patch *patch, tier_version *version)
+{
+    for (uint32_t i = 0; patch->new_values.table.count && i < version->assumption_count; i++) {
+        const vm_field *field = version->assumptions[i].subject;
+        void *value = base_map_get(&patch->new_values, (uintptr_t)field);
+        if (!value) continue;
+        if (!version->old_values)
+            version->old_values = base_allocate_array(version->assumption_count, sizeof(gc_handle *));
+        if (!version->old_values) return false;
+        gc_handle **kept = &version->old_values[i];
+        obj_object *owner = field->owner->context->owner;
+        if (!*kept)
+            *kept = owner ? gc_handle_new_dependent(owner, value) : gc_handle_new(GC_HANDLE_STRONG, value);
+        if (!*kept) return false;
+    }
+    return true;
 }
 
 static bool add_span(tier_patch *patch, const void *start, size_t size)
@@ -33,7 +57,8 @@ static bool add_span(tier_patch *patch, const void *start, size_t size)
 static bool survey(tier_patch *patch, tier_state *state)
 {
     bool is_affected = has_new_body(patch, state->method);
-    for (const tier_version *version = state->versions; version; version = version->next) {
+    for (tier_version *version = state->versions; version; version = version->next) {
+        if (!keep_old_values(patch, version)) return false;
         is_affected = is_affected || version->is_retired || is_broken(patch, version);
         if (!version->is_retired) continue;
         size_t size =

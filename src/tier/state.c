@@ -1,5 +1,7 @@
 #include "tier/state.h"
 
+#include "gc/handle.h"
+
 base_mutex tier_lock = BASE_MUTEX_INIT;
 tier_state *tier_states;
 uint32_t tier_generation;
@@ -10,6 +12,9 @@ void tier_version_free(tier_version *version)
     if (!version) return;
     interp_code_free(version->code);
     tier_history_free(version->history);
+    for (uint32_t i = 0; version->old_values && i < version->assumption_count; i++)
+        gc_handle_free(version->old_values[i]);
+    base_free((void *)version->old_values);
     base_free(version);
 }
 

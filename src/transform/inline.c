@@ -207,6 +207,7 @@ bool opt_inline(optimizer *self)
     inline_find_calls(&state, 0);
     while (state.queue.count)
         changed |= inline_call(&state, dequeue(&state));
+    inline_protect_statics(&state);
     if (state.protected.count) inline_mark_guards(&state);
     return changed;
 }

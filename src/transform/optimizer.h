@@ -19,8 +19,9 @@ typedef struct optimizer {
     uint32_t added_calls; /* And the calls. */
     uint32_t block_bytes; /* Of the variables that stand for inlined localloc. */
     bool has_fallback;
-    bool has_open_calls; /* Some call may lack IR_SETTLED. */
-    bool has_prospects;  /* A pass has done something that another round of `values` can build on. */
+    bool keeps_static_loads; /* It has a loop that could not notice that a patch changed a readonly static. */
+    bool has_open_calls;     /* Some call may lack IR_SETTLED. */
+    bool has_prospects;      /* A pass has done something that another round of `values` can build on. */
     uint64_t steps;
 } optimizer;
 

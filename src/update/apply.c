@@ -8,6 +8,7 @@
 #include "native/module/module.h"
 #include "tier/patch.h"
 #include "update/running.h"
+#include "update/statics.h"
 #include "vm/exception.h"
 #include "vm/loader.h"
 #include "vm/thread.h"
@@ -21,6 +22,7 @@ typedef struct patch {
     base_error *error;
     tier_patch code;
     tier_frames frames;
+    update_statics *statics;
     vm_lineage reflected;                  /* Those of which reflection has something new to tell. */
     BASE_VECTOR(vm_class *) changed_types; /* What handlers are told of. */
 } patch;
@@ -248,6 +250,8 @@ static bool prepare_part(patch *self, update_part *part)
 
 static bool prepare_all(patch *self)
 {
+    self->statics = update_statics_prepare(self->parts, self->count, self->report);
+    if (!self->statics) return base_fail_out_of_memory(self->error);
     for (size_t i = 0; i < self->count; i++)
         if (self->parts[i].plan && !prepare_part(self, &self->parts[i])) return false;
     /* What the patch brings along is loaded last, since that cannot be undone. */
@@ -274,6 +278,7 @@ static void commit_with_world_stopped(void *argument)
     }
     tier_patch_commit(&self->code);
     tier_frames_find(&self->frames);
+    update_statics_note_commit(self->statics);
 }
 
 static void tidy_part(const patch *self, const update_part *part)
@@ -294,6 +299,8 @@ static void tidy_part(const patch *self, const update_part *part)
 
 static bool commit(patch *self)
 {
+    if (!update_statics_hold(self->statics, &self->code.new_values))
+        return base_fail_out_of_memory(self->error);
     bool is_ready = tier_patch_begin(&self->code) && tier_frames_begin(&self->frames, &self->code);
     if (is_ready) {
         vm_dispatch_suspend(&self->code.new_dispatch);
@@ -340,6 +347,8 @@ static bool apply_alone(patch *self)
 {
     bool is_applied = plan_all(self) && prepare_all(self) && commit(self);
     if (is_applied) forget_old_build(self);
+    if (is_applied) update_statics_settle(self->statics);
+    update_statics_free(self->statics);
     for (size_t i = 0; i < self->count; i++) {
         update_part *part = &self->parts[i];
         for (uint32_t j = 0; is_applied && part->plan && j < part->plan->changes.count; j++)
@@ -349,6 +358,7 @@ static bool apply_alone(patch *self)
         meta_close(part->image);
     }
     base_map_free(&self->code.new_bodies);
+    base_map_free(&self->code.new_values);
     base_map_free(&self->code.new_dispatch.definitions);
     base_map_free(&self->reflected.definitions);
     BASE_VECTOR_FREE(self->code.spans);

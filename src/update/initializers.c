@@ -1,356 +1,404 @@
-/* Takes the initializers of added static fields out of a static constructor that cannot run again.
- *
- * The constructor is cut into statements wherever the stack is empty and no branch passes. Statements that
- * hand each other a value in a local variable form a group, as do those that store to the same added field.
- * Each group that stores to one becomes the static constructor of a hidden type (metadata/amendments.h). */
-#include "update/internal.h"
+#include "update/initializers.h"
 
 #include <string.h>
 
-enum {
-    LAST_LOCAL = 63 /* In a set of locals, the top bit stands for all from here on. */
-};
+#define EACH_SIDE(side) for (update_side side = UPDATE_BEFORE; side < UPDATE_SIDE_COUNT; side++)
 
-/* What a step does to variables. */
-typedef struct effect {
-    uint64_t reads;    /* Locals that it may read or change. */
-    uint64_t replaces; /* Locals whose whole value it sets. */
-    uint64_t live;     /* Locals whose values before it may still be read. */
-    meta_token stored; /* A static field. */
-    uint32_t statement;
-} effect;
-
-/* The variable that an address on the stack leads into. */
-typedef struct place {
-    uint64_t local;
-    meta_token field;
-    bool is_part;
-} place;
-
-typedef struct separator {
-    update_plan *plan;
-    update_flow flow;
-    effect *effects;  /* By step. */
-    uint32_t *groups; /* By statement: another of its group, or itself if it stands for the group. */
-} separator;
-
-/* ---- Effects ---- */
-
-static uint64_t local_bit(int64_t index)
+update_initializer *update_initializer_of(update_program *program, update_assembly *assembly, meta_token type)
 {
-    return (uint64_t)1 << BASE_MIN(index, LAST_LOCAL);
-}
-
-static meta_token field_of(const separator *self, const il_instruction *instruction)
-{
-    meta_token own = update_definition_of(&self->plan->rebuilt, (meta_token)instruction->integer);
-    return own ? own : (meta_token)instruction->integer;
-}
-
-/* Notes what a step does with the addresses that it takes from the stack. */
-static void use_operands(const separator *self, const update_step *step, const place *operands,
-                         effect *result)
-{
-    const meta_image *image = self->plan->rebuilt.image;
-    const il_instruction *instruction = &step->instruction;
-    il_action action = instruction->opcode->action;
-    bool is_call = action >= IL_CALL && action <= IL_NEW_OBJECT;
-    meta_token callee = is_call ? (meta_token)instruction->integer : 0;
-    if (meta_token_table(callee) == META_TABLE_METHODSPEC)
-        callee = meta_cell(image, callee, META_METHODSPEC_METHOD);
-    meta_blob signature = meta_signature(image, callee);
-    bool has_this = action != IL_NEW_OBJECT && signature.size && signature.bytes[0] & META_SIGNATURE_HAS_THIS;
-    bool sets_whole =
-        action == IL_CLEAR_OBJECT || (action == IL_CALL && strcmp(meta_name(image, callee), ".ctor") == 0);
-    for (uint32_t i = 0; i < step->pops; i++) {
-        if (i == 0 && sets_whole && !operands[0].is_part)
-            result->replaces |= operands[0].local;
-        else
-            result->reads |= operands[i].local;
-        /* An argument may be an `out`, but a method of the field's own struct is taken to only read it. */
-        bool stores =
-            i == 0 ? sets_whole || action == IL_STORE || action == IL_STORE_FIELD || (is_call && !has_this)
-                   : is_call;
-        if (stores && operands[i].field) result->stored = operands[i].field;
+    update_initializer found = {.assembly = assembly, .types = {type, update_token_after(assembly, type)}};
+    if (!found.types[UPDATE_AFTER] ||
+        strncmp(meta_name(update_image_of(assembly, UPDATE_BEFORE), type), "<>", 2) == 0)
+        return NULL;
+    EACH_SIDE(side)
+    {
+        meta_token constructor =
+            update_static_constructor(update_image_of(assembly, side), found.types[side]);
+        if (constructor) found.constructors[side] = update_method_of(program, assembly, side, constructor);
     }
+    if (!found.constructors[UPDATE_BEFORE] && !found.constructors[UPDATE_AFTER]) return NULL;
+    return base_arena_copy(&program->arena, &found, sizeof found);
 }
 
-static void find_effects(separator *self)
+/* ---- Groups ---- */
+
+static void pair_statements(update_program *program, update_initializer *self)
 {
-    const update_flow *flow = &self->flow;
-    place *stack = BASE_NEW_ARRAY(&self->plan->arena, place, (size_t)flow->steps.count + 2);
-    for (uint32_t i = 0; i < flow->steps.count; i++) {
-        const update_step *step = &flow->steps.items[i];
-        const il_opcode *opcode = step->instruction.opcode;
-        effect *result = &self->effects[i];
-        place *top = &stack[step->depth - step->pops], pushed = {0};
-        bool is_variable = opcode->action >= IL_LOAD_VARIABLE && opcode->action <= IL_VARIABLE_ADDRESS;
-        uint64_t local = is_variable && opcode->flags & IL_LOCAL ? local_bit(step->instruction.integer) : 0;
-        if (opcode->action == IL_DUPLICATE) {
-            pushed = *top;
-        } else if (opcode->action == IL_FIELD_ADDRESS) {
-            pushed = step->pops ? (place){top->local, top->field, true}
-                                : (place){.field = field_of(self, &step->instruction)};
-        } else if (opcode->action == IL_VARIABLE_ADDRESS) {
-            pushed.local = local;
-        } else {
-            *(opcode->action == IL_STORE_VARIABLE ? &result->replaces : &result->reads) = local;
-            use_operands(self, step, top, result);
-        }
-        if (opcode->action == IL_STORE_FIELD && opcode->flags & IL_STATIC)
-            result->stored = field_of(self, &step->instruction);
-        for (uint32_t j = 0; j < step->pushes; j++)
-            top[j] = pushed;
+    update_plan *plan = self->assembly->plan;
+    if (!plan) {
+        self->partners = BASE_NEW_ARRAY(&program->arena, uint32_t, self->bodies[UPDATE_AFTER].list.count);
+        for (uint32_t i = 0; i < self->bodies[UPDATE_AFTER].list.count; i++)
+            self->partners[i] = i;
+        return;
     }
+    plan->arena.on_failure = &plan->on_failure;
+    if (!setjmp(plan->on_failure))
+        self->partners =
+            update_pair_statements(plan, &self->bodies[UPDATE_BEFORE], &self->bodies[UPDATE_AFTER]);
+    plan->arena.on_failure = NULL;
+    if (!self->partners) longjmp(program->on_failure, 1);
 }
 
-static uint64_t live_at(const separator *self, int64_t offset)
+static bool is_own(const update_initializer *self, const update_static *field)
 {
-    return self->effects[self->flow.step_at[offset]].live;
+    return field->assembly == self->assembly && field->live_owner == self->types[UPDATE_BEFORE];
 }
 
-/* Says whether anything changed. */
-static bool spread_liveness(separator *self)
+/* The statements of both builds have one numbering, in which the new build's come first. */
+typedef struct grouper {
+    update_program *program;
+    update_initializer *initializer;
+    uint32_t *leaders;
+    uint32_t *writers; /* By static: one more than the last statement that writes it. */
+    uint32_t idle;     /* The same for the last that writes none. */
+} grouper;
+
+static uint32_t first_number(const update_initializer *self, update_side side)
 {
-    const update_flow *flow = &self->flow;
-    bool has_changed = false;
-    for (uint32_t i = flow->steps.count; i-- > 0;) {
-        const il_instruction *instruction = &flow->steps.items[i].instruction;
-        effect *own = &self->effects[i];
-        uint64_t live = il_falls_through(instruction->opcode) ? own[1].live : 0;
-        for (uint32_t j = 0; j < il_target_count(instruction); j++)
-            live |= live_at(self, il_target(&flow->body, instruction, j));
-        live = own->live | own->reads | (live & (~own->replaces | local_bit(LAST_LOCAL)));
-        has_changed |= live != own->live;
-        own->live = live;
-    }
-    for (uint32_t i = 0; i < flow->body.clauses.count; i++) {
-        meta_clause clause = meta_get_clause(&flow->body.clauses, i);
-        uint64_t *live = &self->effects[flow->step_at[clause.try_offset]].live, before = *live;
-        *live |= live_at(self, clause.handler_offset);
-        if (clause.kind == META_CLAUSE_FILTER) *live |= live_at(self, clause.filter_offset);
-        has_changed |= *live != before;
-    }
-    return has_changed;
+    return side == UPDATE_AFTER ? 0 : self->bodies[UPDATE_AFTER].list.count;
 }
 
-/* ---- Statements and groups ---- */
-
-/* No statement starts after step `first` and before step `end`. */
-static void tie(uint32_t *reach, uint32_t first, uint32_t end)
+static void follow(grouper *self, uint32_t *last, uint32_t number)
 {
-    reach[first] = BASE_MAX(reach[first], end);
+    if (*last) update_join(self->leaders, *last - 1, number);
+    *last = number + 1;
 }
 
-static void find_statements(separator *self)
+static void join_statements(grouper *self, update_side side)
 {
-    const update_flow *flow = &self->flow;
-    uint32_t count = flow->steps.count;
-    uint32_t *reach = BASE_NEW_ARRAY(&self->plan->arena, uint32_t, (size_t)count + 1);
+    const update_initializer *initializer = self->initializer;
+    uint32_t first = first_number(initializer, side), count = initializer->bodies[side].list.count;
     for (uint32_t i = 0; i < count; i++) {
-        const il_instruction *instruction = &flow->steps.items[i].instruction;
-        if (instruction->opcode->action == IL_PREFIX) tie(reach, i, i + 2);
-        if (instruction->opcode->action == IL_RETURN) tie(reach, i, count);
-        for (uint32_t j = 0; j < il_target_count(instruction); j++) {
-            uint32_t target = flow->step_at[il_target(&flow->body, instruction, j)];
-            tie(reach, BASE_MIN(i, target), BASE_MAX(i + 1, target));
+        bool writes_own = false;
+        UPDATE_EACH(item, initializer->effects[side][i].writes)
+        {
+            if (!is_own(initializer, self->program->statics.items[*item])) continue;
+            follow(self, &self->writers[*item], first + i);
+            writes_own = true;
+        }
+        if (!writes_own) follow(self, &self->idle, first + i);
+    }
+    /* A statement that reads a static before it is complete cannot run after it is. */
+    for (uint32_t i = 0; i < count; i++) {
+        UPDATE_EACH(item, initializer->effects[side][i].reads)
+        {
+            uint32_t writer = self->writers[*item] - 1;
+            if (writer > first + i && writer < first + count &&
+                (!self->idle ||
+                 update_leader(self->leaders, first + i) != update_leader(self->leaders, self->idle - 1)))
+                update_join(self->leaders, writer, first + i);
         }
     }
-    for (uint32_t i = 0; i < flow->body.clauses.count; i++) {
-        meta_clause clause = meta_get_clause(&flow->body.clauses, i);
-        tie(reach, flow->step_at[BASE_MIN(clause.try_offset, clause.handler_offset)],
-            flow->step_at[BASE_MAX(clause.try_offset + clause.try_length,
-                                   clause.handler_offset + clause.handler_length)]);
-    }
-    /* A statement goes by the number of its first step. */
-    for (uint32_t i = 0, statement = 0, end = 0; i < count; i++) {
-        if (i >= end && !flow->steps.items[i].depth) statement = i;
-        end = BASE_MAX(end, reach[i]);
-        self->effects[i].statement = statement;
-        self->groups[i] = i;
-    }
 }
 
-static uint32_t group_of(separator *self, uint32_t step)
+static void make_groups(update_program *program, update_initializer *self)
 {
-    uint32_t at = self->effects[step].statement;
-    while (self->groups[at] != at)
-        at = self->groups[at] = self->groups[self->groups[at]];
-    return at;
-}
+    base_arena *arena = &program->arena;
+    uint32_t later = first_number(self, UPDATE_BEFORE),
+             total = later + self->bodies[UPDATE_BEFORE].list.count;
+    grouper sorter = {program, self, BASE_NEW_ARRAY(arena, uint32_t, total),
+                      BASE_NEW_ARRAY(arena, uint32_t, program->statics.count), 0};
+    for (uint32_t i = 0; i < total; i++)
+        sorter.leaders[i] = i;
+    EACH_SIDE(side)
+    join_statements(&sorter, side);
+    for (uint32_t i = 0; i < later; i++)
+        if (self->partners[i] != UPDATE_NO_PARTNER) update_join(sorter.leaders, i, later + self->partners[i]);
 
-static void join(separator *self, uint32_t step, uint32_t other)
-{
-    self->groups[group_of(self, step)] = group_of(self, other);
-}
-
-static void join_by_locals(separator *self)
-{
-    uint32_t last_use[LAST_LOCAL + 1];
-    uint64_t carried = 0;
-    for (uint32_t i = 0; i < self->flow.steps.count; i++) {
-        const effect *own = &self->effects[i];
-        if (own->statement == i) carried &= own->live;
-        for (uint64_t used = own->reads | own->replaces; used; used &= used - 1) {
-            unsigned local = base_trailing_zeros(used);
-            if (carried >> local & 1) join(self, i, last_use[local]);
-            last_use[local] = i;
+    self->group_of = BASE_NEW_ARRAY(arena, update_group *, total);
+    for (uint32_t i = 0; i < total; i++) {
+        update_side side = i < later ? UPDATE_AFTER : UPDATE_BEFORE;
+        uint32_t leader = update_leader(sorter.leaders, i), statement = i - first_number(self, side);
+        update_group *group = self->group_of[i] =
+            leader == i ? BASE_NEW(arena, update_group) : self->group_of[leader];
+        if (leader == i) {
+            *group = (update_group){.owner = self, .index = self->groups.count};
+            BASE_PUSH(arena, self->groups, group);
         }
-        carried |= own->reads | own->replaces;
+        BASE_PUSH(arena, group->statements[side], statement);
+        update_add_effects(program, &group->effects[side], &self->effects[side][statement]);
     }
 }
 
-/* ---- Hidden types ---- */
+/* ---- Attributes ---- */
 
-static meta_token write_type(update_plan *plan, meta_token type, meta_token field, meta_token *constructor)
+static meta_token property_of(const meta_image *image, meta_token type, meta_token field)
 {
-    static const uint8_t takes_nothing[] = {META_SIGNATURE_DEFAULT, 0, META_ELEMENT_VOID};
-    meta_draft *draft = &plan->draft;
-    meta_token owner = update_translate(plan, type);
-    const char *name =
-        base_arena_printf(&plan->arena, "<%s>initializer#%u", update_live_name(plan, field), draft->edition);
-    meta_token hidden = meta_draft_type(draft, owner, name);
-    meta_draft_fill(draft, hidden,
-                    (uint32_t[META_MAX_COLUMNS]){META_TYPE_NESTED_PRIVATE | META_TYPE_INTERFACE |
-                                                     META_TYPE_ABSTRACT | META_TYPE_BEFORE_FIELD_INIT,
-                                                 meta_draft_string(draft, name)});
-    meta_draft_fill(draft, meta_draft_children(draft, hidden, META_TABLE_NESTEDCLASS, 1).first,
-                    (uint32_t[]){hidden, owner});
-    update_copy_children(plan, type, hidden, UPDATE_IN(GENERICPARAM));
-    meta_draft_removed(draft, hidden, true);
-
-    *constructor = meta_draft_children(draft, hidden, META_TABLE_METHODDEF, 1).first;
-    meta_draft_fill(
-        draft, *constructor,
-        (uint32_t[META_MAX_COLUMNS]){
-            0, META_IMPL_IL,
-            META_ACCESS_PRIVATE | META_METHOD_STATIC | META_METHOD_SPECIAL_NAME | META_METHOD_RT_SPECIAL_NAME,
-            meta_draft_string(draft, ".cctor"),
-            meta_draft_blob(draft, (meta_blob){takes_nothing, sizeof takes_nothing})});
-    return hidden;
+    const char *name = meta_name(image, field);
+    meta_range properties = meta_type_properties(image, type);
+    for (meta_token property = properties.first; name[0] == '<' && property < properties.end; property++) {
+        size_t length = strlen(meta_name(image, property));
+        if (strncmp(name + 1, meta_name(image, property), length) == 0 && name[length + 1] == '>')
+            return property;
+    }
+    return 0;
 }
 
-static bool has_token(const update_tokens *list, meta_token token)
+typedef enum wish {
+    NO_WISH,
+    RESET,
+    KEEP
+} wish;
+
+/* What is said of the field comes before what is said of its class. */
+static wish wish_for(const update_initializer *self, const update_static *field, update_side side)
 {
-    for (uint32_t i = 0; i < list->count; i++)
-        if (list->items[i] == token) return true;
+    const meta_image *image = update_image_of(self->assembly, side);
+    if (!field->tokens[side]) return NO_WISH;
+    meta_token subjects[] = {field->tokens[side], property_of(image, self->types[side], field->tokens[side]),
+                             self->types[side]};
+    for (size_t i = 0; i < BASE_COUNT(subjects); i++) {
+        if (subjects[i] && meta_has_attribute(image, subjects[i], "Graft", "KeepOnEditAttribute"))
+            return KEEP;
+        if (subjects[i] && meta_has_attribute(image, subjects[i], "Graft", "ResetOnEditAttribute"))
+            return RESET;
+    }
+    return NO_WISH;
+}
+
+/* ---- What has changed ---- */
+
+static void list_members(update_program *program, update_group *group)
+{
+    update_set written =
+        update_union(program, group->effects[UPDATE_BEFORE].writes, group->effects[UPDATE_AFTER].writes);
+    UPDATE_EACH(item, written)
+    {
+        update_static *field = program->statics.items[*item];
+        if (!is_own(group->owner, field)) continue;
+        field->group = group;
+        group->fields = update_union(program, group->fields, update_set_of(program, *item));
+        if (field->presence == UPDATE_LEAVES) continue;
+        wish wanted = wish_for(group->owner, field, UPDATE_AFTER);
+        BASE_PUSH(
+            &program->arena, group->members,
+            (update_member){.field = field, .resets = wanted == RESET, .is_kept_on_purpose = wanted == KEEP});
+        group->is_rewritten |=
+            field->presence == UPDATE_COMES_BACK || (field->presence == UPDATE_STAYS && wanted == RESET &&
+                                                     wish_for(group->owner, field, UPDATE_BEFORE) != RESET);
+    }
+}
+
+static bool writes_added_static(const update_program *program, const update_effects *effects)
+{
+    UPDATE_EACH(item, effects->writes)
+    if (program->statics.items[*item]->presence == UPDATE_ARRIVES) return true;
     return false;
 }
 
-/* A field outside the list that the group stores to. The compiler's own caches do not count. */
-static meta_token find_other_store(separator *self, const bool *is_kept, const update_tokens *fields)
+static void find_edits(update_program *program, update_group *group)
 {
-    for (uint32_t i = 0; i < self->flow.steps.count; i++) {
-        meta_token field = self->effects[i].stored;
-        if (!is_kept[i] || !field || has_token(fields, field)) continue;
-        const update_row *row = update_row_of(&self->plan->rebuilt, field);
-        if (row->role == UPDATE_NAMED && !row->is_in_generated_type) return field;
+    const update_initializer *self = group->owner;
+    const update_indices *statements = &group->statements[UPDATE_AFTER];
+    uint32_t in_order = 0;
+    for (uint32_t i = 0, next = 0; i < statements->count; i++) {
+        uint32_t partner = self->partners[statements->items[i]];
+        const update_effects *effects = &self->effects[UPDATE_AFTER][statements->items[i]];
+        if (partner == UPDATE_NO_PARTNER) {
+            group->has_additions = true;
+            group->is_rewritten |= group->fields.count && !writes_added_static(program, effects);
+            continue;
+        }
+        group->is_edited |= effects->is_edited;
+        group->is_outdated |= effects->may_be_edited;
+        in_order += partner >= next;
+        next = partner + 1;
     }
-    return 0;
+    group->has_removals = in_order < group->statements[UPDATE_BEFORE].count;
+    group->is_rewritten |= group->has_removals;
+    group->is_edited |= group->is_rewritten;
+    group->is_outdated |= group->is_edited;
 }
 
-/* `stores` has a step that stores to each field, or else the count of steps. The group's are struck out. */
-static void write_group(separator *self, meta_token type, const update_tokens *fields, uint32_t *stores,
-                        uint32_t first, bool *is_kept)
+static bool reads_what_changes(const update_program *program, const update_group *group)
 {
-    update_plan *plan = self->plan;
-    uint32_t count = self->flow.steps.count, group = group_of(self, stores[first]);
-    for (uint32_t i = 0; i < count; i++)
-        is_kept[i] = group_of(self, i) == group;
-    meta_token other = find_other_store(self, is_kept, fields), constructor = 0;
-    meta_token hidden = other ? 0 : write_type(plan, type, fields->items[first], &constructor);
-    if (hidden) update_copy_body(plan, &self->flow, is_kept, constructor);
-    for (uint32_t i = first; i < fields->count; i++) {
-        if (stores[i] == count || !is_kept[stores[i]]) continue;
-        stores[i] = count;
-        meta_token field = fields->items[i];
-        if (hidden) meta_draft_initializer(&plan->draft, update_translate(plan, field), hidden);
-        if (other && update_row_of(&plan->rebuilt, field)->is_added)
-            update_report_add(plan->report, UPDATE_REFUSED, plan->rebuilt.image, field,
-                              "its initializer cannot be separated from a store to '%s'",
-                              meta_name(plan->rebuilt.image, other));
-    }
-}
-
-static meta_token find_constructor(const meta_image *image, meta_token type)
-{
-    meta_range methods = meta_type_methods(image, type);
-    for (meta_token method = methods.first; method < methods.end; method++)
-        if (strcmp(meta_name(image, method), ".cctor") == 0 && meta_has_body(image, method)) return method;
-    return 0;
-}
-
-static separator cut_into_groups(update_plan *plan, meta_token constructor)
-{
-    separator self = {.plan = plan, .flow = update_read_flow(plan, constructor)};
-    uint32_t count = self.flow.steps.count;
-    self.effects = BASE_NEW_ARRAY(&plan->arena, effect, count);
-    self.groups = BASE_NEW_ARRAY(&plan->arena, uint32_t, count);
-    find_effects(&self);
-    while (spread_liveness(&self))
-        continue;
-    find_statements(&self);
-    join_by_locals(&self);
-    return self;
-}
-
-void update_separate_initializers(update_plan *plan, meta_token type, const update_tokens *fields)
-{
-    meta_token constructor = find_constructor(plan->rebuilt.image, type);
-    if (!constructor) return;
-    separator self = cut_into_groups(plan, constructor);
-    uint32_t count = self.flow.steps.count;
-    uint32_t *stores = BASE_NEW_ARRAY(&plan->arena, uint32_t, fields->count);
-    for (uint32_t i = 0; i < fields->count; i++) {
-        stores[i] = count;
-        for (uint32_t step = 0; step < count; step++) {
-            if (self.effects[step].stored != fields->items[i]) continue;
-            if (stores[i] != count) join(&self, step, stores[i]);
-            stores[i] = step;
+    const update_initializer *self = group->owner;
+    for (uint32_t i = 0; i < group->statements[UPDATE_AFTER].count; i++) {
+        uint32_t statement = group->statements[UPDATE_AFTER].items[i];
+        if (self->partners[statement] == UPDATE_NO_PARTNER) continue;
+        UPDATE_EACH(item, self->effects[UPDATE_AFTER][statement].reads)
+        {
+            const update_group *source = program->statics.items[*item]->group;
+            if (source && source != group && (source->is_outdated || source->has_additions)) return true;
         }
     }
-    bool *is_kept = BASE_NEW_ARRAY(&plan->arena, bool, count);
-    for (uint32_t i = 0; i < fields->count; i++)
-        if (stores[i] != count) write_group(&self, type, fields, stores, i, is_kept);
+    return false;
 }
 
-/* ---- Those that earlier patches separated, and that may not have run yet ---- */
-
-static meta_token hidden_type_of(update_plan *plan, meta_token field)
+static void spread_edits(const update_program *program, const update_initializers *initializers)
 {
-    return meta_field_initializer(plan->live.image, update_row_of(&plan->rebuilt, field)->twin);
-}
-
-/* It stays as it was if its fields' statements have become tangled with others. */
-static void renew(separator *self, meta_token hidden, const update_tokens *fields)
-{
-    update_plan *plan = self->plan;
-    uint32_t count = self->flow.steps.count;
-    bool *is_kept = BASE_NEW_ARRAY(&plan->arena, bool, count);
-    for (uint32_t i = 0; i < count; i++)
-        if (has_token(fields, self->effects[i].stored)) is_kept[group_of(self, i)] = true;
-    for (uint32_t i = 0; i < count; i++)
-        is_kept[i] = is_kept[group_of(self, i)];
-    if (find_other_store(self, is_kept, fields)) return;
-    meta_token constructor = meta_type_methods(plan->live.image, hidden).first;
-    update_copy_body(plan, &self->flow, is_kept, constructor);
-    BASE_PUSH(&plan->arena, plan->changes,
-              (update_change){.kind = UPDATE_CHANGED, .live = constructor, .has_new_body = true});
-}
-
-void update_renew_initializers(update_plan *plan, meta_token constructor)
-{
-    meta_range all = meta_type_fields(plan->rebuilt.image, update_parent_of(&plan->rebuilt, constructor));
-    update_tokens renewed = {0}, fields = {0};
-    separator self = {0};
-    for (meta_token field = all.first; field < all.end; field++) {
-        meta_token hidden = hidden_type_of(plan, field);
-        if (!hidden || has_token(&renewed, hidden)) continue;
-        BASE_PUSH(&plan->arena, renewed, hidden);
-        fields.count = 0;
-        for (meta_token other = field; other < all.end; other++)
-            if (hidden_type_of(plan, other) == hidden) BASE_PUSH(&plan->arena, fields, other);
-        if (!self.plan) self = cut_into_groups(plan, constructor);
-        renew(&self, hidden, &fields);
+    for (bool has_spread = true; has_spread;) {
+        has_spread = false;
+        for (uint32_t i = 0; i < initializers->count; i++) {
+            for (uint32_t j = 0; j < initializers->items[i]->groups.count; j++) {
+                update_group *group = initializers->items[i]->groups.items[j];
+                if (!group->is_outdated && reads_what_changes(program, group))
+                    has_spread = group->is_outdated = true;
+            }
+        }
     }
+}
+
+/* ---- What stands in the way ---- */
+
+static const char *name_of_static(update_program *program, const update_static *field)
+{
+    update_side side = field->tokens[UPDATE_AFTER] ? UPDATE_AFTER : UPDATE_BEFORE;
+    return update_label_of(program, update_image_of(field->assembly, side), field->tokens[side]);
+}
+
+static const char *find_obstacle(update_program *program, const update_group *group)
+{
+    base_arena *arena = &program->arena;
+    EACH_SIDE(side)
+    {
+        if (group->effects[side].outside)
+            return base_arena_printf(arena, "its initializer uses %s, which is not safe to repeat",
+                                     group->effects[side].outside);
+        UPDATE_EACH(item, group->effects[side].writes)
+        {
+            const update_static *field = program->statics.items[*item];
+            if (!is_own(group->owner, field))
+                return base_arena_printf(arena, "its initializer also changes %s",
+                                         name_of_static(program, field));
+        }
+    }
+    return group->can_be_shadowed ? NULL : "its initializer uses it through a delegate or a virtual method";
+}
+
+static const char *find_objection(update_program *program, const update_member *member)
+{
+    const update_static *field = member->field;
+    if (member->is_kept_on_purpose) return "it is marked KeepOnEdit";
+    if (meta_has_attribute(update_image_of(field->assembly, UPDATE_AFTER), field->tokens[UPDATE_AFTER],
+                           "System", "ThreadStaticAttribute"))
+        return "each thread has its own";
+    meta_token method =
+        member->resets || field->presence == UPDATE_ARRIVES ? 0 : update_find_other_store(program, field);
+    if (!method) return NULL;
+    return base_arena_printf(
+        &program->arena, "%s stores to it",
+        update_label_of(program, update_image_of(field->assembly, UPDATE_BEFORE), method));
+}
+
+static void judge(update_program *program, update_group *group)
+{
+    group->can_be_shadowed = !update_sets_meet(group->fields, group->effects[UPDATE_BEFORE].indirect) &&
+                             !update_sets_meet(group->fields, group->effects[UPDATE_AFTER].indirect);
+    if (!group->is_outdated) return;
+    group->obstacle = find_obstacle(program, group);
+    for (uint32_t i = 0; i < group->members.count; i++)
+        group->members.items[i].objection = find_objection(program, &group->members.items[i]);
+}
+
+static void study(update_program *program, update_initializer *self)
+{
+    EACH_SIDE(side)
+    {
+        update_method *constructor = self->constructors[side];
+        if (!constructor) continue;
+        self->bodies[side] =
+            update_cut(&program->arena, update_image_of(self->assembly, side), constructor->token);
+        self->effects[side] = update_find_effects(program, constructor, &self->bodies[side]);
+    }
+    pair_statements(program, self);
+    make_groups(program, self);
+    for (uint32_t i = 0; i < self->groups.count; i++) {
+        list_members(program, self->groups.items[i]);
+        find_edits(program, self->groups.items[i]);
+    }
+}
+
+void update_study_initializers(update_program *program, const update_initializers *initializers)
+{
+    update_methods roots = {0};
+    for (uint32_t i = 0; i < initializers->count; i++) {
+        update_initializer *self = initializers->items[i];
+        update_method *constructor = self->constructors[UPDATE_AFTER];
+        self->is_affected =
+            !constructor || update_is_changed(program, self->assembly, self->types[UPDATE_AFTER]);
+        if (!constructor) continue;
+        constructor->reaches_edit |= self->is_affected;
+        BASE_PUSH(&program->arena, roots, constructor);
+    }
+    update_trace_edits(program, &roots);
+    for (uint32_t i = 0; i < initializers->count; i++) {
+        update_initializer *self = initializers->items[i];
+        self->is_affected = self->is_affected || self->constructors[UPDATE_AFTER]->reaches_edit;
+        if (self->is_affected) study(program, self);
+    }
+    spread_edits(program, initializers);
+    for (uint32_t i = 0; i < initializers->count; i++)
+        for (uint32_t j = 0; j < initializers->items[i]->groups.count; j++)
+            judge(program, initializers->items[i]->groups.items[j]);
+}
+
+/* ---- Predictions ---- */
+
+/* An edit to a method that an initializer calls still takes effect in that method's other calls. So only an
+ * edit to the constructor itself is sure to have none. */
+static void predict_member(update_report *report, const update_group *group, const update_member *member)
+{
+    const update_static *field = member->field;
+    const meta_image *image = update_image_of(field->assembly, UPDATE_AFTER);
+    meta_token token = field->tokens[UPDATE_AFTER];
+    const char *reason = member->objection ? member->objection : member->resets ? NULL : group->obstacle;
+    if (field->presence != UPDATE_STAYS) return;
+    if (!reason && member->resets)
+        update_report_add(report, UPDATE_REINITIALIZED, image, token,
+                          "takes its edited initializer, as ResetOnEdit asks");
+    else if (!reason)
+        update_report_add(report, UPDATE_DEPENDS_ON_STATE, image, token,
+                          "takes its edited initializer, unless the app has changed it");
+    else
+        update_report_add(report,
+                          member->is_kept_on_purpose ? UPDATE_WARNING
+                          : group->is_rewritten && (group->obstacle || group->members.count == 1)
+                              ? UPDATE_NO_EFFECT
+                              : UPDATE_DEPENDS_ON_STATE,
+                          image, token, "keeps its value once its class is initialized, since %s", reason);
+}
+
+static void predict_group(update_report *report, const update_group *group)
+{
+    const update_initializer *self = group->owner;
+    for (uint32_t i = 0; group->is_outdated && i < group->members.count; i++)
+        predict_member(report, group, &group->members.items[i]);
+    if (group->members.count || !group->is_edited || !group->obstacle) return;
+    bool is_lost = group->has_removals && !update_is_module_initializer(self);
+    update_report_add(report, is_lost && group->has_additions ? UPDATE_NO_EFFECT : UPDATE_DEPENDS_ON_STATE,
+                      update_image_of(self->assembly, UPDATE_AFTER), update_subject_of(self),
+                      "what its %s has done is neither undone nor done again", update_title_of(self));
+}
+
+static void predict(update_program *program, update_plan *plan)
+{
+    update_assembly *assembly = update_program_add(program, plan->live.image, plan, NULL);
+    update_initializers initializers = {0};
+    update_program_open(program);
+    meta_range types = meta_table_rows(plan->live.image, META_TABLE_TYPEDEF);
+    for (meta_token type = types.first; type < types.end; type++) {
+        update_initializer *initializer = update_initializer_of(program, assembly, type);
+        if (initializer) BASE_PUSH(&program->arena, initializers, initializer);
+    }
+    update_study_initializers(program, &initializers);
+    for (uint32_t i = 0; i < initializers.count; i++)
+        for (uint32_t j = 0; j < initializers.items[i]->groups.count; j++)
+            predict_group(plan->report, initializers.items[i]->groups.items[j]);
+}
+
+static BASE_NOINLINE bool try_to_predict(update_program *program, update_plan *plan)
+{
+    program->arena.on_failure = &program->on_failure;
+    if (setjmp(program->on_failure)) return false;
+    predict(program, plan);
+    return true;
+}
+
+bool update_predict_statics(update_plan *plan)
+{
+    update_program program = {.is_partial = true};
+    bool is_done = try_to_predict(&program, plan);
+    update_program_free(&program);
+    return is_done;
 }

@@ -208,12 +208,4 @@ void update_copy_children(update_plan *plan, meta_token from, meta_token to, uin
  * them into another. */
 void update_copy_body(update_plan *plan, const update_flow *flow, const bool *is_kept, meta_token to);
 
-/* ---- initializers.c ---- */
-
-/* Gives each of these static fields of one type the statements of its static constructor that store to it. */
-void update_separate_initializers(update_plan *plan, meta_token type, const update_tokens *fields);
-/* Takes the statements that earlier patches separated anew from a static constructor that has changed. Adds
- * to the plan's changes. */
-void update_renew_initializers(update_plan *plan, meta_token constructor);
-
 #endif

@@ -1,4 +1,5 @@
 #include "update/identity.h"
+#include "update/initializers.h"
 
 #include "metadata/print.h"
 
@@ -52,6 +53,7 @@ bool update_plan_make(update_plan *plan, meta_image *live, const meta_image *reb
     update_predict_loops(plan);
     update_describe(plan);
     plan->arena.on_failure = NULL;
+    if (report->is_prediction && !plan->draft.has_failed && !update_predict_statics(plan)) return false;
     return !report->failed && meta_draft_reserve(&plan->draft, error);
 }
 

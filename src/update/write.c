@@ -1,8 +1,6 @@
 /* Turns the list of changes into the draft. First every added definition gets a row, so that any token can be
  * translated, and then the rows are filled. */
-#include "update/internal.h"
-
-#include <string.h>
+#include "update/statements.h"
 
 static const meta_table member_tables[] = {META_TABLE_FIELD, META_TABLE_METHODDEF};
 
@@ -86,44 +84,11 @@ static void write_change(update_plan *plan, const update_change *change)
     if (change->relations & UPDATE_IN(GENERICPARAM)) copy_parameter_attributes(plan, change);
 }
 
-/* A static that comes back needs one too, in case its class was initialized while it was away. */
-static bool needs_initializer(update_plan *plan, const update_change *change)
-{
-    if (change->kind > UPDATE_RETURNED || meta_token_table(change->rebuilt) != META_TABLE_FIELD) return false;
-    uint32_t flags = meta_flags(plan->rebuilt.image, change->rebuilt);
-    return (flags & (META_FIELD_STATIC | META_FIELD_LITERAL | META_FIELD_HAS_RVA)) == META_FIELD_STATIC &&
-           update_role_of(&plan->rebuilt, change->rebuilt) == UPDATE_NAMED &&
-           !(change->live && meta_field_initializer(plan->live.image, change->live));
-}
-
-/* The changes to one type's fields are consecutive. */
-static void write_initializers(update_plan *plan)
-{
-    update_tokens fields = {0};
-    meta_token type = 0;
-    for (uint32_t i = 0; i < plan->changes.count; i++) {
-        const update_change *change = &plan->changes.items[i];
-        if (!needs_initializer(plan, change)) continue;
-        meta_token owner = meta_owner(plan->rebuilt.image, change->rebuilt);
-        if (owner != type && fields.count) update_separate_initializers(plan, type, &fields);
-        if (owner != type) fields.count = 0;
-        type = owner;
-        BASE_PUSH(&plan->arena, fields, change->rebuilt);
-    }
-    if (fields.count) update_separate_initializers(plan, type, &fields);
-}
-
 void update_write(update_plan *plan)
 {
     for (uint32_t i = 0; i < plan->changes.count; i++)
         if (plan->changes.items[i].kind == UPDATE_ADDED) add_row(plan, plan->changes.items[i].rebuilt);
     for (uint32_t i = 0; i < plan->changes.count; i++)
         write_change(plan, &plan->changes.items[i]);
-    write_initializers(plan);
-    for (uint32_t i = 0, count = plan->changes.count; i < count; i++) {
-        meta_token method = plan->changes.items[i].rebuilt;
-        if (plan->changes.items[i].has_new_body && meta_has_body(plan->rebuilt.image, method) &&
-            strcmp(meta_name(plan->rebuilt.image, method), ".cctor") == 0)
-            update_renew_initializers(plan, method);
-    }
+    update_write_field_initializers(plan);
 }

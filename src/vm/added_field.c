@@ -4,11 +4,14 @@
 #include "base/memory.h"
 #include "gc/handle.h"
 #include "vm/exception.h"
+#include "vm/invoke.h"
 #include "vm/loader.h"
-#include "vm/object.h"
+#include "vm/monitor.h"
 
 enum {
-    FIRST_SWEEP = 64
+    FIRST_SWEEP = 64,
+    /* In a value's padding: its initializer is running, on the thread that holds its monitor. */
+    UNFINISHED = 1,
 };
 
 /* What the field's `address` points to. */
@@ -76,29 +79,88 @@ static obj_array *value_of(value_table *table, obj_object *object, obj_array *of
     return value;
 }
 
-void *vm_added_field_address(obj_object *object, vm_field *field)
+static void drop_value(value_table *table, obj_object *object)
 {
-    value_table *table = table_of(field);
-    obj_array *value = table ? value_of(table, object, NULL) : NULL;
-    if (table && !value) {
-        base_error error;
-        vm_class *type = vm_field_type(field, &error);
-        if (!type) vm_throw_error(&error);
-        obj_array *fresh = type ? obj_vector_of(type, 1) : NULL;
-        if (!fresh) return NULL;
-        value = value_of(table, object, fresh);
-    }
-    if (!value) vm_throw_fault(VM_FAULT_OUT_OF_MEMORY);
-    return value ? value->data : NULL;
+    base_mutex_lock(&table->lock);
+    gc_handle_free(base_table_remove(&table->handles, base_hash_pointer(object), has_target, object));
+    base_mutex_unlock(&table->lock);
 }
 
+/* *initializer is NULL if the field has none. */
+static bool find_initializer(const vm_field *field, vm_method **initializer, base_error *error)
+{
+    meta_token hidden = meta_field_initializer(field->module->image, field->token);
+    if (!hidden) return true;
+    vm_class *class = vm_module_class(field->module, hidden, error);
+    if (class && field->owner->arguments) class = vm_class_instantiate(class, field->owner->arguments, error);
+    *initializer = class && vm_class_load(class, error) ? vm_class_method_at(class, 0, error) : NULL;
+    return *initializer != NULL;
+}
+
+/* Gives the object a value, unless another thread does so first. */
+static bool make_value(value_table *table, obj_object *object, vm_field *field, bool initializes)
+{
+    base_error error;
+    vm_method *initializer = NULL;
+    vm_class *type = vm_field_type(field, &error);
+    if (!type || (initializes && !find_initializer(field, &initializer, &error)))
+        return vm_throw_error(&error);
+    obj_array *fresh = obj_vector_of(type, 1);
+    if (!fresh || (initializer && !vm_monitor_enter(&fresh->header, -1))) return false;
+    fresh->padding = initializer ? UNFINISHED : 0;
+    const obj_array *value = value_of(table, object, fresh);
+    if (!value) return vm_throw_fault(VM_FAULT_OUT_OF_MEMORY);
+    if (!initializer) return true;
+    bool is_made = value != fresh || vm_invoke(initializer, &(vm_slot){.object = object}, 1, NULL);
+    if (is_made)
+        BASE_STORE_RELEASE(&fresh->padding, 0);
+    else
+        drop_value(table, object);
+    vm_monitor_exit(&fresh->header);
+    return is_made;
+}
+
+static void *find_or_make(obj_object *object, vm_field *field, bool initializes)
+{
+    value_table *table = table_of(field);
+    if (!table) return vm_throw_fault(VM_FAULT_OUT_OF_MEMORY), NULL;
+    for (;;) {
+        obj_array *value = value_of(table, object, NULL);
+        if (value && (!BASE_LOAD_ACQUIRE(&value->padding) || vm_monitor_is_entered(&value->header)))
+            return value->data;
+        if (!(value ? vm_monitor_enter(&value->header, -1) && vm_monitor_exit(&value->header)
+                    : make_value(table, object, field, initializes)))
+            return NULL;
+    }
+}
+
+void *vm_added_field_address(obj_object *object, vm_field *field)
+{
+    return find_or_make(object, field, true);
+}
+
+void *vm_added_field_place(obj_object *object, vm_field *field)
+{
+    return find_or_make(object, field, false);
+}
+
+bool vm_added_field_has_value(obj_object *object, const vm_field *field)
+{
+    value_table *table = BASE_LOAD_ACQUIRE(&field->address);
+    return table && value_of(table, object, NULL);
+}
+
+/* The original gets its value first, since the two must share what that refers to. */
 static bool copy_field(obj_object *clone, obj_object *original, vm_field *field)
 {
-    value_table *table = field->kind == VM_FIELD_ADDED ? BASE_LOAD_ACQUIRE(&field->address) : NULL;
-    const obj_array *value = table ? value_of(table, original, NULL) : NULL;
-    void *copy = value ? vm_added_field_address(clone, field) : NULL;
-    if (copy) obj_move(copy, value->data, field->type->size);
-    return copy || !value;
+    if (field->kind != VM_FIELD_ADDED ||
+        (!vm_added_field_has_value(original, field) &&
+         (vm_field_is_removed(field) || !meta_field_initializer(field->module->image, field->token))))
+        return true;
+    const void *value = vm_added_field_address(original, field);
+    void *copy = value ? vm_added_field_place(clone, field) : NULL;
+    if (copy) obj_move(copy, value, field->type->size);
+    return copy != NULL;
 }
 
 bool vm_added_fields_copy(obj_object *clone, obj_object *original)

@@ -77,7 +77,7 @@ vm_field *vm_class_any_field_at(vm_class *class, uint32_t index, base_error *err
     field = vm_allocate(class->context, sizeof *field, error);
     if (!field) return NULL;
     *field = key;
-    field->missed_initializer = true;
+    field->readiness = VM_STATIC_MISSED;
     if (field->kind == VM_FIELD_INSTANCE) field->kind = VM_FIELD_ADDED;
     return vm_set_add(class->context, set, hash, is_same_field, &key, field, error);
 }

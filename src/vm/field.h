@@ -13,6 +13,14 @@ typedef enum vm_field_kind {
     VM_FIELD_ADDED,   /* An instance field that a patch added: it is kept outside the object. */
 } vm_field_kind;
 
+/* Only patches make a static anything but ready. */
+typedef enum vm_static_readiness {
+    VM_STATIC_READY,
+    VM_STATIC_MISSED, /* Its class's static constructor has not started, or knew nothing of it. */
+    VM_STATIC_HELD,   /* The patch that is going in may give it another value. */
+    VM_STATIC_FAILED, /* The initializer that a patch gave it threw. */
+} vm_static_readiness;
+
 struct vm_field {
     vm_class *owner;
     vm_module *module;
@@ -20,9 +28,7 @@ struct vm_field {
     meta_token token;
     uint16_t attributes; /* FieldAttributes. */
     uint8_t kind;        /* A vm_field_kind. */
-    /* For a static: its class's static constructor has not started, or knew nothing of it. Only patches set
-     * this. */
-    bool missed_initializer;
+    uint8_t readiness;   /* A vm_static_readiness. */
     /* For an instance field: from the start of the object, header included, or of the unboxed struct. */
     uint32_t offset;
     uint32_t thread_static_index; /* 0 until vm/thread.h first needs one. */

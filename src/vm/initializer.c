@@ -5,6 +5,8 @@
 #include "vm/loader.h"
 #include "vm/object.h"
 
+#include <string.h>
+
 /* A thread that is running, or waiting for, a class's static constructor. It lives on that thread's stack. */
 typedef struct claim {
     struct claim *next;
@@ -62,7 +64,7 @@ static bool would_deadlock(const vm_class *class, const vm_thread *self)
 static outcome claim_or_wait(claim *mine)
 {
     for (vm_class *class = mine->class;;) {
-        if (class->initializer_failure) return OUTCOME_FAILED;
+        if (class->initializer_failure && !class->initialized) return OUTCOME_FAILED;
         if (class->initialized || would_deadlock(class, mine->thread)) return OUTCOME_PROCEED;
         if (!thread_running(class)) break;
         add_claim(&waiting, mine);
@@ -97,31 +99,16 @@ static obj_object *make_failure(vm_class *class)
     return NULL;
 }
 
-/* For the class that holds one field's initializer: it has nothing to do if the constructor of the field's
- * own class knew of the field. */
-static bool test_late_initializer(vm_class *class, meta_token row, bool *is_needed, base_error *error)
-{
-    vm_class *owner = vm_class_enclosing(class, error);
-    if (owner && class->arguments) owner = vm_class_instantiate(owner, class->arguments, error);
-    if (!owner || !vm_class_load(owner, error)) return false;
-    if (!vm_class_initialize(owner)) return base_fail(error, BASE_ERROR_EXCEPTION, "its class has failed");
-    const vm_field *field =
-        vm_class_any_field_at(owner, meta_member_index(class->module->image, owner->token, row), error);
-    *is_needed = field && field->missed_initializer;
-    return field != NULL;
-}
-
 /* The static constructor of a class in a patched assembly knows the fields that it has now. */
 static bool test_patched_class(vm_class *class, bool *is_needed, base_error *error)
 {
-    meta_token initialized = meta_initialized_field(class->module->image, class->token);
-    if (initialized) return test_late_initializer(class, initialized, is_needed, error);
     *is_needed = vm_class_find_method(class, ".cctor", 0, error) != NULL;
     if (!*is_needed && error->kind != BASE_ERROR_MISSING_METHOD) return false;
     for (uint32_t i = 0; i < vm_class_all_field_count(class); i++) {
         vm_field *field = vm_class_any_field_at(class, i, error);
         if (!field) return false;
-        field->missed_initializer = !*is_needed || vm_field_is_removed(field);
+        BASE_STORE_RELEASE(&field->readiness,
+                           *is_needed && !vm_field_is_removed(field) ? VM_STATIC_READY : VM_STATIC_MISSED);
     }
     return true;
 }
@@ -167,11 +154,8 @@ bool vm_class_initialize_slow(vm_class *class)
 
 bool vm_field_initialize(const vm_field *field)
 {
-    base_error error;
-    vm_class *late;
-    if (!vm_assembly_initialize(field->module->assembly) || !vm_class_initialize(field->owner)) return false;
-    if (!vm_field_late_initializer(field, &late, &error)) return vm_throw_error(&error);
-    return !late || vm_class_initialize(late);
+    return vm_assembly_initialize(field->module->assembly) && vm_class_initialize(field->owner) &&
+           (!(field->attributes & META_FIELD_STATIC) || vm_static_await(field));
 }
 
 bool vm_assembly_initialize(vm_assembly *assembly)
@@ -181,4 +165,102 @@ bool vm_assembly_initialize(vm_assembly *assembly)
     vm_class *module_class = vm_assembly_class_at(assembly, 0, &error);
     if (!module_class || !vm_class_load(module_class, &error)) return vm_throw_error(&error);
     return vm_class_initialize(module_class);
+}
+
+/* ---- Patches ---- */
+
+/* The patching thread claims this as it would a class, so that waits for it are checked for deadlock too. */
+static vm_class gate;
+static claim gate_claim;
+static vm_static_filler *filler; /* NULL unless statics are held. */
+
+void vm_statics_hold(vm_static_filler *given)
+{
+    base_mutex_lock(&lock);
+    gate_claim = (claim){.class = &gate, .thread = vm_thread_current()};
+    add_claim(&running, &gate_claim);
+    BASE_STORE_RELEASE(&filler, given);
+    base_mutex_unlock(&lock);
+}
+
+void vm_statics_release(void)
+{
+    base_mutex_lock(&lock);
+    BASE_STORE_RELEASE(&filler, NULL);
+    remove_claim(&running, &gate_claim);
+    if (waiting) base_condition_broadcast(&finished);
+    base_mutex_unlock(&lock);
+}
+
+void vm_static_set_readiness(vm_field *field, vm_static_readiness readiness)
+{
+    base_mutex_lock(&lock);
+    BASE_STORE_RELEASE(&field->readiness, readiness);
+    if (waiting) base_condition_broadcast(&finished);
+    base_mutex_unlock(&lock);
+}
+
+bool vm_static_must_be_awaited(const vm_field *field)
+{
+    bool are_held = BASE_LOAD_ACQUIRE(&filler) != NULL; /* First: once it is false, the readiness is final. */
+    uint8_t readiness = BASE_LOAD_ACQUIRE(&field->readiness);
+    return readiness == VM_STATIC_MISSED ? are_held : readiness != VM_STATIC_READY;
+}
+
+bool vm_static_await(const vm_field *field)
+{
+    if (!vm_static_must_be_awaited(field)) return true;
+    claim mine = {.class = &gate, .thread = vm_thread_current()};
+    base_mutex_lock(&lock);
+    while (filler && (field->readiness == VM_STATIC_MISSED || field->readiness == VM_STATIC_HELD) &&
+           !would_deadlock(&gate, mine.thread)) {
+        add_claim(&waiting, &mine);
+        base_condition_wait(&finished, &lock);
+        remove_claim(&waiting, &mine);
+    }
+    vm_static_filler *own = gate_claim.thread == mine.thread ? filler : NULL;
+    base_mutex_unlock(&lock);
+    if (own) own->fill(own, field->owner);
+    if (BASE_LOAD_ACQUIRE(&field->readiness) != VM_STATIC_FAILED) return true;
+    obj_object *failure = BASE_LOAD_ACQUIRE(&field->owner->initializer_failure);
+    return failure ? vm_throw(failure) : vm_throw_fault(VM_FAULT_STACK_OVERFLOW);
+}
+
+void vm_class_fail_statics(vm_class *class)
+{
+    obj_object *failure = make_failure(class);
+    base_mutex_lock(&lock);
+    if (failure && class->initialized) BASE_STORE_RELEASE(&class->initializer_failure, failure);
+    base_mutex_unlock(&lock);
+}
+
+bool vm_class_has_started(const vm_class *class)
+{
+    return class->initialized || class->initializer_failure || thread_running(class);
+}
+
+bool vm_class_is_starting_elsewhere(const vm_class *class)
+{
+    base_mutex_lock(&lock);
+    const vm_thread *thread = thread_running(class);
+    base_mutex_unlock(&lock);
+    return thread && thread != vm_thread_current();
+}
+
+bool vm_class_forget_failure(vm_class *class)
+{
+    base_mutex_lock(&lock);
+    bool has_failed = class->initializer_failure && !class->initialized;
+    base_mutex_unlock(&lock);
+    if (!has_failed) return false;
+    for (uint32_t i = 0; i < vm_class_all_field_count(class); i++) {
+        base_error error;
+        const vm_field *field = vm_class_any_field_at(class, i, &error);
+        void *address = field && field->kind == VM_FIELD_STATIC ? BASE_LOAD_ACQUIRE(&field->address) : NULL;
+        if (address) memset(address, 0, field->type->size);
+    }
+    base_mutex_lock(&lock);
+    class->initializer_failure = NULL;
+    base_mutex_unlock(&lock);
+    return true;
 }

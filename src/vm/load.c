@@ -93,12 +93,24 @@ static uint32_t summarize(vm_class *definition)
     return summary;
 }
 
+/* A summary is of the methods that the class was declared with. */
+static bool has_added_initializer(const vm_class *class)
+{
+    const meta_image *image = class->module->image;
+    if (!meta_is_amended(image)) return false;
+    meta_token method;
+    for (uint32_t i = meta_range_count(meta_type_methods(image, class->token));
+         (method = meta_member_at(image, class->token, META_TABLE_METHODDEF, i)); i++)
+        if (summarize_method(image, method, meta_flags(image, method)) == SUMMARY_INITIALIZER) return true;
+    return false;
+}
+
 static uint16_t flags_from_summary(const vm_class *class, const draft *draft)
 {
     uint16_t flags = draft->parent ? draft->parent->layout_flags & VM_LAYOUT_HAS_FINALIZER : 0;
     if (draft->summary & SUMMARY_FINALIZER) flags |= VM_LAYOUT_HAS_FINALIZER;
     if (draft->summary & SUMMARY_BYREF_LIKE) flags |= VM_LAYOUT_BYREF_LIKE;
-    if (!(draft->summary & SUMMARY_INITIALIZER)) return flags;
+    if (!(draft->summary & SUMMARY_INITIALIZER) && !has_added_initializer(class)) return flags;
     if (!(class->attributes & META_TYPE_BEFORE_FIELD_INIT)) flags |= VM_LAYOUT_PRECISE_INITIALIZER;
     return flags | VM_LAYOUT_HAS_INITIALIZER;
 }

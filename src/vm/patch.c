@@ -71,25 +71,6 @@ bool vm_class_next(vm_class_walk *walk)
     return walk->class != NULL;
 }
 
-bool vm_field_late_initializer(const vm_field *field, vm_class **initializer, base_error *error)
-{
-    const meta_image *image = field->module->image;
-    meta_token type = meta_is_amended(image) ? meta_field_initializer(image, field->token) : 0;
-    *initializer = NULL;
-    if (!type) return true;
-    vm_class *class = vm_module_class(field->module, type, error);
-    if (class && field->owner->arguments) class = vm_class_instantiate(class, field->owner->arguments, error);
-    *initializer = class;
-    return class && vm_class_load(class, error);
-}
-
-bool vm_field_has_its_value(const vm_field *field)
-{
-    vm_class *late;
-    if (!field->missed_initializer) return true;
-    return vm_field_late_initializer(field, &late, NULL) && late && BASE_LOAD_ACQUIRE(&late->initialized);
-}
-
 static void refresh_method(const vm_module *module, vm_method *method)
 {
     if (method && method->module == module && method->token) vm_method_read_flags(method);

@@ -43,19 +43,26 @@ BASE_INLINE const char *vm_class_current_name(const vm_class *class)
                : class->name;
 }
 
-/* Where an object's value of a VM_FIELD_ADDED is. It starts as zero, lives as long as the object, and never
- * moves. Throws if it cannot be made. */
+/* Where an object's value of a VM_FIELD_ADDED is. It lives as long as the object, and never moves. An object
+ * that has none yet gets what the field's initializer gives, or zero. Throws if it cannot be made. */
 void *vm_added_field_address(obj_object *object, vm_field *field);
+/* The same for a store, which runs no initializer. */
+void *vm_added_field_place(obj_object *object, vm_field *field);
+bool vm_added_field_has_value(obj_object *object, const vm_field *field);
 /* Gives a clone the values that the original has for such fields. Throws if it fails. */
 bool vm_added_fields_copy(obj_object *clone, obj_object *original);
 
-/* For a static field that a patch added or brought back, the loaded class whose static constructor gives it
- * its value. *initializer is NULL for any other. */
-bool vm_field_late_initializer(const vm_field *field, vm_class **initializer, base_error *error);
+/* Whether a static of a class that is initialized has been too, so that a readonly one may be folded. */
+BASE_INLINE bool vm_static_is_ready(const vm_field *field)
+{
+    return BASE_LOAD_ACQUIRE(&field->readiness) == VM_STATIC_READY;
+}
 
-/* Whether a static field of a class that is initialized has been too, so that a readonly one may be folded.
- */
-bool vm_field_has_its_value(const vm_field *field);
+/* Whether a patch may give a static another value, though it is readonly. */
+BASE_INLINE bool vm_static_is_patchable(const vm_field *field)
+{
+    return !field->module->assembly->is_framework;
+}
 
 /* The classes, as a set of definitions, in which a patch changes something that their heirs see too. */
 typedef struct vm_lineage {

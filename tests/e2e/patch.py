@@ -141,7 +141,7 @@ def test_chains_of_random_edits(work):
 def test_an_added_static_gets_its_latest_initializer(work):
     builds = [scenario("patch/Tuned", defines=[build]) for build in ("V1", "V2", "V3")]
     oracle.expect_same(
-        Result(0, "2\n20\n20 30 0\n"), graft.run("run", patching("Chain"), *builds, env=STRICT)
+        Result(0, "2\n20\n30 30 0\n"), graft.run("run", patching("Chain"), *builds, env=STRICT)
     )
 
 

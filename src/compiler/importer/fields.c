@@ -1,6 +1,7 @@
 /* Instance and static fields, and when static constructors run (ECMA-335 II.10.5.3). */
 #include "compiler/importer/importer.h"
 
+#include "vm/initializer.h"
 #include "vm/patch.h"
 
 #include <string.h>
@@ -39,16 +40,17 @@ void import_initialize_owner(importer *self)
         initialize(self, owner);
 }
 
-static void initialize_for_field(importer *self, const vm_field *field)
+static void initialize_for_field(importer *self, vm_field *field)
 {
     const vm_method *method = self->method;
     bool has_started =
         method->owner == field->owner && method->kind == VM_METHOD_IL &&
         ((field->owner->layout_flags & VM_LAYOUT_PRECISE_INITIALIZER) || is_static_constructor(method));
     if (!has_started) initialize(self, field->owner);
-    vm_class *late;
-    import_require(self, vm_field_late_initializer(field, &late, self->error));
-    if (late) initialize(self, late);
+    static const vm_routine await = VM_ROUTINE("static_await", vm_static_await, 0);
+    if (self->function->portable || !vm_static_must_be_awaited(field)) return;
+    import_before_write(self);
+    import_call_routine(self, &await, vm_known.boolean, (ir_value *[]){import_field_symbol(self, field)}, 1);
 }
 
 static bool is_static(const vm_field *field)
@@ -81,11 +83,13 @@ static import_item static_address(importer *self, vm_field *field)
 
 static import_item added_address(importer *self, vm_field *field)
 {
-    static const vm_routine routine = VM_ROUTINE("added_field_address", vm_added_field_address, 0);
+    static const vm_routine for_use = VM_ROUTINE("added_field_address", vm_added_field_address, 0);
+    static const vm_routine for_store = VM_ROUTINE("added_field_place", vm_added_field_place, 0);
+    const vm_routine *routine = self->instruction.opcode->action == IL_STORE_FIELD ? &for_store : &for_use;
     import_item object = import_pop_object(self);
     import_check_null(self, &object);
     ir_value *arguments[] = {object.value, import_field_symbol(self, field)};
-    return import_item_not_null(import_call_routine(self, &routine, vm_known.intptr, arguments, 2));
+    return import_item_not_null(import_call_routine(self, routine, vm_known.intptr, arguments, 2));
 }
 
 /* Takes the object, if the instruction has one: ldfld and its kin may also name a static field. */
@@ -118,8 +122,9 @@ static ir_value *constant_value(importer *self, vm_field *field, const vm_class 
     if (field->kind != VM_FIELD_STATIC || !(field->attributes & META_FIELD_INIT_ONLY)) return NULL;
     ir_value *known = known_constant(self, field);
     if (known || !vm_class_is(type, VM_CLASS_PRIMITIVE | VM_CLASS_ENUM)) return known;
-    if (!(field->owner->layout_flags & VM_LAYOUT_HAS_INITIALIZER) || !is_initialized(self, field->owner) ||
-        !vm_field_has_its_value(field))
+    /* Only the optimizer can fold an app's own, since it lets a running loop notice a patch. */
+    if (vm_static_is_patchable(field) || !(field->owner->layout_flags & VM_LAYOUT_HAS_INITIALIZER) ||
+        !is_initialized(self, field->owner))
         return NULL;
 
     int64_t bits = 0;

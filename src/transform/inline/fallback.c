@@ -1,5 +1,8 @@
 #include "transform/inline/inline.h"
 
+#include "transform/graph.h"
+#include "vm/patch.h"
+
 bool inline_may_see_patch(const ir_instruction *instruction)
 {
     if (instruction->opcode == IR_CAUGHT) return true;
@@ -119,6 +122,51 @@ void inline_extend_fallback(inliner *self, uint32_t first_block, uint32_t first_
     /* The call is gone, so whatever relied on its guard now relies on the ones before. */
     if (!(rest->last->flags & IR_UNNEEDED)) BASE_PUSH(self->optimizer->scratch, self->protected, rest);
     opt_end_with_jump(function, rest, rest->successors[1]);
+}
+
+static bool may_fold_patchable(const ir_instruction *instruction)
+{
+    for (uint32_t i = 0; i < instruction->operand_count; i++) {
+        const ir_value *operand = instruction->operands[i];
+        if (operand->kind == IR_STATIC && operand->field->kind == VM_FIELD_STATIC &&
+            operand->field->attributes & META_FIELD_INIT_ONLY && vm_static_is_patchable(operand->field))
+            return true;
+    }
+    return false;
+}
+
+static bool has_loop(optimizer *owner)
+{
+    opt_graph graph = opt_find_graph(owner, owner->function);
+    for (uint32_t i = 0; i < graph.count; i++) {
+        const opt_node *node = graph.order[i];
+        for (uint32_t j = 0; j < node->successors.count; j++)
+            if (node->successors.items[j]->rank <= node->rank) return true;
+    }
+    return false;
+}
+
+void inline_protect_statics(inliner *self)
+{
+    optimizer *owner = self->optimizer;
+    BASE_VECTOR(ir_block *) readers = {0};
+    bool has_calls = false;
+    if (self->function->portable) return;
+    IR_EACH_BLOCK(block, self->function) {
+        if (opt_is_fallback(block)) continue;
+        bool reads = false;
+        IR_EACH_INSTRUCTION(instruction, block) {
+            reads = reads || may_fold_patchable(instruction);
+            has_calls = has_calls || inline_may_see_patch(instruction);
+        }
+        if (reads) BASE_PUSH(owner->scratch, readers, block);
+    }
+    if (!readers.count || !has_calls || !has_loop(owner)) return;
+    owner->keeps_static_loads |= self->has_filters;
+    if (self->has_filters) return;
+    inline_start_fallback(self);
+    for (uint32_t i = 0; i < readers.count; i++)
+        BASE_PUSH(owner->scratch, self->protected, readers.items[i]);
 }
 
 void inline_mark_guards(inliner *self)

@@ -50,6 +50,9 @@ void inline_start_fallback(inliner *self);
 /* Gives a callee's blocks and regions, which are the last, their part of the fallback. `rest` is what
  * followed the call. */
 void inline_extend_fallback(inliner *self, uint32_t first_block, uint32_t first_region, ir_block *rest);
+/* Protects the blocks that read an app's readonly statics, which will be folded, if the function may loop.
+ * One that cannot finishes with the old values, as it would on an old body. */
+void inline_protect_statics(inliner *self);
 /* Marks as needed the guards that the protected blocks rely on. */
 void inline_mark_guards(inliner *self);
 

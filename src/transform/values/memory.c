@@ -213,7 +213,10 @@ static bool fold_static(values *self)
     vm_field *field = address->field;
     if (field->kind != VM_FIELD_STATIC || !(field->attributes & META_FIELD_INIT_ONLY) || !field->type ||
         !(field->owner->layout_flags & VM_LAYOUT_HAS_INITIALIZER) ||
-        !BASE_LOAD_ACQUIRE(&field->owner->initialized) || !vm_field_has_its_value(field))
+        !BASE_LOAD_ACQUIRE(&field->owner->initialized) || !vm_static_is_ready(field))
+        return false;
+    if (vm_static_is_patchable(field) &&
+        (opt_is_fallback(self->block) || self->optimizer->keeps_static_loads))
         return false;
     bool holds_objects = vm_class_holds_references(field->type);
     if (load->offset < 0 || load->offset + opt_access_size(load) > field->type->size ||

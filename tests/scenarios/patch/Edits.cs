@@ -304,17 +304,17 @@ static class InstanceFieldsCase
     {
         var old = new Hero { Health = 7 };
         Update();
-        Expect("7 1 2", old.Earn());
+        Expect("7 101 2", old.Earn());
         Expect("5 101 2", new Hero().Earn());
         WeakReference pet = old.Adopt();
         WeakReference[] strays = Strays();
         GC.Collect();
         Expect(true, pet.IsAlive);
         Expect(true, strays.Count(stray => stray.IsAlive) < 50);
-        Expect("7 2 4", old.Clone().Earn());
+        Expect("7 102 4", old.Clone().Earn());
         RollBack();
         Update();
-        Expect("7 2 4", old.Earn());
+        Expect("7 102 4", old.Earn());
     }
 }
 
@@ -407,13 +407,13 @@ static class StaticsCase
     {
         Expect("1! 0", $"{Used.Read()} {Bare.Read()}");
         Update();
-        Expect("kept constructor", string.Join(" ", log));
+        Expect("kept constructor added bare", string.Join(" ", log));
         Expect("41? 43 one 2 41 9 1 1!", Used.Read());
         Expect("7 6", Hot(() => $"{Unused.Read()} {Bare.Read()}"));
         RollBack();
         Update();
         Expect("41? 43 one 2 41 9 2 1!", Used.Read());
-        Expect("kept constructor added unused once bare", string.Join(" ", log));
+        Expect("kept constructor added bare unused once", string.Join(" ", log));
     }
 }
 

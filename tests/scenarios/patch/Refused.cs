@@ -52,10 +52,7 @@ class Members
     static int shared; // refused Members::shared: it changed between a static and an instance field
     static int fixedOnce; // refused Members::fixedOnce: the static field is no longer readonly
     [ThreadStatic] static int local; // refused Members::local: it gained or lost ThreadStatic
-    static int tangled; // refused Members::tangled: its initializer cannot be separated from a store to 'existing'
-    static int existing;
 
-    static Members() => existing = tangled = Environment.ProcessId;
     ~Members() { } // refused Members::Finalize: a class cannot gain a finalizer
     public virtual void Plain() { } // refused Members::Plain: it became overridable, or started or stopped being an override
     void Generic<T>() where T : class { } // refused Members::Generic: the constraints of its type parameters changed
@@ -81,9 +78,7 @@ class Members
     int shared;
     static readonly int fixedOnce;
     static int local;
-    static int existing;
 
-    static Members() => existing = Environment.ProcessId;
     public void Plain() { }
     void Generic<T>() { }
     [DllImport("one")] static extern void Native();

@@ -1,4 +1,4 @@
-// Built three times, for Chain. V2 adds statics, and V3 changes their initializers before most are first used.
+// Built three times, for Chain. V2 adds statics, and V3 changes their initializers.
 using System;
 
 class Tuned<T>

@@ -1,0 +1,531 @@
+/* Finds what the tokens in a body lead to, across assemblies and on either side of a patch. */
+#include "update/program.h"
+
+#include "update/source_name.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+/* ---- Sets ---- */
+
+update_set update_set_of(update_program *program, uint32_t item)
+{
+    return (update_set){base_arena_copy(&program->arena, &item, sizeof item), 1};
+}
+
+/* Without `out`, it only counts. */
+static uint32_t merge(update_set first, update_set second, uint32_t *out)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0, j = 0; i < first.count || j < second.count; count++) {
+        bool is_first = j == second.count || (i < first.count && first.items[i] <= second.items[j]);
+        uint32_t least = is_first ? first.items[i++] : second.items[j];
+        j += j < second.count && second.items[j] == least;
+        if (out) out[count] = least;
+    }
+    return count;
+}
+
+update_set update_union(update_program *program, update_set first, update_set second)
+{
+    if (!second.count || first.items == second.items) return first;
+    uint32_t count = merge(first, second, NULL);
+    if (count == first.count) return first;
+    if (count == second.count) return second;
+    uint32_t *items = BASE_NEW_ARRAY(&program->arena, uint32_t, count);
+    return (update_set){items, merge(first, second, items)};
+}
+
+bool update_sets_meet(update_set first, update_set second)
+{
+    return merge(first, second, NULL) < first.count + second.count;
+}
+
+bool update_set_has(update_set set, uint32_t item)
+{
+    return update_sets_meet(set, (update_set){&item, 1});
+}
+
+/* ---- Assemblies ---- */
+
+static uint64_t key_of(const update_assembly *assembly, unsigned kind, meta_token token)
+{
+    return (uint64_t)assembly->index << 34 | (uint64_t)kind << 32 | token;
+}
+
+static void *remember(update_program *program, base_map *map, uint64_t key, void *value)
+{
+    if (!base_map_put(map, key, value)) longjmp(program->on_failure, 1);
+    return value;
+}
+
+update_assembly *update_program_add(update_program *program, const meta_image *live, update_plan *plan,
+                                    const void *scope)
+{
+    update_assembly *assembly = BASE_NEW(&program->arena, update_assembly);
+    assembly->plan = plan;
+    assembly->builds[UPDATE_BEFORE] = (update_build){.image = live, .arena = &program->arena};
+    assembly->builds[UPDATE_AFTER] =
+        (update_build){.image = plan ? plan->rebuilt.image : live, .arena = &program->arena};
+    assembly->scope = scope;
+    assembly->index = program->assemblies.count;
+    assembly->is_affected = plan != NULL;
+    BASE_PUSH(&program->arena, program->assemblies, assembly);
+    return assembly;
+}
+
+static update_assembly *find_assembly(const update_program *program, const update_assembly *user,
+                                      const char *name)
+{
+    update_assembly *found = NULL;
+    for (uint32_t i = 0; i < program->assemblies.count; i++) {
+        update_assembly *other = program->assemblies.items[i];
+        if ((other->scope && other->scope != user->scope) ||
+            strcasecmp(meta_name(update_image_of(other, UPDATE_BEFORE), META_ASSEMBLY_TOKEN), name) != 0)
+            continue;
+        if (!found || other->scope) found = other;
+    }
+    return found;
+}
+
+static bool refers_to_affected(const update_program *program, const update_assembly *assembly)
+{
+    const meta_image *image = update_image_of(assembly, UPDATE_AFTER);
+    meta_range references = meta_table_rows(image, META_TABLE_ASSEMBLYREF);
+    for (meta_token reference = references.first; reference < references.end; reference++) {
+        const update_assembly *other = find_assembly(program, assembly, meta_name(image, reference));
+        if (other && other->is_affected) return true;
+    }
+    return false;
+}
+
+static void note_change(update_program *program, update_assembly *assembly, const update_change *change)
+{
+    update_plan *plan = assembly->plan;
+    meta_table table = meta_token_table(change->rebuilt | change->live);
+    meta_token changed = 0;
+    if (table == META_TABLE_TYPEDEF) {
+        assembly->has_new_types |=
+            change->kind != UPDATE_CHANGED &&
+            (!change->rebuilt || meta_name(plan->rebuilt.image, change->rebuilt)[0] != '<');
+        changed = change->relations ? change->rebuilt : 0;
+    } else if (table == META_TABLE_FIELD) {
+        changed = change->rebuilt ? update_parent_of(&plan->rebuilt, change->rebuilt)
+                                  : update_token_after(assembly, update_parent_of(&plan->live, change->live));
+    } else if (change->has_new_body || change->kind != UPDATE_CHANGED) {
+        changed = change->rebuilt;
+    }
+    if (changed) remember(program, &program->changed, key_of(assembly, 0, changed), assembly);
+}
+
+bool update_is_changed(const update_program *program, const update_assembly *assembly, meta_token token)
+{
+    return base_map_get(&program->changed, key_of(assembly, 0, token)) != NULL;
+}
+
+void update_program_open(update_program *program)
+{
+    for (uint32_t i = 0; i < program->assemblies.count; i++) {
+        update_assembly *assembly = program->assemblies.items[i];
+        for (uint32_t j = 0; assembly->plan && j < assembly->plan->changes.count; j++)
+            note_change(program, assembly, &assembly->plan->changes.items[j]);
+    }
+    for (bool has_spread = true; has_spread;) {
+        has_spread = false;
+        for (uint32_t i = 0; i < program->assemblies.count; i++) {
+            update_assembly *assembly = program->assemblies.items[i];
+            if (!assembly->is_affected && refers_to_affected(program, assembly))
+                has_spread = assembly->is_affected = true;
+        }
+    }
+}
+
+void update_program_free(update_program *program)
+{
+    base_map_free(&program->members);
+    base_map_free(&program->callees);
+    base_map_free(&program->overrides);
+    base_map_free(&program->changed);
+    base_arena_free(&program->arena);
+}
+
+update_assembly *update_assembly_of(const update_program *program, const meta_image *live)
+{
+    for (uint32_t i = 0; i < program->assemblies.count; i++)
+        if (update_image_of(program->assemblies.items[i], UPDATE_BEFORE) == live)
+            return program->assemblies.items[i];
+    return NULL;
+}
+
+/* ---- Members ---- */
+
+meta_token update_token_after(const update_assembly *assembly, meta_token live)
+{
+    return assembly->plan && live ? update_row_of(&assembly->plan->live, live)->twin : live;
+}
+
+static meta_token live_token_of(const update_assembly *assembly, update_side side, meta_token token)
+{
+    return assembly->plan && side == UPDATE_AFTER ? update_row_of(&assembly->plan->rebuilt, token)->twin
+                                                  : token;
+}
+
+const char *update_label_of(update_program *program, const meta_image *image, meta_token token)
+{
+    char name[256];
+    base_text text = {0};
+    update_print_source_name(&text, image, token);
+    (void)snprintf(name, sizeof name, "%s", base_text_string(&text));
+    base_text_free(&text);
+    return base_arena_copy_string(&program->arena, name);
+}
+
+static update_method *intern_method(update_program *program, update_assembly *assembly, update_side side,
+                                    meta_token token, meta_token identity)
+{
+    uint64_t key = key_of(assembly, side, identity);
+    update_method *method = base_map_get(&program->members, key);
+    if (method) return method;
+    method = BASE_NEW(&program->arena, update_method);
+    *method =
+        (update_method){.assembly = assembly,
+                        .side = side,
+                        .token = token,
+                        .number = program->methods.count,
+                        .is_edited = side == UPDATE_AFTER && update_is_changed(program, assembly, token)};
+    BASE_PUSH(&program->arena, program->methods, method);
+    return remember(program, &program->members, key, method);
+}
+
+update_method *update_method_of(update_program *program, update_assembly *assembly, update_side side,
+                                meta_token definition)
+{
+    return intern_method(program, assembly, side, definition, live_token_of(assembly, side, definition));
+}
+
+update_method *update_outside_method(update_program *program, const update_method *user, meta_token reference)
+{
+    return intern_method(program, user->assembly, user->side, reference, reference);
+}
+
+const update_method *update_find_method(const update_program *program, const meta_image *live,
+                                        update_side side, meta_token live_token)
+{
+    const update_assembly *assembly = update_assembly_of(program, live);
+    return assembly ? base_map_get(&program->members, key_of(assembly, side, live_token)) : NULL;
+}
+
+/* A definition, and the assembly that has it. */
+typedef struct location {
+    update_assembly *assembly;
+    meta_token token;
+} location;
+
+static location find_type(update_program *program, update_assembly *user, update_side side, meta_token type,
+                          int depth)
+{
+    const meta_image *image = update_image_of(user, side);
+    if (meta_token_table(type) == META_TABLE_TYPEDEF) return (location){user, type};
+    if (meta_token_table(type) != META_TABLE_TYPEREF || depth > BASE_MAX_NESTING_DEPTH) return (location){0};
+    meta_token scope = meta_cell(image, type, META_TYPEREF_SCOPE);
+    location home = meta_token_table(scope) == META_TABLE_ASSEMBLYREF
+                        ? (location){find_assembly(program, user, meta_name(image, scope)), 0}
+                        : find_type(program, user, side, scope, depth + 1);
+    if (!home.assembly) return home;
+    home.token = meta_find_nested_type(update_image_of(home.assembly, side), home.token,
+                                       meta_namespace(image, type), meta_name(image, type));
+    return meta_token_table(home.token) == META_TABLE_TYPEDEF ? home : (location){0};
+}
+
+static location find_parent(update_program *program, update_assembly *user, update_side side,
+                            meta_token reference)
+{
+    const meta_image *image = update_image_of(user, side);
+    return find_type(program, user, side,
+                     meta_type_definition(image, meta_cell(image, reference, META_MEMBERREF_CLASS)), 0);
+}
+
+/* The next member of that name, from *index on; or 0. */
+static meta_token next_named(location type, update_side side, meta_table table, const char *name,
+                             uint32_t *index)
+{
+    if (!type.assembly) return 0;
+    const meta_image *image = update_image_of(type.assembly, side);
+    meta_token member;
+    while ((member = meta_member_at(image, type.token, table, (*index)++)))
+        if (strcmp(meta_name(image, member), name) == 0 && !meta_is_removed(image, member)) break;
+    return member;
+}
+
+static uint32_t parameter_count(const meta_image *image, meta_token method)
+{
+    meta_cursor cursor = meta_cursor_at(meta_signature(image, method));
+    return meta_read_method_header(&cursor).parameter_count;
+}
+
+/* An explicit implementation has its interface's name in front. */
+static uint64_t override_key(update_side side, const meta_image *image, meta_token method)
+{
+    const char *name = meta_name(image, method), *dot = strrchr(name, '.');
+    return base_hash_combine(base_hash_string(dot ? dot + 1 : name),
+                             2 * parameter_count(image, method) + side);
+}
+
+static void list_overrides(update_program *program, update_assembly *assembly, update_side side)
+{
+    const meta_image *image = update_image_of(assembly, side);
+    meta_range methods = meta_table_rows(image, META_TABLE_METHODDEF);
+    assembly->has_overrides_listed[side] = true;
+    for (meta_token method = methods.first; method < methods.end; method++) {
+        if (!(meta_flags(image, method) & META_METHOD_VIRTUAL) || meta_is_removed(image, method)) continue;
+        uint64_t key = override_key(side, image, method);
+        update_methods *list = base_map_get(&program->overrides, key);
+        if (!list)
+            list = remember(program, &program->overrides, key, BASE_NEW(&program->arena, update_methods));
+        BASE_PUSH(&program->arena, *list, update_method_of(program, assembly, side, method));
+    }
+}
+
+static bool derives_from(update_program *program, update_side side, location type, location ancestor)
+{
+    for (int depth = 0; type.assembly && depth < BASE_MAX_INHERITANCE_DEPTH; depth++) {
+        const meta_image *image = update_image_of(type.assembly, side);
+        type = find_type(program, type.assembly, side,
+                         meta_type_definition(image, meta_cell(image, type.token, META_TYPEDEF_EXTENDS)), 0);
+        if (type.assembly == ancestor.assembly && type.token == ancestor.token) return true;
+    }
+    return false;
+}
+
+static location owner_of(const update_method *method)
+{
+    return (location){method->assembly,
+                      meta_owner(update_image_of(method->assembly, method->side), method->token)};
+}
+
+/* Any virtual method of the same name may implement an interface's. */
+static void add_callee(update_program *program, update_methods *callees, update_method *callee,
+                       bool is_virtual)
+{
+    update_side side = callee->side;
+    const meta_image *image = update_image_of(callee->assembly, side);
+    BASE_PUSH(&program->arena, *callees, callee);
+    uint32_t flags = meta_flags(image, callee->token);
+    if (!is_virtual || (flags & (META_METHOD_VIRTUAL | META_METHOD_FINAL)) != META_METHOD_VIRTUAL) return;
+    for (uint32_t i = 0; i < program->assemblies.count; i++) {
+        update_assembly *other = program->assemblies.items[i];
+        if ((other->is_affected || other == callee->assembly) && !other->has_overrides_listed[side])
+            list_overrides(program, other, side);
+    }
+    location owner = owner_of(callee);
+    bool is_interface = meta_flags(image, owner.token) & META_TYPE_INTERFACE;
+    const update_methods *named = base_map_get(&program->overrides, override_key(side, image, callee->token));
+    for (uint32_t i = 0; named && i < named->count; i++)
+        if (is_interface || derives_from(program, side, owner_of(named->items[i]), owner))
+            BASE_PUSH(&program->arena, *callees, named->items[i]);
+}
+
+/* In another assembly, each overload with as many parameters is taken to be the one that is meant. */
+const update_methods *update_callees(update_program *program, const update_method *caller, meta_token token,
+                                     bool is_virtual)
+{
+    update_side side = caller->side;
+    update_assembly *assembly = caller->assembly;
+    const meta_image *image = update_image_of(assembly, side);
+    uint64_t key = key_of(assembly, 2 * side + is_virtual, token);
+    update_methods *callees = base_map_get(&program->callees, key);
+    if (callees) return callees;
+    callees = remember(program, &program->callees, key, BASE_NEW(&program->arena, update_methods));
+    meta_token own = update_definition_of(&assembly->builds[side], token);
+    if (meta_token_table(own) == META_TABLE_METHODDEF) {
+        add_callee(program, callees, update_method_of(program, assembly, side, own), is_virtual);
+        return callees;
+    }
+    if (meta_token_table(token) == META_TABLE_METHODSPEC)
+        token = meta_cell(image, token, META_METHODSPEC_METHOD);
+    location type = find_parent(program, assembly, side, token);
+    meta_token method;
+    for (uint32_t i = 0;
+         (method = next_named(type, side, META_TABLE_METHODDEF, meta_name(image, token), &i));)
+        if (parameter_count(update_image_of(type.assembly, side), method) == parameter_count(image, token))
+            add_callee(program, callees, update_method_of(program, type.assembly, side, method), is_virtual);
+    return callees;
+}
+
+update_methods update_callbacks(update_program *program, const update_method *constructor)
+{
+    static const char *const names[] = {"MoveNext", "GetEnumerator", "ToString",   "Equals",
+                                        "Compare",  "CompareTo",     "GetHashCode"};
+    update_methods found = {0};
+    location type = owner_of(constructor);
+    meta_token method;
+    for (size_t i = 0; i < BASE_COUNT(names); i++)
+        for (uint32_t j = 0;
+             (method = next_named(type, constructor->side, META_TABLE_METHODDEF, names[i], &j));)
+            BASE_PUSH(&program->arena, found,
+                      update_method_of(program, type.assembly, constructor->side, method));
+    return found;
+}
+
+static location find_field(update_program *program, update_assembly *user, update_side side, meta_token token)
+{
+    meta_token own = update_definition_of(&user->builds[side], token);
+    if (own) return meta_token_table(own) == META_TABLE_FIELD ? (location){user, own} : (location){0};
+    location type = find_parent(program, user, side, token);
+    uint32_t index = 0;
+    meta_token field =
+        next_named(type, side, META_TABLE_FIELD, meta_name(update_image_of(user, side), token), &index);
+    return field ? (location){type.assembly, field} : (location){0};
+}
+
+static update_presence presence_of(const update_static *field)
+{
+    if (!field->tokens[UPDATE_AFTER]) return UPDATE_LEAVES;
+    if (!field->tokens[UPDATE_BEFORE]) return UPDATE_ARRIVES;
+    return meta_is_removed(update_image_of(field->assembly, UPDATE_BEFORE), field->live) ? UPDATE_COMES_BACK
+                                                                                         : UPDATE_STAYS;
+}
+
+update_static *update_static_at(update_program *program, update_assembly *assembly, update_side side,
+                                meta_token token)
+{
+    location found = find_field(program, assembly, side, token);
+    if (!found.assembly) return NULL;
+    assembly = found.assembly;
+    meta_token live = live_token_of(assembly, side, found.token);
+    update_static *field = base_map_get(&program->members, key_of(assembly, 0, live));
+    if (field) return field;
+    const meta_image *image = update_image_of(assembly, side);
+    meta_token owner = meta_owner(image, found.token);
+    if (strncmp(meta_name(image, owner), "<>", 2) == 0 ||
+        strcmp(meta_name(image, owner), "<PrivateImplementationDetails>") == 0)
+        return NULL;
+
+    meta_cursor type = meta_cursor_at(meta_signature(image, found.token));
+    meta_read_byte(&type);
+    bool is_added = !meta_token_exists(update_image_of(assembly, UPDATE_BEFORE), live);
+    field = BASE_NEW(&program->arena, update_static);
+    *field = (update_static){
+        .assembly = assembly,
+        .tokens = {is_added ? 0 : live,
+                   side == UPDATE_AFTER ? found.token : update_token_after(assembly, live)},
+        .live = live,
+        .live_owner = live_token_of(assembly, side, owner),
+        .number = program->statics.count,
+        .is_plain = update_is_plain_type(image, type),
+        .is_container = update_is_container_type(image, type),
+    };
+    field->presence = presence_of(field);
+    BASE_PUSH(&program->arena, program->statics, field);
+    return remember(program, &program->members, key_of(assembly, 0, live), field);
+}
+
+/* ---- Edits ---- */
+
+bool update_reflects_edit(update_program *program, const update_method *user, meta_token token)
+{
+    const meta_image *image = update_image_of(user->assembly, user->side);
+    meta_table table = meta_token_table(token);
+    if (user->side != UPDATE_AFTER) return false;
+    if (table == META_TABLE_MEMBERREF) {
+        const char *name = meta_name(image, token);
+        if (strcmp(name, "GetManifestResourceStream") == 0)
+            return user->assembly->plan && user->assembly->plan->has_new_resources;
+        return user->assembly->has_new_types &&
+               (strcmp(name, "GetTypes") == 0 || strcmp(name, "GetExportedTypes") == 0 ||
+                strcmp(name, "get_DefinedTypes") == 0);
+    }
+    if (table == META_TABLE_METHODSPEC) {
+        meta_token parent =
+            meta_cell(image, meta_cell(image, token, META_METHODSPEC_METHOD), META_MEMBERREF_CLASS);
+        meta_cursor arguments = meta_cursor_at(meta_signature(image, token));
+        meta_read_byte(&arguments);
+        meta_read_count(&arguments);
+        if (strcmp(meta_name(image, parent), "Enum") != 0 ||
+            meta_read_element(&arguments) != META_ELEMENT_VALUETYPE)
+            return false;
+        token = meta_read_token(&arguments);
+    }
+    location type = find_type(program, user->assembly, UPDATE_AFTER, token, 0);
+    if (!type.assembly || !update_is_changed(program, type.assembly, type.token)) return false;
+    image = update_image_of(type.assembly, UPDATE_AFTER);
+    return strcmp(meta_name(image, meta_cell(image, type.token, META_TYPEDEF_EXTENDS)), "Enum") == 0;
+}
+
+static void trace_use(update_program *program, update_methods *queue, update_method *user,
+                      update_method *used)
+{
+    if (!used->assembly->is_affected || (used->users.count && BASE_LAST(used->users) == user)) return;
+    if (user) BASE_PUSH(&program->arena, used->users, user);
+    if (!used->is_traced) BASE_PUSH(&program->arena, *queue, used);
+    used->is_traced = true;
+}
+
+/* A class's statics are as its static constructor made them, or the class has failed because of it. */
+static void trace_class(update_program *program, update_methods *queue, update_method *user, location member)
+{
+    if (!member.assembly || !member.assembly->is_affected) return;
+    const meta_image *image = update_image_of(member.assembly, UPDATE_AFTER);
+    meta_token type = meta_owner(image, member.token);
+    uint64_t key = key_of(member.assembly, UPDATE_AFTER, type);
+    uintptr_t known = (uintptr_t)base_map_get(&program->callees, key); /* One more than the constructor. */
+    if (!known) {
+        known = meta_name(image, type)[0] == '<' ? 1 : update_static_constructor(image, type) + 1;
+        remember(program, &program->callees, key, (void *)known);
+    }
+    if (known > 1)
+        trace_use(program, queue, user,
+                  update_method_of(program, member.assembly, UPDATE_AFTER, (meta_token)known - 1));
+}
+
+static void trace_token(update_program *program, update_methods *queue, update_method *user,
+                        const il_token_walk *walk)
+{
+    il_action action = walk->opcode->action;
+    if (action >= IL_LOAD_FIELD && action <= IL_FIELD_ADDRESS && walk->opcode->flags & IL_STATIC)
+        trace_class(program, queue, user, find_field(program, user->assembly, UPDATE_AFTER, walk->token));
+    bool is_call = action >= IL_CALL && action <= IL_VIRTUAL_FUNCTION && action != IL_CALL_INDIRECT;
+    if (is_call || action == IL_HANDLE)
+        user->reaches_edit |= update_reflects_edit(program, user, walk->token);
+    if (!is_call) return;
+    const update_methods *callees = update_callees(
+        program, user, walk->token, action == IL_CALL_VIRTUAL || action == IL_VIRTUAL_FUNCTION);
+    for (uint32_t i = 0; i < callees->count; i++)
+        trace_use(program, queue, user, callees->items[i]);
+}
+
+static void trace_method(update_program *program, update_methods *queue, update_method *method)
+{
+    const meta_image *image = update_image_of(method->assembly, UPDATE_AFTER);
+    meta_body body;
+    method->reaches_edit |= method->is_edited;
+    if (!meta_read_body(image, method->token, &body, NULL)) return;
+    for (il_token_walk walk = {0}; il_next_token(&body, &walk);)
+        trace_token(program, queue, method, &walk);
+    trace_class(program, queue, method, (location){method->assembly, method->token});
+    if (strcmp(meta_name(image, method->token), ".ctor") != 0) return;
+    update_methods callbacks = update_callbacks(program, method);
+    for (uint32_t i = 0; i < callbacks.count; i++)
+        trace_use(program, queue, method, callbacks.items[i]);
+}
+
+void update_trace_edits(update_program *program, const update_methods *roots)
+{
+    update_methods queue = {0}, reaching = {0};
+    for (uint32_t i = 0; i < roots->count; i++)
+        trace_use(program, &queue, NULL, roots->items[i]);
+    while (queue.count) {
+        update_method *method = BASE_POP(queue);
+        trace_method(program, &queue, method);
+        if (method->reaches_edit) BASE_PUSH(&program->arena, reaching, method);
+    }
+    while (reaching.count) {
+        const update_method *method = BASE_POP(reaching);
+        for (uint32_t i = 0; i < method->users.count; i++) {
+            if (!method->users.items[i]->reaches_edit)
+                BASE_PUSH(&program->arena, reaching, method->users.items[i]);
+            method->users.items[i]->reaches_edit = true;
+        }
+    }
+}

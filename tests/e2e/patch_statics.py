@@ -1,0 +1,33 @@
+"""Edited initializers: across assemblies, and as graft diff predicts them. tests/patches has the rest."""
+
+import json
+from pathlib import Path
+
+from devkit import graft
+from devkit.process import Result
+from runner import oracle
+
+from ._helpers import scenario
+
+
+def engine(*defines: str) -> Path:
+    references = [graft.product("Graft.Runtime.dll")]
+    return scenario("patch/statics/Engine", library=True, defines=defines, references=references)
+
+
+def test_a_table_follows_an_edit_in_another_assembly(work: Path) -> None:
+    campaign = scenario("patch/statics/Campaign", references=[graft.product("Graft.Runtime.dll"), engine()])
+    oracle.expect_same(Result(0, "7 10 10\n107 25 10\n"), graft.run("run", campaign, engine("V2")))
+
+
+def test_diff_predicts_what_becomes_of_each_static(work: Path) -> None:
+    result = graft.run("diff", "--json", "--require-live", engine(), engine("V2"))
+    report = json.loads(result.stdout)["report"]
+    assert {entry["name"]: entry["outcome"] for entry in report if entry["outcome"] != "went-in"} == {
+        "Rules.Levels": "depends-on-state",
+        "Rules.Coins": "no-effect",
+        "Rules.Seed": "no-effect",
+        "Rules.Pinned": "warning",
+        "Item.Damage": "depends-on-state",
+    }, result.describe()
+    assert result.status == 1, result.describe()
