@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "vm/framework.h"
+#include "vm/binder.h"
 
 #define CONTEXT "System.Runtime.Loader.AssemblyLoadContext"
 
@@ -78,24 +78,14 @@ static obj_object *loaded(vm_assembly *assembly, const base_error *error)
     return NULL;
 }
 
-/* As in .NET, the default context takes no file in place of one of the framework's, whatever its version.
- * Says whether that settles the load. Takes over the image, which is NULL if it could not be read. */
-static bool load_framework_instead(meta_image *image, corelib_object_slot result)
+/* Says whether that settles the load. Takes over the image, which is NULL if it could not be read. */
+static bool load_own_instead(meta_image *offered, corelib_object_slot result)
 {
-    if (!image) return false;
-    vm_assembly_name name = vm_assembly_name_at(image, META_ASSEMBLY_TOKEN);
-    base_text path = {0};
-    base_text_printf(&path, "%s/%s.dll", vm_framework_directory(), name.name);
-    bool is_taken = vm_path_is_framework(path.data) && base_file_exists(path.data);
-    if (is_taken) {
-        base_error error;
-        vm_assembly_name any_version = {.name = name.name, .version = {-1, -1, -1, -1}};
-        vm_assembly *assembly = vm_assembly_bind(vm_context_default(), &any_version, NULL, &error);
-        *result = loaded(assembly == vm_corelib() ? vm_refuse_second_corelib(&error) : assembly, &error);
-    }
-    base_text_free(&path);
-    meta_close(image);
-    return is_taken;
+    base_error error;
+    bool is_settled = offered && vm_binder_keeps_its_own(offered);
+    if (is_settled) *result = loaded(vm_binder_bind_own(offered, &error), &error);
+    meta_close(offered);
+    return is_settled;
 }
 
 static void load_from_path(vm_context *context, const uint16_t *il_path, const uint16_t *native_path,
@@ -103,7 +93,7 @@ static void load_from_path(vm_context *context, const uint16_t *il_path, const u
 {
     char *path = corelib_utf8_from_characters(il_path ? il_path : native_path);
     if (!path) return;
-    if (context != vm_context_default() || !load_framework_instead(meta_open_file(path, NULL), result)) {
+    if (context != vm_context_default() || !load_own_instead(meta_open_file(path, NULL), result)) {
         base_error error;
         vm_assembly *assembly = vm_assembly_load_file(context, path, &error);
         if (!assembly && error.kind == BASE_ERROR_FILE_NOT_FOUND && !base_file_exists(path))
@@ -118,7 +108,7 @@ static void load_from_bytes(vm_context *context, const void *bytes, uint32_t siz
                             uint32_t symbols_size, corelib_object_slot result)
 {
     if (context == vm_context_default() &&
-        load_framework_instead(meta_open_borrowed(bytes, size, "", NULL), result))
+        load_own_instead(meta_open_borrowed(bytes, size, "", NULL), result))
         return;
     base_error error;
     *result = loaded(vm_assembly_load_bytes(context, bytes, size, symbols_size ? symbols : NULL, symbols_size,

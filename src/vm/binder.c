@@ -400,3 +400,40 @@ vm_assembly *vm_assembly_bind(vm_context *context, const vm_assembly_name *name,
     return request.found && (!requester || depend_on_found(&request, requester->context)) ? request.found
                                                                                           : NULL;
 }
+
+/* ---- Files that a program loads ---- */
+
+/* As in .NET, a plug-in's copy of one of the app's libraries stands for the app's. But while that is not
+ * loaded, a file of the same version or a higher one is an update, and takes its place. */
+static bool app_keeps_its_own(const meta_image *own, const meta_image *offered, const vm_assembly_name *name)
+{
+    const vm_assembly *earlier = vm_context_find_assembly(vm_context_default(), name);
+    if (!earlier) return vm_image_compare_versions(own, offered) > 0;
+    return earlier->path && strcmp(earlier->path, own->name) == 0 &&
+           vm_image_compare_versions(earlier->module->image, offered) >= 0;
+}
+
+bool vm_binder_keeps_its_own(const meta_image *offered)
+{
+    vm_assembly_name name = vm_assembly_name_at(offered, META_ASSEMBLY_TOKEN);
+    meta_image *own = NULL;
+    if (!is_file_name(&name) || !open_newest(&(bind_request){.name = &name}, false, &own) || !own)
+        return false;
+    vm_assembly_name own_name = vm_assembly_name_at(own, META_ASSEMBLY_TOKEN);
+    bool keeps = vm_assembly_name_equal(&own_name, &name) &&
+                 (vm_image_is_framework(own) || app_keeps_its_own(own, offered, &name));
+    meta_close(own);
+    return keeps;
+}
+
+vm_assembly *vm_binder_bind_own(const meta_image *offered, base_error *error)
+{
+    vm_assembly_name name = vm_assembly_name_at(offered, META_ASSEMBLY_TOKEN);
+    vm_assembly_name any_version = {.name = name.name, .culture = name.culture, .version = {-1, -1, -1, -1}};
+    vm_assembly *assembly = vm_assembly_bind(vm_context_default(), &any_version, NULL, error);
+    if (assembly == corelib) return vm_refuse_second_corelib(error);
+    if (!assembly || vm_image_compare_versions(assembly->module->image, offered) >= 0) return assembly;
+    base_fail(error, BASE_ERROR_FILE_LOAD, VM_LOAD_FAILURE "%s'. The framework has an older version of it.",
+              vm_assembly_display_name(&name).text);
+    return NULL;
+}

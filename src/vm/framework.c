@@ -145,11 +145,17 @@ static uint64_t file_version(const meta_image *image)
     return (uint64_t)parts[0] << 48 | (uint64_t)parts[1] << 32 | (uint64_t)parts[2] << 16 | parts[3];
 }
 
-bool vm_image_is_newer(const meta_image *image, const meta_image *other)
+int vm_image_compare_versions(const meta_image *image, const meta_image *other)
 {
     vm_assembly_name first = vm_assembly_name_at(image, META_ASSEMBLY_TOKEN);
     vm_assembly_name second = vm_assembly_name_at(other, META_ASSEMBLY_TOKEN);
     for (size_t i = 0; i < BASE_COUNT(first.version); i++)
-        if (first.version[i] != second.version[i]) return first.version[i] > second.version[i];
-    return file_version(image) > file_version(other);
+        if (first.version[i] != second.version[i]) return first.version[i] - second.version[i];
+    return 0;
+}
+
+bool vm_image_is_newer(const meta_image *image, const meta_image *other)
+{
+    int order = vm_image_compare_versions(image, other);
+    return order ? order > 0 : file_version(image) > file_version(other);
 }

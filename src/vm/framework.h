@@ -14,6 +14,8 @@ bool vm_path_is_framework(const char *path);
 /* Fails as .NET does when a program loads CoreLib from a file, and returns NULL. */
 vm_assembly *vm_refuse_second_corelib(base_error *error);
 
+/* By the assembly's version alone, with the sign of strcmp. */
+int vm_image_compare_versions(const meta_image *image, const meta_image *other);
 /* By the assembly's version and then the file's, as .NET's host compares them. */
 bool vm_image_is_newer(const meta_image *image, const meta_image *other);
 /* The string in one of the assembly's attributes from System.Reflection. Empty if it has none. */

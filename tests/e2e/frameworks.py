@@ -117,6 +117,31 @@ def test_the_newer_copy_of_an_assembly_wins(work: Path) -> None:
             oracle.expect_same(process.run([dotnet.host(), app, name]), result)
 
 
+def test_a_plug_in_brings_a_copy_of_a_library(work: Path) -> None:
+    app = copy_app(scenario("hosting/Copies"), work / "app")
+    part("Rules", "2.0.0.0", "2.0.0.0", app.parent)
+    for when, name, version, answer in [
+        ("before", "Rules", "1.0.0.0", "app"),
+        ("after", "Rules", "1.0.0.0", "app"),
+        ("after", "Rules", "2.0.0.0", "app"),
+        ("after", "Rules", "3.0.0.0", "refused"),
+        ("before", "System.Formats.Tar", "11.0.0.0", "refused"),
+    ]:
+        part(name, version, "1.0.0.0", work / "plug-in")
+        words = app, when, work / "plug-in" / f"{name}.dll"
+        assert graft.run("run", *words).stdout.split() == [answer, answer], words
+        assert process.run([dotnet.host(), *words]).stdout.split() == [answer, answer], words
+
+
+def test_an_update_takes_the_place_of_a_library(work: Path) -> None:
+    """.NET would give the app's own, or refuse."""
+    app = copy_app(scenario("hosting/Copies"), work / "app")
+    part("Rules", "2.0.0.0", "2.0.0.0", app.parent)
+    for version in "2.0.0.0", "3.0.0.0":
+        part("Rules", version, "1.0.0.0", work / "update")
+        assert graft.run("run", app, "before", work / "update/Rules.dll").stdout.split() == ["update"] * 2
+
+
 def test_a_further_framework(work: Path) -> None:
     root = install(work / "dotnet", "10.0.5")
     for version in "10.0.1", "10.0.4", "10.0.6":
