@@ -9,10 +9,12 @@
 #include "compiler/import.h"
 #include "compiler/verify.h"
 #include "interpreter/interpreter.h"
+#include "metadata/attribute.h"
 #include "metadata/lookup.h"
 #include "metadata/validate.h"
 #include "native/plan.h"
 #include "vm/dispatch.h"
+#include "vm/exception.h"
 #include "vm/name.h"
 #include "vm/resolve.h"
 
@@ -200,6 +202,27 @@ static void check_references(checker *check)
     }
 }
 
+/* One that a facade forwards to an absent assembly is passed over: libraries for .NET Framework have many,
+ * and never read them here. */
+static void check_attributes(checker *check)
+{
+    vm_scope scope = {.module = check->assembly->module};
+    const meta_image *image = scope.module->image;
+    meta_range attributes = meta_table_rows(image, META_TABLE_CUSTOMATTRIBUTE);
+    base_map seen = {0};
+    for (meta_token row = attributes.first; row < attributes.end && check->faults < ENOUGH_FAULTS; row++) {
+        meta_token constructor = meta_cell(image, row, META_CUSTOMATTRIBUTE_CONSTRUCTOR);
+        base_error error;
+        if (base_map_get(&seen, constructor) || vm_resolve_method(&scope, constructor, &error)) continue;
+        base_map_put(&seen, constructor, check);
+        if (error.kind == BASE_ERROR_FILE_NOT_FOUND)
+            vm_exception_take();
+        else
+            report(check, meta_name(image, meta_attribute_type(image, row)), &error);
+    }
+    base_map_free(&seen);
+}
+
 static void check_classes(checker *check)
 {
     for (uint32_t i = 0; i < vm_assembly_class_count(check->assembly) && check->faults < ENOUGH_FAULTS; i++) {
@@ -224,7 +247,10 @@ bool cli_validate_file(const char *path)
 static bool run_check(checker *check)
 {
     check_references(check);
-    if (!check->faults) check_classes(check);
+    if (!check->faults) {
+        check_classes(check);
+        check_attributes(check);
+    }
     if (check->faults > MOST_FAULTS_SHOWN)
         cli_fail("%s: and at least %u more faults", check->path, check->faults - MOST_FAULTS_SHOWN);
     return !check->faults;

@@ -1,7 +1,9 @@
 #include "frameworks.h"
 
 #include "api/framework.h"
+#include "base/file.h"
 #include "base/system.h"
+#include "bundle.h"
 #include "cli.h"
 
 #include <string.h>
@@ -54,7 +56,7 @@ static bool read_request(const cli_frameworks *self, json_object *reference, api
     const char *previews = base_environment_get("DOTNET_ROLL_FORWARD_TO_PRERELEASE");
     *request = (api_version_request){.roll_forward = API_ROLL_MAJOR,
                                      .ranks_previews_as_releases = previews && strcmp(previews, "1") == 0};
-    if (!*version) return true;
+    if (!*version || self->is_published) return true;
     if (!api_version_parse(version, &request->least))
         return !cli_fail("%s asks for %s '%s', which is not a version", self->config_path, name, version);
     read_older_policy(base_environment_get("DOTNET_ROLL_FORWARD_ON_NO_CANDIDATE_FX"), request);
@@ -90,6 +92,9 @@ static json_object *reference_at(const cli_frameworks *self, size_t index)
 
 bool cli_frameworks_choose(cli_frameworks *self, const char *named, const char *app_directory)
 {
+    self->is_published =
+        base_file_exists(base_arena_printf(self->arena, "%s/" CLI_BUNDLE_MANIFEST, app_directory)) &&
+        (!named || base_paths_are_one_file(named, app_directory));
     json_object *list = cli_json_member(self->options, "frameworks", json_type_array), *core = NULL;
     size_t count = 1 + (list ? json_object_array_length(list) : 0);
     for (size_t i = 0; i < count && !core; i++)

@@ -9,6 +9,7 @@ typedef struct cli_frameworks {
     base_arena *arena; /* Its on_failure is set. */
     const char *config_path;
     json_object *options; /* The file's runtimeOptions, or NULL. */
+    bool is_published;    /* The app brings the frameworks that were chosen when it was published. */
     /* The folders that were chosen. */
     const char *core;
     BASE_VECTOR(const char *) further;

@@ -6,6 +6,7 @@
 
 #include "aot/aot.h"
 #include "api/api.h"
+#include "api/framework.h"
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/output.h"
@@ -17,6 +18,7 @@
 #include <string.h>
 
 #define NOTICES "graft-notices.txt"
+#define FRAMEWORK_VERSIONS "shared/" API_CORE_FRAMEWORK "/"
 
 /* The tool's own libraries, which a machine may lack. The tool looks for them in "lib" beside itself. */
 static const char *const carried_libraries[] = {"libgc.", "libatomic_ops.", "libffi.", "libjson-c."};
@@ -39,7 +41,7 @@ typedef struct publisher {
     cli_needs needs;
     const char *app_stem;       /* The app's path without ".dll". */
     const char *app_directory;  /* This and the next two end with a slash. */
-    const char *installation;   /* Where the framework's "shared" folder is, or would be. */
+    const char *installation;   /* Where the framework's "shared" folder is. NULL if it has none. */
     const char *framework_name; /* Its folder in the bundle. */
     char *scratch;              /* Where the module is built. */
 } publisher;
@@ -128,7 +130,7 @@ static bool find_assemblies(publisher *self, cli_app app)
 static bool is_apps_own(const publisher *self, const vm_assembly *assembly)
 {
     return !assembly->is_framework &&
-           !after_prefix(assembly->path, TEXT(self, "%sshared/", self->installation));
+           !(self->installation && after_prefix(assembly->path, TEXT(self, "%sshared/", self->installation)));
 }
 
 static void add_framework_assembly(publisher *self, const vm_assembly *assembly)
@@ -181,11 +183,15 @@ typedef struct library_search {
     const char *folder; /* In the app's, with a slash after it. */
 } library_search;
 
+static bool is_self_contained(const publisher *self)
+{
+    return base_paths_are_one_file(self->app_directory, vm_framework_directory());
+}
+
 static bool is_dotnet_library(const publisher *self, const char *file)
 {
     for (size_t i = 0; i < BASE_COUNT(dotnet_libraries); i++)
-        if (after_prefix(file, dotnet_libraries[i]))
-            return base_paths_are_one_file(self->app_directory, vm_framework_directory());
+        if (after_prefix(file, dotnet_libraries[i])) return is_self_contained(self);
     return false;
 }
 
@@ -214,18 +220,24 @@ static void add_app_files(publisher *self)
         add_app_libraries(self, TEXT(self, "runtimes/%s/native/", *platform));
 }
 
+static bool add_licence_from(publisher *self, const char *folder, const char *const spellings[2])
+{
+    const char *name = TEXT(self, "shared/%s", spellings[0]);
+    return add_if_there(self, TEXT(self, "%s/%s", folder, spellings[0]), name) ||
+           add_if_there(self, TEXT(self, "%s/%s", folder, spellings[1]), name);
+}
+
 static void add_framework_licences(publisher *self)
 {
+    const char *const folders[] = {
+        is_self_contained(self) ? NULL : vm_framework_directory(), /* A licence there would be the app's. */
+        self->installation ? TEXT(self, "%sshared", self->installation) : NULL, /* In a published folder. */
+        self->installation,
+    };
     for (size_t i = 0; i < BASE_COUNT(framework_licences); i++) {
-        const char *name = TEXT(self, "shared/%s", framework_licences[i][0]);
         bool is_found = false;
-        for (size_t spelling = 0; spelling < BASE_COUNT(framework_licences[i]); spelling++) {
-            const char *file = framework_licences[i][spelling];
-            is_found |= add_if_there(self, TEXT(self, "%s/%s", vm_framework_directory(), file), name) ||
-                        add_if_there(self, TEXT(self, "%s%s", self->installation, file), name);
-        }
-        /* Where they are if the framework is that of a published folder. */
-        is_found |= add_if_there(self, TEXT(self, "%s%s", self->installation, name), name);
+        for (size_t j = 0; j < BASE_COUNT(folders) && !is_found; j++)
+            is_found = folders[j] && add_licence_from(self, folders[j], framework_licences[i]);
         if (!is_found)
             cli_fail("warning: .NET's %s was not found: add it yourself", framework_licences[i][0]);
     }
@@ -291,10 +303,11 @@ static void choose_places(publisher *self, const vm_assembly *app)
     self->app_stem = without_extension(self, app->path);
     self->app_directory =
         base_arena_copy_text(self->arena, app->path, (size_t)(self->bundle.app - app->path));
-    const char *root = cli_keep(self->arena, base_path_absolute(TEXT(self, "%s/../../..", framework)));
-    self->installation = TEXT(self, "%s/", strcmp(root, "/") == 0 ? "" : root);
     self->framework_name =
-        TEXT(self, "shared/Microsoft.NETCore.App/%s/", after_prefix(version, "10.0.") ? version : "10.0.x");
+        TEXT(self, FRAMEWORK_VERSIONS "%s/", after_prefix(version, "10.0.") ? version : "10.0.x");
+    size_t length = (size_t)(version - framework), below = strlen(FRAMEWORK_VERSIONS);
+    if (length > below && after_prefix(version - below - 1, "/" FRAMEWORK_VERSIONS))
+        self->installation = base_arena_copy_text(self->arena, framework, length - below);
 }
 
 static void print_summary(const publisher *self)

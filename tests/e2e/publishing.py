@@ -115,6 +115,14 @@ def test_update_of_a_library_under_a_shipped_app(work: Path) -> None:
     expect_refusal(check("LOST_IMPORT"), "voicechat")
     expect_refusal(check("SIGNATURE"), "Board.dll", "Rules::Roll")
     expect_refusal(check("ABSTRACT"), "Board.dll", "Pawn", "Worth")
+    expect_refusal(check("ATTRIBUTE"), "Board.dll", "RankAttribute")
+
+
+def test_the_players_environment_does_not_choose_the_framework(work: Path) -> None:
+    publish(scenario("hosting/Where"), work, "--no-aot").require_success("publish")
+    for policy in "Disable", "nonsense":
+        result = graft.run("run", work / "Where.dll", "Where", env={"DOTNET_ROLL_FORWARD": policy})
+        assert result.stdout == f"{work.name} True\n", result.describe()
 
 
 def test_other_files_are_left_alone(work):

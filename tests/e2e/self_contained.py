@@ -67,3 +67,14 @@ def test_it_never_runs_stale_native_code(work: Path) -> None:
     shutil.copy(library("NEXT"), app.parent)
     result = graft.run("run", "--aot", module, app)
     assert (result.stdout, result.stderr) == ("True\nnext\n", ""), result.describe()
+
+
+def test_it_is_published_from_any_folder(work: Path) -> None:
+    """Three folders up there is a "shared", as there is from an installed framework."""
+    app = lay_out(work / "shared/game/linux")
+    for folder in work, app.parent:
+        (folder / "LICENSE.txt").unlink(missing_ok=True)
+        (folder / "LICENSE.txt").write_text("the game's")
+    result = graft.run("publish", "--no-aot", "-o", work / "dist", app).require_success("graft publish")
+    assert "LICENSE.txt was not found" in result.stderr, result.describe()
+    assert graft.run("run", work / "dist" / app.name).stdout == "True\nfirst\n"

@@ -21,6 +21,12 @@ public static class Rules
 #endif
 }
 
+#if ATTRIBUTE
+public class RankAttribute(int rank, bool hidden = false) : System.Attribute { public int Rank => hidden ? 0 : rank; }
+#else
+public class RankAttribute(int rank) : System.Attribute { public int Rank => rank; }
+#endif
+
 public abstract class Piece
 {
 #if ABSTRACT
