@@ -120,6 +120,19 @@ static class Cases
         return 10
     */
 
+    static int LoadedAndTested(Node[] nodes) => nodes[0] == null ? 0 : nodes[0].First;
+    /*
+    Cases::LoadedAndTested(v0 ref)
+    b0:
+        v1 = loadelement.ref v0, 0 +24 *8 !null !range
+        branch v1 != null -> b2, b1
+    b1: weight 0.5
+        return 0
+    b2: weight 0.5
+        v2 = load.i4 v1 +16 (First)
+        return v2
+    */
+
     static int Casts(object item) => item is Node ? ((Node)item).First : 0;
     /*
     Cases::Casts(v0 ref)
@@ -127,7 +140,7 @@ static class Cases
         v1 = isinstance [Node], v0
         branch v1 == null -> b2, b1
     b1: weight 0.5
-        v2 = load.i4 v0 +16 !null (First)
+        v2 = load.i4 v0 +16 (First)
         return v2
     b2: weight 0.5
         return 0

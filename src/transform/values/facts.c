@@ -62,7 +62,6 @@ void values_learn_not_null(values *self, values_number *number)
 bool values_is_address(const values_number *number)
 {
     if (number->in_span && values_is_address(number->expression.first)) return true;
-    if (number->expression.type == IR_REFERENCE) return values_is_not_null(number);
     return number->proved == VALUES_IS_ADDRESS || number->range.least >= OBJ_NULL_AREA;
 }
 

@@ -219,6 +219,8 @@ static void number_operands(values *self)
         ir_value *operand = instruction->operands[i];
         values_number *number = values_of(self, operand);
         if (i < BASE_COUNT(self->in)) self->in[i] = number;
+        /* A reference is null or else an object's, but a number does not know that it is one. */
+        if (operand->type == IR_REFERENCE && values_is_not_null(number)) values_learn_address(self, number);
         ir_value *best = values_best(self, operand, number);
         if (instruction->opcode == IR_GET && !ir_is_variable(best)) continue;
         self->changed |= best != operand;
