@@ -43,12 +43,14 @@ static bool lists(const char *controllers, const char *wanted)
     return false;
 }
 
-static bool place_group(control_group *group, const char *controllers, const char *path)
+/* In version 1, a mount that controllers share has a link for each, and its own name may order them
+ * otherwise. */
+static bool place_group(control_group *group, const char *controller, const char *path)
 {
-    group->is_version_1 = *controllers;
+    group->is_version_1 = *controller;
     const char *below = strcmp(path, "/") == 0 ? "" : path;
     int length = snprintf(group->path, sizeof group->path, "%s" MOUNTS "%s%s%s", base_system_root(),
-                          *controllers ? "/" : "", controllers, below);
+                          *controller ? "/" : "", controller, below);
     group->mount_length = (size_t)length - strlen(below);
     return length < (int)sizeof group->path;
 }
@@ -63,7 +65,7 @@ static bool find_group(const char *controller, control_group *group)
         char *controllers = strchr(line, ':'), *path = controllers ? strchr(++controllers, ':') : NULL;
         if (!path) continue;
         *path++ = '\0';
-        if (lists(controllers, controller)) return place_group(group, controllers, path);
+        if (lists(controllers, controller)) return place_group(group, controller, path);
         if (!*controllers) unified = path;
     }
     return unified && place_group(group, "", unified);

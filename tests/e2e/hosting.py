@@ -106,12 +106,14 @@ def test_limits_of_a_version_2_container(work: Path) -> None:
 
 
 def test_limits_of_a_version_1_container(work: Path) -> None:
-    groups = "5:cpuset:/docker/7f\n4:memory:/docker/7f\n3:cpu,cpuacct:/docker/7f\n0::/"
+    groups = "5:cpuset:/docker/7f\n4:memory:/docker/7f\n3:cpuacct,cpu:/docker/7f\n0::/"
     files: dict[str, object] = {
         "memory/memory.limit_in_bytes": 200 * MEGABYTE,
         "cpu,cpuacct/cpu.cfs_quota_us": 20000,
         "cpu,cpuacct/cpu.cfs_period_us": 20000,
     }
+    (work / "sys/fs/cgroup").mkdir(parents=True)
+    (work / "sys/fs/cgroup/cpu").symlink_to("cpu,cpuacct")
     assert in_container(work, groups, files) == ["1", "150", "180"]
 
 
