@@ -11,6 +11,7 @@
 #include "base/interrupt.h"
 #include "base/output.h"
 #include "base/system.h"
+#include "base/text.h"
 #include "metadata/lookup.h"
 
 #include <limits.h>
@@ -47,11 +48,6 @@ typedef struct publisher {
 } publisher;
 
 #define TEXT(self, ...) base_arena_printf((self)->arena, __VA_ARGS__)
-
-static const char *after_prefix(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
-}
 
 static const char *without_extension(publisher *self, const char *path)
 {
@@ -101,7 +97,7 @@ static void add_listed_dependencies(publisher *self)
     json_object *root = cli_json_read(TEXT(self, "%s.deps.json", self->app_stem), &(base_error){0});
     json_object *packages = cli_app_packages(root);
     CLI_JSON_EACH(package, packages) {
-        if (after_prefix(package.key, "runtimepack.Microsoft.NETCore.App.")) continue;
+        if (base_after_prefix(package.key, "runtimepack.Microsoft.NETCore.App.")) continue;
         json_object *files = cli_json_member(package.val, "runtime", json_type_object);
         CLI_JSON_EACH(file, files)
             cli_needs_add_whole(&self->needs, without_extension(self, base_path_name(file.key)));
@@ -130,7 +126,8 @@ static bool find_assemblies(publisher *self, cli_app app)
 static bool is_apps_own(const publisher *self, const vm_assembly *assembly)
 {
     return !assembly->is_framework &&
-           !(self->installation && after_prefix(assembly->path, TEXT(self, "%sshared/", self->installation)));
+           !(self->installation &&
+             base_after_prefix(assembly->path, TEXT(self, "%sshared/", self->installation)));
 }
 
 static void add_framework_assembly(publisher *self, const vm_assembly *assembly)
@@ -139,7 +136,7 @@ static void add_framework_assembly(publisher *self, const vm_assembly *assembly)
     /* A further framework, such as ASP.NET Core, keeps its place beside .NET's own. */
     add_if_there(self, assembly->path,
                  assembly->is_framework ? TEXT(self, "%s%s", self->framework_name, file)
-                                        : after_prefix(assembly->path, self->installation));
+                                        : base_after_prefix(assembly->path, self->installation));
     const meta_image *image = assembly->module->image;
     meta_range libraries = meta_table_rows(image, META_TABLE_MODULEREF);
     for (meta_token library = libraries.first; library < libraries.end; library++) {
@@ -167,8 +164,8 @@ static bool add_satellite(const char *culture, void *context)
 static void add_app_assembly(publisher *self, const vm_assembly *assembly)
 {
     /* deps.json leads to those under runtimes/. The rest must be beside the app. */
-    const char *name = after_prefix(assembly->path, self->app_directory);
-    if (!name || !after_prefix(name, "runtimes/")) name = base_path_name(assembly->path);
+    const char *name = base_after_prefix(assembly->path, self->app_directory);
+    if (!name || !base_after_prefix(name, "runtimes/")) name = base_path_name(assembly->path);
     add_if_there(self, assembly->path, name);
     add_if_there(self, TEXT(self, "%s.pdb", without_extension(self, assembly->path)),
                  TEXT(self, "%s.pdb", without_extension(self, name)));
@@ -191,7 +188,7 @@ static bool is_self_contained(const publisher *self)
 static bool is_dotnet_library(const publisher *self, const char *file)
 {
     for (size_t i = 0; i < BASE_COUNT(dotnet_libraries); i++)
-        if (after_prefix(file, dotnet_libraries[i])) return is_self_contained(self);
+        if (base_after_prefix(file, dotnet_libraries[i])) return is_self_contained(self);
     return false;
 }
 
@@ -304,9 +301,9 @@ static void choose_places(publisher *self, const vm_assembly *app)
     self->app_directory =
         base_arena_copy_text(self->arena, app->path, (size_t)(self->bundle.app - app->path));
     self->framework_name =
-        TEXT(self, FRAMEWORK_VERSIONS "%s/", after_prefix(version, "10.0.") ? version : "10.0.x");
+        TEXT(self, FRAMEWORK_VERSIONS "%s/", base_after_prefix(version, "10.0.") ? version : "10.0.x");
     size_t length = (size_t)(version - framework), below = strlen(FRAMEWORK_VERSIONS);
-    if (length > below && after_prefix(version - below - 1, "/" FRAMEWORK_VERSIONS))
+    if (length > below && base_after_prefix(version - below - 1, "/" FRAMEWORK_VERSIONS))
         self->installation = base_arena_copy_text(self->arena, framework, length - below);
 }
 

@@ -223,6 +223,13 @@ void base_text_free(base_text *text)
     *text = (base_text){0};
 }
 
+const char *base_after_prefix(const char *string, const char *prefix)
+{
+    for (; *prefix; prefix++, string++)
+        if (*string != *prefix) return NULL;
+    return string;
+}
+
 char *base_text_after_mark(char *string)
 {
     static const char mark[] = "\xEF\xBB\xBF";

@@ -34,6 +34,9 @@ void base_text_truncate(base_text *text, size_t length);
 char *base_text_take(base_text *text);
 void base_text_free(base_text *text);
 
+/* What follows the prefix, or NULL if the string does not start with it. */
+const char *base_after_prefix(const char *string, const char *prefix);
+
 /* Passes over the byte-order mark that some editors put at the start of a UTF-8 file. */
 char *base_text_after_mark(char *string);
 

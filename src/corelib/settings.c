@@ -2,6 +2,7 @@
 
 #include "base/container.h"
 #include "base/system.h"
+#include "base/text.h"
 #include "gc/gc.h"
 
 #include <errno.h>
@@ -35,18 +36,13 @@ const char *corelib_property_find(const corelib_property *properties, size_t cou
     return NULL;
 }
 
-static const char *after_prefix(const char *text, const char *prefix)
-{
-    return *text == *prefix && strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
-}
-
 const char *corelib_variable_find(const char *name)
 {
     const char *older = NULL;
     for (const char *const *entry = base_environment_list(); *entry; entry++) {
-        const char *current = after_prefix(*entry, "DOTNET_");
-        const char *rest = current ? current : after_prefix(*entry, "COMPlus_");
-        if (!rest || !(rest = after_prefix(rest, name)) || *rest++ != '=' || !*rest) continue;
+        const char *current = base_after_prefix(*entry, "DOTNET_");
+        const char *rest = current ? current : base_after_prefix(*entry, "COMPlus_");
+        if (!rest || !(rest = base_after_prefix(rest, name)) || *rest++ != '=' || !*rest) continue;
         if (current) return rest;
         older = rest;
     }

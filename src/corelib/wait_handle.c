@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/named_mutex.h"
+#include "base/text.h"
 #include "corelib/threading.h"
 #include "corelib/win32.h"
 #include "vm/exception.h"
@@ -91,17 +92,11 @@ static wait_handle *new_mutex(bool is_owned)
     return mutex;
 }
 
-static bool take_prefix(const char **text, const char *prefix)
-{
-    bool has_prefix = strncmp(*text, prefix, strlen(prefix)) == 0;
-    if (has_prefix) *text += strlen(prefix);
-    return has_prefix;
-}
-
 static corelib_win32_error parse_name(const char *text, base_mutex_name *name)
 {
-    name->is_for_session = !take_prefix(&text, "Global\\");
-    if (name->is_for_session) take_prefix(&text, "Local\\");
+    const char *global = base_after_prefix(text, "Global\\"), *local = base_after_prefix(text, "Local\\");
+    name->is_for_session = !global;
+    if (global || local) text = global ? global : local;
     name->text = text;
     if (!*text) return WIN32_INVALID_PARAMETER;
     if (strlen(text) > BASE_MUTEX_LONGEST_NAME) return WIN32_NAME_TOO_LONG;

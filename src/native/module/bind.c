@@ -295,6 +295,12 @@ static const native_body_record *find_owner(const native_module *module, const n
     return NULL;
 }
 
+bool native_starts_a_body(const native_module *module, const native_word *cells)
+{
+    const native_body_record *body = find_owner(module, cells);
+    return body && own_cells(module, body) == cells;
+}
+
 native_binding *native_bind_cells(native_word *cells)
 {
     native_binding *binding = native_binding_of(cells);

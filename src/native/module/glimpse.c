@@ -16,24 +16,10 @@ void native_module_glimpse(const vm_thread *thread, const vm_activation *activat
         visit(context, frame->cells);
 }
 
-static bool starts_a_body(const native_module *module, const native_word *cells)
-{
-    for (uint32_t i = 0; i < module->header->units.count; i++) {
-        const native_unit_record *unit = NATIVE_RECORD(module, native_unit_record, units, i);
-        uintptr_t offset = (uintptr_t)cells - (uintptr_t)module->image->units[i]->cells;
-        for (uint32_t j = 0; offset / sizeof *cells < unit->cell_count && j < unit->body_count; j++)
-            if (NATIVE_RECORD(module, native_body_record, bodies, unit->first_body + j)->first_cell *
-                    sizeof *cells ==
-                offset)
-                return true;
-    }
-    return false;
-}
-
 vm_method *native_module_method_of(const void *body)
 {
     for (const native_module *module = native_modules(); module; module = module->next) {
-        const native_binding *binding = starts_a_body(module, body) ? native_binding_of(body) : NULL;
+        const native_binding *binding = native_starts_a_body(module, body) ? native_binding_of(body) : NULL;
         if (binding) return binding->method;
     }
     return NULL;
