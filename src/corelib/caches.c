@@ -59,6 +59,14 @@ static void log_failure(const char *cache)
     base_text_free(&text);
 }
 
+static void clear_under_lock(obj_object *dictionary, const char *cache)
+{
+    bool is_locked = dictionary && vm_monitor_enter(dictionary, -1);
+    if (is_locked) call(dictionary, "Clear");
+    log_failure(cache);
+    if (is_locked) vm_monitor_exit(dictionary);
+}
+
 /* ---- Walks ---- */
 
 static bool is_framework(const vm_class *class, const char *name_space, const char *name)
@@ -182,15 +190,42 @@ static void renew_call_site(obj_object **place, obj_object *site)
         vm_exception_is_pending())
         return;
     vm_slot binder = {.object = get(site, "_binder")}, fresh;
-    obj_object *rules = get(binder.object, "Cache");
-    if (rules && vm_monitor_enter(rules, -1)) {
-        call(rules, "Clear");
-        log_failure("the rules of a dynamic call");
-        vm_monitor_exit(rules);
-    }
+    clear_under_lock(get(binder.object, "Cache"), "the rules of a dynamic call");
     vm_method *create = vm_class_find_method(site->class, "Create", 1, NULL);
     if (create && !vm_exception_is_pending() && vm_invoke(create, &binder, 1, &fresh))
         BASE_STORE_RELEASE(place, fresh.object);
+}
+
+/* ---- Serializers and validators that keep what they learned by reflection ---- */
+
+#define CONTRACTS "System.Private.DataContractSerialization"
+
+/* Dictionaries that are keyed by type, and are concurrent or are their own lock. A contract whose number is
+ * forgotten stays for the serializers that have it. */
+static const struct {
+    const char *assembly, *name_space, *class, *nested, *field;
+    const char *inner; /* The dictionary is in this field of the static's object, unless it is NULL. */
+} type_tables[] = {
+    {CONTRACTS, "System.Runtime.Serialization.DataContracts", "DataContract", "DataContractCriticalHelper",
+     "s_typeToIDCache", NULL},
+    {CONTRACTS, "System.Runtime.Serialization.Json", "JsonDataContract", "JsonDataContractCriticalHelper",
+     "s_typeToIDCache", NULL},
+    {"System.ComponentModel.Annotations", "System.ComponentModel.DataAnnotations", "ValidationAttributeStore",
+     NULL, "<Instance>k__BackingField", "_typeStoreItems"},
+};
+
+static void forget_type_tables(void)
+{
+    for (size_t i = 0; i < BASE_COUNT(type_tables); i++) {
+        vm_assembly *assembly = loaded_framework(type_tables[i].assembly);
+        vm_class *class =
+            assembly ? vm_assembly_find_class(assembly, type_tables[i].name_space, type_tables[i].class, NULL)
+                     : NULL;
+        if (class && type_tables[i].nested) class = vm_class_find_nested(class, type_tables[i].nested, NULL);
+        obj_object *table = get_static(class, type_tables[i].field);
+        clear_under_lock(type_tables[i].inner ? get(table, type_tables[i].inner) : table,
+                         type_tables[i].class);
+    }
 }
 
 void corelib_forget_classes(const vm_lineage *lineage)
@@ -202,6 +237,7 @@ void corelib_forget_classes(const vm_lineage *lineage)
         if (vm_lineage_covers(lineage, walk.class)) drop_type_cache(walk.class);
     }
     forget_held_parameters();
+    forget_type_tables();
     vm_assembly *binder = loaded_framework("Microsoft.CSharp");
     if (binder) forget_symbols(binder);
     log_failure("reflection's caches");

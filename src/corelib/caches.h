@@ -6,7 +6,8 @@
 
 #include "vm/patch.h"
 
-/* What reflection, a struct's default Equals and the binder of `dynamic` know of these classes. */
+/* What reflection, a struct's default Equals, the binder of `dynamic`, data contracts and validators know of
+ * these classes. */
 void corelib_forget_classes(const vm_lineage *lineage);
 
 /* The resource sets of each ResourceManager in a static field, which is where generated code keeps it. */

@@ -15,7 +15,7 @@ typedef struct typed_reference {
 
 static uint32_t get_attributes(const vm_field *field)
 {
-    return field->attributes;
+    return vm_stated_flags(field->module, field->token, field->attributes);
 }
 
 static const char *get_utf8_name(const vm_field *field)

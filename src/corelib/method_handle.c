@@ -6,7 +6,7 @@
 
 static uint32_t get_attributes(const vm_method *method)
 {
-    return method->attributes;
+    return vm_stated_flags(method->module, method->token, method->attributes);
 }
 
 static uint32_t get_implementation_attributes(obj_object *method_info)

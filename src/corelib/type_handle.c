@@ -61,7 +61,8 @@ static void get_assembly(corelib_object_slot type, corelib_object_slot result)
 static uint32_t get_attributes(const obj_object *type)
 {
     const vm_class *class = obj_type_class(type);
-    if (class->kind <= VM_CLASS_INSTANCE) return class->definition->attributes;
+    if (class->kind <= VM_CLASS_INSTANCE)
+        return vm_stated_flags(class->module, class->definition->token, class->definition->attributes);
     return vm_class_is_array(class) ? META_TYPE_PUBLIC | META_TYPE_SEALED | META_TYPE_SERIALIZABLE
                                     : META_TYPE_PUBLIC;
 }

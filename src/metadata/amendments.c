@@ -107,6 +107,11 @@ uint32_t meta_flags(const meta_image *image, meta_token definition)
     }
 }
 
+uint32_t meta_withheld_flags(const meta_image *image, meta_token definition)
+{
+    return (uint32_t)(meta_get_fact(image, definition, META_FACT_FLAGS, 0) >> 32);
+}
+
 bool meta_is_removed(const meta_image *image, meta_token definition)
 {
     return meta_get_fact(image, definition, META_FACT_REMOVED, 0) != 0;

@@ -24,6 +24,10 @@ uint32_t meta_member_index(const meta_image *image, meta_token type, meta_token 
 /* The current flags of a TypeDef, Field or MethodDef. A method's implementation flags are the high half. */
 uint32_t meta_flags(const meta_image *image, meta_token definition);
 
+/* A patch adds no restriction to those, and takes no method out of its slot, so that old code and a rollback
+ * still work. These are the bits in which the latest build's flags differ for that reason, for reflection. */
+uint32_t meta_withheld_flags(const meta_image *image, meta_token definition);
+
 /* Whether the latest build lacks this TypeDef, Field or MethodDef, which stays for the code that still uses
  * it. The members of a removed type do not count as removed. */
 bool meta_is_removed(const meta_image *image, meta_token definition);

@@ -22,7 +22,7 @@ typedef struct meta_added_row {
 /* What is said of a token. A kind below META_TABLE_COUNT gives its children in that table, as a meta_range.
  */
 typedef enum meta_fact_kind {
-    META_FACT_FLAGS = META_TABLE_COUNT,
+    META_FACT_FLAGS = META_TABLE_COUNT, /* The high half is meta_withheld_flags. */
     META_FACT_BODY,
     META_FACT_REMOVED,
     META_FACT_INITIALIZER,

@@ -107,9 +107,9 @@ static uint32_t append(meta_draft *draft, uint32_t subject, meta_fact_kind list,
     return count;
 }
 
-void meta_draft_flags(meta_draft *draft, meta_token definition, uint32_t flags)
+void meta_draft_flags(meta_draft *draft, meta_token definition, uint32_t flags, uint32_t withheld)
 {
-    say(draft, definition, META_FACT_FLAGS, 0, flags);
+    say(draft, definition, META_FACT_FLAGS, 0, (uint64_t)withheld << 32 | flags);
 }
 
 void meta_draft_removed(meta_draft *draft, meta_token definition, bool is_removed)

@@ -54,7 +54,7 @@ meta_token meta_draft_reference(meta_draft *draft, meta_table table, const uint3
 /* Copies the code. The clauses stand in for those of `body`. */
 void meta_draft_body(meta_draft *draft, meta_token method, const meta_body *body, const meta_clause *clauses,
                      uint32_t clause_count);
-void meta_draft_flags(meta_draft *draft, meta_token definition, uint32_t flags);
+void meta_draft_flags(meta_draft *draft, meta_token definition, uint32_t flags, uint32_t withheld);
 void meta_draft_removed(meta_draft *draft, meta_token definition, bool is_removed);
 void meta_draft_name(meta_draft *draft, meta_token definition, const char *name_space, const char *name);
 void meta_draft_lineage(meta_draft *draft, meta_token method, meta_token first);

@@ -257,8 +257,10 @@ static bool prepare_all(patch *self)
     /* What the patch brings along is loaded last, since that cannot be undone. */
     for (size_t i = 0; i < self->count; i++) {
         const update_input *input = self->parts[i].input;
-        if (!self->parts[i].plan &&
-            !vm_assembly_load_bytes(home_context(self), input->bytes, input->size, input->symbols,
+        if (self->parts[i].plan) continue;
+        update_report_change(self->report, self->parts[i].image, 0,
+                             "the app did not have this DLL, and has loaded it");
+        if (!vm_assembly_load_bytes(home_context(self), input->bytes, input->size, input->symbols,
                                     input->symbols_size, "a DLL of the patch", self->error))
             return false;
     }

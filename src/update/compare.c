@@ -36,7 +36,10 @@ static bool find_change(update_plan *plan, meta_token live, meta_token rebuilt, 
         .flags = update_merge_flags(table, flags, meta_flags(plan->rebuilt.image, rebuilt)),
         .has_new_name = update_row_of(&plan->rebuilt, rebuilt)->is_renamed,
     };
-    change->has_new_flags = change->flags != flags;
+    change->withheld_flags =
+        update_withheld_flags(table, change->flags, meta_flags(plan->rebuilt.image, rebuilt));
+    change->has_new_flags =
+        change->flags != flags || change->withheld_flags != meta_withheld_flags(plan->live.image, live);
     change->changes_dispatch = change->relations & UPDATE_IN(METHODIMPL);
     if (!update_same_parameter_attributes(plan, live, rebuilt)) change->relations |= UPDATE_IN(GENERICPARAM);
     if (table == META_TABLE_TYPEDEF) update_compare_interfaces(plan, change);
@@ -46,8 +49,8 @@ static bool find_change(update_plan *plan, meta_token live, meta_token rebuilt, 
                                (change->flags ^ flags) & META_METHOD_ABSTRACT ||
                                (change->relations && is_accessor(plan->rebuilt.image, rebuilt)) ||
                                !update_same_body(plan, live, rebuilt);
-        change->changes_dispatch = change->has_new_flags && (change->flags & META_METHOD_VIRTUAL ||
-                                                             is_default_constructor(plan->live.image, live));
+        change->changes_dispatch = change->flags != flags && (change->flags & META_METHOD_VIRTUAL ||
+                                                              is_default_constructor(plan->live.image, live));
     }
     return change->kind == UPDATE_RETURNED || change->relations || change->has_new_flags ||
            change->has_new_body || change->has_new_name;

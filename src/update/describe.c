@@ -48,6 +48,27 @@ static const char *describe_body(const meta_image *image, meta_token method)
     return is_constructor ? "changed, for the objects that are made from now on" : "changed";
 }
 
+/* A type's properties, or its events, change as one. Says whether more than their order has. */
+static bool describe_attributes(update_plan *plan, const update_change *type, meta_table table)
+{
+    const meta_image *ours = plan->live.image, *theirs = plan->rebuilt.image;
+    meta_range before = meta_children(ours, type->live, table),
+               after = meta_children(theirs, type->rebuilt, table);
+    bool has_any = false;
+    for (meta_token member = after.first; member < after.end; member++) {
+        bool has_namesake = false, is_same = false;
+        for (meta_token old = before.first; old < before.end && !is_same; old++) {
+            if (strcmp(meta_name(ours, old), meta_name(theirs, member)) != 0) continue;
+            has_namesake = true;
+            is_same = !update_differences(plan, old, member, UPDATE_IN(CUSTOMATTRIBUTE));
+        }
+        if (has_namesake && !is_same)
+            update_report_change(plan->report, theirs, member, "its attributes changed");
+        has_any |= !is_same;
+    }
+    return has_any;
+}
+
 static void describe_change(update_plan *plan, const update_change *change)
 {
     meta_table table = meta_token_table(token_of(change));
@@ -66,9 +87,11 @@ static void describe_change(update_plan *plan, const update_change *change)
         tell(plan, change, "its attributes changed");
     if (relations & UPDATE_IN(GENERICPARAM))
         tell(plan, change, "the attributes of its type parameters changed");
+    bool is_told = relations & UPDATE_IN(PROPERTY) && describe_attributes(plan, change, META_TABLE_PROPERTY);
+    if (relations & UPDATE_IN(EVENT)) is_told |= describe_attributes(plan, change, META_TABLE_EVENT);
     if (table != META_TABLE_TYPEDEF || gains_or_loses_members(plan, change)) return;
-    if (relations & (UPDATE_IN(PROPERTY) | UPDATE_IN(EVENT)))
-        tell(plan, change, "the order or attributes of its properties or events changed");
+    if (relations & (UPDATE_IN(PROPERTY) | UPDATE_IN(EVENT)) && !is_told)
+        tell(plan, change, "the order of its properties or events changed");
     if (relations & UPDATE_IN(METHODIMPL)) tell(plan, change, "its explicit implementations changed");
 }
 

@@ -151,6 +151,8 @@ const char *update_judge_type(update_plan *plan, meta_token live, meta_token reb
 const char *update_judge_member(update_plan *plan, const update_change *change);
 /* The flags that a live definition gets. It never gains a restriction, so that this can be rolled back. */
 uint32_t update_merge_flags(meta_table table, uint32_t live, uint32_t rebuilt);
+/* The modifiers in which those differ from the new build's: see meta_withheld_flags. */
+uint32_t update_withheld_flags(meta_table table, uint32_t merged, uint32_t rebuilt);
 
 /* write.c. The first gives rows in the draft to a type that has no twin, and to its members. */
 meta_token update_add_type(update_plan *plan, meta_token type);

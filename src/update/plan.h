@@ -73,6 +73,7 @@ typedef struct update_change {
     meta_token rebuilt; /* 0 if it is removed. */
     uint32_t relations; /* Those whose rows differ. */
     uint32_t flags;     /* What meta_flags will say. */
+    uint32_t withheld_flags;
     bool has_new_flags;
     bool has_new_body;
     bool has_new_name;

@@ -49,7 +49,7 @@ void update_report_add(update_report *report, update_outcome outcome, const meta
     base_text_vprintf(&reason, format, arguments);
     va_end(arguments);
 
-    update_entry entry = {outcome, take_line(&name), take_line(&symbol), take_line(&reason), false};
+    update_entry entry = {outcome, take_line(&name), take_line(&symbol), take_line(&reason), false, false};
     if (entry.name && entry.symbol && entry.reason && BASE_PUSH(NULL, report->entries, entry)) {
         report->counts[outcome]++;
     } else {
@@ -91,17 +91,35 @@ static int compare_lines(const void *left, const void *right)
     return order ? order : strcmp(a->symbol, b->symbol);
 }
 
+/* New calls get a body although an old one still runs, and a warning is about what went in. */
+static bool tells_fate(const update_entry *entry)
+{
+    return !entry->is_provisional && entry->outcome != UPDATE_RUNS_OLD_CODE &&
+           entry->outcome != UPDATE_WARNING;
+}
+
+/* That a static initializer changed says nothing once the report tells what became of its statics. */
+static void overrule_initializer(const update_report *report, update_entry *entry)
+{
+    const char *member = entry->is_provisional ? strstr(entry->symbol, "::.cctor") : NULL;
+    for (uint32_t i = 0; member && i < report->entries.count; i++) {
+        const update_entry *other = &report->entries.items[i];
+        if (tells_fate(other) &&
+            strncmp(other->symbol, entry->symbol, (size_t)(member - entry->symbol) + strlen("::")) == 0)
+            entry->is_overruled = true;
+    }
+}
+
 /* Each filter sees the entries that it has kept so far. */
 typedef bool filter(const update_report *report, const update_entry *entry);
 
 static bool is_not_overruled(const update_report *kept, const update_entry *entry)
 {
+    if (entry->is_overruled) return false;
     for (uint32_t i = kept->entries.count; entry->is_provisional && i-- > 0;) {
         const update_entry *other = &kept->entries.items[i];
         if (strcmp(other->name, entry->name) != 0) break;
-        /* New calls get a body although an old one still runs, and a warning is about what went in. */
-        if (!other->is_provisional && other->outcome != UPDATE_RUNS_OLD_CODE &&
-            other->outcome != UPDATE_WARNING &&
+        if (tells_fate(other) &&
             (other->outcome == UPDATE_WENT_IN || strcmp(other->symbol, entry->symbol) == 0))
             return false;
     }
@@ -146,6 +164,8 @@ void update_report_finish(update_report *report)
         keep_only(report, is_refusal);
         return;
     }
+    for (uint32_t i = 0; i < report->entries.count; i++)
+        overrule_initializer(report, &report->entries.items[i]);
     qsort(report->entries.items, report->entries.count, sizeof(update_entry), compare_subjects);
     keep_only(report, is_not_overruled);
     qsort(report->entries.items, report->entries.count, sizeof(update_entry), compare_lines);

@@ -29,6 +29,7 @@ typedef struct update_entry {
     char *symbol; /* As the metadata has it. */
     char *reason;
     bool is_provisional; /* From update_report_change. */
+    bool is_overruled;
 } update_entry;
 
 typedef struct update_report {

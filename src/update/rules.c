@@ -31,6 +31,14 @@ uint32_t update_merge_flags(meta_table table, uint32_t live, uint32_t rebuilt)
     return (live & ~taken) | (rebuilt & taken);
 }
 
+uint32_t update_withheld_flags(meta_table table, uint32_t merged, uint32_t rebuilt)
+{
+    uint32_t modifiers = table == META_TABLE_TYPEDEF ? META_TYPE_SEALED | META_TYPE_ABSTRACT
+                         : table == META_TABLE_FIELD ? META_FIELD_INIT_ONLY
+                                                     : OVERRIDING;
+    return (merged ^ rebuilt) & modifiers;
+}
+
 static bool same_attribute(update_plan *plan, meta_token live, meta_token rebuilt, const char *name_space,
                            const char *name)
 {

@@ -78,7 +78,8 @@ static void write_change(update_plan *plan, const update_change *change)
     }
     if (change->kind != UPDATE_CHANGED)
         meta_draft_removed(&plan->draft, change->live, change->kind == UPDATE_REMOVED);
-    if (change->has_new_flags) meta_draft_flags(&plan->draft, change->live, change->flags);
+    if (change->has_new_flags)
+        meta_draft_flags(&plan->draft, change->live, change->flags, change->withheld_flags);
     if (change->has_new_body) copy_body(plan, change->rebuilt);
     update_copy_children(plan, change->rebuilt, change->live, change->relations & ~UPDATE_IN(GENERICPARAM));
     if (change->relations & UPDATE_IN(GENERICPARAM)) copy_parameter_attributes(plan, change);

@@ -23,6 +23,13 @@ BASE_INLINE bool vm_class_is_removed(const vm_class *class)
     return class->kind <= VM_CLASS_INSTANCE && meta_is_removed(class->module->image, class->token);
 }
 
+/* A definition's flags as the app's source has them, given those that the runtime goes by. */
+BASE_INLINE uint32_t vm_stated_flags(const vm_module *module, meta_token token, uint32_t flags)
+{
+    return token && meta_is_amended(module->image) ? flags ^ meta_withheld_flags(module->image, token)
+                                                   : flags;
+}
+
 /* `name` stays as it was when a patch renames something. These give the name that the app's source has. */
 BASE_INLINE const char *vm_method_current_name(const vm_method *method)
 {
