@@ -19,7 +19,7 @@ export CCACHE_BASEDIR := $(CURDIR)
 export CCACHE_NOHASHDIR := 1
 
 .PHONY: all graft configure configure-examples install package demo test test-arm64 test-clang test-portable
-.PHONY: lint bench fuse fuzz fuzz-inputs fuzz-programs sanitize sanitize-unit sanitize-threads clean
+.PHONY: lint bench fuse fuzz fuzz-inputs fuzz-programs fuzz-edits sanitize sanitize-unit sanitize-threads clean
 
 all: configure
 	@$(COMPILE)
@@ -80,7 +80,7 @@ bench: all
 fuse: graft
 	@scripts/fuse
 
-fuzz: fuzz-inputs fuzz-programs
+fuzz: fuzz-inputs fuzz-programs fuzz-edits
 
 fuzz-inputs:
 	@scripts/fuzz
@@ -89,6 +89,9 @@ fuzz-inputs:
 fuzz-programs: all
 	@tests/run random/ --full --methods 20000 --skip aot $(ARGS)
 	@tests/run 'random/*@aot' --methods 1000 $(ARGS)
+
+fuzz-edits: all
+	@tests/fuzz/edit --edits 10000 $(ARGS)
 	@tests/run 'random/*@*-O?-aot' --methods 300 $(ARGS)
 
 # Handlers can be instrumented only where they return to a loop.
