@@ -3,7 +3,7 @@
  * An added field gets the statements with which every constructor of its class gives it a value, up to the
  * first that needs an argument. They become the only method of a hidden type (metadata/amendments.h), which
  * runs when an object that has no value uses the field. */
-#include "update/statements.h"
+#include "update/program.h"
 
 #include <string.h>
 
@@ -25,7 +25,8 @@ typedef struct class_study {
 
 /* What a statement does with the class's instance fields. */
 typedef struct field_use {
-    bool names_it, stores_it;
+    bool reads_it, stores_it;
+    bool fills_it; /* It calls or stores into the object that the field holds. */
     bool stores_another;
     bool needs_arguments;
     bool reads_state; /* It looks at something in the object that may have changed since. */
@@ -95,6 +96,34 @@ static bool calls_constructor(const class_study *self, const il_instruction *ins
            strcmp(meta_name(self->image, (meta_token)instruction->integer), ".ctor") == 0;
 }
 
+/* A struct's constructor is called on an address instead. */
+static bool constructs_this(const class_study *self, const update_flow *flow, const update_step *call)
+{
+    if (!calls_constructor(self, &call->instruction)) return false;
+    const update_step *step = call;
+    while (step > flow->steps.items && step->depth > call->depth - call->pops)
+        step--;
+    return step->instruction.opcode->action == IL_LOAD_VARIABLE;
+}
+
+/* Whether what a step leaves at the bottom of the stack ends up as the target of a store or a call. */
+static bool is_filled(const class_study *self, const update_statements *body, const update_statement *statement, uint32_t index)
+{
+    while (++index < statement->count) {
+        const update_step *step = update_step_of(body, statement, index);
+        il_action action = step->instruction.opcode->action;
+        if (step->depth != step->pops || !step->pops || step->pushes) continue;
+        if (action != IL_CALL && action != IL_CALL_VIRTUAL)
+            return action == IL_STORE || action == IL_STORE_ELEMENT || action == IL_CLEAR_OBJECT || action == IL_POP ||
+                   (action == IL_STORE_FIELD && !(step->instruction.opcode->flags & IL_STATIC));
+        meta_token callee = (meta_token)step->instruction.integer;
+        if (meta_token_table(callee) == META_TABLE_METHODSPEC) callee = meta_cell(self->image, callee, META_METHODSPEC_METHOD);
+        meta_blob signature = meta_signature(self->image, callee);
+        return signature.size && signature.bytes[0] & META_SIGNATURE_HAS_THIS;
+    }
+    return false;
+}
+
 static field_use use_of(const class_study *self, const update_statements *body, uint32_t index,
                         meta_token wanted)
 {
@@ -109,20 +138,16 @@ static field_use use_of(const class_study *self, const update_statements *body, 
         use.needs_arguments |= opcode->action >= IL_LOAD_VARIABLE && opcode->action <= IL_VARIABLE_ADDRESS &&
                                !(opcode->flags & IL_LOCAL) && step->instruction.integer;
         if (field == wanted) {
-            use.names_it = true;
-            use.stores_it |= is_store;
+            use.reads_it |= !is_store && opcode->action != IL_FIELD_ADDRESS;
+            use.stores_it |= is_store || (opcode->action == IL_FIELD_ADDRESS && step[1].instruction.opcode->action == IL_CLEAR_OBJECT);
+            use.fills_it |= !is_store && step->depth == 1 && is_filled(self, body, statement, i);
         } else if (field) {
             use.stores_another |= is_store;
             use.reads_state |= !(meta_flags(self->image, field) & META_FIELD_INIT_ONLY) &&
                                !update_row_of(build, field)->is_added;
         } else {
             use.reads_state |= calls_own_method(self, &step->instruction);
-            /* Of the base class, or another of its own: a struct's constructor takes an address. */
-            use.stores_another |=
-                calls_constructor(self, &step->instruction) && step->depth == step->pops &&
-                i + 1 == statement->count &&
-                update_step_of(body, statement, 0)->instruction.opcode->action == IL_LOAD_VARIABLE &&
-                !use.names_it;
+            use.stores_another |= constructs_this(self, &body->flow, step);
         }
     }
     return use;
@@ -131,10 +156,17 @@ static field_use use_of(const class_study *self, const update_statements *body, 
 static recipe recipe_in(const class_study *self, const constructor *source, meta_token field)
 {
     recipe found = {.source = source};
+    meta_cursor type = meta_cursor_at(meta_signature(self->image, field));
+    meta_read_byte(&type);
     for (uint32_t i = 0; i < source->body.list.count && !found.is_cut_short; i++) {
         field_use use = use_of(self, &source->body, i, field);
-        if (!use.names_it || (use.stores_another && !use.stores_it)) continue;
-        found.is_cut_short = use.needs_arguments || use.stores_another;
+        if (!use.stores_it && !use.fills_it) {
+            /* It may fill the object in some other way, but may also do what must not happen twice. */
+            found.is_cut_short = use.reads_it && !use.stores_another && !update_is_plain_type(self->image, type);
+            continue;
+        }
+        /* A new object's constructor must not read the field first, or that would run these statements too. */
+        found.is_cut_short = use.needs_arguments || use.stores_another || (!found.statements.count && (use.reads_it || !use.stores_it));
         if (found.is_cut_short) continue;
         found.reads_state |= use.reads_state;
         BASE_PUSH(&self->plan->arena, found.statements, i);

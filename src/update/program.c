@@ -312,6 +312,7 @@ static void add_callee(update_program *program, update_methods *callees, update_
     const meta_image *image = update_image_of(callee->assembly, side);
     BASE_PUSH(&program->arena, *callees, callee);
     uint32_t flags = meta_flags(image, callee->token);
+    is_virtual |= (flags & META_METHOD_STATIC) != 0; /* A static virtual one is called with a prefix. */
     if (!is_virtual || (flags & (META_METHOD_VIRTUAL | META_METHOD_FINAL)) != META_METHOD_VIRTUAL) return;
     for (uint32_t i = 0; i < program->assemblies.count; i++) {
         update_assembly *other = program->assemblies.items[i];
