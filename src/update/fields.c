@@ -107,17 +107,20 @@ static bool constructs_this(const class_study *self, const update_flow *flow, co
 }
 
 /* Whether what a step leaves at the bottom of the stack ends up as the target of a store or a call. */
-static bool is_filled(const class_study *self, const update_statements *body, const update_statement *statement, uint32_t index)
+static bool is_filled(const class_study *self, const update_statements *body,
+                      const update_statement *statement, uint32_t index)
 {
     while (++index < statement->count) {
         const update_step *step = update_step_of(body, statement, index);
         il_action action = step->instruction.opcode->action;
         if (step->depth != step->pops || !step->pops || step->pushes) continue;
         if (action != IL_CALL && action != IL_CALL_VIRTUAL)
-            return action == IL_STORE || action == IL_STORE_ELEMENT || action == IL_CLEAR_OBJECT || action == IL_POP ||
+            return action == IL_STORE || action == IL_STORE_ELEMENT || action == IL_CLEAR_OBJECT ||
+                   action == IL_POP ||
                    (action == IL_STORE_FIELD && !(step->instruction.opcode->flags & IL_STATIC));
         meta_token callee = (meta_token)step->instruction.integer;
-        if (meta_token_table(callee) == META_TABLE_METHODSPEC) callee = meta_cell(self->image, callee, META_METHODSPEC_METHOD);
+        if (meta_token_table(callee) == META_TABLE_METHODSPEC)
+            callee = meta_cell(self->image, callee, META_METHODSPEC_METHOD);
         meta_blob signature = meta_signature(self->image, callee);
         return signature.size && signature.bytes[0] & META_SIGNATURE_HAS_THIS;
     }
@@ -139,7 +142,8 @@ static field_use use_of(const class_study *self, const update_statements *body, 
                                !(opcode->flags & IL_LOCAL) && step->instruction.integer;
         if (field == wanted) {
             use.reads_it |= !is_store && opcode->action != IL_FIELD_ADDRESS;
-            use.stores_it |= is_store || (opcode->action == IL_FIELD_ADDRESS && step[1].instruction.opcode->action == IL_CLEAR_OBJECT);
+            use.stores_it |= is_store || (opcode->action == IL_FIELD_ADDRESS &&
+                                          step[1].instruction.opcode->action == IL_CLEAR_OBJECT);
             use.fills_it |= !is_store && step->depth == 1 && is_filled(self, body, statement, i);
         } else if (field) {
             use.stores_another |= is_store;
@@ -162,11 +166,14 @@ static recipe recipe_in(const class_study *self, const constructor *source, meta
         field_use use = use_of(self, &source->body, i, field);
         if (!use.stores_it && !use.fills_it) {
             /* It may fill the object in some other way, but may also do what must not happen twice. */
-            found.is_cut_short = use.reads_it && !use.stores_another && !update_is_plain_type(self->image, type);
+            found.is_cut_short =
+                use.reads_it && !use.stores_another && !update_is_plain_type(self->image, type);
             continue;
         }
-        /* A new object's constructor must not read the field first, or that would run these statements too. */
-        found.is_cut_short = use.needs_arguments || use.stores_another || (!found.statements.count && (use.reads_it || !use.stores_it));
+        /* A new object's constructor must not read the field first, or that would run these statements too.
+         */
+        found.is_cut_short = use.needs_arguments || use.stores_another ||
+                             (!found.statements.count && (use.reads_it || !use.stores_it));
         if (found.is_cut_short) continue;
         found.reads_state |= use.reads_state;
         BASE_PUSH(&self->plan->arena, found.statements, i);

@@ -31,7 +31,7 @@ typedef struct vm_static_filler {
 
 /* Between these, a static that is missed or held is waited for, as if this thread were running its static
  * constructor. On this thread, the filler is asked for it. */
-void vm_statics_hold(vm_static_filler *filler);
+void vm_statics_hold(vm_static_filler *given);
 void vm_statics_release(void);
 void vm_static_set_readiness(vm_field *field, vm_static_readiness readiness);
 

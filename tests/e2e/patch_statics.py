@@ -3,16 +3,17 @@
 import json
 from pathlib import Path
 
-from devkit import graft
+from devkit import dotnet, graft
 from devkit.process import Result
 from runner import oracle
 
-from ._helpers import scenario
+from ._helpers import SCENARIOS, scenario
 
 
 def engine(*defines: str) -> Path:
     references = [graft.product("Graft.Runtime.dll")]
-    return scenario("patch/statics/Engine", library=True, defines=defines, references=references)
+    source = SCENARIOS / "patch/statics/Engine.cs"
+    return dotnet.compile_cs(source, library=True, defines=defines, references=references)
 
 
 def test_a_table_follows_an_edit_in_another_assembly(work: Path) -> None:
