@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import json
+import os
 from pathlib import Path
 
-from devkit import graft
+from devkit import cache, graft
 from devkit.process import Result
+from fuzz import running
 from runner import oracle
 from suites import patches
 
@@ -49,3 +51,13 @@ def test_diff_predicts_doubts_and_old_code(work: Path) -> None:
     }
     assert predicted("running/suspended_coroutine_takes_new_body", "depends-on-state") == set()
     assert "Loops.Serve" in predicted("running/loops_move_or_are_reported", "depends-on-state")
+
+
+def test_random_edits_of_running_code(work: Path) -> None:
+    count = 100
+    for seed in range(int(os.environ.get("GRAFT_TEST_CHAINS", 1))):
+        source = cache.text_file("Running.cs", running.program(seed, count))
+        for debug in False, True:
+            result = graft.run("run", *patches.builds_of(source, debug)).require_success(f"seed {seed}")
+            *faults, moved = result.stdout.splitlines()
+            assert not faults and int(moved) >= 0.9 * count, f"{source}, debug={debug}: {result.describe()}"
