@@ -159,6 +159,16 @@ bool update_may_rename(update_plan *plan, meta_token live, meta_token rebuilt);
 /* Makes two named definitions one, and parts them from any other twins. */
 void update_rename(update_plan *plan, meta_token live, meta_token rebuilt);
 
+/* Whether the programmer wrote it, and it holds state or code. */
+bool update_is_in_source(update_build *build, meta_token definition);
+/* A hash of what a type must keep to be renamed. */
+uint64_t update_kind_of_type(update_plan *plan, update_build *build, meta_token type);
+bool update_are_namesakes(update_plan *plan, meta_token live, meta_token rebuilt);
+bool update_resembles(update_plan *plan, meta_token live, meta_token rebuilt);
+
+/* doubts.c. `gone` has the live types, or fields, that are left without a twin. */
+void update_report_doubts(update_plan *plan, const update_tokens *gone, meta_table table);
+
 /* uses.c: how the candidates in one table are used. */
 typedef struct update_use {
     meta_token candidate;

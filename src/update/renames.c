@@ -2,11 +2,10 @@
  *
  * What went and what came are the candidates. Two of them are one thing if some evidence singles them out
  * from all the others. Types go first, since signatures mention them. Each rename may show others, so the
- * search is repeated. Where state may be lost to a rename that was not proved, the report says so. */
+ * search is repeated. */
 #include "update/identity.h"
 #include "update/source_name.h"
 
-#include <stdio.h>
 #include <strings.h>
 
 enum {
@@ -77,7 +76,7 @@ void update_rename(update_plan *plan, meta_token live, meta_token rebuilt)
 
 /* ---- Candidates ---- */
 
-static bool is_in_source(update_build *build, meta_token definition)
+bool update_is_in_source(update_build *build, meta_token definition)
 {
     const char *name = update_name_of(build, definition);
     meta_table table = meta_token_table(definition);
@@ -97,7 +96,7 @@ static bool is_unmatched(update_plan *plan, update_build *build, meta_token defi
     if (row->twin && (build == &plan->live || meta_token_table(definition) != META_TABLE_METHODDEF ||
                       !meta_is_removed(plan->live.image, row->twin)))
         return false;
-    return !update_is_gone(build, definition) && is_in_source(build, definition);
+    return !update_is_gone(build, definition) && update_is_in_source(build, definition);
 }
 
 static void flag_all(finder *self, side *at)
@@ -127,7 +126,7 @@ static void sift(finder *self, side *at)
 }
 
 /* A struct, enum or delegate with another layout could not be patched, so a new name makes it a new type. */
-static uint64_t kind_of_type(update_plan *plan, update_build *build, meta_token type)
+uint64_t update_kind_of_type(update_plan *plan, update_build *build, meta_token type)
 {
     const meta_image *image = build->image;
     meta_token base = meta_cell(image, type, META_TYPEDEF_EXTENDS);
@@ -153,7 +152,7 @@ static void list_candidates(finder *self, side *at, meta_table table)
         meta_token token = at->flagged.items[i], parent = update_parent_of(at->build, token);
         if (meta_token_table(token) != table || (parent && !update_twin_of(at->build, parent))) continue;
         uint64_t home = at == &self->ours ? parent : update_twin_of(at->build, parent);
-        uint64_t kind = table == META_TABLE_TYPEDEF ? kind_of_type(self->plan, at->build, token) : 0;
+        uint64_t kind = table == META_TABLE_TYPEDEF ? update_kind_of_type(self->plan, at->build, token) : 0;
         BASE_PUSH(&self->plan->arena, at->candidates, (candidate){.token = token, .kind = kind + home});
     }
 }
@@ -198,19 +197,23 @@ static meta_blob without_prefix(meta_blob name)
 }
 
 /* A type in another namespace, or a field that is spelled in another style or has become a property's. */
-static bool has_same_simple_name(finder *self, meta_token live, meta_token rebuilt)
+bool update_are_namesakes(update_plan *plan, meta_token live, meta_token rebuilt)
 {
     if (meta_token_table(live) != META_TABLE_FIELD)
-        return strcmp(update_name_of(self->ours.build, live), update_name_of(self->theirs.build, rebuilt)) ==
-               0;
-    meta_blob ours = without_prefix(update_plain_name(self->ours.build, live));
-    meta_blob theirs = without_prefix(update_plain_name(self->theirs.build, rebuilt));
+        return strcmp(update_name_of(&plan->live, live), update_name_of(&plan->rebuilt, rebuilt)) == 0;
+    meta_blob ours = without_prefix(update_plain_name(&plan->live, live));
+    meta_blob theirs = without_prefix(update_plain_name(&plan->rebuilt, rebuilt));
     return ours.size == theirs.size &&
            strncasecmp((const char *)ours.bytes, (const char *)theirs.bytes, ours.size) == 0;
 }
 
+static bool has_same_simple_name(finder *self, meta_token live, meta_token rebuilt)
+{
+    return update_are_namesakes(self->plan, live, rebuilt);
+}
+
 /* Whether half of a type's members are still there, by name or else by place and signature. */
-static bool resembles(update_plan *plan, meta_token live, meta_token rebuilt)
+bool update_resembles(update_plan *plan, meta_token live, meta_token rebuilt)
 {
     static const meta_table tables[] = {META_TABLE_FIELD, META_TABLE_METHODDEF};
     int balance = 0;
@@ -234,7 +237,7 @@ static bool resembles(update_plan *plan, meta_token live, meta_token rebuilt)
 static bool has_same_uses(finder *self, meta_token live, meta_token rebuilt)
 {
     return update_uses_agree(&self->ours.uses, live, &self->theirs.uses, rebuilt) &&
-           (meta_token_table(live) != META_TABLE_TYPEDEF || resembles(self->plan, live, rebuilt));
+           (meta_token_table(live) != META_TABLE_TYPEDEF || update_resembles(self->plan, live, rebuilt));
 }
 
 /* All empty methods are alike, and so are all accessors of automatic properties. */
@@ -358,171 +361,14 @@ static bool search(finder *self, meta_table table)
            join_unique(self, has_same_code_but_for_names, FINDS_RENAMES);
 }
 
-/* ---- Doubts ---- */
-
-static const char *source_name(update_plan *plan, meta_token live)
-{
-    base_text text = {0};
-    update_print_source_name(&text, plan->live.image, live);
-    char name[256];
-    (void)snprintf(name, sizeof name, "%s", base_text_string(&text));
-    base_text_free(&text);
-    return base_arena_copy_string(&plan->arena, name);
-}
-
-/* How likely it is that a thing that came is one that went. The strongest doubt about each is reported. */
-typedef enum doubt {
-    NO_DOUBT,
-    MAY_BE_RESHAPED, /* Under another name. */
-    MAY_BE_RENAMED,  /* FormerName can settle this one, and the last. */
-    IS_RESHAPED_NAMESAKE,
-    IS_NAMESAKE,
-} doubt;
-
-typedef doubt doubter(finder *self, meta_token live, meta_token rebuilt);
-
-static bool can_be_settled(doubt level)
-{
-    return level == MAY_BE_RENAMED || level == IS_NAMESAKE;
-}
-
-static bool have_same_home(update_plan *plan, meta_token live, meta_token rebuilt)
-{
-    meta_token ours = update_parent_of(&plan->live, live), theirs = update_parent_of(&plan->rebuilt, rebuilt);
-    return !ours == !theirs && ours == update_twin_of(&plan->rebuilt, theirs);
-}
-
-static const char *namespace_around(update_build *build, meta_token definition)
-{
-    for (int depth = 0; depth < BASE_MAX_NESTING_DEPTH && update_parent_of(build, definition); depth++)
-        definition = update_parent_of(build, definition);
-    return meta_current_namespace(build->image, definition);
-}
-
-static bool share_namespace(update_plan *plan, meta_token live, meta_token rebuilt)
-{
-    return strcmp(namespace_around(&plan->live, live), namespace_around(&plan->rebuilt, rebuilt)) == 0;
-}
-
-/* Tells classes, structs, enums, delegates and interfaces apart. */
-static const char *category_of(const meta_image *image, meta_token type)
-{
-    static const char *const roots[] = {"ValueType", "Enum", "MulticastDelegate"};
-    meta_token base = meta_cell(image, type, META_TYPEDEF_EXTENDS);
-    for (size_t i = 0; meta_token_table(base) == META_TABLE_TYPEREF && i < BASE_COUNT(roots); i++)
-        if (strcmp(meta_name(image, base), roots[i]) == 0) return roots[i];
-    return meta_token_row(base) ? "Object" : "";
-}
-
-static doubt doubt_of_types(finder *self, meta_token live, meta_token rebuilt)
-{
-    update_plan *plan = self->plan;
-    bool fits = have_same_home(plan, live, rebuilt) &&
-                kind_of_type(plan, &plan->live, live) == kind_of_type(plan, &plan->rebuilt, rebuilt);
-    if (has_same_simple_name(self, live, rebuilt)) return fits ? IS_NAMESAKE : IS_RESHAPED_NAMESAKE;
-    if (fits) return MAY_BE_RENAMED;
-    if (strcmp(category_of(plan->live.image, live), category_of(plan->rebuilt.image, rebuilt)) != 0)
-        return NO_DOUBT;
-    uint32_t changed_flags = meta_flags(plan->live.image, live) ^ meta_flags(plan->rebuilt.image, rebuilt);
-    bool is_neighbour = !(changed_flags & META_TYPE_ABSTRACT) && share_namespace(plan, live, rebuilt);
-    return is_neighbour || resembles(plan, live, rebuilt) ? MAY_BE_RESHAPED : NO_DOUBT;
-}
-
-static bool derives_from(const meta_image *image, meta_token type, meta_token base)
-{
-    for (int depth = 0; meta_token_is(image, type, META_TABLE_TYPEDEF) && depth < BASE_MAX_NESTING_DEPTH;
-         depth++) {
-        type = meta_type_definition(image, meta_cell(image, type, META_TYPEDEF_EXTENDS));
-        if (base && type == base) return true;
-    }
-    return false;
-}
-
-/* Between types that came and went, it is the types that are in doubt. */
-static doubt doubt_of_fields(finder *self, meta_token live, meta_token rebuilt)
-{
-    update_plan *plan = self->plan;
-    meta_token ours = update_parent_of(&plan->live, live), theirs = update_parent_of(&plan->rebuilt, rebuilt);
-    meta_token our_twin = update_twin_of(&plan->live, ours);
-    meta_token their_twin = update_twin_of(&plan->rebuilt, theirs);
-    if (!our_twin && (!their_twin || update_is_gone(&plan->live, their_twin))) return NO_DOUBT;
-
-    bool is_home = our_twin == theirs, fits = update_may_rename(plan, live, rebuilt);
-    bool is_near = is_home || derives_from(plan->live.image, ours, their_twin) ||
-                   derives_from(plan->rebuilt.image, theirs, our_twin);
-    if (has_same_simple_name(self, live, rebuilt) && (is_near || fits))
-        return is_home && fits ? IS_NAMESAKE : IS_RESHAPED_NAMESAKE;
-    if (is_home && fits) return MAY_BE_RENAMED;
-    uint32_t flags = meta_flags(plan->live.image, live),
-             their_flags = meta_flags(plan->rebuilt.image, rebuilt);
-    if ((flags ^ their_flags) & META_FIELD_STATIC) return NO_DOUBT;
-    bool may_have_moved = flags & META_FIELD_STATIC && fits && share_namespace(plan, live, rebuilt);
-    return is_near || may_have_moved ? MAY_BE_RESHAPED : NO_DOUBT;
-}
-
-static void report_type(update_plan *plan, meta_token live, meta_token rebuilt, doubt level)
-{
-    const char *name = meta_current_name(plan->live.image, live);
-    const char *name_space = meta_current_namespace(plan->live.image, live);
-    if (can_be_settled(level))
-        update_report_add(
-            plan->report, UPDATE_WARNING, plan->rebuilt.image, rebuilt,
-            "it is taken for a new type, so the objects and statics of %s stay as they were. If it is "
-            "that type renamed, mark it [FormerName(\"%s%s%.*s\")]",
-            source_name(plan, live), name_space, *name_space ? "." : "", (int)strcspn(name, "`"), name);
-    else
-        update_report_add(
-            plan->report, UPDATE_WARNING, plan->rebuilt.image, rebuilt,
-            "it is a new type, since it is nested, derived or laid out otherwise than %s, whose "
-            "objects and statics stay as they were",
-            source_name(plan, live));
-}
-
-static void report_field(update_plan *plan, meta_token live, meta_token rebuilt, doubt level)
-{
-    meta_blob name = update_plain_name(&plan->live, live);
-    if (can_be_settled(level))
-        update_report_add(
-            plan->report, UPDATE_WARNING, plan->rebuilt.image, rebuilt,
-            "it is taken for a new field, and does not get the value of %s. If it is that one renamed, "
-            "mark it [FormerName(\"%.*s\")]",
-            source_name(plan, live), (int)name.size, (const char *)name.bytes);
-    else
-        update_report_add(plan->report, UPDATE_WARNING, plan->rebuilt.image, rebuilt,
-                          "it has another type or is in another class, so it does not get the value of %s",
-                          source_name(plan, live));
-}
-
-/* One that comes back has the state that it left with, and nothing of what had taken its place. */
-static bool has_come(update_plan *plan, meta_token rebuilt)
-{
-    const update_row *row = update_row_of(&plan->rebuilt, rebuilt);
-    return !row->kin && !row->is_declared_new && !row->is_in_generated_type &&
-           (!row->twin || update_is_gone(&plan->live, row->twin)) && is_in_source(&plan->rebuilt, rebuilt);
-}
-
 static void report_doubts(finder *self, meta_table table)
 {
-    update_plan *plan = self->plan;
-    doubter *doubt_of = table == META_TABLE_TYPEDEF ? doubt_of_types : doubt_of_fields;
     update_tokens gone = {0};
     sift(self, &self->ours);
     for (uint32_t i = 0; i < self->ours.flagged.count; i++)
         if (meta_token_table(self->ours.flagged.items[i]) == table)
-            BASE_PUSH(&plan->arena, gone, self->ours.flagged.items[i]);
-
-    meta_range rows = meta_table_rows(plan->rebuilt.image, table);
-    for (meta_token rebuilt = rows.first; gone.count && rebuilt < rows.end; rebuilt++) {
-        if (!has_come(plan, rebuilt)) continue;
-        doubt strongest = NO_DOUBT;
-        meta_token live = 0;
-        for (uint32_t i = 0; i < gone.count; i++) {
-            doubt level = doubt_of(self, gone.items[i], rebuilt);
-            if (level > strongest) live = gone.items[i];
-            strongest = BASE_MAX(strongest, level);
-        }
-        if (live) (table == META_TABLE_TYPEDEF ? report_type : report_field)(plan, live, rebuilt, strongest);
-    }
+            BASE_PUSH(&self->plan->arena, gone, self->ours.flagged.items[i]);
+    update_report_doubts(self->plan, &gone, table);
 }
 
 static void unflag(side *at)
