@@ -116,6 +116,7 @@ struct vm_class {
     /* The rest is the loader's. */
     uint16_t vtable_size;
     bool meets_constraints; /* Lazy, on an instance of the framework's: see vm_check_class_use. */
+    bool covers_interfaces; /* On a loaded definition: see conformance.c. */
     uint32_t instance_end;  /* Where a derived class's fields may begin. */
     uint32_t field_count;
     uint32_t summary; /* Lazy, on a definition: see load.c. */
@@ -130,6 +131,7 @@ struct vm_class {
             const struct vm_name_index *method_names;
             const struct vm_name_index *field_names;
             const struct vm_name_index *overridden_names; /* Of its MethodImpl rows. */
+            uint64_t override_rows;                       /* Those rows in the file: see override.c. */
         };
         struct { /* Of a parameter. */
             vm_class *declaring_class;

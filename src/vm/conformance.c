@@ -3,6 +3,7 @@
  * The framework's definitions are taken on trust. */
 #include "vm/loader.h"
 
+/* An abstract class may answer an interface with an abstract method, which its heirs must then override. */
 static bool test_implemented(vm_class *class, vm_method *declared, bool *is_implemented, base_error *error)
 {
     vm_method *found;
@@ -12,6 +13,7 @@ static bool test_implemented(vm_class *class, vm_method *declared, bool *is_impl
         return found != NULL;
     }
     if (!vm_test_interface_method(class, declared, &found, is_implemented, error)) return false;
+    *is_implemented |= found && vm_class_is(class, VM_CLASS_ABSTRACT);
     return !found || found->owner != class || vm_check_override_constraints(found, declared, error);
 }
 
@@ -31,10 +33,11 @@ static bool takes_back_default(uint32_t flags)
            ((flags & META_METHOD_STATIC) && (flags & META_ACCESS_MASK) == META_ACCESS_PRIVATE);
 }
 
-static bool check_abstract_methods(vm_class *class, vm_class *declarer, base_error *error)
+/* Leaves `lacking` as it is if the class implements all of the other's abstract methods. */
+static bool find_lacking(vm_class *class, vm_class *declarer, vm_method **lacking, base_error *error)
 {
     const meta_image *image = declarer->module->image;
-    for (uint32_t i = 0, count = vm_class_method_count(declarer); i < count; i++) {
+    for (uint32_t i = 0, count = vm_class_method_count(declarer); i < count && !*lacking; i++) {
         meta_token row = meta_member_at(image, declarer->token, META_TABLE_METHODDEF, i);
         uint32_t flags = meta_flags(image, row);
         if (!(flags & META_METHOD_ABSTRACT) || !(flags & META_METHOD_VIRTUAL) || takes_back_default(flags) ||
@@ -43,23 +46,42 @@ static bool check_abstract_methods(vm_class *class, vm_class *declarer, base_err
         vm_method *declared = vm_class_method_at(declarer, i, error);
         bool is_implemented;
         if (!declared || !test_implemented(class, declared, &is_implemented, error)) return false;
-        if (!is_implemented && !vm_method_is_removed(declared)) return fail_lacking(class, declared, error);
+        if (!is_implemented && !vm_method_is_removed(declared)) *lacking = declared;
     }
     return true;
 }
 
-/* The nearest ancestor that is not abstract was checked for all the methods and interfaces that it has. */
-static bool check_implementations(vm_class *class, base_error *error)
+/* Whether it has a method for each of its interfaces'. In IL, an abstract class may leave some to its heirs.
+ */
+static bool covers_interfaces(const vm_class *class)
+{
+    return class->module->assembly->is_framework || BASE_LOAD_RELAXED(&class->definition->covers_interfaces);
+}
+
+/* Looks only at the interfaces that no ancestor covers. */
+static bool find_lacking_for_interfaces(vm_class *class, vm_method **lacking, base_error *error)
 {
     vm_class *ancestor = class->parent;
-    for (; vm_class_is(ancestor, VM_CLASS_ABSTRACT); ancestor = ancestor->parent)
-        if (!check_abstract_methods(class, ancestor, error)) return false;
-    const vm_class_list *interfaces, *settled;
-    if (!vm_class_interfaces(class, &interfaces, error) || !vm_class_interfaces(ancestor, &settled, error))
+    while (ancestor->parent && !covers_interfaces(ancestor))
+        ancestor = ancestor->parent;
+    const vm_class_list *interfaces, *covered;
+    if (!vm_class_interfaces(class, &interfaces, error) || !vm_class_interfaces(ancestor, &covered, error))
         return false;
-    for (uint32_t i = vm_class_list_count(settled); i < vm_class_list_count(interfaces); i++)
-        if (!check_abstract_methods(class, interfaces->items[i], error)) return false;
+    for (uint32_t i = vm_class_list_count(covered); i < vm_class_list_count(interfaces); i++)
+        if (!find_lacking(class, interfaces->items[i], lacking, error)) return false;
     return true;
+}
+
+static bool check_implementations(vm_class *class, base_error *error)
+{
+    bool is_abstract = vm_class_is(class, VM_CLASS_ABSTRACT);
+    vm_method *lacking = NULL;
+    for (vm_class *ancestor = class->parent; !is_abstract && vm_class_is(ancestor, VM_CLASS_ABSTRACT);
+         ancestor = ancestor->parent)
+        if (!find_lacking(class, ancestor, &lacking, error)) return false;
+    if (!find_lacking_for_interfaces(class, &lacking, error)) return false;
+    BASE_STORE_RELAXED(&class->covers_interfaces, !lacking);
+    return !lacking || is_abstract || fail_lacking(class, lacking, error);
 }
 
 static bool load_interfaces(vm_class *class, base_error *error)
@@ -83,8 +105,7 @@ static bool check_definition(vm_class *class, base_error *error)
     bool is_as_compiled = !meta_is_amended(class->module->image);
     return vm_check_class_use(class->module, class->parent, error) && load_interfaces(class, error) &&
            (!is_as_compiled || (vm_check_declarations(class, error) && vm_check_overrides(class, error))) &&
-           (vm_class_is(class, VM_CLASS_ABSTRACT | VM_CLASS_INTERFACE) ||
-            check_implementations(class, error));
+           (vm_class_is(class, VM_CLASS_INTERFACE) || check_implementations(class, error));
 }
 
 bool vm_class_check_conformance(vm_class *class, base_error *error)

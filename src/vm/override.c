@@ -12,11 +12,27 @@
 
 /* ---- MethodImpl rows ---- */
 
+/* Every search asks each ancestor for them, so the range is kept in one word: its first row, and its length
+ * plus one. A patch may give the class other rows. */
+static meta_range override_rows_of(vm_class *definition)
+{
+    const meta_image *image = definition->module->image;
+    uint64_t kept = BASE_LOAD_RELAXED(&definition->override_rows);
+    if (kept && !meta_is_amended(image)) {
+        meta_token first = (meta_token)(kept >> 32);
+        return (meta_range){first, first + (uint32_t)kept - 1};
+    }
+    meta_range rows = meta_type_method_impls(image, definition->token);
+    if (!kept)
+        BASE_STORE_RELAXED(&definition->override_rows,
+                           (uint64_t)rows.first << 32 | (meta_range_count(rows) + 1));
+    return rows;
+}
+
 vm_method_impls vm_method_impls_of(vm_class *class, const char *name)
 {
     vm_method_impls walk = {.class = class, .name = name, .index = VM_NO_MEMBER};
-    if (class->kind <= VM_CLASS_INSTANCE)
-        walk.rows = meta_type_method_impls(class->module->image, class->token);
+    if (class->kind <= VM_CLASS_INSTANCE) walk.rows = override_rows_of(class->definition);
     return walk;
 }
 
