@@ -26,6 +26,7 @@ typedef enum base_error_kind {
     BASE_ERROR_ENTRY_POINT_NOT_FOUND,
     BASE_ERROR_MARSHAL,
     BASE_ERROR_AMBIGUOUS,
+    BASE_ERROR_AMBIGUOUS_MATCH,
     BASE_ERROR_VERIFICATION, /* A generic method's arguments violate its constraints. */
     BASE_ERROR_EXCEPTION,    /* A managed exception is pending on the thread. */
 } base_error_kind;

@@ -253,6 +253,9 @@ BASE_INLINE vm_raw_signature vm_raw_signature_of(vm_module *module, meta_token t
 /* Compares custom modifiers too. `method_parameters` are those of either method. */
 bool vm_signatures_match(const vm_raw_signature *first, const vm_raw_signature *second,
                          const vm_class_list *method_parameters, bool *equal, base_error *error);
+/* The same for the type with which each blob starts. */
+bool vm_types_match(const vm_raw_signature *first, const vm_raw_signature *second,
+                    const vm_class_list *method_parameters, bool *equal, base_error *error);
 
 /* Whether a method will do, judged before its signature is. */
 typedef bool vm_method_filter(const vm_method *candidate, const void *argument);

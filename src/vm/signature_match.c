@@ -142,3 +142,11 @@ bool vm_signatures_match(const vm_raw_signature *first, const vm_raw_signature *
     *equal = *equal && !both.first.cursor.failed && !both.second.cursor.failed;
     return !both.failed;
 }
+
+bool vm_types_match(const vm_raw_signature *first, const vm_raw_signature *second,
+                    const vm_class_list *method_parameters, bool *equal, base_error *error)
+{
+    comparison both = {side_of(first, method_parameters), side_of(second, method_parameters), .error = error};
+    *equal = same_type(&both) && !both.first.cursor.failed && !both.second.cursor.failed;
+    return !both.failed;
+}

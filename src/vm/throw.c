@@ -199,6 +199,7 @@ bool vm_throw_error(const base_error *error)
         [BASE_ERROR_ENTRY_POINT_NOT_FOUND] = "System.EntryPointNotFoundException",
         [BASE_ERROR_MARSHAL] = "System.Runtime.InteropServices.MarshalDirectiveException",
         [BASE_ERROR_AMBIGUOUS] = "System.Runtime.AmbiguousImplementationException",
+        [BASE_ERROR_AMBIGUOUS_MATCH] = "System.Reflection.AmbiguousMatchException",
         [BASE_ERROR_VERIFICATION] = "System.Security.VerificationException",
         [BASE_ERROR_EXCEPTION] = "System.InvalidOperationException",
     };

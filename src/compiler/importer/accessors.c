@@ -4,6 +4,7 @@
 #include "compiler/importer/modules.h"
 #include "metadata/attribute.h"
 #include "vm/invoke.h"
+#include "vm/loader.h"
 #include "vm/patch.h"
 #include "vm/thread.h"
 
@@ -150,14 +151,28 @@ static vm_method *matching(importer *self, const accessor *access, vm_method *ca
                : NULL;
 }
 
-/* Whether the accessor has a generic parameter where the member has one: that tells M(T) from M(int) in an
- * instance over int. Sequence 0 is the result. */
+/* Whether two types that some arguments make equal have the same generic parameters in the same places. */
+static bool are_written_alike(const vm_class *own, const vm_class *declared)
+{
+    if (!((own->flags | declared->flags) & VM_CLASS_OPEN)) return true;
+    if (own->kind == VM_CLASS_PARAMETER || declared->kind == VM_CLASS_PARAMETER)
+        return own->element_type == declared->element_type && own->position == declared->position;
+    if (own->element) return declared->element && are_written_alike(own->element, declared->element);
+    uint32_t count = vm_class_list_count(own->arguments);
+    bool alike = count == vm_class_list_count(declared->arguments);
+    for (uint32_t i = 0; alike && i < count; i++)
+        alike = are_written_alike(own->arguments->items[i], declared->arguments->items[i]);
+    return alike;
+}
+
+/* This tells M(T) from M(U) and M(int) in an instance over int. Sequence 0 is the result. */
 static bool is_generic_alike(importer *self, const accessor *access, uint32_t sequence,
                              const vm_class *declared)
 {
     bool is_named = access->types[sequence] != type_at(import_signature(self, self->method), sequence);
     const vm_class *own = type_at(import_signature(self, self->method->definition), sequence);
-    return is_named || !((own->flags ^ declared->flags) & VM_CLASS_OPEN);
+    /* A field's accessor returns a reference to the field's type. */
+    return is_named || are_written_alike(access->kind >= ACCESSES_FIELD ? own->element : own, declared);
 }
 
 static bool is_method_alike(importer *self, const accessor *access, vm_method *candidate)
@@ -193,14 +208,46 @@ static void check_constraints(importer *self, vm_method *target)
     import_reject(self, "its type parameters lack constraints that those of %s have", target->name);
 }
 
+/* The method's signature from that type on. Sequence 0 is the result. */
+static vm_raw_signature signature_from(const vm_method *method, uint32_t sequence)
+{
+    vm_raw_signature signature = vm_raw_signature_of(method->module, method->token, method->owner);
+    meta_cursor cursor = meta_cursor_at(signature.blob);
+    meta_read_method_header(&cursor);
+    while (sequence--)
+        meta_skip_type(&cursor);
+    signature.blob = (meta_blob){cursor.next, cursor.remaining};
+    return signature;
+}
+
+/* Whether their custom modifiers and the calling conventions of their function pointers agree too. */
+static bool matches_exactly(importer *self, const accessor *access, const vm_method *candidate)
+{
+    bool equal = true;
+    for (uint32_t i = !access->first; equal && i + access->first <= access->parameter_count; i++) {
+        vm_raw_signature own = signature_from(self->method, i ? i + access->first : 0),
+                         declared = signature_from(candidate, i);
+        import_require(self, vm_types_match(&own, &declared, self->method->arguments, &equal, self->error));
+    }
+    return equal;
+}
+
 static vm_method *find_method(importer *self, const accessor *access)
 {
-    vm_method *found = NULL;
+    vm_method *found = NULL, *exact = NULL;
+    uint32_t count = 0;
     for (uint32_t i = 0; i < vm_class_method_count(access->target); i++) {
         vm_method *method =
             matching(self, access, import_found(self, vm_class_method_at(access->target, i, self->error)));
-        if (method && is_method_alike(self, access, method)) found = method;
+        if (!method || !is_method_alike(self, access, method)) continue;
+        if (matches_exactly(self, access, method)) exact = method;
+        found = method;
+        count++;
     }
+    if (count > 1 && !exact)
+        import_fail(self, BASE_ERROR_AMBIGUOUS_MATCH, "%s has several such methods as %s",
+                    vm_class_name(access->target).text, access->name);
+    if (exact) found = exact;
     if (!found)
         import_fail(self, BASE_ERROR_MISSING_METHOD, "%s has no such method as %s",
                     vm_class_name(access->target).text, access->name);
