@@ -100,15 +100,35 @@ static bool refers_to_affected(const update_program *program, const update_assem
     return false;
 }
 
+enum {
+    NEW_TYPES = 1 << 0,
+    NEW_MEMBERS = 1 << 1,
+    NEW_TYPE_NAMES = 1 << 2,
+    NEW_INTERFACES = 1 << 3,
+    NEW_ATTRIBUTES = 1 << 4,
+};
+
+static unsigned news_in(update_plan *plan, const update_change *change)
+{
+    update_build *build = change->rebuilt ? &plan->rebuilt : &plan->live;
+    meta_token token = change->rebuilt ? change->rebuilt : change->live;
+    unsigned news = change->relations & UPDATE_IN(CUSTOMATTRIBUTE) ? NEW_ATTRIBUTES : 0;
+    if (!update_is_definition(token)) return news;
+    if (meta_name(build->image, token)[0] == '<' || update_row_of(build, token)->is_in_generated_type)
+        return 0;
+    bool is_type = meta_token_table(token) == META_TABLE_TYPEDEF;
+    if (change->kind != UPDATE_CHANGED || change->has_new_name) news |= is_type ? NEW_TYPES : NEW_MEMBERS;
+    if (is_type && change->has_new_name) news |= NEW_TYPE_NAMES;
+    return news | (change->has_new_interfaces ? NEW_INTERFACES : 0);
+}
+
 static void note_change(update_program *program, update_assembly *assembly, const update_change *change)
 {
     update_plan *plan = assembly->plan;
     meta_table table = meta_token_table(change->rebuilt | change->live);
     meta_token changed = 0;
+    assembly->news |= news_in(plan, change);
     if (table == META_TABLE_TYPEDEF) {
-        assembly->has_new_types |=
-            change->kind != UPDATE_CHANGED &&
-            (!change->rebuilt || meta_name(plan->rebuilt.image, change->rebuilt)[0] != '<');
         changed = change->relations ? change->rebuilt : 0;
     } else if (table == META_TABLE_FIELD) {
         changed = change->rebuilt ? update_parent_of(&plan->rebuilt, change->rebuilt)
@@ -424,6 +444,41 @@ update_static *update_static_at(update_program *program, update_assembly *assemb
 
 /* ---- Edits ---- */
 
+/* What a method of the class library may show. The token is a MemberRef. */
+static unsigned news_shown_by(const meta_image *image, meta_token method)
+{
+    static const struct {
+        const char *name;
+        unsigned news;
+    } queries[] = {
+        {"GetTypes", NEW_TYPES},
+        {"GetExportedTypes", NEW_TYPES},
+        {"get_DefinedTypes", NEW_TYPES},
+        {"GetNestedTypes", NEW_TYPES},
+        {"GetFields", NEW_MEMBERS},
+        {"GetProperties", NEW_MEMBERS},
+        {"GetMethods", NEW_MEMBERS},
+        {"GetMembers", NEW_MEMBERS},
+        {"get_Name", NEW_TYPE_NAMES},
+        {"get_FullName", NEW_TYPE_NAMES},
+        {"GetInterfaces", NEW_INTERFACES},
+        {"IsAssignableFrom", NEW_INTERFACES},
+        {"IsAssignableTo", NEW_INTERFACES},
+        {"GetCustomAttribute", NEW_ATTRIBUTES},
+        {"GetCustomAttributes", NEW_ATTRIBUTES},
+        {"IsDefined", NEW_ATTRIBUTES},
+    };
+    meta_token type = meta_cell(image, method, META_MEMBERREF_CLASS);
+    if (meta_token_table(type) != META_TABLE_TYPEREF) return 0;
+    const char *name = meta_name(image, type);
+    if (strcmp(meta_namespace(image, type), "System.Reflection") != 0 && strcmp(name, "Type") != 0 &&
+        strcmp(name, "Attribute") != 0)
+        return 0;
+    for (size_t i = 0; i < BASE_COUNT(queries); i++)
+        if (strcmp(meta_name(image, method), queries[i].name) == 0) return queries[i].news;
+    return 0;
+}
+
 bool update_reflects_edit(update_program *program, const update_method *user, meta_token token)
 {
     const meta_image *image = update_image_of(user->assembly, user->side);
@@ -433,13 +488,13 @@ bool update_reflects_edit(update_program *program, const update_method *user, me
         const char *name = meta_name(image, token);
         if (strcmp(name, "GetManifestResourceStream") == 0)
             return user->assembly->plan && user->assembly->plan->has_new_resources;
-        return user->assembly->has_new_types &&
-               (strcmp(name, "GetTypes") == 0 || strcmp(name, "GetExportedTypes") == 0 ||
-                strcmp(name, "get_DefinedTypes") == 0);
+        return user->assembly->news && user->assembly->news & news_shown_by(image, token);
     }
     if (table == META_TABLE_METHODSPEC) {
-        meta_token parent =
-            meta_cell(image, meta_cell(image, token, META_METHODSPEC_METHOD), META_MEMBERREF_CLASS);
+        meta_token method = meta_cell(image, token, META_METHODSPEC_METHOD);
+        if (meta_token_table(method) != META_TABLE_MEMBERREF) return false;
+        if (update_reflects_edit(program, user, method)) return true;
+        meta_token parent = meta_cell(image, method, META_MEMBERREF_CLASS);
         meta_cursor arguments = meta_cursor_at(meta_signature(image, token));
         meta_read_byte(&arguments);
         meta_read_count(&arguments);

@@ -31,7 +31,7 @@ typedef struct update_assembly {
     uint32_t index;
     bool is_affected; /* It is patched, or refers to one that is affected. */
     bool has_overrides_listed[UPDATE_SIDE_COUNT];
-    bool has_new_types;
+    unsigned news;            /* What reflection will show otherwise: see program.c. */
     struct update_uses *uses; /* See stores.c. */
 } update_assembly;
 
