@@ -6,6 +6,7 @@
  * object. The anchor is held until after each access through the address, and until the address itself exists
  * where it is passed on. In between, the compiler may compute as it likes. */
 #include "aot/writer.h"
+#include "vm/known.h"
 
 #include <string.h>
 
@@ -22,9 +23,8 @@ static bool may_point(const aot_writer *self, const ir_value *value)
 }
 
 /* Whether the result, if this operand points into an object, is an address in that object. */
-static bool derives_from(const aot_writer *self, const ir_instruction *instruction, uint32_t operand)
+static bool keeps_object(const ir_instruction *instruction, uint32_t operand)
 {
-    if (!is_word(instruction->result) || !may_point(self, instruction->operands[operand])) return false;
     switch (instruction->opcode) {
     case IR_ADD: return true;
     case IR_MOVE:
@@ -32,16 +32,22 @@ static bool derives_from(const aot_writer *self, const ir_instruction *instructi
     case IR_AND:
     case IR_CONVERT:
     case IR_OFFSET:
-    case IR_ELEMENT_ADDRESS: return operand == 0;
     case IR_INDEX:
-        return operand == 0 || (instruction->size == 1 && !may_point(self, instruction->operands[0]));
+    case IR_ELEMENT_ADDRESS: return operand == 0;
     case IR_UNBOX: return operand == 1;
     default: return false;
     }
 }
 
+static bool derives_from(const aot_writer *self, const ir_instruction *instruction, uint32_t operand)
+{
+    if (!is_word(instruction->result) || !may_point(self, instruction->operands[operand])) return false;
+    bool is_sum = instruction->opcode == IR_INDEX && instruction->size == 1;
+    return keeps_object(instruction, operand) || (is_sum && !may_point(self, instruction->operands[0]));
+}
+
 /* The IR has one type for numbers, pointers and byrefs, and a number that is taken for a byref only costs a
- * register. What an unmanaged pointer points at is pinned, or else not this body's to keep. */
+ * register. */
 static bool may_be_byref(const vm_class *declared)
 {
     return !declared || declared->kind == VM_CLASS_BYREF;
@@ -65,6 +71,45 @@ static bool may_give_byref(const ir_instruction *instruction)
     }
     default: return false;
     }
+}
+
+static bool is_access(const ir_instruction *instruction)
+{
+    unsigned effects = ir_opcode_effects[instruction->opcode];
+    return effects & (IR_READS | IR_WRITES) && !(effects & IR_RUNS_CODE);
+}
+
+/* Whether its first operand is used as an address. An INDEX may also be plain arithmetic on a long. */
+static bool takes_address(const ir_instruction *instruction, const bool *is_address)
+{
+    if (!instruction->operand_count || !is_word(instruction->operands[0])) return false;
+    const vm_class *declared = instruction->operands[0]->class;
+    if (instruction->opcode == IR_INDEX && declared && declared != vm_known.int64 &&
+        declared != vm_known.uint64)
+        return true;
+    return is_access(instruction) || (keeps_object(instruction, 0) && is_word(instruction->result) &&
+                                      is_address[instruction->result->id]);
+}
+
+/* A pointer or a number becomes a byref with no instruction, and then keeps its object once that is unpinned.
+ * So whatever an address is made from may point, unless it is the stack or a constant. */
+static void follow_addresses_back(aot_writer *self)
+{
+    const ir_function *function = self->function;
+    bool *is_address = BASE_NEW_ARRAY(self->arena, bool, function->variables.count);
+    for (bool changed = true; changed;) {
+        changed = false;
+        IR_EACH_BLOCK(block, function) {
+            for (const ir_instruction *at = block->last; at; at = at->previous) {
+                if (is_word(at->result) && is_address[at->result->id] && ir_effects(at) & IR_READS)
+                    self->may_point[at->result->id] = true;
+                if (!takes_address(at, is_address) || is_address[at->operands[0]->id]) continue;
+                is_address[at->operands[0]->id] = changed = true;
+            }
+        }
+    }
+    for (uint32_t id = 0; id < function->parameter_count; id++)
+        self->may_point[id] |= is_address[id];
 }
 
 /* Says whether it learned anything about the result. */
@@ -95,6 +140,7 @@ void aot_plan_anchors(aot_writer *self)
         self->may_point[id] = variable->type == IR_REFERENCE || variable->flags & IR_ADDRESSED ||
                               (id < function->parameter_count && may_be_byref(variable->class));
     }
+    follow_addresses_back(self);
     for (bool changed = true; changed;) {
         changed = false;
         IR_EACH_BLOCK(block, function) {
@@ -130,8 +176,7 @@ static bool accesses(const ir_instruction *instruction, uint32_t operand)
 {
     if (instruction->opcode == IR_CALL_NATIVE)
         return operand > 0 && instruction->next->opcode != IR_UNREACHABLE;
-    bool is_call = ir_opcode_effects[instruction->opcode] & IR_RUNS_CODE;
-    return operand == 0 && !is_call && ir_opcode_effects[instruction->opcode] & (IR_READS | IR_WRITES);
+    return operand == 0 && is_access(instruction);
 }
 
 /* Whether the anchor is wanted once the instruction is over. */

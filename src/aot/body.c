@@ -12,8 +12,26 @@ enum {
 
 static const char *write_function(aot_writer *self);
 
-static aot_writer new_writer(aot_writer outer, const ir_function *function, const char *name)
+/* The C of one instruction may name an operand several times, as in testing an index and then using it. */
+static void read_exposed_once(ir_function *function)
 {
+    IR_EACH_BLOCK(block, function) {
+        IR_EACH_INSTRUCTION(instruction, block) {
+            ir_opcode opcode = (ir_opcode)instruction->opcode;
+            if (opcode == IR_MOVE || opcode == IR_GET || opcode == IR_ADDRESS) continue;
+            ir_builder builder = {function, block, instruction, instruction->site};
+            for (uint32_t i = 0; i < instruction->operand_count; i++) {
+                ir_value **operand = &instruction->operands[i];
+                if (aot_is_exposed(*operand))
+                    *operand = IR_COMPUTE(&builder, IR_MOVE, (ir_type)(*operand)->type, *operand);
+            }
+        }
+    }
+}
+
+static aot_writer new_writer(aot_writer outer, ir_function *function, const char *name)
+{
+    read_exposed_once(function);
     base_arena *arena = outer.arena;
     return (aot_writer){
         .module = outer.module,
@@ -164,9 +182,11 @@ static const char *write_code(aot_writer *self)
 
 /* ---- What goes before the code ---- */
 
+/* GCC keeps a pinned local, whose address goes nowhere, in memory only if the declaration is volatile too. */
 static void declare(aot_writer *self, const ir_value *variable)
 {
-    aot_line(self, "%s v%u;", aot_use_type(self, aot_type_of_value(variable)), variable->id);
+    aot_line(self, "%s%s v%u;", aot_is_exposed(variable) ? "volatile " : "",
+             aot_use_type(self, aot_type_of_value(variable)), variable->id);
 }
 
 static bool has_filters(const ir_function *function)

@@ -1,7 +1,7 @@
 /* How generated C reaches memory. docs/memory-model.md gives the rules that these macros keep.
  *
  * - What another thread may write is SHARED: read and written exactly once, whole, and as the IR says.
- * - Only the body's own variables, and the parts of an object that never change, are plain C.
+ * - Only variables whose address is not taken, and the parts of an object that never change, are plain C.
  * - The collector may look at the thread between any two instructions. See anchors.c for HOLD and SETTLE. */
 #ifndef GRAFT_AOT_PRELUDE_MEMORY_H
 #define GRAFT_AOT_PRELUDE_MEMORY_H
@@ -51,6 +51,7 @@ typedef base_simd_in_memory any_pair; /* Of words, each of which is moved whole.
 #define SHARED(storage, address) (*(volatile any_##storage *)(address))
 /* GCC merges no arithmetic into a volatile access, but it does make one instruction of this. */
 #define SHARED_ITEM(storage, row, index) ((volatile struct row_##storage *)(row))->item[index]
+#define EXPOSED(variable) (*(volatile __typeof__(variable) *)&(variable))
 #define LENGTH(array) AT(u4, FIELD(array, OBJ_LENGTH_OFFSET))
 #define CLASS_OF(object) AT(u8, FIELD(object, 0))
 

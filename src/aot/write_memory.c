@@ -64,12 +64,11 @@ static void write_store(aot_writer *self, aot_place place, const ir_value *value
         aot_store(self, storage, place, value);
 }
 
-/* A volatile access says that even a variable is shared. */
 static aot_place part_of(aot_writer *self, const ir_value *variable)
 {
     const char *address =
         aot_format(self, "FIELD(&%s, %d)", aot_value(self, variable), self->instruction->offset);
-    return (aot_place){.address = address, .is_shared = is_volatile(self)};
+    return (aot_place){.address = address, .is_shared = !ir_is_register(variable) || is_volatile(self)};
 }
 
 static const char *checked_base(aot_writer *self)
@@ -158,6 +157,16 @@ static void write_clear(aot_writer *self)
     aot_line(self, "CLEAR(%s, %u);", address, self->instruction->size);
 }
 
+static void write_move(aot_writer *self)
+{
+    const ir_value *source = self->instruction->operands[0], *result = self->instruction->result;
+    if (source->type == IR_STRUCT && !ir_is_register(source) && ir_is_register(result))
+        aot_line(self, "LOAD_STRUCT(&%s, FIELD(&%s, 0), %u);", aot_value(self, result),
+                 aot_value(self, source), ir_value_size(result));
+    else
+        aot_assign(self, "%s", aot_value(self, source));
+}
+
 static void write_zero(aot_writer *self)
 {
     const ir_value *result = self->instruction->result;
@@ -189,7 +198,7 @@ bool aot_write_memory(aot_writer *self)
     const ir_instruction *instruction = self->instruction;
     ir_value *const *operands = instruction->operands;
     switch (instruction->opcode) {
-    case IR_MOVE: aot_assign(self, "%s", aot_operand(self, 0)); break;
+    case IR_MOVE: write_move(self); break;
     case IR_ZERO: write_zero(self); break;
     case IR_GET: write_load(self, part_of(self, operands[0])); break;
     case IR_SET:

@@ -108,7 +108,8 @@ const char *aot_value(aot_writer *self, const ir_value *value)
         if (aot_is_in_simd_register(value))
             return aot_format(self, "AS_WORDS(%s, s%u)", aot_use_type(self, aot_type_of_value(value)),
                               value->id);
-        return aot_format(self, self->is_shared[value->id] ? "shared.v%u" : "v%u", value->id);
+        const char *name = aot_format(self, self->is_shared[value->id] ? "shared.v%u" : "v%u", value->id);
+        return aot_is_exposed(value) ? aot_format(self, "EXPOSED(%s)", name) : name;
     }
     /* Binding a body should not load what only its error paths use. */
     uint32_t cell = aot_cell(self, aot_value_symbol(self->module, value), aot_block_is_cold(self->block));

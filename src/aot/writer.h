@@ -72,6 +72,12 @@ void aot_close(aot_writer *self);
 const char *aot_use_type(aot_writer *self, aot_type type);
 /* The name of the function that takes a call with this signature out of native code. */
 const char *aot_use_signature(aot_writer *self, aot_signature *signature);
+/* A number or reference that lives in memory, where other threads and the collector may look for it. */
+BASE_INLINE bool aot_is_exposed(const ir_value *value)
+{
+    return value->flags & IR_ADDRESSED && value->type != IR_STRUCT;
+}
+
 const char *aot_value(aot_writer *self, const ir_value *value);
 const char *aot_operand(aot_writer *self, uint32_t index);
 /* Writes "result = expression;". */

@@ -55,7 +55,8 @@ enum {
     /* It lives in memory for the whole function, and whatever reads or writes memory may read or write it. If
      * its type is narrower than 32 bits, only those bytes mean anything: it is read with GET. */
     IR_ADDRESSED = 1 << 2,
-    /* It stays addressed: a filter reaches it, or the frame's earlier code may have kept its address. */
+    /* It stays addressed: it is pinned, a filter reaches it, or the frame's earlier code may have its
+     * address. */
     IR_ESCAPED = 1 << 3,
     IR_ASSEMBLED = 1 << 4, /* It stands for a struct that was split, where that is needed whole. */
 };

@@ -199,7 +199,7 @@ void import_return(importer *self)
     if (self->stack.count) import_reject(self, "the stack is not empty at the return");
     if (self->block && self->block->scope->parent)
         import_reject(self, "a try block or handler cannot return");
-    import_keep_pinned(self);
+    result = import_unpin(self, result);
     if (self->monitor) import_exit_monitor(self);
     ir_emit_return(&self->builder, result);
 }

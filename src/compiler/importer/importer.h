@@ -216,7 +216,8 @@ void import_store_variable(importer *self, import_variable *variable);
 import_item import_variable_address(importer *self, const import_variable *variable);
 void import_push_arguments(importer *self, uint32_t first);
 void import_duplicate(importer *self);
-void import_keep_pinned(importer *self);
+/* Before a return, since the method may be inlined. Gives what to return in place of `result`, or NULL. */
+ir_value *import_unpin(importer *self, ir_value *result);
 
 /* ---- Arithmetic: arithmetic.c ---- */
 

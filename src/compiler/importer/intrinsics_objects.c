@@ -142,6 +142,9 @@ static bool expand_span_item(importer *self, const intrinsic_call *call)
 {
     vm_class *class = call->method->owner;
     ir_value *index = import_pop_as(self, vm_known.int32);
+    /* Another thread may have its address, and it is read twice. */
+    const import_variable *variable = import_variable_of(self, index);
+    if (variable && variable->address_taken) index = import_copy(self, index);
     import_item span = import_pop_address(self);
     IR_EMIT(&self->builder, IR_CHECK_RANGE, NULL, index, load_named(self, span, class, "_length"));
     span.not_null = true;

@@ -22,6 +22,8 @@ void import_declare_arguments(importer *self)
     list_variables(self);
 }
 
+/* A pinned local keeps its object until it is overwritten, though nothing reads it again, and though the code
+ * may never get that far: it may throw, or loop for ever. So it lives in memory. */
 static void find_pinned(importer *self)
 {
     if (!self->body.il.locals || self->body.scope.dynamic) return;
@@ -35,6 +37,7 @@ static void find_pinned(importer *self)
         meta_cursor start = cursor;
         local->pinned = meta_read_element(&start) == META_ELEMENT_PINNED &&
                         (local->value->type == IR_REFERENCE || local->value->type == IR_I8);
+        if (local->pinned) local->value->flags |= IR_ADDRESSED | IR_ESCAPED;
         self->has_pinned |= local->pinned;
         meta_skip_type(&cursor);
     }
@@ -112,19 +115,16 @@ void import_load_variable(importer *self, const import_variable *variable)
     import_push(self, value);
 }
 
-/* A pinned local keeps its object alive until it is overwritten, though only a pointer to it is used. */
-static void keep_alive(importer *self, const import_variable *variable)
+ir_value *import_unpin(importer *self, ir_value *result)
 {
-    if (variable->pinned && !is_in_filter(self))
-        IR_EMIT(&self->builder, IR_KEEP_ALIVE, NULL, variable->value);
-}
-
-void import_keep_pinned(importer *self)
-{
-    if (!self->has_pinned) return;
+    if (!self->has_pinned) return result;
     import_spend(self, self->variable_count);
+    const import_variable *returned = result ? import_variable_of(self, result) : NULL;
+    if (returned && returned->pinned) result = import_copy(self, result);
     for (uint32_t id = self->argument_count; id < self->variable_count; id++)
-        keep_alive(self, &self->variables[id]);
+        if (self->variables[id].pinned)
+            ir_emit_list(&self->builder, IR_ZERO, self->variables[id].value, NULL, 0);
+    return result;
 }
 
 void import_store_variable(importer *self, import_variable *variable)
@@ -135,7 +135,6 @@ void import_store_variable(importer *self, import_variable *variable)
         import_store(self, import_variable_address(self, variable), class, NULL, item);
         return;
     }
-    keep_alive(self, variable);
     import_coerce(self, &item, class);
     import_assign(self, variable->value, &item);
 }

@@ -40,7 +40,7 @@ static void adopt_variables(ir_function *function, const ir_function *callee)
 {
     for (uint32_t id = 0; id < callee->variables.count; id++) {
         ir_value *variable = callee->variables.items[id];
-        variable->flags &= IR_ADDRESSED;
+        variable->flags &= IR_ADDRESSED | IR_ESCAPED;
         variable->id = function->variables.count;
         BASE_PUSH(function->arena, function->variables, variable);
     }
