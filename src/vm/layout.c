@@ -42,6 +42,7 @@ typedef struct placement {
     uint64_t end;
     uint32_t alignment;
     uint32_t flags;
+    bool is_buffer; /* An inline array, or what a fixed buffer compiles to: a struct of a stated size. */
     base_error *error;
 } placement;
 
@@ -228,6 +229,7 @@ static bool place_as_declared(placement *place, bool is_explicit)
     if (size) {
         /* C# states a size of 1 for every empty struct. */
         if (place->start + size > BASE_MAX(place->end, 1)) place->flags |= VM_LAYOUT_OVERLAPPING;
+        place->is_buffer = size > 1;
         place->end = BASE_MAX(place->end, place->start + size);
     } else {
         place->end = place->start + base_align(place->end - place->start, place->alignment);
@@ -307,7 +309,17 @@ static uint32_t repeat_count(placement *place)
             class, place->error,
             "an inline array needs a positive length, one field, and no explicit layout or size");
     place->flags |= VM_LAYOUT_OVERLAPPING;
+    place->is_buffer = true;
     return (uint32_t)length;
+}
+
+/* A union, or a struct with a buffer anywhere in it, is taken for a buffer. */
+static bool ends_in_buffer(const placement *place)
+{
+    bool found = place->is_buffer || (place->end == place->start && place->flags & VM_LAYOUT_OVERLAPPING);
+    for (const shape *shape = place->shapes; shape < place->shapes + place->count; shape++)
+        found |= shape->flags & VM_LAYOUT_OVERLAPPING && shape->field->offset + shape->size == place->end;
+    return found;
 }
 
 /* ---- References ---- */
@@ -385,6 +397,7 @@ static bool finish(placement *place, const vm_class *parent, vm_layout *layout)
     if (repeats > 1 && is_automatic && place->alignment == place->end && base_count_ones(whole) == 1)
         place->alignment = BASE_MAX(place->alignment, whole);
     layout->alignment = (uint16_t)place->alignment;
+    layout->ends_in_buffer = ends_in_buffer(place);
     layout->flags |= place->flags | simd_flags(place->class);
     return !(place->flags & VM_LAYOUT_HAS_REFERENCES) || map_references(place, parent, repeats, layout);
 }

@@ -246,8 +246,8 @@ static void describe_struct(vm_class *class, const draft *draft)
     class->size = class->storage == VM_STORAGE_VOID ? 0 : draft->layout.end;
     class->alignment = draft->layout.alignment;
     class->base_size = OBJ_HEADER_SIZE + draft->layout.end;
-    gc_describe_object(class, class->base_size, draft->boxed_references, GC_FINALIZER_NONE,
-                       class->context->owner);
+    gc_describe_object(class, class->base_size + draft->layout.ends_in_buffer, draft->boxed_references,
+                       GC_FINALIZER_NONE, class->context->owner);
     if (!vm_class_is(class, VM_CLASS_NULLABLE)) return;
     const vm_field *value = &class->fields[1];
     const vm_class *argument = class->arguments->items[0];
@@ -271,8 +271,8 @@ static void describe(vm_class *class, const draft *draft)
         gc_describe_array(class, OBJ_STRING_DATA_OFFSET, sizeof(uint16_t), NULL, NULL);
     } else {
         class->base_size = (uint32_t)base_align(class->instance_end, sizeof(void *));
-        gc_describe_object(class, class->base_size, class->references, finalizer_kind(class),
-                           class->context->owner);
+        size_t size = BASE_MAX(class->base_size, class->instance_end + draft->layout.ends_in_buffer);
+        gc_describe_object(class, size, class->references, finalizer_kind(class), class->context->owner);
     }
     class->table_flags = table_flags(class, draft->summary);
 }

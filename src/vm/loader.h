@@ -169,6 +169,8 @@ typedef struct vm_layout {
     uint32_t end; /* A struct's size, or the end of an object's last field. */
     uint16_t alignment;
     uint16_t flags;
+    /* An object of it gets a spare byte, as an array does, so that a ref just past the buffer keeps it. */
+    bool ends_in_buffer;
     uint64_t *references;
 } vm_layout;
 

@@ -32,7 +32,14 @@ STRICT = {"GRAFT_STRICT": "1"}  # IR that fails verification ends the program.
 BOLD = "-O3 -march=native -flto -fstrict-aliasing -ffp-contract=fast -ffinite-loops"
 
 # These were written to provoke C compilers, so no sample leaves them out of a mode that compiles all.
-PROVOKING = ("hazards/exact_operations", "hazards/hidden_references", "hazards/racing_reads", "sharing1")
+PROVOKING = (
+    "hazards/exact_operations",
+    "hazards/hidden_references",
+    "hazards/last_references",
+    "hazards/racing_locals",
+    "hazards/racing_reads",
+    "sharing1",
+)
 
 MODES = [
     Mode("release"),
