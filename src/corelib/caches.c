@@ -15,11 +15,8 @@
 
 static obj_object **place_of(obj_object *object, const char *name)
 {
-    for (vm_class *class = object ? object->class : NULL; class; class = class->parent) {
-        const vm_field *field = vm_class_find_field(class, name, NULL);
-        if (field) return (obj_object **)((uint8_t *)object + field->offset);
-    }
-    return NULL;
+    const vm_field *field = object ? vm_class_find_field(object->class, name, NULL) : NULL;
+    return field ? (obj_object **)((uint8_t *)object + field->offset) : NULL;
 }
 
 static obj_object *get(obj_object *object, const char *name)
@@ -132,12 +129,9 @@ static void forget_held_parameters(void)
         gc_handle_free(dropped_caches.items[i]);
         dropped_caches.items[i] = BASE_POP(dropped_caches);
     }
-    /* Instances of generic methods are kept apart from their classes, in a struct whose one field is a table.
-     */
+    /* Instances of generic methods are kept apart, in a struct whose one field is a table. */
     vm_class *type_cache = vm_class_find_nested(vm_known.runtime_type, "RuntimeTypeCache", NULL);
     forget_parameters(get(get_static(type_cache, "s_methodInstantiations"), "m_values"));
-    for (vm_context_walk walk = {0}; vm_context_next(&walk);)
-        forget_parameters(get(get(walk.owner, "m_methodInstantiations"), "m_values"));
 }
 
 static void drop_type_cache(vm_class *class)

@@ -18,7 +18,7 @@ from ._watching import Watched, watching
 
 @dataclass(frozen=True)
 class Edit:
-    """Replaces text. The app's last answer to the words of `question` goes from `before`, if that is given, to `after`."""
+    """Replaces text. The answer to the last word of `question` goes from `before`, if given, to `after`."""
 
     title: str
     replacements: dict[str, str]
@@ -75,7 +75,7 @@ EDITS = [
     Edit(
         "an added static",
         {
-            "public static int Lives": "public static readonly int[] Bonuses = [1, 2, 4];\n    public static int Lives",
+            "Lives = 9;": "Lives = 9;\n    public static readonly int[] Bonuses = [1, 2, 4];",
             "Limit() => Tuning.MaxLevel": "Limit() => Tuning.MaxLevel + Score.Bonuses.Sum()",
         },
         "Limit",
@@ -174,9 +174,7 @@ EDITS = [
     ),
     Edit(
         "an added Equals",
-        {
-            "public string Text => text;": "public string Text => text;\n    public override bool Equals(object other) => other is Tag tag && tag.Text == text;"
-        },
+        {"=> text;": "=> text;\n    public override bool Equals(object o) => (o as Tag)?.Text == text;"},
         "Same",
         "False",
         "True",
@@ -184,9 +182,7 @@ EDITS = [
     ),
     Edit(
         "a property of a saved game",
-        {
-            "public int Level { get; set; }": "public int Level { get; set; }\n    public int Gold { get; set; }"
-        },
+        {"int Level { get; set; }": "int Level { get; set; }\n    public int Gold { get; set; }"},
         "Load",
         '{"Level":2}',
         '{"Level":2,"Gold":9}',

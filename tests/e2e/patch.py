@@ -205,6 +205,18 @@ def test_diff_for_people(work):
     assert "graft: error: Game.Cell: the struct's fields" in refused.stderr, refused.describe()
 
 
+def test_require_live_fails_for_no_effect_and_warns_of_state(work: Path) -> None:
+    old, tuned, hopeless = (
+        scenario("patch/Hotfix", library=True, defines=defines) for defines in ([], ["TUNED"], ["HOPELESS"])
+    )
+    warned = graft.run("diff", "--require-live", old, tuned)
+    assert warned.status == 0 and "graft: warning: Rules.Damage: " in warned.stderr, warned.describe()
+    expect_refusal(graft.run("diff", "--require-live", old, hopeless), "graft: error: Save.Seed: ")
+    report = json.loads(graft.run("diff", "--json", old, hopeless).require_success("diff").stdout)
+    assert report["patchable"] and not report["live"], report
+    assert [(entry["outcome"], entry["name"]) for entry in report["report"]] == [("no-effect", "Save.Seed")]
+
+
 def test_a_real_library_does_not_differ_from_itself(work):
     library = dotnet.framework() / "System.Net.Http.dll"
     assert json.loads(graft.run("diff", "--json", library, library).stdout)["changes"] == []

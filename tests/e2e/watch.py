@@ -18,11 +18,12 @@ REFUSAL = (
 
 
 def game(*defines: str) -> bytes:
-    return scenario("patch/Game", library=True, defines=defines).read_bytes()
+    build: Path = scenario("patch/Game", library=True, defines=defines)
+    return build.read_bytes()
 
 
 def install(work: Path) -> Path:
-    app = scenario("patch/Watched", references=[scenario("patch/Game", library=True)])
+    app: Path = scenario("patch/Watched", references=[scenario("patch/Game", library=True)])
     shutil.copytree(app.parent, work, dirs_exist_ok=True)
     return work / app.name
 

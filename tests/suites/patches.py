@@ -1,7 +1,7 @@
 """Each tests/patches/AREA/NAME.cs patches itself and judges the result, which .NET cannot do for it.
 
-It is built plain, with V2, and with V2 and V3 if it names V3, and so on. The first build runs with the paths of
-the others as its arguments. It passes if it prints "ok" or "done" and nothing that starts with "BAD".
+It is built plain, with V2, and with V2 and V3 if it names V3, and so on. The first build runs with the paths
+of the others as its arguments. It passes if it prints "ok" or "done" and nothing that starts with "BAD".
 tests/patches/Test.cs is compiled into each program that has no class Test of its own. A program that says
 "// tier 0: only" is neither promoted nor compiled to C.
 """
