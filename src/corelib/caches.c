@@ -132,6 +132,10 @@ static void forget_held_parameters(void)
     /* Instances of generic methods are kept apart, in a struct whose one field is a table. */
     vm_class *type_cache = vm_class_find_nested(vm_known.runtime_type, "RuntimeTypeCache", NULL);
     forget_parameters(get(get_static(type_cache, "s_methodInstantiations"), "m_values"));
+    for (vm_context_walk walk = {0}; vm_context_next(&walk);) {
+        obj_object *allocator = BASE_LOAD_ACQUIRE(&walk.context->reflection_object);
+        forget_parameters(get(get(allocator, "m_methodInstantiations"), "m_values"));
+    }
 }
 
 static void drop_type_cache(vm_class *class)
