@@ -308,9 +308,8 @@ static bool is_delegate_constructor(meta_cursor signature)
 }
 
 /* An iterator's body runs when something goes over it. Other callbacks are trusted to only read. */
-static void follow_callbacks(walker *self, const update_method *constructor)
+static void follow_callbacks(walker *self, update_methods callbacks)
 {
-    update_methods callbacks = update_callbacks(self->program, constructor);
     for (uint32_t i = 0; i < callbacks.count; i++) {
         update_method *callback = callbacks.items[i];
         const meta_image *image = update_image_of(callback->assembly, callback->side);
@@ -359,7 +358,7 @@ static update_set walk_call(walker *self, const update_step *step, const update_
     }
     for (uint32_t i = 0; !is_invoke && i < callees->count; i++)
         result = both(self, result, apply(self, callees->items[i], &site, false));
-    if (first && site.makes_object) follow_callbacks(self, first);
+    if (first && site.makes_object) follow_callbacks(self, update_callbacks(self->program, first));
     meta_read_method_header(&signature);
     return update_is_plain_type(self->image, signature) ? NOTHING : result;
 }
@@ -418,12 +417,15 @@ static update_set walk_step(walker *self, const update_step *step, const update_
 {
     const il_instruction *instruction = &step->instruction;
     il_action action = instruction->opcode->action;
+    meta_token token = (meta_token)instruction->integer;
     uint32_t place = 2 * (uint32_t)instruction->integer + (instruction->opcode->flags & IL_LOCAL);
     if (action >= IL_LOAD_FIELD && action <= IL_FIELD_ADDRESS && instruction->opcode->flags & IL_STATIC)
         return walk_static(self, step, operands);
     if (action == IL_CALL || action == IL_CALL_VIRTUAL || action == IL_HANDLE)
-        self->result->effects.is_edited |=
-            update_reflects_edit(self->program, self->method, (meta_token)instruction->integer);
+        self->result->effects.is_edited |= update_reflects_edit(self->program, self->method, token);
+    self->result->effects.is_edited |= update_dispatches_anew(self->program, self->method, action, token);
+    if (action == IL_CLEAR_OBJECT)
+        follow_callbacks(self, update_struct_callbacks(self->program, self->method, token));
     switch (action) {
     case IL_LOAD_VARIABLE: return read_variable(self, place);
     case IL_STORE_VARIABLE: grow(self, variable(self, place), operands[0]); return NOTHING;
@@ -460,6 +462,8 @@ static update_set walk_step(walker *self, const update_step *step, const update_
     case IL_FUNCTION:
     case IL_VIRTUAL_FUNCTION: return walk_function(self, step);
     case IL_CALL_INDIRECT:
+        act_outside(self, self->image, self->method->token);
+        return invoke(self, operands[step->pops - 1], NOTHING);
     case IL_JUMP_TO_METHOD: act_outside(self, self->image, self->method->token); return NOTHING;
     case IL_RETURN:
         if (step->pops) grow(self, &self->result->results, operands[0]);

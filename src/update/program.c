@@ -122,12 +122,22 @@ static unsigned news_in(update_plan *plan, const update_change *change)
     return news | (change->has_new_interfaces ? NEW_INTERFACES : 0);
 }
 
+/* In `changed`, for a virtual method that was removed. */
+static uint64_t key_of_removed(const meta_image *image, meta_token method)
+{
+    return base_hash_string(meta_name(image, method)) | (uint64_t)1 << 63;
+}
+
 static void note_change(update_program *program, update_assembly *assembly, const update_change *change)
 {
     update_plan *plan = assembly->plan;
     meta_table table = meta_token_table(change->rebuilt | change->live);
     meta_token changed = 0;
     assembly->news |= news_in(plan, change);
+    if (table == META_TABLE_METHODDEF && !change->rebuilt &&
+        meta_flags(plan->live.image, change->live) & META_METHOD_VIRTUAL &&
+        update_token_after(assembly, update_parent_of(&plan->live, change->live)))
+        remember(program, &program->changed, key_of_removed(plan->live.image, change->live), assembly);
     if (table == META_TABLE_TYPEDEF) {
         changed = change->relations ? change->rebuilt : 0;
     } else if (table == META_TABLE_FIELD) {
@@ -374,19 +384,32 @@ const update_methods *update_callees(update_program *program, const update_metho
     return callees;
 }
 
-update_methods update_callbacks(update_program *program, const update_method *constructor)
+static update_methods callbacks_of(update_program *program, location type, update_side side)
 {
     static const char *const names[] = {"MoveNext", "GetEnumerator", "ToString",   "Equals",
                                         "Compare",  "CompareTo",     "GetHashCode"};
     update_methods found = {0};
-    location type = owner_of(constructor);
     meta_token method;
     for (size_t i = 0; i < BASE_COUNT(names); i++)
-        for (uint32_t j = 0;
-             (method = next_named(type, constructor->side, META_TABLE_METHODDEF, names[i], &j));)
-            BASE_PUSH(&program->arena, found,
-                      update_method_of(program, type.assembly, constructor->side, method));
+        for (uint32_t j = 0; (method = next_named(type, side, META_TABLE_METHODDEF, names[i], &j));)
+            BASE_PUSH(&program->arena, found, update_method_of(program, type.assembly, side, method));
     return found;
+}
+
+update_methods update_callbacks(update_program *program, const update_method *constructor)
+{
+    return callbacks_of(program, owner_of(constructor), constructor->side);
+}
+
+static location find_named_type(update_program *program, const update_method *user, meta_token type)
+{
+    const meta_image *image = update_image_of(user->assembly, user->side);
+    return find_type(program, user->assembly, user->side, meta_type_definition(image, type), 0);
+}
+
+update_methods update_struct_callbacks(update_program *program, const update_method *user, meta_token type)
+{
+    return callbacks_of(program, find_named_type(program, user, type), user->side);
 }
 
 static location find_field(update_program *program, update_assembly *user, update_side side, meta_token token)
@@ -509,6 +532,23 @@ bool update_reflects_edit(update_program *program, const update_method *user, me
     return strcmp(meta_name(image, meta_cell(image, type.token, META_TYPEDEF_EXTENDS)), "Enum") == 0;
 }
 
+bool update_dispatches_anew(update_program *program, const update_method *user, il_action action,
+                            meta_token token)
+{
+    const meta_image *image = update_image_of(user->assembly, user->side);
+    if (user->side != UPDATE_AFTER) return false;
+    if (action == IL_IS_INSTANCE) {
+        location type =
+            user->assembly->news & NEW_INTERFACES ? find_named_type(program, user, token) : (location){0};
+        return type.assembly &&
+               meta_flags(update_image_of(type.assembly, UPDATE_AFTER), type.token) & META_TYPE_INTERFACE;
+    }
+    if (action != IL_CALL_VIRTUAL) return false;
+    if (meta_token_table(token) == META_TABLE_METHODSPEC)
+        token = meta_cell(image, token, META_METHODSPEC_METHOD);
+    return base_map_get(&program->changed, key_of_removed(image, token)) != NULL;
+}
+
 static void trace_use(update_program *program, update_methods *queue, update_method *user,
                       update_method *used)
 {
@@ -544,6 +584,11 @@ static void trace_token(update_program *program, update_methods *queue, update_m
     bool is_call = action >= IL_CALL && action <= IL_VIRTUAL_FUNCTION && action != IL_CALL_INDIRECT;
     if (is_call || action == IL_HANDLE)
         user->reaches_edit |= update_reflects_edit(program, user, walk->token);
+    user->reaches_edit |= update_dispatches_anew(program, user, action, walk->token);
+    update_methods callbacks =
+        action == IL_CLEAR_OBJECT ? update_struct_callbacks(program, user, walk->token) : (update_methods){0};
+    for (uint32_t i = 0; i < callbacks.count; i++)
+        trace_use(program, queue, user, callbacks.items[i]);
     if (!is_call) return;
     const update_methods *callees = update_callees(
         program, user, walk->token, action == IL_CALL_VIRTUAL || action == IL_VIRTUAL_FUNCTION);

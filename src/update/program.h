@@ -141,6 +141,11 @@ const update_methods *update_callees(update_program *program, const update_metho
                                      bool is_virtual);
 /* The methods of a constructor's class that the class library may call on its objects. */
 update_methods update_callbacks(update_program *program, const update_method *constructor);
+/* The same for a struct that `user` makes without a constructor. */
+update_methods update_struct_callbacks(update_program *program, const update_method *user, meta_token type);
+/* Whether a virtual call may have lost its override, or a test for an interface may now succeed. */
+bool update_dispatches_anew(update_program *program, const update_method *user, il_action action,
+                            meta_token token);
 /* The static that a token names. NULL if it is the compiler's, or outside the program. */
 update_static *update_static_at(update_program *program, update_assembly *assembly, update_side side,
                                 meta_token token);
