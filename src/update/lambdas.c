@@ -125,6 +125,18 @@ static meta_token lambda_at(const side *at, uint32_t index)
     return at->makings.items[index].lambda;
 }
 
+/* A delegate of a method or local function. It has a name to be known by, and shows where its neighbours are.
+ */
+static bool is_landmark(const side *at, uint32_t index)
+{
+    return update_role_of(at->build, lambda_at(at, index)) != UPDATE_LAMBDA;
+}
+
+static bool has_landmark(const aligner *self, uint32_t our, uint32_t their)
+{
+    return is_landmark(&self->ours, our) || is_landmark(&self->theirs, their);
+}
+
 typedef bool evidence(aligner *self, uint32_t our, uint32_t their);
 
 static bool has_same_signature(aligner *self, uint32_t our, uint32_t their)
@@ -142,7 +154,7 @@ static bool has_same_body(aligner *self, uint32_t our, uint32_t their)
 static bool goes_to_same_place(aligner *self, uint32_t our, uint32_t their)
 {
     return self->ours.makings.items[our].destination == self->theirs.makings.items[their].destination &&
-           has_same_signature(self, our, their);
+           (has_landmark(self, our, their) || has_same_signature(self, our, their));
 }
 
 static bool is_unchanged(aligner *self, uint32_t our, uint32_t their)
@@ -152,7 +164,8 @@ static bool is_unchanged(aligner *self, uint32_t our, uint32_t their)
 
 static bool is_free(const aligner *self, uint32_t our, uint32_t their)
 {
-    return self->ours.partners[our] == UPDATE_NONE && self->theirs.partners[their] == UPDATE_NONE;
+    return self->ours.partners[our] == UPDATE_NONE && self->theirs.partners[their] == UPDATE_NONE &&
+           !has_landmark(self, our, their);
 }
 
 /* The nearest that is known and goes to the same place, in one direction; or UPDATE_NONE. */
@@ -183,6 +196,18 @@ static void join(aligner *self, uint32_t our, uint32_t their)
 {
     self->ours.partners[our] = their;
     self->theirs.partners[their] = our;
+}
+
+static void join_landmarks(aligner *self)
+{
+    for (uint32_t i = 0; i < self->ours.makings.count; i++) {
+        if (!is_landmark(&self->ours, i)) continue;
+        uint64_t name = update_name_key(self->ours.build, lambda_at(&self->ours, i));
+        for (uint32_t j = 0; j < self->theirs.makings.count && self->ours.partners[i] == UPDATE_NONE; j++)
+            if (is_landmark(&self->theirs, j) && self->theirs.partners[j] == UPDATE_NONE &&
+                update_name_key(self->theirs.build, lambda_at(&self->theirs, j)) == name)
+                join(self, i, j);
+    }
 }
 
 /* Of several that are alike, each stays with the one in its own place. */
@@ -282,6 +307,7 @@ static void align(aligner *self)
 {
     update_find_destinations(self->plan, self->ours.build, self->ours.code, &self->ours.makings);
     update_find_destinations(self->plan, self->theirs.build, self->theirs.code, &self->theirs.makings);
+    join_landmarks(self);
     join_in_order(self, is_unchanged);
     join_unique(self, goes_to_same_place);
     join_in_order(self, has_same_body);
@@ -291,21 +317,23 @@ static void align(aligner *self)
     join_unique(self, has_same_neighbours);
 }
 
-/* Says whether there are any. */
-static bool list_lambdas(update_plan *plan, side *at)
+/* Lists the landmarks too, and returns how many are lambdas. */
+static uint32_t list_lambdas(update_plan *plan, side *at)
 {
     meta_body body;
-    if (!meta_read_body(at->build->image, at->code, &body, NULL)) return false;
+    uint32_t count = 0;
+    if (!meta_read_body(at->build->image, at->code, &body, NULL)) return 0;
     for (il_token_walk walk = {0}; il_next_token(&body, &walk);) {
-        meta_token lambda =
-            walk.opcode->action == IL_FUNCTION ? update_definition_of(at->build, walk.token) : 0;
-        if (lambda && update_role_of(at->build, lambda) == UPDATE_LAMBDA)
-            BASE_PUSH(&plan->arena, at->makings, (update_making){.lambda = lambda});
+        bool is_function = walk.opcode->action == IL_FUNCTION || walk.opcode->action == IL_VIRTUAL_FUNCTION;
+        meta_token function = is_function ? update_definition_of(at->build, walk.token) : 0;
+        if (meta_token_table(function) != META_TABLE_METHODDEF) continue;
+        BASE_PUSH(&plan->arena, at->makings, (update_making){.lambda = function});
+        count += update_role_of(at->build, function) == UPDATE_LAMBDA;
     }
     at->partners = BASE_NEW_ARRAY(&plan->arena, uint32_t, at->makings.count);
     for (uint32_t i = 0; i < at->makings.count; i++)
         at->partners[i] = UPDATE_NONE;
-    return at->makings.count != 0;
+    return count;
 }
 
 void update_match_lambdas(update_plan *plan, meta_token live, meta_token rebuilt)
@@ -315,14 +343,17 @@ void update_match_lambdas(update_plan *plan, meta_token live, meta_token rebuilt
                     {.build = &plan->rebuilt, .code = update_code_of(&plan->rebuilt, rebuilt)}};
     if (self.theirs.code != rebuilt) is_unedited(plan, live, rebuilt); /* For its parameters' names. */
     bool is_as_it_was = is_unedited(plan, self.ours.code, self.theirs.code);
-    if (!list_lambdas(plan, &self.theirs) || !list_lambdas(plan, &self.ours)) return;
+    uint32_t lambda_count = list_lambdas(plan, &self.theirs);
+    if (!lambda_count || !list_lambdas(plan, &self.ours)) return;
     uint32_t count = self.ours.makings.count;
     is_as_it_was &= count == self.theirs.makings.count;
     for (uint32_t i = 0; is_as_it_was && i < count; i++)
-        is_as_it_was = (count == 1 ? has_same_signature : has_same_body)(&self, i, i);
+        is_as_it_was = has_landmark(&self, i, i) ? is_landmark(&self.ours, i) == is_landmark(&self.theirs, i)
+                       : lambda_count == 1       ? has_same_signature(&self, i, i)
+                                                 : has_same_body(&self, i, i);
     if (!is_as_it_was) align(&self);
     for (uint32_t i = 0; i < count; i++)
-        if (is_as_it_was || self.ours.partners[i] != UPDATE_NONE)
+        if (!is_landmark(&self.ours, i) && (is_as_it_was || self.ours.partners[i] != UPDATE_NONE))
             update_inherit(plan, lambda_at(&self.ours, i),
                            lambda_at(&self.theirs, is_as_it_was ? i : self.ours.partners[i]));
 }
