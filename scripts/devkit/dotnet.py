@@ -73,6 +73,7 @@ def compile_cs(
     symbols: str = "portable",
     target: str = "net10.0",
     references: Sequence[Path] = (),
+    generators: Sequence[Path] = (),
     defines: Sequence[str] = (),
 ) -> Path:
     """Returns the DLL, in a cached folder that also holds its PDB and copies of `references`.
@@ -85,6 +86,9 @@ def compile_cs(
     options += [f"-target:{'library' if library else 'exe'}", f"-optimize{'-' if debug else '+'}"]
     options += ["-nullable:enable", "-warn:9999", "-warnaserror"] if strict else ["-warn:0"]
     options += [f"-define:{symbol}" for symbol in defines]
+    options += [f"-analyzer:{path}" for path in generators]
+    # Generators choose what to write by the symbols that a project would define.
+    options += [f"-define:NET{major}_0_OR_GREATER" for major in range(5, 11) if generators]
 
     def fill(folder: Path) -> None:
         output = folder / f"{name}.dll"

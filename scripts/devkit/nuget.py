@@ -14,6 +14,9 @@ PROJECT = """<Project Sdk="Microsoft.NET.Sdk">
     <NuGetAudit>false</NuGetAudit>
   </PropertyGroup>
   <ItemGroup>{items}</ItemGroup>
+  <Target Name="CopyGenerators" AfterTargets="Build">
+    <Copy SourceFiles="@(ResolvedAnalyzers)" DestinationFolder="$(OutDir)generators" />
+  </Target>
 </Project>
 """
 
@@ -35,8 +38,7 @@ def download(package: str, version: str) -> Path:
     return cache.entry(package, ("download", version), [], fill) / "packages" / package.lower() / version
 
 
-def libraries_of(source: Path) -> list[Path]:
-    """The DLLs of what a C# file asks for in lines like `// package: NAME VERSION`, and of their needs."""
+def _built_for(source: Path, pattern: str) -> list[Path]:
     wanted = re.findall(r"^// package: (\S+) (\S+)$", source.read_text(), re.MULTILINE)
     if not wanted:
         return []
@@ -47,5 +49,15 @@ def libraries_of(source: Path) -> list[Path]:
         )
         _run(folder, items, "build", "--output", folder / "out")
 
-    folder = cache.entry("packages", wanted, [], fill) / "out"
-    return sorted(path for path in folder.glob("*.dll") if path.stem != "Packages")
+    folder = cache.entry("packages", (wanted, PROJECT), [], fill) / "out"
+    return sorted(path for path in folder.glob(pattern) if path.stem != "Packages")
+
+
+def libraries_of(source: Path) -> list[Path]:
+    """The DLLs of what a C# file asks for in lines like `// package: NAME VERSION`, and of their needs."""
+    return _built_for(source, "*.dll")
+
+
+def generators_of(source: Path) -> list[Path]:
+    """The source generators in those packages."""
+    return _built_for(source, "generators/*.dll")

@@ -3,7 +3,7 @@
 It is built plain, with V2, and with V2 and V3 if it names V3, and so on. The first build runs with the paths
 of the others as its arguments. It passes if it prints "ok" or "done" and nothing that starts with "BAD".
 tests/patches/Test.cs is compiled into each program that has no class Test of its own. A program that says
-"// tier 0: only" is neither promoted nor compiled to C.
+"// tier 0: only" is neither promoted nor compiled to C, and "// package: NAME VERSION" adds a NuGet package.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from devkit import dotnet, graft
+from devkit import dotnet, graft, nuget
 from devkit.process import Word
 from runner import TESTS, Case, Selection, modes
 
@@ -27,9 +27,12 @@ def builds_of(source: Path, debug: bool) -> list[Path]:
     sources = [source] if re.search(r"\bclass Test\b", text) else [source, FOLDER / "Test.cs"]
     last = max(map(int, re.findall(r"^#.*\bV(\d)\b", text, re.MULTILINE)), default=2)
     symbols = [f"V{number}" for number in range(2, last + 1)]
-    references = [graft.product("Graft.Runtime.dll")]
+    references = [graft.product("Graft.Runtime.dll"), *nuget.libraries_of(source)]
+    generators = nuget.generators_of(source)
     return [
-        dotnet.compile_cs(*sources, debug=debug, references=references, defines=symbols[:count])
+        dotnet.compile_cs(
+            *sources, debug=debug, references=references, generators=generators, defines=symbols[:count]
+        )
         for count in range(last)
     ]
 
