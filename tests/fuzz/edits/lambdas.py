@@ -88,8 +88,13 @@ class Lambdas(Scene):
 
     @edit("remove one lambda, add another", works=0, weight=1)
     def replace(self) -> list[Name]:
-        self.handlers.append(self.new_handler())
-        return self.touched(self.handlers.pop(0))
+        """It takes a neighbour in the same list to show that the new one is not the old one, edited."""
+        (first, *rest), last = self.handlers, self.new_handler()
+        share_a_list = first.destination == last.destination and first.destination in ("list", "event")
+        if share_a_list and all(each.destination != first.destination for each in rest):
+            raise Impossible
+        self.handlers = [*rest, last]
+        return self.touched(first)
 
     @edit("reorder lambdas", works=60)
     def reorder(self) -> list[Name]:
