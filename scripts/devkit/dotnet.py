@@ -75,6 +75,7 @@ def compile_cs(
     references: Sequence[Path] = (),
     generators: Sequence[Path] = (),
     defines: Sequence[str] = (),
+    resources: Sequence[Path] = (),
 ) -> Path:
     """Returns the DLL, in a cached folder that also holds its PDB and copies of `references`.
 
@@ -93,6 +94,7 @@ def compile_cs(
     def fill(folder: Path) -> None:
         output = folder / f"{name}.dll"
         inputs = [f"-r:{path}" for path in (*reference_assemblies(target), *references)]
+        inputs += [f"-resource:{path}" for path in resources]
         command: list[process.Word] = [host(), csc(), *options, f"-out:{output}", *inputs, *sources]
         # A compile is over before profile-guided optimization can repay its cost.
         result = process.run(command, timeout=600, env={"DOTNET_TieredPGO": "0"})
@@ -102,4 +104,6 @@ def compile_cs(
         if not library:
             write_runtime_config(output)
 
-    return cache.entry(name, (options, target, sdk()), [*sources, *references], fill) / f"{name}.dll"
+    return (
+        cache.entry(name, (options, target, sdk()), [*sources, *references, *resources], fill) / f"{name}.dll"
+    )

@@ -158,6 +158,23 @@ static void change(walker *self, update_set value, bool as_container)
     }
 }
 
+static bool is_variable_address(update_set value)
+{
+    return value.count && (value.items[0] & KIND_MASK) == VARIABLE_ADDRESS;
+}
+
+/* A callee stores through the address, as to an `out` parameter. */
+static void hand_back(walker *self, update_set address, update_set value)
+{
+    UPDATE_EACH(item, address)
+    {
+        if ((*item & KIND_MASK) == ARGUMENT) leak(self, value);
+        if ((*item & KIND_MASK) != VARIABLE_ADDRESS) continue;
+        UPDATE_EACH(part, value)
+        grow(self, variable(self, *item >> ORIGIN_SHIFT), update_set_of(self->program, *part & ~LEAKED));
+    }
+}
+
 static void act_outside(walker *self, const meta_image *image, meta_token culprit)
 {
     if (self->result->effects.outside) return;
@@ -172,6 +189,7 @@ typedef struct call {
     uint32_t count;
     bool makes_object; /* Argument 0 is new, and `arguments` starts at the next. */
     update_set any;
+    update_set target; /* What argument 0 may be besides: a delegate's closure. */
 } call;
 
 /* The callee's origins, in the caller's terms. */
@@ -188,7 +206,8 @@ static update_set substitute(walker *self, const call *site, update_set origins)
             continue;
         }
         if (site->arguments && index >= site->count) continue;
-        update_set value = site->arguments ? site->arguments[index] : site->any;
+        update_set value =
+            site->arguments ? site->arguments[index] : both(self, site->any, index ? NOTHING : site->target);
         if (*item & INSIDE) value = load_from(self, value, true);
         UPDATE_EACH(part, value)
         result = both(
@@ -227,7 +246,12 @@ static update_set apply(walker *self, update_method *method, const call *site, b
     if (is_indirect || meta_flags(image, method->token) & META_METHOD_VIRTUAL)
         grow(self, &effects->indirect, both(self, callee.effects.reads, callee.effects.writes));
     UPDATE_EACH(item, callee.changes)
-    change(self, substitute(self, site, update_set_of(program, *item & ~AS_CONTAINER)), *item & AS_CONTAINER);
+    {
+        update_set changed = substitute(self, site, update_set_of(program, *item & ~AS_CONTAINER));
+        change(self, changed, *item & AS_CONTAINER);
+        if ((*item & (AS_CONTAINER | INSIDE | LEAKED)) == AS_CONTAINER && is_variable_address(changed))
+            hand_back(self, changed, substitute(self, site, callee.leaks));
+    }
     update_set invoked = site->arguments ? substitute(self, site, callee.invokes) : NOTHING;
     if (invoked.count) {
         update_set passed = self->result->leaks;
@@ -239,6 +263,28 @@ static update_set apply(walker *self, update_method *method, const call *site, b
     leak(self, substitute(self, site, callee.leaks));
     program->depth--;
     return substitute(self, site, callee.results);
+}
+
+static void show_delegates(update_program *program, const update_static *field, update_side side);
+
+static bool returns_nothing(const update_method *method)
+{
+    meta_cursor signature =
+        meta_cursor_at(meta_signature(update_image_of(method->assembly, method->side), method->token));
+    meta_read_method_header(&signature);
+    return meta_read_element(&signature) == META_ELEMENT_VOID;
+}
+
+/* What the static's initializer left in it, or further inside. Nothing if the app may have put others there,
+ * as in an event or a list of handlers. */
+static update_set delegates_in(walker *self, const update_static *field, bool is_inside)
+{
+    update_side side = self->method->side;
+    if (field->presence != UPDATE_ARRIVES && update_find_other_store(self->program, field)) return NOTHING;
+    show_delegates(self->program, field, side);
+    UPDATE_EACH(item, field->delegates[side])
+    if (is_inside && returns_nothing(self->program->methods.items[*item >> ORIGIN_SHIFT])) return NOTHING;
+    return field->delegates[side];
 }
 
 static update_set invoke(walker *self, update_set delegate, update_set arguments)
@@ -256,9 +302,12 @@ static update_set invoke(walker *self, update_set delegate, update_set arguments
         } else if (kind == STATIC) {
             const update_static *field = self->program->statics.items[number];
             update_side side = self->method->side;
-            if (field->delegates[side].count)
-                result = both(self, result, invoke(self, field->delegates[side], arguments));
-            else if (!(*item & LEAKED) || field->is_container)
+            update_set known = delegates_in(self, field, *item & INSIDE);
+            call site = {.any = arguments, .target = origin(self, number, STATIC | INSIDE)};
+            UPDATE_EACH(function, known)
+            result = both(self, result,
+                          apply(self, self->program->methods.items[*function >> ORIGIN_SHIFT], &site, true));
+            if (!known.count && (!(*item & LEAKED) || field->is_container))
                 act_outside(self, update_image_of(field->assembly, side), field->tokens[side]);
         }
     }
@@ -284,10 +333,13 @@ static update_set call_library(walker *self, meta_token method, const call *site
         if (has_this && i == 0) continue;
         meta_skip_type(&signature);
         meta_cursor type = signature;
-        if (update_is_callback_type(self->image, type))
+        if (update_is_callback_type(self->image, type)) {
             returned = both(self, returned, invoke(self, argument, inside));
-        else if (meta_read_element(&type) == META_ELEMENT_BYREF && !(facts & UPDATE_CALL_VIEWS))
+        } else if (meta_read_element(&type) == META_ELEMENT_BYREF && !(facts & UPDATE_CALL_VIEWS)) {
             change(self, argument, true);
+            if (i && !update_is_plain_type(self->image, type))
+                hand_back(self, argument, load_from(self, site->arguments[0], false));
+        }
         if (site->makes_object || (facts & UPDATE_CALL_CHANGES_FIRST && !is_first)) leak(self, argument);
     }
     leak(self, returned);
@@ -307,16 +359,38 @@ static bool is_delegate_constructor(meta_cursor signature)
            meta_read_element(&signature) == META_ELEMENT_I;
 }
 
-/* An iterator's body runs when something goes over it. Other callbacks are trusted to only read. */
-static void follow_callbacks(walker *self, update_methods callbacks)
+/* For a new object. An iterator's body runs when something goes over it, and a finalizer at some time. Other
+ * callbacks are trusted to only read. Gives its Dispose, which goes with the object as a delegate's method
+ * does. */
+static update_set follow_callbacks(walker *self, meta_token type)
 {
+    update_methods callbacks = update_callbacks(self->program, self->method, type);
+    update_set disposers = NOTHING;
     for (uint32_t i = 0; i < callbacks.count; i++) {
         update_method *callback = callbacks.items[i];
-        const meta_image *image = update_image_of(callback->assembly, callback->side);
-        if (strcmp(meta_name(image, callback->token), "MoveNext") == 0)
+        const char *name = update_name_of_method(callback);
+        if (strcmp(name, "Dispose") == 0)
+            disposers = both(self, disposers, origin(self, callback->number, FUNCTION));
+        else if (strcmp(name, "MoveNext") == 0 || strcmp(name, "Finalize") == 0)
             apply(self, callback, &(call){.makes_object = true}, true);
         else
             self->result->effects.may_be_edited |= callback->reaches_edit;
+    }
+    return disposers;
+}
+
+/* At the end of a `using` block. A struct's type is in the prefix. */
+static void dispose(walker *self, const update_step *step, update_set object)
+{
+    const il_instruction *prefix = &step[-1].instruction;
+    if (prefix->opcode->action == IL_PREFIX && prefix->opcode->operand == IL_OPERAND_TOKEN)
+        object = both(self, object, follow_callbacks(self, (meta_token)prefix->integer));
+    UPDATE_EACH(item, object)
+    {
+        update_method *method =
+            (*item & KIND_MASK) == FUNCTION ? self->program->methods.items[*item >> ORIGIN_SHIFT] : NULL;
+        if (method && strcmp(update_name_of_method(method), "Dispose") == 0)
+            apply(self, method, &(call){.any = view_of(self, object)}, true);
     }
 }
 
@@ -336,7 +410,7 @@ static update_set walk_call(walker *self, const update_step *step, const update_
     if (meta_token_table(token) == META_TABLE_METHODSPEC)
         method = meta_cell(self->image, token, META_METHODSPEC_METHOD);
     meta_cursor signature = meta_cursor_at(meta_signature(self->image, method));
-    call site = {operands, step->pops, action == IL_NEW_OBJECT, NOTHING};
+    call site = {operands, step->pops, action == IL_NEW_OBJECT, NOTHING, NOTHING};
     if (site.makes_object && is_delegate_constructor(signature)) {
         leak(self, operands[0]);
         return operands[1];
@@ -354,11 +428,18 @@ static update_set walk_call(walker *self, const update_step *step, const update_
             result = both(self, result, operands[i]);
         result = both(self, result, invoke(self, operands[0], result));
     } else if (!first) {
+        if (site.count == 1 && strcmp(meta_name(self->image, method), "Dispose") == 0)
+            dispose(self, step, operands[0]);
         result = call_outside(self, method, &site);
     }
+    bool is_indirect = callees == self->program->creatable[self->method->side];
     for (uint32_t i = 0; !is_invoke && i < callees->count; i++)
-        result = both(self, result, apply(self, callees->items[i], &site, false));
-    if (first && site.makes_object) follow_callbacks(self, update_callbacks(self->program, first));
+        result = both(self, result, apply(self, callees->items[i], &site, is_indirect));
+    /* A constructor's results are its object's disposers, and its base class's are among them. */
+    if (site.makes_object) return first ? result : NOTHING;
+    if (first && strcmp(meta_name(self->image, method), ".ctor") == 0 && self->method == self->result &&
+        strcmp(update_name_of_method(self->method), ".ctor") == 0)
+        grow(self, &self->result->results, result);
     meta_read_method_header(&signature);
     return update_is_plain_type(self->image, signature) ? NOTHING : result;
 }
@@ -424,8 +505,9 @@ static update_set walk_step(walker *self, const update_step *step, const update_
     if (action == IL_CALL || action == IL_CALL_VIRTUAL || action == IL_HANDLE)
         self->result->effects.is_edited |= update_reflects_edit(self->program, self->method, token);
     self->result->effects.is_edited |= update_dispatches_anew(self->program, self->method, action, token);
-    if (action == IL_CLEAR_OBJECT)
-        follow_callbacks(self, update_struct_callbacks(self->program, self->method, token));
+    if (action == IL_CALL || action == IL_CALL_VIRTUAL)
+        self->result->effects.may_be_edited |= update_may_reflect_edit(self->program, self->method, token);
+    if (action == IL_CLEAR_OBJECT) follow_callbacks(self, token);
     switch (action) {
     case IL_LOAD_VARIABLE: return read_variable(self, place);
     case IL_STORE_VARIABLE: grow(self, variable(self, place), operands[0]); return NOTHING;
@@ -557,27 +639,47 @@ static const update_method *summarize(update_program *program, update_method *me
     method->effects.is_edited |= method->is_edited;
     method->leaks = NOTHING; /* They are found again, each after the loads that come before it. */
     if (!is_known) act_outside(&self, image, method->token);
+    if (strcmp(meta_name(image, method->token), ".ctor") == 0 && is_own)
+        grow(&self, &method->results, follow_callbacks(&self, meta_owner(image, method->token)));
     walk(&self, NULL);
     method->is_being_read = false;
     program->has_grown |= size_of(method) > size;
     return method;
 }
 
-update_effects *update_find_effects(update_program *program, update_method *constructor,
-                                    const update_statements *body)
+static update_effects *walk_statements(update_program *program, update_method *method,
+                                       const update_statements *body)
 {
     update_effects *effects = BASE_NEW_ARRAY(&program->arena, update_effects, body->list.count);
-    walker self = new_walker(program, constructor, &body->flow);
+    walker self = new_walker(program, method, &body->flow);
+    method->has_shown_delegates = true;
+    for (uint32_t i = 0; i < body->list.count; i++) {
+        update_method statement = {0};
+        self.result = &statement;
+        self.variables.count = self.is_exposed.count = 0;
+        walk(&self, &body->list.items[i]);
+        effects[i] = statement.effects;
+    }
+    return effects;
+}
+
+static void show_delegates(update_program *program, const update_static *field, update_side side)
+{
+    const meta_image *image = update_image_of(field->assembly, side);
+    meta_token token = update_static_constructor(image, meta_owner(image, field->tokens[side]));
+    update_method *constructor = token ? update_method_of(program, field->assembly, side, token) : NULL;
+    if (!constructor || constructor->has_shown_delegates) return;
+    update_statements body = update_cut(&program->arena, image, token);
+    walk_statements(program, constructor, &body);
+}
+
+update_effects *update_find_effects(update_program *program, update_method *method,
+                                    const update_statements *body)
+{
     program->round = BASE_MAX(program->round, 1);
     for (;; program->round++) {
         program->has_met_cycle = program->has_grown = false;
-        for (uint32_t i = 0; i < body->list.count; i++) {
-            update_method statement = {0};
-            self.result = &statement;
-            self.variables.count = self.is_exposed.count = 0;
-            walk(&self, &body->list.items[i]);
-            effects[i] = statement.effects;
-        }
+        update_effects *effects = walk_statements(program, method, body);
         if (!program->has_met_cycle || !program->has_grown) return effects;
     }
 }

@@ -24,19 +24,14 @@ update_initializer *update_initializer_of(update_program *program, update_assemb
 
 static void pair_statements(update_program *program, update_initializer *self)
 {
-    update_plan *plan = self->assembly->plan;
-    if (!plan) {
-        self->partners = BASE_NEW_ARRAY(&program->arena, uint32_t, self->bodies[UPDATE_AFTER].list.count);
-        for (uint32_t i = 0; i < self->bodies[UPDATE_AFTER].list.count; i++)
-            self->partners[i] = i;
+    if (self->assembly->plan) {
+        self->partners = update_pair_in(program, self->assembly, &self->bodies[UPDATE_BEFORE],
+                                        &self->bodies[UPDATE_AFTER]);
         return;
     }
-    plan->arena.on_failure = &plan->on_failure;
-    if (!setjmp(plan->on_failure))
-        self->partners =
-            update_pair_statements(plan, &self->bodies[UPDATE_BEFORE], &self->bodies[UPDATE_AFTER]);
-    plan->arena.on_failure = NULL;
-    if (!self->partners) longjmp(program->on_failure, 1);
+    self->partners = BASE_NEW_ARRAY(&program->arena, uint32_t, self->bodies[UPDATE_AFTER].list.count);
+    for (uint32_t i = 0; i < self->bodies[UPDATE_AFTER].list.count; i++)
+        self->partners[i] = i;
 }
 
 static bool is_own(const update_initializer *self, const update_static *field)
@@ -210,19 +205,27 @@ static void find_edits(update_program *program, update_group *group)
     group->is_outdated |= group->is_edited;
 }
 
-static bool reads_what_changes(const update_program *program, const update_group *group)
+/* A group follows the statics that it reads, and may run the edited callbacks of their objects. Says whether
+ * that is news. */
+static bool follow_sources(const update_program *program, update_group *group)
 {
     const update_initializer *self = group->owner;
+    bool *may_be_edited = &group->effects[UPDATE_AFTER].may_be_edited;
+    int known = group->is_outdated + *may_be_edited;
     for (uint32_t i = 0; i < group->statements[UPDATE_AFTER].count; i++) {
         uint32_t statement = group->statements[UPDATE_AFTER].items[i];
         if (self->partners[statement] == UPDATE_NO_PARTNER) continue;
         UPDATE_EACH(item, self->effects[UPDATE_AFTER][statement].reads)
         {
-            const update_group *source = program->statics.items[*item]->group;
-            if (source && source != group && (source->is_outdated || source->has_additions)) return true;
+            const update_static *field = program->statics.items[*item];
+            const update_group *source = field->group;
+            if (!source || source == group) continue;
+            group->is_outdated |= source->is_outdated || source->has_additions;
+            *may_be_edited |=
+                !field->is_plain && source->is_outdated && source->effects[UPDATE_AFTER].may_be_edited;
         }
     }
-    return false;
+    return group->is_outdated + *may_be_edited > known;
 }
 
 static void spread_edits(const update_program *program, const update_initializers *initializers)
@@ -230,11 +233,8 @@ static void spread_edits(const update_program *program, const update_initializer
     for (bool has_spread = true; has_spread;) {
         has_spread = false;
         for (uint32_t i = 0; i < initializers->count; i++) {
-            for (uint32_t j = 0; j < initializers->items[i]->groups.count; j++) {
-                update_group *group = initializers->items[i]->groups.items[j];
-                if (!group->is_outdated && reads_what_changes(program, group))
-                    has_spread = group->is_outdated = true;
-            }
+            for (uint32_t j = 0; j < initializers->items[i]->groups.count; j++)
+                has_spread |= follow_sources(program, initializers->items[i]->groups.items[j]);
         }
     }
 }
@@ -385,6 +385,8 @@ static void predict(update_program *program, update_plan *plan)
     for (uint32_t i = 0; i < initializers.count; i++)
         for (uint32_t j = 0; j < initializers.items[i]->groups.count; j++)
             predict_group(plan->report, initializers.items[i]->groups.items[j]);
+    for (meta_token type = types.first; type < types.end; type++)
+        update_report_lazy_statics(program, assembly, type, plan->report);
 }
 
 static BASE_NOINLINE bool try_to_predict(update_program *program, update_plan *plan)

@@ -33,10 +33,12 @@ static const char CONTAINERS[] =
     " StreamReader TextReader BinaryReader MemoryStream Stream ";
 
 /* Of these types, only the methods that merely look something up. */
-static const char SOURCES[] = " Assembly File Environment ";
+static const char SOURCES[] =
+    " Assembly File Environment Debug Attribute CustomAttributeExtensions FieldInfo PropertyInfo ";
 static const char LOOKUPS[] =
     " GetExecutingAssembly GetManifestResource* GetTypes ReadAll* ReadLines Exists GetEnvironmentVariable"
-    " get_ProcessorCount get_NewLine get_CurrentManagedThreadId ";
+    " get_ProcessorCount get_NewLine get_CurrentManagedThreadId Assert GetCustomAttribute* IsDefined"
+    " get_FieldType get_PropertyType ";
 
 static const char READERS[] =
     " get_* Get* To* Contains* TryGet* Peek TryPeek IndexOf LastIndexOf Find* Exists TrueForAll ForEach "
@@ -83,13 +85,15 @@ static bool is_exception(const char *name)
 
 static unsigned changes_of(const char *type_name, const char *name, bool has_this, bool is_container)
 {
-    if (lists(" Copy* TryCopyTo BlockCopy NextBytes ", name)) return UPDATE_CALL_CHANGES_REST;
+    if (lists(" Copy* TryCopyTo BlockCopy ", name)) return UPDATE_CALL_CHANGES_REST;
     if (!has_this)
         return lists(WRITERS, name) && !lists(VALUES, type_name) &&
                        !lists(" Enumerable Delegate Unsafe ", type_name)
                    ? UPDATE_CALL_CHANGES_FIRST
                    : 0;
-    if (strcmp(name, "Shuffle") == 0) return UPDATE_CALL_CHANGES_FIRST | UPDATE_CALL_CHANGES_REST;
+    if (strcmp(type_name, "Random") == 0)
+        return UPDATE_CALL_CHANGES_FIRST |
+               (lists(" Shuffle NextBytes ", name) ? UPDATE_CALL_CHANGES_REST : 0);
     bool changes =
         is_container ? !lists(READERS, name) || strcmp(name, "GetOrAdd") == 0 : lists(" .ctor set_* ", name);
     return changes ? UPDATE_CALL_CHANGES_FIRST : 0;
@@ -130,18 +134,18 @@ unsigned update_library_call(const meta_image *image, meta_token method)
 
 /* ---- Types ---- */
 
-/* The class or struct that the cursor is at, or 0. */
-static meta_token read_named_type(meta_cursor *cursor, meta_element *element)
+meta_token update_read_named_type(meta_cursor *cursor)
 {
-    *element = meta_read_element(cursor);
-    if (*element == META_ELEMENT_GENERICINST) *element = meta_read_element(cursor);
-    return *element == META_ELEMENT_CLASS || *element == META_ELEMENT_VALUETYPE ? meta_read_token(cursor) : 0;
+    meta_element element = meta_read_element(cursor);
+    if (element == META_ELEMENT_GENERICINST) element = meta_read_element(cursor);
+    return element == META_ELEMENT_CLASS || element == META_ELEMENT_VALUETYPE ? meta_read_token(cursor) : 0;
 }
 
 bool update_is_plain_type(const meta_image *image, meta_cursor type)
 {
-    meta_element element;
-    meta_token named = read_named_type(&type, &element);
+    meta_cursor start = type;
+    meta_element element = meta_read_element(&start);
+    meta_token named = update_read_named_type(&type);
     if (!named)
         return element <= META_ELEMENT_STRING || element == META_ELEMENT_I || element == META_ELEMENT_U;
     if (update_is_library_type(image, named)) return lists(VALUES, meta_name(image, named));
@@ -151,15 +155,13 @@ bool update_is_plain_type(const meta_image *image, meta_cursor type)
 
 bool update_is_container_type(const meta_image *image, meta_cursor type)
 {
-    meta_element element;
-    meta_token named = read_named_type(&type, &element);
+    meta_token named = update_read_named_type(&type);
     return !named || update_is_library_type(image, named);
 }
 
 bool update_is_callback_type(const meta_image *image, meta_cursor type)
 {
-    meta_element element;
-    meta_token named = read_named_type(&type, &element);
+    meta_token named = update_read_named_type(&type);
     return named && lists(" Func`* Action* Predicate`1 Comparison`1 Converter`2 SpanAction`2 MatchEvaluator ",
                           meta_name(image, named));
 }

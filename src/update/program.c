@@ -106,6 +106,10 @@ enum {
     NEW_TYPE_NAMES = 1 << 2,
     NEW_INTERFACES = 1 << 3,
     NEW_ATTRIBUTES = 1 << 4,
+    NEW_RESOURCES = 1 << 5,
+    NEW_BODIES = 1 << 6,
+    NEW_CONSTRUCTORS = 1 << 7, /* Static or not. */
+    NEW_CODE = NEW_BODIES | NEW_CONSTRUCTORS,
 };
 
 static unsigned news_in(update_plan *plan, const update_change *change)
@@ -114,8 +118,9 @@ static unsigned news_in(update_plan *plan, const update_change *change)
     meta_token token = change->rebuilt ? change->rebuilt : change->live;
     unsigned news = change->relations & UPDATE_IN(CUSTOMATTRIBUTE) ? NEW_ATTRIBUTES : 0;
     if (!update_is_definition(token)) return news;
-    if (meta_name(build->image, token)[0] == '<' || update_row_of(build, token)->is_in_generated_type)
-        return 0;
+    const char *name = meta_name(build->image, token);
+    if (name[0] == '<' || update_row_of(build, token)->is_in_generated_type) return 0;
+    if (change->has_new_body) news |= name[0] == '.' ? NEW_CODE : NEW_BODIES;
     bool is_type = meta_token_table(token) == META_TABLE_TYPEDEF;
     if (change->kind != UPDATE_CHANGED || change->has_new_name) news |= is_type ? NEW_TYPES : NEW_MEMBERS;
     if (is_type && change->has_new_name) news |= NEW_TYPE_NAMES;
@@ -134,6 +139,7 @@ static void note_change(update_program *program, update_assembly *assembly, cons
     meta_table table = meta_token_table(change->rebuilt | change->live);
     meta_token changed = 0;
     assembly->news |= news_in(plan, change);
+    program->news |= assembly->news;
     if (table == META_TABLE_METHODDEF && !change->rebuilt &&
         meta_flags(plan->live.image, change->live) & META_METHOD_VIRTUAL &&
         update_token_after(assembly, update_parent_of(&plan->live, change->live)))
@@ -160,12 +166,15 @@ void update_program_open(update_program *program)
         update_assembly *assembly = program->assemblies.items[i];
         for (uint32_t j = 0; assembly->plan && j < assembly->plan->changes.count; j++)
             note_change(program, assembly, &assembly->plan->changes.items[j]);
+        if (assembly->plan && assembly->plan->has_new_resources) program->news |= NEW_RESOURCES;
     }
     for (bool has_spread = true; has_spread;) {
         has_spread = false;
         for (uint32_t i = 0; i < program->assemblies.count; i++) {
             update_assembly *assembly = program->assemblies.items[i];
-            if (!assembly->is_affected && refers_to_affected(program, assembly))
+            /* An engine may read the resources of a game that it does not refer to. */
+            if (!assembly->is_affected &&
+                (program->news & NEW_RESOURCES || refers_to_affected(program, assembly)))
                 has_spread = assembly->is_affected = true;
         }
     }
@@ -186,6 +195,18 @@ update_assembly *update_assembly_of(const update_program *program, const meta_im
         if (update_image_of(program->assemblies.items[i], UPDATE_BEFORE) == live)
             return program->assemblies.items[i];
     return NULL;
+}
+
+uint32_t *update_pair_in(update_program *program, const update_assembly *assembly,
+                         const update_statements *live, const update_statements *rebuilt)
+{
+    update_plan *plan = assembly->plan;
+    uint32_t *volatile partners = NULL;
+    plan->arena.on_failure = &plan->on_failure;
+    if (!setjmp(plan->on_failure)) partners = update_pair_statements(plan, live, rebuilt);
+    plan->arena.on_failure = NULL;
+    if (!partners) longjmp(program->on_failure, 1);
+    return partners;
 }
 
 /* ---- Members ---- */
@@ -295,10 +316,20 @@ static uint32_t parameter_count(const meta_image *image, meta_token method)
 }
 
 /* An explicit implementation has its interface's name in front. */
-static uint64_t override_key(update_side side, const meta_image *image, meta_token method)
+static const char *plain_name(const meta_image *image, meta_token method)
 {
     const char *name = meta_name(image, method), *dot = strrchr(name, '.');
-    return base_hash_combine(base_hash_string(dot ? dot + 1 : name),
+    return dot && dot != name ? dot + 1 : name;
+}
+
+const char *update_name_of_method(const update_method *method)
+{
+    return plain_name(update_image_of(method->assembly, method->side), method->token);
+}
+
+static uint64_t override_key(update_side side, const meta_image *image, meta_token method)
+{
+    return base_hash_combine(base_hash_string(plain_name(image, method)),
                              2 * parameter_count(image, method) + side);
 }
 
@@ -358,11 +389,9 @@ static void add_callee(update_program *program, update_methods *callees, update_
 }
 
 /* In another assembly, each overload with as many parameters is taken to be the one that is meant. */
-const update_methods *update_callees(update_program *program, const update_method *caller, meta_token token,
-                                     bool is_virtual)
+static const update_methods *find_callees(update_program *program, update_assembly *assembly,
+                                          update_side side, meta_token token, bool is_virtual)
 {
-    update_side side = caller->side;
-    update_assembly *assembly = caller->assembly;
     const meta_image *image = update_image_of(assembly, side);
     uint64_t key = key_of(assembly, 2 * side + is_virtual, token);
     update_methods *callees = base_map_get(&program->callees, key);
@@ -384,21 +413,83 @@ const update_methods *update_callees(update_program *program, const update_metho
     return callees;
 }
 
-static update_methods callbacks_of(update_program *program, location type, update_side side)
+static bool needs_constructor(const meta_image *image, meta_token generic, uint32_t index)
 {
-    static const char *const names[] = {"MoveNext", "GetEnumerator", "ToString",   "Equals",
-                                        "Compare",  "CompareTo",     "GetHashCode"};
-    update_methods found = {0};
-    meta_token method;
-    for (size_t i = 0; i < BASE_COUNT(names); i++)
-        for (uint32_t j = 0; (method = next_named(type, side, META_TABLE_METHODDEF, names[i], &j));)
-            BASE_PUSH(&program->arena, found, update_method_of(program, type.assembly, side, method));
-    return found;
+    meta_range parameters = meta_generic_params(image, generic);
+    return index < meta_range_count(parameters) &&
+           meta_cell(image, parameters.first + index, META_GENERICPARAM_FLAGS) &
+               META_GENERIC_DEFAULT_CONSTRUCTOR;
 }
 
-update_methods update_callbacks(update_program *program, const update_method *constructor)
+/* C# compiles `new T()` to Activator.CreateInstance<T>(). */
+static bool is_new_of_parameter(const update_method *caller, meta_token token)
 {
-    return callbacks_of(program, owner_of(constructor), constructor->side);
+    const meta_image *image = update_image_of(caller->assembly, caller->side);
+    if (meta_token_table(token) != META_TABLE_METHODSPEC) return false;
+    meta_token method = meta_cell(image, token, META_METHODSPEC_METHOD);
+    if (meta_token_table(method) != META_TABLE_MEMBERREF ||
+        strcmp(meta_name(image, method), "CreateInstance") != 0 ||
+        strcmp(meta_name(image, meta_cell(image, method, META_MEMBERREF_CLASS)), "Activator") != 0)
+        return false;
+    meta_cursor arguments = meta_cursor_at(meta_signature(image, token));
+    meta_read_byte(&arguments);
+    meta_read_count(&arguments);
+    meta_element kind = meta_read_element(&arguments);
+    return (kind == META_ELEMENT_VAR || kind == META_ELEMENT_MVAR) &&
+           needs_constructor(image, kind == META_ELEMENT_VAR ? owner_of(caller).token : caller->token,
+                             meta_read_count(&arguments));
+}
+
+/* The cursor is at the count of the arguments that `user` gives to a generic type or method. */
+static void add_creatable(update_program *program, update_assembly *user, update_side side, location generic,
+                          meta_cursor arguments)
+{
+    for (uint32_t i = 0, count = meta_read_count(&arguments); i < count && i < UINT16_MAX; i++) {
+        meta_cursor argument = arguments;
+        meta_skip_type(&arguments);
+        if (!needs_constructor(update_image_of(generic.assembly, side), generic.token, i)) continue;
+        location type = find_type(program, user, side, update_read_named_type(&argument), 0);
+        meta_token method;
+        for (uint32_t j = 0; (method = next_named(type, side, META_TABLE_METHODDEF, ".ctor", &j));)
+            if (!parameter_count(update_image_of(type.assembly, side), method))
+                BASE_PUSH(&program->arena, *program->creatable[side],
+                          update_method_of(program, type.assembly, side, method));
+    }
+}
+
+static void list_creatable(update_program *program, update_assembly *user, update_side side)
+{
+    const meta_image *image = update_image_of(user, side);
+    meta_range rows = meta_table_rows(image, META_TABLE_TYPESPEC);
+    for (meta_token instance = rows.first; instance < rows.end; instance++) {
+        meta_cursor signature = meta_cursor_at(meta_signature(image, instance));
+        if (meta_read_element(&signature) != META_ELEMENT_GENERICINST) continue;
+        location generic = find_type(program, user, side, update_read_named_type(&signature), 0);
+        if (generic.assembly) add_creatable(program, user, side, generic, signature);
+    }
+    rows = meta_table_rows(image, META_TABLE_METHODSPEC);
+    for (meta_token instance = rows.first; instance < rows.end; instance++) {
+        meta_cursor signature = meta_cursor_at(meta_signature(image, instance));
+        meta_read_byte(&signature);
+        const update_methods *named = find_callees(program, user, side, instance, false);
+        for (uint32_t i = 0; i < named->count; i++)
+            add_creatable(program, user, side, (location){named->items[i]->assembly, named->items[i]->token},
+                          signature);
+    }
+}
+
+/* `new T()` is taken to make any type that is given for a parameter with the constraint `new()`. */
+const update_methods *update_callees(update_program *program, const update_method *caller, meta_token token,
+                                     bool is_virtual)
+{
+    update_side side = caller->side;
+    if (!is_new_of_parameter(caller, token))
+        return find_callees(program, caller->assembly, side, token, is_virtual);
+    if (program->creatable[side]) return program->creatable[side];
+    program->creatable[side] = BASE_NEW(&program->arena, update_methods);
+    for (uint32_t i = 0; i < program->assemblies.count; i++)
+        list_creatable(program, program->assemblies.items[i], side);
+    return program->creatable[side];
 }
 
 static location find_named_type(update_program *program, const update_method *user, meta_token type)
@@ -407,9 +498,24 @@ static location find_named_type(update_program *program, const update_method *us
     return find_type(program, user->assembly, user->side, meta_type_definition(image, type), 0);
 }
 
-update_methods update_struct_callbacks(update_program *program, const update_method *user, meta_token type)
+update_methods update_callbacks(update_program *program, const update_method *user, meta_token type)
 {
-    return callbacks_of(program, find_named_type(program, user, type), user->side);
+    update_side side = user->side;
+    static const char *const names[] = {"MoveNext",  "GetEnumerator", "ToString", "Equals",  "Compare",
+                                        "CompareTo", "GetHashCode",   "Dispose",  "Finalize"};
+    update_methods found = {0};
+    location home = find_named_type(program, user, type);
+    if (!home.assembly) return found;
+    const meta_image *image = update_image_of(home.assembly, side);
+    meta_token method;
+    for (uint32_t i = 0; (method = meta_member_at(image, home.token, META_TABLE_METHODDEF, i)); i++) {
+        if (!(meta_flags(image, method) & META_METHOD_VIRTUAL) || meta_is_removed(image, method)) continue;
+        const char *name = plain_name(image, method);
+        for (size_t j = 0; j < BASE_COUNT(names); j++)
+            if (strcmp(name, names[j]) == 0)
+                BASE_PUSH(&program->arena, found, update_method_of(program, home.assembly, side, method));
+    }
+    return found;
 }
 
 static location find_field(update_program *program, update_assembly *user, update_side side, meta_token token)
@@ -487,15 +593,24 @@ static unsigned news_shown_by(const meta_image *image, meta_token method)
         {"GetInterfaces", NEW_INTERFACES},
         {"IsAssignableFrom", NEW_INTERFACES},
         {"IsAssignableTo", NEW_INTERFACES},
-        {"GetCustomAttribute", NEW_ATTRIBUTES},
-        {"GetCustomAttributes", NEW_ATTRIBUTES},
+        {"GetCustomAttribute", NEW_ATTRIBUTES | NEW_CONSTRUCTORS},
+        {"GetCustomAttributes", NEW_ATTRIBUTES | NEW_CONSTRUCTORS},
         {"IsDefined", NEW_ATTRIBUTES},
+        {"GetManifestResourceStream", NEW_RESOURCES},
+        {"GetManifestResourceNames", NEW_RESOURCES},
+        {"GetString", NEW_RESOURCES},
+        {"GetObject", NEW_RESOURCES},
+        {"CreateInstance", NEW_CONSTRUCTORS},
+        {"Deserialize", NEW_CONSTRUCTORS},
+        {"GetValue", NEW_CONSTRUCTORS},
+        {"Invoke", NEW_BODIES},
     };
     meta_token type = meta_cell(image, method, META_MEMBERREF_CLASS);
     if (meta_token_table(type) != META_TABLE_TYPEREF) return 0;
     const char *name = meta_name(image, type);
     if (strcmp(meta_namespace(image, type), "System.Reflection") != 0 && strcmp(name, "Type") != 0 &&
-        strcmp(name, "Attribute") != 0)
+        strcmp(name, "Attribute") != 0 && strcmp(name, "Activator") != 0 &&
+        strcmp(name, "ResourceManager") != 0 && !strstr(name, "Serializer"))
         return 0;
     for (size_t i = 0; i < BASE_COUNT(queries); i++)
         if (strcmp(meta_name(image, method), queries[i].name) == 0) return queries[i].news;
@@ -508,10 +623,8 @@ bool update_reflects_edit(update_program *program, const update_method *user, me
     meta_table table = meta_token_table(token);
     if (user->side != UPDATE_AFTER) return false;
     if (table == META_TABLE_MEMBERREF) {
-        const char *name = meta_name(image, token);
-        if (strcmp(name, "GetManifestResourceStream") == 0)
-            return user->assembly->plan && user->assembly->plan->has_new_resources;
-        return user->assembly->news && user->assembly->news & news_shown_by(image, token);
+        unsigned news = (user->assembly->news & ~NEW_CODE) | (program->news & NEW_RESOURCES);
+        return news && news & news_shown_by(image, token);
     }
     if (table == META_TABLE_METHODSPEC) {
         meta_token method = meta_cell(image, token, META_METHODSPEC_METHOD);
@@ -549,10 +662,21 @@ bool update_dispatches_anew(update_program *program, const update_method *user, 
     return base_map_get(&program->changed, key_of_removed(image, token)) != NULL;
 }
 
+bool update_may_reflect_edit(const update_program *program, const update_method *user, meta_token token)
+{
+    const meta_image *image = update_image_of(user->assembly, user->side);
+    if (user->side != UPDATE_AFTER || is_new_of_parameter(user, token)) return false;
+    if (meta_token_table(token) == META_TABLE_METHODSPEC)
+        token = meta_cell(image, token, META_METHODSPEC_METHOD);
+    return meta_token_table(token) == META_TABLE_MEMBERREF &&
+           program->news & NEW_CODE & news_shown_by(image, token);
+}
+
 static void trace_use(update_program *program, update_methods *queue, update_method *user,
                       update_method *used)
 {
     if (!used->assembly->is_affected || (used->users.count && BASE_LAST(used->users) == user)) return;
+    if (user) user->reaches_edit |= used->reaches_edit; /* An earlier search may have found that. */
     if (user) BASE_PUSH(&program->arena, used->users, user);
     if (!used->is_traced) BASE_PUSH(&program->arena, *queue, used);
     used->is_traced = true;
@@ -575,6 +699,14 @@ static void trace_class(update_program *program, update_methods *queue, update_m
                   update_method_of(program, member.assembly, UPDATE_AFTER, (meta_token)known - 1));
 }
 
+static void trace_callbacks(update_program *program, update_methods *queue, update_method *user,
+                            meta_token type)
+{
+    update_methods callbacks = update_callbacks(program, user, type);
+    for (uint32_t i = 0; i < callbacks.count; i++)
+        trace_use(program, queue, user, callbacks.items[i]);
+}
+
 static void trace_token(update_program *program, update_methods *queue, update_method *user,
                         const il_token_walk *walk)
 {
@@ -585,11 +717,9 @@ static void trace_token(update_program *program, update_methods *queue, update_m
     if (is_call || action == IL_HANDLE)
         user->reaches_edit |= update_reflects_edit(program, user, walk->token);
     user->reaches_edit |= update_dispatches_anew(program, user, action, walk->token);
-    update_methods callbacks =
-        action == IL_CLEAR_OBJECT ? update_struct_callbacks(program, user, walk->token) : (update_methods){0};
-    for (uint32_t i = 0; i < callbacks.count; i++)
-        trace_use(program, queue, user, callbacks.items[i]);
+    if (action == IL_CLEAR_OBJECT) trace_callbacks(program, queue, user, walk->token);
     if (!is_call) return;
+    user->reaches_edit |= update_may_reflect_edit(program, user, walk->token);
     const update_methods *callees = update_callees(
         program, user, walk->token, action == IL_CALL_VIRTUAL || action == IL_VIRTUAL_FUNCTION);
     for (uint32_t i = 0; i < callees->count; i++)
@@ -605,10 +735,8 @@ static void trace_method(update_program *program, update_methods *queue, update_
     for (il_token_walk walk = {0}; il_next_token(&body, &walk);)
         trace_token(program, queue, method, &walk);
     trace_class(program, queue, method, (location){method->assembly, method->token});
-    if (strcmp(meta_name(image, method->token), ".ctor") != 0) return;
-    update_methods callbacks = update_callbacks(program, method);
-    for (uint32_t i = 0; i < callbacks.count; i++)
-        trace_use(program, queue, method, callbacks.items[i]);
+    if (strcmp(meta_name(image, method->token), ".ctor") == 0)
+        trace_callbacks(program, queue, method, owner_of(method).token);
 }
 
 void update_trace_edits(update_program *program, const update_methods *roots)

@@ -81,6 +81,7 @@ typedef struct update_method {
     /* See effects.c. */
     uint32_t round;
     bool is_being_read;
+    bool has_shown_delegates; /* A static constructor's: its statics have their `delegates`. */
     update_effects effects;
     update_set changes, invokes, leaks, results;
 } update_method;
@@ -96,6 +97,8 @@ typedef struct update_program {
     BASE_VECTOR(update_static *) statics;
     update_methods methods;
     base_map members, callees, overrides, changed;
+    update_methods *creatable[UPDATE_SIDE_COUNT]; /* The constructors that `new T()` may run. */
+    unsigned news;                                /* Of all the assemblies. */
     uint32_t round, depth;
     bool has_met_cycle, has_grown;
 } update_program;
@@ -139,10 +142,14 @@ const update_method *update_find_method(const update_program *program, const met
 /* The program's methods that a call in `caller` may run. None if it leads out of the program. */
 const update_methods *update_callees(update_program *program, const update_method *caller, meta_token token,
                                      bool is_virtual);
-/* The methods of a constructor's class that the class library may call on its objects. */
-update_methods update_callbacks(update_program *program, const update_method *constructor);
-/* The same for a struct that `user` makes without a constructor. */
-update_methods update_struct_callbacks(update_program *program, const update_method *user, meta_token type);
+/* The methods of a type that the class library may call on its objects. Those that it inherits are left out.
+ */
+update_methods update_callbacks(update_program *program, const update_method *user, meta_token type);
+/* Without the name of the interface that it implements explicitly. */
+const char *update_name_of_method(const update_method *method);
+/* As update_pair_statements, for an assembly that is patched. */
+uint32_t *update_pair_in(update_program *program, const update_assembly *assembly,
+                         const update_statements *live, const update_statements *rebuilt);
 /* Whether a virtual call may have lost its override, or a test for an interface may now succeed. */
 bool update_dispatches_anew(update_program *program, const update_method *user, il_action action,
                             meta_token token);
@@ -152,6 +159,8 @@ update_static *update_static_at(update_program *program, update_assembly *assemb
 /* Whether a call or a type's handle gives another answer after the patch, since it reflects on what changed.
  */
 bool update_reflects_edit(update_program *program, const update_method *user, meta_token token);
+/* Whether a call may reach an edit by reflection, which cannot be followed. */
+bool update_may_reflect_edit(const update_program *program, const update_method *user, meta_token token);
 
 /* Sets reaches_edit on these methods of UPDATE_AFTER, and on all that they name. It looks only at tokens,
  * which is quick, and errs towards true. */
@@ -159,8 +168,8 @@ void update_trace_edits(update_program *program, const update_methods *roots);
 
 /* ---- effects.c ---- */
 
-/* Of each statement of a static constructor. */
-update_effects *update_find_effects(update_program *program, update_method *constructor,
+/* Of each of these statements of a method. */
+update_effects *update_find_effects(update_program *program, update_method *method,
                                     const update_statements *body);
 void update_add_effects(update_program *program, update_effects *to, const update_effects *from);
 
@@ -178,10 +187,19 @@ enum {
 unsigned update_library_call(const meta_image *image, meta_token method);
 /* Whether a reference to a type leads into the class library. */
 bool update_is_library_type(const meta_image *image, meta_token type);
+/* The class or struct that the cursor is at, or 0. It stops before any type arguments. */
+meta_token update_read_named_type(meta_cursor *cursor);
 /* Each looks at the type that the cursor is at. */
 bool update_is_plain_type(const meta_image *image, meta_cursor type);
 bool update_is_container_type(const meta_image *image, meta_cursor type);
 bool update_is_callback_type(const meta_image *image, meta_cursor type);
+
+/* ---- lazy.c ---- */
+
+/* Warns of the statics of a live type that are filled on demand, by code that the patch affects. Comes after
+ * update_study_initializers. */
+void update_report_lazy_statics(update_program *program, update_assembly *assembly, meta_token type,
+                                update_report *report);
 
 /* ---- stores.c ---- */
 

@@ -349,6 +349,14 @@ static void leave_behind(update_statics *self, const subject *owner, batch *part
              update_title_of(owner->initializer));
 }
 
+static void tell_doubt(update_statics *self, const subject *owner, const batch *part)
+{
+    EACH_SLOT(at, part)
+    if (has_value(at) && !at->member->objection)
+        tell(self, owner, at, UPDATE_WARNING, "kept its value, which the edit may bear on, since %s",
+             part->group->obstacle);
+}
+
 /* ---- Classes ---- */
 
 /* After the group's last statement. Additions have run by then. */
@@ -364,7 +372,10 @@ static void finish(update_statics *self, const subject *owner, batch *part)
         if (group->is_edited || group->effects[UPDATE_AFTER].may_be_edited || sources == CHANGED || has_empty)
             redo(self, owner, part, has_new_objects);
     } else {
-        if (group->is_edited || (group->is_outdated && sources == CHANGED)) leave_behind(self, owner, part);
+        if (group->is_edited || (group->is_outdated && sources == CHANGED))
+            leave_behind(self, owner, part);
+        else if (group->is_outdated && group->obstacle && group->effects[UPDATE_AFTER].may_be_edited)
+            tell_doubt(self, owner, part);
         if (!is_filled_by_additions(owner, part)) fill_apart(self, owner, part);
     }
     EACH_SLOT(at, part)

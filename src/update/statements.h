@@ -57,8 +57,4 @@ BASE_INLINE void update_join(uint32_t *leaders, uint32_t first, uint32_t second)
 /* Gives added instance fields their initializers, for the objects that exist, and reports what those miss. */
 void update_write_field_initializers(update_plan *plan);
 
-/* ---- lazy.c ---- */
-
-void update_report_lazy_statics(update_plan *plan);
-
 #endif

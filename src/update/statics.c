@@ -226,6 +226,12 @@ static void rehearse_old(update_statics *self, const subject *owner, batch *part
     }
 }
 
+static void report_lazy_statics(update_statics *self, vm_class *class)
+{
+    update_assembly *assembly = update_assembly_of(&self->program, class->module->image);
+    if (assembly) update_report_lazy_statics(&self->program, assembly, class->token, self->report);
+}
+
 static BASE_NOINLINE bool prepare(update_statics *self, const update_part *parts, size_t count)
 {
     if (setjmp(self->program.on_failure)) return false;
@@ -234,6 +240,7 @@ static BASE_NOINLINE bool prepare(update_statics *self, const update_part *parts
     for (size_t i = 0; i < count; i++)
         add_types_with_new_fields(self, parts[i].plan);
     update_study_initializers(&self->program, &self->initializers);
+    each_class(self, report_lazy_statics);
     update_add_subjects(self);
     for (uint32_t i = 0; i < self->subjects.count; i++) {
         const subject *owner = self->subjects.items[i];

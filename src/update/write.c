@@ -92,5 +92,4 @@ void update_write(update_plan *plan)
     for (uint32_t i = 0; i < plan->changes.count; i++)
         write_change(plan, &plan->changes.items[i]);
     update_write_field_initializers(plan);
-    update_report_lazy_statics(plan);
 }

@@ -1,6 +1,7 @@
 #include "vm/initializer.h"
 
 #include "vm/exception.h"
+#include "vm/identity.h"
 #include "vm/invoke.h"
 #include "vm/loader.h"
 #include "vm/object.h"
@@ -13,6 +14,10 @@ typedef struct claim {
     vm_class *class;
     vm_thread *thread;
 } claim;
+
+enum {
+    POLL_MILLISECONDS = 10
+};
 
 typedef enum outcome {
     OUTCOME_PROCEED, /* It has finished, or waiting for it would never end. */
@@ -207,15 +212,22 @@ bool vm_static_must_be_awaited(const vm_field *field)
     return readiness == VM_STATIC_MISSED ? are_held : readiness != VM_STATIC_READY;
 }
 
+/* An edited initializer may be waiting for a lock that this thread holds. The old value then has to do. */
+static bool is_worth_waiting_for(const vm_field *field)
+{
+    return field->readiness == VM_STATIC_MISSED ||
+           (field->readiness == VM_STATIC_HELD &&
+            !BASE_LOAD_RELAXED(&gate_claim.thread->identity->waiter.is_waiting));
+}
+
 bool vm_static_await(const vm_field *field)
 {
     if (!vm_static_must_be_awaited(field)) return true;
     claim mine = {.class = &gate, .thread = vm_thread_current()};
     base_mutex_lock(&lock);
-    while (filler && (field->readiness == VM_STATIC_MISSED || field->readiness == VM_STATIC_HELD) &&
-           !would_deadlock(&gate, mine.thread)) {
+    while (filler && is_worth_waiting_for(field) && !would_deadlock(&gate, mine.thread)) {
         add_claim(&waiting, &mine);
-        base_condition_wait(&finished, &lock);
+        base_condition_wait_until(&finished, &lock, vm_wait_deadline(POLL_MILLISECONDS));
         remove_claim(&waiting, &mine);
     }
     vm_static_filler *own = gate_claim.thread == mine.thread ? filler : NULL;

@@ -21,6 +21,17 @@ def test_a_table_follows_an_edit_in_another_assembly(work: Path) -> None:
     oracle.expect_same(Result(0, "7 10 10\n107 25 10\n"), graft.run("run", campaign, engine("V2")))
 
 
+def test_a_table_follows_the_resource_that_another_assembly_reads_for_it(work: Path) -> None:
+    def build(prices: str) -> Path:
+        (work / "prices.txt").write_text(prices)
+        references = [graft.product("Graft.Runtime.dll"), engine()]
+        source = SCENARIOS / "patch/statics/Market.cs"
+        return dotnet.compile_cs(source, references=references, resources=[work / "prices.txt"])
+
+    result = graft.run("run", build("10 20"), build("25 20 5"))
+    oracle.expect_same(Result(0, "10,20 30\n25,20,5 50\n"), result)
+
+
 def test_diff_predicts_what_becomes_of_each_static(work: Path) -> None:
     result = graft.run("diff", "--json", "--require-live", engine(), engine("V2"))
     report = json.loads(result.stdout)["report"]

@@ -1,13 +1,12 @@
-// A static that reflection filled takes an edit to the members, interfaces or names that it saw. Making an attribute
-// runs code that Graft cannot vouch for, so an edit to one is reported.
+// A static that reflection filled takes an edit to the members, interfaces, attributes or names that it saw.
 using System;
 using System.Linq;
 using System.Reflection;
 
 Test.Expect("10 10; Jump; Health; ; Goblin", Tables.Describe);
 Test.Patch(args[0]);
-Test.Expect("10 10; Jump Fly; Health Mana; Sword; Orc", Tables.Describe);
-Test.ExpectReported(Graft.PatchOutcome.NoEffect, "Tables.Damage", "Tables.Again");
+Test.Expect("25 25; Jump Fly; Health Mana; Sword; Orc", Tables.Describe);
+Test.ExpectReported(Graft.PatchOutcome.NoEffect);
 
 sealed class DamageAttribute(int amount) : Attribute
 {

@@ -28,3 +28,12 @@ public static class Rules
 
     public static void Spend() => Coins--;
 }
+
+public static class Assets
+{
+    public static string Read(System.Reflection.Assembly assembly, string name)
+    {
+        using var reader = new System.IO.StreamReader(assembly.GetManifestResourceStream(name));
+        return reader.ReadToEnd();
+    }
+}
