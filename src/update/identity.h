@@ -58,6 +58,8 @@ bool update_signature_mentions(update_plan *plan, update_build *build, meta_toke
 
 /* As update_key, but a variable is the same in whichever closure or state machine it is kept. */
 uint64_t update_loose_key(update_plan *plan, update_build *build, meta_token token);
+/* As update_key, with all its bits. */
+base_fingerprint update_key_fingerprint(update_plan *plan, update_build *build, meta_token token);
 uint64_t update_signature_key(update_plan *plan, update_build *build, meta_token member);
 /* For when candidates or renames have changed. */
 void update_forget_keys(update_plan *plan);
@@ -119,6 +121,17 @@ bool update_is_best_match(const update_scores *scores, uint32_t our, uint32_t th
  * like the one in its own place. */
 bool update_keeps_order(const update_scores *scores);
 
+/* Things with their features. Only those of one kind can be the same. */
+typedef struct update_lineup {
+    uint32_t count;
+    const base_fingerprint *kinds;
+    update_features *features;
+} update_lineup;
+
+/* For each of theirs, which of ours it is, or UPDATE_NONE. As many of a kind as before are taken to be in
+ * their order, unless they show that they are not. Otherwise two must be more alike than `least`. */
+uint32_t *update_pair_up(update_plan *plan, update_lineup ours, update_lineup theirs, float least);
+
 /* ---- variables.c: which variables of a body hold a value where ---- */
 
 typedef struct update_access {
@@ -140,6 +153,8 @@ update_access update_access_at(const update_outline *outline, uint32_t step, uin
 base_bitset *update_find_live(const update_variables *variables);
 /* By step, the variables that some path from the entry reaches it without touching. NULL as above. */
 base_bitset *update_find_untouched(const update_variables *variables);
+/* By variable, the code that uses it. */
+update_features *update_features_of_variables(const update_variables *variables);
 
 /* ---- The steps, in order ---- */
 
@@ -187,10 +202,16 @@ bool update_uses_agree(const update_uses *ours, meta_token live, const update_us
                        meta_token rebuilt);
 
 /* destinations.c: the lambdas that a method makes, in order, and where their delegates go. */
+typedef struct update_label {
+    uint64_t kind; /* The member that takes the constant, or 0 for a condition that tests for it. */
+    uint64_t constant;
+} update_label;
+
 typedef struct update_making {
     meta_token lambda;
     uint64_t destination;
     uint64_t rough_destination; /* Without the numbers that go with it. */
+    BASE_VECTOR(update_label) labels;
 } update_making;
 
 typedef BASE_VECTOR(update_making) update_makings;
@@ -230,6 +251,7 @@ bool update_forward(update_plan *plan, meta_token live, meta_token heir);
 typedef struct update_loop {
     uint32_t start, end;
     const char *obstacle; /* What keeps a frame from leaving it, or NULL. */
+    bool skips_an_edit;   /* The code before it has changed. */
 } update_loop;
 
 typedef struct update_routes {

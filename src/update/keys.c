@@ -164,6 +164,11 @@ uint64_t update_key(update_plan *plan, update_build *build, meta_token token)
     return key_of(plan, build, token).low;
 }
 
+base_fingerprint update_key_fingerprint(update_plan *plan, update_build *build, meta_token token)
+{
+    return key_of(plan, build, token);
+}
+
 bool update_same_key(update_plan *plan, meta_token live, meta_token rebuilt)
 {
     return base_fingerprints_equal(key_of(plan, &plan->live, live), key_of(plan, &plan->rebuilt, rebuilt));

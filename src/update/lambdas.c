@@ -151,10 +151,37 @@ static bool has_same_body(aligner *self, uint32_t our, uint32_t their)
            has_same_signature(self, our, their);
 }
 
+static bool has_label(const update_making *making, uint64_t kind, const uint64_t *constant)
+{
+    for (uint32_t i = 0; i < making->labels.count; i++)
+        if (making->labels.items[i].kind == kind &&
+            (!constant || making->labels.items[i].constant == *constant))
+            return true;
+    return false;
+}
+
+/* A label that only one of them has may have been added in the edit. */
+static bool labels_agree(const update_making *ours, const update_making *theirs)
+{
+    for (uint32_t i = 0; i < ours->labels.count; i++) {
+        update_label label = ours->labels.items[i];
+        if (has_label(theirs, label.kind, NULL) && !has_label(theirs, label.kind, &label.constant))
+            return false;
+    }
+    return true;
+}
+
 static bool goes_to_same_place(aligner *self, uint32_t our, uint32_t their)
 {
-    return self->ours.makings.items[our].destination == self->theirs.makings.items[their].destination &&
+    const update_making *ours = &self->ours.makings.items[our], *theirs = &self->theirs.makings.items[their];
+    return ours->destination == theirs->destination && labels_agree(ours, theirs) &&
            (has_landmark(self, our, their) || has_same_signature(self, our, their));
+}
+
+static bool has_same_labels(aligner *self, uint32_t our, uint32_t their)
+{
+    return self->ours.makings.items[our].labels.count == self->theirs.makings.items[their].labels.count &&
+           goes_to_same_place(self, our, their);
 }
 
 static bool is_unchanged(aligner *self, uint32_t our, uint32_t their)
@@ -259,8 +286,9 @@ static float least_likeness(aligner *self, uint32_t our, uint32_t their)
 {
     if (has_same_neighbours(self, our, their)) return LIKE_ENOUGH_FOR_ITS_PLACE;
     const update_making *ours = &self->ours.makings.items[our], *theirs = &self->theirs.makings.items[their];
-    bool differs_in_numbers =
-        ours->destination != theirs->destination && ours->rough_destination == theirs->rough_destination;
+    bool differs_in_numbers = ours->destination != theirs->destination &&
+                              ours->rough_destination == theirs->rough_destination &&
+                              labels_agree(ours, theirs);
     return differs_in_numbers && is_free(self, our, their) && has_same_signature(self, our, their)
                ? LIKE_ENOUGH_ELSEWHERE
                : 2;
@@ -309,6 +337,7 @@ static void align(aligner *self)
     update_find_destinations(self->plan, self->theirs.build, self->theirs.code, &self->theirs.makings);
     join_landmarks(self);
     join_in_order(self, is_unchanged);
+    join_unique(self, has_same_labels);
     join_unique(self, goes_to_same_place);
     join_in_order(self, has_same_body);
     join_unique(self, has_same_neighbours);

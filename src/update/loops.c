@@ -16,9 +16,9 @@ typedef struct body {
     update_variables variables; /* The arguments, and then the locals. */
     uint32_t argument_count, local_count;
     BASE_VECTOR(loop) loops;
-    uint64_t *types;    /* By local. */
-    bool *is_reference; /* By local: it may point into the frame. */
-    bool *is_addressed; /* By local. */
+    base_fingerprint *types; /* By local. */
+    bool *is_reference;      /* By local: it may point into the frame. */
+    bool *is_addressed;      /* By local. */
     bool has_localloc;
     base_bitset *live, *untouched;
 } body;
@@ -60,20 +60,22 @@ static bool is_by_reference(const meta_image *image, meta_cursor type)
 }
 
 /* A type of the assembly is known by its row in the live image: closures of one shape are not one class. */
-static uint64_t hash_type(update_plan *plan, update_build *build, meta_blob signature, uint32_t start,
-                          uint32_t end, uint32_t *next_spot)
+static base_fingerprint fingerprint_type(update_plan *plan, update_build *build, meta_blob signature,
+                                         uint32_t start, uint32_t end, uint32_t *next_spot)
 {
-    uint64_t hash = 0;
+    base_fingerprint whole = {0};
     for (; *next_spot < plan->spots.count && plan->spots.items[*next_spot].start < end; ++*next_spot) {
         update_spot spot = plan->spots.items[*next_spot];
-        uint64_t type = meta_token_table(spot.token) != META_TABLE_TYPEDEF
-                            ? update_key(plan, build, spot.token)
-                        : build->earlier ? update_twin_of(build, spot.token)
-                                         : spot.token;
-        hash = base_hash_combine(hash + base_hash_bytes(signature.bytes + start, spot.start - start), type);
+        base_fingerprint_add_bytes(&whole, signature.bytes + start, spot.start - start);
+        if (meta_token_table(spot.token) == META_TABLE_TYPEDEF)
+            base_fingerprint_add_word(&whole,
+                                      build->earlier ? update_twin_of(build, spot.token) : spot.token);
+        else
+            base_fingerprint_add(&whole, update_key_fingerprint(plan, build, spot.token));
         start = spot.end;
     }
-    return hash + base_hash_bytes(signature.bytes + start, end - start);
+    base_fingerprint_add_bytes(&whole, signature.bytes + start, end - start);
+    return whole;
 }
 
 static void read_locals(update_plan *plan, body *self)
@@ -86,7 +88,7 @@ static void read_locals(update_plan *plan, body *self)
     meta_cursor cursor = meta_cursor_at(signature);
     meta_read_byte(&cursor);
     self->local_count = meta_read_count(&cursor);
-    self->types = BASE_NEW_ARRAY(&plan->arena, uint64_t, self->local_count);
+    self->types = BASE_NEW_ARRAY(&plan->arena, base_fingerprint, self->local_count);
     self->is_reference = BASE_NEW_ARRAY(&plan->arena, bool, self->local_count);
     self->is_addressed = BASE_NEW_ARRAY(&plan->arena, bool, self->local_count);
     for (uint32_t i = 0; i < self->local_count; i++) {
@@ -94,7 +96,7 @@ static void read_locals(update_plan *plan, body *self)
         self->is_reference[i] = is_by_reference(build->image, cursor);
         meta_skip_type(&cursor);
         self->types[i] =
-            hash_type(plan, build, signature, start, signature.size - cursor.remaining, &next_spot);
+            fingerprint_type(plan, build, signature, start, signature.size - cursor.remaining, &next_spot);
     }
     plan->spots.count = first_spot;
 }
@@ -151,21 +153,15 @@ static uint32_t count_cleanups(const body *self, uint32_t step)
 
 /* ---- Pairing ---- */
 
-/* Things with their features. Only those of one kind can be the same. */
-typedef struct lineup {
-    uint32_t count;
-    const uint64_t *kinds;
-    update_features *features;
-} lineup;
-
-static lineup line_up_loops(const body *self)
+static update_lineup line_up_loops(const body *self)
 {
     base_arena *arena = self->outline->build->arena;
-    uint64_t *depths = BASE_NEW_ARRAY(arena, uint64_t, self->loops.count);
-    lineup loops = {self->loops.count, depths, BASE_NEW_ARRAY(arena, update_features, self->loops.count)};
+    base_fingerprint *depths = BASE_NEW_ARRAY(arena, base_fingerprint, self->loops.count);
+    update_lineup loops = {self->loops.count, depths,
+                           BASE_NEW_ARRAY(arena, update_features, self->loops.count)};
     for (uint32_t i = 0; i < loops.count; i++) {
         for (uint32_t outer = 0; outer < i; outer++)
-            depths[i] += self->loops.items[outer].end > self->loops.items[i].head;
+            depths[i].low += self->loops.items[outer].end > self->loops.items[i].head;
         update_add_features(self->outline, self->loops.items[i].head, self->loops.items[i].end,
                             &loops.features[i]);
         update_sort_features(&loops.features[i]);
@@ -173,69 +169,10 @@ static lineup line_up_loops(const body *self)
     return loops;
 }
 
-/* A statement that is unchanged says more than one that is alike. */
-static lineup line_up_locals(const body *self)
+static update_lineup line_up_locals(const body *self)
 {
-    const update_outline *outline = self->outline;
-    base_arena *arena = outline->build->arena;
-    lineup locals = {self->local_count, self->types,
-                     BASE_NEW_ARRAY(arena, update_features, self->local_count)};
-    for (uint32_t first = 0, end; first < outline->flow.steps.count; first = end) {
-        end = update_statement_end(outline, first);
-        uint64_t hash = update_statement_hash(outline, first, end);
-        for (uint32_t step = first; step < end; step++) {
-            uint32_t local = self->variables.accesses[step].variable - self->argument_count;
-            if (local >= self->local_count) continue;
-            BASE_PUSH(arena, locals.features[local], hash + step - first);
-            BASE_PUSH(arena, locals.features[local], hash + step - first);
-            update_add_features(outline, step - BASE_MIN(step - first, 2U), BASE_MIN(step + 3, end),
-                                &locals.features[local]);
-        }
-    }
-    for (uint32_t i = 0; i < locals.count; i++)
-        update_sort_features(&locals.features[i]);
-    return locals;
-}
-
-static uint32_t list_kind(const lineup *all, uint64_t kind, uint32_t *indices, update_features *features)
-{
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < all->count; i++) {
-        if (all->kinds[i] != kind) continue;
-        features[count] = all->features[i];
-        indices[count++] = i;
-    }
-    return count;
-}
-
-/* For each of theirs, which of ours it is, or UPDATE_NONE. As many of a kind as before are taken to be in
- * their order, unless they show that they are not. */
-static uint32_t *pair_up(update_plan *plan, lineup ours, lineup theirs, float least)
-{
-    base_arena *arena = &plan->arena;
-    uint32_t *sources = BASE_NEW_ARRAY(arena, uint32_t, theirs.count);
-    bool *is_done = BASE_NEW_ARRAY(arena, bool, theirs.count);
-    uint32_t *our = BASE_NEW_ARRAY(arena, uint32_t, ours.count),
-             *their = BASE_NEW_ARRAY(arena, uint32_t, theirs.count);
-    update_features *our_features = BASE_NEW_ARRAY(arena, update_features, ours.count);
-    update_features *their_features = BASE_NEW_ARRAY(arena, update_features, theirs.count);
-    for (uint32_t first = 0; first < theirs.count; first++) {
-        if (is_done[first]) continue;
-        uint32_t our_count = list_kind(&ours, theirs.kinds[first], our, our_features);
-        uint32_t their_count = list_kind(&theirs, theirs.kinds[first], their, their_features);
-        update_scores scores = {0};
-        bool keeps_order =
-            update_score_all(plan, our_features, our_count, their_features, their_count, &scores) &&
-            update_keeps_order(&scores);
-        for (uint32_t j = 0; j < their_count; j++) {
-            is_done[their[j]] = true;
-            sources[their[j]] = keeps_order ? our[j] : UPDATE_NONE;
-            for (uint32_t i = 0; !keeps_order && i < scores.our_count; i++)
-                if (*update_score_of(&scores, i, j) > least && update_is_best_match(&scores, i, j))
-                    sources[their[j]] = our[i];
-        }
-    }
-    return sources;
+    return (update_lineup){self->local_count, self->types,
+                           update_features_of_variables(&self->variables) + self->argument_count};
 }
 
 /* ---- Routes ---- */
@@ -261,7 +198,8 @@ static bool strands_an_address(const router *self, const uint32_t *sources, uint
     for (uint32_t i = 0; i < self->theirs.local_count; i++) {
         has_reference |=
             self->theirs.is_reference[i] && is_needed(&self->theirs, head, self->theirs.argument_count + i);
-        is_shifted |= i >= self->ours.local_count || self->ours.types[i] != self->theirs.types[i];
+        is_shifted |= i >= self->ours.local_count ||
+                      !base_fingerprints_equal(self->ours.types[i], self->theirs.types[i]);
         has_moved |= sources[i] < TIER_MISSED_LOCAL && self->ours.is_addressed[sources[i]] &&
                      (is_shifted || sources[i] != i);
     }
@@ -296,6 +234,25 @@ static const char *route_loop(const router *self, loop our, loop their, tier_rou
     return strands_an_address(self, route->sources, their.head) ? other_variables : NULL;
 }
 
+static update_features statements_before(const body *self, loop at)
+{
+    update_features all = {0};
+    for (uint32_t first = 0, end; first < at.head; first = end) {
+        end = update_statement_end(self->outline, first);
+        uint64_t hash = update_statement_hash(self->outline, first, end);
+        if (hash) BASE_PUSH(self->outline->build->arena, all, hash);
+    }
+    update_sort_features(&all);
+    return all;
+}
+
+static bool skips_an_edit(const router *self, loop our, loop their)
+{
+    update_features ours = statements_before(&self->ours, our),
+                    theirs = statements_before(&self->theirs, their);
+    return update_likeness(&ours, &theirs) < 1;
+}
+
 /* A frame that is in the MoveNext of a state machine needs its fields as well. */
 static bool gains_variables(update_plan *plan, meta_token method)
 {
@@ -317,20 +274,23 @@ update_routes update_find_routes(update_plan *plan, meta_token method, const upd
     uint32_t arguments = header.parameter_count + (header.convention & META_SIGNATURE_HAS_THIS ? 1 : 0);
     bool is_possible = study(plan, &self.ours, arguments) && study(plan, &self.theirs, arguments) &&
                        !(meta_flags(plan->rebuilt.image, method) >> 16 & META_IMPL_SYNCHRONIZED);
-    uint32_t *loops = is_possible ? pair_up(plan, line_up_loops(&self.ours), line_up_loops(&self.theirs),
-                                            LIKE_ENOUGH_FOR_A_LOOP)
+    uint32_t *loops = is_possible ? update_pair_up(plan, line_up_loops(&self.ours),
+                                                   line_up_loops(&self.theirs), LIKE_ENOUGH_FOR_A_LOOP)
                                   : NULL;
-    if (is_possible) self.locals = pair_up(plan, line_up_locals(&self.ours), line_up_locals(&self.theirs), 0);
+    if (is_possible)
+        self.locals = update_pair_up(plan, line_up_locals(&self.ours), line_up_locals(&self.theirs), 0);
     for (uint32_t i = 0; i < self.ours.loops.count; i++) {
         loop our = self.ours.loops.items[i];
         update_loop result = {offset_of(&self.ours, our.head), offset_of(&self.ours, our.end),
-                              "its loop is not in the new body"};
+                              .obstacle = "its loop is not in the new body"};
         tier_route route;
-        for (uint32_t j = 0; loops && j < self.theirs.loops.count; j++)
-            if (loops[j] == i)
-                result.obstacle = gains_variables(plan, method)
-                                      ? "its variables changed"
-                                      : route_loop(&self, our, self.theirs.loops.items[j], &route);
+        for (uint32_t j = 0; loops && j < self.theirs.loops.count; j++) {
+            if (loops[j] != i) continue;
+            loop their = self.theirs.loops.items[j];
+            result.obstacle = gains_variables(plan, method) ? "its variables changed"
+                                                            : route_loop(&self, our, their, &route);
+            result.skips_an_edit = skips_an_edit(&self, our, their);
+        }
         BASE_PUSH(&plan->arena, found.loops, result);
         if (!result.obstacle) BASE_PUSH(&plan->arena, found.routes, route);
     }

@@ -47,21 +47,45 @@ static bool is_temporary(const char *name)
     return update_starts_with(name, "<>") && !is_parameter(name);
 }
 
-/* The numbers in their names shift when one is added. One that a patch removed may have no value, so it is
- * only taken for its room. */
-static void pair_fields(update_plan *plan, const machine *ours, const machine *theirs, bool takes_removed)
+/* The numbers in their names shift when one is added. */
+static bool are_namesakes(update_plan *plan, meta_token live, meta_token field)
 {
-    meta_token live, field;
-    for (uint32_t j = 0; (field = field_at(theirs, j)); j++) {
-        for (uint32_t i = 0; !update_twin_of(theirs->build, field) && (live = field_at(ours, i)); i++) {
-            if (update_twin_of(ours->build, live) ||
-                meta_is_removed(ours->build->image, live) != takes_removed ||
-                update_loose_key(plan, ours->build, live) != update_loose_key(plan, theirs->build, field) ||
-                !update_same_signature(plan, live, field))
+    return update_loose_key(plan, &plan->live, live) == update_loose_key(plan, &plan->rebuilt, field) &&
+           update_same_signature(plan, live, field);
+}
+
+/* Two loops may each have an `i`, or an enumerator of one type. Only the code that uses them tells which is
+ * which. The kind of such fields is the first of them in the new build. */
+static void pair_current_fields(update_plan *plan, const machine *ours, const machine *theirs)
+{
+    base_fingerprint *our_kinds = BASE_NEW_ARRAY(&plan->arena, base_fingerprint, ours->fields.count);
+    base_fingerprint *their_kinds = BASE_NEW_ARRAY(&plan->arena, base_fingerprint, theirs->fields.count);
+    for (uint32_t j = 0; j < theirs->fields.count; j++) {
+        their_kinds[j].low = j + 1;
+        for (uint32_t i = 0; i < ours->fields.count; i++) {
+            meta_token live = field_at(ours, i);
+            if (meta_is_removed(ours->build->image, live) || !are_namesakes(plan, live, field_at(theirs, j)))
                 continue;
-            update_pair(plan, live, field);
+            if (!our_kinds[i].low) our_kinds[i] = their_kinds[j];
+            their_kinds[j] = our_kinds[i];
         }
     }
+    const uint32_t *sources = update_pair_up(
+        plan, (update_lineup){ours->fields.count, our_kinds, update_features_of_variables(&ours->fields)},
+        (update_lineup){theirs->fields.count, their_kinds, update_features_of_variables(&theirs->fields)}, 0);
+    for (uint32_t j = 0; j < theirs->fields.count; j++)
+        if (sources[j] != UPDATE_NONE) update_pair(plan, field_at(ours, sources[j]), field_at(theirs, j));
+}
+
+/* One that a patch removed may have no value, so it is only taken for its room. */
+static void pair_removed_fields(update_plan *plan, const machine *ours, const machine *theirs)
+{
+    meta_token live, field;
+    for (uint32_t j = 0; (field = field_at(theirs, j)); j++)
+        for (uint32_t i = 0; !update_twin_of(theirs->build, field) && (live = field_at(ours, i)); i++)
+            if (!update_twin_of(ours->build, live) && meta_is_removed(ours->build->image, live) &&
+                are_namesakes(plan, live, field))
+                update_pair(plan, live, field);
 }
 
 static bool is_new_field(update_plan *plan, meta_token field)
@@ -72,8 +96,8 @@ static bool is_new_field(update_plan *plan, meta_token field)
 
 static bool pair_members(update_plan *plan, const machine *ours, const machine *theirs)
 {
-    pair_fields(plan, ours, theirs, false);
-    pair_fields(plan, ours, theirs, true);
+    pair_current_fields(plan, ours, theirs);
+    pair_removed_fields(plan, ours, theirs);
     meta_token field;
     for (uint32_t j = 0; (field = field_at(theirs, j)); j++)
         if (is_new_field(plan, field) && is_parameter(meta_name(plan->rebuilt.image, field))) return false;
@@ -245,12 +269,27 @@ static bool has_value(const machine *ours, const machine *theirs, uint32_t at, u
            count_stores(ours, index, our->suspension) == count_stores(theirs, field, their->suspension);
 }
 
+/* Awaiters that are classes share one field of type object, and are cast back first thing. 0 for any other.
+ */
+static meta_token awaiter_class(const machine *self, uint32_t at)
+{
+    uint32_t step = self->points.items[at].resumption + 2;
+    const il_instruction *cast =
+        step < self->outline.flow.steps.count ? update_instruction_at(&self->outline, step) : NULL;
+    uint32_t field = cast ? self->fields.accesses[step - 1].variable : UPDATE_NONE;
+    bool is_awaiter = field != UPDATE_NONE &&
+                      update_starts_with(update_name_of(self->build, field_at(self, field)), "<>u__");
+    return is_awaiter && cast->opcode->operand == IL_OPERAND_TOKEN ? (meta_token)cast->integer : 0;
+}
+
 static const char *judge(update_plan *plan, machine *ours, machine *theirs)
 {
-    if (!pair_members(plan, ours, theirs)) return other_variables;
     if (!study(plan, ours) || !study(plan, theirs)) return "its code is too large or too unusual to compare";
+    if (!pair_members(plan, ours, theirs)) return other_variables;
     if (!has_same_points(plan, ours, theirs)) return other_points;
     for (uint32_t i = 0; i < theirs->points.count; i++) {
+        if (!update_same_token(plan, awaiter_class(ours, i), awaiter_class(theirs, i)))
+            return "it awaits something of another type";
         BASE_EACH_BIT(field, theirs->live[theirs->points.items[i].resumption]) {
             if (!has_value(ours, theirs, i, field)) return other_variables;
         }

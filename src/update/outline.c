@@ -176,3 +176,45 @@ bool update_keeps_order(const update_scores *scores)
                 return false;
     return true;
 }
+
+/* ---- Pairing ---- */
+
+static uint32_t list_kind(const update_lineup *all, base_fingerprint kind, uint32_t *indices,
+                          update_features *features)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < all->count; i++) {
+        if (!base_fingerprints_equal(all->kinds[i], kind)) continue;
+        features[count] = all->features[i];
+        indices[count++] = i;
+    }
+    return count;
+}
+
+uint32_t *update_pair_up(update_plan *plan, update_lineup ours, update_lineup theirs, float least)
+{
+    base_arena *arena = &plan->arena;
+    uint32_t *sources = BASE_NEW_ARRAY(arena, uint32_t, theirs.count);
+    bool *is_done = BASE_NEW_ARRAY(arena, bool, theirs.count);
+    uint32_t *our = BASE_NEW_ARRAY(arena, uint32_t, ours.count),
+             *their = BASE_NEW_ARRAY(arena, uint32_t, theirs.count);
+    update_features *our_features = BASE_NEW_ARRAY(arena, update_features, ours.count);
+    update_features *their_features = BASE_NEW_ARRAY(arena, update_features, theirs.count);
+    for (uint32_t first = 0; first < theirs.count; first++) {
+        if (is_done[first]) continue;
+        uint32_t our_count = list_kind(&ours, theirs.kinds[first], our, our_features);
+        uint32_t their_count = list_kind(&theirs, theirs.kinds[first], their, their_features);
+        update_scores scores = {0};
+        bool keeps_order =
+            update_score_all(plan, our_features, our_count, their_features, their_count, &scores) &&
+            update_keeps_order(&scores);
+        for (uint32_t j = 0; j < their_count; j++) {
+            is_done[their[j]] = true;
+            sources[their[j]] = keeps_order ? our[j] : UPDATE_NONE;
+            for (uint32_t i = 0; !keeps_order && i < scores.our_count; i++)
+                if (*update_score_of(&scores, i, j) > least && update_is_best_match(&scores, i, j))
+                    sources[their[j]] = our[i];
+        }
+    }
+    return sources;
+}

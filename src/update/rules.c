@@ -84,13 +84,23 @@ static bool same_layout(update_plan *plan, meta_token live, meta_token rebuilt)
            same_attribute(plan, live, rebuilt, COMPILER_SERVICES, "IsByRefLikeAttribute");
 }
 
+static bool has_all_fields(update_plan *plan, meta_token rebuilt)
+{
+    meta_range fields = meta_type_fields(plan->rebuilt.image, rebuilt);
+    for (meta_token field = fields.first; field < fields.end; field++)
+        if (!update_row_of(&plan->rebuilt, field)->twin) return false;
+    return true;
+}
+
 static const char *judge_layout(update_plan *plan, meta_token live, meta_token rebuilt, uint32_t our_flags)
 {
     const meta_image *image = plan->live.image;
     bool has_same_kind = !((our_flags ^ meta_flags(plan->rebuilt.image, rebuilt)) &
                            (META_TYPE_LAYOUT_MASK | META_TYPE_STRING_FORMAT_MASK));
-    /* Only its own code knows where a closure's variables are. */
-    if (update_role_of(&plan->live, live) == UPDATE_CLOSURE) return NULL;
+    /* Only its own code knows where the variables of a closure or a state machine are. */
+    update_role role = update_role_of(&plan->live, live);
+    if (role == UPDATE_CLOSURE || (role == UPDATE_STATE_MACHINE && has_all_fields(plan, rebuilt)))
+        return NULL;
     if (extends(image, live, "Enum"))
         return same_layout(plan, live, rebuilt) ? NULL : "the enum's underlying type changed";
     if (extends(image, live, "ValueType"))

@@ -120,3 +120,26 @@ base_bitset *update_find_untouched(const update_variables *variables)
     }
     return self.sets;
 }
+
+/* A statement that is unchanged says more than one that is alike. */
+update_features *update_features_of_variables(const update_variables *variables)
+{
+    const update_outline *outline = variables->outline;
+    base_arena *arena = outline->build->arena;
+    update_features *all = BASE_NEW_ARRAY(arena, update_features, variables->count);
+    for (uint32_t first = 0, end; first < outline->flow.steps.count; first = end) {
+        end = update_statement_end(outline, first);
+        uint64_t hash = update_statement_hash(outline, first, end);
+        for (uint32_t step = first; step < end; step++) {
+            uint32_t variable = variables->accesses[step].variable;
+            if (variable >= variables->count) continue;
+            BASE_PUSH(arena, all[variable], hash + step - first);
+            BASE_PUSH(arena, all[variable], hash + step - first);
+            update_add_features(outline, step - BASE_MIN(step - first, 2U), BASE_MIN(step + 3, end),
+                                &all[variable]);
+        }
+    }
+    for (uint32_t i = 0; i < variables->count; i++)
+        update_sort_features(&all[i]);
+    return all;
+}
