@@ -135,13 +135,26 @@ bool interp_glimpse(const vm_thread *thread, const vm_activation *link, interp_f
     return true;
 }
 
+static const interp_site *site_at(const interp_code *code, const void *place)
+{
+    return (uintptr_t)place - (uintptr_t)code < code->size ? interp_find_site(code, place) : NULL;
+}
+
 uint32_t interp_il_offset_at(const interp_code *code, const void *place)
 {
-    const interp_site *site =
-        (uintptr_t)place - (uintptr_t)code < code->size ? interp_find_site(code, place) : NULL;
+    const interp_site *site = site_at(code, place);
     if (!site) return UINT32_MAX;
     uint32_t offset = site->il_offset;
     for (unsigned inlined = site->inlined; inlined != INTERP_NONE; inlined = code->inlined[inlined].caller)
         offset = code->inlined[inlined].caller_il_offset;
     return offset;
+}
+
+vm_method *interp_inlined_at(const interp_code *code, const void *place, uint32_t depth)
+{
+    const interp_site *site = site_at(code, place);
+    unsigned inlined = site ? site->inlined : INTERP_NONE;
+    for (; depth && inlined != INTERP_NONE; depth--)
+        inlined = code->inlined[inlined].caller;
+    return inlined == INTERP_NONE ? NULL : code->inlined[inlined].method;
 }

@@ -39,5 +39,7 @@ bool interp_glimpse(const vm_thread *thread, const vm_activation *activation, in
                     void *context);
 /* The IL offset of such a place in the code's own method, or UINT32_MAX. */
 uint32_t interp_il_offset_at(const interp_code *code, const void *place);
+/* The methods that are inlined at such a place, from the innermost at depth 0; and then NULL. */
+vm_method *interp_inlined_at(const interp_code *code, const void *place, uint32_t depth);
 
 #endif

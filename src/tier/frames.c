@@ -191,6 +191,22 @@ static interp_transfer *move_frame(vm_method *method, const interp_code *code, u
 
 /* ---- Finding frames ---- */
 
+static bool is_edited(const tier_patch *patch, const vm_method *method)
+{
+    return base_map_get(&patch->new_bodies, (uintptr_t)method->definition) != NULL;
+}
+
+/* The next method that the version has inlined and the patch edits, or NULL. */
+static vm_method *next_edited(const tier_patch *patch, const tier_version *version, uint32_t *position)
+{
+    while (*position < version->assumption_count) {
+        const ir_assumption *assumption = &version->assumptions[(*position)++];
+        if (assumption->kind == IR_ASSUMES_BODY && is_edited(patch, assumption->subject))
+            return (vm_method *)assumption->subject;
+    }
+    return NULL;
+}
+
 bool tier_frames_begin(tier_frames *frames, const tier_patch *patch)
 {
     if (!patch->new_bodies.table.count) return true;
@@ -198,10 +214,11 @@ bool tier_frames_begin(tier_frames *frames, const tier_patch *patch)
     if (!frames->sightings) return false;
     for (uint32_t i = 0; i < patch->states.count; i++) {
         const vm_method *method = patch->states.items[i]->method;
-        if (!base_map_get(&patch->new_bodies, (uintptr_t)method->definition)) continue;
+        bool is_replaced = is_edited(patch, method);
         for (tier_version *version = patch->states.items[i]->versions; version; version = version->next) {
+            if (!is_replaced && !next_edited(patch, version, &(uint32_t){0})) continue;
             if (!base_map_put(&frames->outdated, (uintptr_t)version->entry, version)) return false;
-            if (version->has_old_body || method->kind != VM_METHOD_IL) continue;
+            if (!is_replaced || version->has_old_body || method->kind != VM_METHOD_IL) continue;
             if (!history_of(version)) return false;
             meta_read_body(method->module->image, method->token, &version->history->body, NULL);
         }
@@ -249,7 +266,7 @@ void tier_frames_find(tier_frames *frames)
     tier_version *version;
     uint64_t entry;
     for (size_t position = 0; (version = base_map_next(&frames->outdated, &position, &entry));)
-        interp_divert_loops(version->code, move_frame);
+        if (version->has_old_body) interp_divert_loops(version->code, move_frame);
 }
 
 /* The patch after next frees the IL that this one replaced, though the frames may still be waiting then. */
@@ -265,13 +282,39 @@ static void keep_body(tier_history *history)
     history->owns_body = true;
 }
 
+static void add_inlined(tier_frames *frames, tier_sighting seen, vm_method *method)
+{
+    seen.method = method;
+    seen.host = seen.version->state->method;
+    if (frames->count < TIER_MOST_SIGHTINGS) frames->sightings[frames->count++] = seen;
+}
+
+/* A frame that is in a call has a guard to pass before it starts on another copy. One that is running may be
+ * anywhere. */
+static void find_inlined(tier_frames *frames, const tier_patch *patch, tier_sighting seen)
+{
+    vm_method *method;
+    for (uint32_t depth = 0; (method = interp_inlined_at(seen.version->code, seen.place, depth)); depth++)
+        add_inlined(frames, seen, method);
+    /* A place in other code is from a call that the frame made before it moved here. */
+    if (interp_il_offset_at(seen.version->code, seen.place) != UINT32_MAX || !seen.version->has_blind_loop)
+        return;
+    seen.place = NULL;
+    for (uint32_t position = 0; (method = next_edited(patch, seen.version, &position));)
+        add_inlined(frames, seen, method);
+}
+
 void tier_frames_identify(tier_frames *frames, const tier_patch *patch)
 {
+    for (uint32_t i = 0, count = frames->count; i < count; i++)
+        if (frames->sightings[i].version) find_inlined(frames, patch, frames->sightings[i]);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < frames->count; i++) {
         tier_sighting seen = frames->sightings[i];
-        seen.method = seen.version ? seen.version->state->method : native_module_method_of(seen.place);
-        if (!seen.method || !base_map_get(&patch->new_bodies, (uintptr_t)seen.method->definition)) continue;
+        if (!seen.host)
+            seen.method = seen.version ? seen.version->state->method : native_module_method_of(seen.place);
+        if (!seen.method || !is_edited(patch, seen.method)) continue;
+        if (seen.host) seen.version = NULL;
         if (seen.version) seen.il_offset = interp_il_offset_at(seen.version->code, seen.place);
         if (seen.version && seen.version->history) keep_body(seen.version->history);
         frames->sightings[kept++] = seen;

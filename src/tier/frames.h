@@ -22,9 +22,10 @@ typedef struct tier_route {
 /* The frames that are at one place in one version of a method's code. */
 typedef struct tier_sighting {
     vm_method *method;
-    struct tier_version *version; /* NULL for native code. */
+    struct tier_version *version; /* NULL for native code, and where the method is inlined. */
     uint32_t il_offset;           /* UINT32_MAX if it is not known. */
     const void *place;
+    vm_method *host; /* If not NULL, the method that has inlined it. */
 } tier_sighting;
 
 enum {
@@ -32,7 +33,7 @@ enum {
 };
 
 typedef struct tier_frames {
-    base_map outdated; /* From the entry of each version that will have an old body. */
+    base_map outdated; /* From the entry of each version that will have an old body, or a copy of one. */
     tier_sighting *sightings;
     uint32_t count;
 } tier_frames;

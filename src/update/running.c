@@ -2,6 +2,7 @@
 
 #include "update/identity.h"
 #include "vm/loader.h"
+#include "vm/name.h"
 #include "vm/stack.h"
 
 typedef struct survey {
@@ -63,16 +64,16 @@ static bool is_same_code(update_plan *plan, const update_outline *old, const upd
     return is_same;
 }
 
-/* Says whether a frame will move. If not, and it is in a loop, gives the reason. */
-static bool will_move(const update_routes *routes, uint32_t offset, const char **obstacle)
+/* The loop at whose head a frame will move. If there is none, and it is in a loop, gives the reason. */
+static const update_loop *find_exit(const update_routes *routes, uint32_t offset, const char **obstacle)
 {
     for (uint32_t i = 0; i < routes->loops.count; i++) {
         const update_loop *loop = &routes->loops.items[i];
         if (offset != UINT32_MAX && (offset < loop->start || offset >= loop->end)) continue;
-        if (!loop->obstacle) return true;
+        if (!loop->obstacle) return loop;
         if (!*obstacle) *obstacle = loop->obstacle;
     }
-    return false;
+    return NULL;
 }
 
 static void see_to_version(const survey *self, const tier_sighting *first, const update_change *change)
@@ -91,12 +92,18 @@ static void see_to_version(const survey *self, const tier_sighting *first, const
     for (const tier_sighting *seen = first; seen < self->frames->sightings + self->frames->count; seen++) {
         const char *obstacle = NULL;
         if (seen->version != first->version) continue;
-        if (will_move(&routes, seen->il_offset, &obstacle))
-            update_report_add(
-                plan->report, UPDATE_WENT_IN, plan->rebuilt.image, change->rebuilt,
-                "changed, and a call that is running goes on in the new body at the next round of its loop");
-        else
+        const update_loop *loop = find_exit(&routes, seen->il_offset, &obstacle);
+        if (!loop) {
             report_frame(self, seen->method, body, obstacle);
+            continue;
+        }
+        update_report_add(
+            plan->report, UPDATE_WENT_IN, plan->rebuilt.image, change->rebuilt,
+            "changed, and a call that is running goes on in the new body at the next round of its loop");
+        if (loop->skips_an_edit)
+            update_report_add(
+                plan->report, UPDATE_WARNING, plan->rebuilt.image, change->rebuilt,
+                "the code before its loop changed, and a call that is running does not run that again");
     }
 }
 
@@ -109,14 +116,21 @@ static void see_to_frames(const survey *self)
         for (uint32_t j = 0; j < i; j++)
             is_first &= self->frames->sightings[j].version != seen->version;
         meta_body body;
-        if (change && !seen->version)
+        if (change && seen->host && !seen->place)
+            update_report_add(
+                self->plan->report, UPDATE_RUNS_OLD_CODE, self->module->image, change->live,
+                "it is inlined in %s, whose optimized loop may keep the old body until it makes a call",
+                vm_method_name(seen->host).text);
+        else if (change && seen->host)
+            report_frame(self, seen->method, NULL, "it is inlined");
+        else if (change && !seen->version)
             report_frame(self, seen->method,
                          meta_read_file_body(self->module->image, change->live, &body, NULL) ? &body : NULL,
                          "it is native code");
         else if (change && is_first)
             see_to_version(self, seen, change);
     }
-    /* Only the thread's own calls can be told apart where they are inlined. */
+    /* In native code, only the thread's own calls can be told apart where they are inlined. */
     for (vm_frame frame = {0}; vm_stack_next(&frame);)
         if (frame.inlined && change_of(self, frame.method))
             report_frame(self, frame.method, NULL, "it is inlined");

@@ -158,7 +158,7 @@ static void publish(native_binding *binding, bool is_usable)
     if (state == NATIVE_UNUSABLE) return;
     if (binding->body->flags & NATIVE_BODY_PATCHABLE) {
         binding->next = binding->module->patchable;
-        binding->module->patchable = binding;
+        BASE_STORE_RELEASE(&binding->module->patchable, binding);
     }
     vm_method *method = binding->method;
     if (method->native_cells) return;
@@ -293,12 +293,6 @@ static const native_body_record *find_owner(const native_module *module, const n
         return body;
     }
     return NULL;
-}
-
-bool native_starts_a_body(const native_module *module, const native_word *cells)
-{
-    const native_body_record *body = find_owner(module, cells);
-    return body && own_cells(module, body) == cells;
 }
 
 native_binding *native_bind_cells(native_word *cells)

@@ -18,9 +18,9 @@ void native_module_glimpse(const vm_thread *thread, const vm_activation *activat
 
 vm_method *native_module_method_of(const void *body)
 {
-    for (const native_module *module = native_modules(); module; module = module->next) {
-        const native_binding *binding = native_starts_a_body(module, body) ? native_binding_of(body) : NULL;
-        if (binding) return binding->method;
-    }
+    for (const native_module *module = native_modules(); module; module = module->next)
+        for (const native_binding *binding = BASE_LOAD_ACQUIRE(&module->patchable); binding;
+             binding = binding->next)
+            if (binding->cells == body) return binding->method;
     return NULL;
 }

@@ -81,8 +81,6 @@ void *native_resolve_for(const native_binding *binding, uint32_t symbol, base_er
 native_binding *native_bind_method(vm_method *method);
 /* The binding, usable or not, of the body that owns these cells. Throws if its method cannot be found. */
 native_binding *native_bind_cells(native_word *cells);
-/* Whether these are the cells that a body of the module owns. It does not read them. */
-bool native_starts_a_body(const native_module *module, const native_word *cells);
 /* Makes sure that the method's entry does not lead to a body that has become unusable. */
 void native_retire_entry(const native_binding *binding);
 

@@ -6,6 +6,8 @@
 bool inline_may_see_patch(const ir_instruction *instruction)
 {
     if (instruction->opcode == IR_CAUGHT) return true;
+    if (instruction->flags & IR_VOLATILE && instruction->result)
+        return instruction->site.frame && inline_is_patchable(instruction->site.frame->method);
     return instruction->opcode != IR_INITIALIZE && ir_effects(instruction) & IR_RUNS_CODE &&
            !(instruction->flags & IR_TAIL);
 }

@@ -1,9 +1,10 @@
 /* Inlining, and the fallback that keeps it right when a patch arrives.
  *
- * A patch can only be noticed by a frame that makes a real call. So once something patchable is inlined, each
- * real call and each handler's start is followed, at the end of its block, by a guard: a BRANCH_REPLACED.
- * That leads to the same point in the fallback, a copy of the code in which calls are still calls. The
- * fallback uses the same variables and never leads back, so the inlined code runs free of tests and of joins.
+ * A patch can only be noticed by a frame that makes a real call, or that waits for another thread with a
+ * volatile load in the app's own code. So once something patchable is inlined, each of those and each
+ * handler's start is followed, at the end of its block, by a guard: a BRANCH_REPLACED. That leads to the same
+ * point in the fallback, a copy of the code in which calls are still calls. The fallback uses the same
+ * variables and never leads back, so the inlined code runs free of tests and of joins.
  *
  * While this pass runs, a block has at most one call that may be inlined. */
 #ifndef GRAFT_TRANSFORM_INLINE_INLINE_H
