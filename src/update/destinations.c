@@ -21,7 +21,7 @@ typedef struct value {
     uint64_t test;     /* If it says whether something equals a constant: the hash of that. */
     bool is_negated;   /* It says that it does not. */
     /* A constant is a key, such as a text or an enum's member, unless it is a number that is a quantity. */
-    bool is_number, is_key, is_new_array;
+    bool is_number, is_key, is_list;
 } value;
 
 typedef struct object_label {
@@ -195,10 +195,22 @@ static void find_keys(const runner *self, const update_step *step, value *operan
     }
 }
 
+/* Whether the array that a step makes gets all its elements while it is on the stack, as from an initializer.
+ */
+static bool is_filled_at_once(const runner *self, uint32_t index)
+{
+    const update_step *steps = self->outline.flow.steps.items;
+    uint32_t depth = steps[index].depth;
+    int64_t count = 0;
+    for (uint32_t i = index + 1; i < self->outline.flow.steps.count && steps[i].depth >= depth; i++)
+        count += steps[i].instruction.opcode->action == IL_STORE_ELEMENT && steps[i].depth == depth + 3;
+    return count >= steps[index - 1].instruction.integer;
+}
+
 /* Which element of a list that is being made a lambda is, is only its order. */
 static bool is_place_in_list(il_action action, const value *operands, uint32_t index)
 {
-    return (action == IL_STORE_ELEMENT && index == 1 && operands[0].is_new_array && !operands[0].variable) ||
+    return (action == IL_STORE_ELEMENT && index == 1 && operands[0].is_list) ||
            (action == IL_STORE && index == 0) || action == IL_NEW_VECTOR;
 }
 
@@ -257,7 +269,7 @@ static void consume(runner *self, uint32_t index, value *operands)
                     .object = is_call ? index + 1 : 0,
                     .is_number = action == IL_INTEGER,
                     .is_key = action == IL_STRING,
-                    .is_new_array = action == IL_NEW_VECTOR};
+                    .is_list = action == IL_NEW_VECTOR && is_filled_at_once(self, index)};
     if (step->pops == 2) note_test(step->instruction.opcode, name, operands, &result);
     *operands = result;
 }
