@@ -121,18 +121,43 @@ base_bitset *update_find_untouched(const update_variables *variables)
     return self.sets;
 }
 
-/* A statement that is unchanged says more than one that is alike. */
+/* The variable that a statement ends by setting, or UPDATE_NONE. */
+static uint32_t variable_set_by(const update_variables *variables, uint32_t end)
+{
+    update_access last = variables->accesses[end - 1];
+    return last.overwrites && last.variable < variables->count ? last.variable : UPDATE_NONE;
+}
+
+/* By variable, a hash of the first statement that sets it. */
+static uint64_t *find_origins(const update_variables *variables)
+{
+    const update_outline *outline = variables->outline;
+    uint64_t *origins = BASE_NEW_ARRAY(outline->build->arena, uint64_t, variables->count);
+    for (uint32_t first = 0, end; first < outline->flow.steps.count; first = end) {
+        end = update_statement_end(outline, first);
+        uint32_t set = variable_set_by(variables, end);
+        if (set != UPDATE_NONE && !origins[set]) origins[set] = update_statement_hash(outline, first, end);
+    }
+    return origins;
+}
+
+/* A statement that is unchanged says more than one that is alike. The variables of two foreach loops differ
+ * only in what they are set from. */
 update_features *update_features_of_variables(const update_variables *variables)
 {
     const update_outline *outline = variables->outline;
     base_arena *arena = outline->build->arena;
     update_features *all = BASE_NEW_ARRAY(arena, update_features, variables->count);
+    const uint64_t *origins = find_origins(variables);
     for (uint32_t first = 0, end; first < outline->flow.steps.count; first = end) {
         end = update_statement_end(outline, first);
         uint64_t hash = update_statement_hash(outline, first, end);
+        uint32_t set = variable_set_by(variables, end);
         for (uint32_t step = first; step < end; step++) {
             uint32_t variable = variables->accesses[step].variable;
             if (variable >= variables->count) continue;
+            if (set != UPDATE_NONE && set != variable)
+                BASE_PUSH(arena, all[set], base_hash_combine(hash, origins[variable]));
             BASE_PUSH(arena, all[variable], hash + step - first);
             BASE_PUSH(arena, all[variable], hash + step - first);
             update_add_features(outline, step - BASE_MIN(step - first, 2U), BASE_MIN(step + 3, end),
