@@ -394,9 +394,20 @@ static void dispose(walker *self, const update_step *step, update_set object)
     }
 }
 
+/* Looking through the lists takes long, and most calls are to the same few methods. */
+static unsigned facts_of(const walker *self, meta_token method)
+{
+    if (meta_token_table(method) != META_TABLE_MEMBERREF || !meta_token_exists(self->image, method)) return 0;
+    uint8_t **known = &self->method->assembly->library_calls[self->method->side];
+    if (!*known) *known = BASE_NEW_ARRAY(&self->program->arena, uint8_t, meta_row_count(self->image, META_TABLE_MEMBERREF));
+    uint8_t *facts = &(*known)[meta_token_row(method) - 1]; /* One more than they are. */
+    if (!*facts) *facts = (uint8_t)(update_library_call(self->image, method) + 1);
+    return *facts - 1U;
+}
+
 static update_set call_outside(walker *self, meta_token method, const call *site)
 {
-    unsigned facts = update_library_call(self->image, method);
+    unsigned facts = facts_of(self, method);
     meta_token type = meta_type_definition(self->image, meta_cell(self->image, method, META_MEMBERREF_CLASS));
     bool is_unseen = self->program->is_partial && !update_is_library_type(self->image, type);
     if (!(facts & UPDATE_CALL_STAYS_INSIDE) && !is_unseen) act_outside(self, self->image, method);
@@ -422,7 +433,7 @@ static update_set walk_call(walker *self, const update_step *step, const update_
     bool is_invoke = action == IL_CALL_VIRTUAL && strcmp(meta_name(self->image, method), "Invoke") == 0 &&
                      (first ? meta_flags(update_image_of(first->assembly, first->side), first->token) >> 16 &
                                   META_IMPL_CODE_TYPE_MASK
-                            : update_library_call(self->image, method) & UPDATE_CALL_STAYS_INSIDE);
+                            : facts_of(self, method) & UPDATE_CALL_STAYS_INSIDE);
     if (is_invoke) {
         for (uint32_t i = 1; i < site.count; i++)
             result = both(self, result, operands[i]);
@@ -455,7 +466,7 @@ static update_set walk_function(walker *self, const update_step *step)
     update_set functions = NOTHING;
     for (uint32_t i = 0; i < callees->count; i++)
         functions = both(self, functions, origin(self, callees->items[i]->number, FUNCTION));
-    if (callees->count || update_library_call(self->image, token) & UPDATE_CALL_STAYS_INSIDE)
+    if (callees->count || facts_of(self, token) & UPDATE_CALL_STAYS_INSIDE)
         return functions;
     /* It has no body here, so it counts as acting outside if it is ever invoked. */
     return origin(self, update_outside_method(self->program, self->method, token)->number, FUNCTION);

@@ -32,6 +32,7 @@ typedef struct update_assembly {
     bool is_affected; /* It is patched, or refers to one that is affected. */
     bool has_overrides_listed[UPDATE_SIDE_COUNT];
     unsigned news;            /* What reflection will show otherwise: see program.c. */
+    uint8_t *library_calls[UPDATE_SIDE_COUNT]; /* By MemberRef: see effects.c. */
     struct update_uses *uses; /* See stores.c. */
 } update_assembly;
 
