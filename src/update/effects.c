@@ -399,7 +399,9 @@ static unsigned facts_of(const walker *self, meta_token method)
 {
     if (meta_token_table(method) != META_TABLE_MEMBERREF || !meta_token_exists(self->image, method)) return 0;
     uint8_t **known = &self->method->assembly->library_calls[self->method->side];
-    if (!*known) *known = BASE_NEW_ARRAY(&self->program->arena, uint8_t, meta_row_count(self->image, META_TABLE_MEMBERREF));
+    if (!*known)
+        *known =
+            BASE_NEW_ARRAY(&self->program->arena, uint8_t, meta_row_count(self->image, META_TABLE_MEMBERREF));
     uint8_t *facts = &(*known)[meta_token_row(method) - 1]; /* One more than they are. */
     if (!*facts) *facts = (uint8_t)(update_library_call(self->image, method) + 1);
     return *facts - 1U;
@@ -466,8 +468,7 @@ static update_set walk_function(walker *self, const update_step *step)
     update_set functions = NOTHING;
     for (uint32_t i = 0; i < callees->count; i++)
         functions = both(self, functions, origin(self, callees->items[i]->number, FUNCTION));
-    if (callees->count || facts_of(self, token) & UPDATE_CALL_STAYS_INSIDE)
-        return functions;
+    if (callees->count || facts_of(self, token) & UPDATE_CALL_STAYS_INSIDE) return functions;
     /* It has no body here, so it counts as acting outside if it is ever invoked. */
     return origin(self, update_outside_method(self->program, self->method, token)->number, FUNCTION);
 }

@@ -277,7 +277,7 @@ static const char *find_objection(update_program *program, const update_member *
         member->resets || field->presence == UPDATE_ARRIVES ? 0 : update_find_other_store(program, field);
     if (!method) return NULL;
     return base_arena_printf(
-        &program->arena, "%s stores to it",
+        &program->arena, "it is assigned in %s",
         update_label_of(program, update_image_of(field->assembly, UPDATE_BEFORE), method));
 }
 

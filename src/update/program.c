@@ -160,6 +160,17 @@ bool update_is_changed(const update_program *program, const update_assembly *ass
     return base_map_get(&program->changed, key_of(assembly, 0, token)) != NULL;
 }
 
+static bool has_creating_generics(const meta_image *image)
+{
+    meta_range parameters = meta_table_rows(image, META_TABLE_GENERICPARAM);
+    for (meta_token parameter = parameters.first; parameter < parameters.end; parameter++)
+        if ((meta_cell(image, parameter, META_GENERICPARAM_FLAGS) &
+             (META_GENERIC_DEFAULT_CONSTRUCTOR | META_GENERIC_VALUE_TYPE)) ==
+            META_GENERIC_DEFAULT_CONSTRUCTOR)
+            return true;
+    return false;
+}
+
 void update_program_open(update_program *program)
 {
     for (uint32_t i = 0; i < program->assemblies.count; i++) {
@@ -168,13 +179,18 @@ void update_program_open(update_program *program)
             note_change(program, assembly, &assembly->plan->changes.items[j]);
         if (assembly->plan && assembly->plan->has_new_resources) program->news |= NEW_RESOURCES;
     }
+    /* An engine may read the resources of a game that it does not refer to, or make its objects with `new
+     * T()`. */
+    for (uint32_t i = 0; i < program->assemblies.count; i++) {
+        update_assembly *assembly = program->assemblies.items[i];
+        assembly->is_affected = assembly->is_affected || program->news & NEW_RESOURCES ||
+                                has_creating_generics(update_image_of(assembly, UPDATE_BEFORE));
+    }
     for (bool has_spread = true; has_spread;) {
         has_spread = false;
         for (uint32_t i = 0; i < program->assemblies.count; i++) {
             update_assembly *assembly = program->assemblies.items[i];
-            /* An engine may read the resources of a game that it does not refer to. */
-            if (!assembly->is_affected &&
-                (program->news & NEW_RESOURCES || refers_to_affected(program, assembly)))
+            if (!assembly->is_affected && refers_to_affected(program, assembly))
                 has_spread = assembly->is_affected = true;
         }
     }

@@ -29,11 +29,11 @@ typedef struct update_assembly {
     update_build builds[UPDATE_SIDE_COUNT]; /* Not opened: they serve only update_definition_of. */
     const void *scope;                      /* Its load context, or NULL for the default one. */
     uint32_t index;
-    bool is_affected; /* It is patched, or refers to one that is affected. */
+    bool is_affected; /* It is patched, or its code may lead into one that is affected. */
     bool has_overrides_listed[UPDATE_SIDE_COUNT];
-    unsigned news;            /* What reflection will show otherwise: see program.c. */
+    unsigned news;                             /* What reflection will show otherwise: see program.c. */
     uint8_t *library_calls[UPDATE_SIDE_COUNT]; /* By MemberRef: see effects.c. */
-    struct update_uses *uses; /* See stores.c. */
+    struct update_uses *uses;                  /* See stores.c. */
 } update_assembly;
 
 typedef enum update_presence {

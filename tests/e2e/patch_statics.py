@@ -32,6 +32,12 @@ def test_a_table_follows_the_resource_that_another_assembly_reads_for_it(work: P
     oracle.expect_same(Result(0, "10,20 30\n25,20,5 50\n"), result)
 
 
+def test_an_engines_singleton_follows_an_edit_in_the_game(work: Path) -> None:
+    references = [graft.product("Graft.Runtime.dll"), engine()]
+    builds = [scenario("patch/statics/Physics", references=references, defines=v) for v in ([], ["V2"])]
+    oracle.expect_same(Result(0, "10\n25\n"), graft.run("run", *builds))
+
+
 def test_diff_predicts_what_becomes_of_each_static(work: Path) -> None:
     result = graft.run("diff", "--json", "--require-live", engine(), engine("V2"))
     report = json.loads(result.stdout)["report"]

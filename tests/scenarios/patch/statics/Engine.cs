@@ -37,3 +37,8 @@ public static class Assets
         return reader.ReadToEnd();
     }
 }
+
+public class Singleton<T> where T : new()
+{
+    public static readonly T Instance = new();
+}
