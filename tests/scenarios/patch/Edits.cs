@@ -406,6 +406,8 @@ static class StaticsCase
     public static void Run()
     {
         Expect("1! 0", $"{Used.Read()} {Bare.Read()}");
+        // Native code that has inlined Read need not have started the class.
+        System.Runtime.CompilerServices.RuntimeHelpers.RunClassConstructor(typeof(Bare).TypeHandle);
         Update();
         Expect("kept constructor added bare", string.Join(" ", log));
         Expect("41? 43 one 2 41 9 1 1!", Used.Read());

@@ -26,12 +26,13 @@ class Rules
     public static int Lambda() => Enumerable.Range(0, 3).Select(_ => Step).First();
     public static async Task<int> Async() => await Task.FromResult(Step);
 
+    // It may go on in a later build, so only its last round counts.
     public static int Loop()
     {
-        int sum = 0;
+        int digits = 0;
         for (int i = 0; i < 500; i++)
-            sum += Step;
-        return sum / 500;
+            digits = digits << 2 | Step;
+        return digits & 3;
     }
 }
 
