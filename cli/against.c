@@ -6,8 +6,8 @@
 #include "needs.h"
 
 #include "base/file.h"
+#include "interop/native.h"
 #include "metadata/lookup.h"
-#include "native/native.h"
 
 #include <string.h>
 #include <strings.h>

@@ -3,7 +3,7 @@
 
 #include "metadata/print.h"
 #include "metadata/validate.h"
-#include "update/plan.h"
+#include "update/patch/plan/plan.h"
 
 #include <stdio.h>
 #include <stdlib.h>

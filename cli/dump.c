@@ -7,9 +7,9 @@
 #include "compiler/print.h"
 #include "interpreter/interpreter.h"
 #include "transform/transform.h"
-#include "vm/name.h"
-#include "vm/object.h"
-#include "vm/resolve.h"
+#include "vm/loader/resolve.h"
+#include "vm/objects/object.h"
+#include "vm/types/name.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -8,15 +8,15 @@
 #include "compiler/il.h"
 #include "compiler/import.h"
 #include "compiler/verify.h"
+#include "interop/plan.h"
 #include "interpreter/interpreter.h"
 #include "metadata/attribute.h"
 #include "metadata/lookup.h"
 #include "metadata/validate.h"
-#include "native/plan.h"
-#include "vm/dispatch.h"
-#include "vm/exception.h"
-#include "vm/name.h"
-#include "vm/resolve.h"
+#include "vm/exceptions/exception.h"
+#include "vm/loader/resolve.h"
+#include "vm/types/dispatch.h"
+#include "vm/types/name.h"
 
 #include <stdio.h>
 #include <string.h>

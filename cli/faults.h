@@ -3,7 +3,7 @@
 #ifndef GRAFT_CLI_FAULTS_H
 #define GRAFT_CLI_FAULTS_H
 
-#include "vm/context.h"
+#include "vm/loader/context.h"
 
 /* Each prints what it finds, under the path, and says whether the assembly is sound. */
 bool cli_validate_file(const char *path);

@@ -1,7 +1,7 @@
 #include "inspect.h"
 
 #include "compiler/build.h"
-#include "vm/exception.h"
+#include "vm/exceptions/exception.h"
 
 static bool visit_in(base_arena *arena, vm_method *method, cli_function_visitor *visit, void *context,
                      base_error *error)

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "metadata/lookup.h"
-#include "vm/exception.h"
+#include "vm/exceptions/exception.h"
 
 #include <ctype.h>
 #include <string.h>

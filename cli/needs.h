@@ -5,7 +5,7 @@
 #define GRAFT_CLI_NEEDS_H
 
 #include "base/vector.h"
-#include "vm/context.h"
+#include "vm/loader/context.h"
 
 typedef struct cli_lack {
     const char *name;

@@ -12,8 +12,8 @@
 #include "gc/handle.h"
 #include "metadata/manifest.h"
 #include "metadata/validate.h"
-#include "vm/context.h"
-#include "vm/thread.h"
+#include "vm/loader/context.h"
+#include "vm/threads/thread.h"
 
 #include <stdio.h>
 

@@ -4,7 +4,7 @@ set(generated ${PROJECT_BINARY_DIR}/generated)
 
 # A module depends on everything that decides layouts, IR and the meaning of routines.
 set(patterns src/base/*.h src/base/hash.c)
-foreach(module metadata gc vm compiler transform native aot corelib)
+foreach(module metadata gc vm compiler transform interop module aot corelib)
     foreach(extension c h def inc)
         list(APPEND patterns src/${module}/*.${extension})
     endforeach()
@@ -21,7 +21,7 @@ function(graft_generate_source module name)
     target_sources(graft_${module} PRIVATE ${generated}/${name}.c)
 endfunction()
 
-graft_generate_source(native identity ${defining_sources})
+graft_generate_source(module identity ${defining_sources})
 list(FILTER defining_sources INCLUDE REGEX "\\.(h|def)$")
 graft_generate_source(aot prelude ${defining_sources})
 

@@ -1,6 +1,6 @@
 # The runtime: an object library for each module, compiled once for both libraries and the tool.
 
-set(GRAFT_MODULES base metadata gc vm compiler transform interpreter native aot tier corelib update api)
+set(GRAFT_MODULES base metadata gc vm compiler transform interpreter interop module aot tier corelib update api)
 set(GRAFT_TOOL_ONLY_MODULES aot)
 
 find_package(Threads REQUIRED)
@@ -31,7 +31,7 @@ foreach(module IN LISTS GRAFT_MODULES)
         list(APPEND GRAFT_LIBRARY_TARGETS graft_${module})
         list(APPEND GRAFT_LIBRARY_OBJECTS $<TARGET_OBJECTS:graft_${module}>)
     endif()
-    list(FILTER sources INCLUDE REGEX "/src/interpreter/handlers[^/]*\\.c$")
+    list(FILTER sources INCLUDE REGEX "/src/interpreter/[^/]*/handlers[^/]*\\.c$")
     set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "${GRAFT_HANDLER_OPTIONS}")
     if(GRAFT_SANITIZE OR NOT GRAFT_FUSED_INSTRUCTIONS)
         # They hold no code that the single steps lack, and instrumenting them takes many minutes.

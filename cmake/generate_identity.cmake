@@ -9,7 +9,7 @@ string(MD5 identity "${hashes}")
 string(SUBSTRING ${identity} 0 16 low)
 string(SUBSTRING ${identity} 16 16 high)
 file(CONFIGURE OUTPUT ${OUTPUT} CONTENT [[
-#include "native/module/format.h"
+#include "module/format.h"
 
 const base_fingerprint native_runtime_identity = {0x@low@U, 0x@high@U};
 ]] @ONLY)

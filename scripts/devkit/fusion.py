@@ -1,4 +1,4 @@
-"""Chooses the interpreter's fused instructions from profiles of steps (src/interpreter/profile.h).
+"""Chooses the interpreter's fused instructions from profiles of steps (src/interpreter/fused/profile.h).
 
 The choice is byte-pair encoding: again and again, the two neighbouring instructions that save the most
 dispatches become one. So a long instruction's pieces exist too, for code that has only part of it.

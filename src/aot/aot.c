@@ -4,8 +4,8 @@
 #include "compiler/build.h"
 #include "compiler/import.h"
 #include "transform/transform.h"
-#include "vm/exception.h"
-#include "vm/name.h"
+#include "vm/exceptions/exception.h"
+#include "vm/types/name.h"
 
 #include <string.h>
 

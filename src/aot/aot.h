@@ -1,9 +1,9 @@
 /* The ahead-of-time compiler: from assemblies to C, and from that to a native module. docs/shipping.md says
- * what it compiles, and native/module/abi.h what the C looks like. It runs none of the assemblies' code. */
+ * what it compiles, and module/abi.h what the C looks like. It runs none of the assemblies' code. */
 #ifndef GRAFT_AOT_AOT_H
 #define GRAFT_AOT_AOT_H
 
-#include "vm/method.h"
+#include "vm/types/method.h"
 
 typedef struct aot_options {
     const char *name; /* The module's. What a C identifier cannot hold becomes '_'. */

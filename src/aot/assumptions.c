@@ -3,9 +3,9 @@
 #include "aot/module.h"
 #include "base/hash.h"
 #include "metadata/lookup.h"
-#include "vm/exception.h"
+#include "vm/exceptions/exception.h"
 #include "vm/known.h"
-#include "vm/loader.h"
+#include "vm/loader/loader.h"
 
 /* A set of assemblies that grows. */
 typedef struct footing {

@@ -2,7 +2,7 @@
  */
 #include "aot/writer.h"
 #include "compiler/build.h"
-#include "vm/name.h"
+#include "vm/types/name.h"
 
 enum {
     /* A larger frame could step over the reserve at the stack's end, so there must be room before it is made.

@@ -5,7 +5,7 @@
 #include "base/hash.h"
 #include "base/interrupt.h"
 #include "base/system.h"
-#include "native/module/identity.h"
+#include "module/identity.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
-/* Finding the method that a profile names. native/module/sharing.h has the grammar. */
+/* Finding the method that a profile names. module/sharing.h has the grammar. */
 #include "aot/module.h"
 #include "base/limits.h"
-#include "vm/exception.h"
+#include "vm/exceptions/exception.h"
 
 #include <stdlib.h>
 #include <string.h>

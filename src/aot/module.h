@@ -8,8 +8,8 @@
 #include "aot/aot.h"
 #include "base/output.h"
 #include "base/table.h"
-#include "native/module/abi.h"
-#include "native/module/facts.h"
+#include "module/abi.h"
+#include "module/facts.h"
 
 typedef struct aot_body aot_body;
 typedef BASE_VECTOR(uint32_t) aot_numbers;

@@ -11,11 +11,11 @@
 #include "aot/prelude_memory.h"
 #include "base/arithmetic.h"
 #include "base/simd.h"
-#include "native/module/abi.h"
-#include "vm/dispatch.h"
-#include "vm/exception.h"
-#include "vm/field.h"
-#include "vm/object.h"
+#include "module/abi.h"
+#include "vm/exceptions/exception.h"
+#include "vm/objects/object.h"
+#include "vm/types/dispatch.h"
+#include "vm/types/field.h"
 
 #define INTERNAL __attribute__((visibility("hidden")))
 /* A sanitizer may move variables off the stack, to where the collector would not find them. */

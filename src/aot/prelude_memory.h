@@ -7,8 +7,8 @@
 #define GRAFT_AOT_PRELUDE_MEMORY_H
 
 #include "base/simd.h"
-#include "native/module/abi.h"
-#include "vm/object.h"
+#include "module/abi.h"
+#include "vm/objects/object.h"
 
 /* ---- Places ---- */
 

@@ -5,13 +5,13 @@
  */
 #include "aot/module.h"
 #include "base/hash.h"
-#include "native/module/module.h"
+#include "module/module.h"
 #include "transform/transform.h"
-#include "vm/delegate.h"
-#include "vm/dispatch.h"
-#include "vm/exception.h"
+#include "vm/exceptions/exception.h"
 #include "vm/known.h"
-#include "vm/name.h"
+#include "vm/objects/delegate.h"
+#include "vm/types/dispatch.h"
+#include "vm/types/name.h"
 
 #include <inttypes.h>
 #include <string.h>

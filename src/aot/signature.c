@@ -2,7 +2,7 @@
  */
 #include "aot/module.h"
 #include "base/hash.h"
-#include "vm/exception.h"
+#include "vm/exceptions/exception.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
-/* Filling the tables of native/module/format.h. */
+/* Filling the tables of module/format.h. */
 #include "aot/module.h"
 #include "base/hash.h"
 #include "compiler/fingerprint.h"
 #include "metadata/lookup.h"
-#include "native/module/identity.h"
-#include "vm/object.h"
+#include "module/identity.h"
+#include "vm/objects/object.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Calls, jumps and throws as C. */
 #include "aot/writer.h"
 #include "compiler/support.h"
-#include "vm/dispatch.h"
+#include "vm/types/dispatch.h"
 
 /* ---- Calls ---- */
 

@@ -1,9 +1,9 @@
 /* Allocation, casts and statics as C. Each has its common case in line, and asks the runtime about the rest.
  */
 #include "aot/writer.h"
-#include "vm/dispatch.h"
 #include "vm/known.h"
-#include "vm/object.h"
+#include "vm/objects/object.h"
+#include "vm/types/dispatch.h"
 
 /* Opens a scope in which `found` is what the fast path gave, or else what the request gives. */
 static void open_with_fallback(aot_writer *self, const char *fast_path, const char *request,

@@ -8,10 +8,10 @@
 
 #include "gc/handle.h"
 #include "graft.h"
-#include "vm/dispatch.h"
-#include "vm/exception.h"
+#include "vm/exceptions/exception.h"
 #include "vm/known.h"
-#include "vm/object.h"
+#include "vm/objects/object.h"
+#include "vm/types/dispatch.h"
 
 struct graft_runtime {
     graft_options options; /* Its strings and properties are not kept. */

@@ -1,7 +1,7 @@
 /* Making arrays, and reaching their elements. */
 #include "api/api.h"
 
-#include "vm/name.h"
+#include "vm/types/name.h"
 
 graft_object *graft_array_new(graft_type *element_type, size_t length, graft_error *error)
 {

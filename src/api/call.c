@@ -1,9 +1,9 @@
 /* Calling a method that graft_method_find has vetted: its signature is decoded, and its types are loaded. */
 #include "api/api.h"
 
-#include "vm/initializer.h"
-#include "vm/invoke.h"
-#include "vm/name.h"
+#include "vm/objects/invoke.h"
+#include "vm/types/initializer.h"
+#include "vm/types/name.h"
 
 #include <string.h>
 

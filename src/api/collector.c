@@ -1,7 +1,7 @@
 /* The host's controls of the collector. */
 #include "api/api.h"
 
-#include "update/unload.h"
+#include "update/unload/unload.h"
 
 #include <string.h>
 

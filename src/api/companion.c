@@ -3,7 +3,7 @@
 
 #include "base/file.h"
 #include "base/system.h"
-#include "native/native.h"
+#include "interop/native.h"
 
 static char *find_beside(const char *binary, const char *folder, const char *name)
 {

@@ -4,8 +4,8 @@
 #include "base/memory.h"
 #include "corelib/corelib.h"
 #include "gc/handle.h"
-#include "update/unload.h"
-#include "vm/invoke.h"
+#include "update/unload/unload.h"
+#include "vm/objects/invoke.h"
 
 #include <string.h>
 

@@ -2,9 +2,9 @@
 #include "api/api.h"
 
 #include "base/memory.h"
-#include "vm/dispatch.h"
-#include "vm/invoke.h"
-#include "vm/name.h"
+#include "vm/objects/invoke.h"
+#include "vm/types/dispatch.h"
+#include "vm/types/name.h"
 
 #include <stdio.h>
 

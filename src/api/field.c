@@ -2,10 +2,10 @@
 #include "api/api.h"
 
 #include "metadata/flags.h"
-#include "vm/field.h"
-#include "vm/initializer.h"
-#include "vm/name.h"
-#include "vm/patch.h"
+#include "vm/loader/patch.h"
+#include "vm/types/field.h"
+#include "vm/types/initializer.h"
+#include "vm/types/name.h"
 
 graft_field *graft_field_find(graft_type *type, const char *name, graft_error *error)
 {

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/system.h"
 #include "base/text.h"
-#include "vm/framework.h"
+#include "vm/loader/framework.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* Finding a method by its name, and perhaps its parameters' types. */
 #include "api/api.h"
 
-#include "vm/name.h"
-#include "vm/patch.h"
+#include "vm/loader/patch.h"
+#include "vm/types/name.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Native modules. */
-#include "native/module/module.h"
+#include "module/module.h"
 #include "api/api.h"
 #include "vm/hooks.h"
 

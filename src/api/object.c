@@ -2,8 +2,8 @@
 #include "api/api.h"
 
 #include "gc/handle.h"
-#include "vm/invoke.h"
-#include "vm/name.h"
+#include "vm/objects/invoke.h"
+#include "vm/types/name.h"
 
 graft_status api_handle_new(obj_object *object, graft_object **handle, graft_error *error)
 {

@@ -2,8 +2,8 @@
 #include "api/api.h"
 
 #include "base/memory.h"
-#include "corelib/reflection.h"
-#include "native/native.h"
+#include "corelib/reflection/reflection.h"
+#include "interop/native.h"
 #include "update/update.h"
 
 /* The report of the patch that this thread is applying, for the handlers that it calls. */

@@ -5,11 +5,11 @@
 #include "base/file.h"
 #include "compiler/import.h"
 #include "corelib/corelib.h"
+#include "interop/native.h"
 #include "interpreter/interpreter.h"
-#include "native/native.h"
 #include "tier/tier.h"
-#include "vm/binder.h"
 #include "vm/hooks.h"
+#include "vm/loader/binder.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #include "api/api.h"
 
 #include "base/memory.h"
-#include "native/native.h"
-#include "vm/name.h"
+#include "interop/native.h"
+#include "vm/types/name.h"
 
 #include <string.h>
 

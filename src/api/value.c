@@ -1,7 +1,7 @@
 /* Between the host's graft_value and managed variables. */
 #include "api/api.h"
 
-#include "vm/name.h"
+#include "vm/types/name.h"
 
 #include <string.h>
 

@@ -11,9 +11,9 @@
 #define GRAFT_COMPILER_IR_H
 
 #include "base/vector.h"
-#include "vm/field.h"
-#include "vm/method.h"
 #include "vm/routine.h"
+#include "vm/types/field.h"
+#include "vm/types/method.h"
 
 typedef struct ir_block ir_block;
 typedef struct ir_frame ir_frame;

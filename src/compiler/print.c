@@ -1,7 +1,7 @@
 #include "compiler/print.h"
 
-#include "vm/name.h"
-#include "vm/object.h"
+#include "vm/objects/object.h"
+#include "vm/types/name.h"
 
 #include <inttypes.h>
 

@@ -2,13 +2,13 @@
 
 #include "base/limits.h"
 #include "base/memory.h"
-#include "vm/delegate.h"
-#include "vm/dispatch.h"
-#include "vm/exception.h"
-#include "vm/field.h"
+#include "vm/exceptions/exception.h"
 #include "vm/hooks.h"
 #include "vm/known.h"
-#include "vm/monitor.h"
+#include "vm/objects/delegate.h"
+#include "vm/threads/monitor.h"
+#include "vm/types/dispatch.h"
+#include "vm/types/field.h"
 
 #include <math.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #include "compiler/liveness.h"
 #include "compiler/print.h"
 #include "vm/known.h"
-#include "vm/name.h"
+#include "vm/types/name.h"
 
 #include <string.h>
 

@@ -1,14 +1,14 @@
 /* Starting and stopping the class library, and running a program's entry point. */
 #include "corelib/corelib.h"
 
-#include "corelib/settings.h"
-#include "corelib/threading.h"
-#include "vm/exception.h"
-#include "vm/identity.h"
-#include "vm/invoke.h"
+#include "corelib/hosting/settings.h"
+#include "corelib/threading/threading.h"
+#include "vm/exceptions/exception.h"
 #include "vm/known.h"
-#include "vm/name.h"
-#include "vm/object.h"
+#include "vm/objects/invoke.h"
+#include "vm/objects/object.h"
+#include "vm/threads/identity.h"
+#include "vm/types/name.h"
 
 #include <strings.h>
 

@@ -3,7 +3,7 @@
 #ifndef GRAFT_CORELIB_CORELIB_H
 #define GRAFT_CORELIB_CORELIB_H
 
-#include "vm/context.h"
+#include "vm/loader/context.h"
 #include "vm/routine.h"
 
 #define AREA(name) extern const vm_routine corelib_##name##_routines[];

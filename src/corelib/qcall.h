@@ -2,7 +2,7 @@
 #ifndef GRAFT_CORELIB_QCALL_H
 #define GRAFT_CORELIB_QCALL_H
 
-#include "vm/object.h"
+#include "vm/objects/object.h"
 
 /* ObjectHandleOnStack and StringHandleOnStack: the address of the caller's variable. */
 typedef obj_object **corelib_object_slot;

@@ -1,4 +1,4 @@
-#include "interpreter/machine.h"
+#include "interpreter/run/machine.h"
 
 const void *interp_code_entry(const interp_code *code)
 {

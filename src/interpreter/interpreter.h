@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "compiler/ir.h"
-#include "vm/thread.h"
+#include "vm/threads/thread.h"
 
 typedef struct interp_code interp_code;
 

@@ -1,6 +1,6 @@
 /* Register code as text. Each line is a step; one that starts with '+' shares the instruction above. */
-#include "interpreter/lower.h"
-#include "vm/name.h"
+#include "interpreter/lower/lower.h"
+#include "vm/types/name.h"
 
 #include <inttypes.h>
 

@@ -4,8 +4,8 @@
 #include "compiler/print.h"
 #include "tier/state.h"
 #include "vm/hooks.h"
-#include "vm/name.h"
-#include "vm/patch.h"
+#include "vm/loader/patch.h"
+#include "vm/types/name.h"
 
 #include <string.h>
 

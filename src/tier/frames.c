@@ -1,14 +1,14 @@
 #include "tier/frames.h"
 
 #include "compiler/il.h"
-#include "interpreter/loops.h"
-#include "native/module/glimpse.h"
+#include "interpreter/run/loops.h"
+#include "module/glimpse.h"
 #include "tier/state.h"
-#include "vm/exception.h"
+#include "vm/exceptions/exception.h"
 #include "vm/hooks.h"
-#include "vm/name.h"
-#include "vm/resolve.h"
-#include "vm/stack.h"
+#include "vm/loader/resolve.h"
+#include "vm/threads/stack.h"
+#include "vm/types/name.h"
 
 #include <errno.h>
 #include <string.h>

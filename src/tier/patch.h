@@ -6,7 +6,7 @@
 
 #include "base/vector.h"
 #include "gc/stacks.h"
-#include "vm/patch.h"
+#include "vm/loader/patch.h"
 
 typedef struct tier_patch {
     /* The caller's. */

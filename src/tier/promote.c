@@ -1,9 +1,9 @@
 /* What happens when a count runs out. Counts are racy, which costs only precision. */
 #include "base/system.h"
 #include "tier/state.h"
-#include "vm/exception.h"
+#include "vm/exceptions/exception.h"
 #include "vm/hooks.h"
-#include "vm/name.h"
+#include "vm/types/name.h"
 
 #include <errno.h>
 

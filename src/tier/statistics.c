@@ -1,6 +1,6 @@
-#include "native/module/sharing.h"
+#include "module/sharing.h"
 #include "tier/state.h"
-#include "vm/name.h"
+#include "vm/types/name.h"
 
 static void print_method(base_text *text, const tier_state *state)
 {

@@ -1,9 +1,9 @@
 /* A method's first code. */
-#include "native/module/module.h"
+#include "module/module.h"
 #include "tier/state.h"
-#include "vm/exception.h"
+#include "vm/exceptions/exception.h"
 #include "vm/hooks.h"
-#include "vm/initializer.h"
+#include "vm/types/initializer.h"
 
 #include <errno.h>
 

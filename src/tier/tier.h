@@ -7,7 +7,7 @@
 #define GRAFT_TIER_TIER_H
 
 #include "base/text.h"
-#include "vm/method.h"
+#include "vm/types/method.h"
 
 typedef enum tier_mode {
     TIER_ADAPTIVE,

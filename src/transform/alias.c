@@ -1,6 +1,6 @@
 #include "transform/alias.h"
 
-#include "vm/object.h"
+#include "vm/objects/object.h"
 
 /* Each half of a set has these bits. The upper half is for references. */
 enum {

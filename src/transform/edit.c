@@ -1,7 +1,7 @@
 /* Small questions about IR, and small changes to it. */
 #include "transform/optimizer.h"
 
-#include "vm/exception.h"
+#include "vm/exceptions/exception.h"
 
 #include <string.h>
 

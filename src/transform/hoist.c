@@ -3,7 +3,7 @@
  * to have it. */
 #include "transform/loop.h"
 
-#include "vm/dispatch.h"
+#include "vm/types/dispatch.h"
 
 enum {
     LONGEST_SEARCH = 200

@@ -3,7 +3,7 @@
 #include "transform/inline/inline.h"
 
 #include "transform/profile.h"
-#include "vm/dispatch.h"
+#include "vm/types/dispatch.h"
 
 #define LIKELY_ENOUGH 0.25F
 

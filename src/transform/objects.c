@@ -2,7 +2,7 @@
  * outland needs the object, it is made on the way there. */
 #include "transform/outland.h"
 
-#include "vm/object.h"
+#include "vm/objects/object.h"
 
 enum {
     MOST_FIELDS = 16

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "vm/known.h"
-#include "vm/object.h"
+#include "vm/objects/object.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #include "compiler/tidy.h"
 #include "transform/graph.h"
 #include "transform/profile.h"
-#include "vm/resolve.h"
+#include "vm/loader/resolve.h"
 
 #include <string.h>
 

@@ -3,8 +3,8 @@
 #ifndef GRAFT_UPDATE_UPDATE_H
 #define GRAFT_UPDATE_UPDATE_H
 
-#include "update/report.h"
-#include "vm/context.h"
+#include "update/patch/report.h"
+#include "vm/loader/context.h"
 
 typedef struct update_input {
     const void *bytes;

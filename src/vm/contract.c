@@ -1,9 +1,9 @@
 /* Checks that a CoreLib reads memory as Graft lays it out. That contract is private to .NET and changes
  * between versions, so a mismatch must be refused at the start, by name, and not found as a crash later. */
 #include "metadata/attribute.h"
-#include "vm/delegate.h"
-#include "vm/loader.h"
-#include "vm/method_table.h"
+#include "vm/loader/loader.h"
+#include "vm/objects/delegate.h"
+#include "vm/types/method_table.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #ifndef GRAFT_VM_HOOKS_H
 #define GRAFT_VM_HOOKS_H
 
-#include "vm/context.h"
+#include "vm/loader/context.h"
 
 typedef struct ir_function ir_function;
 

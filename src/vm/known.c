@@ -1,7 +1,7 @@
 /* Starts the loader, and finds the parts of CoreLib that the runtime uses. */
-#include "vm/exception.h"
+#include "vm/exceptions/exception.h"
 #include "vm/hooks.h"
-#include "vm/loader.h"
+#include "vm/loader/loader.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "metadata/lookup.h"
-#include "vm/method.h"
+#include "vm/types/method.h"
 
 #include <string.h>
 

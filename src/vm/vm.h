@@ -1,11 +1,13 @@
 /* The names that the runtime's core is made of, and the rules that hold in all of it.
  *
- * - A process has one runtime. Every function here needs the calling thread to be attached (vm/thread.h).
+ * - A process has one runtime. Every function here needs the calling thread to be attached
+ * (vm/threads/thread.h).
  * - Classes, methods and fields are made on first use, are unique (compare pointers), never move, and live
  *   until their load context is unloaded. Lazy parts are published with a release store.
  * - A function that takes a base_error reports there. Loading an assembly may run managed code; if that
  *   throws, the kind is BASE_ERROR_EXCEPTION and the exception is pending. No lock is held meanwhile.
- * - Any other function that can fail leaves an exception pending (vm/exception.h) and returns NULL or false.
+ * - Any other function that can fail leaves an exception pending (vm/exceptions/exception.h) and returns NULL
+ * or false.
  */
 #ifndef GRAFT_VM_VM_H
 #define GRAFT_VM_VM_H

@@ -37,7 +37,7 @@ def serves(actual, needed):
 
 
 def test_functions_have_their_methods_parameters(work):
-    rows = dict(row for source in sorted((ROOT / "src/corelib").glob("*.c")) for row in rows_in(source))
+    rows = dict(row for source in sorted((ROOT / "src/corelib").rglob("*.c")) for row in rows_in(source))
     env = {"GRAFT_TEST_FRAMEWORK": str(dotnet.framework())}
     listing = process.run([graft.product("tests/routines_test"), "--shapes"], env=env).stdout
     needs = {tuple(line.split("\t")) for line in listing.splitlines() if "\t" in line}

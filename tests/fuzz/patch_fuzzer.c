@@ -1,7 +1,7 @@
 /* The input is two DLLs, one after the other. The second is applied to the first, twice, and then rolled
  * back. As in an app, only a patch is validated. */
 #include "metadata/validate.h"
-#include "update/plan.h"
+#include "update/patch/plan/plan.h"
 
 static void amend(meta_image *live, const meta_image *rebuilt, uint32_t edition)
 {

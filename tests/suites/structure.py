@@ -9,6 +9,17 @@ from pathlib import Path
 from devkit import ROOT, Failure, graft, process
 from runner import Case, Selection
 
+# The folders within modules, as docs/architecture.md describes them.
+SUBJECTS = {
+    "vm": "loader types objects threads exceptions",
+    "compiler": "importer",
+    "transform": "values inline",
+    "interpreter": "lower run fused",
+    "corelib": "runtime reflection emit threading hosting fast_paths",
+    "update": "patch patch/plan patch/identity patch/state unload",
+}
+MOST_SUBJECTS = 30  # In one folder. A source and its header are one.
+
 
 def cmake_list(name: str) -> list[str]:
     found = re.search(rf"set\({name} ([^)]*)\)", (ROOT / "cmake/Runtime.cmake").read_text())
@@ -33,6 +44,18 @@ def includes_follow_module_order(_work: Path) -> None:
         raise Failure("\n".join(faults))
 
 
+def modules_keep_their_subjects(_work: Path) -> None:
+    for module, subjects in SUBJECTS.items():
+        folder = ROOT / "src" / module
+        found = {str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_dir()}
+        assert found == set(subjects.split()), f"src/{module} has the folders {sorted(found)}"
+    for folder in filter(Path.is_dir, (ROOT / "src").rglob("*")):
+        count = len({path.stem for path in folder.iterdir() if path.is_file()})
+        assert (
+            count <= MOST_SUBJECTS
+        ), f"{folder.relative_to(ROOT)} has {count} subjects: group them in folders"
+
+
 def binary_utility(name: str, *words: process.Word) -> str:
     """The output of the build's own nm or objdump, which knows its machine."""
     return process.run([graft.setting(f"CMAKE_{name.upper()}"), *words]).require_success(name).stdout
@@ -50,7 +73,7 @@ def libraries_export_only_the_api(_work: Path) -> None:
 
 def handlers_keep_their_tail_calls(_work: Path) -> None:
     """A handler that returns has called the next one, and would overflow the C stack in a long loop."""
-    machine = (ROOT / "src/interpreter/machine.h").read_text()
+    machine = (ROOT / "src/interpreter/run/machine.h").read_text()
     slow = set(re.findall(r"\w+", " ".join(re.findall(r"^interp_handler (.*);", machine, re.MULTILINE))))
     objects = sorted((graft.BUILD / "CMakeFiles/graft_interpreter.dir").rglob("handlers*.o"))
     listing = binary_utility("objdump", "--disassemble", "--no-show-raw-insn", *objects)
@@ -66,7 +89,7 @@ def handlers_keep_their_tail_calls(_work: Path) -> None:
 
 
 def cases(_: Selection) -> Iterator[Case]:
-    checks = [includes_follow_module_order, libraries_export_only_the_api]
+    checks = [includes_follow_module_order, modules_keep_their_subjects, libraries_export_only_the_api]
     if not graft.is_configured() or graft.setting("GRAFT_PORTABLE_DISPATCH") == "OFF":
         checks.append(handlers_keep_their_tail_calls)
     for check in checks:

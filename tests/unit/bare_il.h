@@ -12,8 +12,8 @@
 #include "compiler/import.h"
 #include "graft.h"
 #include "vm/known.h"
-#include "vm/object.h"
-#include "vm/resolve.h"
+#include "vm/loader/resolve.h"
+#include "vm/objects/object.h"
 
 #include <stdlib.h>
 #include <string.h>

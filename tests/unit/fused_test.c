@@ -1,6 +1,6 @@
 /* The table of fused instructions is written by a script, from profiles of whatever build it was run on. */
 #include "check.h"
-#include "interpreter/fused.h"
+#include "interpreter/fused/fused.h"
 
 static void check_sequence(const interp_fused *fused)
 {

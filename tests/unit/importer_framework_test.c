@@ -5,7 +5,7 @@
 #include "compiler/import.h"
 #include "compiler/verify.h"
 #include "graft.h"
-#include "vm/name.h"
+#include "vm/types/name.h"
 
 static base_arena arena;
 static unsigned imported;

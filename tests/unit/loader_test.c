@@ -3,8 +3,8 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "check.h"
-#include "vm/loader.h"
-#include "vm/thread.h"
+#include "vm/loader/loader.h"
+#include "vm/threads/thread.h"
 
 enum {
     SWEEPING_THREADS = 4,

@@ -3,7 +3,7 @@
 #include "compiler/build.h"
 #include "graft.h"
 #include "transform/transform.h"
-#include "vm/object.h"
+#include "vm/objects/object.h"
 
 static vm_class *cases;
 

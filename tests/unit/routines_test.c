@@ -6,10 +6,10 @@
 #include "metadata/lookup.h"
 #include "vm/hooks.h"
 #include "vm/known.h"
-#include "vm/loader.h"
-#include "vm/method.h"
-#include "vm/name.h"
-#include "vm/thread.h"
+#include "vm/loader/loader.h"
+#include "vm/threads/thread.h"
+#include "vm/types/method.h"
+#include "vm/types/name.h"
 
 static base_map used;
 static bool prints_shapes;

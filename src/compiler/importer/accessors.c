@@ -3,10 +3,10 @@
 
 #include "compiler/importer/modules.h"
 #include "metadata/attribute.h"
-#include "vm/invoke.h"
-#include "vm/loader.h"
-#include "vm/patch.h"
-#include "vm/thread.h"
+#include "vm/loader/loader.h"
+#include "vm/loader/patch.h"
+#include "vm/objects/invoke.h"
+#include "vm/threads/thread.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
  * the reflection that CoreLib's own IL does. */
 #include "compiler/importer/importer.h"
 
-#include "vm/loader.h"
+#include "vm/loader/loader.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* Calls, constructors and function pointers. */
 #include "compiler/importer/importer.h"
 
-#include "vm/dispatch.h"
 #include "vm/hooks.h"
-#include "vm/loader.h"
+#include "vm/loader/loader.h"
+#include "vm/types/dispatch.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
-/* Making and invoking delegates, as vm/delegate.h lays them out. */
+/* Making and invoking delegates, as vm/objects/delegate.h lays them out. */
 #include "compiler/importer/importer.h"
 
-#include "vm/delegate.h"
+#include "vm/objects/delegate.h"
 
 #define PART(name) offsetof(obj_delegate, name)
 

@@ -1,8 +1,8 @@
 /* Instance and static fields, and when static constructors run (ECMA-335 II.10.5.3). */
 #include "compiler/importer/importer.h"
 
-#include "vm/initializer.h"
-#include "vm/patch.h"
+#include "vm/loader/patch.h"
+#include "vm/types/initializer.h"
 
 #include <string.h>
 

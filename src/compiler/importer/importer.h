@@ -17,9 +17,9 @@
 #include "compiler/import.h"
 #include "compiler/support.h"
 #include "vm/known.h"
-#include "vm/name.h"
-#include "vm/object.h"
-#include "vm/resolve.h"
+#include "vm/loader/resolve.h"
+#include "vm/objects/object.h"
+#include "vm/types/name.h"
 
 typedef struct import_block import_block;
 typedef struct import_clause import_clause;

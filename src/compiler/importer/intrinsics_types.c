@@ -2,7 +2,7 @@
  * boxes. */
 #include "compiler/importer/intrinsics.h"
 
-#include "vm/patch.h"
+#include "vm/loader/patch.h"
 
 /* The class that a Type on the stack is known to be, or NULL. It may involve placeholders. */
 static vm_class *known_type(importer *self, uint32_t depth)

@@ -2,7 +2,7 @@
  * instead, so that it need not live in memory. */
 #include "compiler/importer/flow.h"
 
-#include "vm/loader.h"
+#include "vm/loader/loader.h"
 
 enum {
     BLOCK_ALIGNMENT = 16,

@@ -2,8 +2,8 @@
  * code that boxes a value to test it or to unbox it again allocates nothing. */
 #include "compiler/importer/importer.h"
 
-#include "vm/exception.h"
-#include "vm/patch.h"
+#include "vm/exceptions/exception.h"
+#include "vm/loader/patch.h"
 
 static bool is_nullable(const vm_class *class)
 {

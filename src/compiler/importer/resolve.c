@@ -2,8 +2,8 @@
 #include "compiler/importer/importer.h"
 
 #include "compiler/importer/modules.h"
-#include "vm/dispatch.h"
-#include "vm/exception.h"
+#include "vm/exceptions/exception.h"
+#include "vm/types/dispatch.h"
 
 #include <string.h>
 

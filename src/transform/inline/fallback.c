@@ -1,7 +1,7 @@
 #include "transform/inline/inline.h"
 
 #include "transform/graph.h"
-#include "vm/patch.h"
+#include "vm/loader/patch.h"
 
 bool inline_may_see_patch(const ir_instruction *instruction)
 {

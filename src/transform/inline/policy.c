@@ -5,7 +5,7 @@
 #include "metadata/body.h"
 #include "transform/profile.h"
 #include "vm/known.h"
-#include "vm/loader.h"
+#include "vm/loader/loader.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #include "transform/values/values.h"
 
 #include "compiler/fold.h"
-#include "vm/object.h"
+#include "vm/objects/object.h"
 
 /* The ways in which two integers can compare, signed and then unsigned. */
 enum {

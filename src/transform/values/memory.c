@@ -4,8 +4,8 @@
 #include "compiler/fold.h"
 #include "compiler/support.h"
 #include "vm/known.h"
-#include "vm/object.h"
-#include "vm/patch.h"
+#include "vm/loader/patch.h"
+#include "vm/objects/object.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 
 #include "base/hash.h"
 #include "vm/known.h"
-#include "vm/object.h"
+#include "vm/objects/object.h"
 
 #include <string.h>
 

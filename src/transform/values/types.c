@@ -1,11 +1,11 @@
 /* Objects' classes: allocations, casts and the receivers of virtual calls. */
 #include "transform/values/values.h"
 
-#include "vm/dispatch.h"
 #include "vm/known.h"
-#include "vm/loader.h"
-#include "vm/object.h"
-#include "vm/patch.h"
+#include "vm/loader/loader.h"
+#include "vm/loader/patch.h"
+#include "vm/objects/object.h"
+#include "vm/types/dispatch.h"
 
 #include <string.h>
 

@@ -1,0 +1,93 @@
+/* GCHandle and DependentHandle. CoreLib reads a handle's target by itself, and tries each internal call
+ * before its QCall twin, which is left to report that memory ran out. */
+#include "corelib/corelib.h"
+
+#include "corelib/qcall.h"
+#include "gc/handle.h"
+#include "vm/exceptions/exception.h"
+
+#define HANDLE "System.Runtime.InteropServices.GCHandle"
+#define DEPENDENT "System.Runtime.DependentHandle"
+
+static gc_handle *checked(gc_handle *handle)
+{
+    if (!handle) vm_throw_fault(VM_FAULT_OUT_OF_MEMORY);
+    return handle;
+}
+
+/* The types beyond GCHandleType's are for Objective-C, Java and COM bridges. */
+static gc_handle *new_handle(obj_object *target, uint32_t type)
+{
+    return type <= GC_HANDLE_PINNED ? gc_handle_new((gc_handle_kind)type, target) : NULL;
+}
+
+static gc_handle *new_handle_or_throw(corelib_object_slot target, uint32_t type)
+{
+    if (type <= GC_HANDLE_PINNED) return checked(new_handle(*target, type));
+    vm_throw_new("System.PlatformNotSupportedException", "GC handles of type %u are not supported.", type);
+    return NULL;
+}
+
+static bool free_handle(gc_handle *handle)
+{
+    gc_handle_free(handle);
+    return true;
+}
+
+static void set_target(gc_handle *handle, obj_object *target)
+{
+    gc_handle_set(handle, target);
+}
+
+static void *compare_exchange_target(gc_handle *handle, void *target, void *expected)
+{
+    BASE_COMPARE_EXCHANGE(&handle->target, &expected, target);
+    return expected;
+}
+
+static gc_handle *new_dependent_or_throw(corelib_object_slot target, corelib_object_slot dependent)
+{
+    return checked(gc_handle_new_dependent(*target, *dependent));
+}
+
+static obj_object *get_target_and_dependent(gc_handle *handle, obj_object **dependent)
+{
+    obj_object *target = gc_handle_get(handle);
+    *dependent = target ? gc_handle_get_dependent(handle) : NULL;
+    return target;
+}
+
+static obj_object *get_dependent(gc_handle *handle)
+{
+    obj_object *dependent;
+    gc_keep_alive(get_target_and_dependent(handle, &dependent));
+    return dependent;
+}
+
+static void set_dependent(gc_handle *handle, obj_object *dependent)
+{
+    gc_handle_set_dependent(handle, dependent);
+}
+
+static void clear_target(gc_handle *handle)
+{
+    gc_handle_set(handle, NULL);
+}
+
+const vm_routine corelib_gc_handle_routines[] = {
+    VM_ROUTINE(HANDLE "::_InternalAlloc", new_handle, 0),
+    VM_ROUTINE("GCHandle_InternalAllocWithGCTransition", new_handle_or_throw, 0),
+    VM_ROUTINE(HANDLE "::_InternalFree", free_handle, 0),
+    VM_ROUTINE("GCHandle_InternalFreeWithGCTransition", gc_handle_free, 0),
+    VM_ROUTINE(HANDLE "::InternalSet", set_target, VM_ROUTINE_LEAF),
+    VM_ROUTINE(HANDLE "::InternalCompareExchange", compare_exchange_target, VM_ROUTINE_LEAF),
+    VM_ROUTINE(DEPENDENT "::InternalAlloc", gc_handle_new_dependent, 0),
+    VM_ROUTINE("DependentHandle_InternalAllocWithGCTransition", new_dependent_or_throw, 0),
+    VM_ROUTINE(DEPENDENT "::InternalFree", free_handle, 0),
+    VM_ROUTINE("DependentHandle_InternalFreeWithGCTransition", gc_handle_free, 0),
+    VM_ROUTINE(DEPENDENT "::InternalGetTargetAndDependent", get_target_and_dependent, VM_ROUTINE_LEAF),
+    VM_ROUTINE(DEPENDENT "::InternalGetDependent", get_dependent, VM_ROUTINE_LEAF),
+    VM_ROUTINE(DEPENDENT "::InternalSetDependent", set_dependent, VM_ROUTINE_LEAF),
+    VM_ROUTINE(DEPENDENT "::InternalSetTargetToNull", clear_target, VM_ROUTINE_LEAF),
+    VM_ROUTINES_END,
+};

@@ -1,0 +1,46 @@
+/* A whole signature as C sees it. A plan is made once for a method and direction, and lives as long as the
+ * method does. */
+#ifndef GRAFT_INTEROP_PLAN_H
+#define GRAFT_INTEROP_PLAN_H
+
+#include "interop/abi.h"
+#include "vm/types/method.h"
+
+typedef struct native_parameter {
+    native_type type; /* For a `ref` or `out`, of what it points to. */
+    bool by_reference;
+    bool is_in;
+    bool is_out;
+    bool is_pinned; /* C gets the address of the managed value itself. */
+    native_location location;
+    uint32_t slot;   /* Of the managed argument. The result follows the last of them. */
+    uint32_t offset; /* Of the C value, in a call's scratch memory. */
+} native_parameter;
+
+typedef struct native_plan {
+    bool sets_last_error;
+    bool returns_hresult;  /* PreserveSig = false: the result comes back through a further argument. */
+    bool needs_conversion; /* Something is more than a number, a bool or a pinned address. */
+    bool fits_registers;   /* As IR_CALL_NATIVE requires. */
+    uint32_t slot_count;   /* With the result's. */
+    uint32_t scratch_size;
+    const struct native_foreign_call *foreign_call; /* Lazy: call.c's. */
+    native_parameter result;
+    uint32_t count;
+    native_parameter parameters[];
+} native_plan;
+
+/* For a P/Invoke, an internal call of the host's, a native_indirect_call or a delegate's Invoke. The plan
+ * leaves out the C function and the delegate. */
+native_plan *native_plan_call(vm_method *method, base_error *error);
+/* For an UnmanagedCallersOnly method or a delegate's Invoke. Slot 0 is kept for the delegate in both. */
+const native_plan *native_plan_callback(vm_method *method, base_error *error);
+
+/* What the C function receives for this parameter. */
+const native_type *native_parameter_passed(const native_parameter *parameter);
+
+/* How many elements an array that comes from C has. `slots` are the managed arguments. Throws. */
+bool native_array_length(const native_plan *plan, const native_type *array, const vm_slot *slots,
+                         size_t *length);
+
+#endif

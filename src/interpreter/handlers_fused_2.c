@@ -1,3 +1,0 @@
-#define PART_LIST "interpreter/fused/part_2.def"
-#define PART_TABLE interp_fused_2
-#include "interpreter/fused_part.inc"

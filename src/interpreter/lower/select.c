@@ -1,0 +1,188 @@
+/* The walk over a function's blocks, and the instructions that end them. */
+#include "interpreter/lower/select.h"
+
+#include "interpreter/fused/profile.h"
+#include "vm/exceptions/exception.h"
+
+static void emit_jump(interp_lowering *lowering, const ir_block *target)
+{
+    if (target == lowering->next_block) return;
+    interp_profile_count(lowering);
+    interp_emit(lowering, INTERP_JUMP, NULL);
+    interp_add_target(lowering, target);
+}
+
+/* Returns the successor that is reached when the test does not jump. */
+static const ir_block *select_branch(interp_lowering *lowering)
+{
+    ir_block *const *successors = lowering->block->successors;
+    bool holds = successors[0] != lowering->next_block;
+    if (holds && successors[1] != lowering->next_block)
+        holds = successors[0]->weight >= successors[1]->weight;
+    interp_select_test(lowering, holds, successors[!holds]);
+    return successors[holds];
+}
+
+static const ir_block *select_guard(interp_lowering *lowering)
+{
+    ir_block *const *successors = lowering->block->successors;
+    if (!lowering->fallback) lowering->fallback = successors[0];
+    lowering->blocks[successors[0]->id].is_target = true;
+    return successors[1];
+}
+
+static void select_switch(interp_lowering *lowering)
+{
+    const ir_block *block = lowering->block;
+    INTERP_EMIT(lowering, INTERP_SWITCH, NULL, interp_value(lowering->instruction->operands[0]));
+    interp_add_word(lowering, block->successor_count - 1);
+    for (uint32_t i = 0; i < block->successor_count; i++)
+        interp_add_target(lowering, block->successors[i]);
+}
+
+static void select_return(interp_lowering *lowering)
+{
+    if (lowering->dynamic_mark)
+        INTERP_EMIT(lowering, INTERP_RELEASE_STACK, NULL, interp_value(lowering->dynamic_mark));
+    if (!lowering->instruction->operand_count) {
+        interp_emit(lowering, INTERP_RETURN, NULL);
+        return;
+    }
+    const ir_value *value = lowering->instruction->operands[0];
+    if (interp_select_simd_return(lowering, value)) return;
+    if (value->type == IR_STRUCT) {
+        bool by_halves = interp_is_made_of_halves(value->class);
+        INTERP_EMIT(lowering, by_halves ? INTERP_RETURN_HALVES : INTERP_RETURN_WORDS, NULL,
+                    interp_place_in(value, 0));
+        interp_add_word(lowering, by_halves ? value->class->size / 4 : vm_class_slot_count(value->class));
+    } else if (ir_is_float((ir_type)value->type)) {
+        INTERP_EMIT(lowering, value->type == IR_R4 ? INTERP_RETURN_R4 : INTERP_RETURN_R8, NULL,
+                    interp_value(value));
+    } else {
+        INTERP_EMIT(lowering, INTERP_RETURN_I8, NULL, interp_wide_value(value));
+    }
+}
+
+/* Returns the block that control runs on to, if any. */
+static const ir_block *select_terminator(interp_lowering *lowering)
+{
+    const ir_instruction *instruction = lowering->instruction;
+    ir_value *const *operands = instruction->operands;
+    switch (instruction->opcode) {
+    case IR_JUMP: return lowering->block->successors[0];
+    case IR_BRANCH: return select_branch(lowering);
+    case IR_BRANCH_REPLACED: return select_guard(lowering);
+    case IR_SWITCH: select_switch(lowering); break;
+    case IR_RETURN: select_return(lowering); break;
+    case IR_THROW:
+        interp_emit_native(lowering, NULL, INTERP_FUNCTION(lowering, vm_throw), operands, 1);
+        break;
+    case IR_RETHROW:
+        interp_emit_native(lowering, NULL, INTERP_FUNCTION(lowering, vm_rethrow), operands, 1);
+        break;
+    case IR_RESUME:
+        INTERP_EMIT(lowering, INTERP_RESUME, NULL, interp_value(operands[0]), interp_value(operands[1]));
+        break;
+    default: break;
+    }
+    return NULL;
+}
+
+static void select_plain(interp_lowering *lowering)
+{
+    const ir_instruction *instruction = lowering->instruction;
+    ir_opcode opcode = (ir_opcode)instruction->opcode;
+    if ((opcode >= IR_ADD && opcode <= IR_ABSOLUTE) || opcode == IR_CHECK_RANGE) {
+        interp_select_arithmetic(lowering);
+    } else if (opcode == IR_CONVERT) {
+        interp_select_conversion(lowering);
+    } else if (opcode == IR_COMPARE) {
+        interp_select_comparison(lowering);
+    } else if (opcode >= IR_NEW && opcode <= IR_KEEP_ALIVE) {
+        interp_select_object(lowering);
+    } else if (opcode == IR_CAUGHT || opcode == IR_CAUGHT_TARGET) {
+        interp_emit(lowering, opcode == IR_CAUGHT ? INTERP_CAUGHT : INTERP_CAUGHT_TARGET,
+                    instruction->result);
+    } else if (opcode == IR_COUNT_DOWN) {
+        interp_emit(lowering, INTERP_COUNT_DOWN, NULL);
+        interp_add_pointer(lowering, instruction->operands[0]->address);
+    } else if (opcode == IR_FENCE) {
+        interp_emit(lowering, INTERP_FENCE, NULL);
+    } else if (!interp_select_simd(lowering)) {
+        interp_select_memory(lowering);
+    }
+}
+
+/* Returns the block that control runs on to, if any. */
+static const ir_block *select_instructions(interp_lowering *lowering)
+{
+    for (const ir_instruction *instruction = lowering->block->first;; instruction = instruction->next) {
+        lowering->instruction = instruction;
+        if (instruction == lowering->block->last) return select_terminator(lowering);
+        if (instruction->opcode < IR_CALL || instruction->opcode > IR_CALL_NATIVE)
+            select_plain(lowering);
+        else if (!interp_select_call(lowering))
+            return NULL;
+    }
+}
+
+static void select_block(interp_lowering *lowering)
+{
+    interp_block *block = &lowering->blocks[lowering->block->id];
+    block->first_item = lowering->items.count;
+    lowering->instruction = lowering->block->first;
+    interp_profile_count(lowering);
+    if (lowering->block->id == 0 && lowering->dynamic_mark && !(lowering->dynamic_mark->flags & IR_PARAMETER))
+        interp_emit(lowering, INTERP_MARK_STACK, lowering->dynamic_mark);
+    const ir_block *following = select_instructions(lowering);
+    if (following) emit_jump(lowering, following);
+    bool continues = following && following == lowering->next_block &&
+                     lowering->blocks[following->id].predecessor_count == 1;
+    /* A guard must not catch those who come another way. */
+    if (lowering->fallback && !continues) interp_emit(lowering, INTERP_NOTHING, NULL);
+    interp_end_block(lowering, continues ? following : NULL);
+    block->end_item = lowering->items.count;
+}
+
+/* The function's order, but with cold blocks last. Ends with NULL. */
+static const ir_block **order_blocks(interp_lowering *lowering)
+{
+    ir_function *function = lowering->function;
+    const ir_block **order = BASE_NEW_ARRAY(lowering->arena, const ir_block *, function->blocks.count + 1);
+    uint32_t count = 0;
+    for (int cold = 0; cold <= 1; cold++) {
+        IR_EACH_BLOCK(block, function) {
+            if ((block->id && (block->flags & (IR_BLOCK_COLD | IR_BLOCK_HANDLER))) == cold)
+                order[count++] = block;
+        }
+    }
+    return order;
+}
+
+void interp_select(interp_lowering *lowering)
+{
+    ir_function *function = lowering->function;
+    IR_EACH_BLOCK(block, function) {
+        lowering->blocks[block->id].is_target = block->flags & IR_BLOCK_HANDLER;
+        for (uint32_t i = 0; i < block->successor_count; i++)
+            lowering->blocks[block->successors[i]->id].predecessor_count++;
+    }
+    lowering->order = order_blocks(lowering);
+    for (const ir_block **order = lowering->order; *order; order++) {
+        lowering->block = order[0];
+        lowering->next_block = order[1];
+        select_block(lowering);
+    }
+    /* A block with no steps, which nothing can run, may be last and yet be a target. */
+    if (lowering->block->last->opcode == IR_UNREACHABLE) interp_emit(lowering, INTERP_RETURN, NULL);
+
+    IR_EACH_BLOCK(block, function) {
+        if (lowering->blocks[block->id].is_target)
+            lowering->items.items[lowering->blocks[block->id].first_item].is_target = true;
+    }
+    for (uint32_t i = 0; i < lowering->items.count; i++) {
+        interp_item *item = &lowering->items.items[i];
+        if (item->stores && !(interp_step_traits(item->step) & INTERP_DELIVERS)) item->step++;
+    }
+    interp_profile_record(lowering);
+}

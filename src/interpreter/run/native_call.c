@@ -1,0 +1,28 @@
+#include "interpreter/run/native_call.h"
+
+/* A float lies in the low half of the register that would hold a double, so it travels as one. */
+#define SIX_WORDS uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t
+#define TEN_WORDS SIX_WORDS, uint64_t, uint64_t, uint64_t, uint64_t
+#define FLOATS double, double, double, double, double, double, double, double
+#define FIRST_WORDS w[0], w[1], w[2], w[3], w[4], w[5]
+#define OTHER_WORDS w[6], w[7], w[8], w[9], w[10], w[11], w[12], w[13], w[14], w[15]
+#define ALL_FLOATS f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7]
+
+#define CALL_RETURNING(type)                                               \
+    (shape->word_count <= 6                                                \
+         ? ((type(*)(SIX_WORDS, FLOATS))function)(FIRST_WORDS, ALL_FLOATS) \
+         : ((type(*)(SIX_WORDS, TEN_WORDS, FLOATS))function)(FIRST_WORDS, OTHER_WORDS, ALL_FLOATS))
+
+_Static_assert(IR_NATIVE_WORDS == 16 && IR_NATIVE_FLOATS == 8, "the prototypes must cover every call");
+
+uint64_t interp_call_native(void *function, const uint8_t *frame, const interp_word *operands)
+{
+    const interp_native_shape *shape = (const interp_native_shape *)operands++;
+    uint64_t w[IR_NATIVE_WORDS];
+    double f[IR_NATIVE_FLOATS];
+    for (unsigned i = 0; i < IR_NATIVE_WORDS; i++)
+        w[i] = i < shape->word_count ? ((const vm_slot *)(frame + *operands++))->u8 : 0;
+    for (unsigned i = 0; i < IR_NATIVE_FLOATS; i++)
+        f[i] = i < shape->float_count ? ((const vm_slot *)(frame + *operands++))->r8 : 0;
+    return shape->returns_float ? (vm_slot){.r8 = CALL_RETURNING(double)}.u8 : CALL_RETURNING(uint64_t);
+}

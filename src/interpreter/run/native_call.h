@@ -1,0 +1,19 @@
+/* Calls to C functions of any mix of words and floats, without libffi. Both supported ABIs pass the two in
+ * separate registers, each in order, so one prototype with enough of each fits them all. */
+#ifndef GRAFT_INTERPRETER_RUN_NATIVE_CALL_H
+#define GRAFT_INTERPRETER_RUN_NATIVE_CALL_H
+
+#include "interpreter/code.h"
+
+/* Fits one word of code. */
+typedef struct interp_native_shape {
+    uint8_t word_count;
+    uint8_t float_count;
+    bool returns_float;
+    uint8_t unused;
+} interp_native_shape;
+
+/* `operands` are a shape, the slots of the words and the slots of the floats. Returns the result's bits. */
+uint64_t interp_call_native(void *function, const uint8_t *frame, const interp_word *operands);
+
+#endif

@@ -1,0 +1,147 @@
+/* What a native module's code and the runtime agree on. The generated C includes this.
+ *
+ * A body is the C function
+ *
+ *     result body(native_frame *caller, parameters..., native_word method)
+ *
+ * where each value is a uint32_t, a native_word, a float, a double, or a struct of whole words. A call
+ * through method->native_code passes the method; a direct call passes 0.
+ *
+ * Each body has cells: its state, its binding, and then the addresses of the symbols that it uses. A body
+ * that serves one method has them in the module. One that serves many, as generic code shared between
+ * reference types does, finds them in method->native_cells and is never called directly. A body starts by
+ * testing its state, and unless it may run it hands its arguments to native_runtime.call, which binds or
+ * interprets it. So a direct call needs no test of its own, and is right whatever has become of the callee.
+ */
+#ifndef GRAFT_MODULE_ABI_H
+#define GRAFT_MODULE_ABI_H
+
+#include "vm/threads/stack.h"
+
+typedef uint64_t native_word;
+typedef void native_code(void);
+
+enum {
+    NATIVE_CELL_STATE,
+    NATIVE_CELL_BINDING,
+    NATIVE_FIRST_SYMBOL_CELL,
+};
+
+typedef enum native_state {
+    NATIVE_UNBOUND,
+    NATIVE_READY,
+    NATIVE_STALE,    /* It runs, but something that it has a copy of has changed: see IR_BRANCH_REPLACED. */
+    NATIVE_UNUSABLE, /* Its method is interpreted. */
+} native_state;
+
+/* A running body fills this in before it first calls or throws, and until then is not on any stack trace. */
+typedef struct native_frame {
+    struct native_frame *caller;
+    vm_thread *thread;
+    native_word *cells;
+    /* Which of its sites it is at. A callee that returns with an exception pending stores NATIVE_THREW. */
+    int32_t site;
+} native_frame;
+
+enum {
+    NATIVE_THREW = -1
+};
+
+/* A run of native frames, which is the thread's innermost activation while they run. Its kind is the start of
+ * the native_runtime. */
+typedef struct native_activation {
+    vm_activation link;
+    native_frame *innermost; /* Stored by whoever leaves the module's code. */
+    native_frame base;       /* The outermost frame's caller. Only its thread and site mean anything. */
+} native_activation;
+
+/* The rare and slow things that a body asks of the runtime, with their operands. They continue vm_fault,
+ * whose members are requests to throw. */
+typedef enum native_request {
+    NATIVE_RESOLVE = 16,  /* The index of a cell that is still empty. Gives what belongs in it. */
+    NATIVE_NEW,           /* class */
+    NATIVE_NEW_VECTOR,    /* class, length */
+    NATIVE_CAST,          /* class, object */
+    NATIVE_IS_INSTANCE,   /* class, object */
+    NATIVE_UNBOX,         /* class, object */
+    NATIVE_CHECK_STORE,   /* array, object */
+    NATIVE_THREAD_STATIC, /* field */
+    NATIVE_DISPATCH,      /* the index of the method's cell, object */
+    NATIVE_THROW,         /* exception */
+    NATIVE_RETHROW,       /* exception */
+    NATIVE_SEARCH,        /* A routine has left an exception pending. */
+} native_request;
+
+enum {
+    NATIVE_REQUEST_BITS = 8
+};
+
+/* All that a module calls in the runtime, beside the routines in its cells. When one of these leaves an
+ * exception pending, the first pass has run and the frame's site is NATIVE_THREW. */
+typedef struct native_runtime {
+    vm_activation_kind activation_kind;
+    /* `target` is a vm_method, or a body's own cells with the lowest bit set. The result replaces the
+     * arguments. */
+    void (*call)(native_frame *caller, native_word target, vm_slot *slots, size_t count);
+    /* `request` has a site above its NATIVE_REQUEST_BITS. */
+    native_word (*assist)(native_frame *frame, uint32_t request, native_word first, native_word second);
+} native_runtime;
+
+/* A filter, which finds the variables that it shares with its method after that method's frame. */
+typedef uint32_t native_filter(native_frame *caller, native_word exception, native_frame *outer);
+
+/* One C file of bodies. Functions are found by a switch, which unlike a table needs no relocations. */
+typedef struct native_unit {
+    native_word *cells;
+    native_code *(*function)(uint32_t index);
+} native_unit;
+
+typedef enum native_machine {
+    NATIVE_MACHINE_OTHER,
+    NATIVE_MACHINE_X64,
+    NATIVE_MACHINE_ARM64,
+#if defined(__x86_64__)
+    NATIVE_THIS_MACHINE = NATIVE_MACHINE_X64,
+#elif defined(__aarch64__)
+    NATIVE_THIS_MACHINE = NATIVE_MACHINE_ARM64,
+#else
+    NATIVE_THIS_MACHINE = NATIVE_MACHINE_OTHER,
+#endif
+} native_machine;
+
+#define NATIVE_MODULE_MAGIC 0x31646f4d74667247U /* "GrftMod1" */
+#define NATIVE_MODULE_EXPORT "graft_shared_module"
+
+/* What a module exports. The first three fields never move. */
+struct graft_module_image {
+    uint64_t magic;
+    uint64_t runtime_identity; /* The native_runtime_identity of the Graft that wrote it. */
+    uint32_t machine;          /* A native_machine. */
+    const char *name;
+    const native_runtime **runtime; /* Filled in when the module is added. */
+    const void *tables;             /* See format.h. */
+    const native_unit *const *units;
+    native_code *(*thunk)(uint32_t signature); /* Gives an interp_native_thunk. */
+};
+
+BASE_INLINE void native_activation_enter(native_activation *activation, const native_runtime *runtime,
+                                         vm_thread *thread)
+{
+    activation->link = (vm_activation){thread->activation, &runtime->activation_kind};
+    activation->base.thread = thread;
+    activation->base.site = 0;
+    thread->activation = &activation->link;
+}
+
+/* Comes before anything outside the module that may throw, run managed code or walk the stack. */
+BASE_INLINE void native_frame_expose(native_frame *frame)
+{
+    ((native_activation *)frame->thread->activation)->innermost = frame;
+}
+
+BASE_INLINE uintptr_t native_catch_target(const native_frame *frame, uint32_t clause)
+{
+    return (uintptr_t)frame | (uintptr_t)clause << VM_CATCH_CLAUSE_SHIFT;
+}
+
+#endif

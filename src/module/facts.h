@@ -1,0 +1,25 @@
+/* Whether what a body assumed still holds. The C writer stores a hash of each assumption, and the binder
+ * works the same hash out again from the assemblies that are really loaded.
+ *
+ * The framework is compared like any other assembly. All of this is thread-safe, and may load assemblies. */
+#ifndef GRAFT_MODULE_FACTS_H
+#define GRAFT_MODULE_FACTS_H
+
+#include "compiler/ir.h"
+#include "module/sharing.h"
+
+/* ir_fingerprint_name and ir_fingerprint_find for a loaded image. */
+base_fingerprint native_stable_name(vm_module *module, meta_token token);
+meta_token native_find_stable_name(vm_module *module, meta_token owner, const native_name_record *name);
+
+/* Zero if it cannot be worked out. If `visit` is not NULL, it sees each assembly but CoreLib that the answer
+ * rests on. An IR_ASSUMES_BODY covers the IL and all that its tokens resolve to, but not the method's own
+ * name. */
+base_fingerprint native_fact_hash(const ir_assumption *fact, native_assembly_visitor *visit, void *context);
+
+/* For an IR_ASSUMES_BODY or IR_ASSUMES_DISPATCH of this method: equal to that of any method whose change by a
+ * patch can make the assumption false, or 0 if none can. A chance match only makes a body stale. */
+uint32_t native_fact_trigger(ir_assumption_kind kind, const vm_method *method);
+uint32_t native_dispatch_trigger(const char *name);
+
+#endif

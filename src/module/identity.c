@@ -1,0 +1,131 @@
+#include "module/identity.h"
+
+#include "base/file.h"
+#include "metadata/lookup.h"
+
+/* Archives and installers drop the fraction of a second. */
+static bool is_untouched(const base_file_status *status, uint64_t modified)
+{
+    const uint64_t second = 1000000000;
+    return status->modified == modified || status->modified == modified - modified % second;
+}
+
+/* ---- Assemblies ---- */
+
+typedef struct extent {
+    uint32_t lowest, highest;
+} extent;
+
+static void cover_addresses(extent *self, const meta_image *image, meta_table table, meta_column column)
+{
+    meta_range rows = meta_file_rows(image, table);
+    for (meta_token row = rows.first; row < rows.end; row++) {
+        uint32_t address = meta_raw_cell(image, row, column);
+        if (!address) continue;
+        self->lowest = BASE_MIN(self->lowest, address);
+        self->highest = BASE_MAX(self->highest, address);
+    }
+}
+
+/* The part of the file with the metadata, IL and constant data. Two thirds of a ReadyToRun image are machine
+ * code, which Graft never reads. */
+static meta_blob managed_part(const meta_image *image)
+{
+    if (!image->is_ready_to_run) return image->file;
+    extent used = {UINT32_MAX, 0};
+    cover_addresses(&used, image, META_TABLE_METHODDEF, META_METHODDEF_RVA);
+    cover_addresses(&used, image, META_TABLE_FIELDRVA, META_FIELDRVA_RVA);
+    /* Each of these goes on to the end of its section. */
+    meta_blob first = meta_bytes_at_rva(image, used.lowest), last = meta_bytes_at_rva(image, used.highest);
+    if (!first.size || !last.size || last.bytes < first.bytes) return image->file;
+    const uint8_t *start = BASE_MIN(first.bytes, image->metadata.bytes);
+    const uint8_t *end = BASE_MAX(last.bytes + last.size, image->metadata.bytes + image->metadata.size);
+    return (meta_blob){start, (uint32_t)(end - start)};
+}
+
+base_fingerprint native_assembly_contents(const vm_assembly *assembly)
+{
+    meta_blob part = managed_part(assembly->module->image);
+    return base_fingerprint_bytes(part.bytes, part.size);
+}
+
+/* Of the image in memory, since the file may have been replaced since it was opened. */
+static base_fingerprint label_of(const vm_assembly *assembly)
+{
+    const meta_image *image = assembly->module->image;
+    meta_guid mvid = meta_mvid(image);
+    base_fingerprint label = base_fingerprint_bytes(&mvid, sizeof mvid);
+    base_fingerprint_add_word(&label, image->file.size);
+    return label;
+}
+
+/* An app's own files are small and often rebuilt, and some builds give every file the same time. */
+static bool get_trusted_status(const vm_assembly *assembly, base_file_status *status)
+{
+    return assembly->is_framework && assembly->path && base_file_get_status(assembly->path, status);
+}
+
+native_identity native_assembly_identity(const vm_assembly *assembly)
+{
+    native_identity identity = {.contents = native_hash_of(native_assembly_contents(assembly)),
+                                .label = native_hash_of(label_of(assembly))};
+    base_file_status status;
+    if (get_trusted_status(assembly, &status))
+        memcpy(identity.modified, &status.modified, sizeof identity.modified);
+    return identity;
+}
+
+bool native_assembly_has_identity(const vm_assembly *assembly, const native_identity *identity)
+{
+    if (!native_hash_is(identity->label, label_of(assembly))) return false;
+    uint64_t modified;
+    memcpy(&modified, identity->modified, sizeof modified);
+    base_file_status status;
+    return (modified && get_trusted_status(assembly, &status) && is_untouched(&status, modified)) ||
+           native_hash_is(identity->contents, native_assembly_contents(assembly));
+}
+
+/* ---- Modules ---- */
+
+#define SEAL_MAGIC 0x316C615374667247U /* "GrftSal1" */
+
+/* The last bytes of a module's file. */
+typedef struct seal {
+    base_fingerprint contents; /* Of all that is before the seal. */
+    uint64_t modified;
+    uint64_t magic;
+} seal;
+
+enum {
+    LARGEST_ALWAYS_READ = 1 << 20
+};
+
+bool native_module_seal(const char *path, base_error *error)
+{
+    base_mapping file;
+    if (!base_file_map(path, &file, error)) return false;
+    base_file_status status = {0};
+    base_file_get_status(path, &status);
+    seal last = {base_fingerprint_bytes(file.bytes, file.size), status.modified, SEAL_MAGIC};
+    base_file_unmap(&file);
+    if (!base_file_append(path, &last, sizeof last, error)) return false;
+    base_file_set_modified(path, status.modified);
+    return true;
+}
+
+bool native_module_seal_is_broken(const char *path)
+{
+    base_mapping file;
+    if (!base_file_map(path, &file, NULL)) return false;
+    seal last = {0};
+    if (file.size >= sizeof last) memcpy(&last, file.bytes + file.size - sizeof last, sizeof last);
+    base_file_status status;
+    bool is_trusted =
+        last.magic != SEAL_MAGIC || (file.size > LARGEST_ALWAYS_READ && base_file_get_status(path, &status) &&
+                                     is_untouched(&status, last.modified));
+    bool is_broken =
+        !is_trusted &&
+        !base_fingerprints_equal(last.contents, base_fingerprint_bytes(file.bytes, file.size - sizeof last));
+    base_file_unmap(&file);
+    return is_broken;
+}

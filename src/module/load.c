@@ -1,0 +1,97 @@
+/* Adding modules, and refusing those that do not fit. */
+#include "base/file.h"
+#include "base/system.h"
+#include "module/identity.h"
+#include "module/internal.h"
+
+static base_mutex lock = BASE_MUTEX_INIT;
+static native_module *latest;
+
+native_module *native_modules(void)
+{
+    return BASE_LOAD_ACQUIRE(&latest);
+}
+
+static native_module *refuse(const char *name, const char *reason, base_error *error)
+{
+    base_fail(error, BASE_ERROR_BAD_IMAGE, "%s %s: rebuild it with 'graft aot'", name, reason);
+    return NULL;
+}
+
+static const char *find_misfit(const native_module_image *image)
+{
+    if (image->magic != NATIVE_MODULE_MAGIC) return "is not a native module";
+    if (image->runtime_identity != native_runtime_identity.low ||
+        !native_hash_is(((const native_header *)image->tables)->runtime_identity, native_runtime_identity))
+        return "was built by another version of Graft";
+    if (image->machine != NATIVE_THIS_MACHINE) return "was built for another type of machine";
+    return NULL;
+}
+
+static native_module *make_module(const native_module_image *image)
+{
+    const native_header *header = image->tables;
+    size_t roles = header->assemblies.count * sizeof(native_role);
+    size_t symbols = header->symbols.count * sizeof(void *);
+    native_module *module = base_allocate(sizeof *module + roles + symbols + header->facts.count);
+    if (!module) return NULL;
+    uint8_t *rest = (uint8_t *)(module + 1);
+    *module = (native_module){.next = latest,
+                              .image = image,
+                              .words = image->tables,
+                              .header = header,
+                              .roles = (native_role *)rest,
+                              .symbols = (void **)(rest + roles),
+                              .verdicts = rest + roles + symbols};
+    module->roles[NATIVE_CORELIB].assembly = vm_corelib();
+    *image->runtime = &native_module_runtime;
+    return module;
+}
+
+static native_module *add(const native_module_image *image, const char *label, base_error *error)
+{
+    const char *misfit = find_misfit(image);
+    if (misfit) return refuse(label, misfit, error);
+    base_mutex_lock(&lock);
+    native_module *module = latest;
+    while (module && module->image != image)
+        module = module->next;
+    if (!module && (module = make_module(image))) BASE_STORE_RELEASE(&latest, module);
+    base_mutex_unlock(&lock);
+    if (!module) base_fail_out_of_memory(error);
+    return module;
+}
+
+native_module *native_module_add(const native_module_image *image, base_error *error)
+{
+    return add(image, "The module that is linked in", error);
+}
+
+native_module *native_module_open(const char *path, base_error *error)
+{
+    if (!base_file_exists(path)) {
+        base_fail(error, BASE_ERROR_FILE_NOT_FOUND, "There is no native module %s: build it with 'graft aot'",
+                  path);
+        return NULL;
+    }
+    if (native_module_seal_is_broken(path)) return refuse(path, "is damaged", error);
+    /* The system would search its own folders for a name without one. */
+    char *absolute = base_path_absolute(path);
+    if (!absolute) {
+        base_fail_out_of_memory(error);
+        return NULL;
+    }
+    base_error cause;
+    base_library *library = base_library_open(absolute, &cause);
+    base_free(absolute);
+    if (!library) {
+        base_fail(error, BASE_ERROR_BAD_IMAGE,
+                  "%s is not a native module for this type of machine: rebuild it with 'graft aot' (%s)",
+                  path, cause.message);
+        return NULL;
+    }
+    const native_module_image *image = base_library_symbol(library, NATIVE_MODULE_EXPORT);
+    native_module *module = image ? add(image, path, error) : refuse(path, "is not a native module", error);
+    if (!module) base_library_close(library);
+    return module;
+}

@@ -1,0 +1,47 @@
+/* Native modules: methods that `graft aot` compiled to C.
+ *
+ * A module is a cache, and the loaded DLL is always the truth. A body is bound at its first call, and only if
+ * its IL and all that it assumed match what is loaded; any other method is interpreted. Modules stay until
+ * the process ends, and never serve a collectible load context. Everything here is thread-safe. */
+#ifndef GRAFT_MODULE_MODULE_H
+#define GRAFT_MODULE_MODULE_H
+
+#include "compiler/ir.h"
+
+typedef struct graft_module_image native_module_image;
+typedef struct native_module native_module;
+
+/* The class library must be open. What is no module, is damaged, or was built for another Graft or machine
+ * fails with BASE_ERROR_BAD_IMAGE. A later module is asked before an earlier one. Adding one twice
+ * is harmless. */
+native_module *native_module_add(const native_module_image *image, base_error *error);
+native_module *native_module_open(const char *path, base_error *error);
+
+/* For a method that has not run yet: an entry that calls its native body, or NULL if it has none that it can
+ * use. Does not throw, but may load assemblies. The entry is never freed. */
+const void *native_module_entry(vm_method *method);
+
+/* Whether some module has a body that the method can use, or has found that it cannot be compiled. */
+bool native_module_covers(vm_method *method);
+
+/* A patch calls these before it changes anything. Bodies that hold a copy of what it names become stale, also
+ * where they are running. The program cannot tell, so there is nothing to undo if the patch then fails. They
+ * take a lock: do not stop the world around them.
+ *
+ * The first is for a definition whose IL changes. The native bodies of it and its instances are never entered
+ * again, and where they were the entry, that becomes vm_hooks.first_entry. False when out of memory. */
+bool native_module_revoke_body(vm_method *definition);
+/* For a method with which some class starts or stops overriding another. */
+void native_module_revoke_dispatch(const char *name);
+/* For a type whose interfaces change, if code may have folded a cast that this turns. May load assemblies. */
+void native_module_revoke_casts(const vm_class *definition);
+
+typedef struct native_survey {
+    uint32_t compiled; /* The module's bodies for methods that the assembly defines, or did define. */
+    uint32_t usable;
+} native_survey;
+
+/* Checks them all, without running anything. */
+native_survey native_module_survey(native_module *module, vm_assembly *assembly);
+
+#endif

@@ -1,0 +1,151 @@
+/* Making load contexts, listing them, and freeing those that have died. */
+#include "base/memory.h"
+#include "gc/handle.h"
+#include "vm/loader/loader.h"
+
+static vm_context default_context = {.lock = BASE_MUTEX_INIT};
+/* Guards the list, which starts at the default context. A leaf. */
+static base_mutex list_lock = BASE_MUTEX_INIT;
+static uint64_t last_serial;
+static uint64_t swept_collection; /* The latest after which no dead context was left on the list. */
+/* Held while contexts are freed, so that whoever comes second returns only when they are gone. */
+static base_mutex freeing_lock = BASE_MUTEX_INIT;
+
+vm_context *vm_context_default(void)
+{
+    return &default_context;
+}
+
+static void free_context(vm_context *context)
+{
+    for (const vm_release *entry = context->releases; entry; entry = entry->next)
+        if (!entry->release) vm_context_free_code(entry->argument);
+    gc_handle_free((gc_handle *)context->managed_handle);
+    gc_handle_free(context->owner_root);
+    gc_handle_free(context->owner_watch);
+    BASE_VECTOR_FREE(context->guests);
+    base_arena_free(&context->arena);
+    base_mutex_destroy(&context->lock);
+    base_free(context);
+}
+
+static vm_context *new_context(bool collectible, gc_handle_kind watch, base_error *error)
+{
+    /* Or a program could make contexts faster than the finalizer thread frees them. */
+    vm_contexts_free_dead();
+
+    vm_context *context = base_allocate(sizeof *context);
+    if (!context) return base_fail_out_of_memory(error), NULL;
+    base_mutex_init(&context->lock);
+    context->collectible = collectible;
+    if (collectible) {
+        obj_object *owner = context->owner = vm_context_new_owner();
+        if (owner) context->owner_root = gc_handle_new(GC_HANDLE_STRONG, owner);
+        if (context->owner_root) context->owner_watch = gc_handle_new(watch, owner);
+        if (!context->owner_watch) {
+            free_context(context);
+            return base_fail_out_of_memory(error), NULL;
+        }
+    }
+
+    base_mutex_lock(&list_lock);
+    context->serial = ++last_serial;
+    context->next = default_context.next;
+    default_context.next = context;
+    base_mutex_unlock(&list_lock);
+    return context;
+}
+
+static bool has_made_collectible;
+
+bool vm_context_any_may_unload(void)
+{
+    return BASE_LOAD_RELAXED(&has_made_collectible);
+}
+
+vm_context *vm_context_new(bool collectible, base_error *error)
+{
+    if (collectible) BASE_STORE_RELAXED(&has_made_collectible, true);
+    return new_context(collectible, GC_HANDLE_OWNER, error);
+}
+
+/* The death of a GC_HANDLE_OWNER costs a pass over the heap, which only classes need. */
+vm_context *vm_context_new_for_code(obj_object **owner, base_error *error)
+{
+    vm_context *context = new_context(true, GC_HANDLE_WEAK_TRACKING, error);
+    if (!context) return NULL;
+    *owner = context->owner;
+    vm_context_release(context);
+    return context;
+}
+
+void vm_context_release(vm_context *context)
+{
+    gc_handle_free(BASE_EXCHANGE(&context->owner_root, NULL));
+}
+
+static bool has_died(const vm_context *context)
+{
+    return context->collectible && !gc_handle_get(context->owner_watch);
+}
+
+bool vm_context_next(vm_context_walk *walk)
+{
+    base_mutex_lock(&list_lock);
+    vm_context *context = walk->context ? walk->context->next : &default_context;
+    obj_object *owner = NULL;
+    while (context && context->collectible && !(owner = gc_handle_get(context->owner_watch)))
+        context = context->next;
+    *walk = (vm_context_walk){context, owner};
+    base_mutex_unlock(&list_lock);
+    return context != NULL;
+}
+
+bool vm_contexts_have_died(void)
+{
+    base_mutex_lock(&list_lock);
+    const vm_context *context = default_context.next;
+    while (context && !has_died(context))
+        context = context->next;
+    base_mutex_unlock(&list_lock);
+    return context != NULL;
+}
+
+/* A context dies no later than those it depends on, and must not be freed later either. So if a collection
+ * comes in between, the list is swept again. */
+static vm_context *take_dead(void)
+{
+    vm_context *dead = NULL;
+    base_mutex_lock(&list_lock);
+    for (uint64_t collection; (collection = gc_collection_count()) != swept_collection;) {
+        swept_collection = collection;
+        for (vm_context **place = &default_context.next, *context; (context = *place);) {
+            if (!has_died(context)) {
+                place = &context->next;
+                continue;
+            }
+            *place = context->next;
+            context->next = dead;
+            context->is_dying = true;
+            dead = context;
+        }
+    }
+    base_mutex_unlock(&list_lock);
+    return dead;
+}
+
+void vm_contexts_free_dead(void)
+{
+    base_mutex_lock(&freeing_lock);
+    vm_context *dead = take_dead();
+    if (dead) vm_dispatch_forget_dying();
+    /* No memory goes until all have let go of it, since they may point into each other. */
+    for (const vm_context *context = dead; context; context = context->next)
+        for (const vm_release *entry = context->releases; entry; entry = entry->next)
+            if (entry->release) entry->release(entry->argument);
+    for (vm_context *next; dead; dead = next) {
+        next = dead->next;
+        free_context(dead);
+    }
+    base_mutex_unlock(&freeing_lock);
+}

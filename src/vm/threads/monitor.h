@@ -1,0 +1,40 @@
+/* Monitors and identity hashes, which share an object's monitor word:
+ *
+ *     63 ...... 32 | 31 ...... 10 | 9 ........ 2 | 1 | 0
+ *     hash, or 0   | owner's id   | extra depth  | 0 | the collector's     thin
+ *     hash, or 0   | index of the monitor        | 1 | the collector's     inflated
+ *
+ * A lock inflates when a thread must block on it, and stays so until its object dies. The objects passed in
+ * are not NULL. */
+#ifndef GRAFT_VM_THREADS_MONITOR_H
+#define GRAFT_VM_THREADS_MONITOR_H
+
+#include "vm/objects/object.h"
+
+/* These three never block or throw. If one of the first two fails, its full form decides. */
+bool vm_monitor_enter_quickly(obj_object *object);
+bool vm_monitor_exit_quickly(obj_object *object);
+bool vm_monitor_is_entered(obj_object *object);
+
+/* Waits for up to so many milliseconds, or for ever if -1. False if it timed out, and if it threw. */
+bool vm_monitor_enter(obj_object *object, int32_t milliseconds);
+
+/* These throw SynchronizationLockException if the caller is not the owner. */
+bool vm_monitor_exit(obj_object *object);
+bool vm_monitor_pulse(obj_object *object, bool all);
+/* False if it timed out, and if it threw. */
+bool vm_monitor_wait(obj_object *object, int32_t milliseconds);
+
+/* How often a thread has had to block to enter. */
+uint64_t vm_monitor_contention_count(void);
+
+/* RuntimeHelpers.GetHashCode: positive, and the same for the object's life. It never fails. */
+int32_t obj_identity_hash(obj_object *object);
+
+/* 0 if the object has not been given one yet. */
+BASE_INLINE int32_t obj_identity_hash_if_any(const obj_object *object)
+{
+    return (int32_t)(BASE_LOAD_RELAXED(&object->monitor) >> 32);
+}
+
+#endif

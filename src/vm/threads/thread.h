@@ -1,0 +1,92 @@
+/* Threads that run managed code. Only a thread itself changes its vm_thread, but for unloading. */
+#ifndef GRAFT_VM_THREADS_THREAD_H
+#define GRAFT_VM_THREADS_THREAD_H
+
+#include "gc/gc.h"
+#include "vm/vm.h"
+
+/* Allocated as a root block, so the references in it are alive. */
+struct vm_thread {
+    /* The interpreter's stack grows up from stack_start. A frame may begin at or below stack_limit, and may
+     * then use VM_FRAME_SLACK bytes without another check. The limit starts low and rises on demand, so it
+     * also bounds what has ever been used. */
+    uint8_t *stack_limit;
+    /* The end of the frames in use, or NULL while the interpreter is running and only it knows. The collector
+     * scans up to here, or else up to stack_limit + VM_FRAME_SLACK. */
+    uint8_t *stack_top;
+    uint8_t *stack_start;
+
+    obj_object *exception; /* The pending exception, or NULL. */
+    uintptr_t
+        catch_target; /* Where it will be caught, or 0 before the search: see vm/exceptions/exception.h. */
+    vm_activation *activation;      /* The innermost: see vm/threads/stack.h. */
+    const void *native_stack_limit; /* The C stack is too deep below this address. */
+
+    /* The stack for `localloc`, scanned from its start to its top. */
+    uint8_t *dynamic_start;
+    uint8_t *dynamic_top;
+    uint8_t *dynamic_end;
+
+    void **statics; /* Indexed by a field's thread_static_index. A NULL entry is not allocated yet. */
+    uint32_t static_count;
+    struct vm_static_storage *static_storage; /* See thread_static.c. */
+
+    obj_object *exception_for_host; /* What graft_exception_take will return. */
+
+    uint32_t id;                  /* ManagedThreadId. */
+    struct vm_identity *identity; /* See vm/threads/identity.h. */
+    obj_object *object;           /* Its Thread, once asked for. */
+    /* Set on the background compiler's thread. What would have to run managed code fails instead. */
+    bool forbids_managed_code;
+
+    gc_cache cache;
+};
+
+enum {
+    VM_FRAME_SLACK = 2048
+};
+
+extern BASE_THREAD_LOCAL vm_thread *vm_this_thread;
+
+/* NULL if the calling thread is not attached. */
+BASE_INLINE vm_thread *vm_thread_current(void)
+{
+    return vm_this_thread;
+}
+
+/* Attaches the calling thread if it is not. It is detached when it ends, if not before. Starts the collector
+ * and needs nothing else of the runtime. */
+vm_thread *vm_thread_attach(base_error *error);
+/* For a thread that managed code started, with the stack size that it asked for, or 0. */
+vm_thread *vm_thread_attach_as(struct vm_identity *identity, size_t stack_size, base_error *error);
+void vm_thread_detach(void);
+
+/* Raises stack_limit to `needed` or beyond. At the stack's end it throws StackOverflowException instead and
+ * returns false. */
+bool vm_thread_grow_stack(vm_thread *thread, const uint8_t *needed);
+
+/* The ends of all three stacks are kept in reserve, for making that exception and for running filters. Each
+ * opening frees a further part, for three openings in a row. */
+void vm_thread_open_reserve(vm_thread *thread);
+void vm_thread_close_reserve(vm_thread *thread);
+
+/* The bytes that are left on the fuller of the interpreter's stack and the C stack. */
+size_t vm_thread_stack_room(vm_thread *thread);
+
+/* Zeroes what the calling thread's stacks hold but will not read again, so that it keeps nothing alive. */
+void vm_thread_scrub(vm_thread *thread);
+/* The same, at a bounded cost, for a thread that may now wait for long: what its last job left would keep a
+ * context loaded all that time. Does nothing until the program has made a collectible context. */
+void vm_thread_prepare_to_idle(void);
+
+/* Passes on a result of vm_wait, and throws if it is VM_WAIT_INTERRUPTED. */
+int32_t vm_thread_check_wait(int32_t result);
+
+/* Where this thread's value of a VM_FIELD_THREAD_STATIC is. Does not run the static constructor. */
+void *vm_thread_static_address(vm_field *field);
+/* The thread static whose value has this address, and the id of its thread; or NULL. The caller keeps
+ * collection off. */
+vm_field *vm_thread_static_at(const void *address, uint32_t *thread_id);
+void vm_thread_free_statics(vm_thread *thread);
+
+#endif
