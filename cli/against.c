@@ -6,7 +6,7 @@
 #include "needs.h"
 
 #include "base/file.h"
-#include "interop/native.h"
+#include "interop/interop.h"
 #include "metadata/lookup.h"
 
 #include <string.h>
@@ -117,7 +117,7 @@ static bool has_library(const update *self, const char *path, const vm_assembly 
         return !cli_fail("%s: needs the native library %s, which %s lacks", path, file,
                          self->folder.directory);
     if (!imports(assembly, library) || was_imported(self, library) ||
-        native_library_exists(library, assembly))
+        interop_library_exists(library, assembly))
         return true;
     return !cli_fail("%s: newly imports the native library %s, which is neither in %s nor on this system",
                      path, library, self->folder.directory);

@@ -118,7 +118,8 @@ static bool check_body(ir_function *function, void *context, base_error *error)
 /* Sound libraries declare Windows' functions too, and never call them here. So this is only a warning. */
 static void check_marshalling(const checker *check, vm_method *method, base_error *error)
 {
-    if (check->excused || method->module->assembly == vm_corelib() || native_plan_call(method, error)) return;
+    if (check->excused || method->module->assembly == vm_corelib() || interop_plan_call(method, error))
+        return;
     cli_fail("%s: warning: calling %s would throw: %s", check->path, vm_method_name(method).text,
              cli_explain(error));
 }

@@ -3,7 +3,7 @@
 
 #include "base/file.h"
 #include "base/system.h"
-#include "interop/native.h"
+#include "interop/interop.h"
 
 static char *find_beside(const char *binary, const char *folder, const char *name)
 {
@@ -35,6 +35,6 @@ bool api_add_managed_library(base_error *error)
     bool succeeded = !path || vm_binder_add_file(path, error);
     base_free(path);
     return succeeded &&
-           native_host_register("Graft.Retention::Describe", (void *)api_explain_retention, error) &&
+           interop_host_register("Graft.Retention::Describe", (void *)api_explain_retention, error) &&
            api_add_patch_calls(error);
 }

@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "corelib/reflection/reflection.h"
-#include "interop/native.h"
+#include "interop/interop.h"
 #include "update/update.h"
 
 /* The report of the patch that this thread is applying, for the handlers that it calls. */
@@ -240,7 +240,7 @@ static void *apply_parts(const void *parts)
 
 bool api_add_patch_calls(base_error *error)
 {
-    return native_host_register("Graft.HotUpdate::ApplyAndReport", (void *)apply_and_report, error) &&
-           native_host_register("Graft.HotUpdate::ReportCurrent", (void *)report_current, error) &&
-           native_host_register("Graft.HotUpdate::ApplyParts", (void *)apply_parts, error);
+    return interop_host_register("Graft.HotUpdate::ApplyAndReport", (void *)apply_and_report, error) &&
+           interop_host_register("Graft.HotUpdate::ReportCurrent", (void *)report_current, error) &&
+           interop_host_register("Graft.HotUpdate::ApplyParts", (void *)apply_parts, error);
 }

@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "compiler/import.h"
 #include "corelib/corelib.h"
-#include "interop/native.h"
+#include "interop/interop.h"
 #include "interpreter/interpreter.h"
 #include "tier/tier.h"
 #include "vm/hooks.h"
@@ -101,9 +101,9 @@ static void fill_hooks(void)
         .prepare = tier_prepare,
         .execute = interp_execute,
         .scrub_stack = interp_scrub_stack,
-        .build_marshalling = native_build_stub,
-        .native_call = native_indirect_call,
-        .native_entry = native_callback_for_method,
+        .build_marshalling = interop_build_stub,
+        .native_call = interop_indirect_call,
+        .native_entry = interop_callback_for_method,
         .resolve_assembly = resolve_assembly,
         .assembly_loaded = assembly_loaded,
         .unhandled_exception = unhandled_exception,
@@ -148,7 +148,7 @@ static bool start(const graft_options *options, const char *base_directory, cons
     fill_hooks();
     return vm_thread_attach(error) && ir_import_register(error) && corelib_register(error) &&
            vm_loader_start(framework, error) && vm_binder_add_directory(base_directory, error) &&
-           native_library_add_directory(base_directory, error) && api_add_managed_library(error) &&
+           interop_library_add_directory(base_directory, error) && api_add_managed_library(error) &&
            api_add_framework_module(options, error) && start_corelib(options, base_directory, error);
 }
 
@@ -223,7 +223,7 @@ static bool add_path(graft_path_kind kind, const char *path, base_error *error)
     switch (kind) {
     case GRAFT_PATH_ASSEMBLY_FILE: return vm_binder_add_file(path, error);
     case GRAFT_PATH_ASSEMBLY_DIRECTORY: return vm_binder_add_directory(path, error);
-    case GRAFT_PATH_NATIVE_DIRECTORY: return native_library_add_directory(path, error);
+    case GRAFT_PATH_NATIVE_DIRECTORY: return interop_library_add_directory(path, error);
     case GRAFT_PATH_FRAMEWORK_DIRECTORY: return vm_binder_add_framework(path, error);
     }
     return base_fail(error, BASE_ERROR_ARGUMENT, "%d is not a graft_path_kind", (int)kind);
@@ -247,5 +247,5 @@ graft_status graft_function_register(graft_runtime *runtime, const char *name, g
     graft_status status = api_enter(runtime && name && function, error);
     if (status) return status;
     base_error cause;
-    return native_host_register(name, (void *)function, &cause) ? GRAFT_OK : api_fail_with(error, &cause);
+    return interop_host_register(name, (void *)function, &cause) ? GRAFT_OK : api_fail_with(error, &cause);
 }

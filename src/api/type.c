@@ -2,7 +2,7 @@
 #include "api/api.h"
 
 #include "base/memory.h"
-#include "interop/native.h"
+#include "interop/interop.h"
 #include "vm/types/name.h"
 
 #include <string.h>
@@ -28,7 +28,7 @@ static vm_class *find_by_parts(vm_assembly *assembly, char *name, base_error *er
 static vm_class *find_class(vm_assembly *assembly, const char *name, base_error *error)
 {
     if (strpbrk(name, "[*&,\\")) {
-        vm_class *class = native_class_from_name(assembly, name, strlen(name));
+        vm_class *class = interop_class_from_name(assembly, name, strlen(name));
         if (!class) base_fail(error, BASE_ERROR_EXCEPTION, "%s", name);
         return class;
     }

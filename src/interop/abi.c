@@ -36,25 +36,25 @@ static uint64_t byte_mask(uint32_t offset, uint32_t size)
 }
 
 /* A lone field counts as repeated if that would fill its struct, as it does in a fixed buffer. */
-static uint32_t count_elements(const native_layout *layout, const native_field *field)
+static uint32_t count_elements(const interop_layout *layout, const interop_field *field)
 {
     bool fills = layout->field_count == 1 && !field->offset && layout->size % field->type.size == 0;
     return fills ? layout->size / field->type.size : 1;
 }
 
-static void survey(byte_kinds *kinds, const native_type *type, uint32_t offset)
+static void survey(byte_kinds *kinds, const interop_type *type, uint32_t offset)
 {
-    if (type->kind == NATIVE_INLINE_ARRAY) {
+    if (type->kind == INTEROP_INLINE_ARRAY) {
         for (uint32_t i = 0; i < type->count; i++)
             survey(kinds, type->element, offset + i * type->element->size);
-    } else if (type->kind == NATIVE_STRUCT || type->kind == NATIVE_INLINE_CLASS) {
+    } else if (type->kind == INTEROP_STRUCT || type->kind == INTEROP_INLINE_CLASS) {
         kinds->has_empty_struct |= !type->layout->field_count;
         for (uint32_t i = 0; i < type->layout->field_count; i++) {
-            const native_field *field = &type->layout->fields[i];
+            const interop_field *field = &type->layout->fields[i];
             for (uint32_t n = 0; n < count_elements(type->layout, field); n++)
                 survey(kinds, &field->type, offset + field->offset + n * field->type.size);
         }
-    } else if (type->kind != NATIVE_VOID) {
+    } else if (type->kind != INTEROP_VOID) {
         uint64_t *mask = type->storage == VM_STORAGE_R4   ? &kinds->singles
                          : type->storage == VM_STORAGE_R8 ? &kinds->doubles
                                                           : &kinds->integers;
@@ -68,21 +68,22 @@ static void survey(byte_kinds *kinds, const native_type *type, uint32_t offset)
 
 /* Up to four floats of one kind take a register each, and .NET takes padding among or after them for more of
  * the same. Other values of up to 16 bytes are words. */
-static native_location split_for_arm64(const byte_kinds *kinds, uint32_t size)
+static interop_location split_for_arm64(const byte_kinds *kinds, uint32_t size)
 {
     uint64_t floats = kinds->singles | kinds->doubles;
     uint8_t unit = kinds->singles ? 4 : 8;
     if (!kinds->integers && !(kinds->singles && kinds->doubles) && (floats & 1) && !kinds->is_misaligned &&
-        !kinds->has_empty_struct && size % unit == 0 && size <= NATIVE_MOST_PARTS * unit)
-        return (native_location){.part_count = (uint8_t)(size / unit), .part_size = unit, .float_parts = 0xF};
-    return (native_location){.part_count = size <= 16 ? (uint8_t)((size + 7) / 8) : 0, .part_size = 8};
+        !kinds->has_empty_struct && size % unit == 0 && size <= INTEROP_MOST_PARTS * unit)
+        return (interop_location){
+            .part_count = (uint8_t)(size / unit), .part_size = unit, .float_parts = 0xF};
+    return (interop_location){.part_count = size <= 16 ? (uint8_t)((size + 7) / 8) : 0, .part_size = 8};
 }
 
 /* Each half of a value of up to 16 bytes is a float if it holds floats and nothing else. .NET takes padding
  * at the end for more of the last field, as it is in a struct that stands for a C array. */
-static native_location split_for_x86(const byte_kinds *kinds, uint32_t size)
+static interop_location split_for_x86(const byte_kinds *kinds, uint32_t size)
 {
-    native_location location = {.part_size = 8};
+    interop_location location = {.part_size = 8};
     if (size > 16 || kinds->is_misaligned) return location;
     uint64_t floats = kinds->singles | kinds->doubles, integers = kinds->integers;
     uint64_t tail = byte_mask(0, size);
@@ -97,15 +98,15 @@ static native_location split_for_x86(const byte_kinds *kinds, uint32_t size)
     return location;
 }
 
-static native_location split(const native_type *type)
+static interop_location split(const interop_type *type)
 {
-    if (type->size > LARGEST_IN_REGISTERS) return (native_location){0};
+    if (type->size > LARGEST_IN_REGISTERS) return (interop_location){0};
     byte_kinds kinds = {0};
     survey(&kinds, type, 0);
     return IS_ARM64 ? split_for_arm64(&kinds, type->size) : split_for_x86(&kinds, type->size);
 }
 
-static void assign(native_location *location, native_allocator *allocator, size_t words, size_t floats)
+static void assign(interop_location *location, interop_allocator *allocator, size_t words, size_t floats)
 {
     location->in_registers = true;
     for (unsigned i = 0; i < location->part_count; i++) {
@@ -116,30 +117,30 @@ static void assign(native_location *location, native_allocator *allocator, size_
     }
 }
 
-native_location native_locate_result(native_allocator *allocator, const native_type *type)
+interop_location interop_locate_result(interop_allocator *allocator, const interop_type *type)
 {
-    native_location location = split(type);
-    if (location.part_count || type->kind == NATIVE_VOID)
-        assign(&location, &(native_allocator){0}, offsetof(native_registers, result_words),
-               offsetof(native_registers, result_floats));
+    interop_location location = split(type);
+    if (location.part_count || type->kind == INTEROP_VOID)
+        assign(&location, &(interop_allocator){0}, offsetof(interop_registers, result_words),
+               offsetof(interop_registers, result_floats));
     else if (!IS_ARM64)
         allocator->words++; /* ARM64 has a register just for the result's address. */
     return location;
 }
 
-native_location native_locate_argument(native_allocator *allocator, const native_type *type)
+interop_location interop_locate_argument(interop_allocator *allocator, const interop_type *type)
 {
-    native_location location = split(type);
+    interop_location location = split(type);
     uint32_t size = type->size;
     if (IS_ARM64 && !location.part_count) {
-        location = (native_location){.part_count = 1, .part_size = 8, .is_indirect = true};
+        location = (interop_location){.part_count = 1, .part_size = 8, .is_indirect = true};
         size = 8;
     }
     uint32_t floats = base_count_ones(location.float_parts & byte_mask(0, location.part_count));
     uint32_t words = location.part_count - floats;
     if (location.part_count && allocator->words + words <= WORD_REGISTERS &&
         allocator->floats + floats <= FLOAT_REGISTERS) {
-        assign(&location, allocator, offsetof(native_registers, words), offsetof(native_registers, floats));
+        assign(&location, allocator, offsetof(interop_registers, words), offsetof(interop_registers, floats));
         return location;
     }
     /* On ARM64, later arguments do not fill the registers that this one passed over. */

@@ -1,5 +1,5 @@
 /* From a P/Invoke or internal call to its C function. */
-#include "interop/native.h"
+#include "interop/interop.h"
 
 #include "base/hash.h"
 #include "interop/cache.h"
@@ -25,7 +25,7 @@ static bool has_name(const void *item, const void *name)
     return strcmp(((const host_function *)item)->name, name) == 0;
 }
 
-bool native_host_register(const char *name, void *function, base_error *error)
+bool interop_host_register(const char *name, void *function, base_error *error)
 {
     size_t size = strlen(name) + 1;
     host_function *entry = base_allocate(sizeof *entry + size);
@@ -75,8 +75,8 @@ static bool ask_resolver(const char *name, vm_assembly *assembly, uint32_t searc
     obj_object *requester = BASE_LOAD_ACQUIRE(&assembly->reflection_object);
     if (!requester || assembly == vm_corelib()) return true;
     vm_slot slot = {.pointer = obj_string_from_utf8(name)};
-    if (!slot.pointer || !NATIVE_INVOKE(&resolve, &slot, slot, {.object = requester},
-                                        {.i4 = search_path != NATIVE_SEARCH_UNSTATED}, {.u4 = search_path}))
+    if (!slot.pointer || !INTEROP_INVOKE(&resolve, &slot, slot, {.object = requester},
+                                         {.i4 = search_path != INTEROP_SEARCH_UNSTATED}, {.u4 = search_path}))
         return false;
     *library = slot.pointer;
     return true;
@@ -85,15 +85,15 @@ static bool ask_resolver(const char *name, vm_assembly *assembly, uint32_t searc
 static base_library *find_library(const char *name, const vm_method *method, base_error *error)
 {
     vm_assembly *assembly = method->module->assembly;
-    uint32_t search_path = native_library_search_path(method->module, method->token);
+    uint32_t search_path = interop_library_search_path(method->module, method->token);
     base_library *library = NULL;
     if (!ask_resolver(name, assembly, search_path, &library)) {
         base_fail(error, BASE_ERROR_EXCEPTION, "The resolver of %s threw", assembly->name);
         return NULL;
     }
     if (library) return library;
-    if (strcmp(name, NATIVE_HOST_LIBRARY) == 0) return base_library_open(NULL, error);
-    return native_library_load(name, assembly, search_path, error);
+    if (strcmp(name, INTEROP_HOST_LIBRARY) == 0) return base_library_open(NULL, error);
+    return interop_library_load(name, assembly, search_path, error);
 }
 
 static void *bind_import(const vm_method *method, base_error *error)
@@ -103,7 +103,7 @@ static void *bind_import(const vm_method *method, base_error *error)
     const char *library_name = meta_name(image, meta_cell(image, import, META_IMPLMAP_IMPORT_SCOPE));
     const char *name = meta_cell_string(image, import, META_IMPLMAP_IMPORT_NAME);
     if (!*name) name = method->name;
-    void *function = strcmp(library_name, NATIVE_HOST_LIBRARY) == 0 ? find_host_function(name) : NULL;
+    void *function = strcmp(library_name, INTEROP_HOST_LIBRARY) == 0 ? find_host_function(name) : NULL;
     if (function) return function;
 
     base_library *library = find_library(library_name, method, error);
@@ -114,9 +114,9 @@ static void *bind_import(const vm_method *method, base_error *error)
     return function;
 }
 
-void *native_bind(vm_method *method, base_error *error)
+void *interop_bind(vm_method *method, base_error *error)
 {
-    void *function = native_cache_find(method, NATIVE_TOPIC_FUNCTION);
+    void *function = interop_cache_find(method, INTEROP_TOPIC_FUNCTION);
     if (function) return function;
     if (vm_thread_current()->forbids_managed_code) {
         base_fail(error, BASE_ERROR_NOT_SUPPORTED, "%s is bound at its first call",
@@ -125,6 +125,6 @@ void *native_bind(vm_method *method, base_error *error)
     }
     function =
         method->kind == VM_METHOD_INTERNAL ? bind_internal_call(method, error) : bind_import(method, error);
-    return function ? native_cache_add(method->context, method, NATIVE_TOPIC_FUNCTION, function, error)
+    return function ? interop_cache_add(method->context, method, INTEROP_TOPIC_FUNCTION, function, error)
                     : NULL;
 }

@@ -3,7 +3,7 @@
 static base_mutex lock = BASE_MUTEX_INIT;
 static base_map entries;
 
-void *native_cache_find(const void *subject, native_topic topic)
+void *interop_cache_find(const void *subject, interop_topic topic)
 {
     base_mutex_lock(&lock);
     void *value = base_map_get(&entries, (uintptr_t)subject + topic);
@@ -18,8 +18,8 @@ static void forget(void *key)
     base_mutex_unlock(&lock);
 }
 
-void *native_cache_add(vm_context *context, const void *subject, native_topic topic, void *value,
-                       base_error *error)
+void *interop_cache_add(vm_context *context, const void *subject, interop_topic topic, void *value,
+                        base_error *error)
 {
     uintptr_t key = (uintptr_t)subject + topic;
     void *kept = NULL;
@@ -33,7 +33,7 @@ void *native_cache_add(vm_context *context, const void *subject, native_topic to
     return kept;
 }
 
-void *native_allocate(vm_context *context, size_t size, base_error *error)
+void *interop_allocate(vm_context *context, size_t size, base_error *error)
 {
     void *memory = vm_context_allocate(context, size);
     if (!memory) base_fail_out_of_memory(error);

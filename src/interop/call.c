@@ -3,8 +3,8 @@
 #include "gc/handle.h"
 #include "interop/cache.h"
 #include "interop/convert.h"
+#include "interop/interop.h"
 #include "interop/managed.h"
-#include "interop/native.h"
 #include "vm/exceptions/exception.h"
 
 #include <errno.h>
@@ -13,22 +13,22 @@
 
 static BASE_THREAD_LOCAL int32_t last_error;
 
-int32_t native_get_last_error(void)
+int32_t interop_get_last_error(void)
 {
     return last_error;
 }
 
-void native_set_last_error(int32_t error)
+void interop_set_last_error(int32_t error)
 {
     last_error = error;
 }
 
-void native_clear_errno(void)
+void interop_clear_errno(void)
 {
     errno = 0;
 }
 
-void native_save_errno(void)
+void interop_save_errno(void)
 {
     last_error = errno;
 }
@@ -37,15 +37,15 @@ void native_save_errno(void)
 
 typedef struct struct_description {
     ffi_type type;
-    ffi_type *elements[NATIVE_MOST_PARTS + 1];
+    ffi_type *elements[INTEROP_MOST_PARTS + 1];
 } struct_description;
 
-typedef struct native_foreign_call {
+typedef struct interop_foreign_call {
     ffi_cif interface;
     ffi_type *arguments[];
-} native_foreign_call;
+} interop_foreign_call;
 
-static ffi_type *describe_part(const native_location *location, unsigned part)
+static ffi_type *describe_part(const interop_location *location, unsigned part)
 {
     if (!(location->float_parts >> part & 1)) return &ffi_type_uint64;
     return location->part_size == 4 ? &ffi_type_float : &ffi_type_double;
@@ -53,7 +53,7 @@ static ffi_type *describe_part(const native_location *location, unsigned part)
 
 /* libffi knows neither unions nor packing. It gets the true size, and stand-ins for the fields that make it
  * choose the registers that abi.c has chosen. */
-static ffi_type *describe_struct(const native_type *type, const native_location *location,
+static ffi_type *describe_struct(const interop_type *type, const interop_location *location,
                                  vm_context *context)
 {
     static ffi_type *bytes[] = {&ffi_type_uint8, NULL};
@@ -68,7 +68,7 @@ static ffi_type *describe_struct(const native_type *type, const native_location 
     return &description->type;
 }
 
-static ffi_type *describe(const native_type *type, const native_location *location, vm_context *context)
+static ffi_type *describe(const interop_type *type, const interop_location *location, vm_context *context)
 {
     static ffi_type *const numbers[] = {
         [VM_STORAGE_VOID] = &ffi_type_void, [VM_STORAGE_I1] = &ffi_type_sint8,
@@ -84,34 +84,34 @@ static ffi_type *describe(const native_type *type, const native_location *locati
 
 /* A struct in registers is passed as its parts: libffi 3.4 overwrites another argument when a struct's first
  * half takes the last integer register. */
-static bool is_split(const native_parameter *parameter)
+static bool is_split(const interop_parameter *parameter)
 {
-    return native_parameter_passed(parameter)->storage == VM_STORAGE_STRUCT &&
+    return interop_parameter_passed(parameter)->storage == VM_STORAGE_STRUCT &&
            parameter->location.in_registers && !parameter->location.is_indirect;
 }
 
-static bool has_result_argument(const native_plan *plan)
+static bool has_result_argument(const interop_plan *plan)
 {
-    return plan->returns_hresult && plan->result.type.kind != NATIVE_VOID;
+    return plan->returns_hresult && plan->result.type.kind != INTEROP_VOID;
 }
 
-bool native_call_prepare(native_plan *plan, vm_context *context, base_error *error)
+bool interop_call_prepare(interop_plan *plan, vm_context *context, base_error *error)
 {
     if (BASE_LOAD_ACQUIRE(&plan->foreign_call)) return true;
-    size_t most_arguments = (size_t)plan->count * NATIVE_MOST_PARTS + 1;
-    native_foreign_call *call =
-        native_allocate(context, sizeof *call + most_arguments * sizeof(ffi_type *), error);
+    size_t most_arguments = (size_t)plan->count * INTEROP_MOST_PARTS + 1;
+    interop_foreign_call *call =
+        interop_allocate(context, sizeof *call + most_arguments * sizeof(ffi_type *), error);
     if (!call) return false;
 
     unsigned count = 0;
-    for (const native_parameter *parameter = plan->parameters; parameter < plan->parameters + plan->count;
+    for (const interop_parameter *parameter = plan->parameters; parameter < plan->parameters + plan->count;
          parameter++) {
-        const native_location *location = &parameter->location;
+        const interop_location *location = &parameter->location;
         if (is_split(parameter)) {
             for (unsigned part = 0; part < location->part_count; part++)
                 call->arguments[count++] = describe_part(location, part);
         } else if (!(call->arguments[count++] =
-                         describe(native_parameter_passed(parameter), location, context))) {
+                         describe(interop_parameter_passed(parameter), location, context))) {
             return base_fail_out_of_memory(error);
         }
     }
@@ -128,15 +128,15 @@ bool native_call_prepare(native_plan *plan, vm_context *context, base_error *err
 /* ---- A call ---- */
 
 typedef struct call_argument {
-    const native_parameter *parameter;
+    const interop_parameter *parameter;
     void *managed;
     uint8_t *native;
     void *address; /* What is passed, if it is by reference or pinned. */
-    native_conversion conversion;
+    interop_conversion conversion;
 } call_argument;
 
 typedef struct call_state {
-    const native_plan *plan;
+    const interop_plan *plan;
     vm_slot *slots;
     uint8_t *scratch;
     obj_object *cleanup_list;
@@ -144,34 +144,34 @@ typedef struct call_state {
     uint32_t started;
 } call_state;
 
-static bool is_handle(const native_type *type)
+static bool is_handle(const interop_type *type)
 {
-    return type->kind == NATIVE_SAFE_HANDLE || type->kind == NATIVE_CRITICAL_HANDLE;
+    return type->kind == INTEROP_SAFE_HANDLE || type->kind == INTEROP_CRITICAL_HANDLE;
 }
 
 /* The parameter as it would be if it were declared with the object's class. NULL after throwing. */
-static const native_parameter *specialize(const call_state *call, const native_parameter *any,
-                                          obj_object *object)
+static const interop_parameter *specialize(const call_state *call, const interop_parameter *any,
+                                           obj_object *object)
 {
     base_error error;
-    const native_type *type = native_type_of_any(object->class, any->type.is_utf16, &error);
+    const interop_type *type = interop_type_of_any(object->class, any->type.is_utf16, &error);
     if (!type) {
         vm_throw_error(&error);
         return NULL;
     }
-    native_parameter *parameter = (native_parameter *)(call->scratch + any->offset + sizeof(void *));
+    interop_parameter *parameter = (interop_parameter *)(call->scratch + any->offset + sizeof(void *));
     *parameter = *any;
     parameter->type = *type;
     return parameter;
 }
 
-static bool start_argument(call_state *call, const native_parameter *parameter)
+static bool start_argument(call_state *call, const interop_parameter *parameter)
 {
     vm_slot *slot = &call->slots[parameter->slot];
-    if (parameter->type.kind == NATIVE_ANY && slot->object &&
+    if (parameter->type.kind == INTEROP_ANY && slot->object &&
         !(parameter = specialize(call, parameter, slot->object)))
         return false;
-    const native_type *type = &parameter->type;
+    const interop_type *type = &parameter->type;
     call_argument *argument = &call->arguments[call->started++];
     *argument = (call_argument){
         .parameter = parameter,
@@ -181,7 +181,7 @@ static bool start_argument(call_state *call, const native_parameter *parameter)
     };
     if (parameter->is_pinned) {
         bool is_object = !parameter->by_reference && slot->object;
-        argument->address = is_object ? (uint8_t *)slot->object + native_pinned_offset(type) : slot->pointer;
+        argument->address = is_object ? (uint8_t *)slot->object + interop_pinned_offset(type) : slot->pointer;
         return true;
     }
     if (obj_is_near_null(argument->managed)) return vm_throw_fault(VM_FAULT_NULL_REFERENCE);
@@ -190,49 +190,49 @@ static bool start_argument(call_state *call, const native_parameter *parameter)
     /* Made first, so that nothing can fail between C returning a resource and its having an owner. */
     bool is_result = parameter == &call->plan->result;
     if (is_handle(type) && (is_result || (parameter->by_reference && parameter->is_out)) &&
-        !(argument->conversion.new_handle = native_construct(type->class)))
+        !(argument->conversion.new_handle = interop_construct(type->class)))
         return false;
-    if (is_result || (!parameter->is_in && (parameter->by_reference || type->kind == NATIVE_CUSTOM)))
+    if (is_result || (!parameter->is_in && (parameter->by_reference || type->kind == INTEROP_CUSTOM)))
         return true;
-    return native_write(type, argument->managed, argument->native, &argument->conversion);
+    return interop_write(type, argument->managed, argument->native, &argument->conversion);
 }
 
 static bool finish_argument(const call_state *call, call_argument *argument)
 {
-    const native_parameter *parameter = argument->parameter;
-    const native_type *type = &parameter->type;
-    native_conversion *conversion = &argument->conversion;
+    const interop_parameter *parameter = argument->parameter;
+    const interop_type *type = &parameter->type;
+    interop_conversion *conversion = &argument->conversion;
     conversion->skips_contents = false;
     if (parameter->is_pinned || (!parameter->is_out && parameter != &call->plan->result)) return true;
-    if (parameter != &call->plan->result && !parameter->by_reference && type->kind != NATIVE_CUSTOM) {
-        obj_object *container = native_is_container(type) ? *(obj_object **)argument->managed : NULL;
-        return !container || native_read_contents(type, *(void **)argument->native, container, conversion);
+    if (parameter != &call->plan->result && !parameter->by_reference && type->kind != INTEROP_CUSTOM) {
+        obj_object *container = interop_is_container(type) ? *(obj_object **)argument->managed : NULL;
+        return !container || interop_read_contents(type, *(void **)argument->native, container, conversion);
     }
-    if (type->kind == NATIVE_ARRAY &&
-        !native_array_length(call->plan, type, call->slots, &conversion->length))
+    if (type->kind == INTEROP_ARRAY &&
+        !interop_array_length(call->plan, type, call->slots, &conversion->length))
         return false;
     if (is_handle(type) && !parameter->is_in) *(obj_object **)argument->managed = NULL;
-    if (parameter->by_reference && parameter->is_in && !native_release_managed(type, argument->managed))
+    if (parameter->by_reference && parameter->is_in && !interop_release_managed(type, argument->managed))
         return false;
-    return native_read(type, argument->native, argument->managed, conversion);
+    return interop_read(type, argument->native, argument->managed, conversion);
 }
 
 static bool check_hresult(int32_t hresult)
 {
     static vm_corelib_name throw_for =
         VM_CORELIB_METHOD("System.Runtime.InteropServices.Marshal", "ThrowExceptionForHR", 1);
-    return hresult >= 0 || NATIVE_INVOKE(&throw_for, NULL, {.i4 = hresult});
+    return hresult >= 0 || INTEROP_INVOKE(&throw_for, NULL, {.i4 = hresult});
 }
 
 static bool enter_function(const call_state *call, void *function)
 {
-    const native_plan *plan = call->plan;
+    const interop_plan *plan = call->plan;
     ffi_cif *interface = (ffi_cif *)&plan->foreign_call->interface;
     void *values[interface->nargs + 1];
     void **next = values;
     call_argument *result = &call->arguments[plan->count];
     for (call_argument *argument = call->arguments; argument < result; argument++) {
-        const native_parameter *parameter = argument->parameter;
+        const interop_parameter *parameter = argument->parameter;
         bool passes_address = parameter->by_reference || parameter->is_pinned;
         *next++ = passes_address ? (void *)&argument->address : argument->native;
         for (size_t part = 1; is_split(parameter) && part < parameter->location.part_count; part++)
@@ -241,16 +241,16 @@ static bool enter_function(const call_state *call, void *function)
     *next = (void *)&result->address;
 
     ffi_arg hresult = 0;
-    if (plan->sets_last_error) native_clear_errno();
+    if (plan->sets_last_error) interop_clear_errno();
     ffi_call(interface, FFI_FN(function), plan->returns_hresult ? (void *)&hresult : result->native, values);
-    if (plan->sets_last_error) native_save_errno();
+    if (plan->sets_last_error) interop_save_errno();
     return !vm_exception_is_pending() && check_hresult((int32_t)hresult);
 }
 
 /* The host hands over the handle that it returns, unless that is one it was lent. */
 static void release_host_result(const call_state *call)
 {
-    const native_plan *plan = call->plan;
+    const interop_plan *plan = call->plan;
     vm_slot *handle = *(vm_slot **)(call->scratch + plan->result.offset);
     if (handle < call->slots || handle >= call->slots + plan->slot_count) gc_handle_free((gc_handle *)handle);
 }
@@ -262,13 +262,13 @@ static void clean_up(call_state *call)
     obj_object *exception = vm_exception_take();
     for (call_argument *argument = call->arguments; argument < call->arguments + call->started; argument++)
         if (!argument->parameter->is_pinned)
-            native_clear(&argument->parameter->type, argument->native, &argument->conversion);
-    if (call->plan->result.type.kind == NATIVE_HOST_OBJECT) release_host_result(call);
-    if (call->cleanup_list) NATIVE_INVOKE(&release_handles, NULL, {.pointer = (void *)&call->cleanup_list});
+            interop_clear(&argument->parameter->type, argument->native, &argument->conversion);
+    if (call->plan->result.type.kind == INTEROP_HOST_OBJECT) release_host_result(call);
+    if (call->cleanup_list) INTEROP_INVOKE(&release_handles, NULL, {.pointer = (void *)&call->cleanup_list});
     if (exception) vm_exception_resume(exception);
 }
 
-void native_call(const native_plan *plan, void *function, vm_slot *slots, uint8_t *scratch)
+void interop_call(const interop_plan *plan, void *function, vm_slot *slots, uint8_t *scratch)
 {
     call_argument arguments[plan->count + 1];
     call_state call = {plan, slots, scratch, NULL, arguments, 0};

@@ -5,15 +5,15 @@
 
 #include "interop/plan.h"
 
-/* Once for a plan, before its first native_call. */
-bool native_call_prepare(native_plan *plan, vm_context *context, base_error *error);
+/* Once for a plan, before its first interop_call. */
+bool interop_call_prepare(interop_plan *plan, vm_context *context, base_error *error);
 
 /* `slots` has the managed arguments and zeroed room for the result, and `scratch` has the plan's scratch_size
  * zeroed bytes. Throws. */
-void native_call(const native_plan *plan, void *function, vm_slot *slots, uint8_t *scratch);
+void interop_call(const interop_plan *plan, void *function, vm_slot *slots, uint8_t *scratch);
 
 /* What SetLastError does before and after a call. */
-void native_clear_errno(void);
-void native_save_errno(void);
+void interop_clear_errno(void);
+void interop_save_errno(void);
 
 #endif

@@ -13,30 +13,30 @@
 typedef struct callback_argument {
     void *native; /* NULL for a reference that is NULL. */
     void *managed;
-    native_conversion conversion;
+    interop_conversion conversion;
 } callback_argument;
 
 typedef struct callback_frame {
-    const native_callback *callback;
-    native_registers *registers;
+    const interop_callback *callback;
+    interop_registers *registers;
     uint8_t *stack;
     vm_slot *slots;
 } callback_frame;
 
-static uint8_t *register_at(const callback_frame *frame, const native_location *location, unsigned part)
+static uint8_t *register_at(const callback_frame *frame, const interop_location *location, unsigned part)
 {
     return (uint8_t *)frame->registers + location->registers[part];
 }
 
 /* Where an argument of one part is. */
-static void *find_argument(const callback_frame *frame, const native_location *location)
+static void *find_argument(const callback_frame *frame, const interop_location *location)
 {
     return location->in_registers ? register_at(frame, location, 0) : frame->stack + location->stack_offset;
 }
 
 static bool invoke(const callback_frame *frame)
 {
-    const native_callback *callback = frame->callback;
+    const interop_callback *callback = frame->callback;
     uint32_t first = callback->delegate ? 0 : 1;
     uint32_t end = callback->plan->result.slot;
     return vm_invoke_outermost(callback->method, frame->slots + first, end - first, frame->slots + end);
@@ -44,23 +44,23 @@ static bool invoke(const callback_frame *frame)
 
 /* ---- Numbers and pointers alone ---- */
 
-static int64_t widen(const native_type *type, const void *value, vm_storage storage)
+static int64_t widen(const interop_type *type, const void *value, vm_storage storage)
 {
-    int64_t number = native_read_integer(value, storage);
-    return type->kind == NATIVE_BOOL ? number != 0 : number;
+    int64_t number = interop_read_integer(value, storage);
+    return type->kind == INTEROP_BOOL ? number != 0 : number;
 }
 
 static void run_simply(const callback_frame *frame)
 {
-    const native_plan *plan = frame->callback->plan;
-    for (const native_parameter *parameter = plan->parameters; parameter < plan->parameters + plan->count;
+    const interop_plan *plan = frame->callback->plan;
+    for (const interop_parameter *parameter = plan->parameters; parameter < plan->parameters + plan->count;
          parameter++) {
-        const native_type *type = native_parameter_passed(parameter);
+        const interop_type *type = interop_parameter_passed(parameter);
         frame->slots[parameter->slot].i8 =
             widen(type, find_argument(frame, &parameter->location), type->storage);
     }
-    const native_parameter *result = &plan->result;
-    if (!invoke(frame) || result->type.kind == NATIVE_VOID) return;
+    const interop_parameter *result = &plan->result;
+    if (!invoke(frame) || result->type.kind == INTEROP_VOID) return;
     *(int64_t *)register_at(frame, &result->location, 0) =
         widen(&result->type, &frame->slots[result->slot], (vm_storage)result->type.class->storage);
 }
@@ -68,9 +68,9 @@ static void run_simply(const callback_frame *frame)
 /* ---- With conversions ---- */
 
 /* Puts the parts of a struct together in `room`. */
-static void *gather(const callback_frame *frame, const native_parameter *parameter, uint8_t *room)
+static void *gather(const callback_frame *frame, const interop_parameter *parameter, uint8_t *room)
 {
-    const native_location *location = &parameter->location;
+    const interop_location *location = &parameter->location;
     void *first = find_argument(frame, location);
     if (parameter->by_reference || location->is_indirect) return *(void **)first;
     if (!location->in_registers) return first;
@@ -81,62 +81,62 @@ static void *gather(const callback_frame *frame, const native_parameter *paramet
 }
 
 /* `room` is for the variable that a `ref` points to. */
-static bool start_argument(const callback_frame *frame, const native_parameter *parameter,
+static bool start_argument(const callback_frame *frame, const interop_parameter *parameter,
                            callback_argument *argument, vm_slot *room)
 {
-    const native_type *type = &parameter->type;
+    const interop_type *type = &parameter->type;
     vm_slot *slot = &frame->slots[parameter->slot];
     argument->managed = parameter->by_reference ? room : slot;
     if (parameter->by_reference)
         slot->pointer = parameter->is_pinned || !argument->native ? argument->native : room;
     if (parameter->by_reference && (slot->pointer != room || !parameter->is_in)) return true;
-    if (type->kind == NATIVE_CUSTOM && !parameter->is_in) return true;
+    if (type->kind == INTEROP_CUSTOM && !parameter->is_in) return true;
 
     argument->conversion.skips_contents = !parameter->is_in;
-    if (type->kind == NATIVE_ARRAY &&
-        !native_array_length(frame->callback->plan, type, frame->slots, &argument->conversion.length))
+    if (type->kind == INTEROP_ARRAY &&
+        !interop_array_length(frame->callback->plan, type, frame->slots, &argument->conversion.length))
         return false;
-    if (!native_read(type, argument->native, argument->managed, &argument->conversion)) return false;
+    if (!interop_read(type, argument->native, argument->managed, &argument->conversion)) return false;
     vm_storage storage = (vm_storage)type->class->storage;
-    if (!parameter->by_reference && storage < VM_STORAGE_I4) slot->i8 = native_read_integer(slot, storage);
+    if (!parameter->by_reference && storage < VM_STORAGE_I4) slot->i8 = interop_read_integer(slot, storage);
     return true;
 }
 
-static bool finish_argument(const native_parameter *parameter, callback_argument *argument)
+static bool finish_argument(const interop_parameter *parameter, callback_argument *argument)
 {
-    const native_type *type = &parameter->type;
-    native_conversion *conversion = &argument->conversion;
+    const interop_type *type = &parameter->type;
+    interop_conversion *conversion = &argument->conversion;
     conversion->skips_contents = false;
     if (parameter->is_pinned || !argument->native) return true;
     if (parameter->is_out && parameter->by_reference) {
-        if (parameter->is_in) native_clear(type, argument->native, conversion);
+        if (parameter->is_in) interop_clear(type, argument->native, conversion);
         memset(argument->native, 0, type->size);
-        if (!native_write(type, argument->managed, argument->native, conversion)) return false;
-    } else if (parameter->is_out && native_is_container(type) && *(void **)argument->native) {
-        return native_write_contents(type, *(obj_object **)argument->managed, *(void **)argument->native,
-                                     conversion);
+        if (!interop_write(type, argument->managed, argument->native, conversion)) return false;
+    } else if (parameter->is_out && interop_is_container(type) && *(void **)argument->native) {
+        return interop_write_contents(type, *(obj_object **)argument->managed, *(void **)argument->native,
+                                      conversion);
     }
     /* .NET has the marshaler convert it, although C cannot get the result. */
-    bool is_in_vain = type->kind == NATIVE_CUSTOM && parameter->is_out && !parameter->by_reference;
-    return !is_in_vain || native_write(type, argument->managed, &(uint64_t){0}, conversion);
+    bool is_in_vain = type->kind == INTEROP_CUSTOM && parameter->is_out && !parameter->by_reference;
+    return !is_in_vain || interop_write(type, argument->managed, &(uint64_t){0}, conversion);
 }
 
 static bool finish_result(const callback_frame *frame, uint8_t *scratch)
 {
-    const native_parameter *result = &frame->callback->plan->result;
-    const native_type *type = &result->type;
-    const native_location *location = &result->location;
+    const interop_parameter *result = &frame->callback->plan->result;
+    const interop_type *type = &result->type;
+    const interop_location *location = &result->location;
     uint8_t *value = location->in_registers ? scratch + result->offset : frame->registers->result_address;
-    if (!native_write(type, &frame->slots[result->slot], value, &(native_conversion){0})) return false;
+    if (!interop_write(type, &frame->slots[result->slot], value, &(interop_conversion){0})) return false;
     if (location->part_count && type->storage != VM_STORAGE_STRUCT)
-        *(int64_t *)value = native_read_integer(value, type->storage);
+        *(int64_t *)value = interop_read_integer(value, type->storage);
     for (size_t part = 0; part < location->part_count; part++)
         memcpy(register_at(frame, location, (unsigned)part), value + part * location->part_size,
                location->part_size);
     return true;
 }
 
-static size_t count_referenced_slots(const native_plan *plan)
+static size_t count_referenced_slots(const interop_plan *plan)
 {
     size_t count = 0;
     for (uint32_t i = 0; i < plan->count; i++)
@@ -148,12 +148,12 @@ static size_t count_referenced_slots(const native_plan *plan)
 static bool start_arguments(const callback_frame *frame, callback_argument *arguments, uint8_t *scratch,
                             vm_slot *referenced)
 {
-    const native_plan *plan = frame->callback->plan;
+    const interop_plan *plan = frame->callback->plan;
     /* Arrays go second, since any other argument may be their length. */
     for (int arrays = 0; arrays < 2; arrays++) {
         for (uint32_t i = 0; i < plan->count; i++) {
-            const native_parameter *parameter = &plan->parameters[i];
-            if ((parameter->type.kind == NATIVE_ARRAY) != arrays) continue;
+            const interop_parameter *parameter = &plan->parameters[i];
+            if ((parameter->type.kind == INTEROP_ARRAY) != arrays) continue;
             arguments[i] =
                 (callback_argument){.native = gather(frame, parameter, scratch + parameter->offset)};
             if (!start_argument(frame, parameter, &arguments[i], referenced)) return false;
@@ -166,7 +166,7 @@ static bool start_arguments(const callback_frame *frame, callback_argument *argu
 
 static void run_converting(const callback_frame *frame)
 {
-    const native_plan *plan = frame->callback->plan;
+    const interop_plan *plan = frame->callback->plan;
     callback_argument arguments[plan->count + 1];
     vm_slot referenced[count_referenced_slots(plan) + 1];
     _Alignas(16) uint8_t scratch[plan->scratch_size];
@@ -185,15 +185,15 @@ static void run_converting(const callback_frame *frame)
         is_well = finish_argument(&plan->parameters[i], &arguments[i]);
     for (uint32_t i = 0; i < plan->count && is_well; i++)
         is_well =
-            !arguments[i].native || native_release_managed(&plan->parameters[i].type, arguments[i].managed);
-    if (!is_well || !native_release_managed(&plan->result.type, &frame->slots[plan->result.slot]))
+            !arguments[i].native || interop_release_managed(&plan->parameters[i].type, arguments[i].managed);
+    if (!is_well || !interop_release_managed(&plan->result.type, &frame->slots[plan->result.slot]))
         vm_report_unhandled();
 }
 
 /* ---- Entering ---- */
 
 /* Why managed code cannot be called, or NULL. */
-static const char *find_obstacle(const native_callback *callback, const obj_object *holder)
+static const char *find_obstacle(const interop_callback *callback, const obj_object *holder)
 {
     if (!callback->method || (callback->holder && !holder))
         return "its delegate has been collected, or its code unloaded. Keep both alive for as long as C may "
@@ -201,7 +201,7 @@ static const char *find_obstacle(const native_callback *callback, const obj_obje
     return vm_exception_is_pending() ? "the host function that made it has thrown" : NULL;
 }
 
-void native_callback_enter(uint32_t index, native_registers *registers, uint8_t *stack)
+void interop_callback_enter(uint32_t index, interop_registers *registers, uint8_t *stack)
 {
     memset(registers->result_words, 0, sizeof registers->result_words);
     memset(registers->result_floats, 0, sizeof registers->result_floats);
@@ -210,7 +210,7 @@ void native_callback_enter(uint32_t index, native_registers *registers, uint8_t 
         vm_log(VM_LOG_ERROR, "A callback from C was dropped: %s", error.message);
         return;
     }
-    const native_callback *callback = &native_callbacks[index];
+    const interop_callback *callback = &interop_callbacks[index];
     obj_object *holder = callback->holder ? gc_handle_get(callback->holder) : NULL;
     const char *obstacle = find_obstacle(callback, holder);
     if (BASE_UNLIKELY(obstacle)) {

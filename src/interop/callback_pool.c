@@ -3,35 +3,35 @@
 #include "interop/callback.h"
 
 #include "interop/cache.h"
-#include "interop/native.h"
+#include "interop/interop.h"
 #include "vm/exceptions/exception.h"
 #include "vm/types/dispatch.h"
 #include "vm/types/name.h"
 
-native_callback native_callbacks[NATIVE_ENTRY_POINT_COUNT];
+interop_callback interop_callbacks[INTEROP_ENTRY_POINT_COUNT];
 
 static base_mutex lock = BASE_MUTEX_INIT;
 static base_map by_delegate;
 static uint32_t next_to_try;
 
-static void *entry_point_of(const native_callback *callback)
+static void *entry_point_of(const interop_callback *callback)
 {
-    return (void *)native_entry_points[callback - native_callbacks];
+    return (void *)interop_entry_points[callback - interop_callbacks];
 }
 
-static void release(native_callback *callback)
+static void release(interop_callback *callback)
 {
     if (base_map_get(&by_delegate, callback->delegate) == callback)
         base_map_remove(&by_delegate, callback->delegate);
     gc_handle_free(callback->holder);
-    *callback = (native_callback){0};
+    *callback = (interop_callback){0};
 }
 
 /* Goes once round the pool, under the lock. */
-static native_callback *find_free(void)
+static interop_callback *find_free(void)
 {
-    for (uint32_t tried = 0; tried < NATIVE_ENTRY_POINT_COUNT; tried++) {
-        native_callback *callback = &native_callbacks[next_to_try++ % NATIVE_ENTRY_POINT_COUNT];
+    for (uint32_t tried = 0; tried < INTEROP_ENTRY_POINT_COUNT; tried++) {
+        interop_callback *callback = &interop_callbacks[next_to_try++ % INTEROP_ENTRY_POINT_COUNT];
         if (callback->holder && !gc_handle_get(callback->holder)) release(callback);
         if (!callback->method) return callback;
     }
@@ -39,16 +39,16 @@ static native_callback *find_free(void)
 }
 
 /* Under the lock. An address may have belonged to an earlier delegate. */
-static native_callback *find_existing(const obj_delegate *delegate)
+static interop_callback *find_existing(const obj_delegate *delegate)
 {
-    native_callback *callback = delegate ? base_map_get(&by_delegate, (uintptr_t)delegate) : NULL;
+    interop_callback *callback = delegate ? base_map_get(&by_delegate, (uintptr_t)delegate) : NULL;
     return callback && gc_handle_get(callback->holder) == delegate ? callback : NULL;
 }
 
-static native_callback *try_claim(const native_callback *wanted, bool *is_full)
+static interop_callback *try_claim(const interop_callback *wanted, bool *is_full)
 {
     base_mutex_lock(&lock);
-    native_callback *callback = find_existing((const obj_delegate *)wanted->delegate);
+    interop_callback *callback = find_existing((const obj_delegate *)wanted->delegate);
     if (!callback) {
         callback = find_free();
         *is_full = !callback;
@@ -61,9 +61,9 @@ static native_callback *try_claim(const native_callback *wanted, bool *is_full)
 }
 
 /* `delegate` is NULL for a static method. */
-static native_callback *claim(vm_method *method, obj_delegate *delegate, base_error *error)
+static interop_callback *claim(vm_method *method, obj_delegate *delegate, base_error *error)
 {
-    native_callback wanted = {native_plan_callback(method, error), method, NULL, (uintptr_t)delegate};
+    interop_callback wanted = {interop_plan_callback(method, error), method, NULL, (uintptr_t)delegate};
     if (!wanted.plan) return NULL;
     obj_object *holder = delegate ? &delegate->header : method->context->owner;
     if (holder && !(wanted.holder = gc_handle_new(GC_HANDLE_WEAK_TRACKING, holder))) {
@@ -71,7 +71,7 @@ static native_callback *claim(vm_method *method, obj_delegate *delegate, base_er
         return NULL;
     }
     bool is_full = false;
-    native_callback *callback = try_claim(&wanted, &is_full);
+    interop_callback *callback = try_claim(&wanted, &is_full);
     if (is_full) {
         gc_collect();
         callback = try_claim(&wanted, &is_full);
@@ -82,7 +82,7 @@ static native_callback *claim(vm_method *method, obj_delegate *delegate, base_er
         base_fail(error, BASE_ERROR_INVALID_OPERATION,
                   "There is no C function pointer left for %s: all %d belong to live delegates or methods, "
                   "or collection is held off.",
-                  vm_method_name(method).text, NATIVE_ENTRY_POINT_COUNT);
+                  vm_method_name(method).text, INTEROP_ENTRY_POINT_COUNT);
     return callback;
 }
 
@@ -93,25 +93,25 @@ static void *new_method_entry_point(vm_method *method, base_error *error)
                   "%s is UnmanagedCallersOnly, but is generic or not static.", vm_method_name(method).text);
         return NULL;
     }
-    native_callback *callback = claim(method, NULL, error);
+    interop_callback *callback = claim(method, NULL, error);
     if (!callback) return NULL;
-    return native_cache_add(method->context, method, NATIVE_TOPIC_ENTRY_POINT, entry_point_of(callback),
-                            error);
+    return interop_cache_add(method->context, method, INTEROP_TOPIC_ENTRY_POINT, entry_point_of(callback),
+                             error);
 }
 
-void *native_callback_for_method(vm_method *method)
+void *interop_callback_for_method(vm_method *method)
 {
     base_error error;
-    void *entry_point = native_cache_find(method, NATIVE_TOPIC_ENTRY_POINT);
+    void *entry_point = interop_cache_find(method, INTEROP_TOPIC_ENTRY_POINT);
     if (!entry_point && !(entry_point = new_method_entry_point(method, &error))) vm_throw_error(&error);
     return entry_point;
 }
 
-void *native_callback_for_delegate(obj_delegate *delegate)
+void *interop_callback_for_delegate(obj_delegate *delegate)
 {
     if (delegate->method->kind == VM_METHOD_OPEN_NATIVE) return delegate->auxiliary;
     base_mutex_lock(&lock);
-    native_callback *callback = find_existing(delegate);
+    interop_callback *callback = find_existing(delegate);
     base_mutex_unlock(&lock);
     if (callback) return entry_point_of(callback);
 
@@ -130,16 +130,16 @@ void *native_callback_for_delegate(obj_delegate *delegate)
 
 static obj_object *delegate_behind(const void *function)
 {
-    uintptr_t index = ((uintptr_t)function - (uintptr_t)native_entry_points) / NATIVE_ENTRY_POINT_SIZE;
-    if (index >= NATIVE_ENTRY_POINT_COUNT) return NULL;
+    uintptr_t index = ((uintptr_t)function - (uintptr_t)interop_entry_points) / INTEROP_ENTRY_POINT_SIZE;
+    if (index >= INTEROP_ENTRY_POINT_COUNT) return NULL;
     base_mutex_lock(&lock);
-    const gc_handle *handle = native_callbacks[index].holder;
-    obj_object *delegate = native_callbacks[index].delegate ? gc_handle_get(handle) : NULL;
+    const gc_handle *handle = interop_callbacks[index].holder;
+    obj_object *delegate = interop_callbacks[index].delegate ? gc_handle_get(handle) : NULL;
     base_mutex_unlock(&lock);
     return delegate;
 }
 
-obj_object *native_delegate_for_function(void *function, vm_class *delegate_class)
+obj_object *interop_delegate_for_function(void *function, vm_class *delegate_class)
 {
     obj_object *original = delegate_behind(function);
     if (original && vm_class_derives_from(original->class, delegate_class)) return original;

@@ -1,12 +1,12 @@
 /* The pool of C function pointers that callbacks use. Each loads its own index and jumps to common code,
- * which saves the argument registers as a native_registers, calls native_callback_enter, and loads the
+ * which saves the argument registers as an interop_registers, calls interop_callback_enter, and loads the
  * results. */
 #include "interop/abi.h"
 
-_Static_assert(offsetof(native_registers, floats) == 64 &&
-                   offsetof(native_registers, result_address) == 128 &&
-                   offsetof(native_registers, result_words) == 136 &&
-                   offsetof(native_registers, result_floats) == 152 && sizeof(native_registers) == 184,
+_Static_assert(offsetof(interop_registers, floats) == 64 &&
+                   offsetof(interop_registers, result_address) == 128 &&
+                   offsetof(interop_registers, result_words) == 136 &&
+                   offsetof(interop_registers, result_floats) == 152 && sizeof(interop_registers) == 184,
                "The code below has these offsets");
 
 #define TEXT_OF(number) #number
@@ -34,7 +34,7 @@ _Static_assert(offsetof(native_registers, floats) == 64 &&
     "movl %r11d, %edi\n"              \
     "movq %rsp, %rsi\n"               \
     "leaq 192(%rsp), %rdx\n"          \
-    "call native_callback_enter\n"    \
+    "call interop_callback_enter\n"    \
     "movq 136(%rsp), %rax\n"          \
     "movq 144(%rsp), %rdx\n"          \
     "movq 152(%rsp), %xmm0\n"         \
@@ -61,7 +61,7 @@ _Static_assert(offsetof(native_registers, floats) == 64 &&
     "mov w0, w9\n"                    \
     "add x1, sp, #16\n"               \
     "add x2, sp, #208\n"              \
-    "bl native_callback_enter\n"      \
+    "bl interop_callback_enter\n"      \
     "ldp x0, x1, [sp, #152]\n"        \
     "ldp d0, d1, [sp, #168]\n"        \
     "ldp d2, d3, [sp, #184]\n"        \
@@ -73,21 +73,21 @@ _Static_assert(offsetof(native_registers, floats) == 64 &&
 #endif
 
 __asm__(".pushsection .text\n"
-        ".globl native_entry_points\n"
-        ".hidden native_entry_points\n"
-        ".type native_entry_points, %function\n"
-        ".balign " NUMBER(NATIVE_ENTRY_POINT_SIZE) "\n"
-        "native_entry_points:\n"
+        ".globl interop_entry_points\n"
+        ".hidden interop_entry_points\n"
+        ".type interop_entry_points, %function\n"
+        ".balign " NUMBER(INTEROP_ENTRY_POINT_SIZE) "\n"
+        "interop_entry_points:\n"
         ".cfi_startproc\n"
         ".set .Lindex, 0\n"
-        ".rept " NUMBER(NATIVE_ENTRY_POINT_COUNT) "\n"
+        ".rept " NUMBER(INTEROP_ENTRY_POINT_COUNT) "\n"
         ENTRY_POINT
-        ".balign " NUMBER(NATIVE_ENTRY_POINT_SIZE) "\n"
+        ".balign " NUMBER(INTEROP_ENTRY_POINT_SIZE) "\n"
         ".set .Lindex, .Lindex + 1\n"
         ".endr\n"
         ".Lcommon:\n"
         COMMON
         ".cfi_endproc\n"
-        ".size native_entry_points, . - native_entry_points\n"
+        ".size interop_entry_points, . - interop_entry_points\n"
         ".popsection\n");
 // clang-format on

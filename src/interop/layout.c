@@ -12,8 +12,8 @@
 
 typedef struct layout_builder {
     vm_class *class;
-    native_layout *layout;
-    native_use use;
+    interop_layout *layout;
+    interop_use use;
     uint32_t packing;
     uint64_t inherited_size;
     uint64_t end;
@@ -32,12 +32,12 @@ static uint32_t count_repeats(const vm_class *class, const vm_class *element)
 static bool add_field(layout_builder *builder, vm_field *field, base_error *error)
 {
     vm_class *class = builder->class;
-    native_layout *layout = builder->layout;
-    native_field *entry = &layout->fields[layout->field_count++];
-    native_use use = builder->use;
+    interop_layout *layout = builder->layout;
+    interop_field *entry = &layout->fields[layout->field_count++];
+    interop_use use = builder->use;
     use.marshal_as = meta_field_marshal(field->module->image, field->token);
     vm_class *type = vm_field_type(field, error);
-    if (!type || !native_type_of(type, &use, &entry->type, error)) return false;
+    if (!type || !interop_type_of(type, &use, &entry->type, error)) return false;
 
     entry->field = field;
     entry->repeats = count_repeats(class, type);
@@ -53,7 +53,7 @@ static bool add_field(layout_builder *builder, vm_field *field, base_error *erro
     entry->offset = (uint32_t)offset;
     builder->end = BASE_MAX(builder->end, offset + (uint64_t)entry->type.size * entry->repeats);
     layout->alignment = BASE_MAX(layout->alignment, alignment);
-    layout->is_blittable &= native_type_is_blittable(&entry->type) && offset == entry->managed_offset;
+    layout->is_blittable &= interop_type_is_blittable(&entry->type) && offset == entry->managed_offset;
     return true;
 }
 
@@ -70,31 +70,31 @@ static bool add_fields(layout_builder *builder, base_error *error)
     return true;
 }
 
-static native_layout *start_layout(vm_class *class, const native_layout *inherited, base_error *error)
+static interop_layout *start_layout(vm_class *class, const interop_layout *inherited, base_error *error)
 {
-    size_t inherited_bytes = inherited->field_count * sizeof(native_field);
-    size_t own_bytes = vm_class_field_count(class) * sizeof(native_field);
-    native_layout *layout =
-        native_allocate(class->context, sizeof *layout + inherited_bytes + own_bytes, error);
+    size_t inherited_bytes = inherited->field_count * sizeof(interop_field);
+    size_t own_bytes = vm_class_field_count(class) * sizeof(interop_field);
+    interop_layout *layout =
+        interop_allocate(class->context, sizeof *layout + inherited_bytes + own_bytes, error);
     if (layout) memcpy(layout, inherited, sizeof *layout + inherited_bytes);
     return layout;
 }
 
-static native_layout *build_layout(vm_class *class, native_rules rules, uint32_t depth, base_error *error)
+static interop_layout *build_layout(vm_class *class, interop_rules rules, uint32_t depth, base_error *error)
 {
-    static const native_layout nothing = {.alignment = 1, .is_blittable = true};
+    static const interop_layout nothing = {.alignment = 1, .is_blittable = true};
     bool is_struct = vm_class_is(class, VM_CLASS_VALUE_TYPE);
-    const native_layout *inherited = is_struct || class->parent == vm_known.object
-                                         ? &nothing
-                                         : native_layout_of(class->parent, rules, depth + 1, error);
-    native_layout *layout = inherited ? start_layout(class, inherited, error) : NULL;
+    const interop_layout *inherited = is_struct || class->parent == vm_known.object
+                                          ? &nothing
+                                          : interop_layout_of(class->parent, rules, depth + 1, error);
+    interop_layout *layout = inherited ? start_layout(class, inherited, error) : NULL;
     if (!layout) return NULL;
 
     bool is_unicode = (class->attributes & META_TYPE_STRING_FORMAT_MASK) == META_TYPE_UNICODE_CLASS;
     layout_builder builder = {
         .class = class,
         .layout = layout,
-        .use = {rules, NATIVE_IN_FIELD, is_unicode, {0}, class->module, class->context, depth},
+        .use = {rules, INTEROP_IN_FIELD, is_unicode, {0}, class->module, class->context, depth},
         .inherited_size = inherited->field_count ? inherited->size : 0,
     };
     builder.end = builder.inherited_size;
@@ -119,10 +119,11 @@ static native_layout *build_layout(vm_class *class, native_rules rules, uint32_t
     return layout;
 }
 
-const native_layout *native_layout_of(vm_class *class, native_rules rules, uint32_t depth, base_error *error)
+const interop_layout *interop_layout_of(vm_class *class, interop_rules rules, uint32_t depth,
+                                        base_error *error)
 {
-    native_topic topic = rules == NATIVE_RULES_MARSHALLED ? NATIVE_TOPIC_LAYOUT : NATIVE_TOPIC_RAW_LAYOUT;
-    native_layout *layout = native_cache_find(class, topic);
+    interop_topic topic = rules == INTEROP_RULES_MARSHALLED ? INTEROP_TOPIC_LAYOUT : INTEROP_TOPIC_RAW_LAYOUT;
+    interop_layout *layout = interop_cache_find(class, topic);
     if (layout) return layout;
     if (!vm_class_load(class, error)) return NULL;
 
@@ -136,5 +137,5 @@ const native_layout *native_layout_of(vm_class *class, native_rules rules, uint3
         return NULL;
     }
     layout = build_layout(class, rules, depth, error);
-    return layout ? native_cache_add(class->context, class, topic, layout, error) : NULL;
+    return layout ? interop_cache_add(class->context, class, topic, layout, error) : NULL;
 }

@@ -1,5 +1,5 @@
 /* Finding shared libraries by the names that DllImport gives them, in .NET's order. */
-#include "interop/native.h"
+#include "interop/interop.h"
 
 #include "base/file.h"
 #include "base/text.h"
@@ -23,7 +23,7 @@ typedef struct search_directory {
 static search_directory *directories;
 static base_mutex directories_lock = BASE_MUTEX_INIT;
 
-bool native_library_add_directory(const char *directory, base_error *error)
+bool interop_library_add_directory(const char *directory, base_error *error)
 {
     size_t size = strlen(directory) + 1;
     search_directory *added = base_allocate(sizeof *added + size);
@@ -40,7 +40,7 @@ bool native_library_add_directory(const char *directory, base_error *error)
     return true;
 }
 
-uint32_t native_library_search_path(vm_module *module, meta_token method)
+uint32_t interop_library_search_path(vm_module *module, meta_token method)
 {
     meta_token places[] = {method, META_ASSEMBLY_TOKEN};
     for (size_t i = method ? 0 : 1; i < BASE_COUNT(places); i++) {
@@ -50,7 +50,7 @@ uint32_t native_library_search_path(vm_module *module, meta_token method)
         meta_cursor arguments = meta_attribute_arguments(module->image, attribute);
         return meta_read_u32(&arguments);
     }
-    return NATIVE_SEARCH_UNSTATED;
+    return INTEROP_SEARCH_UNSTATED;
 }
 
 /* ---- Probing ---- */
@@ -123,17 +123,17 @@ static base_library *fail_to_load(const char *name, const probe *search, base_er
     return NULL;
 }
 
-base_library *native_library_open(const char *path, base_error *error)
+base_library *interop_library_open(const char *path, base_error *error)
 {
     probe search = {0};
     if (*path) try_path(&search, path);
     return search.found ? search.found : fail_to_load(path, &search, error);
 }
 
-bool native_library_exists(const char *name, const vm_assembly *assembly)
+bool interop_library_exists(const char *name, const vm_assembly *assembly)
 {
-    probe search = {.only_looks = true, .would_find = strcmp(name, NATIVE_HOST_LIBRARY) == 0};
-    try_spellings(&search, name, assembly, NATIVE_SEARCH_UNSTATED);
+    probe search = {.only_looks = true, .would_find = strcmp(name, INTEROP_HOST_LIBRARY) == 0};
+    try_spellings(&search, name, assembly, INTEROP_SEARCH_UNSTATED);
     return search.would_find;
 }
 
@@ -145,7 +145,7 @@ static bool ask_context(const char *name, const vm_assembly *assembly, probe *se
     intptr_t context = BASE_LOAD_ACQUIRE(&assembly->context->managed_handle);
     if (!context || assembly->context == vm_context_default()) return true;
     vm_slot slot = {.pointer = obj_string_from_utf8(name)};
-    if (!slot.pointer || !NATIVE_INVOKE(&resolve, &slot, slot, {.i8 = context})) return false;
+    if (!slot.pointer || !INTEROP_INVOKE(&resolve, &slot, slot, {.i8 = context})) return false;
     search->found = slot.pointer;
     return true;
 }
@@ -157,13 +157,13 @@ static bool raise_event(const char *name, vm_assembly *assembly, probe *search)
     if (!context || search->found) return true;
     vm_slot slot = {.pointer = obj_string_from_utf8(name)};
     vm_slot requester = {.object = slot.pointer ? vm_assembly_object(assembly) : NULL};
-    if (!requester.object || !NATIVE_INVOKE(&resolve, &slot, slot, requester, {.i8 = context})) return false;
+    if (!requester.object || !INTEROP_INVOKE(&resolve, &slot, slot, requester, {.i8 = context})) return false;
     search->found = slot.pointer;
     return true;
 }
 
-base_library *native_library_load(const char *name, vm_assembly *assembly, uint32_t search_path,
-                                  base_error *error)
+base_library *interop_library_load(const char *name, vm_assembly *assembly, uint32_t search_path,
+                                   base_error *error)
 {
     probe search = {0};
     if (ask_context(name, assembly, &search)) {

@@ -1,20 +1,20 @@
 #include "interop/managed.h"
 
 #include "interop/cache.h"
-#include "interop/native.h"
+#include "interop/interop.h"
 #include "vm/exceptions/exception.h"
 #include "vm/objects/invoke.h"
 #include "vm/types/name.h"
 
 #include <string.h>
 
-bool native_invoke_corelib(vm_corelib_name *name, const vm_slot *arguments, size_t count, vm_slot *result)
+bool interop_invoke_corelib(vm_corelib_name *name, const vm_slot *arguments, size_t count, vm_slot *result)
 {
     vm_method *method = vm_corelib_method(name);
     return method && vm_invoke(method, arguments, count, result);
 }
 
-obj_object *native_construct(vm_class *class)
+obj_object *interop_construct(vm_class *class)
 {
     base_error error;
     vm_method *constructor = vm_class_find_method(class, ".ctor", 0, &error);
@@ -23,7 +23,7 @@ obj_object *native_construct(vm_class *class)
     return NULL;
 }
 
-vm_class *native_class_from_name(vm_assembly *assembly, const char *name, size_t size)
+vm_class *interop_class_from_name(vm_assembly *assembly, const char *name, size_t size)
 {
     static vm_corelib_name resolve =
         VM_CORELIB_METHOD("System.Reflection.TypeNameResolver", "GetTypeReferencedByCustomAttribute", 2);
@@ -32,8 +32,8 @@ vm_class *native_class_from_name(vm_assembly *assembly, const char *name, size_t
     vm_slot text = {.pointer = obj_string_from_utf8_bytes(name, size)};
     vm_slot scope = {.object = text.pointer ? vm_assembly_object(assembly) : NULL};
     vm_slot type;
-    if (!scope.object || !NATIVE_INVOKE(&get_module, &scope, scope) ||
-        !NATIVE_INVOKE(&resolve, &type, text, scope))
+    if (!scope.object || !INTEROP_INVOKE(&get_module, &scope, scope) ||
+        !INTEROP_INVOKE(&resolve, &type, text, scope))
         return NULL;
     return obj_type_class(type.object);
 }
@@ -74,11 +74,11 @@ static marshaler_node *new_node(vm_class *class)
 
 static marshaler_node *marshalers_of(vm_class *class)
 {
-    marshaler_node *head = native_cache_find(class, NATIVE_TOPIC_MARSHALERS);
+    marshaler_node *head = interop_cache_find(class, INTEROP_TOPIC_MARSHALERS);
     if (head) return head;
     head = new_node(class);
     base_error error;
-    if (head && !(head = native_cache_add(class->context, class, NATIVE_TOPIC_MARSHALERS, head, &error)))
+    if (head && !(head = interop_cache_add(class->context, class, INTEROP_TOPIC_MARSHALERS, head, &error)))
         vm_throw_error(&error);
     return head;
 }
@@ -101,17 +101,17 @@ static obj_object *find_marshaler(vm_class *class, obj_string *cookie)
     return marshaler;
 }
 
-obj_object *native_custom_marshaler(const native_type *type)
+obj_object *interop_custom_marshaler(const interop_type *type)
 {
-    obj_object *marshaler = native_cache_find(type, NATIVE_TOPIC_MARSHALERS);
+    obj_object *marshaler = interop_cache_find(type, INTEROP_TOPIC_MARSHALERS);
     if (marshaler) return marshaler;
     vm_assembly *assembly = type->module->assembly;
-    vm_class *class =
-        native_class_from_name(assembly, (const char *)type->marshaler_name.bytes, type->marshaler_name.size);
+    vm_class *class = interop_class_from_name(assembly, (const char *)type->marshaler_name.bytes,
+                                              type->marshaler_name.size);
     obj_string *cookie =
         class ? obj_string_from_utf8_bytes((const char *)type->cookie.bytes, type->cookie.size) : NULL;
     marshaler = cookie ? find_marshaler(class, cookie) : NULL;
     if (marshaler && vm_context_keep(assembly->context, marshaler))
-        native_cache_add(assembly->context, type, NATIVE_TOPIC_MARSHALERS, marshaler, NULL);
+        interop_cache_add(assembly->context, type, INTEROP_TOPIC_MARSHALERS, marshaler, NULL);
     return marshaler;
 }

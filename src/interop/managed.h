@@ -6,17 +6,17 @@
 #include "vm/known.h"
 #include "vm/objects/object.h"
 
-bool native_invoke_corelib(vm_corelib_name *name, const vm_slot *arguments, size_t count, vm_slot *result);
+bool interop_invoke_corelib(vm_corelib_name *name, const vm_slot *arguments, size_t count, vm_slot *result);
 
-/* NATIVE_INVOKE(&name, &result, {.object = first}, {.i4 = second}). The result may be NULL. */
-#define NATIVE_INVOKE(name, result, ...)                        \
-    native_invoke_corelib(name, (const vm_slot[]){__VA_ARGS__}, \
-                          sizeof((const vm_slot[]){__VA_ARGS__}) / sizeof(vm_slot), result)
+/* INTEROP_INVOKE(&name, &result, {.object = first}, {.i4 = second}). The result may be NULL. */
+#define INTEROP_INVOKE(name, result, ...)                        \
+    interop_invoke_corelib(name, (const vm_slot[]){__VA_ARGS__}, \
+                           sizeof((const vm_slot[]){__VA_ARGS__}) / sizeof(vm_slot), result)
 
 /* An object made by the class's constructor without parameters. */
-obj_object *native_construct(vm_class *class);
+obj_object *interop_construct(vm_class *class);
 
-/* The ICustomMarshaler of a NATIVE_CUSTOM. There is one for each class and cookie. */
-obj_object *native_custom_marshaler(const native_type *type);
+/* The ICustomMarshaler of an INTEROP_CUSTOM. There is one for each class and cookie. */
+obj_object *interop_custom_marshaler(const interop_type *type);
 
 #endif

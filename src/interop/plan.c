@@ -11,15 +11,15 @@
 
 typedef struct plan_builder {
     vm_method *method;
-    native_plan *plan;
-    native_use use;
+    interop_plan *plan;
+    interop_use use;
     bool is_callback;
 } plan_builder;
 
-static const native_type pointer_type = {
-    .kind = NATIVE_SCALAR, .storage = VM_STORAGE_U8, .size = 8, .alignment = 8};
+static const interop_type pointer_type = {
+    .kind = INTEROP_SCALAR, .storage = VM_STORAGE_U8, .size = 8, .alignment = 8};
 
-const native_type *native_parameter_passed(const native_parameter *parameter)
+const interop_type *interop_parameter_passed(const interop_parameter *parameter)
 {
     return parameter->by_reference ? &pointer_type : &parameter->type;
 }
@@ -62,11 +62,11 @@ static void read_options(plan_builder *builder)
     const meta_image *image = method->module->image;
     meta_token import = meta_impl_map(image, method->token);
     if (method->kind == VM_METHOD_INTERNAL)
-        builder->use.rules = NATIVE_RULES_HOST;
+        builder->use.rules = INTEROP_RULES_HOST;
     else if ((builder->is_callback && method->kind != VM_METHOD_DELEGATE_INVOKE) ||
              meta_has_attribute(image, META_ASSEMBLY_TOKEN, "System.Runtime.CompilerServices",
                                 "DisableRuntimeMarshallingAttribute"))
-        builder->use.rules = NATIVE_RULES_RAW;
+        builder->use.rules = INTEROP_RULES_RAW;
 
     if (method->kind == VM_METHOD_DELEGATE_INVOKE) read_delegate_options(builder);
     if (!import) return;
@@ -78,50 +78,50 @@ static void read_options(plan_builder *builder)
 
 /* ---- One parameter ---- */
 
-static bool can_be_pinned(const native_parameter *parameter, bool is_callback)
+static bool can_be_pinned(const interop_parameter *parameter, bool is_callback)
 {
-    const native_type *type = &parameter->type;
-    if (parameter->by_reference) return native_type_is_blittable(type);
+    const interop_type *type = &parameter->type;
+    if (parameter->by_reference) return interop_type_is_blittable(type);
     if (is_callback) return false;
     switch (type->kind) {
-    case NATIVE_STRING: return type->is_utf16;
-    case NATIVE_ARRAY: return native_type_is_blittable(type->element);
-    case NATIVE_CLASS: return type->layout->is_blittable;
+    case INTEROP_STRING: return type->is_utf16;
+    case INTEROP_ARRAY: return interop_type_is_blittable(type->element);
+    case INTEROP_CLASS: return type->layout->is_blittable;
     default: return false;
     }
 }
 
 /* Why the parameter is refused, or NULL. */
-static const char *find_fault(const plan_builder *builder, const native_parameter *parameter, bool is_result)
+static const char *find_fault(const plan_builder *builder, const interop_parameter *parameter, bool is_result)
 {
-    const native_type *type = &parameter->type;
+    const interop_type *type = &parameter->type;
     bool comes_back = is_result || (parameter->by_reference && parameter->is_out);
-    if (parameter->by_reference && (is_result || builder->use.rules == NATIVE_RULES_RAW))
+    if (parameter->by_reference && (is_result || builder->use.rules == INTEROP_RULES_RAW))
         return "A reference cannot be marshalled here. Use a pointer.";
     switch (type->kind) {
-    case NATIVE_VOID: return is_result ? NULL : "It is void.";
-    case NATIVE_STRUCT:
+    case INTEROP_VOID: return is_result ? NULL : "It is void.";
+    case INTEROP_STRUCT:
         return type->alignment > 8 && !parameter->by_reference
                    ? "Int128 and vectors cannot be passed by value."
                    : NULL;
-    case NATIVE_ARRAY: return is_result ? "Invalid managed/unmanaged type combination." : NULL;
-    case NATIVE_SAFE_HANDLE:
-    case NATIVE_CRITICAL_HANDLE:
+    case INTEROP_ARRAY: return is_result ? "Invalid managed/unmanaged type combination." : NULL;
+    case INTEROP_SAFE_HANDLE:
+    case INTEROP_CRITICAL_HANDLE:
         if (builder->is_callback) return "Handles cannot be marshalled from unmanaged to managed.";
         return comes_back && vm_class_is(type->class, VM_CLASS_ABSTRACT)
                    ? "Returned handles cannot be abstract."
                    : NULL;
-    case NATIVE_ARRAY_WITH_OFFSET:
+    case INTEROP_ARRAY_WITH_OFFSET:
         if (!parameter->is_in || !parameter->is_out) return "ArrayWithOffset must be marked [In, Out].";
         BASE_FALLTHROUGH;
-    case NATIVE_ANY:
+    case INTEROP_ANY:
         return parameter->by_reference || is_result || builder->is_callback
                    ? "It can only be passed to C, by value."
                    : NULL;
-    case NATIVE_HANDLE_REF:
-    case NATIVE_HOST_OBJECT:
+    case INTEROP_HANDLE_REF:
+    case INTEROP_HOST_OBJECT:
         if (parameter->by_reference) return "It cannot be passed by reference.";
-        return type->kind == NATIVE_HANDLE_REF && (is_result || builder->is_callback)
+        return type->kind == INTEROP_HANDLE_REF && (is_result || builder->is_callback)
                    ? "HandleRefs cannot be marshalled from unmanaged to managed."
                    : NULL;
     default: return NULL;
@@ -130,18 +130,18 @@ static const char *find_fault(const plan_builder *builder, const native_paramete
 
 /* Sequence 0 is the result. */
 static bool describe(const plan_builder *builder, vm_class *class, uint32_t sequence,
-                     native_parameter *parameter, base_error *error)
+                     interop_parameter *parameter, base_error *error)
 {
     const meta_image *image = builder->method->module->image;
     meta_token row = meta_method_param(image, builder->method->token, sequence);
-    native_use use = builder->use;
+    interop_use use = builder->use;
     use.marshal_as = row ? meta_field_marshal(image, row) : (meta_blob){0};
     parameter->by_reference = class->kind == VM_CLASS_BYREF;
-    if (!native_type_of(parameter->by_reference ? class->element : class, &use, &parameter->type, error))
+    if (!interop_type_of(parameter->by_reference ? class->element : class, &use, &parameter->type, error))
         return false;
 
     uint32_t direction = meta_cell(image, row, META_PARAM_FLAGS) & (META_PARAM_IN | META_PARAM_OUT);
-    bool is_both_by_default = parameter->by_reference || parameter->type.kind == NATIVE_STRING_BUILDER;
+    bool is_both_by_default = parameter->by_reference || parameter->type.kind == INTEROP_STRING_BUILDER;
     parameter->is_in = sequence && (!direction || (direction & META_PARAM_IN));
     parameter->is_out = direction ? direction & META_PARAM_OUT : is_both_by_default;
     parameter->is_pinned = sequence && can_be_pinned(parameter, builder->is_callback);
@@ -156,48 +156,48 @@ static bool name_culprit(uint32_t sequence, base_error *error)
                     : base_error_add_context(error, "Cannot marshal 'return value'");
 }
 
-static bool has_valid_count_parameter(const native_plan *plan, const native_type *type)
+static bool has_valid_count_parameter(const interop_plan *plan, const interop_type *type)
 {
-    if (type->count_parameter == NATIVE_NO_PARAMETER) return true;
+    if (type->count_parameter == INTEROP_NO_PARAMETER) return true;
     if ((uint32_t)type->count_parameter >= plan->count) return false;
-    const native_type *count = &plan->parameters[type->count_parameter].type;
-    return count->kind == NATIVE_SCALAR && count->storage < VM_STORAGE_R4;
+    const interop_type *count = &plan->parameters[type->count_parameter].type;
+    return count->kind == INTEROP_SCALAR && count->storage < VM_STORAGE_R4;
 }
 
 /* ---- The whole ---- */
 
-static bool place(native_plan *plan, native_parameter *parameter)
+static bool place(interop_plan *plan, interop_parameter *parameter)
 {
-    const native_type *type = &parameter->type;
+    const interop_type *type = &parameter->type;
     parameter->slot = plan->slot_count;
     plan->slot_count += parameter->by_reference ? 1 : vm_class_slot_count(type->class);
     parameter->offset = plan->scratch_size;
     /* Registers are copied whole, and so may reach past the value's end. */
     if (!parameter->is_pinned) plan->scratch_size += (uint32_t)base_align(BASE_MAX(type->size, 1), 16);
     /* After the pointer goes what this parameter is in one call. */
-    if (type->kind == NATIVE_ANY) plan->scratch_size += (uint32_t)base_align(sizeof *parameter, 16);
+    if (type->kind == INTEROP_ANY) plan->scratch_size += (uint32_t)base_align(sizeof *parameter, 16);
 
-    bool is_simple = type->kind <= NATIVE_BOOL && !parameter->by_reference;
+    bool is_simple = type->kind <= INTEROP_BOOL && !parameter->by_reference;
     plan->needs_conversion |= !is_simple && !parameter->is_pinned;
     return plan->scratch_size <= INT32_MAX && plan->slot_count <= INT32_MAX;
 }
 
-static bool arrange(native_plan *plan, base_error *error)
+static bool arrange(interop_plan *plan, base_error *error)
 {
-    native_allocator allocator = {0};
+    interop_allocator allocator = {0};
     plan->result.location =
-        native_locate_result(&allocator, plan->returns_hresult ? &pointer_type : &plan->result.type);
+        interop_locate_result(&allocator, plan->returns_hresult ? &pointer_type : &plan->result.type);
     plan->fits_registers = plan->result.type.storage != VM_STORAGE_STRUCT && !plan->returns_hresult;
     uint32_t floats = 0;
     bool fits_memory = true;
     for (uint32_t i = 0; i < plan->count; i++) {
-        native_parameter *parameter = &plan->parameters[i];
+        interop_parameter *parameter = &plan->parameters[i];
         if (!has_valid_count_parameter(plan, &parameter->type)) {
             base_fail(error, BASE_ERROR_MARSHAL, "SizeParamIndex does not name an integer parameter.");
             return name_culprit(i + 1, error);
         }
-        const native_type *passed = native_parameter_passed(parameter);
-        parameter->location = native_locate_argument(&allocator, passed);
+        const interop_type *passed = interop_parameter_passed(parameter);
+        parameter->location = interop_locate_argument(&allocator, passed);
         plan->fits_registers &= passed->storage != VM_STORAGE_STRUCT;
         floats += passed->storage == VM_STORAGE_R4 || passed->storage == VM_STORAGE_R8;
         fits_memory &= place(plan, parameter);
@@ -210,7 +210,7 @@ static bool arrange(native_plan *plan, base_error *error)
 static bool fill_plan(plan_builder *builder, const vm_signature *signature, base_error *error)
 {
     vm_method *method = builder->method;
-    native_plan *plan = builder->plan;
+    interop_plan *plan = builder->plan;
     if (signature->convention == META_SIGNATURE_VARARG)
         return base_fail(error, BASE_ERROR_INVALID_PROGRAM, "Vararg calling convention not supported.");
     read_options(builder);
@@ -229,44 +229,44 @@ static bool fill_plan(plan_builder *builder, const vm_signature *signature, base
     return arrange(plan, error);
 }
 
-static native_plan *find_plan(vm_method *method, native_topic topic, base_error *error)
+static interop_plan *find_plan(vm_method *method, interop_topic topic, base_error *error)
 {
-    native_plan *plan = native_cache_find(method, topic);
+    interop_plan *plan = interop_cache_find(method, topic);
     if (plan) return plan;
     const vm_signature *signature = vm_method_signature(method, error);
     if (!signature) return NULL;
-    plan = native_allocate(method->context, sizeof *plan + (signature->count + 1U) * sizeof(native_parameter),
-                           error);
+    plan = interop_allocate(method->context,
+                            sizeof *plan + (signature->count + 1U) * sizeof(interop_parameter), error);
     plan_builder builder = {
         .method = method,
         .plan = plan,
         .use = {.module = method->module, .context = method->context},
-        .is_callback = topic == NATIVE_TOPIC_CALLBACK_PLAN,
+        .is_callback = topic == INTEROP_TOPIC_CALLBACK_PLAN,
     };
     if (!plan || !fill_plan(&builder, signature, error)) return NULL;
-    return native_cache_add(method->context, method, topic, plan, error);
+    return interop_cache_add(method->context, method, topic, plan, error);
 }
 
-native_plan *native_plan_call(vm_method *method, base_error *error)
+interop_plan *interop_plan_call(vm_method *method, base_error *error)
 {
-    return find_plan(method, NATIVE_TOPIC_CALL_PLAN, error);
+    return find_plan(method, INTEROP_TOPIC_CALL_PLAN, error);
 }
 
-const native_plan *native_plan_callback(vm_method *method, base_error *error)
+const interop_plan *interop_plan_callback(vm_method *method, base_error *error)
 {
-    return find_plan(method, NATIVE_TOPIC_CALLBACK_PLAN, error);
+    return find_plan(method, INTEROP_TOPIC_CALLBACK_PLAN, error);
 }
 
-bool native_array_length(const native_plan *plan, const native_type *array, const vm_slot *slots,
-                         size_t *length)
+bool interop_array_length(const interop_plan *plan, const interop_type *array, const vm_slot *slots,
+                          size_t *length)
 {
     int64_t count = 0;
-    if (array->count_parameter != NATIVE_NO_PARAMETER) {
-        const native_parameter *parameter = &plan->parameters[array->count_parameter];
+    if (array->count_parameter != INTEROP_NO_PARAMETER) {
+        const interop_parameter *parameter = &plan->parameters[array->count_parameter];
         const vm_slot *slot = &slots[parameter->slot];
         const void *value = parameter->by_reference ? slot->pointer : slot;
         if (obj_is_near_null(value)) return vm_throw_fault(VM_FAULT_NULL_REFERENCE);
-        count = native_read_integer(value, parameter->type.storage);
+        count = interop_read_integer(value, parameter->type.storage);
     }
     if (count < 0 || count > INT32_MAX - (int64_t)array->count) return vm_throw_fault(VM_FAULT_OVERFLOW);
     *length = (size_t)count + array->count;

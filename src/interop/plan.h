@@ -6,41 +6,41 @@
 #include "interop/abi.h"
 #include "vm/types/method.h"
 
-typedef struct native_parameter {
-    native_type type; /* For a `ref` or `out`, of what it points to. */
+typedef struct interop_parameter {
+    interop_type type; /* For a `ref` or `out`, of what it points to. */
     bool by_reference;
     bool is_in;
     bool is_out;
     bool is_pinned; /* C gets the address of the managed value itself. */
-    native_location location;
+    interop_location location;
     uint32_t slot;   /* Of the managed argument. The result follows the last of them. */
     uint32_t offset; /* Of the C value, in a call's scratch memory. */
-} native_parameter;
+} interop_parameter;
 
-typedef struct native_plan {
+typedef struct interop_plan {
     bool sets_last_error;
     bool returns_hresult;  /* PreserveSig = false: the result comes back through a further argument. */
     bool needs_conversion; /* Something is more than a number, a bool or a pinned address. */
     bool fits_registers;   /* As IR_CALL_NATIVE requires. */
     uint32_t slot_count;   /* With the result's. */
     uint32_t scratch_size;
-    const struct native_foreign_call *foreign_call; /* Lazy: call.c's. */
-    native_parameter result;
+    const struct interop_foreign_call *foreign_call; /* Lazy: call.c's. */
+    interop_parameter result;
     uint32_t count;
-    native_parameter parameters[];
-} native_plan;
+    interop_parameter parameters[];
+} interop_plan;
 
-/* For a P/Invoke, an internal call of the host's, a native_indirect_call or a delegate's Invoke. The plan
+/* For a P/Invoke, an internal call of the host's, an interop_indirect_call or a delegate's Invoke. The plan
  * leaves out the C function and the delegate. */
-native_plan *native_plan_call(vm_method *method, base_error *error);
+interop_plan *interop_plan_call(vm_method *method, base_error *error);
 /* For an UnmanagedCallersOnly method or a delegate's Invoke. Slot 0 is kept for the delegate in both. */
-const native_plan *native_plan_callback(vm_method *method, base_error *error);
+const interop_plan *interop_plan_callback(vm_method *method, base_error *error);
 
 /* What the C function receives for this parameter. */
-const native_type *native_parameter_passed(const native_parameter *parameter);
+const interop_type *interop_parameter_passed(const interop_parameter *parameter);
 
 /* How many elements an array that comes from C has. `slots` are the managed arguments. Throws. */
-bool native_array_length(const native_plan *plan, const native_type *array, const vm_slot *slots,
-                         size_t *length);
+bool interop_array_length(const interop_plan *plan, const interop_type *array, const vm_slot *slots,
+                          size_t *length);
 
 #endif

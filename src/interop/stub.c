@@ -1,6 +1,6 @@
 /* The IR of methods that call C. One that needs no conversion and fits in registers makes the call itself;
- * any other packs its arguments for native_call. */
-#include "interop/native.h"
+ * any other packs its arguments for interop_call. */
+#include "interop/interop.h"
 
 #include "compiler/build.h"
 #include "interop/cache.h"
@@ -10,13 +10,13 @@
 #include "vm/loader/resolve.h"
 #include "vm/types/name.h"
 
-static const vm_routine call_routine = VM_ROUTINE("native_call", native_call, 0);
+static const vm_routine call_routine = VM_ROUTINE("interop_call", interop_call, 0);
 static const vm_routine convert_struct_routine =
-    VM_ROUTINE("native_convert_struct", native_convert_struct, 0);
+    VM_ROUTINE("interop_convert_struct", interop_convert_struct, 0);
 static const vm_routine clear_errno_routine =
-    VM_ROUTINE("native_clear_errno", native_clear_errno, VM_ROUTINE_LEAF);
+    VM_ROUTINE("interop_clear_errno", interop_clear_errno, VM_ROUTINE_LEAF);
 static const vm_routine save_errno_routine =
-    VM_ROUTINE("native_save_errno", native_save_errno, VM_ROUTINE_LEAF);
+    VM_ROUTINE("interop_save_errno", interop_save_errno, VM_ROUTINE_LEAF);
 
 static ir_value *address_constant(ir_builder *builder, const void *address)
 {
@@ -62,14 +62,14 @@ static ir_value *data_or_null(ir_builder *builder, ir_value *object, uint32_t of
     return address;
 }
 
-static ir_value *direct_argument(ir_builder *builder, const native_parameter *parameter, ir_value *value)
+static ir_value *direct_argument(ir_builder *builder, const interop_parameter *parameter, ir_value *value)
 {
     if (parameter->by_reference) return value;
-    if (parameter->is_pinned) return data_or_null(builder, value, native_pinned_offset(&parameter->type));
-    return parameter->type.kind == NATIVE_BOOL ? is_not_zero(builder, value) : value;
+    if (parameter->is_pinned) return data_or_null(builder, value, interop_pinned_offset(&parameter->type));
+    return parameter->type.kind == INTEROP_BOOL ? is_not_zero(builder, value) : value;
 }
 
-static void build_direct_call(ir_builder *builder, const native_plan *plan, ir_value *target,
+static void build_direct_call(ir_builder *builder, const interop_plan *plan, ir_value *target,
                               ir_value *const *values)
 {
     ir_function *function = builder->function;
@@ -77,8 +77,8 @@ static void build_direct_call(ir_builder *builder, const native_plan *plan, ir_v
     for (uint32_t i = 0; i < plan->count; i++)
         arguments[i] = direct_argument(builder, &plan->parameters[i], values[i]);
 
-    const native_type *type = &plan->result.type;
-    ir_value *result = type->kind == NATIVE_VOID ? NULL : ir_variable_of(function, function->result);
+    const interop_type *type = &plan->result.type;
+    ir_value *result = type->kind == INTEROP_VOID ? NULL : ir_variable_of(function, function->result);
     if (plan->sets_last_error) call_routine_with(builder, &clear_errno_routine, NULL, 0);
     ir_emit_call(builder, IR_CALL_NATIVE, result, target, arguments, plan->count);
     if (plan->sets_last_error) call_routine_with(builder, &save_errno_routine, NULL, 0);
@@ -86,12 +86,12 @@ static void build_direct_call(ir_builder *builder, const native_plan *plan, ir_v
         if (plan->parameters[i].is_pinned) IR_EMIT(builder, IR_KEEP_ALIVE, NULL, values[i]);
 
     if (result && type->size < 4) result = ir_emit_convert(builder, type->storage, result, 0);
-    ir_emit_return(builder, type->kind == NATIVE_BOOL ? is_not_zero(builder, result) : result);
+    ir_emit_return(builder, type->kind == INTEROP_BOOL ? is_not_zero(builder, result) : result);
 }
 
-/* ---- Calls through native_call ---- */
+/* ---- Calls through interop_call ---- */
 
-static void build_packed_call(ir_builder *builder, const native_plan *plan, ir_value *target,
+static void build_packed_call(ir_builder *builder, const interop_plan *plan, ir_value *target,
                               ir_value *const *values)
 {
     ir_function *function = builder->function;
@@ -99,7 +99,7 @@ static void build_packed_call(ir_builder *builder, const native_plan *plan, ir_v
     ir_value *size = ir_integer(function, IR_I8, (int64_t)(slot_bytes + plan->scratch_size));
     ir_value *slots = IR_COMPUTE(builder, IR_ALLOCATE_STACK, IR_I8, size);
     for (uint32_t i = 0; i < plan->count; i++) {
-        const native_parameter *parameter = &plan->parameters[i];
+        const interop_parameter *parameter = &plan->parameters[i];
         ir_emit_store(builder, parameter->by_reference ? vm_known.intptr : parameter->type.class, slots,
                       (int32_t)(parameter->slot * sizeof(vm_slot)), values[i]);
     }
@@ -108,14 +108,14 @@ static void build_packed_call(ir_builder *builder, const native_plan *plan, ir_v
     call_routine_with(builder, &call_routine, arguments, BASE_COUNT(arguments));
 
     int32_t result_offset = (int32_t)(plan->result.slot * sizeof(vm_slot));
-    bool is_void = plan->result.type.kind == NATIVE_VOID;
+    bool is_void = plan->result.type.kind == INTEROP_VOID;
     ir_emit_return(builder,
                    is_void ? NULL : ir_emit_load(builder, function->result, slots, result_offset)->result);
 }
 
 /* ---- Stubs ---- */
 
-static void build_struct_stub(ir_builder *builder, const native_layout *layout)
+static void build_struct_stub(ir_builder *builder, const interop_layout *layout)
 {
     ir_value *const *parameters = builder->function->variables.items;
     ir_value *arguments[] = {address_constant(builder, layout), parameters[0], parameters[1], parameters[2],
@@ -133,11 +133,11 @@ static ir_value *find_target(ir_builder *builder, base_error *error)
                             offsetof(obj_delegate, auxiliary))
             ->result;
     if (!method->token) return function->variables.items[0];
-    void *address = native_bind(method, error);
+    void *address = interop_bind(method, error);
     return address ? address_constant(builder, address) : NULL;
 }
 
-bool native_build_stub(ir_function *function, base_error *error)
+bool interop_build_stub(ir_function *function, base_error *error)
 {
     vm_method *method = function->method;
     if (function->portable)
@@ -150,8 +150,8 @@ bool native_build_stub(ir_function *function, base_error *error)
         return true;
     }
 
-    native_plan *plan =
-        native_plan_call(method->kind == VM_METHOD_OPEN_NATIVE ? method->target : method, error);
+    interop_plan *plan =
+        interop_plan_call(method->kind == VM_METHOD_OPEN_NATIVE ? method->target : method, error);
     ir_value *target = plan ? find_target(&builder, error) : NULL;
     if (!target) return false;
     /* The vector of variables moves as it grows. */
@@ -162,7 +162,7 @@ bool native_build_stub(ir_function *function, base_error *error)
         build_direct_call(&builder, plan, target, values);
         return true;
     }
-    if (!native_call_prepare(plan, method->context, error)) return false;
+    if (!interop_call_prepare(plan, method->context, error)) return false;
     build_packed_call(&builder, plan, target, values);
     return true;
 }
@@ -171,7 +171,8 @@ bool native_build_stub(ir_function *function, base_error *error)
 static vm_method *new_stub(vm_context *context, vm_module *module, const char *name, vm_class *result,
                            uint16_t count, base_error *error)
 {
-    vm_signature *signature = native_allocate(context, sizeof *signature + count * sizeof(vm_class *), error);
+    vm_signature *signature =
+        interop_allocate(context, sizeof *signature + count * sizeof(vm_class *), error);
     if (!signature) return NULL;
     *signature = (vm_signature){.result = result, .count = count};
     vm_method *method = vm_method_new_dynamic(context, module, name, signature, NULL, error);
@@ -184,7 +185,7 @@ static vm_class **parameters_of(vm_method *stub)
     return ((vm_signature *)stub->signature)->parameters;
 }
 
-vm_method *native_indirect_call(vm_module *module, const vm_signature *signature, base_error *error)
+vm_method *interop_indirect_call(vm_module *module, const vm_signature *signature, base_error *error)
 {
     if (signature->has_this || signature->count == UINT16_MAX) {
         base_fail(error, BASE_ERROR_INVALID_PROGRAM, "An unmanaged call has `this`, or too many arguments");
@@ -194,7 +195,7 @@ vm_method *native_indirect_call(vm_module *module, const vm_signature *signature
      * and only if that lasts as long as the type. */
     vm_class *type = vm_class_function_pointer(signature, error);
     if (!type) return NULL;
-    vm_method *stub = native_cache_find(type, NATIVE_TOPIC_STUB);
+    vm_method *stub = interop_cache_find(type, INTEROP_TOPIC_STUB);
     if (stub && stub->module == module) return stub;
 
     vm_context *context = vm_context_join(module->assembly->context, type->context);
@@ -205,17 +206,17 @@ vm_method *native_indirect_call(vm_module *module, const vm_signature *signature
     for (uint32_t i = 0; i <= signature->count; i++)
         parameters_of(stub)[i] = i ? signature->parameters[i - 1] : vm_known.intptr;
     if (context != type->context) return stub;
-    return native_cache_add(context, type, NATIVE_TOPIC_STUB, stub, error) ? stub : NULL;
+    return interop_cache_add(context, type, INTEROP_TOPIC_STUB, stub, error) ? stub : NULL;
 }
 
-vm_method *native_struct_stub(vm_class *class, const native_layout *layout, base_error *error)
+vm_method *interop_struct_stub(vm_class *class, const interop_layout *layout, base_error *error)
 {
-    vm_method *stub = native_cache_find(class, NATIVE_TOPIC_STUB);
+    vm_method *stub = interop_cache_find(class, INTEROP_TOPIC_STUB);
     if (stub) return stub;
     stub = new_stub(class->context, class->module, "ConvertStruct", vm_known.void_type, 4, error);
     if (!stub) return NULL;
     for (uint32_t i = 0; i < stub->signature->count; i++)
         parameters_of(stub)[i] = i == 2 ? vm_known.int32 : vm_known.intptr;
     stub->marshalled_layout = layout;
-    return native_cache_add(class->context, class, NATIVE_TOPIC_STUB, stub, error);
+    return interop_cache_add(class->context, class, INTEROP_TOPIC_STUB, stub, error);
 }

@@ -6,31 +6,31 @@
 #include <stdlib.h>
 #include <string.h>
 
-static size_t unit_size(const native_type *type)
+static size_t unit_size(const interop_type *type)
 {
     return type->is_utf16 ? 2 : 1;
 }
 
-void *native_memory_new(size_t count, size_t size)
+void *interop_memory_new(size_t count, size_t size)
 {
     void *memory = calloc(BASE_MAX(count, 1), size);
     if (!memory) vm_throw_fault(VM_FAULT_OUT_OF_MEMORY);
     return memory;
 }
 
-void *native_text_new(const native_type *type, const obj_string *string)
+void *interop_text_new(const interop_type *type, const obj_string *string)
 {
     size_t units =
         type->is_utf16 ? string->length : base_utf16_to_utf8(string->characters, string->length, NULL);
-    void *memory = native_memory_new(units + 1, unit_size(type));
-    if (memory) native_text_write(type, string, memory, SIZE_MAX);
+    void *memory = interop_memory_new(units + 1, unit_size(type));
+    if (memory) interop_text_write(type, string, memory, SIZE_MAX);
     return memory;
 }
 
 /* How many of the string's first units make whole characters that fit in `room` bytes of UTF-8. */
 static size_t count_fitting(const obj_string *string, size_t room)
 {
-    if (string->length <= room / NATIVE_MOST_BYTES_PER_UNIT) return string->length;
+    if (string->length <= room / INTEROP_MOST_BYTES_PER_UNIT) return string->length;
     size_t count = 0;
     while (count < string->length) {
         const uint16_t *next = string->characters + count;
@@ -43,7 +43,7 @@ static size_t count_fitting(const obj_string *string, size_t room)
     return count;
 }
 
-void native_text_write(const native_type *type, const obj_string *string, void *memory, size_t units)
+void interop_text_write(const interop_type *type, const obj_string *string, void *memory, size_t units)
 {
     char *bytes = memory;
     size_t size;
@@ -56,7 +56,7 @@ void native_text_write(const native_type *type, const obj_string *string, void *
     memset(bytes + size, 0, unit_size(type));
 }
 
-obj_string *native_text_read(const native_type *type, const void *memory, size_t units)
+obj_string *interop_text_read(const interop_type *type, const void *memory, size_t units)
 {
     const char *bytes = memory;
     size_t length = 0;
@@ -68,29 +68,30 @@ obj_string *native_text_read(const native_type *type, const void *memory, size_t
     return obj_string_from_utf8_bytes(bytes, units == SIZE_MAX ? strlen(bytes) : strnlen(bytes, units));
 }
 
-void *native_builder_new_buffer(const native_type *type, obj_object *builder, native_conversion *conversion)
+void *interop_builder_new_buffer(const interop_type *type, obj_object *builder,
+                                 interop_conversion *conversion)
 {
     static vm_corelib_name get_capacity = VM_CORELIB_METHOD("System.Text.StringBuilder", "get_Capacity", 0);
     vm_slot capacity;
-    if (!NATIVE_INVOKE(&get_capacity, &capacity, {.object = builder})) return NULL;
-    conversion->length = (size_t)capacity.u4 * (type->is_utf16 ? 1 : NATIVE_MOST_BYTES_PER_UNIT) + 1;
-    return native_memory_new(conversion->length, unit_size(type));
+    if (!INTEROP_INVOKE(&get_capacity, &capacity, {.object = builder})) return NULL;
+    conversion->length = (size_t)capacity.u4 * (type->is_utf16 ? 1 : INTEROP_MOST_BYTES_PER_UNIT) + 1;
+    return interop_memory_new(conversion->length, unit_size(type));
 }
 
-bool native_builder_write(const native_type *type, obj_object *builder, void *memory, size_t units)
+bool interop_builder_write(const interop_type *type, obj_object *builder, void *memory, size_t units)
 {
     static vm_corelib_name to_string = VM_CORELIB_METHOD("System.Text.StringBuilder", "ToString", 0);
     vm_slot text;
-    if (!NATIVE_INVOKE(&to_string, &text, {.object = builder})) return false;
-    native_text_write(type, text.pointer, memory, units);
+    if (!INTEROP_INVOKE(&to_string, &text, {.object = builder})) return false;
+    interop_text_write(type, text.pointer, memory, units);
     return true;
 }
 
-bool native_builder_read(const native_type *type, const void *memory, size_t units, obj_object *builder)
+bool interop_builder_read(const interop_type *type, const void *memory, size_t units, obj_object *builder)
 {
     static vm_corelib_name replace =
         VM_CORELIB_METHOD("System.Text.StringBuilder", "ReplaceBufferInternal", 2);
-    obj_string *text = native_text_read(type, memory, units);
-    return text && NATIVE_INVOKE(&replace, NULL, {.object = builder}, {.pointer = text->characters},
-                                 {.u4 = text->length});
+    obj_string *text = interop_text_read(type, memory, units);
+    return text && INTEROP_INVOKE(&replace, NULL, {.object = builder}, {.pointer = text->characters},
+                                  {.u4 = text->length});
 }

@@ -6,22 +6,23 @@
 #include "interop/convert.h"
 
 enum {
-    NATIVE_MOST_BYTES_PER_UNIT = 3 /* Of UTF-8, for one of UTF-16. */
+    INTEROP_MOST_BYTES_PER_UNIT = 3 /* Of UTF-8, for one of UTF-16. */
 };
 
 /* Zeroed memory that C's free accepts. */
-void *native_memory_new(size_t count, size_t size);
+void *interop_memory_new(size_t count, size_t size);
 
-/* A terminated copy, from native_memory_new. */
-void *native_text_new(const native_type *type, const obj_string *string);
+/* A terminated copy, from interop_memory_new. */
+void *interop_text_new(const interop_type *type, const obj_string *string);
 /* Copies as much as fits in `units`, with a terminator. */
-void native_text_write(const native_type *type, const obj_string *string, void *memory, size_t units);
+void interop_text_write(const interop_type *type, const obj_string *string, void *memory, size_t units);
 /* Up to the terminator, or to the end of `units`. */
-obj_string *native_text_read(const native_type *type, const void *memory, size_t units);
+obj_string *interop_text_read(const interop_type *type, const void *memory, size_t units);
 
 /* Room for the builder's whole capacity. Sets the conversion's length. */
-void *native_builder_new_buffer(const native_type *type, obj_object *builder, native_conversion *conversion);
-bool native_builder_write(const native_type *type, obj_object *builder, void *memory, size_t units);
-bool native_builder_read(const native_type *type, const void *memory, size_t units, obj_object *builder);
+void *interop_builder_new_buffer(const interop_type *type, obj_object *builder,
+                                 interop_conversion *conversion);
+bool interop_builder_write(const interop_type *type, obj_object *builder, void *memory, size_t units);
+bool interop_builder_read(const interop_type *type, const void *memory, size_t units, obj_object *builder);
 
 #endif

@@ -5,116 +5,117 @@
 
 #include "vm/types/field.h"
 
-typedef struct native_layout native_layout;
-typedef struct native_type native_type;
+typedef struct interop_layout interop_layout;
+typedef struct interop_type interop_type;
 
-typedef enum native_kind {
-    NATIVE_VOID,
-    NATIVE_SCALAR, /* The same bits on both sides. */
-    NATIVE_BOOL,
-    NATIVE_ANSI_CHAR,
-    NATIVE_DATE,     /* DateTime as an OLE date. */
-    NATIVE_CURRENCY, /* Decimal as a count of ten-thousandths. */
-    NATIVE_STRUCT,
+typedef enum interop_kind {
+    INTEROP_VOID,
+    INTEROP_SCALAR, /* The same bits on both sides. */
+    INTEROP_BOOL,
+    INTEROP_ANSI_CHAR,
+    INTEROP_DATE,     /* DateTime as an OLE date. */
+    INTEROP_CURRENCY, /* Decimal as a count of ten-thousandths. */
+    INTEROP_STRUCT,
     /* What a field can hold in place. */
-    NATIVE_INLINE_STRING,
-    NATIVE_INLINE_ARRAY,
-    NATIVE_INLINE_CLASS,
+    INTEROP_INLINE_STRING,
+    INTEROP_INLINE_ARRAY,
+    INTEROP_INLINE_CLASS,
     /* To C, the rest are pointers. */
-    NATIVE_STRING,
-    NATIVE_BSTR,
-    NATIVE_ANSI_BSTR,
-    NATIVE_STRING_BUILDER,
-    NATIVE_ARRAY,
-    NATIVE_CLASS,
-    NATIVE_STRUCT_POINTER, /* UnmanagedType.LPStruct */
-    NATIVE_DELEGATE,
-    NATIVE_SAFE_HANDLE,
-    NATIVE_CRITICAL_HANDLE,
-    NATIVE_HANDLE_REF,
-    NATIVE_RUNTIME_HANDLE, /* Of a type, method or field. */
-    NATIVE_ARRAY_WITH_OFFSET,
-    NATIVE_ANY, /* AsAny: each call takes the type from the object, with native_type_of_any. */
-    NATIVE_CUSTOM,
-    NATIVE_HOST_OBJECT, /* A graft_object. */
-} native_kind;
+    INTEROP_STRING,
+    INTEROP_BSTR,
+    INTEROP_ANSI_BSTR,
+    INTEROP_STRING_BUILDER,
+    INTEROP_ARRAY,
+    INTEROP_CLASS,
+    INTEROP_STRUCT_POINTER, /* UnmanagedType.LPStruct */
+    INTEROP_DELEGATE,
+    INTEROP_SAFE_HANDLE,
+    INTEROP_CRITICAL_HANDLE,
+    INTEROP_HANDLE_REF,
+    INTEROP_RUNTIME_HANDLE, /* Of a type, method or field. */
+    INTEROP_ARRAY_WITH_OFFSET,
+    INTEROP_ANY, /* AsAny: each call takes the type from the object, with interop_type_of_any. */
+    INTEROP_CUSTOM,
+    INTEROP_HOST_OBJECT, /* A graft_object. */
+} interop_kind;
 
 enum {
-    NATIVE_NO_PARAMETER = -1
+    INTEROP_NO_PARAMETER = -1
 };
 
-struct native_type {
-    native_kind kind;
+struct interop_type {
+    interop_kind kind;
     vm_class *class;    /* Loaded. */
     vm_storage storage; /* In C. VM_STORAGE_STRUCT for all that is held in place. */
     uint32_t size;      /* In C, as is the alignment. */
     uint32_t alignment;
     bool is_utf16;           /* Of text. */
     uint32_t count;          /* SizeConst. */
-    int32_t count_parameter; /* SizeParamIndex, or NATIVE_NO_PARAMETER. */
-    const native_type *element;
-    const native_layout *layout;
-    meta_blob marshaler_name; /* Of NATIVE_CUSTOM, as are the next two. */
+    int32_t count_parameter; /* SizeParamIndex, or INTEROP_NO_PARAMETER. */
+    const interop_type *element;
+    const interop_layout *layout;
+    meta_blob marshaler_name; /* Of INTEROP_CUSTOM, as are the next two. */
     meta_blob cookie;
     vm_module *module;
 };
 
-typedef struct native_field {
+typedef struct interop_field {
     vm_field *field;
-    native_type type;
+    interop_type type;
     uint32_t managed_offset; /* From the first field. */
     uint32_t offset;
     uint32_t repeats; /* 1, but in an inline array. */
-} native_field;
+} interop_field;
 
-struct native_layout {
+struct interop_layout {
     uint32_t size;
     uint32_t alignment;
     uint32_t managed_size; /* Of the fields. */
     bool is_blittable;
     uint32_t field_count;
-    native_field fields[]; /* Inherited ones first. */
+    interop_field fields[]; /* Inherited ones first. */
 };
 
-typedef enum native_rules {
-    NATIVE_RULES_MARSHALLED,
-    NATIVE_RULES_RAW,  /* DisableRuntimeMarshalling: only unmanaged types, and those unchanged. */
-    NATIVE_RULES_HOST, /* The same, but objects pass as handles. */
-} native_rules;
+typedef enum interop_rules {
+    INTEROP_RULES_MARSHALLED,
+    INTEROP_RULES_RAW,  /* DisableRuntimeMarshalling: only unmanaged types, and those unchanged. */
+    INTEROP_RULES_HOST, /* The same, but objects pass as handles. */
+} interop_rules;
 
-typedef enum native_place {
-    NATIVE_IN_SIGNATURE,
-    NATIVE_IN_FIELD,
-    NATIVE_IN_ARRAY,
-} native_place;
+typedef enum interop_place {
+    INTEROP_IN_SIGNATURE,
+    INTEROP_IN_FIELD,
+    INTEROP_IN_ARRAY,
+} interop_place;
 
 /* A type's use, and what metadata says about it there. */
-typedef struct native_use {
-    native_rules rules;
-    native_place place;
+typedef struct interop_use {
+    interop_rules rules;
+    interop_place place;
     bool is_unicode; /* The CharSet. */
     meta_blob marshal_as;
     vm_module *module;
     vm_context *context; /* Where parts of the result are allocated. */
     uint32_t depth;      /* Of structs within structs. */
-} native_use;
+} interop_use;
 
 /* Fails with BASE_ERROR_MARSHAL, or with BASE_ERROR_TYPE_LOAD if a field is at fault. */
-bool native_type_of(vm_class *class, const native_use *use, native_type *type, base_error *error);
+bool interop_type_of(vm_class *class, const interop_use *use, interop_type *type, base_error *error);
 
-/* For the class of an object that is passed as a NATIVE_ANY. Fails with BASE_ERROR_ARGUMENT. */
-const native_type *native_type_of_any(vm_class *class, bool is_utf16, base_error *error);
+/* For the class of an object that is passed as an INTEROP_ANY. Fails with BASE_ERROR_ARGUMENT. */
+const interop_type *interop_type_of_any(vm_class *class, bool is_utf16, base_error *error);
 
 /* Of a struct or formatted class. */
-const native_layout *native_layout_of(vm_class *class, native_rules rules, uint32_t depth, base_error *error);
+const interop_layout *interop_layout_of(vm_class *class, interop_rules rules, uint32_t depth,
+                                        base_error *error);
 
-BASE_INLINE bool native_type_is_blittable(const native_type *type)
+BASE_INLINE bool interop_type_is_blittable(const interop_type *type)
 {
-    return type->kind == NATIVE_SCALAR || (type->kind == NATIVE_STRUCT && type->layout->is_blittable);
+    return type->kind == INTEROP_SCALAR || (type->kind == INTEROP_STRUCT && type->layout->is_blittable);
 }
 
 /* A number of up to eight bytes as a whole register: integers are extended, and floats keep their bits. */
-BASE_INLINE int64_t native_read_integer(const void *value, vm_storage storage)
+BASE_INLINE int64_t interop_read_integer(const void *value, vm_storage storage)
 {
     switch (storage) {
     case VM_STORAGE_I1: return *(const int8_t *)value;

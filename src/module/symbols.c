@@ -1,6 +1,6 @@
 /* From a module's symbols to the classes, methods and addresses of this process. A definition is found by its
  * token in the very build that was compiled, and otherwise by its name. */
-#include "interop/native.h"
+#include "interop/interop.h"
 #include "metadata/lookup.h"
 #include "module/identity.h"
 #include "module/internal.h"
@@ -166,7 +166,7 @@ static void *resolve_from_subject(const resolver *self, const native_symbol_reco
     case NATIVE_SYMBOL_ADAPTER: return vm_method_adapter((vm_method_kind)symbol->small, subject, error);
     case NATIVE_SYMBOL_UNMANAGED_CALL: {
         const native_role *role = native_cast_role(self->module, symbol->small, NULL, error);
-        return role ? native_indirect_call(role->assembly->module, ((vm_class *)subject)->signature, error)
+        return role ? interop_indirect_call(role->assembly->module, ((vm_class *)subject)->signature, error)
                     : NULL;
     }
     case NATIVE_SYMBOL_METHOD:

@@ -1,11 +1,11 @@
 /* Takes variables out of memory once `values` and `dead` have removed every use of their addresses. One whose
- * address only the outland needs is split in two, and copied on the way there. */
-#include "transform/outland.h"
+ * address only the cold region needs is split in two, and copied on the way there. */
+#include "transform/cold_region.h"
 
 enum {
-    TAKEN_INLAND = 1,
-    TAKEN_IN_OUTLAND = 2,
-    NAMED_INLAND = 4,
+    TAKEN_OUTSIDE = 1,
+    TAKEN_IN_COLD_REGION = 2,
+    NAMED_OUTSIDE = 4,
 };
 
 typedef BASE_VECTOR(ir_value *) variable_list;
@@ -15,18 +15,18 @@ static void note_use(uint8_t *uses, const ir_value *value, unsigned use)
     if (value && value->flags & IR_ADDRESSED) uses[value->id] |= (uint8_t)use;
 }
 
-static uint8_t *find_uses(optimizer *self, const bool *outland)
+static uint8_t *find_uses(optimizer *self, const bool *in_cold_region)
 {
     uint8_t *uses = OPT_BY_VARIABLE(self, uint8_t);
     IR_EACH_BLOCK(block, self->function) {
         IR_EACH_INSTRUCTION(instruction, block) {
             if (instruction->opcode == IR_ADDRESS)
                 note_use(uses, instruction->operands[0],
-                         outland[block->id] ? TAKEN_IN_OUTLAND : TAKEN_INLAND);
-            if (outland[block->id]) continue;
-            note_use(uses, instruction->result, NAMED_INLAND);
+                         in_cold_region[block->id] ? TAKEN_IN_COLD_REGION : TAKEN_OUTSIDE);
+            if (in_cold_region[block->id]) continue;
+            note_use(uses, instruction->result, NAMED_OUTSIDE);
             for (uint32_t i = 0; i < instruction->operand_count; i++)
-                note_use(uses, instruction->operands[i], NAMED_INLAND);
+                note_use(uses, instruction->operands[i], NAMED_OUTSIDE);
         }
     }
     return uses;
@@ -43,12 +43,12 @@ bool opt_addresses(optimizer *self)
     }
     if (!addressed.count) return false;
 
-    const bool *outland = opt_find_outland(self);
-    const uint8_t *uses = find_uses(self, outland);
+    const bool *in_cold_region = opt_find_cold_region(self);
+    const uint8_t *uses = find_uses(self, in_cold_region);
     for (uint32_t i = 0; i < addressed.count; i++) {
         ir_value *variable = addressed.items[i];
         unsigned use = uses[variable->id];
-        if (!(use & TAKEN_INLAND) && use != TAKEN_IN_OUTLAND) BASE_PUSH(self->scratch, freed, variable);
+        if (!(use & TAKEN_OUTSIDE) && use != TAKEN_IN_COLD_REGION) BASE_PUSH(self->scratch, freed, variable);
     }
     if (!freed.count) return false;
 
@@ -58,8 +58,8 @@ bool opt_addresses(optimizer *self)
     for (uint32_t i = 0; i < freed.count; i++) {
         ir_value *variable = freed.items[i];
         variable->flags &= (uint8_t)~IR_ADDRESSED;
-        self->has_prospects |= (uses[variable->id] & NAMED_INLAND) != 0;
-        if (uses[variable->id] & TAKEN_IN_OUTLAND) {
+        self->has_prospects |= (uses[variable->id] & NAMED_OUTSIDE) != 0;
+        if (uses[variable->id] & TAKEN_IN_COLD_REGION) {
             copies[variable->id] = ir_variable_new(function, variable->type, variable->class);
             copies[variable->id]->flags = IR_ADDRESSED;
         }
@@ -68,6 +68,6 @@ bool opt_addresses(optimizer *self)
             opt_is_live(&liveness, liveness.live_in[0], variable))
             ir_emit_list(&entry, IR_ZERO, variable, NULL, 0);
     }
-    opt_split_at_border(function, outland, &liveness, copies);
+    opt_split_at_border(function, in_cold_region, &liveness, copies);
     return true;
 }

@@ -1,5 +1,5 @@
 /* Makes the two variables of a move into one wherever their lives do not clash, the busiest moves first. */
-#include "transform/outland.h"
+#include "transform/cold_region.h"
 
 #include <stdlib.h>
 

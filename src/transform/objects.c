@@ -1,6 +1,6 @@
 /* Keeps the fields of an object or box in variables, if it is only ever loaded from and stored to. If the
- * outland needs the object, it is made on the way there. */
-#include "transform/outland.h"
+ * cold region needs the object, it is made on the way there. */
+#include "transform/cold_region.h"
 
 #include "vm/objects/object.h"
 
@@ -72,12 +72,12 @@ static object *object_in(object *const *objects, const ir_value *value)
 }
 
 /* By variable id: the objects whose variables are used for nothing but accesses. NULL if there are none. */
-static object **find_candidates(optimizer *self, const bool *outland)
+static object **find_candidates(optimizer *self, const bool *in_cold_region)
 {
     object **objects = OPT_BY_VARIABLE(self, object *);
     bool *is_spoiled = OPT_BY_VARIABLE(self, bool), any = false;
     IR_EACH_BLOCK(block, self->function) {
-        for (ir_instruction *at = outland[block->id] ? NULL : block->first; at; at = at->next) {
+        for (ir_instruction *at = in_cold_region[block->id] ? NULL : block->first; at; at = at->next) {
             for (uint32_t i = is_access(at); i < at->operand_count; i++)
                 if (ir_is_variable(at->operands[i])) is_spoiled[at->operands[i]->id] = true;
             ir_value *result = at->result;
@@ -98,10 +98,10 @@ static object **find_candidates(optimizer *self, const bool *outland)
     return any ? objects : NULL;
 }
 
-static bool reject_odd_accesses(optimizer *self, object **objects, const bool *outland)
+static bool reject_odd_accesses(optimizer *self, object **objects, const bool *in_cold_region)
 {
     IR_EACH_BLOCK(block, self->function) {
-        for (ir_instruction *at = outland[block->id] ? NULL : block->first; at; at = at->next) {
+        for (ir_instruction *at = in_cold_region[block->id] ? NULL : block->first; at; at = at->next) {
             const object *found = is_access(at) ? object_in(objects, at->operands[0]) : NULL;
             if (found && !part_accessed(found, at)) objects[found->variable->id] = NULL;
         }
@@ -160,9 +160,9 @@ bool opt_objects(optimizer *self)
 {
     ir_function *function = self->function;
     if (!allocates(function)) return false;
-    const bool *outland = opt_find_outland(self);
-    object **objects = find_candidates(self, outland);
-    if (!objects || !reject_odd_accesses(self, objects, outland)) return false;
+    const bool *in_cold_region = opt_find_cold_region(self);
+    object **objects = find_candidates(self, in_cold_region);
+    if (!objects || !reject_odd_accesses(self, objects, in_cold_region)) return false;
 
     ir_liveness liveness = opt_find_liveness(self);
     for (uint32_t id = 0, count = function->variables.count; id < count; id++) {
@@ -171,11 +171,12 @@ bool opt_objects(optimizer *self)
     }
     for (uint32_t id = 0, count = function->blocks.count; id < count; id++) {
         ir_block *block = function->blocks.items[id];
-        if (outland[id]) continue;
+        if (in_cold_region[id]) continue;
         IR_EACH_INSTRUCTION(instruction, block)
             dissolve(function, block, instruction, objects);
         for (uint32_t i = 0; i < block->successor_count; i++)
-            if (outland[block->successors[i]->id]) make_on_edge(function, block, i, &liveness, objects);
+            if (in_cold_region[block->successors[i]->id])
+                make_on_edge(function, block, i, &liveness, objects);
     }
     self->has_prospects = true;
     return true;

@@ -243,10 +243,10 @@ static void enumerate(const vm_module *module, meta_token kind, meta_token paren
 
 /* The UnmanagedTypes whose descriptors say more, leaving out COM's (ECMA-335 II.23.4). */
 enum {
-    NATIVE_INLINE_STRING = 0x17,
-    NATIVE_INLINE_ARRAY = 0x1E,
-    NATIVE_ARRAY = 0x2A,
-    NATIVE_CUSTOM = 0x2C,
+    INTEROP_INLINE_STRING = 0x17,
+    INTEROP_INLINE_ARRAY = 0x1E,
+    INTEROP_ARRAY = 0x2A,
+    INTEROP_CUSTOM = 0x2C,
 };
 
 static uint32_t read_if_present(meta_cursor *cursor)
@@ -262,7 +262,7 @@ static void read_text(meta_cursor *cursor, const uint8_t **bytes, uint32_t *size
 }
 
 /* CoreLib has zeroed every result. */
-static corelib_bool get_marshal_as(const uint8_t *descriptor, uint32_t size, uint32_t *native_type,
+static corelib_bool get_marshal_as(const uint8_t *descriptor, uint32_t size, uint32_t *interop_type,
                                    void *safe_array_type BASE_UNUSED, void *safe_array_name BASE_UNUSED,
                                    void *safe_array_name_size BASE_UNUSED, uint32_t *element_type,
                                    uint32_t *length_parameter, uint32_t *length, const uint8_t **marshaller,
@@ -270,15 +270,15 @@ static corelib_bool get_marshal_as(const uint8_t *descriptor, uint32_t size, uin
                                    void *interface_parameter BASE_UNUSED)
 {
     meta_cursor cursor = meta_cursor_at((meta_blob){descriptor, size});
-    *native_type = meta_read_byte(&cursor);
-    if (*native_type == NATIVE_INLINE_STRING || *native_type == NATIVE_INLINE_ARRAY) {
+    *interop_type = meta_read_byte(&cursor);
+    if (*interop_type == INTEROP_INLINE_STRING || *interop_type == INTEROP_INLINE_ARRAY) {
         *length = meta_read_unsigned(&cursor);
         *element_type = read_if_present(&cursor);
-    } else if (*native_type == NATIVE_ARRAY) {
+    } else if (*interop_type == INTEROP_ARRAY) {
         *element_type = read_if_present(&cursor);
         *length_parameter = read_if_present(&cursor);
         *length = read_if_present(&cursor);
-    } else if (*native_type == NATIVE_CUSTOM) {
+    } else if (*interop_type == INTEROP_CUSTOM) {
         meta_read_text(&cursor);
         meta_read_text(&cursor);
         read_text(&cursor, marshaller, marshaller_size);
@@ -297,16 +297,17 @@ static bool add_terminator(const uint8_t **text, uint32_t size)
 }
 
 /* The first releases of 10.0 have this internal call instead, and read each string up to a zero. */
-static corelib_bool get_terminated_marshal_as(const uint8_t *descriptor, uint32_t size, uint32_t *native_type,
-                                              uint32_t *safe_array_type, const uint8_t **safe_array_name,
-                                              uint32_t *element_type, uint32_t *length_parameter,
-                                              uint32_t *length, const uint8_t **marshaller,
-                                              const uint8_t **cookie, uint32_t *interface_parameter)
+static corelib_bool get_terminated_marshal_as(const uint8_t *descriptor, uint32_t size,
+                                              uint32_t *interop_type, uint32_t *safe_array_type,
+                                              const uint8_t **safe_array_name, uint32_t *element_type,
+                                              uint32_t *length_parameter, uint32_t *length,
+                                              const uint8_t **marshaller, const uint8_t **cookie,
+                                              uint32_t *interface_parameter)
 {
     uint32_t marshaller_size = 0, cookie_size = 0;
     *safe_array_type = *element_type = *length_parameter = *length = *interface_parameter = 0;
     *safe_array_name = *marshaller = *cookie = NULL;
-    return get_marshal_as(descriptor, size, native_type, NULL, NULL, NULL, element_type, length_parameter,
+    return get_marshal_as(descriptor, size, interop_type, NULL, NULL, NULL, element_type, length_parameter,
                           length, marshaller, &marshaller_size, cookie, &cookie_size, NULL) &&
            add_terminator(marshaller, marshaller_size) && add_terminator(cookie, cookie_size);
 }

@@ -1,7 +1,7 @@
 /* Marshal and NativeLibrary, on top of the native module. */
 #include "corelib/reflection/reflection.h"
 
-#include "interop/native.h"
+#include "interop/interop.h"
 #include "vm/objects/invoke.h"
 #include "vm/types/name.h"
 
@@ -13,18 +13,18 @@
 /* ---- Structures ---- */
 
 /* NULL with no exception if the class has no layout. */
-static const native_layout *find_layout(vm_class *class, base_error *error)
+static const interop_layout *find_layout(vm_class *class, base_error *error)
 {
-    const native_layout *layout = native_layout_of(class, NATIVE_RULES_MARSHALLED, 0, error);
+    const interop_layout *layout = interop_layout_of(class, INTEROP_RULES_MARSHALLED, 0, error);
     if (!layout && error->kind != BASE_ERROR_MARSHAL && error->kind != BASE_ERROR_TYPE_LOAD)
         vm_throw_error(error);
     return layout;
 }
 
-static const native_layout *require_layout(vm_class *class)
+static const interop_layout *require_layout(vm_class *class)
 {
     base_error error;
-    const native_layout *layout = find_layout(class, &error);
+    const interop_layout *layout = find_layout(class, &error);
     if (!layout && !vm_exception_is_pending())
         vm_throw_new(
             "System.ArgumentException",
@@ -38,13 +38,13 @@ static int32_t size_of(const corelib_type_argument *type)
 {
     vm_class *class = corelib_class_of(type);
     if (class->kind == VM_CLASS_POINTER || class->kind == VM_CLASS_FUNCTION_POINTER) return sizeof(void *);
-    const native_layout *layout = require_layout(class);
+    const interop_layout *layout = require_layout(class);
     return layout ? (int32_t)BASE_MAX(layout->size, 1) : 0; /* Even of void. */
 }
 
 static intptr_t offset_of(const vm_field *field)
 {
-    const native_layout *layout = require_layout(field->owner);
+    const interop_layout *layout = require_layout(field->owner);
     for (uint32_t i = 0; layout && i < layout->field_count; i++)
         if (layout->fields[i].field == field) return layout->fields[i].offset;
     return 0;
@@ -55,10 +55,10 @@ static corelib_bool get_struct_stub(uintptr_t type, vm_method **stub, size_t *si
 {
     vm_class *class = vm_class_from_handle(type);
     base_error error;
-    const native_layout *layout = find_layout(class, &error);
+    const interop_layout *layout = find_layout(class, &error);
     if (!layout) return error.kind == BASE_ERROR_TYPE_LOAD && vm_throw_error(&error);
     *size = layout->size;
-    *stub = layout->is_blittable ? NULL : native_struct_stub(class, layout, &error);
+    *stub = layout->is_blittable ? NULL : interop_struct_stub(class, layout, &error);
     return layout->is_blittable || *stub || vm_throw_error(&error);
 }
 
@@ -66,18 +66,18 @@ static corelib_bool get_struct_stub(uintptr_t type, vm_method **stub, size_t *si
 
 static void get_delegate(void *function, const corelib_type_argument *type, corelib_object_slot result)
 {
-    *result = native_delegate_for_function(function, corelib_class_of(type));
+    *result = interop_delegate_for_function(function, corelib_class_of(type));
 }
 
 static void *get_function_pointer(corelib_object_slot delegate)
 {
-    return native_callback_for_delegate((obj_delegate *)*delegate);
+    return interop_callback_for_delegate((obj_delegate *)*delegate);
 }
 
 static void prelink(vm_method *method)
 {
     base_error error;
-    if (method->kind == VM_METHOD_PINVOKE && !vm_method_routine(method) && !native_bind(method, &error))
+    if (method->kind == VM_METHOD_PINVOKE && !vm_method_routine(method) && !interop_bind(method, &error))
         vm_throw_error(&error);
 }
 
@@ -94,7 +94,7 @@ static base_library *load_from_path(const uint16_t *path, corelib_bool must_succ
     char *text = corelib_utf8_from_characters(path);
     if (!text) return NULL;
     base_error error;
-    base_library *library = native_library_open(text, &error);
+    base_library *library = interop_library_open(text, &error);
     base_free(text);
     return finish_loading(library, &error, must_succeed);
 }
@@ -105,9 +105,9 @@ static base_library *load_by_name(const uint16_t *name, const corelib_assembly_a
 {
     char *text = corelib_utf8_from_characters(name);
     if (!text) return NULL;
-    if (!has_search_path) search_path = native_library_search_path(caller->assembly->module, 0);
+    if (!has_search_path) search_path = interop_library_search_path(caller->assembly->module, 0);
     base_error error;
-    base_library *library = native_library_load(text, caller->assembly, search_path, &error);
+    base_library *library = interop_library_load(text, caller->assembly, search_path, &error);
     base_free(text);
     return finish_loading(library, &error, must_succeed);
 }
@@ -147,8 +147,8 @@ static void get_exception(uint32_t hresult, void *error_info BASE_UNUSED, coreli
 }
 
 const vm_routine corelib_interop_routines[] = {
-    VM_ROUTINE(MARSHAL "GetLastPInvokeError", native_get_last_error, VM_ROUTINE_LEAF),
-    VM_ROUTINE(MARSHAL "SetLastPInvokeError", native_set_last_error, VM_ROUTINE_LEAF),
+    VM_ROUTINE(MARSHAL "GetLastPInvokeError", interop_get_last_error, VM_ROUTINE_LEAF),
+    VM_ROUTINE(MARSHAL "SetLastPInvokeError", interop_set_last_error, VM_ROUTINE_LEAF),
     VM_ROUTINE("MarshalNative_GetDelegateForFunctionPointerInternal", get_delegate, 0),
     VM_ROUTINE("MarshalNative_GetExceptionForHR", get_exception, 0),
     VM_ROUTINE("MarshalNative_GetFunctionPointerForDelegateInternal", get_function_pointer, 0),

@@ -66,9 +66,9 @@ struct vm_method {
     const vm_class_list *arguments; /* A generic definition's are its parameters. */
     const vm_signature *signature;  /* Lazy: use vm_method_signature. */
     union {
-        vm_method *target;                             /* Of an adapter. */
-        vm_dynamic_method *dynamic;                    /* See vm/loader/resolve.h. */
-        const struct native_layout *marshalled_layout; /* Of a native_struct_stub. */
+        vm_method *target;                              /* Of an adapter. */
+        vm_dynamic_method *dynamic;                     /* See vm/loader/resolve.h. */
+        const struct interop_layout *marshalled_layout; /* Of an interop_struct_stub. */
     };
     vm_method *root;         /* Lazy, on a definition: use vm_method_root. */
     struct tier_state *tier; /* Belongs to the tier module. */

@@ -1,35 +1,35 @@
-#include "transform/outland.h"
+#include "transform/cold_region.h"
 
 /* Says whether it took a block out. */
-static bool narrow_outland(const ir_block *block, bool *outland)
+static bool narrow_region(const ir_block *block, bool *in_cold_region)
 {
-    bool stays = outland[block->id], changed = false;
+    bool stays = in_cold_region[block->id], changed = false;
     for (uint32_t i = 0; stays && i < block->successor_count; i++)
-        stays = outland[block->successors[i]->id];
+        stays = in_cold_region[block->successors[i]->id];
     for (const ir_region *region = block->region; stays && region; region = region->outer)
-        stays = outland[region->handler->id];
+        stays = in_cold_region[region->handler->id];
     for (const ir_region *region = block->region; !stays && region; region = region->outer) {
-        changed |= outland[region->handler->id];
-        outland[region->handler->id] = false;
+        changed |= in_cold_region[region->handler->id];
+        in_cold_region[region->handler->id] = false;
     }
-    changed |= outland[block->id] != stays;
-    outland[block->id] = stays;
+    changed |= in_cold_region[block->id] != stays;
+    in_cold_region[block->id] = stays;
     return changed;
 }
 
-bool *opt_find_outland(optimizer *self)
+bool *opt_find_cold_region(optimizer *self)
 {
     const ir_function *function = self->function;
-    bool *outland = OPT_BY_BLOCK(self, bool);
+    bool *in_cold_region = OPT_BY_BLOCK(self, bool);
     for (uint32_t id = 1; id < function->blocks.count; id++)
-        outland[id] = opt_is_cold(function->blocks.items[id]);
+        in_cold_region[id] = opt_is_cold(function->blocks.items[id]);
     for (bool changed = true; changed;) {
         changed = false;
         for (uint32_t id = function->blocks.count; id--;)
-            changed |= narrow_outland(function->blocks.items[id], outland);
+            changed |= narrow_region(function->blocks.items[id], in_cold_region);
         self->steps += function->blocks.count;
     }
-    return outland;
+    return in_cold_region;
 }
 
 static void rename_in(ir_block *block, ir_value *const *copies)
@@ -58,13 +58,13 @@ static void copy_on_edge(ir_function *function, ir_block *block, uint32_t index,
     }
 }
 
-void opt_split_at_border(ir_function *function, const bool *outland, const ir_liveness *liveness,
+void opt_split_at_border(ir_function *function, const bool *in_cold_region, const ir_liveness *liveness,
                          ir_value *const *copies)
 {
     for (uint32_t id = 0, count = function->blocks.count; id < count; id++) {
         ir_block *block = function->blocks.items[id];
-        if (outland[id]) rename_in(block, copies);
-        for (uint32_t i = 0; !outland[id] && i < block->successor_count; i++)
-            if (outland[block->successors[i]->id]) copy_on_edge(function, block, i, liveness, copies);
+        if (in_cold_region[id]) rename_in(block, copies);
+        for (uint32_t i = 0; !in_cold_region[id] && i < block->successor_count; i++)
+            if (in_cold_region[block->successors[i]->id]) copy_on_edge(function, block, i, liveness, copies);
     }
 }
