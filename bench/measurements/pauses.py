@@ -1,4 +1,4 @@
-"""The live heap is binary trees of 32-byte nodes with two references each, the worst case for marking. The
+"""The live heap is binary trees of 32-byte nodes with two references each. The
 program then allocates three times as much, at least 200 MB, and a tenth of the new trees replace live ones.
 It reads the clock after every 8 KB. "Longest" is the longest gap, and "full" is one GC.Collect(). Both are in
 milliseconds, and the least of the rounds.
