@@ -244,6 +244,34 @@ static meta_token find_helper(const class_study *self, meta_token method, meta_t
     return 0;
 }
 
+/* Whether a method stores to the field before it looks at it, as Start() or Init() would. */
+static bool stores_first(const class_study *self, meta_token method, meta_token field)
+{
+    meta_body body;
+    if (meta_flags(self->image, method) & META_METHOD_SPECIAL_NAME ||
+        !meta_read_body(self->image, method, &body, NULL))
+        return false;
+    for (il_token_walk walk = {0}; il_next_token(&body, &walk);) {
+        bool is_store = false;
+        if (field_used(&self->plan->rebuilt, self->type, walk.opcode, walk.token, &is_store) == field)
+            return is_store;
+    }
+    return false;
+}
+
+/* The method that sets up a field which no constructor does, or 0. A number or a flag is left out: its
+ * default is usually where it is meant to start, and using it does not throw. */
+static meta_token find_late_setup(const class_study *self, meta_token field)
+{
+    meta_cursor type = meta_cursor_at(meta_signature(self->image, field));
+    meta_read_byte(&type);
+    if (update_is_plain_type(self->image, type)) return 0;
+    meta_range methods = meta_type_methods(self->image, self->type);
+    for (meta_token method = methods.first; method < methods.end; method++)
+        if (stores_first(self, method, field)) return method;
+    return 0;
+}
+
 /* ---- Hidden types ---- */
 
 /* Gives its method. */
@@ -311,13 +339,14 @@ static void report_recipe(const class_study *self, meta_token field, const recip
     meta_token helper = 0;
     for (uint32_t i = 0; !helper && i < self->constructors.count; i++)
         helper = find_helper(self, self->constructors.items[i].method, field, 0);
+    if (!helper && !steps->statements.count) helper = find_late_setup(self, field);
     if (steps->is_cut_short)
         update_report_add(report, outcome, self->image, field,
                           "objects that exist get %s, since its value depends on how they were constructed",
                           value);
     else if (helper)
         update_report_add(report, outcome, self->image, field,
-                          "objects that exist get %s, since %s does not run again for them", value,
+                          "objects that exist get %s, since the patch does not run %s for them", value,
                           meta_name(self->image, helper));
     else if (steps->reads_state)
         update_report_add(report, outcome, self->image, field,
