@@ -89,10 +89,10 @@ fuzz-inputs:
 fuzz-programs: all
 	@tests/run random/ --full --methods 20000 --skip aot $(ARGS)
 	@tests/run 'random/*@aot' --methods 1000 $(ARGS)
+	@tests/run 'random/*@*-O?-aot' --methods 300 $(ARGS)
 
 fuzz-edits: all
 	@tests/fuzz/edit --edits 10000 $(ARGS)
-	@tests/run 'random/*@*-O?-aot' --methods 300 $(ARGS)
 
 # Handlers can be instrumented only where they return to a loop.
 SANITIZED = -DGRAFT_ASSERTIONS=ON -DGRAFT_PORTABLE_DISPATCH=ON -DGRAFT_FRAMEWORK_MODULE=OFF $(OPTIONS)

@@ -164,8 +164,7 @@ typedef enum graft_path_kind {
     GRAFT_PATH_ASSEMBLY_FILE,      /* Where one assembly is, should it be needed. Comes before all folders. */
     GRAFT_PATH_ASSEMBLY_DIRECTORY, /* Searched for NAME.dll after base_directory, in the order added. */
     GRAFT_PATH_NATIVE_DIRECTORY,   /* Searched for the libraries that DllImport names. */
-    GRAFT_PATH_FRAMEWORK_DIRECTORY, /* A further framework. The app's copy of a DLL wins only if it is newer.
-                                     */
+    GRAFT_PATH_FRAMEWORK_DIRECTORY, /* A further framework. The app's copy of a DLL wins if it is newer. */
 } graft_path_kind;
 
 GRAFT_API graft_status graft_runtime_add_path(graft_runtime *runtime, graft_path_kind kind, const char *path,
@@ -230,8 +229,7 @@ GRAFT_API graft_status graft_patch_apply(graft_runtime *runtime, const graft_pat
 typedef enum graft_outcome {
     GRAFT_OUTCOME_WENT_IN,
     GRAFT_OUTCOME_REINITIALIZED, /* A static took its edited initializer. */
-    GRAFT_OUTCOME_RUNS_OLD_CODE, /* A running method, a delegate or a suspended coroutine keeps its old body.
-                                  */
+    GRAFT_OUTCOME_RUNS_OLD_CODE, /* A running method, a delegate or a coroutine keeps its old body. */
     GRAFT_OUTCOME_NO_EFFECT,     /* The app will not show the edit until it is restarted. */
     GRAFT_OUTCOME_WARNING,       /* It went in, but what the app had made before may not agree with it. */
     GRAFT_OUTCOME_REFUSED,       /* It ruled out the whole patch. */

@@ -28,7 +28,8 @@ def test_renames_reach_the_assemblies_that_use_them(work: Path) -> None:
     apart = engine2, rules2, engine3, rules3, first[0], first[1]
     together = f"{rules2},{engine2}", f"{rules3},{engine3}", f"{first[1]},{first[0]}"
     names = "Engine.Entity", "Core.Actor", "Engine.Unit"
-    for steps, shown in (apart, [name for name in names for _ in range(2)]), (together, list(names)):
+    twice = [name for name in names for _ in range(2)]
+    for steps, shown in [([str(step) for step in apart], twice), (list(together), list(names))]:
         expected = "".join(f"{name} {97 - 3 * i} {97 - 3 * i}\n" for i, name in enumerate(shown))
         oracle.expect_same(Result(0, expected), graft.run("run", host, *steps))
 

@@ -1,7 +1,7 @@
 """Random edits to loops and coroutines that are under way.
 
-Each method comes in three forms: the one that is patched, one that takes the edit by testing a flag, and one that
-never does. The first must end as the second does, or else be reported and end as the third.
+Each method comes in three forms: the one that is patched, one that takes the edit by testing a flag, and one
+that never does. The first must end as the second does, or else be reported and end as the third.
 """
 
 from __future__ import annotations
@@ -65,7 +65,12 @@ static class Program
     }
 
     static string Run(Func<string> method) { isEdited = false; return method(); }
-    static string Drain(IEnumerator<string> items) { items.MoveNext(); items.MoveNext(); Midway(); while (items.MoveNext()) ; return items.Current; }
+    static string Drain(IEnumerator<string> items)
+    {
+        items.MoveNext(); items.MoveNext(); Midway();
+        while (items.MoveNext()) ;
+        return items.Current;
+    }
 
     static void Main(string[] args)
     {
@@ -77,7 +82,8 @@ static class Program
         Midway();
         for (int i = 0; i < all.Length; i++)
         {
-            bool isOld = Test.Report.Entries.Any(entry => entry.Outcome == PatchOutcome.RunsOldCode && entry.Name == "Program." + all[i].Name);
+            bool isOld = Test.Report.Entries.Any(
+                entry => entry.Outcome == PatchOutcome.RunsOldCode && entry.Name == "Program." + all[i].Name);
             if (results[i] != (isOld ? expected[i].Old : expected[i].Edited))
                 Console.WriteLine($"BAD: {all[i].Name} gave {results[i]}, not {expected[i]}");
             moved += isOld ? 0 : 1;
@@ -127,9 +133,10 @@ class Method:
     def form(self, name: str, is_coroutine: bool, declarations: list[str], body: str) -> str:
         result = f"Show({', '.join(self.variables)})"
         pause = f"yield return {result};" if is_coroutine else "if (round == 1) Midway();"
+        returns, end = ("IEnumerator<string>", "") if is_coroutine else ("string", f"return {result};")
         return (
-            f"static {'IEnumerator<string>' if is_coroutine else 'string'} {name}() {{ {' '.join(declarations)}\n"
-            f"for (int round = 0; round < 4; round++) {{ {body}\n{pause} }} {'' if is_coroutine else f'return {result};'} }}\n"
+            f"static {returns} {name}() {{ {' '.join(declarations)}\n"
+            f"for (int round = 0; round < 4; round++) {{ {body}\n{pause} }} {end} }}\n"
         )
 
     def forms(self, name: str, is_coroutine: bool) -> str:
