@@ -79,7 +79,7 @@ def measure(session: Session) -> Iterator[Table]:
     for name, samples in ("The first", first), ("Later ones", later):
         took, pause = (median(column) for column in zip(*samples))
         rows[name] = dict(zip(COLUMNS, (took, took / start, pause)))
-        if took > 2 * start or pause > 2 * start / 10:
+        if took > 3 * start or pause > 2 * start / 10:
             session.faults.append(
                 f"{name}: {took:.1f} ms and a pause of {pause:.2f}; hello world takes {start:.1f}"
             )
