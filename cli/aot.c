@@ -93,12 +93,12 @@ static void show_skipped(void *context, const char *method, const char *reason)
 void cli_show_compiling(void *context, size_t done, size_t count)
 {
     enum {
-        STEPS_IN_A_LOG = 10
+        LINES_IN_A_LOG = 10
     };
     (void)context;
     if (base_errors_go_to_terminal())
         (void)fprintf(stderr, "\rCompiled %zu of %zu files%s", done, count, done == count ? "\n" : "");
-    else if (count > STEPS_IN_A_LOG && done * STEPS_IN_A_LOG / count != (done - 1) * STEPS_IN_A_LOG / count)
+    else if (count > LINES_IN_A_LOG && done * LINES_IN_A_LOG / count != (done - 1) * LINES_IN_A_LOG / count)
         (void)fprintf(stderr, "Compiled %zu of %zu files\n", done, count);
 }
 

@@ -66,7 +66,8 @@ static void translate(aot_module *module, aot_body *body)
     aot_record_assumptions(module, body, function);
 }
 
-static BASE_NOINLINE bool try_step(aot_module *module, aot_body *body, void (*step)(aot_module *, aot_body *))
+static BASE_NOINLINE bool try_phase(aot_module *module, aot_body *body,
+                                    void (*phase)(aot_module *, aot_body *))
 {
     jmp_buf refused;
     module->on_refusal = &refused;
@@ -74,7 +75,7 @@ static BASE_NOINLINE bool try_step(aot_module *module, aot_body *body, void (*st
     base_arena_reset(&module->scratch);
     base_text_truncate(&module->text, 0);
     if (setjmp(refused)) return false;
-    step(module, body);
+    phase(module, body);
     return true;
 }
 
@@ -87,7 +88,7 @@ static void stand_in(aot_module *module, aot_body *body)
 static bool compile_body(aot_module *module, aot_body *body, aot_report *report, base_error *error)
 {
     const aot_options *options = module->options;
-    if (try_step(module, body, translate)) {
+    if (try_phase(module, body, translate)) {
         report->methods += !body->is_borrowed;
     } else if (!body->is_borrowed) {
         vm_exception_take();
@@ -95,7 +96,7 @@ static bool compile_body(aot_module *module, aot_body *body, aot_report *report,
         bool is_asked_for = aot_is_given(module, home) || (body->is_listed && !home->is_framework);
         if (is_asked_for && options->on_skipped)
             options->on_skipped(options->context, vm_method_name(body->method).text, module->refusal.message);
-        if (!try_step(module, body, stand_in))
+        if (!try_phase(module, body, stand_in))
             return base_fail(error, module->refusal.kind, "%s: %s", vm_method_name(body->method).text,
                              module->refusal.message);
     }

@@ -146,13 +146,13 @@ static void write_handler_choice(aot_writer *self, const ir_region *region)
 
 static void write_exit(aot_writer *self, const ir_region *region)
 {
-    static const char *const steps[AOT_EXIT_COUNT] = {"LINK();", "assist(frame, request, 0, 0);"};
+    static const char *const statements[AOT_EXIT_COUNT] = {"LINK();", "assist(frame, request, 0, 0);"};
     const bool *is_used = self->exits[region ? region->id : self->function->regions.count];
     bool is_reached = false;
     for (aot_exit exit = 0; exit < AOT_EXIT_COUNT; exit++) {
         if (is_used[exit]) base_text_printf(&self->module->text, "%s:\n", aot_exit_label(self, region, exit));
         is_reached |= is_used[exit];
-        if (is_reached && steps[exit]) aot_line(self, "%s", steps[exit]);
+        if (is_reached && statements[exit]) aot_line(self, "%s", statements[exit]);
     }
     if (is_reached) write_handler_choice(self, region);
 }

@@ -109,9 +109,9 @@ typedef struct aot_module {
 /* ---- aot.c ---- */
 
 _Noreturn void aot_refuse(aot_module *module, const char *format, ...) BASE_PRINTF(2, 3);
-/* Refuses the method, with the error in module->refusal, unless the step succeeded. */
+/* Refuses the method, with the error in module->refusal, unless `succeeded`. */
 void aot_require(aot_module *module, bool succeeded);
-/* For a step that fails only when out of memory. */
+/* For a call that fails only when out of memory. */
 void aot_must(aot_module *module, bool succeeded);
 /* Copies module->text into an arena, and empties it. */
 const char *aot_take_text(aot_module *module, base_arena *arena);

@@ -12,10 +12,10 @@
 typedef struct path_search {
     const void *target;
     uint32_t found;
-    gc_step *steps;
+    gc_hop *hops;
     uint32_t count, expanded, capacity;
     uint32_t *seen; /* Open addressing over twice the capacity. */
-    gc_step next;   /* The link, thread and previous step of what is reached now. */
+    gc_hop next;    /* The link, thread and previous hop of what is reached now. */
 } path_search;
 
 static path_search *search; /* Only one can have stopped the world. */
@@ -23,7 +23,7 @@ static path_search *search; /* Only one can have stopped the world. */
 static uint32_t *place_of(const void *object)
 {
     size_t size = 2 * (size_t)search->capacity, i = base_hash_pointer(object) % size;
-    while (search->seen[i] && search->steps[search->seen[i]].object != object)
+    while (search->seen[i] && search->hops[search->seen[i]].object != object)
         i = (i + 1) % size;
     return &search->seen[i];
 }
@@ -34,13 +34,13 @@ static BASE_READS_STACKS void reach(void *const *slot)
     if (!object || search->found || search->count + 1 == search->capacity) return;
     uint32_t *place = place_of(object);
     if (*place) return;
-    gc_step *step = &search->steps[ *place = ++search->count];
-    *step = search->next;
-    step->object = (void *)object;
-    step->class = gc_cell_has_class(object) && !gc_class_is_anchor(*object) ? *object : NULL;
-    step->slot = (const void *)slot;
-    step->pointer = *slot;
-    if (step->link == GC_LINK_FIELD && !GC_is_heap_ptr((const void *)slot)) step->link = GC_LINK_CLASS;
+    gc_hop *hop = &search->hops[ *place = ++search->count];
+    *hop = search->next;
+    hop->object = (void *)object;
+    hop->class = gc_cell_has_class(object) && !gc_class_is_anchor(*object) ? *object : NULL;
+    hop->slot = (const void *)slot;
+    hop->pointer = *slot;
+    if (hop->link == GC_LINK_FIELD && !GC_is_heap_ptr((const void *)slot)) hop->link = GC_LINK_CLASS;
     if (object == search->target) search->found = search->count;
 }
 
@@ -53,15 +53,15 @@ static void reach_range(void *const *start, void *const *end)
 static void expand(void)
 {
     while (search->expanded < search->count && !search->found) {
-        search->next = (gc_step){.link = GC_LINK_FIELD, .previous = ++search->expanded};
-        gc_each_reference(search->steps[search->expanded].object, reach);
+        search->next = (gc_hop){.link = GC_LINK_FIELD, .previous = ++search->expanded};
+        gc_each_reference(search->hops[search->expanded].object, reach);
     }
 }
 
 static bool follow(gc_handle *handle)
 {
     uint32_t count = search->count;
-    search->next = (gc_step){.link = GC_LINK_DEPENDENT, .previous = *place_of(handle->target)};
+    search->next = (gc_hop){.link = GC_LINK_DEPENDENT, .previous = *place_of(handle->target)};
     if (search->next.previous) reach(&handle->dependent);
     expand();
     return search->count != count;
@@ -75,7 +75,7 @@ static void spread(void)
 
 static void reach_roots(gc_link link, void (*push)(void))
 {
-    search->next = (gc_step){.link = link};
+    search->next = (gc_hop){.link = link};
     push();
 }
 
@@ -90,43 +90,43 @@ static void run_search(void *argument)
     reach_roots(GC_LINK_FINALIZER, gc_push_due_finalizers);
     spread();
     for (gc_cache *cache = gc_caches(); cache; cache = cache->next) {
-        search->next = (gc_step){.link = GC_LINK_STACK, .thread_id = cache->thread_id};
+        search->next = (gc_hop){.link = GC_LINK_STACK, .thread_id = cache->thread_id};
         if (cache->scan_roots) cache->scan_roots(cache);
     }
     spread();
     for (gc_cache *cache = gc_caches(); cache; cache = cache->next) {
         const void *end = cache == gc_own_cache ? NULL : gc_stack_end(cache);
-        search->next = (gc_step){.link = GC_LINK_C_STACK, .thread_id = cache->thread_id};
+        search->next = (gc_hop){.link = GC_LINK_C_STACK, .thread_id = cache->thread_id};
         if (end) reach_range(end, cache->stack_base);
     }
     spread();
     gc_divert_ranges(NULL);
 }
 
-static gc_step *copy_path(const path_search *done, size_t *count)
+static gc_hop *copy_path(const path_search *done, size_t *count)
 {
-    for (uint32_t at = done->found; at; at = done->steps[at].previous)
+    for (uint32_t at = done->found; at; at = done->hops[at].previous)
         ++*count;
-    gc_step *path = base_allocate_array(*count + 1, sizeof *path);
-    for (size_t at = done->found, index = *count; path && at; at = done->steps[at].previous)
-        path[--index] = done->steps[at];
+    gc_hop *path = base_allocate_array(*count + 1, sizeof *path);
+    for (size_t at = done->found, index = *count; path && at; at = done->hops[at].previous)
+        path[--index] = done->hops[at];
     return path;
 }
 
-bool gc_find_path(const void *target, gc_step **steps, size_t *count)
+bool gc_find_path(const void *target, gc_hop **hops, size_t *count)
 {
     gc_statistics heap;
     gc_get_statistics(&heap);
     /* Twice what fits now, since other threads allocate until they are stopped. */
     size_t capacity = BASE_MIN(2 * heap.heap_bytes / GC_GRANULE, (uint64_t)UINT32_MAX);
-    size_t size = capacity * (sizeof(gc_step) + 2 * sizeof(uint32_t));
-    path_search state = {.target = target, .steps = base_pages_reserve(size), .capacity = (uint32_t)capacity};
+    size_t size = capacity * (sizeof(gc_hop) + 2 * sizeof(uint32_t));
+    path_search state = {.target = target, .hops = base_pages_reserve(size), .capacity = (uint32_t)capacity};
     *count = 0;
-    if (!state.steps) return false;
-    state.seen = (uint32_t *)(state.steps + capacity);
+    if (!state.hops) return false;
+    state.seen = (uint32_t *)(state.hops + capacity);
     gc_observe_stops();
     gc_with_world_stopped(run_search, &state);
-    *steps = copy_path(&state, count);
-    base_pages_release(state.steps, size);
-    return *steps != NULL;
+    *hops = copy_path(&state, count);
+    base_pages_release(state.hops, size);
+    return *hops != NULL;
 }

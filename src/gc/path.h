@@ -16,7 +16,7 @@ typedef enum gc_link {
     GC_LINK_DEPENDENT, /* From the target of a dependent handle, or from an anchor. */
 } gc_link;
 
-typedef struct gc_step {
+typedef struct gc_hop {
     void *object;
     void *class;         /* NULL for an anchor, or for a free cell that a stray word points to. */
     const void *slot;    /* Where the reference was. */
@@ -24,10 +24,10 @@ typedef struct gc_step {
     gc_link link;
     uint32_t thread_id; /* For either kind of stack. */
     uint32_t previous;  /* The search's own. */
-} gc_step;
+} gc_hop;
 
-/* Stops the world, and gives the steps from a root to the target, for base_free; *count is 0 if there is no
+/* Stops the world, and gives the hops from a root to the target, for base_free; *count is 0 if there is no
  * way. Hold collection off from before the call until done with them. */
-bool gc_find_path(const void *target, gc_step **steps, size_t *count);
+bool gc_find_path(const void *target, gc_hop **hops, size_t *count);
 
 #endif

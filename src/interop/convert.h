@@ -9,7 +9,7 @@
 #include "interop/type.h"
 #include "vm/objects/object.h"
 
-/* What the steps of one argument's conversion share. */
+/* What the phases of one argument's conversion share. */
 typedef struct interop_conversion {
     /* CoreLib's list of SafeHandles to release after the call; NULL outside one. */
     obj_object **cleanup_list;

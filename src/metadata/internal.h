@@ -21,7 +21,7 @@ struct meta_caches {
     meta_order event_map_order;
 };
 
-/* The steps of opening, in order. Their messages do not name the file. */
+/* The phases of opening, in order. Their messages do not name the file. */
 bool meta_read_pe_headers(meta_image *image, base_error *error);
 bool meta_read_streams(meta_image *image, base_error *error);
 

@@ -100,11 +100,11 @@ static meta_token local_base_type(const meta_image *image, meta_token type)
     return meta_token_table(base) == META_TABLE_TYPEDEF ? base : 0;
 }
 
-typedef meta_token chain_step(const meta_image *image, meta_token row);
+typedef meta_token chain_link(const meta_image *image, meta_token row);
 
-/* Checks that from every row of a table, at most `limit` steps lead to 0. Each row's depth is kept, so no
+/* Checks that from every row of a table, at most `limit` links lead to 0. Each row's depth is kept, so no
  * link is followed more than twice. */
-static bool check_chains(const meta_image *image, meta_table table, chain_step *step, uint32_t limit,
+static bool check_chains(const meta_image *image, meta_table table, chain_link *follow, uint32_t limit,
                          const char *what, base_error *error)
 {
     meta_range rows = meta_table_rows(image, table);
@@ -114,11 +114,11 @@ static bool check_chains(const meta_image *image, meta_table table, chain_step *
     for (; row < rows.end; row++) {
         uint32_t length = 0;
         meta_token known = row;
-        for (; known && !lengths[meta_token_row(known)] && length <= limit + 1; known = step(image, known))
+        for (; known && !lengths[meta_token_row(known)] && length <= limit + 1; known = follow(image, known))
             length++;
         length += lengths[meta_token_row(known)];
         if (length > limit + 1) break;
-        for (meta_token link = row; link != known; link = step(image, link))
+        for (meta_token link = row; link != known; link = follow(image, link))
             lengths[meta_token_row(link)] = length--;
     }
     base_free(lengths);

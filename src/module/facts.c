@@ -72,7 +72,7 @@ static void add(digest *self, uint64_t word)
     base_fingerprint_add_word(&self->whole, word);
 }
 
-/* For a step that gives NULL, false or 0 if it fails. */
+/* For a call that gives NULL, false or 0 if it fails. */
 static bool require(digest *self, bool succeeded)
 {
     if (!succeeded) vm_exception_take();

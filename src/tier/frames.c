@@ -2,7 +2,7 @@
 
 #include "compiler/il.h"
 #include "interpreter/run/loops.h"
-#include "module/glimpse.h"
+#include "module/sample.h"
 #include "tier/state.h"
 #include "vm/exceptions/exception.h"
 #include "vm/hooks.h"
@@ -253,8 +253,8 @@ static void search_thread(gc_cache *cache, const void *stack_base, void *frames)
     const vm_thread *thread = (vm_thread *)((char *)cache - offsetof(vm_thread, cache));
     const vm_activation *activation = thread->activation;
     for (int count = 0; count < MOST_ACTIVATIONS && vm_is_on_stack(thread, activation, stack_base); count++) {
-        if (!interp_glimpse(thread, activation, see_interpreted, frames))
-            native_module_glimpse(thread, activation, stack_base, see_native, frames);
+        if (!interp_sample_frames(thread, activation, see_interpreted, frames))
+            native_module_sample_frames(thread, activation, stack_base, see_native, frames);
         activation = activation->parent;
     }
 }

@@ -27,7 +27,7 @@ bool *opt_find_cold_region(optimizer *self)
         changed = false;
         for (uint32_t id = function->blocks.count; id--;)
             changed |= narrow_region(function->blocks.items[id], in_cold_region);
-        self->steps += function->blocks.count;
+        self->work += function->blocks.count;
     }
     return in_cold_region;
 }

@@ -187,7 +187,7 @@ ir_liveness opt_find_liveness(optimizer *self)
 {
     ir_liveness liveness = ir_find_liveness(self->function, self->scratch);
     /* Eight words of a set count as one instruction. */
-    self->steps += (uint64_t)self->function->blocks.count * liveness.count / 512;
+    self->work += (uint64_t)self->function->blocks.count * liveness.count / 512;
     return liveness;
 }
 

@@ -56,7 +56,7 @@ static void find_order(optimizer *self, opt_graph *graph, const ir_function *fun
 static opt_node *common_dominator(optimizer *self, opt_node *found, opt_node *other, uint32_t *passed,
                                   uint32_t stamp)
 {
-    for (; found != other && passed[other->rank] != stamp; self->steps++) {
+    for (; found != other && passed[other->rank] != stamp; self->work++) {
         opt_node **deeper = found->rank > other->rank ? &found : &other;
         passed[(*deeper)->rank] = stamp;
         *deeper = (*deeper)->dominator;
@@ -110,7 +110,7 @@ static void add_protected(optimizer *self, const opt_graph *graph, const opt_nod
                           node_list *pending)
 {
     const opt_node *above = handler->dominator;
-    for (uint32_t i = 1; i < above->tree_size; i++, self->steps++) {
+    for (uint32_t i = 1; i < above->tree_size; i++, self->work++) {
         opt_node *node = graph->tree[above->tree_index + i];
         const ir_region *region = node->block->region;
         while (region && region->handler != handler->block)

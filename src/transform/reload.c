@@ -137,7 +137,7 @@ static void find_known(reloader *self)
             changed |= known != self->known_after[node->block->id];
             self->known_after[node->block->id] = known;
         }
-        self->optimizer->steps += self->graph.count;
+        self->optimizer->work += self->graph.count;
     }
 }
 

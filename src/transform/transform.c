@@ -37,7 +37,7 @@ static bool run(pipeline *self, opt_pass pass)
     const opt_config *config = self->optimizer.config;
     const ir_function *function = self->optimizer.function;
     if (self->failed || config->disabled & 1U << pass) return false;
-    if (config->steps) self->optimizer.steps += opt_function_size(function);
+    if (config->work) self->optimizer.work += opt_function_size(function);
     bool changed = passes[pass](&self->optimizer);
     base_arena_reset(&self->scratch);
     if (changed && config->dumped & 1U << pass) {
@@ -194,7 +194,7 @@ bool opt_run(ir_function *function, const opt_config *config, base_error *error)
     function->arena->on_failure = on_failure;
     base_arena_free(&self.scratch);
     if (!had_memory) return base_fail_out_of_memory(error);
-    if (config->steps) *config->steps += self.optimizer.steps;
+    if (config->work) *config->work += self.optimizer.work;
     return !self.failed && ir_verify(function, error);
 }
 

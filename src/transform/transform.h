@@ -45,7 +45,7 @@ typedef struct opt_config {
      * at most OPT_MOST_GUESSES, and returns their count. `declared` is its static type. May be NULL. */
     uint32_t (*guess_receivers)(void *context, vm_class *declared, vm_class **classes);
     void *context;
-    uint64_t *steps; /* If not NULL, a measure of the work done is added to it. */
+    uint64_t *work; /* If not NULL, a measure of the work done is added to it. */
 } opt_config;
 
 extern const char *const opt_pass_names[OPT_PASS_COUNT];

@@ -124,7 +124,7 @@ static void find_stale(walk *self)
                     passed->stamp = stamp;
                     changed |= add_set(self, stale, passed->changes);
                     changed |= add_set(self, stale, passed->stale);
-                    self->values.optimizer->steps++;
+                    self->values.optimizer->work++;
                 }
             }
         }

@@ -70,17 +70,17 @@ static uint64_t steps_for(int parts)
     emit_call(&builder, "Real", function->variables.items[1]);
     ir_emit_return(&builder, function->variables.items[1]);
 
-    uint64_t steps = 0;
+    uint64_t work = 0;
     base_error error = {0};
-    if (!CHECK(opt_run(function, &(opt_config){.steps = &steps}, &error))) CHECK_STRING(error.message, "");
+    if (!CHECK(opt_run(function, &(opt_config){.work = &work}, &error))) CHECK_STRING(error.message, "");
     base_arena_free(&arena);
-    return steps;
+    return work;
 }
 
 static void works_in_linear_time(void)
 {
     uint64_t large = steps_for(100), tenfold = steps_for(1000);
-    printf("%llu steps, and %llu at ten times the size\n", (unsigned long long)large,
+    printf("%llu work, and %llu at ten times the size\n", (unsigned long long)large,
            (unsigned long long)tenfold);
     CHECK(large > 0 && tenfold > large);
     CHECK(tenfold < 15 * large);

@@ -44,7 +44,7 @@ vm_method *corelib_marked_method(const int32_t *mark)
     } while (passes_mark_on(frame.method));
 
     /* The frame has the mark as a local, whose value is how many callers further to go. */
-    for (int32_t steps = *mark; steps > 0; steps -= !is_reflection_plumbing(frame.method))
+    for (int32_t frames = *mark; frames > 0; frames -= !is_reflection_plumbing(frame.method))
         if (!vm_stack_next(&frame)) return NULL;
     return frame.method;
 }

@@ -102,8 +102,8 @@ static bool is_on_stack(const vm_thread *thread, const uint8_t *frame, const uin
 
 /* Only the machine's registers know the innermost frame, so this goes inward, by the headers that name a
  * frame as their caller. */
-static void glimpse_running(const uint8_t *frame, const uint8_t *end, interp_frame_visitor *visit,
-                            void *context)
+static void sample_running(const uint8_t *frame, const uint8_t *end, interp_frame_visitor *visit,
+                           void *context)
 {
     for (const uint8_t *next = frame + sizeof(interp_header); next <= end; next += sizeof(vm_slot)) {
         if (interp_header_of(next)->caller != frame) continue;
@@ -113,15 +113,15 @@ static void glimpse_running(const uint8_t *frame, const uint8_t *end, interp_fra
     visit(context, interp_header_of(frame)->entry, NULL);
 }
 
-bool interp_glimpse(const vm_thread *thread, const vm_activation *link, interp_frame_visitor *visit,
-                    void *context)
+bool interp_sample_frames(const vm_thread *thread, const vm_activation *link, interp_frame_visitor *visit,
+                          void *context)
 {
     if (link->kind != &interp_activation_kind) return false;
     const interp_activation *activation = (const interp_activation *)link;
     const uint8_t *end = thread->stack_limit + VM_FRAME_SLACK, *frame = activation->frame;
     if (!is_on_stack(thread, activation->first_frame, end)) return true;
     if (link == thread->activation && !thread->stack_top) {
-        glimpse_running(activation->first_frame, end, visit, context);
+        sample_running(activation->first_frame, end, visit, context);
         return true;
     }
     for (const void *place = activation->operand;

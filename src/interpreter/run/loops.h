@@ -35,8 +35,8 @@ bool interp_loop_holds(const interp_code *code, uint32_t il_offset, uint32_t var
  * The thread may be anywhere, so nothing that the stack points to is read, and a frame may be one that has
  * just ended. `place` is in the frame's code, or NULL if that is not known. */
 typedef void interp_frame_visitor(void *context, const void *entry, const void *place);
-bool interp_glimpse(const vm_thread *thread, const vm_activation *activation, interp_frame_visitor *visit,
-                    void *context);
+bool interp_sample_frames(const vm_thread *thread, const vm_activation *activation,
+                          interp_frame_visitor *visit, void *context);
 /* The IL offset of such a place in the code's own method, or UINT32_MAX. */
 uint32_t interp_il_offset_at(const interp_code *code, const void *place);
 /* The methods that are inlined at such a place, from the innermost at depth 0; and then NULL. */

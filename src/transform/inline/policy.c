@@ -217,7 +217,7 @@ ir_function *inline_import(inliner *self, inline_site site, vm_method *method, f
 
     uint32_t size = opt_function_size(callee);
     float steps = 0;
-    owner->steps += size;
+    owner->work += size;
     IR_EACH_BLOCK(block, callee)
         steps += block->weight * (float)opt_block_size(block, size);
     bool is_long = runs_natively(self, site, method) ? steps > LONG_FOR_NATIVE

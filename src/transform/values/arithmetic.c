@@ -103,7 +103,7 @@ static bool become_with(values *self, ir_opcode opcode, values_number *first, in
 }
 
 /* Whether the number is `opcode` of something and an integer, and never throws. */
-static bool has_constant_step(const values_number *number, ir_opcode opcode)
+static bool has_constant_operand(const values_number *number, ir_opcode opcode)
 {
     const values_expression *source = &number->expression;
     return source->opcode == opcode && !(source->flags & IR_OVERFLOW_CHECKED) &&
@@ -129,7 +129,7 @@ static bool simplify_with_constant(values *self, values_number *first, int64_t c
 {
     ir_opcode opcode = self->instruction->opcode;
     const values_expression *source = &first->expression;
-    bool is_identity = constant == 0, chains = has_constant_step(first, opcode);
+    bool is_identity = constant == 0, chains = has_constant_operand(first, opcode);
     int64_t earlier = chains ? source->second->constant->integer : 0;
     switch (opcode) {
     case IR_SUBTRACT: return become_with(self, IR_ADD, first, wrapping_sum(~constant, 1));
@@ -167,7 +167,7 @@ static bool unmask_count(values *self)
 {
     const values_number *count = self->in[1];
     int64_t mask = 8 * ir_value_size(self->instruction->result) - 1;
-    if (!has_constant_step(count, IR_AND) || mask & ~count->expression.second->constant->integer)
+    if (!has_constant_operand(count, IR_AND) || mask & ~count->expression.second->constant->integer)
         return false;
     ir_value *unmasked = values_operand(self, count->expression.first);
     if (unmasked) self->instruction->operands[1] = unmasked;
@@ -177,8 +177,8 @@ static bool unmask_count(values *self)
 /* base + i * size */
 static bool form_index(values *self, values_number *base, const values_number *scaled)
 {
-    bool shifts = has_constant_step(scaled, IR_SHIFT_LEFT);
-    if (!shifts && !has_constant_step(scaled, IR_MULTIPLY)) return false;
+    bool shifts = has_constant_operand(scaled, IR_SHIFT_LEFT);
+    if (!shifts && !has_constant_operand(scaled, IR_MULTIPLY)) return false;
     int64_t size = scaled->expression.second->constant->integer;
     if (shifts) size = (int64_t)1 << BASE_MIN(size & 63, 32);
     if (size <= 0 || size > UINT16_MAX || !values_become(self, IR_INDEX, base, scaled->expression.first))

@@ -241,6 +241,6 @@ void values_find_counters(values *self)
             self->never_negative[suspect->result->id] = false;
             changed = true;
         }
-        self->optimizer->steps += suspects.count;
+        self->optimizer->work += suspects.count;
     }
 }

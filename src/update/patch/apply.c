@@ -30,7 +30,7 @@ typedef struct patch {
 static base_mutex lock = BASE_MUTEX_INIT;
 static vm_thread *patching_thread;
 
-/* ---- Planning. Each step adds its reasons and goes on, and fails only for want of memory ---- */
+/* ---- Planning. Each phase adds its reasons and goes on, and fails only for want of memory ---- */
 
 static bool refuse_or_fail(patch *self)
 {

@@ -52,10 +52,10 @@ static void report_frame(const survey *self, const vm_method *method, const meta
 /* After a rollback, a frame may be in the very code that is current again. */
 static bool is_same_code(update_plan *plan, const update_outline *old, const update_outline *edited)
 {
-    bool is_same = old->flow.steps.count == edited->flow.steps.count;
-    for (uint32_t step = 0; is_same && step < old->flow.steps.count; step++) {
-        const il_instruction *our = update_instruction_at(old, step),
-                             *their = update_instruction_at(edited, step);
+    bool is_same = old->flow.ops.count == edited->flow.ops.count;
+    for (uint32_t op = 0; is_same && op < old->flow.ops.count; op++) {
+        const il_instruction *our = update_instruction_at(old, op),
+                             *their = update_instruction_at(edited, op);
         is_same = our->opcode == their->opcode &&
                   (our->opcode->operand == IL_OPERAND_TOKEN
                        ? update_same_token(plan, (meta_token)our->integer, (meta_token)their->integer)

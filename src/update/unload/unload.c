@@ -12,7 +12,7 @@
 #include "vm/types/name.h"
 
 enum {
-    STEPS_AT_EACH_END = 20 /* Of a longer path, as one through a linked list is. */
+    HOPS_AT_EACH_END = 20 /* Of a longer path, as one through a linked list is. */
 };
 
 void update_collect(void)
@@ -29,11 +29,11 @@ static bool is_within(const void *address, const void *start, size_t size)
 /* ---- Contexts ---- */
 
 /* Collection is held off, so the result stays alive. */
-static const vm_context *context_owned_by(const gc_step *step)
+static const vm_context *context_owned_by(const gc_hop *hop)
 {
-    if (step->class != vm_known.object_array || ((obj_array *)step->object)->length != 1) return NULL;
+    if (hop->class != vm_known.object_array || ((obj_array *)hop->object)->length != 1) return NULL;
     for (vm_context_walk walk = {0}; vm_context_next(&walk);)
-        if (walk.owner == step->object) return walk.context;
+        if (walk.owner == hop->object) return walk.context;
     return NULL;
 }
 
@@ -46,14 +46,14 @@ static void print_context(base_text *text, const vm_context *context)
 }
 
 /* A context's statics are in a ring of chunks, which says nothing to the reader. Drops all but the owner. */
-static size_t drop_chunks(gc_step *steps, size_t count)
+static size_t drop_chunks(gc_hop *hops, size_t count)
 {
     size_t kept = 0;
     const obj_array *in_ring = NULL;
     for (size_t i = 0; i < count; i++) {
-        bool is_chunk = in_ring && steps[i].slot == in_ring->data;
-        in_ring = is_chunk || context_owned_by(&steps[i]) ? steps[i].object : NULL;
-        if (!is_chunk) steps[kept++] = steps[i];
+        bool is_chunk = in_ring && hops[i].slot == in_ring->data;
+        in_ring = is_chunk || context_owned_by(&hops[i]) ? hops[i].object : NULL;
+        if (!is_chunk) hops[kept++] = hops[i];
     }
     return kept;
 }
@@ -130,67 +130,67 @@ static void print_member(base_text *text, const vm_class *class, size_t offset)
     }
 }
 
-/* ---- Steps ---- */
+/* ---- Hops ---- */
 
-static void print_root(base_text *text, const gc_step *step)
+static void print_root(base_text *text, const gc_hop *hop)
 {
-    if (step->link == GC_LINK_STACK) {
-        base_text_printf(text, "the stack of thread %u", step->thread_id);
-    } else if (step->link == GC_LINK_C_STACK) {
+    if (hop->link == GC_LINK_STACK) {
+        base_text_printf(text, "the stack of thread %u", hop->thread_id);
+    } else if (hop->link == GC_LINK_C_STACK) {
         base_text_printf(text, "a word in a register or on the C stack of thread %u, which may be stale",
-                         step->thread_id);
-    } else if (step->link == GC_LINK_FINALIZER) {
+                         hop->thread_id);
+    } else if (hop->link == GC_LINK_FINALIZER) {
         base_text_append(text, "the queue of objects to be finalized");
-    } else if (step->link == GC_LINK_HANDLE) {
-        base_text_append(text, context_owned_by(step) ? "Unload has not been called"
-                                                      : "a GCHandle or graft_object");
-    } else if (step->slot == &vm_thread_current()->exception_for_host) {
+    } else if (hop->link == GC_LINK_HANDLE) {
+        base_text_append(text,
+                         context_owned_by(hop) ? "Unload has not been called" : "a GCHandle or graft_object");
+    } else if (hop->slot == &vm_thread_current()->exception_for_host) {
         base_text_append(text, "the exception that waits for graft_exception_take");
-    } else if (!print_static(text, "", step->slot)) {
+    } else if (!print_static(text, "", hop->slot)) {
         base_text_append(text, "the runtime");
     }
 }
 
-static void print_object(base_text *text, const gc_step *step)
+static void print_object(base_text *text, const gc_hop *hop)
 {
-    const vm_context *context = context_owned_by(step);
-    const vm_method *running = step->class ? NULL : tier_method_with_code_at(step->pointer);
+    const vm_context *context = context_owned_by(hop);
+    const vm_method *running = hop->class ? NULL : tier_method_with_code_at(hop->pointer);
     if (context)
         print_context(text, context);
-    else if (step->class)
-        vm_class_print(text, step->class);
+    else if (hop->class)
+        vm_class_print(text, hop->class);
     else if (running)
         base_text_printf(text, "a call of %s", vm_method_name(running).text);
     else
         base_text_append(text, "a pointer to a method or static");
 }
 
-/* How `step` leads to the one after it. */
-static void print_link(base_text *text, const gc_step *step)
+/* How `hop` leads to the one after it. */
+static void print_link(base_text *text, const gc_hop *hop)
 {
-    const gc_step *next = step + 1;
-    if (!step->class) return;
+    const gc_hop *next = hop + 1;
+    if (!hop->class) return;
     if (next->link == GC_LINK_CLASS) {
         base_text_append(text, ", by its type");
     } else if (next->link == GC_LINK_DEPENDENT) {
         base_text_append(text, ", by a dependent handle");
-    } else if (!print_static(text, ", by ", next->slot) && !context_owned_by(step)) {
+    } else if (!print_static(text, ", by ", next->slot) && !context_owned_by(hop)) {
         base_text_append(text, ", by ");
-        print_member(text, step->class, (uintptr_t)next->slot - (uintptr_t)step->object);
+        print_member(text, hop->class, (uintptr_t)next->slot - (uintptr_t)hop->object);
     }
 }
 
-static void print_path(base_text *text, const gc_step *steps, size_t count)
+static void print_path(base_text *text, const gc_hop *hops, size_t count)
 {
-    print_root(text, &steps[0]);
+    print_root(text, &hops[0]);
     for (size_t i = 0; i < count; i++) {
-        if (i == STEPS_AT_EACH_END && count > i + STEPS_AT_EACH_END + 1) {
-            base_text_printf(text, "\n  -> (%zu more)", count - STEPS_AT_EACH_END - i);
-            i = count - STEPS_AT_EACH_END;
+        if (i == HOPS_AT_EACH_END && count > i + HOPS_AT_EACH_END + 1) {
+            base_text_printf(text, "\n  -> (%zu more)", count - HOPS_AT_EACH_END - i);
+            i = count - HOPS_AT_EACH_END;
         }
         base_text_append(text, "\n  -> ");
-        print_object(text, &steps[i]);
-        if (i + 1 < count) print_link(text, &steps[i]);
+        print_object(text, &hops[i]);
+        if (i + 1 < count) print_link(text, &hops[i]);
     }
 }
 
@@ -198,15 +198,15 @@ void update_print_holders(base_text *text, const obj_object *target)
 {
     vm_context_walk context;
     if (corelib_find_context(target, &context) && context.owner) target = context.owner;
-    gc_step *steps = NULL;
+    gc_hop *hops = NULL;
     size_t count;
     gc_hold();
-    if (!gc_find_path(target, &steps, &count))
+    if (!gc_find_path(target, &hops, &count))
         text->failed = true;
     else if (count)
-        print_path(text, steps, drop_chunks(steps, count));
+        print_path(text, hops, drop_chunks(hops, count));
     else
         base_text_append(text, "a word in a register or on the C stack of this thread, which may be stale");
     gc_resume();
-    base_free(steps);
+    base_free(hops);
 }

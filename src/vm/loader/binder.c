@@ -352,7 +352,7 @@ static bool ask_host(bind_request *request)
     return false;
 }
 
-/* Each step is taken only while nothing is found; false is an error. */
+/* Each place is tried only while nothing is found; false is an error. */
 static bool search_context(bind_request *request, vm_context *context)
 {
     const vm_assembly_name *name = request->name;

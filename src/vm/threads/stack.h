@@ -1,6 +1,6 @@
 /* The chain of managed calls on a thread. It is a list of activations, each on the C stack: a run of the
  * interpreter with all of its frames, one native method, or a barrier where C code called in. Only the
- * thread itself walks its chain. A patch glimpses those of the threads that it has stopped. */
+ * thread itself walks its chain. A patch samples those of the threads that it has stopped. */
 #ifndef GRAFT_VM_THREADS_STACK_H
 #define GRAFT_VM_THREADS_STACK_H
 

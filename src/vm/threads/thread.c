@@ -14,7 +14,7 @@ enum {
      * machine code's, so a thread gets a multiple of the stack that it asked for. */
     SMALLEST_STACK = 16 << 20,
     STACK_FACTOR = 4,
-    STACK_STEP = 4096,
+    STACK_GROWTH = 4096,
 
     /* Each opening of the reserve, up to a number, gives this much more of both stacks. */
     RESERVE_LEVELS = 3,
@@ -92,7 +92,7 @@ bool vm_thread_grow_stack(vm_thread *thread, const uint8_t *needed)
     if (needed <= thread->stack_limit) return true;
     uint8_t *highest = highest_stack_limit(attached(thread));
     if (needed > highest) return vm_throw_fault(VM_FAULT_STACK_OVERFLOW);
-    uint8_t *limit = thread->stack_start + base_align((size_t)(needed - thread->stack_start), STACK_STEP);
+    uint8_t *limit = thread->stack_start + base_align((size_t)(needed - thread->stack_start), STACK_GROWTH);
     thread->stack_limit = BASE_MIN(limit, highest);
     return true;
 }

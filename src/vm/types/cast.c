@@ -2,13 +2,13 @@
 #include "vm/loader/loader.h"
 
 enum {
-    /* Variance makes the question undecidable in general. What needs more steps than this is refused. */
-    MAX_STEPS = 1 << 16,
+    /* Variance makes casting undecidable in general. What needs more questions than this is refused. */
+    MAX_QUESTIONS = 1 << 16,
 };
 
 /* The functions below answer "no" after a failure. */
 typedef struct inquiry {
-    uint32_t steps;
+    uint32_t questions;
     bool failed;
     base_error *error;
 } inquiry;
@@ -128,7 +128,7 @@ static bool is_assignable(inquiry *inquiry, const question *outer, vm_class *fro
         if (earlier->from == from && earlier->to == to) return false;
     }
     question asked = {outer, from, to, outer ? outer->depth + 1 : 0};
-    if (asked.depth > BASE_MAX_GENERIC_DEPTH || ++inquiry->steps > MAX_STEPS)
+    if (asked.depth > BASE_MAX_GENERIC_DEPTH || ++inquiry->questions > MAX_QUESTIONS)
         return succeeds(inquiry, vm_class_fail(from, inquiry->error, "a cast of it expands without end"));
     return answer(inquiry, &asked);
 }

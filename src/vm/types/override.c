@@ -301,7 +301,7 @@ static bool settle_ring(vm_class *class, vm_method **chosen, base_error *error)
 static bool follow_in(vm_class *class, vm_method **chosen, base_error *error)
 {
     if (class->kind > VM_CLASS_INSTANCE) return true;
-    for (uint32_t steps = vm_class_method_count(class) + 1; steps; steps--) {
+    for (uint32_t links = vm_class_method_count(class) + 1; links; links--) {
         vm_method *later = next_in(class, *chosen, error);
         if (!later || later == *chosen) return later != NULL;
         *chosen = later;

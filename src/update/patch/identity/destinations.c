@@ -17,7 +17,7 @@ typedef struct value {
     uint64_t hash;
     uint64_t variable; /* That it was read from, or 0. */
     uint32_t making;   /* One more than the index of the lambda that it is or holds, or 0. */
-    uint32_t object;   /* One more than the step of the call that gave it, or 0. */
+    uint32_t object;   /* One more than the instruction of the call that gave it, or 0. */
     uint64_t test;     /* If it says whether something equals a constant: the hash of that. */
     bool is_negated;   /* It says that it does not. */
     /* A constant is a key, such as a text or an enum's member, unless it is a number that is a quantity. */
@@ -29,7 +29,7 @@ typedef struct object_label {
     update_label label;
 } object_label;
 
-/* The constant that something has been found equal to on every way to a step, or 0. */
+/* The constant that something has been found equal to on every way to an instruction, or 0. */
 typedef struct guard {
     uint64_t key;
     bool is_reached;
@@ -49,7 +49,7 @@ typedef struct runner {
     update_makings *makings;
     uint32_t *holders; /* By lambda: the object that it is given to, or 0. */
     BASE_VECTOR(object_label) labels;
-    guard *guards; /* By step. */
+    guard *guards; /* By instruction. */
 } runner;
 
 /* ---- Variables ---- */
@@ -74,10 +74,10 @@ static uint64_t name_of_variable(const runner *self, const il_instruction *instr
                     : 0;
 }
 
-static void access_variable(runner *self, uint64_t name, const update_step *step, value *operands)
+static void access_variable(runner *self, uint64_t name, const update_op *op, value *operands)
 {
-    if (!step->pushes) {
-        value stored = operands[step->pops - 1];
+    if (!op->pushes) {
+        value stored = operands[op->pops - 1];
         *variable_named(self, name) = stored;
         return;
     }
@@ -86,16 +86,16 @@ static void access_variable(runner *self, uint64_t name, const update_step *step
 }
 
 /* Says whether the field is one of the compiler's. */
-static bool access_field(runner *self, const update_step *step, value *operands)
+static bool access_field(runner *self, const update_op *op, value *operands)
 {
     update_build *build = self->outline.build;
-    meta_token field = update_definition_of(build, (meta_token)step->instruction.integer);
+    meta_token field = update_definition_of(build, (meta_token)op->instruction.integer);
     if (!field) return false;
     const update_row *row = update_row_of(build, field);
     if (row->role == UPDATE_CACHE || (row->is_in_generated_type && update_is_link(build, field)))
         *operands = (value){.hash = THIS};
     else if (row->is_in_generated_type && strcmp(update_name_of(build, field), "<>2__current") != 0)
-        access_variable(self, base_hash_string(update_name_of(build, field)), step, operands);
+        access_variable(self, base_hash_string(update_name_of(build, field)), op, operands);
     else
         return false;
     return true;
@@ -116,25 +116,26 @@ static uint64_t constant_among(const value *operands)
     return 0;
 }
 
-static void reach(runner *self, uint32_t step, uint64_t key)
+static void reach(runner *self, uint32_t op, uint64_t key)
 {
-    guard *to = &self->guards[step];
+    guard *to = &self->guards[op];
     *to = (guard){!to->is_reached || to->key == key ? key : 0, true};
 }
 
-/* The key for one way out of a step, or 0. `way` counts its targets, and then comes the next step. */
+/* The key for one way out of an instruction, or 0. `way` counts its targets, and then comes the next
+ * instruction. */
 static uint64_t key_of_way(const runner *self, uint32_t index, const value *operands, uint32_t way)
 {
-    const update_step *step = &self->outline.flow.steps.items[index];
-    const il_opcode *opcode = step->instruction.opcode;
+    const update_op *op = &self->outline.flow.ops.items[index];
+    const il_opcode *opcode = op->instruction.opcode;
     if (opcode->action < IL_BRANCH || opcode->action > IL_SWITCH ||
         operands->hash == base_hash_string("<>1__state"))
         return 0;
     if (opcode->action == IL_SWITCH) {
-        bool is_offset = index > 1 && step[-1].instruction.opcode->action == IL_BINARY &&
-                         step[-2].instruction.opcode->action == IL_INTEGER;
-        return way < il_target_count(&step->instruction)
-                   ? key_of_number(way + (is_offset ? step[-2].instruction.integer : 0))
+        bool is_offset = index > 1 && op[-1].instruction.opcode->action == IL_BINARY &&
+                         op[-2].instruction.opcode->action == IL_INTEGER;
+        return way < il_target_count(&op->instruction)
+                   ? key_of_number(way + (is_offset ? op[-2].instruction.integer : 0))
                    : 0;
     }
     bool is_equal = opcode->argument == (way ? IR_NOT_EQUAL : IR_EQUAL);
@@ -147,11 +148,11 @@ static uint64_t key_of_way(const runner *self, uint32_t index, const value *oper
 static void pass_guards_on(runner *self, uint32_t index, const value *operands)
 {
     const update_flow *flow = &self->outline.flow;
-    const il_instruction *instruction = &flow->steps.items[index].instruction;
+    const il_instruction *instruction = &flow->ops.items[index].instruction;
     uint32_t count = il_target_count(instruction);
     for (uint32_t way = 0; way < count + il_falls_through(instruction->opcode); way++) {
         uint64_t key = key_of_way(self, index, operands, way);
-        reach(self, way < count ? flow->step_at[il_target(&flow->body, instruction, way)] : index + 1,
+        reach(self, way < count ? flow->op_at[il_target(&flow->body, instruction, way)] : index + 1,
               key ? key : self->guards[index].key);
     }
 }
@@ -171,11 +172,11 @@ static void note_test(const il_opcode *opcode, const char *name, const value *op
 /* ---- Calls and stores ---- */
 
 /* An integer that is passed for an enum, a character or a type parameter names something. */
-static void find_keys(const runner *self, const update_step *step, value *operands)
+static void find_keys(const runner *self, const update_op *op, value *operands)
 {
     const meta_image *image = self->outline.build->image;
-    il_action action = step->instruction.opcode->action;
-    meta_token member = (meta_token)step->instruction.integer;
+    il_action action = op->instruction.opcode->action;
+    meta_token member = (meta_token)op->instruction.integer;
     if (meta_token_table(member) == META_TABLE_METHODSPEC)
         member = meta_cell(image, member, META_METHODSPEC_METHOD);
     meta_cursor types = meta_cursor_at(meta_signature(image, member));
@@ -186,7 +187,7 @@ static void find_keys(const runner *self, const update_step *step, value *operan
         count = meta_read_method_header(&types).parameter_count;
         meta_skip_type(&types);
     }
-    for (uint32_t i = step->pops - count; i < step->pops; i++, meta_skip_type(&types)) {
+    for (uint32_t i = op->pops - count; i < op->pops; i++, meta_skip_type(&types)) {
         meta_cursor parameter = types;
         meta_element type = meta_read_element(&parameter);
         if (operands[i].is_number && (type == META_ELEMENT_VALUETYPE || type == META_ELEMENT_CHAR ||
@@ -195,16 +196,17 @@ static void find_keys(const runner *self, const update_step *step, value *operan
     }
 }
 
-/* Whether the array that a step makes gets all its elements while it is on the stack, as from an initializer.
+/* Whether the array that an instruction makes gets all its elements while it is on the stack, as from an
+ * initializer.
  */
 static bool is_filled_at_once(const runner *self, uint32_t index)
 {
-    const update_step *steps = self->outline.flow.steps.items;
-    uint32_t depth = steps[index].depth;
+    const update_op *ops = self->outline.flow.ops.items;
+    uint32_t depth = ops[index].depth;
     int64_t count = 0;
-    for (uint32_t i = index + 1; i < self->outline.flow.steps.count && steps[i].depth >= depth; i++)
-        count += steps[i].instruction.opcode->action == IL_STORE_ELEMENT && steps[i].depth == depth + 3;
-    return count >= steps[index - 1].instruction.integer;
+    for (uint32_t i = index + 1; i < self->outline.flow.ops.count && ops[i].depth >= depth; i++)
+        count += ops[i].instruction.opcode->action == IL_STORE_ELEMENT && ops[i].depth == depth + 3;
+    return count >= ops[index - 1].instruction.integer;
 }
 
 /* Which element of a list that is being made a lambda is, is only its order. */
@@ -217,12 +219,12 @@ static bool is_place_in_list(il_action action, const value *operands, uint32_t i
 /* A button is another than the next by its `Text = "save"`, or by `buttons["save"] = button`. */
 static void label_object(runner *self, uint32_t index, const char *name, const value *operands)
 {
-    const update_step *step = &self->outline.flow.steps.items[index];
-    bool sets = step->instruction.opcode->action == IL_STORE_FIELD || update_starts_with(name, "set_");
-    if (step->pops < 2 || !operands[1].is_key) return;
-    uint32_t object = step->pops == 2 && sets                                 ? operands[0].object
-                      : step->pops == 3 && (sets || strcmp(name, "Add") == 0) ? operands[2].object
-                                                                              : 0;
+    const update_op *op = &self->outline.flow.ops.items[index];
+    bool sets = op->instruction.opcode->action == IL_STORE_FIELD || update_starts_with(name, "set_");
+    if (op->pops < 2 || !operands[1].is_key) return;
+    uint32_t object = op->pops == 2 && sets                                 ? operands[0].object
+                      : op->pops == 3 && (sets || strcmp(name, "Add") == 0) ? operands[2].object
+                                                                            : 0;
     if (object)
         BASE_PUSH(&self->plan->arena, self->labels,
                   (object_label){object, {self->outline.marks[index], operands[1].hash}});
@@ -230,18 +232,18 @@ static void label_object(runner *self, uint32_t index, const char *name, const v
 
 static void consume(runner *self, uint32_t index, value *operands)
 {
-    const update_step *step = &self->outline.flow.steps.items[index];
-    il_action action = step->instruction.opcode->action;
+    const update_op *op = &self->outline.flow.ops.items[index];
+    il_action action = op->instruction.opcode->action;
     bool is_call = action == IL_CALL || action == IL_CALL_VIRTUAL || action == IL_NEW_OBJECT;
     const char *name =
-        is_call ? meta_name(self->outline.build->image, (meta_token)step->instruction.integer) : "";
-    if (is_call || action == IL_STORE_FIELD) find_keys(self, step, operands);
+        is_call ? meta_name(self->outline.build->image, (meta_token)op->instruction.integer) : "";
+    if (is_call || action == IL_STORE_FIELD) find_keys(self, op, operands);
     /* An index is no quantity either. */
-    if (step->pops == 3 && (action == IL_STORE_ELEMENT || strcmp(name, "set_Item") == 0))
+    if (op->pops == 3 && (action == IL_STORE_ELEMENT || strcmp(name, "set_Item") == 0))
         operands[1].is_number = false;
     uint64_t exact = self->outline.marks[index], rough = exact;
     uint32_t holder = 0;
-    for (uint32_t i = 0; i < step->pops; i++) {
+    for (uint32_t i = 0; i < op->pops; i++) {
         if (operands[i].object && !operands[i].making) holder = operands[i].object;
         if (is_place_in_list(action, operands, i)) continue;
         exact = base_hash_combine(exact, operands[i].hash);
@@ -250,7 +252,7 @@ static void consume(runner *self, uint32_t index, value *operands)
     /* An object that is made around a delegate goes on in its place, and so does an event's list. */
     bool carries = action == IL_NEW_OBJECT || action == IL_CAST || strcmp(name, "Combine") == 0;
     uint32_t carried = 0;
-    for (uint32_t i = 0; i < step->pops; i++) {
+    for (uint32_t i = 0; i < op->pops; i++) {
         if (!operands[i].making) continue;
         update_making *making = &self->makings->items[operands[i].making - 1];
         making->destination = base_hash_combine(making->destination + i, exact);
@@ -260,8 +262,8 @@ static void consume(runner *self, uint32_t index, value *operands)
         if (carries) carried = operands[i].making;
     }
     label_object(self, index, name, operands);
-    if (!step->pushes) return;
-    value result = {.hash = action == IL_INTEGER      ? key_of_number(step->instruction.integer)
+    if (!op->pushes) return;
+    value result = {.hash = action == IL_INTEGER      ? key_of_number(op->instruction.integer)
                             : action == IL_REAL       ? OPAQUE
                             : action == IL_NEW_OBJECT ? rough
                                                       : exact,
@@ -270,7 +272,7 @@ static void consume(runner *self, uint32_t index, value *operands)
                     .is_number = action == IL_INTEGER,
                     .is_key = action == IL_STRING,
                     .is_list = action == IL_NEW_VECTOR && is_filled_at_once(self, index)};
-    if (step->pops == 2) note_test(step->instruction.opcode, name, operands, &result);
+    if (op->pops == 2) note_test(op->instruction.opcode, name, operands, &result);
     *operands = result;
 }
 
@@ -284,23 +286,23 @@ static uint32_t making_of(const runner *self, meta_token token)
     return 0;
 }
 
-static void run_step(runner *self, uint32_t index)
+static void run_op(runner *self, uint32_t index)
 {
-    const update_step *step = &self->outline.flow.steps.items[index];
-    il_action action = step->instruction.opcode->action;
-    value *operands = self->stack + step->depth - step->pops;
+    const update_op *op = &self->outline.flow.ops.items[index];
+    il_action action = op->instruction.opcode->action;
+    value *operands = self->stack + op->depth - op->pops;
     pass_guards_on(self, index, operands);
     if (action == IL_DUPLICATE) {
         operands[1] = operands[0];
     } else if (action >= IL_LOAD_VARIABLE && action <= IL_VARIABLE_ADDRESS) {
-        access_variable(self, name_of_variable(self, &step->instruction), step, operands);
-    } else if (action == IL_NEW_OBJECT && index && step[-1].instruction.opcode->action == IL_FUNCTION) {
+        access_variable(self, name_of_variable(self, &op->instruction), op, operands);
+    } else if (action == IL_NEW_OBJECT && index && op[-1].instruction.opcode->action == IL_FUNCTION) {
         *operands =
-            (value){.hash = OPAQUE, .making = making_of(self, (meta_token)step[-1].instruction.integer)};
+            (value){.hash = OPAQUE, .making = making_of(self, (meta_token)op[-1].instruction.integer)};
         if (operands->making && self->guards[index].key)
             BASE_PUSH(&self->plan->arena, self->makings->items[operands->making - 1].labels,
                       (update_label){0, self->guards[index].key});
-    } else if (action < IL_LOAD_FIELD || action > IL_FIELD_ADDRESS || !access_field(self, step, operands)) {
+    } else if (action < IL_LOAD_FIELD || action > IL_FIELD_ADDRESS || !access_field(self, op, operands)) {
         if (action != IL_POP && action != IL_BRANCH_ON_ZERO) consume(self, index, operands);
     }
 }
@@ -311,13 +313,13 @@ void update_find_destinations(update_plan *plan, update_build *build, meta_token
     runner self = {.plan = plan, .method = method, .makings = makings};
     if (!update_outline_method(plan, build, method, &self.outline)) return;
     uint32_t deepest = 0;
-    for (uint32_t i = 0; i < self.outline.flow.steps.count; i++)
-        deepest = BASE_MAX(deepest, self.outline.flow.steps.items[i].depth);
+    for (uint32_t i = 0; i < self.outline.flow.ops.count; i++)
+        deepest = BASE_MAX(deepest, self.outline.flow.ops.items[i].depth);
     self.stack = BASE_NEW_ARRAY(&plan->arena, value, (size_t)deepest + 2);
     self.holders = BASE_NEW_ARRAY(&plan->arena, uint32_t, makings->count);
-    self.guards = BASE_NEW_ARRAY(&plan->arena, guard, (size_t)self.outline.flow.steps.count + 1);
-    for (uint32_t i = 0; i < self.outline.flow.steps.count; i++)
-        run_step(&self, i);
+    self.guards = BASE_NEW_ARRAY(&plan->arena, guard, (size_t)self.outline.flow.ops.count + 1);
+    for (uint32_t i = 0; i < self.outline.flow.ops.count; i++)
+        run_op(&self, i);
     for (uint32_t i = 0; i < makings->count; i++)
         for (uint32_t j = 0; j < self.labels.count; j++)
             if (self.labels.items[j].object == self.holders[i])

@@ -69,7 +69,8 @@ void update_forget_keys(update_plan *plan);
 typedef struct update_outline {
     update_build *build;
     update_flow flow;
-    /* For each step, a hash that leaves out offsets and the numbers of locals. 0 if nothing is left. */
+    /* For each instruction, a hash that leaves out offsets and the numbers of locals. 0 if nothing is left.
+     */
     uint64_t *marks;
 } update_outline;
 
@@ -79,17 +80,17 @@ bool update_outline_method(update_plan *plan, update_build *build, meta_token me
 bool update_outline_body(update_plan *plan, update_build *build, meta_token method, const meta_body *body,
                          update_outline *outline);
 
-BASE_INLINE const il_instruction *update_instruction_at(const update_outline *outline, uint32_t step)
+BASE_INLINE const il_instruction *update_instruction_at(const update_outline *outline, uint32_t op)
 {
-    return &outline->flow.steps.items[step].instruction;
+    return &outline->flow.ops.items[op].instruction;
 }
 
-/* A statement is a run of steps from one empty stack to the next. */
-uint32_t update_statement_start(const update_outline *outline, uint32_t step);
-uint32_t update_statement_end(const update_outline *outline, uint32_t step);
+/* A statement is a run of instructions from one empty stack to the next. */
+uint32_t update_statement_start(const update_outline *outline, uint32_t op);
+uint32_t update_statement_end(const update_outline *outline, uint32_t op);
 uint64_t update_statement_hash(const update_outline *outline, uint32_t first, uint32_t end);
-/* The step that takes what this one pushes, or UPDATE_NONE. */
-uint32_t update_consumer_of(const update_outline *outline, uint32_t step);
+/* The instruction that takes what this one pushes, or UPDATE_NONE. */
+uint32_t update_consumer_of(const update_outline *outline, uint32_t op);
 
 /* A multiset of hashes, sorted before it is compared. */
 typedef BASE_VECTOR(uint64_t) update_features;
@@ -142,21 +143,22 @@ typedef struct update_access {
 typedef struct update_variables {
     const update_outline *outline;
     uint32_t count;
-    update_access *accesses; /* By step. */
-    bool *resumes; /* By step, or NULL: control may come here from the step before, whatever that is. */
+    update_access *accesses; /* By instruction. */
+    bool *resumes; /* By instruction, or NULL: control may come here from the instruction before, whatever
+                      that is. */
 } update_variables;
 
-/* For a step that loads, stores or takes the address of a variable. */
-update_access update_access_at(const update_outline *outline, uint32_t step, uint32_t variable);
-/* By step, the variables that may be read from there on before they are overwritten. NULL if the body is too
- * large to tell. */
+/* For an instruction that loads, stores or takes the address of a variable. */
+update_access update_access_at(const update_outline *outline, uint32_t op, uint32_t variable);
+/* By instruction, the variables that may be read from there on before they are overwritten. NULL if the body
+ * is too large to tell. */
 base_bitset *update_find_live(const update_variables *variables);
-/* By step, the variables that some path from the entry reaches it without touching. NULL as above. */
+/* By instruction, the variables that some path from the entry reaches it without touching. NULL as above. */
 base_bitset *update_find_untouched(const update_variables *variables);
 /* By variable, the code that uses it. */
 update_features *update_features_of_variables(const update_variables *variables);
 
-/* ---- The steps, in order ---- */
+/* ---- The phases, in order ---- */
 
 /* match.c. Gives a type the twin that has its name, unless it has one. */
 meta_token update_match_type(update_plan *plan, meta_token type);

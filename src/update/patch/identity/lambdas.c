@@ -276,7 +276,7 @@ static update_features *features_of_rest(update_plan *plan, const side *at)
         if (at->partners[i] != UPDATE_NONE ||
             !update_outline_method(plan, at->build, update_code_of(at->build, lambda_at(at, i)), &outline))
             continue;
-        update_add_features(&outline, 0, outline.flow.steps.count, &all[i]);
+        update_add_features(&outline, 0, outline.flow.ops.count, &all[i]);
         update_sort_features(&all[i]);
     }
     return all;

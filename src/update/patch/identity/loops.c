@@ -8,7 +8,7 @@
 static const float LIKE_ENOUGH_FOR_A_LOOP = 0.3F;
 
 typedef struct loop {
-    uint32_t head, end; /* Steps. */
+    uint32_t head, end; /* Instructions. */
 } loop;
 
 typedef struct body {
@@ -25,26 +25,26 @@ typedef struct body {
 
 /* ---- One body ---- */
 
-static uint32_t offset_of(const body *self, uint32_t step)
+static uint32_t offset_of(const body *self, uint32_t op)
 {
     const update_flow *flow = &self->outline->flow;
-    return step < flow->steps.count ? flow->steps.items[step].instruction.offset : flow->body.code_size;
+    return op < flow->ops.count ? flow->ops.items[op].instruction.offset : flow->body.code_size;
 }
 
 static void find_loops(body *self)
 {
     const update_flow *flow = &self->outline->flow;
-    uint32_t *ends = BASE_NEW_ARRAY(self->outline->build->arena, uint32_t, flow->steps.count);
-    for (uint32_t step = 0; step < flow->steps.count; step++) {
-        const il_instruction *instruction = &flow->steps.items[step].instruction;
+    uint32_t *ends = BASE_NEW_ARRAY(self->outline->build->arena, uint32_t, flow->ops.count);
+    for (uint32_t op = 0; op < flow->ops.count; op++) {
+        const il_instruction *instruction = &flow->ops.items[op].instruction;
         self->has_localloc |= instruction->opcode->action == IL_ALLOCATE_STACK;
         for (uint32_t i = 0; i < il_target_count(instruction); i++) {
-            uint32_t target = flow->step_at[il_target(&flow->body, instruction, i)];
-            if (target <= step) ends[target] = step + 1;
+            uint32_t target = flow->op_at[il_target(&flow->body, instruction, i)];
+            if (target <= op) ends[target] = op + 1;
         }
     }
-    for (uint32_t step = 0; step < flow->steps.count; step++)
-        if (ends[step]) BASE_PUSH(self->outline->build->arena, self->loops, (loop){step, ends[step]});
+    for (uint32_t op = 0; op < flow->ops.count; op++)
+        if (ends[op]) BASE_PUSH(self->outline->build->arena, self->loops, (loop){op, ends[op]});
 }
 
 static bool is_by_reference(const meta_image *image, meta_cursor type)
@@ -110,14 +110,14 @@ static bool study(update_plan *plan, body *self, uint32_t argument_count)
     self->argument_count = argument_count;
     self->variables =
         (update_variables){outline, argument_count + self->local_count,
-                           BASE_NEW_ARRAY(&plan->arena, update_access, outline->flow.steps.count), NULL};
-    for (uint32_t step = 0; step < outline->flow.steps.count; step++) {
-        const il_instruction *instruction = update_instruction_at(outline, step);
+                           BASE_NEW_ARRAY(&plan->arena, update_access, outline->flow.ops.count), NULL};
+    for (uint32_t op = 0; op < outline->flow.ops.count; op++) {
+        const il_instruction *instruction = update_instruction_at(outline, op);
         il_action action = instruction->opcode->action;
         bool is_local = instruction->opcode->flags & IL_LOCAL;
-        self->variables.accesses[step] =
+        self->variables.accesses[op] =
             action >= IL_LOAD_VARIABLE && action <= IL_VARIABLE_ADDRESS
-                ? update_access_at(outline, step,
+                ? update_access_at(outline, op,
                                    (uint32_t)instruction->integer + (is_local ? argument_count : 0))
                 : (update_access){UPDATE_NONE, false};
         if (action == IL_VARIABLE_ADDRESS && is_local) self->is_addressed[instruction->integer] = true;
@@ -128,21 +128,21 @@ static bool study(update_plan *plan, body *self, uint32_t argument_count)
 }
 
 /* C# reads no variable that is not set on every path, so one that is not is declared in the loop. */
-static bool is_set(const body *self, uint32_t step, uint32_t variable)
+static bool is_set(const body *self, uint32_t op, uint32_t variable)
 {
-    return variable < self->argument_count || !base_bitset_has(self->untouched[step], variable);
+    return variable < self->argument_count || !base_bitset_has(self->untouched[op], variable);
 }
 
-static bool is_needed(const body *self, uint32_t step, uint32_t variable)
+static bool is_needed(const body *self, uint32_t op, uint32_t variable)
 {
-    return base_bitset_has(self->live[step], variable) && is_set(self, step, variable);
+    return base_bitset_has(self->live[op], variable) && is_set(self, op, variable);
 }
 
-/* How many finally blocks a step must pass on its way out; or UPDATE_NONE if it is in a handler. */
-static uint32_t count_cleanups(const body *self, uint32_t step)
+/* How many finally blocks an instruction must pass on its way out; or UPDATE_NONE if it is in a handler. */
+static uint32_t count_cleanups(const body *self, uint32_t op)
 {
     const meta_clauses *clauses = &self->outline->flow.body.clauses;
-    uint32_t count = 0, offset = offset_of(self, step);
+    uint32_t count = 0, offset = offset_of(self, op);
     for (uint32_t i = 0; i < clauses->count; i++) {
         meta_clause clause = meta_get_clause(clauses, i);
         if (offset - clause.handler_offset < clause.handler_length) return UPDATE_NONE;
@@ -216,7 +216,7 @@ static const char *route_loop(const router *self, loop our, loop their, tier_rou
         return "the using, lock or finally blocks around its loop changed";
     if (self->version && !tier_can_leave(self->version, offset_of(ours, our.head)))
         return "its loop has been optimized";
-    if (ours->has_localloc != theirs->has_localloc || theirs->outline->flow.steps.items[their.head].depth)
+    if (ours->has_localloc != theirs->has_localloc || theirs->outline->flow.ops.items[their.head].depth)
         return other_variables;
     for (uint32_t argument = 0; argument < arguments; argument++)
         if (is_needed(theirs, their.head, argument) && !has_value(self, our.head, argument))
@@ -301,10 +301,10 @@ update_routes update_find_routes(update_plan *plan, meta_token method, const upd
  * for it. */
 static bool looks_finite(const update_outline *outline, const update_loop *whole)
 {
-    uint32_t end = outline->flow.step_at[whole->end], first = update_statement_start(outline, end - 1);
+    uint32_t end = outline->flow.op_at[whole->end], first = update_statement_start(outline, end - 1);
     if (end - first == 2 && first) first = update_statement_start(outline, first - 1);
-    for (uint32_t step = first; step < end; step++) {
-        const il_instruction *instruction = update_instruction_at(outline, step);
+    for (uint32_t op = first; op < end; op++) {
+        const il_instruction *instruction = update_instruction_at(outline, op);
         il_action action = instruction->opcode->action;
         bool compares =
             action == IL_BRANCH || (action == IL_COMPARE && instruction->opcode->argument != IR_EQUAL);

@@ -11,7 +11,7 @@ static const char other_points[] = "its yields or awaits were added, removed or 
 typedef struct point {
     int64_t state;
     uint32_t start;      /* Of the statement that computes what it yields or awaits. */
-    uint32_t suspension; /* The step that stores the state. */
+    uint32_t suspension; /* The instruction that stores the state. */
     uint32_t resumption;
 } point;
 
@@ -113,9 +113,9 @@ static bool is_suspended_state(const machine *self, int64_t state)
     return state >= 0 || (state <= -4 && has_field(self, "<>w__disposeMode"));
 }
 
-static bool touches(const machine *self, uint32_t step, const char *name)
+static bool touches(const machine *self, uint32_t op, const char *name)
 {
-    uint32_t field = self->fields.accesses[step].variable;
+    uint32_t field = self->fields.accesses[op].variable;
     return field != UPDATE_NONE && strcmp(update_name_of(self->build, field_at(self, field)), name) == 0;
 }
 
@@ -123,51 +123,51 @@ static bool touches(const machine *self, uint32_t step, const char *name)
  * compute with locals. */
 static uint32_t find_start(const machine *self, uint32_t suspension, uint32_t earliest)
 {
-    uint32_t step = suspension;
-    for (; step > earliest; step--) {
-        const il_instruction *instruction = update_instruction_at(&self->outline, step);
-        if (touches(self, step, "<>2__current") ||
+    uint32_t op = suspension;
+    for (; op > earliest; op--) {
+        const il_instruction *instruction = update_instruction_at(&self->outline, op);
+        if (touches(self, op, "<>2__current") ||
             (instruction->opcode->operand == IL_OPERAND_TOKEN &&
              strcmp(meta_name(self->build->image, (meta_token)instruction->integer), "GetAwaiter") == 0))
             break;
     }
-    return update_statement_start(&self->outline, step);
+    return update_statement_start(&self->outline, op);
 }
 
 /* The compiler stores a constant state, leaves the method, and puts the code that resumes right after that.
  */
-static void note_point(machine *self, uint32_t step)
+static void note_point(machine *self, uint32_t op)
 {
     const update_outline *outline = &self->outline;
-    uint32_t constant = update_statement_start(outline, step), resumption = step;
-    while (constant < step && update_instruction_at(outline, constant)->opcode->action != IL_INTEGER)
+    uint32_t constant = update_statement_start(outline, op), resumption = op;
+    while (constant < op && update_instruction_at(outline, constant)->opcode->action != IL_INTEGER)
         constant++;
     int64_t state = update_instruction_at(outline, constant)->integer;
-    if (constant == step || !is_suspended_state(self, state)) return;
+    if (constant == op || !is_suspended_state(self, state)) return;
     while (il_falls_through(update_instruction_at(outline, resumption)->opcode))
         resumption++;
-    if (++resumption == outline->flow.steps.count) return;
-    uint32_t start = find_start(self, step, self->points.count ? BASE_LAST(self->points).resumption : 0);
-    BASE_PUSH(self->build->arena, self->points, (point){state, start, step, resumption});
+    if (++resumption == outline->flow.ops.count) return;
+    uint32_t start = find_start(self, op, self->points.count ? BASE_LAST(self->points).resumption : 0);
+    BASE_PUSH(self->build->arena, self->points, (point){state, start, op, resumption});
     self->fields.resumes[resumption] = true;
 }
 
 /* C# lets nothing read a local before it is set, so a call that is the first to get its address takes it as
  * `out`. */
-static bool is_out_argument(const machine *self, uint32_t step)
+static bool is_out_argument(const machine *self, uint32_t op)
 {
-    const update_step *steps = self->outline.flow.steps.items;
-    uint32_t field = self->fields.accesses[step].variable, call = update_consumer_of(&self->outline, step);
+    const update_op *ops = self->outline.flow.ops.items;
+    uint32_t field = self->fields.accesses[op].variable, call = update_consumer_of(&self->outline, op);
     if (call == UPDATE_NONE || is_parameter(update_name_of(self->build, field_at(self, field))) ||
         is_temporary(update_name_of(self->build, field_at(self, field))))
         return false;
-    il_action action = steps[call].instruction.opcode->action;
+    il_action action = ops[call].instruction.opcode->action;
     if (action != IL_CALL && action != IL_CALL_VIRTUAL) return false;
-    for (uint32_t earlier = 0; earlier < step; earlier++)
+    for (uint32_t earlier = 0; earlier < op; earlier++)
         if (self->fields.accesses[earlier].variable == field) return false;
     /* It may be the struct whose method is called, and be set by a loop's condition, which comes after the
      * loop. */
-    return steps[step].depth - steps[step].pops > steps[call].depth - steps[call].pops;
+    return ops[op].depth - ops[op].pops > ops[call].depth - ops[call].pops;
 }
 
 static bool study(update_plan *plan, machine *self)
@@ -175,24 +175,24 @@ static bool study(update_plan *plan, machine *self)
     update_build *build = self->build;
     meta_token method = update_find_member(build, self->type, META_TABLE_METHODDEF, "MoveNext");
     if (!method || !update_outline_method(plan, build, method, &self->outline)) return false;
-    uint32_t count = self->outline.flow.steps.count;
+    uint32_t count = self->outline.flow.ops.count;
     self->fields = (update_variables){
         &self->outline, meta_member_count(build->image, self->type, META_TABLE_FIELD),
         BASE_NEW_ARRAY(&plan->arena, update_access, count), BASE_NEW_ARRAY(&plan->arena, bool, count)};
-    for (uint32_t step = 0; step < count; step++) {
-        const il_instruction *instruction = update_instruction_at(&self->outline, step);
+    for (uint32_t op = 0; op < count; op++) {
+        const il_instruction *instruction = update_instruction_at(&self->outline, op);
         il_action action = instruction->opcode->action;
         meta_token field = action >= IL_LOAD_FIELD && action <= IL_FIELD_ADDRESS
                                ? update_definition_of(build, (meta_token)instruction->integer)
                                : 0;
-        self->fields.accesses[step] =
+        self->fields.accesses[op] =
             field && update_parent_of(build, field) == self->type
-                ? update_access_at(&self->outline, step, meta_member_index(build->image, self->type, field))
+                ? update_access_at(&self->outline, op, meta_member_index(build->image, self->type, field))
                 : (update_access){UPDATE_NONE, false};
-        if (action == IL_FIELD_ADDRESS && self->fields.accesses[step].variable != UPDATE_NONE &&
-            is_out_argument(self, step))
-            self->fields.accesses[step].overwrites = true;
-        if (action == IL_STORE_FIELD && touches(self, step, "<>1__state")) note_point(self, step);
+        if (action == IL_FIELD_ADDRESS && self->fields.accesses[op].variable != UPDATE_NONE &&
+            is_out_argument(self, op))
+            self->fields.accesses[op].overwrites = true;
+        if (action == IL_STORE_FIELD && touches(self, op, "<>1__state")) note_point(self, op);
     }
     self->live = update_find_live(&self->fields);
     return self->live != NULL;
@@ -214,7 +214,7 @@ static update_features *features_of(const machine *self, bool is_whole_stretch)
     update_features *all = BASE_NEW_ARRAY(self->build->arena, update_features, self->points.count);
     uint32_t first = 0;
     /* What comes before the first is the jump to where it was suspended. */
-    while (first + 1 < self->outline.flow.steps.count &&
+    while (first + 1 < self->outline.flow.ops.count &&
            il_falls_through(update_instruction_at(&self->outline, first)->opcode))
         first++;
     for (uint32_t i = 0; i < self->points.count; i++) {
@@ -249,8 +249,8 @@ static bool has_same_points(update_plan *plan, const machine *ours, const machin
 static uint32_t count_stores(const machine *self, uint32_t field, uint32_t end)
 {
     uint32_t count = 0;
-    for (uint32_t step = 0; step < end; step++)
-        count += self->fields.accesses[step].variable == field && self->fields.accesses[step].overwrites;
+    for (uint32_t op = 0; op < end; op++)
+        count += self->fields.accesses[op].variable == field && self->fields.accesses[op].overwrites;
     return count;
 }
 
@@ -273,10 +273,10 @@ static bool has_value(const machine *ours, const machine *theirs, uint32_t at, u
  */
 static meta_token awaiter_class(const machine *self, uint32_t at)
 {
-    uint32_t step = self->points.items[at].resumption + 2;
+    uint32_t op = self->points.items[at].resumption + 2;
     const il_instruction *cast =
-        step < self->outline.flow.steps.count ? update_instruction_at(&self->outline, step) : NULL;
-    uint32_t field = cast ? self->fields.accesses[step - 1].variable : UPDATE_NONE;
+        op < self->outline.flow.ops.count ? update_instruction_at(&self->outline, op) : NULL;
+    uint32_t field = cast ? self->fields.accesses[op - 1].variable : UPDATE_NONE;
     bool is_awaiter = field != UPDATE_NONE &&
                       update_starts_with(update_name_of(self->build, field_at(self, field)), "<>u__");
     return is_awaiter && cast->opcode->operand == IL_OPERAND_TOKEN ? (meta_token)cast->integer : 0;

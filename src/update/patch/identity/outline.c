@@ -35,8 +35,8 @@ bool update_outline_body(update_plan *plan, update_build *build, meta_token meth
 {
     *outline = (update_outline){.build = build};
     if (update_try_read_body(&plan->arena, build->image, method, body, &outline->flow)) return false;
-    outline->marks = BASE_NEW_ARRAY(&plan->arena, uint64_t, outline->flow.steps.count);
-    for (uint32_t i = 0; i < outline->flow.steps.count; i++)
+    outline->marks = BASE_NEW_ARRAY(&plan->arena, uint64_t, outline->flow.ops.count);
+    for (uint32_t i = 0; i < outline->flow.ops.count; i++)
         outline->marks[i] = mark_of(plan, build, update_instruction_at(outline, i));
     return true;
 }
@@ -50,19 +50,19 @@ bool update_outline_method(update_plan *plan, update_build *build, meta_token me
 
 /* ---- Statements ---- */
 
-uint32_t update_statement_start(const update_outline *outline, uint32_t step)
+uint32_t update_statement_start(const update_outline *outline, uint32_t op)
 {
-    while (step && outline->flow.steps.items[step].depth)
-        step--;
-    return step;
+    while (op && outline->flow.ops.items[op].depth)
+        op--;
+    return op;
 }
 
-uint32_t update_statement_end(const update_outline *outline, uint32_t step)
+uint32_t update_statement_end(const update_outline *outline, uint32_t op)
 {
     do
-        step++;
-    while (step < outline->flow.steps.count && outline->flow.steps.items[step].depth);
-    return step;
+        op++;
+    while (op < outline->flow.ops.count && outline->flow.ops.items[op].depth);
+    return op;
 }
 
 uint64_t update_statement_hash(const update_outline *outline, uint32_t first, uint32_t end)
@@ -73,12 +73,12 @@ uint64_t update_statement_hash(const update_outline *outline, uint32_t first, ui
     return hash;
 }
 
-uint32_t update_consumer_of(const update_outline *outline, uint32_t step)
+uint32_t update_consumer_of(const update_outline *outline, uint32_t op)
 {
-    const update_step *steps = outline->flow.steps.items;
-    uint32_t height = steps[step].depth - steps[step].pops + steps[step].pushes;
-    for (uint32_t i = step + 1; i < outline->flow.steps.count && steps[i].depth >= height; i++)
-        if (steps[i].depth - steps[i].pops < height) return i;
+    const update_op *ops = outline->flow.ops.items;
+    uint32_t height = ops[op].depth - ops[op].pops + ops[op].pushes;
+    for (uint32_t i = op + 1; i < outline->flow.ops.count && ops[i].depth >= height; i++)
+        if (ops[i].depth - ops[i].pops < height) return i;
     return UPDATE_NONE;
 }
 

@@ -124,14 +124,14 @@ static void need_method(retargeter *self, meta_token method)
     if (!update_contains(&self->methods, method)) BASE_PUSH(&self->plan->arena, self->methods, method);
 }
 
-/* The step that pushed the object of a store, or UPDATE_NONE if others use that object too. */
+/* The instruction that pushed the object of a store, or UPDATE_NONE if others use that object too. */
 static uint32_t find_receiver(const update_flow *flow, uint32_t store)
 {
-    const update_step *steps = flow->steps.items;
-    uint32_t step = store - 1;
-    while (step && steps[step].depth - steps[step].pops > steps[store].depth - 2)
-        step--;
-    return steps[step].pushes == 1 ? step : UPDATE_NONE;
+    const update_op *ops = flow->ops.items;
+    uint32_t op = store - 1;
+    while (op && ops[op].depth - ops[op].pops > ops[store].depth - 2)
+        op--;
+    return ops[op].pushes == 1 ? op : UPDATE_NONE;
 }
 
 static bool is_hosts_this(const retargeter *self, meta_token method, const il_instruction *instruction)
@@ -143,10 +143,10 @@ static bool is_hosts_this(const retargeter *self, meta_token method, const il_in
            update_name_of(build, update_parent_of(build, method))[0] != '<';
 }
 
-static void survey_step(retargeter *self, const update_flow *flow, uint32_t step)
+static void survey_op(retargeter *self, const update_flow *flow, uint32_t op)
 {
     update_build *build = &self->plan->rebuilt;
-    const il_instruction *instruction = &flow->steps.items[step].instruction;
+    const il_instruction *instruction = &flow->ops.items[op].instruction;
     meta_token member = instruction->opcode->operand == IL_OPERAND_TOKEN
                             ? update_definition_of(build, (meta_token)instruction->integer)
                             : 0;
@@ -169,7 +169,7 @@ static void survey_step(retargeter *self, const update_flow *flow, uint32_t step
         uint32_t at = find_variable(self, member, &variable);
         il_action action = instruction->opcode->action;
         self->is_possible &= at != UPDATE_NONE && (variable || action == IL_LOAD_FIELD) &&
-                             (action != IL_STORE_FIELD || !at || find_receiver(flow, step) != UPDATE_NONE);
+                             (action != IL_STORE_FIELD || !at || find_receiver(flow, op) != UPDATE_NONE);
     }
 }
 
@@ -185,10 +185,10 @@ static void survey(retargeter *self)
         meta_token method = self->methods.items[i];
         self->is_outdated |= has_changed(&self->plan->rebuilt, method);
         update_flow flow = update_read_flow(self->plan, method);
-        for (uint32_t step = 0; step < flow.steps.count; step++) {
-            if (is_hosts_this(self, method, &flow.steps.items[step].instruction))
+        for (uint32_t op = 0; op < flow.ops.count; op++) {
+            if (is_hosts_this(self, method, &flow.ops.items[op].instruction))
                 self->is_possible &= self->host != UPDATE_NONE;
-            survey_step(self, &flow, step);
+            survey_op(self, &flow, op);
         }
     }
 }
@@ -291,11 +291,11 @@ static void put_instruction(retargeter *self, update_bytes *code, const meta_bod
 
 static void aim_branches(const update_flow *flow, const uint32_t *offsets, uint8_t *code)
 {
-    for (uint32_t step = 0; step < flow->steps.count; step++) {
-        const il_instruction *instruction = &flow->steps.items[step].instruction;
-        uint32_t end = offsets[step + 1], count = il_target_count(instruction);
+    for (uint32_t op = 0; op < flow->ops.count; op++) {
+        const il_instruction *instruction = &flow->ops.items[op].instruction;
+        uint32_t end = offsets[op + 1], count = il_target_count(instruction);
         for (uint32_t i = 0; i < count; i++) {
-            uint32_t distance = offsets[flow->step_at[il_target(&flow->body, instruction, i)]] - end;
+            uint32_t distance = offsets[flow->op_at[il_target(&flow->body, instruction, i)]] - end;
             memcpy(code + end - (count - i) * sizeof distance, &distance, sizeof distance);
         }
     }
@@ -307,13 +307,13 @@ static meta_clause *move_clauses(update_plan *plan, const update_flow *flow, con
     for (uint32_t i = 0; i < flow->body.clauses.count; i++) {
         meta_clause old = meta_get_clause(&flow->body.clauses, i), *clause = &clauses[i];
         *clause = (meta_clause){.kind = old.kind,
-                                .try_offset = offsets[flow->step_at[old.try_offset]],
-                                .handler_offset = offsets[flow->step_at[old.handler_offset]],
+                                .try_offset = offsets[flow->op_at[old.try_offset]],
+                                .handler_offset = offsets[flow->op_at[old.handler_offset]],
                                 .catch_type = update_translate(plan, old.catch_type),
-                                .filter_offset = offsets[flow->step_at[old.filter_offset]]};
-        clause->try_length = offsets[flow->step_at[old.try_offset + old.try_length]] - clause->try_offset;
+                                .filter_offset = offsets[flow->op_at[old.filter_offset]]};
+        clause->try_length = offsets[flow->op_at[old.try_offset + old.try_length]] - clause->try_offset;
         clause->handler_length =
-            offsets[flow->step_at[old.handler_offset + old.handler_length]] - clause->handler_offset;
+            offsets[flow->op_at[old.handler_offset + old.handler_length]] - clause->handler_offset;
     }
     return clauses;
 }
@@ -322,23 +322,24 @@ static void write_body(retargeter *self, meta_token method, meta_token to)
 {
     update_plan *plan = self->plan;
     update_flow flow = update_read_flow(plan, method);
-    uint32_t *paths = BASE_NEW_ARRAY(&plan->arena, uint32_t, flow.steps.count); /* What follows each step. */
-    uint32_t *offsets = BASE_NEW_ARRAY(&plan->arena, uint32_t, (size_t)flow.steps.count + 1);
-    for (uint32_t step = 0; step < flow.steps.count; step++) {
-        const il_instruction *instruction = &flow.steps.items[step].instruction;
+    uint32_t *paths =
+        BASE_NEW_ARRAY(&plan->arena, uint32_t, flow.ops.count); /* What follows each instruction. */
+    uint32_t *offsets = BASE_NEW_ARRAY(&plan->arena, uint32_t, (size_t)flow.ops.count + 1);
+    for (uint32_t op = 0; op < flow.ops.count; op++) {
+        const il_instruction *instruction = &flow.ops.items[op].instruction;
         meta_token field = closure_field_in(self, instruction), variable;
-        if (is_hosts_this(self, method, instruction)) paths[step] = self->host;
+        if (is_hosts_this(self, method, instruction)) paths[op] = self->host;
         if (!field || instruction->opcode->action != IL_STORE_FIELD ||
             update_role_of(&plan->rebuilt, field) == UPDATE_CACHE)
             continue;
         uint32_t at = find_variable(self, field, &variable);
-        if (at) paths[find_receiver(&flow, step)] = at;
+        if (at) paths[find_receiver(&flow, op)] = at;
     }
     update_bytes code = {0};
-    for (uint32_t step = 0; step < flow.steps.count; step++) {
-        put_instruction(self, &code, &flow.body, &flow.steps.items[step].instruction);
-        put_path(self, &code, paths[step]);
-        offsets[step + 1] = code.count;
+    for (uint32_t op = 0; op < flow.ops.count; op++) {
+        put_instruction(self, &code, &flow.body, &flow.ops.items[op].instruction);
+        put_path(self, &code, paths[op]);
+        offsets[op + 1] = code.count;
     }
     aim_branches(&flow, offsets, code.items);
     meta_body body = {code.items,

@@ -116,7 +116,7 @@ static void collect_from_body(collector *self, meta_token method, uint64_t user)
     update_outline outline;
     update_features earlier = {0};
     if (!update_outline_method(self->plan, self->build, method, &outline)) return;
-    for (uint32_t first = 0, end; first < outline.flow.steps.count; first = end) {
+    for (uint32_t first = 0, end; first < outline.flow.ops.count; first = end) {
         end = update_statement_end(&outline, first);
         uint64_t statement = base_hash_combine(user, update_statement_hash(&outline, first, end));
         uint32_t start = self->uses.count;

@@ -1,4 +1,5 @@
-/* Data flow over the steps of a body. Its variables are a frame's locals, or a state machine's fields. */
+/* Data flow over the instructions of a body. Its variables are a frame's locals, or a state machine's fields.
+ */
 #include "update/patch/identity/identity.h"
 
 enum {
@@ -6,24 +7,23 @@ enum {
 };
 
 /* A struct is made in place, through its address. */
-static bool is_made_there(const update_outline *outline, uint32_t step)
+static bool is_made_there(const update_outline *outline, uint32_t op)
 {
-    uint32_t consumer = update_consumer_of(outline, step);
+    uint32_t consumer = update_consumer_of(outline, op);
     if (consumer == UPDATE_NONE) return false;
-    const update_step *pusher = &outline->flow.steps.items[step],
-                      *taker = &outline->flow.steps.items[consumer];
+    const update_op *pusher = &outline->flow.ops.items[op], *taker = &outline->flow.ops.items[consumer];
     il_action action = taker->instruction.opcode->action;
     return action == IL_CLEAR_OBJECT ||
            (action == IL_CALL && taker->depth - taker->pops == pusher->depth - pusher->pops &&
             strcmp(meta_name(outline->build->image, (meta_token)taker->instruction.integer), ".ctor") == 0);
 }
 
-update_access update_access_at(const update_outline *outline, uint32_t step, uint32_t variable)
+update_access update_access_at(const update_outline *outline, uint32_t op, uint32_t variable)
 {
-    il_action action = update_instruction_at(outline, step)->opcode->action;
+    il_action action = update_instruction_at(outline, op)->opcode->action;
     bool takes_address = action == IL_VARIABLE_ADDRESS || action == IL_FIELD_ADDRESS;
     return (update_access){variable, action == IL_STORE_VARIABLE || action == IL_STORE_FIELD ||
-                                         (takes_address && is_made_there(outline, step))};
+                                         (takes_address && is_made_there(outline, op))};
 }
 
 typedef struct solver {
@@ -36,34 +36,33 @@ typedef struct solver {
 
 static void pass_along(solver *self, uint32_t to)
 {
-    if (to >= self->variables->outline->flow.steps.count) return;
+    if (to >= self->variables->outline->flow.ops.count) return;
     if (self->is_backward)
         base_bitset_union(self->scratch, self->sets[to]);
     else
         self->has_changed |= base_bitset_union(self->sets[to], self->scratch);
 }
 
-static void pass_to_successors(solver *self, uint32_t step)
+static void pass_to_successors(solver *self, uint32_t op)
 {
     const update_flow *flow = &self->variables->outline->flow;
-    const il_instruction *instruction = &flow->steps.items[step].instruction;
+    const il_instruction *instruction = &flow->ops.items[op].instruction;
     const bool *resumes = self->variables->resumes;
-    if (il_falls_through(instruction->opcode) ||
-        (resumes && step + 1 < flow->steps.count && resumes[step + 1]))
-        pass_along(self, step + 1);
+    if (il_falls_through(instruction->opcode) || (resumes && op + 1 < flow->ops.count && resumes[op + 1]))
+        pass_along(self, op + 1);
     for (uint32_t i = 0; i < il_target_count(instruction); i++)
-        pass_along(self, flow->step_at[il_target(&flow->body, instruction, i)]);
+        pass_along(self, flow->op_at[il_target(&flow->body, instruction, i)]);
 }
 
-static void pass_to_handlers(solver *self, uint32_t step)
+static void pass_to_handlers(solver *self, uint32_t op)
 {
     const update_flow *flow = &self->variables->outline->flow;
-    uint32_t offset = flow->steps.items[step].instruction.offset;
+    uint32_t offset = flow->ops.items[op].instruction.offset;
     for (uint32_t i = 0; i < flow->body.clauses.count; i++) {
         meta_clause clause = meta_get_clause(&flow->body.clauses, i);
         if (offset - clause.try_offset >= clause.try_length) continue;
-        pass_along(self, flow->step_at[clause.handler_offset]);
-        if (clause.kind == META_CLAUSE_FILTER) pass_along(self, flow->step_at[clause.filter_offset]);
+        pass_along(self, flow->op_at[clause.handler_offset]);
+        if (clause.kind == META_CLAUSE_FILTER) pass_along(self, flow->op_at[clause.filter_offset]);
     }
 }
 
@@ -71,10 +70,10 @@ static bool start(solver *self)
 {
     const update_outline *outline = self->variables->outline;
     base_arena *arena = outline->build->arena;
-    uint32_t steps = outline->flow.steps.count, count = self->variables->count + 1;
-    if ((uint64_t)steps * (count + outline->flow.body.clauses.count * (uint64_t)64) > MOST_BITS) return false;
-    self->sets = BASE_NEW_ARRAY(arena, base_bitset, steps);
-    for (uint32_t i = 0; i < steps; i++)
+    uint32_t ops = outline->flow.ops.count, count = self->variables->count + 1;
+    if ((uint64_t)ops * (count + outline->flow.body.clauses.count * (uint64_t)64) > MOST_BITS) return false;
+    self->sets = BASE_NEW_ARRAY(arena, base_bitset, ops);
+    for (uint32_t i = 0; i < ops; i++)
         self->sets[i] = base_bitset_new(arena, count);
     self->scratch = base_bitset_new(arena, count);
     return true;
@@ -86,16 +85,16 @@ base_bitset *update_find_live(const update_variables *variables)
     if (!start(&self)) return NULL;
     while (self.has_changed) {
         self.has_changed = false;
-        for (uint32_t step = variables->outline->flow.steps.count; step--;) {
-            update_access access = variables->accesses[step];
+        for (uint32_t op = variables->outline->flow.ops.count; op--;) {
+            update_access access = variables->accesses[op];
             base_bitset_clear(self.scratch);
-            pass_to_successors(&self, step);
+            pass_to_successors(&self, op);
             if (access.overwrites)
                 base_bitset_remove(self.scratch, access.variable);
             else if (access.variable != UPDATE_NONE)
                 base_bitset_add(self.scratch, access.variable);
-            pass_to_handlers(&self, step);
-            self.has_changed |= base_bitset_union(self.sets[step], self.scratch);
+            pass_to_handlers(&self, op);
+            self.has_changed |= base_bitset_union(self.sets[op], self.scratch);
         }
     }
     return self.sets;
@@ -109,13 +108,13 @@ base_bitset *update_find_untouched(const update_variables *variables)
         base_bitset_add(self.sets[0], variable);
     while (self.has_changed) {
         self.has_changed = false;
-        for (uint32_t step = 0; step < variables->outline->flow.steps.count; step++) {
+        for (uint32_t op = 0; op < variables->outline->flow.ops.count; op++) {
             base_bitset_clear(self.scratch);
-            base_bitset_union(self.scratch, self.sets[step]);
-            pass_to_handlers(&self, step);
-            if (variables->accesses[step].variable != UPDATE_NONE)
-                base_bitset_remove(self.scratch, variables->accesses[step].variable);
-            pass_to_successors(&self, step);
+            base_bitset_union(self.scratch, self.sets[op]);
+            pass_to_handlers(&self, op);
+            if (variables->accesses[op].variable != UPDATE_NONE)
+                base_bitset_remove(self.scratch, variables->accesses[op].variable);
+            pass_to_successors(&self, op);
         }
     }
     return self.sets;
@@ -133,7 +132,7 @@ static uint64_t *find_origins(const update_variables *variables)
 {
     const update_outline *outline = variables->outline;
     uint64_t *origins = BASE_NEW_ARRAY(outline->build->arena, uint64_t, variables->count);
-    for (uint32_t first = 0, end; first < outline->flow.steps.count; first = end) {
+    for (uint32_t first = 0, end; first < outline->flow.ops.count; first = end) {
         end = update_statement_end(outline, first);
         uint32_t set = variable_set_by(variables, end);
         if (set != UPDATE_NONE && !origins[set]) origins[set] = update_statement_hash(outline, first, end);
@@ -149,18 +148,18 @@ update_features *update_features_of_variables(const update_variables *variables)
     base_arena *arena = outline->build->arena;
     update_features *all = BASE_NEW_ARRAY(arena, update_features, variables->count);
     const uint64_t *origins = find_origins(variables);
-    for (uint32_t first = 0, end; first < outline->flow.steps.count; first = end) {
+    for (uint32_t first = 0, end; first < outline->flow.ops.count; first = end) {
         end = update_statement_end(outline, first);
         uint64_t hash = update_statement_hash(outline, first, end);
         uint32_t set = variable_set_by(variables, end);
-        for (uint32_t step = first; step < end; step++) {
-            uint32_t variable = variables->accesses[step].variable;
+        for (uint32_t op = first; op < end; op++) {
+            uint32_t variable = variables->accesses[op].variable;
             if (variable >= variables->count) continue;
             if (set != UPDATE_NONE && set != variable)
                 BASE_PUSH(arena, all[set], base_hash_combine(hash, origins[variable]));
-            BASE_PUSH(arena, all[variable], hash + step - first);
-            BASE_PUSH(arena, all[variable], hash + step - first);
-            update_add_features(outline, step - BASE_MIN(step - first, 2U), BASE_MIN(step + 3, end),
+            BASE_PUSH(arena, all[variable], hash + op - first);
+            BASE_PUSH(arena, all[variable], hash + op - first);
+            update_add_features(outline, op - BASE_MIN(op - first, 2U), BASE_MIN(op + 3, end),
                                 &all[variable]);
         }
     }

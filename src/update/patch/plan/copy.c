@@ -257,9 +257,9 @@ void update_copy_body(update_plan *plan, const update_flow *flow, const bool *is
 {
     static const uint8_t ret = 0x2A;
     update_bytes code = {0};
-    uint32_t *dropped_before = BASE_NEW_ARRAY(&plan->arena, uint32_t, flow->steps.count);
-    for (uint32_t i = 0; i < flow->steps.count; i++) {
-        const il_instruction *instruction = &flow->steps.items[i].instruction;
+    uint32_t *dropped_before = BASE_NEW_ARRAY(&plan->arena, uint32_t, flow->ops.count);
+    for (uint32_t i = 0; i < flow->ops.count; i++) {
+        const il_instruction *instruction = &flow->ops.items[i].instruction;
         dropped_before[i] = instruction->offset - code.count;
         if (is_kept && !is_kept[i]) continue;
         update_put(plan, &code, flow->body.code + instruction->offset,
@@ -273,11 +273,11 @@ void update_copy_body(update_plan *plan, const update_flow *flow, const bool *is
     BASE_VECTOR(meta_clause) clauses = {0};
     for (uint32_t i = 0; i < flow->body.clauses.count; i++) {
         meta_clause clause = meta_get_clause(&flow->body.clauses, i);
-        uint32_t step = flow->step_at[clause.handler_offset];
-        if (is_kept && !is_kept[step]) continue;
-        clause.try_offset -= dropped_before[step];
-        clause.handler_offset -= dropped_before[step];
-        if (clause.kind == META_CLAUSE_FILTER) clause.filter_offset -= dropped_before[step];
+        uint32_t op = flow->op_at[clause.handler_offset];
+        if (is_kept && !is_kept[op]) continue;
+        clause.try_offset -= dropped_before[op];
+        clause.handler_offset -= dropped_before[op];
+        if (clause.kind == META_CLAUSE_FILTER) clause.filter_offset -= dropped_before[op];
         clause.catch_type = update_translate(plan, clause.catch_type);
         BASE_PUSH(&plan->arena, clauses, clause);
     }

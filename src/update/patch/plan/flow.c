@@ -54,18 +54,18 @@ static bool token_fits(const meta_image *image, il_action action, meta_token tok
 }
 
 /* What a call of the method takes from the stack, and leaves there. */
-static void count_call(const meta_image *image, meta_token method, update_step *step)
+static void count_call(const meta_image *image, meta_token method, update_op *op)
 {
     if (meta_token_table(method) == META_TABLE_METHODSPEC)
         method = meta_cell(image, method, META_METHODSPEC_METHOD);
     meta_cursor cursor = meta_cursor_at(meta_signature(image, method));
     meta_method_header header = meta_read_method_header(&cursor);
     unsigned self = header.convention & (META_SIGNATURE_HAS_THIS | META_SIGNATURE_EXPLICIT_THIS);
-    step->pops = header.parameter_count + (self == META_SIGNATURE_HAS_THIS);
-    step->pushes = meta_read_element(&cursor) != META_ELEMENT_VOID;
+    op->pops = header.parameter_count + (self == META_SIGNATURE_HAS_THIS);
+    op->pushes = meta_read_element(&cursor) != META_ELEMENT_VOID;
 }
 
-static void count_operands(reader *self, update_step *step)
+static void count_operands(reader *self, update_op *op)
 {
     static const struct {
         uint8_t pops, pushes;
@@ -118,28 +118,28 @@ static void count_operands(reader *self, update_step *step)
         [IL_THROW] = {1, 0},
         [IL_END_FILTER] = {1, 0},
     };
-    const il_opcode *opcode = step->instruction.opcode;
+    const il_opcode *opcode = op->instruction.opcode;
     il_action action = opcode->action;
-    step->pops = effects[action].pops;
-    step->pushes = effects[action].pushes;
+    op->pops = effects[action].pops;
+    op->pushes = effects[action].pushes;
     if (action >= IL_LOAD_FIELD && action <= IL_FIELD_ADDRESS) {
-        step->pops -= opcode->flags & IL_STATIC;
+        op->pops -= opcode->flags & IL_STATIC;
     } else if (action >= IL_CALL && action <= IL_NEW_OBJECT) {
-        count_call(self->image, (meta_token)step->instruction.integer, step);
-        step->pops += action == IL_CALL_INDIRECT;
-        if (action == IL_NEW_OBJECT) *step = (update_step){step->instruction, step->depth, step->pops - 1, 1};
+        count_call(self->image, (meta_token)op->instruction.integer, op);
+        op->pops += action == IL_CALL_INDIRECT;
+        if (action == IL_NEW_OBJECT) *op = (update_op){op->instruction, op->depth, op->pops - 1, 1};
     } else if (action == IL_RETURN) {
-        count_call(self->image, self->method, step);
-        *step = (update_step){step->instruction, step->depth, step->pushes, 0};
-        require(self, step->depth == step->pops, "it returns with the wrong number of values");
+        count_call(self->image, self->method, op);
+        *op = (update_op){op->instruction, op->depth, op->pushes, 0};
+        require(self, op->depth == op->pops, "it returns with the wrong number of values");
     } else if (action == IL_LEAVE) {
-        step->pops = step->depth;
+        op->pops = op->depth;
     }
 }
 
 static void check_variable(reader *self, const il_instruction *instruction)
 {
-    update_step arguments = {0};
+    update_op arguments = {0};
     meta_cursor locals = meta_cursor_at(meta_signature(self->image, self->flow.body.locals));
     meta_read_byte(&locals);
     if (!(instruction->opcode->flags & IL_LOCAL)) count_call(self->image, self->method, &arguments);
@@ -147,28 +147,28 @@ static void check_variable(reader *self, const il_instruction *instruction)
     require(self, instruction->integer < count, "it uses a variable that it does not have");
 }
 
-/* Returns the depth after the step. */
-static uint32_t read_step(reader *self, uint32_t offset, uint32_t depth)
+/* Returns the depth after the instruction. */
+static uint32_t read_op(reader *self, uint32_t offset, uint32_t depth)
 {
     const meta_body *body = &self->flow.body;
-    update_step step = {.depth = depth};
-    const il_instruction *instruction = &step.instruction;
-    require(self, il_decode(body, offset, &step.instruction), "it has an unknown or unfinished instruction");
+    update_op op = {.depth = depth};
+    const il_instruction *instruction = &op.instruction;
+    require(self, il_decode(body, offset, &op.instruction), "it has an unknown or unfinished instruction");
     il_action action = instruction->opcode->action;
     if (instruction->opcode->operand == IL_OPERAND_TOKEN)
         require(self, token_fits(self->image, action, (meta_token)instruction->integer),
                 "it has a token that names nothing of the right kind");
     if (action >= IL_LOAD_VARIABLE && action <= IL_VARIABLE_ADDRESS) check_variable(self, instruction);
-    count_operands(self, &step);
-    require(self, step.pops <= depth, "it takes more from the stack than there is");
-    depth += step.pushes - step.pops;
+    count_operands(self, &op);
+    require(self, op.pops <= depth, "it takes more from the stack than there is");
+    depth += op.pushes - op.pops;
     for (uint32_t i = 0; i < il_target_count(instruction); i++) {
         int64_t target = il_target(body, instruction, i);
         require(self, target >= 0 && target < body->code_size, "it branches out of its code");
         self->depth_at[target] = depth;
     }
-    self->flow.step_at[offset] = self->flow.steps.count;
-    BASE_PUSH(self->arena, self->flow.steps, step);
+    self->flow.op_at[offset] = self->flow.ops.count;
+    BASE_PUSH(self->arena, self->flow.ops, op);
     return il_falls_through(instruction->opcode) ? depth : UNKNOWN;
 }
 
@@ -191,12 +191,12 @@ static void check_boundaries(reader *self)
     const update_flow *flow = &self->flow;
     bool are_whole = true;
     for (uint32_t offset = 0; offset < flow->body.code_size; offset++)
-        are_whole &= self->depth_at[offset] == UNKNOWN || flow->step_at[offset] != UNKNOWN;
+        are_whole &= self->depth_at[offset] == UNKNOWN || flow->op_at[offset] != UNKNOWN;
     for (uint32_t i = 0; i < flow->body.clauses.count; i++) {
         meta_clause clause = meta_get_clause(&flow->body.clauses, i);
-        are_whole &= flow->step_at[clause.try_offset] != UNKNOWN &&
-                     flow->step_at[clause.try_offset + clause.try_length] != UNKNOWN &&
-                     flow->step_at[clause.handler_offset + clause.handler_length] != UNKNOWN;
+        are_whole &= flow->op_at[clause.try_offset] != UNKNOWN &&
+                     flow->op_at[clause.try_offset + clause.try_length] != UNKNOWN &&
+                     flow->op_at[clause.handler_offset + clause.handler_length] != UNKNOWN;
     }
     require(self, are_whole, "a branch or a clause leads into the middle of an instruction");
 }
@@ -204,20 +204,19 @@ static void check_boundaries(reader *self)
 static void read_body(reader *self)
 {
     update_flow *flow = &self->flow;
-    flow->step_at = new_by_offset(self);
+    flow->op_at = new_by_offset(self);
     self->depth_at = new_by_offset(self);
     for (uint32_t i = 0; i < flow->body.clauses.count; i++)
         read_clause(self, meta_get_clause(&flow->body.clauses, i));
 
     /* ECMA-335 III.1.7.5: where nothing earlier leads, the stack is empty. */
     uint32_t depth = 0;
-    for (uint32_t offset = 0; offset < flow->body.code_size;
-         offset = BASE_LAST(flow->steps).instruction.end) {
+    for (uint32_t offset = 0; offset < flow->body.code_size; offset = BASE_LAST(flow->ops).instruction.end) {
         if (depth == UNKNOWN) depth = self->depth_at[offset] == UNKNOWN ? 0 : self->depth_at[offset];
-        depth = read_step(self, offset, depth);
+        depth = read_op(self, offset, depth);
     }
     require(self, depth == UNKNOWN, "it runs off the end of its code");
-    flow->step_at[flow->body.code_size] = flow->steps.count;
+    flow->op_at[flow->body.code_size] = flow->ops.count;
     check_boundaries(self);
 }
 

@@ -128,7 +128,7 @@ bool update_same_parameter_attributes(update_plan *plan, meta_token live, meta_t
 /* Those of the relations in which two rows have different children. */
 uint32_t update_differences(update_plan *plan, meta_token live, meta_token rebuilt, uint32_t relations);
 
-/* ---- The steps, in order ---- */
+/* ---- The phases, in order ---- */
 
 /* match.c */
 void update_match_named(update_plan *plan);
@@ -170,21 +170,23 @@ void update_describe(update_plan *plan);
 
 /* ---- flow.c: a body of the new build, checked ---- */
 
-typedef struct update_step {
+/* An IL instruction, with what it does to the evaluation stack. */
+typedef struct update_op {
     il_instruction instruction;
     uint32_t depth; /* Of the stack before it. */
     uint32_t pops;
     uint32_t pushes;
-} update_step;
+} update_op;
 
 typedef struct update_flow {
     meta_body body;
-    BASE_VECTOR(update_step) steps;
-    uint32_t *step_at; /* By offset, up to the code's size. */
+    BASE_VECTOR(update_op) ops;
+    uint32_t *op_at; /* By offset, up to the code's size. */
 } update_flow;
 
 update_flow update_read_flow(update_plan *plan, meta_token method);
-/* The same for any image. Returns what is wrong with the body, whose flow then has no steps; or NULL. */
+/* The same for any image. Returns what is wrong with the body, whose flow then has no instructions; or NULL.
+ */
 const char *update_try_read_flow(base_arena *arena, const meta_image *image, meta_token method,
                                  update_flow *flow);
 /* The same for a body that the method may no longer have. */
@@ -206,8 +208,8 @@ const char *update_new_name(update_plan *plan, meta_token definition);
 /* `parent` is the twin of the row that it belongs to, or 0. */
 void update_copy_row(update_plan *plan, meta_token from, meta_token to, meta_token parent);
 void update_copy_children(update_plan *plan, meta_token from, meta_token to, uint32_t relations);
-/* Keeps the steps for which `is_kept` is true, or all if that is NULL. No branch may lead from one run of
- * them into another. */
+/* Keeps the instructions for which `is_kept` is true, or all if that is NULL. No branch may lead from one run
+ * of them into another. */
 void update_copy_body(update_plan *plan, const update_flow *flow, const bool *is_kept, meta_token to);
 
 #endif

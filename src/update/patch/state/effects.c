@@ -34,7 +34,7 @@ typedef struct walker {
     const meta_image *image;
     const update_flow *flow;
     update_set *stack;
-    update_set **joins;                /* By step: the stack that branches bring. */
+    update_set **joins;                /* By instruction: the stack that branches bring. */
     BASE_VECTOR(update_set) variables; /* Arguments at even places, and locals at odd ones. */
     BASE_VECTOR(bool) is_exposed;      /* Beside those: it may have been stored to through its address. */
     bool has_grown;
@@ -380,9 +380,9 @@ static update_set follow_callbacks(walker *self, meta_token type)
 }
 
 /* At the end of a `using` block. A struct's type is in the prefix. */
-static void dispose(walker *self, const update_step *step, update_set object)
+static void dispose(walker *self, const update_op *op, update_set object)
 {
-    const il_instruction *prefix = &step[-1].instruction;
+    const il_instruction *prefix = &op[-1].instruction;
     if (prefix->opcode->action == IL_PREFIX && prefix->opcode->operand == IL_OPERAND_TOKEN)
         object = both(self, object, follow_callbacks(self, (meta_token)prefix->integer));
     UPDATE_EACH(item, object)
@@ -416,14 +416,14 @@ static update_set call_outside(walker *self, meta_token method, const call *site
     return call_library(self, method, site, facts);
 }
 
-static update_set walk_call(walker *self, const update_step *step, const update_set *operands)
+static update_set walk_call(walker *self, const update_op *op, const update_set *operands)
 {
-    il_action action = step->instruction.opcode->action;
-    meta_token token = (meta_token)step->instruction.integer, method = token;
+    il_action action = op->instruction.opcode->action;
+    meta_token token = (meta_token)op->instruction.integer, method = token;
     if (meta_token_table(token) == META_TABLE_METHODSPEC)
         method = meta_cell(self->image, token, META_METHODSPEC_METHOD);
     meta_cursor signature = meta_cursor_at(meta_signature(self->image, method));
-    call site = {operands, step->pops, action == IL_NEW_OBJECT, NOTHING, NOTHING};
+    call site = {operands, op->pops, action == IL_NEW_OBJECT, NOTHING, NOTHING};
     if (site.makes_object && is_delegate_constructor(signature)) {
         leak(self, operands[0]);
         return operands[1];
@@ -442,7 +442,7 @@ static update_set walk_call(walker *self, const update_step *step, const update_
         result = both(self, result, invoke(self, operands[0], result));
     } else if (!first) {
         if (site.count == 1 && strcmp(meta_name(self->image, method), "Dispose") == 0)
-            dispose(self, step, operands[0]);
+            dispose(self, op, operands[0]);
         result = call_outside(self, method, &site);
     }
     bool is_indirect = callees == self->program->creatable[self->method->side];
@@ -457,12 +457,12 @@ static update_set walk_call(walker *self, const update_step *step, const update_
     return update_is_plain_type(self->image, signature) ? NOTHING : result;
 }
 
-static update_set walk_function(walker *self, const update_step *step)
+static update_set walk_function(walker *self, const update_op *op)
 {
     const update_methods *callees =
-        update_callees(self->program, self->method, (meta_token)step->instruction.integer,
-                       step->instruction.opcode->action == IL_VIRTUAL_FUNCTION);
-    meta_token token = (meta_token)step->instruction.integer;
+        update_callees(self->program, self->method, (meta_token)op->instruction.integer,
+                       op->instruction.opcode->action == IL_VIRTUAL_FUNCTION);
+    meta_token token = (meta_token)op->instruction.integer;
     if (meta_token_table(token) == META_TABLE_METHODSPEC)
         token = meta_cell(self->image, token, META_METHODSPEC_METHOD);
     update_set functions = NOTHING;
@@ -475,12 +475,12 @@ static update_set walk_function(walker *self, const update_step *step)
 
 /* ---- Instructions ---- */
 
-static update_set walk_static(walker *self, const update_step *step, const update_set *operands)
+static update_set walk_static(walker *self, const update_op *op, const update_set *operands)
 {
-    il_action action = step->instruction.opcode->action;
+    il_action action = op->instruction.opcode->action;
     update_side side = self->method->side;
     update_static *field =
-        update_static_at(self->program, self->method->assembly, side, (meta_token)step->instruction.integer);
+        update_static_at(self->program, self->method->assembly, side, (meta_token)op->instruction.integer);
     if (!field) return NOTHING;
     if (action != IL_STORE_FIELD) {
         grow(self, &self->result->effects.reads, update_set_of(self->program, field->number));
@@ -495,25 +495,25 @@ static update_set walk_static(walker *self, const update_step *step, const updat
     return NOTHING;
 }
 
-static bool has_plain_type(const walker *self, const update_step *step)
+static bool has_plain_type(const walker *self, const update_op *op)
 {
-    const il_opcode *opcode = step->instruction.opcode;
+    const il_opcode *opcode = op->instruction.opcode;
     if (opcode->operand != IL_OPERAND_TOKEN) return !strstr(opcode->text, "ref");
     if (opcode->action != IL_LOAD_FIELD) return false;
-    meta_cursor type = meta_cursor_at(meta_signature(self->image, (meta_token)step->instruction.integer));
+    meta_cursor type = meta_cursor_at(meta_signature(self->image, (meta_token)op->instruction.integer));
     meta_read_byte(&type);
     return update_is_plain_type(self->image, type);
 }
 
-/* Gives the origins of what the step pushes. */
-static update_set walk_step(walker *self, const update_step *step, const update_set *operands)
+/* Gives the origins of what the instruction pushes. */
+static update_set walk_op(walker *self, const update_op *op, const update_set *operands)
 {
-    const il_instruction *instruction = &step->instruction;
+    const il_instruction *instruction = &op->instruction;
     il_action action = instruction->opcode->action;
     meta_token token = (meta_token)instruction->integer;
     uint32_t place = 2 * (uint32_t)instruction->integer + (instruction->opcode->flags & IL_LOCAL);
     if (action >= IL_LOAD_FIELD && action <= IL_FIELD_ADDRESS && instruction->opcode->flags & IL_STATIC)
-        return walk_static(self, step, operands);
+        return walk_static(self, op, operands);
     if (action == IL_CALL || action == IL_CALL_VIRTUAL || action == IL_HANDLE)
         self->result->effects.is_edited |= update_reflects_edit(self->program, self->method, token);
     self->result->effects.is_edited |= update_dispatches_anew(self->program, self->method, action, token);
@@ -527,7 +527,7 @@ static update_set walk_step(walker *self, const update_step *step, const update_
     case IL_LOAD:
     case IL_LOAD_ELEMENT:
     case IL_LOAD_FIELD:
-        return has_plain_type(self, step) ? NOTHING : load_from(self, operands[0], action == IL_LOAD_FIELD);
+        return has_plain_type(self, op) ? NOTHING : load_from(self, operands[0], action == IL_LOAD_FIELD);
     case IL_STORE:
     case IL_STORE_ELEMENT:
     case IL_STORE_FIELD:
@@ -536,7 +536,7 @@ static update_set walk_step(walker *self, const update_step *step, const update_
     case IL_COPY_BLOCK:
     case IL_FILL_BLOCK:
         change(self, operands[0], action != IL_STORE_FIELD);
-        if (step->pops > 1) leak(self, operands[step->pops - 1]);
+        if (op->pops > 1) leak(self, operands[op->pops - 1]);
         return NOTHING;
     case IL_BINARY: return both(self, operands[0], operands[1]);
     case IL_DUPLICATE:
@@ -552,58 +552,57 @@ static update_set walk_step(walker *self, const update_step *step, const update_
     case IL_TYPED_REFERENCE_VALUE: return operands[0];
     case IL_CALL:
     case IL_CALL_VIRTUAL:
-    case IL_NEW_OBJECT: return walk_call(self, step, operands);
+    case IL_NEW_OBJECT: return walk_call(self, op, operands);
     case IL_FUNCTION:
-    case IL_VIRTUAL_FUNCTION: return walk_function(self, step);
+    case IL_VIRTUAL_FUNCTION: return walk_function(self, op);
     case IL_CALL_INDIRECT:
         act_outside(self, self->image, self->method->token);
-        return invoke(self, operands[step->pops - 1], NOTHING);
+        return invoke(self, operands[op->pops - 1], NOTHING);
     case IL_JUMP_TO_METHOD: act_outside(self, self->image, self->method->token); return NOTHING;
     case IL_RETURN:
-        if (step->pops) grow(self, &self->result->results, operands[0]);
+        if (op->pops) grow(self, &self->result->results, operands[0]);
         return NOTHING;
     default: return NOTHING;
     }
 }
 
-/* Says whether the step branches back. */
+/* Says whether the instruction branches back. */
 static bool pass_stack_on(walker *self, uint32_t index, uint32_t depth)
 {
     const update_flow *flow = self->flow;
-    const il_instruction *instruction = &flow->steps.items[index].instruction;
+    const il_instruction *instruction = &flow->ops.items[index].instruction;
     bool loops = false;
     for (uint32_t i = 0; i < il_target_count(instruction); i++) {
-        uint32_t target = flow->step_at[il_target(&flow->body, instruction, i)];
-        uint32_t count = BASE_MIN(depth, flow->steps.items[target].depth);
+        uint32_t target = flow->op_at[il_target(&flow->body, instruction, i)];
+        uint32_t count = BASE_MIN(depth, flow->ops.items[target].depth);
         loops |= target <= index;
         if (count && !self->joins[target])
             self->joins[target] =
-                BASE_NEW_ARRAY(&self->program->arena, update_set, flow->steps.items[target].depth);
+                BASE_NEW_ARRAY(&self->program->arena, update_set, flow->ops.items[target].depth);
         for (uint32_t j = 0; j < count; j++)
             grow(self, &self->joins[target][j], self->stack[j]);
     }
     return loops;
 }
 
-/* All the steps, if the statement is NULL. */
+/* All the instructions, if the statement is NULL. */
 static void walk(walker *self, const update_statement *statement)
 {
     const update_flow *flow = self->flow;
     for (bool repeats = true; repeats;) {
         bool loops = false, falls_through = false;
         self->has_grown = false;
-        for (uint32_t i = 0; i < (statement ? statement->count : flow->steps.count); i++) {
+        for (uint32_t i = 0; i < (statement ? statement->count : flow->ops.count); i++) {
             uint32_t index = statement ? statement->items[i] : i;
-            const update_step *step = &flow->steps.items[index];
-            for (uint32_t j = 0; (!falls_through || self->joins[index]) && j < step->depth; j++)
+            const update_op *op = &flow->ops.items[index];
+            for (uint32_t j = 0; (!falls_through || self->joins[index]) && j < op->depth; j++)
                 self->stack[j] = both(self, falls_through ? self->stack[j] : NOTHING,
                                       self->joins[index] ? self->joins[index][j] : NOTHING);
-            update_set *operands = &self->stack[step->depth - step->pops],
-                       pushed = walk_step(self, step, operands);
-            for (uint32_t j = 0; j < step->pushes; j++)
+            update_set *operands = &self->stack[op->depth - op->pops], pushed = walk_op(self, op, operands);
+            for (uint32_t j = 0; j < op->pushes; j++)
                 operands[j] = pushed;
-            loops |= pass_stack_on(self, index, step->depth - step->pops + step->pushes);
-            falls_through = il_falls_through(step->instruction.opcode);
+            loops |= pass_stack_on(self, index, op->depth - op->pops + op->pushes);
+            falls_through = il_falls_through(op->instruction.opcode);
         }
         repeats = loops && self->has_grown;
     }
@@ -612,15 +611,15 @@ static void walk(walker *self, const update_statement *statement)
 static walker new_walker(update_program *program, update_method *method, const update_flow *flow)
 {
     uint32_t deepest = 0;
-    for (uint32_t i = 0; i < flow->steps.count; i++)
-        deepest = BASE_MAX(deepest, flow->steps.items[i].depth);
+    for (uint32_t i = 0; i < flow->ops.count; i++)
+        deepest = BASE_MAX(deepest, flow->ops.items[i].depth);
     return (walker){.program = program,
                     .method = method,
                     .result = method,
                     .image = update_image_of(method->assembly, method->side),
                     .flow = flow,
                     .stack = BASE_NEW_ARRAY(&program->arena, update_set, (size_t)deepest + 2),
-                    .joins = BASE_NEW_ARRAY(&program->arena, update_set *, flow->steps.count)};
+                    .joins = BASE_NEW_ARRAY(&program->arena, update_set *, flow->ops.count)};
 }
 
 /* ---- Methods ---- */

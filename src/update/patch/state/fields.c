@@ -75,9 +75,9 @@ static meta_token field_used(update_build *build, meta_token type, const il_opco
     return is_call ? backing_field(build, member) : member;
 }
 
-static meta_token field_of_step(update_build *build, meta_token type, const update_step *step, bool *is_store)
+static meta_token field_of_op(update_build *build, meta_token type, const update_op *op, bool *is_store)
 {
-    return field_used(build, type, step->instruction.opcode, (meta_token)step->instruction.integer, is_store);
+    return field_used(build, type, op->instruction.opcode, (meta_token)op->instruction.integer, is_store);
 }
 
 static bool calls_own_method(const class_study *self, const il_instruction *instruction)
@@ -97,28 +97,29 @@ static bool calls_constructor(const class_study *self, const il_instruction *ins
 }
 
 /* A struct's constructor is called on an address instead. */
-static bool constructs_this(const class_study *self, const update_flow *flow, const update_step *call)
+static bool constructs_this(const class_study *self, const update_flow *flow, const update_op *call)
 {
     if (!calls_constructor(self, &call->instruction)) return false;
-    const update_step *step = call;
-    while (step > flow->steps.items && step->depth > call->depth - call->pops)
-        step--;
-    return step->instruction.opcode->action == IL_LOAD_VARIABLE;
+    const update_op *op = call;
+    while (op > flow->ops.items && op->depth > call->depth - call->pops)
+        op--;
+    return op->instruction.opcode->action == IL_LOAD_VARIABLE;
 }
 
-/* Whether what a step leaves at the bottom of the stack ends up as the target of a store or a call. */
+/* Whether what an instruction leaves at the bottom of the stack ends up as the target of a store or a call.
+ */
 static bool is_filled(const class_study *self, const update_statements *body,
                       const update_statement *statement, uint32_t index)
 {
     while (++index < statement->count) {
-        const update_step *step = update_step_of(body, statement, index);
-        il_action action = step->instruction.opcode->action;
-        if (step->depth != step->pops || !step->pops || step->pushes) continue;
+        const update_op *op = update_op_of(body, statement, index);
+        il_action action = op->instruction.opcode->action;
+        if (op->depth != op->pops || !op->pops || op->pushes) continue;
         if (action != IL_CALL && action != IL_CALL_VIRTUAL)
             return action == IL_STORE || action == IL_STORE_ELEMENT || action == IL_CLEAR_OBJECT ||
                    action == IL_POP ||
-                   (action == IL_STORE_FIELD && !(step->instruction.opcode->flags & IL_STATIC));
-        meta_token callee = (meta_token)step->instruction.integer;
+                   (action == IL_STORE_FIELD && !(op->instruction.opcode->flags & IL_STATIC));
+        meta_token callee = (meta_token)op->instruction.integer;
         if (meta_token_table(callee) == META_TABLE_METHODSPEC)
             callee = meta_cell(self->image, callee, META_METHODSPEC_METHOD);
         meta_blob signature = meta_signature(self->image, callee);
@@ -134,24 +135,24 @@ static field_use use_of(const class_study *self, const update_statements *body, 
     const update_statement *statement = &body->list.items[index];
     field_use use = {0};
     for (uint32_t i = 0; i < statement->count; i++) {
-        const update_step *step = update_step_of(body, statement, i);
-        const il_opcode *opcode = step->instruction.opcode;
+        const update_op *op = update_op_of(body, statement, i);
+        const il_opcode *opcode = op->instruction.opcode;
         bool is_store = false;
-        meta_token field = field_of_step(build, self->type, step, &is_store);
+        meta_token field = field_of_op(build, self->type, op, &is_store);
         use.needs_arguments |= opcode->action >= IL_LOAD_VARIABLE && opcode->action <= IL_VARIABLE_ADDRESS &&
-                               !(opcode->flags & IL_LOCAL) && step->instruction.integer;
+                               !(opcode->flags & IL_LOCAL) && op->instruction.integer;
         if (field == wanted) {
             use.reads_it |= !is_store && opcode->action != IL_FIELD_ADDRESS;
             use.stores_it |= is_store || (opcode->action == IL_FIELD_ADDRESS &&
-                                          step[1].instruction.opcode->action == IL_CLEAR_OBJECT);
-            use.fills_it |= !is_store && step->depth == 1 && is_filled(self, body, statement, i);
+                                          op[1].instruction.opcode->action == IL_CLEAR_OBJECT);
+            use.fills_it |= !is_store && op->depth == 1 && is_filled(self, body, statement, i);
         } else if (field) {
             use.stores_another |= is_store;
             use.reads_state |= !(meta_flags(self->image, field) & META_FIELD_INIT_ONLY) &&
                                !update_row_of(build, field)->is_added;
         } else {
-            use.reads_state |= calls_own_method(self, &step->instruction);
-            use.stores_another |= constructs_this(self, &body->flow, step);
+            use.reads_state |= calls_own_method(self, &op->instruction);
+            use.stores_another |= constructs_this(self, &body->flow, op);
         }
     }
     return use;
@@ -184,9 +185,9 @@ static recipe recipe_in(const class_study *self, const constructor *source, meta
 static bool hands_over(const class_study *self, const constructor *source)
 {
     const update_flow *flow = &source->body.flow;
-    for (uint32_t i = 0; i < flow->steps.count; i++)
-        if (calls_constructor(self, &flow->steps.items[i].instruction) &&
-            calls_own_method(self, &flow->steps.items[i].instruction))
+    for (uint32_t i = 0; i < flow->ops.count; i++)
+        if (calls_constructor(self, &flow->ops.items[i].instruction) &&
+            calls_own_method(self, &flow->ops.items[i].instruction))
             return true;
     return false;
 }
@@ -302,15 +303,15 @@ static meta_token write_type(update_plan *plan, meta_token type, meta_token fiel
     return method;
 }
 
-static void write_recipe(const class_study *self, meta_token field, const recipe *steps)
+static void write_recipe(const class_study *self, meta_token field, const recipe *ops)
 {
     update_plan *plan = self->plan;
     meta_token hidden = meta_field_initializer(plan->live.image, update_row_of(&plan->rebuilt, field)->twin);
-    if (!steps->source || (!hidden && !steps->statements.count)) return;
-    const update_statements *body = &steps->source->body;
-    bool *is_kept = BASE_NEW_ARRAY(&plan->arena, bool, body->flow.steps.count);
-    for (uint32_t i = 0; i < steps->statements.count; i++) {
-        const update_statement *statement = &body->list.items[steps->statements.items[i]];
+    if (!ops->source || (!hidden && !ops->statements.count)) return;
+    const update_statements *body = &ops->source->body;
+    bool *is_kept = BASE_NEW_ARRAY(&plan->arena, bool, body->flow.ops.count);
+    for (uint32_t i = 0; i < ops->statements.count; i++) {
+        const update_statement *statement = &body->list.items[ops->statements.items[i]];
         for (uint32_t j = 0; j < statement->count; j++)
             is_kept[statement->items[j]] = true;
     }
@@ -330,17 +331,17 @@ static update_outcome if_there_are_objects(const update_plan *plan, update_outco
     return plan->report->is_prediction ? UPDATE_DEPENDS_ON_STATE : outcome;
 }
 
-static void report_recipe(const class_study *self, meta_token field, const recipe *steps)
+static void report_recipe(const class_study *self, meta_token field, const recipe *ops)
 {
     update_report *report = self->plan->report;
     update_outcome outcome = if_there_are_objects(self->plan, UPDATE_WARNING);
-    const char *value = steps->statements.count ? "only what all constructors give it without their arguments"
-                                                : "its default value";
+    const char *value = ops->statements.count ? "only what all constructors give it without their arguments"
+                                              : "its default value";
     meta_token helper = 0;
     for (uint32_t i = 0; !helper && i < self->constructors.count; i++)
         helper = find_helper(self, self->constructors.items[i].method, field, 0);
-    if (!helper && !steps->statements.count) helper = find_late_setup(self, field);
-    if (steps->is_cut_short)
+    if (!helper && !ops->statements.count) helper = find_late_setup(self, field);
+    if (ops->is_cut_short)
         update_report_add(report, outcome, self->image, field,
                           "objects that exist get %s, since its value depends on how they were constructed",
                           value);
@@ -348,7 +349,7 @@ static void report_recipe(const class_study *self, meta_token field, const recip
         update_report_add(report, outcome, self->image, field,
                           "objects that exist get %s, since the patch does not run %s for them", value,
                           meta_name(self->image, helper));
-    else if (steps->reads_state)
+    else if (ops->reads_state)
         update_report_add(report, outcome, self->image, field,
                           "objects that exist compute it from what they hold when they first use it");
 }
@@ -362,7 +363,7 @@ static void report_stores(const class_study *self, update_build *build, const up
     for (uint32_t i = 0; i < body->list.items[index].count; i++) {
         bool is_store = false;
         meta_token field =
-            field_of_step(build, type, update_step_of(body, &body->list.items[index], i), &is_store);
+            field_of_op(build, type, update_op_of(body, &body->list.items[index], i), &is_store);
         if (field && is_live) field = update_row_of(build, field)->twin;
         const update_row *row = field && is_store ? update_row_of(&plan->rebuilt, field) : NULL;
         if (row && !row->is_added && !meta_is_removed(plan->live.image, row->twin))
@@ -421,15 +422,15 @@ static void study_class(update_plan *plan, meta_token type)
         if (meta_flags(image, field) & META_FIELD_STATIC) continue;
         bool comes_back = !row->is_added && meta_is_removed(plan->live.image, row->twin);
         if (meta_range_has(declared, row->twin)) {
-            recipe steps = comes_back ? common_recipe(&self, field) : (recipe){0};
-            if (steps.statements.count || steps.is_cut_short)
+            recipe ops = comes_back ? common_recipe(&self, field) : (recipe){0};
+            if (ops.statements.count || ops.is_cut_short)
                 update_report_add(plan->report, if_there_are_objects(plan, UPDATE_WARNING), image, field,
                                   "objects that were made while it was away have its default value");
             continue;
         }
-        recipe steps = common_recipe(&self, field);
-        write_recipe(&self, field, &steps);
-        if (row->is_added || comes_back) report_recipe(&self, field, &steps);
+        recipe ops = common_recipe(&self, field);
+        write_recipe(&self, field, &ops);
+        if (row->is_added || comes_back) report_recipe(&self, field, &ops);
     }
 }
 

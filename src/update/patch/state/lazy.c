@@ -41,13 +41,13 @@ static bool is_null(const il_opcode *opcode)
     return strcmp(opcode->text, "ldnull") == 0;
 }
 
-/* The static that a step loads to test it for null, or NULL. */
-static const update_static *tested_at(const search *self, const update_step *step)
+/* The static that an instruction loads to test it for null, or NULL. */
+static const update_static *tested_at(const search *self, const update_op *op)
 {
     const update_static *field =
-        static_at(self, step->instruction.opcode, (meta_token)step->instruction.integer, IL_LOAD_FIELD);
+        static_at(self, op->instruction.opcode, (meta_token)op->instruction.integer, IL_LOAD_FIELD);
     if (!field) return NULL;
-    const il_opcode *next = step[1 + (step[1].instruction.opcode->action == IL_DUPLICATE)].instruction.opcode;
+    const il_opcode *next = op[1 + (op[1].instruction.opcode->action == IL_DUPLICATE)].instruction.opcode;
     return next->action == IL_BRANCH_ON_ZERO || is_null(next) ? field : NULL;
 }
 
@@ -63,14 +63,13 @@ static bool uses(const search *self, meta_token method, il_action action, const 
     return false;
 }
 
-/* Whether the step gives the static a value, or calls a method that stores to it. */
-static bool fills(const search *self, const update_step *step, const update_static *field)
+/* Whether the instruction gives the static a value, or calls a method that stores to it. */
+static bool fills(const search *self, const update_op *op, const update_static *field)
 {
-    const il_opcode *opcode = step->instruction.opcode;
-    meta_token token = (meta_token)step->instruction.integer;
+    const il_opcode *opcode = op->instruction.opcode;
+    meta_token token = (meta_token)op->instruction.integer;
     if (opcode->action != IL_CALL)
-        return static_at(self, opcode, token, IL_STORE_FIELD) == field &&
-               !is_null(step[-1].instruction.opcode);
+        return static_at(self, opcode, token, IL_STORE_FIELD) == field && !is_null(op[-1].instruction.opcode);
     meta_token callee = update_definition_of(&self->assembly->builds[UPDATE_AFTER], token);
     return callee && uses(self, callee, IL_STORE_FIELD, field);
 }
@@ -80,9 +79,9 @@ static const update_static *filled_by(const search *self, const update_statement
                                       const update_statement *statement)
 {
     for (uint32_t i = 0; i + 2 < statement->count; i++) {
-        const update_static *field = tested_at(self, update_step_of(body, statement, i));
+        const update_static *field = tested_at(self, update_op_of(body, statement, i));
         for (uint32_t j = i + 1; field && j < statement->count; j++)
-            if (fills(self, update_step_of(body, statement, j), field)) return field;
+            if (fills(self, update_op_of(body, statement, j), field)) return field;
     }
     return NULL;
 }

@@ -146,7 +146,7 @@ static bool keep_statements(const update_rehearsal *plan, meta_body *il, base_er
     for (uint32_t i = 0; i < plan->statement_count; i++) {
         const update_statement *statement = &body->list.items[plan->statements[i]];
         for (uint32_t j = 0; j < statement->count; j++) {
-            const il_instruction *instruction = &update_step_of(body, statement, j)->instruction;
+            const il_instruction *instruction = &update_op_of(body, statement, j)->instruction;
             memcpy(code + instruction->offset, il->code + instruction->offset,
                    instruction->end - instruction->offset);
         }
@@ -154,8 +154,8 @@ static bool keep_statements(const update_rehearsal *plan, meta_body *il, base_er
     /* A handler ends in an instruction that is no nop. */
     for (uint32_t i = 0; i < all.count; i++) {
         meta_clause clause = meta_get_clause(&all, i);
-        uint32_t last = body->flow.step_at[clause.handler_offset + clause.handler_length] - 1;
-        if (code[body->flow.steps.items[last].instruction.offset] != NOP)
+        uint32_t last = body->flow.op_at[clause.handler_offset + clause.handler_length] - 1;
+        if (code[body->flow.ops.items[last].instruction.offset] != NOP)
             memcpy(clauses + il->clauses.count++ * clause_size, all.bytes + i * clause_size, clause_size);
     }
     code[il->code_size++] = RET;

@@ -112,7 +112,7 @@ static bool is_new(const subject *owner, const batch *part, uint32_t statement)
 static bool calls_returning_method(const update_initializer *initializer, uint32_t statement)
 {
     const update_statements *body = &initializer->bodies[UPDATE_AFTER];
-    const il_instruction *first = &update_step_of(body, &body->list.items[statement], 0)->instruction;
+    const il_instruction *first = &update_op_of(body, &body->list.items[statement], 0)->instruction;
     const update_plan *plan = initializer->assembly->plan;
     for (uint32_t i = 0; first->opcode->action == IL_CALL && i < plan->changes.count; i++)
         if (plan->changes.items[i].rebuilt == first->integer)

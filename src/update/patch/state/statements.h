@@ -1,7 +1,7 @@
 /* A constructor as a list of statements, each of which can run without the others.
  *
  * The body is cut wherever the stack is empty and no branch passes. Pieces that hand each other a value in a
- * local variable count as one statement, so a statement's steps need not be consecutive. */
+ * local variable count as one statement, so a statement's instructions need not be consecutive. */
 #ifndef GRAFT_UPDATE_PATCH_STATE_STATEMENTS_H
 #define GRAFT_UPDATE_PATCH_STATE_STATEMENTS_H
 
@@ -9,21 +9,21 @@
 
 #define UPDATE_NO_PARTNER UINT32_MAX
 
-typedef BASE_VECTOR(uint32_t) update_statement; /* Its steps, in order. */
+typedef BASE_VECTOR(uint32_t) update_statement; /* Its instructions, in order. */
 
 typedef struct update_statements {
     update_flow flow;
-    /* In the order of their first steps. Those that do nothing are left out. */
+    /* In the order of their first instructions. Those that do nothing are left out. */
     BASE_VECTOR(update_statement) list;
 } update_statements;
 
 /* The method may be 0. If it is, or its body cannot be read, there are no statements. */
 update_statements update_cut(base_arena *arena, const meta_image *image, meta_token method);
 
-BASE_INLINE const update_step *update_step_of(const update_statements *body,
-                                              const update_statement *statement, uint32_t index)
+BASE_INLINE const update_op *update_op_of(const update_statements *body, const update_statement *statement,
+                                          uint32_t index)
 {
-    return &body->flow.steps.items[statement->items[index]];
+    return &body->flow.ops.items[statement->items[index]];
 }
 
 /* Whether two statements do the same. `ours` is of the live build if `is_live`, and else of the new one. */

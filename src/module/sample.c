@@ -1,9 +1,10 @@
-#include "module/glimpse.h"
+#include "module/sample.h"
 
 #include "module/internal.h"
 
-void native_module_glimpse(const vm_thread *thread, const vm_activation *activation, const void *stack_base,
-                           void (*visit)(void *context, const void *body), void *context)
+void native_module_sample_frames(const vm_thread *thread, const vm_activation *activation,
+                                 const void *stack_base, void (*visit)(void *context, const void *body),
+                                 void *context)
 {
     if (activation->kind != &native_module_runtime.activation_kind) return;
     const native_activation *run = (const native_activation *)activation;
