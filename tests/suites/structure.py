@@ -11,6 +11,7 @@ from runner import Case, Selection
 
 # The folders within modules, as docs/architecture.md describes them.
 SUBJECTS = {
+    "base": "os os/posix os/linux",
     "vm": "loader types objects threads exceptions",
     "compiler": "importer",
     "transform": "values inline",
