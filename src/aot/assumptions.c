@@ -5,7 +5,7 @@
 #include "metadata/lookup.h"
 #include "vm/exceptions/exception.h"
 #include "vm/known.h"
-#include "vm/loader/loader.h"
+#include "vm/loader/module.h"
 
 /* A set of assemblies that grows. */
 typedef struct footing {

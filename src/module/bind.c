@@ -6,7 +6,6 @@
 #include "module/internal.h"
 #include "vm/exceptions/exception.h"
 #include "vm/hooks.h"
-#include "vm/loader/loader.h"
 
 /* Guards publishing, each module's `patchable`, and `revoked`. */
 static base_mutex lock = BASE_MUTEX_INIT;

@@ -1,8 +1,11 @@
 /* Checks that a CoreLib reads memory as Graft lays it out. That contract is private to .NET and changes
  * between versions, so a mismatch must be refused at the start, by name, and not found as a crash later. */
 #include "metadata/attribute.h"
-#include "vm/loader/loader.h"
+#include "metadata/body.h"
+#include "vm/known.h"
 #include "vm/objects/delegate.h"
+#include "vm/types/field.h"
+#include "vm/types/method.h"
 #include "vm/types/method_table.h"
 
 #include <string.h>

@@ -1,7 +1,11 @@
 /* Starts the loader, and finds the parts of CoreLib that the runtime uses. */
+#include "vm/known.h"
 #include "vm/exceptions/exception.h"
 #include "vm/hooks.h"
-#include "vm/loader/loader.h"
+#include "vm/loader/binder.h"
+#include "vm/loader/module.h"
+#include "vm/loader/name_index.h"
+#include "vm/types/field.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -20,6 +20,15 @@ SUBJECTS = {
     "update": "patch patch/plan patch/identity patch/state unload",
 }
 MOST_SUBJECTS = 30  # In one folder. A source and its header are one.
+# The folders that may include each of these.
+PRIVATE_HEADERS = {
+    "vm/loader/loader.h": ["src/vm/loader"],
+    "vm/types/construction.h": ["src/vm/loader", "src/vm/types"],
+}
+
+
+def included_by(path: Path) -> list[str]:
+    return re.findall(r'^\s*#\s*include ["<]([^">]*)[">]', path.read_text(), re.MULTILINE)
 
 
 def cmake_list(name: str) -> list[str]:
@@ -41,6 +50,20 @@ def includes_follow_module_order(_work: Path) -> None:
         for header in re.findall(r'^\s*#\s*include "([^"]*/[^"]*)"', path.read_text(), re.MULTILINE):
             if header.split("/")[0] not in allowed:
                 faults.append(f"{place} may not include {header}")
+    if faults:
+        raise Failure("\n".join(faults))
+
+
+def private_headers_stay_private(_work: Path) -> None:
+    for header in PRIVATE_HEADERS:
+        assert (ROOT / "src" / header).exists(), f"there is no src/{header}"
+    faults = [
+        f"{path.relative_to(ROOT)} may not include {header}"
+        for folder in ("src", "cli", "tests")
+        for path in sorted((ROOT / folder).rglob("*.[ch]"))
+        for header in included_by(path)
+        if header in PRIVATE_HEADERS and str(path.parent.relative_to(ROOT)) not in PRIVATE_HEADERS[header]
+    ]
     if faults:
         raise Failure("\n".join(faults))
 
@@ -91,6 +114,7 @@ def handlers_keep_their_tail_calls(_work: Path) -> None:
 
 def cases(_: Selection) -> Iterator[Case]:
     checks = [includes_follow_module_order, modules_keep_their_subjects, libraries_export_only_the_api]
+    checks += [private_headers_stay_private]
     if not graft.is_configured() or graft.setting("GRAFT_PORTABLE_DISPATCH") == "OFF":
         checks.append(handlers_keep_their_tail_calls)
     for check in checks:

@@ -3,8 +3,13 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "check.h"
-#include "vm/loader/loader.h"
+#include "vm/known.h"
+#include "vm/loader/patch.h"
+#include "vm/loader/resolve.h"
 #include "vm/threads/thread.h"
+#include "vm/types/class_list.h"
+#include "vm/types/dispatch.h"
+#include "vm/types/name.h"
 
 enum {
     SWEEPING_THREADS = 4,

@@ -6,7 +6,6 @@
 #include "metadata/lookup.h"
 #include "vm/hooks.h"
 #include "vm/known.h"
-#include "vm/loader/loader.h"
 #include "vm/threads/thread.h"
 #include "vm/types/method.h"
 #include "vm/types/name.h"

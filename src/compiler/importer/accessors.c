@@ -3,10 +3,11 @@
 
 #include "compiler/importer/modules.h"
 #include "metadata/attribute.h"
-#include "vm/loader/loader.h"
 #include "vm/loader/patch.h"
+#include "vm/loader/signature.h"
 #include "vm/objects/invoke.h"
 #include "vm/threads/thread.h"
+#include "vm/types/class_list.h"
 
 #include <string.h>
 

@@ -2,8 +2,6 @@
  * the reflection that CoreLib's own IL does. */
 #include "compiler/importer/importer.h"
 
-#include "vm/loader/loader.h"
-
 #include <string.h>
 
 static bool is_create_instance(const vm_method *method)

@@ -2,7 +2,6 @@
 #include "compiler/importer/importer.h"
 
 #include "vm/hooks.h"
-#include "vm/loader/loader.h"
 #include "vm/types/dispatch.h"
 
 #include <string.h>

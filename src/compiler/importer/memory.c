@@ -2,8 +2,6 @@
  * instead, so that it need not live in memory. */
 #include "compiler/importer/flow.h"
 
-#include "vm/loader/loader.h"
-
 enum {
     BLOCK_ALIGNMENT = 16,
     /* A variable that stands for a block is one of CoreLib's inline arrays of these units. */

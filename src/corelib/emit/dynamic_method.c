@@ -3,7 +3,8 @@
  * which keeps the Resolver and whatever the method mentions. */
 #include "corelib/reflection/reflection.h"
 
-#include "vm/loader/loader.h"
+#include "vm/loader/module.h"
+#include "vm/loader/signature.h"
 #include "vm/objects/invoke.h"
 #include "vm/threads/stack.h"
 

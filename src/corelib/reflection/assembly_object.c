@@ -1,7 +1,7 @@
 /* The managed twins of assemblies, modules and collectible contexts. */
 #include "corelib/reflection/reflection.h"
 
-#include "vm/loader/loader.h"
+#include "vm/loader/module.h"
 
 /* The first object to be stored wins. */
 static obj_object *publish(obj_object **place, vm_context *context, obj_object *object)

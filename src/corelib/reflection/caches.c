@@ -2,9 +2,10 @@
 
 #include "corelib/reflection/reflection.h"
 #include "vm/hooks.h"
-#include "vm/loader/loader.h"
+#include "vm/loader/module.h"
 #include "vm/objects/invoke.h"
 #include "vm/threads/monitor.h"
+#include "vm/types/dispatch.h"
 
 #include <string.h>
 

@@ -1,7 +1,6 @@
 /* RuntimeFieldHandle: what a field is, and reading and writing it. */
 #include "corelib/reflection/reflection.h"
 
-#include "vm/loader/loader.h"
 #include "vm/loader/patch.h"
 #include "vm/objects/invoke.h"
 #include "vm/types/dispatch.h"

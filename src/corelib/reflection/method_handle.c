@@ -2,7 +2,8 @@
 #include "corelib/reflection/reflection.h"
 
 #include "vm/hooks.h"
-#include "vm/loader/loader.h"
+#include "vm/loader/patch.h"
+#include "vm/types/class_list.h"
 
 static uint32_t get_attributes(const vm_method *method)
 {

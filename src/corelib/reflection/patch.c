@@ -5,8 +5,8 @@
 #include "corelib/reflection/reflection.h"
 #include "metadata/attribute.h"
 #include "vm/hooks.h"
-#include "vm/loader/loader.h"
 #include "vm/objects/invoke.h"
+#include "vm/types/class_list.h"
 
 obj_object *corelib_new_patch_symbols(vm_assembly *assembly, meta_blob bytes, bool is_image,
                                       uint32_t token_count, meta_token **tokens)

@@ -1,8 +1,9 @@
 #include "corelib/reflection/reflection.h"
 
 #include "corelib/threading/win32.h"
-#include "vm/loader/loader.h"
+#include "metadata/amendments.h"
 #include "vm/objects/invoke.h"
+#include "vm/types/class_list.h"
 #include "vm/types/initializer.h"
 
 vm_class *corelib_loaded(vm_class *class, base_error *error)

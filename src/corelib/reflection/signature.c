@@ -2,8 +2,6 @@
  * by their offsets in the blob. */
 #include "corelib/reflection/reflection.h"
 
-#include "vm/loader/loader.h"
-
 /* CallingConventions. */
 enum {
     CONVENTION_STANDARD = 0x1,

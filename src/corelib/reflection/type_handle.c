@@ -1,7 +1,7 @@
 /* RuntimeTypeHandle: what a type is made of, and types made from others. */
 #include "corelib/reflection/reflection.h"
 
-#include "vm/loader/loader.h"
+#include "vm/loader/patch.h"
 
 static void get_runtime_type(uintptr_t handle, corelib_object_slot result)
 {

@@ -5,7 +5,8 @@
  * overrode. */
 #include "corelib/reflection/reflection.h"
 
-#include "vm/loader/loader.h"
+#include "vm/loader/patch.h"
+#include "vm/types/dispatch.h"
 
 enum {
     NO_SLOT = INT32_MAX

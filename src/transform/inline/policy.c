@@ -5,7 +5,6 @@
 #include "metadata/body.h"
 #include "transform/profile.h"
 #include "vm/known.h"
-#include "vm/loader/loader.h"
 
 #include <string.h>
 

@@ -2,7 +2,6 @@
 #include "transform/values/values.h"
 
 #include "vm/known.h"
-#include "vm/loader/loader.h"
 #include "vm/loader/patch.h"
 #include "vm/objects/object.h"
 #include "vm/types/dispatch.h"

@@ -10,7 +10,7 @@
 #include "update/patch/running.h"
 #include "update/patch/state/statics.h"
 #include "vm/exceptions/exception.h"
-#include "vm/loader/loader.h"
+#include "vm/loader/module.h"
 #include "vm/threads/thread.h"
 
 #include <strings.h>

@@ -4,7 +4,7 @@
 #include "metadata/print.h"
 #include "update/patch/part.h"
 #include "vm/exceptions/exception.h"
-#include "vm/loader/loader.h"
+#include "vm/types/class.h"
 
 #include <string.h>
 #include <strings.h>

@@ -1,7 +1,7 @@
 #include "update/patch/running.h"
 
 #include "update/patch/identity/identity.h"
-#include "vm/loader/loader.h"
+#include "vm/loader/module.h"
 #include "vm/threads/stack.h"
 #include "vm/types/name.h"
 

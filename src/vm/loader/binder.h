@@ -18,4 +18,7 @@ bool vm_binder_keeps_its_own(const meta_image *offered);
 /* That answer. It fails for CoreLib, and if the image is of a higher version. */
 vm_assembly *vm_binder_bind_own(const meta_image *offered, base_error *error);
 
+/* Loads CoreLib from the directory. */
+bool vm_binder_start(const char *framework_directory, base_error *error);
+
 #endif

@@ -80,7 +80,7 @@ struct vm_module {
     meta_image *image;
     obj_object *reflection_object;         /* Its RuntimeModule, once asked for. */
     struct vm_data_section *data_sections; /* Lazy: see field_data.c. */
-    /* By table and then by row - 1, for the tables that vm/loader/loader.h lists. NULL until resolved. */
+    /* By table and then by row - 1, for the tables that vm/loader/module.h lists. NULL until resolved. */
     void **resolved[META_TABLE_COUNT];
 };
 

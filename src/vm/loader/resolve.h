@@ -58,4 +58,13 @@ vm_class *vm_decode_class(const vm_scope *scope, meta_cursor *cursor, base_error
 const vm_signature *vm_decode_signature(const vm_scope *scope, meta_blob blob, base_arena *arena,
                                         base_error *error);
 
+BASE_INLINE vm_scope vm_class_scope(const vm_class *class)
+{
+    return (vm_scope){.module = class->module, .class_arguments = class->arguments};
+}
+
+/* Whether an argument meets a parameter's constraints, with the scope's arguments put into them. */
+bool vm_parameter_test_argument(vm_class *parameter, vm_class *argument, const vm_scope *scope, bool *fits,
+                                base_error *error);
+
 #endif

@@ -4,7 +4,8 @@
 #include "base/memory.h"
 #include "gc/handle.h"
 #include "vm/exceptions/exception.h"
-#include "vm/loader/loader.h"
+#include "vm/loader/module.h"
+#include "vm/loader/patch.h"
 #include "vm/objects/invoke.h"
 #include "vm/threads/monitor.h"
 

@@ -1,5 +1,5 @@
 /* The methods that the runtime gives every array type (ECMA-335 II.14.2). */
-#include "vm/loader/loader.h"
+#include "vm/types/construction.h"
 
 enum {
     GET,

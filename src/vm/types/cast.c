@@ -1,5 +1,5 @@
 /* Assignment compatibility between classes (ECMA-335 I.8.7). */
-#include "vm/loader/loader.h"
+#include "vm/types/construction.h"
 
 enum {
     /* Variance makes casting undecidable in general. What needs more questions than this is refused. */

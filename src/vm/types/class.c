@@ -2,7 +2,7 @@
 #include "base/hash.h"
 #include "metadata/print.h"
 #include "vm/loader/framework.h"
-#include "vm/loader/loader.h"
+#include "vm/types/construction.h"
 
 #include <string.h>
 

@@ -8,6 +8,7 @@
 #define GRAFT_VM_TYPES_CLASS_H
 
 #include "gc/gc.h"
+#include "metadata/signature.h"
 #include "vm/loader/context.h"
 
 typedef struct vm_dispatch_cache vm_dispatch_cache;
@@ -225,5 +226,10 @@ bool vm_parameter_constraints(vm_class *parameter, const vm_class_list **constra
 bool vm_class_check_constraints(vm_class *instance, base_error *error);
 /* The same for any class that a module's code uses, unless loading the class sees to it. */
 bool vm_check_class_use(const vm_module *user, vm_class *class, base_error *error);
+
+vm_storage vm_element_storage(meta_element element);
+uint32_t vm_storage_size(vm_storage storage);
+/* The ancestor of a loaded class, itself included, that has this definition; or NULL. */
+vm_class *vm_class_ancestor(vm_class *class, const vm_class *definition);
 
 #endif

@@ -1,7 +1,7 @@
 /* Unique lists of classes, and the buffer that they are gathered in. */
 #include "base/hash.h"
 #include "base/memory.h"
-#include "vm/loader/loader.h"
+#include "vm/types/construction.h"
 
 #include <string.h>
 

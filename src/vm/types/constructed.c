@@ -1,7 +1,7 @@
 /* The types that are made from others: generic instances, arrays, pointers and function pointers. */
 #include "base/hash.h"
 #include "base/memory.h"
-#include "vm/loader/loader.h"
+#include "vm/types/construction.h"
 
 #include <string.h>
 

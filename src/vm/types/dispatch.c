@@ -1,5 +1,5 @@
 /* Remembers the answers to virtual calls and casts, in vtables and dispatch caches. */
-#include "vm/loader/loader.h"
+#include "vm/types/construction.h"
 
 enum {
     FIRST_CAPACITY = 4,

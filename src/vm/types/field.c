@@ -4,8 +4,8 @@
 #include "base/memory.h"
 #include "metadata/attribute.h"
 #include "metadata/print.h"
-#include "vm/loader/loader.h"
 #include "vm/loader/renames.h"
+#include "vm/types/construction.h"
 
 #include <string.h>
 

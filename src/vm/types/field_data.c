@@ -1,7 +1,7 @@
 /* The memory of statics that have an RVA (ECMA-335 II.16.3). The image is read-only. Fields may overlap, and
  * code may step from one to the next, so all in a section that has a writable one share one copy of it. */
 #include "metadata/print.h"
-#include "vm/loader/loader.h"
+#include "vm/types/construction.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 #include "vm/types/initializer.h"
 
 #include "vm/exceptions/exception.h"
-#include "vm/loader/loader.h"
 #include "vm/objects/invoke.h"
 #include "vm/objects/object.h"
 #include "vm/threads/identity.h"
+#include "vm/types/construction.h"
 
 #include <string.h>
 

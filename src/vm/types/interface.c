@@ -1,7 +1,7 @@
 /* The interfaces that a class implements: its parent's, and then each that it lists, followed by those that
  * one inherits. Variant dispatch takes the first that fits, so the order is visible. */
 #include "base/table.h"
-#include "vm/loader/loader.h"
+#include "vm/types/construction.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
  *   1. From the class up to Object: what that class has for the very interface, and then for each interface
  *      that variance makes as good. So a derived class's variant match beats its parent's exact one.
  *   2. The most specific default implementation for the very interface, and then for a variant. */
-#include "vm/loader/loader.h"
+#include "vm/types/construction.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
 #include "metadata/attribute.h"
 #include "metadata/print.h"
 #include "vm/hooks.h"
-#include "vm/loader/loader.h"
+#include "vm/types/construction.h"
 
 #include <string.h>
 

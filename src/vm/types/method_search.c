@@ -1,6 +1,6 @@
 /* Finds a class's methods by name and signature, making no more of them than it must. */
-#include "vm/loader/loader.h"
 #include "vm/loader/renames.h"
+#include "vm/types/construction.h"
 
 static uint32_t count_parameters(meta_blob signature)
 {

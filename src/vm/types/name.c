@@ -1,4 +1,4 @@
-#include "vm/loader/loader.h"
+#include "vm/types/construction.h"
 
 #include <string.h>
 

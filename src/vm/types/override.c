@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "metadata/attribute.h"
 #include "metadata/print.h"
-#include "vm/loader/loader.h"
+#include "vm/types/construction.h"
 
 #include <string.h>
 

@@ -1,7 +1,8 @@
 /* Types that were renamed in another assembly, by this patch or an earlier one. An assembly that uses one has
  * changed in nothing but the name in a TypeRef. */
+#include "base/limits.h"
 #include "update/patch/part.h"
-#include "vm/loader/loader.h"
+#include "vm/loader/module.h"
 #include "vm/loader/renames.h"
 
 #include <strings.h>

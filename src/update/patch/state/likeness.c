@@ -2,7 +2,8 @@
 #include "update/patch/state/rehearsal.h"
 
 #include "vm/exceptions/exception.h"
-#include "vm/loader/loader.h"
+#include "vm/known.h"
+#include "vm/loader/patch.h"
 #include "vm/objects/invoke.h"
 
 #include <string.h>

@@ -1,7 +1,8 @@
 #include "update/patch/state/rehearsal.h"
 
 #include "vm/exceptions/exception.h"
-#include "vm/loader/loader.h"
+#include "vm/loader/module.h"
+#include "vm/loader/resolve.h"
 #include "vm/objects/invoke.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "update/patch/state/subjects.h"
 
 #include "vm/exceptions/exception.h"
-#include "vm/loader/loader.h"
+#include "vm/types/name.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -2,7 +2,8 @@
 #include "update/patch/state/subjects.h"
 
 #include "vm/exceptions/exception.h"
-#include "vm/loader/loader.h"
+#include "vm/known.h"
+#include "vm/loader/patch.h"
 
 enum {
     STAGE_BYTES = 64 << 10, /* A guess. */
