@@ -3,6 +3,12 @@
 set(GRAFT_MODULES base metadata gc vm compiler transform interpreter interop module aot tier corelib update api)
 set(GRAFT_TOOL_ONLY_MODULES aot)
 
+# The folders of src/base/os that make up each system.
+set(GRAFT_OS_FOLDERS_Linux posix linux)
+if(NOT DEFINED GRAFT_OS_FOLDERS_${CMAKE_SYSTEM_NAME})
+    message(FATAL_ERROR "Graft has not been ported to ${CMAKE_SYSTEM_NAME}: see docs/porting.md")
+endif()
+
 find_package(Threads REQUIRED)
 find_path(GRAFT_GC_INCLUDE_DIR gc/gc.h REQUIRED)
 find_library(GRAFT_GC_LIBRARY gc REQUIRED)
@@ -22,6 +28,7 @@ set(GRAFT_LIBRARY_OBJECTS)
 set(GRAFT_TOOL_ONLY_OBJECTS)
 foreach(module IN LISTS GRAFT_MODULES)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${module}/*.c)
+    list(FILTER sources EXCLUDE REGEX "/src/base/os/[^/]*/[^/]*$")
     add_library(graft_${module} OBJECT ${sources})
     target_link_libraries(graft_${module} PRIVATE graft_internals)
     if(module IN_LIST GRAFT_TOOL_ONLY_MODULES)
@@ -38,6 +45,11 @@ foreach(module IN LISTS GRAFT_MODULES)
         list(FILTER sources INCLUDE REGEX "handlers_fused_.\\.c$")
         set_property(SOURCE ${sources} APPEND PROPERTY COMPILE_DEFINITIONS GRAFT_UNFUSED)
     endif()
+endforeach()
+
+foreach(folder IN LISTS GRAFT_OS_FOLDERS_${CMAKE_SYSTEM_NAME})
+    file(GLOB sources CONFIGURE_DEPENDS src/base/os/${folder}/*.c)
+    target_sources(graft_base PRIVATE ${sources})
 endforeach()
 
 if(GRAFT_PORTABLE_DISPATCH)

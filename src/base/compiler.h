@@ -107,6 +107,16 @@ typedef __uint128_t base_uint128;
 #define BASE_SUBTRACT_OVERFLOWS(a, b, result) __builtin_sub_overflow(a, b, result)
 #define BASE_MULTIPLY_OVERFLOWS(a, b, result) __builtin_mul_overflow(a, b, result)
 
+/* For the body of a spinning loop. */
+BASE_INLINE void base_spin_pause(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}
+
 /* Rounds up to a multiple of alignment, which is a power of two. */
 BASE_INLINE size_t base_align(size_t size, size_t alignment)
 {

@@ -4,16 +4,15 @@
 #define GRAFT_BASE_THREAD_H
 
 #include "base/error.h"
-
-#include <pthread.h>
+#include "base/os/handles.h"
 
 typedef struct base_mutex {
-    pthread_mutex_t handle;
+    base_os_mutex handle;
 } base_mutex;
 
-#define BASE_MUTEX_INIT           \
-    {                             \
-        PTHREAD_MUTEX_INITIALIZER \
+#define BASE_MUTEX_INIT    \
+    {                      \
+        BASE_OS_MUTEX_INIT \
     }
 
 void base_mutex_init(base_mutex *mutex);
@@ -23,12 +22,12 @@ void base_mutex_unlock(base_mutex *mutex);
 
 /* A wait may end early, so test the awaited state in a loop. */
 typedef struct base_condition {
-    pthread_cond_t handle;
+    base_os_condition handle;
 } base_condition;
 
-#define BASE_CONDITION_INIT      \
-    {                            \
-        PTHREAD_COND_INITIALIZER \
+#define BASE_CONDITION_INIT    \
+    {                          \
+        BASE_OS_CONDITION_INIT \
     }
 
 void base_condition_init(base_condition *condition);
@@ -41,7 +40,7 @@ void base_condition_broadcast(base_condition *condition);
 
 /* A started thread must be joined or detached, once. */
 typedef struct base_thread {
-    pthread_t handle;
+    base_os_thread handle;
 } base_thread;
 
 typedef void base_thread_function(void *argument);
@@ -66,15 +65,5 @@ void base_thread_sleep(uint32_t milliseconds);
 bool base_thread_on_exit(base_thread_function *function, void *argument);
 /* The usable stack is [*low, *high), and grows down. */
 bool base_thread_stack_bounds(void **low, void **high);
-
-/* For the body of a spinning loop. */
-BASE_INLINE void base_spin_pause(void)
-{
-#if defined(__x86_64__)
-    __builtin_ia32_pause();
-#elif defined(__aarch64__)
-    __asm__ volatile("yield");
-#endif
-}
 
 #endif

@@ -80,16 +80,6 @@ char *base_path_resolve(const char *path)
     return realpath(path, resolved) ? base_copy_string(resolved) : NULL;
 }
 
-char *base_executable_path(void)
-{
-    /* The kernel gives it resolved. Resolving it again would cost a system call for each part. */
-    char path[PATH_MAX];
-    ssize_t length = readlink("/proc/self/exe", path, sizeof path);
-    if (length <= 0 || length == sizeof path) return NULL;
-    path[length] = '\0';
-    return base_copy_string(path);
-}
-
 char *base_path_search(const char *program)
 {
     for (const char *next = base_environment_get("PATH"); next;) {

@@ -3,14 +3,10 @@
 #include "base/memory.h"
 #include "base/system.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <sched.h>
 #include <signal.h>
-#include <stdio.h>
 #include <string.h>
-#include <time.h>
-#include <unistd.h>
 
 typedef struct thread_call {
     base_thread_function *function;
@@ -20,11 +16,6 @@ typedef struct thread_call {
 static BASE_THREAD_LOCAL thread_call exit_call;
 static pthread_key_t exit_key;
 static bool has_exit_key;
-
-static struct timespec to_timespec(uint64_t nanoseconds)
-{
-    return (struct timespec){(time_t)(nanoseconds / 1000000000), (long)(nanoseconds % 1000000000)};
-}
 
 void base_mutex_init(base_mutex *mutex)
 {
@@ -59,12 +50,6 @@ void base_condition_destroy(base_condition *condition)
 void base_condition_wait(base_condition *condition, base_mutex *mutex)
 {
     pthread_cond_wait(&condition->handle, &mutex->handle);
-}
-
-bool base_condition_wait_until(base_condition *condition, base_mutex *mutex, uint64_t deadline)
-{
-    struct timespec limit = to_timespec(deadline);
-    return pthread_cond_clockwait(&condition->handle, &mutex->handle, CLOCK_MONOTONIC, &limit) != ETIMEDOUT;
 }
 
 void base_condition_signal(base_condition *condition)
@@ -122,18 +107,6 @@ void base_thread_detach(base_thread *thread)
     pthread_detach(thread->handle);
 }
 
-void base_thread_set_name(const char *name)
-{
-    char brief[16]; /* Linux refuses a longer name instead of cutting it. */
-    (void)snprintf(brief, sizeof brief, "%s", name);
-    pthread_setname_np(pthread_self(), brief);
-}
-
-uint64_t base_thread_id(void)
-{
-    return (uint64_t)gettid();
-}
-
 void base_thread_unblock_signal(int number)
 {
     sigset_t signals;
@@ -171,14 +144,6 @@ void base_thread_yield(void)
     sched_yield();
 }
 
-void base_thread_sleep(uint32_t milliseconds)
-{
-    /* The collector's signals interrupt a sleep, and an absolute deadline does not drift. */
-    struct timespec deadline = to_timespec(base_time_nanoseconds() + (uint64_t)milliseconds * 1000000);
-    while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &deadline, NULL) == EINTR)
-        continue;
-}
-
 static void run_exit_call(void *argument)
 {
     const thread_call *call = argument;
@@ -196,15 +161,4 @@ bool base_thread_on_exit(base_thread_function *function, void *argument)
     pthread_once(&once, create_exit_key);
     exit_call = (thread_call){function, argument};
     return has_exit_key && pthread_setspecific(exit_key, function ? &exit_call : NULL) == 0;
-}
-
-bool base_thread_stack_bounds(void **low, void **high)
-{
-    pthread_attr_t attributes;
-    if (pthread_getattr_np(pthread_self(), &attributes) != 0) return false;
-    size_t size;
-    bool found = pthread_attr_getstack(&attributes, low, &size) == 0;
-    pthread_attr_destroy(&attributes);
-    if (found) *high = (uint8_t *)*low + size;
-    return found;
 }
