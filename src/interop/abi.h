@@ -1,11 +1,11 @@
-/* The C calling convention, for x86-64 System V and ARM64's AAPCS64: where arguments and results travel, and
- * the entry points through which C calls back. */
+/* The host's C calling convention, as one of the files in conventions/ has it: where arguments and results
+ * travel, and the entry points through which C calls back. */
 #ifndef GRAFT_INTEROP_ABI_H
 #define GRAFT_INTEROP_ABI_H
 
 #include "interop/type.h"
 
-/* What an entry point saves for the call, and loads after it. entry_points.c knows these offsets. */
+/* What an entry point saves for the call, and loads after it. Its assembly knows these offsets. */
 typedef struct interop_registers {
     uint64_t words[8];
     uint64_t floats[8];
