@@ -6,6 +6,7 @@
 #include "needs.h"
 
 #include "base/file.h"
+#include "base/target.h"
 #include "interop/interop.h"
 #include "metadata/lookup.h"
 
@@ -98,7 +99,8 @@ static bool was_imported(const update *self, const char *library)
 /* The file that the update was built to find beside it, if the folder does not have that too. */
 static const char *find_left_behind(const cli_bundle *folder, const char *path, const char *library)
 {
-    static const char *const affixes[][2] = {{"", ""}, {"", ".so"}, {"lib", ""}, {"lib", ".so"}};
+    const char *prefix = base_target_host()->library_prefix, *suffix = base_target_host()->library_suffix;
+    const char *const affixes[][2] = {{"", ""}, {"", suffix}, {prefix, ""}, {prefix, suffix}};
     const char *beside = cli_keep(folder->arena, base_path_directory(path));
     for (size_t i = 0; i < BASE_COUNT(affixes); i++) {
         const char *file = base_arena_printf(folder->arena, "%s%s%s", affixes[i][0], library, affixes[i][1]);

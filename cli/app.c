@@ -7,13 +7,12 @@
 
 #include "base/file.h"
 #include "base/system.h"
+#include "base/target.h"
 #include "base/vector.h"
 
 #include <string.h>
 
 #define HOOKS_PROPERTY "STARTUP_HOOKS"
-
-const char *const cli_platforms[] = {BASE_PLATFORMS, NULL};
 
 typedef struct app_folder {
     graft_options options;
@@ -115,8 +114,9 @@ static bool add_assets_for(app_folder *app, json_object *assets, const char *typ
 static bool add_best_assets(app_folder *app, json_object *assets, const char *type)
 {
     unsigned count = 0;
-    for (size_t i = 0; cli_platforms[i] && !count; i++)
-        if (!add_assets_for(app, assets, type, cli_platforms[i], &count)) return false;
+    const char *const *platforms = base_target_host()->platforms;
+    for (size_t i = 0; platforms[i] && !count; i++)
+        if (!add_assets_for(app, assets, type, platforms[i], &count)) return false;
     return true;
 }
 
@@ -146,10 +146,10 @@ static bool add_dependencies(app_folder *app)
 static bool add_native_folders(app_folder *app)
 {
     if (!base_directory_exists(base_arena_printf(app->arena, "%s/runtimes", app->directory))) return true;
-    for (size_t i = 0; cli_platforms[i]; i++)
-        if (!add_path(
-                app, GRAFT_PATH_NATIVE_DIRECTORY,
-                base_arena_printf(app->arena, "%s/runtimes/%s/native", app->directory, cli_platforms[i])))
+    const char *const *platforms = base_target_host()->platforms;
+    for (size_t i = 0; platforms[i]; i++)
+        if (!add_path(app, GRAFT_PATH_NATIVE_DIRECTORY,
+                      base_arena_printf(app->arena, "%s/runtimes/%s/native", app->directory, platforms[i])))
             return false;
     return true;
 }

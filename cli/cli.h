@@ -86,8 +86,6 @@ graft_assembly *cli_app_load_further(const cli_app *app, const char *path);
 int cli_run_app(const cli_command *command, cli_option own, int count, char **words,
                 bool (*prepare)(const cli_app *app));
 
-/* The runtime identifiers whose files will do here, the best first, and then NULL. */
-extern const char *const cli_platforms[];
 /* The packages in a deps.json, by name. NULL if it has none, or is NULL. */
 struct json_object *cli_app_packages(struct json_object *dependencies);
 

@@ -11,6 +11,7 @@
 #include "base/interrupt.h"
 #include "base/output.h"
 #include "base/system.h"
+#include "base/target.h"
 #include "base/text.h"
 #include "metadata/lookup.h"
 
@@ -22,16 +23,18 @@
 #define FRAMEWORK_VERSIONS "shared/" API_CORE_FRAMEWORK "/"
 
 /* The tool's own libraries, which a machine may lack. The tool looks for them in "lib" beside itself. */
-static const char *const carried_libraries[] = {"libgc.", "libatomic_ops.", "libffi.", "libjson-c."};
-/* How the names of .NET's own libraries start. A self-contained app has them among its files. */
-static const char *const dotnet_libraries[] = {"libSystem.",  "libclr",         "libcoreclr",
-                                               "libhostfxr.", "libhostpolicy.", "libmscord"};
+static const char *const carried_libraries[] = {"gc.", "atomic_ops.", "ffi.", "json-c."};
+/* How the names of .NET's own libraries start, after the target's prefix. A self-contained app has them among
+ * its files. */
+static const char *const dotnet_libraries[] = {"System.",  "clr",         "coreclr",
+                                               "hostfxr.", "hostpolicy.", "mscord"};
 /* As an installation spells them, and as NuGet's runtime pack does. */
 static const char *const framework_licences[][2] = {{"LICENSE.txt", "LICENSE.TXT"},
                                                     {"ThirdPartyNotices.txt", "THIRD-PARTY-NOTICES.TXT"}};
 
 typedef struct publisher {
     graft_options runtime;
+    const base_target *target;
     const char *keep, *module;
     bool has_no_module;
     int count;
@@ -140,9 +143,9 @@ static void add_framework_assembly(publisher *self, const vm_assembly *assembly)
     const meta_image *image = assembly->module->image;
     meta_range libraries = meta_table_rows(image, META_TABLE_MODULEREF);
     for (meta_token library = libraries.first; library < libraries.end; library++) {
-        const char *name = meta_name(image, library);
-        add_if_there(self, TEXT(self, "%s/%s.so", vm_framework_directory(), name),
-                     TEXT(self, "%s%s.so", self->framework_name, name));
+        const char *name = TEXT(self, "%s%s", meta_name(image, library), self->target->library_suffix);
+        add_if_there(self, TEXT(self, "%s/%s", vm_framework_directory(), name),
+                     TEXT(self, "%s%s", self->framework_name, name));
     }
 }
 
@@ -187,15 +190,16 @@ static bool is_self_contained(const publisher *self)
 
 static bool is_dotnet_library(const publisher *self, const char *file)
 {
-    for (size_t i = 0; i < BASE_COUNT(dotnet_libraries); i++)
-        if (base_after_prefix(file, dotnet_libraries[i])) return is_self_contained(self);
+    const char *name = base_after_prefix(file, self->target->library_prefix);
+    for (size_t i = 0; name && i < BASE_COUNT(dotnet_libraries); i++)
+        if (base_after_prefix(name, dotnet_libraries[i])) return is_self_contained(self);
     return false;
 }
 
 static bool add_if_library(const char *file, void *context)
 {
     const library_search *search = context;
-    bool is_library = strcmp(base_path_extension(file), ".so") == 0 || strstr(file, ".so.");
+    bool is_library = base_target_names_library(search->publisher->target, file);
     if (is_library && !is_dotnet_library(search->publisher, file))
         add_from_app(search->publisher, TEXT(search->publisher, "%s%s", search->folder, file));
     return true;
@@ -213,7 +217,7 @@ static void add_app_files(publisher *self)
     add_from_app(self, TEXT(self, "%s.runtimeconfig.json", base_path_name(self->app_stem)));
     add_from_app(self, TEXT(self, "%s.deps.json", base_path_name(self->app_stem)));
     add_app_libraries(self, "");
-    for (const char *const *platform = cli_platforms; *platform; platform++)
+    for (const char *const *platform = self->target->platforms; *platform; platform++)
         add_app_libraries(self, TEXT(self, "runtimes/%s/native/", *platform));
 }
 
@@ -250,7 +254,8 @@ static bool add_graft(publisher *self)
     if (!add_found(self, base_executable_path(), base_path_name(self->app_stem)))
         return !cli_fail("cannot find graft's own file, to copy as the launcher");
     for (size_t i = 0; i < BASE_COUNT(carried_libraries); i++) {
-        char *path = base_loaded_library_path(carried_libraries[i]);
+        char *path =
+            base_loaded_library_path(TEXT(self, "%s%s", self->target->library_prefix, carried_libraries[i]));
         if (path) add_found(self, path, TEXT(self, "lib/%s", base_path_name(path)));
     }
     if (!self->has_no_module)
@@ -270,9 +275,10 @@ static const char *compile_module(publisher *self, base_error *error)
             BASE_PUSH(self->arena, own, self->needs.assemblies.items[i]);
     if (!(self->scratch = base_directory_create_temporary(error))) return NULL;
     aot_options options = {.name = base_path_name(self->app_stem),
+                           .target = self->target,
                            .assemblies = own.items,
                            .assembly_count = own.count,
-                           .output = TEXT(self, "%s/module.so", self->scratch),
+                           .output = TEXT(self, "%s/module%s", self->scratch, self->target->library_suffix),
                            .source_directory = self->scratch,
                            .on_progress = cli_show_compiling};
     return aot_compile(&options, &(aot_report){0}, error) ? options.output : NULL;
@@ -287,7 +293,8 @@ static bool add_module(publisher *self, graft_runtime *runtime)
         return !cli_fail("%s", refusal.message);
     const char *source = self->module ? self->module : compile_module(self, &error);
     if (!source) return !cli_fail("%s", error.message);
-    self->bundle.module = TEXT(self, "%s.graft.so", base_path_name(self->app_stem));
+    self->bundle.module =
+        TEXT(self, "%s.graft%s", base_path_name(self->app_stem), self->target->library_suffix);
     return add_if_there(self, source, self->bundle.module);
 }
 
@@ -348,7 +355,7 @@ static int publish(base_arena *arena, void *context)
 
 static int run(int count, char **words)
 {
-    publisher self = {.runtime = GRAFT_OPTIONS_INIT, .paths = words};
+    publisher self = {.runtime = GRAFT_OPTIONS_INIT, .target = base_target_host(), .paths = words};
     const cli_option known[] = {
         {.name = "-o", .value = &self.bundle.directory},
         {.name = "--keep", .value = &self.keep},

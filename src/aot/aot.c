@@ -133,7 +133,8 @@ static BASE_NOINLINE bool compile_or_run_out(aot_module *module, aot_report *rep
 
 bool aot_compile(const aot_options *options, aot_report *report, base_error *error)
 {
-    aot_module module = {.options = options};
+    aot_module module = {.options = options,
+                         .target = options->target ? options->target : base_target_host()};
     *report = (aot_report){0};
     bool compiled = compile_or_run_out(&module, report, error);
 

@@ -3,10 +3,12 @@
 #ifndef GRAFT_AOT_AOT_H
 #define GRAFT_AOT_AOT_H
 
+#include "base/target.h"
 #include "vm/types/method.h"
 
 typedef struct aot_options {
-    const char *name; /* The module's. What a C identifier cannot hold becomes '_'. */
+    const char *name;          /* The module's. What a C identifier cannot hold becomes '_'. */
+    const base_target *target; /* Which the C compiler builds for. NULL is the host. */
     vm_assembly *const *assemblies;
     size_t assembly_count;
     /* Further methods, as native_print_body_name spells them. One that no longer exists is passed over. */

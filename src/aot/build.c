@@ -13,12 +13,7 @@
 
 /* The generated C is right without any of these. They make it a library, and fast. */
 static const char *const compiler_options[] = {
-    "-O2",
-    "-fPIC",
-    "-fno-math-errno",
-    "-fno-stack-protector",
-    "-fno-semantic-interposition",
-    "-DGRAFT_SHARED_MODULE",
+    "-O2", "-fno-math-errno", "-fno-stack-protector", "-fno-semantic-interposition", "-DGRAFT_SHARED_MODULE",
 };
 
 typedef BASE_VECTOR(const char *) word_list;
@@ -124,6 +119,7 @@ static void choose_compiler(builder *self)
     if (!self->compiler.count) add_words(self, &self->compiler, "cc");
     for (size_t i = 0; i < BASE_COUNT(compiler_options); i++)
         BASE_PUSH(self->arena, self->compiler, compiler_options[i]);
+    add_words(self, &self->compiler, self->module->target->compile_options);
     add_words(self, &self->compiler, base_environment_get("CFLAGS"));
 }
 
@@ -234,7 +230,8 @@ static bool compile_and_link(builder *self, const char *sources, const char *obj
         const char *object = plan_job(self, inputs, &self->module->files.items[i], sources, objects);
         BASE_PUSH(self->arena, words, object);
     }
-    add_words(self, &words, "-shared -lm -o");
+    add_words(self, &words, self->module->target->link_options);
+    add_words(self, &words, "-o");
     BASE_PUSH(self->arena, words, link.unfinished);
     link.command = command_with(self, words.items, words.count);
     return run_jobs(self) && run_job(&link, self->error) && remove_stale_files(self, objects);

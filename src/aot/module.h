@@ -66,6 +66,7 @@ typedef struct aot_file {
 
 typedef struct aot_module {
     const aot_options *options;
+    const base_target *target;
     const char *name;
     base_arena arena;
     base_arena scratch; /* For one method at a time. */

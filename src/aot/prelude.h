@@ -23,9 +23,9 @@
 #define LIKELY BASE_LIKELY
 #define UNLIKELY BASE_UNLIKELY
 
-#define MODULE_IMAGE(name, identity)                                                              \
-    {                                                                                             \
-        NATIVE_MODULE_MAGIC, identity, NATIVE_THIS_MACHINE, #name, &runtime, tables, units, thunk \
+#define MODULE_IMAGE(name, identity)                                                                 \
+    {                                                                                                \
+        NATIVE_MODULE_MAGIC, identity, BASE_HOST_ARCHITECTURE, #name, &runtime, tables, units, thunk \
     }
 
 #ifdef GRAFT_SHARED_MODULE

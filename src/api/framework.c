@@ -3,10 +3,10 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/system.h"
+#include "base/target.h"
 #include "base/text.h"
 #include "vm/loader/framework.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #define CORELIB_FILE "System.Private.CoreLib.dll"
@@ -152,19 +152,15 @@ static void look_where_recorded(framework_search *search, const char *record)
 
 static void look_in_usual_places(framework_search *search)
 {
-    static const char *const records[] = {BASE_DOTNET_RECORDS}, *const folders[] = {BASE_DOTNET_FOLDERS};
-    char for_architecture[] = "DOTNET_ROOT_" BASE_ARCHITECTURE;
-    for (char *letter = for_architecture; *letter; letter++)
-        *letter = (char)toupper(*letter);
-
+    const base_target *target = base_target_host();
     look_beside(search, base_executable_path());
-    look_in(search, base_environment_get(for_architecture));
+    look_in(search, base_environment_get(target->dotnet_root_variable));
     look_in(search, base_environment_get("DOTNET_ROOT"));
     if (!search->found) look_with_dotnet(search);
-    for (size_t i = 0; i < BASE_COUNT(records) && !search->found; i++)
-        look_where_recorded(search, records[i]);
-    for (size_t i = 0; i < BASE_COUNT(folders) && !search->found; i++)
-        look_below(search, base_system_root(), folders[i]);
+    for (size_t i = 0; target->dotnet_records[i] && !search->found; i++)
+        look_where_recorded(search, target->dotnet_records[i]);
+    for (size_t i = 0; target->dotnet_folders[i] && !search->found; i++)
+        look_below(search, base_system_root(), target->dotnet_folders[i]);
     /* Where .NET's install script puts it. */
     const char *home = search->found ? NULL : base_environment_get("HOME");
     if (home) look_below(search, home, "/.dotnet");

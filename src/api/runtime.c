@@ -3,6 +3,7 @@
 
 #include "api/framework.h"
 #include "base/file.h"
+#include "base/target.h"
 #include "compiler/import.h"
 #include "corelib/corelib.h"
 #include "interop/interop.h"
@@ -120,7 +121,7 @@ static bool start_corelib(const graft_options *options, const char *base_directo
     base_text_printf(&directory, "%s%s", base_directory, strcmp(base_directory, "/") != 0 ? "/" : "");
     const corelib_property own[] = {
         {"APP_CONTEXT_BASE_DIRECTORY", base_text_string(&directory)},
-        {"RUNTIME_IDENTIFIER", "linux-" BASE_ARCHITECTURE},
+        {"RUNTIME_IDENTIFIER", base_target_host()->runtime_identifier},
     };
     size_t count = BASE_COUNT(own) + options->property_count;
     corelib_property *properties = base_allocate_array(count, sizeof *properties);

@@ -4,22 +4,8 @@
 
 #include "base/error.h"
 
-/* As .NET's runtime identifiers name it. */
-#if defined(__x86_64__)
-#define BASE_ARCHITECTURE "x64"
-#elif defined(__aarch64__)
-#define BASE_ARCHITECTURE "arm64"
-#endif
-
-/* The runtime identifiers whose files work here, the closest first. */
-#define BASE_PLATFORMS "linux-" BASE_ARCHITECTURE, "linux", "unix-" BASE_ARCHITECTURE, "unix", "any"
-
-/* Where installers record .NET's folder, and where they put it by default. */
-#define BASE_DOTNET_RECORDS "/etc/dotnet/install_location_" BASE_ARCHITECTURE, "/etc/dotnet/install_location"
-#define BASE_DOTNET_FOLDERS "/usr/share/dotnet", "/usr/lib/dotnet", "/usr/lib64/dotnet"
-
-/* What goes before those paths, the kernel's files about containers and those of named mutexes: "", unless a
- * test has set GRAFT_SYSTEM_ROOT. */
+/* What goes before .NET's standard folders, the kernel's files about containers and those of named mutexes:
+ * "", unless a test has set GRAFT_SYSTEM_ROOT. */
 const char *base_system_root(void);
 
 /* Monotonic, from an arbitrary start. */

@@ -3,35 +3,16 @@
 #ifndef GRAFT_BASE_TARGET_H
 #define GRAFT_BASE_TARGET_H
 
+#include "base/machine.h"
+
 #include <stdbool.h>
 #include <stdint.h>
-
-typedef enum base_system {
-    BASE_SYSTEM_LINUX,
-} base_system;
-
-/* Native modules store these numbers. */
-typedef enum base_architecture {
-    BASE_ARCHITECTURE_X64 = 1,
-    BASE_ARCHITECTURE_ARM64 = 2,
-} base_architecture;
 
 /* How C passes arguments. Each has a file in interop/conventions. */
 typedef enum base_convention {
     BASE_CONVENTION_SYSTEM_V,
     BASE_CONVENTION_AAPCS64,
 } base_convention;
-
-/* The machine that this file is being compiled for. */
-#if defined(__linux__) && defined(__x86_64__)
-#define BASE_HOST_SYSTEM BASE_SYSTEM_LINUX
-#define BASE_HOST_ARCHITECTURE BASE_ARCHITECTURE_X64
-#elif defined(__linux__) && defined(__aarch64__)
-#define BASE_HOST_SYSTEM BASE_SYSTEM_LINUX
-#define BASE_HOST_ARCHITECTURE BASE_ARCHITECTURE_ARM64
-#else
-#error "Graft runs on Linux, on x86-64 and ARM64"
-#endif
 
 /* Every list ends with NULL. */
 typedef struct base_target {

@@ -2,6 +2,7 @@
 #include "interop/interop.h"
 
 #include "base/file.h"
+#include "base/target.h"
 #include "base/text.h"
 #include "interop/managed.h"
 #include "metadata/attribute.h"
@@ -65,8 +66,7 @@ typedef struct probe {
 
 static void try_path(probe *search, const char *path)
 {
-    /* The C library's own libc.so is a linker script. */
-    if (strcmp(path, "libc") == 0) path = "libc.so.6";
+    if (strcmp(path, "libc") == 0) path = base_target_host()->c_library;
     if (search->only_looks)
         search->would_find |= base_library_exists(path);
     else if (!search->found && !search->lacked_memory)
@@ -101,14 +101,17 @@ static void try_file(probe *search, const char *file, const vm_assembly *assembl
 
 static void try_spellings(probe *search, const char *name, const vm_assembly *assembly, uint32_t search_path)
 {
-    const char *suffix = strstr(name, ".so");
-    bool is_complete = name[0] == '/' || (suffix && (suffix[3] == '\0' || suffix[3] == '.'));
+    const base_target *target = base_target_host();
+    const char *suffix = strstr(name, target->library_suffix); /* .NET looks only at the first. */
+    const char *rest = suffix ? suffix + strlen(target->library_suffix) : NULL;
+    bool is_complete = name[0] == '/' || (rest && (*rest == '\0' || *rest == '.'));
     for (unsigned i = 0; i < 4 && !search->found; i++) {
         bool has_prefix = i % 2;
         bool has_suffix = (i < 2) != is_complete;
         if (has_prefix && strchr(name, '/')) continue;
         base_text file = {0};
-        base_text_printf(&file, "%s%s%s", has_prefix ? "lib" : "", name, has_suffix ? ".so" : "");
+        base_text_printf(&file, "%s%s%s", has_prefix ? target->library_prefix : "", name,
+                         has_suffix ? target->library_suffix : "");
         search->lacked_memory |= file.failed;
         if (file.length && !file.failed) try_file(search, file.data, assembly, search_path);
         base_text_free(&file);

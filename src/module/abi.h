@@ -16,6 +16,7 @@
 #ifndef GRAFT_MODULE_ABI_H
 #define GRAFT_MODULE_ABI_H
 
+#include "base/machine.h"
 #include "vm/threads/stack.h"
 
 typedef uint64_t native_word;
@@ -96,19 +97,6 @@ typedef struct native_unit {
     native_code *(*function)(uint32_t index);
 } native_unit;
 
-typedef enum native_machine {
-    NATIVE_MACHINE_OTHER,
-    NATIVE_MACHINE_X64,
-    NATIVE_MACHINE_ARM64,
-#if defined(__x86_64__)
-    NATIVE_THIS_MACHINE = NATIVE_MACHINE_X64,
-#elif defined(__aarch64__)
-    NATIVE_THIS_MACHINE = NATIVE_MACHINE_ARM64,
-#else
-    NATIVE_THIS_MACHINE = NATIVE_MACHINE_OTHER,
-#endif
-} native_machine;
-
 #define NATIVE_MODULE_MAGIC 0x31646f4d74667247U /* "GrftMod1" */
 #define NATIVE_MODULE_EXPORT "graft_shared_module"
 
@@ -116,7 +104,7 @@ typedef enum native_machine {
 struct graft_module_image {
     uint64_t magic;
     uint64_t runtime_identity; /* The native_runtime_identity of the Graft that wrote it. */
-    uint32_t machine;          /* A native_machine. */
+    uint32_t machine;          /* A base_architecture. */
     const char *name;
     const native_runtime **runtime; /* Filled in when the module is added. */
     const void *tables;             /* See format.h. */

@@ -24,7 +24,7 @@ static const char *find_misfit(const native_module_image *image)
     if (image->runtime_identity != native_runtime_identity.low ||
         !native_hash_is(((const native_header *)image->tables)->runtime_identity, native_runtime_identity))
         return "was built by another version of Graft";
-    if (image->machine != NATIVE_THIS_MACHINE) return "was built for another type of machine";
+    if (image->machine != BASE_HOST_ARCHITECTURE) return "was built for another type of machine";
     return NULL;
 }
 

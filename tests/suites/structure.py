@@ -16,6 +16,7 @@ SUBJECTS = {
     "compiler": "importer",
     "transform": "values inline",
     "interpreter": "lower run fused",
+    "interop": "conventions",
     "corelib": "runtime reflection emit threading hosting fast_paths",
     "update": "patch patch/plan patch/identity patch/state unload",
 }
@@ -25,6 +26,28 @@ PRIVATE_HEADERS = {
     "vm/loader/loader.h": ["src/vm/loader"],
     "vm/types/construction.h": ["src/vm/loader", "src/vm/types"],
 }
+
+# The only places that may know the machine otherwise than through a base_target.
+MACHINE_SPECIFIC = (
+    "src/base/os/",
+    "src/base/machine.h",
+    "src/base/target.",
+    "src/base/compiler.h",  # These two spell single instructions.
+    "src/base/simd.h",
+    "src/aot/prelude_options.h",  # It checks the options of an engine's compiler.
+    "src/interop/conventions/",
+    "src/gc/",  # Boehm's collector has its own ports.
+)
+MACHINE_MACRO = re.compile(
+    r"\b(__(x86_64|amd64|i386|aarch64|arm|ARM|riscv|wasm|SSE|AVX|FMA|builtin_ia32|linux|unix|APPLE|MACH"
+    r"|ANDROID|FreeBSD|EMSCRIPTEN|MINGW|GLIBC|ELF)\w*|_WIN(32|64)|_M_(X64|AMD64|ARM64)|TARGET_OS_\w+)\b"
+)
+MACHINE_STRING = re.compile(r'\b(linux|unix|osx|win)-|\.(so|dylib)\b|^"lib"$|^"(x64|arm64)"$')
+# C11's own, less signal.h and threads.h; strings.h, which every system has; and those of Graft's libraries.
+PORTABLE_HEADER = re.compile(
+    r"(assert|ctype|errno|float|inttypes|limits|math|setjmp|std[a-z]+|strings?|time|ffi|xxhash)\.h"
+    r"|(json-c|sanitizer)/.*"
+)
 
 
 def included_by(path: Path) -> list[str]:
@@ -80,6 +103,28 @@ def modules_keep_their_subjects(_work: Path) -> None:
         ), f"{folder.relative_to(ROOT)} has {count} subjects: group them in folders"
 
 
+def machine_knowledge_in(source: str) -> Iterator[str]:
+    tokens = r"""/\*.*?\*/|//[^\n]*|'(?:\\.|[^'\\])+'|"(?:\\.|[^"\\])*"|#\s*include\s*<[^>]*>|\w+"""
+    for token in re.findall(tokens, source, re.DOTALL):
+        if token.startswith("#"):
+            if not PORTABLE_HEADER.fullmatch(token[token.index("<") + 1 : -1]):
+                yield token
+        elif MACHINE_STRING.search(token) if token.startswith('"') else MACHINE_MACRO.fullmatch(token):
+            yield token
+
+
+def only_ports_know_the_machine(_work: Path) -> None:
+    sample = '#include <math.h>\n#include <unistd.h>\n#if __linux__ /* __APPLE__ */\n"%s.so" "some"'
+    assert list(machine_knowledge_in(sample)) == ["#include <unistd.h>", "__linux__", '"%s.so"']
+    faults = []
+    for path in sorted([*(ROOT / "src").rglob("*.*"), *(ROOT / "cli").rglob("*.*")]):
+        place = path.relative_to(ROOT).as_posix()
+        if path.suffix in (".c", ".h", ".inc", ".def") and not place.startswith(MACHINE_SPECIFIC):
+            faults += [f"{place} has {found}" for found in machine_knowledge_in(path.read_text())]
+    if faults:
+        raise Failure("\n".join([*faults, "Ask base/target.h, or call base/os: see docs/porting.md"]))
+
+
 def binary_utility(name: str, *words: process.Word) -> str:
     """The output of the build's own nm or objdump, which knows its machine."""
     return process.run([graft.setting(f"CMAKE_{name.upper()}"), *words]).require_success(name).stdout
@@ -114,7 +159,7 @@ def handlers_keep_their_tail_calls(_work: Path) -> None:
 
 def cases(_: Selection) -> Iterator[Case]:
     checks = [includes_follow_module_order, modules_keep_their_subjects, libraries_export_only_the_api]
-    checks += [private_headers_stay_private]
+    checks += [private_headers_stay_private, only_ports_know_the_machine]
     if not graft.is_configured() or graft.setting("GRAFT_PORTABLE_DISPATCH") == "OFF":
         checks.append(handlers_keep_their_tail_calls)
     for check in checks:

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/system.h"
+#include "base/target.h"
 #include "corelib/hosting/json.h"
 
 #include <string.h>
@@ -39,10 +40,10 @@ static const char *string_in(const corelib_json *object, const char *name)
 /* Adds a package's files for the closest platform that has any, and says whether one did. */
 static bool add_platform_assets(component *self, corelib_asset_kind kind, const corelib_json *package)
 {
-    static const char *const platforms[] = {BASE_PLATFORMS};
+    const char *const *platforms = base_target_host()->platforms;
     const corelib_json *assets = corelib_json_member(package, "runtimeTargets")->members;
     bool found = false;
-    for (size_t i = 0; i < BASE_COUNT(platforms) && !found; i++) {
+    for (size_t i = 0; platforms[i] && !found; i++) {
         for (const corelib_json *asset = assets; asset; asset = asset->next) {
             if (strcmp(string_in(asset, "assetType"), section_names[kind]) != 0 ||
                 strcmp(string_in(asset, "rid"), platforms[i]) != 0)

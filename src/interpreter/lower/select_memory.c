@@ -1,17 +1,7 @@
+#include "base/target.h"
 #include "compiler/build.h"
 #include "interpreter/lower/select.h"
 #include "vm/objects/object.h"
-
-/* x86 orders loads and stores as acquire and release do. */
-#ifdef __x86_64__
-enum {
-    ORDERS_BY_ITSELF = true
-};
-#else
-enum {
-    ORDERS_BY_ITSELF = false
-};
-#endif
 
 /* For each storage: which of the LOAD or ELEMENT operations reads it, and the logarithm of its size. */
 static const struct {
@@ -117,7 +107,8 @@ static void order_store(interp_lowering *lowering)
     const ir_value *value = store->operands[store->operand_count - 1];
     bool publishes =
         value->type == IR_REFERENCE || (value->type == IR_STRUCT && vm_class_holds_references(value->class));
-    if (!ORDERS_BY_ITSELF && ((store->flags & IR_VOLATILE) || (publishes && ir_is_variable(value))))
+    if (!base_target_host()->orders_memory &&
+        ((store->flags & IR_VOLATILE) || (publishes && ir_is_variable(value))))
         interp_emit(lowering, INTERP_ORDER, NULL);
 }
 
@@ -276,7 +267,7 @@ void interp_select_memory(interp_lowering *lowering)
     switch (instruction->opcode) {
     case IR_LOAD:
         emit_load(lowering, result, storage, address);
-        if (!ORDERS_BY_ITSELF && (instruction->flags & IR_VOLATILE))
+        if (!base_target_host()->orders_memory && (instruction->flags & IR_VOLATILE))
             interp_emit(lowering, INTERP_ORDER, NULL);
         break;
     case IR_STORE:

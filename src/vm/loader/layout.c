@@ -2,6 +2,7 @@
  * can see them. A class is packed as tightly as it can be, unless it asks for a layout or is CoreLib's: C
  * structs mirror some of those, so they keep the order of declaration. */
 #include "base/memory.h"
+#include "base/target.h"
 #include "metadata/attribute.h"
 #include "vm/loader/loader.h"
 #include "vm/objects/object.h"
@@ -14,11 +15,6 @@ enum {
     MAX_PACKING = 128,
     MAX_INSTANCE_SIZE = 1 << 27, /* As in .NET. */
     TRACED = VM_LAYOUT_HAS_REFERENCES | VM_LAYOUT_HAS_OBJECTS,
-#ifdef __aarch64__
-    MAX_VECTOR_ALIGNMENT = 16,
-#else
-    MAX_VECTOR_ALIGNMENT = 64,
-#endif
 };
 
 /* What layout needs to know of one instance field. */
@@ -273,7 +269,7 @@ static void align_as_hardware_does(placement *place)
     for (size_t i = 0; i < BASE_COUNT(special); i++) {
         if (place->end == special[i].alignment &&
             vm_class_is_corelib(place->class, special[i].name_space, special[i].name))
-            place->alignment = BASE_MIN(special[i].alignment, MAX_VECTOR_ALIGNMENT);
+            place->alignment = BASE_MIN(special[i].alignment, base_target_host()->max_vector_alignment);
     }
 }
 

@@ -1,0 +1,26 @@
+/* The system and the architecture that this file is being compiled for. Generated C includes it, so that the
+ * same C can be compiled for any target; all else about them is in target.h. */
+#ifndef GRAFT_BASE_MACHINE_H
+#define GRAFT_BASE_MACHINE_H
+
+typedef enum base_system {
+    BASE_SYSTEM_LINUX,
+} base_system;
+
+/* Native modules store these numbers. */
+typedef enum base_architecture {
+    BASE_ARCHITECTURE_X64 = 1,
+    BASE_ARCHITECTURE_ARM64 = 2,
+} base_architecture;
+
+#if defined(__linux__) && defined(__x86_64__)
+#define BASE_HOST_SYSTEM BASE_SYSTEM_LINUX
+#define BASE_HOST_ARCHITECTURE BASE_ARCHITECTURE_X64
+#elif defined(__linux__) && defined(__aarch64__)
+#define BASE_HOST_SYSTEM BASE_SYSTEM_LINUX
+#define BASE_HOST_ARCHITECTURE BASE_ARCHITECTURE_ARM64
+#else
+#error "Graft runs on Linux, on x86-64 and ARM64"
+#endif
+
+#endif
