@@ -1,6 +1,6 @@
 #include "frameworks.h"
 
-#include "api/framework.h"
+#include "app/framework.h"
 #include "base/file.h"
 #include "base/system.h"
 #include "bundle.h"

@@ -6,7 +6,7 @@
 
 #include "aot/aot.h"
 #include "api/api.h"
-#include "api/framework.h"
+#include "app/framework.h"
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/output.h"

@@ -1,7 +1,7 @@
 /* Starting and stopping the runtime, and the hooks that tie its modules to each other and to the host. */
 #include "api/api.h"
 
-#include "api/framework.h"
+#include "app/framework.h"
 #include "base/file.h"
 #include "base/target.h"
 #include "compiler/import.h"

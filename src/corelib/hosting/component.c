@@ -2,7 +2,7 @@
 #include "corelib/reflection/reflection.h"
 
 #include "base/file.h"
-#include "corelib/hosting/assets.h"
+#include "app/assets.h"
 #include "vm/objects/invoke.h"
 
 /* Fills in the three lists of paths that the receiver takes. */

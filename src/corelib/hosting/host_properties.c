@@ -3,7 +3,7 @@
 #include "corelib/reflection/reflection.h"
 
 #include "base/file.h"
-#include "corelib/hosting/assets.h"
+#include "app/assets.h"
 #include "corelib/hosting/settings.h"
 #include "vm/loader/binder.h"
 #include "vm/loader/framework.h"

@@ -1,4 +1,4 @@
-#include "corelib/hosting/json.h"
+#include "app/json.h"
 
 #include "base/limits.h"
 #include "base/text.h"

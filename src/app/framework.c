@@ -1,4 +1,4 @@
-#include "api/framework.h"
+#include "app/framework.h"
 
 #include "base/file.h"
 #include "base/memory.h"

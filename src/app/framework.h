@@ -3,7 +3,7 @@
 #ifndef GRAFT_API_FRAMEWORK_H
 #define GRAFT_API_FRAMEWORK_H
 
-#include "api/version.h"
+#include "app/version.h"
 #include "base/error.h"
 
 #define API_CORE_FRAMEWORK "Microsoft.NETCore.App"

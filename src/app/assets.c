@@ -1,9 +1,8 @@
-#include "corelib/hosting/assets.h"
+#include "app/assets.h"
 
 #include "base/file.h"
-#include "base/system.h"
 #include "base/target.h"
-#include "corelib/hosting/json.h"
+#include "app/json.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "api/version.h"
+#include "app/version.h"
 
 #include <stdlib.h>
 #include <string.h>
