@@ -101,7 +101,7 @@ static const char *find_left_behind(const cli_bundle *folder, const char *path, 
 {
     const char *prefix = base_target_host()->library_prefix, *suffix = base_target_host()->library_suffix;
     const char *const affixes[][2] = {{"", ""}, {"", suffix}, {prefix, ""}, {prefix, suffix}};
-    const char *beside = cli_keep(folder->arena, base_path_directory(path));
+    const char *beside = base_scratch_keep(folder->arena, base_path_directory(path));
     for (size_t i = 0; i < BASE_COUNT(affixes); i++) {
         const char *file = base_arena_printf(folder->arena, "%s%s%s", affixes[i][0], library, affixes[i][1]);
         if (base_file_exists(base_arena_printf(folder->arena, "%s/%s", beside, file)) &&

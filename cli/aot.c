@@ -2,10 +2,10 @@
 #include "aot/aot.h"
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "base/json.h"
 #include "base/system.h"
 #include "base/vector.h"
 #include "cli.h"
-#include "json.h"
 #include "tier/tier.h"
 
 #include <limits.h>
@@ -36,34 +36,34 @@ static void list(request *self, const char *name, size_t length)
         BASE_PUSH(self->arena, self->listed, base_arena_copy_text(self->arena, name, length));
 }
 
-static bool read_statistics(request *self)
+static bool take_statistics(json_object *root, void *context, base_error *error)
 {
-    base_error error;
-    json_object *root = cli_json_read(self->profile, &error);
-    if (!root) return !cli_fail("%s", error.message);
-    json_object *methods = cli_json_member(root, "interpreted", json_type_array);
+    request *self = context;
+    json_object *methods = base_json_member(root, "interpreted", json_type_array);
     for (size_t i = 0; methods && i < json_object_array_length(methods); i++) {
-        const char *name = cli_json_string(json_object_array_get_idx(methods, i), "body");
+        const char *name = base_json_string(json_object_array_get_idx(methods, i), "body");
         list(self, name, strlen(name));
     }
-    int version = json_object_get_int(cli_json_member(root, "version", json_type_int));
-    json_object_put(root);
+    int version = json_object_get_int(base_json_member(root, "version", json_type_int));
     if (version > TIER_STATISTICS_VERSION)
-        return !cli_fail("%s is from a later version of Graft", self->profile);
-    return methods || !cli_fail("%s was not written by 'graft run --stats'", self->profile);
+        return base_fail(error, BASE_ERROR_ARGUMENT, "%s is from a later version of Graft", self->profile);
+    return methods ||
+           base_fail(error, BASE_ERROR_ARGUMENT, "%s was not written by 'graft run --stats'", self->profile);
 }
 
 static bool read_profile(request *self)
 {
     base_error error;
-    char *text = cli_text_read(self->profile, &error);
+    char *text = base_file_read_text(self->profile, &error);
     if (!text) return !cli_fail("%s", error.message);
     const char *line = text + strspn(text, BLANKS);
     bool is_json = *line == '{' || *line == '/'; /* A slash starts a comment. */
     for (size_t length; !is_json && *line; line += length + strspn(line + length, BLANKS))
         list(self, line, length = strcspn(line, "\r\n"));
     base_free(text);
-    return !is_json || read_statistics(self);
+    return !is_json ||
+           base_json_read(self->profile, BASE_JSON_IGNORE_REST, self->arena, take_statistics, self, &error) ||
+           !cli_fail("%s", error.message);
 }
 
 /* ---- Assemblies ---- */

@@ -1,11 +1,12 @@
 #include "bundle.h"
 
+#include "app/config.h"
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "base/json.h"
 #include "base/output.h"
 #include "base/text.h"
 #include "cli.h"
-#include "json.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -34,13 +35,13 @@ static bool stays_inside(const cli_bundle *bundle, const char *name)
 
 /* ---- The manifest ---- */
 
-static bool take_manifest(cli_bundle *bundle, json_object *root)
+static bool take_members(cli_bundle *bundle, json_object *root)
 {
-    json_object *files = cli_json_member(root, "files", json_type_array);
-    if (!files || json_object_get_int(cli_json_member(root, "format", json_type_int)) != MANIFEST_FORMAT)
+    json_object *files = base_json_member(root, "files", json_type_array);
+    if (!files || json_object_get_int(base_json_member(root, "format", json_type_int)) != MANIFEST_FORMAT)
         return false;
-    bundle->app = base_arena_copy_string(bundle->arena, cli_json_string(root, "app"));
-    const char *module = cli_json_string(root, "module");
+    bundle->app = base_arena_copy_string(bundle->arena, base_json_string(root, "app"));
+    const char *module = base_json_string(root, "module");
     bundle->module = *module ? base_arena_copy_string(bundle->arena, module) : NULL;
     for (size_t i = 0; i < json_object_array_length(files); i++) {
         const char *name = json_object_get_string(json_object_array_get_idx(files, i));
@@ -51,18 +52,20 @@ static bool take_manifest(cli_bundle *bundle, json_object *root)
     return *bundle->app;
 }
 
+static bool take_manifest(json_object *root, void *bundle, base_error *error)
+{
+    return take_members(bundle, root) ||
+           base_fail(error, BASE_ERROR_IO, "%s is damaged, or from a later version of Graft",
+                     cli_bundle_path(bundle, APP_BUNDLE_MANIFEST));
+}
+
 bool cli_bundle_read(cli_bundle *bundle, base_error *error)
 {
-    const char *path = cli_bundle_path(bundle, CLI_BUNDLE_MANIFEST);
+    const char *path = cli_bundle_path(bundle, APP_BUNDLE_MANIFEST);
     if (!base_path_is_taken(path))
         return base_fail(error, BASE_ERROR_FILE_NOT_FOUND, "%s was not written by 'graft publish'",
                          bundle->directory);
-    json_object *root = cli_json_read(path, error);
-    if (!root) return false;
-    bool is_sound = take_manifest(bundle, root);
-    json_object_put(root);
-    return is_sound ||
-           base_fail(error, BASE_ERROR_IO, "%s is damaged, or from a later version of Graft", path);
+    return base_json_read(path, BASE_JSON_IGNORE_REST, bundle->arena, take_manifest, bundle, error);
 }
 
 static bool write_manifest(const cli_bundle *bundle, const char *path, base_error *error)
@@ -129,13 +132,13 @@ static bool write_drafts(const cli_bundle *bundle, base_error *error)
 {
     for (uint32_t i = 0; i < bundle->files.count; i++) {
         const char *path = cli_bundle_path(bundle, draft_of(bundle, bundle->files.items[i].name));
-        const char *folder = cli_keep(bundle->arena, base_path_directory(path));
+        const char *folder = base_scratch_keep(bundle->arena, base_path_directory(path));
         if (!base_check_interrupt(error) || !base_output_check(folder, error) ||
             !base_directory_create(folder, error) ||
             !base_file_copy(bundle->files.items[i].source, path, error))
             return false;
     }
-    return write_manifest(bundle, cli_bundle_path(bundle, draft_of(bundle, CLI_BUNDLE_MANIFEST)), error);
+    return write_manifest(bundle, cli_bundle_path(bundle, draft_of(bundle, APP_BUNDLE_MANIFEST)), error);
 }
 
 static bool put_in_place(const cli_bundle *bundle, const char *name, base_error *error)
@@ -150,7 +153,7 @@ static bool replace_earlier(const cli_bundle *bundle, const cli_bundle *earlier,
     for (uint32_t i = 0; i < earlier->files.count; i++)
         if (!cli_bundle_has(bundle, earlier->files.items[i].name))
             remove_file(bundle, earlier->files.items[i].name);
-    if (!put_in_place(bundle, CLI_BUNDLE_MANIFEST, error)) return false;
+    if (!put_in_place(bundle, APP_BUNDLE_MANIFEST, error)) return false;
     for (uint32_t i = 0; i < bundle->files.count; i++)
         if (!put_in_place(bundle, bundle->files.items[i].name, error)) return false;
     return true;
@@ -159,13 +162,13 @@ static bool replace_earlier(const cli_bundle *bundle, const cli_bundle *earlier,
 static bool write_in_turn(const cli_bundle *bundle, base_error *error)
 {
     cli_bundle earlier = {.arena = bundle->arena, .directory = bundle->directory};
-    bool is_again = base_path_is_taken(cli_bundle_path(bundle, CLI_BUNDLE_MANIFEST));
+    bool is_again = base_path_is_taken(cli_bundle_path(bundle, APP_BUNDLE_MANIFEST));
     if ((is_again && !cli_bundle_read(&earlier, error)) || !check_room(bundle, &earlier, error)) return false;
     if (write_drafts(bundle, error) && replace_earlier(bundle, &earlier, error)) return true;
 
     for (uint32_t i = 0; i < bundle->files.count; i++)
         remove_file(bundle, draft_of(bundle, bundle->files.items[i].name));
-    remove_file(bundle, draft_of(bundle, CLI_BUNDLE_MANIFEST));
+    remove_file(bundle, draft_of(bundle, APP_BUNDLE_MANIFEST));
     return false;
 }
 
@@ -215,7 +218,7 @@ void cli_bundle_launch_if_any(int count, char **words)
 {
     char *executable = base_executable_path();
     char *directory = executable ? base_path_directory(executable) : NULL;
-    char *manifest = directory ? base_path_join(directory, CLI_BUNDLE_MANIFEST) : NULL;
+    char *manifest = directory ? base_path_join(directory, APP_BUNDLE_MANIFEST) : NULL;
     if (manifest && base_file_exists(manifest))
         exit(cli_with_arena(run_app, &(launch){directory, count, words}));
     base_free(manifest);

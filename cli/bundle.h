@@ -6,8 +6,6 @@
 #include "base/error.h"
 #include "base/vector.h"
 
-#define CLI_BUNDLE_MANIFEST "graft-app.json"
-
 typedef struct cli_bundle_file {
     const char *name;   /* Relative to the folder, like all names here. */
     const char *source; /* The file to copy. NULL in a bundle that was read. */

@@ -2,7 +2,7 @@
 #ifndef GRAFT_CLI_CLI_H
 #define GRAFT_CLI_CLI_H
 
-#include "base/arena.h"
+#include "base/scratch.h"
 #include "graft.h"
 
 enum {
@@ -55,8 +55,6 @@ bool cli_check_output(const cli_command *command, const char *option, const char
 
 /* Returns what `work` does with a new arena, or fails if that runs out of memory. Frees the arena. */
 int cli_with_arena(int (*work)(base_arena *arena, void *context), void *context);
-/* Moves a string from the heap to an arena whose on_failure is set. NULL counts as running out of memory. */
-const char *cli_keep(base_arena *arena, char *string);
 
 /* For aot_options.on_progress. */
 void cli_show_compiling(void *context, size_t done, size_t count);
@@ -85,8 +83,5 @@ graft_assembly *cli_app_load_further(const cli_app *app, const char *path);
  * called before Main, and prints why if it fails. */
 int cli_run_app(const cli_command *command, cli_option own, int count, char **words,
                 bool (*prepare)(const cli_app *app));
-
-/* The packages in a deps.json, by name. NULL if it has none, or is NULL. */
-struct json_object *cli_app_packages(struct json_object *dependencies);
 
 #endif

@@ -72,14 +72,6 @@ int cli_with_arena(int (*work)(base_arena *arena, void *context), void *context)
     return status;
 }
 
-const char *cli_keep(base_arena *arena, char *string)
-{
-    if (!string) longjmp(*arena->on_failure, 1);
-    const char *kept = base_arena_copy_string(arena, string);
-    base_free(string);
-    return kept;
-}
-
 static bool asks_for_help(const char *word)
 {
     return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;

@@ -1,11 +1,11 @@
 /* graft publish: chooses the files of a folder that runs an app where no .NET is installed. */
 #include "bundle.h"
 #include "cli.h"
-#include "json.h"
 #include "needs.h"
 
 #include "aot/aot.h"
 #include "api/api.h"
+#include "app/deps.h"
 #include "app/framework.h"
 #include "base/file.h"
 #include "base/interrupt.h"
@@ -20,10 +20,10 @@
 #include <string.h>
 
 #define NOTICES "graft-notices.txt"
-#define FRAMEWORK_VERSIONS "shared/" API_CORE_FRAMEWORK "/"
+#define FRAMEWORK_VERSIONS "shared/" APP_CORE_FRAMEWORK "/"
 
 /* The tool's own libraries, which a machine may lack. The tool looks for them in "lib" beside itself. */
-static const char *const carried_libraries[] = {"gc.", "atomic_ops.", "ffi.", "json-c."};
+static const char *const carried_libraries[] = {"gc.", "atomic_ops.", "ffi."};
 /* How the names of .NET's own libraries start, after the target's prefix. A self-contained app has them among
  * its files. */
 static const char *const dotnet_libraries[] = {"System.",  "clr",         "coreclr",
@@ -97,15 +97,14 @@ static bool keep_more(publisher *self)
  * the framework too. */
 static void add_listed_dependencies(publisher *self)
 {
-    json_object *root = cli_json_read(TEXT(self, "%s.deps.json", self->app_stem), &(base_error){0});
-    json_object *packages = cli_app_packages(root);
-    CLI_JSON_EACH(package, packages) {
-        if (base_after_prefix(package.key, "runtimepack.Microsoft.NETCore.App.")) continue;
-        json_object *files = cli_json_member(package.val, "runtime", json_type_object);
-        CLI_JSON_EACH(file, files)
-            cli_needs_add_whole(&self->needs, without_extension(self, base_path_name(file.key)));
+    app_deps deps = {.arena = self->arena};
+    app_deps_read(&deps, TEXT(self, "%s.deps.json", self->app_stem), NULL);
+    for (uint32_t i = 0; i < deps.assets.count; i++) {
+        const app_asset *asset = &deps.assets.items[i];
+        if (asset->kind == APP_ASSET_ASSEMBLY && asset->choice != APP_ASSET_FOR_PLATFORM &&
+            !base_after_prefix(asset->package, "runtimepack.Microsoft.NETCore.App."))
+            cli_needs_add_whole(&self->needs, without_extension(self, asset->path));
     }
-    json_object_put(root);
 }
 
 static bool find_assemblies(publisher *self, cli_app app)
@@ -172,7 +171,7 @@ static void add_app_assembly(publisher *self, const vm_assembly *assembly)
     add_if_there(self, assembly->path, name);
     add_if_there(self, TEXT(self, "%s.pdb", without_extension(self, assembly->path)),
                  TEXT(self, "%s.pdb", without_extension(self, name)));
-    const char *directory = cli_keep(self->arena, base_path_directory(assembly->path));
+    const char *directory = base_scratch_keep(self->arena, base_path_directory(assembly->path));
     base_directory_list(directory, add_satellite, &(satellite_search){self, directory, assembly->name}, NULL);
 }
 
@@ -246,7 +245,7 @@ static void add_framework_licences(publisher *self)
 
 static bool add_found(publisher *self, char *source, const char *name)
 {
-    return source && add_if_there(self, cli_keep(self->arena, source), name);
+    return source && add_if_there(self, base_scratch_keep(self->arena, source), name);
 }
 
 static bool add_graft(publisher *self)

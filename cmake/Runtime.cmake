@@ -14,14 +14,16 @@ find_path(GRAFT_GC_INCLUDE_DIR gc/gc.h REQUIRED)
 find_library(GRAFT_GC_LIBRARY gc REQUIRED)
 find_path(GRAFT_FFI_INCLUDE_DIR ffi.h PATH_SUFFIXES ffi REQUIRED)
 find_library(GRAFT_FFI_LIBRARY ffi REQUIRED)
+find_path(GRAFT_JSON_INCLUDE_DIR json-c/json.h REQUIRED)
+find_library(GRAFT_JSON_ARCHIVE libjson-c.a REQUIRED) # It becomes a private part of both libraries.
 find_path(GRAFT_XXHASH_INCLUDE_DIR xxhash.h REQUIRED) # Only its header is used.
 set(GRAFT_DEPENDENCIES ${GRAFT_GC_LIBRARY} ${GRAFT_FFI_LIBRARY} m ${CMAKE_DL_LIBS} Threads::Threads)
 
 add_library(graft_internals INTERFACE)
 target_include_directories(graft_internals INTERFACE src include)
 target_include_directories(graft_internals SYSTEM INTERFACE ${GRAFT_GC_INCLUDE_DIR} ${GRAFT_FFI_INCLUDE_DIR}
-                                                            ${GRAFT_XXHASH_INCLUDE_DIR})
-target_link_libraries(graft_internals INTERFACE ${GRAFT_DEPENDENCIES})
+                                                            ${GRAFT_JSON_INCLUDE_DIR} ${GRAFT_XXHASH_INCLUDE_DIR})
+target_link_libraries(graft_internals INTERFACE ${GRAFT_JSON_ARCHIVE} ${GRAFT_DEPENDENCIES})
 
 set(GRAFT_LIBRARY_TARGETS)
 set(GRAFT_LIBRARY_OBJECTS)
@@ -60,9 +62,9 @@ endif()
 set(sealed ${PROJECT_BINARY_DIR}/graft.o)
 add_custom_command(
     OUTPUT ${sealed}
-    COMMAND ${CMAKE_LINKER} -r -o ${sealed} ${GRAFT_LIBRARY_OBJECTS}
+    COMMAND ${CMAKE_LINKER} -r -o ${sealed} ${GRAFT_LIBRARY_OBJECTS} ${GRAFT_JSON_ARCHIVE}
     COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=graft_* ${sealed}
-    DEPENDS ${GRAFT_LIBRARY_TARGETS} ${GRAFT_LIBRARY_OBJECTS}
+    DEPENDS ${GRAFT_LIBRARY_TARGETS} ${GRAFT_LIBRARY_OBJECTS} ${GRAFT_JSON_ARCHIVE}
     COMMAND_EXPAND_LISTS VERBATIM)
 add_library(graft_static STATIC ${sealed})
 target_link_libraries(graft_static PUBLIC ${GRAFT_DEPENDENCIES})
@@ -72,7 +74,7 @@ add_library(graft_unsealed STATIC EXCLUDE_FROM_ALL ${GRAFT_LIBRARY_OBJECTS})
 target_link_libraries(graft_unsealed PUBLIC graft_internals)
 
 add_library(graft_shared SHARED ${GRAFT_LIBRARY_OBJECTS})
-target_link_libraries(graft_shared PRIVATE ${GRAFT_DEPENDENCIES})
+target_link_libraries(graft_shared PRIVATE ${GRAFT_JSON_ARCHIVE} ${GRAFT_DEPENDENCIES})
 target_link_options(graft_shared PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map")
 set(GRAFT_SOVERSION ${PROJECT_VERSION_MAJOR})
 set_target_properties(graft_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${GRAFT_SOVERSION})
@@ -88,8 +90,7 @@ if(GRAFT_TOOL)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS cli/*.c)
     add_executable(graft ${sources} ${GRAFT_LIBRARY_OBJECTS} ${GRAFT_TOOL_ONLY_OBJECTS})
     add_executable(Graft::tool ALIAS graft)
-    find_library(GRAFT_JSON_LIBRARY NAMES libjson-c.a json-c REQUIRED)
-    target_link_libraries(graft PRIVATE graft_internals ${GRAFT_JSON_LIBRARY})
+    target_link_libraries(graft PRIVATE graft_internals)
     # As the launcher of a published folder, it finds the collector and libffi there.
     set_target_properties(graft PROPERTIES INSTALL_RPATH $ORIGIN/lib)
     # Otherwise CMake pads that path with empty entries, which stand for the working directory.

@@ -186,7 +186,7 @@ static bool create(const graft_options *given, base_error *error)
     if (!read_options(given, &options, error) || !tier_get_settings(&tiering, error)) return false;
     char *base_directory = choose_base_directory(&options);
     if (!base_directory) return base_fail_out_of_memory(error);
-    char *framework = api_find_framework(options.framework_directory, base_directory, NULL, error);
+    char *framework = app_find_framework(options.framework_directory, base_directory, NULL, error);
     bool started = framework && start(&options, base_directory, framework, error);
     base_free(framework);
     base_free(base_directory);

@@ -13,14 +13,14 @@
 #define WANTED_VERSION "10.0."
 #define ADVICE "Install the .NET 10 runtime (https://dotnet.microsoft.com/download/dotnet/10.0)"
 
-static const api_version_request any_version = {.roll_forward = API_ROLL_MAJOR};
+static const app_version_request any_version = {.roll_forward = APP_ROLL_MAJOR};
 
 typedef struct framework_search {
-    const api_version_request *request;
+    const app_version_request *request;
     bool is_further;
-    const api_version *latest; /* NULL if there is no such bound. */
+    const app_version *latest; /* NULL if there is no such bound. */
     char *found;
-    api_version found_version;
+    app_version found_version;
     const char *versions; /* The folder that is being listed. */
     base_text others;     /* The versions seen that will not do. */
 } framework_search;
@@ -42,8 +42,8 @@ static void pass_over(framework_search *search, const char *version)
  * is held against it. */
 static bool has_patch(framework_search *search, const char *directory)
 {
-    const api_version *least = &search->request->least;
-    if (least->major != API_FRAMEWORK_MAJOR_VERSION || !least->patch) return true;
+    const app_version *least = &search->request->least;
+    if (least->major != APP_FRAMEWORK_MAJOR_VERSION || !least->patch) return true;
     char *path = base_path_join(directory, CORELIB_FILE), text[64] = "";
     meta_image *image = path ? meta_open_file(path, NULL) : NULL;
     meta_blob own =
@@ -53,31 +53,31 @@ static bool has_patch(framework_search *search, const char *directory)
     base_free(path);
 
     text[strcspn(text, "-+")] = '\0'; /* Releases have a label here too, such as "-servicing". */
-    api_version version;
-    if (!api_version_parse(text, &version) || version.patch >= least->patch) return true;
+    app_version version;
+    if (!app_version_parse(text, &version) || version.patch >= least->patch) return true;
     pass_over(search, text);
     return false;
 }
 
-static bool will_do(const framework_search *search, const api_version *version)
+static bool will_do(const framework_search *search, const app_version *version)
 {
-    return api_version_is_allowed(search->request, version) &&
-           (!search->latest || api_version_compare(version, search->latest) <= 0);
+    return app_version_is_allowed(search->request, version) &&
+           (!search->latest || app_version_compare(version, search->latest) <= 0);
 }
 
 static bool consider_version(const char *name, void *context)
 {
     framework_search *search = context;
-    api_version version;
+    app_version version;
     /* A published folder has "10.0.x" if it was made from a framework of unknown version. */
-    bool is_known = api_version_parse(name, &version);
+    bool is_known = app_version_parse(name, &version);
     if (strncmp(name, WANTED_VERSION, strlen(WANTED_VERSION)) != 0 ||
         (is_known && !will_do(search, &version))) {
         pass_over(search, name);
         return true;
     }
     if (search->found &&
-        !(is_known && api_version_is_better(search->request, &version, &search->found_version)))
+        !(is_known && app_version_is_better(search->request, &version, &search->found_version)))
         return true;
 
     char *directory = base_path_join(search->versions, name);
@@ -85,7 +85,7 @@ static bool consider_version(const char *name, void *context)
         (is_known || has_patch(search, directory))) {
         base_free(search->found);
         search->found = directory;
-        search->found_version = is_known ? version : (api_version){.preview = "unknown"};
+        search->found_version = is_known ? version : (app_version){.preview = "unknown"};
     } else {
         base_free(directory);
     }
@@ -109,7 +109,7 @@ static void look_in(framework_search *search, const char *directory)
 {
     if (search->found || !directory || !*directory) return;
     if (!holds_corelib(directory))
-        look_among_versions(search, directory, "shared", API_CORE_FRAMEWORK);
+        look_among_versions(search, directory, "shared", APP_CORE_FRAMEWORK);
     else if (has_patch(search, directory))
         search->found = base_path_absolute(directory);
 }
@@ -169,16 +169,16 @@ static void look_in_usual_places(framework_search *search)
 /* Goes on from the message that is there. */
 static void name_others(const framework_search *search, base_error *error)
 {
-    const api_version *least = &search->request->least;
-    if (least->major == API_FRAMEWORK_MAJOR_VERSION)
+    const app_version *least = &search->request->least;
+    if (least->major == APP_FRAMEWORK_MAJOR_VERSION)
         base_fail(error, error->kind, "%s in version %u.%u.%u%s%s%s", error->message, least->major,
                   least->minor, least->patch, *least->preview ? "-" : "", least->preview,
-                  search->request->roll_forward == API_ROLL_NEVER ? " exactly" : " or later");
+                  search->request->roll_forward == APP_ROLL_NEVER ? " exactly" : " or later");
     if (search->others.length)
         base_fail(error, error->kind, "%s, only %s", error->message, base_text_string(&search->others));
 }
 
-char *api_find_framework(const char *named, const char *base_directory, const api_version_request *request,
+char *app_find_framework(const char *named, const char *base_directory, const app_version_request *request,
                          base_error *error)
 {
     framework_search search = {.request = request ? request : &any_version};
@@ -200,14 +200,14 @@ char *api_find_framework(const char *named, const char *base_directory, const ap
     return search.found;
 }
 
-char *api_find_further_framework(const char *core_directory, const char *name,
-                                 const api_version_request *request, base_error *error)
+char *app_find_further_framework(const char *core_directory, const char *name,
+                                 const app_version_request *request, base_error *error)
 {
     const char *core_version = base_path_name(core_directory);
-    api_version latest;
+    app_version latest;
     framework_search search = {.request = request,
                                .is_further = true,
-                               .latest = api_version_parse(core_version, &latest) ? &latest : NULL};
+                               .latest = app_version_parse(core_version, &latest) ? &latest : NULL};
     look_among_versions(&search, core_directory, "../..", name);
     if (!search.found && error) {
         base_fail(error, BASE_ERROR_FILE_NOT_FOUND, "there is no framework %s", name);

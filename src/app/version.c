@@ -9,9 +9,9 @@ enum {
     MOST_DIGITS = 9
 };
 
-bool api_version_parse(const char *text, api_version *version)
+bool app_version_parse(const char *text, app_version *version)
 {
-    *version = (api_version){0};
+    *version = (app_version){0};
     uint32_t *const numbers[] = {&version->major, &version->minor, &version->patch};
     for (size_t i = 0; i < BASE_COUNT(numbers) && (i == 0 || *text == '.'); i++) {
         text += i != 0;
@@ -39,7 +39,7 @@ static int compare_previews(const char *first, const char *second)
     return 0;
 }
 
-int api_version_compare(const api_version *first, const api_version *second)
+int app_version_compare(const app_version *first, const app_version *second)
 {
     if (first->major != second->major) return first->major < second->major ? -1 : 1;
     if (first->minor != second->minor) return first->minor < second->minor ? -1 : 1;
@@ -47,27 +47,27 @@ int api_version_compare(const api_version *first, const api_version *second)
     return compare_previews(first->preview, second->preview);
 }
 
-bool api_version_is_allowed(const api_version_request *request, const api_version *version)
+bool app_version_is_allowed(const app_version_request *request, const app_version *version)
 {
-    const api_version *least = &request->least;
-    int order = api_version_compare(version, least);
+    const app_version *least = &request->least;
+    int order = app_version_compare(version, least);
     if (order <= 0) return order == 0;
     switch (request->roll_forward) {
-    case API_ROLL_NEVER: return false;
-    case API_ROLL_PATCH:
+    case APP_ROLL_NEVER: return false;
+    case APP_ROLL_PATCH:
         return version->major == least->major && version->minor == least->minor &&
                (!request->prefers_earliest_patch || version->patch == least->patch);
-    case API_ROLL_MINOR: return version->major == least->major;
-    case API_ROLL_MAJOR: break;
+    case APP_ROLL_MINOR: return version->major == least->major;
+    case APP_ROLL_MAJOR: break;
     }
     return true;
 }
 
-bool api_version_is_better(const api_version_request *request, const api_version *version,
-                           const api_version *other)
+bool app_version_is_better(const app_version_request *request, const app_version *version,
+                           const app_version *other)
 {
     if (!request->ranks_previews_as_releases && !*version->preview != !*other->preview)
         return !*version->preview;
-    int order = api_version_compare(version, other);
+    int order = app_version_compare(version, other);
     return request->prefers_earliest_patch ? order < 0 : order > 0;
 }

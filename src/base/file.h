@@ -19,6 +19,8 @@ void base_file_unmap(base_mapping *mapping);
 /* The contents of a regular file of at most BASE_MAX_FILE_SIZE, and a zero byte after them. size may be NULL.
  */
 char *base_file_read(const char *path, size_t *size, base_error *error);
+/* The same for a UTF-8 text file, without its byte-order mark. */
+char *base_file_read_text(const char *path, base_error *error);
 /* A reader sees the old contents or the new, never a part. A device, pipe or symbolic link is written
  * through instead of being replaced. */
 bool base_file_write(const char *path, const void *bytes, size_t size, base_error *error);

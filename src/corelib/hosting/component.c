@@ -1,21 +1,20 @@
 /* AssemblyDependencyResolver: which files belong to a plug-in. CoreLib asks .NET's host. */
 #include "corelib/reflection/reflection.h"
 
-#include "base/file.h"
 #include "app/assets.h"
+#include "base/file.h"
 #include "vm/objects/invoke.h"
 
 /* Fills in the three lists of paths that the receiver takes. */
-static BASE_NOINLINE bool find_assets(corelib_assets *assets, const char *path, vm_slot *lists,
-                                      base_error *error)
+static BASE_NOINLINE bool find_assets(app_assets *assets, const char *path, vm_slot *lists, base_error *error)
 {
     jmp_buf out_of_memory;
     assets->arena->on_failure = &out_of_memory;
     if (setjmp(out_of_memory)) return base_fail_out_of_memory(error);
     if (!path) return base_fail(error, BASE_ERROR_FILE_NOT_FOUND, "there is no such file");
-    if (!corelib_assets_add_component(assets, path, error)) return false;
-    for (corelib_asset_kind kind = 0; kind < CORELIB_ASSET_KIND_COUNT; kind++)
-        lists[kind].pointer = (void *)corelib_assets_join(assets, kind, ":");
+    if (!app_assets_add_for(assets, path, error)) return false;
+    for (app_asset_kind kind = 0; kind < APP_ASSET_KIND_COUNT; kind++)
+        lists[kind].pointer = (void *)app_assets_join(assets, kind, ":");
     return true;
 }
 
@@ -26,8 +25,8 @@ static int32_t resolve_dependencies(const obj_string *component_path, obj_object
     if (!path) return 0;
     char *resolved = base_path_resolve(path);
     base_arena arena = {0};
-    corelib_assets assets = {.arena = &arena};
-    vm_slot lists[CORELIB_ASSET_KIND_COUNT];
+    app_assets assets = {.arena = &arena};
+    vm_slot lists[APP_ASSET_KIND_COUNT];
     base_error error;
     if (find_assets(&assets, resolved, lists, &error))
         vm_invoke_delegate(receiver, lists, BASE_COUNT(lists), NULL);
@@ -36,7 +35,6 @@ static int32_t resolve_dependencies(const obj_string *component_path, obj_object
     else
         vm_throw_new("System.InvalidOperationException", "Dependency resolution failed for component %s: %s.",
                      path, error.message);
-    base_free(assets.manifest);
     base_arena_free(&arena);
     base_free(resolved);
     base_free(path);

@@ -2,8 +2,8 @@
  * folders, and few programs ask, so each is made when AppContext.GetData is asked for it. */
 #include "corelib/reflection/reflection.h"
 
-#include "base/file.h"
 #include "app/assets.h"
+#include "base/file.h"
 #include "corelib/hosting/settings.h"
 #include "vm/loader/binder.h"
 #include "vm/loader/framework.h"
@@ -15,16 +15,16 @@ static const char *base_directory;
 /* ---- Making them ---- */
 
 /* A file that cannot be read now is left out: there is nobody to tell. */
-static void add_app(corelib_assets *assets)
+static void add_app(app_assets *assets)
 {
     const vm_assembly *entry = corelib_entry_assembly();
-    if (!entry || !entry->path || !corelib_assets_add_component(assets, entry->path, NULL))
-        corelib_assets_add_folder(assets, base_directory, NULL);
+    if (!entry || !entry->path || !app_assets_add_for(assets, entry->path, NULL))
+        app_assets_add_folder(assets, base_directory, NULL);
 }
 
 static bool add_framework(const char *directory, void *assets)
 {
-    corelib_assets_add_folder(assets, directory, NULL);
+    app_assets_add_folder(assets, directory, NULL);
     return true;
 }
 
@@ -45,13 +45,13 @@ static bool is_apps_among_framework(const char *path)
 }
 
 /* Of two files of one name, it lists the one that binding would take. */
-static const char *trusted_assemblies(corelib_assets *assets)
+static const char *trusted_assemblies(app_assets *assets)
 {
     add_app(assets);
     vm_binder_list_frameworks(add_framework, assets);
-    const char **paths = assets->paths[CORELIB_ASSET_ASSEMBLY].items;
+    const char **paths = assets->paths[APP_ASSET_ASSEMBLY].items;
     uint32_t kept = 0;
-    for (uint32_t i = 0; i < assets->paths[CORELIB_ASSET_ASSEMBLY].count; i++) {
+    for (uint32_t i = 0; i < assets->paths[APP_ASSET_ASSEMBLY].count; i++) {
         uint32_t same = 0;
         while (same < kept && strcasecmp(base_path_name(paths[same]), base_path_name(paths[i])) != 0)
             same++;
@@ -60,25 +60,25 @@ static const char *trusted_assemblies(corelib_assets *assets)
         else if (!is_apps_among_framework(paths[i]) && !is_newer_file(paths[same], paths[i]))
             paths[same] = paths[i];
     }
-    assets->paths[CORELIB_ASSET_ASSEMBLY].count = kept;
-    const char *list = corelib_assets_join(assets, CORELIB_ASSET_ASSEMBLY, ":");
+    assets->paths[APP_ASSET_ASSEMBLY].count = kept;
+    const char *list = app_assets_join(assets, APP_ASSET_ASSEMBLY, ":");
     return base_arena_copy_text(assets->arena, list, strlen(list) - (kept != 0));
 }
 
-static const char *native_directories(corelib_assets *assets)
+static const char *native_directories(app_assets *assets)
 {
     add_app(assets);
     add_framework(vm_framework_directory(), assets);
-    return corelib_assets_join(assets, CORELIB_ASSET_NATIVE, "/:");
+    return app_assets_join(assets, APP_ASSET_NATIVE, "/:");
 }
 
-static const char *resource_roots(corelib_assets *assets)
+static const char *resource_roots(app_assets *assets)
 {
     add_app(assets);
-    return corelib_assets_join(assets, CORELIB_ASSET_RESOURCE, "/:");
+    return app_assets_join(assets, APP_ASSET_RESOURCE, "/:");
 }
 
-static const char *no_directories(corelib_assets *assets BASE_UNUSED)
+static const char *no_directories(app_assets *assets BASE_UNUSED)
 {
     return "";
 }
@@ -92,7 +92,7 @@ static const char *manifest_of_framework(base_arena *arena, const char *director
     return base_file_exists(path) ? path : "";
 }
 
-static const char *framework_manifest(corelib_assets *assets)
+static const char *framework_manifest(app_assets *assets)
 {
     return manifest_of_framework(assets->arena, vm_framework_directory());
 }
@@ -110,11 +110,11 @@ static bool append_manifest(const char *directory, void *context)
     return true;
 }
 
-static const char *all_manifests(corelib_assets *assets)
+static const char *all_manifests(app_assets *assets)
 {
     const vm_assembly *entry = corelib_entry_assembly();
     manifest_list list = {assets->arena,
-                          entry && entry->path ? corelib_assets_manifest(assets, entry->path) : ""};
+                          entry && entry->path ? app_deps_path(assets->arena, entry->path) : ""};
     vm_binder_list_frameworks(append_manifest, &list);
     return list.text;
 }
@@ -125,7 +125,7 @@ typedef struct host_property {
     const char *name;
     uint32_t length;
     bool is_overridden; /* The host or the program has given it a value, which AppContext holds. */
-    const char *(*make)(corelib_assets *assets);
+    const char *(*make)(app_assets *assets);
 } host_property;
 
 static host_property host_properties[] = {
@@ -164,7 +164,7 @@ static host_property *find_property(const obj_string *name)
     return NULL;
 }
 
-static BASE_NOINLINE const char *make_or_run_out(const host_property *property, corelib_assets *assets)
+static BASE_NOINLINE const char *make_or_run_out(const host_property *property, app_assets *assets)
 {
     jmp_buf out_of_memory;
     assets->arena->on_failure = &out_of_memory;
@@ -177,13 +177,12 @@ static bool get_data(obj_string **result, const obj_string *name)
     const host_property *property = find_property(name);
     if (!property || BASE_LOAD_RELAXED(&property->is_overridden)) return false;
     base_arena arena = {0};
-    corelib_assets assets = {.arena = &arena};
+    app_assets assets = {.arena = &arena};
     const char *value = make_or_run_out(property, &assets);
     if (value)
         *result = obj_string_from_utf8(value);
     else
         vm_throw_fault(VM_FAULT_OUT_OF_MEMORY);
-    base_free(assets.manifest);
     base_arena_free(&arena);
     return true;
 }
