@@ -22,8 +22,15 @@ function(graft_generate_source module name)
 endfunction()
 
 graft_generate_source(module identity ${defining_sources})
-list(FILTER defining_sources INCLUDE REGEX "\\.(h|def)$")
-graft_generate_source(aot prelude ${defining_sources})
+
+# All that generated C includes, each file after those that it needs. An edit to any other header recompiles
+# none of a module's code: it can change only the identity, which is in the module's stamp.
+set(GRAFT_MODULE_ABI
+    src/aot/prelude_options.h
+    src/base/compiler.h src/base/machine.h src/base/arithmetic.h src/base/simd.h
+    src/gc/abi.h src/vm/abi.h src/module/abi.h
+    src/aot/prelude_memory.h src/aot/prelude.h)
+graft_generate_source(aot prelude ${GRAFT_MODULE_ABI})
 
 # It is made by the tool, so a cross build leaves it out.
 if(GRAFT_FRAMEWORK_MODULE AND GRAFT_TOOL AND NOT CMAKE_CROSSCOMPILING)

@@ -1,22 +1,15 @@
-# Writes OUTPUT, which defines aot_prelude as src/aot/prelude.h with Graft's own headers copied in.
+# Writes OUTPUT, which defines aot_prelude as the SOURCES joined in order. Their includes of each other are
+# dropped, and one of any other header stays, for the compiler of the generated C to refuse.
 
-file(READ src/aot/prelude.h text)
-set(included)
-while(text MATCHES "#include \"([^\"]+)\"\n")
-    set(name ${CMAKE_MATCH_1})
-    set(contents "")
-    list(FIND included ${name} position)
-    if(position EQUAL -1 OR NOT name MATCHES "\\.h$")
-        file(READ src/${name} contents)
-        list(APPEND included ${name})
-    endif()
-    string(FIND "${text}" "#include \"${name}\"\n" start)
-    string(LENGTH "#include \"${name}\"\n" length)
-    math(EXPR end "${start} + ${length}")
-    string(SUBSTRING "${text}" 0 ${start} before)
-    string(SUBSTRING "${text}" ${end} -1 after)
-    set(text "${before}${contents}${after}")
-endwhile()
+set(text)
+foreach(source IN LISTS SOURCES)
+    file(READ ${source} contents)
+    string(APPEND text "${contents}\n")
+endforeach()
+foreach(source IN LISTS SOURCES)
+    string(REGEX REPLACE "^src/" "" name ${source})
+    string(REPLACE "#include \"${name}\"\n" "" text "${text}")
+endforeach()
 
 string(REPLACE "\\" "\\\\" text "${text}")
 string(REPLACE "\"" "\\\"" text "${text}")

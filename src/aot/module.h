@@ -188,7 +188,7 @@ void aot_write_body(aot_module *module, aot_body *body, ir_function *function);
 
 /* ---- units.c ---- */
 
-/* The header that all generated files include, made from prelude.h by the build. */
+/* The header that all generated files include, which the build makes of the module ABI. */
 extern const char aot_prelude[];
 
 /* Sorts the bodies into module->files. */

@@ -1,4 +1,4 @@
-/* What the generated C is written in. The build joins this and what it includes into graft_native.h.
+/* What the generated C is written in. Part of the module ABI: see module/abi.h.
  *
  * Integers are unsigned, so that they wrap. The code means what its IL means under any options of GCC or
  * Clang that it compiles with. The macros use a body's `caller`, `cells`, `frame` and `request`. */
@@ -12,10 +12,6 @@
 #include "base/arithmetic.h"
 #include "base/simd.h"
 #include "module/abi.h"
-#include "vm/exceptions/exception.h"
-#include "vm/objects/object.h"
-#include "vm/types/dispatch.h"
-#include "vm/types/field.h"
 
 #define INTERNAL __attribute__((visibility("hidden")))
 /* A sanitizer may move variables off the stack, to where the collector would not find them. */
@@ -23,19 +19,20 @@
 #define LIKELY BASE_LIKELY
 #define UNLIKELY BASE_UNLIKELY
 
-#define MODULE_IMAGE(name, identity)                                                                 \
-    {                                                                                                \
-        NATIVE_MODULE_MAGIC, identity, BASE_HOST_ARCHITECTURE, #name, &runtime, tables, units, thunk \
-    }
+#define DEFINE_CONTENTS(name) \
+    INTERNAL const native_contents graft_contents_##name = {&runtime, tables, units, thunk};
 
 #ifdef GRAFT_SHARED_MODULE
-#define DEFINE_MODULE(name, identity)                                                            \
-    __attribute__((visibility("default"))) const struct graft_module_image graft_shared_module = \
-        MODULE_IMAGE(name, identity);
+#define EXPORT(symbol) \
+    __attribute__((visibility("default"))) const struct graft_module_image graft_shared_module
 #else
-#define DEFINE_MODULE(name, identity) \
-    const struct graft_module_image graft_native_##name = MODULE_IMAGE(name, identity);
+#define EXPORT(symbol) const struct graft_module_image symbol
 #endif
+
+#define DEFINE_IMAGE(name, low, high)                                                               \
+    extern INTERNAL const native_contents graft_contents_##name;                                    \
+    EXPORT(graft_native_##name) = {NATIVE_MODULE_MAGIC,   low, BASE_HOST_ARCHITECTURE, high, #name, \
+                                   &graft_contents_##name};
 
 /* ---- Numbers ---- */
 
@@ -164,12 +161,13 @@ BASE_INLINE native_word try_vtable(native_word object, uint32_t slot)
 static BASE_NOINLINE BASE_UNUSED ON_STACK const vm_dispatch_entry *
 search_cache(const vm_class *class, const void *key, uint32_t hash)
 {
-    return vm_dispatch_find(class, key, hash);
+    return vm_cache_find(BASE_LOAD_ACQUIRE(&class->dispatch_cache), key, hash);
 }
 
 BASE_INLINE const vm_dispatch_entry *find_in_cache(native_word object, const void *key, uint32_t hash)
 {
-    const vm_dispatch_entry *entry = vm_dispatch_probe(class_of(object), key, hash);
+    const vm_dispatch_cache *cache = BASE_LOAD_ACQUIRE(&class_of(object)->dispatch_cache);
+    const vm_dispatch_entry *entry = vm_cache_probe(cache, key, hash);
     return LIKELY(entry) ? entry : search_cache(class_of(object), key, hash);
 }
 
@@ -187,6 +185,12 @@ BASE_INLINE bool derives_from(native_word object, native_word class, uint32_t de
            (actual->depth > depth && (native_word)actual->ancestors[depth] == class);
 }
 
+/* As vm_class_derives_from. */
+BASE_INLINE bool has_ancestor(const vm_class *class, const vm_class *ancestor)
+{
+    return class->depth >= ancestor->depth && class->ancestors[ancestor->depth] == ancestor;
+}
+
 /* Whether a cast is known to have this outcome. */
 BASE_INLINE bool is_known_cast(native_word object, native_word class, bool succeeds)
 {
@@ -196,7 +200,7 @@ BASE_INLINE bool is_known_cast(native_word object, native_word class, bool succe
 
 BASE_INLINE bool is_known_instance(native_word object, native_word class)
 {
-    return CLASS_OF(object) == class || vm_class_derives_from(class_of(object), (vm_class *)class) ||
+    return CLASS_OF(object) == class || has_ancestor(class_of(object), (vm_class *)class) ||
            is_known_cast(object, class, true);
 }
 
@@ -214,7 +218,7 @@ BASE_INLINE native_word element_class(native_word array)
 BASE_INLINE bool is_known_element(native_word array, native_word object)
 {
     return !object || CLASS_OF(object) == element_class(array) ||
-           vm_class_derives_from(class_of(object), (vm_class *)element_class(array));
+           has_ancestor(class_of(object), (vm_class *)element_class(array));
 }
 
 #endif

@@ -8,7 +8,6 @@
 
 #include "base/simd.h"
 #include "module/abi.h"
-#include "vm/objects/object.h"
 
 /* ---- Places ---- */
 

@@ -3,6 +3,8 @@
 #ifndef GRAFT_AOT_PRELUDE_OPTIONS_H
 #define GRAFT_AOT_PRELUDE_OPTIONS_H
 
+#define GRAFT_GENERATED_C
+
 /* These would be remarks on the C# program, whose checks come first. */
 #pragma GCC diagnostic ignored "-Wpragmas"
 #pragma GCC diagnostic ignored "-Wunknown-warning-option"

@@ -309,7 +309,7 @@ static native_section add_index(aot_module *module)
 
 void aot_finish_tables(aot_module *module)
 {
-    native_header header = {.runtime_identity = native_hash_of(native_runtime_identity)};
+    native_header header = {0};
     header.symbols = ADD_SECTION(module, module->symbols);
     header.assemblies = add_assemblies(module);
     header.units = ADD_SECTION(module, module->units);

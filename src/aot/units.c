@@ -178,9 +178,18 @@ static void write_module_file(aot_module *module)
     base_text_append(text, "\nstatic const native_unit *const units[] = {\n");
     for (uint32_t i = 0; i < module->units.count; i++)
         base_text_printf(text, "    &%s,\n", unit_name(module, &module->units.items[i]));
-    base_text_printf(text, "    NULL,\n};\n\nDEFINE_MODULE(%s, 0x%016" PRIx64 "U)\n", module->name,
-                     native_runtime_identity.low);
+    base_text_printf(text, "    NULL,\n};\n\nDEFINE_CONTENTS(%s)\n", module->name);
     end_file(module, base_arena_printf(&module->scratch, "%s_module", module->name));
+}
+
+/* The only file that tells which Graft wrote the module. It comes last, so that an interrupted build does not
+ * vouch for old files. */
+static void write_stamp(aot_module *module)
+{
+    start_file(module);
+    base_text_printf(&module->text, "DEFINE_IMAGE(%s, 0x%016" PRIx64 "U, 0x%016" PRIx64 "U)\n", module->name,
+                     native_runtime_identity.low, native_runtime_identity.high);
+    end_file(module, base_arena_printf(&module->scratch, "%s_stamp", module->name));
 }
 
 static int compare_names(const void *first, const void *second)
@@ -202,4 +211,5 @@ void aot_write_files(aot_module *module)
         write_unit(module, (native_unit_record){.first_body = first, .body_count = end - first});
     }
     write_module_file(module);
+    write_stamp(module);
 }

@@ -1,4 +1,4 @@
-/* Arithmetic that C lacks, or leaves undefined. */
+/* Arithmetic that C lacks, or leaves undefined. Part of the module ABI: see module/abi.h. */
 #ifndef GRAFT_BASE_ARITHMETIC_H
 #define GRAFT_BASE_ARITHMETIC_H
 

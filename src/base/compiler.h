@@ -1,5 +1,5 @@
 /* The compiler extensions that Graft uses, each behind one macro. Atomics work on plain variables, so a
- * field that is published once needs no special type. */
+ * field that is published once needs no special type. Part of the module ABI: see module/abi.h. */
 #ifndef GRAFT_BASE_COMPILER_H
 #define GRAFT_BASE_COMPILER_H
 

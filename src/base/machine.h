@@ -1,5 +1,6 @@
 /* The system and the architecture that this file is being compiled for. Generated C includes it, so that the
- * same C can be compiled for any target; all else about them is in target.h. */
+ * same C can be compiled for any target; all else about them is in target.h. Part of the module ABI: see
+ * module/abi.h. */
 #ifndef GRAFT_BASE_MACHINE_H
 #define GRAFT_BASE_MACHINE_H
 

@@ -1,5 +1,5 @@
 /* Four floats at once, with the results that .NET gives. The interpreter and generated C both compute with
- * these, so they agree bit for bit.
+ * these, so they agree bit for bit. Part of the module ABI: see module/abi.h.
  *
  * `lanes` is always a set: bit n stands for lane n. A comparison gives lanes of all ones or all zeros. */
 #ifndef GRAFT_BASE_SIMD_H

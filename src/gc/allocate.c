@@ -81,7 +81,7 @@ void gc_mark_free_lists(void)
 {
     for (gc_cache *cache = caches; cache; cache = cache->next)
         for (unsigned list = 0; list < GC_LIST_COUNT; list++)
-            for (void **cell = cache->lists[list]; cell; cell = *cell)
+            for (void **cell = cache->head.lists[list]; cell; cell = *cell)
                 GC_set_mark_bit(cell);
 }
 
@@ -93,7 +93,7 @@ static size_t cell_size(unsigned list)
 static size_t bytes_in_list(const gc_cache *cache, unsigned list)
 {
     size_t cells = 0;
-    for (void **cell = cache->lists[list]; cell; cell = *cell)
+    for (void **cell = cache->head.lists[list]; cell; cell = *cell)
         cells++;
     return cells * cell_size(list);
 }
@@ -111,10 +111,10 @@ uint64_t gc_thread_allocated_bytes(gc_cache *cache)
 static void *take_small(gc_cache *cache, void *class, gc_kind kind, size_t size)
 {
     unsigned list = gc_variable_list(kind, size - 1);
-    if (!cache->lists[list]) {
+    if (!cache->head.lists[list]) {
         gc_entry entry = gc_enter();
         bool is_counted = gc_begin_allocation();
-        GC_generic_malloc_many(cell_size(list), gc_boehm_kinds[kind], &cache->lists[list]);
+        GC_generic_malloc_many(cell_size(list), gc_boehm_kinds[kind], &cache->head.lists[list]);
         gc_end_allocation(is_counted);
         gc_leave(entry);
         cache->bytes_taken += cache->counts_cells ? bytes_in_list(cache, list) : BATCH_ESTIMATE;

@@ -1,5 +1,5 @@
 /* The collector's interface: layouts, allocation, threads, roots and control. gc/handle.h has handles and
- * finalization.
+ * finalization, and gc/abi.h what running code does inline.
  *
  * - Objects never move, and a thread may be stopped at any instruction: there are no safe points.
  * - The roots are the C stacks and registers of registered threads, the ranges they report, root blocks and
@@ -11,27 +11,12 @@
 #define GRAFT_GC_GC_H
 
 #include "base/thread.h"
+#include "gc/abi.h"
 
 /* ---- Objects and classes ---- */
 
-/* An object starts with {class pointer, monitor word}. A class is opaque here, but for a uintptr_t mark
- * descriptor and a gc_layout at these offsets. Both are filled before the first instance is allocated. */
-enum {
-    GC_CLASS_DESCRIPTOR_OFFSET = 8,
-    GC_CLASS_LAYOUT_OFFSET = 64,
-    GC_HEADER_SIZE = 16,
-    GC_GRANULE = 16, /* The alignment of every object, and the unit of its size. */
-};
-
 /* The one bit of the monitor word that is the collector's. Others change the word atomically and keep it. */
 #define GC_MONITOR_SUPPRESSED ((uintptr_t)1)
-
-typedef enum gc_kind {
-    GC_KIND_POINTER_FREE,
-    GC_KIND_DESCRIBED,
-    GC_KIND_WHOLE,
-    GC_KIND_COUNT,
-} gc_kind;
 
 typedef enum gc_finalizer {
     GC_FINALIZER_NONE,
@@ -41,24 +26,6 @@ typedef enum gc_finalizer {
      * itself frees that and clears the field, and no finalizer runs. */
     GC_FINALIZER_HANDLE,
 } gc_finalizer;
-
-enum {
-    GC_LIST_NONE = 0, /* A list that is always empty, so it needs no test of its own. */
-    GC_LISTS_PER_KIND = 64,
-    GC_LIST_COUNT = 1 + GC_KIND_COUNT * GC_LISTS_PER_KIND,
-    GC_LARGEST_CELL = GC_LISTS_PER_KIND * GC_GRANULE,
-};
-
-typedef struct gc_layout {
-    void *owner;         /* The object that every instance keeps alive, or NULL. */
-    uint64_t references; /* Which of `stride` words are references; the top bit is the first word's. */
-    uint32_t size;       /* Of an instance, rounded up to a granule; 0 for arrays. */
-    uint16_t list;     /* For gc_try_allocate. GC_LIST_NONE for large and finalizable objects, and arrays. */
-    uint8_t kind;      /* A gc_kind. */
-    uint8_t finalizer; /* A gc_finalizer. */
-    uint16_t first_word; /* Where that pattern starts. */
-    uint16_t stride;     /* How often it repeats; 0 for never. */
-} gc_layout;
 
 /* These fill the class's descriptor and layout. In `references`, bit n % 64 of entry n / 64 says that word n
  * is a reference; it covers the whole object (header included) or one element, is not kept, and may be NULL
@@ -72,11 +39,6 @@ void gc_describe_array(void *class, size_t data_offset, size_t element_size, con
 /* "pointer-free", "described" or "scanned whole". */
 const char *gc_kind_name(gc_kind kind);
 
-BASE_INLINE const gc_layout *gc_layout_of(const void *class)
-{
-    return (const gc_layout *)((const char *)class + GC_CLASS_LAYOUT_OFFSET);
-}
-
 /* The start of the object that the address points into, or NULL if it is not in the heap. */
 void *gc_object_containing(const void *address);
 
@@ -89,8 +51,6 @@ BASE_INLINE void gc_keep_alive(const void *object)
 
 /* ---- Threads ---- */
 
-typedef struct gc_cache gc_cache;
-
 /* Called in each collection with the world stopped, on the collecting thread, to call gc_mark_range on the
  * cache's thread's other roots. It must take no lock and allocate nothing. */
 typedef void gc_root_scanner(gc_cache *cache);
@@ -98,7 +58,7 @@ typedef void gc_root_scanner(gc_cache *cache);
 /* A thread's free lists. It must not move while it is registered. Only the first two members are for use
  * outside. */
 struct gc_cache {
-    void *lists[GC_LIST_COUNT];
+    gc_cache_head head;
     uint32_t thread_id; /* What gc/path.h calls the thread. */
     gc_root_scanner *scan_roots;
     const void *stack_base;
@@ -127,33 +87,8 @@ uint64_t gc_thread_allocated_bytes(gc_cache *cache);
 
 /* ---- Allocation: every object comes zeroed, with its class stored ---- */
 
-/* Pops a cell, or returns NULL if the list is empty: then call gc_allocate. */
-BASE_INLINE void *gc_try_allocate(gc_cache *cache, unsigned list, void *class)
-{
-    void **cell = cache->lists[list];
-    if (BASE_UNLIKELY(!cell)) return NULL;
-    /* Volatile keeps the order: a collection between the stores must not find the class used as a link. */
-    *(void *volatile *)&cache->lists[list] = *cell;
-    *(void *volatile *)cell = class;
-    return cell;
-}
-
 /* May collect. Registers the object for finalization if its layout has a finalizer. */
 void *gc_allocate(gc_cache *cache, void *class);
-
-/* The list for an array of `bytes` in all, where bytes < GC_LARGEST_CELL. The cell is at least one byte
- * longer, so that a reference just past the last element still points into it. */
-BASE_INLINE unsigned gc_variable_list(gc_kind kind, size_t bytes)
-{
-    return (unsigned)kind * GC_LISTS_PER_KIND + 1 + (unsigned)(bytes / GC_GRANULE);
-}
-
-/* As gc_try_allocate, for an array or string. */
-BASE_INLINE void *gc_try_allocate_variable(gc_cache *cache, void *class, size_t bytes)
-{
-    if (BASE_UNLIKELY(bytes >= GC_LARGEST_CELL)) return NULL;
-    return gc_try_allocate(cache, gc_variable_list((gc_kind)gc_layout_of(class)->kind, bytes), class);
-}
 
 void *gc_allocate_variable_slow(gc_cache *cache, void *class, size_t bytes);
 

@@ -1,4 +1,8 @@
-/* What a native module's code and the runtime agree on. The generated C includes this.
+/* What a native module's code and the runtime agree on.
+ *
+ * The module ABI is this file and the others in GRAFT_MODULE_ABI (cmake/NativeModules.cmake). The build joins
+ * them into graft_native.h, which is all that generated C includes. So they include only each other, and an
+ * edit to one of them recompiles every module.
  *
  * A body is the C function
  *
@@ -17,10 +21,14 @@
 #define GRAFT_MODULE_ABI_H
 
 #include "base/machine.h"
-#include "vm/threads/stack.h"
+#include "vm/abi.h"
+
+#ifndef GRAFT_GENERATED_C
+#include "vm/threads/stack.h" /* The whole vm_thread, in place of its view. */
+#endif
 
 typedef uint64_t native_word;
-typedef void native_code(void);
+typedef vm_native_code native_code;
 
 enum {
     NATIVE_CELL_STATE,
@@ -97,19 +105,25 @@ typedef struct native_unit {
     native_code *(*function)(uint32_t index);
 } native_unit;
 
-#define NATIVE_MODULE_MAGIC 0x31646f4d74667247U /* "GrftMod1" */
-#define NATIVE_MODULE_EXPORT "graft_shared_module"
-
-/* What a module exports. The first three fields never move. */
-struct graft_module_image {
-    uint64_t magic;
-    uint64_t runtime_identity; /* The native_runtime_identity of the Graft that wrote it. */
-    uint32_t machine;          /* A base_architecture. */
-    const char *name;
+typedef struct native_contents {
     const native_runtime **runtime; /* Filled in when the module is added. */
     const void *tables;             /* See format.h. */
     const native_unit *const *units;
     native_code *(*thunk)(uint32_t signature); /* Gives an interp_native_thunk. */
+} native_contents;
+
+#define NATIVE_MODULE_MAGIC 0x31646f4d74667247U /* "GrftMod1" */
+#define NATIVE_MODULE_EXPORT "graft_shared_module"
+
+/* What a module exports. The first three fields never move. It has a C file to itself, the stamp: any edit to
+ * the runtime may change the identity, and that alone must not recompile any code. */
+struct graft_module_image {
+    uint64_t magic;
+    uint64_t identity_low; /* Of the native_runtime_identity of the Graft that wrote it. */
+    uint32_t architecture; /* A base_architecture. */
+    uint64_t identity_high;
+    const char *name;
+    const native_contents *contents;
 };
 
 BASE_INLINE void native_activation_enter(native_activation *activation, const native_runtime *runtime,

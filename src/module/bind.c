@@ -33,7 +33,7 @@ static const native_symbol_record *symbol_at(const native_module *module, uint32
 
 static native_word *own_cells(const native_module *module, const native_body_record *body)
 {
-    return module->image->units[body->unit]->cells + body->first_cell;
+    return module->image->contents->units[body->unit]->cells + body->first_cell;
 }
 
 /* ---- Checking ---- */
@@ -283,7 +283,8 @@ static const native_body_record *find_owner(const native_module *module, const n
 {
     for (uint32_t i = 0; i < module->header->units.count; i++) {
         const native_unit_record *unit = NATIVE_RECORD(module, native_unit_record, units, i);
-        uintptr_t cell = ((uintptr_t)cells - (uintptr_t)module->image->units[i]->cells) / sizeof *cells;
+        uintptr_t cell =
+            ((uintptr_t)cells - (uintptr_t)module->image->contents->units[i]->cells) / sizeof *cells;
         if (cell >= unit->cell_count) continue;
         /* A body with no cells of its own has the next one's first_cell, so the owner is the last of them. */
         const native_body_record *body = body_at(module, unit->first_body);

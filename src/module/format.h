@@ -10,8 +10,8 @@
 
 #include <string.h>
 
-/* A hash of the sources that decide what generated code means. The build makes it. A module has its low half
- * in the image, which is compared before the tables are read, and all of it in them. */
+/* A hash of the sources that decide what generated code means. The build makes it. A module has it in its
+ * image, which is compared before the tables are read. */
 extern const base_fingerprint native_runtime_identity;
 
 enum {
@@ -30,7 +30,6 @@ typedef struct native_section {
 } native_section;
 
 typedef struct native_header {
-    native_hash runtime_identity;
     /* Where the part starts that is read only once an assembly has changed. A symbol's name and a body's
      * facts are offsets from here, so that they do not lie among the pages that every start reads. */
     uint32_t checks;

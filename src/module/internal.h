@@ -98,12 +98,13 @@ BASE_INLINE bool native_binding_is_usable(const native_binding *binding)
 /* The body itself is function 0, and its filters follow. */
 BASE_INLINE native_code *native_binding_function(const native_binding *binding, uint32_t index)
 {
-    return binding->module->image->units[binding->body->unit]->function(binding->body->function + index);
+    return binding->module->image->contents->units[binding->body->unit]->function(binding->body->function +
+                                                                                  index);
 }
 
 BASE_INLINE interp_native_thunk *native_binding_thunk(const native_binding *binding)
 {
-    return (interp_native_thunk *)binding->module->image->thunk(binding->body->signature);
+    return (interp_native_thunk *)binding->module->image->contents->thunk(binding->body->signature);
 }
 
 /* ---- frames.c: the members of the activations' kind. ---- */

@@ -21,16 +21,16 @@ static native_module *refuse(const char *name, const char *reason, base_error *e
 static const char *find_misfit(const native_module_image *image)
 {
     if (image->magic != NATIVE_MODULE_MAGIC) return "is not a native module";
-    if (image->runtime_identity != native_runtime_identity.low ||
-        !native_hash_is(((const native_header *)image->tables)->runtime_identity, native_runtime_identity))
+    if (image->identity_low != native_runtime_identity.low ||
+        image->identity_high != native_runtime_identity.high)
         return "was built by another version of Graft";
-    if (image->machine != BASE_HOST_ARCHITECTURE) return "was built for another type of machine";
+    if (image->architecture != BASE_HOST_ARCHITECTURE) return "was built for another type of machine";
     return NULL;
 }
 
 static native_module *make_module(const native_module_image *image)
 {
-    const native_header *header = image->tables;
+    const native_header *header = image->contents->tables;
     size_t roles = header->assemblies.count * sizeof(native_role);
     size_t symbols = header->symbols.count * sizeof(void *);
     native_module *module = base_allocate(sizeof *module + roles + symbols + header->facts.count);
@@ -38,13 +38,13 @@ static native_module *make_module(const native_module_image *image)
     uint8_t *rest = (uint8_t *)(module + 1);
     *module = (native_module){.next = latest,
                               .image = image,
-                              .words = image->tables,
+                              .words = image->contents->tables,
                               .header = header,
                               .roles = (native_role *)rest,
                               .symbols = (void **)(rest + roles),
                               .verdicts = rest + roles + symbols};
     module->roles[NATIVE_CORELIB].assembly = vm_corelib();
-    *image->runtime = &native_module_runtime;
+    *image->contents->runtime = &native_module_runtime;
     return module;
 }
 

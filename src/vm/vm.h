@@ -13,21 +13,13 @@
 #define GRAFT_VM_VM_H
 
 #include "base/error.h"
+#include "vm/abi.h"
 
-typedef struct vm_activation vm_activation;
 typedef struct vm_assembly vm_assembly;
-typedef struct vm_class vm_class;
 typedef struct vm_context vm_context;
-typedef struct vm_field vm_field;
-typedef struct vm_method vm_method;
 typedef struct vm_module vm_module;
 typedef struct vm_routine vm_routine;
 typedef struct vm_signature vm_signature;
-typedef struct vm_thread vm_thread;
-
-typedef struct obj_array obj_array;
-typedef struct obj_object obj_object;
-typedef struct obj_string obj_string;
 
 /* How a value is kept in memory. An enum is kept as its underlying type; native integers, pointers and
  * byrefs are VM_STORAGE_I8 or U8, since the collector finds them without being told. */
@@ -46,20 +38,6 @@ typedef enum vm_storage {
     VM_STORAGE_REFERENCE,
     VM_STORAGE_STRUCT,
 } vm_storage;
-
-/* The unit of an interpreter frame. Arguments are passed in consecutive slots, `this` first. A struct takes
- * as many slots as it needs. An integer narrower than 32 bits is extended to 32; the rest of the slot of a
- * 32-bit value is undefined. */
-typedef union vm_slot {
-    int32_t i4;
-    uint32_t u4;
-    int64_t i8;
-    uint64_t u8;
-    float r4;
-    double r8;
-    void *pointer;
-    obj_object *object;
-} vm_slot;
 
 /* Generic arguments. Lists are unique, so equal lists are one pointer; the empty list is NULL. */
 typedef struct vm_class_list {

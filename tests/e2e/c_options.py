@@ -45,7 +45,7 @@ def test_harmful_options_stop_the_build(work: Path) -> None:
 
 def test_address_sanitizer_leaves_variables_on_the_stack(work: Path) -> None:
     emit(work)
-    sources = sorted(work.glob("*.c"), key=lambda path: path.stat().st_size)
+    sources = sorted(set(work.glob("*.c")) - {work / "game_stamp.c"}, key=lambda path: path.stat().st_size)
     for compiler in "gcc", "clang":
         for source in sources[0], work / "game_module.c":
             result = process.run([compiler, "-fsanitize=address", "-S", "-o", "-", source])

@@ -1,10 +1,11 @@
 """Building native modules: the command, its C, and what is refused."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
-from devkit import cache, dotnet, graft, process
+from devkit import ROOT, cache, dotnet, graft, process
 from runner import oracle
 
 from ._helpers import expect_refusal, interpreted_methods, many_methods, names_in, scenario
@@ -41,6 +42,45 @@ def test_an_edit_recompiles_few_files(work):
     assert build(many_methods()) == (files, 0)
     assert build(many_methods(edited="Part7.Step3"))[1] <= 3 < files / 2
     assert len(list((work / "many.so.build").glob("*.o"))) == files
+
+
+def copy_of_another_build(work: Path, half: int) -> Path:
+    """The tool as an edit to a comment in the runtime leaves it: the same but for its identity."""
+    stamp = (work / "game.so.build/game_stamp.c").read_text()
+    halves = [int(number, 16).to_bytes(8, "little") for number in re.findall(r"0x([0-9a-f]{16})", stamp)]
+    tool = Path(shutil.copy(graft.product(), work / f"graft{half}"))
+    contents = bytearray(tool.read_bytes())
+    contents[contents.index(b"".join(halves)) + 8 * half] ^= 1
+    tool.write_bytes(contents)
+    return tool
+
+
+def test_another_build_of_graft_recompiles_only_the_stamp(work: Path) -> None:
+    def run(tool: Path, command: str, *words: process.Word) -> process.Result:
+        env = {"DOTNET_ROOT": str(dotnet.host().parent)}
+        return process.run([tool, command, *words, program], env=env).require_success(command)
+
+    def build(tool: Path) -> set[Path]:
+        run(tool, "aot", "--no-aot", "--only", "--profile", work / "list", "-o", module)
+        return set((work / "game.so.build").glob("*.o"))
+
+    def is_refused(tool: Path) -> bool:
+        return "another version of Graft" in run(tool, "run", "--aot", module).stderr
+
+    program, module = scenario("modules/Lambdas"), work / "game.so"
+    methods = (ROOT / "src/aot/framework_methods.txt").read_text().splitlines()
+    (work / "list").write_text("\n".join(methods[::200]))
+    before = build(graft.product())
+    others = [copy_of_another_build(work, half) for half in (0, 1)]
+    assert all(map(is_refused, others))
+    after = build(others[1])
+    (compiled,) = after - before
+    assert len(after) > 2 and b"graft_shared_module" in compiled.read_bytes()
+    assert is_refused(graft.product()) and not is_refused(others[1])
+
+    abi = re.search(r"set\(GRAFT_MODULE_ABI([^)]*)\)", (ROOT / "cmake/NativeModules.cmake").read_text())
+    header = (work / "game.so.build/graft_native.h").read_text()
+    assert abi and len(re.findall(r"^#define GRAFT_\w+_H$", header, re.MULTILINE)) == len(abi[1].split())
 
 
 def test_an_edit_beside_a_hash_seed_is_noticed(work: Path) -> None:

@@ -12,18 +12,6 @@
 #include "vm/exceptions/trace.h"
 #include "vm/threads/stack.h"
 
-/* What instructions throw, with .NET's own messages. */
-typedef enum vm_fault {
-    VM_FAULT_NULL_REFERENCE,
-    VM_FAULT_INDEX_OUT_OF_RANGE,
-    VM_FAULT_OVERFLOW,
-    VM_FAULT_DIVIDE_BY_ZERO,
-    VM_FAULT_ARRAY_TYPE_MISMATCH,
-    VM_FAULT_INVALID_CAST,
-    VM_FAULT_OUT_OF_MEMORY,
-    VM_FAULT_STACK_OVERFLOW,
-} vm_fault;
-
 /* All of these return false, for `return vm_throw(...)`. If making the exception fails, another is pending.
  */
 

@@ -1,41 +1,10 @@
 /* Objects, arrays, strings and boxes. The classes passed in are loaded. What returns NULL has thrown, unless
- * it says otherwise. A reference in a C local keeps its object alive, and objects never move. */
+ * it says otherwise. A reference in a C local keeps its object alive, and objects never move.
+ * Their layouts are in vm/abi.h. */
 #ifndef GRAFT_VM_OBJECTS_OBJECT_H
 #define GRAFT_VM_OBJECTS_OBJECT_H
 
 #include "vm/types/class.h"
-
-struct obj_object {
-    vm_class *class;
-    uintptr_t monitor; /* See vm/threads/monitor.h. */
-};
-
-/* In an array that is not a vector, each dimension's length and then each lower bound precede the elements.
- */
-struct obj_array {
-    obj_object header;
-    uint32_t length;
-    uint32_t padding;
-    uint8_t data[];
-};
-
-struct obj_string {
-    obj_object header;
-    uint32_t length;
-    uint16_t characters[]; /* A zero follows them. */
-};
-
-enum {
-    OBJ_HEADER_SIZE = sizeof(obj_object),
-    OBJ_LENGTH_OFFSET = offsetof(obj_array, length), /* For strings too. */
-    OBJ_VECTOR_DATA_OFFSET = offsetof(obj_array, data),
-    OBJ_STRING_DATA_OFFSET = offsetof(obj_string, characters),
-};
-
-/* No system maps memory below this, so an access there is one through a null pointer, plus a small offset. */
-enum {
-    OBJ_NULL_AREA = 64 * 1024
-};
 
 BASE_INLINE bool obj_is_near_null(const void *address)
 {

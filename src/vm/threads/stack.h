@@ -7,7 +7,7 @@
 #include "vm/threads/thread.h"
 
 /* A call as a stack trace shows it. Inlined calls are frames too. */
-typedef struct vm_frame {
+struct vm_frame {
     vm_activation *activation;
     vm_method *method; /* NULL at a barrier. */
     uint32_t il_offset;
@@ -16,23 +16,6 @@ typedef struct vm_frame {
     const void *position;
     const void *cursor;
     const void *inlined;
-} vm_frame;
-
-typedef struct vm_activation_kind {
-    /* Moves outward to the activation's first or next frame. Returns false after the last. */
-    bool (*next_frame)(vm_frame *frame);
-    /* Runs the frame's filters, and returns a catch target if it will catch the exception, or else 0. A
-     * target is an address within the frame, plus a clause's number shifted by VM_CATCH_CLAUSE_SHIFT. */
-    uintptr_t (*find_handler)(const vm_frame *frame, obj_object *exception);
-} vm_activation_kind;
-
-enum {
-    VM_CATCH_CLAUSE_SHIFT = 48
-};
-
-struct vm_activation {
-    vm_activation *parent;
-    const vm_activation_kind *kind;
 };
 
 /* Whether a pointer that a stopped thread left on its C stack leads to a few more words there. */

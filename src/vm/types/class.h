@@ -11,8 +11,6 @@
 #include "metadata/signature.h"
 #include "vm/loader/context.h"
 
-typedef struct vm_dispatch_cache vm_dispatch_cache;
-
 typedef enum vm_class_kind {
     VM_CLASS_DEFINED,  /* A TypeDef row. A generic one stands for the instance over its own parameters. */
     VM_CLASS_INSTANCE, /* definition<arguments> */

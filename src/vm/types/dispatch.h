@@ -9,37 +9,15 @@
 
 #include "vm/types/method.h"
 
-typedef struct vm_dispatch_entry {
-    const void *key; /* A declared method, or the class cast to. Stored last, with release. */
-    void *value;     /* The method to call; for a cast, non-NULL if it succeeds. */
-} vm_dispatch_entry;
-
-/* Open addressing from the key's hash. Only unloading removes an entry; a full cache is replaced by a larger
- * one. A loaded class always has a cache, if only a shared empty one. */
-struct vm_dispatch_cache {
-    uint32_t mask;
-    uint32_t count;
-    vm_dispatch_entry entries[];
-};
-
-/* The entry for a key if it is at its first place; else NULL, and the slow path probes on. */
+/* These two look in the class's cache, which vm/abi.h defines. */
 BASE_INLINE const vm_dispatch_entry *vm_dispatch_probe(const vm_class *class, const void *key, uint32_t hash)
 {
-    const vm_dispatch_cache *cache = BASE_LOAD_ACQUIRE(&class->dispatch_cache);
-    const vm_dispatch_entry *entry = &cache->entries[hash & cache->mask];
-    return BASE_LOAD_ACQUIRE(&entry->key) == key ? entry : NULL;
+    return vm_cache_probe(BASE_LOAD_ACQUIRE(&class->dispatch_cache), key, hash);
 }
 
-/* The entry for a key, wherever it is; NULL if there is none. */
 BASE_INLINE const vm_dispatch_entry *vm_dispatch_find(const vm_class *class, const void *key, uint32_t hash)
 {
-    const vm_dispatch_cache *cache = BASE_LOAD_ACQUIRE(&class->dispatch_cache);
-    for (;; hash++) {
-        const vm_dispatch_entry *entry = &cache->entries[hash & cache->mask];
-        const void *present = BASE_LOAD_ACQUIRE(&entry->key);
-        if (present == key) return entry;
-        if (!present) return NULL;
-    }
+    return vm_cache_find(BASE_LOAD_ACQUIRE(&class->dispatch_cache), key, hash);
 }
 
 /* Gives the vtable slot that calls to this virtual method go through, or VM_SLOT_NONE. */
