@@ -1,5 +1,7 @@
 #include "base/error.h"
 
+#include "base/unicode.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -8,9 +10,7 @@
 static void mark_as_cut(char *message)
 {
     static const char ellipsis[] = "...";
-    size_t end = MESSAGE_SIZE - sizeof ellipsis;
-    while (end > 0 && ((uint8_t)message[end] & 0xC0) == 0x80)
-        end--;
+    size_t end = base_utf8_boundary(message, MESSAGE_SIZE - sizeof ellipsis);
     memcpy(message + end, ellipsis, sizeof ellipsis);
 }
 

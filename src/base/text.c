@@ -1,75 +1,23 @@
 #include "base/text.h"
 
 #include "base/memory.h"
+#include "base/unicode.h"
 
 #include <stdio.h>
 #include <string.h>
 
 enum {
     FIRST_CAPACITY = 128,
-    REPLACEMENT_CHARACTER = 0xFFFD,
-    HIGH_SURROGATE = 0xD800,
-    LOW_SURROGATE = 0xDC00,
-    SURROGATE_BITS = 0x3FF,
-    FIRST_SUPPLEMENTARY = 0x10000,
 };
-
-/* An ill-formed sequence is consumed as far as it was valid, as Unicode recommends and .NET does. */
-static uint32_t decode_utf8(const uint8_t *bytes, size_t size, size_t *position)
-{
-    uint32_t code = bytes[(*position)++];
-    if (code < 0x80) return code;
-    if (code < 0xC2 || code > 0xF4) return REPLACEMENT_CHARACTER;
-    unsigned trailing = 1 + (code >= 0xE0) + (code >= 0xF0);
-
-    /* The range of the second byte rules out overlong forms, surrogates and values past U+10FFFF. */
-    uint8_t least = 0x80, greatest = 0xBF;
-    if (code == 0xE0) least = 0xA0;
-    if (code == 0xF0) least = 0x90;
-    if (code == 0xED) greatest = 0x9F;
-    if (code == 0xF4) greatest = 0x8F;
-
-    for (code &= 0x3FU >> trailing; trailing; trailing--, least = 0x80, greatest = 0xBF) {
-        if (*position == size || bytes[*position] < least || bytes[*position] > greatest)
-            return REPLACEMENT_CHARACTER;
-        code = code << 6 | (bytes[(*position)++] & 0x3F);
-    }
-    return code;
-}
-
-static size_t encode_utf8(uint32_t code, char *output)
-{
-    static const uint8_t lead_bits[] = {0x00, 0xC0, 0xE0, 0xF0};
-    size_t trailing = (size_t)(code >= 0x80) + (code >= 0x800) + (code >= FIRST_SUPPLEMENTARY);
-    if (output) {
-        for (size_t i = trailing; i > 0; i--, code >>= 6)
-            output[i] = (char)(0x80 | (code & 0x3F));
-        output[0] = (char)(lead_bits[trailing] | code);
-    }
-    return trailing + 1;
-}
-
-static uint32_t decode_utf16(const uint8_t *units, size_t count, size_t *position)
-{
-    uint32_t high = base_read16(units + 2 * (*position)++);
-    if (high < HIGH_SURROGATE || high > (LOW_SURROGATE | SURROGATE_BITS)) return high;
-    uint32_t low = *position < count ? base_read16(units + 2 * *position) : 0;
-    if (high >= LOW_SURROGATE || low - LOW_SURROGATE > SURROGATE_BITS) return REPLACEMENT_CHARACTER;
-    (*position)++;
-    return FIRST_SUPPLEMENTARY + ((high & SURROGATE_BITS) << 10 | (low & SURROGATE_BITS));
-}
 
 size_t base_utf8_to_utf16(const char *bytes, size_t size, uint16_t *output)
 {
     size_t count = 0;
-    for (size_t position = 0; position < size; count++) {
-        uint32_t code = decode_utf8((const uint8_t *)bytes, size, &position);
-        if (code >= FIRST_SUPPLEMENTARY) {
-            if (output) output[count] = (uint16_t)(HIGH_SURROGATE | (code - FIRST_SUPPLEMENTARY) >> 10);
-            count++;
-            code = LOW_SURROGATE | (code & SURROGATE_BITS);
-        }
-        if (output) output[count] = (uint16_t)code;
+    for (size_t position = 0; position < size;) {
+        base_scalar scalar = base_utf8_read(bytes + position, size - position);
+        if (output) base_utf16_write(scalar.value, output + count);
+        position += (size_t)scalar.length;
+        count += (size_t)base_utf16_length(scalar.value);
     }
     return count;
 }
@@ -77,8 +25,13 @@ size_t base_utf8_to_utf16(const char *bytes, size_t size, uint16_t *output)
 size_t base_utf16_to_utf8(const void *units, size_t count, char *output)
 {
     size_t size = 0;
-    for (size_t position = 0; position < count;)
-        size += encode_utf8(decode_utf16(units, count, &position), output ? output + size : NULL);
+    for (size_t position = 0; position < count;) {
+        base_scalar scalar =
+            base_utf16_read((const uint8_t *)units + position * sizeof(uint16_t), count - position);
+        if (output) base_utf8_write(scalar.value, output + size);
+        position += (size_t)scalar.length;
+        size += (size_t)base_utf8_length(scalar.value);
+    }
     return size;
 }
 
@@ -166,13 +119,15 @@ void base_text_append_json_string(base_text *text, const char *string)
 {
     base_text_append_char(text, '"');
     for (size_t position = 0, size = strlen(string); position < size;) {
-        uint32_t code = decode_utf8((const uint8_t *)string, size, &position);
-        if (append_short_escape(text, code)) continue;
-        char encoded[4];
-        if (code < ' ')
-            base_text_printf(text, "\\u%04x", code);
-        else
-            base_text_append_bytes(text, encoded, encode_utf8(code, encoded));
+        base_scalar scalar = base_utf8_read(string + position, size - position);
+        position += (size_t)scalar.length;
+        if (append_short_escape(text, scalar.value)) continue;
+        if (scalar.value < ' ') {
+            base_text_printf(text, "\\u%04x", scalar.value);
+        } else {
+            char *added = extend(text, (size_t)base_utf8_length(scalar.value));
+            if (added) base_utf8_write(scalar.value, added);
+        }
     }
     base_text_append_char(text, '"');
 }

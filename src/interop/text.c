@@ -1,5 +1,6 @@
 #include "interop/text.h"
 
+#include "base/unicode.h"
 #include "interop/managed.h"
 #include "vm/exceptions/exception.h"
 
@@ -33,12 +34,11 @@ static size_t count_fitting(const obj_string *string, size_t room)
     if (string->length <= room / INTEROP_MOST_BYTES_PER_UNIT) return string->length;
     size_t count = 0;
     while (count < string->length) {
-        const uint16_t *next = string->characters + count;
-        size_t units = (next[0] & 0xFC00) == 0xD800 && (next[1] & 0xFC00) == 0xDC00 ? 2 : 1;
-        size_t bytes = base_utf16_to_utf8(next, units, NULL);
+        base_scalar scalar = base_utf16_read(string->characters + count, string->length - count);
+        size_t bytes = (size_t)base_utf8_length(scalar.value);
         if (bytes > room) break;
         room -= bytes;
-        count += units;
+        count += (size_t)scalar.length;
     }
     return count;
 }

@@ -1,5 +1,6 @@
 /* The inner loops of the ASCII, UTF-8 and Latin-1 encodings. Each stops at the first thing that is
  * ill-formed, and leaves that to CoreLib's fallbacks. */
+#include "base/unicode.h"
 #include "corelib/fast_paths/span.h"
 
 #include <string.h>
@@ -72,44 +73,9 @@ static size_t narrow_ascii(const uint16_t *units, uint8_t *bytes, size_t length)
     return done;
 }
 
-/* Reads one scalar value, and moves *next past it if it is well-formed (Unicode, table 3-7). */
-BASE_INLINE status read_utf8(const uint8_t **next, const uint8_t *end, uint32_t *scalar)
+static status status_of_ill_formed(base_scalar scalar)
 {
-    const uint8_t *at = *next;
-    uint32_t lead = *at++;
-    *scalar = lead;
-    if (lead >= 0x80) {
-        if (lead < 0xC2 || lead > 0xF4) return INVALID_DATA;
-        int trailing = lead < 0xE0 ? 1 : lead < 0xF0 ? 2 : 3;
-        uint8_t low = lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80;
-        uint8_t high = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
-        for (*scalar &= 0x3FU >> trailing; trailing--; low = 0x80, high = 0xBF) {
-            if (at == end) return NEED_MORE_DATA;
-            if (*at < low || *at > high) return INVALID_DATA;
-            *scalar = *scalar << 6 | (*at++ & 0x3F);
-        }
-    }
-    *next = at;
-    return DONE;
-}
-
-BASE_INLINE status read_utf16(const uint16_t **next, const uint16_t *end, uint32_t *scalar)
-{
-    const uint16_t *at = *next;
-    *scalar = *at++;
-    if (*scalar >> 11 == 0xD800 >> 11) {
-        if (*scalar >= 0xDC00) return INVALID_DATA;
-        if (at == end) return NEED_MORE_DATA;
-        if (*at >> 10 != 0xDC00 >> 10) return INVALID_DATA;
-        *scalar = 0x10000 + ((*scalar & 0x3FF) << 10 | (*at++ & 0x3FF));
-    }
-    *next = at;
-    return DONE;
-}
-
-BASE_INLINE int utf8_length(uint32_t scalar)
-{
-    return scalar < 0x80 ? 1 : scalar < 0x800 ? 2 : scalar < 0x10000 ? 3 : 4;
+    return scalar.sequence == BASE_SEQUENCE_TRUNCATED ? NEED_MORE_DATA : INVALID_DATA;
 }
 
 static status to_utf16(const uint8_t *input, int32_t length, uint16_t *output, int32_t room,
@@ -124,15 +90,15 @@ static status to_utf16(const uint8_t *input, int32_t length, uint16_t *output, i
             input += count, output += count, length -= count, room -= count;
             continue;
         }
-        const uint8_t *after = input;
-        uint32_t scalar;
-        result = read_utf8(&after, input + length, &scalar);
-        int32_t needed = scalar < 0x10000 ? 1 : 2;
-        if (result == DONE && room < needed) result = DESTINATION_TOO_SMALL;
+        base_scalar scalar = base_utf8_read(input, (size_t)length);
+        int32_t needed = base_utf16_length(scalar.value);
+        if (scalar.sequence != BASE_SEQUENCE_VALID)
+            result = status_of_ill_formed(scalar);
+        else if (room < needed)
+            result = DESTINATION_TOO_SMALL;
         if (result != DONE) break;
-        if (needed == 2) *output++ = (uint16_t)(0xD800 + ((scalar - 0x10000) >> 10));
-        *output++ = (uint16_t)(needed == 2 ? 0xDC00 + (scalar & 0x3FF) : scalar);
-        length -= (int32_t)(after - input), room -= needed, input = after;
+        base_utf16_write(scalar.value, output);
+        input += scalar.length, output += needed, length -= scalar.length, room -= needed;
     }
     *input_left = input;
     *output_left = output;
@@ -151,16 +117,15 @@ static status to_utf8(const uint16_t *input, int32_t length, uint8_t *output, in
             input += count, output += count, length -= count, room -= count;
             continue;
         }
-        const uint16_t *after = input;
-        uint32_t scalar;
-        result = read_utf16(&after, input + length, &scalar);
-        int needed = utf8_length(scalar);
-        if (result == DONE && room < needed) result = DESTINATION_TOO_SMALL;
+        base_scalar scalar = base_utf16_read(input, (size_t)length);
+        int32_t needed = base_utf8_length(scalar.value);
+        if (scalar.sequence != BASE_SEQUENCE_VALID)
+            result = status_of_ill_formed(scalar);
+        else if (room < needed)
+            result = DESTINATION_TOO_SMALL;
         if (result != DONE) break;
-        *output++ = (uint8_t)(0xFF00 >> needed | scalar >> 6 * (needed - 1));
-        for (int shift = 6 * (needed - 2); shift >= 0; shift -= 6)
-            *output++ = 0x80 | (scalar >> shift & 0x3F);
-        length -= (int32_t)(after - input), room -= needed, input = after;
+        base_utf8_write(scalar.value, output);
+        input += scalar.length, output += needed, length -= scalar.length, room -= needed;
     }
     *input_left = input;
     *output_left = output;
@@ -174,12 +139,14 @@ static const uint8_t *first_invalid_byte(const uint8_t *input, int32_t length, i
     if (!corelib_can_access(input, (size_t)length)) return NULL;
     *unit_adjustment = *scalar_adjustment = 0;
     if (length == 0) return input;
-    uint32_t scalar;
     for (const uint8_t *end = input + length;;) {
         input += count_ascii_bytes(input, (size_t)(end - input));
-        if (input == end || read_utf8(&input, end, &scalar) != DONE) return input;
-        *unit_adjustment -= scalar < 0x800 ? 1 : 2;
-        *scalar_adjustment -= scalar >= 0x10000;
+        if (input == end) return input;
+        base_scalar scalar = base_utf8_read(input, (size_t)(end - input));
+        if (scalar.sequence != BASE_SEQUENCE_VALID) return input;
+        input += scalar.length;
+        *unit_adjustment -= scalar.value < 0x800 ? 1 : 2;
+        *scalar_adjustment -= scalar.value >= BASE_FIRST_SUPPLEMENTARY;
     }
 }
 
@@ -190,12 +157,14 @@ static const uint16_t *first_invalid_unit(const uint16_t *input, int32_t length,
     if (!corelib_can_access(input, (size_t)length)) return NULL;
     *byte_adjustment = *scalar_adjustment = 0;
     if (length == 0) return input;
-    uint32_t scalar;
     for (const uint16_t *end = input + length;;) {
         input += count_ascii_units(input, (size_t)(end - input));
-        if (input == end || read_utf16(&input, end, &scalar) != DONE) return input;
-        *byte_adjustment += scalar < 0x800 ? 1 : 2;
-        *scalar_adjustment -= scalar >= 0x10000;
+        if (input == end) return input;
+        base_scalar scalar = base_utf16_read(input, (size_t)(end - input));
+        if (scalar.sequence != BASE_SEQUENCE_VALID) return input;
+        input += scalar.length;
+        *byte_adjustment += scalar.value < 0x800 ? 1 : 2;
+        *scalar_adjustment -= scalar.value >= BASE_FIRST_SUPPLEMENTARY;
     }
 }
 

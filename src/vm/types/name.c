@@ -1,3 +1,4 @@
+#include "base/unicode.h"
 #include "vm/types/construction.h"
 
 #include <string.h>
@@ -162,8 +163,7 @@ static vm_name cut_to_fit(base_text *text)
     size_t length = strlen(whole);
     if (length >= sizeof name.text) {
         length = sizeof name.text - sizeof "...";
-        while (length && (whole[length] & 0xC0) == 0x80)
-            length--;
+        length = base_utf8_boundary(whole, length);
         memcpy(name.text + length, "...", sizeof "...");
     }
     memcpy(name.text, whole, length);
