@@ -7,9 +7,10 @@
 
 #define MESSAGE_SIZE sizeof(((base_error *)NULL)->message)
 
+static const char ellipsis[] = "...";
+
 static void mark_as_cut(char *message)
 {
-    static const char ellipsis[] = "...";
     size_t end = base_utf8_boundary(message, MESSAGE_SIZE - sizeof ellipsis);
     memcpy(message + end, ellipsis, sizeof ellipsis);
 }
@@ -21,6 +22,7 @@ bool base_fail_list(base_error *error, base_error_kind kind, const char *format,
     if (vsnprintf(message, sizeof message, format, arguments) >= (int)sizeof message) mark_as_cut(message);
     memcpy(error->message, message, sizeof message);
     error->kind = kind;
+    error->file_name_start = error->file_name_length = 0;
     return false;
 }
 
@@ -38,6 +40,13 @@ bool base_fail_out_of_memory(base_error *error)
     return base_fail(error, BASE_ERROR_OUT_OF_MEMORY, "out of memory");
 }
 
+void base_error_mark_file_name(base_error *error, size_t start, size_t length)
+{
+    if (!error || start + length + strlen(ellipsis) > strlen(error->message)) return;
+    error->file_name_start = (uint16_t)start;
+    error->file_name_length = (uint16_t)length;
+}
+
 bool base_error_add_context(base_error *error, const char *format, ...)
 {
     if (!error) return false;
@@ -46,5 +55,9 @@ bool base_error_add_context(base_error *error, const char *format, ...)
     va_start(arguments, format);
     base_fail_list(&context, error->kind, format, arguments);
     va_end(arguments);
-    return base_fail(error, error->kind, "%s: %s", context.message, error->message);
+    size_t start = strlen(context.message) + strlen(": ") + error->file_name_start;
+    size_t length = error->file_name_length;
+    base_fail(error, error->kind, "%s: %s", context.message, error->message);
+    base_error_mark_file_name(error, start, length);
+    return false;
 }

@@ -33,6 +33,8 @@ typedef enum base_error_kind {
 
 typedef struct base_error {
     base_error_kind kind;
+    /* The part of the message that names a file or assembly that could not be loaded. Often empty. */
+    uint16_t file_name_start, file_name_length;
     char message[512]; /* UTF-8. One that is too long is cut between characters and ends in "...". */
 } base_error;
 
@@ -42,7 +44,9 @@ bool base_fail_list(base_error *error, base_error_kind kind, const char *format,
     BASE_PRINTF(3, 0);
 bool base_fail_out_of_memory(base_error *error) BASE_COLD;
 
-/* Turns the message into "context: message" and keeps the kind. */
+/* For a filled error whose message goes on after the name. Does nothing if the name was cut off. */
+void base_error_mark_file_name(base_error *error, size_t start, size_t length) BASE_COLD;
+/* Turns the message into "context: message", and keeps the kind and the file name. */
 bool base_error_add_context(base_error *error, const char *format, ...) BASE_COLD BASE_PRINTF(2, 3);
 
 #endif

@@ -97,8 +97,7 @@ static void load_from_path(vm_context *context, const uint16_t *il_path, const u
         base_error error;
         vm_assembly *assembly = vm_assembly_load_file(context, path, &error);
         if (!assembly && error.kind == BASE_ERROR_FILE_NOT_FOUND && !base_file_exists(path))
-            base_fail(&error, error.kind, VM_LOAD_FAILURE "%s'. The system cannot find the file specified.",
-                      path);
+            vm_fail_to_load(&error, error.kind, path, "The system cannot find the file specified.");
         *result = loaded(assembly, &error);
     }
     base_free(path);

@@ -27,9 +27,8 @@ bool vm_throw_fault(vm_fault fault) BASE_COLD;
 bool vm_throw_fault_saying(vm_fault fault, const char *message) BASE_COLD;
 /* A CoreLib exception by its full name. With a NULL format it has its default message. */
 bool vm_throw_new(const char *class_name, const char *format, ...) BASE_COLD BASE_PRINTF(2, 3);
-/* What follows this in an error's message, up to "'.", becomes the exception's FileName. */
-#define VM_LOAD_FAILURE "Could not load file or assembly '"
-/* The exception that matches the error's kind. BASE_ERROR_EXCEPTION leaves the pending one. */
+/* The exception that matches the error's kind, with the error's file name as its FileName.
+ * BASE_ERROR_EXCEPTION leaves the pending one. */
 bool vm_throw_error(const base_error *error) BASE_COLD;
 
 BASE_INLINE bool vm_exception_is_pending(void)

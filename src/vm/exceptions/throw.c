@@ -163,16 +163,14 @@ bool vm_throw_new(const char *class_name, const char *format, ...)
     return exception && vm_throw(exception);
 }
 
-static void set_file_name(const char *message)
+static void set_file_name(const base_error *error)
 {
-    const char *start = strstr(message, VM_LOAD_FAILURE);
-    const char *end = start ? strstr(start += strlen(VM_LOAD_FAILURE), "'.") : NULL;
-    if (!end) return;
     obj_object *exception = vm_exception_take();
     const vm_field *field = vm_class_find_field(exception->class, "<FileName>k__BackingField", NULL);
     if (!field) field = vm_class_find_field(exception->class, "_fileName", NULL);
     if (field) {
-        obj_string *name = obj_string_from_utf8_bytes(start, (size_t)(end - start));
+        obj_string *name =
+            obj_string_from_utf8_bytes(error->message + error->file_name_start, error->file_name_length);
         if (!name) return;
         *(obj_string **)((uint8_t *)exception + field->offset) = name;
     }
@@ -206,6 +204,6 @@ bool vm_throw_error(const base_error *error)
     if (error->kind == BASE_ERROR_EXCEPTION && vm_exception_is_pending()) return false;
     if (error->kind == BASE_ERROR_OUT_OF_MEMORY) return vm_throw_fault(VM_FAULT_OUT_OF_MEMORY);
     vm_throw_new(class_names[error->kind], "%s", error->message);
-    if (vm_exception_is_pending()) set_file_name(error->message);
+    if (error->file_name_length && vm_exception_is_pending()) set_file_name(error);
     return false;
 }

@@ -174,8 +174,8 @@ static vm_assembly *reuse(vm_assembly *loaded, const meta_image *image, base_err
     meta_guid build = meta_mvid(image);
     if (memcmp(&loaded_build, &build, sizeof build) == 0) return loaded;
     vm_assembly_name name = vm_assembly_name_at(image, META_ASSEMBLY_TOKEN);
-    base_fail(error, BASE_ERROR_FILE_LOAD, VM_LOAD_FAILURE "%s'. Assembly with same name is already loaded",
-              vm_assembly_display_name(&name).text);
+    vm_fail_to_load(error, BASE_ERROR_FILE_LOAD, vm_assembly_display_name(&name).text,
+                    "Assembly with same name is already loaded");
     return NULL;
 }
 

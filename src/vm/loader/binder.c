@@ -303,14 +303,24 @@ static void find_known(bind_request *request, vm_context *context)
                          : find_binding(BASE_LOAD_ACQUIRE(&context->bindings), request->name);
 }
 
+bool vm_fail_to_load(base_error *error, base_error_kind kind, const char *name, const char *reason, ...)
+{
+    if (!error) return false;
+    va_list arguments;
+    va_start(arguments, reason);
+    base_fail_list(error, kind, reason, arguments);
+    va_end(arguments);
+    base_fail(error, kind, VM_LOAD_FAILURE "%s'. %s", name, error->message);
+    base_error_mark_file_name(error, strlen(VM_LOAD_FAILURE), strlen(name));
+    return false;
+}
+
 static bool depend_on_found(const bind_request *request, vm_context *context)
 {
     vm_context *other = request->found->context;
     if (context->collectible || !other->collectible) return vm_context_depend(context, other, request->error);
-    return base_fail(request->error, BASE_ERROR_FILE_LOAD,
-                     VM_LOAD_FAILURE "%s'. A non-collectible assembly may not reference a "
-                                     "collectible assembly.",
-                     vm_assembly_display_name(request->name).text);
+    return vm_fail_to_load(request->error, BASE_ERROR_FILE_LOAD, vm_assembly_display_name(request->name).text,
+                           "A non-collectible assembly may not reference a collectible assembly.");
 }
 
 static bool remember(bind_request *request, vm_context *context)
@@ -371,11 +381,11 @@ static bool search_context(bind_request *request, vm_context *context)
 static BASE_COLD void fail_not_found(const bind_request *request)
 {
     const vm_assembly *requester = request->requester;
-    base_fail(request->error, BASE_ERROR_FILE_NOT_FOUND,
-              VM_LOAD_FAILURE "%s'. The system cannot find the file specified.%s%s%s%s",
-              vm_assembly_display_name(request->name).text,
-              request->saw_older ? " Only an older version was found." : "",
-              requester ? " It is needed by '" : "", requester ? requester->name : "", requester ? "'." : "");
+    vm_fail_to_load(request->error, BASE_ERROR_FILE_NOT_FOUND, vm_assembly_display_name(request->name).text,
+                    "The system cannot find the file specified.%s%s%s%s",
+                    request->saw_older ? " Only an older version was found." : "",
+                    requester ? " It is needed by '" : "", requester ? requester->name : "",
+                    requester ? "'." : "");
 }
 
 vm_assembly *vm_assembly_bind(vm_context *context, const vm_assembly_name *name, vm_assembly *requester,
@@ -433,7 +443,7 @@ vm_assembly *vm_binder_bind_own(const meta_image *offered, base_error *error)
     vm_assembly *assembly = vm_assembly_bind(vm_context_default(), &any_version, NULL, error);
     if (assembly == corelib) return vm_refuse_second_corelib(error);
     if (!assembly || vm_image_compare_versions(assembly->module->image, offered) >= 0) return assembly;
-    base_fail(error, BASE_ERROR_FILE_LOAD, VM_LOAD_FAILURE "%s'. The framework has an older version of it.",
-              vm_assembly_display_name(&name).text);
+    vm_fail_to_load(error, BASE_ERROR_FILE_LOAD, vm_assembly_display_name(&name).text,
+                    "The framework has an older version of it.");
     return NULL;
 }

@@ -161,6 +161,10 @@ vm_assembly *vm_assembly_load_bytes(vm_context *context, const void *bytes, size
  * events. `requester` may be NULL. */
 vm_assembly *vm_assembly_bind(vm_context *context, const vm_assembly_name *name, vm_assembly *requester,
                               base_error *error);
+/* Fails in .NET's words, which start with VM_LOAD_FAILURE, and with `name` as the error's file name. */
+#define VM_LOAD_FAILURE "Could not load file or assembly '"
+bool vm_fail_to_load(base_error *error, base_error_kind kind, const char *name, const char *reason,
+                     ...) BASE_COLD BASE_PRINTF(4, 5);
 /* Binds one of a module's AssemblyRef rows. */
 vm_assembly *vm_module_reference(vm_module *module, meta_token assembly_reference, base_error *error);
 

@@ -114,8 +114,8 @@ bool vm_path_is_framework(const char *path)
 
 vm_assembly *vm_refuse_second_corelib(base_error *error)
 {
-    base_fail(error, BASE_ERROR_FILE_NOT_FOUND, VM_LOAD_FAILURE "%s'. A process has only one core library.",
-              vm_corelib()->name);
+    vm_fail_to_load(error, BASE_ERROR_FILE_NOT_FOUND, vm_corelib()->name,
+                    "A process has only one core library.");
     return NULL;
 }
 
