@@ -16,6 +16,8 @@ static const il_opcode opcodes[LAST_CODE + 1] = {
 #define IL(code, text, operand, action, argument, flags) \
     [code] = {text, IL_OPERAND_##operand, IL_##action, argument, flags},
 #include "compiler/il.def"
+#include "metadata/lookup.h"
+#include "metadata/signature.h"
 #undef IL
 };
 
@@ -105,6 +107,87 @@ int64_t il_target(const meta_body *body, const il_instruction *instruction, uint
     if (instruction->opcode->operand != IL_OPERAND_TARGETS) return instruction->integer;
     const uint8_t *table = body->code + instruction->end - 4 * instruction->integer;
     return (int64_t)instruction->end + (int32_t)base_read32(table + 4 * (size_t)index);
+}
+
+/* For all that does not depend on a signature. A static field's instruction takes one value fewer. */
+static const il_stack_effect stack_effects[IL_END_FILTER + 1] = {
+    [IL_LOAD_VARIABLE] = {0, 1},
+    [IL_STORE_VARIABLE] = {1, 0},
+    [IL_VARIABLE_ADDRESS] = {0, 1},
+    [IL_INTEGER] = {0, 1},
+    [IL_REAL] = {0, 1},
+    [IL_STRING] = {0, 1},
+    [IL_DUPLICATE] = {1, 2},
+    [IL_POP] = {1, 0},
+    [IL_BINARY] = {2, 1},
+    [IL_SHIFT] = {2, 1},
+    [IL_UNARY] = {1, 1},
+    [IL_CONVERT] = {1, 1},
+    [IL_COMPARE] = {2, 1},
+    [IL_CHECK_FINITE] = {1, 1},
+    [IL_LOAD] = {1, 1},
+    [IL_STORE] = {2, 0},
+    [IL_LOAD_ELEMENT] = {2, 1},
+    [IL_STORE_ELEMENT] = {3, 0},
+    [IL_ELEMENT_ADDRESS] = {2, 1},
+    [IL_NEW_VECTOR] = {1, 1},
+    [IL_LENGTH] = {1, 1},
+    [IL_LOAD_FIELD] = {1, 1},
+    [IL_STORE_FIELD] = {2, 0},
+    [IL_FIELD_ADDRESS] = {1, 1},
+    [IL_COPY_OBJECT] = {2, 0},
+    [IL_CLEAR_OBJECT] = {1, 0},
+    [IL_COPY_BLOCK] = {3, 0},
+    [IL_FILL_BLOCK] = {3, 0},
+    [IL_ALLOCATE_STACK] = {1, 1},
+    [IL_SIZE] = {0, 1},
+    [IL_BOX] = {1, 1},
+    [IL_UNBOX] = {1, 1},
+    [IL_UNBOX_ANY] = {1, 1},
+    [IL_CAST] = {1, 1},
+    [IL_IS_INSTANCE] = {1, 1},
+    [IL_HANDLE] = {0, 1},
+    [IL_TYPED_REFERENCE] = {1, 1},
+    [IL_TYPED_REFERENCE_VALUE] = {1, 1},
+    [IL_TYPED_REFERENCE_TYPE] = {1, 1},
+    [IL_FUNCTION] = {0, 1},
+    [IL_VIRTUAL_FUNCTION] = {1, 1},
+    [IL_ARGUMENT_LIST] = {0, 1},
+    [IL_BRANCH] = {2, 0},
+    [IL_BRANCH_ON_ZERO] = {1, 0},
+    [IL_SWITCH] = {1, 0},
+    [IL_THROW] = {1, 0},
+    [IL_END_FILTER] = {1, 0},
+};
+
+il_stack_effect il_call_effect(const meta_image *image, meta_token method)
+{
+    if (meta_token_table(method) == META_TABLE_METHODSPEC)
+        method = meta_cell(image, method, META_METHODSPEC_METHOD);
+    meta_cursor cursor = meta_cursor_at(meta_signature(image, method));
+    meta_method_header header = meta_read_method_header(&cursor);
+    unsigned self = header.convention & (META_SIGNATURE_HAS_THIS | META_SIGNATURE_EXPLICIT_THIS);
+    return (il_stack_effect){header.parameter_count + (self == META_SIGNATURE_HAS_THIS),
+                             meta_read_element(&cursor) != META_ELEMENT_VOID};
+}
+
+il_stack_effect il_stack_effect_of(const meta_image *image, meta_token method,
+                                   const il_instruction *instruction, uint32_t depth)
+{
+    il_action action = instruction->opcode->action;
+    il_stack_effect effect = stack_effects[action];
+    if (action >= IL_LOAD_FIELD && action <= IL_FIELD_ADDRESS) {
+        effect.pops -= instruction->opcode->flags & IL_STATIC;
+    } else if (action >= IL_CALL && action <= IL_NEW_OBJECT) {
+        effect = il_call_effect(image, (meta_token)instruction->integer);
+        effect.pops += action == IL_CALL_INDIRECT;
+        if (action == IL_NEW_OBJECT) effect = (il_stack_effect){effect.pops - 1, 1};
+    } else if (action == IL_RETURN) {
+        effect.pops = il_call_effect(image, method).pushes;
+    } else if (action == IL_LEAVE) {
+        effect.pops = depth;
+    }
+    return effect;
 }
 
 bool il_sees_wrappers(const meta_image *image)

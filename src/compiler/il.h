@@ -142,6 +142,17 @@ bool il_next_token(const meta_body *body, il_token_walk *walk);
 uint32_t il_target_count(const il_instruction *instruction);
 int64_t il_target(const meta_body *body, const il_instruction *instruction, uint32_t index);
 
+/* How many values an instruction takes from the evaluation stack, and then leaves there. */
+typedef struct il_stack_effect {
+    uint32_t pops, pushes;
+} il_stack_effect;
+
+/* The instruction is in `method`, finds `depth` values on the stack, and has a token of the right kind. */
+il_stack_effect il_stack_effect_of(const meta_image *image, meta_token method,
+                                   const il_instruction *instruction, uint32_t depth);
+/* Of a `call` to the method. */
+il_stack_effect il_call_effect(const meta_image *image, meta_token method);
+
 /* The locals, the instructions and the exception clauses, one a line. Without an image, as for a
  * DynamicMethod, tokens are printed as numbers. */
 void il_print(base_text *text, const meta_image *image, const meta_body *body);

@@ -53,97 +53,21 @@ static bool token_fits(const meta_image *image, il_action action, meta_token tok
     }
 }
 
-/* What a call of the method takes from the stack, and leaves there. */
-static void count_call(const meta_image *image, meta_token method, update_op *op)
-{
-    if (meta_token_table(method) == META_TABLE_METHODSPEC)
-        method = meta_cell(image, method, META_METHODSPEC_METHOD);
-    meta_cursor cursor = meta_cursor_at(meta_signature(image, method));
-    meta_method_header header = meta_read_method_header(&cursor);
-    unsigned self = header.convention & (META_SIGNATURE_HAS_THIS | META_SIGNATURE_EXPLICIT_THIS);
-    op->pops = header.parameter_count + (self == META_SIGNATURE_HAS_THIS);
-    op->pushes = meta_read_element(&cursor) != META_ELEMENT_VOID;
-}
-
 static void count_operands(reader *self, update_op *op)
 {
-    static const struct {
-        uint8_t pops, pushes;
-    } effects[IL_END_FILTER + 1] = {
-        [IL_LOAD_VARIABLE] = {0, 1},
-        [IL_STORE_VARIABLE] = {1, 0},
-        [IL_VARIABLE_ADDRESS] = {0, 1},
-        [IL_INTEGER] = {0, 1},
-        [IL_REAL] = {0, 1},
-        [IL_STRING] = {0, 1},
-        [IL_DUPLICATE] = {1, 2},
-        [IL_POP] = {1, 0},
-        [IL_BINARY] = {2, 1},
-        [IL_SHIFT] = {2, 1},
-        [IL_UNARY] = {1, 1},
-        [IL_CONVERT] = {1, 1},
-        [IL_COMPARE] = {2, 1},
-        [IL_CHECK_FINITE] = {1, 1},
-        [IL_LOAD] = {1, 1},
-        [IL_STORE] = {2, 0},
-        [IL_LOAD_ELEMENT] = {2, 1},
-        [IL_STORE_ELEMENT] = {3, 0},
-        [IL_ELEMENT_ADDRESS] = {2, 1},
-        [IL_NEW_VECTOR] = {1, 1},
-        [IL_LENGTH] = {1, 1},
-        [IL_LOAD_FIELD] = {1, 1},
-        [IL_STORE_FIELD] = {2, 0},
-        [IL_FIELD_ADDRESS] = {1, 1},
-        [IL_COPY_OBJECT] = {2, 0},
-        [IL_CLEAR_OBJECT] = {1, 0},
-        [IL_COPY_BLOCK] = {3, 0},
-        [IL_FILL_BLOCK] = {3, 0},
-        [IL_ALLOCATE_STACK] = {1, 1},
-        [IL_SIZE] = {0, 1},
-        [IL_BOX] = {1, 1},
-        [IL_UNBOX] = {1, 1},
-        [IL_UNBOX_ANY] = {1, 1},
-        [IL_CAST] = {1, 1},
-        [IL_IS_INSTANCE] = {1, 1},
-        [IL_HANDLE] = {0, 1},
-        [IL_TYPED_REFERENCE] = {1, 1},
-        [IL_TYPED_REFERENCE_VALUE] = {1, 1},
-        [IL_TYPED_REFERENCE_TYPE] = {1, 1},
-        [IL_FUNCTION] = {0, 1},
-        [IL_VIRTUAL_FUNCTION] = {1, 1},
-        [IL_ARGUMENT_LIST] = {0, 1},
-        [IL_BRANCH] = {2, 0},
-        [IL_BRANCH_ON_ZERO] = {1, 0},
-        [IL_SWITCH] = {1, 0},
-        [IL_THROW] = {1, 0},
-        [IL_END_FILTER] = {1, 0},
-    };
-    const il_opcode *opcode = op->instruction.opcode;
-    il_action action = opcode->action;
-    op->pops = effects[action].pops;
-    op->pushes = effects[action].pushes;
-    if (action >= IL_LOAD_FIELD && action <= IL_FIELD_ADDRESS) {
-        op->pops -= opcode->flags & IL_STATIC;
-    } else if (action >= IL_CALL && action <= IL_NEW_OBJECT) {
-        count_call(self->image, (meta_token)op->instruction.integer, op);
-        op->pops += action == IL_CALL_INDIRECT;
-        if (action == IL_NEW_OBJECT) *op = (update_op){op->instruction, op->depth, op->pops - 1, 1};
-    } else if (action == IL_RETURN) {
-        count_call(self->image, self->method, op);
-        *op = (update_op){op->instruction, op->depth, op->pushes, 0};
+    il_stack_effect effect = il_stack_effect_of(self->image, self->method, &op->instruction, op->depth);
+    op->pops = effect.pops;
+    op->pushes = effect.pushes;
+    if (op->instruction.opcode->action == IL_RETURN)
         require(self, op->depth == op->pops, "it returns with the wrong number of values");
-    } else if (action == IL_LEAVE) {
-        op->pops = op->depth;
-    }
 }
 
 static void check_variable(reader *self, const il_instruction *instruction)
 {
-    update_op arguments = {0};
     meta_cursor locals = meta_cursor_at(meta_signature(self->image, self->flow.body.locals));
     meta_read_byte(&locals);
-    if (!(instruction->opcode->flags & IL_LOCAL)) count_call(self->image, self->method, &arguments);
-    uint32_t count = instruction->opcode->flags & IL_LOCAL ? meta_read_unsigned(&locals) : arguments.pops;
+    uint32_t count = instruction->opcode->flags & IL_LOCAL ? meta_read_unsigned(&locals)
+                                                           : il_call_effect(self->image, self->method).pops;
     require(self, instruction->integer < count, "it uses a variable that it does not have");
 }
 
