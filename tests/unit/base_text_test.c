@@ -81,6 +81,18 @@ static void errors_gain_context_and_are_cut_between_characters(void)
     CHECK_STRING(error.message + 504, "€...");
 }
 
+static void a_file_name_follows_its_message(void)
+{
+    base_error error;
+    base_fail(&error, BASE_ERROR_FILE_LOAD, "no '%s' here", "It'.dll");
+    base_error_mark_file_name(&error, strlen("no '"), strlen("It'.dll"));
+    base_error_add_context(&error, "Game");
+    CHECK_STRING(error.message + error.file_name_start, "It'.dll' here");
+    CHECK_EQUAL(error.file_name_length, strlen("It'.dll"));
+    base_error_add_context(&error, "%495s", "");
+    CHECK_EQUAL(error.file_name_length, 0);
+}
+
 int main(void)
 {
     literals_keep_text_as_text();
@@ -88,5 +100,6 @@ int main(void)
     ill_formed_text_is_replaced();
     every_character_makes_the_round_trip();
     errors_gain_context_and_are_cut_between_characters();
+    a_file_name_follows_its_message();
     return check_finish();
 }

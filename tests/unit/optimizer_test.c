@@ -56,7 +56,7 @@ static void emit_part(ir_builder *builder, ir_block *exit, int n)
     emit_call(builder, "Small", x);
 }
 
-static uint64_t steps_for(int parts)
+static uint64_t work_for(int parts)
 {
     base_arena arena = {0};
     ir_function *function = ir_function_new(&arena, method_named("Large"));
@@ -79,12 +79,12 @@ static uint64_t steps_for(int parts)
 
 static void works_in_linear_time(void)
 {
-    uint64_t large = steps_for(100), tenfold = steps_for(1000);
-    printf("%llu work, and %llu at ten times the size\n", (unsigned long long)large,
+    uint64_t large = work_for(100), tenfold = work_for(1000);
+    printf("%llu units of work, and %llu at ten times the size\n", (unsigned long long)large,
            (unsigned long long)tenfold);
     CHECK(large > 0 && tenfold > large);
     CHECK(tenfold < 15 * large);
-    CHECK_EQUAL(steps_for(OPT_SIZE_LIMIT / 10), 0);
+    CHECK_EQUAL(work_for(OPT_SIZE_LIMIT / 10), 0);
 }
 
 static void reads_names_of_passes(void)
