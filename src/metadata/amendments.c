@@ -146,9 +146,9 @@ bool meta_has_had_name(const meta_image *image, meta_token definition, const cha
            strcmp(meta_namespace(image, definition), name_space) == 0;
 }
 
-meta_token meta_lineage(const meta_image *image, meta_token method)
+meta_token meta_original(const meta_image *image, meta_token method)
 {
-    meta_token first = (meta_token)meta_get_fact(image, method, META_FACT_LINEAGE, 0);
+    meta_token first = (meta_token)meta_get_fact(image, method, META_FACT_ORIGINAL, 0);
     return first ? first : method;
 }
 

@@ -44,7 +44,7 @@ bool meta_has_had_name(const meta_image *image, meta_token definition, const cha
 
 /* One lambda of the source may have had several MethodDefs, in closures of different shapes. They all give
  * the same one here, and any other method gives itself. */
-meta_token meta_lineage(const meta_image *image, meta_token method);
+meta_token meta_original(const meta_image *image, meta_token method);
 
 /* The MethodImpl row that had a removed method as its body, and that its type no longer lists; or 0. */
 meta_token meta_former_override(const meta_image *image, meta_token method);

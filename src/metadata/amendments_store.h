@@ -28,7 +28,7 @@ typedef enum meta_fact_kind {
     META_FACT_INITIALIZER,
     META_FACT_FORMER_OVERRIDE,
     META_FACT_NAME, /* The offsets of a name and, in the high half, of a namespace. */
-    META_FACT_LINEAGE,
+    META_FACT_ORIGINAL,
     /* These are lists of tokens: position 0 has the count. */
     META_FACT_FIELDS,
     META_FACT_METHODS,

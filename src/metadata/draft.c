@@ -133,9 +133,9 @@ void meta_draft_name(meta_draft *draft, meta_token definition, const char *name_
         append(draft, meta_name_subject(name), META_FACT_TYPES_NAMED, definition);
 }
 
-void meta_draft_lineage(meta_draft *draft, meta_token method, meta_token first)
+void meta_draft_original(meta_draft *draft, meta_token method, meta_token first)
 {
-    say(draft, method, META_FACT_LINEAGE, 0, first);
+    say(draft, method, META_FACT_ORIGINAL, 0, first);
 }
 
 void meta_draft_initializer(meta_draft *draft, meta_token field, meta_token type)

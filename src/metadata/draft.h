@@ -57,7 +57,7 @@ void meta_draft_body(meta_draft *draft, meta_token method, const meta_body *body
 void meta_draft_flags(meta_draft *draft, meta_token definition, uint32_t flags, uint32_t withheld);
 void meta_draft_removed(meta_draft *draft, meta_token definition, bool is_removed);
 void meta_draft_name(meta_draft *draft, meta_token definition, const char *name_space, const char *name);
-void meta_draft_lineage(meta_draft *draft, meta_token method, meta_token first);
+void meta_draft_original(meta_draft *draft, meta_token method, meta_token first);
 void meta_draft_initializer(meta_draft *draft, meta_token field, meta_token type);
 
 /* The list of bodies that patches have replaced. The caller may unlink one that is not in use, and base_free

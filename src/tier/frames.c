@@ -210,8 +210,8 @@ static vm_method *next_edited(const tier_patch *patch, const tier_version *versi
 bool tier_frames_begin(tier_frames *frames, const tier_patch *patch)
 {
     if (!patch->new_bodies.table.count) return true;
-    frames->sightings = base_allocate_array(TIER_MOST_SIGHTINGS, sizeof *frames->sightings);
-    if (!frames->sightings) return false;
+    frames->samples = base_allocate_array(TIER_MOST_SAMPLES, sizeof *frames->samples);
+    if (!frames->samples) return false;
     for (uint32_t i = 0; i < patch->states.count; i++) {
         const vm_method *method = patch->states.items[i]->method;
         bool is_replaced = is_edited(patch, method);
@@ -226,24 +226,24 @@ bool tier_frames_begin(tier_frames *frames, const tier_patch *patch)
     return true;
 }
 
-static void add_sighting(tier_frames *frames, tier_version *version, const void *place)
+static void add_sample(tier_frames *frames, tier_version *version, const void *place)
 {
     for (uint32_t i = 0; i < frames->count; i++)
-        if (frames->sightings[i].version == version && frames->sightings[i].place == place) return;
-    if (frames->count < TIER_MOST_SIGHTINGS)
-        frames->sightings[frames->count++] =
-            (tier_sighting){.version = version, .il_offset = UINT32_MAX, .place = place};
+        if (frames->samples[i].version == version && frames->samples[i].place == place) return;
+    if (frames->count < TIER_MOST_SAMPLES)
+        frames->samples[frames->count++] =
+            (tier_sample){.version = version, .il_offset = UINT32_MAX, .place = place};
 }
 
 static void see_interpreted(void *frames, const void *entry, const void *place)
 {
     tier_version *version = base_map_get(&((tier_frames *)frames)->outdated, (uintptr_t)entry);
-    if (version) add_sighting(frames, version, place);
+    if (version) add_sample(frames, version, place);
 }
 
 static void see_native(void *frames, const void *body)
 {
-    add_sighting(frames, NULL, body);
+    add_sample(frames, NULL, body);
 }
 
 /* The thread may have been stopped while it was linking an activation, so each is checked to be on its C
@@ -261,7 +261,7 @@ static void search_thread(gc_cache *cache, const void *stack_base, void *frames)
 
 void tier_frames_find(tier_frames *frames)
 {
-    if (!frames->sightings) return;
+    if (!frames->samples) return;
     gc_visit_stopped_threads(search_thread, frames);
     tier_version *version;
     uint64_t entry;
@@ -282,22 +282,23 @@ static void keep_body(tier_history *history)
     history->owns_body = true;
 }
 
-static void add_inlined(tier_frames *frames, tier_sighting seen, vm_method *method)
+static void add_inlined(tier_frames *frames, tier_sample seen, vm_method *method)
 {
     seen.method = method;
     seen.host = seen.version->state->method;
-    if (frames->count < TIER_MOST_SIGHTINGS) frames->sightings[frames->count++] = seen;
+    if (frames->count < TIER_MOST_SAMPLES) frames->samples[frames->count++] = seen;
 }
 
 /* A frame that is in a call has a guard to pass before it starts on another copy. One that is running may be
  * anywhere. */
-static void find_inlined(tier_frames *frames, const tier_patch *patch, tier_sighting seen)
+static void find_inlined(tier_frames *frames, const tier_patch *patch, tier_sample seen)
 {
     vm_method *method;
     for (uint32_t depth = 0; (method = interp_inlined_at(seen.version->code, seen.place, depth)); depth++)
         add_inlined(frames, seen, method);
     /* A place in other code is from a call that the frame made before it moved here. */
-    if (interp_il_offset_at(seen.version->code, seen.place) != UINT32_MAX || !seen.version->has_blind_loop)
+    if (interp_il_offset_at(seen.version->code, seen.place) != UINT32_MAX ||
+        !seen.version->has_unprofiled_loop)
         return;
     seen.place = NULL;
     for (uint32_t position = 0; (method = next_edited(patch, seen.version, &position));)
@@ -307,17 +308,17 @@ static void find_inlined(tier_frames *frames, const tier_patch *patch, tier_sigh
 void tier_frames_identify(tier_frames *frames, const tier_patch *patch)
 {
     for (uint32_t i = 0, count = frames->count; i < count; i++)
-        if (frames->sightings[i].version) find_inlined(frames, patch, frames->sightings[i]);
+        if (frames->samples[i].version) find_inlined(frames, patch, frames->samples[i]);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < frames->count; i++) {
-        tier_sighting seen = frames->sightings[i];
+        tier_sample seen = frames->samples[i];
         if (!seen.host)
             seen.method = seen.version ? seen.version->state->method : native_module_method_of(seen.place);
         if (!seen.method || !is_edited(patch, seen.method)) continue;
         if (seen.host) seen.version = NULL;
         if (seen.version) seen.il_offset = interp_il_offset_at(seen.version->code, seen.place);
         if (seen.version && seen.version->history) keep_body(seen.version->history);
-        frames->sightings[kept++] = seen;
+        frames->samples[kept++] = seen;
     }
     frames->count = kept;
 }
@@ -329,7 +330,7 @@ void tier_frames_end(tier_frames *frames)
     for (size_t position = 0; (version = base_map_next(&frames->outdated, &position, &entry));)
         if (version->history && !version->history->owns_body) version->history->body = (meta_body){0};
     base_map_free(&frames->outdated);
-    base_free(frames->sightings);
+    base_free(frames->samples);
 }
 
 /* ---- Routes ---- */

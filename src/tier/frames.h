@@ -20,21 +20,21 @@ typedef struct tier_route {
 } tier_route;
 
 /* The frames that are at one place in one version of a method's code. */
-typedef struct tier_sighting {
+typedef struct tier_sample {
     vm_method *method;
     struct tier_version *version; /* NULL for native code, and where the method is inlined. */
     uint32_t il_offset;           /* UINT32_MAX if it is not known. */
     const void *place;
     vm_method *host; /* If not NULL, the method that has inlined it. */
-} tier_sighting;
+} tier_sample;
 
 enum {
-    TIER_MOST_SIGHTINGS = 1024
+    TIER_MOST_SAMPLES = 1024
 };
 
 typedef struct tier_frames {
     base_map outdated; /* From the entry of each version that will have an old body, or a copy of one. */
-    tier_sighting *sightings;
+    tier_sample *samples;
     uint32_t count;
 } tier_frames;
 
@@ -42,7 +42,7 @@ typedef struct tier_frames {
 bool tier_frames_begin(tier_frames *frames, const tier_patch *patch);
 /* With the world stopped. */
 void tier_frames_find(tier_frames *frames);
-/* Afterwards: leaves only sightings of the patch's methods, with all their fields. */
+/* Afterwards: leaves only samples of the patch's methods, with all their fields. */
 void tier_frames_identify(tier_frames *frames, const tier_patch *patch);
 void tier_frames_end(tier_frames *frames);
 

@@ -19,7 +19,7 @@ static bool breaks(const tier_patch *patch, const ir_assumption *assumption)
     if (assumption->kind == IR_ASSUMES_BODY) return has_new_body(patch, assumption->subject);
     if (assumption->kind == IR_ASSUMES_VALUE)
         return base_map_get(&patch->new_values, (uintptr_t)assumption->subject) != NULL;
-    return vm_lineage_covers(&patch->new_dispatch, assumption->class);
+    return vm_hierarchy_covers(&patch->new_dispatch, assumption->class);
 }
 
 static bool is_broken(const tier_patch *patch, const tier_version *version)

@@ -12,7 +12,7 @@ typedef struct tier_patch {
     /* The caller's. */
     base_map new_bodies; /* A set of definitions. */
     base_map new_values; /* From a static that may change to an object that holds its old value. */
-    vm_lineage new_dispatch;
+    vm_hierarchy new_dispatch;
     bool outdates_all;          /* Something has changed that code does not list among its assumptions. */
     BASE_VECTOR(gc_span) spans; /* Retired code is added, for gc_inspect_stacks. */
 

@@ -58,7 +58,7 @@ bool opt_addresses(optimizer *self)
     for (uint32_t i = 0; i < freed.count; i++) {
         ir_value *variable = freed.items[i];
         variable->flags &= (uint8_t)~IR_ADDRESSED;
-        self->has_prospects |= (uses[variable->id] & NAMED_OUTSIDE) != 0;
+        self->wants_another_round |= (uses[variable->id] & NAMED_OUTSIDE) != 0;
         if (uses[variable->id] & TAKEN_IN_COLD_REGION) {
             copies[variable->id] = ir_variable_new(function, variable->type, variable->class);
             copies[variable->id]->flags = IR_ADDRESSED;

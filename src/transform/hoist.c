@@ -115,7 +115,7 @@ static bool try_hoist(hoister *self, const opt_node *node, ir_instruction *instr
     }
 
     ir_value *value = copy_before_loop(self, node, instruction, is_first), *result = instruction->result;
-    self->optimizer->has_prospects = true;
+    self->optimizer->wants_another_round = true;
     if (!value) {
         ir_remove(node->block, instruction);
         return true;

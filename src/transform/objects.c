@@ -178,6 +178,6 @@ bool opt_objects(optimizer *self)
             if (in_cold_region[block->successors[i]->id])
                 make_on_edge(function, block, i, &liveness, objects);
     }
-    self->has_prospects = true;
+    self->wants_another_round = true;
     return true;
 }

@@ -21,8 +21,8 @@ typedef struct optimizer {
     bool has_fallback;
     bool keeps_static_loads; /* It has a loop that could not notice that a patch changed a readonly static. */
     bool has_open_calls;     /* Some call may lack IR_SETTLED. */
-    bool has_prospects;      /* A pass has done something that another round of `values` can build on. */
-    uint64_t work;           /* See opt_config. */
+    bool wants_another_round; /* A pass has done something that another round of `values` can build on. */
+    uint64_t work;            /* See opt_config. */
 } optimizer;
 
 #define PASS(NAME, name) bool opt_##name(optimizer *self);

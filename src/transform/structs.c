@@ -409,6 +409,6 @@ bool opt_structs(optimizer *self)
         emit_copy(&entry, &to, &(place){.value = parameter}, 0);
         parameter->flags |= IR_ASSEMBLED;
     }
-    self->has_prospects = true;
+    self->wants_another_round = true;
     return true;
 }

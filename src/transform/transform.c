@@ -54,14 +54,14 @@ static bool run(pipeline *self, opt_pass pass)
 static void simplify(pipeline *self)
 {
     for (int round = 0; round < SIMPLIFYING_ROUNDS; round++) {
-        self->optimizer.has_prospects = false;
+        self->optimizer.wants_another_round = false;
         run(self, OPT_VALUES);
         run(self, OPT_FLOW);
         run(self, OPT_DEAD);
         run(self, OPT_OBJECTS);
         run(self, OPT_ADDRESSES);
         run(self, OPT_STRUCTS);
-        if (!self->optimizer.has_prospects) break;
+        if (!self->optimizer.wants_another_round) break;
     }
 }
 
@@ -76,9 +76,9 @@ static bool has_busy_block(const ir_function *function)
 static void lift_loads(pipeline *self, int rounds)
 {
     for (int round = 0; round < rounds; round++) {
-        self->optimizer.has_prospects = false;
+        self->optimizer.wants_another_round = false;
         bool has_hoisted = run(self, OPT_HOIST);
-        if (!run(self, OPT_RELOAD) && !self->optimizer.has_prospects) {
+        if (!run(self, OPT_RELOAD) && !self->optimizer.wants_another_round) {
             if (has_hoisted) run(self, OPT_DEAD);
             return;
         }

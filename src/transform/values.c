@@ -321,7 +321,7 @@ static bool enter_block(walk *self, const opt_node *node)
     if (is_join(node)) {
         enter_join(self, node, has_all_edges);
         /* Once the dead ways in are gone, more will be known here. */
-        numbers->optimizer->has_prospects |=
+        numbers->optimizer->wants_another_round |=
             has_all_edges && live_edges < node->predecessors.count && !opt_is_cold(node->block);
     } else {
         learn_edge(numbers, node->dominator->block, node->dominator->block->successors[0] != node->block);
@@ -379,6 +379,6 @@ bool opt_values(optimizer *self)
     /* From the last, so that a copy takes over what was found for the edges of its original. */
     for (uint32_t i = state.threads.count; i--;)
         apply_thread(function, &state.threads.items[i]);
-    self->has_prospects |= state.threads.count != 0;
+    self->wants_another_round |= state.threads.count != 0;
     return state.values.changed || state.threads.count;
 }

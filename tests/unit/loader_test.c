@@ -128,7 +128,7 @@ static void test_dispatch(void)
     CHECK_EQUAL(boxed->kind, VM_METHOD_UNBOXING);
     CHECK(boxed->target == vm_dispatch_constrained(named("Counter"), greet, &error));
     CHECK(vm_dispatch_find(named("Counter"), greet, greet->hash));
-    vm_lineage every_class = {.has_interface = true};
+    vm_hierarchy every_class = {.has_interface = true};
     vm_dispatch_suspend(&every_class);
     vm_dispatch_resume();
     CHECK(!vm_dispatch_find(named("Counter"), greet, greet->hash));

@@ -227,13 +227,13 @@ static void forget_type_tables(void)
     }
 }
 
-void corelib_forget_classes(const vm_lineage *lineage)
+void corelib_forget_classes(const vm_hierarchy *hierarchy)
 {
-    if (vm_lineage_is_empty(lineage)) return;
+    if (vm_hierarchy_is_empty(hierarchy)) return;
     for (vm_class_walk walk = {0}; vm_class_next(&walk);) {
         /* Whether a struct can be compared bit by bit depends on the overrides of every struct inside it. */
         if (walk.class->storage == VM_STORAGE_STRUCT) BASE_FETCH_AND(&walk.class->auxiliary_data.flags, 0);
-        if (vm_lineage_covers(lineage, walk.class)) drop_type_cache(walk.class);
+        if (vm_hierarchy_covers(hierarchy, walk.class)) drop_type_cache(walk.class);
     }
     forget_held_parameters();
     forget_type_tables();

@@ -8,7 +8,7 @@
 
 /* What reflection, a struct's default Equals, the binder of `dynamic`, data contracts and validators know of
  * these classes. */
-void corelib_forget_classes(const vm_lineage *lineage);
+void corelib_forget_classes(const vm_hierarchy *hierarchy);
 
 /* The resource sets of each ResourceManager in a static field, which is where generated code keeps it. */
 void corelib_forget_resources(void);

@@ -347,7 +347,7 @@ bool values_simplify_copy(values *self)
         opt_rewrite(self->function, call, IR_STORE, call->operands[1], load->result);
         call->storage = load->storage;
         call->flags = load->flags = IR_NULL_CHECKED;
-        return self->changed = self->optimizer->has_prospects = true;
+        return self->changed = self->optimizer->wants_another_round = true;
     }
     return false;
 }

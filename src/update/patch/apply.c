@@ -23,7 +23,7 @@ typedef struct patch {
     tier_patch code;
     tier_frames frames;
     update_statics *statics;
-    vm_lineage reflected;                  /* Those of which reflection has something new to tell. */
+    vm_hierarchy reflected;                /* Those of which reflection has something new to tell. */
     BASE_VECTOR(vm_class *) changed_types; /* What handlers are told of. */
 } patch;
 
@@ -195,7 +195,7 @@ static bool prepare_change(patch *self, const update_part *part, const update_ch
         meta_token home = !row ? enclosing : row->is_added ? 0 : row->twin;
         vm_class *class = home ? vm_module_class(module, home, self->error) : NULL;
         if (home && !class) return false;
-        if (class && !vm_lineage_add(&self->reflected, class)) return base_fail_out_of_memory(self->error);
+        if (class && !vm_hierarchy_add(&self->reflected, class)) return base_fail_out_of_memory(self->error);
     }
     if (!type) return true;
     vm_class *class = vm_module_class(module, type, self->error);
@@ -203,8 +203,8 @@ static bool prepare_change(patch *self, const update_part *part, const update_ch
     if (change->has_new_interfaces) prepare_interfaces(self, class, change->loses_interface);
     bool only_body = change->kind == UPDATE_CHANGED && !change->relations && !change->has_new_flags &&
                      !change->has_new_name;
-    return ((only_body || vm_lineage_add(&self->reflected, class)) &&
-            (!change->changes_dispatch || vm_lineage_add(&self->code.new_dispatch, class))) ||
+    return ((only_body || vm_hierarchy_add(&self->reflected, class)) &&
+            (!change->changes_dispatch || vm_hierarchy_add(&self->code.new_dispatch, class))) ||
            base_fail_out_of_memory(self->error);
 }
 

@@ -32,7 +32,7 @@ static void report_local_functions(const survey *self, const meta_body *body)
             continue;
         bool follows = false;
         for (uint32_t i = 0; i < plan->changes.count; i++)
-            follows |= plan->changes.items[i].live == callee && plan->changes.items[i].follows_heir;
+            follows |= plan->changes.items[i].live == callee && plan->changes.items[i].follows_successor;
         if (!follows)
             update_report_add(plan->report, UPDATE_RUNS_OLD_CODE, plan->live.image, callee,
                               "its parameters or what it captures changed, and a call that is running still "
@@ -76,20 +76,21 @@ static const update_loop *find_exit(const update_routes *routes, uint32_t offset
     return NULL;
 }
 
-static void see_to_version(const survey *self, const tier_sighting *first, const update_change *change)
+static void see_to_version(const survey *self, const tier_sample *first, const update_change *change)
 {
     update_plan *plan = self->plan;
     const meta_body *body = tier_old_body(first->version);
     update_outline old, edited;
     update_routes routes = {0};
-    if (body && !change->follows_heir && update_outline_body(plan, &plan->live, change->live, body, &old) &&
+    if (body && !change->follows_successor &&
+        update_outline_body(plan, &plan->live, change->live, body, &old) &&
         update_outline_method(plan, &plan->rebuilt, change->rebuilt, &edited)) {
         routes = update_find_routes(plan, change->rebuilt, &old, &edited, first->version);
         if (!tier_set_routes(first->version, routes.routes.items, routes.routes.count))
             longjmp(plan->on_failure, 1);
         if (is_same_code(plan, &old, &edited)) return;
     }
-    for (const tier_sighting *seen = first; seen < self->frames->sightings + self->frames->count; seen++) {
+    for (const tier_sample *seen = first; seen < self->frames->samples + self->frames->count; seen++) {
         const char *obstacle = NULL;
         if (seen->version != first->version) continue;
         const update_loop *loop = find_exit(&routes, seen->il_offset, &obstacle);
@@ -110,11 +111,11 @@ static void see_to_version(const survey *self, const tier_sighting *first, const
 static void see_to_frames(const survey *self)
 {
     for (uint32_t i = 0; i < self->frames->count; i++) {
-        const tier_sighting *seen = &self->frames->sightings[i];
+        const tier_sample *seen = &self->frames->samples[i];
         const update_change *change = change_of(self, seen->method);
         bool is_first = true;
         for (uint32_t j = 0; j < i; j++)
-            is_first &= self->frames->sightings[j].version != seen->version;
+            is_first &= self->frames->samples[j].version != seen->version;
         meta_body body;
         if (change && seen->host && !seen->place)
             update_report_add(

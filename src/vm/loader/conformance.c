@@ -3,7 +3,8 @@
  * The framework's definitions are taken on trust. */
 #include "vm/loader/loader.h"
 
-/* An abstract class may answer an interface with an abstract method, which its heirs must then override. */
+/* An abstract class may answer an interface with an abstract method, which its subclasses must then override.
+ */
 static bool test_implemented(vm_class *class, vm_method *declared, bool *is_implemented, base_error *error)
 {
     vm_method *found;
@@ -51,7 +52,8 @@ static bool find_lacking(vm_class *class, vm_class *declarer, vm_method **lackin
     return true;
 }
 
-/* Whether it has a method for each of its interfaces'. In IL, an abstract class may leave some to its heirs.
+/* Whether it has a method for each of its interfaces'. In IL, an abstract class may leave some to its
+ * subclasses.
  */
 static bool covers_interfaces(const vm_class *class)
 {

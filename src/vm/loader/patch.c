@@ -5,18 +5,18 @@
 
 #include <string.h>
 
-bool vm_lineage_add(vm_lineage *lineage, vm_class *definition)
+bool vm_hierarchy_add(vm_hierarchy *hierarchy, vm_class *definition)
 {
-    lineage->has_interface |= vm_class_is(definition, VM_CLASS_INTERFACE);
-    return base_map_put(&lineage->definitions, (uintptr_t)definition, definition);
+    hierarchy->has_interface |= vm_class_is(definition, VM_CLASS_INTERFACE);
+    return base_map_put(&hierarchy->definitions, (uintptr_t)definition, definition);
 }
 
-bool vm_lineage_covers(const vm_lineage *lineage, const vm_class *class)
+bool vm_hierarchy_covers(const vm_hierarchy *hierarchy, const vm_class *class)
 {
-    if (lineage->has_all) return true;
+    if (hierarchy->has_all) return true;
     for (; class && class->kind <= VM_CLASS_INSTANCE; class = class->parent) {
         if (class->module->assembly->is_framework) break;
-        if (lineage->has_interface || base_map_get(&lineage->definitions, (uintptr_t) class->definition))
+        if (hierarchy->has_interface || base_map_get(&hierarchy->definitions, (uintptr_t) class->definition))
             return true;
     }
     return false;

@@ -71,26 +71,26 @@ BASE_INLINE bool vm_static_is_patchable(const vm_field *field)
     return !field->module->assembly->is_framework;
 }
 
-/* The classes, as a set of definitions, in which a patch changes something that their heirs see too. */
-typedef struct vm_lineage {
+/* The classes, as a set of definitions, in which a patch changes something that their subclasses see too. */
+typedef struct vm_hierarchy {
     base_map definitions;
     bool has_interface;
     bool has_new_interfaces; /* Some class lists others now, which through variance may turn any cast. */
     bool has_all;
-} vm_lineage;
+} vm_hierarchy;
 
-BASE_INLINE bool vm_lineage_is_empty(const vm_lineage *lineage)
+BASE_INLINE bool vm_hierarchy_is_empty(const vm_hierarchy *hierarchy)
 {
-    return !lineage->definitions.table.count && !lineage->has_interface && !lineage->has_all;
+    return !hierarchy->definitions.table.count && !hierarchy->has_interface && !hierarchy->has_all;
 }
 
-bool vm_lineage_add(vm_lineage *lineage, vm_class *definition);
-/* Whether a loaded class may be one of those, an instance of one, or an heir. */
-bool vm_lineage_covers(const vm_lineage *lineage, const vm_class *class);
+bool vm_hierarchy_add(vm_hierarchy *hierarchy, vm_class *definition);
+/* Whether a loaded class may be one of those, an instance of one, or a subclass. */
+bool vm_hierarchy_covers(const vm_hierarchy *hierarchy, const vm_class *class);
 
 /* Makes those classes forget their virtual calls, and all their casts if need be, and keeps any from being
  * remembered until vm_dispatch_resume, which takes no lock. Other threads may be running. */
-void vm_dispatch_suspend(const vm_lineage *lineage);
+void vm_dispatch_suspend(const vm_hierarchy *hierarchy);
 void vm_dispatch_resume(void);
 
 /* Whether a patch that gives a class an interface could make this cast succeed, if it fails now. Such a cast

@@ -120,16 +120,16 @@ static void forget(vm_class *class)
     BASE_FETCH_AND(&class->auxiliary_data.flags, 0); /* CoreLib notes there what a class overrides. */
 }
 
-void vm_dispatch_suspend(const vm_lineage *lineage)
+void vm_dispatch_suspend(const vm_hierarchy *hierarchy)
 {
     BASE_FETCH_ADD(&generation, 1);
-    for (vm_context_walk walk = {0}; !vm_lineage_is_empty(lineage) && vm_context_next(&walk);) {
+    for (vm_context_walk walk = {0}; !vm_hierarchy_is_empty(hierarchy) && vm_context_next(&walk);) {
         base_mutex_lock(&walk.context->lock);
         for (vm_class *class = walk.context->loaded_classes; class; class = class->next_loaded) {
-            if (lineage->has_new_interfaces) vm_class_forget_interfaces(class);
-            if (vm_lineage_covers(lineage, class))
+            if (hierarchy->has_new_interfaces) vm_class_forget_interfaces(class);
+            if (vm_hierarchy_covers(hierarchy, class))
                 forget(class);
-            else if (lineage->has_new_interfaces)
+            else if (hierarchy->has_new_interfaces)
                 forget_cache(class);
         }
         base_mutex_unlock(&walk.context->lock);

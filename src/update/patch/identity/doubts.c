@@ -140,7 +140,7 @@ static void report_field(update_plan *plan, meta_token live, meta_token rebuilt,
 static bool has_come(update_plan *plan, meta_token rebuilt)
 {
     const update_row *row = update_row_of(&plan->rebuilt, rebuilt);
-    return !row->kin && !row->is_declared_new && !row->is_in_generated_type &&
+    return !row->counterpart && !row->is_declared_new && !row->is_in_generated_type &&
            (!row->twin || update_is_gone(&plan->live, row->twin)) &&
            update_is_in_source(&plan->rebuilt, rebuilt);
 }

@@ -117,8 +117,8 @@ static bool match_member(update_plan *plan, meta_token member, const char *forme
     for (uint32_t i = 0; type && (live = meta_member_at(plan->live.image, type, table, i)); i++) {
         bool has_name = table == META_TABLE_FIELD ? is_called(update_plain_name(&plan->live, live), former)
                                                   : strcmp(update_name_of(&plan->live, live), former) == 0;
-        if (has_name && !update_row_of(&plan->live, live)->kin && update_may_rename(plan, live, member) &&
-            (!found || meta_is_removed(plan->live.image, found)))
+        if (has_name && !update_row_of(&plan->live, live)->counterpart &&
+            update_may_rename(plan, live, member) && (!found || meta_is_removed(plan->live.image, found)))
             found = live;
     }
     if (found) update_rename(plan, found, member);

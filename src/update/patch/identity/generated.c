@@ -1,9 +1,9 @@
 /* Finds the twins of what the C# compiler generates for a method, and numbers anew in each build.
  *
  * Such a thing belongs to the first method whose code leads to it, and looks for its twin among the things of
- * what that method was. First each lambda and local function finds the one whose heir it is. Then closures
- * are paired, and the heirs that are in twin closures become twins. Then come the fields that cache their
- * delegates, and last the state machines, whose code may mention all of those. */
+ * what that method was. First each lambda and local function finds the one whose successor it is. Then
+ * closures are paired, and the successors that are in twin closures become twins. Then come the fields that
+ * cache their delegates, and last the state machines, whose code may mention all of those. */
 #include "base/hash.h"
 #include "update/patch/identity/identity.h"
 
@@ -47,7 +47,7 @@ typedef struct matcher {
 static meta_token forerunner_of(update_plan *plan, meta_token method)
 {
     const update_row *row = update_row_of(&plan->rebuilt, method);
-    return row->kin ? row->kin : row->twin;
+    return row->counterpart ? row->counterpart : row->twin;
 }
 
 /* ---- What belongs to a method ---- */
@@ -269,11 +269,13 @@ static void pair_leftovers(matcher *self, update_role role, pairing *try_pair)
 static meta_token relative_in(update_plan *plan, meta_token type, meta_token rebuilt)
 {
     const meta_image *image = plan->live.image;
-    meta_token kin = update_row_of(&plan->rebuilt, rebuilt)->kin, method;
-    if (!kin || !type) return 0;
-    if (update_parent_of(&plan->live, kin) == type && update_same_signature(plan, kin, rebuilt)) return kin;
+    meta_token counterpart = update_row_of(&plan->rebuilt, rebuilt)->counterpart, method;
+    if (!counterpart || !type) return 0;
+    if (update_parent_of(&plan->live, counterpart) == type &&
+        update_same_signature(plan, counterpart, rebuilt))
+        return counterpart;
     for (uint32_t i = 0; (method = meta_member_at(image, type, META_TABLE_METHODDEF, i)); i++)
-        if (meta_lineage(image, method) == meta_lineage(image, kin) &&
+        if (meta_original(image, method) == meta_original(image, counterpart) &&
             update_same_signature(plan, method, rebuilt))
             break;
     return method;
@@ -296,7 +298,9 @@ static void match_closures(matcher *self)
     update_plan *plan = self->plan;
     for (uint32_t i = 0; i < self->theirs.found.count; i++) {
         const update_row *row = update_row_of(&plan->rebuilt, self->theirs.found.items[i]);
-        meta_token live = row->kin && row->is_in_generated_type ? update_parent_of(&plan->live, row->kin) : 0;
+        meta_token live = row->counterpart && row->is_in_generated_type
+                              ? update_parent_of(&plan->live, row->counterpart)
+                              : 0;
         if (live && may_pair(plan, live, row->parent)) update_pair(plan, live, row->parent);
     }
     pair_leftovers(self, UPDATE_CLOSURE, pair_if_related);
@@ -326,12 +330,12 @@ static void confirm_closures(matcher *self)
 
 /* ---- Lambdas and local functions ---- */
 
-static bool has_heir_or_kin(update_plan *plan, meta_token live, meta_token rebuilt)
+static bool has_successor_or_counterpart(update_plan *plan, meta_token live, meta_token rebuilt)
 {
-    return update_heir_of(plan, live) || update_row_of(&plan->rebuilt, rebuilt)->kin;
+    return update_successor_of(plan, live) || update_row_of(&plan->rebuilt, rebuilt)->counterpart;
 }
 
-typedef bool likeness(update_plan *plan, meta_token live, meta_token rebuilt);
+typedef bool similarity(update_plan *plan, meta_token live, meta_token rebuilt);
 
 static bool has_same_name(update_plan *plan, meta_token live, meta_token rebuilt)
 {
@@ -349,7 +353,7 @@ static bool has_same_name_and_body(update_plan *plan, meta_token live, meta_toke
 }
 
 /* Unless `takes_first`, neither of a pair may have another that is as like it. */
-static void inherit_alike(matcher *self, likeness *is_alike, bool takes_first)
+static void inherit_alike(matcher *self, similarity *is_alike, bool takes_first)
 {
     update_plan *plan = self->plan;
     const update_tokens *ours = &self->our_rest, *theirs = &self->their_rest;
@@ -357,20 +361,21 @@ static void inherit_alike(matcher *self, likeness *is_alike, bool takes_first)
         meta_token found = 0, rebuilt = theirs->items[j];
         uint32_t count = 0;
         for (uint32_t i = 0; i < ours->count && !(takes_first && found); i++) {
-            if (has_heir_or_kin(plan, ours->items[i], rebuilt) || !is_alike(plan, ours->items[i], rebuilt))
+            if (has_successor_or_counterpart(plan, ours->items[i], rebuilt) ||
+                !is_alike(plan, ours->items[i], rebuilt))
                 continue;
             found = ours->items[i];
             count++;
         }
         for (uint32_t k = j + 1; found && !takes_first && k < theirs->count; k++)
-            count +=
-                !has_heir_or_kin(plan, found, theirs->items[k]) && is_alike(plan, found, theirs->items[k]);
+            count += !has_successor_or_counterpart(plan, found, theirs->items[k]) &&
+                     is_alike(plan, found, theirs->items[k]);
         if (count == 1) update_inherit(plan, found, rebuilt);
     }
 }
 
 /* Two local functions of one name may be in different blocks. */
-static void find_heirs(matcher *self, const family *home)
+static void find_successors(matcher *self, const family *home)
 {
     update_match_lambdas(self->plan, forerunner_of(self->plan, home->method), home->method);
     if (!list_both(self, home, UPDATE_LOCAL_FUNCTION)) return;
@@ -396,23 +401,23 @@ static bool is_the_same_again(update_plan *plan, meta_token live, meta_token reb
                update_signature_key(plan, &plan->rebuilt, rebuilt);
 }
 
-static void list_without_kin(side *self, update_plan *plan, update_tokens *rest)
+static void list_without_counterpart(side *self, update_plan *plan, update_tokens *rest)
 {
     rest->count = 0;
     for (uint32_t i = 0; i < self->found.count; i++) {
         meta_token thing = self->found.items[i];
         if (meta_token_table(thing) == META_TABLE_METHODDEF &&
-            !(self->build == &plan->live ? update_heir_of(plan, thing)
-                                         : update_row_of(self->build, thing)->kin))
+            !(self->build == &plan->live ? update_successor_of(plan, thing)
+                                         : update_row_of(self->build, thing)->counterpart))
             BASE_PUSH(&plan->arena, *rest, thing);
     }
 }
 
 /* Those that come back after a patch removed them, or that have moved into another lambda. */
-static void find_stray_heirs(matcher *self)
+static void find_stray_successors(matcher *self)
 {
-    list_without_kin(&self->theirs, self->plan, &self->their_rest);
-    list_without_kin(&self->ours, self->plan, &self->our_rest);
+    list_without_counterpart(&self->theirs, self->plan, &self->their_rest);
+    list_without_counterpart(&self->ours, self->plan, &self->our_rest);
     inherit_alike(self, is_the_same_again, true);
 }
 
@@ -435,7 +440,7 @@ static void note_names_of_variables(update_plan *plan, meta_token type)
     }
 }
 
-static void pair_heirs(matcher *self)
+static void pair_successors(matcher *self)
 {
     update_plan *plan = self->plan;
     for (uint32_t i = 0; i < self->theirs.found.count; i++) {
@@ -609,15 +614,15 @@ void update_match_generated(update_plan *plan)
 
     plan->is_tentative = true;
     for (uint32_t i = 0; i < self.families.count; i++)
-        find_heirs(&self, &self.families.items[i]);
-    find_stray_heirs(&self);
+        find_successors(&self, &self.families.items[i]);
+    find_stray_successors(&self);
     match_closures(&self);
     confirm_closures(&self);
     for (uint32_t i = 0; i < self.families.count; i++)
         match_call_sites(&self, &self.families.items[i]);
     plan->is_tentative = false;
 
-    pair_heirs(&self);
+    pair_successors(&self);
     match_caches(&self);
 
     plan->is_tentative = true;

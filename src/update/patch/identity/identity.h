@@ -99,7 +99,7 @@ void update_add_features(const update_outline *outline, uint32_t first, uint32_t
                          update_features *features);
 void update_sort_features(update_features *features);
 /* The share that two have in common, from 0 to 1. */
-float update_likeness(const update_features *first, const update_features *second);
+float update_similarity(const update_features *first, const update_features *second);
 
 /* Scores of each live thing against each new one, by rows. A negative one rules a pair out. */
 typedef struct update_scores {
@@ -221,13 +221,13 @@ typedef BASE_VECTOR(update_making) update_makings;
 void update_find_destinations(update_plan *plan, update_build *build, meta_token method,
                               update_makings *makings);
 
-/* lambdas.c. Gives the lambdas and local functions that a method makes, at any depth, their kin. */
+/* lambdas.c. Gives the lambdas and local functions that a method makes, at any depth, their counterpart. */
 void update_match_lambdas(update_plan *plan, meta_token live, meta_token rebuilt);
-/* Makes a lambda or local function of the new build the heir of a live one, unless either has its kin, and
- * goes on to those that they make. */
+/* Makes a lambda or local function of the new build the successor of a live one, unless either has its
+ * counterpart, and goes on to those that they make. */
 bool update_inherit(update_plan *plan, meta_token live, meta_token rebuilt);
 /* What a live lambda or local function has become, or 0. */
-meta_token update_heir_of(update_plan *plan, meta_token live);
+meta_token update_successor_of(update_plan *plan, meta_token live);
 
 /* machines.c. Pairs two state machines if one that is suspended can resume in the new code. Otherwise says
  * why not. */
@@ -241,11 +241,11 @@ void update_write_successors(update_plan *plan);
 /* The first reason for one definition counts. */
 void update_leave_behind(update_plan *plan, meta_token live, const char *reason);
 
-/* retarget.c. Gives a live lambda the body of its heir, which is in another class. Says whether the old
+/* retarget.c. Gives a live lambda the body of its successor, which is in another class. Says whether the old
  * closure holds all that this needs. */
-bool update_retarget(update_plan *plan, meta_token live, meta_token heir);
+bool update_retarget(update_plan *plan, meta_token live, meta_token successor);
 /* Makes a live method call the one that has taken its place in the same class. */
-bool update_forward(update_plan *plan, meta_token live, meta_token heir);
+bool update_forward(update_plan *plan, meta_token live, meta_token successor);
 
 /* ---- loops.c ---- */
 

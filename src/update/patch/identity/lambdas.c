@@ -1,5 +1,5 @@
 /* Which lambda of the new build is which of the live one, whatever closures they are in. The one is then the
- * heir of the other. Whether it can also be its twin is for generated.c to say.
+ * successor of the other. Whether it can also be its twin is for generated.c to say.
  *
  * A lambda is known by where its delegate goes, by its body, and by its place between others that are known.
  * To be the nth of as many is not enough: "save" would run "erase". */
@@ -20,16 +20,16 @@ typedef struct aligner {
     side ours, theirs;
 } aligner;
 
-meta_token update_heir_of(update_plan *plan, meta_token live)
+meta_token update_successor_of(update_plan *plan, meta_token live)
 {
-    return update_row_of(&plan->live, meta_lineage(plan->live.image, live))->kin;
+    return update_row_of(&plan->live, meta_original(plan->live.image, live))->counterpart;
 }
 
 bool update_inherit(update_plan *plan, meta_token live, meta_token rebuilt)
 {
-    if (update_heir_of(plan, live) || update_row_of(&plan->rebuilt, rebuilt)->kin) return false;
-    update_row_of(&plan->live, meta_lineage(plan->live.image, live))->kin = rebuilt;
-    update_row_of(&plan->rebuilt, rebuilt)->kin = live;
+    if (update_successor_of(plan, live) || update_row_of(&plan->rebuilt, rebuilt)->counterpart) return false;
+    update_row_of(&plan->live, meta_original(plan->live.image, live))->counterpart = rebuilt;
+    update_row_of(&plan->rebuilt, rebuilt)->counterpart = live;
     update_descend(plan);
     update_match_lambdas(plan, live, rebuilt);
     update_ascend(plan);
@@ -69,7 +69,8 @@ static bool is_same_variable(comparison *self, meta_token ours, meta_token their
     update_plan *plan = self->plan;
     const char *our_name = update_name_of(&plan->live, ours),
                *their_name = update_name_of(&plan->rebuilt, theirs);
-    if (strcmp(our_name, their_name) == 0 || update_row_of(&plan->rebuilt, theirs)->kin == ours) return true;
+    if (strcmp(our_name, their_name) == 0 || update_row_of(&plan->rebuilt, theirs)->counterpart == ours)
+        return true;
     if (!declares(self, theirs) || !lacks_field(&plan->live, ours, their_name) ||
         !lacks_field(&plan->rebuilt, theirs, our_name) || !update_same_signature(plan, ours, theirs))
         return false;
@@ -114,7 +115,8 @@ static bool is_unedited(update_plan *plan, meta_token live, meta_token rebuilt)
     }
     if (memcmp(ours.code + compared, theirs.code + compared, ours.code_size - compared) != 0) return false;
     for (uint32_t i = 0; i < self.variables.count; i++)
-        update_row_of(&plan->rebuilt, self.variables.items[i].rebuilt)->kin = self.variables.items[i].live;
+        update_row_of(&plan->rebuilt, self.variables.items[i].rebuilt)->counterpart =
+            self.variables.items[i].live;
     return true;
 }
 
@@ -282,7 +284,7 @@ static update_features *features_of_rest(update_plan *plan, const side *at)
     return all;
 }
 
-static float least_likeness(aligner *self, uint32_t our, uint32_t their)
+static float least_similarity(aligner *self, uint32_t our, uint32_t their)
 {
     if (has_same_neighbours(self, our, their)) return LIKE_ENOUGH_FOR_ITS_PLACE;
     const update_making *ours = &self->ours.makings.items[our], *theirs = &self->theirs.makings.items[their];
@@ -312,7 +314,7 @@ static void join_most_alike(aligner *self)
         return;
     for (uint32_t i = 0; i < scores.our_count; i++)
         for (uint32_t j = 0; j < scores.their_count; j++)
-            if (*update_score_of(&scores, i, j) < least_likeness(self, i, j))
+            if (*update_score_of(&scores, i, j) < least_similarity(self, i, j))
                 *update_score_of(&scores, i, j) = -1;
     uint32_t *best = BASE_NEW_ARRAY(&self->plan->arena, uint32_t, scores.our_count);
     for (uint32_t i = 0; i < scores.our_count; i++) {

@@ -250,7 +250,7 @@ static bool skips_an_edit(const router *self, loop our, loop their)
 {
     update_features ours = statements_before(&self->ours, our),
                     theirs = statements_before(&self->theirs, their);
-    return update_likeness(&ours, &theirs) < 1;
+    return update_similarity(&ours, &theirs) < 1;
 }
 
 /* A frame that is in the MoveNext of a state machine needs its fields as well. */
@@ -343,7 +343,7 @@ void update_predict_loops(update_plan *plan)
 {
     for (uint32_t i = 0; plan->report->is_prediction && i < plan->changes.count; i++) {
         const update_change *change = &plan->changes.items[i];
-        if (change->has_new_body && !change->follows_heir &&
+        if (change->has_new_body && !change->follows_successor &&
             update_role_of(&plan->rebuilt, update_parent_of(&plan->rebuilt, change->rebuilt)) !=
                 UPDATE_STATE_MACHINE)
             predict_loop(plan, change);

@@ -132,7 +132,7 @@ void update_sort_features(update_features *features)
     if (features->count) qsort(features->items, features->count, sizeof *features->items, compare_hashes);
 }
 
-float update_likeness(const update_features *first, const update_features *second)
+float update_similarity(const update_features *first, const update_features *second)
 {
     uint32_t common = 0, total = first->count + second->count;
     for (uint32_t i = 0, j = 0; i < first->count && j < second->count;) {
@@ -152,7 +152,7 @@ bool update_score_all(update_plan *plan, const update_features *ours, uint32_t o
                               their_count};
     for (uint32_t i = 0; i < our_count; i++)
         for (uint32_t j = 0; j < their_count; j++)
-            *update_score_of(scores, i, j) = update_likeness(&ours[i], &theirs[j]);
+            *update_score_of(scores, i, j) = update_similarity(&ours[i], &theirs[j]);
     return true;
 }
 

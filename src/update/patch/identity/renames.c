@@ -44,10 +44,10 @@ bool update_may_rename(update_plan *plan, meta_token live, meta_token rebuilt)
            update_same_signature(plan, live, rebuilt);
 }
 
-static void make_kin(update_plan *plan, meta_token live, meta_token rebuilt)
+static void make_counterparts(update_plan *plan, meta_token live, meta_token rebuilt)
 {
-    update_row_of(&plan->live, live)->kin = rebuilt;
-    update_row_of(&plan->rebuilt, rebuilt)->kin = live;
+    update_row_of(&plan->live, live)->counterpart = rebuilt;
+    update_row_of(&plan->rebuilt, rebuilt)->counterpart = live;
 }
 
 /* Overrides and imports are bound by name, so such a method is replaced, and passes its calls on. So is one
@@ -63,7 +63,7 @@ static bool keeps_its_row(update_plan *plan, meta_token live, meta_token rebuilt
 
 void update_rename(update_plan *plan, meta_token live, meta_token rebuilt)
 {
-    make_kin(plan, live, rebuilt);
+    make_counterparts(plan, live, rebuilt);
     if (!keeps_its_row(plan, live, rebuilt)) return;
     update_pair(plan, update_twin_of(&plan->rebuilt, rebuilt), 0);
     update_pair(plan, 0, update_twin_of(&plan->live, live));
@@ -92,7 +92,7 @@ bool update_is_in_source(update_build *build, meta_token definition)
 static bool is_unmatched(update_plan *plan, update_build *build, meta_token definition)
 {
     const update_row *row = update_row_of(build, definition);
-    if (row->kin || row->is_declared_new || row->is_in_generated_type) return false;
+    if (row->counterpart || row->is_declared_new || row->is_in_generated_type) return false;
     if (row->twin && (build == &plan->live || meta_token_table(definition) != META_TABLE_METHODDEF ||
                       !meta_is_removed(plan->live.image, row->twin)))
         return false;
@@ -324,8 +324,8 @@ static bool join_unique(finder *self, evidence *holds, stage purpose)
     bool has_joined = false;
     for (uint32_t i = 0; i < self->ours.candidates.count; i++) {
         if (ours[i].suitors != 1 || theirs[ours[i].suitor].suitors != 1) continue;
-        (purpose == FINDS_RENAMES ? update_rename : make_kin)(self->plan, ours[i].token,
-                                                              theirs[ours[i].suitor].token);
+        (purpose == FINDS_RENAMES ? update_rename : make_counterparts)(self->plan, ours[i].token,
+                                                                       theirs[ours[i].suitor].token);
         has_joined = true;
     }
     return has_joined;

@@ -2,9 +2,9 @@
  *
  * When a lambda's neighbours capture more or less, the compiler makes another closure class, or moves the
  * lambda to or from the class of its method. The objects of the old class live on in delegates. So the old
- * lambda gets a copy of its heir's body, in which its own object stands for all of the heir's closures, and
- * each variable is reached where the old closures keep it. What the heir makes that holds a closure is copied
- * along: other lambdas, inner closures and state machines. */
+ * lambda gets a copy of its successor's body, in which its own object stands for all of the successor's
+ * closures, and each variable is reached where the old closures keep it. What the successor makes that holds
+ * a closure is copied along: other lambdas, inner closures and state machines. */
 #include "update/patch/identity/identity.h"
 
 enum {
@@ -33,12 +33,12 @@ typedef struct saved_row {
 
 typedef struct retargeter {
     update_plan *plan;
-    meta_token heir;
+    meta_token successor;
     BASE_VECTOR(holder) holders;
     uint32_t host;          /* The holder that is the method's `this`, or UPDATE_NONE. */
-    update_tokens closures; /* The heir's. */
+    update_tokens closures; /* The successor's. */
     update_tokens types;    /* To be copied. */
-    update_tokens methods;  /* To be copied, the heir first. */
+    update_tokens methods;  /* To be copied, the successor first. */
     BASE_VECTOR(saved_row) saved;
     bool is_possible, is_outdated;
 } retargeter;
@@ -81,8 +81,8 @@ static void find_closures(retargeter *self, meta_token type)
     }
 }
 
-/* The holder that a field of the heir's closures leads to or is in, or UPDATE_NONE. For a variable, also its
- * field. */
+/* The holder that a field of the successor's closures leads to or is in, or UPDATE_NONE. For a variable, also
+ * its field. */
 static uint32_t find_variable(retargeter *self, meta_token field, meta_token *variable)
 {
     update_plan *plan = self->plan;
@@ -102,7 +102,7 @@ static uint32_t find_variable(retargeter *self, meta_token field, meta_token *va
     return UPDATE_NONE;
 }
 
-/* ---- What the heir needs ---- */
+/* ---- What the successor needs ---- */
 
 static bool is_replaced(void *context, meta_token type)
 {
@@ -137,7 +137,7 @@ static uint32_t find_receiver(const update_flow *flow, uint32_t store)
 static bool is_hosts_this(const retargeter *self, meta_token method, const il_instruction *instruction)
 {
     update_build *build = &self->plan->rebuilt;
-    return method == self->heir && instruction->opcode->action == IL_LOAD_VARIABLE &&
+    return method == self->successor && instruction->opcode->action == IL_LOAD_VARIABLE &&
            !(instruction->opcode->flags & IL_LOCAL) && !instruction->integer &&
            !(meta_flags(build->image, method) & META_METHOD_STATIC) &&
            update_name_of(build, update_parent_of(build, method))[0] != '<';
@@ -361,19 +361,20 @@ static void lend(retargeter *self, meta_token token, meta_token twin, bool is_ad
     row->is_added = is_added;
 }
 
-static meta_token lineage_of(update_plan *plan, meta_token method)
+static meta_token original_of(update_plan *plan, meta_token method)
 {
     const update_row *row = update_row_of(&plan->rebuilt, method);
-    return row->kin ? meta_lineage(plan->live.image, row->kin) : row->twin;
+    return row->counterpart ? meta_original(plan->live.image, row->counterpart) : row->twin;
 }
 
-/* Another lambda of the heir's closures may be in the old one already, where it follows its own heir. */
-static void place_sibling(retargeter *self, meta_token method, meta_token lineage)
+/* Another lambda of the successor's closures may be in the old one already, where it follows its own
+ * successor. */
+static void place_sibling(retargeter *self, meta_token method, meta_token original)
 {
     update_plan *plan = self->plan;
     meta_token type = self->holders.items[0].type, live;
     for (uint32_t i = 0; (live = meta_member_at(plan->live.image, type, META_TABLE_METHODDEF, i)); i++)
-        if (meta_lineage(plan->live.image, live) == lineage && update_same_signature(plan, live, method) &&
+        if (meta_original(plan->live.image, live) == original && update_same_signature(plan, live, method) &&
             !update_signature_mentions(plan, &plan->rebuilt, method, is_replaced, self))
             break;
     lend(self, method, live ? live : meta_draft_member(&plan->draft, type, META_TABLE_METHODDEF), !live);
@@ -397,7 +398,7 @@ static void place_types(retargeter *self)
 }
 
 /* The copies are no part of the new build, so they count as removed. */
-static void write_copies(retargeter *self, meta_token live, const meta_token *lineages)
+static void write_copies(retargeter *self, meta_token live, const meta_token *originals)
 {
     update_plan *plan = self->plan;
     for (uint32_t i = 0; i < self->saved.count; i++) {
@@ -408,12 +409,12 @@ static void write_copies(retargeter *self, meta_token live, const meta_token *li
         if (!update_contains(&self->types, row->parent) || meta_token_table(token) == META_TABLE_TYPEDEF)
             meta_draft_removed(&plan->draft, row->twin, true);
     }
-    write_body(self, self->heir, live);
+    write_body(self, self->successor, live);
     for (uint32_t i = 1; i < self->methods.count; i++) {
         const update_row *row = update_row_of(&plan->rebuilt, self->methods.items[i]);
         if (!row->is_added) continue;
         write_body(self, self->methods.items[i], row->twin);
-        if (row->role != UPDATE_NAMED) meta_draft_lineage(&plan->draft, row->twin, lineages[i]);
+        if (row->role != UPDATE_NAMED) meta_draft_original(&plan->draft, row->twin, originals[i]);
     }
 }
 
@@ -424,20 +425,20 @@ static void copy(retargeter *self, meta_token live)
                                             META_TABLE_STANDALONESIG};
     update_plan *plan = self->plan;
     update_row *rows[BASE_COUNT(references)];
-    meta_token *lineages = BASE_NEW_ARRAY(&plan->arena, meta_token, self->methods.count);
+    meta_token *originals = BASE_NEW_ARRAY(&plan->arena, meta_token, self->methods.count);
     for (uint32_t i = 0; i < self->methods.count; i++)
-        lineages[i] = lineage_of(plan, self->methods.items[i]);
+        originals[i] = original_of(plan, self->methods.items[i]);
     for (size_t i = 0; i < BASE_COUNT(references); i++) {
         rows[i] = plan->rebuilt.rows[references[i]];
         plan->rebuilt.rows[references[i]] = NULL;
     }
     plan->is_tentative = true;
     place_types(self);
-    if (self->closures.count) lend(self, self->heir, live, false);
+    if (self->closures.count) lend(self, self->successor, live, false);
     for (uint32_t i = 1; i < self->methods.count; i++)
         if (update_contains(&self->closures, update_parent_of(&plan->rebuilt, self->methods.items[i])))
-            place_sibling(self, self->methods.items[i], lineages[i]);
-    write_copies(self, live, lineages);
+            place_sibling(self, self->methods.items[i], originals[i]);
+    write_copies(self, live, originals);
     plan->is_tentative = false;
     for (uint32_t i = 0; i < self->saved.count; i++)
         *update_row_of(&plan->rebuilt, self->saved.items[i].token) = self->saved.items[i].row;
@@ -445,31 +446,32 @@ static void copy(retargeter *self, meta_token live)
         plan->rebuilt.rows[references[i]] = rows[i];
 }
 
-static void note_new_body(update_plan *plan, meta_token live, meta_token heir)
+static void note_new_body(update_plan *plan, meta_token live, meta_token successor)
 {
-    BASE_PUSH(&plan->arena, plan->changes,
-              (update_change){UPDATE_CHANGED, live, heir, .has_new_body = true, .follows_heir = true});
+    BASE_PUSH(
+        &plan->arena, plan->changes,
+        (update_change){UPDATE_CHANGED, live, successor, .has_new_body = true, .follows_successor = true});
 }
 
-bool update_retarget(update_plan *plan, meta_token live, meta_token heir)
+bool update_retarget(update_plan *plan, meta_token live, meta_token successor)
 {
     meta_token type = update_parent_of(&plan->live, live),
-               their_type = update_parent_of(&plan->rebuilt, heir);
-    retargeter self = {.plan = plan, .heir = heir, .host = UPDATE_NONE};
+               their_type = update_parent_of(&plan->rebuilt, successor);
+    retargeter self = {.plan = plan, .successor = successor, .host = UPDATE_NONE};
     self.is_outdated = !update_is_gone(&plan->live, live);
-    self.is_possible = update_same_signature(plan, live, heir) &&
+    self.is_possible = update_same_signature(plan, live, successor) &&
                        arity_of(&plan->rebuilt, their_type) <= arity_of(&plan->live, type);
     find_holders(&self, type);
     find_closures(&self, their_type);
-    need_method(&self, heir);
+    need_method(&self, successor);
     survey(&self);
     if (!self.is_outdated || !self.is_possible) return !self.is_outdated;
     copy(&self, live);
-    note_new_body(plan, live, heir);
+    note_new_body(plan, live, successor);
     return true;
 }
 
-bool update_forward(update_plan *plan, meta_token live, meta_token heir)
+bool update_forward(update_plan *plan, meta_token live, meta_token successor)
 {
     const meta_image *image = plan->live.image;
     meta_cursor signature = meta_cursor_at(meta_signature(image, live));
@@ -477,17 +479,18 @@ bool update_forward(update_plan *plan, meta_token live, meta_token heir)
     meta_token type = update_parent_of(&plan->live, live);
     bool is_struct = strcmp(meta_name(image, meta_cell(image, type, META_TYPEDEF_EXTENDS)), "ValueType") == 0;
     if (header.generic_count || (is_struct && arity_of(&plan->live, type)) || !meta_has_body(image, live) ||
-        !meta_has_body(plan->rebuilt.image, heir) || !update_same_signature(plan, live, heir))
+        !meta_has_body(plan->rebuilt.image, successor) || !update_same_signature(plan, live, successor))
         return false;
     uint32_t count = header.parameter_count + (header.convention & META_SIGNATURE_HAS_THIS ? 1 : 0);
     update_bytes code = {0};
     for (uint32_t i = 0; i < count; i++)
         put_word(plan, &code, i << 16 | LDARG << 8 | PREFIX);
     put_byte(plan, &code, CALL);
-    put_word(plan, &code, refer_to(plan, update_translate(plan, heir), update_live_name(plan, heir), live));
+    put_word(plan, &code,
+             refer_to(plan, update_translate(plan, successor), update_live_name(plan, successor), live));
     put_byte(plan, &code, RET);
     meta_draft_body(&plan->draft, live, &(meta_body){code.items, code.count, count + 1, 0, false, {0}}, NULL,
                     0);
-    note_new_body(plan, live, heir);
+    note_new_body(plan, live, successor);
     return true;
 }

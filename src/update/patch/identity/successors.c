@@ -1,5 +1,5 @@
 /* What a patch does about the things that another has taken the place of. A twin takes its new name. A method
- * that delegates may still lead to is made to follow its heir. What can do neither is left behind, and
+ * that delegates may still lead to is made to follow its successor. What can do neither is left behind, and
  * listed. */
 #include "update/patch/identity/identity.h"
 #include "update/patch/source_name.h"
@@ -39,17 +39,17 @@ static void write_name(update_plan *plan, const update_change *change)
 
 /* ---- Methods ---- */
 
-static void follow_heir(update_plan *plan, meta_token live)
+static void follow_successor(update_plan *plan, meta_token live)
 {
-    meta_token heir = update_heir_of(plan, live);
+    meta_token successor = update_successor_of(plan, live);
     bool is_lambda = update_role_of(&plan->live, live) == UPDATE_LAMBDA;
     bool was_current = !update_is_gone(&plan->live, live);
-    if (!heir && was_current && is_lambda)
+    if (!successor && was_current && is_lambda)
         update_leave_behind(
             plan, live,
             "it was removed, or cannot be told from others that changed, so a delegate that exists "
             "keeps its old body");
-    if (heir && !update_retarget(plan, live, heir) && (is_lambda || !was_current))
+    if (successor && !update_retarget(plan, live, successor) && (is_lambda || !was_current))
         update_leave_behind(
             plan, live,
             "the new body needs more than its closure holds, so a delegate that was made before "
@@ -110,17 +110,17 @@ void update_write_successors(update_plan *plan)
     meta_range theirs = meta_table_rows(plan->rebuilt.image, META_TABLE_METHODDEF);
     for (meta_token method = theirs.first; method < theirs.end; method++) {
         const update_row *row = update_row_of(&plan->rebuilt, method);
-        if (!row->kin || row->kin == row->twin) continue;
-        if (row->role == UPDATE_NAMED && !update_twin_of(&plan->live, row->kin) &&
-            update_forward(plan, row->kin, method))
-            report_rename(plan, row->kin, method);
+        if (!row->counterpart || row->counterpart == row->twin) continue;
+        if (row->role == UPDATE_NAMED && !update_twin_of(&plan->live, row->counterpart) &&
+            update_forward(plan, row->counterpart, method))
+            report_rename(plan, row->counterpart, method);
         if (row->role != UPDATE_NAMED && row->is_added)
-            meta_draft_lineage(&plan->draft, row->twin, meta_lineage(plan->live.image, row->kin));
+            meta_draft_original(&plan->draft, row->twin, meta_original(plan->live.image, row->counterpart));
     }
     meta_range ours = meta_table_rows(plan->live.image, META_TABLE_METHODDEF);
     for (meta_token method = ours.first; method < ours.end; method++) {
         const update_row *row = update_row_of(&plan->live, method);
-        if (!row->twin && row->role != UPDATE_NAMED) follow_heir(plan, method);
+        if (!row->twin && row->role != UPDATE_NAMED) follow_successor(plan, method);
     }
     if (has_removals) leave_behind_what_went(plan);
     for (uint32_t i = 0; i < plan->leftovers.count; i++)

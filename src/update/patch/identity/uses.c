@@ -95,7 +95,7 @@ static uint64_t introduce(collector *self, meta_token user)
         self->home = update_parent_of(build, self->home);
         is_generated = true;
     }
-    meta_token other = row->kin ? row->kin : row->twin;
+    meta_token other = row->counterpart ? row->counterpart : row->twin;
     meta_token other_home = update_twin_of(build, self->home);
     update_plan *plan = self->plan;
     const char *name = update_name_of(build, user);

@@ -40,7 +40,8 @@ static key name_key(update_build *build, meta_token definition)
 {
     const update_row *row = update_row_of(build, definition);
     update_role role = row->role;
-    if (build->earlier && row->kin && role == UPDATE_NAMED) return name_key(build->earlier, row->kin);
+    if (build->earlier && row->counterpart && role == UPDATE_NAMED)
+        return name_key(build->earlier, row->counterpart);
     const char *name = update_name_of(build, definition);
     if (role == UPDATE_LOCAL_FUNCTION) return base_fingerprint_bytes(name, strcspn(name, "|"));
     /* A closure's link to another is "CS$<>8__locals1". */
@@ -106,8 +107,8 @@ static key shape_key(update_plan *plan, update_build *build, meta_token type)
 static key definition_key(update_plan *plan, update_build *build, meta_token token)
 {
     const update_row *row = update_row_of(build, token);
-    if (build->earlier && row->kin && row->role == UPDATE_NAMED)
-        return key_of(plan, build->earlier, row->kin);
+    if (build->earlier && row->counterpart && row->role == UPDATE_NAMED)
+        return key_of(plan, build->earlier, row->counterpart);
     key parent = key_of(plan, build, row->parent);
     if (meta_token_table(token) != META_TABLE_TYPEDEF)
         return join(parent, (row->is_candidate ? member_signature_key : member_key)(plan, build, token));
@@ -196,8 +197,9 @@ void update_forget_keys(update_plan *plan)
 /* "<speed>5__2" is the variable speed, and "<>s__3" is some temporary. */
 static key variable_key(update_build *build, meta_token field)
 {
-    meta_token kin = build->earlier ? update_row_of(build, field)->kin : 0;
-    const char *name = kin ? update_name_of(build->earlier, kin) : update_name_of(build, field);
+    meta_token counterpart = build->earlier ? update_row_of(build, field)->counterpart : 0;
+    const char *name =
+        counterpart ? update_name_of(build->earlier, counterpart) : update_name_of(build, field);
     size_t length = strlen(name);
     while (strchr(name, '>') && isdigit((unsigned char)name[length - 1]))
         length--;

@@ -30,7 +30,7 @@ typedef struct update_row {
     meta_token twin;            /* In the other build, or 0. */
     meta_token parent;          /* The type that a member is in, or that a type is nested in; or 0. */
     meta_token first_attribute; /* In the file. They are so common that searching for each would tell. */
-    meta_token kin;             /* What a method is in the other build, even if it cannot be its twin. */
+    meta_token counterpart;     /* What a method is in the other build, even if it cannot be its twin. */
     uint16_t children;          /* The relations in which it may have rows. */
     uint8_t role;               /* An update_role. */
     bool is_in_generated_type : 1;
@@ -79,8 +79,8 @@ typedef struct update_change {
     bool has_new_name;
     bool has_new_interfaces;
     bool loses_interface;
-    bool follows_heir;     /* The two are no twins: see retarget.c. */
-    bool changes_dispatch; /* It may change what a virtual call or `new T()` finds. */
+    bool follows_successor; /* The two are no twins: see retarget.c. */
+    bool changes_dispatch;  /* It may change what a virtual call or `new T()` finds. */
 } update_change;
 
 /* Where a token is in a signature. */

@@ -188,7 +188,7 @@ static uint32_t parameter_count(const meta_image *image, meta_token method)
     return meta_read_method_header(&cursor).parameter_count;
 }
 
-/* In a generic class, the signatures would have to be compared over the heir's arguments. */
+/* In a generic class, the signatures would have to be compared over the subclass's arguments. */
 static bool may_override(update_plan *plan, const update_build *build, meta_token method, meta_token other)
 {
     const meta_image *image = plan->rebuilt.image;

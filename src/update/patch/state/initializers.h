@@ -32,7 +32,7 @@ typedef struct update_group {
     bool is_edited;     /* That, or the code that it calls has changed. */
     /* Its statics may have to change: it is edited, may be, or reads a static that may have to. */
     bool is_outdated;
-    bool can_be_shadowed; /* It reaches its statics only in direct calls. See rehearsal.h. */
+    bool can_be_shadowed; /* It reaches its statics only in direct calls. See dry_run.h. */
     const char *obstacle; /* Why it cannot run again unnoticed, as a clause; or NULL. */
 } update_group;
 

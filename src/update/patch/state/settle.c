@@ -224,7 +224,7 @@ static const char *find_reason_to_keep(const batch *part, const slot *at)
 {
     if (is_to_be_reset(at)) return NULL;
     if (at->member->objection) return at->member->objection;
-    if (!part->is_rehearsed)
+    if (!part->had_dry_run)
         return part->group->obstacle ? part->group->obstacle : "its old initializer could not run again";
     if (at->is_untouched) return NULL;
     return at->member->field->presence == UPDATE_COMES_BACK
@@ -243,7 +243,7 @@ static const slot *find_kept_object(const batch *part)
 
 static bool is_edit_to(const batch *part, const slot *at)
 {
-    if (!part->is_rehearsed || at->member->field->presence == UPDATE_COMES_BACK)
+    if (!part->had_dry_run || at->member->field->presence == UPDATE_COMES_BACK)
         return !update_holds_like(at, at->fresh);
     return !update_are_alike(at->field->type, at->old, at->fresh);
 }
@@ -305,8 +305,7 @@ static bool is_to_be_redone(const subject *owner, const batch *part)
         if (is_to_be_reset(at) && part->group->can_be_shadowed) return true;
         has_empty |= at->is_empty;
     }
-    return part->is_rehearsed &&
-           !(has_empty && find_kept_object(part) && is_filled_by_additions(owner, part));
+    return part->had_dry_run && !(has_empty && find_kept_object(part) && is_filled_by_additions(owner, part));
 }
 
 static void redo(update_statics *self, const subject *owner, batch *part, bool has_new_objects)

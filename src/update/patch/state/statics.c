@@ -189,7 +189,7 @@ bool update_run_statements(update_statics *self, const subject *owner, batch *pa
             BASE_PUSH(&self->program.arena, shadows,
                       (update_shadow){leaving, *item, scanned(self, leaving->type->size)});
     }
-    return update_rehearse(&(update_rehearsal){stage_of(self), &self->program, owner->initializer, side,
+    return update_do_dry_run(&(update_dry_run){stage_of(self), &self->program, owner->initializer, side,
                                                owner->class, statements->items, statements->count,
                                                shadows.items, shadows.count});
 }
@@ -201,7 +201,7 @@ bool update_holds_like(const slot *at, const void *value)
     return at->field->kind == VM_FIELD_STATIC && update_are_alike(at->field->type, at->field->address, value);
 }
 
-static void rehearse_old(update_statics *self, const subject *owner, batch *part)
+static void dry_run_old(update_statics *self, const subject *owner, batch *part)
 {
     const update_group *group = part->group;
     bool is_wanted = false, is_complete = true;
@@ -212,15 +212,15 @@ static void rehearse_old(update_statics *self, const subject *owner, batch *part
         is_complete &= at->field || at->member->field->presence == UPDATE_ARRIVES;
     }
     if (!group->is_outdated || group->obstacle || !is_wanted || !is_complete) return;
-    part->is_rehearsed = update_run_statements(self, owner, part, UPDATE_BEFORE,
-                                               &group->statements[UPDATE_BEFORE], SHADOW_ALL);
+    part->had_dry_run = update_run_statements(self, owner, part, UPDATE_BEFORE,
+                                              &group->statements[UPDATE_BEFORE], SHADOW_ALL);
     vm_exception_take();
     EACH_SLOT(at, part)
     {
         /* The old initializer knows nothing of a static that comes back. Only a readonly number or the like
          * cannot have changed. */
         const update_static *known = at->member->field;
-        at->is_untouched = part->is_rehearsed && has_value(at) && !at->member->objection &&
+        at->is_untouched = part->had_dry_run && has_value(at) && !at->member->objection &&
                            (known->presence == UPDATE_COMES_BACK
                                 ? known->is_plain && at->field->attributes & META_FIELD_INIT_ONLY
                                 : update_holds_like(at, at->old));
@@ -246,7 +246,7 @@ static BASE_NOINLINE bool prepare(update_statics *self, const update_part *parts
     for (uint32_t i = 0; i < self->subjects.count; i++) {
         const subject *owner = self->subjects.items[i];
         for (uint32_t j = 0; owner->was_ready && j < owner->initializer->groups.count; j++)
-            rehearse_old(self, owner, &owner->batches[j]);
+            dry_run_old(self, owner, &owner->batches[j]);
     }
     return true;
 }

@@ -3,7 +3,7 @@
 #ifndef GRAFT_UPDATE_PATCH_STATE_SUBJECTS_H
 #define GRAFT_UPDATE_PATCH_STATE_SUBJECTS_H
 
-#include "update/patch/state/rehearsal.h"
+#include "update/patch/state/dry_run.h"
 #include "update/patch/state/statics.h"
 #include "vm/types/initializer.h"
 
@@ -27,7 +27,7 @@ typedef enum fate {
 typedef struct batch {
     const update_group *group;
     slot *slots; /* Beside group->members. */
-    bool is_rehearsed;
+    bool had_dry_run;
     bool has_failed;
     fate fate;
 } batch;

@@ -3,8 +3,8 @@
  * The statements become a dynamic method, and so does each method that they call directly and that uses a
  * shadowed static. In those, the static's token leads to the shadow. So other threads see nothing of a table
  * until it is whole, and an old initializer can show what it gives without touching what the app has. */
-#ifndef GRAFT_UPDATE_PATCH_STATE_REHEARSAL_H
-#define GRAFT_UPDATE_PATCH_STATE_REHEARSAL_H
+#ifndef GRAFT_UPDATE_PATCH_STATE_DRY_RUN_H
+#define GRAFT_UPDATE_PATCH_STATE_DRY_RUN_H
 
 #include "update/patch/state/initializers.h"
 #include "vm/objects/object.h"
@@ -15,7 +15,7 @@ typedef struct update_shadow {
     void *value;     /* Scanned memory, which starts as zero. */
 } update_shadow;
 
-typedef struct update_rehearsal {
+typedef struct update_dry_run {
     vm_context *stage; /* A context for code, which holds all that is made here. */
     const update_program *program;
     const update_initializer *initializer;
@@ -25,12 +25,12 @@ typedef struct update_rehearsal {
     uint32_t statement_count;
     const update_shadow *shadows;
     uint32_t shadow_count;
-} update_rehearsal;
+} update_dry_run;
 
 /* Throws what the statements throw. */
-bool update_rehearse(const update_rehearsal *rehearsal);
+bool update_do_dry_run(const update_dry_run *dry_run);
 
-/* ---- likeness.c ---- */
+/* ---- similarity.c ---- */
 
 /* Whether two variables of a loaded type lead to the same values, all the way down. Other threads may be
  * using the first. A Lazy<T> in the second is made to give its value if its counterpart has. False if it

@@ -1,4 +1,4 @@
-#include "update/patch/state/rehearsal.h"
+#include "update/patch/state/dry_run.h"
 
 #include "vm/exceptions/exception.h"
 #include "vm/loader/module.h"
@@ -20,7 +20,7 @@ typedef struct stand_in stand_in;
 
 /* On the stack. Stand-ins are only ever called directly, so none runs once this is gone. */
 typedef struct run {
-    const update_rehearsal *plan;
+    const update_dry_run *plan;
     vm_field *shadow_fields; /* Beside plan->shadows. */
     stand_in *stand_ins;
 } run;
@@ -39,7 +39,7 @@ static stand_in *stand_in_for(run *self, vm_method *original, base_error *error)
 
 static bool uses_shadow(const run *self, const vm_method *method)
 {
-    const update_rehearsal *plan = self->plan;
+    const update_dry_run *plan = self->plan;
     if (method->kind != VM_METHOD_IL || vm_method_is_virtual(method)) return false;
     const update_method *known =
         update_find_method(plan->program, method->module->image, plan->side, method->token);
@@ -53,7 +53,7 @@ static bool uses_shadow(const run *self, const vm_method *method)
 static bool get_member(vm_dynamic_method *interface, meta_token token, vm_member *member, base_error *error)
 {
     const stand_in *self = (stand_in *)interface;
-    const update_rehearsal *plan = self->run->plan;
+    const update_dry_run *plan = self->run->plan;
     if (!vm_resolve_member(&self->scope, token & ~REAL_TOKEN, member, error)) return false;
     if (token & REAL_TOKEN) return true;
     for (uint32_t i = 0; member->field && i < plan->shadow_count; i++)
@@ -133,7 +133,7 @@ static stand_in *stand_in_for(run *self, vm_method *original, base_error *error)
 }
 
 /* The other statements become nops, so every offset stays. A patch keeps the offsets of a body too. */
-static bool keep_statements(const update_rehearsal *plan, meta_body *il, base_error *error)
+static bool keep_statements(const update_dry_run *plan, meta_body *il, base_error *error)
 {
     const update_statements *body = &plan->initializer->bodies[plan->side];
     size_t clause_size = il->clauses.is_fat ? 24 : 12; /* ECMA-335 II.25.4.6 */
@@ -166,7 +166,7 @@ static bool keep_statements(const update_rehearsal *plan, meta_body *il, base_er
 
 static vm_method *prepare(run *self, base_error *error)
 {
-    const update_rehearsal *plan = self->plan;
+    const update_dry_run *plan = self->plan;
     self->shadow_fields = vm_allocate(plan->stage, (plan->shadow_count + 1) * sizeof(vm_field), error);
     if (!self->shadow_fields) return NULL;
     for (uint32_t i = 0; i < plan->shadow_count; i++) {
@@ -182,11 +182,11 @@ static vm_method *prepare(run *self, base_error *error)
     return made && keep_statements(plan, &made->il, error) ? made->method : NULL;
 }
 
-bool update_rehearse(const update_rehearsal *rehearsal)
+bool update_do_dry_run(const update_dry_run *dry_run)
 {
-    if (!rehearsal->statement_count) return true;
+    if (!dry_run->statement_count) return true;
     base_error error;
-    run self = {.plan = rehearsal};
+    run self = {.plan = dry_run};
     vm_method *method = prepare(&self, &error);
     return method ? vm_invoke(method, NULL, 0, NULL) : vm_throw_error(&error);
 }

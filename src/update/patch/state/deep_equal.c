@@ -1,5 +1,5 @@
 /* Compares two graphs of objects, to tell whether a static still holds what its initializer gives. */
-#include "update/patch/state/rehearsal.h"
+#include "update/patch/state/dry_run.h"
 
 #include "vm/exceptions/exception.h"
 #include "vm/known.h"
