@@ -22,7 +22,7 @@ static const struct {
     const char *name;
 } known_classes[] = {
 #define KNOWN(member, name_space, name) {&vm_known.member, name_space, name},
-#include "vm/known.def"
+#include "manifest/known.def"
 #undef KNOWN
 };
 

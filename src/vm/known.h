@@ -8,7 +8,7 @@
 /* All are loaded by vm_loader_start. */
 typedef struct vm_known_classes {
 #define KNOWN(member, name_space, name) vm_class *member;
-#include "vm/known.def"
+#include "manifest/known.def"
 #undef KNOWN
     vm_class *object_array;
     vm_class *byte_array;
