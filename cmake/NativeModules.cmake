@@ -4,7 +4,7 @@ set(generated ${PROJECT_BINARY_DIR}/generated)
 
 # A module depends on everything that decides layouts, IR and the meaning of routines.
 set(patterns src/base/*.h src/base/hash.c)
-foreach(module metadata gc vm compiler transform interop module aot corelib)
+foreach(module metadata manifest gc vm compiler transform interop module aot corelib)
     foreach(extension c h def inc)
         list(APPEND patterns src/${module}/*.${extension})
     endforeach()

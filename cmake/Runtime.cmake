@@ -1,6 +1,6 @@
 # The runtime: an object library for each module, compiled once for both libraries and the tool.
 
-set(GRAFT_MODULES base metadata gc vm app compiler transform interpreter interop module aot tier corelib update api)
+set(GRAFT_MODULES base metadata manifest gc vm app compiler transform interpreter interop module aot tier corelib update api)
 set(GRAFT_TOOL_ONLY_MODULES aot)
 
 # The folders of src/base/os that make up each system.

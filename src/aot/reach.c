@@ -10,11 +10,11 @@
 #include "vm/exceptions/exception.h"
 #include "vm/known.h"
 #include "vm/objects/delegate.h"
+#include "vm/roles.h"
 #include "vm/types/dispatch.h"
 #include "vm/types/name.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 /* A generic method can call an ever larger instance of itself, so instances are limited in two ways. */
 enum {
@@ -256,31 +256,18 @@ uint32_t aot_guess_receivers(void *module, vm_class *declared, vm_class **classe
 
 /* ---- What the framework makes by reflection ---- */
 
-/* The first of `made` whose constraints hold is the one. For a placeholder, it may be any of them. */
-static const struct {
-    const char *holder;
-    const char *made[3];
-} defaults[] = {
-    {"EqualityComparer`1",
-     {"EnumEqualityComparer`1", "GenericEqualityComparer`1", "ObjectEqualityComparer`1"}},
-    {"Comparer`1", {"EnumComparer`1", "GenericComparer`1", "ObjectComparer`1"}},
-    {"ArraySortHelper`1", {"GenericArraySortHelper`1", "ArraySortHelper`1"}},
-    {"ArraySortHelper`2", {"GenericArraySortHelper`2", "ArraySortHelper`2"}},
-};
-
+/* The first choice whose constraints hold is the one. For a placeholder, it may be any of them. */
 static void reach_default_instance(aot_module *module, const vm_class *holder)
 {
-    if (holder->kind != VM_CLASS_INSTANCE || holder->module->assembly != vm_corelib()) return;
-    for (size_t i = 0; i < BASE_COUNT(defaults); i++) {
-        if (strcmp(holder->name, defaults[i].holder) != 0) continue;
-        for (size_t j = 0; j < BASE_COUNT(defaults[i].made) && defaults[i].made[j]; j++) {
-            vm_class *made =
-                vm_assembly_find_class(vm_corelib(), holder->name_space, defaults[i].made[j], NULL);
-            if (made) made = vm_class_instantiate(made, holder->arguments, NULL);
-            if (!made || !vm_class_check_constraints(made, NULL)) continue;
-            reach_allocation(module, made);
-            if (holder->arguments->items[0]->kind != VM_CLASS_PLACEHOLDER) break;
-        }
+    const manifest_default *choices = vm_class_default(holder);
+    if (!choices) return;
+    const char *names[] = {choices->for_enums, choices->with_interface, choices->otherwise};
+    for (size_t i = 0; i < BASE_COUNT(names); i++) {
+        vm_class *made =
+            names[i] ? vm_corelib_instance(holder->name_space, names[i], holder->arguments, NULL) : NULL;
+        if (!made || !vm_class_check_constraints(made, NULL)) continue;
+        reach_allocation(module, made);
+        if (holder->arguments->items[0]->kind != VM_CLASS_PLACEHOLDER) break;
     }
 }
 

@@ -46,8 +46,7 @@ static bool has_patch(framework_search *search, const char *directory)
     if (least->major != APP_FRAMEWORK_MAJOR_VERSION || !least->patch) return true;
     char *path = base_path_join(directory, CORELIB_FILE), text[64] = "";
     meta_image *image = path ? meta_open_file(path, NULL) : NULL;
-    meta_blob own =
-        image ? vm_image_attribute_text(image, "AssemblyInformationalVersionAttribute") : (meta_blob){0};
+    meta_blob own = image ? vm_image_attribute_text(image, MANIFEST_INFORMATIONAL_VERSION) : (meta_blob){0};
     if (own.size) memcpy(text, own.bytes, BASE_MIN(own.size, sizeof text - 1));
     meta_close(image);
     base_free(path);

@@ -1,6 +1,7 @@
 #include "compiler/il.h"
 
 #include "compiler/ir.h"
+#include "manifest/manifest.h"
 #include "metadata/attribute.h"
 
 #include <string.h>
@@ -192,8 +193,8 @@ il_stack_effect il_stack_effect_of(const meta_image *image, meta_token method,
 
 bool il_sees_wrappers(const meta_image *image)
 {
-    meta_token attribute = meta_find_attribute(image, META_ASSEMBLY_TOKEN, "System.Runtime.CompilerServices",
-                                               "RuntimeCompatibilityAttribute");
+    meta_token attribute =
+        manifest_find_attribute(image, META_ASSEMBLY_TOKEN, MANIFEST_RUNTIME_COMPATIBILITY);
     if (!attribute) return false;
     /* Its constructor takes nothing, and WrapNonExceptionThrows is its only property. */
     meta_cursor arguments = meta_attribute_arguments(image, attribute);

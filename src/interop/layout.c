@@ -3,6 +3,7 @@
 
 #include "base/limits.h"
 #include "interop/cache.h"
+#include "manifest/manifest.h"
 #include "metadata/attribute.h"
 #include "vm/known.h"
 #include "vm/objects/object.h"
@@ -24,8 +25,7 @@ typedef struct layout_builder {
 static uint32_t count_repeats(const vm_class *class, const vm_class *element)
 {
     bool repeats = vm_class_is(class, VM_CLASS_VALUE_TYPE) &&
-                   meta_has_attribute(class->module->image, class->token, "System.Runtime.CompilerServices",
-                                      "InlineArrayAttribute");
+                   manifest_has_attribute(class->module->image, class->token, MANIFEST_INLINE_ARRAY);
     return repeats && element->size ? class->size / element->size : 1;
 }
 

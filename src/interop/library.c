@@ -5,6 +5,7 @@
 #include "base/target.h"
 #include "base/text.h"
 #include "interop/managed.h"
+#include "manifest/manifest.h"
 #include "metadata/attribute.h"
 
 #include <string.h>
@@ -45,8 +46,8 @@ uint32_t interop_library_search_path(vm_module *module, meta_token method)
 {
     meta_token places[] = {method, META_ASSEMBLY_TOKEN};
     for (size_t i = method ? 0 : 1; i < BASE_COUNT(places); i++) {
-        meta_token attribute = meta_find_attribute(module->image, places[i], "System.Runtime.InteropServices",
-                                                   "DefaultDllImportSearchPathsAttribute");
+        meta_token attribute =
+            manifest_find_attribute(module->image, places[i], MANIFEST_DEFAULT_DLL_IMPORT_SEARCH_PATHS);
         if (!attribute) continue;
         meta_cursor arguments = meta_attribute_arguments(module->image, attribute);
         return meta_read_u32(&arguments);

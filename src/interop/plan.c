@@ -2,6 +2,7 @@
 
 #include "compiler/ir.h"
 #include "interop/cache.h"
+#include "manifest/manifest.h"
 #include "metadata/attribute.h"
 #include "vm/exceptions/exception.h"
 #include "vm/objects/object.h"
@@ -40,8 +41,7 @@ static void read_delegate_options(plan_builder *builder)
     };
     const vm_class *class = builder->method->owner;
     meta_token attribute =
-        meta_find_attribute(class->module->image, class->token, "System.Runtime.InteropServices",
-                            "UnmanagedFunctionPointerAttribute");
+        manifest_find_attribute(class->module->image, class->token, MANIFEST_UNMANAGED_FUNCTION_POINTER);
     if (!attribute) return;
     meta_cursor cursor = meta_attribute_arguments(class->module->image, attribute);
     meta_read_u32(&cursor);
@@ -64,8 +64,7 @@ static void read_options(plan_builder *builder)
     if (method->kind == VM_METHOD_INTERNAL)
         builder->use.rules = INTEROP_RULES_HOST;
     else if ((builder->is_callback && method->kind != VM_METHOD_DELEGATE_INVOKE) ||
-             meta_has_attribute(image, META_ASSEMBLY_TOKEN, "System.Runtime.CompilerServices",
-                                "DisableRuntimeMarshallingAttribute"))
+             manifest_has_attribute(image, META_ASSEMBLY_TOKEN, MANIFEST_DISABLE_RUNTIME_MARSHALLING))
         builder->use.rules = INTEROP_RULES_RAW;
 
     if (method->kind == VM_METHOD_DELEGATE_INVOKE) read_delegate_options(builder);

@@ -4,9 +4,8 @@
 #include "interop/cache.h"
 #include "metadata/signature.h"
 #include "vm/known.h"
+#include "vm/roles.h"
 #include "vm/types/name.h"
-
-#include <string.h>
 
 /* The values of UnmanagedType that mean something outside Windows. */
 typedef enum unmanaged_type {
@@ -86,16 +85,10 @@ static bool choose_in_place(const type_request *request, interop_kind kind, uint
     return true;
 }
 
-static bool is_corelib(const vm_class *class, const char *name)
-{
-    return class->module == vm_known.object->module && class->kind == VM_CLASS_DEFINED &&
-           strcmp(class->name, name) == 0;
-}
-
-static bool derives_from_corelib(const vm_class *class, const char *name)
+static bool derives_from_corelib(const vm_class *class, manifest_role role)
 {
     for (; class; class = class->parent)
-        if (is_corelib(class, name)) return true;
+        if (vm_class_has_role(class, role)) return true;
     return false;
 }
 
@@ -229,17 +222,18 @@ static bool choose_struct(const type_request *request)
     const vm_class *class = request->type->class;
     bool in_signature = request->use->place == INTEROP_IN_SIGNATURE;
     if (request->as == AS_STRUCT_POINTER && in_signature &&
-        (is_corelib(class, "Guid") || is_corelib(class, "Decimal")))
+        (vm_class_has_role(class, MANIFEST_GUID) || vm_class_has_role(class, MANIFEST_DECIMAL)))
         return choose_layout(request, INTEROP_STRUCT_POINTER);
-    if (request->as == AS_CURRENCY && is_corelib(class, "Decimal"))
+    if (request->as == AS_CURRENCY && vm_class_has_role(class, MANIFEST_DECIMAL))
         return choose(request, INTEROP_CURRENCY, VM_STORAGE_I8, sizeof(int64_t));
     if (request->as != AS_DEFAULT && request->as != AS_STRUCT) return refuse_pairing(request);
-    if (is_corelib(class, "DateTime")) return choose(request, INTEROP_DATE, VM_STORAGE_R8, sizeof(double));
-    if (is_corelib(class, "HandleRef") && in_signature) return choose_pointer(request, INTEROP_HANDLE_REF);
-    if (is_corelib(class, "ArrayWithOffset") && in_signature)
+    if (vm_class_has_role(class, MANIFEST_DATE_TIME))
+        return choose(request, INTEROP_DATE, VM_STORAGE_R8, sizeof(double));
+    if (vm_class_has_role(class, MANIFEST_HANDLE_REF) && in_signature)
+        return choose_pointer(request, INTEROP_HANDLE_REF);
+    if (vm_class_has_role(class, MANIFEST_ARRAY_WITH_OFFSET) && in_signature)
         return choose_pointer(request, INTEROP_ARRAY_WITH_OFFSET);
-    if (in_signature && (is_corelib(class, "RuntimeTypeHandle") || is_corelib(class, "RuntimeMethodHandle") ||
-                         is_corelib(class, "RuntimeFieldHandle")))
+    if (in_signature && vm_class_has_role(class, MANIFEST_RUNTIME_HANDLE))
         return choose_pointer(request, INTEROP_RUNTIME_HANDLE);
     return choose_layout(request, INTEROP_STRUCT);
 }
@@ -252,7 +246,7 @@ static bool choose_object(type_request *request)
     if (vm_class_is_array(class)) return choose_array(request);
     if (place == INTEROP_IN_ARRAY) return refuse(request, "cannot be marshalled as an array's element");
     if (class->arguments) return refuse(request, "is generic and not blittable");
-    if (is_corelib(class, "StringBuilder") && place == INTEROP_IN_SIGNATURE)
+    if (vm_class_has_role(class, MANIFEST_STRING_BUILDER) && place == INTEROP_IN_SIGNATURE)
         return choose_text(request, INTEROP_STRING_BUILDER);
 
     if (class == vm_known.object && request->as == AS_ANY && place == INTEROP_IN_SIGNATURE) {
@@ -261,11 +255,11 @@ static bool choose_object(type_request *request)
     }
 
     bool is_plain = request->as == AS_DEFAULT;
-    if (derives_from_corelib(class, "Delegate") && (is_plain || request->as == AS_FUNCTION_POINTER))
+    if (derives_from_corelib(class, MANIFEST_DELEGATE) && (is_plain || request->as == AS_FUNCTION_POINTER))
         return choose_pointer(request, INTEROP_DELEGATE);
-    if (derives_from_corelib(class, "SafeHandle") && is_plain)
+    if (derives_from_corelib(class, MANIFEST_SAFE_HANDLE) && is_plain)
         return choose_pointer(request, INTEROP_SAFE_HANDLE);
-    if (derives_from_corelib(class, "CriticalHandle") && is_plain)
+    if (derives_from_corelib(class, MANIFEST_CRITICAL_HANDLE) && is_plain)
         return choose_pointer(request, INTEROP_CRITICAL_HANDLE);
     if (!is_plain && request->as != (place == INTEROP_IN_FIELD ? AS_STRUCT : AS_STRUCT_POINTER))
         return refuse_pairing(request);
@@ -319,8 +313,8 @@ const interop_type *interop_type_of_any(vm_class *class, bool is_utf16, base_err
     *type = (interop_type){.class = class, .count_parameter = INTEROP_NO_PARAMETER};
     interop_use use = {.is_unicode = is_utf16, .module = class->module, .context = class->context};
     type_request request = {.use = &use, .as = AS_DEFAULT, .type = type, .error = error};
-    bool is_text_or_array =
-        class == vm_known.string || vm_class_is_array(class) || is_corelib(class, "StringBuilder");
+    bool is_text_or_array = class == vm_known.string || vm_class_is_array(class) ||
+                            vm_class_has_role(class, MANIFEST_STRING_BUILDER);
     if (is_text_or_array ? choose_object(&request) : choose_layout(&request, INTEROP_CLASS))
         return interop_cache_add(class->context, class, topic, type, error);
     if (error->kind == BASE_ERROR_MARSHAL) error->kind = BASE_ERROR_ARGUMENT;

@@ -1,11 +1,10 @@
 /* How often each block runs: from a profile where there is one, and otherwise from the shape of the code. */
 #include "compiler/il.h"
 #include "compiler/tidy.h"
+#include "manifest/manifest.h"
 #include "transform/graph.h"
 #include "transform/profile.h"
 #include "vm/loader/resolve.h"
-
-#include <string.h>
 
 enum {
     USUAL_TRIPS = 8,
@@ -20,7 +19,7 @@ enum {
 static bool is_throw_helper(optimizer *self, vm_method *method)
 {
     if (method->kind != VM_METHOD_IL || !method->module->assembly->is_framework ||
-        strncmp(method->name, "Throw", 5) != 0)
+        !manifest_is_named(method->name, MANIFEST_NAMES_THROW_HELPER))
         return false;
     meta_body body;
     if (!meta_read_body(method->module->image, method->token, &body, NULL)) return false;

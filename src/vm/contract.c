@@ -1,5 +1,6 @@
 /* Checks that a CoreLib reads memory as Graft lays it out. That contract is private to .NET and changes
  * between versions, so a mismatch must be refused at the start, by name, and not found as a crash later. */
+#include "manifest/manifest.h"
 #include "metadata/attribute.h"
 #include "metadata/body.h"
 #include "vm/known.h"
@@ -75,8 +76,8 @@ static const struct {
 /* The difference is described in two parts, which are joined by a dot if there is a second. */
 static BASE_COLD bool refuse(const meta_image *image, const char *what, const char *member, base_error *error)
 {
-    meta_token attribute = meta_find_attribute(image, META_ASSEMBLY_TOKEN, "System.Reflection",
-                                               "AssemblyInformationalVersionAttribute");
+    meta_token attribute =
+        manifest_find_attribute(image, META_ASSEMBLY_TOKEN, MANIFEST_INFORMATIONAL_VERSION);
     meta_cursor arguments = meta_attribute_arguments(image, attribute);
     meta_blob version = meta_read_text(&arguments);
     if (!version.bytes) version = (meta_blob){(const uint8_t *)"unknown", sizeof "unknown" - 1};

@@ -44,12 +44,6 @@ vm_class *vm_known_element(meta_element element)
                                                                              : NULL;
 }
 
-bool vm_class_is_corelib(const vm_class *class, const char *name_space, const char *name)
-{
-    return class->kind <= VM_CLASS_INSTANCE && class->module->assembly == vm_corelib() &&
-           strcmp(class->name, name) == 0 && strcmp(class->name_space, name_space) == 0;
-}
-
 /* ---- Start-up ---- */
 
 /* Metadata shows these as ordinary structs and classes. No other thread has seen them yet. */

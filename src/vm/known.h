@@ -49,7 +49,6 @@ void *vm_corelib_field_in(obj_object *object, vm_corelib_name *name);
 vm_class *vm_known_element(meta_element element);
 /* By a name as vm_corelib_name has it. */
 vm_class *vm_corelib_find_class(const char *full_name, base_error *error);
-bool vm_class_is_corelib(const vm_class *class, const char *name_space, const char *name);
 /* The first needs only the image; the second needs vm_known. */
 bool vm_corelib_check_version(const meta_image *image, base_error *error);
 bool vm_corelib_check_contract(base_error *error);

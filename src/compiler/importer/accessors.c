@@ -2,6 +2,7 @@
 #include "compiler/importer/importer.h"
 
 #include "compiler/importer/modules.h"
+#include "manifest/manifest.h"
 #include "metadata/attribute.h"
 #include "vm/loader/patch.h"
 #include "vm/loader/signature.h"
@@ -10,8 +11,6 @@
 #include "vm/types/class_list.h"
 
 #include <string.h>
-
-#define COMPILER_SERVICES "System.Runtime.CompilerServices"
 
 /* UnsafeAccessorKind. */
 typedef enum accessor_kind {
@@ -70,8 +69,7 @@ static vm_class *real_type(importer *self, uint32_t sequence, vm_class *declared
     const meta_image *image = self->method->module->image;
     meta_token parameter = meta_method_param(image, self->method->token, sequence);
     meta_token attribute =
-        parameter ? meta_find_attribute(image, parameter, COMPILER_SERVICES, "UnsafeAccessorTypeAttribute")
-                  : 0;
+        parameter ? manifest_find_attribute(image, parameter, MANIFEST_UNSAFE_ACCESSOR_TYPE) : 0;
     if (!attribute) return declared;
     meta_cursor cursor = meta_attribute_arguments(image, attribute);
     meta_blob name = meta_read_text(&cursor);
@@ -292,8 +290,8 @@ static void push_arguments(importer *self, const accessor *access)
 
 bool import_try_accessor(importer *self)
 {
-    meta_token attribute = meta_find_attribute(self->method->module->image, self->method->token,
-                                               COMPILER_SERVICES, "UnsafeAccessorAttribute");
+    meta_token attribute =
+        manifest_find_attribute(self->method->module->image, self->method->token, MANIFEST_UNSAFE_ACCESSOR);
     if (!attribute) return false;
     accessor access = read_accessor(self, attribute);
     self->stack.count = 0;

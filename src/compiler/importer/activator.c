@@ -2,12 +2,11 @@
  * the reflection that CoreLib's own IL does. */
 #include "compiler/importer/importer.h"
 
-#include <string.h>
+#include "vm/roles.h"
 
 static bool is_create_instance(const vm_method *method)
 {
-    return method->arguments && strcmp(method->name, "CreateInstance") == 0 &&
-           vm_class_is_corelib(method->owner, "System", "Activator");
+    return method->arguments && vm_member_has_role(method->owner, method->name, MANIFEST_CREATES_INSTANCE);
 }
 
 /* What the constructor throws comes out in a TargetInvocationException. */

@@ -2,6 +2,7 @@
 #include "compiler/importer/importer.h"
 
 #include "vm/hooks.h"
+#include "vm/roles.h"
 #include "vm/types/dispatch.h"
 
 #include <string.h>
@@ -102,17 +103,9 @@ static bool try_getter(importer *self, vm_method *method, const vm_signature *si
     return true;
 }
 
-/* Where the thread pool's workers wait for a job. Its frames lie over those of the last one, and native
- * frames cannot be scrubbed from within, so the caller does it. */
-static bool is_wait_for_work(const vm_method *method)
-{
-    return vm_class_is_corelib(method->owner, "System.Threading", "LowLevelLifoSemaphore") &&
-           strcmp(method->name, "Wait") == 0;
-}
-
 static void call_method(importer *self, vm_method *method, const vm_signature *signature, bool is_virtual)
 {
-    if (is_wait_for_work(method))
+    if (vm_member_has_role(method->owner, method->name, MANIFEST_WAITS_FOR_WORK))
         import_call_routine(self, &ir_support_routines[IR_SUPPORT_PREPARE_TO_IDLE], NULL, NULL, 0);
     bool is_dispatched = is_virtual && can_be_overridden(method);
     if (!is_dispatched && (import_try_routine(self, method) || try_getter(self, method, signature))) return;

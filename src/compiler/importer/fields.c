@@ -2,6 +2,7 @@
 #include "compiler/importer/importer.h"
 
 #include "vm/loader/patch.h"
+#include "vm/roles.h"
 #include "vm/types/initializer.h"
 
 #include <string.h>
@@ -109,10 +110,10 @@ static ir_value *known_constant(importer *self, const vm_field *field)
 {
     const vm_class *owner = field->owner;
     if (owner->module != vm_known.object->module) return NULL;
-    if (owner == vm_known.string && strcmp(field->name, "Empty") == 0) return import_literal(self, "");
-    if ((owner == vm_known.intptr || owner == vm_known.uintptr) && strcmp(field->name, "Zero") == 0)
+    if (vm_member_has_role(owner, field->name, MANIFEST_EMPTY_STRING)) return import_literal(self, "");
+    if (vm_member_has_role(owner, field->name, MANIFEST_NATIVE_ZERO))
         return ir_integer(self->function, IR_I8, 0);
-    if (strcmp(field->name, "IsLittleEndian") == 0 && strcmp(owner->name, "BitConverter") == 0)
+    if (vm_member_has_role(owner, field->name, MANIFEST_IS_LITTLE_ENDIAN))
         return ir_integer(self->function, IR_I4, 1);
     return NULL;
 }

@@ -3,11 +3,10 @@
 
 #include "base/hash.h"
 #include "base/table.h"
+#include "manifest/manifest.h"
 #include "metadata/lookup.h"
 
 #include <string.h>
-
-#define HARDWARE_NAMESPACES "System.Runtime.Intrinsics."
 
 /* Filled at start-up, and only read afterwards. */
 static base_table intrinsics;
@@ -51,7 +50,7 @@ bool import_is_hardware_instruction(const vm_method *method)
     const meta_image *image = method->module->image;
     for (meta_token type = method->owner->token; !*name_space && (type = meta_enclosing_type(image, type));)
         name_space = meta_namespace(image, type);
-    return strncmp(name_space, HARDWARE_NAMESPACES, strlen(HARDWARE_NAMESPACES)) == 0;
+    return manifest_is_named(name_space, MANIFEST_NAMES_HARDWARE_NAMESPACE);
 }
 
 bool import_try_intrinsic(importer *self, vm_method *method)
@@ -62,8 +61,8 @@ bool import_try_intrinsic(importer *self, vm_method *method)
     intrinsic_call call = {method, import_signature(self, method), row ? row->variant : 0};
     if (row) return row->expand(self, &call);
     if (import_try_simd(self, &call)) return true;
-    return strcmp(method->name, "get_IsSupported") == 0 && import_is_hardware_instruction(method) &&
-           import_answer(self, &call, false);
+    return manifest_is_named(method->name, MANIFEST_NAMES_IS_SUPPORTED) &&
+           import_is_hardware_instruction(method) && import_answer(self, &call, false);
 }
 
 vm_class *import_generic_argument(importer *self, const intrinsic_call *call, uint32_t position)

@@ -2,6 +2,8 @@
  * arithmetic that .NET does, in its order. What is not here runs CoreLib's IL. */
 #include "compiler/importer/intrinsics.h"
 
+#include "vm/roles.h"
+
 #include <string.h>
 
 enum {
@@ -254,88 +256,13 @@ typedef struct row {
     }
 
 static const row rows[] = {
-    OPERATOR("Addition", "Add", "VVV", ADD),
-    OPERATOR("Subtraction", "Subtract", "VVV", SUBTRACT),
-    OPERATOR("Multiply", "Multiply", "vvv", MULTIPLY),
-    OPERATOR("Multiply", "Multiply", "VVf", SCALE),
-    OPERATOR("Multiply", "Multiply", "vfv", SCALE | SWAPPED),
-    OPERATOR("Multiply", "Multiply", "qqq", COMPOSE),
-    OPERATOR("Multiply", "Multiply", "mmm", CONCATENATE),
-    OPERATOR("Division", "Divide", "vvv", DIVIDE),
-    OPERATOR("Division", "Divide", "vvf", DIVIDE_BY),
-    OPERATOR("UnaryNegation", "Negate", "VV", NEGATE),
-    OPERATOR("BitwiseAnd", "BitwiseAnd", "***", AND),
-    OPERATOR("BitwiseOr", "BitwiseOr", "***", OR),
-    OPERATOR("ExclusiveOr", "Xor", "***", XOR),
-    OPERATOR("OnesComplement", "OnesComplement", "**", NOT),
-    {"op_Equality", "bFF", expand_test, IR_SIMD_EQUAL},
-    {"op_Inequality", "bFF", expand_test, IR_SIMD_EQUAL | NEGATED},
-
-    {"Create", "vf", expand_broadcast, 0},
-    {"Create", "ni", expand_broadcast, 0},
-    {"Create", "vff", expand_create, 0},
-    {"Create", "vfff", expand_create, 0},
-    {"Create", "Fffff", expand_create, 0},
-    {"Create", "niiii", expand_create, 0},
-    {"Create", "Fvf", expand_append, 0},
-    {"Create", "vvff", expand_append, 0},
-    {"CreateScalar", "vf", expand_create, 0},
-    {"CreateScalarUnsafe", "vf", expand_broadcast, 0},
-    CAST("", false),
-    CAST("Plane", false),
-    CAST("Quaternion", false),
-    CAST("Vector", false),
-    CAST("Vector2", false),
-    CAST("Vector3", true),
-    CAST("Vector4", true),
-    CAST("Vector128", true),
-    CAST("Vector3Unsafe", false),
-    CAST("Vector4Unsafe", false),
-    CAST("Vector128Unsafe", false),
-    PLAIN("Shuffle", "vvn", SHUFFLE),
-    PLAIN("ExtractMostSignificantBits", "iv", SIGNS),
-
-    PLAIN("Abs", "vv", ABSOLUTE),
-    PLAIN("Sqrt", "vv", SQUARE_ROOT),
-    PLAIN("SquareRoot", "vv", SQUARE_ROOT),
-    PLAIN("Min", "vvv", MINIMUM),
-    PLAIN("Max", "vvv", MAXIMUM),
-    PLAIN("MultiplyAddEstimate", "vvvv", MULTIPLY_ADD),
-    PLAIN("Lerp", "vvvf", LERP),
-    PLAIN("AndNot", "***", AND_NOT),
-    PLAIN("ConditionalSelect", "****", SELECT),
-    {"MinNative", "vvv", expand_choice, IR_SIMD_LESS},
-    {"MaxNative", "vvv", expand_choice, IR_SIMD_LESS | SWAPPED},
-    {"Clamp", "vvvv", expand_clamp, 0},
-    {"CopySign", "vvv", expand_copy_sign, 0},
-    {"Lerp", "vvvv", expand_lerp_by_lane, 0},
-
-    {"Equals", "bFF", expand_equals, 0},
-    COMPARISON("Equals", EQUAL),
-    COMPARISON("LessThan", LESS),
-    COMPARISON("LessThanOrEqual", LESS_EQUAL),
-    COMPARISON("GreaterThan", LESS | SWAPPED),
-    COMPARISON("GreaterThanOrEqual", LESS_EQUAL | SWAPPED),
-
-    PLAIN("Sum", "fv", SUM),
-    PLAIN("Dot", "fFF", DOT),
-    PLAIN("Concatenate", "qqq", COMPOSE | SWAPPED),
-    PLAIN("TransformNormal", "vvm", TRANSFORM),
-    {"Length", "fV", expand_length, false},
-    {"LengthSquared", "fV", expand_length, true},
-    {"Distance", "fvv", expand_length, false},
-    {"DistanceSquared", "fvv", expand_length, true},
-    {"Normalize", "VV", expand_normalize, false},
-    {"Reflect", "vvv", expand_reflect, 0},
-    {"Transform", "vvm", expand_transform, 0},
-    {"Transform", "vvq", expand_rotate, 0},
-    PLAIN("Cross", "333", CROSS),
+#include "manifest/simd_methods.def"
 };
 
 static char letter_of_simd(const vm_class *class)
 {
-    if (strcmp(class->name, "Quaternion") == 0) return 'q';
-    if (strcmp(class->name, "Plane") == 0) return 'p';
+    if (vm_class_has_role(class, MANIFEST_QUATERNION)) return 'q';
+    if (vm_class_has_role(class, MANIFEST_PLANE)) return 'p';
     if (!class->arguments) return class->size == 12 ? '3' : 'v';
     const vm_class *element = class->arguments->items[0];
     if (element == vm_known.float32) return 'v';
@@ -379,7 +306,7 @@ static bool has_simd_methods(importer *self, vm_class *class)
 {
     if (class->storage == VM_STORAGE_STRUCT)
         return import_use_class(self, class)->layout_flags & (VM_LAYOUT_SIMD | VM_LAYOUT_MATRIX);
-    return strcmp(class->name, "Vector128") == 0 || strcmp(class->name, "Vector") == 0;
+    return vm_class_has_role(class, MANIFEST_SIMD_FUNCTIONS);
 }
 
 bool import_try_simd(importer *self, const intrinsic_call *call)

@@ -6,6 +6,7 @@
 #include "vm/loader/module.h"
 #include "vm/loader/signature.h"
 #include "vm/objects/invoke.h"
+#include "vm/roles.h"
 #include "vm/threads/stack.h"
 
 #define RESOLVER "System.Reflection.Emit.DynamicResolver"
@@ -153,8 +154,7 @@ static bool read_token(dynamic_method *self, uint32_t row, obj_object *item)
         return result->string || out_of_memory();
     }
     if (item->class == vm_known.byte_array) return copy_bytes(self, (obj_array *)item, &result->signature);
-    const char *kind = item->class->name;
-    result->is_deferred = strcmp(kind, "DynamicMethod") == 0 || strcmp(kind, "VarArgMethod") == 0;
+    result->is_deferred = vm_class_has_role(item->class, MANIFEST_DEFERRED_METHOD);
     return result->is_deferred || ask_for_member(self->resolver, row, &result->member);
 }
 
@@ -279,17 +279,18 @@ static obj_object *get_anonymous_module(void)
 }
 
 /* Libraries take IsDynamicCodeSupported to promise TypeBuilder, so unless the app's settings say otherwise it
- * is false. But these parts of the framework need only DynamicMethod, and are far slower without it. */
+ * is false. But some parts of the framework need only DynamicMethod, and are far slower without it. */
 static bool is_dynamic_code_supported(void)
 {
-    static const char *const content_with_methods[] = {"System.Linq.Expressions", "System.Text.Json"};
     static vm_corelib_name setting = VM_CORELIB_FIELD("System.Runtime.CompilerServices.RuntimeFeature",
                                                       "<IsDynamicCodeSupported>k__BackingField");
     vm_frame frame = {0};
-    while (vm_stack_next(&frame) && strcmp(frame.method->name, "get_IsDynamicCodeSupported") == 0)
+    while (vm_stack_next(&frame) &&
+           manifest_is_named(frame.method->name, MANIFEST_NAMES_IS_DYNAMIC_CODE_SUPPORTED))
         continue;
-    for (size_t i = 0; frame.method && i < BASE_COUNT(content_with_methods); i++)
-        if (strcmp(frame.method->module->assembly->name, content_with_methods[i]) == 0) return true;
+    if (frame.method &&
+        manifest_is_named(frame.method->module->assembly->name, MANIFEST_NAMES_CONTENT_WITH_DYNAMIC_METHODS))
+        return true;
 
     const bool *value = corelib_initialized_static(&setting);
     return value && *value;

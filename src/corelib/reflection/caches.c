@@ -4,12 +4,10 @@
 #include "vm/hooks.h"
 #include "vm/loader/module.h"
 #include "vm/objects/invoke.h"
+#include "vm/roles.h"
 #include "vm/threads/monitor.h"
 #include "vm/types/dispatch.h"
 
-#include <string.h>
-
-#define COLLECTIONS "System.Collections.Generic"
 #define BINDER "Microsoft.CSharp.RuntimeBinder"
 
 /* ---- Private fields, by name. NULL passes through each of these ---- */
@@ -67,10 +65,11 @@ static void clear_under_lock(obj_object *dictionary, const char *cache)
 
 /* ---- Walks ---- */
 
-static bool is_framework(const vm_class *class, const char *name_space, const char *name)
+/* As vm_class_has_role, for any assembly of the framework. */
+static bool is_framework(const vm_class *class, manifest_role role)
 {
     return class && class->kind <= VM_CLASS_INSTANCE && class->module->assembly->is_framework &&
-           strcmp(class->name, name) == 0 && strcmp(class->name_space, name_space) == 0;
+           manifest_has_role(class->name_space, class->name, NULL, role);
 }
 
 /* NULL unless the app has loaded it. */
@@ -185,9 +184,7 @@ static void forget_symbols(vm_assembly *binder)
 /* A site keeps the rules that it has bound, and its binder those of all its sites. */
 static void renew_call_site(obj_object **place, obj_object *site)
 {
-    if (!is_framework(site->class, "System.Runtime.CompilerServices", "CallSite`1") ||
-        vm_exception_is_pending())
-        return;
+    if (!is_framework(site->class, MANIFEST_CALL_SITE) || vm_exception_is_pending()) return;
     vm_slot binder = {.object = get(site, "_binder")}, fresh;
     clear_under_lock(get(binder.object, "Cache"), "the rules of a dynamic call");
     vm_method *create = vm_class_find_method(site->class, "Create", 1, NULL);
@@ -248,7 +245,7 @@ void corelib_forget_classes(const vm_hierarchy *hierarchy)
 /* ReleaseAllResources would close the sets that other threads are reading. */
 static void renew_resource_manager(obj_object **place BASE_UNUSED, obj_object *manager)
 {
-    if (is_framework(manager->class, "System.Resources", "ResourceManager") && get(manager, "MainAssembly"))
+    if (is_framework(manager->class, MANIFEST_RESOURCE_MANAGER) && get(manager, "MainAssembly"))
         call(manager, "CommonAssemblyInit");
 }
 
@@ -263,13 +260,11 @@ void corelib_forget_resources(void)
 static void empty_json_context(obj_object **place BASE_UNUSED, obj_object *context)
 {
     vm_class *class = context->class;
-    if (!is_framework(class->parent, "System.Text.Json.Serialization", "JsonSerializerContext")) return;
+    if (!is_framework(class->parent, MANIFEST_JSON_CONTEXT)) return;
     for (uint32_t i = 0, count = vm_class_all_field_count(class); i < count; i++) {
         vm_field *field = vm_class_any_field_at(class, i, NULL);
         if (!field || field->attributes & (META_FIELD_STATIC | META_FIELD_INIT_ONLY) ||
-            field->name[0] != '_' ||
-            !is_framework(vm_field_type(field, NULL), "System.Text.Json.Serialization.Metadata",
-                          "JsonTypeInfo`1"))
+            field->name[0] != '_' || !is_framework(vm_field_type(field, NULL), MANIFEST_JSON_CONTRACT))
             continue;
         obj_object **contract = field->kind == VM_FIELD_ADDED ? vm_added_field_address(context, field)
                                                               : (void *)((uint8_t *)context + field->offset);
@@ -284,24 +279,26 @@ void corelib_forget_json_contracts(void)
 
 /* ---- Comparers ---- */
 
-static vm_class *instance_of(const char *name_space, const char *name, const vm_class_list *arguments)
+static bool is_comparer(const obj_object *comparer, const char *name)
 {
-    vm_class *definition = vm_assembly_find_class(vm_corelib(), name_space, name, NULL);
-    return definition ? vm_class_instantiate(definition, arguments, NULL) : NULL;
+    return comparer->class->definition ==
+           vm_assembly_find_class(vm_corelib(), MANIFEST_DEFAULTS_NAMESPACE, name, NULL);
 }
 
 /* As ComparerHelpers chooses. Neither class has fields. */
-static bool choose_again(vm_class *owner, const char *interface, const char *with, const char *without)
+static bool choose_again(vm_class *owner, const manifest_default *choices)
 {
     obj_object *comparer = get_static(owner, "<Default>k__BackingField");
-    if (!comparer || !(is_framework(comparer->class, COLLECTIONS, with) ||
-                       is_framework(comparer->class, COLLECTIONS, without)))
+    if (!comparer ||
+        !(is_comparer(comparer, choices->with_interface) || is_comparer(comparer, choices->otherwise)))
         return false;
-    vm_class *wanted = instance_of("System", interface, owner->arguments);
+    vm_class *wanted = vm_corelib_instance("System", choices->interface, owner->arguments, NULL);
     bool has_interface;
     if (!wanted || !vm_class_test_assignable(owner->arguments->items[0], wanted, &has_interface, NULL))
         return false;
-    vm_class *chosen = instance_of(COLLECTIONS, has_interface ? with : without, owner->arguments);
+    vm_class *chosen = vm_corelib_instance(MANIFEST_DEFAULTS_NAMESPACE,
+                                           has_interface ? choices->with_interface : choices->otherwise,
+                                           owner->arguments, NULL);
     if (!chosen || chosen == comparer->class || !vm_class_load(chosen, NULL)) return false;
     BASE_ASSERT(chosen->base_size == comparer->class->base_size);
     BASE_STORE_RELEASE(&comparer->class, chosen);
@@ -312,11 +309,8 @@ bool corelib_choose_comparers_again(void)
 {
     bool has_changed = false;
     for (vm_class_walk walk = {0}; vm_class_next(&walk);) {
-        if (is_framework(walk.class, COLLECTIONS, "Comparer`1"))
-            has_changed |= choose_again(walk.class, "IComparable`1", "GenericComparer`1", "ObjectComparer`1");
-        else if (is_framework(walk.class, COLLECTIONS, "EqualityComparer`1"))
-            has_changed |= choose_again(walk.class, "IEquatable`1", "GenericEqualityComparer`1",
-                                        "ObjectEqualityComparer`1");
+        const manifest_default *choices = vm_class_default(walk.class);
+        if (choices && choices->interface) has_changed |= choose_again(walk.class, choices);
         log_failure("a default comparer");
     }
     return has_changed;

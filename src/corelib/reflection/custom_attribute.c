@@ -1,6 +1,7 @@
 /* Makes attribute objects, and the values of their named arguments, from blobs (ECMA-335 II.23.3). */
 #include "corelib/reflection/reflection.h"
 
+#include "manifest/manifest.h"
 #include "metadata/attribute.h"
 #include "vm/objects/invoke.h"
 
@@ -206,12 +207,12 @@ static corelib_bool parse_attribute_usage(const uint8_t *bytes, uint32_t size, u
 }
 
 /* Whether the assembly has an attribute of this type whose argument names the other one. */
-static bool names_assembly(const vm_assembly *assembly, const char *attribute, const vm_assembly *other)
+static bool names_assembly(const vm_assembly *assembly, manifest_names attribute, const vm_assembly *other)
 {
     const meta_image *image = assembly->module->image;
     meta_range rows = meta_custom_attributes(image, META_ASSEMBLY_TOKEN);
     for (meta_token row = rows.first; row < rows.end; row++) {
-        if (strcmp(meta_name(image, meta_attribute_type(image, row)), attribute) != 0) continue;
+        if (!manifest_is_named(meta_name(image, meta_attribute_type(image, row)), attribute)) continue;
         meta_cursor arguments = meta_attribute_arguments(image, row);
         meta_blob name = meta_read_text(&arguments);
         const uint8_t *comma = name.size ? memchr(name.bytes, ',', name.size) : NULL;
@@ -232,8 +233,8 @@ static corelib_bool is_visible_from(const corelib_type_argument *attribute_type,
     const vm_assembly *home = class->module->assembly;
     const vm_assembly *user = decorated_module->module->assembly;
     bool is_internal = (class->attributes & META_TYPE_VISIBILITY_MASK) == META_TYPE_NOT_PUBLIC;
-    return !is_internal || home == user || names_assembly(home, "InternalsVisibleToAttribute", user) ||
-           names_assembly(user, "IgnoresAccessChecksToAttribute", home);
+    return !is_internal || home == user || names_assembly(home, MANIFEST_NAMES_INTERNALS_VISIBLE_TO, user) ||
+           names_assembly(user, MANIFEST_NAMES_IGNORES_ACCESS_CHECKS_TO, home);
 }
 
 const vm_routine corelib_custom_attribute_routines[] = {

@@ -3,6 +3,7 @@
 
 #include "vm/loader/patch.h"
 #include "vm/objects/invoke.h"
+#include "vm/roles.h"
 #include "vm/types/dispatch.h"
 #include "vm/types/initializer.h"
 #include "vm/types/name.h"
@@ -227,7 +228,7 @@ static bool convert_value(obj_object **value, vm_class *type)
         return true;
     const vm_class *given = (*value)->class;
     if (type->kind >= VM_CLASS_POINTER
-            ? !vm_class_is_corelib(given, "System.Reflection", "Pointer")
+            ? !vm_class_has_role(given, MANIFEST_BOXED_POINTER)
             : vm_class_is(type, VM_CLASS_ENUM) || vm_class_is(given, VM_CLASS_ENUM))
         return refuse_value();
     obj_object *type_object = obj_type_of(type);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "corelib/reflection/caches.h"
 #include "corelib/reflection/reflection.h"
+#include "manifest/manifest.h"
 #include "metadata/attribute.h"
 #include "vm/hooks.h"
 #include "vm/objects/invoke.h"
@@ -98,8 +99,8 @@ static void call_handlers_of(announcement *news, vm_assembly *assembly, const ch
     const meta_image *image = assembly->module->image;
     meta_range attributes = meta_custom_attributes(image, META_ASSEMBLY_TOKEN);
     for (meta_token attribute = attributes.first; attribute < attributes.end; attribute++) {
-        if (strcmp(meta_name(image, meta_attribute_type(image, attribute)),
-                   "MetadataUpdateHandlerAttribute") != 0 ||
+        if (!manifest_is_named(meta_name(image, meta_attribute_type(image, attribute)),
+                               MANIFEST_NAMES_METADATA_UPDATE_HANDLER) ||
             call_handler(news, assembly, attribute, name))
             continue;
         base_text text = {0};

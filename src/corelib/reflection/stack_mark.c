@@ -1,24 +1,16 @@
 /* Methods that answer according to who called them. */
 #include "corelib/reflection/reflection.h"
 
+#include "vm/roles.h"
 #include "vm/threads/stack.h"
-
-static bool is_corelib_class(const vm_class *class, const char *const *names, size_t count)
-{
-    if (class->kind != VM_CLASS_DEFINED || class->module->assembly != vm_corelib()) return false;
-    for (size_t i = 0; i < count; i++)
-        if (strcmp(class->name, names[i]) == 0) return true;
-    return false;
-}
 
 static bool passes_mark_on(vm_method *method)
 {
-    static const char *const marks[] = {"StackCrawlMark", "StackCrawlMarkHandle"};
     const vm_signature *signature = vm_method_signature(method, NULL);
     for (uint32_t i = 0; signature && i < signature->count; i++) {
         const vm_class *type = signature->parameters[i];
         if (type->kind == VM_CLASS_BYREF) type = type->element;
-        if (is_corelib_class(type, marks, BASE_COUNT(marks))) return true;
+        if (vm_class_has_role(type, MANIFEST_STACK_MARK)) return true;
     }
     return false;
 }
@@ -26,14 +18,9 @@ static bool passes_mark_on(vm_method *method)
 /* A call made through reflection counts as made by whoever asked for it. */
 static bool is_reflection_plumbing(const vm_method *method)
 {
-    static const char *const plumbing[] = {
-        "Activator",     "ActivatorCache",         "ConstructorInfo",     "ConstructorInvoker",
-        "Delegate",      "MethodBaseInvoker",      "MethodBase",          "MethodInvoker",
-        "DynamicMethod", "RuntimeConstructorInfo", "RuntimeMethodHandle", "RuntimeMethodInfo",
-        "PropertyInfo",  "RuntimePropertyInfo",    "RuntimeType",         "Type",
-    };
     return method->kind == VM_METHOD_DELEGATE_INVOKE ||
-           is_corelib_class(method->owner, plumbing, BASE_COUNT(plumbing));
+           (method->owner->kind == VM_CLASS_DEFINED && method->owner->module->assembly == vm_corelib() &&
+            manifest_is_named(method->owner->name, MANIFEST_NAMES_REFLECTION_PLUMBING));
 }
 
 vm_method *corelib_marked_method(const int32_t *mark)

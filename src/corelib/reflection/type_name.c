@@ -3,6 +3,7 @@
 #include "vm/loader/patch.h"
 
 #include "base/hash.h"
+#include "manifest/manifest.h"
 #include "metadata/attribute.h"
 #include "vm/objects/invoke.h"
 
@@ -152,8 +153,7 @@ static void get_guid(const vm_class *class, meta_guid *guid)
 {
     static vm_corelib_name parse = VM_CORELIB_OVERLOAD("System.Guid", "Parse", 1, "String");
     const meta_image *image = class->module->image;
-    meta_token attribute = meta_find_attribute(image, class->definition->token,
-                                               "System.Runtime.InteropServices", "GuidAttribute");
+    meta_token attribute = manifest_find_attribute(image, class->definition->token, MANIFEST_GUID_ATTRIBUTE);
     if (!attribute) {
         guid_from_name(class, guid);
         return;

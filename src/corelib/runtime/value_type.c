@@ -1,6 +1,7 @@
 /* What ValueType.Equals and GetHashCode ask about a struct that overrides neither. */
 #include "corelib/corelib.h"
 #include "corelib/qcall.h"
+#include "manifest/manifest.h"
 #include "metadata/attribute.h"
 #include "vm/exceptions/exception.h"
 #include "vm/known.h"
@@ -31,8 +32,7 @@ static bool overrides(vm_class *class, vm_corelib_name *name)
 static bool is_inline_array(const vm_class *class)
 {
     return (class->layout_flags & VM_LAYOUT_OVERLAPPING) &&
-           meta_has_attribute(class->module->image, class->definition->token,
-                              "System.Runtime.CompilerServices", "InlineArrayAttribute");
+           manifest_has_attribute(class->module->image, class->definition->token, MANIFEST_INLINE_ARRAY);
 }
 
 /* Whether two values are equal exactly when all their bytes are. */

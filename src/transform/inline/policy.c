@@ -5,8 +5,7 @@
 #include "metadata/body.h"
 #include "transform/profile.h"
 #include "vm/known.h"
-
-#include <string.h>
+#include "vm/roles.h"
 
 enum {
     TINY = 20, /* No larger than the call. */
@@ -53,20 +52,13 @@ static bool has_started(const inliner *self, vm_assembly *assembly)
            (!self->function->portable && BASE_LOAD_ACQUIRE(&module->initialized));
 }
 
-/* Inlined, its variables would hold a pool worker's last job for as long as that is idle. */
-static bool runs_pool_jobs(const vm_method *method)
-{
-    return vm_class_is_corelib(method->owner, "System.Threading", "ThreadPoolWorkQueue") &&
-           strcmp(method->name, "Dispatch") == 0;
-}
-
 static bool is_allowed(const inliner *self, vm_method *method)
 {
     if (method->kind == VM_METHOD_UNBOXING || method->kind == VM_METHOD_OPEN_STATIC) return true;
     if (method->kind != VM_METHOD_IL || method->attributes & META_METHOD_REQUIRE_SECURITY_OBJECT ||
         method->implementation & (META_IMPL_NO_INLINING | META_IMPL_NO_OPTIMIZATION | META_IMPL_SYNCHRONIZED))
         return false;
-    if (runs_pool_jobs(method)) return false;
+    if (vm_member_has_role(method->owner, method->name, MANIFEST_RUNS_POOL_JOBS)) return false;
     vm_assembly *assembly = method->module->assembly;
     if (assembly->is_debuggable && !self->function->method->module->assembly->is_debuggable) return false;
     for (uint32_t i = 0; i < self->refused.count; i++)

@@ -4,11 +4,8 @@
 #include "vm/known.h"
 #include "vm/loader/patch.h"
 #include "vm/objects/object.h"
+#include "vm/roles.h"
 #include "vm/types/dispatch.h"
-
-#include <string.h>
-
-#define COLLECTIONS "System.Collections.Generic"
 
 bool values_visit_allocation(values *self)
 {
@@ -127,39 +124,30 @@ bool values_fits_in_array(values *self, const values_number *array, const values
     return class->element == vm_known.object || test_object(self, value, class->element) == VALUES_YES;
 }
 
-static vm_class *instance_over(const char *name, const vm_class_list *arguments)
+static vm_class *instance_over(const char *name_space, const char *name, const vm_class_list *arguments)
 {
     base_error error;
-    vm_class *class = vm_corelib_find_class(name, &error);
-    if (class) class = vm_class_instantiate(class, arguments, &error);
+    vm_class *class = vm_corelib_instance(name_space, name, arguments, &error);
     return (class && vm_class_load(class, &error)) || opt_do_without(&error) ? class : NULL;
 }
 
 /* As ComparerHelpers chooses for a struct. This serves code that is compiled before the field is set. */
 vm_class *values_class_in_static(values *self, const vm_field *field)
 {
-    static const struct {
-        const char *owner, *interface, *general, *of_enums;
-    } comparers[] = {
-        {"EqualityComparer`1", "System.IEquatable`1", COLLECTIONS ".GenericEqualityComparer`1",
-         COLLECTIONS ".EnumEqualityComparer`1"},
-        {"Comparer`1", "System.IComparable`1", COLLECTIONS ".GenericComparer`1",
-         COLLECTIONS ".EnumComparer`1"},
-    };
-    if (strcmp(field->name, "<Default>k__BackingField") != 0 || vm_class_is(field->owner, VM_CLASS_SHARED))
+    if (!vm_member_has_role(field->owner, field->name, MANIFEST_DEFAULT_COMPARER) ||
+        vm_class_is(field->owner, VM_CLASS_SHARED))
         return NULL;
-    for (size_t i = 0; i < BASE_COUNT(comparers); i++) {
-        if (!vm_class_is_corelib(field->owner, COLLECTIONS, comparers[i].owner)) continue;
-        const vm_class_list *arguments = field->owner->arguments;
-        vm_class *compared = arguments->items[0],
-                 *interface = instance_over(comparers[i].interface, arguments);
-        if (!interface || !vm_class_is(compared, VM_CLASS_VALUE_TYPE)) return NULL;
-        if (vm_class_is(compared, VM_CLASS_ENUM)) return instance_over(comparers[i].of_enums, arguments);
-        return test_classes(self, compared, interface) == VALUES_YES
-                   ? instance_over(comparers[i].general, arguments)
-                   : NULL;
-    }
-    return NULL;
+    const manifest_default *choices = vm_class_default(field->owner);
+    if (!choices) return NULL;
+    const vm_class_list *arguments = field->owner->arguments;
+    vm_class *compared = arguments->items[0],
+             *interface = instance_over("System", choices->interface, arguments);
+    if (!interface || !vm_class_is(compared, VM_CLASS_VALUE_TYPE)) return NULL;
+    if (vm_class_is(compared, VM_CLASS_ENUM))
+        return instance_over(MANIFEST_DEFAULTS_NAMESPACE, choices->for_enums, arguments);
+    return test_classes(self, compared, interface) == VALUES_YES
+               ? instance_over(MANIFEST_DEFAULTS_NAMESPACE, choices->with_interface, arguments)
+               : NULL;
 }
 
 bool values_visit_call(values *self)

@@ -2,6 +2,7 @@
  * stopped for a moment, in which the drafts are committed and the code that they outdate is retired. */
 #include "corelib/reflection/caches.h"
 #include "corelib/reflection/patch.h"
+#include "manifest/manifest.h"
 #include "metadata/attribute.h"
 #include "metadata/manifest.h"
 #include "metadata/validate.h"
@@ -58,8 +59,7 @@ static const char *judge_target(patch *self, update_part *part)
 {
     vm_assembly_name name = vm_assembly_name_at(part->image, META_ASSEMBLY_TOKEN);
     if (!*name.name) return "it has no assembly manifest";
-    if (meta_has_attribute(part->image, META_ASSEMBLY_TOKEN, "System.Runtime.CompilerServices",
-                           "ReferenceAssemblyAttribute"))
+    if (manifest_has_attribute(part->image, META_ASSEMBLY_TOKEN, MANIFEST_REFERENCE_ASSEMBLY))
         return "it is a reference assembly, which has no code";
     part->assembly = part->input->target;
     part->owner = part->assembly ? part->assembly->context->owner : NULL;

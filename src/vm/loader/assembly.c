@@ -1,6 +1,7 @@
 /* Turns images into assemblies and modules, and finds the types that they define or forward. */
 #include "base/file.h"
 #include "base/memory.h"
+#include "manifest/manifest.h"
 #include "metadata/attribute.h"
 #include "metadata/manifest.h"
 #include "metadata/print.h"
@@ -105,8 +106,7 @@ vm_assembly *vm_module_reference(vm_module *module, meta_token assembly_referenc
 /* The attribute has two constructors: (DebuggingModes) and (bool tracking, bool optimizer_disabled). */
 static bool asks_for_debugging(const meta_image *image)
 {
-    meta_token attribute =
-        meta_find_attribute(image, META_ASSEMBLY_TOKEN, "System.Diagnostics", "DebuggableAttribute");
+    meta_token attribute = manifest_find_attribute(image, META_ASSEMBLY_TOKEN, MANIFEST_DEBUGGABLE);
     if (!attribute) return false;
     meta_cursor arguments = meta_attribute_arguments(image, attribute);
     return (meta_read_u16(&arguments) & DEBUGGING_DISABLES_OPTIMIZATIONS) != 0;
@@ -117,8 +117,7 @@ static bool check_runnable(const meta_image *image, const char *path, base_error
     if (!*vm_assembly_name_at(image, META_ASSEMBLY_TOKEN).name)
         return meta_fail(image, 0, error, "the module was expected to contain an assembly manifest");
     if (!vm_path_is_framework(path) &&
-        meta_has_attribute(image, META_ASSEMBLY_TOKEN, "System.Runtime.CompilerServices",
-                           "ReferenceAssemblyAttribute"))
+        manifest_has_attribute(image, META_ASSEMBLY_TOKEN, MANIFEST_REFERENCE_ASSEMBLY))
         return meta_fail(image, 0, error, "a reference assembly cannot be loaded for execution");
     return true;
 }

@@ -1,6 +1,7 @@
 #include "vm/loader/framework.h"
 
 #include "base/file.h"
+#include "manifest/manifest.h"
 #include "metadata/attribute.h"
 #include "metadata/manifest.h"
 #include "vm/exceptions/exception.h"
@@ -119,10 +120,9 @@ vm_assembly *vm_refuse_second_corelib(base_error *error)
     return NULL;
 }
 
-meta_blob vm_image_attribute_text(const meta_image *image, const char *attribute_name)
+meta_blob vm_image_attribute_text(const meta_image *image, manifest_role role)
 {
-    meta_token attribute =
-        meta_find_attribute(image, META_ASSEMBLY_TOKEN, "System.Reflection", attribute_name);
+    meta_token attribute = manifest_find_attribute(image, META_ASSEMBLY_TOKEN, role);
     if (!attribute) return (meta_blob){0};
     meta_cursor arguments = meta_attribute_arguments(image, attribute);
     return meta_read_text(&arguments);
@@ -131,7 +131,7 @@ meta_blob vm_image_attribute_text(const meta_image *image, const char *attribute
 /* Four parts of 16 bits, the major one highest. Missing parts are zero. */
 static uint64_t file_version(const meta_image *image)
 {
-    meta_blob text = vm_image_attribute_text(image, "AssemblyFileVersionAttribute");
+    meta_blob text = vm_image_attribute_text(image, MANIFEST_FILE_VERSION);
     uint16_t parts[4] = {0};
     for (uint32_t i = 0, part = 0; i < text.size && part < BASE_COUNT(parts); i++) {
         unsigned digit = text.bytes[i] - (unsigned)'0';

@@ -3,6 +3,7 @@
 #ifndef GRAFT_VM_LOADER_FRAMEWORK_H
 #define GRAFT_VM_LOADER_FRAMEWORK_H
 
+#include "manifest/manifest.h"
 #include "metadata/image.h"
 #include "vm/vm.h"
 
@@ -19,6 +20,6 @@ int vm_image_compare_versions(const meta_image *image, const meta_image *other);
 /* By the assembly's version and then the file's, as .NET's host compares them. */
 bool vm_image_is_newer(const meta_image *image, const meta_image *other);
 /* The string in one of the assembly's attributes from System.Reflection. Empty if it has none. */
-meta_blob vm_image_attribute_text(const meta_image *image, const char *attribute_name);
+meta_blob vm_image_attribute_text(const meta_image *image, manifest_role role);
 
 #endif

@@ -6,8 +6,7 @@
 #include "metadata/attribute.h"
 #include "vm/loader/loader.h"
 #include "vm/objects/object.h"
-
-#include <string.h>
+#include "vm/roles.h"
 
 enum {
     WORD = sizeof(void *),
@@ -255,36 +254,20 @@ static bool place_fields(placement *place)
 
 static void align_as_hardware_does(placement *place)
 {
-    static const struct {
-        const char *name_space;
-        const char *name;
-        uint32_t alignment;
-    } special[] = {
-        {"System", "Int128", 16},
-        {"System", "UInt128", 16},
-        {"System.Runtime.Intrinsics", "Vector128`1", 16},
-        {"System.Runtime.Intrinsics", "Vector256`1", 32},
-        {"System.Runtime.Intrinsics", "Vector512`1", 64},
-    };
-    for (size_t i = 0; i < BASE_COUNT(special); i++) {
-        if (place->end == special[i].alignment &&
-            vm_class_is_corelib(place->class, special[i].name_space, special[i].name))
-            place->alignment = BASE_MIN(special[i].alignment, base_target_host()->max_vector_alignment);
-    }
+    if (vm_class_has_role(place->class, MANIFEST_ALIGNED_TO_ITS_SIZE) && place->end &&
+        !(place->end & (place->end - 1)))
+        place->alignment = BASE_MIN(place->end, base_target_host()->max_vector_alignment);
 }
 
 static unsigned simd_flags(const vm_class *class)
 {
-    static const char *const numerics[] = {"Vector2",  "Vector3",    "Vector4",
-                                           "Vector`1", "Quaternion", "Plane"};
     if (class->storage != VM_STORAGE_STRUCT || class->module != vm_known.object->module) return 0;
-    for (size_t i = 0; i < BASE_COUNT(numerics); i++)
-        if (vm_class_is_corelib(class, "System.Numerics", numerics[i])) return VM_LAYOUT_SIMD;
-    if (vm_class_is_corelib(class, "System.Runtime.Intrinsics", "Vector128`1")) return VM_LAYOUT_SIMD;
+    if (vm_class_has_role(class, MANIFEST_SIMD_VECTOR)) return VM_LAYOUT_SIMD;
     const meta_image *image = class->module->image;
-    meta_token named =
-        strcmp(class->name, "Impl") == 0 ? meta_enclosing_type(image, class->token) : class->token;
-    return strcmp(meta_name(image, named), "Matrix4x4") == 0 ? VM_LAYOUT_MATRIX : 0;
+    meta_token named = manifest_is_named(class->name, MANIFEST_NAMES_MATRIX_IMPLEMENTATION)
+                           ? meta_enclosing_type(image, class->token)
+                           : class->token;
+    return manifest_type_has_role(image, named, MANIFEST_SIMD_MATRIX) ? VM_LAYOUT_MATRIX : 0;
 }
 
 /* How many times the struct's contents repeat: 1 unless it is an inline array, and 0 after an error. */
@@ -293,8 +276,7 @@ static uint32_t repeat_count(placement *place)
     const vm_class *class = place->class;
     if (class->storage != VM_STORAGE_STRUCT) return 1;
     const meta_image *image = class->module->image;
-    meta_token attribute =
-        meta_find_attribute(image, class->token, "System.Runtime.CompilerServices", "InlineArrayAttribute");
+    meta_token attribute = manifest_find_attribute(image, class->token, MANIFEST_INLINE_ARRAY);
     if (!attribute) return 1;
     meta_cursor arguments = meta_attribute_arguments(image, attribute);
     int32_t length = (int32_t)meta_read_u32(&arguments);

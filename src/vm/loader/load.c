@@ -3,6 +3,7 @@
 #include "metadata/attribute.h"
 #include "vm/loader/loader.h"
 #include "vm/objects/object.h"
+#include "vm/roles.h"
 #include "vm/threads/thread.h"
 #include "vm/types/method_table.h"
 
@@ -84,8 +85,7 @@ static uint32_t summarize(vm_class *definition)
     else if (overrides_finalize_explicitly(image, definition->token))
         summary |= SUMMARY_FINALIZER;
     if (definition->storage == VM_STORAGE_STRUCT &&
-        meta_has_attribute(image, definition->token, "System.Runtime.CompilerServices",
-                           "IsByRefLikeAttribute"))
+        manifest_has_attribute(image, definition->token, MANIFEST_IS_BY_REF_LIKE))
         summary |= SUMMARY_BYREF_LIKE;
     if (!vm_class_is(definition, VM_CLASS_INTERFACE)) summary |= BASE_MIN(new_slots, SUMMARY_NEW_SLOTS_MASK);
     summary |= SUMMARY_KNOWN;
@@ -221,11 +221,8 @@ static uint32_t table_flags(const vm_class *class, uint32_t summary)
 static gc_finalizer finalizer_kind(const vm_class *class)
 {
     if (!(class->layout_flags & VM_LAYOUT_HAS_FINALIZER)) return GC_FINALIZER_NONE;
-    if (vm_class_is_corelib(class, "System", "WeakReference") ||
-        vm_class_is_corelib(class, "System", "WeakReference`1"))
-        return GC_FINALIZER_HANDLE;
-    bool is_critical = vm_class_is_corelib(class->ancestors[1], "System.Runtime.ConstrainedExecution",
-                                           "CriticalFinalizerObject");
+    if (vm_class_has_role(class, MANIFEST_WEAK_REFERENCE)) return GC_FINALIZER_HANDLE;
+    bool is_critical = vm_class_has_role(class->ancestors[1], MANIFEST_CRITICAL_FINALIZER);
     return is_critical ? GC_FINALIZER_CRITICAL : GC_FINALIZER_ORDINARY;
 }
 

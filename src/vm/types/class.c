@@ -2,9 +2,8 @@
 #include "base/hash.h"
 #include "metadata/print.h"
 #include "vm/loader/framework.h"
+#include "vm/roles.h"
 #include "vm/types/construction.h"
-
-#include <string.h>
 
 vm_storage vm_element_storage(meta_element element)
 {
@@ -131,15 +130,13 @@ static bool set_flags_from_base(vm_class *class, base_error *error)
     const meta_image *image = class->module->image;
     bool in_corelib = class->module->assembly == vm_corelib();
     meta_token base = meta_cell(image, class->token, META_TYPEDEF_EXTENDS);
-    if (meta_token_table(base) != (in_corelib ? META_TABLE_TYPEDEF : META_TABLE_TYPEREF) ||
-        strcmp(meta_namespace(image, base), "System") != 0)
-        return true;
-    const char *name = meta_name(image, base);
-    if (strcmp(name, "Enum") == 0)
+    if (meta_token_table(base) != (in_corelib ? META_TABLE_TYPEDEF : META_TABLE_TYPEREF)) return true;
+    if (manifest_type_has_role(image, base, MANIFEST_ENUM))
         class->flags = VM_CLASS_VALUE_TYPE | VM_CLASS_ENUM;
-    else if (strcmp(name, "MulticastDelegate") == 0)
+    else if (manifest_type_has_role(image, base, MANIFEST_MULTICAST_DELEGATE))
         class->flags = VM_CLASS_DELEGATE;
-    else if (strcmp(name, "ValueType") == 0 && !vm_class_is_corelib(class, "System", "Enum"))
+    else if (manifest_type_has_role(image, base, MANIFEST_VALUE_TYPE) &&
+             !vm_class_has_role(class, MANIFEST_ENUM))
         class->flags = VM_CLASS_VALUE_TYPE;
     if (!class->flags || in_corelib || class->module->assembly->is_framework) return true;
     bool is_namesake;

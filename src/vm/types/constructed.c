@@ -1,6 +1,7 @@
 /* The types that are made from others: generic instances, arrays, pointers and function pointers. */
 #include "base/hash.h"
 #include "base/memory.h"
+#include "manifest/manifest.h"
 #include "vm/types/construction.h"
 
 #include <string.h>
@@ -59,7 +60,7 @@ static void name_after(vm_class *class, const vm_class *model)
 static bool takes_any_argument(const vm_class *definition)
 {
     return definition->module->assembly == vm_corelib() &&
-           (strncmp(definition->name, "Func`", 5) == 0 || strncmp(definition->name, "Action`", 7) == 0);
+           manifest_is_named(definition->name, MANIFEST_NAMES_FUNC_OR_ACTION);
 }
 
 static vm_class *new_instance(vm_context *context, const class_key *key, base_error *error)

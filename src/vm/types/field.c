@@ -2,20 +2,19 @@
  * that the types of the others stay unloaded, and only those with references are scanned. */
 #include "base/hash.h"
 #include "base/memory.h"
+#include "manifest/manifest.h"
 #include "metadata/attribute.h"
 #include "metadata/print.h"
 #include "vm/loader/renames.h"
 #include "vm/types/construction.h"
-
-#include <string.h>
 
 static vm_field_kind kind_of(const meta_image *image, meta_token token, uint32_t attributes)
 {
     if (!(attributes & META_FIELD_STATIC)) return VM_FIELD_INSTANCE;
     if (attributes & META_FIELD_LITERAL) return VM_FIELD_LITERAL;
     if (attributes & META_FIELD_HAS_RVA) return VM_FIELD_DATA;
-    return meta_has_attribute(image, token, "System", "ThreadStaticAttribute") ? VM_FIELD_THREAD_STATIC
-                                                                               : VM_FIELD_STATIC;
+    return manifest_has_attribute(image, token, MANIFEST_THREAD_STATIC) ? VM_FIELD_THREAD_STATIC
+                                                                        : VM_FIELD_STATIC;
 }
 
 static vm_field describe(vm_class *class, meta_token row)

@@ -1,19 +1,12 @@
 /* The interfaces that a class implements: its parent's, and then each that it lists, followed by those that
  * one inherits. Variant dispatch takes the first that fits, so the order is visible. */
 #include "base/table.h"
+#include "vm/roles.h"
 #include "vm/types/construction.h"
-
-#include <string.h>
-
-#define COLLECTIONS "System.Collections.Generic"
 
 enum {
     MAX_INTERFACES = UINT16_MAX,
     LARGEST_UNINDEXED = 64,
-};
-
-static const char *const vector_interfaces[] = {
-    "IList`1", "ICollection`1", "IEnumerable`1", "IReadOnlyList`1", "IReadOnlyCollection`1",
 };
 
 /* Stands for "computed, and empty". */
@@ -112,10 +105,10 @@ static bool add_vector_interfaces(gathering *gathering, vm_class *element)
     base_error *error = gathering->error;
     if (element->kind == VM_CLASS_POINTER || element->kind == VM_CLASS_FUNCTION_POINTER) return true;
     const vm_class_list *arguments = vm_class_list_of(&element, 1, error);
-    for (size_t i = 0; arguments && i < BASE_COUNT(vector_interfaces); i++) {
-        vm_class *definition = vm_assembly_find_class(vm_corelib(), COLLECTIONS, vector_interfaces[i], error);
-        if (!definition || !add(gathering, vm_class_instantiate(definition, arguments, error))) return false;
-    }
+    for (const manifest_item *item = manifest_items(MANIFEST_VECTOR_INTERFACE); arguments && item->type;
+         item++)
+        if (!add(gathering, vm_corelib_instance(item->name_space, item->type, arguments, error)))
+            return false;
     return arguments != NULL;
 }
 
@@ -148,9 +141,6 @@ void vm_class_forget_interfaces(vm_class *class)
 
 bool vm_class_is_vector_interface(const vm_class *class)
 {
-    if (!vm_class_is(class, VM_CLASS_INTERFACE) || vm_class_list_count(class->arguments) != 1) return false;
-    for (size_t i = 0; i < BASE_COUNT(vector_interfaces); i++) {
-        if (vm_class_is_corelib(class, COLLECTIONS, vector_interfaces[i])) return true;
-    }
-    return false;
+    return vm_class_is(class, VM_CLASS_INTERFACE) && vm_class_list_count(class->arguments) == 1 &&
+           vm_class_has_role(class, MANIFEST_VECTOR_INTERFACE);
 }

@@ -5,7 +5,7 @@
  *   2. The most specific default implementation for the very interface, and then for a variant. */
 #include "vm/types/construction.h"
 
-#include <string.h>
+#include "manifest/manifest.h"
 
 typedef struct search {
     vm_class *class;
@@ -192,7 +192,8 @@ static vm_method *find_in_vector(const search *search)
 {
     const char *name = search->declared->name;
     const vm_class_list *arguments = search->interface->arguments;
-    if (arguments->items[0]->storage == VM_STORAGE_REFERENCE && strcmp(name, "GetEnumerator") != 0)
+    if (arguments->items[0]->storage == VM_STORAGE_REFERENCE &&
+        !manifest_is_named(name, MANIFEST_NAMES_GET_ENUMERATOR))
         arguments = vm_class_list_of(&vm_known.object, 1, search->error);
     vm_class *helper = arguments ? vm_corelib_find_class("System.SZArrayHelper", search->error) : NULL;
     vm_method *method = helper ? vm_class_find_method(helper, name, -1, search->error) : NULL;

@@ -1,6 +1,7 @@
 /* Makes methods. A definition is kept in its module's table of rows, and everything that is derived from one
  * in a context's set, so a class pays nothing for the methods that are never asked for. */
 #include "base/hash.h"
+#include "manifest/manifest.h"
 #include "metadata/attribute.h"
 #include "metadata/print.h"
 #include "vm/hooks.h"
@@ -232,8 +233,7 @@ const vm_signature *vm_method_signature(vm_method *method, base_error *error)
 bool vm_method_is_for_native_callers(const vm_method *method)
 {
     return method->token &&
-           meta_has_attribute(method->module->image, method->token, "System.Runtime.InteropServices",
-                              "UnmanagedCallersOnlyAttribute");
+           manifest_has_attribute(method->module->image, method->token, MANIFEST_UNMANAGED_CALLERS_ONLY);
 }
 
 bool vm_method_is_open(const vm_method *method)

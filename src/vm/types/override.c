@@ -4,6 +4,7 @@
  * the nearest class that has a method with that root. Roots are found between definitions, so overloads that
  * collapse in an instance, as M(T) and M(int) may, stay apart. */
 #include "base/memory.h"
+#include "manifest/manifest.h"
 #include "metadata/attribute.h"
 #include "metadata/print.h"
 #include "vm/types/construction.h"
@@ -73,7 +74,8 @@ static bool opens_internals_to(const vm_assembly *assembly, const char *friend_n
     meta_range rows = meta_custom_attributes(image, META_ASSEMBLY_TOKEN);
     size_t length = strlen(friend_name);
     for (meta_token row = rows.first; row < rows.end; row++) {
-        if (strcmp(meta_name(image, meta_attribute_type(image, row)), "InternalsVisibleToAttribute") != 0)
+        if (!manifest_is_named(meta_name(image, meta_attribute_type(image, row)),
+                               MANIFEST_NAMES_INTERNALS_VISIBLE_TO))
             continue;
         meta_cursor arguments = meta_attribute_arguments(image, row);
         meta_blob text = meta_read_text(&arguments);
@@ -311,8 +313,7 @@ static bool follow_in(vm_class *class, vm_method **chosen, base_error *error)
 
 static bool preserves_base_overrides(const vm_method *method)
 {
-    return meta_has_attribute(method->module->image, method->token, "System.Runtime.CompilerServices",
-                              "PreserveBaseOverridesAttribute");
+    return manifest_has_attribute(method->module->image, method->token, MANIFEST_PRESERVE_BASE_OVERRIDES);
 }
 
 static vm_method *find_override(vm_class *class, vm_method *root, bool heeds_preserved, base_error *error);

@@ -6,6 +6,7 @@
  * a local, a parameter, or a field of a closure or state machine, since a neighbour's edit moves it between
  * them. */
 #include "compiler/ir.h"
+#include "manifest/manifest.h"
 #include "update/patch/identity/identity.h"
 
 enum {
@@ -222,9 +223,10 @@ static void label_object(runner *self, uint32_t index, const char *name, const v
     const update_op *op = &self->outline.flow.ops.items[index];
     bool sets = op->instruction.opcode->action == IL_STORE_FIELD || update_starts_with(name, "set_");
     if (op->pops < 2 || !operands[1].is_key) return;
-    uint32_t object = op->pops == 2 && sets                                 ? operands[0].object
-                      : op->pops == 3 && (sets || strcmp(name, "Add") == 0) ? operands[2].object
-                                                                            : 0;
+    uint32_t object = op->pops == 2 && sets ? operands[0].object
+                      : op->pops == 3 && (sets || manifest_is_named(name, MANIFEST_NAMES_ADD))
+                          ? operands[2].object
+                          : 0;
     if (object)
         BASE_PUSH(&self->plan->arena, self->labels,
                   (object_label){object, {self->outline.marks[index], operands[1].hash}});
@@ -239,7 +241,7 @@ static void consume(runner *self, uint32_t index, value *operands)
         is_call ? meta_name(self->outline.build->image, (meta_token)op->instruction.integer) : "";
     if (is_call || action == IL_STORE_FIELD) find_keys(self, op, operands);
     /* An index is no quantity either. */
-    if (op->pops == 3 && (action == IL_STORE_ELEMENT || strcmp(name, "set_Item") == 0))
+    if (op->pops == 3 && (action == IL_STORE_ELEMENT || manifest_is_named(name, MANIFEST_NAMES_SET_ITEM)))
         operands[1].is_number = false;
     uint64_t exact = self->outline.marks[index], rough = exact;
     uint32_t holder = 0;
@@ -250,7 +252,8 @@ static void consume(runner *self, uint32_t index, value *operands)
         if (!operands[i].is_number) rough = base_hash_combine(rough, operands[i].hash);
     }
     /* An object that is made around a delegate goes on in its place, and so does an event's list. */
-    bool carries = action == IL_NEW_OBJECT || action == IL_CAST || strcmp(name, "Combine") == 0;
+    bool carries =
+        action == IL_NEW_OBJECT || action == IL_CAST || manifest_is_named(name, MANIFEST_NAMES_COMBINE);
     uint32_t carried = 0;
     for (uint32_t i = 0; i < op->pops; i++) {
         if (!operands[i].making) continue;

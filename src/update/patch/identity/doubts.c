@@ -1,5 +1,6 @@
 /* Reports the types and fields that came while others went, where no rename was proved and state may be lost.
  */
+#include "manifest/manifest.h"
 #include "update/patch/identity/identity.h"
 #include "update/patch/source_name.h"
 
@@ -50,13 +51,15 @@ static bool share_namespace(update_plan *plan, meta_token live, meta_token rebui
 }
 
 /* Tells classes, structs, enums, delegates and interfaces apart. */
-static const char *category_of(const meta_image *image, meta_token type)
+static size_t category_of(const meta_image *image, meta_token type)
 {
-    static const char *const roots[] = {"ValueType", "Enum", "MulticastDelegate"};
+    static const manifest_names roots[] = {MANIFEST_NAMES_VALUE_TYPE, MANIFEST_NAMES_ENUM,
+                                           MANIFEST_NAMES_MULTICAST_DELEGATE};
     meta_token base = meta_cell(image, type, META_TYPEDEF_EXTENDS);
     for (size_t i = 0; meta_token_table(base) == META_TABLE_TYPEREF && i < BASE_COUNT(roots); i++)
-        if (strcmp(meta_name(image, base), roots[i]) == 0) return roots[i];
-    return meta_token_row(base) ? "Object" : "";
+        if (manifest_is_named(meta_name(image, base), roots[i])) return i;
+    bool is_interface = !meta_token_row(base);
+    return BASE_COUNT(roots) + is_interface;
 }
 
 static doubt doubt_of_types(update_plan *plan, meta_token live, meta_token rebuilt)
@@ -65,8 +68,7 @@ static doubt doubt_of_types(update_plan *plan, meta_token live, meta_token rebui
                                                            update_kind_of_type(plan, &plan->rebuilt, rebuilt);
     if (update_are_namesakes(plan, live, rebuilt)) return fits ? IS_NAMESAKE : IS_RESHAPED_NAMESAKE;
     if (fits) return MAY_BE_RENAMED;
-    if (strcmp(category_of(plan->live.image, live), category_of(plan->rebuilt.image, rebuilt)) != 0)
-        return NO_DOUBT;
+    if (category_of(plan->live.image, live) != category_of(plan->rebuilt.image, rebuilt)) return NO_DOUBT;
     uint32_t changed_flags = meta_flags(plan->live.image, live) ^ meta_flags(plan->rebuilt.image, rebuilt);
     bool is_neighbour = !(changed_flags & META_TYPE_ABSTRACT) && share_namespace(plan, live, rebuilt);
     return is_neighbour || update_resembles(plan, live, rebuilt) ? MAY_BE_RESHAPED : NO_DOUBT;

@@ -5,6 +5,7 @@
  * closures are paired, and the successors that are in twin closures become twins. Then come the fields that
  * cache their delegates, and last the state machines, whose code may mention all of those. */
 #include "base/hash.h"
+#include "manifest/manifest.h"
 #include "update/patch/identity/identity.h"
 
 #include <ctype.h>
@@ -89,7 +90,7 @@ static void scan(side *self, meta_token method)
 /* A state machine's constructor and explicit implementations hold none of the programmer's code. */
 static bool is_plumbing(const char *method_name)
 {
-    return method_name[0] == '.' || strncmp(method_name, "System.", strlen("System.")) == 0;
+    return method_name[0] == '.' || manifest_is_named(method_name, MANIFEST_NAMES_LIBRARY_IMPLEMENTATION);
 }
 
 /* Scans the code of the things from `first` on, and so of those that turn up meanwhile. */

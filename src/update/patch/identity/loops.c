@@ -3,6 +3,7 @@
  *
  * IL has no names for either. Each is known by the code that is in it, or that uses it. */
 #include "compiler/ir.h"
+#include "manifest/manifest.h"
 #include "update/patch/identity/identity.h"
 
 static const float LIKE_ENOUGH_FOR_A_LOOP = 0.3F;
@@ -55,8 +56,8 @@ static bool is_by_reference(const meta_image *image, meta_cursor type)
         return element == META_ELEMENT_BYREF || element == META_ELEMENT_PTR || element == META_ELEMENT_PINNED;
     meta_token token = meta_read_token(&type);
     meta_token outer = meta_enclosing_type(image, token);
-    return strstr(meta_name(image, outer ? outer : token), "Span`") ||
-           meta_has_attribute(image, token, "System.Runtime.CompilerServices", "IsByRefLikeAttribute");
+    return manifest_is_named(meta_name(image, outer ? outer : token), MANIFEST_NAMES_SPAN) ||
+           manifest_has_attribute(image, token, MANIFEST_IS_BY_REF_LIKE);
 }
 
 /* A type of the assembly is known by its row in the live image: closures of one shape are not one class. */
@@ -308,9 +309,9 @@ static bool looks_finite(const update_outline *outline, const update_loop *whole
         il_action action = instruction->opcode->action;
         bool compares =
             action == IL_BRANCH || (action == IL_COMPARE && instruction->opcode->argument != IR_EQUAL);
-        if (compares ||
-            (instruction->opcode->operand == IL_OPERAND_TOKEN &&
-             strcmp(meta_name(outline->build->image, (meta_token)instruction->integer), "MoveNext") == 0))
+        if (compares || (instruction->opcode->operand == IL_OPERAND_TOKEN &&
+                         manifest_is_named(meta_name(outline->build->image, (meta_token)instruction->integer),
+                                           MANIFEST_NAMES_MOVE_NEXT)))
             return true;
     }
     return false;

@@ -5,6 +5,8 @@
  * reads from there on must hold what the old code left in it. */
 #include "update/patch/identity/identity.h"
 
+#include "manifest/manifest.h"
+
 static const char other_variables[] = "its variables changed";
 static const char other_points[] = "its yields or awaits were added, removed or moved";
 
@@ -128,7 +130,8 @@ static uint32_t find_start(const machine *self, uint32_t suspension, uint32_t ea
         const il_instruction *instruction = update_instruction_at(&self->outline, op);
         if (touches(self, op, "<>2__current") ||
             (instruction->opcode->operand == IL_OPERAND_TOKEN &&
-             strcmp(meta_name(self->build->image, (meta_token)instruction->integer), "GetAwaiter") == 0))
+             manifest_is_named(meta_name(self->build->image, (meta_token)instruction->integer),
+                               MANIFEST_NAMES_GET_AWAITER)))
             break;
     }
     return update_statement_start(&self->outline, op);

@@ -3,6 +3,7 @@
  * What went and what came are the candidates. Two of them are one thing if some evidence singles them out
  * from all the others. Types go first, since signatures mention them. Each rename may show others, so the
  * search is repeated. */
+#include "manifest/manifest.h"
 #include "update/patch/identity/identity.h"
 #include "update/patch/source_name.h"
 
@@ -133,12 +134,13 @@ uint64_t update_kind_of_type(update_plan *plan, update_build *build, meta_token 
     uint64_t kind =
         base_hash_combine(update_key(plan, build, base), meta_range_count(meta_generic_params(image, type)));
     const char *name = meta_token_table(base) == META_TABLE_TYPEREF ? meta_name(image, base) : "";
-    if (strcmp(name, "MulticastDelegate") == 0) {
+    if (manifest_is_named(name, MANIFEST_NAMES_MULTICAST_DELEGATE)) {
         meta_token invoke = update_find_member(build, type, META_TABLE_METHODDEF, "Invoke");
         return invoke ? kind + update_signature_key(plan, build, invoke) : kind;
     }
     meta_range fields = meta_type_fields(image, type);
-    bool has_layout = strcmp(name, "ValueType") == 0 || strcmp(name, "Enum") == 0;
+    bool has_layout =
+        manifest_is_named(name, MANIFEST_NAMES_VALUE_TYPE) || manifest_is_named(name, MANIFEST_NAMES_ENUM);
     for (meta_token field = fields.first; has_layout && field < fields.end; field++)
         if (!(meta_flags(image, field) & META_FIELD_STATIC))
             kind = base_hash_combine(kind, update_signature_key(plan, build, field));

@@ -7,6 +7,8 @@
  * a closure is copied along: other lambdas, inner closures and state machines. */
 #include "update/patch/identity/identity.h"
 
+#include "manifest/manifest.h"
+
 enum {
     LDARG = 0x09, /* After the prefix. */
     LDNULL = 0x14,
@@ -477,7 +479,8 @@ bool update_forward(update_plan *plan, meta_token live, meta_token successor)
     meta_cursor signature = meta_cursor_at(meta_signature(image, live));
     meta_method_header header = meta_read_method_header(&signature);
     meta_token type = update_parent_of(&plan->live, live);
-    bool is_struct = strcmp(meta_name(image, meta_cell(image, type, META_TYPEDEF_EXTENDS)), "ValueType") == 0;
+    bool is_struct = manifest_is_named(meta_name(image, meta_cell(image, type, META_TYPEDEF_EXTENDS)),
+                                       MANIFEST_NAMES_VALUE_TYPE);
     if (header.generic_count || (is_struct && arity_of(&plan->live, type)) || !meta_has_body(image, live) ||
         !meta_has_body(plan->rebuilt.image, successor) || !update_same_signature(plan, live, successor))
         return false;

@@ -1,6 +1,8 @@
 /* What can be told of one build by itself. */
 #include "update/patch/identity/identity.h"
 
+#include "manifest/manifest.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -219,7 +221,8 @@ bool update_names_machine(const update_build *build, meta_token attribute)
     const meta_image *image = build->image;
     meta_blob value = meta_cell_blob(image, attribute, META_CUSTOMATTRIBUTE_VALUE);
     return value.size && memchr(value.bytes, '<', value.size) &&
-           strstr(meta_name(image, meta_attribute_type(image, attribute)), "StateMachineAttribute");
+           manifest_is_named(meta_name(image, meta_attribute_type(image, attribute)),
+                             MANIFEST_NAMES_STATE_MACHINE_ATTRIBUTE);
 }
 
 static uint32_t data_size(const meta_image *image, meta_token field)

@@ -1,6 +1,8 @@
 /* Lists the changes, once every definition that has a twin has found it. */
 #include "update/patch/plan/internal.h"
 
+#include "manifest/manifest.h"
+
 #include <string.h>
 
 static void refuse(update_plan *plan, const update_change *change, const char *reason)
@@ -13,7 +15,7 @@ static void refuse(update_plan *plan, const update_change *change, const char *r
 /* The compiler makes such a method's body from its attributes. */
 static bool is_accessor(const meta_image *image, meta_token method)
 {
-    return meta_has_attribute(image, method, "System.Runtime.CompilerServices", "UnsafeAccessorAttribute");
+    return manifest_has_attribute(image, method, MANIFEST_UNSAFE_ACCESSOR);
 }
 
 static bool is_default_constructor(const meta_image *image, meta_token method)

@@ -2,7 +2,7 @@
  * patch can be rolled back: casts to the others may be compiled into a frame that never returns. */
 #include "update/patch/plan/internal.h"
 
-#include <string.h>
+#include "manifest/manifest.h"
 
 static meta_token interface_in(const update_build *build, meta_token row)
 {
@@ -43,8 +43,7 @@ const char *update_judge_interfaces(update_plan *plan, meta_token live, meta_tok
 static bool is_struct(const meta_image *image, meta_token type)
 {
     meta_token base = meta_cell(image, type, META_TYPEDEF_EXTENDS);
-    return strcmp(meta_name(image, base), "ValueType") == 0 &&
-           strcmp(meta_namespace(image, base), "System") == 0;
+    return manifest_type_has_role(image, base, MANIFEST_VALUE_TYPE);
 }
 
 void update_compare_interfaces(update_plan *plan, update_change *change)

@@ -1,4 +1,5 @@
 /* Edits that fit every object as it is, but change what its values mean. */
+#include "manifest/manifest.h"
 #include "update/patch/identity/identity.h"
 #include "update/patch/source_name.h"
 
@@ -15,7 +16,7 @@ static bool is_enum_member(update_build *build, meta_token token)
     if (meta_token_table(token) != META_TABLE_FIELD || !(meta_flags(image, token) & META_FIELD_LITERAL))
         return false;
     meta_token base = meta_cell(image, update_parent_of(build, token), META_TYPEDEF_EXTENDS);
-    return strcmp(meta_name(image, base), "Enum") == 0 && strcmp(meta_namespace(image, base), "System") == 0;
+    return manifest_type_has_role(image, base, MANIFEST_ENUM);
 }
 
 /* A member of the enum that has this number, for preference one that has a twin; or 0. */
@@ -65,8 +66,7 @@ static void judge_enum_member(update_plan *plan, const update_change *change)
 
 static meta_cursor element_names(const meta_image *image, meta_token field, uint32_t *count)
 {
-    meta_token attribute =
-        meta_find_attribute(image, field, "System.Runtime.CompilerServices", "TupleElementNamesAttribute");
+    meta_token attribute = manifest_find_attribute(image, field, MANIFEST_TUPLE_ELEMENT_NAMES);
     meta_cursor names = attribute ? meta_attribute_arguments(image, attribute) : (meta_cursor){0};
     *count = meta_read_u32(&names);
     return names;
@@ -91,11 +91,8 @@ static bool moves_an_element(update_plan *plan, const update_change *change)
 
 static bool places_keys(const char *name)
 {
-    static const char *const names[] = {"Equals", "GetHashCode", "CompareTo", "Compare"};
     const char *dot = strrchr(name, '.');
-    for (size_t i = 0; i < BASE_COUNT(names); i++)
-        if (strcmp(dot ? dot + 1 : name, names[i]) == 0) return true;
-    return false;
+    return manifest_is_named(dot ? dot + 1 : name, MANIFEST_NAMES_PLACES_KEYS);
 }
 
 static bool calls(update_build *build, meta_token caller, meta_token callee)

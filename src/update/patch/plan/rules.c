@@ -2,9 +2,9 @@
  * docs/hot-update.md has the same list for users. */
 #include "update/patch/plan/internal.h"
 
-#include <string.h>
+#include "manifest/manifest.h"
 
-#define COMPILER_SERVICES "System.Runtime.CompilerServices"
+#include <string.h>
 
 enum {
     OVERRIDING = META_METHOD_VIRTUAL | META_METHOD_NEW_SLOT | META_METHOD_FINAL,
@@ -39,25 +39,22 @@ uint32_t update_withheld_flags(meta_table table, uint32_t merged, uint32_t rebui
     return (merged ^ rebuilt) & modifiers;
 }
 
-static bool same_attribute(update_plan *plan, meta_token live, meta_token rebuilt, const char *name_space,
-                           const char *name)
+static bool same_attribute(update_plan *plan, meta_token live, meta_token rebuilt, manifest_role role)
 {
     const meta_image *ours = plan->live.image, *theirs = plan->rebuilt.image;
     if (!((update_children_of(&plan->live, live) | update_children_of(&plan->rebuilt, rebuilt)) &
           UPDATE_IN(CUSTOMATTRIBUTE)))
         return true;
     return meta_blobs_equal(
-        meta_cell_blob(ours, meta_find_attribute(ours, live, name_space, name), META_CUSTOMATTRIBUTE_VALUE),
-        meta_cell_blob(theirs, meta_find_attribute(theirs, rebuilt, name_space, name),
-                       META_CUSTOMATTRIBUTE_VALUE));
+        meta_cell_blob(ours, manifest_find_attribute(ours, live, role), META_CUSTOMATTRIBUTE_VALUE),
+        meta_cell_blob(theirs, manifest_find_attribute(theirs, rebuilt, role), META_CUSTOMATTRIBUTE_VALUE));
 }
 
 /* ---- Types ---- */
 
-static bool extends(const meta_image *image, meta_token type, const char *name)
+static bool extends(const meta_image *image, meta_token type, manifest_role base)
 {
-    meta_token base = meta_cell(image, type, META_TYPEDEF_EXTENDS);
-    return strcmp(meta_name(image, base), name) == 0 && strcmp(meta_namespace(image, base), "System") == 0;
+    return manifest_type_has_role(image, meta_cell(image, type, META_TYPEDEF_EXTENDS), base);
 }
 
 static meta_token next_instance_field(const meta_image *image, meta_range *fields)
@@ -80,8 +77,8 @@ static bool same_layout(update_plan *plan, meta_token live, meta_token rebuilt)
             return false;
     }
     return !update_differences(plan, live, rebuilt, UPDATE_IN(CLASSLAYOUT)) &&
-           same_attribute(plan, live, rebuilt, COMPILER_SERVICES, "InlineArrayAttribute") &&
-           same_attribute(plan, live, rebuilt, COMPILER_SERVICES, "IsByRefLikeAttribute");
+           same_attribute(plan, live, rebuilt, MANIFEST_INLINE_ARRAY) &&
+           same_attribute(plan, live, rebuilt, MANIFEST_IS_BY_REF_LIKE);
 }
 
 static bool has_all_fields(update_plan *plan, meta_token rebuilt)
@@ -101,9 +98,9 @@ static const char *judge_layout(update_plan *plan, meta_token live, meta_token r
     update_role role = update_role_of(&plan->live, live);
     if (role == UPDATE_CLOSURE || (role == UPDATE_STATE_MACHINE && has_all_fields(plan, rebuilt)))
         return NULL;
-    if (extends(image, live, "Enum"))
+    if (extends(image, live, MANIFEST_ENUM))
         return same_layout(plan, live, rebuilt) ? NULL : "the enum's underlying type changed";
-    if (extends(image, live, "ValueType"))
+    if (extends(image, live, MANIFEST_VALUE_TYPE))
         return has_same_kind && same_layout(plan, live, rebuilt) ? NULL
                                                                  : "the struct's fields or layout changed";
     if (has_same_kind && (!(our_flags & META_TYPE_LAYOUT_MASK) || same_layout(plan, live, rebuilt)))
@@ -133,7 +130,7 @@ const char *update_judge_type(update_plan *plan, meta_token live, meta_token reb
         return "the constraints or variance of its type parameters changed";
     const char *reason = update_judge_interfaces(plan, live, rebuilt);
     if (reason) return reason;
-    if (extends(ours, live, "MulticastDelegate") && !has_all_methods(plan, rebuilt))
+    if (extends(ours, live, MANIFEST_MULTICAST_DELEGATE) && !has_all_methods(plan, rebuilt))
         return "the delegate's signature changed";
     return judge_layout(plan, live, rebuilt, our_flags);
 }
@@ -146,9 +143,8 @@ static const char *judge_field(update_plan *plan, meta_token live, meta_token re
     if ((ours ^ theirs) & META_FIELD_STATIC) return "it changed between a static and an instance field";
     if (!(ours & META_FIELD_STATIC)) return NULL;
     if (ours & ~theirs & META_FIELD_INIT_ONLY) return "the static field is no longer readonly";
-    return same_attribute(plan, live, rebuilt, "System", "ThreadStaticAttribute")
-               ? NULL
-               : "it gained or lost ThreadStatic";
+    return same_attribute(plan, live, rebuilt, MANIFEST_THREAD_STATIC) ? NULL
+                                                                       : "it gained or lost ThreadStatic";
 }
 
 static bool keeps_slot(uint32_t ours, uint32_t theirs)

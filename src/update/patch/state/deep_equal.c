@@ -5,6 +5,7 @@
 #include "vm/known.h"
 #include "vm/loader/patch.h"
 #include "vm/objects/invoke.h"
+#include "vm/roles.h"
 
 #include <string.h>
 
@@ -13,42 +14,11 @@ typedef struct comparison {
     BASE_VECTOR(obj_object *) pending;
 } comparison;
 
-/* Fields of the class library that change when an object is only read, or that hold hashes of addresses. */
-static const struct {
-    const char *class; /* How its name starts. */
-    const char *field;
-} incidental_fields[] = {
-    {"Dictionary`", "_keys"},
-    {"Dictionary`", "_values"},
-    {"Dictionary`", "_buckets"},
-    {"HashSet`", "_buckets"},
-    {"Entry", "hashCode"},
-    {"Entry", "HashCode"},
-    {"Entry", "next"},
-    {"Entry", "Next"},
-    {"SortedDictionary`", "_keys"},
-    {"SortedDictionary`", "_values"},
-    {"SortedList", "keyList"},
-    {"SortedList", "valueList"},
-    {"ReadOnlyDictionary`", "_keys"},
-    {"ReadOnlyDictionary`", "_values"},
-    {"OrderedDictionary`", "_keys"},
-    {"OrderedDictionary`", "_values"},
-    {"Delegate", "_methodBase"},
-};
-
 static bool is_incidental(const vm_field *field)
 {
     const vm_class *owner = field->owner;
     if (!owner->module->assembly->is_framework) return vm_field_is_removed(field);
-    /* All else in one is derived from these, or is a cache. */
-    if (strcmp(owner->name, "Regex") == 0)
-        return strcmp(field->name, "pattern") != 0 && strcmp(field->name, "roptions") != 0;
-    for (size_t i = 0; i < BASE_COUNT(incidental_fields); i++)
-        if (strcmp(field->name, incidental_fields[i].field) == 0 &&
-            strncmp(owner->name, incidental_fields[i].class, strlen(incidental_fields[i].class)) == 0)
-            return true;
-    return false;
+    return manifest_is_incidental_field(owner->name, field->name);
 }
 
 static bool compare_references(comparison *self, obj_object *first, obj_object *second)
@@ -122,7 +92,7 @@ static bool compare_arrays(comparison *self, obj_array *first, obj_array *second
 static bool catch_up(obj_object *first, obj_object *second)
 {
     base_error error;
-    if (!vm_class_is_corelib(first->class, "System", "Lazy`1")) return true;
+    if (!vm_class_has_role(first->class, MANIFEST_LAZY)) return true;
     const vm_field *state = vm_class_find_field(first->class, "_state", &error);
     vm_method *create = state ? vm_class_find_method(first->class, "CreateValue", 0, &error) : NULL;
     if (!create) return false;

@@ -7,6 +7,8 @@
  * and each call puts its own values in for those. */
 #include "update/patch/state/program.h"
 
+#include "manifest/manifest.h"
+
 #include <string.h>
 
 /* An origin is a number, shifted over a kind and flags. */
@@ -369,9 +371,9 @@ static update_set follow_callbacks(walker *self, meta_token type)
     for (uint32_t i = 0; i < callbacks.count; i++) {
         update_method *callback = callbacks.items[i];
         const char *name = update_name_of_method(callback);
-        if (strcmp(name, "Dispose") == 0)
+        if (manifest_is_named(name, MANIFEST_NAMES_DISPOSE))
             disposers = both(self, disposers, origin(self, callback->number, FUNCTION));
-        else if (strcmp(name, "MoveNext") == 0 || strcmp(name, "Finalize") == 0)
+        else if (manifest_is_named(name, MANIFEST_NAMES_MOVE_NEXT) || strcmp(name, "Finalize") == 0)
             apply(self, callback, &(call){.makes_object = true}, true);
         else
             self->result->effects.may_be_edited |= callback->reaches_edit;
@@ -389,7 +391,7 @@ static void dispose(walker *self, const update_op *op, update_set object)
     {
         update_method *method =
             (*item & KIND_MASK) == FUNCTION ? self->program->methods.items[*item >> ORIGIN_SHIFT] : NULL;
-        if (method && strcmp(update_name_of_method(method), "Dispose") == 0)
+        if (method && manifest_is_named(update_name_of_method(method), MANIFEST_NAMES_DISPOSE))
             apply(self, method, &(call){.any = view_of(self, object)}, true);
     }
 }
@@ -441,7 +443,7 @@ static update_set walk_call(walker *self, const update_op *op, const update_set 
             result = both(self, result, operands[i]);
         result = both(self, result, invoke(self, operands[0], result));
     } else if (!first) {
-        if (site.count == 1 && strcmp(meta_name(self->image, method), "Dispose") == 0)
+        if (site.count == 1 && manifest_is_named(meta_name(self->image, method), MANIFEST_NAMES_DISPOSE))
             dispose(self, op, operands[0]);
         result = call_outside(self, method, &site);
     }

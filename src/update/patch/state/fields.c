@@ -5,6 +5,8 @@
  * runs when an object that has no value uses the field. */
 #include "update/patch/state/program.h"
 
+#include "manifest/manifest.h"
+
 #include <string.h>
 
 enum {
@@ -195,8 +197,7 @@ static bool hands_over(const class_study *self, const constructor *source)
 /* A record's, which takes each field from another object. */
 static bool copies(const class_study *self, meta_token method)
 {
-    return meta_has_attribute(self->image, method, "System.Runtime.CompilerServices",
-                              "CompilerGeneratedAttribute");
+    return manifest_has_attribute(self->image, method, MANIFEST_COMPILER_GENERATED);
 }
 
 /* What the recipes of all constructors start with. */

@@ -1,5 +1,7 @@
 #include "update/patch/state/initializers.h"
 
+#include "manifest/manifest.h"
+
 #include <string.h>
 
 #define EACH_SIDE(side) for (update_side side = UPDATE_BEFORE; side < UPDATE_SIDE_COUNT; side++)
@@ -143,10 +145,8 @@ static wish wish_for(const update_initializer *self, const update_static *field,
     meta_token subjects[] = {field->tokens[side], property_of(image, self->types[side], field->tokens[side]),
                              self->types[side]};
     for (size_t i = 0; i < BASE_COUNT(subjects); i++) {
-        if (subjects[i] && meta_has_attribute(image, subjects[i], "Graft", "KeepOnEditAttribute"))
-            return KEEP;
-        if (subjects[i] && meta_has_attribute(image, subjects[i], "Graft", "ResetOnEditAttribute"))
-            return RESET;
+        if (subjects[i] && manifest_has_attribute(image, subjects[i], MANIFEST_KEEP_ON_EDIT)) return KEEP;
+        if (subjects[i] && manifest_has_attribute(image, subjects[i], MANIFEST_RESET_ON_EDIT)) return RESET;
     }
     return NO_WISH;
 }
@@ -270,8 +270,8 @@ static const char *find_objection(update_program *program, const update_member *
 {
     const update_static *field = member->field;
     if (member->is_kept_on_purpose) return "it is marked KeepOnEdit";
-    if (meta_has_attribute(update_image_of(field->assembly, UPDATE_AFTER), field->tokens[UPDATE_AFTER],
-                           "System", "ThreadStaticAttribute"))
+    if (manifest_has_attribute(update_image_of(field->assembly, UPDATE_AFTER), field->tokens[UPDATE_AFTER],
+                               MANIFEST_THREAD_STATIC))
         return "each thread has its own";
     meta_token method =
         member->resets || field->presence == UPDATE_ARRIVES ? 0 : update_find_other_store(program, field);

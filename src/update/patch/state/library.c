@@ -1,68 +1,11 @@
 /* What an initializer may call in the class library and still be run a second time unnoticed. Its IL cannot
  * tell, since even a dictionary touches caches and pools. Whatever is not listed is taken to act on the
- * world.
- *
- * A list is of words, each between spaces. A word that ends in '*' stands for all that start so. */
+ * world. The lists are in manifest/library_effects.def. */
 #include "update/patch/state/program.h"
 
+#include "manifest/manifest.h"
+
 #include <string.h>
-
-/* Every type in these stays inside the heap. */
-static const char COLLECTIONS[] =
-    " System.Collections* System.Linq System.Numerics System.Runtime.Intrinsics* ";
-
-static const char VALUES[] =
-    " Boolean Byte SByte Char Int16 UInt16 Int32 UInt32 Int64 UInt64 Int128 UInt128 IntPtr UIntPtr Half "
-    "Single"
-    " Double Decimal String TimeSpan DateTime DateTimeOffset DateOnly TimeOnly Guid Version Index Range Type"
-    " Vector2 Vector3 Vector4 Quaternion Plane Matrix3x2 Matrix4x4 BigInteger Complex Color Regex ";
-
-static const char HELPERS[] =
-    " Object ValueType Enum Math MathF Convert BitConverter Nullable* Tuple* ValueTuple* Lazy`1 Func`* "
-    "Action*"
-    " Predicate`1 Comparison`1 Converter`2 EventHandler* Delegate MulticastDelegate MemoryExtensions "
-    "ReadOnlySpan`1"
-    " ReadOnlyMemory`1 HashCode StringComparer IComparable* IEquatable`1 IFormattable IDisposable ICloneable"
-    " FormattableString RuntimeHelpers Unsafe MemoryMarshal CollectionsMarshal ImmutableCollectionsMarshal"
-    " BinaryPrimitives CultureInfo Encoding Rune MemberInfo Monitor Lock Interlocked Volatile Point* Size*"
-    " Rectangle* Uri Path SearchValues* CompositeFormat ";
-
-/* Their methods change the object, unless they are among the readers. */
-static const char CONTAINERS[] =
-    " Array Span`1 Memory`1 StringBuilder DefaultInterpolatedStringHandler Random StringReader"
-    " StreamReader TextReader BinaryReader MemoryStream Stream ";
-
-/* Of these types, only the methods that merely look something up. */
-static const char SOURCES[] =
-    " Assembly File Environment Debug Attribute CustomAttributeExtensions FieldInfo PropertyInfo ";
-static const char LOOKUPS[] =
-    " GetExecutingAssembly GetManifestResource* GetTypes ReadAll* ReadLines Exists GetEnvironmentVariable"
-    " get_ProcessorCount get_NewLine get_CurrentManagedThreadId Assert GetCustomAttribute* IsDefined"
-    " get_FieldType get_PropertyType ";
-
-static const char READERS[] =
-    " get_* Get* To* Contains* TryGet* Peek TryPeek IndexOf LastIndexOf Find* Exists TrueForAll ForEach "
-    "ConvertAll"
-    " BinarySearch Is* Overlaps SetEquals Equals Compare* As* Slice Clone CopyTo TryCopyTo MoveNext Dispose ";
-
-static const char WRITERS[] = " Sort Reverse Fill Clear Resize Shuffle Set* Add* TryAdd Insert* Remove "
-                              "Exchange CompareExchange Increment"
-                              " Decrement And Or Write* TryWrite* GetValueRefOrAddDefault ";
-
-/* These differ from one call to the next, or act on the process. */
-static const char EXCEPTIONS[] =
-    " get_Now get_UtcNow get_Today NewGuid CreateVersion7 get_Shared GetTemp* GetRandomFileName set_Current*"
-    " set_Default* Run* InvokeMember DynamicInvoke Wait Pulse* ";
-
-static bool lists(const char *list, const char *name)
-{
-    for (const char *word = list + 1; *word; word += strcspn(word, " ") + 1) {
-        if (*word != *name) continue;
-        size_t length = strcspn(word, " *");
-        if (strncmp(word, name, length) == 0 && (word[length] == '*' || !name[length])) return true;
-    }
-    return false;
-}
 
 static meta_token outermost(const meta_image *image, meta_token type)
 {
@@ -74,28 +17,24 @@ static meta_token outermost(const meta_image *image, meta_token type)
 bool update_is_library_type(const meta_image *image, meta_token type)
 {
     return meta_token_table(type) == META_TABLE_TYPEREF &&
-           lists(" System System.* Microsoft.* ", meta_namespace(image, outermost(image, type)));
-}
-
-static bool is_exception(const char *name)
-{
-    size_t length = strlen(name), suffix = strlen("Exception");
-    return length >= suffix && strcmp(name + length - suffix, "Exception") == 0;
+           manifest_is_named(meta_namespace(image, outermost(image, type)), MANIFEST_NAMES_LIBRARY_NAMESPACE);
 }
 
 static unsigned changes_of(const char *type_name, const char *name, bool has_this, bool is_container)
 {
-    if (lists(" Copy* TryCopyTo BlockCopy ", name)) return UPDATE_CALL_CHANGES_REST;
+    if (manifest_is_named(name, MANIFEST_NAMES_COPIES_TO_ARGUMENTS)) return UPDATE_CALL_CHANGES_REST;
     if (!has_this)
-        return lists(WRITERS, name) && !lists(VALUES, type_name) &&
-                       !lists(" Enumerable Delegate Unsafe ", type_name)
+        return manifest_is_named(name, MANIFEST_NAMES_WRITERS) &&
+                       !manifest_is_named(type_name, MANIFEST_NAMES_VALUES) &&
+                       !manifest_is_named(type_name, MANIFEST_NAMES_NEVER_WRITES)
                    ? UPDATE_CALL_CHANGES_FIRST
                    : 0;
-    if (strcmp(type_name, "Random") == 0)
+    if (manifest_is_named(type_name, MANIFEST_NAMES_RANDOM))
         return UPDATE_CALL_CHANGES_FIRST |
-               (lists(" Shuffle NextBytes ", name) ? UPDATE_CALL_CHANGES_REST : 0);
-    bool changes =
-        is_container ? !lists(READERS, name) || strcmp(name, "GetOrAdd") == 0 : lists(" .ctor set_* ", name);
+               (manifest_is_named(name, MANIFEST_NAMES_RANDOM_FILLERS) ? UPDATE_CALL_CHANGES_REST : 0);
+    bool changes = is_container ? !manifest_is_named(name, MANIFEST_NAMES_READERS) ||
+                                      manifest_is_named(name, MANIFEST_NAMES_FALSE_READERS)
+                                : manifest_is_named(name, MANIFEST_NAMES_SETTERS);
     return changes ? UPDATE_CALL_CHANGES_FIRST : 0;
 }
 
@@ -113,23 +52,23 @@ unsigned update_library_call(const meta_image *image, meta_token method)
 
     const char *type_name = meta_name(image, outermost(image, type));
     const char *name_space = meta_namespace(image, outermost(image, type));
-    bool is_collection = lists(COLLECTIONS, name_space), is_value = lists(VALUES, type_name);
-    bool is_container = (is_collection && !is_value) || lists(CONTAINERS, type_name);
-    bool is_immutable = lists(" System.Collections.Immutable ", name_space) && type == outermost(image, type);
+    bool is_collection = manifest_is_named(name_space, MANIFEST_NAMES_COLLECTION_NAMESPACE),
+         is_value = manifest_is_named(type_name, MANIFEST_NAMES_VALUES);
+    bool is_container =
+        (is_collection && !is_value) || manifest_is_named(type_name, MANIFEST_NAMES_CONTAINERS);
+    bool is_immutable =
+        manifest_is_named(name_space, MANIFEST_NAMES_IMMUTABLE_NAMESPACE) && type == outermost(image, type);
     meta_blob signature = meta_signature(image, method);
     bool has_this = signature.size && signature.bytes[0] & META_SIGNATURE_HAS_THIS;
-    bool is_lookup = lists(SOURCES, type_name) && lists(LOOKUPS, name);
+    bool is_lookup = manifest_is_named(type_name, MANIFEST_NAMES_SOURCES) &&
+                     manifest_is_named(name, MANIFEST_NAMES_LOOKUPS);
     bool stays_inside =
-        (is_lookup || is_container || is_value || lists(HELPERS, type_name) || is_exception(type_name)) &&
-        !lists(EXCEPTIONS, name);
+        (is_lookup || is_container || is_value || manifest_is_named(type_name, MANIFEST_NAMES_HELPERS)) &&
+        !manifest_is_named(name, MANIFEST_NAMES_UNREPEATABLE);
     return (stays_inside ? UPDATE_CALL_STAYS_INSIDE : 0) |
            (is_immutable ? 0 : changes_of(type_name, name, has_this, is_container)) |
-           (lists(" To* Clone MemberwiseClone GetRange FindAll ConvertAll GetSubArray Create* ", name)
-                ? UPDATE_CALL_COPIES
-                : 0) |
-           (lists(" As* Slice op_Implicit Cast get_Span CreateSpan CreateReadOnlySpan ", name)
-                ? UPDATE_CALL_VIEWS
-                : 0);
+           (manifest_is_named(name, MANIFEST_NAMES_GIVES_COPY) ? UPDATE_CALL_COPIES : 0) |
+           (manifest_is_named(name, MANIFEST_NAMES_GIVES_VIEW) ? UPDATE_CALL_VIEWS : 0);
 }
 
 /* ---- Types ---- */
@@ -148,9 +87,11 @@ bool update_is_plain_type(const meta_image *image, meta_cursor type)
     meta_token named = update_read_named_type(&type);
     if (!named)
         return element <= META_ELEMENT_STRING || element == META_ELEMENT_I || element == META_ELEMENT_U;
-    if (update_is_library_type(image, named)) return lists(VALUES, meta_name(image, named));
+    if (update_is_library_type(image, named))
+        return manifest_is_named(meta_name(image, named), MANIFEST_NAMES_VALUES);
     return meta_token_table(named) == META_TABLE_TYPEDEF &&
-           strcmp(meta_name(image, meta_cell(image, named, META_TYPEDEF_EXTENDS)), "Enum") == 0;
+           manifest_is_named(meta_name(image, meta_cell(image, named, META_TYPEDEF_EXTENDS)),
+                             MANIFEST_NAMES_ENUM);
 }
 
 bool update_is_container_type(const meta_image *image, meta_cursor type)
@@ -162,6 +103,5 @@ bool update_is_container_type(const meta_image *image, meta_cursor type)
 bool update_is_callback_type(const meta_image *image, meta_cursor type)
 {
     meta_token named = update_read_named_type(&type);
-    return named && lists(" Func`* Action* Predicate`1 Comparison`1 Converter`2 SpanAction`2 MatchEvaluator ",
-                          meta_name(image, named));
+    return named && manifest_is_named(meta_name(image, named), MANIFEST_NAMES_CALLED_DELEGATES);
 }

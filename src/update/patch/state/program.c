@@ -1,6 +1,7 @@
 /* Finds what the tokens in a body lead to, across assemblies and on either side of a patch. */
 #include "update/patch/state/program.h"
 
+#include "manifest/manifest.h"
 #include "update/patch/source_name.h"
 
 #include <stdio.h>
@@ -444,8 +445,9 @@ static bool is_new_of_parameter(const update_method *caller, meta_token token)
     if (meta_token_table(token) != META_TABLE_METHODSPEC) return false;
     meta_token method = meta_cell(image, token, META_METHODSPEC_METHOD);
     if (meta_token_table(method) != META_TABLE_MEMBERREF ||
-        strcmp(meta_name(image, method), "CreateInstance") != 0 ||
-        strcmp(meta_name(image, meta_cell(image, method, META_MEMBERREF_CLASS)), "Activator") != 0)
+        !manifest_is_named(meta_name(image, method), MANIFEST_NAMES_CREATE_INSTANCE) ||
+        !manifest_is_named(meta_name(image, meta_cell(image, method, META_MEMBERREF_CLASS)),
+                           MANIFEST_NAMES_ACTIVATOR))
         return false;
     meta_cursor arguments = meta_cursor_at(meta_signature(image, token));
     meta_read_byte(&arguments);
@@ -517,8 +519,6 @@ static location find_named_type(update_program *program, const update_method *us
 update_methods update_callbacks(update_program *program, const update_method *user, meta_token type)
 {
     update_side side = user->side;
-    static const char *const names[] = {"MoveNext",  "GetEnumerator", "ToString", "Equals",  "Compare",
-                                        "CompareTo", "GetHashCode",   "Dispose",  "Finalize"};
     update_methods found = {0};
     location home = find_named_type(program, user, type);
     if (!home.assembly) return found;
@@ -526,10 +526,8 @@ update_methods update_callbacks(update_program *program, const update_method *us
     meta_token method;
     for (uint32_t i = 0; (method = meta_member_at(image, home.token, META_TABLE_METHODDEF, i)); i++) {
         if (!(meta_flags(image, method) & META_METHOD_VIRTUAL) || meta_is_removed(image, method)) continue;
-        const char *name = plain_name(image, method);
-        for (size_t j = 0; j < BASE_COUNT(names); j++)
-            if (strcmp(name, names[j]) == 0)
-                BASE_PUSH(&program->arena, found, update_method_of(program, home.assembly, side, method));
+        if (manifest_is_named(plain_name(image, method), MANIFEST_NAMES_CALLBACK))
+            BASE_PUSH(&program->arena, found, update_method_of(program, home.assembly, side, method));
     }
     return found;
 }
@@ -593,44 +591,27 @@ update_static *update_static_at(update_program *program, update_assembly *assemb
 static unsigned news_shown_by(const meta_image *image, meta_token method)
 {
     static const struct {
-        const char *name;
+        manifest_names methods;
         unsigned news;
     } queries[] = {
-        {"GetTypes", NEW_TYPES},
-        {"GetExportedTypes", NEW_TYPES},
-        {"get_DefinedTypes", NEW_TYPES},
-        {"GetNestedTypes", NEW_TYPES},
-        {"GetFields", NEW_MEMBERS},
-        {"GetProperties", NEW_MEMBERS},
-        {"GetMethods", NEW_MEMBERS},
-        {"GetMembers", NEW_MEMBERS},
-        {"get_Name", NEW_TYPE_NAMES},
-        {"get_FullName", NEW_TYPE_NAMES},
-        {"GetInterfaces", NEW_INTERFACES},
-        {"IsAssignableFrom", NEW_INTERFACES},
-        {"IsAssignableTo", NEW_INTERFACES},
-        {"GetCustomAttribute", NEW_ATTRIBUTES | NEW_CONSTRUCTORS},
-        {"GetCustomAttributes", NEW_ATTRIBUTES | NEW_CONSTRUCTORS},
-        {"IsDefined", NEW_ATTRIBUTES},
-        {"GetManifestResourceStream", NEW_RESOURCES},
-        {"GetManifestResourceNames", NEW_RESOURCES},
-        {"GetString", NEW_RESOURCES},
-        {"GetObject", NEW_RESOURCES},
-        {"CreateInstance", NEW_CONSTRUCTORS},
-        {"Deserialize", NEW_CONSTRUCTORS},
-        {"GetValue", NEW_CONSTRUCTORS},
-        {"Invoke", NEW_BODIES},
+        {MANIFEST_NAMES_SHOWS_TYPES, NEW_TYPES},
+        {MANIFEST_NAMES_SHOWS_MEMBERS, NEW_MEMBERS},
+        {MANIFEST_NAMES_SHOWS_TYPE_NAMES, NEW_TYPE_NAMES},
+        {MANIFEST_NAMES_SHOWS_INTERFACES, NEW_INTERFACES},
+        {MANIFEST_NAMES_SHOWS_ATTRIBUTES, NEW_ATTRIBUTES},
+        {MANIFEST_NAMES_SHOWS_CONSTRUCTORS, NEW_CONSTRUCTORS},
+        {MANIFEST_NAMES_SHOWS_RESOURCES, NEW_RESOURCES},
+        {MANIFEST_NAMES_SHOWS_BODIES, NEW_BODIES},
     };
     meta_token type = meta_cell(image, method, META_MEMBERREF_CLASS);
     if (meta_token_table(type) != META_TABLE_TYPEREF) return 0;
-    const char *name = meta_name(image, type);
-    if (strcmp(meta_namespace(image, type), "System.Reflection") != 0 && strcmp(name, "Type") != 0 &&
-        strcmp(name, "Attribute") != 0 && strcmp(name, "Activator") != 0 &&
-        strcmp(name, "ResourceManager") != 0 && !strstr(name, "Serializer"))
+    if (!manifest_is_named(meta_namespace(image, type), MANIFEST_NAMES_REFLECTION_NAMESPACE) &&
+        !manifest_is_named(meta_name(image, type), MANIFEST_NAMES_REFLECTS))
         return 0;
+    unsigned news = 0;
     for (size_t i = 0; i < BASE_COUNT(queries); i++)
-        if (strcmp(meta_name(image, method), queries[i].name) == 0) return queries[i].news;
-    return 0;
+        if (manifest_is_named(meta_name(image, method), queries[i].methods)) news |= queries[i].news;
+    return news;
 }
 
 bool update_reflects_edit(update_program *program, const update_method *user, meta_token token)
@@ -650,7 +631,7 @@ bool update_reflects_edit(update_program *program, const update_method *user, me
         meta_cursor arguments = meta_cursor_at(meta_signature(image, token));
         meta_read_byte(&arguments);
         meta_read_count(&arguments);
-        if (strcmp(meta_name(image, parent), "Enum") != 0 ||
+        if (!manifest_is_named(meta_name(image, parent), MANIFEST_NAMES_ENUM) ||
             meta_read_element(&arguments) != META_ELEMENT_VALUETYPE)
             return false;
         token = meta_read_token(&arguments);
@@ -658,7 +639,8 @@ bool update_reflects_edit(update_program *program, const update_method *user, me
     location type = find_type(program, user->assembly, UPDATE_AFTER, token, 0);
     if (!type.assembly || !update_is_changed(program, type.assembly, type.token)) return false;
     image = update_image_of(type.assembly, UPDATE_AFTER);
-    return strcmp(meta_name(image, meta_cell(image, type.token, META_TYPEDEF_EXTENDS)), "Enum") == 0;
+    return manifest_is_named(meta_name(image, meta_cell(image, type.token, META_TYPEDEF_EXTENDS)),
+                             MANIFEST_NAMES_ENUM);
 }
 
 bool update_dispatches_anew(update_program *program, const update_method *user, il_action action,

@@ -1,0 +1,67 @@
+/* The manifest of CoreLib: what Graft knows about particular types and members of the framework, as data in
+ * this folder's .def files. No other code compares a framework name; it asks here, by what the name means.
+ *
+ * These functions look only at names, so they serve images that are not loaded, and any assembly could
+ * imitate one. vm/roles.h has the forms that also require the loaded CoreLib. */
+#ifndef GRAFT_MANIFEST_MANIFEST_H
+#define GRAFT_MANIFEST_MANIFEST_H
+
+#include "metadata/image.h"
+
+/* ---- Roles: types and members, by their full names ---- */
+
+typedef enum manifest_role {
+#define ROLE(role, ...) MANIFEST_##role,
+#include "manifest/roles.def"
+#undef ROLE
+    MANIFEST_ROLE_COUNT
+} manifest_role;
+
+typedef struct manifest_item {
+    const char *name_space; /* NULL ends a list. */
+    const char *type;
+    const char *member; /* NULL if the item is the type itself. */
+} manifest_item;
+
+const manifest_item *manifest_items(manifest_role role);
+/* `member` is NULL to ask about the type. */
+bool manifest_has_role(const char *name_space, const char *type, const char *member, manifest_role role);
+/* Of a TypeDef or TypeRef. */
+bool manifest_type_has_role(const meta_image *image, meta_token type, manifest_role role);
+
+/* The first CustomAttribute row of `parent` whose type has the role, or 0. */
+meta_token manifest_find_attribute(const meta_image *image, meta_token parent, manifest_role role);
+bool manifest_has_attribute(const meta_image *image, meta_token parent, manifest_role role);
+
+/* ---- Lists of simple names ---- */
+
+typedef enum manifest_names {
+#define NAMES(list, words) MANIFEST_NAMES_##list,
+#include "manifest/library_effects.def"
+#include "manifest/names.def"
+#undef NAMES
+} manifest_names;
+
+bool manifest_is_named(const char *name, manifest_names list);
+
+/* Whether a field of a framework type may differ between two objects that hold the same. */
+bool manifest_is_incidental_field(const char *type, const char *field);
+
+/* ---- Default instances ---- */
+
+/* A generic class whose default instance CoreLib makes by reflection, choosing among classes with the same
+ * type arguments. All are in MANIFEST_DEFAULTS_NAMESPACE, but the interface, which is in System. */
+typedef struct manifest_default {
+    const char *holder;
+    const char *interface; /* NULL unless the holder is a comparer. */
+    const char *for_enums; /* Or NULL. */
+    const char *with_interface;
+    const char *otherwise;
+} manifest_default;
+
+#define MANIFEST_DEFAULTS_NAMESPACE "System.Collections.Generic"
+
+/* NULL if the type is no such holder. */
+const manifest_default *manifest_default_of(const char *name_space, const char *holder);
+
+#endif
