@@ -87,9 +87,10 @@ endforeach()
 
 # The tool holds the objects themselves: one library fewer to map and relocate at every start.
 if(GRAFT_TOOL)
-    file(GLOB_RECURSE sources CONFIGURE_DEPENDS cli/*.c)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS cli/*.c src/tools/*.c)
     add_executable(graft ${sources} ${GRAFT_LIBRARY_OBJECTS} ${GRAFT_TOOL_ONLY_OBJECTS})
     add_executable(Graft::tool ALIAS graft)
+    target_include_directories(graft PRIVATE cli src/tools)
     target_link_libraries(graft PRIVATE graft_internals)
     # As the launcher of a published folder, it finds the collector and libffi there.
     set_target_properties(graft PROPERTIES INSTALL_RPATH $ORIGIN/lib)

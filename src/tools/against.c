@@ -3,7 +3,7 @@
 #include "bundle.h"
 #include "cli.h"
 #include "faults.h"
-#include "needs.h"
+#include "dependencies.h"
 
 #include "base/file.h"
 #include "base/target.h"

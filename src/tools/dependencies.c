@@ -1,4 +1,4 @@
-#include "needs.h"
+#include "dependencies.h"
 
 #include "base/text.h"
 #include "metadata/lookup.h"
@@ -21,7 +21,7 @@ static const struct {
 #define WITH(cause, needed) {RULE_WITH, cause, needed},
 #define FOR(cause, needed) {RULE_FOR, cause, needed},
 #define FOR_APP(cause, needed) {RULE_FOR_APP, cause, needed},
-#include "needs.def"
+#include "dependencies.def"
 #undef WITH
 #undef FOR
 #undef FOR_APP

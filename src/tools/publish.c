@@ -1,7 +1,7 @@
 /* graft publish: chooses the files of a folder that runs an app where no .NET is installed. */
 #include "bundle.h"
 #include "cli.h"
-#include "needs.h"
+#include "dependencies.h"
 
 #include "aot/aot.h"
 #include "api/api.h"
