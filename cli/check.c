@@ -1,7 +1,5 @@
 /* graft check: finds what would otherwise fail only when it first runs. */
-#include "against.h"
 #include "cli.h"
-#include "faults.h"
 
 #include <limits.h>
 
@@ -17,13 +15,9 @@ static int run(int count, char **words)
     count = cli_parse(&cli_check_command, known, (cli_operands){1, INT_MAX}, count, words);
     if (folder && options.framework_directory)
         return cli_fail_usage(&cli_check_command, "--against takes the folder's own framework");
-    if (folder) return cli_check_against(folder, count, words);
+    if (folder) return cli_status(tools_check_against(folder, count, words));
     if (count > 1) return cli_fail_usage(&cli_check_command, "unexpected argument %s", words[1]);
-
-    cli_app app;
-    bool is_sound = cli_validate_file(words[0]) && cli_app_open(&app, words[0], options) &&
-                    cli_check_assembly(words[0], (vm_assembly *)app.assembly);
-    return is_sound ? CLI_SUCCESS : CLI_FAILURE;
+    return cli_status(tools_check(words[0], options));
 }
 
 const cli_command cli_check_command = {

@@ -1,9 +1,12 @@
-/* What the commands of the `graft` tool share. Each command is a file that defines one cli_command. */
+/* What the commands of the `graft` tool share. Each command is a file that defines one cli_command.
+ * They read options, print and choose the exit status; the work is behind graft.h and tools/tools.h. */
 #ifndef GRAFT_CLI_CLI_H
 #define GRAFT_CLI_CLI_H
 
-#include "base/scratch.h"
 #include "graft.h"
+#include "tools/tools.h"
+
+#define CLI_PRINTF(string, first) __attribute__((format(printf, string, first)))
 
 enum {
     CLI_SUCCESS = 0,
@@ -47,41 +50,27 @@ int cli_parse(const cli_command *command, const cli_option *options, cli_operand
               char **words);
 
 /* Each prints to stderr, and returns the status to exit with. */
-int cli_fail(const char *format, ...) BASE_PRINTF(1, 2);
-int cli_fail_usage(const cli_command *command, const char *format, ...) BASE_PRINTF(2, 3);
+int cli_fail(const char *format, ...) CLI_PRINTF(1, 2);
+int cli_fail_usage(const cli_command *command, const char *format, ...) CLI_PRINTF(2, 3);
 
 /* Refuses an assembly as an option's output file: the option's own value has then been left out. */
 bool cli_check_output(const cli_command *command, const char *option, const char *path);
 
-/* Returns what `work` does with a new arena, or fails if that runs out of memory. Frees the arena. */
-int cli_with_arena(int (*work)(base_arena *arena, void *context), void *context);
+static inline int cli_status(bool succeeded)
+{
+    return succeeded ? CLI_SUCCESS : CLI_FAILURE;
+}
 
-/* For aot_options.on_progress. */
-void cli_show_compiling(void *context, size_t done, size_t count);
-/* For base_output_take_turn. */
-void cli_show_waiting(const char *directory);
+extern const tools_listener cli_listener;
 
 #define CLI_FRAMEWORK_HELP                                                                           \
     "  --framework DIR  The .NET 10 class library. By default it is looked for beside the DLL,\n"    \
     "                   beside graft, in DOTNET_ROOT, with the dotnet on PATH, and in the standard " \
     "folders.\n"
 
-typedef struct cli_app {
-    graft_runtime *runtime;
-    graft_assembly *assembly;
-} cli_app;
-
-/* Creates the runtime as the DLL's runtimeconfig.json and deps.json ask, on top of `options`, and loads the
- * DLL. Prints why if it cannot. */
-bool cli_app_open(cli_app *app, const char *path, graft_options options);
-/* The same, but loads nothing. */
-bool cli_app_prepare(cli_app *app, const char *path, graft_options options);
-/* Loads another DLL, and has its folder searched. Prints why if it cannot. */
-graft_assembly *cli_app_load_further(const cli_app *app, const char *path);
-
 /* What `graft run` does, with one more option unless `own` has no name. If `prepare` is not NULL, it is
  * called before Main, and prints why if it fails. */
 int cli_run_app(const cli_command *command, cli_option own, int count, char **words,
-                bool (*prepare)(const cli_app *app));
+                bool (*prepare)(const tools_app *app));
 
 #endif

@@ -1,10 +1,5 @@
 /* Choosing a command, and reading its options. */
-#include "bundle.h"
 #include "cli.h"
-
-#include "base/file.h"
-#include "base/memory.h"
-#include "metadata/image.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -17,8 +12,9 @@ static const cli_command *const commands[] = {
 #include "commands.def"
 #undef COMMAND
 };
+static const size_t command_count = sizeof commands / sizeof commands[0];
 
-static BASE_PRINTF(1, 0) void complain(const char *format, va_list arguments)
+static CLI_PRINTF(1, 0) void complain(const char *format, va_list arguments)
 {
     (void)fputs("graft: ", stderr);
     (void)vfprintf(stderr, format, arguments);
@@ -46,30 +42,9 @@ int cli_fail_usage(const cli_command *command, const char *format, ...)
 
 bool cli_check_output(const cli_command *command, const char *option, const char *path)
 {
-    /* Opening a named pipe, whose size is 0, would disturb its reader. */
-    base_file_status status;
-    if (!path || !base_file_get_status(path, &status) || !status.size) return true;
-    meta_image *assembly = meta_open_file(path, &(base_error){0});
-    if (!assembly) return true;
-    meta_close(assembly);
+    if (!path || !tools_is_assembly(path)) return true;
     cli_fail_usage(command, "%s would overwrite the assembly %s: name the file to write first", option, path);
     return false;
-}
-
-static BASE_NOINLINE int work_or_run_out(base_arena *arena, int (*work)(base_arena *, void *), void *context)
-{
-    jmp_buf out_of_memory;
-    arena->on_failure = &out_of_memory;
-    if (setjmp(out_of_memory)) return cli_fail("out of memory");
-    return work(arena, context);
-}
-
-int cli_with_arena(int (*work)(base_arena *arena, void *context), void *context)
-{
-    base_arena arena = {0};
-    int status = work_or_run_out(&arena, work, context);
-    base_arena_free(&arena);
-    return status;
 }
 
 static bool asks_for_help(const char *word)
@@ -133,7 +108,7 @@ static void print_help(FILE *stream)
                 "       graft --version\n\n"
                 "Graft runs .NET code without generating machine code.\n\n",
                 stream);
-    for (size_t i = 0; i < BASE_COUNT(commands); i++)
+    for (size_t i = 0; i < command_count; i++)
         (void)fprintf(stream, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
     (void)fputs("\n'graft COMMAND --help' describes a command.\n", stream);
 }
@@ -141,9 +116,10 @@ static void print_help(FILE *stream)
 /* Prints why if there is none. */
 static const cli_command *find_command(const char *name)
 {
-    for (size_t i = 0; i < BASE_COUNT(commands); i++)
+    for (size_t i = 0; i < command_count; i++)
         if (strcmp(name, commands[i]->name) == 0) return commands[i];
-    if (strcmp(base_path_extension(name), ".dll") == 0)
+    const char *extension = strrchr(name, '.');
+    if (extension && strcmp(extension, ".dll") == 0)
         cli_fail("there is no command %s; to run it, use 'graft run'", name);
     else
         cli_fail("there is no command %s; 'graft --help' lists them", name);
@@ -168,9 +144,35 @@ static int obey(int count, char **words)
     return CLI_SUCCESS;
 }
 
+/* In a published folder, the tool is the app's launcher, and every argument is the app's. */
+static int launch(const tools_published_app *app, int count, char **arguments)
+{
+    enum {
+        MOST_OWN_WORDS = 5
+    };
+    char **words = (char **)calloc(MOST_OWN_WORDS + (size_t)count, sizeof *words);
+    if (!words) return cli_fail("out of memory");
+    int length = 0;
+    words[length++] = "--framework";
+    words[length++] = app->directory;
+    if (app->module) {
+        words[length++] = "--aot";
+        words[length++] = app->module;
+    }
+    words[length++] = app->path;
+    for (int i = 0; i < count; i++)
+        words[length++] = arguments[i];
+    int status = cli_run_command.run(length, words);
+    free((void *)words);
+    return status;
+}
+
 int main(int count, char **words)
 {
-    cli_bundle_launch_if_any(count - 1, words + 1);
+    static tools_published_app published; /* It lasts as long as the process. */
+    tools_listen(&cli_listener);
+    if (!tools_find_published_app(&published)) return CLI_FAILURE;
+    if (published.directory) return launch(&published, count - 1, words + 1);
     if (count < 2) {
         print_help(stderr);
         return CLI_BAD_USAGE;

@@ -1,14 +1,10 @@
 /* graft run: what `dotnet APP.dll` does. */
 #include "cli.h"
 
-#include "base/file.h"
-#include "base/number.h"
-
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-static cli_app app;
+static tools_app app;
 static char *statistics_path; /* Absolute, since the program may change its directory. */
 
 /* ---- Tiering ---- */
@@ -22,7 +18,13 @@ typedef struct tiering_options {
 static bool read_number(const cli_command *command, const char *option, const char *text, uint32_t greatest,
                         uint32_t *number)
 {
-    if (!text || base_parse_number(text, greatest, number)) return true;
+    if (!text) return true;
+    char *end;
+    unsigned long long value = strtoull(text, &end, 10);
+    if (*text >= '0' && *text <= '9' && !*end && value <= greatest) {
+        *number = (uint32_t)value;
+        return true;
+    }
     cli_fail_usage(command, "%s takes a number from 0 to %u, not '%s'", option, greatest, text);
     return false;
 }
@@ -42,34 +44,12 @@ static bool apply_tiering(const cli_command *command, const tiering_options *opt
     return !graft_tiering_set(&tiering, &error) || !cli_fail("%s", error.message);
 }
 
-/* ---- Statistics ---- */
-
-/* A path that will not do is better found now than after an hour of play. */
-static bool plan_statistics(const char *path)
-{
-    base_error error;
-    if (!(statistics_path = base_path_absolute(path))) return !cli_fail("out of memory");
-    return base_file_check_writable(statistics_path, &error) || !cli_fail("%s", error.message);
-}
-
-static void write_statistics(void)
-{
-    graft_error error;
-    base_error cause;
-    char *json = graft_runtime_statistics(app.runtime, &error);
-    if (!json)
-        cli_fail("%s", error.message);
-    else if (!base_file_write(statistics_path, json, strlen(json), &cause))
-        cli_fail("%s", cause.message);
-    graft_free(json);
-}
-
 /* ---- Running ---- */
 
 /* Every way that a program ends itself comes through here. Its other threads may still be running. */
 static _Noreturn void finish(int status)
 {
-    if (statistics_path) write_statistics();
+    if (statistics_path) tools_statistics_write(app.runtime, statistics_path);
     exit(status);
 }
 
@@ -90,7 +70,7 @@ static void report_unhandled(void *user_data, graft_object *exception)
 }
 
 int cli_run_app(const cli_command *command, cli_option own, int count, char **words,
-                bool (*prepare)(const cli_app *app))
+                bool (*prepare)(const tools_app *app))
 {
     graft_options options = GRAFT_OPTIONS_INIT;
     options.on_exit = exit_requested;
@@ -114,9 +94,10 @@ int cli_run_app(const cli_command *command, cli_option own, int count, char **wo
 
     if (!apply_tiering(command, &tiering) || !cli_check_output(command, "--stats", statistics))
         return CLI_BAD_USAGE;
-    if (statistics && !plan_statistics(statistics)) return CLI_FAILURE;
+    /* A path that will not do is better found now than after an hour of play. */
+    if (statistics && !(statistics_path = tools_statistics_prepare(statistics))) return CLI_FAILURE;
 
-    if (!cli_app_open(&app, words[0], options)) return CLI_FAILURE;
+    if (!tools_app_open(&app, words[0], options)) return CLI_FAILURE;
     graft_error error;
     if (module && !options.interprets_framework && !graft_module_open(app.runtime, module, &error))
         cli_fail("warning: the app will be interpreted: %s", error.message);

@@ -1,7 +1,7 @@
 # The runtime: an object library for each module, compiled once for both libraries and the tool.
 
-set(GRAFT_MODULES base metadata manifest gc vm app compiler transform interpreter interop module aot tier corelib update api)
-set(GRAFT_TOOL_ONLY_MODULES aot)
+set(GRAFT_MODULES base metadata manifest gc vm app compiler transform interpreter interop module aot tier corelib update api tools)
+set(GRAFT_TOOL_ONLY_MODULES aot tools)
 
 # The folders of src/base/os that make up each system.
 set(GRAFT_OS_FOLDERS_Linux posix linux)
@@ -87,10 +87,9 @@ endforeach()
 
 # The tool holds the objects themselves: one library fewer to map and relocate at every start.
 if(GRAFT_TOOL)
-    file(GLOB_RECURSE sources CONFIGURE_DEPENDS cli/*.c src/tools/*.c)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS cli/*.c)
     add_executable(graft ${sources} ${GRAFT_LIBRARY_OBJECTS} ${GRAFT_TOOL_ONLY_OBJECTS})
     add_executable(Graft::tool ALIAS graft)
-    target_include_directories(graft PRIVATE cli src/tools)
     target_link_libraries(graft PRIVATE graft_internals)
     # As the launcher of a published folder, it finds the collector and libffi there.
     set_target_properties(graft PROPERTIES INSTALL_RPATH $ORIGIN/lib)

@@ -1,9 +1,9 @@
-#include "against.h"
-
-#include "bundle.h"
-#include "cli.h"
-#include "faults.h"
-#include "dependencies.h"
+/* graft check --against: whether an update will work in a published folder. */
+#include "tools/app.h"
+#include "tools/bundle.h"
+#include "tools/dependencies.h"
+#include "tools/faults.h"
+#include "tools/report.h"
 
 #include "base/file.h"
 #include "base/target.h"
@@ -20,9 +20,9 @@ typedef struct shipped {
 } shipped;
 
 typedef struct update {
-    cli_bundle folder;
+    tools_bundle folder;
     int count;
-    char **paths;
+    char *const *paths;
     vm_assembly **assemblies;
     BASE_VECTOR(shipped) shipped;
 } update;
@@ -41,9 +41,9 @@ static bool load_shipped(update *self, graft_runtime *runtime)
 {
     graft_error error;
     graft_context *context = graft_context_create(runtime, "shipped", &error);
-    if (!context) return !cli_fail("%s", error.message);
+    if (!context) return tools_fail("%s", error.message);
     for (uint32_t i = 0; i < self->folder.files.count; i++) {
-        const char *name = self->folder.files.items[i].name, *path = cli_bundle_path(&self->folder, name);
+        const char *name = self->folder.files.items[i].name, *path = tools_bundle_path(&self->folder, name);
         graft_assembly *assembly = is_apps_own(name) ? graft_context_load_file(context, path, &error) : NULL;
         if (assembly) BASE_PUSH(self->folder.arena, self->shipped, (shipped){path, (vm_assembly *)assembly});
     }
@@ -55,25 +55,25 @@ static bool load_update(update *self, graft_runtime *runtime)
     self->assemblies = BASE_NEW_ARRAY(self->folder.arena, vm_assembly *, (size_t)self->count);
     for (int i = 0; i < self->count; i++) {
         graft_error error;
-        if (!cli_validate_file(self->paths[i])) return false;
+        if (!tools_validate_file(self->paths[i])) return false;
         self->assemblies[i] = (vm_assembly *)graft_assembly_load_file(runtime, self->paths[i], &error);
-        if (!self->assemblies[i]) return !cli_fail("%s", error.message);
+        if (!self->assemblies[i]) return tools_fail("%s", error.message);
     }
     return true;
 }
 
 /* ---- What the update needs ---- */
 
-static bool has_assemblies(const cli_needs *needs, const char *path, const vm_assembly *assembly,
-                           const cli_bundle *folder)
+static bool has_assemblies(const tools_dependencies *dependencies, const char *path,
+                           const vm_assembly *assembly, const tools_bundle *folder)
 {
     bool has_all = true;
-    for (uint32_t i = 0; i < needs->lacks.count; i++) {
-        cli_lack lack = needs->lacks.items[i];
-        if (lack.requester != assembly) continue;
-        cli_fail("%s: %s %s, which %s lacks or has only in an older version", path,
-                 lack.is_certain ? "needs" : "warning: a string names", lack.name, folder->directory);
-        has_all &= !lack.is_certain;
+    for (uint32_t i = 0; i < dependencies->missing.count; i++) {
+        tools_missing_assembly missing = dependencies->missing.items[i];
+        if (missing.requester != assembly) continue;
+        tools_fail("%s: %s %s, which %s lacks or has only in an older version", path,
+                   missing.is_certain ? "needs" : "warning: a string names", missing.name, folder->directory);
+        has_all &= !missing.is_certain;
     }
     return has_all;
 }
@@ -97,7 +97,7 @@ static bool was_imported(const update *self, const char *library)
 }
 
 /* The file that the update was built to find beside it, if the folder does not have that too. */
-static const char *find_left_behind(const cli_bundle *folder, const char *path, const char *library)
+static const char *find_left_behind(const tools_bundle *folder, const char *path, const char *library)
 {
     const char *prefix = base_target_host()->library_prefix, *suffix = base_target_host()->library_suffix;
     const char *const affixes[][2] = {{"", ""}, {"", suffix}, {prefix, ""}, {prefix, suffix}};
@@ -105,7 +105,7 @@ static const char *find_left_behind(const cli_bundle *folder, const char *path, 
     for (size_t i = 0; i < BASE_COUNT(affixes); i++) {
         const char *file = base_arena_printf(folder->arena, "%s%s%s", affixes[i][0], library, affixes[i][1]);
         if (base_file_exists(base_arena_printf(folder->arena, "%s/%s", beside, file)) &&
-            !base_file_exists(cli_bundle_path(folder, file)))
+            !base_file_exists(tools_bundle_path(folder, file)))
             return file;
     }
     return NULL;
@@ -116,13 +116,13 @@ static bool has_library(const update *self, const char *path, const vm_assembly 
 {
     const char *file = find_left_behind(&self->folder, path, library);
     if (file)
-        return !cli_fail("%s: needs the native library %s, which %s lacks", path, file,
-                         self->folder.directory);
+        return tools_fail("%s: needs the native library %s, which %s lacks", path, file,
+                          self->folder.directory);
     if (!imports(assembly, library) || was_imported(self, library) ||
         interop_library_exists(library, assembly))
         return true;
-    return !cli_fail("%s: newly imports the native library %s, which is neither in %s nor on this system",
-                     path, library, self->folder.directory);
+    return tools_fail("%s: newly imports the native library %s, which is neither in %s nor on this system",
+                      path, library, self->folder.directory);
 }
 
 static bool has_libraries(const update *self, const char *path, const vm_assembly *assembly)
@@ -147,13 +147,13 @@ static bool is_in_update(const update *self, const char *name)
 /* Also through others: a class may have an ancestor in an assembly that it never names. */
 static bool needs_update(const update *self, vm_assembly *assembly)
 {
-    cli_needs needs = {.arena = self->folder.arena};
-    cli_needs_add(&needs, assembly);
-    for (uint32_t i = 0; i < needs.assemblies.count; i++)
-        if (is_in_update(self, needs.assemblies.items[i]->name)) return true;
+    tools_dependencies dependencies = {.arena = self->folder.arena};
+    tools_dependencies_add(&dependencies, assembly);
+    for (uint32_t i = 0; i < dependencies.assemblies.count; i++)
+        if (is_in_update(self, dependencies.assemblies.items[i]->name)) return true;
     /* The update may have too low a version to be found. */
-    for (uint32_t i = 0; i < needs.lacks.count; i++)
-        if (is_in_update(self, needs.lacks.items[i].name)) return true;
+    for (uint32_t i = 0; i < dependencies.missing.count; i++)
+        if (is_in_update(self, dependencies.missing.items[i].name)) return true;
     return false;
 }
 
@@ -162,41 +162,40 @@ static bool still_works(const update *self, graft_runtime *runtime, shipped befo
     if (is_in_update(self, before.assembly->name)) return true;
     graft_error error;
     vm_assembly *after = (vm_assembly *)graft_assembly_load_file(runtime, before.path, &error);
-    if (!after) return !cli_fail("%s", error.message);
+    if (!after) return tools_fail("%s", error.message);
     return !needs_update(self, after) ||
-           cli_check_for_new_faults(self->folder.arena, before.path, after, before.assembly);
+           tools_check_for_new_faults(self->folder.arena, before.path, after, before.assembly);
 }
 
 /* The runtime is the folder's, so nothing else on this machine can stand in for an assembly that it lacks. */
-static int check_update(base_arena *arena, void *context)
+static bool check_update(base_arena *arena, void *context, base_error *error)
 {
     update *self = context;
-    cli_bundle *folder = &self->folder;
+    tools_bundle *folder = &self->folder;
     folder->arena = arena;
     graft_options options = GRAFT_OPTIONS_INIT;
     options.framework_directory = folder->directory;
-    base_error error;
-    cli_app app;
-    if (!cli_bundle_read(folder, &error)) return cli_fail("%s", error.message);
-    if (!cli_app_prepare(&app, cli_bundle_path(folder, folder->app), options) ||
+    tools_app app;
+    if (!tools_bundle_read(folder, error)) return false;
+    if (!tools_app_prepare(&app, tools_bundle_path(folder, folder->app), options) ||
         !load_update(self, app.runtime) || !load_shipped(self, app.runtime))
-        return CLI_FAILURE;
+        return false;
 
-    cli_needs needs = {.arena = arena};
+    tools_dependencies dependencies = {.arena = arena};
     bool is_sound = true;
     for (int i = 0; i < self->count; i++) {
-        cli_needs_add(&needs, self->assemblies[i]);
-        bool is_served = has_assemblies(&needs, self->paths[i], self->assemblies[i], folder);
+        tools_dependencies_add(&dependencies, self->assemblies[i]);
+        bool is_served = has_assemblies(&dependencies, self->paths[i], self->assemblies[i], folder);
         is_served &= has_libraries(self, self->paths[i], self->assemblies[i]);
-        is_sound &= is_served && cli_check_assembly(self->paths[i], self->assemblies[i]);
+        is_sound &= is_served && tools_check_assembly(self->paths[i], self->assemblies[i]);
     }
     for (uint32_t i = 0; i < self->shipped.count; i++)
         is_sound &= still_works(self, app.runtime, self->shipped.items[i]);
-    return is_sound ? CLI_SUCCESS : CLI_FAILURE;
+    return is_sound;
 }
 
-int cli_check_against(const char *directory, int count, char **paths)
+bool tools_check_against(const char *directory, int count, char *const *paths)
 {
-    return cli_with_arena(check_update,
-                          &(update){.folder.directory = directory, .count = count, .paths = paths});
+    return tools_with_scratch(check_update,
+                              &(update){.folder.directory = directory, .count = count, .paths = paths});
 }

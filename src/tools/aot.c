@@ -3,24 +3,18 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/json.h"
-#include "base/system.h"
 #include "base/vector.h"
-#include "cli.h"
 #include "tier/tier.h"
+#include "tools/app.h"
+#include "tools/report.h"
 
-#include <limits.h>
-#include <stdio.h>
 #include <string.h>
 
 #define BLANKS " \t\r\n"
 
 typedef struct request {
-    aot_options options;
-    graft_options runtime;
-    const char *profile;
-    bool is_quiet;
-    int count;
-    char **paths;
+    const tools_aot_options *options;
+    tools_aot_summary *summary;
     base_arena *arena;
     BASE_VECTOR(const char *) listed;
     BASE_VECTOR(vm_assembly *) assemblies;
@@ -46,36 +40,38 @@ static bool take_statistics(json_object *root, void *context, base_error *error)
     }
     int version = json_object_get_int(base_json_member(root, "version", json_type_int));
     if (version > TIER_STATISTICS_VERSION)
-        return base_fail(error, BASE_ERROR_ARGUMENT, "%s is from a later version of Graft", self->profile);
-    return methods ||
-           base_fail(error, BASE_ERROR_ARGUMENT, "%s was not written by 'graft run --stats'", self->profile);
+        return base_fail(error, BASE_ERROR_ARGUMENT, "%s is from a later version of Graft",
+                         self->options->profile);
+    return methods || base_fail(error, BASE_ERROR_ARGUMENT, "%s was not written by 'graft run --stats'",
+                                self->options->profile);
 }
 
-static bool read_profile(request *self)
+static bool read_profile(request *self, base_error *error)
 {
-    base_error error;
-    char *text = base_file_read_text(self->profile, &error);
-    if (!text) return !cli_fail("%s", error.message);
+    char *text = base_file_read_text(self->options->profile, error);
+    if (!text) return false;
     const char *line = text + strspn(text, BLANKS);
     bool is_json = *line == '{' || *line == '/'; /* A slash starts a comment. */
     for (size_t length; !is_json && *line; line += length + strspn(line + length, BLANKS))
         list(self, line, length = strcspn(line, "\r\n"));
     base_free(text);
-    return !is_json ||
-           base_json_read(self->profile, BASE_JSON_IGNORE_REST, self->arena, take_statistics, self, &error) ||
-           !cli_fail("%s", error.message);
+    return !is_json || base_json_read(self->options->profile, BASE_JSON_IGNORE_REST, self->arena,
+                                      take_statistics, self, error);
 }
 
 /* ---- Assemblies ---- */
 
-static bool load_assemblies(request *self, int count, char **paths)
+static bool load_assemblies(request *self)
 {
+    int count = self->options->count;
+    char *const *paths = self->options->paths;
     graft_error error;
-    if (!count) return graft_runtime_create(&self->runtime, &error) || !cli_fail("%s", error.message);
-    cli_app app;
-    if (!cli_app_open(&app, paths[0], self->runtime)) return false;
+    if (!count)
+        return graft_runtime_create(&self->options->runtime, &error) || tools_fail("%s", error.message);
+    tools_app app;
+    if (!tools_app_open(&app, paths[0], self->options->runtime)) return false;
     for (int i = 0; i < count; i++) {
-        graft_assembly *assembly = i ? cli_app_load_further(&app, paths[i]) : app.assembly;
+        graft_assembly *assembly = i ? tools_app_load_further(&app, paths[i]) : app.assembly;
         if (!assembly) return false;
         BASE_PUSH(self->arena, self->assemblies, (vm_assembly *)assembly);
     }
@@ -84,27 +80,9 @@ static bool load_assemblies(request *self, int count, char **paths)
 
 /* ---- Compiling ---- */
 
-static void show_skipped(void *context, const char *method, const char *reason)
+static void on_skipped(void *context BASE_UNUSED, const char *method, const char *reason)
 {
-    (void)context;
-    (void)fprintf(stderr, "%s will be interpreted: %s\n", method, reason);
-}
-
-void cli_show_compiling(void *context, size_t done, size_t count)
-{
-    enum {
-        LINES_IN_A_LOG = 10
-    };
-    (void)context;
-    if (base_errors_go_to_terminal())
-        (void)fprintf(stderr, "\rCompiled %zu of %zu files%s", done, count, done == count ? "\n" : "");
-    else if (count > LINES_IN_A_LOG && done * LINES_IN_A_LOG / count != (done - 1) * LINES_IN_A_LOG / count)
-        (void)fprintf(stderr, "Compiled %zu of %zu files\n", done, count);
-}
-
-void cli_show_waiting(const char *directory)
-{
-    (void)fprintf(stderr, "Waiting for another graft that is writing %s\n", directory);
+    tools_current_listener()->on_skipped(method, reason);
 }
 
 static const char *stem_of(request *self, const char *path)
@@ -113,74 +91,44 @@ static const char *stem_of(request *self, const char *path)
     return base_arena_copy_text(self->arena, name, (size_t)(base_path_extension(path) - name));
 }
 
-static int compile(base_arena *arena, void *context)
+static const char *module_name(request *self)
+{
+    const tools_aot_options *given = self->options;
+    if (given->name) return given->name;
+    if (given->output) return stem_of(self, given->output);
+    return stem_of(self, given->count ? given->paths[0] : given->profile);
+}
+
+static bool compile(base_arena *arena, void *context, base_error *error)
 {
     request *self = context;
     self->arena = arena;
-    int count = self->count;
-    char **paths = self->paths;
-    aot_options *options = &self->options;
-    if ((self->profile && !read_profile(self)) || !load_assemblies(self, count, paths)) return CLI_FAILURE;
-    if (!options->name)
-        options->name = stem_of(self, options->output ? options->output : count ? paths[0] : self->profile);
-    options->assemblies = self->assemblies.items;
-    options->assembly_count = self->assemblies.count;
-    options->listed = self->listed.items;
-    options->listed_count = self->listed.count;
-    options->on_skipped = self->is_quiet ? NULL : show_skipped;
-    options->on_progress = self->is_quiet ? NULL : cli_show_compiling;
-    options->on_wait = self->is_quiet ? NULL : cli_show_waiting;
-
-    aot_report report;
-    base_error error;
-    base_interrupts_defer();
-    bool is_compiled = aot_compile(options, &report, &error);
-    base_interrupts_resume();
-    if (!is_compiled) return cli_fail("%s", error.message);
-    if (self->is_quiet) return CLI_SUCCESS;
-    if (report.listed_but_missing)
-        (void)fprintf(stderr, "%zu methods in %s were not found\n", report.listed_but_missing, self->profile);
-    printf("%s: %zu methods in %zu files", options->output ? options->output : options->source_directory,
-           report.methods, report.files);
-    printf(options->output ? ", of which %zu were compiled\n" : "\n", report.files_compiled);
-    return CLI_SUCCESS;
-}
-
-static int run(int count, char **words)
-{
-    request self = {.runtime = GRAFT_OPTIONS_INIT, .paths = words};
-    const cli_option known[] = {
-        {.name = "-o", .value = &self.options.output},
-        {.name = "--emit-c", .value = &self.options.source_directory},
-        {.name = "--name", .value = &self.options.name},
-        {.name = "--profile", .value = &self.profile},
-        {.name = "--only", .flag = &self.options.only_listed},
-        {.name = "--no-aot", .flag = &self.runtime.interprets_framework},
-        {.name = "--quiet", .flag = &self.is_quiet},
-        {.name = "--framework", .value = &self.runtime.framework_directory},
-        {0},
+    const tools_aot_options *given = self->options;
+    if ((given->profile && !read_profile(self, error)) || !load_assemblies(self)) return false;
+    aot_options options = {
+        .name = module_name(self),
+        .assemblies = self->assemblies.items,
+        .assembly_count = self->assemblies.count,
+        .listed = self->listed.items,
+        .listed_count = self->listed.count,
+        .only_listed = given->only_profile,
+        .output = given->output,
+        .source_directory = given->source_directory,
+        .on_skipped = given->is_quiet ? NULL : on_skipped,
+        .on_progress = given->is_quiet ? NULL : tools_report_progress,
+        .on_wait = given->is_quiet ? NULL : tools_current_listener()->on_wait,
     };
-    count = self.count = cli_parse(&cli_aot_command, known, (cli_operands){0, INT_MAX}, count, words);
-    if (!self.options.output && !self.options.source_directory)
-        return cli_fail_usage(&cli_aot_command, "aot needs -o or --emit-c");
-    if (!self.profile && (!count || self.options.only_listed))
-        return cli_fail_usage(&cli_aot_command, count ? "--only needs --profile" : "aot needs an assembly");
-    if (!cli_check_output(&cli_aot_command, "-o", self.options.output)) return CLI_BAD_USAGE;
-    return cli_with_arena(compile, &self);
+    aot_report report;
+    base_interrupts_defer();
+    bool is_compiled = aot_compile(&options, &report, error);
+    base_interrupts_resume();
+    if (!is_compiled) return false;
+    *self->summary =
+        (tools_aot_summary){report.methods, report.files, report.files_compiled, report.listed_but_missing};
+    return true;
 }
 
-const cli_command cli_aot_command = {
-    "aot",
-    "-o MODULE [OPTIONS] ASSEMBLY...",
-    "Compile assemblies to a native module, for 'graft run --aot'",
-    "The module also serves later builds of the assemblies, for each method that has not changed.\n"
-    "CC and CFLAGS choose the C compiler. Its files stay in MODULE.build, to speed up the next build.\n\n"
-    "  -o MODULE        The shared library to make.\n"
-    "  --emit-c DIR     Write the C there, to link into a program. Without -o, compile nothing.\n"
-    "  --name NAME      That C defines graft_native_NAME. By default MODULE's name, or ASSEMBLY's.\n"
-    "  --profile FILE   Also compile the methods in a file from 'graft run --stats'.\n"
-    "  --only           Compile nothing but those.\n"
-    "  --no-aot         Do not leave out what the framework's own module has.\n"
-    "  --quiet          Print only errors.\n" CLI_FRAMEWORK_HELP,
-    run,
-};
+bool tools_aot(const tools_aot_options *options, tools_aot_summary *summary)
+{
+    return tools_with_scratch(compile, &(request){.options = options, .summary = summary});
+}

@@ -1,4 +1,4 @@
-#include "dependencies.h"
+#include "tools/dependencies.h"
 
 #include "base/text.h"
 #include "metadata/lookup.h"
@@ -21,7 +21,7 @@ static const struct {
 #define WITH(cause, needed) {RULE_WITH, cause, needed},
 #define FOR(cause, needed) {RULE_FOR, cause, needed},
 #define FOR_APP(cause, needed) {RULE_FOR_APP, cause, needed},
-#include "dependencies.def"
+#include "tools/dependencies.def"
 #undef WITH
 #undef FOR
 #undef FOR_APP
@@ -29,27 +29,28 @@ static const struct {
 
 /* ---- Binding ---- */
 
-static void note_lack(cli_needs *needs, cli_lack lack)
+static void note_missing(tools_dependencies *dependencies, tools_missing_assembly missing)
 {
-    for (uint32_t i = 0; i < needs->lacks.count; i++) {
-        cli_lack *known = &needs->lacks.items[i];
-        if (known->requester != lack.requester || strcmp(known->name, lack.name) != 0) continue;
-        known->is_certain |= lack.is_certain;
+    for (uint32_t i = 0; i < dependencies->missing.count; i++) {
+        tools_missing_assembly *known = &dependencies->missing.items[i];
+        if (known->requester != missing.requester || strcmp(known->name, missing.name) != 0) continue;
+        known->is_certain |= missing.is_certain;
         return;
     }
-    lack.name = base_arena_copy_string(needs->arena, lack.name);
-    BASE_PUSH(needs->arena, needs->lacks, lack);
+    missing.name = base_arena_copy_string(dependencies->arena, missing.name);
+    BASE_PUSH(dependencies->arena, dependencies->missing, missing);
 }
 
 /* If it is missing, that is held against `requester`, unless that is NULL. */
-static vm_assembly *find(cli_needs *needs, vm_assembly_name name, vm_assembly *requester, bool is_certain)
+static vm_assembly *find(tools_dependencies *dependencies, vm_assembly_name name, vm_assembly *requester,
+                         bool is_certain)
 {
     vm_assembly *found = vm_assembly_bind(vm_context_default(), &name, NULL, &(base_error){0});
     vm_exception_take();
     if (found)
-        cli_needs_add(needs, found);
+        tools_dependencies_add(dependencies, found);
     else if (requester)
-        note_lack(needs, (cli_lack){name.name, requester, is_certain});
+        note_missing(dependencies, (tools_missing_assembly){name.name, requester, is_certain});
     return found;
 }
 
@@ -59,8 +60,8 @@ static vm_assembly_name any_version(const char *name)
 }
 
 /* A facade refers to most of the framework, so only the forwarders of the types in use are followed. */
-static void follow_type(cli_needs *needs, vm_assembly *assembly, const char *name_space, const char *name,
-                        vm_assembly *requester, bool is_certain)
+static void follow_type(tools_dependencies *dependencies, vm_assembly *assembly, const char *name_space,
+                        const char *name, vm_assembly *requester, bool is_certain)
 {
     enum {
         MOST_FORWARDERS = 16 /* More is a cycle. */
@@ -70,19 +71,19 @@ static void follow_type(cli_needs *needs, vm_assembly *assembly, const char *nam
         meta_token target =
             meta_cell(image, meta_find_type(image, name_space, name), META_EXPORTEDTYPE_IMPLEMENTATION);
         if (!meta_token_is(image, target, META_TABLE_ASSEMBLYREF)) return;
-        assembly = find(needs, vm_assembly_name_at(image, target), requester, is_certain);
+        assembly = find(dependencies, vm_assembly_name_at(image, target), requester, is_certain);
     }
 }
 
-static void add_referenced(cli_needs *needs, vm_assembly *assembly)
+static void add_referenced(tools_dependencies *dependencies, vm_assembly *assembly)
 {
     const meta_image *image = assembly->module->image;
     meta_range types = meta_table_rows(image, META_TABLE_TYPEREF);
     for (meta_token type = types.first; type < types.end; type++) {
         meta_token scope = meta_cell(image, type, META_TYPEREF_SCOPE);
         if (!meta_token_is(image, scope, META_TABLE_ASSEMBLYREF)) continue;
-        vm_assembly *named = find(needs, vm_assembly_name_at(image, scope), assembly, true);
-        follow_type(needs, named, meta_namespace(image, type), meta_name(image, type), assembly, true);
+        vm_assembly *named = find(dependencies, vm_assembly_name_at(image, scope), assembly, true);
+        follow_type(dependencies, named, meta_namespace(image, type), meta_name(image, type), assembly, true);
     }
 }
 
@@ -112,33 +113,35 @@ static bool is_in_name(char character)
     return isalnum((unsigned char)character) || (character && strchr("._`+-", character));
 }
 
-static void follow_type_name(cli_needs *needs, vm_assembly *assembly, const char *start, const char *end,
-                             vm_assembly *requester)
+static void follow_type_name(tools_dependencies *dependencies, vm_assembly *assembly, const char *start,
+                             const char *end, vm_assembly *requester)
 {
-    char *name = base_arena_copy_text(needs->arena, start, (size_t)(end - start));
+    char *name = base_arena_copy_text(dependencies->arena, start, (size_t)(end - start));
     name[strcspn(name, "+")] = '\0';
     char *dot = strrchr(name, '.');
     if (dot) *dot = '\0';
-    follow_type(needs, assembly, dot ? name : "", dot ? dot + 1 : name, requester, false);
+    follow_type(dependencies, assembly, dot ? name : "", dot ? dot + 1 : name, requester, false);
 }
 
 /* Most text with a comma names nothing, so only what looks like the framework's can be missed. */
-static vm_assembly *find_mentioned(cli_needs *needs, const char *start, const char *end,
+static vm_assembly *find_mentioned(tools_dependencies *dependencies, const char *start, const char *end,
                                    vm_assembly *requester)
 {
-    const char *name = base_arena_copy_text(needs->arena, start, (size_t)(end - start));
+    const char *name = base_arena_copy_text(dependencies->arena, start, (size_t)(end - start));
     bool is_telling = strncmp(name, "System.", strlen("System.")) == 0;
-    return find(needs, any_version(name), is_telling ? requester : NULL, false);
+    return find(dependencies, any_version(name), is_telling ? requester : NULL, false);
 }
 
 /* Finds each "Type, Assembly", and takes a text that is one dotted name for an assembly's. */
-static void add_mentioned(cli_needs *needs, const char *text, size_t size, vm_assembly *requester)
+static void add_mentioned(tools_dependencies *dependencies, const char *text, size_t size,
+                          vm_assembly *requester)
 {
     const char *end = text + size;
     for (const char *word = text, *after; word < end; word = after + 1) {
         for (after = word; after < end && is_in_name(*after);)
             after++;
-        if (word == text && after == end && memchr(text, '.', size)) find_mentioned(needs, text, end, NULL);
+        if (word == text && after == end && memchr(text, '.', size))
+            find_mentioned(dependencies, text, end, NULL);
         if (after == word || after == end || *after != ',') continue;
 
         const char *name = after + 1;
@@ -147,51 +150,53 @@ static void add_mentioned(cli_needs *needs, const char *text, size_t size, vm_as
         const char *name_end = name;
         while (name_end < end && is_in_name(*name_end))
             name_end++;
-        vm_assembly *assembly = name < name_end ? find_mentioned(needs, name, name_end, requester) : NULL;
+        vm_assembly *assembly =
+            name < name_end ? find_mentioned(dependencies, name, name_end, requester) : NULL;
         if (!assembly) continue;
-        follow_type_name(needs, assembly, word, after, requester);
+        follow_type_name(dependencies, assembly, word, after, requester);
         /* In an attribute, the byte that gives a string's length may look like a letter. */
-        follow_type_name(needs, assembly, word + 1, after, requester);
+        follow_type_name(dependencies, assembly, word + 1, after, requester);
     }
 }
 
-static void add_named_in_strings(cli_needs *needs, vm_assembly *assembly)
+static void add_named_in_strings(tools_dependencies *dependencies, vm_assembly *assembly)
 {
     const meta_image *image = assembly->module->image;
     meta_blob literal;
     for (meta_token token = meta_make_token(META_TABLE_USER_STRING, 1);
          meta_user_string(image, token, &literal);) {
         char *text =
-            base_arena_alloc(needs->arena, base_utf16_to_utf8(literal.bytes, literal.size / 2, NULL));
-        add_mentioned(needs, text, base_utf16_to_utf8(literal.bytes, literal.size / 2, text), assembly);
+            base_arena_alloc(dependencies->arena, base_utf16_to_utf8(literal.bytes, literal.size / 2, NULL));
+        add_mentioned(dependencies, text, base_utf16_to_utf8(literal.bytes, literal.size / 2, text),
+                      assembly);
         token = meta_next_user_string(image, token);
     }
     meta_range attributes = meta_table_rows(image, META_TABLE_CUSTOMATTRIBUTE);
     for (meta_token attribute = attributes.first; attribute < attributes.end; attribute++) {
         meta_blob value = meta_cell_blob(image, attribute, META_CUSTOMATTRIBUTE_VALUE);
-        if (value.size) add_mentioned(needs, (const char *)value.bytes, value.size, assembly);
+        if (value.size) add_mentioned(dependencies, (const char *)value.bytes, value.size, assembly);
     }
 }
 
-void cli_needs_add(cli_needs *needs, vm_assembly *assembly)
+void tools_dependencies_add(tools_dependencies *dependencies, vm_assembly *assembly)
 {
-    for (uint32_t i = 0; i < needs->assemblies.count; i++)
-        if (needs->assemblies.items[i] == assembly) return;
-    BASE_PUSH(needs->arena, needs->assemblies, assembly);
-    add_referenced(needs, assembly);
+    for (uint32_t i = 0; i < dependencies->assemblies.count; i++)
+        if (dependencies->assemblies.items[i] == assembly) return;
+    BASE_PUSH(dependencies->arena, dependencies->assemblies, assembly);
+    add_referenced(dependencies, assembly);
     for (size_t i = 0; i < BASE_COUNT(rules); i++)
         if (rule_applies(rules[i].kind, rules[i].cause, assembly))
-            find(needs, any_version(rules[i].needed), assembly, true);
-    if (!assembly->is_framework) add_named_in_strings(needs, assembly);
+            find(dependencies, any_version(rules[i].needed), assembly, true);
+    if (!assembly->is_framework) add_named_in_strings(dependencies, assembly);
 }
 
-bool cli_needs_add_whole(cli_needs *needs, const char *name)
+bool tools_dependencies_add_whole(tools_dependencies *dependencies, const char *name)
 {
-    vm_assembly *assembly = find(needs, any_version(name), NULL, false);
+    vm_assembly *assembly = find(dependencies, any_version(name), NULL, false);
     if (!assembly) return false;
     const meta_image *image = assembly->module->image;
     meta_range types = meta_table_rows(image, META_TABLE_EXPORTEDTYPE);
     for (meta_token type = types.first; type < types.end; type++)
-        follow_type(needs, assembly, meta_namespace(image, type), meta_name(image, type), NULL, false);
+        follow_type(dependencies, assembly, meta_namespace(image, type), meta_name(image, type), NULL, false);
     return true;
 }

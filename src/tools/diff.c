@@ -1,25 +1,23 @@
 /* graft diff: what a rebuilt DLL changes, whether it can go in live, and how much of it stays native. */
-#include "cli.h"
+#include "tools/report.h"
 
 #include "metadata/print.h"
 #include "metadata/validate.h"
 #include "update/patch/plan/plan.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <strings.h>
 
 enum {
     FORMAT_VERSION = 1
 };
 
-typedef struct comparison {
+struct tools_diff {
     meta_image *old_image, *new_image;
     update_plan plan;
     update_report report;
     bool has_module;
     size_t compiled, usable;
-} comparison;
+};
 
 /* A change as it is shown. */
 typedef struct entry {
@@ -30,9 +28,9 @@ typedef struct entry {
     bool is_generated;
 } entry;
 
-static double native_share(const comparison *self)
+double tools_diff_native_percent(const tools_diff *diff)
 {
-    return self->compiled ? 100.0 * (double)self->usable / (double)self->compiled : 0;
+    return diff->compiled ? 100.0 * (double)diff->usable / (double)diff->compiled : 0;
 }
 
 static const char *kind_of(meta_token token)
@@ -45,7 +43,7 @@ static const char *kind_of(meta_token token)
     }
 }
 
-static entry describe(const comparison *self, const update_change *change)
+static entry describe(const tools_diff *self, const update_change *change)
 {
     const meta_image *image = change->rebuilt ? self->new_image : self->old_image;
     meta_token token = change->rebuilt ? change->rebuilt : change->live;
@@ -93,7 +91,7 @@ static void print_prediction(base_text *out, const update_report *report)
     base_text_printf(out, "\n%s\n", verdict(report));
 }
 
-static void print_for_people(base_text *out, comparison *self)
+static void print_for_people(base_text *out, const tools_diff *self)
 {
     size_t unlisted = 0;
     for (uint32_t i = 0; i < self->plan.changes.count; i++) {
@@ -115,7 +113,7 @@ static void print_for_people(base_text *out, comparison *self)
     print_prediction(out, &self->report);
     if (self->has_module)
         base_text_printf(out, "%zu of %zu native methods stay native (%.1f%%).\n", self->usable,
-                         self->compiled, native_share(self));
+                         self->compiled, tools_diff_native_percent(self));
 }
 
 static void print_json_reasons(base_text *out, const update_report *report)
@@ -148,7 +146,7 @@ static void print_json_report(base_text *out, const update_report *report)
     }
 }
 
-static void print_json(base_text *out, comparison *self)
+static void print_json(base_text *out, const tools_diff *self)
 {
     base_text_printf(out, "{\n  \"format\": %d,\n  \"assembly\": ", FORMAT_VERSION);
     base_text_append_json_string(out, meta_name(self->new_image, META_ASSEMBLY_TOKEN));
@@ -173,7 +171,7 @@ static void print_json(base_text *out, comparison *self)
     base_text_append(out, "]");
     if (self->has_module)
         base_text_printf(out, ",\n  \"native\": {\"compiled\": %zu, \"usable\": %zu, \"percent\": %.2f}",
-                         self->compiled, self->usable, native_share(self));
+                         self->compiled, self->usable, tools_diff_native_percent(self));
     base_text_append(out, "\n}\n");
 }
 
@@ -185,7 +183,7 @@ static meta_image *open_valid(const char *path, base_error *error)
     return NULL;
 }
 
-static bool compare(comparison *self, const char *old_path, const char *new_path, base_error *error)
+static bool compare(tools_diff *self, const char *old_path, const char *new_path, base_error *error)
 {
     self->old_image = open_valid(old_path, error);
     self->new_image = self->old_image ? open_valid(new_path, error) : NULL;
@@ -201,93 +199,58 @@ static bool compare(comparison *self, const char *old_path, const char *new_path
     return is_made;
 }
 
-static bool survey(comparison *self, const char *module_path, const char *path, graft_options options)
+tools_diff *tools_diff_make(const char *old_path, const char *new_path)
 {
-    cli_app app;
-    graft_error error;
-    if (!cli_app_open(&app, path, options)) return false;
-    graft_module *module = graft_module_open(app.runtime, module_path, &error);
-    self->has_module =
-        module && !graft_module_survey(module, app.assembly, &self->compiled, &self->usable, &error);
-    if (!self->has_module) cli_fail("%s", error.message);
-    return self->has_module;
-}
-
-/* On stderr, so that a build's log has it also when the report goes to a file. */
-static int require_live(const update_report *report)
-{
-    for (uint32_t i = 0; i < report->entries.count; i++) {
-        const update_entry *line = &report->entries.items[i];
-        if (line->outcome <= UPDATE_REINITIALIZED) continue;
-        bool is_fatal = line->outcome == UPDATE_REFUSED || line->outcome == UPDATE_NO_EFFECT;
-        (void)fprintf(stderr, "graft: %s: %s: %s\n", is_fatal ? "error" : "warning", line->name,
-                      line->reason);
-    }
-    return is_wholly_live(report) ? CLI_SUCCESS : CLI_FAILURE;
-}
-
-static int report(comparison *self, bool as_json, bool requires_live, double least_share)
-{
-    int status = CLI_SUCCESS;
-    base_text out = {0};
-    (as_json ? print_json : print_for_people)(&out, self);
-    if (out.failed)
-        status = cli_fail("out of memory");
-    else
-        (void)fputs(base_text_string(&out), stdout);
-    (void)fflush(stdout);
-    base_text_free(&out);
-    if (requires_live && require_live(&self->report)) status = CLI_FAILURE;
-    if (native_share(self) < least_share)
-        return cli_fail("%.1f%% stays native, which is below %g%%", native_share(self), least_share);
-    return status;
-}
-
-static int diff(int count, char **words)
-{
-    graft_options options = GRAFT_OPTIONS_INIT;
-    const char *module = NULL, *threshold = NULL;
-    bool as_json = false, requires_live = false;
-    const cli_option known[] = {
-        {.name = "--json", .flag = &as_json},
-        {.name = "--require-live", .flag = &requires_live},
-        {.name = "--aot", .value = &module},
-        {.name = "--min-native", .value = &threshold},
-        {.name = "--framework", .value = &options.framework_directory},
-        {0},
-    };
-    cli_parse(&cli_diff_command, known, (cli_operands){2, 2}, count, words);
-    char *end = NULL;
-    double least_share = threshold ? strtod(threshold, &end) : 0;
-    if (threshold && (end == threshold || *end || !(least_share >= 0 && least_share <= 100)))
-        return cli_fail_usage(&cli_diff_command, "--min-native takes a percentage from 0 to 100, not '%s'",
-                              threshold);
-    if (threshold && !module) return cli_fail_usage(&cli_diff_command, "--min-native needs --aot");
-
-    comparison self = {0};
     base_error error;
-    int status = CLI_FAILURE;
-    if (!compare(&self, words[0], words[1], &error))
-        cli_fail("%s", error.message);
-    else if (!module || survey(&self, module, words[1], options))
-        status = report(&self, as_json, requires_live, least_share);
-    update_plan_free(&self.plan);
-    update_report_free(&self.report);
-    meta_close(self.old_image);
-    meta_close(self.new_image);
-    return status;
+    tools_diff *diff = base_allocate(sizeof *diff);
+    if (diff ? compare(diff, old_path, new_path, &error) : base_fail_out_of_memory(&error)) return diff;
+    tools_fail("%s", error.message);
+    tools_diff_free(diff);
+    return NULL;
 }
 
-const cli_command cli_diff_command = {
-    "diff",
-    "[OPTIONS] OLD.dll NEW.dll",
-    "Show what a rebuild changed, and whether it can be patched live",
-    "The exit status is 1 if a file cannot be read or a requirement is not met, and otherwise 0.\n\n"
-    "  --json           Write the report as JSON.\n"
-    "  --require-live   Fail if an app that is running OLD.dll would refuse an edit, or if one can have\n"
-    "                   no effect there. Warn of those that depend on the app's state.\n"
-    "  --aot MODULE     Say what share of the module's methods NEW.dll can still use.\n"
-    "  --min-native PERCENT\n"
-    "                   Fail if that share is lower.\n" CLI_FRAMEWORK_HELP,
-    diff,
-};
+void tools_diff_free(tools_diff *diff)
+{
+    if (!diff) return;
+    update_plan_free(&diff->plan);
+    update_report_free(&diff->report);
+    meta_close(diff->old_image);
+    meta_close(diff->new_image);
+    base_free(diff);
+}
+
+bool tools_diff_survey(tools_diff *diff, const char *module_path, const char *new_path, graft_options options)
+{
+    tools_app app;
+    graft_error error;
+    if (!tools_app_open(&app, new_path, options)) return false;
+    graft_module *module = graft_module_open(app.runtime, module_path, &error);
+    diff->has_module =
+        module && !graft_module_survey(module, app.assembly, &diff->compiled, &diff->usable, &error);
+    return diff->has_module || tools_fail("%s", error.message);
+}
+
+bool tools_diff_describe(const tools_diff *diff, bool as_json)
+{
+    base_text out = {0};
+    (as_json ? print_json : print_for_people)(&out, diff);
+    bool is_whole = !out.failed;
+    if (is_whole) tools_current_listener()->on_result(base_text_string(&out));
+    base_text_free(&out);
+    return is_whole || tools_fail("out of memory");
+}
+
+bool tools_diff_is_live(const tools_diff *diff)
+{
+    return is_wholly_live(&diff->report);
+}
+
+void tools_diff_list_concerns(const tools_diff *diff, void (*visit)(tools_diff_concern concern))
+{
+    for (uint32_t i = 0; i < diff->report.entries.count; i++) {
+        const update_entry *line = &diff->report.entries.items[i];
+        if (line->outcome <= UPDATE_REINITIALIZED) continue;
+        bool is_certain = line->outcome == UPDATE_REFUSED || line->outcome == UPDATE_NO_EFFECT;
+        visit((tools_diff_concern){line->name, line->reason, is_certain});
+    }
+}

@@ -1,7 +1,8 @@
 /* graft dump: what Graft makes of a type or a method. */
-#include "cli.h"
-#include "inspect.h"
+#include "tools/inspect.h"
+#include "tools/report.h"
 
+#include "api/api.h"
 #include "compiler/il.h"
 #include "compiler/import.h"
 #include "compiler/print.h"
@@ -11,7 +12,6 @@
 #include "vm/objects/object.h"
 #include "vm/types/name.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,17 +22,15 @@ typedef struct dumper {
     opt_config optimizer;
     base_text text;
     unsigned matches;
-    int status;
+    bool has_failed;
 } dumper;
 
-/* Prints what has been added to the text, and then the error if there is one. */
+/* Reports what has been added to the text, and then the error if there is one. */
 static void finish_item(dumper *dump, base_error *error)
 {
-    printf("%s%s", dump->matches++ ? "\n" : "", base_text_string(&dump->text));
+    tools_print("%s%s", dump->matches++ ? "\n" : "", base_text_string(&dump->text));
     base_text_truncate(&dump->text, 0);
-    if (!error) return;
-    (void)fflush(stdout);
-    dump->status = cli_fail("%s", cli_explain(error));
+    if (error) dump->has_failed = !tools_fail("%s", tools_explain(error));
 }
 
 /* ---- Types ---- */
@@ -170,7 +168,7 @@ static void dump_from(dumper *dump, vm_class *class)
     for (uint32_t i = 0; i < vm_class_method_count(class); i++) {
         vm_method *method = vm_class_method_at(class, i, &error);
         if (method && strcmp(method->name, dump->method_name) != 0) continue;
-        finish_item(dump, method && cli_with_function(method, print_method, dump, &error) ? NULL : &error);
+        finish_item(dump, method && tools_with_function(method, print_method, dump, &error) ? NULL : &error);
     }
 }
 
@@ -195,7 +193,7 @@ static void dump_matches(dumper *dump, graft_assembly *assembly)
         if (type)
             dump_from(dump, (vm_class *)type);
         else
-            dump->status = cli_fail("%s", error.message);
+            dump->has_failed = !tools_fail("%s", error.message);
         return;
     }
     for (uint32_t i = 0; i < vm_assembly_class_count((vm_assembly *)assembly); i++) {
@@ -214,7 +212,7 @@ static void dump_name(dumper *dump, graft_assembly *assembly, char *name)
     char *separator = strstr(name, "::");
     dump->class_name = name;
     if (!separator) dump_matches(dump, assembly);
-    if (dump->matches || dump->status) return;
+    if (dump->matches || dump->has_failed) return;
 
     char *dot = separator ? NULL : strrchr(name, '.');
     if (dot && (dot == name || dot[-1] == '.')) dot = dot == name ? NULL : dot - 1; /* .ctor */
@@ -226,57 +224,36 @@ static void dump_name(dumper *dump, graft_assembly *assembly, char *name)
     dump_matches(dump, assembly);
 }
 
-static bool read_optimizer_options(dumper *dump, const char *tier, const char *shown, const char *disabled)
+bool tools_dump_check_passes(const char *list, graft_error *error)
 {
-    base_error error;
-    if (strcmp(tier, "0") != 0 && strcmp(tier, "1") != 0)
-        return !cli_fail_usage(&cli_dump_command, "--tier is 0 or 1");
-    if ((shown && !opt_parse_passes(shown, &dump->optimizer.dumped, &error)) ||
-        (disabled && !opt_parse_passes(disabled, &dump->optimizer.disabled, &error)))
-        return !cli_fail_usage(&cli_dump_command, "%s", error.message);
-    dump->optimizes = *tier == '1' || shown || disabled;
-    dump->optimizer.dump = &dump->text;
-    return true;
+    base_error cause;
+    opt_config optimizer = {0};
+    if (!list || opt_parse_passes(list, &optimizer.dumped, &cause)) return true;
+    api_fail_with(error, &cause);
+    return false;
 }
 
-static int run(int count, char **words)
+bool tools_dump(const tools_dump_options *options)
 {
-    graft_options options = GRAFT_OPTIONS_INIT;
-    const char *tier = "0", *shown = NULL, *disabled = NULL;
-    const cli_option known[] = {
-        {.name = "--framework", .value = &options.framework_directory},
-        {.name = "--tier", .value = &tier},
-        {.name = "--passes", .value = &shown},
-        {.name = "--disable", .value = &disabled},
-        {0},
-    };
-    count = cli_parse(&cli_dump_command, known, (cli_operands){1, 2}, count, words);
-    dumper dump = {0};
-    if (!read_optimizer_options(&dump, tier, shown, disabled)) return CLI_BAD_USAGE;
-    cli_app app;
-    if (!cli_app_open(&app, words[0], options)) return CLI_FAILURE;
+    dumper dump = {.optimizes = options->optimizes};
+    dump.optimizer.dump = &dump.text;
+    base_error error;
+    const char *shown = options->shown_passes, *disabled = options->disabled_passes;
+    if ((shown && !opt_parse_passes(shown, &dump.optimizer.dumped, &error)) ||
+        (disabled && !opt_parse_passes(disabled, &dump.optimizer.disabled, &error)))
+        return tools_fail("%s", error.message);
+    tools_app app;
+    if (!tools_app_open(&app, options->path, options->runtime)) return false;
 
-    if (count == 1) {
+    if (!options->name) {
         dump_matches(&dump, app.assembly);
     } else {
-        char *name = base_copy_string(words[1]);
+        char *name = base_copy_string(options->name);
         if (name) dump_name(&dump, app.assembly, name);
         base_free(name);
-        if (!dump.matches && !dump.status)
-            dump.status = cli_fail("%s has no type or method %s", words[0], words[1]);
+        if (!dump.matches && !dump.has_failed)
+            dump.has_failed = !tools_fail("%s has no type or method %s", options->path, options->name);
     }
     base_text_free(&dump.text);
-    return dump.status;
+    return !dump.has_failed;
 }
-
-const cli_command cli_dump_command = {
-    "dump",
-    "[OPTIONS] ASSEMBLY [NAME]",
-    "Print a type's layout, or a method's IL, IR and register code",
-    "NAME is a type or TYPE::METHOD, with or without the namespace: Game.Player, Player::Update,\n"
-    "'Game.Pool`1[System.Int32]::Add'. With no NAME, every type is printed.\n\n"
-    "  --tier=0|1       With 1, optimize the method.\n"
-    "  --passes LIST    Optimize, and print the IR after each of these passes, or 'all'.\n"
-    "  --disable LIST   Optimize without these passes.\n" CLI_FRAMEWORK_HELP,
-    run,
-};

@@ -1,7 +1,7 @@
-#include "faults.h"
+#include "tools/faults.h"
 
-#include "cli.h"
-#include "inspect.h"
+#include "tools/inspect.h"
+#include "tools/report.h"
 
 #include "base/hash.h"
 #include "base/table.h"
@@ -18,7 +18,6 @@
 #include "vm/types/dispatch.h"
 #include "vm/types/name.h"
 
-#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -55,13 +54,13 @@ static bool is_excused(checker *check, const char *subject, const char *message)
 
 static void report(checker *check, const char *subject, base_error *error)
 {
-    const char *message = cli_explain(error);
+    const char *message = tools_explain(error);
     if (check->excused && is_excused(check, subject, message)) return;
     if (++check->faults > MOST_FAULTS_SHOWN) return;
     if (strstr(message, subject))
-        cli_fail("%s: %s", check->path, message);
+        tools_fail("%s: %s", check->path, message);
     else
-        cli_fail("%s: %s: %s", check->path, subject, message);
+        tools_fail("%s: %s: %s", check->path, subject, message);
 }
 
 /* Loading passes over the framework's constraints, and over instances that are still open. */
@@ -120,8 +119,8 @@ static void check_marshalling(const checker *check, vm_method *method, base_erro
 {
     if (check->excused || method->module->assembly == vm_corelib() || interop_plan_call(method, error))
         return;
-    cli_fail("%s: warning: calling %s would throw: %s", check->path, vm_method_name(method).text,
-             cli_explain(error));
+    tools_fail("%s: warning: calling %s would throw: %s", check->path, vm_method_name(method).text,
+               tools_explain(error));
 }
 
 static bool check_method(const checker *check, vm_method *method, base_error *error)
@@ -130,7 +129,7 @@ static bool check_method(const checker *check, vm_method *method, base_error *er
     if (!vm_method_signature(method, error)) return false;
     if (vm_method_is_virtual(method) && !vm_method_slot(method, &slot, error)) return false;
     if (method->kind == VM_METHOD_PINVOKE) check_marshalling(check, method, error);
-    return method->kind != VM_METHOD_IL || cli_with_function(method, check_body, NULL, error);
+    return method->kind != VM_METHOD_IL || tools_with_function(method, check_body, NULL, error);
 }
 
 static bool check_calls(vm_class *class, vm_class *declarer, base_error *error)
@@ -236,13 +235,13 @@ static void check_classes(checker *check)
     }
 }
 
-bool cli_validate_file(const char *path)
+bool tools_validate_file(const char *path)
 {
     base_error error;
     meta_image *image = meta_open_file(path, &error);
     bool is_valid = image && meta_validate(image, &error);
     if (image) meta_close(image);
-    return is_valid || !cli_fail("%s", error.message);
+    return is_valid || tools_fail("%s", error.message);
 }
 
 static bool run_check(checker *check)
@@ -253,28 +252,36 @@ static bool run_check(checker *check)
         check_attributes(check);
     }
     if (check->faults > MOST_FAULTS_SHOWN)
-        cli_fail("%s: and at least %u more faults", check->path, check->faults - MOST_FAULTS_SHOWN);
+        tools_fail("%s: and at least %u more faults", check->path, check->faults - MOST_FAULTS_SHOWN);
     return !check->faults;
 }
 
-bool cli_check_assembly(const char *path, vm_assembly *assembly)
+bool tools_check_assembly(const char *path, vm_assembly *assembly)
 {
     checker check = {.path = path, .assembly = assembly};
     if (!run_check(&check)) return false;
-    printf("%s: no faults in %u types and %u methods\n", path, vm_assembly_class_count(assembly),
-           check.methods);
+    tools_print("%s: no faults in %u types and %u methods\n", path, vm_assembly_class_count(assembly),
+                check.methods);
     return true;
 }
 
-bool cli_check_for_new_faults(base_arena *arena, const char *path, vm_assembly *assembly, vm_assembly *before)
+bool tools_check(const char *path, graft_options options)
+{
+    tools_app app;
+    return tools_validate_file(path) && tools_app_open(&app, path, options) &&
+           tools_check_assembly(path, (vm_assembly *)app.assembly);
+}
+
+bool tools_check_for_new_faults(base_arena *arena, const char *path, vm_assembly *assembly,
+                                vm_assembly *before)
 {
     base_table excused = {0};
     run_check(&(checker){path, before, .arena = arena, .excused = &excused, .only_notes = true});
     bool is_sound = run_check(&(checker){path, assembly, .arena = arena, .excused = &excused});
     base_table_free(&excused);
     if (is_sound)
-        printf("%s: the update breaks nothing in it\n", path);
+        tools_print("%s: the update breaks nothing in it\n", path);
     else
-        cli_fail("%s: it worked with what was shipped, so rebuild it and make it part of the update", path);
+        tools_fail("%s: it worked with what was shipped, so rebuild it and make it part of the update", path);
     return is_sound;
 }

@@ -1,9 +1,9 @@
-#include "inspect.h"
+#include "tools/inspect.h"
 
 #include "compiler/build.h"
 #include "vm/exceptions/exception.h"
 
-static bool visit_in(base_arena *arena, vm_method *method, cli_function_visitor *visit, void *context,
+static bool visit_in(base_arena *arena, vm_method *method, tools_function_visitor *visit, void *context,
                      base_error *error)
 {
     jmp_buf out_of_memory;
@@ -12,7 +12,7 @@ static bool visit_in(base_arena *arena, vm_method *method, cli_function_visitor 
     return visit(ir_function_new(arena, method), context, error);
 }
 
-bool cli_with_function(vm_method *method, cli_function_visitor *visit, void *context, base_error *error)
+bool tools_with_function(vm_method *method, tools_function_visitor *visit, void *context, base_error *error)
 {
     base_arena arena = {0};
     bool succeeded = visit_in(&arena, method, visit, context, error);
@@ -20,7 +20,7 @@ bool cli_with_function(vm_method *method, cli_function_visitor *visit, void *con
     return succeeded;
 }
 
-const char *cli_explain(base_error *error)
+const char *tools_explain(base_error *error)
 {
     obj_object *exception = vm_exception_take();
     if (exception) {

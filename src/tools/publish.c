@@ -1,7 +1,8 @@
 /* graft publish: chooses the files of a folder that runs an app where no .NET is installed. */
-#include "bundle.h"
-#include "cli.h"
-#include "dependencies.h"
+#include "tools/app.h"
+#include "tools/bundle.h"
+#include "tools/dependencies.h"
+#include "tools/report.h"
 
 #include "aot/aot.h"
 #include "api/api.h"
@@ -15,8 +16,6 @@
 #include "base/text.h"
 #include "metadata/lookup.h"
 
-#include <limits.h>
-#include <stdio.h>
 #include <string.h>
 
 #define NOTICES "graft-notices.txt"
@@ -33,16 +32,13 @@ static const char *const framework_licences[][2] = {{"LICENSE.txt", "LICENSE.TXT
                                                     {"ThirdPartyNotices.txt", "THIRD-PARTY-NOTICES.TXT"}};
 
 typedef struct publisher {
-    graft_options runtime;
+    const tools_publish_options *options;
+    tools_publish_summary *summary;
     const base_target *target;
-    const char *keep, *module;
-    bool has_no_module;
-    int count;
-    char **paths;
 
     base_arena *arena;
-    cli_bundle bundle;
-    cli_needs needs;
+    tools_bundle bundle;
+    tools_dependencies dependencies;
     const char *app_stem;       /* The app's path without ".dll". */
     const char *app_directory;  /* This and the next two end with a slash. */
     const char *installation;   /* Where the framework's "shared" folder is. NULL if it has none. */
@@ -60,8 +56,8 @@ static const char *without_extension(publisher *self, const char *path)
 static bool add_if_there(publisher *self, const char *source, const char *name)
 {
     if (!source || !base_file_exists(source)) return false;
-    if (!cli_bundle_has(&self->bundle, name))
-        BASE_PUSH(self->arena, self->bundle.files, (cli_bundle_file){TEXT(self, "%s", name), source});
+    if (!tools_bundle_has(&self->bundle, name))
+        BASE_PUSH(self->arena, self->bundle.files, (tools_bundle_file){TEXT(self, "%s", name), source});
     return true;
 }
 
@@ -76,19 +72,19 @@ static bool keep_if_assembly(const char *file, void *context)
 {
     publisher *self = context;
     if (strcmp(base_path_extension(file), ".dll") == 0)
-        cli_needs_add_whole(&self->needs, without_extension(self, file));
+        tools_dependencies_add_whole(&self->dependencies, without_extension(self, file));
     return true;
 }
 
 static bool keep_more(publisher *self)
 {
     size_t length;
-    for (const char *rest = self->keep; rest && *(rest += strspn(rest, ", ")); rest += length) {
+    for (const char *rest = self->options->keep; rest && *(rest += strspn(rest, ", ")); rest += length) {
         const char *name = base_arena_copy_text(self->arena, rest, length = strcspn(rest, ", "));
         if (strcmp(name, "all") == 0)
             base_directory_list(vm_framework_directory(), keep_if_assembly, self, NULL);
-        else if (!cli_needs_add_whole(&self->needs, name))
-            return !cli_fail("--keep: there is no assembly %s", name);
+        else if (!tools_dependencies_add_whole(&self->dependencies, name))
+            return tools_fail("--keep: there is no assembly %s", name);
     }
     return true;
 }
@@ -103,24 +99,25 @@ static void add_listed_dependencies(publisher *self)
         const app_asset *asset = &deps.assets.items[i];
         if (asset->kind == APP_ASSET_ASSEMBLY && asset->choice != APP_ASSET_FOR_PLATFORM &&
             !base_after_prefix(asset->package, "runtimepack.Microsoft.NETCore.App."))
-            cli_needs_add_whole(&self->needs, without_extension(self, asset->path));
+            tools_dependencies_add_whole(&self->dependencies, without_extension(self, asset->path));
     }
 }
 
-static bool find_assemblies(publisher *self, cli_app app)
+static bool find_assemblies(publisher *self, tools_app app)
 {
-    cli_needs_add(&self->needs, (vm_assembly *)app.assembly);
-    for (int i = 1; i < self->count; i++) {
-        graft_assembly *further = cli_app_load_further(&app, self->paths[i]);
+    tools_dependencies_add(&self->dependencies, (vm_assembly *)app.assembly);
+    for (int i = 1; i < self->options->count; i++) {
+        graft_assembly *further = tools_app_load_further(&app, self->options->paths[i]);
         if (!further) return false;
-        cli_needs_add(&self->needs, (vm_assembly *)further);
+        tools_dependencies_add(&self->dependencies, (vm_assembly *)further);
     }
     add_listed_dependencies(self);
-    cli_needs_add_whole(&self->needs, API_MANAGED_LIBRARY);
-    for (uint32_t i = 0; i < self->needs.lacks.count; i++) {
-        cli_lack lack = self->needs.lacks.items[i];
-        if (lack.is_certain && !lack.requester->is_framework)
-            cli_fail("warning: %s refers to %s, which was not found", lack.requester->name, lack.name);
+    tools_dependencies_add_whole(&self->dependencies, API_MANAGED_LIBRARY);
+    for (uint32_t i = 0; i < self->dependencies.missing.count; i++) {
+        tools_missing_assembly missing = self->dependencies.missing.items[i];
+        if (missing.is_certain && !missing.requester->is_framework)
+            tools_fail("warning: %s refers to %s, which was not found", missing.requester->name,
+                       missing.name);
     }
     return keep_more(self);
 }
@@ -239,7 +236,7 @@ static void add_framework_licences(publisher *self)
         for (size_t j = 0; j < BASE_COUNT(folders) && !is_found; j++)
             is_found = folders[j] && add_licence_from(self, folders[j], framework_licences[i]);
         if (!is_found)
-            cli_fail("warning: .NET's %s was not found: add it yourself", framework_licences[i][0]);
+            tools_fail("warning: .NET's %s was not found: add it yourself", framework_licences[i][0]);
     }
 }
 
@@ -251,16 +248,16 @@ static bool add_found(publisher *self, char *source, const char *name)
 static bool add_graft(publisher *self)
 {
     if (!add_found(self, base_executable_path(), base_path_name(self->app_stem)))
-        return !cli_fail("cannot find graft's own file, to copy as the launcher");
+        return tools_fail("cannot find graft's own file, to copy as the launcher");
     for (size_t i = 0; i < BASE_COUNT(carried_libraries); i++) {
         char *path =
             base_loaded_library_path(TEXT(self, "%s%s", self->target->library_prefix, carried_libraries[i]));
         if (path) add_found(self, path, TEXT(self, "lib/%s", base_path_name(path)));
     }
-    if (!self->has_no_module)
+    if (!self->options->has_no_module)
         add_found(self, api_find_companion(GRAFT_FRAMEWORK_MODULE_FILE), GRAFT_FRAMEWORK_MODULE_FILE);
     if (!add_found(self, api_find_companion(NOTICES), NOTICES))
-        cli_fail("warning: " NOTICES " was not found beside graft: add its licences yourself");
+        tools_fail("warning: " NOTICES " was not found beside graft: add its licences yourself");
     return true;
 }
 
@@ -269,9 +266,9 @@ static bool add_graft(publisher *self)
 static const char *compile_module(publisher *self, base_error *error)
 {
     BASE_VECTOR(vm_assembly *) own = {0};
-    for (uint32_t i = 0; i < self->needs.assemblies.count; i++)
-        if (is_apps_own(self, self->needs.assemblies.items[i]))
-            BASE_PUSH(self->arena, own, self->needs.assemblies.items[i]);
+    for (uint32_t i = 0; i < self->dependencies.assemblies.count; i++)
+        if (is_apps_own(self, self->dependencies.assemblies.items[i]))
+            BASE_PUSH(self->arena, own, self->dependencies.assemblies.items[i]);
     if (!(self->scratch = base_directory_create_temporary(error))) return NULL;
     aot_options options = {.name = base_path_name(self->app_stem),
                            .target = self->target,
@@ -279,7 +276,7 @@ static const char *compile_module(publisher *self, base_error *error)
                            .assembly_count = own.count,
                            .output = TEXT(self, "%s/module%s", self->scratch, self->target->library_suffix),
                            .source_directory = self->scratch,
-                           .on_progress = cli_show_compiling};
+                           .on_progress = tools_report_progress};
     return aot_compile(&options, &(aot_report){0}, error) ? options.output : NULL;
 }
 
@@ -287,17 +284,17 @@ static bool add_module(publisher *self, graft_runtime *runtime)
 {
     graft_error refusal;
     base_error error;
-    if (self->has_no_module) return true;
-    if (self->module && !graft_module_open(runtime, self->module, &refusal))
-        return !cli_fail("%s", refusal.message);
-    const char *source = self->module ? self->module : compile_module(self, &error);
-    if (!source) return !cli_fail("%s", error.message);
+    if (self->options->has_no_module) return true;
+    if (self->options->module && !graft_module_open(runtime, self->options->module, &refusal))
+        return tools_fail("%s", refusal.message);
+    const char *source = self->options->module ? self->options->module : compile_module(self, &error);
+    if (!source) return tools_fail("%s", error.message);
     self->bundle.module =
         TEXT(self, "%s.graft%s", base_path_name(self->app_stem), self->target->library_suffix);
     return add_if_there(self, source, self->bundle.module);
 }
 
-/* ---- The command ---- */
+/* ---- The whole ---- */
 
 static void choose_places(publisher *self, const vm_assembly *app)
 {
@@ -313,77 +310,54 @@ static void choose_places(publisher *self, const vm_assembly *app)
         self->installation = base_arena_copy_text(self->arena, framework, length - below);
 }
 
-static void print_summary(const publisher *self)
+static bool summarize(const publisher *self, base_error *error)
 {
     uint64_t size = 0;
     for (uint32_t i = 0; i < self->bundle.files.count; i++) {
         base_file_status status;
         if (base_file_get_status(self->bundle.files.items[i].source, &status)) size += status.size;
     }
-    printf("%s: %u files, %.1f MB\n", cli_bundle_path(&self->bundle, base_path_name(self->app_stem)),
-           self->bundle.files.count, (double)size / (1 << 20));
+    char *launcher = base_copy_string(tools_bundle_path(&self->bundle, base_path_name(self->app_stem)));
+    *self->summary = (tools_publish_summary){launcher, self->bundle.files.count, size};
+    return launcher || base_fail_out_of_memory(error);
 }
 
-static int publish(base_arena *arena, void *context)
+static bool publish(base_arena *arena, void *context, base_error *error)
 {
     publisher *self = context;
-    self->arena = self->bundle.arena = self->needs.arena = arena;
-    base_error error;
-    if (!base_output_check(self->bundle.directory, &error)) return cli_fail("%s", error.message);
-    cli_app app;
-    if (!cli_app_open(&app, self->paths[0], self->runtime)) return CLI_FAILURE;
+    self->arena = self->bundle.arena = self->dependencies.arena = arena;
+    if (!base_output_check(self->bundle.directory, error)) return false;
+    tools_app app;
+    if (!tools_app_open(&app, self->options->paths[0], self->options->runtime)) return false;
     const vm_assembly *assembly = (vm_assembly *)app.assembly;
-    if (!assembly->module->image->entry_point) return cli_fail("%s has no Main", self->paths[0]);
+    if (!assembly->module->image->entry_point) return tools_fail("%s has no Main", self->options->paths[0]);
     if (!*base_path_extension(assembly->path))
-        return cli_fail("%s needs the extension .dll, since the launcher takes its name", self->paths[0]);
+        return tools_fail("%s needs the extension .dll, since the launcher takes its name",
+                          self->options->paths[0]);
 
     choose_places(self, assembly);
-    if (!find_assemblies(self, app) || !add_graft(self)) return CLI_FAILURE;
-    for (uint32_t i = 0; i < self->needs.assemblies.count; i++) {
-        const vm_assembly *needed = self->needs.assemblies.items[i];
+    if (!find_assemblies(self, app) || !add_graft(self)) return false;
+    for (uint32_t i = 0; i < self->dependencies.assemblies.count; i++) {
+        const vm_assembly *needed = self->dependencies.assemblies.items[i];
         (is_apps_own(self, needed) ? add_app_assembly : add_framework_assembly)(self, needed);
     }
     add_framework_licences(self);
-    if (!add_module(self, app.runtime)) return CLI_FAILURE;
+    if (!add_module(self, app.runtime)) return false;
     add_app_files(self);
 
-    if (!cli_bundle_write(&self->bundle, &error)) return cli_fail("%s", error.message);
-    print_summary(self);
-    return CLI_SUCCESS;
+    return tools_bundle_write(&self->bundle, error) && summarize(self, error);
 }
 
-static int run(int count, char **words)
+bool tools_publish(const tools_publish_options *options, tools_publish_summary *summary)
 {
-    publisher self = {.runtime = GRAFT_OPTIONS_INIT, .target = base_target_host(), .paths = words};
-    const cli_option known[] = {
-        {.name = "-o", .value = &self.bundle.directory},
-        {.name = "--keep", .value = &self.keep},
-        {.name = "--aot", .value = &self.module},
-        {.name = "--no-aot", .flag = &self.has_no_module},
-        {.name = "--framework", .value = &self.runtime.framework_directory},
-        {0},
-    };
-    self.count = cli_parse(&cli_publish_command, known, (cli_operands){1, INT_MAX}, count, words);
-    if (!self.bundle.directory) return cli_fail_usage(&cli_publish_command, "publish needs -o");
-    if (self.module && self.has_no_module)
-        return cli_fail_usage(&cli_publish_command, "choose --aot or --no-aot");
+    publisher self = {.options = options,
+                      .summary = summary,
+                      .target = base_target_host(),
+                      .bundle.directory = options->directory};
     base_interrupts_defer();
-    int status = cli_with_arena(publish, &self);
+    bool is_published = tools_with_scratch(publish, &self);
     if (self.scratch) base_directory_remove_tree(self.scratch);
     base_free(self.scratch);
     base_interrupts_resume();
-    return status;
+    return is_published;
 }
-
-const cli_command cli_publish_command = {
-    "publish",
-    "-o DIR [OPTIONS] APP.dll [ASSEMBLY...]",
-    "Make a folder that runs the app where no .NET is installed",
-    "DIR/APP starts it. Further assemblies are those that it loads by name. Only files that an earlier\n"
-    "publish wrote are replaced or removed.\n\n"
-    "  -o DIR           The folder to write.\n"
-    "  --keep LIST      Also keep these framework assemblies, for later updates; or 'all'.\n"
-    "  --aot MODULE     Take this module from 'graft aot', instead of compiling one.\n"
-    "  --no-aot         Include no native module, not even the framework's.\n" CLI_FRAMEWORK_HELP,
-    run,
-};

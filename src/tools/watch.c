@@ -2,7 +2,7 @@
  *
  * Files are polled, which works on every file system. A build writes several, so nothing is applied until all
  * have been still for a while and each is whole; then they go in as one patch. */
-#include "cli.h"
+#include "tools/report.h"
 
 #include "base/file.h"
 #include "base/hash.h"
@@ -15,7 +15,7 @@
 #include "vm/loader/context.h"
 #include "vm/threads/thread.h"
 
-#include <stdio.h>
+#include <string.h>
 
 enum {
     POLL_MILLISECONDS = 50,
@@ -39,7 +39,7 @@ typedef struct watcher {
     bool is_refused; /* The latest build is not the one that runs. */
 } watcher;
 
-static bool restarts_unasked;
+static bool restarts_at_once;
 
 static base_fingerprint build_of(const meta_image *image)
 {
@@ -95,26 +95,25 @@ static BASE_NOINLINE bool poll(watcher *self)
 /* The app ends as if by its own choice, so that its ProcessExit handlers can save and flush. */
 static void restart(watcher *self)
 {
-    (void)fputs("graft watch: restarting\n", stderr);
+    tools_print_watch("graft watch: restarting\n");
     base_restart_at_exit();
     graft_error error;
     graft_assembly *corelib = graft_assembly_find(self->runtime, "System.Private.CoreLib", &error);
     graft_type *type = corelib ? graft_type_find(corelib, "System.Environment", &error) : NULL;
     graft_method *method = type ? graft_method_find(type, "Exit", &error) : NULL;
     if (method) graft_call(method, &(graft_value){0}, 1, NULL, &error);
-    cli_fail("cannot end the app: %s", error.message);
+    tools_fail("cannot end the app: %s", error.message);
 }
 
 static void offer_restart(void)
 {
     if (base_question_open())
-        (void)fputs(
-            "graft watch: restart the app? Type y and Enter, or press Ctrl+\\ if it reads the keyboard.\n",
-            stderr);
+        tools_print_watch(
+            "graft watch: restart the app? Type y and Enter, or press Ctrl+\\ if it reads the keyboard.\n");
     else
-        (void)fprintf(stderr,
-                      "graft watch: to restart the app, run 'kill -QUIT %u'. --restart does so unasked.\n",
-                      base_process_id());
+        tools_print_watch(
+            "graft watch: to restart the app, run 'kill -QUIT %u'. --restart does so unasked.\n",
+            base_process_id());
 }
 
 static void take_answer(watcher *self)
@@ -155,7 +154,7 @@ static char *read_symbols(const watched *file, size_t *size)
     return NULL;
 }
 
-/* In one write, so that the app's own output does not cut into it. */
+/* In one piece, so that the app's own output does not cut into it. */
 static void print_report(const char *names, bool is_refused, const graft_report *report)
 {
     base_text text = {0};
@@ -164,7 +163,7 @@ static void print_report(const char *names, bool is_refused, const graft_report 
     for (const char *line = report ? report->text : "", *end; (end = strchr(line, '\n')); line = end + 1)
         base_text_printf(&text, "  %.*s\n", (int)(end - line), line);
     if (report && !report->count) base_text_append(&text, "  no code has changed\n");
-    (void)fputs(base_text_string(&text), stderr);
+    tools_print_watch("%s", base_text_string(&text));
     base_text_free(&text);
 }
 
@@ -173,7 +172,7 @@ static void note_refusal(watcher *self, bool is_refused)
     self->is_refused = is_refused;
     if (!is_refused)
         base_question_close();
-    else if (restarts_unasked)
+    else if (restarts_at_once)
         restart(self);
     else
         offer_restart();
@@ -194,7 +193,7 @@ static void apply(watcher *self, graft_patch *patches)
     }
     if (!count) {
         if (self->is_refused)
-            (void)fputs("graft watch: the files are again the build that is running\n", stderr);
+            tools_print_watch("graft watch: the files are again the build that is running\n");
         note_refusal(self, false);
         return;
     }
@@ -204,7 +203,7 @@ static void apply(watcher *self, graft_patch *patches)
     if (status == GRAFT_OK || status == GRAFT_ERROR_REFUSED)
         print_report(base_text_string(&names), status != GRAFT_OK, report);
     else
-        (void)fprintf(stderr, "graft watch: %s\n", error.message);
+        tools_print_watch("graft watch: %s\n", error.message);
     for (uint32_t i = 0; !status && i < self->files.count; i++)
         if (self->files.items[i].rebuilt)
             self->files.items[i].running = build_of(self->files.items[i].rebuilt);
@@ -225,7 +224,7 @@ static BASE_NOINLINE void patch_rebuilt(watcher *self)
     if (patches && are_whole)
         apply(self, patches);
     else
-        (void)fprintf(stderr, "graft watch: waiting for a whole file: %s\n", error.message);
+        tools_print_watch("graft watch: waiting for a whole file: %s\n", error.message);
     for (uint32_t i = 0; i < self->files.count; i++) {
         watched *file = &self->files.items[i];
         meta_close(file->rebuilt);
@@ -243,7 +242,7 @@ static void keep_watch(void *runtime)
     base_thread_set_name("Graft watcher");
     vm_thread *thread = vm_thread_attach(&error);
     if (!thread) {
-        cli_fail("cannot watch: %s", error.message);
+        tools_fail("cannot watch: %s", error.message);
         return;
     }
     for (unsigned quiet = 0;; base_thread_sleep(POLL_MILLISECONDS)) {
@@ -254,34 +253,20 @@ static void keep_watch(void *runtime)
     }
 }
 
-static bool start_watching(const cli_app *app)
+bool tools_watch_prepare(const char *command, int count, char *const *words)
 {
-    base_thread thread;
     base_error error;
-    if (!base_thread_start(&thread, keep_watch, app->runtime, 0, &error))
-        return !cli_fail("%s", error.message);
-    base_thread_detach(&thread);
+    if (!base_restart_prepare(command, count, words, &error)) return tools_fail("%s", error.message);
+    vm_loader_copy_all_files();
     return true;
 }
 
-static int watch(int count, char **words)
+bool tools_watch_start(graft_runtime *runtime, bool restarts_unasked)
 {
+    base_thread thread;
     base_error error;
-    if (!base_restart_prepare(cli_watch_command.name, count, words, &error))
-        return cli_fail("%s", error.message);
-    vm_loader_copy_all_files();
-    cli_option restart_option = {.name = "--restart", .flag = &restarts_unasked};
-    return cli_run_app(&cli_watch_command, restart_option, count, words, start_watching);
+    restarts_at_once = restarts_unasked;
+    if (!base_thread_start(&thread, keep_watch, runtime, 0, &error)) return tools_fail("%s", error.message);
+    base_thread_detach(&thread);
+    return true;
 }
-
-const cli_command cli_watch_command = {
-    "watch",
-    "[OPTIONS] APP.dll [ARGUMENTS...]",
-    "Run a program, and patch it whenever one of its DLLs is rebuilt",
-    "What became of each edit is reported on stderr. If a build cannot go in live, the program runs on as "
-    "it\n"
-    "was, and you are asked whether to restart it.\n\n"
-    "  --restart        Restart it without asking.\n\n"
-    "It also takes the options of 'graft run'.\n",
-    watch,
-};

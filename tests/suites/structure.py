@@ -69,7 +69,9 @@ def includes_follow_module_order(_work: Path) -> None:
         if module not in modules:
             faults.append(f"{place} is in no module")
             continue
-        allowed = {module, *modules[: modules.index(module)]} - (set(tool_only) - {module})
+        allowed = {module, *modules[: modules.index(module)]}
+        if module not in tool_only:
+            allowed -= set(tool_only)
         for header in re.findall(r'^\s*#\s*include "([^"]*/[^"]*)"', path.read_text(), re.MULTILINE):
             if header.split("/")[0] not in allowed:
                 faults.append(f"{place} may not include {header}")
@@ -89,6 +91,21 @@ def private_headers_stay_private(_work: Path) -> None:
     ]
     if faults:
         raise Failure("\n".join(faults))
+
+
+def cli_sees_only_two_headers(_work: Path) -> None:
+    own = sorted((ROOT / "cli").iterdir())
+    standard = {f"{name}.h" for name in "errno limits stdarg stdio stdlib string".split()}
+    allowed = {"graft.h", "tools/tools.h", *standard, *(path.name for path in own)}
+    for path in own:
+        others = set(included_by(path)) - allowed
+        assert not others, f"cli/{path.name} may not include {sorted(others)}"
+    assert included_by(ROOT / "src/tools/tools.h") == ["graft.h"], "tools.h may include only graft.h"
+
+
+def tools_leave_printing_to_cli(_work: Path) -> None:
+    for path in sorted((ROOT / "src/tools").iterdir()):
+        assert "stdio.h" not in included_by(path), f"src/tools/{path.name} must report to the listener"
 
 
 def modules_keep_their_subjects(_work: Path) -> None:
@@ -159,7 +176,12 @@ def handlers_keep_their_tail_calls(_work: Path) -> None:
 
 def cases(_: Selection) -> Iterator[Case]:
     checks = [includes_follow_module_order, modules_keep_their_subjects, libraries_export_only_the_api]
-    checks += [private_headers_stay_private, only_ports_know_the_machine]
+    checks += [
+        cli_sees_only_two_headers,
+        tools_leave_printing_to_cli,
+        private_headers_stay_private,
+        only_ports_know_the_machine,
+    ]
     if not graft.is_configured() or graft.setting("GRAFT_PORTABLE_DISPATCH") == "OFF":
         checks.append(handlers_keep_their_tail_calls)
     for check in checks:

@@ -1,0 +1,52 @@
+/* Printing what the tools report. */
+#include "cli.h"
+
+#include <stdio.h>
+
+static void show_result(const char *lines)
+{
+    (void)fputs(lines, stdout);
+}
+
+/* After the results so far, where both go to one file. */
+static void show_problem(const char *message)
+{
+    (void)fflush(stdout);
+    cli_fail("%s", message);
+}
+
+/* In one write, so that the app's own output does not cut into it. */
+static void show_watch(const char *lines)
+{
+    (void)fputs(lines, stderr);
+}
+
+static void show_skipped(const char *method, const char *reason)
+{
+    (void)fprintf(stderr, "%s will be interpreted: %s\n", method, reason);
+}
+
+static void show_compiling(size_t done, size_t count)
+{
+    enum {
+        LINES_IN_A_LOG = 10
+    };
+    if (tools_errors_go_to_terminal())
+        (void)fprintf(stderr, "\rCompiled %zu of %zu files%s", done, count, done == count ? "\n" : "");
+    else if (count > LINES_IN_A_LOG && done * LINES_IN_A_LOG / count != (done - 1) * LINES_IN_A_LOG / count)
+        (void)fprintf(stderr, "Compiled %zu of %zu files\n", done, count);
+}
+
+static void show_waiting(const char *directory)
+{
+    (void)fprintf(stderr, "Waiting for another graft that is writing %s\n", directory);
+}
+
+const tools_listener cli_listener = {
+    .on_result = show_result,
+    .on_problem = show_problem,
+    .on_watch = show_watch,
+    .on_skipped = show_skipped,
+    .on_progress = show_compiling,
+    .on_wait = show_waiting,
+};

@@ -1,0 +1,41 @@
+/* graft publish: make a folder that runs an app where no .NET is installed. */
+#include "cli.h"
+
+#include <limits.h>
+#include <stdio.h>
+
+static int run(int count, char **words)
+{
+    tools_publish_options options = {.runtime = GRAFT_OPTIONS_INIT, .paths = words};
+    const cli_option known[] = {
+        {.name = "-o", .value = &options.directory},
+        {.name = "--keep", .value = &options.keep},
+        {.name = "--aot", .value = &options.module},
+        {.name = "--no-aot", .flag = &options.has_no_module},
+        {.name = "--framework", .value = &options.runtime.framework_directory},
+        {0},
+    };
+    options.count = cli_parse(&cli_publish_command, known, (cli_operands){1, INT_MAX}, count, words);
+    if (!options.directory) return cli_fail_usage(&cli_publish_command, "publish needs -o");
+    if (options.module && options.has_no_module)
+        return cli_fail_usage(&cli_publish_command, "choose --aot or --no-aot");
+
+    tools_publish_summary summary;
+    if (!tools_publish(&options, &summary)) return CLI_FAILURE;
+    printf("%s: %u files, %.1f MB\n", summary.launcher, summary.files, (double)summary.bytes / (1 << 20));
+    graft_free(summary.launcher);
+    return CLI_SUCCESS;
+}
+
+const cli_command cli_publish_command = {
+    "publish",
+    "-o DIR [OPTIONS] APP.dll [ASSEMBLY...]",
+    "Make a folder that runs the app where no .NET is installed",
+    "DIR/APP starts it. Further assemblies are those that it loads by name. Only files that an earlier\n"
+    "publish wrote are replaced or removed.\n\n"
+    "  -o DIR           The folder to write.\n"
+    "  --keep LIST      Also keep these framework assemblies, for later updates; or 'all'.\n"
+    "  --aot MODULE     Take this module from 'graft aot', instead of compiling one.\n"
+    "  --no-aot         Include no native module, not even the framework's.\n" CLI_FRAMEWORK_HELP,
+    run,
+};
