@@ -27,11 +27,6 @@ const interop_type *interop_parameter_passed(const interop_parameter *parameter)
 
 /* ---- What the declaration says ---- */
 
-static bool text_equals(meta_blob text, const char *string)
-{
-    return text.size == strlen(string) && memcmp(text.bytes, string, text.size) == 0;
-}
-
 /* UnmanagedFunctionPointerAttribute(convention) { CharSet, SetLastError and other bools }. */
 static void read_delegate_options(plan_builder *builder)
 {
@@ -51,8 +46,10 @@ static void read_delegate_options(plan_builder *builder)
         if (is_enum) meta_read_text(&cursor);
         meta_blob name = meta_read_text(&cursor);
         uint32_t value = is_enum ? meta_read_u32(&cursor) : meta_read_byte(&cursor);
-        if (text_equals(name, "CharSet")) builder->use.is_unicode = value == CHARSET_UNICODE;
-        if (text_equals(name, "SetLastError")) builder->plan->sets_last_error = value != 0;
+        if (manifest_text_is_named(name, MANIFEST_NAMES_CHAR_SET))
+            builder->use.is_unicode = value == CHARSET_UNICODE;
+        if (manifest_text_is_named(name, MANIFEST_NAMES_SET_LAST_ERROR))
+            builder->plan->sets_last_error = value != 0;
     }
 }
 

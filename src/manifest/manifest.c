@@ -2,6 +2,7 @@
 
 #include "metadata/attribute.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* ---- Roles ---- */
@@ -100,6 +101,12 @@ bool manifest_is_named(const char *name, manifest_names list)
     return fits_any_word(lists[list], name);
 }
 
+bool manifest_text_is_named(meta_blob name, manifest_names list)
+{
+    BASE_ASSERT(!strpbrk(lists[list], " *"));
+    return name.size == strlen(lists[list]) && memcmp(name.bytes, lists[list], name.size) == 0;
+}
+
 bool manifest_is_incidental_field(const char *type, const char *field)
 {
     static const struct {
@@ -114,6 +121,33 @@ bool manifest_is_incidental_field(const char *type, const char *field)
         if (fits_any_word(rows[i].types, type))
             return fits_any_word(rows[i].fields, field) == rows[i].are_incidental;
     return false;
+}
+
+/* ---- Routines ---- */
+
+typedef struct routine_row {
+    const char *name, *signatures;
+} routine_row;
+
+static int compare_with_row(const void *name, const void *row)
+{
+    return strcmp(name, ((const routine_row *)row)->name);
+}
+
+const char *manifest_signatures_of(const char *routine)
+{
+    static const routine_row rows[] = {
+#define SIGNATURE(name, signatures) {name, signatures},
+#include "manifest/signatures.def"
+    };
+    const routine_row *row = bsearch(routine, rows, BASE_COUNT(rows), sizeof *rows, compare_with_row);
+    return row ? row->signatures : NULL;
+}
+
+bool manifest_rules_out_signature(const char *routine, const char *signature)
+{
+    const char *signatures = manifest_signatures_of(routine);
+    return signatures && !fits_any_word(signatures, signature);
 }
 
 /* ---- Default instances ---- */

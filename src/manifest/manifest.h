@@ -43,9 +43,18 @@ typedef enum manifest_names {
 } manifest_names;
 
 bool manifest_is_named(const char *name, manifest_names list);
+/* Of a name in an attribute's arguments, which no zero ends. The list must be one whole name. */
+bool manifest_text_is_named(meta_blob name, manifest_names list);
 
 /* Whether a field of a framework type may differ between two objects that hold the same. */
 bool manifest_is_incidental_field(const char *type, const char *field);
+
+/* ---- Routines ---- */
+
+/* The signatures that the routine was written for, as words in the notation of signatures.def; or NULL. */
+const char *manifest_signatures_of(const char *routine);
+/* False too for a routine that is not listed. */
+bool manifest_rules_out_signature(const char *routine, const char *signature);
 
 /* ---- Default instances ---- */
 

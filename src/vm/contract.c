@@ -27,50 +27,22 @@ static const struct {
     const char *field;
     uint32_t offset;
 } mirrored_fields[] = {
-    {SERVICES ".MethodTable", "Flags", offsetof(vm_class, table_flags)},
-    {SERVICES ".MethodTable", "BaseSize", offsetof(vm_class, base_size)},
-    {SERVICES ".MethodTable", "ParentMethodTable", offsetof(vm_class, parent)},
-    {SERVICES ".MethodTable", "AuxiliaryData", offsetof(vm_class, auxiliary)},
-    {SERVICES ".MethodTable", "ElementType", offsetof(vm_class, element_handle)},
-    {SERVICES ".MethodTable", "PerInstInfo", offsetof(vm_class, nullable_argument)},
-    {SERVICES ".MethodTable", "NullableValueAddrOffset", offsetof(vm_class, nullable_value_offset)},
-    {SERVICES ".MethodTable", "NullableValueSize", offsetof(vm_class, nullable_value_size)},
-    {SERVICES ".MethodTableAuxiliaryData", "ExposedClassObjectRaw",
-     offsetof(vm_class_auxiliary, type_object)},
-    {SERVICES ".TypeDesc", "_exposedClassObject",
-     offsetof(vm_class_auxiliary, type_object) - offsetof(vm_class_auxiliary, unused)},
-    {SERVICES ".RawData", "Data", OBJ_HEADER_SIZE},
-    {SERVICES ".RawArrayData", "Length", OBJ_LENGTH_OFFSET},
-    {SERVICES ".RawArrayData", "Data", OBJ_VECTOR_DATA_OFFSET},
-    {"System.String", "_stringLength", OBJ_LENGTH_OFFSET},
-    {"System.String", "_firstChar", OBJ_STRING_DATA_OFFSET},
-    {"System.MulticastDelegate", "_target", offsetof(obj_delegate, target)},
-    {"System.MulticastDelegate", "_methodBase", offsetof(obj_delegate, method_base)},
-    {"System.MulticastDelegate", "_methodPtr", offsetof(obj_delegate, method)},
-    {"System.MulticastDelegate", "_methodPtrAux", offsetof(obj_delegate, auxiliary)},
-    {"System.MulticastDelegate", "_invocationList", offsetof(obj_delegate, invocation_list)},
-    {"System.MulticastDelegate", "_invocationCount", offsetof(obj_delegate, invocation_count)},
+#define FIELD(class, field, offset) {class, field, offset},
+#define FLAG(getter, constant)
+#include "manifest/object_model.def"
+#undef FIELD
+#undef FLAG
 };
 
-/* MethodTable's flags exist only as constants in the IL of its properties. */
 static const struct {
     const char *getter;
     uint32_t constant;
 } tested_flags[] = {
-    {"get_HasComponentSize", VM_TABLE_HAS_ELEMENT_SIZE},
-    {"get_ContainsGenericVariables", VM_TABLE_HAS_GENERIC_VARIABLES},
-    {"get_ContainsGCPointers", VM_TABLE_HAS_REFERENCES},
-    {"get_HasFinalizer", VM_TABLE_HAS_FINALIZER},
-    {"get_IsValueType", VM_TABLE_STRUCT},
-    {"get_IsNullable", VM_TABLE_NULLABLE},
-    {"get_IsPrimitive", VM_TABLE_ENUM},
-    {"get_IsTruePrimitive", VM_TABLE_PRIMITIVE},
-    {"get_IsArray", VM_TABLE_ARRAY},
-    {"get_IsInterface", VM_TABLE_INTERFACE},
-    {"get_IsByRefLike", VM_TABLE_BYREF_LIKE},
-    {"get_HasDefaultConstructor", VM_TABLE_HAS_DEFAULT_CONSTRUCTOR},
-    {"get_IsConstructedGenericType", VM_TABLE_INSTANCE},
-    {"get_IsGenericTypeDefinition", VM_TABLE_DEFINITION},
+#define FIELD(class, field, offset)
+#define FLAG(getter, constant) {getter, constant},
+#include "manifest/object_model.def"
+#undef FIELD
+#undef FLAG
 };
 
 /* The difference is described in two parts, which are joined by a dot if there is a second. */

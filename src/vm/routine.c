@@ -1,7 +1,9 @@
 #include "vm/routine.h"
 
 #include "base/hash.h"
+#include "manifest/manifest.h"
 #include "metadata/lookup.h"
+#include "vm/mirrors.h"
 #include "vm/types/method.h"
 
 #include <string.h>
@@ -71,6 +73,11 @@ static bool match_simple_name(const char **pattern, const vm_class *class)
     }
 }
 
+bool vm_class_fits_name(const vm_class *class, const char *name)
+{
+    return match_simple_name(&name, class) && !*name;
+}
+
 static bool match_list(const char **pattern, vm_class *const *classes, uint32_t count, const char *close)
 {
     for (uint32_t i = 0; i < count; i++)
@@ -111,11 +118,49 @@ static const vm_routine *find_qcall(const vm_method *method)
     return vm_routine_find(meta_cell_string(image, import, META_IMPLMAP_IMPORT_NAME));
 }
 
-const vm_routine *vm_method_routine(vm_method *method)
+static const vm_routine *find_routine(vm_method *method)
 {
-    if (method->kind > VM_METHOD_PINVOKE || !method->module->assembly->is_framework) return NULL;
     const vm_routine *routine =
         base_table_find(&routines, base_hash_string(method->name), serves_method, method);
     bool may_be_qcall = method->kind == VM_METHOD_PINVOKE && method->module == vm_corelib()->module;
     return routine || !may_be_qcall ? routine : find_qcall(method);
+}
+
+static char letter_of(const vm_class *class)
+{
+    static const char by_storage[] = {
+        [VM_STORAGE_VOID] = 'v',   [VM_STORAGE_I1] = 'b', [VM_STORAGE_U1] = 'b', [VM_STORAGE_I2] = 'h',
+        [VM_STORAGE_U2] = 'h',     [VM_STORAGE_I4] = 'i', [VM_STORAGE_U4] = 'i', [VM_STORAGE_I8] = 'l',
+        [VM_STORAGE_U8] = 'l',     [VM_STORAGE_R4] = 'f', [VM_STORAGE_R8] = 'd', [VM_STORAGE_REFERENCE] = 'o',
+        [VM_STORAGE_STRUCT] = 's',
+    };
+    return class->kind == VM_CLASS_PARAMETER ? (char)'t' : by_storage[class->storage];
+}
+
+vm_routine_form vm_routine_form_of(const vm_signature *signature)
+{
+    vm_routine_form form = {{letter_of(signature->result), signature->has_this ? '.' : ':'}};
+    for (uint32_t i = 0; i < signature->count && i + 3 < sizeof form.text; i++)
+        form.text[i + 2] = letter_of(signature->parameters[i]);
+    return form;
+}
+
+/* NULL if the routine may serve the method. */
+static const vm_routine *find_refusal(const vm_routine *routine, vm_method *method)
+{
+    static const vm_routine misdeclared =
+        VM_REFUSED("signature", "this CoreLib gives it another signature than Graft expects");
+    /* Whoever compiles the call reports a signature that cannot be read. */
+    const vm_signature *signature = vm_method_signature(method->definition, NULL);
+    if (!signature) return NULL;
+    if (manifest_rules_out_signature(routine->name, vm_routine_form_of(signature).text)) return &misdeclared;
+    return vm_mirrors_refusal(routine, method, signature);
+}
+
+const vm_routine *vm_method_routine(vm_method *method)
+{
+    if (method->kind > VM_METHOD_PINVOKE || !method->module->assembly->is_framework) return NULL;
+    const vm_routine *routine = find_routine(method);
+    const vm_routine *refusal = routine && routine->function ? find_refusal(routine, method) : NULL;
+    return !refusal ? routine : method->kind == VM_METHOD_IL ? NULL : refusal;
 }

@@ -62,8 +62,19 @@ bool vm_routines_register(const vm_routine *table, base_error *error);
 
 /* NULL if there is none. */
 const vm_routine *vm_routine_find(const char *name);
-/* What implements or replaces a framework method (a QCall too), or NULL. Quick for a method that has none. */
+/* What implements or replaces a framework method (a QCall too), or NULL. Quick for a method that has none.
+ * If the method's signature or a mirrored layout is not as the manifest has it, a method with IL of its own
+ * gets no routine, and any other gets a refusal that says why. */
 const vm_routine *vm_method_routine(vm_method *method);
+
+/* The signature of the method's definition, in the notation of manifest/signatures.def. */
+typedef struct vm_routine_form {
+    char text[32];
+} vm_routine_form;
+vm_routine_form vm_routine_form_of(const vm_signature *signature);
+
+/* Whether the type's simple name is as a routine's name would have it: "Byte&" or "T[]". */
+bool vm_class_fits_name(const vm_class *class, const char *name);
 
 /* Visits every registered routine. Start with *position at 0; NULL follows the last. */
 const vm_routine *vm_routine_next(size_t *position);

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from devkit import ROOT, Failure, graft, process
-from runner import Case, Selection
+from runner import Case, Selection, compared_names
 
 # The folders within modules, as docs/architecture.md describes them.
 SUBJECTS = {
@@ -52,6 +52,21 @@ PORTABLE_HEADER = re.compile(
 
 def included_by(path: Path) -> list[str]:
     return re.findall(r'^\s*#\s*include ["<]([^">]*)[">]', path.read_text(), re.MULTILINE)
+
+
+NOT_THE_FRAMEWORKS = {
+    # ECMA-335 gives these names to members of any delegate, array or finalizable class.
+    *"Invoke BeginInvoke EndInvoke Set Finalize".split(),
+    # The C# compiler's, Graft's own, and those of assemblies.
+    *"Main DisplayClass AnonymousType <PrivateImplementationDetails>".split(),
+    *"Graft FormerNameAttribute System. System.Private.CoreLib".split(),
+    # The values of rollForward in a runtimeconfig.json.
+    *"Disable LatestPatch Minor LatestMinor Major LatestMajor".split(),
+    # What follows "op_" in any operator's name.
+    *"Addition Subtraction Multiply Division Modulus Increment Decrement UnaryPlus UnaryNegation".split(),
+    *"BitwiseAnd BitwiseOr ExclusiveOr OnesComplement LogicalNot LeftShift RightShift".split(),
+    *"Implicit Explicit Equality Inequality LessThan LessThanOrEqual GreaterThan GreaterThanOrEqual".split(),
+}
 
 
 def cmake_list(name: str) -> list[str]:
@@ -142,6 +157,29 @@ def only_ports_know_the_machine(_work: Path) -> None:
         raise Failure("\n".join([*faults, "Ask base/target.h, or call base/os: see docs/porting.md"]))
 
 
+def only_the_manifest_compares_framework_names(_work: Path) -> None:
+    faults = [
+        f"{path.relative_to(ROOT)} compares {name}: give it a role or a list in src/manifest"
+        for folder in ("src", "cli")
+        for path in sorted((ROOT / folder).rglob("*.*"))
+        if path.suffix in (".c", ".h", ".inc") and path.parent != ROOT / "src/manifest"
+        for name in sorted(compared_names.in_source(path.read_text()) - NOT_THE_FRAMEWORKS)
+    ]
+    if faults:
+        raise Failure("\n".join(faults))
+
+
+def compared_names_are_found(_work: Path) -> None:
+    for source in (
+        'return strcmp(method->name, "Wait") == 0;',
+        '#define WAIT "Wait"\nreturn !strncmp(name_of(method), WAIT, 4);',
+        'const char *const names[] = {"Wait"}; return strcmp(name, names[i]) == 0;',
+        'static bool is(const char *name)\n{\n    return !strcmp(own, name);\n}\nreturn is("Wait");',
+    ):
+        assert compared_names.in_source(source) == {"Wait"}, source
+    assert not compared_names.in_source('/* strcmp(a, "Wait") */ find(class, "Wait"); strcmp(a, ".ctor");')
+
+
 def binary_utility(name: str, *words: process.Word) -> str:
     """The output of the build's own nm or objdump, which knows its machine."""
     return process.run([graft.setting(f"CMAKE_{name.upper()}"), *words]).require_success(name).stdout
@@ -182,6 +220,7 @@ def cases(_: Selection) -> Iterator[Case]:
         private_headers_stay_private,
         only_ports_know_the_machine,
     ]
+    checks += [only_the_manifest_compares_framework_names, compared_names_are_found]
     if not graft.is_configured() or graft.setting("GRAFT_PORTABLE_DISPATCH") == "OFF":
         checks.append(handlers_keep_their_tail_calls)
     for check in checks:

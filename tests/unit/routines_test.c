@@ -1,12 +1,16 @@
 /* Holds the tables of routines against the installed CoreLib: each internal call and QCall has a row, and
- * each row has a method. With --shapes it also prints what each row's C function must take and return. */
+ * each row has a method and a signature in the manifest, whose roles must name what exists. With --shapes it
+ * also prints what each row's C function must take and return. */
 #include "base/table.h"
 #include "check.h"
 #include "corelib/corelib.h"
+#include "manifest/manifest.h"
 #include "metadata/lookup.h"
 #include "vm/hooks.h"
 #include "vm/known.h"
+#include "vm/loader/context.h"
 #include "vm/threads/thread.h"
+#include "vm/types/field.h"
 #include "vm/types/method.h"
 #include "vm/types/name.h"
 
@@ -46,6 +50,12 @@ static const vm_routine *note_routine(vm_method *method)
     if (!routine) return NULL;
     REQUIRE(base_map_put(&used, (uintptr_t)routine, method));
     if (routine->function && prints_shapes) print_shape(routine, method);
+    if (routine->function && !CHECK(manifest_signatures_of(routine->name)))
+        fprintf(stderr, "    signatures.def lacks SIGNATURE(\"%s\", \"%s\")\n", routine->name,
+                vm_routine_form_of(vm_method_signature(method->definition, NULL)).text);
+    /* A refusal that no table has comes from a check against the manifest. */
+    if (!CHECK(routine->function || vm_routine_find(routine->name)))
+        fprintf(stderr, "    %s: %s\n", vm_method_name(method).text, routine->refusal);
     return routine;
 }
 
@@ -139,6 +149,34 @@ static void every_row_has_a_method(void)
     }
 }
 
+static bool has_item(vm_assembly *assembly, const manifest_item *item)
+{
+    vm_class *class = vm_assembly_find_class(assembly, item->name_space, item->type, NULL);
+    return class && (!item->member || vm_class_find_method(class, item->member, -1, NULL) ||
+                     vm_class_find_field(class, item->member, NULL));
+}
+
+static void every_role_names_what_exists(void)
+{
+    for (manifest_role role = 0; role < MANIFEST_ROLE_COUNT; role++) {
+        for (const manifest_item *item = manifest_items(role); item->name_space; item++) {
+            if (!CHECK(strcmp(item->name_space, "Graft") == 0 || has_item(vm_corelib(), item) ||
+                       has_item(framework_assembly("System.Linq.Expressions"), item) ||
+                       has_item(framework_assembly("System.Text.Json"), item)))
+                fprintf(stderr, "    there is no %s.%s %s\n", item->name_space, item->type,
+                        item->member ? item->member : "");
+        }
+    }
+}
+
+static void other_signatures_are_ruled_out(void)
+{
+    const char *name = "AssemblyNative_GetCodeBase";
+    CHECK(!manifest_rules_out_signature(name, "i:ss"));
+    CHECK(manifest_rules_out_signature(name, "i:s") && manifest_rules_out_signature(name, "i:ssl"));
+    CHECK(manifest_rules_out_signature(name, "i.ss") && manifest_rules_out_signature(name, "v:ss"));
+}
+
 static void ignore_assembly(vm_assembly *assembly)
 {
     (void)assembly;
@@ -152,6 +190,8 @@ int main(int count, char **arguments)
     REQUIRE(vm_loader_start(check_environment("GRAFT_TEST_FRAMEWORK"), NULL));
     every_extern_has_a_row();
     every_row_has_a_method();
+    every_role_names_what_exists();
+    other_signatures_are_ruled_out();
     base_map_free(&used);
     return check_finish();
 }

@@ -2,6 +2,7 @@
  * overflows are left to the library. */
 #include "corelib/fast_paths/span.h"
 #include "vm/known.h"
+#include "vm/mirrors.h"
 #include "vm/objects/object.h"
 
 #include <math.h>
@@ -14,18 +15,13 @@ enum {
 static bool view(obj_object *source, const vm_class *element, corelib_span *span)
 {
     static vm_corelib_name list = VM_CORELIB_CLASS("System.Collections.Generic.List`1");
-    typedef struct list_object {
-        obj_object header;
-        obj_array *items;
-        uint32_t size;
-    } list_object;
     if (!source) return false;
     bool is_list =
         source->class->kind == VM_CLASS_INSTANCE && source->class->definition == vm_corelib_class(&list);
-    obj_array *array = is_list ? BASE_LOAD_ACQUIRE(&((list_object *)source)->items) : (obj_array *)source;
+    obj_array *array = is_list ? BASE_LOAD_ACQUIRE(&((vm_mirror_list *)source)->items) : (obj_array *)source;
     if (!array || array->header.class->kind != VM_CLASS_VECTOR || array->header.class->element != element)
         return false;
-    uint32_t length = is_list ? BASE_LOAD_RELAXED(&((list_object *)source)->size) : array->length;
+    uint32_t length = is_list ? BASE_LOAD_RELAXED(&((vm_mirror_list *)source)->size) : array->length;
     *span = (corelib_span){array->data, (int32_t)length};
     return length && length <= array->length; /* Another thread may be changing the list. */
 }

@@ -1,18 +1,13 @@
 /* BitArray's And, Or, Xor and Not, which CoreLib leaves to vector instructions. */
 #include "corelib/corelib.h"
+#include "vm/mirrors.h"
 #include "vm/objects/object.h"
 
 #include <string.h>
 
-typedef struct bit_array {
-    obj_object header;
-    obj_array *bytes; /* A whole number of 32-bit words. */
-    uint32_t length;
-    uint32_t version;
-} bit_array;
-
 #define DEFINE(name, expression)                                                             \
-    static bool name(bit_array **result, bit_array *self, const bit_array *other)            \
+    static bool name(vm_mirror_bit_array **result, vm_mirror_bit_array *self,                \
+                     const vm_mirror_bit_array *other)                                       \
     {                                                                                        \
         if (!other || other->length != self->length) return false;                           \
         obj_array *target = self->bytes, *source = other->bytes;                             \

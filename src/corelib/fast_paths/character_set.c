@@ -1,5 +1,6 @@
 /* Searching text for any of many characters: IndexOfAny with more than five, and SearchValues. */
 #include "corelib/fast_paths/span.h"
+#include "vm/mirrors.h"
 #include "vm/objects/object.h"
 
 enum {
@@ -7,13 +8,7 @@ enum {
     LAST = 1 << 1,
 };
 
-/* BitmapCharSearchValues. The bitmap is a uint[] that ends with the highest member. */
-typedef struct bitmap_set {
-    obj_object header;
-    const obj_array *bitmap;
-} bitmap_set;
-
-BASE_INLINE int32_t search_bitmap(const bitmap_set *set, const corelib_span *text, unsigned mode)
+BASE_INLINE int32_t search_bitmap(const vm_mirror_character_set *set, const corelib_span *text, unsigned mode)
 {
     if (!corelib_can_access(text->items, (size_t)text->length)) return -1;
     const uint32_t *words = (const uint32_t *)set->bitmap->data;
@@ -45,13 +40,8 @@ BASE_INLINE int32_t search_list(const uint16_t *text, int32_t length, const uint
     return -1;
 }
 
-/* IndexOfAnyAsciiSearcher.AnyByteState. */
-typedef struct byte_set {
-    uint8_t for_vector_instructions[64];
-    uint32_t bitmap[8];
-} byte_set;
-
-BASE_INLINE int32_t search_bytes(const uint8_t *text, int32_t length, const byte_set *set, unsigned mode)
+BASE_INLINE int32_t search_bytes(const uint8_t *text, int32_t length, const vm_mirror_byte_set *set,
+                                 unsigned mode)
 {
     if (!corelib_can_access(text, (size_t)length)) return -1;
     for (int32_t done = 0; done < length; done++) {
@@ -67,28 +57,28 @@ BASE_INLINE int32_t search_bytes(const uint8_t *text, int32_t length, const byte
     X(LastIndexOfAny, last, LAST)          \
     X(LastIndexOfAnyExcept, last_not, LAST | EXCEPT)
 
-#define DEFINE(method, name, mode)                                                               \
-    static int32_t name##_in_bitmap(const bitmap_set *set, const corelib_span *text)             \
-    {                                                                                            \
-        return search_bitmap(set, text, mode);                                                   \
-    }                                                                                            \
-    static int32_t name##_in_list(const uint16_t *text, int32_t length, const uint16_t *members, \
-                                  int32_t count)                                                 \
-    {                                                                                            \
-        return search_list(text, length, members, count, mode);                                  \
-    }                                                                                            \
-    static int32_t name##_in_bytes(const uint8_t *text, int32_t length, const byte_set *set)     \
-    {                                                                                            \
-        return search_bytes(text, length, set, mode);                                            \
+#define DEFINE(method, name, mode)                                                                     \
+    static int32_t name##_in_bitmap(const vm_mirror_character_set *set, const corelib_span *text)      \
+    {                                                                                                  \
+        return search_bitmap(set, text, mode);                                                         \
+    }                                                                                                  \
+    static int32_t name##_in_list(const uint16_t *text, int32_t length, const uint16_t *members,       \
+                                  int32_t count)                                                       \
+    {                                                                                                  \
+        return search_list(text, length, members, count, mode);                                        \
+    }                                                                                                  \
+    static int32_t name##_in_bytes(const uint8_t *text, int32_t length, const vm_mirror_byte_set *set) \
+    {                                                                                                  \
+        return search_bytes(text, length, set, mode);                                                  \
     }
 SEARCHES(DEFINE)
 
-static bool has_any_byte(const uint8_t *text, int32_t length, const byte_set *set)
+static bool has_any_byte(const uint8_t *text, int32_t length, const vm_mirror_byte_set *set)
 {
     return first_in_bytes(text, length, set) >= 0;
 }
 
-static bool has_other_byte(const uint8_t *text, int32_t length, const byte_set *set)
+static bool has_other_byte(const uint8_t *text, int32_t length, const vm_mirror_byte_set *set)
 {
     return first_not_in_bytes(text, length, set) >= 0;
 }

@@ -4,16 +4,13 @@
 
 #include "corelib/corelib.h"
 #include "vm/exceptions/exception.h"
-#include "vm/objects/object.h"
+#include "vm/mirrors.h"
 
 /* As CORELIB_FASTER, for a routine that calls corelib_can_access. */
 #define CORELIB_ON_SPANS (VM_ROUTINE_REPLACES | VM_ROUTINE_FAULTS)
 
 /* A Span<T> or ReadOnlySpan<T>. */
-typedef struct corelib_span {
-    void *items;
-    int32_t length;
-} corelib_span;
+typedef vm_mirror_span corelib_span;
 
 /* Each throws if it is false. */
 BASE_INLINE bool corelib_can_access(const void *items, size_t length)

@@ -5,18 +5,9 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "vm/loader/binder.h"
+#include "vm/mirrors.h"
 
 #define CONTEXT "System.Runtime.Loader.AssemblyLoadContext"
-
-/* NativeAssemblyNameParts. */
-typedef struct name_parts {
-    const uint16_t *name;
-    uint16_t version[4]; /* UINT16_MAX where unspecified. */
-    const uint16_t *culture;
-    const uint8_t *public_key;
-    uint32_t public_key_size;
-    uint32_t flags;
-} name_parts;
 
 static vm_assembly *entry_assembly;
 
@@ -122,8 +113,8 @@ static vm_assembly *requesting_assembly(obj_object *given, const int32_t *mark)
     return caller ? caller->module->assembly : NULL;
 }
 
-static void load_by_name(const name_parts *parts, corelib_object_slot given_requester, const int32_t *mark,
-                         corelib_bool must_exist, corelib_object_slot given_context,
+static void load_by_name(const vm_mirror_name_parts *parts, corelib_object_slot given_requester,
+                         const int32_t *mark, corelib_bool must_exist, corelib_object_slot given_context,
                          corelib_object_slot result)
 {
     if (!parts->name || !*parts->name) {

@@ -194,20 +194,12 @@ static void renew_call_site(obj_object **place, obj_object *site)
 
 /* ---- Serializers and validators that keep what they learned by reflection ---- */
 
-#define CONTRACTS "System.Private.DataContractSerialization"
-
-/* Dictionaries that are keyed by type, and are concurrent or are their own lock. A contract whose number is
- * forgotten stays for the serializers that have it. */
 static const struct {
     const char *assembly, *name_space, *class, *nested, *field;
     const char *inner; /* The dictionary is in this field of the static's object, unless it is NULL. */
 } type_tables[] = {
-    {CONTRACTS, "System.Runtime.Serialization.DataContracts", "DataContract", "DataContractCriticalHelper",
-     "s_typeToIDCache", NULL},
-    {CONTRACTS, "System.Runtime.Serialization.Json", "JsonDataContract", "JsonDataContractCriticalHelper",
-     "s_typeToIDCache", NULL},
-    {"System.ComponentModel.Annotations", "System.ComponentModel.DataAnnotations", "ValidationAttributeStore",
-     NULL, "<Instance>k__BackingField", "_typeStoreItems"},
+#define TABLE(...) {__VA_ARGS__},
+#include "manifest/type_tables.def"
 };
 
 static void forget_type_tables(void)

@@ -179,11 +179,6 @@ static void read_named_argument(const corelib_module_argument *module, const uin
     *position = reader.cursor.next;
 }
 
-static bool text_is(meta_blob text, const char *expected)
-{
-    return text.size == strlen(expected) && memcmp(text.bytes, expected, text.size) == 0;
-}
-
 static corelib_bool parse_attribute_usage(const uint8_t *bytes, uint32_t size, uint32_t *targets,
                                           corelib_bool *allows_multiple, corelib_bool *is_inherited)
 {
@@ -196,9 +191,9 @@ static corelib_bool parse_attribute_usage(const uint8_t *bytes, uint32_t size, u
         if (meta_read_byte(&cursor) != TAG_PROPERTY) return false;
         if (meta_read_byte(&cursor) != META_ELEMENT_BOOLEAN) return false;
         meta_blob name = meta_read_text(&cursor);
-        if (text_is(name, "AllowMultiple"))
+        if (manifest_text_is_named(name, MANIFEST_NAMES_ALLOW_MULTIPLE))
             *allows_multiple = meta_read_byte(&cursor);
-        else if (text_is(name, "Inherited"))
+        else if (manifest_text_is_named(name, MANIFEST_NAMES_INHERITED))
             *is_inherited = meta_read_byte(&cursor);
         else
             return false;

@@ -2,16 +2,12 @@
 #include "corelib/reflection/reflection.h"
 
 #include "vm/loader/patch.h"
+#include "vm/mirrors.h"
 #include "vm/objects/invoke.h"
 #include "vm/roles.h"
 #include "vm/types/dispatch.h"
 #include "vm/types/initializer.h"
 #include "vm/types/name.h"
-
-typedef struct typed_reference {
-    void *value;
-    uintptr_t type;
-} typed_reference;
 
 static uint32_t get_attributes(const vm_field *field)
 {
@@ -197,7 +193,7 @@ static bool refuse_value(void)
 }
 
 /* Gives the first field of what the reference points to, if that has this field. */
-static bool referenced_data(const vm_field *field, const typed_reference *reference, void **data)
+static bool referenced_data(const vm_field *field, const vm_mirror_typed_reference *reference, void **data)
 {
     *data = NULL;
     if (field->attributes & META_FIELD_STATIC) return true;
@@ -211,7 +207,7 @@ static bool referenced_data(const vm_field *field, const typed_reference *refere
     return *data || refuse_value();
 }
 
-static void get_value_direct(vm_field *field, const typed_reference *reference,
+static void get_value_direct(vm_field *field, const vm_mirror_typed_reference *reference,
                              const corelib_type_argument *field_type BASE_UNUSED,
                              const corelib_type_argument *owner BASE_UNUSED, corelib_object_slot result)
 {
@@ -237,8 +233,8 @@ static bool convert_value(obj_object **value, vm_class *type)
     return method && vm_invoke(method, arguments, BASE_COUNT(arguments), &ignored);
 }
 
-static void set_value_direct(vm_field *field, const typed_reference *reference, corelib_object_slot given,
-                             const corelib_type_argument *field_type,
+static void set_value_direct(vm_field *field, const vm_mirror_typed_reference *reference,
+                             corelib_object_slot given, const corelib_type_argument *field_type,
                              const corelib_type_argument *owner BASE_UNUSED)
 {
     vm_class *type = corelib_class_of(field_type);

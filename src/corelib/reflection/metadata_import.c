@@ -4,12 +4,7 @@
 
 #include "metadata/amendments.h"
 #include "metadata/attribute.h"
-
-/* ConstArray. */
-typedef struct managed_blob {
-    uint32_t size;
-    const uint8_t *bytes;
-} managed_blob;
+#include "vm/mirrors.h"
 
 static int32_t status_of(bool succeeded)
 {
@@ -21,9 +16,9 @@ static int32_t row_status(const vm_module *module, meta_token token)
     return status_of(meta_token_exists(module->image, token));
 }
 
-static int32_t give_blob(meta_blob blob, managed_blob *result)
+static int32_t give_blob(meta_blob blob, vm_mirror_blob *result)
 {
-    *result = (managed_blob){blob.size, blob.bytes};
+    *result = (vm_mirror_blob){blob.size, blob.bytes};
     return status_of(blob.bytes != NULL);
 }
 
@@ -46,7 +41,7 @@ static int32_t get_namespace(const vm_module *module, meta_token token, const ch
     return row_status(module, token);
 }
 
-static int32_t get_signature(const vm_module *module, meta_token token, managed_blob *signature)
+static int32_t get_signature(const vm_module *module, meta_token token, vm_mirror_blob *signature)
 {
     give_blob(meta_signature(module->image, token), signature);
     return status_of(signature->size != 0);
@@ -103,7 +98,7 @@ static int32_t get_event(const vm_module *module, meta_token token, const char *
 }
 
 static int32_t get_property(const vm_module *module, meta_token token, const char **name, uint32_t *flags,
-                            managed_blob *signature)
+                            vm_mirror_blob *signature)
 {
     *name = meta_name(module->image, token);
     *flags = meta_cell(module->image, token, META_PROPERTY_FLAGS);
@@ -111,7 +106,7 @@ static int32_t get_property(const vm_module *module, meta_token token, const cha
 }
 
 static int32_t get_custom_attribute(const vm_module *module, meta_token token, meta_token *constructor,
-                                    managed_blob *arguments)
+                                    vm_mirror_blob *arguments)
 {
     *constructor = meta_cell(module->image, token, META_CUSTOMATTRIBUTE_CONSTRUCTOR);
     return give_blob(meta_cell_blob(module->image, token, META_CUSTOMATTRIBUTE_VALUE), arguments);
@@ -130,7 +125,7 @@ static int32_t get_field_offset(const vm_module *module, meta_token type BASE_UN
     return 0;
 }
 
-static int32_t get_field_marshal(const vm_module *module, meta_token token, managed_blob *descriptor)
+static int32_t get_field_marshal(const vm_module *module, meta_token token, vm_mirror_blob *descriptor)
 {
     give_blob(meta_field_marshal(module->image, token), descriptor);
     return 0;

@@ -1,0 +1,81 @@
+/* The framework's types as routines read them. manifest/mirrors.def pairs each member with its field, and no
+ * routine is bound to a method that would give it a type whose layout differs. */
+#ifndef GRAFT_VM_MIRRORS_H
+#define GRAFT_VM_MIRRORS_H
+
+#include "vm/objects/object.h"
+
+/* Span<T> and ReadOnlySpan<T>. */
+typedef struct vm_mirror_span {
+    void *items;
+    int32_t length;
+} vm_mirror_span;
+
+typedef struct vm_mirror_list {
+    obj_object header;
+    obj_array *items;
+    uint32_t size;
+} vm_mirror_list;
+
+typedef struct vm_mirror_bit_array {
+    obj_object header;
+    obj_array *bytes; /* A whole number of 32-bit words. */
+    uint32_t length;
+    uint32_t version;
+} vm_mirror_bit_array;
+
+/* BitmapCharSearchValues. The bitmap is a uint[] that ends with the highest member. */
+typedef struct vm_mirror_character_set {
+    obj_object header;
+    const obj_array *bitmap;
+} vm_mirror_character_set;
+
+/* IndexOfAnyAsciiSearcher.AnyByteState. */
+typedef struct vm_mirror_byte_set {
+    uint8_t for_vector_instructions[64];
+    uint32_t bitmap[8];
+} vm_mirror_byte_set;
+
+typedef struct vm_mirror_typed_reference {
+    void *value;
+    uintptr_t type;
+} vm_mirror_typed_reference;
+
+/* QCallTypeHandle, QCallAssembly and QCallModule. */
+typedef struct vm_mirror_type_argument {
+    obj_object **object;
+    uintptr_t handle;
+} vm_mirror_type_argument;
+
+typedef struct vm_mirror_assembly_argument {
+    obj_object **object;
+    vm_assembly *assembly;
+} vm_mirror_assembly_argument;
+
+typedef struct vm_mirror_module_argument {
+    obj_object **object;
+    vm_module *module;
+} vm_mirror_module_argument;
+
+/* ConstArray. */
+typedef struct vm_mirror_blob {
+    uint32_t size;
+    const uint8_t *bytes;
+} vm_mirror_blob;
+
+/* NativeAssemblyNameParts. */
+typedef struct vm_mirror_name_parts {
+    const uint16_t *name;
+    uint16_t version[4]; /* UINT16_MAX where unspecified. */
+    const uint16_t *culture;
+    const uint8_t *public_key;
+    uint32_t public_key_size;
+    uint32_t flags;
+} vm_mirror_name_parts;
+
+/* NULL if all the mirrors that this routine of this method reads are true. Otherwise a refusal that names one
+ * that is not. May load classes. */
+const vm_routine *vm_mirrors_refusal(const vm_routine *routine, const vm_method *method,
+                                     const vm_signature *signature);
+
+#endif

@@ -1,0 +1,1 @@
+System.Console.WriteLine(typeof(int).MakeArrayType(2).FullName);
