@@ -24,6 +24,7 @@ size_t base_bitset_count(base_bitset set)
 
 bool base_bitset_union(base_bitset target, base_bitset source)
 {
+    BASE_ASSERT(target.word_count == source.word_count);
     uint64_t added = 0;
     for (uint32_t i = 0; i < target.word_count; i++) {
         added |= source.words[i] & ~target.words[i];

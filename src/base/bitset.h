@@ -17,16 +17,19 @@ base_bitset base_bitset_new(base_arena *arena, size_t bit_count);
 
 BASE_INLINE bool base_bitset_has(base_bitset set, size_t bit)
 {
+    BASE_ASSERT(bit / 64 < set.word_count);
     return (set.words[bit / 64] >> (bit % 64)) & 1;
 }
 
 BASE_INLINE void base_bitset_add(base_bitset set, size_t bit)
 {
+    BASE_ASSERT(bit / 64 < set.word_count);
     set.words[bit / 64] |= (uint64_t)1 << (bit % 64);
 }
 
 BASE_INLINE void base_bitset_remove(base_bitset set, size_t bit)
 {
+    BASE_ASSERT(bit / 64 < set.word_count);
     set.words[bit / 64] &= ~((uint64_t)1 << (bit % 64));
 }
 

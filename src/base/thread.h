@@ -6,19 +6,25 @@
 #include "base/error.h"
 #include "base/os/handles.h"
 
+/* Not recursive, and unlocked by the thread that locked it. */
 typedef struct base_mutex {
     base_os_mutex handle;
+    const void *holder; /* Kept only for assertions. */
 } base_mutex;
 
-#define BASE_MUTEX_INIT    \
-    {                      \
-        BASE_OS_MUTEX_INIT \
+#define BASE_MUTEX_INIT          \
+    {                            \
+        BASE_OS_MUTEX_INIT, NULL \
     }
 
 void base_mutex_init(base_mutex *mutex);
 void base_mutex_destroy(base_mutex *mutex);
 void base_mutex_lock(base_mutex *mutex);
 void base_mutex_unlock(base_mutex *mutex);
+/* Whether the calling thread holds it. Only for use in BASE_ASSERT. */
+bool base_mutex_is_held(const base_mutex *mutex);
+/* For base/os, which calls it after taking the mutex and before releasing it. */
+void base_mutex_note_holding(base_mutex *mutex, bool holds);
 
 /* A wait may end early, so test the awaited state in a loop. */
 typedef struct base_condition {

@@ -4,6 +4,7 @@
 
 ir_function *ir_function_new(base_arena *arena, vm_method *method)
 {
+    BASE_ASSERT(arena->on_failure);
     ir_frame *root = BASE_NEW(arena, ir_frame);
     root->method = method;
     ir_function *function = BASE_NEW(arena, ir_function);
@@ -25,6 +26,7 @@ static bool declare_parameter(ir_function *function, vm_class *class, base_error
 
 bool ir_function_declare(ir_function *function, base_error *error)
 {
+    BASE_ASSERT(!function->variables.count);
     vm_method *method = function->method;
     const vm_signature *signature = vm_method_signature(method, error);
     if (!signature || !vm_class_load(method->owner, error) || !vm_class_load(signature->result, error))
@@ -222,6 +224,7 @@ ir_instruction *ir_emit_list(ir_builder *builder, ir_opcode opcode, ir_value *re
 
 ir_instruction *ir_emit_load(ir_builder *builder, vm_class *class, ir_value *address, int32_t offset)
 {
+    BASE_ASSERT(vm_class_is_built(class));
     ir_instruction *load = IR_EMIT(builder, IR_LOAD, ir_variable_of(builder->function, class), address);
     load->storage = class->storage;
     load->offset = offset;
@@ -231,6 +234,7 @@ ir_instruction *ir_emit_load(ir_builder *builder, vm_class *class, ir_value *add
 ir_instruction *ir_emit_store(ir_builder *builder, vm_class *class, ir_value *address, int32_t offset,
                               ir_value *value)
 {
+    BASE_ASSERT(vm_class_is_built(class));
     ir_instruction *store = IR_EMIT(builder, IR_STORE, NULL, address, value);
     store->storage = class->storage;
     store->offset = offset;
@@ -255,6 +259,7 @@ ir_value *ir_emit_address(ir_builder *builder, ir_value *variable)
 ir_instruction *ir_emit_call(ir_builder *builder, ir_opcode opcode, ir_value *result, ir_value *callee,
                              ir_value *const *arguments, uint32_t count)
 {
+    BASE_ASSERT(opcode == IR_CALL || opcode == IR_CALL_VIRTUAL || opcode == IR_CALL_NATIVE);
     ir_instruction *call = emit(builder, opcode, result, count + 1);
     call->operands[0] = callee;
     for (uint32_t i = 0; i < count; i++)

@@ -51,6 +51,7 @@ static BASE_NOINLINE bool run(importer *self)
 
 bool ir_import(ir_function *function, const ir_import_options *options, base_error *error)
 {
+    BASE_ASSERT(!function->blocks.count);
     base_error ignored;
     importer self = {.function = function,
                      .method = function->method,

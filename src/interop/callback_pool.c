@@ -30,6 +30,7 @@ static void release(interop_callback *callback)
 /* Goes once round the pool, under the lock. */
 static interop_callback *find_free(void)
 {
+    BASE_ASSERT(base_mutex_is_held(&lock));
     for (uint32_t tried = 0; tried < INTEROP_ENTRY_POINT_COUNT; tried++) {
         interop_callback *callback = &interop_callbacks[next_to_try++ % INTEROP_ENTRY_POINT_COUNT];
         if (callback->holder && !gc_handle_get(callback->holder)) release(callback);
@@ -41,6 +42,7 @@ static interop_callback *find_free(void)
 /* Under the lock. An address may have belonged to an earlier delegate. */
 static interop_callback *find_existing(const obj_delegate *delegate)
 {
+    BASE_ASSERT(base_mutex_is_held(&lock));
     interop_callback *callback = delegate ? base_map_get(&by_delegate, (uintptr_t)delegate) : NULL;
     return callback && gc_handle_get(callback->holder) == delegate ? callback : NULL;
 }

@@ -307,6 +307,7 @@ static meta_patched_body *body_in(uint64_t key, uint64_t value)
 
 void meta_draft_commit(meta_draft *draft)
 {
+    BASE_ASSERT(!draft->has_failed && !draft->is_committed);
     struct meta_amendments *store = draft->image->amendments;
     for (size_t table = 0; table < META_TABLE_COUNT; table++)
         BASE_STORE_RELEASE(&draft->image->added_rows[table], store->rows[table].count);

@@ -124,6 +124,7 @@ static bool may_be_left_for(const tier_version *target)
 
 void tier_patch_commit(tier_patch *patch)
 {
+    BASE_ASSERT(base_mutex_is_held(&tier_lock));
     BASE_STORE_RELEASE(&tier_generation, tier_generation + 1);
     for (uint32_t i = 0; i < patch->states.count; i++) {
         tier_state *state = patch->states.items[i];

@@ -60,6 +60,7 @@ tier_state *tier_state_of(vm_method *method, base_error *error)
 
 tier_version *tier_find_version(const tier_state *state, tier_stage stage, uint32_t start)
 {
+    BASE_ASSERT(base_mutex_is_held(&tier_lock));
     for (tier_version *version = state->versions; version; version = version->next)
         if (version->stage == stage && version->start == start && !version->is_retired) return version;
     return NULL;

@@ -183,6 +183,7 @@ static bool optimize(pipeline *self)
 
 bool opt_run(ir_function *function, const opt_config *config, base_error *error)
 {
+    BASE_ASSERT(!function->fixed_slots);
     uint32_t size = opt_function_size(function);
     if (size > OPT_SIZE_LIMIT) return true;
     pipeline self = {.optimizer = {.function = function, .config = config, .has_open_calls = true},

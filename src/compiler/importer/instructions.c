@@ -132,6 +132,17 @@ static bool finish_tail_call(importer *self)
     return true;
 }
 
+/* Whether an instruction that found `depth` items on the stack left as many as il_stack_effect_of says. It
+ * cannot tell if the next instruction was imported along with it, or for a DynamicMethod's tokens. */
+static bool had_its_stack_effect(const importer *self, uint32_t offset, uint32_t depth)
+{
+    const vm_method *method = self->method;
+    if (self->instruction.offset != offset || method->kind != VM_METHOD_IL) return true;
+    il_stack_effect effect =
+        il_stack_effect_of(method->module->image, method->token, &self->instruction, depth);
+    return self->stack.count == depth - effect.pops + effect.pushes;
+}
+
 static void run_block(importer *self)
 {
     il_instruction *instruction = &self->instruction;
@@ -149,7 +160,9 @@ static void run_block(importer *self)
             self->prefixes |= opcode->flags;
             continue;
         }
+        uint32_t depth = self->stack.count;
         run_instruction(self);
+        BASE_ASSERT(had_its_stack_effect(self, offset, depth));
         if ((self->prefixes & IL_PREFIX_TAIL) && finish_tail_call(self)) return;
         self->prefixes = 0;
     }

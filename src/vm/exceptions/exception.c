@@ -108,6 +108,7 @@ static void announce(obj_object *exception)
 
 void vm_exception_search(vm_thread *thread)
 {
+    BASE_ASSERT(thread == vm_thread_current() && thread->exception);
     if (thread->catch_target) return;
     origin from = pending_origin;
     obj_object *exception = vm_exception_take();

@@ -277,6 +277,7 @@ static void describe(vm_class *class, const draft *draft)
 /* Under the context's lock. */
 static bool publish(vm_class *class, const draft *draft)
 {
+    BASE_ASSERT(base_mutex_is_held(&class->context->lock));
     base_arena *arena = &class->context->arena;
     const vm_class *parent = draft->parent;
     const vm_layout *layout = &draft->layout;

@@ -58,6 +58,7 @@ static bool free_if_dead(const void *handle, const void *unused)
 /* Under the table's lock. */
 static bool add(value_table *table, obj_object *object, obj_array *value)
 {
+    BASE_ASSERT(base_mutex_is_held(&table->lock));
     if (table->handles.count >= table->sweep_at) {
         base_table_remove_all(&table->handles, free_if_dead, NULL);
         table->sweep_at = BASE_MAX(2 * table->handles.count, FIRST_SWEEP);
@@ -137,11 +138,13 @@ static void *find_or_make(obj_object *object, vm_field *field, bool initializes)
 
 void *vm_added_field_address(obj_object *object, vm_field *field)
 {
+    BASE_ASSERT(field->kind == VM_FIELD_ADDED);
     return find_or_make(object, field, true);
 }
 
 void *vm_added_field_place(obj_object *object, vm_field *field)
 {
+    BASE_ASSERT(field->kind == VM_FIELD_ADDED);
     return find_or_make(object, field, false);
 }
 

@@ -111,6 +111,7 @@ static bool invoke_on(void *self, vm_method *method, const vm_slot *arguments, s
 
 bool vm_invoke_delegate(obj_object *delegate, const vm_slot *arguments, size_t count, vm_slot *result)
 {
+    BASE_ASSERT(delegate);
     const obj_delegate *fields = (obj_delegate *)delegate;
     return invoke_on(fields->target, fields->method, arguments, count, result);
 }
@@ -131,6 +132,7 @@ obj_object *vm_construct(vm_method *constructor, const vm_slot *arguments, size_
 
 size_t vm_slots_from_value(vm_slot *slots, const vm_class *class, const void *value)
 {
+    BASE_ASSERT(vm_class_is_built(class));
     switch (class->storage) {
     case VM_STORAGE_VOID: return 0;
     case VM_STORAGE_I1: slots->i8 = *(const int8_t *)value; return 1;

@@ -27,6 +27,8 @@ static void *failed(const base_error *error)
 
 obj_object *obj_new(vm_class *class)
 {
+    BASE_ASSERT(vm_class_is_built(class));
+    BASE_ASSERT(!vm_class_is(class, VM_CLASS_OPEN));
     gc_cache *cache = &vm_thread_current()->cache;
     obj_object *object = gc_try_allocate(cache, class->gc.list, class);
     if (BASE_UNLIKELY(!object)) object = gc_allocate(cache, class);
@@ -90,6 +92,7 @@ static void *refuse_length(int64_t length)
 
 obj_array *obj_vector_new(vm_class *vector_class, int64_t length)
 {
+    BASE_ASSERT(vm_class_is_built(vector_class) && vector_class->kind == VM_CLASS_VECTOR);
     if (BASE_UNLIKELY((uint64_t)length > MAX_VECTOR_LENGTH)) return refuse_length(length);
     return allocate_elements(vector_class, (uint32_t)length);
 }
@@ -103,6 +106,7 @@ obj_array *obj_vector_of(vm_class *element, int64_t length)
 
 obj_array *obj_array_new(vm_class *array_class, const int32_t *lengths, const int32_t *lower_bounds)
 {
+    BASE_ASSERT(vm_class_is_built(array_class));
     uint32_t rank = array_class->rank;
     if (array_class->kind == VM_CLASS_VECTOR) return obj_vector_new(array_class, lengths[0]);
     if (rank == 1 && (!lower_bounds || lower_bounds[0] == 0))
@@ -154,6 +158,7 @@ obj_array *obj_array_construct(vm_class *class, const int32_t *values, uint32_t 
 
 obj_object *obj_box(vm_class *class, const void *value)
 {
+    BASE_ASSERT(vm_class_is_built(class));
     if (!vm_class_is(class, VM_CLASS_VALUE_TYPE)) return *(obj_object *const *)value;
     if (vm_class_is(class, VM_CLASS_NULLABLE)) {
         if (!*(const uint8_t *)value) return NULL;

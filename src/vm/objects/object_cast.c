@@ -73,22 +73,26 @@ static bool test_cast(obj_object *object, vm_class *class, bool must_succeed)
 
 bool obj_is_instance(obj_object *object, vm_class *class)
 {
+    BASE_ASSERT(object);
     return test_cast(object, class, false);
 }
 
 bool obj_check_cast(obj_object *object, vm_class *class)
 {
+    BASE_ASSERT(object);
     return test_cast(object, class, true);
 }
 
 bool obj_array_check_store(obj_array *array, obj_object *value)
 {
+    BASE_ASSERT(value);
     if (obj_is_instance(value, array->header.class->element)) return true;
     return !vm_exception_is_pending() && vm_throw_fault(VM_FAULT_ARRAY_TYPE_MISMATCH);
 }
 
 void *obj_unbox(obj_object *object, vm_class *class)
 {
+    BASE_ASSERT(vm_class_is(class, VM_CLASS_VALUE_TYPE) && !vm_class_is(class, VM_CLASS_NULLABLE));
     enum {
         SCALAR = VM_CLASS_PRIMITIVE | VM_CLASS_ENUM
     };
@@ -131,6 +135,7 @@ bool obj_unbox_into(obj_object *object, vm_class *class, void *value)
 
 vm_method *obj_dispatch(obj_object *object, vm_method *declared)
 {
+    BASE_ASSERT(object);
     static vm_corelib_name implementation =
         VM_CORELIB_METHOD(DYNAMIC_HELPERS, "GetInterfaceImplementation", 2);
     base_error error;

@@ -120,6 +120,7 @@ static loan *new_loan(const pool_key *key, obj_string *string)
 /* Makes the pools' string for the key, or else `candidate`, last as long as the context. Under the lock. */
 static obj_string *add(vm_context *context, const pool_key *key, obj_string *candidate)
 {
+    BASE_ASSERT(base_mutex_is_held(&pool_lock));
     loan *lent = base_table_find(&loans, key->hash, lends_key, key);
     obj_string *string = lent ? gc_handle_get(lent->string) : candidate;
     if (!context->collectible) {

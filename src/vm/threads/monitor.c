@@ -215,6 +215,7 @@ bool vm_monitor_is_entered(obj_object *object)
 
 bool vm_monitor_enter(obj_object *object, int32_t milliseconds)
 {
+    BASE_ASSERT(object);
     for (int spins = milliseconds ? SPINS : 1; spins > 0; spins--) {
         if (vm_monitor_enter_quickly(object)) return true;
         base_spin_pause();
@@ -239,6 +240,7 @@ static bool throw_not_owner(void)
 
 bool vm_monitor_exit(obj_object *object)
 {
+    BASE_ASSERT(object);
     return vm_monitor_exit_quickly(object) || throw_not_owner();
 }
 

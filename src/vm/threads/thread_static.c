@@ -99,6 +99,7 @@ static void *add_value(vm_thread *thread, vm_field *field, obj_array *words)
 
 void *vm_thread_static_address(vm_field *field)
 {
+    BASE_ASSERT(field->kind == VM_FIELD_THREAD_STATIC);
     vm_thread *thread = vm_thread_current();
     uint32_t index = BASE_LOAD_ACQUIRE(&field->thread_static_index);
     if (BASE_LIKELY(index < thread->static_count && thread->statics[index])) return thread->statics[index];

@@ -68,6 +68,7 @@ static const void *forgotten(const void *key)
 /* Under the context's lock. */
 static void insert(vm_class *class, const void *key, const vm_context *home, uint32_t hash, void *value)
 {
+    BASE_ASSERT(base_mutex_is_held(&class->context->lock));
     if (vm_dispatch_find(class, key, hash)) return;
     vm_dispatch_entry *earlier = (vm_dispatch_entry *)vm_dispatch_find(class, forgotten(key), hash);
     if (earlier) {
@@ -122,6 +123,7 @@ static void forget(vm_class *class)
 
 void vm_dispatch_suspend(const vm_hierarchy *hierarchy)
 {
+    BASE_ASSERT(vm_dispatch_generation() % 2 == 0);
     BASE_FETCH_ADD(&generation, 1);
     for (vm_context_walk walk = {0}; !vm_hierarchy_is_empty(hierarchy) && vm_context_next(&walk);) {
         base_mutex_lock(&walk.context->lock);
@@ -138,6 +140,7 @@ void vm_dispatch_suspend(const vm_hierarchy *hierarchy)
 
 void vm_dispatch_resume(void)
 {
+    BASE_ASSERT(vm_dispatch_generation() % 2 == 1);
     BASE_FETCH_ADD(&generation, 1);
 }
 

@@ -49,6 +49,7 @@ uint32_t vm_class_field_count(const vm_class *class)
 
 vm_field *vm_class_field_at(const vm_class *class, uint32_t index)
 {
+    BASE_ASSERT(index < class->field_count);
     return &class->fields[index];
 }
 
@@ -136,6 +137,7 @@ static void *new_storage(const vm_field *field, const vm_class *type, base_error
 
 void *vm_field_static_address(vm_field *field, base_error *error)
 {
+    BASE_ASSERT(field->kind == VM_FIELD_STATIC || field->kind == VM_FIELD_DATA);
     void *address = BASE_LOAD_ACQUIRE(&field->address);
     if (BASE_LIKELY(address)) return address;
     if ((field->kind != VM_FIELD_STATIC && field->kind != VM_FIELD_DATA) ||

@@ -132,6 +132,7 @@ static bool run_constructor(vm_class *class)
 
 bool vm_class_initialize_slow(vm_class *class)
 {
+    BASE_ASSERT(vm_class_is_built(class));
     claim mine = {.class = class, .thread = vm_thread_current()};
     if (mine.thread->forbids_managed_code)
         return vm_throw_new("System.InvalidOperationException",

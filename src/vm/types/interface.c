@@ -134,6 +134,7 @@ bool vm_class_interfaces(vm_class *class, const vm_class_list **interfaces, base
 
 void vm_class_forget_interfaces(vm_class *class)
 {
+    BASE_ASSERT(base_mutex_is_held(&class->context->lock));
     if (class->kind > VM_CLASS_INSTANCE || class->module->assembly->is_framework) return;
     BASE_STORE_RELEASE(&class->interfaces, NULL);
     BASE_STORE_RELEASE(&class->definition->own_interfaces, NULL);

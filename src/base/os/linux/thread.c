@@ -15,7 +15,10 @@ static struct timespec to_timespec(uint64_t nanoseconds)
 bool base_condition_wait_until(base_condition *condition, base_mutex *mutex, uint64_t deadline)
 {
     struct timespec limit = to_timespec(deadline);
-    return pthread_cond_clockwait(&condition->handle, &mutex->handle, CLOCK_MONOTONIC, &limit) != ETIMEDOUT;
+    base_mutex_note_holding(mutex, false);
+    int code = pthread_cond_clockwait(&condition->handle, &mutex->handle, CLOCK_MONOTONIC, &limit);
+    base_mutex_note_holding(mutex, true);
+    return code != ETIMEDOUT;
 }
 
 void base_thread_set_name(const char *name)

@@ -17,8 +17,25 @@ static BASE_THREAD_LOCAL thread_call exit_call;
 static pthread_key_t exit_key;
 static bool has_exit_key;
 
+/* Its address stands for the thread. */
+static BASE_THREAD_LOCAL char this_thread;
+
+bool base_mutex_is_held(const base_mutex *mutex)
+{
+    return BASE_LOAD_RELAXED(&mutex->holder) == &this_thread;
+}
+
+void base_mutex_note_holding(base_mutex *mutex BASE_UNUSED, bool holds BASE_UNUSED)
+{
+#ifndef NDEBUG
+    BASE_ASSERT(base_mutex_is_held(mutex) != holds);
+    BASE_STORE_RELAXED(&mutex->holder, holds ? &this_thread : NULL);
+#endif
+}
+
 void base_mutex_init(base_mutex *mutex)
 {
+    mutex->holder = NULL;
     pthread_mutex_init(&mutex->handle, NULL);
 }
 
@@ -29,11 +46,14 @@ void base_mutex_destroy(base_mutex *mutex)
 
 void base_mutex_lock(base_mutex *mutex)
 {
+    BASE_ASSERT(!base_mutex_is_held(mutex));
     pthread_mutex_lock(&mutex->handle);
+    base_mutex_note_holding(mutex, true);
 }
 
 void base_mutex_unlock(base_mutex *mutex)
 {
+    base_mutex_note_holding(mutex, false);
     pthread_mutex_unlock(&mutex->handle);
 }
 
@@ -49,7 +69,9 @@ void base_condition_destroy(base_condition *condition)
 
 void base_condition_wait(base_condition *condition, base_mutex *mutex)
 {
+    base_mutex_note_holding(mutex, false);
     pthread_cond_wait(&condition->handle, &mutex->handle);
+    base_mutex_note_holding(mutex, true);
 }
 
 void base_condition_signal(base_condition *condition)
