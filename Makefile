@@ -19,7 +19,7 @@ export CCACHE_BASEDIR := $(CURDIR)
 export CCACHE_NOHASHDIR := 1
 
 .PHONY: all graft configure configure-examples install package demo test test-arm64 test-clang test-portable
-.PHONY: lint bench fuse fuzz fuzz-inputs fuzz-programs fuzz-edits sanitize sanitize-unit sanitize-threads clean
+.PHONY: test-assertions lint bench fuse fuzz fuzz-inputs fuzz-programs fuzz-edits sanitize sanitize-unit sanitize-threads clean
 
 all: configure
 	@$(COMPILE)
@@ -59,6 +59,15 @@ test: configure-examples
 test-clang:
 	@scripts/setup clang
 	@$(MAKE) test BUILD=build-clang OPTIONS='-DCMAKE_C_COMPILER=clang $(OPTIONS)'
+
+# Unoptimized, since the build costs more than the run. The "promoted" mode takes every method through each tier.
+ASSERTING = -DGRAFT_ASSERTIONS=ON -DCMAKE_BUILD_TYPE=Unoptimized -DGRAFT_FUSED_INSTRUCTIONS=OFF \
+    -DGRAFT_FRAMEWORK_MODULE=OFF $(OPTIONS)
+
+test-assertions:
+	@scripts/setup test
+	@$(MAKE) all BUILD=build-assertions OPTIONS='$(ASSERTING)'
+	@GRAFT_BUILD=build-assertions tests/run $(or $(ARGS),'programs/*@promoted' 'il/*@promoted')
 
 test-portable:
 	@$(MAKE) test BUILD=build-portable OPTIONS='-DGRAFT_PORTABLE_DISPATCH=ON $(OPTIONS)'
