@@ -202,7 +202,7 @@ static bool relates_addresses(const aot_writer *self)
            may_point(self, instruction->operands[0]) && may_point(self, instruction->operands[1]);
 }
 
-/* Whether it only computes with a word, and so leaves it nowhere. */
+/* Whether it only computes with a word, and does not store it or pass it on. */
 static bool only_computes(ir_opcode opcode)
 {
     return opcode <= IR_COMPARE || opcode == IR_BRANCH || opcode == IR_INDEX || opcode == IR_CHECK_NULL ||

@@ -12,7 +12,7 @@ typedef struct footing {
     aot_module *module;
     base_arena *arena;
     aot_numbers assemblies;
-    BASE_VECTOR(vm_class *) definitions; /* Those whose make-up has been followed. */
+    BASE_VECTOR(vm_class *) definitions; /* Those whose bases and fields were visited. */
     bool is_all_framework;
 } footing;
 

@@ -1,7 +1,7 @@
 /* The module that is being compiled.
  *
- * Running out of memory jumps to the on_failure of the module's arena, and ends the compilation. What only
- * one method cannot get past calls aot_refuse, and that method is left to the interpreter. */
+ * Running out of memory jumps to the on_failure of the module's arena, and ends the compilation. A failure
+ * that concerns one method calls aot_refuse, and that method is left to the interpreter. */
 #ifndef GRAFT_AOT_MODULE_H
 #define GRAFT_AOT_MODULE_H
 

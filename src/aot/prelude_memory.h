@@ -138,7 +138,8 @@ typedef base_simd_in_memory any_pair; /* Of words, each of which is moved whole.
 
 /* The anchor is still there after the SHARED access that came before. */
 #define HOLD(anchor) __asm__ volatile("" : : VISIBLE(anchor))
-/* The address comes to be while its anchor is there, and nothing that it was made of can stand in for it. */
+/* Forces the address to be computed while its anchor is live, and keeps the compiler from rederiving it from
+ * its parts. */
 #define SETTLE(address, anchor) __asm__("" : "+r"(address) : VISIBLE(anchor))
 #define KEEP_ALIVE(value) __asm__ volatile("" : : VISIBLE(value) : "memory")
 

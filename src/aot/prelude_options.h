@@ -5,7 +5,7 @@
 
 #define GRAFT_GENERATED_C
 
-/* These would be remarks on the C# program, whose checks come first. */
+/* These would warn about the C# program's own logic, in code that run-time checks guard. */
 #pragma GCC diagnostic ignored "-Wpragmas"
 #pragma GCC diagnostic ignored "-Wunknown-warning-option"
 #pragma GCC diagnostic ignored "-Warray-bounds"

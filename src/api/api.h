@@ -44,7 +44,8 @@ BASE_INLINE obj_object *api_object(const graft_object *handle)
     return handle ? *(obj_object *const *)handle : NULL;
 }
 
-/* A graft_method is the vm's in disguise, lest one in a variable of the host's keep its context loaded. */
+/* A graft_method is an obfuscated vm_method pointer, so that the collector does not find one on the host's
+ * stack and keep its context loaded. */
 BASE_INLINE graft_method *api_give_method(const vm_method *method)
 {
     return (graft_method *)-(uintptr_t)method;

@@ -205,7 +205,7 @@ static gc_handle *give_report(const update_report *report)
         base_text_printf(&text, "%d\t%s\t%s\t%s\t%s\n", (int)entry->outcome,
                          update_outcome_label(entry->outcome), entry->name, entry->symbol, entry->reason);
     }
-    /* To throw would say that the patch is not in. */
+    /* Do not throw: the caller would think that the patch had failed. */
     if (report->failed)
         base_text_printf(&text, "%d\t%s\t\t\tmemory ran out, so this report has gaps\n", UPDATE_WARNING,
                          update_outcome_label(UPDATE_WARNING));

@@ -38,8 +38,8 @@ static void pass_over(framework_search *search, const char *version)
     base_text_printf(&search->others, "%s%s", search->others.length ? ", " : "", version);
 }
 
-/* For a folder whose name does not tell its version. Somebody chose it for this app, so only the least patch
- * is held against it. */
+/* For a folder whose name does not tell its version. Somebody chose it for this app, so only its patch
+ * version is checked against the minimum. */
 static bool has_patch(framework_search *search, const char *directory)
 {
     const app_version *least = &search->request->least;

@@ -85,7 +85,7 @@ static BASE_NOINLINE void *allocate_in_new_chunk(base_arena *arena, size_t size,
 
 BASE_INLINE void *allocate(base_arena *arena, size_t size, size_t alignment)
 {
-    /* Here each caller has its own way out, which a test must be able to reach. */
+    /* Without on_failure each caller handles failure itself, so a test must be able to fail each request. */
     if (!arena->on_failure && base_allocation_must_fail()) return NULL;
     size_t padding = GAP(alignment) + padding_at(arena->next, alignment);
     size_t room = (uintptr_t)arena->end - (uintptr_t)arena->next;

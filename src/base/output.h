@@ -8,13 +8,13 @@
  * Changes nothing. */
 bool base_output_check(const char *directory, base_error *error);
 
-/* One process's turn at a folder. Zeroed is none. It ends with the process at the latest. */
+/* An exclusive lock on a folder, between processes. Zeroed is none. It is released when the process ends. */
 typedef struct base_output_turn {
     bool is_held;
     int descriptor;
 } base_output_turn;
 
-/* Makes the folder, and waits until no other process has a turn at it. If it must wait, it first calls
+/* Makes the folder, and waits for its lock. If it must wait, it first calls
  * on_wait, unless that is NULL. Fails if it is interrupted. Adds no file to the folder. */
 bool base_output_take_turn(const char *directory, void (*on_wait)(const char *directory),
                            base_output_turn *turn, base_error *error);

@@ -10,7 +10,7 @@ enum {
 bool base_vector_grow(base_arena *arena, void *items, uint32_t *capacity, size_t needed, size_t item_size)
 {
     size_t larger = BASE_MAX(needed, *capacity ? (size_t)*capacity * 2 : FIRST_CAPACITY);
-    /* An arena is asked for the impossible, so that it fails in its own way. */
+    /* On overflow, ask the arena for an impossible size, so that it takes its own failure path. */
     if (larger > UINT32_MAX) return arena && base_arena_alloc(arena, SIZE_MAX);
     size_t size = larger * item_size;
     void *old_items;

@@ -1,5 +1,5 @@
 /* Handing out entry points. Those of dead delegates and contexts are taken back only when the pool runs dry,
- * so that a call through a stale pointer is most likely reported rather than sent to a stranger. */
+ * so that a call through a stale pointer is most likely reported rather than sent to another delegate. */
 #include "interop/callback.h"
 
 #include "interop/cache.h"

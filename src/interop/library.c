@@ -62,7 +62,7 @@ typedef struct probe {
     base_error reason; /* Of the first file that is there but does not load, or else the latest. */
     bool met_a_file;
     bool only_looks, would_find; /* The first asks for the second in place of `found`. */
-    bool lacked_memory; /* Which ends the search, or a later place would take an earlier one's turn. */
+    bool lacked_memory; /* Ends the search, or a library later in the order could be loaded instead. */
 } probe;
 
 static void try_path(probe *search, const char *path)

@@ -64,7 +64,7 @@ typedef struct interp_loop {
     uint32_t il_offset;
     interp_word handler[INTERP_HANDLER_WORDS]; /* The instruction's own, once it is diverted. */
     uint32_t held_words;
-    bool is_open;    /* Frames are to ask whether they may leave. */
+    bool is_open;    /* A patch has diverted the loop. */
     uint32_t held[]; /* A bit for each variable whose fixed slot has its value here. */
 } interp_loop;
 

@@ -42,7 +42,7 @@ typedef enum interp_operation {
     INTERP_OPERATION_COUNT,
 } interp_operation;
 
-/* An operation's steps are adjacent, and the storing twin of a step comes right after it. */
+/* An operation's steps are adjacent, and the storing variant of a step comes right after it. */
 typedef enum interp_step {
 #define OP(name, kind, shape, traits) \
     INTERP_FIRST_##name, INTERP_BEFORE_##name = INTERP_FIRST_##name - 1, shape(kind, name)

@@ -19,8 +19,8 @@ typedef struct meta_added_row {
     uint32_t cells[];
 } meta_added_row;
 
-/* What is said of a token. A kind below META_TABLE_COUNT gives its children in that table, as a meta_range.
- */
+/* What a patch records about a token. A kind below META_TABLE_COUNT gives its children in that table, as a
+ * meta_range. */
 typedef enum meta_fact_kind {
     META_FACT_FLAGS = META_TABLE_COUNT, /* The high half is meta_withheld_flags. */
     META_FACT_BODY,

@@ -1,8 +1,8 @@
 /* One DLL's bytes, and the cells and heaps of its metadata (ECMA-335 II.24, II.25).
  *
  * Opening checks only the headers; the rest is decoded when asked for. So every accessor in this module is
- * total: given any token and any file it stays in bounds, and answers 0, "" or an empty blob for what is
- * missing or damaged. meta_validate is what reports damage.
+ * safe on any input: given any token and any file it stays in bounds, and answers 0, "" or an empty blob for
+ * what is missing or damaged. meta_validate is what reports damage.
  *
  * An image only grows, and only by patches (amendments.h). Any thread may read it with no lock. Every pointer
  * that the module returns points into the image, is read-only, and lives until meta_close. */

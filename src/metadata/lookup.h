@@ -1,6 +1,6 @@
-/* How the rows of an image relate: what belongs to a type or member, and who owns a row. All of it is total
- * and thread-safe, as image.h says, and at worst searches a sorted table. A returned token is 0 or names
- * an existing row. */
+/* How the rows of an image relate: what belongs to a type or member, and who owns a row. All of it is
+ * thread-safe and safe on damaged input, as image.h says, and at worst searches a sorted table. A returned
+ * token is 0 or names an existing row. */
 #ifndef GRAFT_METADATA_LOOKUP_H
 #define GRAFT_METADATA_LOOKUP_H
 

@@ -84,7 +84,8 @@ static const meta_coded_schema meta_coded_schemas[META_CODED_COUNT] = {
 #include "metadata/tables.def"
 };
 
-/* Each table's name takes the number of its first column, and then hands the number back. */
+/* Each table's enumerator has the number of its first column; the next one rewinds, so that no number is used
+ * up. */
 enum {
 #define TABLE(name, number, title) META_FIRST_OF_##name, META_BEFORE_##name = META_FIRST_OF_##name - 1,
 #define COLUMN(table, name, kind, target) META_COUNTED_##table##_##name,

@@ -39,7 +39,7 @@ enum {
 typedef enum native_state {
     NATIVE_UNBOUND,
     NATIVE_READY,
-    NATIVE_STALE,    /* It runs, but something that it has a copy of has changed: see IR_BRANCH_REPLACED. */
+    NATIVE_STALE,    /* It runs, but code that it inlined has changed: see IR_BRANCH_REPLACED. */
     NATIVE_UNUSABLE, /* Its method is interpreted. */
 } native_state;
 

@@ -79,7 +79,7 @@ static void test_fact(native_module *module, uint32_t index)
     bool holds = fact.class && native_hash_is(record->hash, native_fact_hash(&fact, NULL, NULL));
     vm_exception_take();
     if (!holds) BASE_STORE_RELAXED(&module->has_broken_facts, true);
-    /* A patch may have had its say meanwhile. */
+    /* A patch may have revoked the body meanwhile. */
     BASE_COMPARE_EXCHANGE(&module->verdicts[index], &verdict, holds ? NATIVE_HOLDS : NATIVE_BROKEN);
 }
 
@@ -89,7 +89,7 @@ static bool has_same_il(const native_body_record *body, vm_method *method)
     return fact.subject && native_hash_is(body->hash, native_fact_hash(&fact, NULL, NULL));
 }
 
-/* By what is known of its facts. One that was never tested rests on assemblies that have not changed. */
+/* Judges by the cached verdicts on its assumptions. An untested one depends only on unchanged assemblies. */
 static native_state judge_facts(const native_module *module, const native_body_record *body)
 {
     if (!BASE_LOAD_RELAXED(&module->has_broken_facts)) return NATIVE_READY;
@@ -183,8 +183,8 @@ static native_binding *bind_body(native_module *module, const native_body_record
 
 /* ---- Finding the body of a method ---- */
 
-/* Overloads have one key, and so do namesakes in nested classes. In the very build that was compiled, their
- * tokens tell them apart, and nothing need be loaded for it. */
+/* Overloads share a key, and so do methods of one name in nested classes. In the exact build that was
+ * compiled, their tokens tell them apart, and nothing need be loaded for it. */
 static bool has_other_token(const native_module *module, const native_body_record *body,
                             const vm_method *method)
 {

@@ -185,7 +185,8 @@ static void add_value(digest *self, vm_class *class)
     add_remembered(self, &values, class, class->context);
 }
 
-/* Shared code never tests its exact types against these, so they must be the ones that C# checked. */
+/* Shared code never checks its type arguments against the constraints, so those must be the ones that C#
+ * checked. */
 static void add_constraints(digest *self, const vm_class_list *parameters)
 {
     for (uint32_t i = 0; parameters && i < parameters->count; i++) {
@@ -380,7 +381,7 @@ static void add_cast(digest *self, vm_class *from, vm_class *to)
     add_class(self, from);
     add_class(self, to);
     add(self, vm_class_is_assignable(from, to));
-    /* Such an object decides for itself whether it has an interface that its class lacks. */
+    /* An IDynamicInterfaceCastable object may have an interface that its class lacks. */
     if (vm_class_is(to, VM_CLASS_INTERFACE))
         add(self, vm_class_is_assignable(from, vm_known.dynamic_castable));
 }

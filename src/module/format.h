@@ -135,7 +135,7 @@ typedef struct native_body_record {
     uint32_t signature;
     native_hash hash; /* Of the fact that is its own IL. */
     /* Lists. */
-    uint32_t assemblies; /* All that it rests on, with its own first. CoreLib goes without saying. */
+    uint32_t assemblies; /* Those it depends on, its own first. CoreLib is implied. */
     uint32_t facts;
     uint32_t symbols; /* One for each cell after the fixed ones. */
     /* Arrays. */

@@ -76,7 +76,7 @@ static bool filter_accepts(native_filter *filter, native_frame *outer, obj_objec
 
 uintptr_t native_find_handler(const vm_frame *frame, obj_object *exception)
 {
-    if (frame->inlined) return 0; /* Its clauses are asked with the frame it was inlined in. */
+    if (frame->inlined) return 0; /* An inlined call's clauses are searched with those of the real frame. */
     native_frame *record = (native_frame *)frame->position;
     const native_binding *binding = binding_at(frame);
     const native_clause_record *clauses = (const void *)(binding->module->words + binding->body->clauses);

@@ -1,4 +1,5 @@
-/* Whether a file is the very one that a module was made from, or made as.
+/* Whether an assembly is the exact file that a module was compiled from, and whether a module's file is
+ * intact.
  *
  * The contents decide. But reading all of CoreLib, or of the framework's module, would slow every start, so
  * those are taken on trust while their size and time of modification are as they were recorded. */

@@ -13,7 +13,7 @@ typedef enum native_verdict {
     NATIVE_BROKEN,
 } native_verdict;
 
-/* The loaded assembly that plays the part of one that the module was compiled from. It is the first of that
+/* The loaded assembly that stands for one that the module was compiled from. It is the first of that
  * name to be needed, and never changes. */
 typedef struct native_role {
     vm_assembly *assembly;
@@ -65,8 +65,8 @@ BASE_INLINE native_list native_list_at(const native_module *module, uint32_t off
 
 /* Gives the assembly its role, if the module has one for it that is not taken. */
 void native_offer_assembly(vm_assembly *assembly, void *module);
-/* The role, filled as code in `context` would bind the name; NULL if that gives nothing that can play it.
- * Without a context, whatever has the role will do. */
+/* The role, filled as code in `context` would bind the name; NULL if that gives no suitable assembly. Without
+ * a context, returns the role as it is already filled. */
 const native_role *native_cast_role(native_module *module, uint32_t index, vm_context *context,
                                     base_error *error);
 /* Without `arguments`, placeholders stay. A NATIVE_SYMBOL_INITIALIZED gives its loaded class. */

@@ -150,7 +150,8 @@ static bool is_unprofiled(const ir_block *block)
     return true;
 }
 
-/* Takes away the blocks that are profiled, and then each that no block leads to. Only loops hold out. */
+/* Takes away the blocks that are profiled, and then each that has no predecessor left. Only blocks in or
+ * after a loop remain. */
 static bool has_unprofiled_loop(const ir_function *function)
 {
     uint32_t *ways_in = BASE_NEW_ARRAY(function->arena, uint32_t, function->blocks.count), left = 0;

@@ -17,7 +17,7 @@ enum {
     MOST_ACTIVATIONS = 1 << 16
 };
 
-/* What a version keeps once patches have to do with its frames. Guarded by tier_lock. */
+/* What a version keeps so that a patch can move its running frames. Guarded by tier_lock. */
 typedef struct tier_history {
     meta_body body;     /* Its IL, once a patch has replaced that. */
     bool owns_body;     /* Until then it is borrowed, for the length of that patch. */

@@ -178,7 +178,7 @@ void tier_patch_end(tier_patch *patch)
         free_unreachable(patch->states.items[i]);
         if (are_profiles_unread) free_old_profiles(patch->states.items[i]);
     }
-    /* What was begun since the world went on may have read flags that were not yet brought up to date. */
+    /* A compilation that began after the world restarted may have read flags that were not yet updated. */
     BASE_STORE_RELEASE(&tier_generation, tier_generation + 1);
     base_mutex_unlock(&tier_lock);
     BASE_VECTOR_FREE(patch->states);

@@ -51,7 +51,7 @@ static bool postpone(tier_counter *counter)
 
 void tier_report_failure(const vm_method *method, const base_error *error)
 {
-    /* The verifier's complaint is a bug of Graft's. Anything else is only a reason. */
+    /* IR that fails to verify is a bug in Graft. Any other failure only keeps the method unoptimized. */
     bool is_bug = error->kind == BASE_ERROR_INVALID_OPERATION;
     vm_log(is_bug ? VM_LOG_ERROR : VM_LOG_INFORMATION, "%s stays at tier 0: %s", vm_method_name(method).text,
            error->message);

@@ -26,7 +26,7 @@ typedef struct tier_counter {
     uint32_t start; /* What it counts. */
     int32_t period;
     uint8_t postponements;
-    bool is_claimed; /* Some thread has taken on its promotion. */
+    bool is_claimed; /* Some thread is promoting it. */
     bool is_queued;  /* For the background thread. */
 } tier_counter;
 

@@ -21,7 +21,7 @@ typedef struct tier_settings {
     /* In milliseconds. Until no method has been called for the first time for so long, the app is taken to be
      * starting, and a method needs ten times the threshold. */
     uint32_t delay;
-    bool uses_thread;         /* Otherwise whoever runs out of a count optimizes, before going on. */
+    bool uses_thread;         /* If false, the thread whose count expires optimizes. */
     uint32_t disabled_passes; /* As in opt_config. */
     bool is_strict;           /* Verify after each pass, and end the program if that fails. */
     const char *shown;        /* If not NULL, optimized methods whose names contain it are logged as IR. */

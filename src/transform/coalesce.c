@@ -1,10 +1,11 @@
-/* Makes the two variables of a move into one wherever their lives do not clash, the busiest moves first. */
+/* Coalesces the two variables of a move wherever their live ranges do not interfere, the most frequent moves
+ * first. */
 #include "transform/cold_region.h"
 
 #include <stdlib.h>
 
 enum {
-    MOST_VARIABLES = 2048, /* The table of clashes has the square of this in bits. */
+    MOST_VARIABLES = 2048, /* The interference matrix has this squared in bits. */
 };
 
 typedef struct move {
@@ -90,7 +91,7 @@ static void add_live(const coalescer *self, base_bitset live, const ir_liveness 
     }
 }
 
-/* A variable clashes with what is live where it is assigned, but for the one that it is copied from. */
+/* A variable interferes with what is live where it is assigned, but for the one that it is copied from. */
 static void find_clashes_in(coalescer *self, const ir_block *block, const ir_liveness *liveness,
                             base_bitset live)
 {
@@ -157,8 +158,8 @@ static void rename_value(const coalescer *self, ir_value **value)
     if (index != BASE_NO_BIT) *value = group_of(&self->members[index])->variable;
 }
 
-/* Gives the fallback its own variables for those that are moved elsewhere, so that they do not clash there.
- */
+/* Gives the fallback its own variables for those that are moved elsewhere, so that they do not interfere
+ * there. */
 static void isolate_fallback(optimizer *self)
 {
     ir_function *function = self->function;

@@ -1,5 +1,5 @@
 /* The importer shares one copy of a finally block among all the ways into it, and a selector says where to go
- * afterwards. This gives the exception's way a copy of its own. The selector is then mostly a constant, and
+ * afterwards. This gives the exceptional path a copy of its own. The selector is then mostly a constant, and
  * what is known in the try block is still known after it. */
 #include "transform/optimizer.h"
 

@@ -105,7 +105,8 @@ static void number_tree(optimizer *self, opt_graph *graph)
 
 typedef BASE_VECTOR(opt_node *) node_list;
 
-/* A loop that has a handler has all that the handler protects, even what can only come back by throwing. */
+/* A loop that contains a handler contains its whole try block, even blocks that re-enter the loop only by
+ * throwing. */
 static void add_protected(optimizer *self, const opt_graph *graph, const opt_node *handler,
                           node_list *pending)
 {

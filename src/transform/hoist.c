@@ -1,6 +1,6 @@
-/* Moves in front of a loop what does not change in it, provided that running it early can do no harm: because
- * it is what the loop does first anyway, or is plain arithmetic, or reads a field of an object that is known
- * to have it. */
+/* Loop-invariant code motion. An instruction is moved in front of its loop if running it early can do no
+ * harm: because it is what the loop does first anyway, or is plain arithmetic, or reads a field of an object
+ * that is known to have it. */
 #include "transform/loop.h"
 
 #include "vm/types/dispatch.h"
@@ -108,7 +108,8 @@ static bool try_hoist(hoister *self, const opt_node *node, ir_instruction *instr
     bool is_safe = is_safe_load(self, instruction, operand_before(self, node, instruction->operands[0]));
     if (!is_first && !is_safe && !is_plain_arithmetic(instruction)) return false;
     if (effects & IR_READS && opt_places_accessed(instruction) & self->changed) {
-        /* With this to start from, `reload` may yet keep the field in a variable. If not, `dead` drops it. */
+        /* Given this load before the loop, `reload` may keep the field in a variable. If not, `dead` drops
+         * it. */
         if (is_safe || (is_first && instruction->opcode == IR_LOAD))
             copy_before_loop(self, node, instruction, is_first);
         return false;

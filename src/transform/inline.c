@@ -148,7 +148,7 @@ static bool inline_by_guess(inliner *self, inline_site site)
     uint32_t count = config->guess_receivers(config->context, site.call->operands[0]->method->owner, classes);
     bool changed = false;
     for (uint32_t i = 0; i < count; i++) {
-        /* Some are left for classes that an update brings. */
+        /* Keep some weight on the real call, for classes that an update adds. */
         float share = 0.95F / (float)(count - i);
         target chosen = target_for_class(site.call, classes[i]);
         ir_function *callee = admit(self, site, chosen, site.block->weight * share);

@@ -55,7 +55,8 @@ static float gain_of(const ir_block *block, uint32_t index)
 {
     const ir_block *to = block->successors[index];
     if (block->last->opcode != IR_BRANCH) return block->weight;
-    /* Without either, the jump is on the rarer way. A little more keeps the busier way straight. */
+    /* If neither successor is next, the rarer one takes the jump. A small bonus makes the busier one fall
+     * through. */
     float rarer = BASE_MIN(block->successors[0]->weight, block->successors[1]->weight);
     return BASE_MIN(rarer, block->weight / 2) + BASE_MIN(to->weight, block->weight) / 64;
 }

@@ -1,5 +1,5 @@
-/* Keeps the fields of an object or box in variables, if it is only ever loaded from and stored to. If the
- * cold region needs the object, it is made on the way there. */
+/* Escape analysis. Keeps the fields of an object or box in variables, if it is only ever loaded from and
+ * stored to. If the cold region needs the object, it is made on the way there. */
 #include "transform/cold_region.h"
 
 #include "vm/objects/object.h"

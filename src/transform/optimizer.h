@@ -94,7 +94,7 @@ ir_liveness opt_find_liveness(optimizer *self);
 ir_liveness opt_find_liveness_of(optimizer *self, ir_value *const *variables, uint32_t count);
 bool opt_is_live(const ir_liveness *liveness, base_bitset set, const ir_value *variable);
 
-/* The optimizer does without whatever it fails to load. This drops any exception that came of it, and
+/* A failure to load something only skips an optimization. This drops any exception that came of it, and
  * returns false. */
 bool opt_do_without(const base_error *error);
 

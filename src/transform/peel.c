@@ -1,6 +1,6 @@
-/* Copies the first round of a small loop out in front of it, if every round computes something that does not
- * change and that `hoist` could not move. `values` and `reload` then find that in the copy, and drop it from
- * the loop. This never runs anything early, so it serves for any load or check. */
+/* Loop peeling. Copies the first iteration of a small loop in front of it, if every iteration computes
+ * something invariant that `hoist` could not move. `values` and `reload` then find that in the copy, and drop
+ * it from the loop. This never runs anything early, so it serves for any load or check. */
 #include "transform/loop.h"
 
 enum {

@@ -54,7 +54,7 @@ opt_block_record **opt_match_blocks(const opt_profile *profile, const ir_functio
     return records;
 }
 
-/* A newcomer wears down the rarest target, and in the end takes its place. */
+/* An unlisted target decrements the rarest one's count, and replaces it at zero. */
 static void record_target(opt_call_record *record, void *target, const vm_context *context)
 {
     BASE_STORE_RELAXED(&record->total, BASE_LOAD_RELAXED(&record->total) + 1);

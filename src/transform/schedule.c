@@ -17,7 +17,7 @@ static bool can_pass(const ir_instruction *moved, const ir_instruction *other)
 {
     if (other->result && (other->result == moved->result || opt_reads(moved, other->result))) return false;
     if (!(ir_effects(moved) & IR_READS)) return true;
-    /* Once an object is let go, its finalizer may free what is read. */
+    /* Once an object is unreachable, its finalizer may free what is read. */
     return other->opcode != IR_KEEP_ALIVE && !(opt_places_changed(other) & opt_places_accessed(moved));
 }
 

@@ -1,6 +1,6 @@
-/* Splits struct variables into a variable for each field, at any depth. Structs that are copied to one
- * another form a group, which is split if that saves more steps than it costs to take the struct apart and
- * put it together where it is needed whole. */
+/* Scalar replacement. Splits struct variables into a variable for each field, at any depth. Structs that are
+ * copied to one another form a group, which is split if that saves more steps than it costs to take the
+ * struct apart and put it together where it is needed whole. */
 #include "transform/optimizer.h"
 
 #include "vm/known.h"

@@ -1,6 +1,6 @@
-/* Makes two versions of a small loop that has tests which never change and which mostly go one way, as those
- * for an enumerator's class or a delegate's method do. The tests are made once, in front; `values` then drops
- * them from the usual version, and with them the calls on their rare sides. */
+/* Loop unswitching. Makes two versions of a small loop that has invariant tests which mostly go one way, as
+ * those for an enumerator's class or a delegate's method do. The tests are made once, in front; `values` then
+ * drops them from the usual version, and with them the calls on their rare sides. */
 #include "transform/loop.h"
 
 enum {

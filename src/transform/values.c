@@ -222,7 +222,8 @@ static void try_thread(walk *self, ir_block *from, uint32_t index)
     BASE_PUSH(numbers->optimizer->scratch, self->threads, (thread){from, join, index, outcome});
 }
 
-/* Tells the fallback's variables their values on the way in, so that they need not be kept up elsewhere. */
+/* Assigns the fallback's variables on the edge into it, so that the main code need not keep them up to
+ * date. */
 static void enter_fallback(walk *self, ir_block *block)
 {
     ir_builder builder = {0};
@@ -320,7 +321,7 @@ static bool enter_block(walk *self, const opt_node *node)
     if (!may_run) return false;
     if (is_join(node)) {
         enter_join(self, node, has_all_edges);
-        /* Once the dead ways in are gone, more will be known here. */
+        /* Once the dead incoming edges are gone, more will be known here. */
         numbers->optimizer->wants_another_round |=
             has_all_edges && live_edges < node->predecessors.count && !opt_is_cold(node->block);
     } else {

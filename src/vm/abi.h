@@ -172,7 +172,7 @@ struct vm_dispatch_cache {
     vm_dispatch_entry entries[];
 };
 
-/* The entry for a key if it is at its first place; else NULL, and the slow path probes on. */
+/* The entry for a key if the first probe finds it; else NULL, and the slow path probes on. */
 BASE_INLINE const vm_dispatch_entry *vm_cache_probe(const vm_dispatch_cache *cache, const void *key,
                                                     uint32_t hash)
 {

@@ -34,7 +34,7 @@ void import_initialize_owner(importer *self)
     const vm_method *method = self->method;
     vm_class *owner = import_use_class(self, method->owner);
     if (!(owner->layout_flags & VM_LAYOUT_PRECISE_INITIALIZER) || method->kind == VM_METHOD_DYNAMIC) return;
-    /* Any other method needs an object, whose constructor has seen to it. */
+    /* Any other method needs an object, whose constructor has already run the static constructor. */
     if (vm_method_is_static(method) ? !is_static_constructor(method)
                                     : vm_class_is(owner, VM_CLASS_VALUE_TYPE | VM_CLASS_INTERFACE) ||
                                           strcmp(method->name, ".ctor") == 0)

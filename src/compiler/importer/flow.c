@@ -224,7 +224,7 @@ static void build_at_end_of(importer *self, const import_edge *edge)
     self->builder.site = edge->from->last->site;
 }
 
-/* What can be said of all the values that meet. */
+/* What is known of the value on every incoming edge. */
 static vm_class *common_class(const import_block *block, ir_type type)
 {
     const ir_value *first = block->edges->merging.value;
@@ -297,8 +297,8 @@ bool import_begin_block(importer *self)
     import_block *block = self->block = self->blocks.items[index];
     block->is_imported = true;
     bool is_complete = !block->is_in_loop || block->ways_seen == block->ways_in;
-    /* Code that starts in a loop knows nothing there. The code that hands it a frame must know no more, or it
-     * could let a variable die that the other still tests. */
+    /* Code that starts at a loop's head has no facts there. So the code that hands it a frame must drop its
+     * own, or it could treat as dead a variable that the other still tests. */
     bool may_hand_over = self->function->fixed_slots && import_is_loop_entry(self, block);
     self->not_null = is_complete && !may_hand_over ? block->not_null : 0;
     self->initialized = NULL;

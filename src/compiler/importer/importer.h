@@ -40,7 +40,7 @@ typedef struct import_item {
     vm_class *class;
     int32_t offset;
     uint8_t form;  /* An import_form. */
-    bool not_null; /* Nor near it, so an access needs no check. */
+    bool not_null; /* Not even near null, so an access needs no check. */
 } import_item;
 
 /* An argument or a local. */
@@ -349,7 +349,7 @@ bool import_register_intrinsics(base_error *error);
 /* Expands a call to a CoreLib method, if it can; otherwise it changes nothing. */
 bool import_try_intrinsic(importer *self, vm_method *method);
 bool import_is_hardware_instruction(const vm_method *method);
-/* Whether the native module's marshaller makes the body. */
+/* Whether src/interop makes the body. */
 bool import_is_marshalled(vm_method *method);
 /* Makes the whole body, unless it is to come from IL. */
 bool import_try_stub(importer *self);

@@ -29,7 +29,8 @@ static void start_arguments(importer *self, const vm_class_list *arguments, uint
     }
 }
 
-/* The framework meets other modules' types only as its generic arguments, which its caller has seen to. */
+/* The framework meets other modules' types only as its generic arguments, whose initializers its caller has
+ * run. */
 static bool can_name_other_modules(const importer *self)
 {
     return self->method->kind == VM_METHOD_DYNAMIC || !self->method->module->assembly->is_framework;

@@ -1,5 +1,5 @@
-/* Module initializers. A method's own has run before the method does. These see to those of the other modules
- * that an instruction reaches without calling into them. */
+/* Module initializers. A method's own has run before the method does. These functions run those of the other
+ * modules that an instruction reaches without calling into them. */
 #ifndef GRAFT_COMPILER_IMPORTER_MODULES_H
 #define GRAFT_COMPILER_IMPORTER_MODULES_H
 

@@ -52,8 +52,8 @@ void import_spend(importer *self, uint32_t work)
     if (self->budget < 0) import_reject(self, "the method is too complex");
 }
 
-/* A missing type or member keeps the loader's own message, which programs may read. A token that names
- * nothing is the IL's fault, and needs its place. */
+/* A missing type or member keeps the loader's own message, which programs may read. An invalid token is an
+ * error in the IL, so its offset is added. */
 void *import_resolved(importer *self, void *result)
 {
     if (!result && self->error->kind == BASE_ERROR_BAD_IMAGE) fail_here(self);

@@ -64,7 +64,7 @@ static int32_t to_base64(uint16_t *output, const uint8_t *input, int32_t start, 
 /* Negative if it is no digit. */
 static int32_t base64_digit(uint32_t character)
 {
-    /* Sums and not branches, which the digits would defeat. */
+    /* Arithmetic, since branches on random digits would be mispredicted. */
     return (int32_t)((character - 'A' < 26) * (character - 'A' + 1) +
                      (character - 'a' < 26) * (character - 'a' + 27) +
                      (character - '0' < 10) * (character - '0' + 53) + (character == '+') * 63U +

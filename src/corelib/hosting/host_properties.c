@@ -14,7 +14,7 @@ static const char *base_directory;
 
 /* ---- Making them ---- */
 
-/* A file that cannot be read now is left out: there is nobody to tell. */
+/* A file that cannot be read is left out, since a property has no way to report an error. */
 static void add_app(app_assets *assets)
 {
     const vm_assembly *entry = corelib_entry_assembly();

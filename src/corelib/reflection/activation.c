@@ -21,7 +21,7 @@ static void allocate(vm_class *class, corelib_object_slot result)
     *result = obj_new(class);
 }
 
-/* Gives the managed face of obj_new, and its argument. */
+/* Gives a managed function pointer that calls obj_new, and its argument. */
 static bool get_allocator(vm_class *class, vm_method **allocator, vm_class **argument)
 {
     static vm_corelib_name method =

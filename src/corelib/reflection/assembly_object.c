@@ -1,4 +1,4 @@
-/* The managed twins of assemblies, modules and collectible contexts. */
+/* The managed objects for assemblies, modules and collectible contexts. */
 #include "corelib/reflection/reflection.h"
 
 #include "vm/loader/module.h"

@@ -34,7 +34,7 @@ static obj_object *get_loader_allocator(const vm_field *field)
     return corelib_context_keeper(field->owner->context);
 }
 
-/* Each instance of a generic class has fields of its own, so a handle never needs its class to be told. */
+/* Each instance of a generic class has fields of its own, so a handle alone identifies its class. */
 static bool acquires_context_from_this(const vm_field *field BASE_UNUSED)
 {
     return false;

@@ -70,7 +70,7 @@ bool corelib_method_index(vm_method *method, uint32_t *index);
 /* A value as reflection shows it: a pointer becomes a System.Reflection.Pointer. NULL may be the answer. */
 obj_object *corelib_box_for_reflection(vm_class *class, const void *value);
 
-/* The managed twins, made on first use. */
+/* Their managed objects, made on first use. */
 obj_object *corelib_module_object(vm_module *module);
 vm_assembly *corelib_assembly_of(obj_object *runtime_assembly);
 vm_module *corelib_module_of(obj_object *runtime_module);

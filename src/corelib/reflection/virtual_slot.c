@@ -35,8 +35,8 @@ static int32_t get_slot(vm_method *method)
     return slot_count(slot_parent(root->owner)) + (int32_t)index;
 }
 
-/* An interface map has the instance methods and then the static ones, so CoreLib is led over the interface
- * twice. It leaves out each NULL. */
+/* An interface map has the instance methods and then the static ones, so the slots given to CoreLib cover the
+ * interface twice. It leaves out each NULL. */
 static int32_t get_interface_map_length(const corelib_type_argument *type)
 {
     return 2 * slot_count(corelib_class_of(type));

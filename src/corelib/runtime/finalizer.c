@@ -48,7 +48,7 @@ static void run_finalizer_thread(void *argument BASE_UNUSED)
         base_mutex_unlock(&lock);
         vm_contexts_free_dead();
         run_round();
-        vm_thread_scrub(thread); /* Or the last object would live until the next one is finalized. */
+        vm_thread_scrub(thread); /* Otherwise the last object would live until the next one is finalized. */
         base_mutex_lock(&lock);
         answered = round;
         base_condition_broadcast(&changed);

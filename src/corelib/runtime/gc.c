@@ -59,7 +59,7 @@ static uint64_t available_bytes(void)
 
 static void collect(int32_t generation BASE_UNUSED, int32_t mode, bool is_memory_low)
 {
-    if (mode & COLLECT_OPTIMIZED) return; /* The collector's own schedule is its judgement of what is best. */
+    if (mode & COLLECT_OPTIMIZED) return; /* That mode leaves the choice to the collector. */
     if (gc_end_hold_for()) BASE_STORE_RELEASE(&region, REGION_INDUCED);
     BASE_STORE_RELAXED(&compaction_mode, COMPACTION_DEFAULT);
     vm_thread_scrub(vm_thread_current());

@@ -1,5 +1,5 @@
 /* GCHandle and DependentHandle. CoreLib reads a handle's target by itself, and tries each internal call
- * before its QCall twin, which is left to report that memory ran out. */
+ * before the matching QCall, which is left to report that memory ran out. */
 #include "corelib/corelib.h"
 
 #include "corelib/qcall.h"

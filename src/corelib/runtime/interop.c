@@ -1,4 +1,4 @@
-/* Marshal and NativeLibrary, on top of the native module. */
+/* Marshal and NativeLibrary, on top of src/interop. */
 #include "corelib/reflection/reflection.h"
 
 #include "interop/interop.h"

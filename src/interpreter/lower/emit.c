@@ -236,7 +236,8 @@ static bool is_wanted_elsewhere(const interp_lowering *lowering, const ir_value 
 
 void interp_end_block(interp_lowering *lowering, const ir_block *continued)
 {
-    /* What is still in an accumulator may stay undecided, unless a new handler could want it. */
+    /* A value that is only in an accumulator need not be stored yet, unless a different handler could read
+     * it. */
     const ir_block *carried = continued && continued->region == lowering->block->region ? continued : NULL;
     for (uint32_t i = 0; i < lowering->assigned.count; i++) {
         const ir_value *variable = lowering->assigned.items[i];

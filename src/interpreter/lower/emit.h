@@ -1,7 +1,7 @@
 /* Emitting operations as steps, and keeping track of the accumulators.
  *
  * A result is at first left in its accumulator alone. When a later step has to read it from its slot, or it
- * is live where the block ends, the step that made it is changed to its storing twin. */
+ * is live where the block ends, the step that made it is changed to its storing variant. */
 #ifndef GRAFT_INTERPRETER_LOWER_EMIT_H
 #define GRAFT_INTERPRETER_LOWER_EMIT_H
 

@@ -45,7 +45,7 @@ typedef struct interp_operand {
 
 /* A step, with its operands but for its result's slot. */
 typedef struct interp_item {
-    uint16_t step; /* An interp_step. Until selection ends, never the storing twin. */
+    uint16_t step; /* An interp_step. Until selection ends, never the storing variant. */
     bool stores;   /* Its result is needed in a slot. */
     bool is_target;
     const ir_block *fallback; /* If it is guarded, which also makes it start an instruction. */

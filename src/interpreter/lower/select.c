@@ -138,7 +138,7 @@ static void select_block(interp_lowering *lowering)
     if (following) emit_jump(lowering, following);
     bool continues = following && following == lowering->next_block &&
                      lowering->blocks[following->id].predecessor_count == 1;
-    /* A guard must not catch those who come another way. */
+    /* A guard must not divert control that arrives by another edge. */
     if (lowering->fallback && !continues) interp_emit(lowering, INTERP_NOTHING, NULL);
     interp_end_block(lowering, continues ? following : NULL);
     block->end_item = lowering->items.count;

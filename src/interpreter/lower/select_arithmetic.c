@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-/* From an operation on I4 or R4 to its twin for a type of the same family. */
+/* From an operation on I4 or R4 to the same operation on another type of that family. */
 static unsigned for_type(unsigned narrow, ir_type type)
 {
     if (type == IR_I4 || type == IR_R4) return narrow;
@@ -113,7 +113,7 @@ void interp_select_arithmetic(interp_lowering *lowering)
     else if (instruction->flags & IR_OVERFLOW_CHECKED)
         operation = is_unsigned ? row->checked_unsigned : row->checked;
 
-    /* One way to say a thing leaves fewer steps to fuse. */
+    /* Canonical forms leave fewer distinct steps to fuse. */
     if (operation == INTERP_SUBTRACT_I4 && second.value->kind == IR_INTEGER) {
         operation = INTERP_ADD_I4;
         second.value = ir_integer(lowering->function, type, (int64_t)(0 - (uint64_t)second.value->integer));

@@ -82,7 +82,7 @@ static bool rearrange(vm_thread *thread, uint8_t *frame, const interp_transfer *
 const interp_word *interp_move_frame(vm_thread *thread, uint8_t *frame, interp_loop *loop)
 {
     const interp_code *code = interp_code_of(frame);
-    /* Closed first, so that a patch that comes meanwhile leaves it open. */
+    /* Clear the flag first, so that a concurrent patch can set it again. */
     BASE_STORE_RELAXED(&loop->is_open, false);
     interp_transfer *transfer = BASE_LOAD_RELAXED(&the_mover)(code->method, code, loop->il_offset);
     const interp_word *entry =

@@ -173,7 +173,7 @@ BASE_INLINE interp_handler *deliver(interp_machine *m, const void *value)
     return yield_I8(m, INTERP_FORM_STORES, (uintptr_t)value);
 }
 
-/* The C types that operations compute in, and their signed twins. */
+/* The C types that operations compute in, and their signed forms. */
 typedef uint32_t type_I4;
 typedef uint64_t type_I8;
 typedef float type_R4;
@@ -187,7 +187,7 @@ typedef int64_t signed_I8;
 BASE_INLINE interp_handler *fetch(interp_machine *m)
 {
     m->ip += INTERP_HANDLER_WORDS;
-    __asm__("" : "+r"(m->ip)); /* Or GCC keeps the old ip too, and spends moves on it. */
+    __asm__("" : "+r"(m->ip)); /* Otherwise GCC keeps the old ip too, and spends moves on it. */
     interp_handler *handler = (interp_handler *)base_read64(m->ip - INTERP_HANDLER_WORDS);
     if (!handler) __builtin_unreachable();
     return handler;
@@ -218,7 +218,7 @@ BASE_INLINE interp_handler *fail(interp_machine *m, interp_handler *thrower)
 #define FAIL_IF(condition, thrower) \
     if (BASE_UNLIKELY(condition)) return fail(m, thrower)
 
-/* Shows the frames to the collector, to stack walks and to calls back in. */
+/* Publishes the frame state for the collector, stack walks and calls back into the interpreter. */
 BASE_INLINE void leave(interp_machine *m)
 {
     interp_activation *activation = (interp_activation *)m->thread->activation;

@@ -82,7 +82,7 @@ static bool filter_accepts(const interp_code *filter, const void *frame, obj_obj
 
 static uintptr_t find_handler(const vm_frame *frame, obj_object *exception)
 {
-    if (frame->inlined) return 0; /* Its clauses are asked with the frame it was inlined in. */
+    if (frame->inlined) return 0; /* An inlined call's clauses are searched with those of the real frame. */
     const interp_code *code = interp_code_of(frame->position);
     const interp_site *site = frame->cursor;
     for (unsigned index = site->clause; index != INTERP_NONE; index = code->clauses[index].outer) {

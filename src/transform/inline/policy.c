@@ -24,7 +24,7 @@ enum {
     /* In steps. A call costs about six, and that is not worth saving in a callee that runs for longer than
      * this. */
     LONG_RUNNING = 120,
-    /* A longer one is faster left as native code, for all that the call costs. */
+    /* A longer one is faster left as native code, despite the cost of the call. */
     LONG_FOR_NATIVE = 40,
 };
 

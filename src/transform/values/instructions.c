@@ -219,7 +219,7 @@ static void number_operands(values *self)
         ir_value *operand = instruction->operands[i];
         values_number *number = values_of(self, operand);
         if (i < BASE_COUNT(self->in)) self->in[i] = number;
-        /* A reference is null or else an object's, but a number does not know that it is one. */
+        /* A reference that is not null is an object's address, but value numbers do not record types. */
         if (operand->type == IR_REFERENCE && values_is_not_null(number)) values_learn_address(self, number);
         ir_value *best = values_best(self, operand, number);
         if (instruction->opcode == IR_GET && !ir_is_variable(best)) continue;

@@ -24,7 +24,7 @@ typedef struct patch {
     tier_patch code;
     tier_frames frames;
     update_statics *statics;
-    vm_hierarchy reflected;                /* Those of which reflection has something new to tell. */
+    vm_hierarchy reflected;                /* Classes whose reflection data changed. */
     BASE_VECTOR(vm_class *) changed_types; /* What handlers are told of. */
 } patch;
 
@@ -161,8 +161,8 @@ static bool prepare_body(patch *self, vm_module *module, const update_change *ch
            base_fail_out_of_memory(self->error);
 }
 
-/* No code has folded a cast that a class's new interface would turn: see vm_patch_may_allow_cast. A struct's
- * casts are folded everywhere, and so are those that succeed. */
+/* No code has folded a cast whose result a class's new interface would change: see vm_patch_may_allow_cast. A
+ * struct's casts are folded everywhere, and so are those that succeed. */
 static void prepare_interfaces(patch *self, vm_class *class, bool loses_one)
 {
     const meta_image *image = class->module->image;
@@ -187,7 +187,7 @@ static bool prepare_change(patch *self, const update_part *part, const update_ch
     if (!prepare_body(self, module, change)) return false;
     if (change->changes_dispatch) native_module_revoke_dispatch(meta_name(image, token));
 
-    /* A nested type that comes or goes is news about the type around it. */
+    /* Adding or removing a nested type changes the enclosing type's reflection data. */
     if (meta_token_table(token) == META_TABLE_TYPEDEF && change->kind != UPDATE_CHANGED) {
         meta_token enclosing = meta_enclosing_type(image, token);
         const update_row *row =
@@ -254,7 +254,7 @@ static bool prepare_all(patch *self)
     if (!self->statics) return base_fail_out_of_memory(self->error);
     for (size_t i = 0; i < self->count; i++)
         if (self->parts[i].plan && !prepare_part(self, &self->parts[i])) return false;
-    /* What the patch brings along is loaded last, since that cannot be undone. */
+    /* New assemblies in the patch are loaded last, since that cannot be undone. */
     for (size_t i = 0; i < self->count; i++) {
         const update_input *input = self->parts[i].input;
         if (self->parts[i].plan) continue;

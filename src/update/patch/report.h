@@ -1,5 +1,5 @@
 /* What became of each edit in a patch. The plan adds what the two builds tell, and the patcher what only the
- * running app can. Nothing that a patch leaves undone may be missing here.
+ * running app can. Every edit that does not take effect must be listed.
  *
  * A zeroed report is empty and valid. It owns its strings, on the C heap, so it outlives the images. Running
  * out of memory sets `failed` and drops the entry. Adding takes locks in the allocator, so it must not be

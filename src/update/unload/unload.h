@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "vm/vm.h"
 
-/* Collects, without what the calling thread's stacks have left lying about. */
+/* Clears stale references from the calling thread's stacks, and collects. */
 void update_collect(void);
 
 /* Appends a root on one line, and then a line for each object on the way to the target, which the caller

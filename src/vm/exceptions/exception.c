@@ -10,7 +10,7 @@
 
 /* How the pending exception came to be pending. */
 typedef enum origin {
-    ORIGIN_RESUMED, /* It has been through a search, and C code let it travel on. */
+    ORIGIN_RESUMED, /* Already searched once; C code passed it on. */
     ORIGIN_THROWN,
     ORIGIN_RETHROWN,
     ORIGIN_DISPATCHED, /* By ExceptionDispatchInfo. */

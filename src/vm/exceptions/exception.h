@@ -20,7 +20,7 @@
 bool vm_throw(obj_object *exception) BASE_COLD;
 /* IL's `rethrow`: keeps the trace, and adds to it. */
 bool vm_rethrow(obj_object *exception) BASE_COLD;
-/* Makes an exception that C code took pending again, to travel on with its trace. */
+/* Makes an exception pending again after vm_exception_take, and keeps its trace. */
 bool vm_exception_resume(obj_object *exception) BASE_COLD;
 /* These two run no managed code. The message replaces the fault's own. */
 bool vm_throw_fault(vm_fault fault) BASE_COLD;
@@ -39,7 +39,7 @@ BASE_INLINE bool vm_exception_is_pending(void)
 /* Clears the pending exception and returns it, or NULL. */
 obj_object *vm_exception_take(void);
 
-/* Sets aside the OutOfMemoryException that is thrown when not even a new one can be had. */
+/* Preallocates the OutOfMemoryException that is thrown when there is no memory to make one. */
 bool vm_exception_reserve(void);
 /* That one is shared, so nothing may be stored in it. */
 bool vm_exception_is_reserved(const obj_object *exception);
@@ -53,7 +53,7 @@ uint32_t vm_exception_count(void);
 /* The first pass. Does nothing if the pending exception already has its target. */
 void vm_exception_search(vm_thread *thread);
 
-/* Appends what ToString says, or as much as can be told without it if that throws. */
+/* Appends what ToString says, or a simpler description if ToString throws. */
 void vm_exception_print(base_text *text, obj_object *exception);
 
 #endif

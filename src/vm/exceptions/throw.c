@@ -102,8 +102,8 @@ bool vm_exception_is_stack_overflow(const obj_object *exception)
     return exception->class == BASE_LOAD_RELAXED(&faults[VM_FAULT_STACK_OVERFLOW].class.found);
 }
 
-/* The constructor that takes a message and an inner exception. Those that take one string differ in what
- * they mean by it. */
+/* The constructor that takes a message and an inner exception. The one-string constructors are no use: in
+ * some classes that string is a parameter's or type's name. */
 static vm_method *message_constructor(vm_class *class)
 {
     for (uint32_t i = 0; i < vm_class_method_count(class); i++) {

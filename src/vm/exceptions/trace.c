@@ -86,8 +86,8 @@ void vm_trace_record(vm_trace_recorder *recorder, const vm_frame *frame)
     vm_context *context = frame->method->context;
     if (context->collectible && context != recorder->last_context && !keep_context(recorder, context)) return;
 
-    /* The earlier segment may be shared, so its mark waits on this one's first entry until they are joined.
-     */
+    /* The earlier segment may be shared and cannot be changed, so the flag for its last frame is kept on this
+     * segment's first entry until the two are joined.      */
     bool marked = recorder->after_dispatch && recorder->count == 0 && recorder->segment;
     vm_trace_entry *entries = (vm_trace_entry *)recorder->entries->data;
     entries[recorder->count++] = (vm_trace_entry){frame->method, frame->il_offset, marked, frame->edition};

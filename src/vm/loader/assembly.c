@@ -135,7 +135,8 @@ static vm_assembly *new_assembly(vm_context *context, meta_image *image, const c
     if (!assembly) return NULL;
     assembly->context = context;
     assembly->name = vm_assembly_name_at(image, META_ASSEMBLY_TOKEN).name;
-    /* A second copy, in another context, has types of its own and may be unloaded like any other code. */
+    /* A second copy of the assembly, in another context, has types of its own and may be unloaded like any
+     * other code. */
     assembly->is_framework = context == vm_context_default() && vm_image_is_framework(image);
     assembly->is_debuggable = !assembly->is_framework && asks_for_debugging(image);
     if (path) {

@@ -184,7 +184,8 @@ static bool open_in_application(const bind_request *request, bool any_case, meta
     }
     for (location *directory = BASE_LOAD_ACQUIRE(&directories); directory && !*image;
          directory = BASE_LOAD_ACQUIRE(&directory->next)) {
-        /* In a self-contained app's folder, the framework's file is no copy of the app's own. */
+        /* A self-contained app shares the framework's folder, so a file there is the framework's, not the
+         * app's copy. */
         if (strcmp(directory->path, framework_directory) == 0 && vm_name_is_framework(request->name->name))
             continue;
         if (!open_in(request, directory->path, any_case, image)) return false;
@@ -216,7 +217,7 @@ static bool try_framework(const char *directory, void *argument)
     return !search->failed;
 }
 
-/* An app's own copy of a framework assembly counts only if it is the newer one. */
+/* An app's own copy of a framework assembly is used only if it is newer than the framework's. */
 static bool open_newest(const bind_request *request, bool any_case, meta_image **image)
 {
     newest_search search = {.request = request, .any_case = any_case};
@@ -280,7 +281,7 @@ static bool probe_satellite(bind_request *request, vm_context *context)
 
 /* ---- The order of binding ---- */
 
-/* The earliest that will do, which is the last in the list. */
+/* The oldest binding that satisfies the request. The list has the newest first. */
 static vm_assembly *find_binding(const vm_binding *binding, const vm_assembly_name *name)
 {
     vm_assembly *found = NULL;

@@ -13,9 +13,10 @@ bool vm_binder_add_framework(const char *directory, base_error *error);
 /* Visits those directories and then .NET's own, until `visit` returns false. */
 void vm_binder_list_frameworks(base_directory_visitor *visit, void *context);
 
-/* Whether the default context, when a program loads this image into it, answers with its own of that name. */
+/* Whether loading this image into the default context gives the context's own assembly of that name
+ * instead. */
 bool vm_binder_keeps_its_own(const meta_image *offered);
-/* That answer. It fails for CoreLib, and if the image is of a higher version. */
+/* Gives that assembly. It fails for CoreLib, and if the image is of a higher version. */
 vm_assembly *vm_binder_bind_own(const meta_image *offered, base_error *error);
 
 /* Loads CoreLib from the directory. */

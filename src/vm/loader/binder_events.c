@@ -1,4 +1,5 @@
-/* The calls from binding into AssemblyLoadContext. None is made unless somebody could answer. */
+/* The calls from binding into AssemblyLoadContext. Each is skipped if there is no override or handler to
+ * run. */
 #include "vm/exceptions/exception.h"
 #include "vm/loader/loader.h"
 #include "vm/objects/invoke.h"
@@ -56,7 +57,7 @@ static obj_object *new_assembly_name(const vm_assembly_name *name)
     return text.object ? vm_construct(constructor, &text, 1) : NULL;
 }
 
-/* As in .NET, whoever needed the assembly sees an exception of loading, whatever a handler threw. */
+/* As in .NET, the code that needed the assembly gets a load exception, whatever a handler threw. */
 static void wrap_exception(const vm_assembly_name *name)
 {
     static vm_corelib_name fitting[] = {

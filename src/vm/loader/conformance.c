@@ -1,10 +1,10 @@
 /* Whether a built type is well formed, and fits the types that it is based on: another edition of a library
  * may have gained abstract methods or constraints. A definition is checked once, for all of its instances.
- * The framework's definitions are taken on trust. */
+ * The framework's definitions are not checked. */
 #include "vm/loader/loader.h"
 
-/* An abstract class may answer an interface with an abstract method, which its subclasses must then override.
- */
+/* An abstract class may implement an interface's method with an abstract one, which its subclasses must then
+ * override. */
 static bool test_implemented(vm_class *class, vm_method *declared, bool *is_implemented, base_error *error)
 {
     vm_method *found;
@@ -27,7 +27,7 @@ static BASE_COLD bool fail_lacking(const vm_class *class, const vm_method *decla
                      vm_assembly_display_name(&assembly).text);
 }
 
-/* Such an abstract method is an explicit override in an interface, and asks for nothing of its own. */
+/* Such an abstract method is an explicit override in an interface, and needs no implementation itself. */
 static bool takes_back_default(uint32_t flags)
 {
     return (flags & META_METHOD_FINAL) ||
@@ -118,7 +118,8 @@ bool vm_class_check_conformance(vm_class *class, base_error *error)
            (vm_class_is(class, VM_CLASS_OPEN | VM_CLASS_SHARED) || vm_class_check_constraints(class, error));
 }
 
-/* Loading takes the framework's instances on trust, so they are checked where other code names them. */
+/* Loading does not check the constraints of the framework's generic instances, so they are checked where
+ * other code names them. */
 bool vm_check_class_use(const vm_module *user, vm_class *class, base_error *error)
 {
     if (class->kind != VM_CLASS_INSTANCE || user->assembly->is_framework ||

@@ -21,7 +21,8 @@ static obj_array *new_heap_block(size_t words)
     return block;
 }
 
-/* Its one word starts a ring of the context's scanned chunks, so each of those keeps the owner alive too. */
+/* The owner's one element starts a circular list of the context's scanned chunks, so a pointer to any chunk
+ * keeps the owner alive. */
 obj_object *vm_context_new_owner(void)
 {
     obj_array *owner = new_heap_block(1);

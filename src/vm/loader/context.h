@@ -34,7 +34,7 @@ struct vm_context {
     intptr_t managed_handle; /* The GCHandle of its AssemblyLoadContext, or 0. */
     vm_assembly *assemblies;
     obj_object *reflection_object; /* Collectible only: its LoaderAllocator, once asked for. */
-    base_mutex lock; /* Guards the arena and the context's tables. A leaf: nothing is called under it. */
+    base_mutex lock; /* Guards the arena and the context's tables. A leaf lock: no other is taken under it. */
     base_arena arena;
     struct gc_handle *owner_root;  /* Keeps the owner alive until the context is asked to unload. */
     struct gc_handle *owner_watch; /* Reads NULL once the owner has died. */
@@ -135,8 +135,8 @@ void *vm_context_allocate_code(vm_context *context, size_t size);
 void vm_context_free_code(void *code);
 /* Keeps an object alive as long as the context is. */
 bool vm_context_keep(vm_context *context, obj_object *object);
-/* Where something made of parts from both must live. Records that it depends on the other; NULL if
- * there is no memory for that. */
+/* The context for a type or method that involves both: the shorter-lived one. Records that it depends on the
+ * other; NULL if there is no memory for that. */
 vm_context *vm_context_join(vm_context *first, vm_context *second);
 
 /* Has `release` called just before the context's arena is freed, for what was allocated elsewhere. It may

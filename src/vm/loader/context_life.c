@@ -7,8 +7,8 @@ static vm_context default_context = {.lock = BASE_MUTEX_INIT};
 /* Guards the list, which starts at the default context. A leaf. */
 static base_mutex list_lock = BASE_MUTEX_INIT;
 static uint64_t last_serial;
-static uint64_t swept_collection; /* The latest after which no dead context was left on the list. */
-/* Held while contexts are freed, so that whoever comes second returns only when they are gone. */
+static uint64_t swept_collection; /* The last collection that left no dead context on the list. */
+/* Held while contexts are freed, so that a second caller returns only when they are gone. */
 static base_mutex freeing_lock = BASE_MUTEX_INIT;
 
 vm_context *vm_context_default(void)
@@ -31,7 +31,7 @@ static void free_context(vm_context *context)
 
 static vm_context *new_context(bool collectible, gc_handle_kind watch, base_error *error)
 {
-    /* Or a program could make contexts faster than the finalizer thread frees them. */
+    /* Otherwise a program could make contexts faster than the finalizer thread frees them. */
     vm_contexts_free_dead();
 
     vm_context *context = base_allocate(sizeof *context);
@@ -139,7 +139,8 @@ void vm_contexts_free_dead(void)
     base_mutex_lock(&freeing_lock);
     vm_context *dead = take_dead();
     if (dead) vm_dispatch_forget_dying();
-    /* No memory goes until all have let go of it, since they may point into each other. */
+    /* Run every context's release callbacks before freeing any arena, since contexts may point into each
+     * other. */
     for (const vm_context *context = dead; context; context = context->next)
         for (const vm_release *entry = context->releases; entry; entry = entry->next)
             if (entry->release) entry->release(entry->argument);

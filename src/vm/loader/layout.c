@@ -121,7 +121,7 @@ static bool measure_all(placement *place, const vm_layout *layout, const vm_load
 
 /* ---- The three layouts ---- */
 
-/* An offset that is cut short here is caught by the limit on the size. */
+/* If the offset is truncated here, the check of the total size rejects the type. */
 static void put_at(placement *place, shape *shape, uint64_t offset, uint32_t alignment)
 {
     shape->field->offset = (uint32_t)offset;

@@ -315,7 +315,8 @@ static bool publish(vm_class *class, const draft *draft)
 
 static bool check_chain(const vm_class *class, const vm_load_chain *chain, base_error *error)
 {
-    /* A cycle comes round again, so looking only when the length has doubled finds it, in linear time. */
+    /* A cycle repeats for ever, so it is enough to search the chain each time its length doubles. That keeps
+     * the time linear. */
     bool has_doubled = !(chain->length & (chain->length - 1));
     for (const vm_load_chain *link = chain->outer; has_doubled && link; link = link->outer) {
         if (link->class == class) return vm_class_fail(class, error, "it derives from or contains itself");
@@ -332,7 +333,7 @@ static bool make_draft(vm_class *class, const vm_load_chain *chain, draft *draft
     switch (class->kind) {
     case VM_CLASS_DEFINED:
     case VM_CLASS_INSTANCE:
-        /* CoreLib reaches a Nullable's argument without asking. */
+        /* CoreLib reads a Nullable's type argument straight from the MethodTable. */
         if (vm_class_is(class, VM_CLASS_NULLABLE) &&
             !vm_class_build_within(class->arguments->items[0], chain, error))
             return false;

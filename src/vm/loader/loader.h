@@ -18,7 +18,8 @@ vm_assembly *vm_assembly_adopt(vm_context *context, meta_image *image, const cha
 meta_image *vm_assembly_open(const char *path, base_error *error);
 bool vm_assembly_name_equal(const vm_assembly_name *first, const vm_assembly_name *second);
 
-/* The managed side of binding. Each leaves *assembly NULL if nobody answers, or nobody is listening. */
+/* The managed side of binding. Each leaves *assembly NULL if there is no handler, or none returns an
+ * assembly. */
 bool vm_ask_load_override(vm_context *context, const vm_assembly_name *name, vm_assembly **assembly,
                           base_error *error);
 bool vm_ask_resolving_event(vm_context *context, const vm_assembly_name *name, vm_assembly **assembly,
@@ -38,7 +39,7 @@ bool vm_is_table_gap(const meta_image *image, meta_token method);
 /* Parts of that stage, for a definition. */
 bool vm_check_declarations(const vm_class *definition, base_error *error);
 bool vm_check_overrides(vm_class *definition, base_error *error);
-/* A generic method's definition may ask no more of its arguments than the method that it stands for does. */
+/* A generic method may not have stricter constraints than the method that it overrides or implements. */
 bool vm_check_override_constraints(const vm_method *body, const vm_method *declared, base_error *error);
 
 bool vm_lay_out(vm_class *class, const vm_class *parent, const vm_load_chain *chain, vm_layout *layout,

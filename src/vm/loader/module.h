@@ -6,7 +6,7 @@
 #include "metadata/amendments.h"
 #include "vm/types/method.h"
 
-/* As vm_context_allocate, but reports. */
+/* As vm_context_allocate, but fills `error`. */
 void *vm_allocate(vm_context *context, size_t size, base_error *error);
 /* A pointer into this keeps the context alive, as a reference would. May collect. */
 void *vm_allocate_anchored(vm_context *context, size_t size, size_t alignment, base_error *error);

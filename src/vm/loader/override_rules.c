@@ -71,7 +71,7 @@ bool vm_check_override_constraints(const vm_method *body, const vm_method *decla
 
 /* ---- Results ---- */
 
-/* Whether it has the other's parameters, and a result that can stand for the other's (ECMA-335 I.8.7.1). */
+/* Whether it has the other's parameters, and a covariant result (ECMA-335 I.8.7.1). */
 static bool test_covariant(vm_method *body, vm_method *other, bool *fits, base_error *error)
 {
     *fits = vm_class_list_count(body->arguments) == vm_class_list_count(other->arguments);

@@ -59,7 +59,8 @@ bool vm_added_field_has_value(obj_object *object, const vm_field *field);
 /* Gives a clone the values that the original has for such fields. Throws if it fails. */
 bool vm_added_fields_copy(obj_object *clone, obj_object *original);
 
-/* Whether a static of a class that is initialized has been too, so that a readonly one may be folded. */
+/* For a static of an initialized class: whether it has its value too, so that a readonly one may be
+ * folded. */
 BASE_INLINE bool vm_static_is_ready(const vm_field *field)
 {
     return BASE_LOAD_ACQUIRE(&field->readiness) == VM_STATIC_READY;
@@ -75,7 +76,7 @@ BASE_INLINE bool vm_static_is_patchable(const vm_field *field)
 typedef struct vm_hierarchy {
     base_map definitions;
     bool has_interface;
-    bool has_new_interfaces; /* Some class lists others now, which through variance may turn any cast. */
+    bool has_new_interfaces; /* Interfaces changed, so variance may alter any cast. */
     bool has_all;
 } vm_hierarchy;
 

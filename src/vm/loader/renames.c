@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-/* A member that has the name now comes first, then the name as it is, and then a member that had it. */
+/* In order: a member that was renamed to this name, the name itself, and a member that was renamed from
+ * it. */
 const char *vm_next_row_name(const vm_class *class, meta_table table, const vm_module *referrer,
                              const char *name, uint32_t *cursor)
 {

@@ -1,5 +1,5 @@
-/* Compares two signatures where they lie, perhaps in different modules. Names are compared before anything is
- * resolved, so passing over an overload never binds the assemblies that only it needs. */
+/* Compares two signatures in place, without decoding them, perhaps in different modules. Names are compared
+ * before anything is resolved, so passing over an overload never binds the assemblies that only it needs. */
 #include "vm/loader/loader.h"
 #include "vm/loader/renames.h"
 

@@ -1,5 +1,5 @@
 /* Calls from C into managed code. Each puts up a barrier: an exception that reaches it makes the call return
- * false with the exception pending. The caller may take it, or return and so let it travel on with its trace.
+ * false with the exception pending. The caller may take it, or return and let it propagate with its trace.
  * No exception may be pending on entry. */
 #ifndef GRAFT_VM_OBJECTS_INVOKE_H
 #define GRAFT_VM_OBJECTS_INVOKE_H

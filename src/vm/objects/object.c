@@ -64,12 +64,12 @@ obj_object *obj_clone(obj_object *object)
 
 void obj_move(void *destination, const void *source, size_t size)
 {
-    BASE_RELEASE_FENCE(); /* Whoever finds one of these references must see its object filled in. */
+    BASE_RELEASE_FENCE(); /* A thread that reads a copied reference must see its object filled in. */
     if (((uintptr_t)destination | (uintptr_t)source | size) % sizeof(uintptr_t) != 0) {
         memmove(destination, source, size);
         return;
     }
-    volatile uintptr_t *to = destination; /* Or the compiler turns the loops into memmove. */
+    volatile uintptr_t *to = destination; /* Stops the compiler from calling memmove. */
     const uintptr_t *from = source;
     size_t count = size / sizeof(uintptr_t);
     if ((uintptr_t)destination - (uintptr_t)source >= size) {

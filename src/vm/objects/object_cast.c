@@ -26,7 +26,7 @@ bool obj_throw_invalid_cast(vm_class *from, vm_class *to)
     return false;
 }
 
-/* A failure must not pass for an answer, so it is thrown. */
+/* If a type fails to load, that is thrown instead of being taken for a failed cast. */
 static BASE_NOINLINE bool find_out_assignable(vm_class *from, vm_class *to)
 {
     base_error error;
@@ -42,7 +42,7 @@ BASE_INLINE bool is_assignable(vm_class *from, vm_class *to)
     return entry ? entry->value != NULL : find_out_assignable(from, to);
 }
 
-/* Whether the object decides for itself if it has this interface, which its class lacks. */
+/* Whether IDynamicInterfaceCastable must be asked for this interface, which the class lacks. */
 static bool casts_dynamically(const obj_object *object, const vm_class *class)
 {
     if (!vm_class_is(class, VM_CLASS_INTERFACE) || vm_exception_is_pending()) return false;

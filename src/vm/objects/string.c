@@ -134,7 +134,7 @@ static obj_string *add(vm_context *context, const pool_key *key, obj_string *can
     return string;
 }
 
-/* With no candidate, it only looks among the strings that last. */
+/* With no candidate, it only searches the strings that are never unloaded. */
 static obj_string *find_or_add(vm_context *context, const pool_key *key, obj_string *candidate)
 {
     base_mutex_lock(&pool_lock);

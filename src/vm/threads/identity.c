@@ -6,7 +6,7 @@ static base_mutex lock = BASE_MUTEX_INIT;
 static base_condition foreground_ended = BASE_CONDITION_INIT;
 static uint32_t foreground_count;
 static uint32_t highest_id;
-static BASE_VECTOR(uint32_t) free_ids; /* Has room for all, so that giving one back cannot fail. */
+static BASE_VECTOR(uint32_t) free_ids; /* Has room for every id, so freeing one cannot fail. */
 
 static uint32_t take_id(void)
 {

@@ -12,7 +12,7 @@ enum {
     OWNER_SHIFT = 32 - VM_THREAD_ID_BITS,
     INDEX_SHIFT = 2,
     HASH_SHIFT = 32,
-    HASH_BITS = 26, /* As many as .NET's, for code that packs them. */
+    HASH_BITS = 26, /* As many bits as in .NET, for code that packs hashes. */
 
     SPINS = 200,
     MONITORS_PER_CHUNK = 256,

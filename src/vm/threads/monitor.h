@@ -11,7 +11,8 @@
 
 #include "vm/objects/object.h"
 
-/* These three never block or throw. If one of the first two fails, its full form decides. */
+/* These three never block or throw. If one of the first two returns false, call vm_monitor_enter or
+ * vm_monitor_exit. */
 bool vm_monitor_enter_quickly(obj_object *object);
 bool vm_monitor_exit_quickly(obj_object *object);
 bool vm_monitor_is_entered(obj_object *object);

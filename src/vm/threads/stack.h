@@ -11,14 +11,15 @@ struct vm_frame {
     vm_activation *activation;
     vm_method *method; /* NULL at a barrier. */
     uint32_t il_offset;
-    uint32_t edition; /* Tells which patches came before its code was compiled. */
+    uint32_t edition; /* The latest patch when its code was compiled. */
     /* The rest belongs to the activation's kind, and is zero before its first frame. */
     const void *position;
     const void *cursor;
     const void *inlined;
 };
 
-/* Whether a pointer that a stopped thread left on its C stack leads to a few more words there. */
+/* Whether a pointer read from a stopped thread's C stack points into that stack, with room for a few
+ * words. */
 BASE_INLINE bool vm_is_on_stack(const vm_thread *thread, const void *pointer, const void *stack_base)
 {
     return (uintptr_t)pointer >= (uintptr_t)thread->native_stack_limit &&

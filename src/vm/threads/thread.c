@@ -232,7 +232,7 @@ void vm_thread_detach(void)
     base_thread_on_exit(NULL, NULL);
     gc_thread_unregister(&thread->cache);
     free_thread(attached(thread));
-    /* Last, so that whoever joins finds nothing still kept alive by this thread. */
+    /* Last, so that this thread keeps no object alive once Join returns. */
     vm_waiter_abandon_mutexes(&identity->waiter);
     vm_identity_set_phase(identity, VM_THREAD_STOPPED);
     vm_identity_release(identity);

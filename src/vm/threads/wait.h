@@ -49,7 +49,7 @@ enum {
     VM_WAIT_FOREVER = -1,
     VM_WAIT_ABANDONED = 128,
     VM_WAIT_TIMED_OUT = 258,
-    VM_WAIT_INTERRUPTED = -1, /* The interruption is spent, and the caller throws. */
+    VM_WAIT_INTERRUPTED = -1, /* The interrupt is consumed; the caller throws. */
 };
 
 /* When a wait of so many milliseconds ends, if it begins now. */
@@ -65,7 +65,7 @@ void vm_waiter_abandon_mutexes(vm_waiter *waiter);
 
 void vm_event_set(vm_waitable *event);
 void vm_event_reset(vm_waitable *event);
-/* Gives the count before, or -1 and changes nothing if the maximum would be passed. */
+/* Returns the previous count, or -1 and changes nothing if the maximum would be passed. */
 int32_t vm_semaphore_release(vm_waitable *semaphore, int32_t count);
 /* False if the waiter is not the owner. */
 bool vm_mutex_release(vm_waitable *mutex, vm_waiter *waiter);

@@ -13,7 +13,7 @@ typedef struct inquiry {
     base_error *error;
 } inquiry;
 
-/* The questions that are waiting for this one. To meet one of them again is a "no". */
+/* The casts being tested further up the recursion. Meeting one again is a cycle, and answers "no". */
 typedef struct question {
     const struct question *outer;
     vm_class *from;

@@ -26,7 +26,7 @@ typedef enum vm_class_kind {
 
 typedef enum vm_class_stage {
     VM_STAGE_NAMED,
-    VM_STAGE_BUILT, /* All that is said of a loaded class holds, but it may yet be refused. */
+    VM_STAGE_BUILT, /* Laid out, but not yet checked: loading may still fail. */
     VM_STAGE_LOADED,
 } vm_class_stage;
 

@@ -12,7 +12,7 @@ typedef struct vm_class_buffer {
     vm_class *first_items[8];
 } vm_class_buffer;
 
-/* A NULL class is taken for a failure that is already reported. */
+/* A NULL class means that the caller failed and has filled `error`. */
 bool vm_class_buffer_add(vm_class_buffer *buffer, vm_class *class, base_error *error);
 /* Frees the buffer. If `ok`, gives its items as a list first. */
 bool vm_class_buffer_finish(vm_class_buffer *buffer, bool ok, const vm_class_list **list, base_error *error);

@@ -75,7 +75,7 @@ void vm_method_read_flags(vm_method *method);
 uint32_t vm_array_method_count(const vm_class *array);
 vm_method *vm_array_methods(vm_class *array, base_error *error);
 
-/* Whether a method will do, judged before its signature is. */
+/* A filter on candidates, applied before their signatures are compared. */
 typedef bool vm_method_filter(const vm_method *candidate, const void *argument);
 
 typedef struct vm_method_query {
@@ -102,7 +102,7 @@ BASE_INLINE bool vm_class_first_match(vm_class *class, const vm_method_query *qu
 extern const vm_dispatch_cache *const vm_empty_dispatch_cache;
 
 /* An answer that a patch can change may be stored only if no patch has come since the work on it was started.
- * Ask under the lock of the class's context, and store before releasing it. */
+ * Call this under the lock of the class's context, and store before releasing it. */
 uint32_t vm_dispatch_generation(void);
 bool vm_dispatch_may_remember(uint32_t started);
 /* Does nothing if memory is lacking. */

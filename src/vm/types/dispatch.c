@@ -3,7 +3,7 @@
 
 enum {
     FIRST_CAPACITY = 4,
-    /* A cache doubles to give an entry its first place, unless it is already this many times too large. */
+    /* A cache doubles to avoid a collision, unless it is already this many times larger than its contents. */
     MAX_SPARSENESS = 4,
 };
 

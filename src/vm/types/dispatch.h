@@ -41,7 +41,7 @@ vm_method *vm_dispatch_constrained(vm_class *class, vm_method *declared, base_er
 /* Whether a value of class `from` is also a `to`, by castclass's rules: variance and arrays, but no
  * Nullable. Generic parameters count as their constraints. Loads what it needs; false if that fails. */
 bool vm_class_is_assignable(vm_class *from, vm_class *to);
-/* The same, for whoever must tell "no" from "could not find out", as a compiler that folds casts must. */
+/* The same, but tells "no" from a failure to load, as folding a cast requires. */
 bool vm_class_test_assignable(vm_class *from, vm_class *to, bool *assignable, base_error *error);
 
 /* Whether being a `class` is decided by vm_class_derives_from alone. */

@@ -16,7 +16,7 @@ typedef enum vm_field_kind {
 /* Only patches make a static anything but ready. */
 typedef enum vm_static_readiness {
     VM_STATIC_READY,
-    VM_STATIC_MISSED, /* Its class's static constructor has not started, or knew nothing of it. */
+    VM_STATIC_MISSED, /* No static constructor that has the field has run. */
     VM_STATIC_HELD,   /* The patch that is going in may give it another value. */
     VM_STATIC_FAILED, /* The initializer that a patch gave it threw. */
 } vm_static_readiness;

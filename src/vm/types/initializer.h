@@ -29,8 +29,8 @@ typedef struct vm_static_filler {
     void (*fill)(struct vm_static_filler *self, vm_class *class);
 } vm_static_filler;
 
-/* Between these, a static that is missed or held is waited for, as if this thread were running its static
- * constructor. On this thread, the filler is asked for it. */
+/* Between these two calls, other threads wait for a missed or held static as if this thread were running its
+ * static constructor. This thread calls the filler to get its value instead. */
 void vm_statics_hold(vm_static_filler *given);
 void vm_statics_release(void);
 void vm_static_set_readiness(vm_field *field, vm_static_readiness readiness);

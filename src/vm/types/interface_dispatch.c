@@ -1,8 +1,8 @@
 /* Which method implements an interface's (ECMA-335 II.12.2), in .NET's order of choice:
  *
- *   1. From the class up to Object: what that class has for the very interface, and then for each interface
- *      that variance makes as good. So a derived class's variant match beats its parent's exact one.
- *   2. The most specific default implementation for the very interface, and then for a variant. */
+ *   1. From the class up to Object: that class's method for the exact interface, and then for each one
+ *      that matches by variance. So a derived class's variant match beats its parent's exact one.
+ *   2. The most specific default implementation for the exact interface, and then for a variant. */
 #include "vm/types/construction.h"
 
 #include "manifest/manifest.h"
@@ -144,7 +144,8 @@ static bool find_in_ancestor(const search *search, vm_class *ancestor, vm_method
     if (!vm_class_interfaces(definition, &interfaces, search->error)) return false;
     uint32_t count = vm_class_list_count(interfaces);
     for (uint32_t i = 0; i < count && !*found; i++) {
-        /* Of two that collapse into one, or are both variants, the first to have a method here wins. */
+        /* If two interfaces become equal in this instance, or both match by variance, the first with a method
+         * here wins. */
         vm_class *interface = interfaces->items[i];
         if (interface->definition != search->interface->definition) continue;
         vm_class *exact = vm_class_substitute(interface, ancestor->arguments, NULL, search->error);
@@ -160,7 +161,7 @@ static bool find_in_ancestor(const search *search, vm_class *ancestor, vm_method
     return true;
 }
 
-/* From a definition in some ancestor to what the class itself runs for it. */
+/* Maps a method defined in an ancestor to the override that this class runs. */
 static bool take_override(const search *search, vm_method **found)
 {
     vm_class *class = search->class;
@@ -202,7 +203,7 @@ static vm_method *find_in_vector(const search *search)
 
 /* ---- In interfaces ---- */
 
-/* What one interface offers, which may be abstract again; or NULL. */
+/* One interface's default implementation, which may be re-abstracted; or NULL. */
 static bool find_offer(const search *search, vm_class *interface, vm_method **offer)
 {
     bool fits = false;
@@ -226,8 +227,8 @@ static bool find_offer(const search *search, vm_class *interface, vm_method **of
     return !fits || *offer;
 }
 
-/* Keeps the interfaces that offer something and that no other such inherits from. One that supersedes others
- * takes the first one's place. */
+/* Keeps the interfaces with a default implementation that no other such interface inherits from. One that
+ * supersedes others takes the first one's place. */
 static bool consider(const search *search, vm_class *interface, vm_class_buffer *best)
 {
     vm_method *offer;
@@ -266,7 +267,7 @@ static bool consider_added(const search *search, vm_class *class, vm_class_buffe
     return true;
 }
 
-/* Gives the most specific interface that offers something, or NULL. */
+/* Gives the most specific interface with a default implementation, or NULL. */
 static bool find_most_specific(const search *search, vm_class **interface, bool *is_ambiguous)
 {
     vm_class_buffer best = {0};

@@ -22,7 +22,8 @@ void vm_method_initialize(vm_method *method, vm_method_kind kind, vm_class *owne
     method->definition = method;
 }
 
-/* Anchored, because from loading a delegate's method until its frame exists, a thread holds nothing else. */
+/* A pointer to a method must keep its context alive: between reading a delegate's method and pushing its
+ * frame, a thread holds nothing else. */
 static vm_method *allocate_method(vm_context *context, size_t extra_size, base_error *error)
 {
     return vm_allocate_anchored(context, sizeof(vm_method) + extra_size, _Alignof(vm_method), error);

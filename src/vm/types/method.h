@@ -98,8 +98,8 @@ vm_method *vm_method_new_dynamic(vm_context *context, vm_module *module, const c
 const vm_signature *vm_method_signature(vm_method *method, base_error *error);
 bool vm_signatures_have_same_parameters(const vm_signature *first, const vm_signature *second);
 
-/* A string's size depends on its arguments, so each of String's constructors has a static twin that makes it.
- */
+/* A string's size depends on its arguments, so each of String's constructors has a static counterpart that
+ * allocates and returns it. */
 vm_method *vm_string_factory(vm_method *constructor, base_error *error);
 
 /* Whether it is UnmanagedCallersOnly, so that a pointer to it is a C function's. */

@@ -110,7 +110,8 @@ bool vm_find_inherited(vm_class *parent, const vm_method_query *query, vm_method
     *found = NULL;
     for (vm_class *class = parent; class && (!latest || class->depth >= latest->owner->depth);
          class = class->parent) {
-        /* Only generic arguments can make a rival of a method that the nearest one did not override. */
+        /* A method further up that the nearest one did not override can match only if generic arguments make
+         * their signatures equal. */
         if (latest && class->kind != VM_CLASS_INSTANCE) continue;
         uint32_t index = VM_NO_MEMBER;
         do {

@@ -38,7 +38,7 @@ bool base_output_check(const char *directory, base_error *error)
     return is_writable;
 }
 
-/* Whoever had the last turn may have removed the folder. */
+/* The previous holder of the lock may have removed the folder. */
 static bool is_still_at(int descriptor, const char *path)
 {
     struct stat opened, named;

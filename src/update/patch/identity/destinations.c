@@ -21,7 +21,7 @@ typedef struct value {
     uint32_t object;   /* One more than the instruction of the call that gave it, or 0. */
     uint64_t test;     /* If it says whether something equals a constant: the hash of that. */
     bool is_negated;   /* It says that it does not. */
-    /* A constant is a key, such as a text or an enum's member, unless it is a number that is a quantity. */
+    /* Strings and enum members identify a destination; plain numbers are taken for amounts, and do not. */
     bool is_number, is_key, is_list;
 } value;
 
@@ -210,14 +210,14 @@ static bool is_filled_at_once(const runner *self, uint32_t index)
     return count >= ops[index - 1].instruction.integer;
 }
 
-/* Which element of a list that is being made a lambda is, is only its order. */
+/* A lambda's index in an array initializer is only its position, and so does not identify it. */
 static bool is_place_in_list(il_action action, const value *operands, uint32_t index)
 {
     return (action == IL_STORE_ELEMENT && index == 1 && operands[0].is_list) ||
            (action == IL_STORE && index == 0) || action == IL_NEW_VECTOR;
 }
 
-/* A button is another than the next by its `Text = "save"`, or by `buttons["save"] = button`. */
+/* One button is told from the next by its `Text = "save"`, or by `buttons["save"] = button`. */
 static void label_object(runner *self, uint32_t index, const char *name, const value *operands)
 {
     const update_op *op = &self->outline.flow.ops.items[index];
@@ -240,7 +240,7 @@ static void consume(runner *self, uint32_t index, value *operands)
     const char *name =
         is_call ? meta_name(self->outline.build->image, (meta_token)op->instruction.integer) : "";
     if (is_call || action == IL_STORE_FIELD) find_keys(self, op, operands);
-    /* An index is no quantity either. */
+    /* An index counts as a key too. */
     if (op->pops == 3 && (action == IL_STORE_ELEMENT || manifest_is_named(name, MANIFEST_NAMES_SET_ITEM)))
         operands[1].is_number = false;
     uint64_t exact = self->outline.marks[index], rough = exact;
@@ -251,7 +251,7 @@ static void consume(runner *self, uint32_t index, value *operands)
         exact = base_hash_combine(exact, operands[i].hash);
         if (!operands[i].is_number) rough = base_hash_combine(rough, operands[i].hash);
     }
-    /* An object that is made around a delegate goes on in its place, and so does an event's list. */
+    /* An object constructed from a delegate is tracked as that delegate, and so is a combined delegate. */
     bool carries =
         action == IL_NEW_OBJECT || action == IL_CAST || manifest_is_named(name, MANIFEST_NAMES_COMBINE);
     uint32_t carried = 0;

@@ -1,5 +1,5 @@
-/* Reports the types and fields that came while others went, where no rename was proved and state may be lost.
- */
+/* Warns of possible renames: a type or field was added and another removed, no rename was proved, and state
+ * may be lost. */
 #include "manifest/manifest.h"
 #include "update/patch/identity/identity.h"
 #include "update/patch/source_name.h"
@@ -16,7 +16,7 @@ static const char *source_name(update_plan *plan, meta_token live)
     return base_arena_copy_string(&plan->arena, name);
 }
 
-/* How likely it is that a thing that came is one that went. The strongest doubt about each is reported. */
+/* How likely an added definition is to be a removed one, renamed. The likeliest case for each is reported. */
 typedef enum doubt {
     NO_DOUBT,
     MAY_BE_RESHAPED, /* Under another name. */
@@ -84,7 +84,7 @@ static bool derives_from(const meta_image *image, meta_token type, meta_token ba
     return false;
 }
 
-/* Between types that came and went, it is the types that are in doubt. */
+/* If the fields' types were themselves added and removed, the types are reported instead. */
 static doubt doubt_of_fields(update_plan *plan, meta_token live, meta_token rebuilt)
 {
     meta_token ours = update_parent_of(&plan->live, live), theirs = update_parent_of(&plan->rebuilt, rebuilt);
@@ -138,7 +138,7 @@ static void report_field(update_plan *plan, meta_token live, meta_token rebuilt,
                           source_name(plan, live));
 }
 
-/* One that comes back has the state that it left with, and nothing of what had taken its place. */
+/* A definition that returns has its state from before its removal, not that of its replacement. */
 static bool has_come(update_plan *plan, meta_token rebuilt)
 {
     const update_row *row = update_row_of(&plan->rebuilt, rebuilt);

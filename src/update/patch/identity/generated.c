@@ -1,9 +1,10 @@
 /* Finds the twins of what the C# compiler generates for a method, and numbers anew in each build.
  *
- * Such a thing belongs to the first method whose code leads to it, and looks for its twin among the things of
- * what that method was. First each lambda and local function finds the one whose successor it is. Then
- * closures are paired, and the successors that are in twin closures become twins. Then come the fields that
- * cache their delegates, and last the state machines, whose code may mention all of those. */
+ * A generated definition belongs to the first method whose code refers to it, and its twin is sought among
+ * those of that method's live counterpart. First each lambda and local function is matched with the live one
+ * that it succeeds. Then closures are paired, and the successors that are in twin closures become twins. Then
+ * come the fields that cache their delegates, and last the state machines, whose code may mention all of
+ * those. */
 #include "base/hash.h"
 #include "manifest/manifest.h"
 #include "update/patch/identity/identity.h"
@@ -30,7 +31,7 @@ typedef struct side {
     BASE_VECTOR(start) starts;
 } side;
 
-/* A method that was there before, and where their things are in `found`. */
+/* A method of both builds, and where its generated definitions are in `found`. */
 typedef struct family {
     meta_token method; /* In the new build. */
     uint32_t our_first, our_end;
@@ -93,7 +94,7 @@ static bool is_plumbing(const char *method_name)
     return method_name[0] == '.' || manifest_is_named(method_name, MANIFEST_NAMES_LIBRARY_IMPLEMENTATION);
 }
 
-/* Scans the code of the things from `first` on, and so of those that turn up meanwhile. */
+/* Scans the code of the definitions from `first` on, and so of those that turn up meanwhile. */
 static void follow(side *self, uint32_t first)
 {
     for (uint32_t i = first; i < self->found.count; i++) {
@@ -130,7 +131,7 @@ static uint64_t initial_bit(const char *name)
 }
 
 /* A generated name starts with its method's, so most methods need not be scanned: their initials are not in
- * this set. Types that cache delegates or call sites do not say for whom. */
+ * this set. The types that cache delegates or call sites have no method's name in theirs. */
 static uint64_t initials_in(update_build *build, meta_token type, bool is_host)
 {
     const char *name = meta_name(build->image, type);
@@ -159,7 +160,7 @@ static void gather(matcher *self)
     }
 }
 
-/* What no current method leads to may come back, and needs its caches then. */
+/* A lambda that no method uses now may return in a later patch, and then needs its cache fields. */
 static void gather_strays(side *self, meta_table table)
 {
     meta_range rows = meta_table_rows(self->build->image, table);
@@ -208,7 +209,7 @@ static bool list_both(matcher *self, const family *home, update_role role)
 
 static void pair_by_content(update_plan *plan, const update_tokens *ours, const update_tokens *theirs)
 {
-    /* Of several that are alike, each stays with the one in its own place. */
+    /* Several that are alike are paired by position. */
     for (uint32_t i = 0; ours->count == theirs->count && i < ours->count; i++)
         pair_if_alike(plan, ours->items[i], theirs->items[i]);
     for (uint32_t i = 0, first = 0; i < theirs->count; i++) {
@@ -311,7 +312,7 @@ static void match_closures(matcher *self)
 }
 
 /* The objects of a closure are in use, so its twin must have just the same variables. One may be a link to
- * another closure, which is parted in its turn. */
+ * another closure, which is then unpaired too. */
 static void confirm_closures(matcher *self)
 {
     update_plan *plan = self->plan;
@@ -353,7 +354,7 @@ static bool has_same_name_and_body(update_plan *plan, meta_token live, meta_toke
     return has_same_name(plan, live, rebuilt) && has_same_body(plan, live, rebuilt);
 }
 
-/* Unless `takes_first`, neither of a pair may have another that is as like it. */
+/* Unless `takes_first`, two are paired only if neither has another equally good match. */
 static void inherit_alike(matcher *self, similarity *is_alike, bool takes_first)
 {
     update_plan *plan = self->plan;
@@ -569,8 +570,8 @@ static bool is_overloaded(const meta_image *image, meta_token method)
     return false;
 }
 
-/* An edit that left a call behind may be undone, together with another edit. Only its name ties the call's
- * machine to the method then. */
+/* An earlier patch may have left a suspended call in its old state machine. If this one undoes that edit and
+ * makes another, only the name links that machine to the method. */
 static void match_earlier_machine(update_plan *plan, start theirs)
 {
     const update_row *row = update_row_of(&plan->rebuilt, theirs.method);

@@ -1,5 +1,5 @@
-/* What the files share that decide which things of the new build are things of the live one, where no name
- * says so. They pair two things only on evidence. Whatever that leaves in doubt is reported. */
+/* Shared by the files that match definitions of the new build with live ones where names do not: lambdas,
+ * closures, state machines and renames. Two are paired only on evidence, and uncertain cases are reported. */
 #ifndef GRAFT_UPDATE_PATCH_IDENTITY_IDENTITY_H
 #define GRAFT_UPDATE_PATCH_IDENTITY_IDENTITY_H
 
@@ -101,7 +101,7 @@ void update_sort_features(update_features *features);
 /* The share that two have in common, from 0 to 1. */
 float update_similarity(const update_features *first, const update_features *second);
 
-/* Scores of each live thing against each new one, by rows. A negative one rules a pair out. */
+/* Scores of each live definition against each new one, by rows. A negative one rules a pair out. */
 typedef struct update_scores {
     float *items;
     uint32_t our_count, their_count;
@@ -116,10 +116,10 @@ BASE_INLINE float *update_score_of(const update_scores *scores, uint32_t our, ui
     return &scores->items[(size_t)our * scores->their_count + their];
 }
 
-/* Whether each of the two is more like the other than like any rival. */
+/* Whether each of the two is the other's single best match. */
 bool update_is_best_match(const update_scores *scores, uint32_t our, uint32_t their);
-/* Whether there are as many as before, and no two in different places are more like each other than either is
- * like the one in its own place. */
+/* Whether pairing by position is plausible: the counts are equal, and no pair at different positions scores
+ * higher than either of its members does at its own. */
 bool update_keeps_order(const update_scores *scores);
 
 /* Things with their features. Only those of one kind can be the same. */
@@ -129,8 +129,9 @@ typedef struct update_lineup {
     update_features *features;
 } update_lineup;
 
-/* For each of theirs, which of ours it is, or UPDATE_NONE. As many of a kind as before are taken to be in
- * their order, unless they show that they are not. Otherwise two must be more alike than `least`. */
+/* For each item of the new build (`theirs`), the index of its live match (`ours`), or UPDATE_NONE. If a kind
+ * has as many items as before, they are paired by position unless the scores contradict that. Otherwise a
+ * pair must score above `least`. */
 uint32_t *update_pair_up(update_plan *plan, update_lineup ours, update_lineup theirs, float least);
 
 /* ---- variables.c: which variables of a body hold a value where ---- */
@@ -173,7 +174,7 @@ meta_blob update_plain_name(const update_build *build, meta_token field);
 void update_match_renamed(update_plan *plan);
 /* Whether two members of twins differ in nothing that matters but their names. */
 bool update_may_rename(update_plan *plan, meta_token live, meta_token rebuilt);
-/* Makes two named definitions one, and parts them from any other twins. */
+/* Makes two named definitions twins, and unpairs them from any others. */
 void update_rename(update_plan *plan, meta_token live, meta_token rebuilt);
 
 /* Whether the programmer wrote it, and it holds state or code. */
@@ -189,7 +190,7 @@ void update_report_doubts(update_plan *plan, const update_tokens *gone, meta_tab
 /* uses.c: how the candidates in one table are used. */
 typedef struct update_use {
     meta_token candidate;
-    bool is_required; /* Its user is still there, and so must it be. */
+    bool is_required; /* Its user is in both builds, so the use must be too. */
     bool is_telling;  /* It alone is evidence. */
     uint64_t hash;
 } update_use;

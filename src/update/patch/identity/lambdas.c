@@ -1,8 +1,8 @@
-/* Which lambda of the new build is which of the live one, whatever closures they are in. The one is then the
- * successor of the other. Whether it can also be its twin is for generated.c to say.
+/* Which lambda of the new build is which of the live one, whatever closures they are in. The new lambda is
+ * then the live one's successor. Whether it can also be its twin is for generated.c to say.
  *
  * A lambda is known by where its delegate goes, by its body, and by its place between others that are known.
- * To be the nth of as many is not enough: "save" would run "erase". */
+ * Position alone is not enough: after a reordering, the "save" delegate would run the "erase" code. */
 #include "update/patch/identity/identity.h"
 
 static const float LIKE_ENOUGH_FOR_ITS_PLACE = 0.5F;
@@ -239,7 +239,7 @@ static void join_landmarks(aligner *self)
     }
 }
 
-/* Of several that are alike, each stays with the one in its own place. */
+/* Several that are alike are paired by position. */
 static void join_in_order(aligner *self, evidence *holds)
 {
     uint32_t our_count = self->ours.makings.count, their_count = self->theirs.makings.count;
@@ -296,7 +296,7 @@ static float least_similarity(aligner *self, uint32_t our, uint32_t their)
                : 2;
 }
 
-/* Of two pairs that would have changed places, only the one that is more alike is believed. */
+/* If two pairs cross, only the more similar pair is kept. */
 static bool is_crossed(const update_scores *scores, const uint32_t *best, uint32_t our)
 {
     for (uint32_t i = 0; i < scores->our_count; i++)

@@ -79,7 +79,7 @@ static void pair_current_fields(update_plan *plan, const machine *ours, const ma
         if (sources[j] != UPDATE_NONE) update_pair(plan, field_at(ours, sources[j]), field_at(theirs, j));
 }
 
-/* One that a patch removed may have no value, so it is only taken for its room. */
+/* A field that a patch removed may have no value, so only its storage is reused. */
 static void pair_removed_fields(update_plan *plan, const machine *ours, const machine *theirs)
 {
     meta_token live, field;

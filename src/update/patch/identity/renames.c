@@ -1,7 +1,7 @@
 /* Finds the twins of types and members that have another name in the new build.
  *
- * What went and what came are the candidates. Two of them are one thing if some evidence singles them out
- * from all the others. Types go first, since signatures mention them. Each rename may show others, so the
+ * The candidates are the removed and the added definitions. A pair is a rename if some evidence holds for it
+ * and for no other pair. Types go first, since signatures mention them. Each rename may show others, so the
  * search is repeated. */
 #include "manifest/manifest.h"
 #include "update/patch/identity/identity.h"
@@ -51,8 +51,8 @@ static void make_counterparts(update_plan *plan, meta_token live, meta_token reb
     update_row_of(&plan->rebuilt, rebuilt)->counterpart = live;
 }
 
-/* Overrides and imports are bound by name, so such a method is replaced, and passes its calls on. So is one
- * whose new name is that of a method that is back. */
+/* Overrides and imports are bound by name, so such a method is replaced, and forwards its calls. So is one
+ * whose new name is that of a method that this patch restores. */
 static bool keeps_its_row(update_plan *plan, meta_token live, meta_token rebuilt)
 {
     if (meta_token_table(live) != META_TABLE_METHODDEF) return true;

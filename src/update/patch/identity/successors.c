@@ -1,6 +1,6 @@
-/* What a patch does about the things that another has taken the place of. A twin takes its new name. A method
- * that delegates may still lead to is made to follow its successor. What can do neither is left behind, and
- * listed. */
+/* What a patch does with definitions that were renamed or replaced. A twin takes its new name. A method that
+ * delegates may still lead to is redirected to its successor. Any other keeps its old code, and is listed as
+ * a leftover. */
 #include "update/patch/identity/identity.h"
 #include "update/patch/source_name.h"
 

@@ -69,7 +69,7 @@ typedef struct collector {
     update_uses uses;
 } collector;
 
-/* What a type does with itself is its content, and no use. */
+/* A type's references to itself are compared as its content, and do not count as uses. */
 static bool note_use(void *context, meta_token definition)
 {
     collector *self = context;

@@ -22,7 +22,8 @@ void update_put_compressed(update_plan *plan, update_bytes *out, uint32_t number
 
 /* ---- Names ---- */
 
-/* Overloads share a name, so for what the programmer named only one that has given it up is in the way. */
+/* Overloads share a name, so a member named in the source clashes only with one that was renamed from that
+ * name. */
 static bool is_in_the_way(update_plan *plan, meta_token member, meta_token definition)
 {
     const char *name = meta_name(plan->rebuilt.image, definition);

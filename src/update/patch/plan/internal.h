@@ -50,7 +50,7 @@ typedef BASE_VECTOR(meta_token) update_tokens;
 
 /* The token is the new build's. */
 _Noreturn void update_fail_damaged(update_plan *plan, meta_token token, const char *problem) BASE_COLD;
-/* Bracket whatever follows one row to another. */
+/* Call these around each recursion from one row to another. */
 void update_descend(update_plan *plan);
 void update_ascend(update_plan *plan);
 
@@ -132,12 +132,12 @@ uint32_t update_differences(update_plan *plan, meta_token live, meta_token rebui
 
 /* match.c */
 void update_match_named(update_plan *plan);
-/* Both ways. Either may be 0, to part the other from its twin. */
+/* Both ways. Either may be 0, to unpair the other. */
 void update_pair(update_plan *plan, meta_token live, meta_token rebuilt);
 /* Pairs the UPDATE_NAMED members of two types. Says whether that leaves none over. */
 bool update_match_members(update_plan *plan, meta_token live, meta_token rebuilt);
 bool update_match_methods(update_plan *plan, meta_token live, meta_token rebuilt);
-/* Parts a type of the new build and its members from their twins. */
+/* Unpairs a type of the new build, and its members. */
 void update_unpair(update_plan *plan, meta_token type);
 
 /* generated.c */

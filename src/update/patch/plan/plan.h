@@ -29,7 +29,7 @@ typedef enum update_role {
 typedef struct update_row {
     meta_token twin;            /* In the other build, or 0. */
     meta_token parent;          /* The type that a member is in, or that a type is nested in; or 0. */
-    meta_token first_attribute; /* In the file. They are so common that searching for each would tell. */
+    meta_token first_attribute; /* In the file. They are too common to search for each one. */
     meta_token counterpart;     /* What a method is in the other build, even if it cannot be its twin. */
     uint16_t children;          /* The relations in which it may have rows. */
     uint8_t role;               /* An update_role. */
@@ -115,7 +115,7 @@ typedef struct update_plan {
     BASE_VECTOR(update_spot) spots; /* A stack. */
     uint64_t same_signatures[512];  /* Pairs of offsets in the two blob heaps. */
     uint32_t depth;
-    bool is_tentative; /* Twins may yet be taken back, so nothing is remembered that rests on them. */
+    bool is_tentative; /* Twins are still tentative, so no result that depends on them is cached. */
 } update_plan;
 
 /* Fills a zeroed plan, which must not move and must be freed in any case. Adds a refusal to the report for

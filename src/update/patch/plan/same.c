@@ -1,4 +1,4 @@
-/* Whether something in the live image and something in the new build say the same, given the twins so far. */
+/* Whether a row, signature or body of the live image equals one of the new build, given the twins so far. */
 #include "base/hash.h"
 #include "update/patch/plan/internal.h"
 

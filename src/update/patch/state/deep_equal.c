@@ -10,7 +10,7 @@
 #include <string.h>
 
 typedef struct comparison {
-    base_map partners; /* From an object of the first graph to its like. */
+    base_map partners; /* From an object of the first graph to its match. */
     BASE_VECTOR(obj_object *) pending;
 } comparison;
 

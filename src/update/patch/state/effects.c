@@ -2,9 +2,9 @@
  * and whether it acts on anything else.
  *
  * To tell `Prices["axe"] = 3` from a store into an object that was just made, each value has a set of
- * origins: the statics and arguments whose objects it may be. A new object has none. What is stored in any
- * object has leaked, and may come back from any later load. A method is summed up in terms of its arguments,
- * and each call puts its own values in for those. */
+ * origins: the statics and arguments whose objects it may be. A new object has none. A value that is stored
+ * in any object has escaped (here, "leaked"), and may come back from any later load. A method is summed up in
+ * terms of its arguments, and each call puts its own values in for those. */
 #include "update/patch/state/program.h"
 
 #include "manifest/manifest.h"

@@ -137,7 +137,7 @@ typedef enum wish {
     KEEP
 } wish;
 
-/* What is said of the field comes before what is said of its class. */
+/* An attribute on the field takes precedence over one on its class. */
 static wish wish_for(const update_initializer *self, const update_static *field, update_side side)
 {
     const meta_image *image = update_image_of(self->assembly, side);
@@ -205,8 +205,8 @@ static void find_edits(update_program *program, update_group *group)
     group->is_outdated |= group->is_edited;
 }
 
-/* A group follows the statics that it reads, and may run the edited callbacks of their objects. Says whether
- * that is news. */
+/* A group follows the statics that it reads, and may run the edited callbacks of their objects. Returns
+ * whether that changed anything. */
 static bool follow_sources(const update_program *program, update_group *group)
 {
     const update_initializer *self = group->owner;

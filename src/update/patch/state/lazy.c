@@ -1,6 +1,6 @@
 /* Statics that are filled on demand, as in `table ??= Build(10)`. They are state, since a method stores to
- * them, but an edit to that statement or to what it uses is meant for the value, and so must not pass in
- * silence. Only the methods of a static's own class are searched. */
+ * them, but an edit to that statement or to what it uses is meant for the value, and so must be reported.
+ * Only the methods of a static's own class are searched. */
 #include "update/patch/state/initializers.h"
 
 #include <string.h>

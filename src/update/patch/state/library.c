@@ -1,6 +1,6 @@
-/* What an initializer may call in the class library and still be run a second time unnoticed. Its IL cannot
- * tell, since even a dictionary touches caches and pools. Whatever is not listed is taken to act on the
- * world. The lists are in manifest/library_effects.def. */
+/* The class library's methods that have no outside effect, so that an initializer which calls them is safe to
+ * run again. Their IL does not show this, since even a dictionary touches caches and pools. Whatever is not
+ * listed is taken to act on the world. The lists are in manifest/library_effects.def. */
 #include "update/patch/state/program.h"
 
 #include "manifest/manifest.h"

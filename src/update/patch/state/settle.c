@@ -120,8 +120,8 @@ static bool calls_returning_method(const update_initializer *initializer, uint32
     return false;
 }
 
-/* Whether a statement is to run as it stands, with all its effects. One that takes the place of an old one
- * must not do again what that did. */
+/* Whether a statement is run for real, with its side effects. One that replaces an old statement must not
+ * repeat that one's effects. */
 static bool is_addition(const subject *owner, const batch *part, uint32_t statement)
 {
     const update_initializer *initializer = owner->initializer;
@@ -190,7 +190,8 @@ static void fill_apart(update_statics *self, const subject *owner, batch *part)
 
 static void settle(update_statics *self, subject *owner);
 
-/* Settles the classes whose statics the group uses, and gives the most that became of those that it reads. */
+/* Settles the classes whose statics the group uses, and returns the strongest outcome among those that it
+ * reads. */
 static fate settle_sources(update_statics *self, const subject *owner, const update_group *group,
                            bool *has_new_objects)
 {
@@ -396,8 +397,8 @@ static bool await_constructor(vm_class *class)
     return !vm_class_is_starting_elsewhere(class);
 }
 
-/* As its static constructor would go about it: in order, and with another class's turn coming when it is
- * used. */
+/* In the order of the static constructor's statements. Another class is settled when a statement first uses
+ * it. */
 static void settle(update_statics *self, subject *owner)
 {
     const update_initializer *initializer = owner->initializer;

@@ -1,8 +1,9 @@
 /* Brings the statics of the running app up to date with a patch: docs/hot-update.md has the rules.
  *
  * Before the commit, each outdated initializer that is safe to repeat runs once more in its old form, on
- * shadows. A static that is like its shadow has not been touched, and after the commit it takes what the new
- * form gives. From before the commit until then it is held: no code folds it, and new code waits for it. */
+ * shadows. A static that is deeply equal to its shadow has not been touched, and after the commit it takes
+ * what the new form gives. From before the commit until then it is held: no code folds it, and new code waits
+ * for it. */
 #ifndef GRAFT_UPDATE_PATCH_STATE_STATICS_H
 #define GRAFT_UPDATE_PATCH_STATE_STATICS_H
 

@@ -1,5 +1,5 @@
-/* Who stores to a static. That its value is what its initializer gave it does not show that a counter was
- * never played with, so a static that the app's code can store to is state. */
+/* Who stores to a static. A counter may equal its initial value and yet have been used, so any static that
+ * the app's code can store to counts as state. */
 #include "update/patch/state/program.h"
 
 #include <string.h>
@@ -60,7 +60,8 @@ static update_uses *uses_in(update_program *program, update_assembly *assembly)
     return assembly->uses = uses;
 }
 
-/* A method that nothing names may be the host's to call. An unused setter is no more than a public field. */
+/* A method that nothing names may be the host's to call. An unused setter does not count, just as a public
+ * field does not. */
 static bool serves_the_app(update_program *program, const update_static *field, meta_token start)
 {
     update_uses *uses = field->assembly->uses;
