@@ -1,4 +1,4 @@
-# Writes OUTPUT, which defines native_runtime_identity as a hash of SOURCES.
+# Writes OUTPUT, which defines module_runtime_identity as a hash of SOURCES.
 
 set(hashes)
 foreach(source IN LISTS SOURCES)
@@ -11,5 +11,5 @@ string(SUBSTRING ${identity} 16 16 high)
 file(CONFIGURE OUTPUT ${OUTPUT} CONTENT [[
 #include "module/format.h"
 
-const base_fingerprint native_runtime_identity = {0x@low@U, 0x@high@U};
+const base_fingerprint module_runtime_identity = {0x@low@U, 0x@high@U};
 ]] @ONLY)

@@ -166,7 +166,7 @@ static const char *anchor_of(aot_writer *self, const ir_value *variable)
 void aot_declare_anchor(aot_writer *self, const ir_value *variable)
 {
     if (!has_anchor(self, variable)) return;
-    aot_line(self, "native_word %s = %s;", anchor_of(self, variable),
+    aot_line(self, "module_word %s = %s;", anchor_of(self, variable),
              variable->id < self->function->parameter_count ? aot_value(self, variable) : "0");
 }
 

@@ -11,7 +11,7 @@ typedef struct aot_options {
     const base_target *target; /* Which the C compiler builds for. NULL is the host. */
     vm_assembly *const *assemblies;
     size_t assembly_count;
-    /* Further methods, as native_print_body_name spells them. One that no longer exists is passed over. */
+    /* Further methods, as module_print_body_name spells them. One that no longer exists is passed over. */
     const char *const *listed;
     size_t listed_count;
     bool only_listed; /* The assemblies are there only so that listed methods can be found. */

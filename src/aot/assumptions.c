@@ -24,7 +24,7 @@ typedef struct fact {
     uint32_t place; /* Among the last user's facts. */
 } fact;
 
-static native_assembly_visitor rest_on;
+static module_assembly_visitor rest_on;
 
 /* An assembly that forwards types decides what the module's references to them mean. The framework's facades
  * are left out, or every start would load them all: a type that they stop leading to has left its assembly.
@@ -94,28 +94,28 @@ static bool is_about_class(const ir_assumption *assumption)
 
 static void rest_on_names(footing *self, const ir_assumption *assumption)
 {
-    if (assumption->class) native_class_assemblies(assumption->class, rest_on, self);
+    if (assumption->class) module_class_assemblies(assumption->class, rest_on, self);
     if (is_about_class(assumption))
-        native_class_assemblies(assumption->subject, rest_on, self);
+        module_class_assemblies(assumption->subject, rest_on, self);
     else if (assumption->kind == IR_ASSUMES_FIELD)
-        native_class_assemblies(((vm_field *)assumption->subject)->owner, rest_on, self);
+        module_class_assemblies(((vm_field *)assumption->subject)->owner, rest_on, self);
     else
-        native_method_assemblies(assumption->subject, rest_on, self);
+        module_method_assemblies(assumption->subject, rest_on, self);
 }
 
-static native_hash hash_fact(footing *self, const ir_assumption *assumption)
+static module_hash hash_fact(footing *self, const ir_assumption *assumption)
 {
-    base_fingerprint hash = native_fact_hash(assumption, rest_on, self);
+    base_fingerprint hash = module_fact_hash(assumption, rest_on, self);
     if (base_fingerprint_is_zero(hash)) aot_refuse(self->module, "something that it uses cannot be loaded");
-    return native_hash_of(hash);
+    return module_hash_of(hash);
 }
 
-static native_fact_record describe_fact(aot_module *module, fact *self)
+static module_fact_record describe_fact(aot_module *module, fact *self)
 {
     const ir_assumption *assumption = &self->assumption;
     rest_on_names(&self->rests_on, assumption);
     bool is_patchable = !self->rests_on.is_all_framework;
-    native_fact_record record = {.kind = assumption->kind, .hash = hash_fact(&self->rests_on, assumption)};
+    module_fact_record record = {.kind = assumption->kind, .hash = hash_fact(&self->rests_on, assumption)};
     if (assumption->class) rest_on_class(&self->rests_on, assumption->class);
     if (is_about_class(assumption)) {
         rest_on_class(&self->rests_on, assumption->subject);
@@ -124,7 +124,7 @@ static native_fact_record describe_fact(aot_module *module, fact *self)
         record.subject = aot_field_symbol(module, assumption->subject);
     } else {
         record.subject = aot_method_symbol(module, assumption->subject);
-        if (is_patchable) record.trigger = native_fact_trigger(assumption->kind, assumption->subject);
+        if (is_patchable) record.trigger = module_fact_trigger(assumption->kind, assumption->subject);
     }
     vm_exception_take();
     record.class = assumption->class ? aot_class_symbol(module, assumption->class) : record.subject;
@@ -146,7 +146,7 @@ static fact *fact_of(aot_module *module, const ir_assumption *assumption)
     found = BASE_NEW(&module->arena, fact);
     *found =
         (fact){.assumption = *assumption, .rests_on = {module, &module->arena, .is_all_framework = true}};
-    native_fact_record record = describe_fact(module, found);
+    module_fact_record record = describe_fact(module, found);
     found->index = module->facts.count;
     BASE_PUSH(&module->arena, module->facts, record);
     aot_must(module, base_table_insert(&module->fact_table, hash, found));
@@ -175,7 +175,7 @@ void aot_record_assumptions(aot_module *module, aot_body *body, const ir_functio
     footing rests_on = {module, &module->scratch, .is_all_framework = true};
     ir_assumption own = {.kind = IR_ASSUMES_BODY, .subject = body->method};
     rest_on_names(&rests_on, &own);
-    body->record.hash = function ? hash_fact(&rests_on, &own) : (native_hash){0};
+    body->record.hash = function ? hash_fact(&rests_on, &own) : (module_hash){0};
 
     aot_numbers facts = {0};
     bool has_guards = function && aot_has_guards(function);
@@ -188,12 +188,12 @@ void aot_record_assumptions(aot_module *module, aot_body *body, const ir_functio
             item->place = facts.count;
             for (uint32_t j = 0; j < item->rests_on.assemblies.count; j++)
                 rest_on(module->assemblies.items[item->rests_on.assemblies.items[j]], &rests_on);
-            BASE_PUSH(&module->scratch, facts, item->index << 1 | NATIVE_SOFT_FACT);
+            BASE_PUSH(&module->scratch, facts, item->index << 1 | MODULE_SOFT_FACT);
         }
         if (!(has_guards && assumption->is_guarded && module->facts.items[item->index].trigger))
-            facts.items[item->place] &= ~(uint32_t)NATIVE_SOFT_FACT;
+            facts.items[item->place] &= ~(uint32_t)MODULE_SOFT_FACT;
     }
-    if (!rests_on.is_all_framework) body->record.flags |= NATIVE_BODY_PATCHABLE;
+    if (!rests_on.is_all_framework) body->record.flags |= MODULE_BODY_PATCHABLE;
     body->record.facts = aot_add_check_list(module, facts.items, facts.count);
     body->record.assemblies = aot_add_list(module, rests_on.assemblies.items, rests_on.assemblies.count);
 }

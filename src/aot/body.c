@@ -68,7 +68,7 @@ static void share_variables(aot_writer *self, const ir_function *filter)
 
 static uint16_t number_clause(aot_writer *self, const ir_region *region)
 {
-    if (!region) return NATIVE_NONE;
+    if (!region) return MODULE_NONE;
     return region->kind == IR_REGION_CLEANUP ? number_clause(self, region->outer)
                                              : self->clause_of[region->id];
 }
@@ -80,21 +80,21 @@ static const char *write_clauses(aot_writer *self)
     aot_body_tables *tables = self->tables;
     for (uint32_t i = 0; i < function->regions.count; i++) {
         if (function->regions.items[i]->kind == IR_REGION_CLEANUP) continue;
-        if (tables->clauses.count == NATIVE_NONE)
+        if (tables->clauses.count == MODULE_NONE)
             aot_refuse(self->module, "it has too many exception clauses");
         self->clause_of[i] = (uint16_t)tables->clauses.count;
-        BASE_PUSH(self->arena, tables->clauses, (native_clause_record){0});
+        BASE_PUSH(self->arena, tables->clauses, (module_clause_record){0});
     }
     const char *filters = "";
     for (uint32_t i = 0; i < function->regions.count; i++) {
         const ir_region *region = function->regions.items[i];
         self->clause_of[i] = number_clause(self, region);
-        native_clause_record clause = {.outer = number_clause(self, region->outer)};
+        module_clause_record clause = {.outer = number_clause(self, region->outer)};
         if (region->kind == IR_REGION_CLEANUP) continue;
         if (region->kind == IR_REGION_CATCH) {
             uint32_t class = aot_class_symbol(self->module, region->class);
             clause.class_cell =
-                aot_cell(self, aot_derived_symbol(self->module, NATIVE_SYMBOL_HANDLE, class), false);
+                aot_cell(self, aot_derived_symbol(self->module, MODULE_SYMBOL_HANDLE, class), false);
         } else {
             clause.filter = (uint16_t)++self->body->filter_count;
             share_variables(self, region->filter);
@@ -140,7 +140,7 @@ static void write_handler_choice(aot_writer *self, const ir_region *region)
         }
         aot_line(self, "if (CATCHES(%u)) goto b%u;", self->clause_of[region->id], region->handler->id);
     }
-    aot_line(self, "frame->caller->site = NATIVE_THREW;");
+    aot_line(self, "frame->caller->site = MODULE_THREW;");
     aot_line(self, "return%s;", nothing(self, aot_type_of_class(self->function->result)));
 }
 
@@ -198,7 +198,7 @@ static bool has_filters(const ir_function *function)
 
 static void write_shared_struct(aot_writer *self)
 {
-    base_text_printf(&self->module->text, "struct %s_shared {\n    native_frame frame;\n", self->name);
+    base_text_printf(&self->module->text, "struct %s_shared {\n    module_frame frame;\n", self->name);
     for (uint32_t id = 0; id < self->function->variables.count; id++)
         if (self->is_shared[id]) declare(self, self->function->variables.items[id]);
     base_text_append(&self->module->text, "};\n\n");
@@ -208,12 +208,12 @@ static void write_variables(aot_writer *self)
 {
     const ir_function *function = self->function;
     if (has_filters(function))
-        aot_line(self, "struct %s_shared shared;\n    BASE_UNUSED native_frame *const frame = &shared.frame;",
+        aot_line(self, "struct %s_shared shared;\n    BASE_UNUSED module_frame *const frame = &shared.frame;",
                  self->name);
     else if (self->uses_frame)
-        aot_line(self, "native_frame frame[1];");
+        aot_line(self, "module_frame frame[1];");
     if (self->uses_request) aot_line(self, "uint32_t request;");
-    if (self->uses_held) aot_line(self, "native_word held;");
+    if (self->uses_held) aot_line(self, "module_word held;");
     for (uint32_t id = 0; id < function->variables.count; id++) {
         if (id < function->parameter_count && self->is_shared[id])
             aot_line(self, "shared.v%u = v%u;", id, id);
@@ -246,15 +246,15 @@ static void write_head(aot_writer *self, const char *name)
 static void write_entry(aot_writer *self)
 {
     const aot_body *body = self->body;
-    bool owns_cells = body->record.flags & NATIVE_BODY_OWNS_CELLS;
+    bool owns_cells = body->record.flags & MODULE_BODY_OWNS_CELLS;
     const char *leave = aot_use_signature(self, body->signature);
     if (owns_cells)
-        aot_line(self, "native_word *const cells = own.%s;", body->identifier);
+        aot_line(self, "module_word *const cells = own.%s;", body->identifier);
     else
-        aot_line(self, "native_word *const cells = CELLS_OF(method);");
-    aot_line(self, "native_word state = STATE;");
-    aot_open(self, "if (UNLIKELY(state != NATIVE_READY)%s)",
-             self->function && aot_has_guards(self->function) ? " && state != NATIVE_STALE" : "");
+        aot_line(self, "module_word *const cells = CELLS_OF(method);");
+    aot_line(self, "module_word state = STATE;");
+    aot_open(self, "if (UNLIKELY(state != MODULE_READY)%s)",
+             self->function && aot_has_guards(self->function) ? " && state != MODULE_STALE" : "");
     write_forwarding(self, leave, owns_cells ? "THIS_BODY" : "method");
     aot_close(self);
 }
@@ -293,9 +293,9 @@ static const char *write_function(aot_writer *self)
     if (self->outer_name) {
         base_text_printf(
             text,
-            "static ON_STACK uint32_t %s(native_frame *caller, native_word v0, native_frame *outer)\n{\n",
+            "static ON_STACK uint32_t %s(module_frame *caller, module_word v0, module_frame *outer)\n{\n",
             name);
-        aot_line(self, "BASE_UNUSED native_word *const cells = outer->cells;");
+        aot_line(self, "BASE_UNUSED module_word *const cells = outer->cells;");
     } else {
         if (is_large) base_text_append(text, "static BASE_NOINLINE ");
         write_head(self, name);
@@ -320,17 +320,17 @@ static const char *write_absent(aot_writer *self)
 
 void aot_write_body(aot_module *module, aot_body *body, ir_function *function)
 {
-    native_arguments placeholders;
-    native_method_arguments(body->method, &placeholders);
-    bool is_anonymous = native_method_is_anonymous(body->method);
+    module_arguments placeholders;
+    module_method_arguments(body->method, &placeholders);
+    bool is_anonymous = module_method_is_anonymous(body->method);
     body->filter_count = 0;
     body->signature->is_entered = true;
-    body->record = (native_body_record){
-        .key = native_method_key(body->method),
+    body->record = (module_body_record){
+        .key = module_method_key(body->method),
         .method = aot_method_symbol(module, body->method),
-        .flags = (aot_direct_callee(module, body->method) ? NATIVE_BODY_OWNS_CELLS : 0) |
-                 (!function      ? NATIVE_BODY_ABSENT
-                  : is_anonymous ? NATIVE_BODY_ANONYMOUS
+        .flags = (aot_direct_callee(module, body->method) ? MODULE_BODY_OWNS_CELLS : 0) |
+                 (!function      ? MODULE_BODY_ABSENT
+                  : is_anonymous ? MODULE_BODY_ANONYMOUS
                                  : 0),
         .placeholders = (uint8_t)placeholders.count,
         .signature = body->signature->index,
@@ -346,7 +346,7 @@ void aot_write_body(aot_module *module, aot_body *body, ir_function *function)
     base_text_printf(&module->text, " */\n%s", code);
     body->code = aot_take_text(module, &module->arena);
 
-    body->cell_count = NATIVE_FIRST_SYMBOL_CELL + tables.cells.count;
+    body->cell_count = MODULE_FIRST_SYMBOL_CELL + tables.cells.count;
     body->record.symbols = aot_add_list(module, tables.cells.items, tables.cells.count);
     body->record.sites = ADD_ARRAY(module, tables.sites);
     body->record.inlined = ADD_ARRAY(module, tables.inlined);

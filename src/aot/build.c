@@ -149,7 +149,7 @@ static bool run_job(const job *work, base_error *error)
                   status, said ? said : "");
     base_free(said);
     base_file_remove(work->log);
-    if (ran && !status && (!work->is_link || native_module_seal(work->unfinished, error)) &&
+    if (ran && !status && (!work->is_link || module_seal(work->unfinished, error)) &&
         base_file_rename(work->unfinished, work->object, error))
         return true;
     base_file_remove(work->unfinished);

@@ -35,7 +35,7 @@ static char *read_name(reader *self, char **last_dot)
     *last_dot = NULL;
     for (;; end++) {
         bool is_escaped = take(self, '\\');
-        if (!*self->next || (!is_escaped && strchr(NATIVE_NAME_SYNTAX, *self->next))) return name;
+        if (!*self->next || (!is_escaped && strchr(MODULE_NAME_SYNTAX, *self->next))) return name;
         *end = *self->next++;
         if (*end == '.' && !is_escaped) *last_dot = end;
     }

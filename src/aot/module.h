@@ -32,7 +32,7 @@ typedef struct aot_signature {
 
 struct aot_body {
     vm_method *method; /* Over placeholders. */
-    const char *name;  /* See native_print_body_name. */
+    const char *name;  /* See module_print_body_name. */
     const char *identifier;
     aot_signature *signature;
     bool is_queued;
@@ -46,7 +46,7 @@ struct aot_body {
     const char *code; /* Its C, once written. */
     uint32_t cell_count;
     uint32_t filter_count;
-    native_body_record record;
+    module_body_record record;
     /* What its code needs declared. */
     BASE_VECTOR(aot_body *) callees;
     BASE_VECTOR(aot_signature *) signatures;
@@ -88,19 +88,19 @@ typedef struct aot_module {
 
     /* tables.c */
     aot_words words;
-    aot_words checks; /* See native_header. */
+    aot_words checks; /* See module_header. */
     BASE_VECTOR(vm_assembly *) assemblies;
-    BASE_VECTOR(native_symbol_record) symbols;
+    BASE_VECTOR(module_symbol_record) symbols;
     base_table symbol_table;
     base_map symbol_of; /* From a class, method or field. */
 
     /* assumptions.c */
-    BASE_VECTOR(native_fact_record) facts;
+    BASE_VECTOR(module_fact_record) facts;
     base_table fact_table;
 
     /* units.c */
     BASE_VECTOR(aot_body *) bodies;
-    BASE_VECTOR(native_unit_record) units;
+    BASE_VECTOR(module_unit_record) units;
     BASE_VECTOR(aot_file) files;
 
     /* build.c */
@@ -138,7 +138,7 @@ bool aot_block_is_cold(const ir_block *block);
 
 /* ---- listed.c ---- */
 
-/* Reads what native_print_body_name wrote. NULL if there is no such method. */
+/* Reads what module_print_body_name wrote. NULL if there is no such method. */
 vm_method *aot_find_listed(base_arena *arena, const char *name);
 
 /* ---- signature.c ---- */
@@ -150,7 +150,7 @@ aot_signature *aot_signature_of(aot_module *module, aot_type result, const aot_t
                                 uint32_t count);
 /* NULL if one of its types cannot be loaded. */
 aot_signature *aot_signature_of_method(aot_module *module, vm_method *method);
-/* "RESULT name(native_frame *caller, TYPE v0, ..., native_word method)" */
+/* "RESULT name(module_frame *caller, TYPE v0, ..., module_word method)" */
 void aot_print_head(aot_module *module, base_text *text, const aot_signature *signature, const char *name);
 /* "v0, v1, " */
 void aot_print_parameters(base_text *text, const aot_signature *signature);
@@ -169,7 +169,7 @@ uint32_t aot_class_symbol(aot_module *module, vm_class *class);
 uint32_t aot_method_symbol(aot_module *module, vm_method *method);
 uint32_t aot_field_symbol(aot_module *module, const vm_field *field);
 /* A symbol whose only field is its subject. */
-uint32_t aot_derived_symbol(aot_module *module, native_symbol_kind kind, uint32_t subject);
+uint32_t aot_derived_symbol(aot_module *module, module_symbol_kind kind, uint32_t subject);
 uint32_t aot_value_symbol(aot_module *module, const ir_value *value);
 /* Completes module->words. */
 void aot_finish_tables(aot_module *module);

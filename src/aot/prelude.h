@@ -20,7 +20,7 @@
 #define UNLIKELY BASE_UNLIKELY
 
 #define DEFINE_CONTENTS(name) \
-    INTERNAL const native_contents graft_contents_##name = {&runtime, tables, units, thunk};
+    INTERNAL const module_contents graft_contents_##name = {&runtime, tables, units, thunk};
 
 #ifdef GRAFT_SHARED_MODULE
 #define EXPORT(symbol) \
@@ -29,10 +29,10 @@
 #define EXPORT(symbol) const struct graft_module_image symbol
 #endif
 
-#define DEFINE_IMAGE(name, low, high)                                                               \
-    extern INTERNAL const native_contents graft_contents_##name;                                    \
-    EXPORT(graft_native_##name) = {NATIVE_MODULE_MAGIC,   low, BASE_HOST_ARCHITECTURE, high, #name, \
-                                   &graft_contents_##name};
+#define DEFINE_IMAGE(name, low, high)                                           \
+    extern INTERNAL const module_contents graft_contents_##name;                \
+    EXPORT(graft_native_##name) = {MODULE_MAGIC, low,   BASE_HOST_ARCHITECTURE, \
+                                   high,         #name, &graft_contents_##name};
 
 /* ---- Numbers ---- */
 
@@ -73,10 +73,10 @@ BIT_OPERATIONS(64, ll)
 
 /* ---- Entering a body ---- */
 
-#define STATE BASE_LOAD_ACQUIRE(&cells[NATIVE_CELL_STATE])
-#define IS_STALE (BASE_LOAD_RELAXED(&cells[NATIVE_CELL_STATE]) != NATIVE_READY)
+#define STATE BASE_LOAD_ACQUIRE(&cells[MODULE_CELL_STATE])
+#define IS_STALE (BASE_LOAD_RELAXED(&cells[MODULE_CELL_STATE]) != MODULE_READY)
 #define CELLS_OF(method) (((vm_method *)(method))->native_cells)
-#define THIS_BODY ((native_word)cells | 1)
+#define THIS_BODY ((module_word)cells | 1)
 
 /* Volatile keeps GCC from gathering the three into a vector register, which is slower. */
 #define LINK() \
@@ -86,22 +86,22 @@ BIT_OPERATIONS(64, ll)
 
 /* ---- Leaving it ---- */
 
-static BASE_NOINLINE BASE_COLD BASE_UNUSED native_word assist(native_frame *frame, uint32_t request,
-                                                              native_word first, native_word second)
+static BASE_NOINLINE BASE_COLD BASE_UNUSED module_word assist(module_frame *frame, uint32_t request,
+                                                              module_word first, module_word second)
 {
-    return ((const native_runtime *)frame->thread->activation->kind)->assist(frame, request, first, second);
+    return ((const module_runtime *)frame->thread->activation->kind)->assist(frame, request, first, second);
 }
 
 /* For a request that is sometimes sure to be made. All that follows a cold call is compiled for size. */
-static BASE_NOINLINE BASE_UNUSED native_word assist_often(native_frame *frame, uint32_t request,
-                                                          native_word first, native_word second)
+static BASE_NOINLINE BASE_UNUSED module_word assist_often(module_frame *frame, uint32_t request,
+                                                          module_word first, module_word second)
 {
-    return ((const native_runtime *)frame->thread->activation->kind)->assist(frame, request, first, second);
+    return ((const module_runtime *)frame->thread->activation->kind)->assist(frame, request, first, second);
 }
 
-#define REQUEST(kind, site) ((uint32_t)(site) << NATIVE_REQUEST_BITS | (kind))
+#define REQUEST(kind, site) ((uint32_t)(site) << MODULE_REQUEST_BITS | (kind))
 #define ASK(kind, site, first, second)                                                                       \
-    (NATIVE_##kind == NATIVE_NEW_VECTOR ? assist_often : assist)(frame, REQUEST(NATIVE_##kind, site), first, \
+    (MODULE_##kind == MODULE_NEW_VECTOR ? assist_often : assist)(frame, REQUEST(MODULE_##kind, site), first, \
                                                                  second)
 
 #define ASK_IF(condition, kind, site, label) \
@@ -112,50 +112,50 @@ static BASE_NOINLINE BASE_UNUSED native_word assist_often(native_frame *frame, u
 #define FAULT_IF(condition, fault, site, label) ASK_IF(condition, VM_FAULT_##fault, site, label)
 #define THREW UNLIKELY(frame->site < 0)
 #define CATCHES(clause)                                                   \
-    (frame->thread->catch_target == native_catch_target(frame, clause) && \
+    (frame->thread->catch_target == module_catch_target(frame, clause) && \
      (frame->thread->catch_target = 0, true))
 
-BASE_INLINE native_code *code_of(native_word method, native_code *otherwise)
+BASE_INLINE module_code *code_of(module_word method, module_code *otherwise)
 {
-    native_code *code = BASE_LOAD_ACQUIRE(&((vm_method *)method)->native_code);
+    module_code *code = BASE_LOAD_ACQUIRE(&((vm_method *)method)->native_code);
     return LIKELY(code) ? code : otherwise;
 }
 
-#define CODE(signature, method, leave) ((code_##signature *)code_of(method, (native_code *)(leave)))
+#define CODE(signature, method, leave) ((code_##signature *)code_of(method, (module_code *)(leave)))
 
 /* ---- Fast paths. Each gives 0 where the runtime must be asked. ---- */
 
 #define IS_FILLED(cell) BASE_LOAD_ACQUIRE(&cells[cell])
 
-BASE_INLINE vm_class *class_of(native_word object)
+BASE_INLINE vm_class *class_of(module_word object)
 {
     return (vm_class *)CLASS_OF(object);
 }
 
-BASE_INLINE native_word try_new(vm_thread *thread, native_word class)
+BASE_INLINE module_word try_new(vm_thread *thread, module_word class)
 {
-    return (native_word)gc_try_allocate(&thread->cache, ((vm_class *)class)->gc.list, (void *)class);
+    return (module_word)gc_try_allocate(&thread->cache, ((vm_class *)class)->gc.list, (void *)class);
 }
 
-BASE_INLINE native_word try_new_vector(vm_thread *thread, native_word class, native_word length,
+BASE_INLINE module_word try_new_vector(vm_thread *thread, module_word class, module_word length,
                                        size_t element_size)
 {
     if (UNLIKELY(length >= GC_LARGEST_CELL)) return 0;
     size_t size = OBJ_VECTOR_DATA_OFFSET + length * element_size;
     void *array = gc_try_allocate_variable(&thread->cache, (void *)class, size);
     if (LIKELY(array)) LENGTH(array) = (uint32_t)length;
-    return (native_word)array;
+    return (module_word)array;
 }
 
-BASE_INLINE native_word try_thread_static(const vm_thread *thread, native_word field)
+BASE_INLINE module_word try_thread_static(const vm_thread *thread, module_word field)
 {
     uint32_t index = BASE_LOAD_RELAXED(&((vm_field *)field)->thread_static_index);
-    return LIKELY(index < thread->static_count) ? (native_word)thread->statics[index] : 0;
+    return LIKELY(index < thread->static_count) ? (module_word)thread->statics[index] : 0;
 }
 
-BASE_INLINE native_word try_vtable(native_word object, uint32_t slot)
+BASE_INLINE module_word try_vtable(module_word object, uint32_t slot)
 {
-    return (native_word)BASE_LOAD_ACQUIRE(&class_of(object)->vtable[slot]);
+    return (module_word)BASE_LOAD_ACQUIRE(&class_of(object)->vtable[slot]);
 }
 
 static BASE_NOINLINE BASE_UNUSED ON_STACK const vm_dispatch_entry *
@@ -164,25 +164,25 @@ search_cache(const vm_class *class, const void *key, uint32_t hash)
     return vm_cache_find(BASE_LOAD_ACQUIRE(&class->dispatch_cache), key, hash);
 }
 
-BASE_INLINE const vm_dispatch_entry *find_in_cache(native_word object, const void *key, uint32_t hash)
+BASE_INLINE const vm_dispatch_entry *find_in_cache(module_word object, const void *key, uint32_t hash)
 {
     const vm_dispatch_cache *cache = BASE_LOAD_ACQUIRE(&class_of(object)->dispatch_cache);
     const vm_dispatch_entry *entry = vm_cache_probe(cache, key, hash);
     return LIKELY(entry) ? entry : search_cache(class_of(object), key, hash);
 }
 
-BASE_INLINE native_word try_dispatch(native_word object, native_word declared)
+BASE_INLINE module_word try_dispatch(module_word object, module_word declared)
 {
     const vm_dispatch_entry *entry = find_in_cache(object, (void *)declared, ((vm_method *)declared)->hash);
-    return LIKELY(entry) ? (native_word)entry->value : 0;
+    return LIKELY(entry) ? (module_word)entry->value : 0;
 }
 
 /* For a plain class at this depth, where the answer is final. */
-BASE_INLINE bool derives_from(native_word object, native_word class, uint32_t depth)
+BASE_INLINE bool derives_from(module_word object, module_word class, uint32_t depth)
 {
     const vm_class *actual = class_of(object);
-    return (native_word)actual == class ||
-           (actual->depth > depth && (native_word)actual->ancestors[depth] == class);
+    return (module_word)actual == class ||
+           (actual->depth > depth && (module_word)actual->ancestors[depth] == class);
 }
 
 /* As vm_class_derives_from. */
@@ -192,30 +192,30 @@ BASE_INLINE bool has_ancestor(const vm_class *class, const vm_class *ancestor)
 }
 
 /* Whether a cast is known to have this outcome. */
-BASE_INLINE bool is_known_cast(native_word object, native_word class, bool succeeds)
+BASE_INLINE bool is_known_cast(module_word object, module_word class, bool succeeds)
 {
     const vm_dispatch_entry *entry = find_in_cache(object, (void *)class, ((vm_class *)class)->hash);
     return entry && (entry->value != NULL) == succeeds;
 }
 
-BASE_INLINE bool is_known_instance(native_word object, native_word class)
+BASE_INLINE bool is_known_instance(module_word object, module_word class)
 {
     return CLASS_OF(object) == class || has_ancestor(class_of(object), (vm_class *)class) ||
            is_known_cast(object, class, true);
 }
 
 /* An object whose class is `castable` may have an interface that its class lacks. */
-BASE_INLINE bool is_known_to_lack(native_word object, native_word interface, native_word castable)
+BASE_INLINE bool is_known_to_lack(module_word object, module_word interface, module_word castable)
 {
     return is_known_cast(object, interface, false) && is_known_cast(object, castable, false);
 }
 
-BASE_INLINE native_word element_class(native_word array)
+BASE_INLINE module_word element_class(module_word array)
 {
-    return (native_word)class_of(array)->element;
+    return (module_word)class_of(array)->element;
 }
 
-BASE_INLINE bool is_known_element(native_word array, native_word object)
+BASE_INLINE bool is_known_element(module_word array, module_word object)
 {
     return !object || CLASS_OF(object) == element_class(array) ||
            has_ancestor(class_of(object), (vm_class *)element_class(array));

@@ -13,7 +13,7 @@
 
 #define DECLARE_STRUCT(count)                        \
     struct __attribute__((may_alias)) words##count { \
-        native_word word[count];                     \
+        module_word word[count];                     \
     }
 
 /* A SIMD variable, as the struct that it is passed in. */
@@ -44,7 +44,7 @@ typedef base_simd_in_memory any_pair; /* Of words, each of which is moved whole.
         char *start = (char *)(base); \
         start + (offset);             \
     })
-#define ELEMENT(array, offset, index, size) FIELD((array) + (native_word)(index) * (size), offset)
+#define ELEMENT(array, offset, index, size) FIELD((array) + (module_word)(index) * (size), offset)
 
 #define AT(storage, address) (*(any_##storage *)(address))
 #define SHARED(storage, address) (*(volatile any_##storage *)(address))
@@ -107,7 +107,7 @@ typedef base_simd_in_memory any_pair; /* Of words, each of which is moved whole.
 
 /* Another thread that sees the reference must see the object filled in. */
 #define PUBLISH(address, reference) \
-    BASE_STORE_RELEASE((native_word __attribute__((may_alias)) *)(address), reference)
+    BASE_STORE_RELEASE((module_word __attribute__((may_alias)) *)(address), reference)
 #define ACQUIRE() __atomic_thread_fence(__ATOMIC_ACQUIRE)
 #define RELEASE() BASE_RELEASE_FENCE()
 

@@ -93,7 +93,7 @@ static bool can_have_body(const vm_method *method)
 /* NULL if there can be none. */
 static aot_body *body_for(aot_module *module, vm_method *method)
 {
-    method = can_have_body(method) ? native_shared_method(method, NULL) : NULL;
+    method = can_have_body(method) ? module_shared_method(method, NULL) : NULL;
     aot_body *body = method ? base_map_get(&module->body_of, (uintptr_t)method) : NULL;
     if (body || !method) return body;
     body = BASE_NEW(&module->arena, aot_body);
@@ -105,7 +105,7 @@ static aot_body *body_for(aot_module *module, vm_method *method)
 static void queue(aot_module *module, aot_body *body)
 {
     if (body->is_queued || !(body->signature = aot_signature_of_method(module, body->method))) return;
-    native_print_body_name(&module->text, body->method);
+    module_print_body_name(&module->text, body->method);
     body->name = aot_take_text(module, &module->arena);
     /* The module's name is in the hash, so that several modules can be linked into one program. */
     uint64_t hash = base_hash_combine(base_hash_string(module->name), base_hash_string(body->name));
@@ -125,14 +125,13 @@ static void reach_method(aot_module *module, vm_method *method, bool is_cold)
         reach_method(module, method->target, is_cold);
     unsigned depth = instance_depth(body->method);
     bool is_given = aot_is_given(module, method->module->assembly);
-    bool adapts_delegate =
-        method->kind > VM_METHOD_UNBOXING && !is_cold && !native_module_covers(body->method);
+    bool adapts_delegate = method->kind > VM_METHOD_UNBOXING && !is_cold && !module_covers(body->method);
     if (body->is_listed || (is_given && !depth) || (adapts_delegate && depth <= DEEPEST_INSTANCE)) {
         queue(module, body);
         return;
     }
     if (module->options->only_listed || !depth || depth > DEEPEST_INSTANCE || (is_cold && !is_given)) return;
-    body->is_borrowed = !is_given && native_module_covers(body->method);
+    body->is_borrowed = !is_given && module_covers(body->method);
     if (!body->is_borrowed && !module->instances_left) return;
     module->instances_left -= !body->is_borrowed;
     queue(module, body);
@@ -143,8 +142,8 @@ static void warm(aot_module *module, aot_body *body, unsigned heat)
 {
     if (heat <= body->heat) return;
     body->heat = (uint8_t)heat;
-    if (!body->is_queued && module->instances_left && native_method_is_framework(body->method) &&
-        instance_depth(body->method) <= DEEPEST_INSTANCE && !native_module_covers(body->method)) {
+    if (!body->is_queued && module->instances_left && module_method_is_framework(body->method) &&
+        instance_depth(body->method) <= DEEPEST_INSTANCE && !module_covers(body->method)) {
         module->instances_left--;
         queue(module, body);
     }
@@ -165,7 +164,7 @@ static void note_call(aot_module *module, aot_body *caller, vm_method *method, c
 aot_body *aot_direct_callee(aot_module *module, vm_method *method)
 {
     aot_body *body = base_map_get(&module->body_of, (uintptr_t)method);
-    bool owns_cells = !vm_method_is_shared(method) && !native_method_is_anonymous(method);
+    bool owns_cells = !vm_method_is_shared(method) && !module_method_is_anonymous(method);
     return body && body->is_queued && !body->is_borrowed && owns_cells ? body : NULL;
 }
 
@@ -173,7 +172,7 @@ aot_body *aot_direct_callee(aot_module *module, vm_method *method)
 
 static family *family_of(aot_module *module, vm_class *class)
 {
-    class = native_shared_class(class, NULL);
+    class = module_shared_class(class, NULL);
     family *found = base_map_get(&module->families, (uintptr_t) class);
     if (found) return found;
     found = BASE_NEW(&module->arena, family);
@@ -192,7 +191,7 @@ static void reach_override(aot_module *module, member receiver, vm_method *calle
 
 static void reach_virtual(aot_module *module, vm_method *declared)
 {
-    declared = instance_depth(declared) <= DEEPEST_INSTANCE ? native_shared_method(declared, NULL) : NULL;
+    declared = instance_depth(declared) <= DEEPEST_INSTANCE ? module_shared_method(declared, NULL) : NULL;
     if (!declared) return;
     family *group = family_of(module, declared->owner);
     for (uint32_t i = 0; i < group->called.count; i++)
@@ -226,7 +225,7 @@ static void join_family(aot_module *module, member receiver)
 
 static void reach_allocation(aot_module *module, vm_class *class)
 {
-    class = depth_of(class->arguments) <= DEEPEST_INSTANCE ? native_shared_class(class, NULL) : NULL;
+    class = depth_of(class->arguments) <= DEEPEST_INSTANCE ? module_shared_class(class, NULL) : NULL;
     if (!class || vm_class_is(class, VM_CLASS_DELEGATE) ||
         base_map_get(&module->allocated, (uintptr_t) class))
         return;
@@ -382,7 +381,7 @@ static bool is_framework_detail(const vm_method *method)
 static void list(aot_module *module, vm_method *method)
 {
     aot_body *body = body_for(module, method);
-    if (!body || native_module_covers(body->method)) return;
+    if (!body || module_covers(body->method)) return;
     body->is_listed = true;
     BASE_PUSH(&module->arena, module->listed, body);
     if (!is_framework_detail(body->method)) queue(module, body);

@@ -12,7 +12,7 @@ static const struct {
     const char *member; /* Of a vm_slot. */
 } types[] = {
     [IR_VOID] = {"v", "void", NULL},      [IR_I4] = {"i", "uint32_t", "u4"},
-    [IR_I8] = {"w", "native_word", "u8"}, [IR_R4] = {"f", "float", "r4"},
+    [IR_I8] = {"w", "module_word", "u8"}, [IR_R4] = {"f", "float", "r4"},
     [IR_R8] = {"d", "double", "r8"},      [IR_STRUCT] = {"s", "struct words", NULL},
 };
 
@@ -91,11 +91,11 @@ aot_signature *aot_signature_of_method(aot_module *module, vm_method *method)
 
 void aot_print_head(aot_module *module, base_text *text, const aot_signature *signature, const char *name)
 {
-    base_text_printf(text, "%s %s(native_frame *caller, ", aot_type_name(&module->scratch, signature->result),
+    base_text_printf(text, "%s %s(module_frame *caller, ", aot_type_name(&module->scratch, signature->result),
                      name);
     for (uint32_t i = 0; i < signature->count; i++)
         base_text_printf(text, "%s v%u, ", aot_type_name(&module->scratch, signature->parameters[i]), i);
-    base_text_append(text, "native_word method)");
+    base_text_append(text, "module_word method)");
 }
 
 void aot_print_parameters(base_text *text, const aot_signature *signature)
@@ -151,8 +151,8 @@ static void print_entering(aot_module *module, base_text *text, const aot_signat
     base_text_printf(
         text,
         "static ON_STACK void enter_%s(vm_thread *thread, vm_method *method, vm_slot *slots)\n{\n"
-        "    native_activation activation;\n"
-        "    native_activation_enter(&activation, runtime, thread);\n    ",
+        "    module_activation activation;\n"
+        "    module_activation_enter(&activation, runtime, thread);\n    ",
         signature->name);
     if (has_result)
         base_text_printf(text, "%s result = ", aot_type_name(&module->scratch, signature->result));
@@ -161,7 +161,7 @@ static void print_entering(aot_module *module, base_text *text, const aot_signat
         print_slot(module, text, signature->parameters[i], slot);
         base_text_append(text, ", ");
     }
-    base_text_append(text, "(native_word)method);\n");
+    base_text_append(text, "(module_word)method);\n");
     if (has_result) print_store(module, text, signature->result, 0, "result");
     base_text_append(text, "    thread->activation = activation.link.parent;\n}\n\n");
 }

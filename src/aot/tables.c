@@ -92,31 +92,31 @@ uint16_t aot_assembly_index(aot_module *module, vm_assembly *assembly)
 
 void aot_start_tables(aot_module *module)
 {
-    append(module, &module->words, &(native_header){0}, sizeof(native_header));
+    append(module, &module->words, &(module_header){0}, sizeof(module_header));
     aot_assembly_index(module, vm_corelib());
 }
 
 /* ---- Symbols ---- */
 
-static uint32_t add_symbol(aot_module *module, native_symbol_record record)
+static uint32_t add_symbol(aot_module *module, module_symbol_record record)
 {
     uint32_t index = intern(module, &module->symbol_table, &record, sizeof record, module->symbols.count);
     if (index == module->symbols.count) BASE_PUSH(&module->arena, module->symbols, record);
     return index;
 }
 
-static native_symbol_record over(aot_module *module, native_symbol_kind kind, uint32_t subject)
+static module_symbol_record over(aot_module *module, module_symbol_kind kind, uint32_t subject)
 {
-    return (native_symbol_record){
+    return (module_symbol_record){
         .kind = (uint8_t)kind, .is_shared = module->symbols.items[subject].is_shared, .subject = subject};
 }
 
-uint32_t aot_derived_symbol(aot_module *module, native_symbol_kind kind, uint32_t subject)
+uint32_t aot_derived_symbol(aot_module *module, module_symbol_kind kind, uint32_t subject)
 {
     return add_symbol(module, over(module, kind, subject));
 }
 
-static native_symbol_record with_classes(aot_module *module, native_symbol_record record,
+static module_symbol_record with_classes(aot_module *module, module_symbol_record record,
                                          vm_class *const *classes, uint32_t count)
 {
     uint32_t *items = BASE_NEW_ARRAY(&module->scratch, uint32_t, count);
@@ -128,91 +128,91 @@ static native_symbol_record with_classes(aot_module *module, native_symbol_recor
     return record;
 }
 
-static native_symbol_record with_row(aot_module *module, native_symbol_record record, vm_module *home,
+static module_symbol_record with_row(aot_module *module, module_symbol_record record, vm_module *home,
                                      meta_token row)
 {
     record.small = aot_assembly_index(module, home->assembly);
     record.detail = row;
-    native_name_record name = {native_hash_of(native_stable_name(home, row)),
+    module_name_record name = {module_hash_of(module_stable_name(home, row)),
                                ir_fingerprint_simple_name(meta_name(home->image, row))};
-    aot_must(module, !native_hash_is_zero(name.full));
+    aot_must(module, !module_hash_is_zero(name.full));
     record.name = add_bytes(module, &module->checks, &name, sizeof name);
     return record;
 }
 
-static native_symbol_record with_small(native_symbol_record record, unsigned small)
+static module_symbol_record with_small(module_symbol_record record, unsigned small)
 {
     record.small = (uint16_t)small;
     return record;
 }
 
-static native_symbol_record describe_signature(aot_module *module, const vm_signature *signature)
+static module_symbol_record describe_signature(aot_module *module, const vm_signature *signature)
 {
-    native_symbol_record record =
-        over(module, NATIVE_SYMBOL_FUNCTION_POINTER, aot_class_symbol(module, signature->result));
-    record.small = signature->convention | (signature->has_this ? NATIVE_HAS_THIS : 0);
+    module_symbol_record record =
+        over(module, MODULE_SYMBOL_FUNCTION_POINTER, aot_class_symbol(module, signature->result));
+    record.small = signature->convention | (signature->has_this ? MODULE_HAS_THIS : 0);
     return with_classes(module, record, signature->parameters, signature->count);
 }
 
-static native_symbol_record describe_class(aot_module *module, vm_class *class)
+static module_symbol_record describe_class(aot_module *module, vm_class *class)
 {
     switch ((vm_class_kind) class->kind) {
     case VM_CLASS_DEFINED:
-        return with_row(module, (native_symbol_record){.kind = NATIVE_SYMBOL_DEFINED}, class->module,
+        return with_row(module, (module_symbol_record){.kind = MODULE_SYMBOL_DEFINED}, class->module,
                         class->token);
     case VM_CLASS_INSTANCE:
         return with_classes(module,
-                            over(module, NATIVE_SYMBOL_INSTANCE, aot_class_symbol(module, class->definition)),
+                            over(module, MODULE_SYMBOL_INSTANCE, aot_class_symbol(module, class->definition)),
                             class->arguments->items, class->arguments->count);
-    case VM_CLASS_VECTOR: return over(module, NATIVE_SYMBOL_VECTOR, aot_class_symbol(module, class->element));
+    case VM_CLASS_VECTOR: return over(module, MODULE_SYMBOL_VECTOR, aot_class_symbol(module, class->element));
     case VM_CLASS_ARRAY:
-        return with_small(over(module, NATIVE_SYMBOL_ARRAY, aot_class_symbol(module, class->element)),
+        return with_small(over(module, MODULE_SYMBOL_ARRAY, aot_class_symbol(module, class->element)),
                           class->rank);
     case VM_CLASS_POINTER:
-        return over(module, NATIVE_SYMBOL_POINTER, aot_class_symbol(module, class->element));
-    case VM_CLASS_BYREF: return over(module, NATIVE_SYMBOL_BYREF, aot_class_symbol(module, class->element));
+        return over(module, MODULE_SYMBOL_POINTER, aot_class_symbol(module, class->element));
+    case VM_CLASS_BYREF: return over(module, MODULE_SYMBOL_BYREF, aot_class_symbol(module, class->element));
     case VM_CLASS_FUNCTION_POINTER: return describe_signature(module, class->signature);
     case VM_CLASS_PLACEHOLDER:
-        return (native_symbol_record){
-            .kind = NATIVE_SYMBOL_PLACEHOLDER, .is_shared = true, .small = class->position};
+        return (module_symbol_record){
+            .kind = MODULE_SYMBOL_PLACEHOLDER, .is_shared = true, .small = class->position};
     case VM_CLASS_PARAMETER: break;
     }
     aot_refuse(module, "it names a generic parameter of something else");
 }
 
 /* The stub of an unmanaged `calli` takes the function before its other parameters. */
-static native_symbol_record describe_unmanaged_call(aot_module *module, const vm_method *stub)
+static module_symbol_record describe_unmanaged_call(aot_module *module, const vm_method *stub)
 {
     const vm_signature *signature = stub->signature;
-    native_symbol_record type =
-        over(module, NATIVE_SYMBOL_FUNCTION_POINTER, aot_class_symbol(module, signature->result));
+    module_symbol_record type =
+        over(module, MODULE_SYMBOL_FUNCTION_POINTER, aot_class_symbol(module, signature->result));
     type = with_classes(module, with_small(type, META_SIGNATURE_UNMANAGED), signature->parameters + 1,
                         signature->count - 1U);
-    return with_small(over(module, NATIVE_SYMBOL_UNMANAGED_CALL, add_symbol(module, type)),
+    return with_small(over(module, MODULE_SYMBOL_UNMANAGED_CALL, add_symbol(module, type)),
                       aot_assembly_index(module, stub->module->assembly));
 }
 
-static native_symbol_record describe_method(aot_module *module, vm_method *method)
+static module_symbol_record describe_method(aot_module *module, vm_method *method)
 {
     if (method->kind == VM_METHOD_PINVOKE && !method->token) return describe_unmanaged_call(module, method);
     if (vm_method_is_adapter(method))
-        return with_small(over(module, NATIVE_SYMBOL_ADAPTER, aot_method_symbol(module, method->target)),
+        return with_small(over(module, MODULE_SYMBOL_ADAPTER, aot_method_symbol(module, method->target)),
                           method->kind);
     uint32_t owner = aot_class_symbol(module, method->owner);
     for (uint32_t i = 0; vm_class_is_array(method->owner) && i < vm_class_method_count(method->owner); i++) {
-        native_symbol_record record = over(module, NATIVE_SYMBOL_ARRAY_METHOD, owner);
+        module_symbol_record record = over(module, MODULE_SYMBOL_ARRAY_METHOD, owner);
         record.detail = i;
         if (vm_class_method_at(method->owner, i, NULL) == method) return record;
     }
     if (!method->token) aot_refuse(module, "it calls a method that is made at run time");
-    native_symbol_record record =
-        with_row(module, over(module, NATIVE_SYMBOL_METHOD, owner), method->module, method->token);
+    module_symbol_record record =
+        with_row(module, over(module, MODULE_SYMBOL_METHOD, owner), method->module, method->token);
     if (!method->arguments || method->arguments == method->definition->arguments) return record;
-    return with_classes(module, over(module, NATIVE_SYMBOL_METHOD_INSTANCE, add_symbol(module, record)),
+    return with_classes(module, over(module, MODULE_SYMBOL_METHOD_INSTANCE, add_symbol(module, record)),
                         method->arguments->items, method->arguments->count);
 }
 
-static uint32_t remember(aot_module *module, const void *subject, native_symbol_record record)
+static uint32_t remember(aot_module *module, const void *subject, module_symbol_record record)
 {
     uint32_t index = add_symbol(module, record);
     aot_must(module, base_map_put(&module->symbol_of, (uintptr_t)subject, (void *)((uintptr_t)index + 1)));
@@ -233,7 +233,7 @@ uint32_t aot_method_symbol(aot_module *module, vm_method *method)
 
 uint32_t aot_field_symbol(aot_module *module, const vm_field *field)
 {
-    native_symbol_record record = over(module, NATIVE_SYMBOL_FIELD, aot_class_symbol(module, field->owner));
+    module_symbol_record record = over(module, MODULE_SYMBOL_FIELD, aot_class_symbol(module, field->owner));
     return add_symbol(module, with_row(module, record, field->module, field->token));
 }
 
@@ -241,22 +241,22 @@ uint32_t aot_value_symbol(aot_module *module, const ir_value *value)
 {
     switch (value->kind) {
     case IR_CLASS:
-        return aot_derived_symbol(module, NATIVE_SYMBOL_HANDLE, aot_class_symbol(module, value->class));
+        return aot_derived_symbol(module, MODULE_SYMBOL_HANDLE, aot_class_symbol(module, value->class));
     case IR_METHOD: return aot_method_symbol(module, value->method);
     case IR_FIELD: return aot_field_symbol(module, value->field);
     case IR_STATIC:
-        return aot_derived_symbol(module, NATIVE_SYMBOL_STATIC, aot_field_symbol(module, value->field));
+        return aot_derived_symbol(module, MODULE_SYMBOL_STATIC, aot_field_symbol(module, value->field));
     case IR_TYPE_OBJECT:
-        return aot_derived_symbol(module, NATIVE_SYMBOL_TYPE_OBJECT, aot_class_symbol(module, value->class));
+        return aot_derived_symbol(module, MODULE_SYMBOL_TYPE_OBJECT, aot_class_symbol(module, value->class));
     case IR_ROUTINE:
-        return add_symbol(module, (native_symbol_record){.kind = NATIVE_SYMBOL_ROUTINE,
+        return add_symbol(module, (module_symbol_record){.kind = MODULE_SYMBOL_ROUTINE,
                                                          .detail = add_string(module, value->routine->name)});
     case IR_STRING: {
         const obj_string *string = value->address;
         uint32_t units = aot_add_bytes(module, string->characters, string->length * sizeof(uint16_t));
         return add_symbol(
             module,
-            (native_symbol_record){.kind = NATIVE_SYMBOL_STRING, .subject = string->length, .detail = units});
+            (module_symbol_record){.kind = MODULE_SYMBOL_STRING, .subject = string->length, .detail = units});
     }
     default: aot_refuse(module, "it holds an address in this process");
     }
@@ -264,35 +264,35 @@ uint32_t aot_value_symbol(aot_module *module, const ir_value *value)
 
 /* ---- The sections ---- */
 
-static native_section add_section(aot_module *module, const void *records, uint32_t count, size_t size)
+static module_section add_section(aot_module *module, const void *records, uint32_t count, size_t size)
 {
-    return (native_section){append(module, &module->words, records, count * size), count};
+    return (module_section){append(module, &module->words, records, count * size), count};
 }
 
 #define ADD_SECTION(module, vector) \
     add_section(module, (vector).items, (vector).count, sizeof *(vector).items)
 
-static native_section add_assemblies(aot_module *module)
+static module_section add_assemblies(aot_module *module)
 {
-    BASE_VECTOR(native_assembly_record) records = {0};
+    BASE_VECTOR(module_assembly_record) records = {0};
     for (uint32_t i = 0; i < module->assemblies.count; i++) {
         const vm_assembly *assembly = module->assemblies.items[i];
-        native_assembly_record record = {add_string(module, assembly->name), assembly->is_framework,
-                                         native_assembly_identity(assembly)};
+        module_assembly_record record = {add_string(module, assembly->name), assembly->is_framework,
+                                         module_assembly_identity(assembly)};
         BASE_PUSH(&module->scratch, records, record);
     }
     return ADD_SECTION(module, records);
 }
 
-static native_section add_bodies(aot_module *module)
+static module_section add_bodies(aot_module *module)
 {
-    BASE_VECTOR(native_body_record) records = {0};
+    BASE_VECTOR(module_body_record) records = {0};
     for (uint32_t i = 0; i < module->bodies.count; i++)
         BASE_PUSH(&module->scratch, records, module->bodies.items[i]->record);
     return ADD_SECTION(module, records);
 }
 
-static native_section add_index(aot_module *module)
+static module_section add_index(aot_module *module)
 {
     uint32_t size = 1;
     while (size <= 2 * module->bodies.count)
@@ -309,7 +309,7 @@ static native_section add_index(aot_module *module)
 
 void aot_finish_tables(aot_module *module)
 {
-    native_header header = {0};
+    module_header header = {0};
     header.symbols = ADD_SECTION(module, module->symbols);
     header.assemblies = add_assemblies(module);
     header.units = ADD_SECTION(module, module->units);

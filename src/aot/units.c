@@ -73,40 +73,40 @@ static void end_file(aot_module *module, const char *stem)
 
 /* ---- Units ---- */
 
-static const char *unit_name(aot_module *module, const native_unit_record *unit)
+static const char *unit_name(aot_module *module, const module_unit_record *unit)
 {
     uint64_t hash = base_hash_string(module->bodies.items[unit->first_body]->name);
     return base_arena_printf(&module->scratch, "%s_%012" PRIx64, module->name, hash >> 16);
 }
 
-static void print_cells(aot_module *module, native_unit_record *unit, aot_body *const *bodies)
+static void print_cells(aot_module *module, module_unit_record *unit, aot_body *const *bodies)
 {
     base_text_append(&module->text, "\nstatic struct {\n");
     for (uint32_t i = 0; i < unit->body_count; i++) {
         bodies[i]->record.first_cell = unit->cell_count;
-        if (!(bodies[i]->record.flags & NATIVE_BODY_OWNS_CELLS)) continue;
-        base_text_printf(&module->text, "    native_word %s[%u];\n", bodies[i]->identifier,
+        if (!(bodies[i]->record.flags & MODULE_BODY_OWNS_CELLS)) continue;
+        base_text_printf(&module->text, "    module_word %s[%u];\n", bodies[i]->identifier,
                          bodies[i]->cell_count);
         unit->cell_count += bodies[i]->cell_count;
     }
-    base_text_append(&module->text, "    native_word end;\n} own;\n");
+    base_text_append(&module->text, "    module_word end;\n} own;\n");
 }
 
-static void print_functions(aot_module *module, const native_unit_record *unit, aot_body *const *bodies)
+static void print_functions(aot_module *module, const module_unit_record *unit, aot_body *const *bodies)
 {
     base_text *text = &module->text;
-    base_text_append(text, "\nstatic native_code *function(uint32_t index)\n{\n    switch (index) {\n");
+    base_text_append(text, "\nstatic module_code *function(uint32_t index)\n{\n    switch (index) {\n");
     for (uint32_t i = 0, index = 0; i < unit->body_count; i++) {
         bodies[i]->record.function = index;
-        base_text_printf(text, "    case %u: return (native_code *)%s;\n", index++, bodies[i]->identifier);
+        base_text_printf(text, "    case %u: return (module_code *)%s;\n", index++, bodies[i]->identifier);
         for (uint32_t j = 1; j <= bodies[i]->filter_count; j++)
-            base_text_printf(text, "    case %u: return (native_code *)%s_filter%u;\n", index++,
+            base_text_printf(text, "    case %u: return (module_code *)%s_filter%u;\n", index++,
                              bodies[i]->identifier, j);
     }
     base_text_append(text, "    default: return NULL;\n    }\n}\n");
 }
 
-static void write_unit(aot_module *module, native_unit_record unit)
+static void write_unit(aot_module *module, module_unit_record unit)
 {
     aot_body *const *bodies = module->bodies.items + unit.first_body;
     declared seen = start_file(module);
@@ -126,7 +126,7 @@ static void write_unit(aot_module *module, native_unit_record unit)
         base_text_printf(&module->text, "\n%s", bodies[i]->code);
     print_functions(module, &unit, bodies);
     const char *name = unit_name(module, &unit);
-    base_text_printf(&module->text, "\nINTERNAL const native_unit %s = {(native_word *)&own, function};\n",
+    base_text_printf(&module->text, "\nINTERNAL const module_unit %s = {(module_word *)&own, function};\n",
                      name);
     end_file(module, name);
     BASE_PUSH(&module->arena, module->units, unit);
@@ -154,13 +154,13 @@ static void print_thunks(aot_module *module, declared *seen)
     base_text *text = &module->text;
     for (uint32_t i = 0; i < module->signatures.count; i++)
         declare_signature(seen, module->signatures.items[i]);
-    base_text_append(text, "\nstatic const native_runtime *runtime;\n\n");
+    base_text_append(text, "\nstatic const module_runtime *runtime;\n\n");
     for (uint32_t i = 0; i < module->signatures.count; i++)
         aot_print_thunks(module, text, module->signatures.items[i]);
-    base_text_append(text, "static native_code *thunk(uint32_t signature)\n{\n    switch (signature) {\n");
+    base_text_append(text, "static module_code *thunk(uint32_t signature)\n{\n    switch (signature) {\n");
     for (uint32_t i = 0; i < module->signatures.count; i++)
         if (module->signatures.items[i]->is_entered)
-            base_text_printf(text, "    case %u: return (native_code *)enter_%s;\n", i,
+            base_text_printf(text, "    case %u: return (module_code *)enter_%s;\n", i,
                              module->signatures.items[i]->name);
     base_text_append(text, "    default: return NULL;\n    }\n}\n\n");
 }
@@ -173,9 +173,9 @@ static void write_module_file(aot_module *module)
     print_thunks(module, &seen);
     print_tables(module);
     for (uint32_t i = 0; i < module->units.count; i++)
-        base_text_printf(text, "extern INTERNAL const native_unit %s;\n",
+        base_text_printf(text, "extern INTERNAL const module_unit %s;\n",
                          unit_name(module, &module->units.items[i]));
-    base_text_append(text, "\nstatic const native_unit *const units[] = {\n");
+    base_text_append(text, "\nstatic const module_unit *const units[] = {\n");
     for (uint32_t i = 0; i < module->units.count; i++)
         base_text_printf(text, "    &%s,\n", unit_name(module, &module->units.items[i]));
     base_text_printf(text, "    NULL,\n};\n\nDEFINE_CONTENTS(%s)\n", module->name);
@@ -188,7 +188,7 @@ static void write_stamp(aot_module *module)
 {
     start_file(module);
     base_text_printf(&module->text, "DEFINE_IMAGE(%s, 0x%016" PRIx64 "U, 0x%016" PRIx64 "U)\n", module->name,
-                     native_runtime_identity.low, native_runtime_identity.high);
+                     module_runtime_identity.low, module_runtime_identity.high);
     end_file(module, base_arena_printf(&module->scratch, "%s_stamp", module->name));
 }
 
@@ -208,7 +208,7 @@ void aot_write_files(aot_module *module)
             size += strlen(bodies[end++]->code);
         while (end < count && size < LARGEST_UNIT &&
                (size < SMALLEST_UNIT || base_hash_string(bodies[end]->name) % NAMES_PER_CUT));
-        write_unit(module, (native_unit_record){.first_body = first, .body_count = end - first});
+        write_unit(module, (module_unit_record){.first_body = first, .body_count = end - first});
     }
     write_module_file(module);
     write_stamp(module);

@@ -28,7 +28,7 @@ static void test_for_exception(aot_writer *self)
     if (self->instruction->opcode != IR_CALL_NATIVE)
         aot_unwind_if_threw(self);
     else if (aot_needs_frame(self->instruction))
-        aot_line(self, "ASK_IF(frame->thread->exception, NATIVE_SEARCH, %u, %s)", aot_site(self),
+        aot_line(self, "ASK_IF(frame->thread->exception, MODULE_SEARCH, %u, %s)", aot_site(self),
                  aot_exit_label(self, self->block->region, AOT_EXIT_ASSIST));
 }
 
@@ -72,7 +72,7 @@ static void dispatch(aot_writer *self, const char *list)
     uint32_t cell = aot_cell(self, aot_method_symbol(self->module, declared), true);
     aot_line(self, "{");
     self->indent++;
-    aot_line(self, "native_word target = %s;", fast_path);
+    aot_line(self, "module_word target = %s;", fast_path);
     aot_open(self, "if (UNLIKELY(!target))");
     aot_ask(self, "target", "DISPATCH", aot_format(self, "%u", cell), receiver);
     aot_close(self);
@@ -121,7 +121,7 @@ static void write_native_call(aot_writer *self)
     for (uint32_t i = 1; i < call->operand_count; i++)
         types = aot_format(self, "%s, %s", types, aot_use_type(self, aot_type_of_value(call->operands[i])));
     if (call->operand_count > 1) aot_check_null(self, 1);
-    if (aot_needs_frame(call)) aot_line(self, "native_frame_expose(frame);");
+    if (aot_needs_frame(call)) aot_line(self, "module_frame_expose(frame);");
     make_call(self,
               aot_format(self, "((%s (*)(%s))%s)(%s)", aot_use_type(self, aot_type_of_value(call->result)),
                          *types ? types + 2 : "void", function, *list ? list + 2 : ""));
@@ -188,7 +188,7 @@ static const char *staleness(const aot_writer *self)
     bool is_first = !self->outer_name && self->block->id == 0;
     for (const ir_instruction *earlier = self->block->first; earlier; earlier = earlier->next)
         is_first &= !(ir_effects(earlier) & IR_RUNS_CODE);
-    return is_first ? "state != NATIVE_READY" : "IS_STALE";
+    return is_first ? "state != MODULE_READY" : "IS_STALE";
 }
 
 /* ---- Exceptions ---- */
@@ -218,7 +218,7 @@ static void write_resume(aot_writer *self)
 static void take_from_thread(aot_writer *self, const char *member)
 {
     self->uses_frame = true;
-    aot_assign(self, "(native_word)frame->thread->%s", member);
+    aot_assign(self, "(module_word)frame->thread->%s", member);
     aot_line(self, "frame->thread->%s = 0;", member);
 }
 

@@ -137,7 +137,7 @@ static void write_index(aot_writer *self)
     const ir_instruction *index = self->instruction;
     bool is_signed = index->operands[1]->type == IR_I4 && !(index->flags & IR_UNSIGNED);
     const char *base = checked_base(self), *count = aot_operand(self, 1);
-    aot_assign(self, "%s + (native_word)%s%s * %u", base, is_signed ? "(int32_t)" : "", count, index->size);
+    aot_assign(self, "%s + (module_word)%s%s * %u", base, is_signed ? "(int32_t)" : "", count, index->size);
 }
 
 static void write_atomic(aot_writer *self, const char *operation)
@@ -184,7 +184,7 @@ static void write_stack_allocation(aot_writer *self)
     const char *size = aot_operand(self, 0);
     aot_fault_if(self, "STACK_OVERFLOW", "%s > %dU || IS_TOO_DEEP(%s, __builtin_frame_address(0), %s)", size,
                  LARGEST_BLOCK, aot_thread(self), size);
-    aot_assign(self, "%s ? (native_word)__builtin_memset(__builtin_alloca(%s), 0, %s) : 0", size, size, size);
+    aot_assign(self, "%s ? (module_word)__builtin_memset(__builtin_alloca(%s), 0, %s) : 0", size, size, size);
 }
 
 static void write_range_check(aot_writer *self)
@@ -205,10 +205,10 @@ bool aot_write_memory(aot_writer *self)
         aot_store(self, (vm_storage)instruction->storage, part_of(self, instruction->result), operands[0]);
         break;
     case IR_ADDRESS:
-        aot_assign(self, "(native_word)&%s + %d", aot_operand(self, 0), instruction->offset);
+        aot_assign(self, "(module_word)&%s + %d", aot_operand(self, 0), instruction->offset);
         break;
     case IR_OUTER_ADDRESS:
-        aot_assign(self, "(native_word)&((struct %s_shared *)outer)->v%u + %d", self->outer_name,
+        aot_assign(self, "(module_word)&((struct %s_shared *)outer)->v%u + %d", self->outer_name,
                    instruction->outer->id, instruction->offset);
         break;
     case IR_LOAD: write_load(self, checked_field(self)); break;
@@ -222,7 +222,7 @@ bool aot_write_memory(aot_writer *self)
     case IR_CHECK_RANGE: write_range_check(self); break;
     case IR_LOAD_ELEMENT: write_load(self, checked_element(self)); break;
     case IR_STORE_ELEMENT: write_store(self, checked_element(self), operands[2]); break;
-    case IR_ELEMENT_ADDRESS: aot_assign(self, "(native_word)%s", checked_element(self).address); break;
+    case IR_ELEMENT_ADDRESS: aot_assign(self, "(module_word)%s", checked_element(self).address); break;
     case IR_EXCHANGE: write_atomic(self, "BASE_EXCHANGE"); break;
     case IR_FETCH_ADD: write_atomic(self, "BASE_FETCH_ADD"); break;
     case IR_COMPARE_EXCHANGE: write_atomic(self, "COMPARE_EXCHANGE"); break;

@@ -10,7 +10,7 @@ static void open_with_fallback(aot_writer *self, const char *fast_path, const ch
                                const char *first, const char *second)
 {
     aot_open(self, "do");
-    aot_line(self, "native_word found = %s;", fast_path);
+    aot_line(self, "module_word found = %s;", fast_path);
     aot_open(self, "if (UNLIKELY(!found))");
     aot_ask(self, "found", request, first, second);
     aot_close(self);
@@ -103,7 +103,7 @@ static void write_is_instance(aot_writer *self)
         return;
     }
     aot_open(self, "do");
-    aot_line(self, "native_word found = %s;", object);
+    aot_line(self, "module_word found = %s;", object);
     aot_open(self, "if (found && !%s)", test);
     aot_line(self, "found = 0;");
     aot_open(self, "if (UNLIKELY(%s))", is_in_doubt(self, object, class));
@@ -117,7 +117,7 @@ static void write_initialize(aot_writer *self)
 {
     uint32_t class = aot_class_symbol(self->module, self->instruction->operands[0]->class);
     aot_fill_cell(self,
-                  aot_cell(self, aot_derived_symbol(self->module, NATIVE_SYMBOL_INITIALIZED, class), true));
+                  aot_cell(self, aot_derived_symbol(self->module, MODULE_SYMBOL_INITIALIZED, class), true));
 }
 
 bool aot_write_object(aot_writer *self)

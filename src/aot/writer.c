@@ -68,14 +68,14 @@ uint32_t aot_cell(aot_writer *self, uint32_t symbol, bool is_lazy)
     uint32_t index = 0;
     while (index < cells->count && cells->items[index] >> 1 != symbol)
         index++;
-    if (index == cells->count) BASE_PUSH(self->arena, *cells, symbol << 1 | NATIVE_LAZY_CELL);
-    if (!is_lazy) cells->items[index] &= ~(uint32_t)NATIVE_LAZY_CELL;
-    return NATIVE_FIRST_SYMBOL_CELL + index;
+    if (index == cells->count) BASE_PUSH(self->arena, *cells, symbol << 1 | MODULE_LAZY_CELL);
+    if (!is_lazy) cells->items[index] &= ~(uint32_t)MODULE_LAZY_CELL;
+    return MODULE_FIRST_SYMBOL_CELL + index;
 }
 
 void aot_fill_cell(aot_writer *self, uint32_t cell)
 {
-    if (!(self->tables->cells.items[cell - NATIVE_FIRST_SYMBOL_CELL] & NATIVE_LAZY_CELL)) return;
+    if (!(self->tables->cells.items[cell - MODULE_FIRST_SYMBOL_CELL] & MODULE_LAZY_CELL)) return;
     aot_open(self, "if (UNLIKELY(!IS_FILLED(%u)))", cell);
     aot_ask(self, NULL, "RESOLVE", aot_format(self, "%u", cell), "0");
     aot_close(self);
@@ -127,12 +127,12 @@ const char *aot_operand(aot_writer *self, uint32_t index)
 static uint16_t inlined_index(aot_writer *self, const ir_frame *frame)
 {
     aot_body_tables *tables = self->tables;
-    if (!frame->caller.frame) return NATIVE_NONE;
+    if (!frame->caller.frame) return MODULE_NONE;
     for (uint32_t i = tables->frames.count; i-- > 0;)
         if (tables->frames.items[i] == frame) return (uint16_t)i;
-    native_inlined_record record = {aot_method_symbol(self->module, frame->method), frame->caller.il_offset,
+    module_inlined_record record = {aot_method_symbol(self->module, frame->method), frame->caller.il_offset,
                                     inlined_index(self, frame->caller.frame)};
-    if (tables->frames.count == NATIVE_NONE) aot_refuse(self->module, "it has too many inlined calls");
+    if (tables->frames.count == MODULE_NONE) aot_refuse(self->module, "it has too many inlined calls");
     BASE_PUSH(self->arena, tables->frames, frame);
     BASE_PUSH(self->arena, tables->inlined, record);
     return (uint16_t)(tables->frames.count - 1);
@@ -141,13 +141,13 @@ static uint16_t inlined_index(aot_writer *self, const ir_frame *frame)
 uint32_t aot_site(aot_writer *self)
 {
     enum {
-        MOST_SITES = 1 << (31 - NATIVE_REQUEST_BITS)
+        MOST_SITES = 1 << (31 - MODULE_REQUEST_BITS)
     };
     aot_body_tables *tables = self->tables;
     ir_site site = self->instruction->site;
     const ir_region *region = self->block->region;
-    native_site_record record = {site.il_offset, inlined_index(self, site.frame),
-                                 region ? self->clause_of[region->id] : NATIVE_NONE};
+    module_site_record record = {site.il_offset, inlined_index(self, site.frame),
+                                 region ? self->clause_of[region->id] : MODULE_NONE};
     if (tables->sites.count == MOST_SITES) aot_refuse(self->module, "it is too large");
     if (!tables->sites.count || memcmp(&BASE_LAST(tables->sites), &record, sizeof record) != 0)
         BASE_PUSH(self->arena, tables->sites, record);

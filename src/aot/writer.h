@@ -9,11 +9,11 @@
 
 /* What a body and its filters have in common. */
 typedef struct aot_body_tables {
-    aot_numbers cells; /* As in native_body_record's `symbols`. */
-    BASE_VECTOR(native_site_record) sites;
-    BASE_VECTOR(native_inlined_record) inlined;
+    aot_numbers cells; /* As in module_body_record's `symbols`. */
+    BASE_VECTOR(module_site_record) sites;
+    BASE_VECTOR(module_inlined_record) inlined;
     BASE_VECTOR(const ir_frame *) frames; /* Of each of `inlined`. */
-    BASE_VECTOR(native_clause_record) clauses;
+    BASE_VECTOR(module_clause_record) clauses;
 } aot_body_tables;
 
 /* The ways into the code that handles an exception in one region. Each falls into the next. */
@@ -41,7 +41,7 @@ typedef struct aot_writer {
     const char *name;
     const char *outer_name; /* Of a filter's method. */
 
-    uint16_t *clause_of; /* By region: its native_clause_record or the next one out, or NATIVE_NONE. */
+    uint16_t *clause_of; /* By region: its module_clause_record or the next one out, or MODULE_NONE. */
     bool (*exits)[AOT_EXIT_COUNT]; /* Which are used: by region, and last for none. */
     bool *is_used;                 /* By variable. */
     bool *is_shared;               /* By variable: a filter reaches it, so it lies after the frame. */

@@ -11,7 +11,7 @@ static void open_framework_module(void)
     if (!path)
         vm_log(VM_LOG_INFORMATION,
                "The framework will be interpreted: " GRAFT_FRAMEWORK_MODULE_FILE " was not found");
-    else if (native_module_open(path, &error))
+    else if (module_open(path, &error))
         vm_log(VM_LOG_INFORMATION, "Opened the framework's native module %s", path);
     else
         vm_log(VM_LOG_WARNING, "warning: the framework will be interpreted: %s", error.message);
@@ -20,7 +20,7 @@ static void open_framework_module(void)
 
 bool api_add_framework_module(const graft_options *options, base_error *error)
 {
-    if (options->framework_module) return native_module_add(options->framework_module, error);
+    if (options->framework_module) return module_add(options->framework_module, error);
     if (!options->interprets_framework) open_framework_module();
     return true;
 }
@@ -35,14 +35,14 @@ graft_module *graft_module_open(graft_runtime *runtime, const char *path, graft_
 {
     base_error cause;
     if (api_enter(runtime && path, error)) return NULL;
-    return module_or_failure(native_module_open(path, &cause), &cause, error);
+    return module_or_failure(module_open(path, &cause), &cause, error);
 }
 
 graft_module *graft_module_add(graft_runtime *runtime, const graft_module_image *image, graft_error *error)
 {
     base_error cause;
     if (api_enter(runtime && image, error)) return NULL;
-    return module_or_failure(native_module_add(image, &cause), &cause, error);
+    return module_or_failure(module_add(image, &cause), &cause, error);
 }
 
 graft_status graft_module_survey(graft_module *module, graft_assembly *assembly, size_t *compiled,
@@ -50,7 +50,7 @@ graft_status graft_module_survey(graft_module *module, graft_assembly *assembly,
 {
     graft_status status = api_enter(module && assembly && compiled && usable, error);
     if (status) return status;
-    native_survey survey = native_module_survey((native_module *)module, (vm_assembly *)assembly);
+    module_survey survey = module_take_survey((native_module *)module, (vm_assembly *)assembly);
     *compiled = survey.compiled;
     *usable = survey.usable;
     return GRAFT_OK;

@@ -6,15 +6,15 @@
  *
  * A body is the C function
  *
- *     result body(native_frame *caller, parameters..., native_word method)
+ *     result body(module_frame *caller, parameters..., module_word method)
  *
- * where each value is a uint32_t, a native_word, a float, a double, or a struct of whole words. A call
+ * where each value is a uint32_t, a module_word, a float, a double, or a struct of whole words. A call
  * through method->native_code passes the method; a direct call passes 0.
  *
  * Each body has cells: its state, its binding, and then the addresses of the symbols that it uses. A body
  * that serves one method has them in the module. One that serves many, as generic code shared between
  * reference types does, finds them in method->native_cells and is never called directly. A body starts by
- * testing its state, and unless it may run it hands its arguments to native_runtime.call, which binds or
+ * testing its state, and unless it may run it hands its arguments to module_runtime.call, which binds or
  * interprets it. So a direct call needs no test of its own, and is right whatever has become of the callee.
  */
 #ifndef GRAFT_MODULE_ABI_H
@@ -27,106 +27,106 @@
 #include "vm/threads/stack.h" /* The whole vm_thread, in place of its view. */
 #endif
 
-typedef uint64_t native_word;
-typedef vm_native_code native_code;
+typedef uint64_t module_word;
+typedef vm_native_code module_code;
 
 enum {
-    NATIVE_CELL_STATE,
-    NATIVE_CELL_BINDING,
-    NATIVE_FIRST_SYMBOL_CELL,
+    MODULE_CELL_STATE,
+    MODULE_CELL_BINDING,
+    MODULE_FIRST_SYMBOL_CELL,
 };
 
-typedef enum native_state {
-    NATIVE_UNBOUND,
-    NATIVE_READY,
-    NATIVE_STALE,    /* It runs, but code that it inlined has changed: see IR_BRANCH_REPLACED. */
-    NATIVE_UNUSABLE, /* Its method is interpreted. */
-} native_state;
+typedef enum module_state {
+    MODULE_UNBOUND,
+    MODULE_READY,
+    MODULE_STALE,    /* It runs, but code that it inlined has changed: see IR_BRANCH_REPLACED. */
+    MODULE_UNUSABLE, /* Its method is interpreted. */
+} module_state;
 
 /* A running body fills this in before it first calls or throws, and until then is not on any stack trace. */
-typedef struct native_frame {
-    struct native_frame *caller;
+typedef struct module_frame {
+    struct module_frame *caller;
     vm_thread *thread;
-    native_word *cells;
-    /* Which of its sites it is at. A callee that returns with an exception pending stores NATIVE_THREW. */
+    module_word *cells;
+    /* Which of its sites it is at. A callee that returns with an exception pending stores MODULE_THREW. */
     int32_t site;
-} native_frame;
+} module_frame;
 
 enum {
-    NATIVE_THREW = -1
+    MODULE_THREW = -1
 };
 
 /* A run of native frames, which is the thread's innermost activation while they run. Its kind is the start of
- * the native_runtime. */
-typedef struct native_activation {
+ * the module_runtime. */
+typedef struct module_activation {
     vm_activation link;
-    native_frame *innermost; /* Stored by whoever leaves the module's code. */
-    native_frame base;       /* The outermost frame's caller. Only its thread and site mean anything. */
-} native_activation;
+    module_frame *innermost; /* Stored by whoever leaves the module's code. */
+    module_frame base;       /* The outermost frame's caller. Only its thread and site mean anything. */
+} module_activation;
 
 /* The rare and slow things that a body asks of the runtime, with their operands. They continue vm_fault,
  * whose members are requests to throw. */
-typedef enum native_request {
-    NATIVE_RESOLVE = 16,  /* The index of a cell that is still empty. Gives what belongs in it. */
-    NATIVE_NEW,           /* class */
-    NATIVE_NEW_VECTOR,    /* class, length */
-    NATIVE_CAST,          /* class, object */
-    NATIVE_IS_INSTANCE,   /* class, object */
-    NATIVE_UNBOX,         /* class, object */
-    NATIVE_CHECK_STORE,   /* array, object */
-    NATIVE_THREAD_STATIC, /* field */
-    NATIVE_DISPATCH,      /* the index of the method's cell, object */
-    NATIVE_THROW,         /* exception */
-    NATIVE_RETHROW,       /* exception */
-    NATIVE_SEARCH,        /* A routine has left an exception pending. */
-} native_request;
+typedef enum module_request {
+    MODULE_RESOLVE = 16,  /* The index of a cell that is still empty. Gives what belongs in it. */
+    MODULE_NEW,           /* class */
+    MODULE_NEW_VECTOR,    /* class, length */
+    MODULE_CAST,          /* class, object */
+    MODULE_IS_INSTANCE,   /* class, object */
+    MODULE_UNBOX,         /* class, object */
+    MODULE_CHECK_STORE,   /* array, object */
+    MODULE_THREAD_STATIC, /* field */
+    MODULE_DISPATCH,      /* the index of the method's cell, object */
+    MODULE_THROW,         /* exception */
+    MODULE_RETHROW,       /* exception */
+    MODULE_SEARCH,        /* A routine has left an exception pending. */
+} module_request;
 
 enum {
-    NATIVE_REQUEST_BITS = 8
+    MODULE_REQUEST_BITS = 8
 };
 
 /* All that a module calls in the runtime, beside the routines in its cells. When one of these leaves an
- * exception pending, the first pass has run and the frame's site is NATIVE_THREW. */
-typedef struct native_runtime {
+ * exception pending, the first pass has run and the frame's site is MODULE_THREW. */
+typedef struct module_runtime {
     vm_activation_kind activation_kind;
     /* `target` is a vm_method, or a body's own cells with the lowest bit set. The result replaces the
      * arguments. */
-    void (*call)(native_frame *caller, native_word target, vm_slot *slots, size_t count);
-    /* `request` has a site above its NATIVE_REQUEST_BITS. */
-    native_word (*assist)(native_frame *frame, uint32_t request, native_word first, native_word second);
-} native_runtime;
+    void (*call)(module_frame *caller, module_word target, vm_slot *slots, size_t count);
+    /* `request` has a site above its MODULE_REQUEST_BITS. */
+    module_word (*assist)(module_frame *frame, uint32_t request, module_word first, module_word second);
+} module_runtime;
 
 /* A filter, which finds the variables that it shares with its method after that method's frame. */
-typedef uint32_t native_filter(native_frame *caller, native_word exception, native_frame *outer);
+typedef uint32_t module_filter(module_frame *caller, module_word exception, module_frame *outer);
 
 /* One C file of bodies. Functions are found by a switch, which unlike a table needs no relocations. */
-typedef struct native_unit {
-    native_word *cells;
-    native_code *(*function)(uint32_t index);
-} native_unit;
+typedef struct module_unit {
+    module_word *cells;
+    module_code *(*function)(uint32_t index);
+} module_unit;
 
-typedef struct native_contents {
-    const native_runtime **runtime; /* Filled in when the module is added. */
+typedef struct module_contents {
+    const module_runtime **runtime; /* Filled in when the module is added. */
     const void *tables;             /* See format.h. */
-    const native_unit *const *units;
-    native_code *(*thunk)(uint32_t signature); /* Gives an interp_native_thunk. */
-} native_contents;
+    const module_unit *const *units;
+    module_code *(*thunk)(uint32_t signature); /* Gives an interp_native_thunk. */
+} module_contents;
 
-#define NATIVE_MODULE_MAGIC 0x31646f4d74667247U /* "GrftMod1" */
-#define NATIVE_MODULE_EXPORT "graft_shared_module"
+#define MODULE_MAGIC 0x31646f4d74667247U /* "GrftMod1" */
+#define MODULE_EXPORT "graft_shared_module"
 
 /* What a module exports. The first three fields never move. It has a C file to itself, the stamp: any edit to
  * the runtime may change the identity, and that alone must not recompile any code. */
 struct graft_module_image {
     uint64_t magic;
-    uint64_t identity_low; /* Of the native_runtime_identity of the Graft that wrote it. */
+    uint64_t identity_low; /* Of the module_runtime_identity of the Graft that wrote it. */
     uint32_t architecture; /* A base_architecture. */
     uint64_t identity_high;
     const char *name;
-    const native_contents *contents;
+    const module_contents *contents;
 };
 
-BASE_INLINE void native_activation_enter(native_activation *activation, const native_runtime *runtime,
+BASE_INLINE void module_activation_enter(module_activation *activation, const module_runtime *runtime,
                                          vm_thread *thread)
 {
     activation->link = (vm_activation){thread->activation, &runtime->activation_kind};
@@ -136,12 +136,12 @@ BASE_INLINE void native_activation_enter(native_activation *activation, const na
 }
 
 /* Comes before anything outside the module that may throw, run managed code or walk the stack. */
-BASE_INLINE void native_frame_expose(native_frame *frame)
+BASE_INLINE void module_frame_expose(module_frame *frame)
 {
-    ((native_activation *)frame->thread->activation)->innermost = frame;
+    ((module_activation *)frame->thread->activation)->innermost = frame;
 }
 
-BASE_INLINE uintptr_t native_catch_target(const native_frame *frame, uint32_t clause)
+BASE_INLINE uintptr_t module_catch_target(const module_frame *frame, uint32_t clause)
 {
     return (uintptr_t)frame | (uintptr_t)clause << VM_CATCH_CLAUSE_SHIFT;
 }

@@ -11,27 +11,27 @@
 static base_mutex lock = BASE_MUTEX_INIT;
 static base_map revoked; /* A set of definitions. */
 
-static const native_body_record *body_at(const native_module *module, uint32_t index)
+static const module_body_record *body_at(const native_module *module, uint32_t index)
 {
-    return NATIVE_RECORD(module, native_body_record, bodies, index);
+    return MODULE_RECORD(module, module_body_record, bodies, index);
 }
 
-static const native_fact_record *fact_at(const native_module *module, uint32_t index)
+static const module_fact_record *fact_at(const native_module *module, uint32_t index)
 {
-    return NATIVE_RECORD(module, native_fact_record, facts, index);
+    return MODULE_RECORD(module, module_fact_record, facts, index);
 }
 
-static native_list facts_of(const native_module *module, const native_body_record *body)
+static module_list facts_of(const native_module *module, const module_body_record *body)
 {
-    return native_list_at(module, module->header->checks + body->facts);
+    return module_list_at(module, module->header->checks + body->facts);
 }
 
-static const native_symbol_record *symbol_at(const native_module *module, uint32_t index)
+static const module_symbol_record *symbol_at(const native_module *module, uint32_t index)
 {
-    return NATIVE_RECORD(module, native_symbol_record, symbols, index);
+    return MODULE_RECORD(module, module_symbol_record, symbols, index);
 }
 
-static native_word *own_cells(const native_module *module, const native_body_record *body)
+static module_word *own_cells(const native_module *module, const module_body_record *body)
 {
     return module->image->contents->units[body->unit]->cells + body->first_cell;
 }
@@ -45,7 +45,7 @@ typedef enum footing {
 } footing;
 
 /* The context in which the body's own references would be bound. */
-static vm_context *home_context(const native_module *module, native_list assemblies)
+static vm_context *home_context(const native_module *module, module_list assemblies)
 {
     for (uint32_t i = 0; i < assemblies.count; i++) {
         const vm_assembly *assembly = BASE_LOAD_ACQUIRE(&module->roles[assemblies.items[i]].assembly);
@@ -54,16 +54,16 @@ static vm_context *home_context(const native_module *module, native_list assembl
     return vm_context_default();
 }
 
-static footing check_assemblies(native_module *module, const native_body_record *body)
+static footing check_assemblies(native_module *module, const module_body_record *body)
 {
-    native_list assemblies = native_list_at(module, body->assemblies);
+    module_list assemblies = module_list_at(module, body->assemblies);
     vm_context *context = home_context(module, assemblies);
     footing result = FOOTING_IDENTICAL;
     for (uint32_t i = 0; i <= assemblies.count; i++) {
-        uint32_t index = i < assemblies.count ? assemblies.items[i] : NATIVE_CORELIB;
-        const native_role *role = native_cast_role(module, index, context, NULL);
+        uint32_t index = i < assemblies.count ? assemblies.items[i] : MODULE_CORELIB;
+        const module_role *role = module_cast_role(module, index, context, NULL);
         if (!role) return FOOTING_MISSING;
-        if (BASE_LOAD_RELAXED(&role->identity) != NATIVE_HOLDS) result = FOOTING_CHANGED;
+        if (BASE_LOAD_RELAXED(&role->identity) != MODULE_HOLDS) result = FOOTING_CHANGED;
     }
     return result;
 }
@@ -71,204 +71,204 @@ static footing check_assemblies(native_module *module, const native_body_record 
 static void test_fact(native_module *module, uint32_t index)
 {
     uint8_t verdict = BASE_LOAD_ACQUIRE(&module->verdicts[index]);
-    if (verdict != NATIVE_UNTESTED) return;
-    const native_fact_record *record = fact_at(module, index);
+    if (verdict != MODULE_UNTESTED) return;
+    const module_fact_record *record = fact_at(module, index);
     ir_assumption fact = {.kind = (ir_assumption_kind)record->kind};
-    fact.subject = native_resolve(module, record->subject, NULL, NULL);
-    if (fact.subject) fact.class = native_resolve(module, record->class, NULL, NULL);
-    bool holds = fact.class && native_hash_is(record->hash, native_fact_hash(&fact, NULL, NULL));
+    fact.subject = module_resolve(module, record->subject, NULL, NULL);
+    if (fact.subject) fact.class = module_resolve(module, record->class, NULL, NULL);
+    bool holds = fact.class && module_hash_is(record->hash, module_fact_hash(&fact, NULL, NULL));
     vm_exception_take();
     if (!holds) BASE_STORE_RELAXED(&module->has_broken_facts, true);
     /* A patch may have revoked the body meanwhile. */
-    BASE_COMPARE_EXCHANGE(&module->verdicts[index], &verdict, holds ? NATIVE_HOLDS : NATIVE_BROKEN);
+    BASE_COMPARE_EXCHANGE(&module->verdicts[index], &verdict, holds ? MODULE_HOLDS : MODULE_BROKEN);
 }
 
-static bool has_same_il(const native_body_record *body, vm_method *method)
+static bool has_same_il(const module_body_record *body, vm_method *method)
 {
-    ir_assumption fact = {.kind = IR_ASSUMES_BODY, .subject = native_shared_method(method, NULL)};
-    return fact.subject && native_hash_is(body->hash, native_fact_hash(&fact, NULL, NULL));
+    ir_assumption fact = {.kind = IR_ASSUMES_BODY, .subject = module_shared_method(method, NULL)};
+    return fact.subject && module_hash_is(body->hash, module_fact_hash(&fact, NULL, NULL));
 }
 
 /* Judges by the cached verdicts on its assumptions. An untested one depends only on unchanged assemblies. */
-static native_state judge_facts(const native_module *module, const native_body_record *body)
+static module_state judge_facts(const native_module *module, const module_body_record *body)
 {
-    if (!BASE_LOAD_RELAXED(&module->has_broken_facts)) return NATIVE_READY;
-    native_list facts = facts_of(module, body);
-    native_state state = NATIVE_READY;
+    if (!BASE_LOAD_RELAXED(&module->has_broken_facts)) return MODULE_READY;
+    module_list facts = facts_of(module, body);
+    module_state state = MODULE_READY;
     for (uint32_t i = 0; i < facts.count; i++) {
-        if (BASE_LOAD_RELAXED(&module->verdicts[facts.items[i] >> 1]) != NATIVE_BROKEN) continue;
-        if (!(facts.items[i] & NATIVE_SOFT_FACT)) return NATIVE_UNUSABLE;
-        state = NATIVE_STALE;
+        if (BASE_LOAD_RELAXED(&module->verdicts[facts.items[i] >> 1]) != MODULE_BROKEN) continue;
+        if (!(facts.items[i] & MODULE_SOFT_FACT)) return MODULE_UNUSABLE;
+        state = MODULE_STALE;
     }
     return state;
 }
 
-static bool fits(native_module *module, const native_body_record *body, vm_method *method)
+static bool fits(native_module *module, const module_body_record *body, vm_method *method)
 {
-    if (body->flags & NATIVE_BODY_ABSENT) return false;
+    if (body->flags & MODULE_BODY_ABSENT) return false;
     footing found = check_assemblies(module, body);
     if (found != FOOTING_CHANGED) return found == FOOTING_IDENTICAL;
     if (!has_same_il(body, method)) return false;
-    native_list facts = facts_of(module, body);
+    module_list facts = facts_of(module, body);
     for (uint32_t i = 0; i < facts.count; i++)
         test_fact(module, facts.items[i] >> 1);
-    return judge_facts(module, body) != NATIVE_UNUSABLE;
+    return judge_facts(module, body) != MODULE_UNUSABLE;
 }
 
 /* ---- Binding ---- */
 
-static bool fill_cells(const native_binding *binding, const native_arguments *arguments)
+static bool fill_cells(const module_binding *binding, const module_arguments *arguments)
 {
-    native_list symbols = native_list_at(binding->module, binding->body->symbols);
+    module_list symbols = module_list_at(binding->module, binding->body->symbols);
     for (uint32_t i = 0; i < symbols.count; i++) {
-        if (symbols.items[i] & NATIVE_LAZY_CELL) continue;
-        void *value = native_resolve(binding->module, symbols.items[i] >> 1, arguments, NULL);
+        if (symbols.items[i] & MODULE_LAZY_CELL) continue;
+        void *value = module_resolve(binding->module, symbols.items[i] >> 1, arguments, NULL);
         if (!value) return false;
-        native_word empty = 0;
-        BASE_COMPARE_EXCHANGE(&binding->cells[NATIVE_FIRST_SYMBOL_CELL + i], &empty, (native_word)value);
+        module_word empty = 0;
+        BASE_COMPARE_EXCHANGE(&binding->cells[MODULE_FIRST_SYMBOL_CELL + i], &empty, (module_word)value);
     }
     return true;
 }
 
-static native_binding *new_binding(native_module *module, const native_body_record *body, vm_method *method)
+static module_binding *new_binding(native_module *module, const module_body_record *body, vm_method *method)
 {
-    bool owns_cells = body->flags & NATIVE_BODY_OWNS_CELLS;
-    size_t count = owns_cells ? 0 : NATIVE_FIRST_SYMBOL_CELL + native_list_at(module, body->symbols).count;
-    native_binding *binding =
-        vm_context_allocate(method->context, sizeof *binding + count * sizeof(native_word));
+    bool owns_cells = body->flags & MODULE_BODY_OWNS_CELLS;
+    size_t count = owns_cells ? 0 : MODULE_FIRST_SYMBOL_CELL + module_list_at(module, body->symbols).count;
+    module_binding *binding =
+        vm_context_allocate(method->context, sizeof *binding + count * sizeof(module_word));
     if (!binding) return NULL;
-    *binding = (native_binding){module, body, method,
-                                .cells = owns_cells ? own_cells(module, body) : (native_word *)(binding + 1)};
+    *binding = (module_binding){module, body, method,
+                                .cells = owns_cells ? own_cells(module, body) : (module_word *)(binding + 1)};
     return binding;
 }
 
-static native_state judge(const native_binding *binding)
+static module_state judge(const module_binding *binding)
 {
     const vm_method *definition = binding->method->definition;
-    if (definition && base_map_get(&revoked, (uintptr_t)definition)) return NATIVE_UNUSABLE;
+    if (definition && base_map_get(&revoked, (uintptr_t)definition)) return MODULE_UNUSABLE;
     return judge_facts(binding->module, binding->body);
 }
 
-static void publish(native_binding *binding, bool is_usable)
+static void publish(module_binding *binding, bool is_usable)
 {
-    native_state state = is_usable ? judge(binding) : NATIVE_UNUSABLE;
-    BASE_STORE_RELEASE(&binding->cells[NATIVE_CELL_BINDING], (native_word)binding);
-    BASE_STORE_RELEASE(&binding->cells[NATIVE_CELL_STATE], state);
-    if (state == NATIVE_UNUSABLE) return;
-    if (binding->body->flags & NATIVE_BODY_PATCHABLE) {
+    module_state state = is_usable ? judge(binding) : MODULE_UNUSABLE;
+    BASE_STORE_RELEASE(&binding->cells[MODULE_CELL_BINDING], (module_word)binding);
+    BASE_STORE_RELEASE(&binding->cells[MODULE_CELL_STATE], state);
+    if (state == MODULE_UNUSABLE) return;
+    if (binding->body->flags & MODULE_BODY_PATCHABLE) {
         binding->next = binding->module->patchable;
         BASE_STORE_RELEASE(&binding->module->patchable, binding);
     }
     vm_method *method = binding->method;
     if (method->native_cells) return;
     BASE_STORE_RELEASE(&method->native_cells, binding->cells);
-    BASE_STORE_RELEASE(&method->native_code, native_binding_function(binding, 0));
+    BASE_STORE_RELEASE(&method->native_code, module_binding_function(binding, 0));
 }
 
 /* NULL only when out of memory. */
-static native_binding *bind_body(native_module *module, const native_body_record *body, vm_method *method,
-                                 const native_arguments *arguments)
+static module_binding *bind_body(native_module *module, const module_body_record *body, vm_method *method,
+                                 const module_arguments *arguments)
 {
-    native_binding *binding =
-        body->flags & NATIVE_BODY_OWNS_CELLS ? native_binding_of(own_cells(module, body)) : NULL;
+    module_binding *binding =
+        body->flags & MODULE_BODY_OWNS_CELLS ? module_binding_of(own_cells(module, body)) : NULL;
     if (binding || !(binding = new_binding(module, body, method))) return binding;
     bool is_usable = fits(module, body, method) && fill_cells(binding, arguments);
     vm_exception_take();
 
     base_mutex_lock(&lock);
-    if (!native_binding_of(binding->cells)) publish(binding, is_usable);
+    if (!module_binding_of(binding->cells)) publish(binding, is_usable);
     base_mutex_unlock(&lock);
-    return native_binding_of(binding->cells);
+    return module_binding_of(binding->cells);
 }
 
 /* ---- Finding the body of a method ---- */
 
 /* Overloads share a key, and so do methods of one name in nested classes. In the exact build that was
  * compiled, their tokens tell them apart, and nothing need be loaded for it. */
-static bool has_other_token(const native_module *module, const native_body_record *body,
+static bool has_other_token(const native_module *module, const module_body_record *body,
                             const vm_method *method)
 {
-    const native_symbol_record *symbol = symbol_at(module, body->method);
-    while (symbol->kind == NATIVE_SYMBOL_ADAPTER || symbol->kind == NATIVE_SYMBOL_METHOD_INSTANCE)
+    const module_symbol_record *symbol = symbol_at(module, body->method);
+    while (symbol->kind == MODULE_SYMBOL_ADAPTER || symbol->kind == MODULE_SYMBOL_METHOD_INSTANCE)
         symbol = symbol_at(module, symbol->subject);
     while (vm_method_is_adapter(method))
         method = method->target;
-    return symbol->kind == NATIVE_SYMBOL_METHOD && symbol->detail != method->token &&
-           BASE_LOAD_RELAXED(&module->roles[symbol->small].identity) == NATIVE_HOLDS;
+    return symbol->kind == MODULE_SYMBOL_METHOD && symbol->detail != method->token &&
+           BASE_LOAD_RELAXED(&module->roles[symbol->small].identity) == MODULE_HOLDS;
 }
 
 /* Whether the body is of this method, given that their keys agree. */
-static bool is_body_of(native_module *module, const native_body_record *body, vm_method *method,
-                       const native_arguments *arguments)
+static bool is_body_of(native_module *module, const module_body_record *body, vm_method *method,
+                       const module_arguments *arguments)
 {
-    if (body->flags & NATIVE_BODY_ANONYMOUS) {
-        native_list assemblies = native_list_at(module, body->assemblies);
+    if (body->flags & MODULE_BODY_ANONYMOUS) {
+        module_list assemblies = module_list_at(module, body->assemblies);
         if (check_assemblies(module, body) == FOOTING_CHANGED)
             return module->roles[assemblies.items[0]].assembly == method->module->assembly &&
                    has_same_il(body, method);
     }
     return body->placeholders == arguments->count && !has_other_token(module, body, method) &&
-           native_resolve(module, body->method, arguments, NULL) == method;
+           module_resolve(module, body->method, arguments, NULL) == method;
 }
 
-static const native_body_record *find_body(native_module *module, vm_method *method, uint32_t key,
-                                           const native_arguments *arguments)
+static const module_body_record *find_body(native_module *module, vm_method *method, uint32_t key,
+                                           const module_arguments *arguments)
 {
     uint32_t mask = module->header->index.count - 1;
-    for (uint32_t at = key & mask, entry; (entry = *NATIVE_RECORD(module, uint32_t, index, at));
+    for (uint32_t at = key & mask, entry; (entry = *MODULE_RECORD(module, uint32_t, index, at));
          at = (at + 1) & mask) {
-        const native_body_record *body = body_at(module, entry - 1);
+        const module_body_record *body = body_at(module, entry - 1);
         if (body->key != key) continue;
-        native_method_assemblies(method, native_offer_assembly, module);
+        module_method_assemblies(method, module_offer_assembly, module);
         if (is_body_of(module, body, method, arguments)) return body;
         vm_exception_take();
     }
     return NULL;
 }
 
-static bool may_have_body(const vm_method *method, native_arguments *arguments)
+static bool may_have_body(const vm_method *method, module_arguments *arguments)
 {
-    return native_modules() && method->kind != VM_METHOD_DYNAMIC && method->kind != VM_METHOD_PINVOKE &&
+    return module_added_list() && method->kind != VM_METHOD_DYNAMIC && method->kind != VM_METHOD_PINVOKE &&
            !method->context->collectible && !meta_patched_body_of(method->module->image, method->token) &&
-           native_method_arguments(method, arguments);
+           module_method_arguments(method, arguments);
 }
 
-static native_binding *current_binding(const vm_method *method)
+static module_binding *current_binding(const vm_method *method)
 {
     if (!BASE_LOAD_ACQUIRE(&method->native_code)) return NULL;
-    return native_binding_of(method->native_cells);
+    return module_binding_of(method->native_cells);
 }
 
-native_binding *native_bind_method(vm_method *method)
+module_binding *module_bind_method(vm_method *method)
 {
-    native_arguments arguments;
+    module_arguments arguments;
     if (current_binding(method) || !may_have_body(method, &arguments)) return current_binding(method);
-    uint32_t key = native_method_key(method);
-    for (native_module *module = native_modules(); module && !current_binding(method);
+    uint32_t key = module_method_key(method);
+    for (native_module *module = module_added_list(); module && !current_binding(method);
          module = module->next) {
-        const native_body_record *body = find_body(module, method, key, &arguments);
+        const module_body_record *body = find_body(module, method, key, &arguments);
         if (body) bind_body(module, body, method, &arguments);
     }
     return current_binding(method);
 }
 
-bool native_module_covers(vm_method *method)
+bool module_covers(vm_method *method)
 {
-    native_arguments arguments;
+    module_arguments arguments;
     if (!may_have_body(method, &arguments)) return false;
-    for (native_module *module = native_modules(); module; module = module->next) {
-        const native_body_record *body = find_body(module, method, native_method_key(method), &arguments);
-        if (body && (body->flags & NATIVE_BODY_ABSENT || fits(module, body, method))) return true;
+    for (native_module *module = module_added_list(); module; module = module->next) {
+        const module_body_record *body = find_body(module, method, module_method_key(method), &arguments);
+        if (body && (body->flags & MODULE_BODY_ABSENT || fits(module, body, method))) return true;
     }
     return false;
 }
 
-const void *native_module_entry(vm_method *method)
+const void *module_entry(vm_method *method)
 {
-    native_binding *binding = native_bind_method(method);
-    if (!binding || !native_binding_is_usable(binding)) return NULL;
+    module_binding *binding = module_bind_method(method);
+    if (!binding || !module_binding_is_usable(binding)) return NULL;
     const void *entry = BASE_LOAD_ACQUIRE(&binding->entry);
-    interp_code *bridge = entry ? NULL : interp_bridge(method, native_binding_thunk(binding), NULL);
+    interp_code *bridge = entry ? NULL : interp_bridge(method, module_binding_thunk(binding), NULL);
     if (!bridge) return entry;
     if (BASE_COMPARE_EXCHANGE(&binding->entry, &entry, interp_code_entry(bridge)))
         return interp_code_entry(bridge);
@@ -279,15 +279,15 @@ const void *native_module_entry(vm_method *method)
 /* ---- Finding the method of a body ---- */
 
 /* NULL if the cells are not in this module. */
-static const native_body_record *find_owner(const native_module *module, const native_word *cells)
+static const module_body_record *find_owner(const native_module *module, const module_word *cells)
 {
     for (uint32_t i = 0; i < module->header->units.count; i++) {
-        const native_unit_record *unit = NATIVE_RECORD(module, native_unit_record, units, i);
+        const module_unit_record *unit = MODULE_RECORD(module, module_unit_record, units, i);
         uintptr_t cell =
             ((uintptr_t)cells - (uintptr_t)module->image->contents->units[i]->cells) / sizeof *cells;
         if (cell >= unit->cell_count) continue;
         /* A body with no cells of its own has the next one's first_cell, so the owner is the last of them. */
-        const native_body_record *body = body_at(module, unit->first_body);
+        const module_body_record *body = body_at(module, unit->first_body);
         for (uint32_t count = unit->body_count, half; (half = count / 2); count -= half)
             if (body[half].first_cell <= cell) body += half;
         return body;
@@ -295,17 +295,17 @@ static const native_body_record *find_owner(const native_module *module, const n
     return NULL;
 }
 
-native_binding *native_bind_cells(native_word *cells)
+module_binding *module_bind_cells(module_word *cells)
 {
-    native_binding *binding = native_binding_of(cells);
+    module_binding *binding = module_binding_of(cells);
     if (binding) return binding;
-    native_module *module = native_modules();
-    const native_body_record *body;
+    native_module *module = module_added_list();
+    const module_body_record *body;
     while (!(body = find_owner(module, cells)))
         module = module->next;
 
     base_error error;
-    vm_method *method = native_resolve(module, body->method, NULL, &error);
+    vm_method *method = module_resolve(module, body->method, NULL, &error);
     if (method && !(binding = bind_body(module, body, method, NULL))) base_fail_out_of_memory(&error);
     if (!binding) vm_throw_error(&error);
     return binding;
@@ -313,7 +313,7 @@ native_binding *native_bind_cells(native_word *cells)
 
 /* ---- Patches ---- */
 
-void native_retire_entry(const native_binding *binding)
+void module_retire_entry(const module_binding *binding)
 {
     const void *entry = BASE_LOAD_ACQUIRE(&binding->entry);
     if (entry && BASE_LOAD_RELAXED(&binding->method->entry) == entry)
@@ -323,17 +323,17 @@ void native_retire_entry(const native_binding *binding)
 static bool has_only_framework(const native_module *module)
 {
     for (uint32_t i = 0; i < module->header->assemblies.count; i++)
-        if (!NATIVE_RECORD(module, native_assembly_record, assemblies, i)->is_framework) return false;
+        if (!MODULE_RECORD(module, module_assembly_record, assemblies, i)->is_framework) return false;
     return true;
 }
 
 static void judge_again(native_module *module)
 {
     BASE_STORE_RELAXED(&module->has_broken_facts, true);
-    for (native_binding *binding = module->patchable; binding; binding = binding->next) {
-        if (!native_binding_is_usable(binding)) continue;
-        BASE_STORE_RELEASE(&binding->cells[NATIVE_CELL_STATE], judge(binding));
-        if (!native_binding_is_usable(binding)) native_retire_entry(binding);
+    for (module_binding *binding = module->patchable; binding; binding = binding->next) {
+        if (!module_binding_is_usable(binding)) continue;
+        BASE_STORE_RELEASE(&binding->cells[MODULE_CELL_STATE], judge(binding));
+        if (!module_binding_is_usable(binding)) module_retire_entry(binding);
     }
 }
 
@@ -342,27 +342,27 @@ static void revoke_in(native_module *module, ir_assumption_kind kind, uint32_t t
     if (has_only_framework(module)) return;
     for (uint32_t i = 0; i < module->header->facts.count; i++)
         if (fact_at(module, i)->kind == kind && fact_at(module, i)->trigger == trigger)
-            BASE_STORE_RELAXED(&module->verdicts[i], NATIVE_BROKEN);
+            BASE_STORE_RELAXED(&module->verdicts[i], MODULE_BROKEN);
     judge_again(module);
 }
 
-bool native_module_revoke_body(vm_method *definition)
+bool module_revoke_body(vm_method *definition)
 {
-    if (!native_modules() || definition->context->collectible) return true;
-    uint32_t trigger = native_fact_trigger(IR_ASSUMES_BODY, definition);
+    if (!module_added_list() || definition->context->collectible) return true;
+    uint32_t trigger = module_fact_trigger(IR_ASSUMES_BODY, definition);
     base_mutex_lock(&lock);
     bool noted = trigger && base_map_put(&revoked, (uintptr_t)definition, definition);
-    for (native_module *module = native_modules(); noted && module; module = module->next)
+    for (native_module *module = module_added_list(); noted && module; module = module->next)
         revoke_in(module, IR_ASSUMES_BODY, trigger);
     base_mutex_unlock(&lock);
     return noted;
 }
 
-void native_module_revoke_dispatch(const char *name)
+void module_revoke_dispatch(const char *name)
 {
     base_mutex_lock(&lock);
-    for (native_module *module = native_modules(); module; module = module->next)
-        revoke_in(module, IR_ASSUMES_DISPATCH, native_dispatch_trigger(name));
+    for (native_module *module = module_added_list(); module; module = module->next)
+        revoke_in(module, IR_ASSUMES_DISPATCH, module_dispatch_trigger(name));
     base_mutex_unlock(&lock);
 }
 
@@ -374,15 +374,15 @@ static bool involves(vm_class *class, const vm_class *definition)
     return !vm_class_load(class, NULL) || vm_class_ancestor(class, definition);
 }
 
-void native_module_revoke_casts(const vm_class *definition)
+void module_revoke_casts(const vm_class *definition)
 {
-    for (native_module *module = native_modules(); module; module = module->next) {
+    for (native_module *module = module_added_list(); module; module = module->next) {
         if (has_only_framework(module)) continue;
         for (uint32_t i = 0; i < module->header->facts.count; i++) {
             if (fact_at(module, i)->kind != IR_ASSUMES_CAST) continue;
-            vm_class *from = native_resolve(module, fact_at(module, i)->class, NULL, NULL);
+            vm_class *from = module_resolve(module, fact_at(module, i)->class, NULL, NULL);
             if (!from || vm_class_is(definition, VM_CLASS_INTERFACE) || involves(from, definition))
-                BASE_STORE_RELAXED(&module->verdicts[i], NATIVE_BROKEN);
+                BASE_STORE_RELAXED(&module->verdicts[i], MODULE_BROKEN);
             vm_exception_take();
         }
         base_mutex_lock(&lock);
@@ -393,36 +393,36 @@ void native_module_revoke_casts(const vm_class *definition)
 
 /* ---- Surveys ---- */
 
-static bool serves_a_sibling(native_module *module, const native_body_record *body)
+static bool serves_a_sibling(native_module *module, const module_body_record *body)
 {
-    const native_symbol_record *symbol = symbol_at(module, body->method);
+    const module_symbol_record *symbol = symbol_at(module, body->method);
     vm_class *owner =
-        symbol->kind == NATIVE_SYMBOL_METHOD ? native_resolve(module, symbol->subject, NULL, NULL) : NULL;
+        symbol->kind == MODULE_SYMBOL_METHOD ? module_resolve(module, symbol->subject, NULL, NULL) : NULL;
     for (uint32_t i = 0; owner && i < vm_class_method_count(owner); i++) {
         vm_method *sibling = vm_class_method_at(owner, i, NULL);
-        if (sibling && native_method_key(sibling) == body->key && fits(module, body, sibling)) return true;
+        if (sibling && module_method_key(sibling) == body->key && fits(module, body, sibling)) return true;
     }
     return false;
 }
 
-static bool would_serve(native_module *module, const native_body_record *body)
+static bool would_serve(native_module *module, const module_body_record *body)
 {
-    vm_method *method = native_resolve(module, body->method, NULL, NULL);
+    vm_method *method = module_resolve(module, body->method, NULL, NULL);
     bool serves = method && fits(module, body, method);
     vm_exception_take();
-    if (!serves && body->flags & NATIVE_BODY_ANONYMOUS) serves = serves_a_sibling(module, body);
+    if (!serves && body->flags & MODULE_BODY_ANONYMOUS) serves = serves_a_sibling(module, body);
     vm_exception_take();
     return serves;
 }
 
-native_survey native_module_survey(native_module *module, vm_assembly *assembly)
+module_survey module_take_survey(native_module *module, vm_assembly *assembly)
 {
-    native_survey survey = {0};
-    native_offer_assembly(assembly, module);
+    module_survey survey = {0};
+    module_offer_assembly(assembly, module);
     for (uint32_t i = 0; i < module->header->bodies.count; i++) {
-        const native_body_record *body = body_at(module, i);
-        uint32_t home = native_list_at(module, body->assemblies).items[0];
-        if (body->flags & NATIVE_BODY_ABSENT || BASE_LOAD_ACQUIRE(&module->roles[home].assembly) != assembly)
+        const module_body_record *body = body_at(module, i);
+        uint32_t home = module_list_at(module, body->assemblies).items[0];
+        if (body->flags & MODULE_BODY_ABSENT || BASE_LOAD_ACQUIRE(&module->roles[home].assembly) != assembly)
             continue;
         survey.compiled++;
         survey.usable += would_serve(module, body);

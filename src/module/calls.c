@@ -9,63 +9,63 @@
 
 #include <errno.h>
 
-static BASE_COLD void unwind_from(native_frame *frame)
+static BASE_COLD void unwind_from(module_frame *frame)
 {
     vm_exception_search(frame->thread);
-    frame->site = NATIVE_THREW;
+    frame->site = MODULE_THREW;
 }
 
 /* ---- Calls ---- */
 
 /* Gives the method that a call is for, and its binding or NULL. Returns NULL if it throws. */
-static vm_method *bind_target(native_word target, const native_binding **binding)
+static vm_method *bind_target(module_word target, const module_binding **binding)
 {
     vm_method *method = (vm_method *)target;
     if (target & 1) {
-        *binding = native_bind_cells((native_word *)(target - 1));
+        *binding = module_bind_cells((module_word *)(target - 1));
         return *binding ? (*binding)->method : NULL;
     }
     if (!vm_assembly_initialize(method->module->assembly)) return NULL;
-    *binding = native_bind_method(method);
+    *binding = module_bind_method(method);
     return method;
 }
 
 /* For a method that has not run yet, or whose body has refused the call. */
-static BASE_NOINLINE void call_slowly(vm_thread *thread, native_word target, vm_slot *slots, size_t count)
+static BASE_NOINLINE void call_slowly(vm_thread *thread, module_word target, vm_slot *slots, size_t count)
 {
     int saved_errno = errno;
-    const native_binding *binding;
+    const module_binding *binding;
     vm_method *method = bind_target(target, &binding);
     if (!method || !vm_assembly_initialize(method->module->assembly)) return;
     errno = saved_errno;
-    if (binding && native_binding_is_usable(binding) && BASE_LOAD_ACQUIRE(&method->native_code)) {
-        native_binding_thunk(binding)(thread, method, slots);
+    if (binding && module_binding_is_usable(binding) && BASE_LOAD_ACQUIRE(&method->native_code)) {
+        module_binding_thunk(binding)(thread, method, slots);
         return;
     }
-    if (binding) native_retire_entry(binding);
+    if (binding) module_retire_entry(binding);
     interp_execute(thread, method, slots, count, slots);
 }
 
 /* The method, if it is known to be interpreted, and its entry no longer leads to a native body. */
-static vm_method *interpreted_target(native_word target)
+static vm_method *interpreted_target(module_word target)
 {
     vm_method *method = (vm_method *)target;
     const void *native_entry = NULL;
-    const native_word *cells =
-        target & 1 ? (native_word *)(target - 1) : BASE_LOAD_ACQUIRE(&method->native_cells);
+    const module_word *cells =
+        target & 1 ? (module_word *)(target - 1) : BASE_LOAD_ACQUIRE(&method->native_cells);
     if (cells) {
-        if (BASE_LOAD_ACQUIRE(&cells[NATIVE_CELL_STATE]) != NATIVE_UNUSABLE) return NULL;
-        method = native_binding_of(cells)->method;
-        native_entry = BASE_LOAD_ACQUIRE(&native_binding_of(cells)->entry);
+        if (BASE_LOAD_ACQUIRE(&cells[MODULE_CELL_STATE]) != MODULE_UNUSABLE) return NULL;
+        method = module_binding_of(cells)->method;
+        native_entry = BASE_LOAD_ACQUIRE(&module_binding_of(cells)->entry);
     }
     const void *entry = BASE_LOAD_RELAXED(&method->entry);
     return entry != vm_hooks.first_entry && entry != native_entry ? method : NULL;
 }
 
-static void call(native_frame *caller, native_word target, vm_slot *slots, size_t count)
+static void call(module_frame *caller, module_word target, vm_slot *slots, size_t count)
 {
     vm_thread *thread = caller->thread;
-    native_frame_expose(caller);
+    module_frame_expose(caller);
     vm_method *method = interpreted_target(target);
     if (BASE_LIKELY(method))
         interp_execute(thread, method, slots, count, slots);
@@ -76,47 +76,47 @@ static void call(native_frame *caller, native_word target, vm_slot *slots, size_
 
 /* ---- Requests ---- */
 
-static void *resolve_cell(const native_frame *frame, size_t cell)
+static void *resolve_cell(const module_frame *frame, size_t cell)
 {
-    native_word known = BASE_LOAD_ACQUIRE(&frame->cells[cell]);
+    module_word known = BASE_LOAD_ACQUIRE(&frame->cells[cell]);
     if (known) return (void *)known;
-    const native_binding *binding = native_binding_of(frame->cells);
+    const module_binding *binding = module_binding_of(frame->cells);
     uint32_t symbol =
-        native_list_at(binding->module, binding->body->symbols).items[cell - NATIVE_FIRST_SYMBOL_CELL] >> 1;
+        module_list_at(binding->module, binding->body->symbols).items[cell - MODULE_FIRST_SYMBOL_CELL] >> 1;
     int saved_errno = errno;
     base_error error;
-    void *value = native_resolve_for(binding, symbol, &error);
+    void *value = module_resolve_for(binding, symbol, &error);
     if (!value) {
         vm_throw_error(&error);
         return NULL;
     }
     bool is_final = true;
-    if (NATIVE_RECORD(binding->module, native_symbol_record, symbols, symbol)->kind ==
-        NATIVE_SYMBOL_INITIALIZED)
+    if (MODULE_RECORD(binding->module, module_symbol_record, symbols, symbol)->kind ==
+        MODULE_SYMBOL_INITIALIZED)
         is_final = vm_class_initialize(value) && BASE_LOAD_ACQUIRE(&((vm_class *)value)->initialized);
-    if (is_final) BASE_STORE_RELEASE(&frame->cells[cell], (native_word)value);
+    if (is_final) BASE_STORE_RELEASE(&frame->cells[cell], (module_word)value);
     errno = saved_errno;
     return value;
 }
 
-static void *serve(const native_frame *frame, unsigned request, void *first, void *second)
+static void *serve(const module_frame *frame, unsigned request, void *first, void *second)
 {
     switch (request) {
-    case NATIVE_RESOLVE: return resolve_cell(frame, (uintptr_t)first);
-    case NATIVE_NEW: return obj_new(first);
-    case NATIVE_NEW_VECTOR: return obj_vector_new(first, (int64_t)second);
-    case NATIVE_CAST: return obj_check_cast(second, first) ? second : NULL;
-    case NATIVE_IS_INSTANCE: return obj_is_instance(second, first) ? second : NULL;
-    case NATIVE_UNBOX: return obj_unbox(second, first);
-    case NATIVE_THREAD_STATIC: return vm_thread_static_address(first);
-    case NATIVE_DISPATCH: {
+    case MODULE_RESOLVE: return resolve_cell(frame, (uintptr_t)first);
+    case MODULE_NEW: return obj_new(first);
+    case MODULE_NEW_VECTOR: return obj_vector_new(first, (int64_t)second);
+    case MODULE_CAST: return obj_check_cast(second, first) ? second : NULL;
+    case MODULE_IS_INSTANCE: return obj_is_instance(second, first) ? second : NULL;
+    case MODULE_UNBOX: return obj_unbox(second, first);
+    case MODULE_THREAD_STATIC: return vm_thread_static_address(first);
+    case MODULE_DISPATCH: {
         vm_method *declared = resolve_cell(frame, (uintptr_t)first);
         return declared ? obj_dispatch(second, declared) : NULL;
     }
-    case NATIVE_CHECK_STORE: obj_array_check_store(first, second); break;
-    case NATIVE_THROW: vm_throw(first); break;
-    case NATIVE_RETHROW: vm_rethrow(first); break;
-    case NATIVE_SEARCH: break;
+    case MODULE_CHECK_STORE: obj_array_check_store(first, second); break;
+    case MODULE_THROW: vm_throw(first); break;
+    case MODULE_RETHROW: vm_rethrow(first); break;
+    case MODULE_SEARCH: break;
     case VM_FAULT_STACK_OVERFLOW:
         vm_thread_open_reserve(frame->thread);
         vm_throw_fault(VM_FAULT_STACK_OVERFLOW);
@@ -127,13 +127,13 @@ static void *serve(const native_frame *frame, unsigned request, void *first, voi
     return NULL;
 }
 
-static native_word assist(native_frame *frame, uint32_t request, native_word first, native_word second)
+static module_word assist(module_frame *frame, uint32_t request, module_word first, module_word second)
 {
-    frame->site = (int32_t)(request >> NATIVE_REQUEST_BITS);
-    native_frame_expose(frame);
-    void *result = serve(frame, request & ((1U << NATIVE_REQUEST_BITS) - 1), (void *)first, (void *)second);
+    frame->site = (int32_t)(request >> MODULE_REQUEST_BITS);
+    module_frame_expose(frame);
+    void *result = serve(frame, request & ((1U << MODULE_REQUEST_BITS) - 1), (void *)first, (void *)second);
     if (frame->thread->exception) unwind_from(frame);
-    return (native_word)result;
+    return (module_word)result;
 }
 
-const native_runtime native_module_runtime = {{native_next_frame, native_find_handler}, call, assist};
+const module_runtime module_runtime_table = {{module_next_frame, module_find_handler}, call, assist};

@@ -31,7 +31,7 @@ static ir_fingerprints *lock_fingerprints(vm_module *module)
     return NULL;
 }
 
-base_fingerprint native_stable_name(vm_module *module, meta_token token)
+base_fingerprint module_stable_name(vm_module *module, meta_token token)
 {
     ir_fingerprints *names = lock_fingerprints(module);
     base_fingerprint name = names ? ir_fingerprint_name(names, token) : (base_fingerprint){0};
@@ -39,11 +39,11 @@ base_fingerprint native_stable_name(vm_module *module, meta_token token)
     return name;
 }
 
-meta_token native_find_stable_name(vm_module *module, meta_token owner, const native_name_record *name)
+meta_token module_find_stable_name(vm_module *module, meta_token owner, const module_name_record *name)
 {
     ir_fingerprints *names = lock_fingerprints(module);
     meta_token token =
-        names ? ir_fingerprint_find(names, owner, native_hash_value(name->full), name->simple) : 0;
+        names ? ir_fingerprint_find(names, owner, module_hash_value(name->full), name->simple) : 0;
     base_mutex_unlock(&fingerprint_lock);
     return token;
 }
@@ -63,7 +63,7 @@ typedef struct digest {
     base_fingerprint whole;
     bool failed;
     bool leaves_corelib;
-    native_assembly_visitor *visit;
+    module_assembly_visitor *visit;
     void *context;
 } digest;
 
@@ -124,7 +124,7 @@ static void add_definition(digest *self, vm_module *module, meta_token token)
         self->leaves_corelib = true;
         if (self->visit) self->visit(module->assembly, self->context);
     }
-    add_part(self, native_stable_name(module, token));
+    add_part(self, module_stable_name(module, token));
 }
 
 static void add_class_name(digest *self, const vm_class *class)
@@ -354,7 +354,7 @@ static void add_body(digest *self, vm_method *method)
 {
     add_declaration(self, method);
     if (vm_method_is_adapter(method)) add_method(self, method->target);
-    if (is_made_from_attributes(method)) add_part(self, native_assembly_contents(method->module->assembly));
+    if (is_made_from_attributes(method)) add_part(self, module_assembly_contents(method->module->assembly));
     if (method->kind != VM_METHOD_IL) return;
 
     if (!add_part(self, hash_il(method->definition))) return;
@@ -394,7 +394,7 @@ static void add_creation(digest *self, vm_class *class)
     add(self, constructor ? constructor->attributes : 0);
 }
 
-base_fingerprint native_fact_hash(const ir_assumption *fact, native_assembly_visitor *visit, void *context)
+base_fingerprint module_fact_hash(const ir_assumption *fact, module_assembly_visitor *visit, void *context)
 {
     digest self = {.visit = visit, .context = context};
     switch (fact->kind) {
@@ -411,17 +411,17 @@ base_fingerprint native_fact_hash(const ir_assumption *fact, native_assembly_vis
 }
 
 /* An explicit implementation has its interface before its name. */
-uint32_t native_dispatch_trigger(const char *name)
+uint32_t module_dispatch_trigger(const char *name)
 {
     const char *dot = strrchr(name, '.');
     return (uint32_t)base_hash_string(dot ? dot + 1 : name) | 1;
 }
 
-uint32_t native_fact_trigger(ir_assumption_kind kind, const vm_method *method)
+uint32_t module_fact_trigger(ir_assumption_kind kind, const vm_method *method)
 {
-    if (kind == IR_ASSUMES_DISPATCH) return native_dispatch_trigger(method->name);
+    if (kind == IR_ASSUMES_DISPATCH) return module_dispatch_trigger(method->name);
     bool can_change = kind == IR_ASSUMES_BODY && method->token && !method->module->assembly->is_framework;
     base_fingerprint name =
-        can_change ? native_stable_name(method->module, method->token) : (base_fingerprint){0};
+        can_change ? module_stable_name(method->module, method->token) : (base_fingerprint){0};
     return base_fingerprint_is_zero(name) ? 0 : (uint32_t)name.low | 1;
 }

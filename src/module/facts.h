@@ -9,17 +9,17 @@
 #include "module/sharing.h"
 
 /* ir_fingerprint_name and ir_fingerprint_find for a loaded image. */
-base_fingerprint native_stable_name(vm_module *module, meta_token token);
-meta_token native_find_stable_name(vm_module *module, meta_token owner, const native_name_record *name);
+base_fingerprint module_stable_name(vm_module *module, meta_token token);
+meta_token module_find_stable_name(vm_module *module, meta_token owner, const module_name_record *name);
 
 /* Zero if it cannot be worked out. If `visit` is not NULL, it sees each assembly but CoreLib that the answer
  * rests on. An IR_ASSUMES_BODY covers the IL and all that its tokens resolve to, but not the method's own
  * name. */
-base_fingerprint native_fact_hash(const ir_assumption *fact, native_assembly_visitor *visit, void *context);
+base_fingerprint module_fact_hash(const ir_assumption *fact, module_assembly_visitor *visit, void *context);
 
 /* For an IR_ASSUMES_BODY or IR_ASSUMES_DISPATCH of this method: equal to that of any method whose change by a
  * patch can make the assumption false, or 0 if none can. A chance match only makes a body stale. */
-uint32_t native_fact_trigger(ir_assumption_kind kind, const vm_method *method);
-uint32_t native_dispatch_trigger(const char *name);
+uint32_t module_fact_trigger(ir_assumption_kind kind, const vm_method *method);
+uint32_t module_dispatch_trigger(const char *name);
 
 #endif

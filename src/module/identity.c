@@ -43,7 +43,7 @@ static meta_blob managed_part(const meta_image *image)
     return (meta_blob){start, (uint32_t)(end - start)};
 }
 
-base_fingerprint native_assembly_contents(const vm_assembly *assembly)
+base_fingerprint module_assembly_contents(const vm_assembly *assembly)
 {
     meta_blob part = managed_part(assembly->module->image);
     return base_fingerprint_bytes(part.bytes, part.size);
@@ -65,24 +65,24 @@ static bool get_trusted_status(const vm_assembly *assembly, base_file_status *st
     return assembly->is_framework && assembly->path && base_file_get_status(assembly->path, status);
 }
 
-native_identity native_assembly_identity(const vm_assembly *assembly)
+module_identity module_assembly_identity(const vm_assembly *assembly)
 {
-    native_identity identity = {.contents = native_hash_of(native_assembly_contents(assembly)),
-                                .label = native_hash_of(label_of(assembly))};
+    module_identity identity = {.contents = module_hash_of(module_assembly_contents(assembly)),
+                                .label = module_hash_of(label_of(assembly))};
     base_file_status status;
     if (get_trusted_status(assembly, &status))
         memcpy(identity.modified, &status.modified, sizeof identity.modified);
     return identity;
 }
 
-bool native_assembly_has_identity(const vm_assembly *assembly, const native_identity *identity)
+bool module_assembly_has_identity(const vm_assembly *assembly, const module_identity *identity)
 {
-    if (!native_hash_is(identity->label, label_of(assembly))) return false;
+    if (!module_hash_is(identity->label, label_of(assembly))) return false;
     uint64_t modified;
     memcpy(&modified, identity->modified, sizeof modified);
     base_file_status status;
     return (modified && get_trusted_status(assembly, &status) && is_untouched(&status, modified)) ||
-           native_hash_is(identity->contents, native_assembly_contents(assembly));
+           module_hash_is(identity->contents, module_assembly_contents(assembly));
 }
 
 /* ---- Modules ---- */
@@ -100,7 +100,7 @@ enum {
     LARGEST_ALWAYS_READ = 1 << 20
 };
 
-bool native_module_seal(const char *path, base_error *error)
+bool module_seal(const char *path, base_error *error)
 {
     base_mapping file;
     if (!base_file_map(path, &file, error)) return false;
@@ -113,7 +113,7 @@ bool native_module_seal(const char *path, base_error *error)
     return true;
 }
 
-bool native_module_seal_is_broken(const char *path)
+bool module_seal_is_broken(const char *path)
 {
     base_mapping file;
     if (!base_file_map(path, &file, NULL)) return false;

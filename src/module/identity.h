@@ -10,14 +10,14 @@
 #include "vm/loader/context.h"
 
 /* Equal only for the same build. The MVID would not do, since an IL weaver keeps it. */
-base_fingerprint native_assembly_contents(const vm_assembly *assembly);
+base_fingerprint module_assembly_contents(const vm_assembly *assembly);
 
-native_identity native_assembly_identity(const vm_assembly *assembly);
-bool native_assembly_has_identity(const vm_assembly *assembly, const native_identity *identity);
+module_identity module_assembly_identity(const vm_assembly *assembly);
+bool module_assembly_has_identity(const vm_assembly *assembly, const module_identity *identity);
 
 /* Appends a fingerprint of the shared library to it, where the system's loader does not look. */
-bool native_module_seal(const char *path, base_error *error);
+bool module_seal(const char *path, base_error *error);
 /* A file with no seal passes: `strip` removes it, and an engine's own build adds none. */
-bool native_module_seal_is_broken(const char *path);
+bool module_seal_is_broken(const char *path);
 
 #endif

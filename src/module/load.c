@@ -7,7 +7,7 @@
 static base_mutex lock = BASE_MUTEX_INIT;
 static native_module *latest;
 
-native_module *native_modules(void)
+native_module *module_added_list(void)
 {
     return BASE_LOAD_ACQUIRE(&latest);
 }
@@ -18,20 +18,20 @@ static native_module *refuse(const char *name, const char *reason, base_error *e
     return NULL;
 }
 
-static const char *find_misfit(const native_module_image *image)
+static const char *find_misfit(const module_image *image)
 {
-    if (image->magic != NATIVE_MODULE_MAGIC) return "is not a native module";
-    if (image->identity_low != native_runtime_identity.low ||
-        image->identity_high != native_runtime_identity.high)
+    if (image->magic != MODULE_MAGIC) return "is not a native module";
+    if (image->identity_low != module_runtime_identity.low ||
+        image->identity_high != module_runtime_identity.high)
         return "was built by another version of Graft";
     if (image->architecture != BASE_HOST_ARCHITECTURE) return "was built for another type of machine";
     return NULL;
 }
 
-static native_module *make_module(const native_module_image *image)
+static native_module *make_module(const module_image *image)
 {
-    const native_header *header = image->contents->tables;
-    size_t roles = header->assemblies.count * sizeof(native_role);
+    const module_header *header = image->contents->tables;
+    size_t roles = header->assemblies.count * sizeof(module_role);
     size_t symbols = header->symbols.count * sizeof(void *);
     native_module *module = base_allocate(sizeof *module + roles + symbols + header->facts.count);
     if (!module) return NULL;
@@ -40,15 +40,15 @@ static native_module *make_module(const native_module_image *image)
                               .image = image,
                               .words = image->contents->tables,
                               .header = header,
-                              .roles = (native_role *)rest,
+                              .roles = (module_role *)rest,
                               .symbols = (void **)(rest + roles),
                               .verdicts = rest + roles + symbols};
-    module->roles[NATIVE_CORELIB].assembly = vm_corelib();
-    *image->contents->runtime = &native_module_runtime;
+    module->roles[MODULE_CORELIB].assembly = vm_corelib();
+    *image->contents->runtime = &module_runtime_table;
     return module;
 }
 
-static native_module *add(const native_module_image *image, const char *label, base_error *error)
+static native_module *add(const module_image *image, const char *label, base_error *error)
 {
     const char *misfit = find_misfit(image);
     if (misfit) return refuse(label, misfit, error);
@@ -62,19 +62,19 @@ static native_module *add(const native_module_image *image, const char *label, b
     return module;
 }
 
-native_module *native_module_add(const native_module_image *image, base_error *error)
+native_module *module_add(const module_image *image, base_error *error)
 {
     return add(image, "The module that is linked in", error);
 }
 
-native_module *native_module_open(const char *path, base_error *error)
+native_module *module_open(const char *path, base_error *error)
 {
     if (!base_file_exists(path)) {
         base_fail(error, BASE_ERROR_FILE_NOT_FOUND, "There is no native module %s: build it with 'graft aot'",
                   path);
         return NULL;
     }
-    if (native_module_seal_is_broken(path)) return refuse(path, "is damaged", error);
+    if (module_seal_is_broken(path)) return refuse(path, "is damaged", error);
     /* The system would search its own folders for a name without one. */
     char *absolute = base_path_absolute(path);
     if (!absolute) {
@@ -90,7 +90,7 @@ native_module *native_module_open(const char *path, base_error *error)
                   path, cause.message);
         return NULL;
     }
-    const native_module_image *image = base_library_symbol(library, NATIVE_MODULE_EXPORT);
+    const module_image *image = base_library_symbol(library, MODULE_EXPORT);
     native_module *module = image ? add(image, path, error) : refuse(path, "is not a native module", error);
     if (!module) base_library_close(library);
     return module;

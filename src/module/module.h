@@ -8,21 +8,21 @@
 
 #include "compiler/ir.h"
 
-typedef struct graft_module_image native_module_image;
+typedef struct graft_module_image module_image;
 typedef struct native_module native_module;
 
 /* The class library must be open. What is no module, is damaged, or was built for another Graft or machine
  * fails with BASE_ERROR_BAD_IMAGE. A later module is asked before an earlier one. Adding one twice
  * is harmless. */
-native_module *native_module_add(const native_module_image *image, base_error *error);
-native_module *native_module_open(const char *path, base_error *error);
+native_module *module_add(const module_image *image, base_error *error);
+native_module *module_open(const char *path, base_error *error);
 
 /* For a method that has not run yet: an entry that calls its native body, or NULL if it has none that it can
  * use. Does not throw, but may load assemblies. The entry is never freed. */
-const void *native_module_entry(vm_method *method);
+const void *module_entry(vm_method *method);
 
 /* Whether some module has a body that the method can use, or has found that it cannot be compiled. */
-bool native_module_covers(vm_method *method);
+bool module_covers(vm_method *method);
 
 /* A patch calls these before it changes anything. Bodies that hold a copy of what it names become stale, also
  * where they are running. The program cannot tell, so there is nothing to undo if the patch then fails. They
@@ -30,18 +30,18 @@ bool native_module_covers(vm_method *method);
  *
  * The first is for a definition whose IL changes. The native bodies of it and its instances are never entered
  * again, and where they were the entry, that becomes vm_hooks.first_entry. False when out of memory. */
-bool native_module_revoke_body(vm_method *definition);
+bool module_revoke_body(vm_method *definition);
 /* For a method with which some class starts or stops overriding another. */
-void native_module_revoke_dispatch(const char *name);
+void module_revoke_dispatch(const char *name);
 /* For a type whose interfaces change, if code may have folded a cast that this turns. May load assemblies. */
-void native_module_revoke_casts(const vm_class *definition);
+void module_revoke_casts(const vm_class *definition);
 
-typedef struct native_survey {
+typedef struct module_survey {
     uint32_t compiled; /* The module's bodies for methods that the assembly defines, or did define. */
     uint32_t usable;
-} native_survey;
+} module_survey;
 
 /* Checks them all, without running anything. */
-native_survey native_module_survey(native_module *module, vm_assembly *assembly);
+module_survey module_take_survey(native_module *module, vm_assembly *assembly);
 
 #endif

@@ -6,10 +6,9 @@
 #include "vm/threads/thread.h"
 
 /* Tells of each frame of the activation, if it is native. Reads only the thread's C stack. */
-void native_module_sample_frames(const vm_thread *thread, const vm_activation *activation,
-                                 const void *stack_base, void (*visit)(void *context, const void *body),
-                                 void *context);
+void module_sample_frames(const vm_thread *thread, const vm_activation *activation, const void *stack_base,
+                          void (*visit)(void *context, const void *body), void *context);
 /* The method of what that gave, or NULL if no patch can change it. The world may be running. */
-vm_method *native_module_method_of(const void *body);
+vm_method *module_method_of(const void *body);
 
 #endif

@@ -28,13 +28,13 @@ static const vm_method *unadapted(const vm_method *method)
 
 /* ---- Placeholders ---- */
 
-static bool collect(const vm_class_list *list, native_arguments *arguments)
+static bool collect(const vm_class_list *list, module_arguments *arguments)
 {
     for (uint32_t i = 0; i < count_of(list); i++) {
         vm_class *item = list->items[i];
         if (!is_reference(item)) {
             if (!collect(arguments_of(item), arguments)) return false;
-        } else if (arguments->count < NATIVE_MAX_PLACEHOLDERS) {
+        } else if (arguments->count < MODULE_MAX_PLACEHOLDERS) {
             arguments->items[arguments->count++] = item;
         } else {
             return false;
@@ -43,7 +43,7 @@ static bool collect(const vm_class_list *list, native_arguments *arguments)
     return true;
 }
 
-bool native_method_arguments(const vm_method *method, native_arguments *arguments)
+bool module_method_arguments(const vm_method *method, module_arguments *arguments)
 {
     method = unadapted(method);
     arguments->count = 0;
@@ -54,9 +54,9 @@ static vm_class *share_class(vm_class *class, uint32_t *next, base_error *error)
 
 static const vm_class_list *share_list(const vm_class_list *list, uint32_t *next, base_error *error)
 {
-    vm_class *items[NATIVE_MAX_PLACEHOLDERS];
+    vm_class *items[MODULE_MAX_PLACEHOLDERS];
     for (uint32_t i = 0; i < list->count; i++) {
-        if (i == BASE_COUNT(items) || *next == NATIVE_MAX_PLACEHOLDERS) {
+        if (i == BASE_COUNT(items) || *next == MODULE_MAX_PLACEHOLDERS) {
             base_fail(error, BASE_ERROR_NOT_SUPPORTED, "it has too many generic arguments");
             return NULL;
         }
@@ -75,16 +75,16 @@ static vm_class *share_class(vm_class *class, uint32_t *next, base_error *error)
     return arguments ? vm_class_instantiate(class->definition, arguments, error) : NULL;
 }
 
-vm_class *native_shared_class(vm_class *class, base_error *error)
+vm_class *module_shared_class(vm_class *class, base_error *error)
 {
     uint32_t next = 0;
     return share_class(class, &next, error);
 }
 
-vm_method *native_shared_method(vm_method *method, base_error *error)
+vm_method *module_shared_method(vm_method *method, base_error *error)
 {
     if (vm_method_is_adapter(method)) {
-        vm_method *target = native_shared_method(method->target, error);
+        vm_method *target = module_shared_method(method->target, error);
         return target ? vm_method_adapter((vm_method_kind)method->kind, target, error) : NULL;
     }
     if (!arguments_of(method->owner) && !method->arguments) return method;
@@ -115,15 +115,15 @@ static uint64_t class_key(const vm_class *class)
                     arguments_of(class));
 }
 
-uint32_t native_method_key(const vm_method *method)
+uint32_t module_method_key(const vm_method *method)
 {
     if (vm_method_is_adapter(method))
-        return (uint32_t)base_hash_combine(native_method_key(method->target), method->kind);
+        return (uint32_t)base_hash_combine(module_method_key(method->target), method->kind);
     uint64_t key = ir_fingerprint_simple_name(method->name);
     return (uint32_t)list_key(base_hash_combine(class_key(method->owner), key), method->arguments);
 }
 
-bool native_method_is_anonymous(const vm_method *method)
+bool module_method_is_anonymous(const vm_method *method)
 {
     return method->name[0] == '<' && method->kind == VM_METHOD_IL && strstr(method->name, ">b__") &&
            !method->module->assembly->is_framework;
@@ -135,7 +135,7 @@ static void print_escaped(base_text *text, const char *name, bool escapes_dots)
 {
     if (strcmp(name, "_") == 0) base_text_append_char(text, '\\');
     for (; *name; name++) {
-        if (strchr(NATIVE_NAME_SYNTAX, *name) || (escapes_dots && *name == '.'))
+        if (strchr(MODULE_NAME_SYNTAX, *name) || (escapes_dots && *name == '.'))
             base_text_append_char(text, '\\');
         base_text_append_char(text, *name);
     }
@@ -184,11 +184,11 @@ static uint32_t overload_number(const vm_method *method)
     return number;
 }
 
-void native_print_body_name(base_text *text, const vm_method *method)
+void module_print_body_name(base_text *text, const vm_method *method)
 {
     if (!unadapted(method)->token) return;
     if (vm_method_is_adapter(method)) {
-        native_print_body_name(text, method->target);
+        module_print_body_name(text, method->target);
         base_text_printf(text, "@%d", method->kind - VM_METHOD_UNBOXING);
         return;
     }
@@ -203,30 +203,30 @@ void native_print_body_name(base_text *text, const vm_method *method)
 
 /* ---- Assemblies ---- */
 
-static void list_assemblies(const vm_class_list *list, native_assembly_visitor *visit, void *context)
+static void list_assemblies(const vm_class_list *list, module_assembly_visitor *visit, void *context)
 {
     for (uint32_t i = 0; i < count_of(list); i++)
-        native_class_assemblies(list->items[i], visit, context);
+        module_class_assemblies(list->items[i], visit, context);
 }
 
-void native_class_assemblies(const vm_class *class, native_assembly_visitor *visit, void *context)
+void module_class_assemblies(const vm_class *class, module_assembly_visitor *visit, void *context)
 {
     if (class->kind <= VM_CLASS_INSTANCE) {
         visit(class->module->assembly, context);
         list_assemblies(arguments_of(class), visit, context);
     } else if (class->kind <= VM_CLASS_BYREF) {
-        native_class_assemblies(class->element, visit, context);
+        module_class_assemblies(class->element, visit, context);
     } else if (class->kind == VM_CLASS_FUNCTION_POINTER) {
-        native_class_assemblies(class->signature->result, visit, context);
+        module_class_assemblies(class->signature->result, visit, context);
         for (uint32_t i = 0; i < class->signature->count; i++)
-            native_class_assemblies(class->signature->parameters[i], visit, context);
+            module_class_assemblies(class->signature->parameters[i], visit, context);
     }
 }
 
-void native_method_assemblies(const vm_method *method, native_assembly_visitor *visit, void *context)
+void module_method_assemblies(const vm_method *method, module_assembly_visitor *visit, void *context)
 {
     method = unadapted(method);
-    native_class_assemblies(method->owner, visit, context);
+    module_class_assemblies(method->owner, visit, context);
     list_assemblies(method->arguments, visit, context);
 }
 
@@ -235,16 +235,16 @@ static void note_if_framework(vm_assembly *assembly, void *all_are)
     *(bool *)all_are &= assembly->is_framework;
 }
 
-bool native_class_is_framework(const vm_class *class)
+bool module_class_is_framework(const vm_class *class)
 {
     bool all_are = true;
-    native_class_assemblies(class, note_if_framework, &all_are);
+    module_class_assemblies(class, note_if_framework, &all_are);
     return all_are;
 }
 
-bool native_method_is_framework(const vm_method *method)
+bool module_method_is_framework(const vm_method *method)
 {
     bool all_are = true;
-    native_method_assemblies(method, note_if_framework, &all_are);
+    module_method_assemblies(method, note_if_framework, &all_are);
     return all_are;
 }

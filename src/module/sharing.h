@@ -9,24 +9,24 @@
 #include "vm/types/method.h"
 
 /* What each placeholder stands for. */
-typedef struct native_arguments {
+typedef struct module_arguments {
     uint32_t count;
-    vm_class *items[NATIVE_MAX_PLACEHOLDERS];
-} native_arguments;
+    vm_class *items[MODULE_MAX_PLACEHOLDERS];
+} module_arguments;
 
 /* Returns false if there are too many. Creates nothing. */
-bool native_method_arguments(const vm_method *method, native_arguments *arguments);
+bool module_method_arguments(const vm_method *method, module_arguments *arguments);
 
 /* The method whose body serves this one. */
-vm_method *native_shared_method(vm_method *method, base_error *error);
+vm_method *module_shared_method(vm_method *method, base_error *error);
 /* Likewise for a generic instance; any other class is returned as it is. */
-vm_class *native_shared_class(vm_class *class, base_error *error);
+vm_class *module_shared_class(vm_class *class, base_error *error);
 
 /* A quick hash that is equal for all the methods that a body may serve, in any build of their assemblies. */
-uint32_t native_method_key(const vm_method *method);
+uint32_t module_method_key(const vm_method *method);
 
 /* Whether it is a lambda, whose name may be a sibling's in another build. */
-bool native_method_is_anonymous(const vm_method *method);
+bool module_method_is_anonymous(const vm_method *method);
 
 /* Appends the name by which a profile asks for the body that serves the method:
  *
@@ -34,19 +34,19 @@ bool native_method_is_anonymous(const vm_method *method);
  *     method = type "::" name ["#" overload] ["[" type {"," type} "]"] ["@" adapter]
  *
  * "_" is any reference type, the assembly is left out for CoreLib, and a backslash goes before each of
- * NATIVE_NAME_SYNTAX in a name. Appends nothing for a method that is in no assembly's metadata. */
-void native_print_body_name(base_text *text, const vm_method *method);
+ * MODULE_NAME_SYNTAX in a name. Appends nothing for a method that is in no assembly's metadata. */
+void module_print_body_name(base_text *text, const vm_method *method);
 
-#define NATIVE_NAME_SYNTAX "\\!+[],:#@"
+#define MODULE_NAME_SYNTAX "\\!+[],:#@"
 
-typedef void native_assembly_visitor(vm_assembly *assembly, void *context);
+typedef void module_assembly_visitor(vm_assembly *assembly, void *context);
 
 /* Visit the assembly of each definition that the name mentions, perhaps more than once. */
-void native_class_assemblies(const vm_class *class, native_assembly_visitor *visit, void *context);
-void native_method_assemblies(const vm_method *method, native_assembly_visitor *visit, void *context);
+void module_class_assemblies(const vm_class *class, module_assembly_visitor *visit, void *context);
+void module_method_assemblies(const vm_method *method, module_assembly_visitor *visit, void *context);
 
 /* Whether all of those are the framework's. */
-bool native_class_is_framework(const vm_class *class);
-bool native_method_is_framework(const vm_method *method);
+bool module_class_is_framework(const vm_class *class);
+bool module_method_is_framework(const vm_method *method);
 
 #endif

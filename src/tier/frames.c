@@ -254,7 +254,7 @@ static void search_thread(gc_cache *cache, const void *stack_base, void *frames)
     const vm_activation *activation = thread->activation;
     for (int count = 0; count < MOST_ACTIVATIONS && vm_is_on_stack(thread, activation, stack_base); count++) {
         if (!interp_sample_frames(thread, activation, see_interpreted, frames))
-            native_module_sample_frames(thread, activation, stack_base, see_native, frames);
+            module_sample_frames(thread, activation, stack_base, see_native, frames);
         activation = activation->parent;
     }
 }
@@ -313,7 +313,7 @@ void tier_frames_identify(tier_frames *frames, const tier_patch *patch)
     for (uint32_t i = 0; i < frames->count; i++) {
         tier_sample seen = frames->samples[i];
         if (!seen.host)
-            seen.method = seen.version ? seen.version->state->method : native_module_method_of(seen.place);
+            seen.method = seen.version ? seen.version->state->method : module_method_of(seen.place);
         if (!seen.method || !is_edited(patch, seen.method)) continue;
         if (seen.host) seen.version = NULL;
         if (seen.version) seen.il_offset = interp_il_offset_at(seen.version->code, seen.place);

@@ -17,7 +17,7 @@ static void print_method(base_text *text, const tier_state *state)
     base_text_append(text, ", \"method\": ");
     base_text_append_json_string(text, base_text_string(&name));
     base_text_truncate(&name, 0);
-    native_print_body_name(&name, state->method);
+    module_print_body_name(&name, state->method);
     base_text_append(text, ", \"body\": ");
     base_text_append_json_string(text, base_text_string(&name));
     base_text_printf(text, ", \"tier\": %d, \"osr\": %s, \"code_bytes\": %zu}", is_optimized,

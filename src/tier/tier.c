@@ -45,7 +45,7 @@ static const void *prepare(vm_method *method)
     for (;;) {
         const void *entry = BASE_LOAD_ACQUIRE(&method->entry);
         if (entry != vm_hooks.first_entry) return entry;
-        const void *native = native_module_entry(method);
+        const void *native = module_entry(method);
         if (native && !may_relay_tail_call(method)) {
             BASE_COMPARE_EXCHANGE(&method->entry, &entry, native);
             continue;

@@ -156,8 +156,7 @@ static bool prepare_body(patch *self, vm_module *module, const update_change *ch
         return true;
     vm_method *method = vm_module_method(module, change->live, self->error);
     if (!method) return false;
-    return (base_map_put(&self->code.new_bodies, (uintptr_t)method, method) &&
-            native_module_revoke_body(method)) ||
+    return (base_map_put(&self->code.new_bodies, (uintptr_t)method, method) && module_revoke_body(method)) ||
            base_fail_out_of_memory(self->error);
 }
 
@@ -170,11 +169,10 @@ static void prepare_interfaces(patch *self, vm_class *class, bool loses_one)
     self->code.new_dispatch.has_new_interfaces = true;
     /* An interface that a parent has too may now lead to this class's own methods. */
     for (uint32_t i = 0; (method = meta_member_at(image, class->token, META_TABLE_METHODDEF, i)); i++)
-        if (meta_flags(image, method) & META_METHOD_VIRTUAL)
-            native_module_revoke_dispatch(meta_name(image, method));
+        if (meta_flags(image, method) & META_METHOD_VIRTUAL) module_revoke_dispatch(meta_name(image, method));
     if (!loses_one && !vm_class_is(class, VM_CLASS_VALUE_TYPE)) return;
     self->code.outdates_all = true;
-    native_module_revoke_casts(class);
+    module_revoke_casts(class);
 }
 
 static bool prepare_change(patch *self, const update_part *part, const update_change *change)
@@ -185,7 +183,7 @@ static bool prepare_change(patch *self, const update_part *part, const update_ch
     const meta_image *image = change->rebuilt ? part->image : module->image;
     meta_token token = change->rebuilt ? change->rebuilt : change->live;
     if (!prepare_body(self, module, change)) return false;
-    if (change->changes_dispatch) native_module_revoke_dispatch(meta_name(image, token));
+    if (change->changes_dispatch) module_revoke_dispatch(meta_name(image, token));
 
     /* Adding or removing a nested type changes the enclosing type's reflection data. */
     if (meta_token_table(token) == META_TABLE_TYPEDEF && change->kind != UPDATE_CHANGED) {
