@@ -5,7 +5,7 @@
 #include "vm/types/name.h"
 
 enum {
-    /* A larger frame could step over the reserve at the stack's end, so there must be room before it is made.
+    /* A larger frame could skip over the reserve at the stack's end, so there must be room before it is made.
      */
     LARGEST_UNCHECKED_FRAME = 4096,
 };

@@ -26,7 +26,7 @@ char *base_file_read_text(const char *path, base_error *error);
 bool base_file_write(const char *path, const void *bytes, size_t size, base_error *error);
 /* Fails as base_file_write would for want of a folder or of permission, and changes nothing. */
 bool base_file_check_writable(const char *path, base_error *error);
-/* Replaces whatever is at `to`, a symbolic link too, in one step. A copy of a program is one too, and any
+/* Replaces whatever is at `to`, a symbolic link too, atomically. A copy of a program is one too, and any
  * copy keeps the time of modification. */
 bool base_file_copy(const char *from, const char *to, base_error *error);
 bool base_file_append(const char *path, const void *bytes, size_t size, base_error *error);

@@ -79,8 +79,7 @@ typedef enum module_symbol_kind {
 
     MODULE_SYMBOL_HANDLE,      /* subject: a class, which is loaded */
     MODULE_SYMBOL_TYPE_OBJECT, /* subject: class */
-    MODULE_SYMBOL_INITIALIZED, /* subject: class. Its cell is filled once the static constructor has finished.
-                                */
+    MODULE_SYMBOL_INITIALIZED, /* subject: class. Its cell is filled once it is initialized. */
     MODULE_SYMBOL_STATIC,      /* subject: field */
     MODULE_SYMBOL_STRING,      /* detail: offset of the UTF-16 units; subject: their count */
     MODULE_SYMBOL_ROUTINE,     /* detail: offset of the name */

@@ -141,7 +141,7 @@ static inventory take_inventory(const ir_function *function, const request *r)
     return list;
 }
 
-static bool is_unprofiled(const ir_block *block)
+static bool is_unguarded(const ir_block *block)
 {
     if (block->flags & IR_BLOCK_FALLBACK || block->last->opcode == IR_BRANCH_REPLACED) return false;
     IR_EACH_INSTRUCTION(instruction, block) {
@@ -150,14 +150,14 @@ static bool is_unprofiled(const ir_block *block)
     return true;
 }
 
-/* Takes away the blocks that are profiled, and then each that has no predecessor left. Only blocks in or
+/* Removes the blocks that have a call or guard, and then each that has no predecessor left. Only blocks in or
  * after a loop remain. */
-static bool has_unprofiled_loop(const ir_function *function)
+static bool has_unguarded_loop(const ir_function *function)
 {
     uint32_t *ways_in = BASE_NEW_ARRAY(function->arena, uint32_t, function->blocks.count), left = 0;
     BASE_VECTOR(const ir_block *) ready = {0};
     IR_EACH_BLOCK(block, function) {
-        bool counts = is_unprofiled(block);
+        bool counts = is_unguarded(block);
         left += counts;
         for (uint32_t i = 0; counts && i < block->successor_count; i++)
             ways_in[block->successors[i]->id]++;
@@ -167,7 +167,7 @@ static bool has_unprofiled_loop(const ir_function *function)
     }
     while (ready.count) {
         const ir_block *block = BASE_POP(ready);
-        if (!is_unprofiled(block)) continue;
+        if (!is_unguarded(block)) continue;
         left--;
         for (uint32_t i = 0; i < block->successor_count; i++)
             if (!--ways_in[block->successors[i]->id]) BASE_PUSH(function->arena, ready, block->successors[i]);
@@ -215,8 +215,8 @@ static bool build(request *r, base_arena *scratch, base_error *error)
     inventory list = take_inventory(function, r);
     tier_version *version = r->version = version_new(r, &list);
     if (!version) return base_fail_out_of_memory(error);
-    version->has_unprofiled_loop =
-        r->stage == TIER_OPTIMIZED && list.assumptions.count && has_unprofiled_loop(function);
+    version->has_unguarded_loop =
+        r->stage == TIER_OPTIMIZED && list.assumptions.count && has_unguarded_loop(function);
     for (uint32_t i = 0; i < version->counter_count; i++)
         add_counter(function, list.counted_blocks.items[i], version, &version->counters[i]);
     version->code = interp_compile(function, error);

@@ -298,7 +298,7 @@ static void find_inlined(tier_frames *frames, const tier_patch *patch, tier_samp
         add_inlined(frames, seen, method);
     /* A place in other code is from a call that the frame made before it moved here. */
     if (interp_il_offset_at(seen.version->code, seen.place) != UINT32_MAX ||
-        !seen.version->has_unprofiled_loop)
+        !seen.version->has_unguarded_loop)
         return;
     seen.place = NULL;
     for (uint32_t position = 0; (method = next_edited(patch, seen.version, &position));)

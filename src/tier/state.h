@@ -43,8 +43,7 @@ struct tier_version {
     bool is_retired;
     bool has_old_body; /* ...unless a patch has replaced its IL. */
     bool is_unreachable;
-    bool has_unprofiled_loop; /* It may go round for good with no call or guard, and so never notice a patch.
-                               */
+    bool has_unguarded_loop; /* It may loop with no call or guard, and so never notice a patch. */
     uint32_t counter_count;
     uint32_t assumption_count;
     uint32_t escaped_count;

@@ -134,7 +134,7 @@ static bool finish_tail_call(importer *self)
 
 /* Whether an instruction that found `depth` items on the stack left as many as il_stack_effect_of says. It
  * cannot tell if the next instruction was imported along with it, or for a DynamicMethod's tokens. */
-static bool had_its_stack_effect(const importer *self, uint32_t offset, uint32_t depth)
+static BASE_UNUSED bool had_its_stack_effect(const importer *self, uint32_t offset, uint32_t depth)
 {
     const vm_method *method = self->method;
     if (self->instruction.offset != offset || method->kind != VM_METHOD_IL) return true;

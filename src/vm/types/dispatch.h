@@ -57,8 +57,8 @@ BASE_INLINE bool vm_class_derives_from(const vm_class *class, const vm_class *an
     return class->depth >= ancestor->depth && class->ancestors[ancestor->depth] == ancestor;
 }
 
-/* The method to run in a loaded class for a class's virtual method, without a generic method's own arguments.
- */
+/* The method to run in a loaded class for a class's virtual method, without a generic method's own
+ * arguments. */
 vm_method *vm_find_override(vm_class *class, vm_method *declared, base_error *error);
 
 #endif

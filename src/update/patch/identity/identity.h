@@ -69,8 +69,8 @@ void update_forget_keys(update_plan *plan);
 typedef struct update_outline {
     update_build *build;
     update_flow flow;
-    /* For each instruction, a hash that leaves out offsets and the numbers of locals. 0 if nothing is left.
-     */
+    /* For each instruction, a hash that leaves out offsets and the numbers of locals. 0 if nothing is
+     * left. */
     uint64_t *marks;
 } update_outline;
 

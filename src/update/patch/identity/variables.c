@@ -1,5 +1,5 @@
-/* Data flow over the instructions of a body. Its variables are a frame's locals, or a state machine's fields.
- */
+/* Data flow over the instructions of a body. Its variables are a frame's locals, or a state machine's
+ * fields. */
 #include "update/patch/identity/identity.h"
 
 enum {

@@ -185,8 +185,8 @@ typedef struct update_flow {
 } update_flow;
 
 update_flow update_read_flow(update_plan *plan, meta_token method);
-/* The same for any image. Returns what is wrong with the body, whose flow then has no instructions; or NULL.
- */
+/* The same for any image. Returns what is wrong with the body, whose flow then has no instructions; or
+ * NULL. */
 const char *update_try_read_flow(base_arena *arena, const meta_image *image, meta_token method,
                                  update_flow *flow);
 /* The same for a body that the method may no longer have. */

@@ -108,8 +108,8 @@ static bool constructs_this(const class_study *self, const update_flow *flow, co
     return op->instruction.opcode->action == IL_LOAD_VARIABLE;
 }
 
-/* Whether what an instruction leaves at the bottom of the stack ends up as the target of a store or a call.
- */
+/* Whether what an instruction leaves at the bottom of the stack ends up as the target of a store or a
+ * call. */
 static bool is_filled(const class_study *self, const update_statements *body,
                       const update_statement *statement, uint32_t index)
 {
