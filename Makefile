@@ -67,7 +67,7 @@ ASSERTING = -DGRAFT_ASSERTIONS=ON -DCMAKE_BUILD_TYPE=Unoptimized -DGRAFT_FUSED_I
 test-assertions:
 	@scripts/setup test
 	@$(MAKE) all BUILD=build-assertions OPTIONS='$(ASSERTING)'
-	@GRAFT_BUILD=build-assertions tests/run $(or $(ARGS),'programs/*@promoted' 'il/*@promoted')
+	@GRAFT_BUILD=build-assertions tests/run $(or $(ARGS),'programs/*@promoted' 'il/*@promoted' 'patches/*@promoted')
 
 test-portable:
 	@$(MAKE) test BUILD=build-portable OPTIONS='-DGRAFT_PORTABLE_DISPATCH=ON $(OPTIONS)'
