@@ -4,7 +4,6 @@
 
 ir_function *ir_function_new(base_arena *arena, vm_method *method)
 {
-    BASE_ASSERT(arena->on_failure);
     ir_frame *root = BASE_NEW(arena, ir_frame);
     root->method = method;
     ir_function *function = BASE_NEW(arena, ir_function);
