@@ -134,7 +134,7 @@ BASE_INLINE vm_class *class_of(module_word object)
 
 BASE_INLINE module_word try_new(vm_thread *thread, module_word class)
 {
-    return (module_word)gc_try_allocate(&thread->cache, ((vm_class *)class)->gc.list, (void *)class);
+    return (module_word)gc_try_allocate(&thread->gc, ((vm_class *)class)->gc.list, (void *)class);
 }
 
 BASE_INLINE module_word try_new_vector(vm_thread *thread, module_word class, module_word length,
@@ -142,7 +142,7 @@ BASE_INLINE module_word try_new_vector(vm_thread *thread, module_word class, mod
 {
     if (UNLIKELY(length >= GC_LARGEST_CELL)) return 0;
     size_t size = OBJ_VECTOR_DATA_OFFSET + length * element_size;
-    void *array = gc_try_allocate_variable(&thread->cache, (void *)class, size);
+    void *array = gc_try_allocate_variable(&thread->gc, (void *)class, size);
     if (LIKELY(array)) LENGTH(array) = (uint32_t)length;
     return (module_word)array;
 }

@@ -20,6 +20,9 @@ typedef struct base_mutex {
 void base_mutex_init(base_mutex *mutex);
 void base_mutex_destroy(base_mutex *mutex);
 void base_mutex_lock(base_mutex *mutex);
+/* For a mutex that is never held for long. It spins first, and never tells anyone that it blocks. */
+void base_mutex_lock_briefly(base_mutex *mutex);
+bool base_mutex_try_lock(base_mutex *mutex);
 void base_mutex_unlock(base_mutex *mutex);
 /* Whether the calling thread holds it. Only for use in BASE_ASSERT. */
 bool base_mutex_is_held(const base_mutex *mutex);
@@ -64,6 +67,8 @@ uint64_t base_thread_id(void);
 void base_thread_unblock_signal(int number);
 /* Has `observer` called before the handler that the signal has now. Once in a process. */
 bool base_thread_observe_signal(int number, void (*observer)(void));
+/* From now on, waking this thread does not take a processor from another. */
+void base_thread_run_in_background(void);
 void base_thread_yield(void);
 void base_thread_sleep(uint32_t milliseconds);
 /* Calls function on this thread as it ends, also if Graft did not start it. A thread has one such callback:

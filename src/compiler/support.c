@@ -35,7 +35,7 @@ static bool check_not_null(const void *pointer)
 
 static void copy_block(void *target, const void *source, size_t size)
 {
-    if (size && check_not_null(target) && check_not_null(source)) obj_move(target, source, size);
+    if (size && check_not_null(target) && check_not_null(source)) gc_move(target, source, size);
 }
 
 static void fill_block(void *target, int32_t byte, size_t size)

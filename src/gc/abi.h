@@ -7,19 +7,20 @@
 
 /* ---- Objects and classes ---- */
 
-/* An object starts with {class pointer, monitor word}. A class is opaque here, but for a uintptr_t mark
- * descriptor and a gc_layout at these offsets. Both are filled before the first instance is allocated. */
+/* An object starts with {class pointer, monitor word}. A class is opaque here, but for a gc_layout, which is
+ * filled before the first instance is allocated. */
 enum {
-    GC_CLASS_DESCRIPTOR_OFFSET = 8,
     GC_CLASS_LAYOUT_OFFSET = 64,
     GC_HEADER_SIZE = 16,
-    GC_GRANULE = 16, /* The alignment of every object, and the unit of its size. */
+    GC_AGE_OFFSET = 15, /* The monitor word's top byte: 1 in an old object that can hold references. */
+    GC_GRANULE = 16,    /* The alignment of every object, and the unit of its size. */
 };
 
 typedef enum gc_kind {
     GC_KIND_POINTER_FREE,
     GC_KIND_DESCRIBED,
     GC_KIND_WHOLE,
+    GC_KIND_OWNED, /* Described, and its class has an owner. */
     GC_KIND_COUNT,
 } gc_kind;
 
@@ -32,7 +33,7 @@ enum {
 
 typedef struct gc_layout {
     void *owner;         /* The object that every instance keeps alive, or NULL. */
-    uint64_t references; /* Which of `stride` words are references; the top bit is the first word's. */
+    uint64_t references; /* Which of `stride` words are references; the lowest bit is the first word's. */
     uint32_t size;       /* Of an instance, rounded up to a granule; 0 for arrays. */
     uint16_t list;     /* For gc_try_allocate. GC_LIST_NONE for large and finalizable objects, and arrays. */
     uint8_t kind;      /* A gc_kind. */
@@ -48,24 +49,28 @@ BASE_INLINE const gc_layout *gc_layout_of(const void *class)
 
 /* ---- Threads ---- */
 
-typedef struct gc_cache gc_cache;
+typedef struct gc_thread gc_thread;
 
-/* The start of a gc_cache, and all of it that inline code may use. */
-typedef struct gc_cache_head {
+/* The start of a gc_thread, and all of it that inline code may use. It changes only at a safe point. */
+typedef struct gc_thread_head {
+    uint8_t *cards;
+    uintptr_t card_mask;
+    uint8_t quiet_card; /* A store needs no more if its card has this value. During marking none has. */
+    uint8_t least_age;  /* Nor if its object is younger than this. During marking none is. */
     void *lists[GC_LIST_COUNT];
-} gc_cache_head;
+} gc_thread_head;
 
-BASE_INLINE gc_cache_head *gc_head_of(gc_cache *cache)
+BASE_INLINE gc_thread_head *gc_head_of(gc_thread *thread)
 {
-    return (gc_cache_head *)cache;
+    return (gc_thread_head *)thread;
 }
 
 /* ---- Allocation ---- */
 
 /* Pops a cell, or returns NULL if the list is empty: then call gc_allocate. */
-BASE_INLINE void *gc_try_allocate(gc_cache *cache, unsigned list, void *class)
+BASE_INLINE void *gc_try_allocate(gc_thread *thread, unsigned list, void *class)
 {
-    gc_cache_head *head = gc_head_of(cache);
+    gc_thread_head *head = gc_head_of(thread);
     void **cell = head->lists[list];
     if (BASE_UNLIKELY(!cell)) return NULL;
     /* Volatile keeps the order: a collection between the stores must not find the class used as a link. */
@@ -82,10 +87,35 @@ BASE_INLINE unsigned gc_variable_list(gc_kind kind, size_t bytes)
 }
 
 /* As gc_try_allocate, for an array or string. */
-BASE_INLINE void *gc_try_allocate_variable(gc_cache *cache, void *class, size_t bytes)
+BASE_INLINE void *gc_try_allocate_variable(gc_thread *thread, void *class, size_t bytes)
 {
     if (BASE_UNLIKELY(bytes >= GC_LARGEST_CELL)) return NULL;
-    return gc_try_allocate(cache, gc_variable_list((gc_kind)gc_layout_of(class)->kind, bytes), class);
+    return gc_try_allocate(thread, gc_variable_list((gc_kind)gc_layout_of(class)->kind, bytes), class);
+}
+
+/* ---- The write barrier ----
+ *
+ * Each store of a reference that may land in the heap is followed by gc_barrier, unless one of these two
+ * says that it need not be. They may be asked before the store or after it, with no safe point between.
+ * Storing null, or into a local variable, needs nothing. */
+
+enum {
+    GC_CARD_SHIFT = 9
+};
+
+/* For a field or element of an object whose start is known. Most stores are into young objects, and end
+ * here. */
+BASE_INLINE bool gc_holder_needs_barrier(gc_thread *thread, const void *holder)
+{
+    return BASE_LOAD_RELAXED((const uint8_t *)holder + GC_AGE_OFFSET) >= gc_head_of(thread)->least_age;
+}
+
+/* For any address, in the heap or not. */
+BASE_INLINE bool gc_slot_needs_barrier(gc_thread *thread, const void *slot)
+{
+    const gc_thread_head *head = gc_head_of(thread);
+    return BASE_LOAD_RELAXED(&head->cards[(uintptr_t)slot >> GC_CARD_SHIFT & head->card_mask]) !=
+           head->quiet_card;
 }
 
 #endif

@@ -1,241 +1,161 @@
-/* Registered threads, their free lists, and the slow paths of allocation. */
-#include "gc/internal.h"
+/* The slow paths of allocation. */
+#include "gc/cells.h"
+#include "gc/check.h"
+#include "gc/control.h"
+#include "gc/finalizer.h"
+#include "gc/mark.h"
+#include "gc/pace.h"
 
-#include "base/system.h"
-
-#include <gc/gc_inline.h>
-#include <gc/gc_mark.h>
+#include <errno.h>
 #include <string.h>
 
 enum {
-    BATCH_ESTIMATE = 4096,  /* Boehm fills a list from one block. */
-    HUGE_OBJECT = 32 << 20, /* From here on, pages that may never be used are not worth clearing. */
+    REFILL_BYTES = 4096, /* They are still in the fastest cache when they are used. */
+    PACING_BYTES = 32 << 10,
+    BRIEF_CLEARING = 128 << 10,
+    /* When the heap is full. The second frees what the first had to leave to finalizers and weak references.
+     */
+    LAST_COLLECTIONS = 2,
+    STRESSED_MINORS = 3, /* For each major. */
 };
 
-static gc_cache *caches;
-BASE_THREAD_LOCAL gc_cache *gc_own_cache;
+/* Held by a thread that has found the heap full, so that others do not take the room that it makes. */
+static base_mutex scarcity_lock = BASE_MUTEX_INIT;
+static bool is_scarce;
 
-bool gc_thread_register(gc_cache *cache, gc_root_scanner *scan_roots, base_error *error)
+/* ---- Taking ---- */
+
+typedef struct clearing {
+    size_t offset, size;
+} clearing;
+
+static void clear(void *argument)
 {
-    void *stack_low;
-    struct GC_stack_base stack = {0};
-    gc_entry entry = gc_enter();
-    bool is_known = GC_thread_is_registered(); /* True of the thread that started the collector. */
-    if (!is_known && base_thread_stack_bounds(&stack_low, &stack.mem_base)) {
-        gc_allow_threads();
-        gc_begin_registration();
-        is_known = GC_register_my_thread(&stack) == GC_SUCCESS;
-        gc_end_registration();
-    }
-    if (is_known) GC_get_my_stackbottom(&stack);
-    gc_leave(entry);
-    if (!is_known) return base_fail(error, BASE_ERROR_INVALID_OPERATION, "cannot find this thread's stack");
-    /* A host may block all signals on its workers, and then a collection would wait for ever. */
-    base_thread_unblock_signal(GC_get_suspend_signal());
-    base_thread_unblock_signal(GC_get_thr_restart_signal());
-
-    entry = gc_lock();
-    *cache = (gc_cache){.scan_roots = scan_roots, .stack_base = stack.mem_base, .next = caches};
-    gc_own_cache = cache;
-    if (caches) caches->previous = cache;
-    caches = cache;
-    gc_unlock(entry);
-    return true;
+    const clearing *range = argument;
+    memset(gc_heap.start + range->offset, 0, range->size);
 }
 
-/* A stray pointer can still mark an abandoned cell, and the marker would take its link for a class. */
-static void abandon_cells(gc_cache *cache)
+/* The blocks are no span until they are clear, so the thread can be outside meanwhile. */
+static void *take_large(gc_thread *thread, gc_kind kind, size_t size)
 {
-    for (unsigned list = 0; list < GC_LIST_COUNT; list++)
-        while (gc_try_allocate(cache, list, NULL)) {
-        }
+    size_t blocks = base_align(size, GC_BLOCK_SIZE) >> GC_BLOCK_SHIFT;
+    gc_run run = gc_pages_take_warm(blocks);
+    if (!run.count) run = gc_pages_take(blocks);
+    if (!run.count) return NULL;
+    clearing range = {run.first << GC_BLOCK_SHIFT, run.dirty << GC_BLOCK_SHIFT};
+    if (kind == GC_KIND_POINTER_FREE) range.size = BASE_MIN(range.size, size);
+    if (range.size > BRIEF_CLEARING)
+        gc_run_outside(clear, &range);
+    else
+        clear(&range);
+    gc_span_make_large(run, kind, thread->young);
+    thread->bytes_taken += blocks << GC_BLOCK_SHIFT;
+    gc_plan_count_allocation(blocks << GC_BLOCK_SHIFT);
+    return gc_heap.start + range.offset;
 }
 
-void gc_thread_unregister(gc_cache *cache)
-{
-    abandon_cells(cache);
-    gc_entry entry = gc_lock();
-    *(cache->previous ? &cache->previous->next : &caches) = cache->next;
-    if (cache->next) cache->next->previous = cache->previous;
-    gc_own_cache = NULL;
-    gc_unlock(entry);
-
-    entry = gc_enter();
-    GC_unregister_my_thread();
-    gc_leave(entry);
-}
-
-gc_cache *gc_caches(void)
-{
-    return caches;
-}
-
-void gc_push_thread_roots(void)
-{
-    for (gc_cache *cache = caches; cache; cache = cache->next)
-        if (cache->scan_roots) cache->scan_roots(cache);
-}
-
-/* Nothing else keeps waiting cells from being swept and handed out twice. */
-void gc_mark_free_lists(void)
-{
-    for (gc_cache *cache = caches; cache; cache = cache->next)
-        for (unsigned list = 0; list < GC_LIST_COUNT; list++)
-            for (void **cell = cache->head.lists[list]; cell; cell = *cell)
-                GC_set_mark_bit(cell);
-}
-
-static size_t cell_size(unsigned list)
-{
-    return (size_t)((list - 1) % GC_LISTS_PER_KIND + 1) * GC_GRANULE;
-}
-
-static size_t bytes_in_list(const gc_cache *cache, unsigned list)
-{
-    size_t cells = 0;
-    for (void **cell = cache->head.lists[list]; cell; cell = *cell)
-        cells++;
-    return cells * cell_size(list);
-}
-
-/* Counting a list costs a step for each cell, so a thread estimates until it is first asked. */
-uint64_t gc_thread_allocated_bytes(gc_cache *cache)
-{
-    cache->counts_cells = true;
-    uint64_t bytes = cache->bytes_taken;
-    for (unsigned list = GC_LIST_NONE + 1; list < GC_LIST_COUNT; list++)
-        bytes -= bytes_in_list(cache, list);
-    return bytes;
-}
-
-static void *take_small(gc_cache *cache, void *class, gc_kind kind, size_t size)
+static void *take_small(gc_thread *thread, gc_kind kind, size_t size)
 {
     unsigned list = gc_variable_list(kind, size - 1);
-    if (!cache->head.lists[list]) {
-        gc_entry entry = gc_enter();
-        bool is_counted = gc_begin_allocation();
-        GC_generic_malloc_many(cell_size(list), gc_boehm_kinds[kind], &cache->head.lists[list]);
-        gc_end_allocation(is_counted);
-        gc_leave(entry);
-        cache->bytes_taken += cache->counts_cells ? bytes_in_list(cache, list) : BATCH_ESTIMATE;
-    }
-    return gc_try_allocate(cache, list, class);
+    /* An object that is born during marking is not scanned, so each must come this way to shade its owner. */
+    bool is_single = (kind == GC_KIND_OWNED && thread->is_shading) || gc_checks.stress_interval;
+    if (!thread->head.lists[list])
+        thread->head.lists[list] =
+            gc_cells_take(thread, kind, gc_size_class_of(size), is_single ? 1 : REFILL_BYTES / size);
+    return gc_try_allocate(thread, list, NULL);
 }
 
-static void clear_lazily(char *start, size_t size)
+static void *take(gc_thread *thread, void *class, size_t size)
 {
-    size_t page = base_page_size();
-    size_t head = base_align((uintptr_t)start, page) - (uintptr_t)start;
-    size_t tail = (size - head) % page;
-    memset(start, 0, head);
-    base_pages_discard(start + head, size - head - tail);
-    memset(start + size - tail, 0, tail);
-}
-
-static void *take_single(void *class, gc_kind kind, size_t size)
-{
-    bool is_huge = kind == GC_KIND_POINTER_FREE && size >= HUGE_OBJECT;
-    gc_entry entry = gc_enter();
-    bool is_counted = gc_begin_allocation();
-    /* Boehm adds a byte to what it is asked for. */
-    void **object = GC_generic_malloc(size - 1, is_huge ? GC_I_PTRFREE : gc_boehm_kinds[kind]);
-    gc_end_allocation(is_counted);
-    if (object && is_huge) clear_lazily((char *)object, size);
-    gc_leave(entry);
+    const gc_layout *layout = gc_layout_of(class);
+    unsigned size_class = gc_size_class_of(size);
+    void **object = size_class < GC_FIRST_MEDIUM ? take_small(thread, layout->kind, size)
+                    : size_class < GC_LARGE      ? gc_cells_take(thread, layout->kind, size_class, 1)
+                                                 : take_large(thread, layout->kind, size);
     if (!object) return NULL;
-    BASE_STORE_RELEASE(object, class);
-    return object;
-}
-
-static void *take_medium(void *class, gc_kind kind, size_t size)
-{
-    size_t cell_size = base_align(size, GC_MEDIUM_STEP);
-    void **object = gc_medium_take(kind, cell_size);
-    if (!object && gc_collect_after_reuse()) object = gc_medium_take(kind, cell_size);
-    if (object) {
-        /* Knowing the size's range, GCC would clear with a string instruction that is slow to start. */
-        volatile size_t used = kind == GC_KIND_POINTER_FREE ? size : cell_size;
-        memset((void *)object, 0, used);
-        BASE_STORE_RELEASE(object, class);
-    } else if ((object = take_single(class, kind, cell_size))) {
-        gc_medium_add(kind, cell_size, (void *)object);
-    }
+    *object = class;
+    if (layout->owner && thread->is_shading) gc_shade(&thread->shaded, layout->owner);
     return (void *)object;
 }
 
-static void *take(gc_cache *cache, void *class, size_t size)
+/* ---- A full heap ---- */
+
+static void lock_scarcity(void *argument BASE_UNUSED)
 {
-    gc_kind kind = gc_layout_of(class)->kind;
-    if (size <= GC_LARGEST_CELL && !gc_stress_interval) return take_small(cache, class, kind, size);
-    bool is_medium = size > GC_LARGEST_CELL && size <= GC_LARGEST_MEDIUM;
-    void *object = is_medium ? take_medium(class, kind, size) : take_single(class, kind, size);
-    if (object) cache->bytes_taken += size;
-    return object;
+    base_mutex_lock(&scarcity_lock);
 }
 
-static void *allocate(gc_cache *cache, void *class, size_t size)
+static void await_plenty(void *argument BASE_UNUSED)
 {
-    static uint64_t stressed_allocations;
-    if (gc_stress_interval && BASE_FETCH_ADD(&stressed_allocations, 1) % gc_stress_interval == 0)
-        gc_collect();
+    base_mutex_lock(&scarcity_lock);
+    base_mutex_unlock(&scarcity_lock);
+}
 
-    gc_lapse_hold();
-    void *object = take(cache, class, size);
-    if (BASE_UNLIKELY(!object)) {
-        gc_end_hold_for();
-        /* Boehm's own last try keeps dead objects for reuse, and is skipped after an earlier failure. */
-        gc_collect();
-        object = take(cache, class, size);
-    }
+/* Free pages that are scattered count against the limit, and may make up no run that is long enough. */
+static void *take_at_any_cost(gc_thread *thread, void *class, size_t size)
+{
+    void *object = take(thread, class, size);
+    if (object) return object;
+    gc_release_all_pages();
+    return take(thread, class, size);
+}
+
+static BASE_COLD void *make_room_and_take(gc_thread *thread, void *class, size_t size)
+{
+    if (size > gc_pages_limit()) return NULL;
+    gc_run_outside(lock_scarcity, NULL);
+    BASE_STORE_RELAXED(&is_scarce, true);
     gc_finish_collection();
+    void *object = take_at_any_cost(thread, class, size);
+    if (!object) gc_end_hold_for();
+    for (int round = 0; !object && round < LAST_COLLECTIONS && gc_pace_collect(GC_SCOPE_MAJOR); round++)
+        object = take_at_any_cost(thread, class, size);
+    BASE_STORE_RELAXED(&is_scarce, false);
+    base_mutex_unlock(&scarcity_lock);
     return object;
 }
 
-void *gc_allocate(gc_cache *cache, void *class)
+/* ---- Allocating ---- */
+
+static void collect_for_stress(void)
+{
+    static uint64_t allocations;
+    uint64_t count = BASE_FETCH_ADD(&allocations, 1);
+    if (count % gc_checks.stress_interval) return;
+    gc_pace_collect(count / gc_checks.stress_interval % (STRESSED_MINORS + 1) ? GC_SCOPE_MINOR
+                                                                              : GC_SCOPE_MAJOR);
+}
+
+static void *allocate(gc_thread *thread, void *class, size_t size)
+{
+    BASE_ASSERT(thread == gc_this_thread && gc_is_inside(thread));
+    if (size >> GC_BLOCK_SHIFT >= GC_MOST_BLOCKS) return NULL;
+    int saved_errno = errno;
+    gc_poll(thread);
+    if (BASE_UNLIKELY(gc_checks.stress_interval)) collect_for_stress();
+    if (BASE_UNLIKELY(BASE_LOAD_RELAXED(&is_scarce))) gc_run_outside(await_plenty, NULL);
+    size_t unpaced = thread->bytes_taken - thread->bytes_paced;
+    if (unpaced + size >= PACING_BYTES || gc_checks.churn_seed) {
+        thread->bytes_paced = thread->bytes_taken;
+        gc_lapse_hold();
+        gc_pace(unpaced, size);
+    }
+    void *object = take(thread, class, size);
+    if (BASE_UNLIKELY(!object)) object = make_room_and_take(thread, class, size);
+    errno = saved_errno;
+    return object;
+}
+
+void *gc_allocate(gc_thread *thread, void *class)
 {
     const gc_layout *layout = gc_layout_of(class);
-    void *object = gc_try_allocate(cache, layout->list, class);
-    if (object) return object;
-    object = allocate(cache, class, layout->size);
+    void *object = gc_try_allocate(thread, layout->list, class);
+    if (!object) object = allocate(thread, class, layout->size);
     if (object && layout->finalizer && !gc_finalizer_add(object, layout->finalizer)) return NULL;
     return object;
 }
 
-void *gc_allocate_variable_slow(gc_cache *cache, void *class, size_t bytes)
+void *gc_allocate_variable_slow(gc_thread *thread, void *class, size_t bytes)
 {
-    if (bytes > PTRDIFF_MAX) return NULL;
-    return allocate(cache, class, base_align(bytes + 1, GC_GRANULE));
-}
-
-/* An anchor is a pointer-free object of this class, with its handle where the monitor word would be. */
-static const struct {
-    char before[GC_CLASS_LAYOUT_OFFSET];
-    gc_layout layout;
-} anchor_class = {.layout.kind = GC_KIND_POINTER_FREE};
-
-typedef struct anchor {
-    const void *class;
-    gc_handle *handle;
-    char data[];
-} anchor;
-
-void *gc_anchor_allocate(gc_cache *cache, void *owner, size_t size)
-{
-    anchor *block = gc_allocate_variable(cache, (void *)&anchor_class, sizeof *block + size);
-    if (block) block->handle = gc_handle_new_anchor(block, owner);
-    return block && block->handle ? block->data : NULL;
-}
-
-void gc_anchor_free(void *data)
-{
-    anchor *block = (anchor *)((char *)data - offsetof(anchor, data));
-#ifndef NDEBUG
-    memset(data, 0xDD, GC_size(block) - sizeof *block); /* No sanitizer sees a later use. */
-#endif
-    gc_handle_free(block->handle);
-}
-
-bool gc_class_is_anchor(const void *class)
-{
-    return class == &anchor_class;
+    return bytes <= PTRDIFF_MAX ? allocate(thread, class, base_align(bytes + 1, GC_GRANULE)) : NULL;
 }

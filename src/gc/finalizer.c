@@ -1,16 +1,40 @@
-/* The finalizable objects, and the queue of those that have died. */
-#include "gc/internal.h"
+#include "gc/finalizer.h"
 
-#include "base/vector.h"
+#include "gc/mark.h"
 
-/* The first `due` objects are the queue and the rest are only registered, so that a collection can queue an
- * object by a swap, without allocating. */
-typedef struct finalizer_table {
-    BASE_VECTOR(void *) objects;
-    uint32_t due;
-} finalizer_table;
+enum {
+    RESURRECTIONS_PER_CALL = 512,
+    WORK_PER_RESURRECTION = 8,
+    HANDLE_TAGS = 3,
+};
 
-static finalizer_table tables[2]; /* Ordinary, then critical. */
+typedef struct handle_list {
+    gc_handle *first, *last;
+    size_t count;
+} handle_list;
+
+/* The pairs are ordinary, then critical. */
+static handle_list found, resurrected[2];
+static base_mutex lock = BASE_MUTEX_INIT;
+static handle_list due[2];
+
+static void push(handle_list *list, gc_handle *handle)
+{
+    handle->next = list->first;
+    list->first = handle;
+    if (!list->count++) list->last = handle;
+}
+
+static gc_handle *pop(handle_list *list)
+{
+    gc_handle *handle = list->first;
+    if (!handle) return NULL;
+    list->first = handle->next;
+    list->count--;
+    return handle;
+}
+
+/* ---- Registering ---- */
 
 static uintptr_t *monitor_word(void *object)
 {
@@ -30,11 +54,7 @@ static bool take_suppression(void *object)
 
 bool gc_finalizer_add(void *object, gc_finalizer finalizer)
 {
-    finalizer_table *table = &tables[finalizer == GC_FINALIZER_CRITICAL];
-    gc_entry entry = gc_lock();
-    bool added = BASE_PUSH(NULL, table->objects, object);
-    gc_unlock(entry);
-    return added;
+    return gc_handle_new(finalizer == GC_FINALIZER_HANDLE ? GC_HANDLE_HOLDER : GC_HANDLE_FINALIZABLE, object);
 }
 
 void gc_finalizer_suppress(void *object)
@@ -48,86 +68,85 @@ bool gc_finalizer_register(void *object)
     return !finalizer || take_suppression(object) || gc_finalizer_add(object, finalizer);
 }
 
-static void remove_at(finalizer_table *table, uint32_t index)
+/* ---- Collecting ---- */
+
+static uintptr_t *held_handle_field(void *holder)
 {
-    table->objects.items[index] = BASE_LAST(table->objects);
-    table->objects.count--;
+    return (uintptr_t *)((char *)holder + GC_HEADER_SIZE);
 }
 
-static void *dequeue(finalizer_table *table)
+/* A dead WeakReference that a finalizer can still reach has lost its target, as on .NET. Its handle is not
+ * freed yet: through a handle that tracks resurrection, another thread may be using it just now. */
+static void disarm_holder(void *holder)
 {
-    while (table->due) {
-        void *object = table->objects.items[--table->due];
-        remove_at(table, table->due);
-        if (!take_suppression(object)) return object;
-    }
-    return NULL;
+    gc_handle *held = (gc_handle *)(BASE_LOAD_RELAXED(held_handle_field(holder)) & ~(uintptr_t)HANDLE_TAGS);
+    if (held && !(BASE_LOAD_RELAXED(monitor_word(holder)) & GC_MONITOR_SUPPRESSED)) gc_handle_set(held, NULL);
 }
+
+void gc_finalizer_free_holder(gc_handle *handle, void *object)
+{
+    if (!take_suppression(object))
+        gc_handle_free(
+            (gc_handle *)(BASE_FETCH_AND(held_handle_field(object), HANDLE_TAGS) & ~(uintptr_t)HANDLE_TAGS));
+    gc_handle_free(handle);
+}
+
+/* All are found before any is shaded, so that one which only another dead one reaches is finalized too. */
+void gc_finalizer_find_dead(void *unused BASE_UNUSED, gc_handle *handle, void *object)
+{
+    if (!gc_is_condemned(object, BASE_LOAD_RELAXED(&gc_marking))) return;
+    if (handle->kind == GC_HANDLE_HOLDER)
+        disarm_holder(object);
+    else if (take_suppression(object))
+        gc_handle_free(handle);
+    else
+        push(&found, handle);
+}
+
+size_t gc_finalizer_resurrect_some(gc_packet **queue)
+{
+    size_t count = 0;
+    for (gc_handle *handle; count < RESURRECTIONS_PER_CALL && (handle = pop(&found)); count++) {
+        BASE_STORE_RELAXED(&handle->is_due, true);
+        gc_shade(queue, handle->target);
+        push(&resurrected[finalizer_of(handle->target) == GC_FINALIZER_CRITICAL], handle);
+    }
+    return count * WORK_PER_RESURRECTION;
+}
+
+void gc_finalizer_publish(void)
+{
+    base_mutex_lock_briefly(&lock);
+    for (size_t i = 0; i < BASE_COUNT(due); i++) {
+        if (!resurrected[i].count) continue;
+        /* At the end, so that a steady stream of new ones starves none. */
+        *(due[i].count ? &due[i].last->next : &due[i].first) = resurrected[i].first;
+        due[i].last = resurrected[i].last;
+        due[i].count += resurrected[i].count;
+        resurrected[i] = (handle_list){0};
+    }
+    base_mutex_unlock(&lock);
+}
+
+/* ---- Running ---- */
 
 void *gc_finalizer_next(void)
 {
-    void *object = NULL;
-    gc_entry entry = gc_lock();
-    for (size_t i = 0; !object && i < BASE_COUNT(tables); i++)
-        object = dequeue(&tables[i]);
-    gc_unlock(entry);
-    return object;
+    for (;; gc_poll(gc_this_thread)) {
+        base_mutex_lock_briefly(&lock);
+        gc_handle *handle = pop(&due[due[0].count == 0]);
+        base_mutex_unlock(&lock);
+        if (!handle) return NULL;
+        void *object = handle->target;
+        gc_handle_free(handle);
+        if (!take_suppression(object)) return object;
+    }
 }
 
 size_t gc_finalizer_pending_count(void)
 {
-    gc_entry entry = gc_lock();
-    size_t count = (size_t)tables[0].due + tables[1].due;
-    gc_unlock(entry);
+    base_mutex_lock_briefly(&lock);
+    size_t count = due[0].count + due[1].count;
+    base_mutex_unlock(&lock);
     return count;
-}
-
-void gc_push_due_finalizers(void)
-{
-    for (const finalizer_table *table = tables; table < tables + BASE_COUNT(tables); table++)
-        if (table->due) gc_mark_range(table->objects.items, table->objects.items + table->due);
-}
-
-static void free_held_handle(void *object)
-{
-    const uintptr_t tags = 3;
-    uintptr_t *field = (uintptr_t *)((char *)object + GC_HEADER_SIZE);
-    gc_handle_release((gc_handle *)(*field & ~tags));
-    *field &= tags;
-}
-
-static void queue_dead(finalizer_table *table)
-{
-    void **objects = table->objects.items;
-    for (uint32_t i = table->due; i < table->objects.count;) {
-        void *object = objects[i];
-        if (gc_is_alive(object)) {
-            i++;
-        } else if (take_suppression(object)) {
-            remove_at(table, i);
-        } else if (finalizer_of(object) == GC_FINALIZER_HANDLE) {
-            free_held_handle(object);
-            remove_at(table, i);
-        } else {
-            objects[i++] = objects[table->due];
-            objects[table->due++] = object;
-        }
-    }
-}
-
-/* All are queued before any is traced, so that one which only another dead one reaches is finalized too. */
-bool gc_queue_dead_finalizable(void)
-{
-    uint32_t due_before[BASE_COUNT(tables)];
-    for (size_t i = 0; i < BASE_COUNT(tables); i++) {
-        due_before[i] = tables[i].due;
-        queue_dead(&tables[i]);
-    }
-    bool queued = false;
-    for (size_t i = 0; i < BASE_COUNT(tables); i++) {
-        queued |= tables[i].due > due_before[i];
-        for (uint32_t j = due_before[i]; j < tables[i].due; j++)
-            gc_trace(tables[i].objects.items[j]);
-    }
-    return queued;
 }

@@ -1,60 +1,111 @@
-/* The handle table: for each kind, a list of chunks. A chunk is never freed, since a racing thread may still
- * read a handle that another has just released. */
-#include "gc/internal.h"
+#include "gc/handle_table.h"
 
 #include "base/memory.h"
+#include "gc/mark.h"
 
-#include <gc/gc_mark.h>
+#include <errno.h>
 
 enum {
-    HANDLES_PER_CHUNK = 64
+    HANDLES_PER_CHUNK = 64,
+    WORK_PER_HANDLE = 4,
+    CHUNKS_PER_CALL = 16,
 };
 
-typedef struct handle_chunk {
-    struct handle_chunk *next;
+/* A chunk is never freed, since a racing thread may still read a handle that another has just released. Its
+ * links are to the next on each of its pool's lists. */
+typedef struct gc_handle_chunk {
     gc_handle handles[HANDLES_PER_CHUNK];
+    struct gc_handle_chunk *next[GC_YOUNG];
+    uint64_t listed_in[GC_YOUNG]; /* The list's epoch, while it is on that list. */
 } handle_chunk;
 
-/* A free handle has no target, the kind GC_HANDLE_KIND_COUNT, and the next free one as its dependent. */
+/* List 0 has every chunk, and the other two go by young colour. A free handle has no target, and the next
+ * free one as its dependent. */
 typedef struct handle_pool {
-    handle_chunk *chunks;
+    handle_chunk *lists[GC_YOUNG];
+    size_t lengths[GC_YOUNG];
     gc_handle *free;
-    size_t capacity;
-    size_t releases; /* Since empty chunks were last looked for. */
 } handle_pool;
 
+static base_mutex lock = BASE_MUTEX_INIT;
 static handle_pool pools[GC_HANDLE_KIND_COUNT];
-static handle_chunk *spare_chunks;
+static uint64_t epochs[GC_YOUNG] = {1, 1, 1};
 
-static void release(handle_pool *pool, gc_handle *handle)
+/* ---- Under the lock ---- */
+
+static void enlist(handle_pool *pool, handle_chunk *chunk, unsigned list)
 {
-    *handle = (gc_handle){.dependent = pool->free, .kind = GC_HANDLE_KIND_COUNT};
+    if (chunk->listed_in[list] == epochs[list]) return;
+    chunk->next[list] = pool->lists[list];
+    BASE_STORE_RELAXED(&chunk->listed_in[list], epochs[list]);
+    BASE_STORE_RELAXED(&pool->lengths[list], pool->lengths[list] + 1);
+    BASE_STORE_RELEASE(&pool->lists[list], chunk);
+}
+
+static void release(gc_handle *handle)
+{
+    handle_pool *pool = &pools[handle->kind];
+    BASE_STORE_RELAXED(&handle->target, NULL);
+    BASE_STORE_RELEASE(&handle->dependent, pool->free);
+    BASE_STORE_RELAXED(&handle->is_due, false);
+    handle->is_free = true;
     pool->free = handle;
 }
 
-static void add_chunk(handle_pool *pool)
+static void add_chunk(gc_handle_kind kind)
 {
-    handle_chunk *chunk = spare_chunks ? spare_chunks : base_allocate(sizeof *chunk);
+    int saved_errno = errno;
+    handle_chunk *chunk = base_allocate(sizeof *chunk);
+    errno = saved_errno;
     if (!chunk) return;
-    spare_chunks = chunk->next;
-    pool->capacity += HANDLES_PER_CHUNK;
-    chunk->next = pool->chunks;
-    pool->chunks = chunk;
-    for (size_t i = HANDLES_PER_CHUNK; i-- > 0;)
-        release(pool, &chunk->handles[i]);
+    for (uint8_t index = HANDLES_PER_CHUNK; index-- > 0;) {
+        chunk->handles[index] = (gc_handle){.kind = (uint8_t)kind, .index = index};
+        release(&chunk->handles[index]);
+    }
+    enlist(&pools[kind], chunk, 0);
+}
+
+/* ---- Storing ---- */
+
+/* The write barrier, for a handle. It comes before the store. */
+static void admit(gc_handle *handle, const void *object)
+{
+    if (!object) return;
+    gc_thread *thread = gc_this_thread;
+    uint8_t young = thread->is_shading ? gc_shade(&thread->shaded, object) : gc_young_colour_of(object);
+    handle_chunk *chunk = (handle_chunk *)(handle - handle->index);
+    if (!young || BASE_LOAD_RELAXED(&chunk->listed_in[young]) == BASE_LOAD_RELAXED(&epochs[young])) return;
+    base_mutex_lock_briefly(&lock);
+    enlist(&pools[handle->kind], chunk, young);
+    base_mutex_unlock(&lock);
+}
+
+void gc_handle_set(gc_handle *handle, void *target)
+{
+    admit(handle, target);
+    BASE_STORE_RELEASE(&handle->target, target);
+}
+
+void gc_handle_set_dependent(gc_handle *handle, void *dependent)
+{
+    admit(handle, dependent);
+    BASE_STORE_RELEASE(&handle->dependent, dependent);
 }
 
 static gc_handle *new_handle(gc_handle_kind kind, void *target, void *dependent)
 {
     handle_pool *pool = &pools[kind];
-    gc_entry entry = gc_lock();
-    if (!pool->free) add_chunk(pool);
+    base_mutex_lock_briefly(&lock);
+    if (!pool->free) add_chunk(kind);
     gc_handle *handle = pool->free;
     if (handle) {
         pool->free = handle->dependent;
-        *handle = (gc_handle){target, dependent, kind};
+        handle->is_free = false;
     }
-    gc_unlock(entry);
+    base_mutex_unlock(&lock);
+    if (!handle) return NULL;
+    gc_handle_set_dependent(handle, dependent);
+    gc_handle_set(handle, target);
     return handle;
 }
 
@@ -68,118 +119,108 @@ gc_handle *gc_handle_new_dependent(void *target, void *dependent)
     return new_handle(GC_HANDLE_DEPENDENT, target, dependent);
 }
 
-gc_handle *gc_handle_new_anchor(void *block, void *owner)
-{
-    return new_handle(GC_HANDLE_ANCHOR, block, owner);
-}
-
-void gc_handle_release(gc_handle *handle)
-{
-    /* Copies of a GCHandle struct make it easy to free one twice. */
-    if (!handle || handle->kind == GC_HANDLE_KIND_COUNT) return;
-    handle_pool *pool = &pools[handle->kind];
-    pool->releases++;
-    release(pool, handle);
-}
-
 void gc_handle_free(gc_handle *handle)
 {
-    gc_entry entry = gc_lock();
-    gc_handle_release(handle);
-    gc_unlock(entry);
+    if (!handle) return;
+    base_mutex_lock_briefly(&lock);
+    /* Copies of a GCHandle struct make it easy to free one twice. */
+    if (!handle->is_free) release(handle);
+    base_mutex_unlock(&lock);
 }
 
-static void shed_empty_chunks(handle_pool *pool)
+/* ---- Reading ----
+ *
+ * The state is read before the target. It goes back to 0 only after the dead have been cleared, so a reader
+ * that finds it 0 finds them cleared. */
+
+static bool is_verdict_in(const gc_handle *handle, uint32_t marking)
 {
-    pool->free = NULL;
-    pool->releases = 0;
-    for (handle_chunk **place = &pool->chunks; *place;) {
-        handle_chunk *chunk = *place;
-        gc_handle *earlier_free = pool->free;
-        size_t used = 0;
-        for (gc_handle *handle = chunk->handles; handle < chunk->handles + HANDLES_PER_CHUNK; handle++) {
-            if (handle->kind == GC_HANDLE_KIND_COUNT)
-                release(pool, handle);
-            else
-                used++;
-        }
-        if (used) {
-            place = &chunk->next;
+    return marking & GC_SETTLED || (marking & GC_WEAK_SETTLED && handle->kind == GC_HANDLE_WEAK);
+}
+
+/* While marking is open the target may stay condemned, since the reader's stack is still to be scanned. So a
+ * handle that is read all the time keeps nothing alive. */
+void *gc_handle_get(const gc_handle *handle)
+{
+    for (;;) {
+        uint32_t marking = BASE_LOAD_ACQUIRE(&gc_marking);
+        void *target = BASE_LOAD_ACQUIRE(&handle->target);
+        if (BASE_LIKELY(marking <= GC_CONDEMNED) || !gc_is_condemned(target, marking)) return target;
+        if (is_verdict_in(handle, marking)) {
+            gc_handle_clear(handle, target);
             continue;
         }
-        pool->free = earlier_free;
-        pool->capacity -= HANDLES_PER_CHUNK;
-        *place = chunk->next;
-        chunk->next = spare_chunks;
-        spare_chunks = chunk;
+        if (!(marking & (GC_ENDING | GC_READS_SHADE))) return target;
+        /* If a verdict came first, that decides. */
+        if (!BASE_COMPARE_EXCHANGE(&gc_marking, &marking, marking & ~(uint32_t)GC_ENDING)) continue;
+        gc_shade(&gc_this_thread->shaded, target);
+        return target;
     }
 }
 
-/* Otherwise one burst of handles would lengthen every later pause. */
-void gc_shrink_handle_table(void)
+bool gc_handle_is_dead(const gc_handle *handle)
 {
-    for (handle_pool *pool = pools; pool < pools + GC_HANDLE_KIND_COUNT; pool++)
-        if (pool->releases > pool->capacity / 2) shed_empty_chunks(pool);
+    uint32_t marking = BASE_LOAD_ACQUIRE(&gc_marking);
+    const void *target = gc_handle_peek(handle);
+    return !target || (is_verdict_in(handle, marking) && gc_is_condemned(target, marking));
 }
 
-void gc_push_strong_handles(void)
+void *gc_handle_compare_exchange(gc_handle *handle, void *target, void *expected)
 {
-    for (gc_handle_kind kind = GC_HANDLE_STRONG; kind <= GC_HANDLE_PINNED; kind++)
-        for (handle_chunk *chunk = pools[kind].chunks; chunk; chunk = chunk->next)
-            gc_mark_range(chunk->handles, chunk->handles + HANDLES_PER_CHUNK);
-}
-
-static bool trace_dependent(gc_handle *handle)
-{
-    if (!gc_is_alive(handle->target) || !handle->dependent || gc_is_alive(handle->dependent)) return false;
-    gc_trace(handle->dependent);
-    return true;
-}
-
-/* Says whether `visit` did for any. */
-static bool visit_handles(gc_handle_kind kind, bool (*visit)(gc_handle *handle))
-{
-    bool any = false;
-    for (handle_chunk *chunk = pools[kind].chunks; chunk; chunk = chunk->next)
-        for (gc_handle *handle = chunk->handles; handle < chunk->handles + HANDLES_PER_CHUNK; handle++)
-            if (handle->kind == kind) any |= visit(handle);
-    return any;
-}
-
-void gc_follow_dependents(bool (*follow)(gc_handle *handle))
-{
-    for (bool progressed = true; progressed;) {
-        progressed = visit_handles(GC_HANDLE_ANCHOR, follow);
-        progressed |= visit_handles(GC_HANDLE_DEPENDENT, follow);
+    admit(handle, target);
+    for (;;) {
+        void *found = gc_handle_get(handle);
+        if (found != expected || BASE_COMPARE_EXCHANGE(&handle->target, &found, target)) return found;
     }
 }
 
-void gc_trace_dependents(void)
+/* ---- Walking ---- */
+
+static uint8_t list_for(uint8_t condemned)
 {
-    gc_follow_dependents(trace_dependent);
+    return condemned & GC_OLD ? 0 : condemned;
 }
 
-static bool mark_anchor(gc_handle *handle)
+gc_handle_walk gc_handle_walk_over(uint32_t kinds, uint8_t condemned)
 {
-    if (!gc_is_alive(handle->dependent)) handle->dependent = NULL;
-    GC_set_mark_bit(handle->target);
-    return true;
+    return (gc_handle_walk){kinds, list_for(condemned), NULL};
 }
 
-void gc_mark_anchors(void)
+size_t gc_handle_walk_some(gc_handle_walk *walk, gc_handle_visitor *visit, void *context)
 {
-    visit_handles(GC_HANDLE_ANCHOR, mark_anchor);
+    size_t chunks = 0;
+    for (; chunks < CHUNKS_PER_CALL; chunks++) {
+        for (; !walk->chunk && walk->kinds; walk->kinds &= walk->kinds - 1)
+            walk->chunk = BASE_LOAD_ACQUIRE(&pools[base_trailing_zeros(walk->kinds)].lists[walk->young]);
+        if (!walk->chunk) break;
+        for (gc_handle *handle = walk->chunk->handles; handle < walk->chunk->handles + HANDLES_PER_CHUNK;
+             handle++) {
+            void *target = BASE_LOAD_ACQUIRE(&handle->target);
+            if (target) visit(context, handle, target);
+        }
+        walk->chunk = walk->chunk->next[walk->young];
+    }
+    return chunks * HANDLES_PER_CHUNK * WORK_PER_HANDLE;
 }
 
-static bool clear_if_dead(gc_handle *handle)
+void gc_each_handle(uint32_t kinds, gc_handle_visitor *visit, void *context)
 {
-    if (gc_is_alive(handle->target)) return false;
-    bool had_target = handle->target != NULL;
-    handle->target = handle->dependent = NULL;
-    return had_target;
+    for (gc_handle_walk walk = gc_handle_walk_over(kinds, 0); gc_handle_walk_some(&walk, visit, context);)
+        continue;
 }
 
-bool gc_clear_dead_handles(gc_handle_kind kind)
+size_t gc_handle_count(gc_handle_kind kind, uint8_t condemned)
 {
-    return visit_handles(kind, clear_if_dead);
+    return BASE_LOAD_RELAXED(&pools[kind].lengths[list_for(condemned)]) * HANDLES_PER_CHUNK;
+}
+
+void gc_handles_forget(uint8_t young)
+{
+    base_mutex_lock_briefly(&lock);
+    BASE_STORE_RELAXED(&epochs[young], epochs[young] + 1);
+    for (handle_pool *pool = pools; pool < pools + GC_HANDLE_KIND_COUNT; pool++) {
+        BASE_STORE_RELAXED(&pool->lists[young], NULL);
+        BASE_STORE_RELAXED(&pool->lengths[young], 0);
+    }
+    base_mutex_unlock(&lock);
 }

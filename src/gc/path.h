@@ -13,7 +13,7 @@ typedef enum gc_link {
     GC_LINK_C_STACK,   /* Or its registers. The asker's are not searched. */
     GC_LINK_FIELD,
     GC_LINK_CLASS,     /* It is the owner in the layout of the object before. */
-    GC_LINK_DEPENDENT, /* From the target of a dependent handle, or from an anchor. */
+    GC_LINK_DEPENDENT, /* From the target of a dependent handle. */
 } gc_link;
 
 typedef struct gc_hop {

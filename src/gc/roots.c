@@ -1,60 +1,82 @@
-/* Root blocks: memory from the C heap that every collection scans. */
-#include "gc/internal.h"
+#include "gc/roots.h"
 
-#include "base/memory.h"
+#include "gc/mark.h"
 
-#include <gc/gc_mark.h>
+#include <string.h>
 
-typedef struct root_block {
-    struct root_block *next, *previous;
-    size_t size;
-    _Alignas(GC_GRANULE) char data[];
-} root_block;
+typedef struct own_class {
+    char before[GC_CLASS_LAYOUT_OFFSET];
+    gc_layout layout;
+} own_class;
 
-static root_block *blocks;
-static void (*range_receiver)(void *const *start, void *const *end);
+typedef struct held_block {
+    const own_class *class;
+    uintptr_t monitor;
+    void *owner; /* Of an anchor. */
+    gc_handle *handle;
+    char data[];
+} held_block;
+
+static const own_class root_block_class = {.layout.kind = GC_KIND_WHOLE};
+static const own_class anchor_class = {
+    .layout = {.kind = GC_KIND_DESCRIBED, .references = 1 << offsetof(held_block, owner) / GC_WORD}};
+
+static void *allocate(gc_thread *thread, const own_class *class, gc_handle_kind kind, void *owner,
+                      size_t size)
+{
+    held_block *block =
+        size <= PTRDIFF_MAX ? gc_allocate_variable(thread, (void *)class, sizeof *block + size) : NULL;
+    if (!block) return NULL;
+    gc_store(&block->owner, owner);
+    block->handle = gc_handle_new(kind, block);
+    return block->handle ? block->data : NULL;
+}
+
+static held_block *block_of(void *data)
+{
+    return (held_block *)((char *)data - offsetof(held_block, data));
+}
 
 void *gc_root_allocate(size_t size)
 {
-    root_block *block = size <= PTRDIFF_MAX ? base_allocate(sizeof *block + size) : NULL;
-    if (!block) return NULL;
-    block->size = size;
-    gc_entry entry = gc_lock();
-    block->next = blocks;
-    if (blocks) blocks->previous = block;
-    blocks = block;
-    gc_unlock(entry);
-    return block->data;
+    return allocate(gc_this_thread, &root_block_class, GC_HANDLE_ROOT_BLOCK, NULL, size);
 }
 
 void gc_root_free(void *data)
 {
-    if (!data) return;
-    root_block *block = (root_block *)((char *)data - offsetof(root_block, data));
-    gc_entry entry = gc_lock();
-    *(block->previous ? &block->previous->next : &blocks) = block->next;
-    if (block->next) block->next->previous = block->previous;
-    gc_unlock(entry);
-    base_free(block);
+    if (data) gc_handle_free(block_of(data)->handle);
 }
 
-void gc_divert_ranges(void (*receiver)(void *const *start, void *const *end))
+void *gc_anchor_allocate(gc_thread *thread, void *owner, size_t size)
 {
-    range_receiver = receiver;
+    return allocate(thread, &anchor_class, GC_HANDLE_ANCHOR, owner, size);
 }
 
-void gc_mark_range(const void *start, const void *end)
+void gc_anchor_free(void *data)
 {
-    if (range_receiver) {
-        range_receiver(start, end);
-    } else if (start < end) {
-        /* The lazy push aborts when the mark stack is full; this one recovers. */
-        GC_push_all_eager((void *)start, (void *)end);
-    }
+    held_block *block = block_of(data);
+#ifndef NDEBUG
+    size_t offset = gc_offset_of(block); /* No sanitizer sees a later use. */
+    gc_block descriptor = gc_block_at(offset);
+    memset(data, 0xDD, gc_cell_size(gc_cell_at(offset, descriptor), descriptor) - sizeof *block);
+#endif
+    gc_handle_free(block->handle);
 }
 
-void gc_push_root_blocks(void)
+void gc_anchor_spare(void *object, uint32_t marking)
 {
-    for (root_block *block = blocks; block; block = block->next)
-        gc_mark_range(block->data, block->data + block->size);
+    held_block *block = object;
+    if (gc_is_condemned(block->owner, marking)) block->owner = NULL;
+    size_t offset = gc_offset_of(object);
+    BASE_STORE_RELAXED(gc_cell_at(offset, gc_block_at(offset)).colour_byte, gc_old_colour);
+}
+
+bool gc_is_root_block(const void *object)
+{
+    return ((const held_block *)object)->class == &root_block_class;
+}
+
+bool gc_is_anchor(const void *object)
+{
+    return ((const held_block *)object)->class == &anchor_class;
 }

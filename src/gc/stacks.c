@@ -1,114 +1,62 @@
 #include "gc/stacks.h"
 
-#include "gc/internal.h"
+#include "gc/handshake.h"
 
-#include <gc/gc_mark.h>
 #include <stdlib.h>
 
 typedef struct inspection {
-    gc_span *spans;
+    gc_extent *extents;
     size_t count;
     void (*function)(void *argument);
     void *argument;
 } inspection;
 
-static base_mutex lock = BASE_MUTEX_INIT;
-static bool is_observing;
-static const inspection *current; /* While the world is stopped. */
-
-static int compare_spans(const void *first, const void *second)
+static int compare_extents(const void *first, const void *second)
 {
-    uintptr_t a = (uintptr_t)((const gc_span *)first)->start, b = (uintptr_t)((const gc_span *)second)->start;
+    uintptr_t a = (uintptr_t)((const gc_extent *)first)->start,
+              b = (uintptr_t)((const gc_extent *)second)->start;
     return (a > b) - (a < b);
 }
 
 static int compare_address(const void *address, const void *item)
 {
-    const gc_span *span = item;
-    if ((uintptr_t)address < (uintptr_t)span->start) return -1;
-    return (uintptr_t)address - (uintptr_t)span->start >= span->size;
+    const gc_extent *extent = item;
+    if ((uintptr_t)address < (uintptr_t)extent->start) return -1;
+    return (uintptr_t)address - (uintptr_t)extent->start >= extent->size;
 }
 
-static gc_span *find_span(const gc_span *spans, size_t count, const void *address)
+static gc_extent *find_extent(const gc_extent *extents, size_t count, const void *address)
 {
-    return count && address ? bsearch(address, spans, count, sizeof *spans, compare_address) : NULL;
+    return count && address ? bsearch(address, extents, count, sizeof *extents, compare_address) : NULL;
 }
 
-bool gc_span_is_held(const gc_span *spans, size_t count, const void *start)
+bool gc_extent_is_held(const gc_extent *extents, size_t count, const void *start)
 {
-    const gc_span *span = find_span(spans, count, start);
-    return !span || span->is_held;
+    const gc_extent *extent = find_extent(extents, count, start);
+    return !extent || extent->is_held;
 }
 
-static BASE_READS_STACKS void visit(void *const *start, void *const *end)
+static BASE_READS_STACKS void visit(void *context, const void *start, const void *end)
 {
-    for (void *const *word = start; word + 1 <= end; word++) {
-        gc_span *span = find_span(current->spans, current->count, *word);
-        if (span) span->is_held = true;
+    const inspection *self = context;
+    for (void *const *word = start; word + 1 <= (void *const *)end; word++) {
+        gc_extent *extent = find_extent(self->extents, self->count, *word);
+        if (extent) extent->is_held = true;
     }
-}
-
-/* Boehm stops a thread with a signal, but does not tell where its stack then ends. The handler's frame does,
- * and the thread's registers are saved just above that. */
-static void note_stop(void)
-{
-    if (gc_own_cache) BASE_STORE_RELEASE(&gc_own_cache->stopped_at, __builtin_frame_address(0));
-}
-
-void gc_forget_stops(void)
-{
-    for (gc_cache *cache = gc_caches(); cache; cache = cache->next)
-        BASE_STORE_RELAXED(&cache->stopped_at, NULL);
-}
-
-void gc_observe_stops(void)
-{
-    base_mutex_lock(&lock);
-    if (!is_observing) is_observing = base_thread_observe_signal(GC_get_suspend_signal(), note_stop);
-    base_mutex_unlock(&lock);
-}
-
-const void *gc_stack_end(const gc_cache *cache)
-{
-    const void *stopped_at = BASE_LOAD_ACQUIRE(&cache->stopped_at);
-    return stopped_at ? stopped_at : BASE_LOAD_ACQUIRE(&cache->waiting_at);
-}
-
-static BASE_NOINLINE void visit_stacks(inspection *self)
-{
-    note_stop();
-    current = self;
-    for (gc_cache *cache = gc_caches(); cache; cache = cache->next) {
-        const void *end = gc_stack_end(cache);
-        if (end) visit(end, cache->stack_base);
-        for (size_t i = 0; !end && i < self->count; i++)
-            self->spans[i].is_held = true;
-    }
-    gc_divert_ranges(visit);
-    gc_push_thread_roots();
-    gc_divert_ranges(NULL);
-    current = NULL;
-}
-
-void gc_visit_stopped_threads(void (*visit_thread)(gc_cache *cache, const void *stack_base, void *argument),
-                              void *argument)
-{
-    for (gc_cache *cache = gc_caches(); cache; cache = cache->next)
-        visit_thread(cache, cache->stack_base, argument);
 }
 
 static void inspect(void *argument)
 {
-    inspection *self = argument;
-    __builtin_unwind_init(); /* Puts this thread's own registers on its stack. */
-    if (self->count) visit_stacks(self);
+    const inspection *self = argument;
+    for (gc_thread *thread = NULL; self->count && (thread = gc_next_thread(thread));) {
+        gc_visit_c_stack(thread, visit, argument);
+        if (thread->hooks->visit_roots) thread->hooks->visit_roots(thread, visit, argument);
+    }
     self->function(self->argument);
-    gc_keep_alive(self);
 }
 
-void gc_inspect_stacks(gc_span *spans, size_t count, void (*function)(void *argument), void *argument)
+void gc_inspect_stacks(gc_extent *extents, size_t count, void (*function)(void *argument), void *argument)
 {
-    if (count) qsort(spans, count, sizeof *spans, compare_spans);
-    if (count) gc_observe_stops();
-    gc_with_world_stopped(inspect, &(inspection){spans, count, function, argument});
+    if (count) qsort(extents, count, sizeof *extents, compare_extents);
+    gc_with_world_stopped(inspect, &(inspection){extents, count, function, argument});
 }

@@ -5,21 +5,17 @@
 
 #include "gc/gc.h"
 
-typedef struct gc_span {
+typedef struct gc_extent {
     const void *start;
     size_t size;
     bool is_held;
-} gc_span;
+} gc_extent;
 
-/* As gc_with_world_stopped, but first sets is_held on each span that a thread points into. The spans do not
- * overlap, and are left sorted by address. */
-void gc_inspect_stacks(gc_span *spans, size_t count, void (*function)(void *argument), void *argument);
+/* As gc_with_world_stopped, but first sets is_held on each extent that a thread points into. The extents do
+ * not overlap, and are left sorted by address. */
+void gc_inspect_stacks(gc_extent *extents, size_t count, void (*function)(void *argument), void *argument);
 
-/* While the world is stopped: gives each thread's cache, and the high end of its C stack. */
-void gc_visit_stopped_threads(void (*visit_thread)(gc_cache *cache, const void *stack_base, void *argument),
-                              void *argument);
-
-/* The verdict on the span with this address. True if there is no such span. */
-bool gc_span_is_held(const gc_span *spans, size_t count, const void *start);
+/* The verdict on the extent with this address. True if there is no such extent. */
+bool gc_extent_is_held(const gc_extent *extents, size_t count, const void *start);
 
 #endif

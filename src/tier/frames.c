@@ -248,9 +248,13 @@ static void see_native(void *frames, const void *body)
 
 /* The thread may have been stopped while it was linking an activation, so each is checked to be on its C
  * stack. */
-static void search_thread(gc_cache *cache, const void *stack_base, void *frames)
+static void search_thread(const gc_thread *stopped, void *frames)
 {
-    const vm_thread *thread = (vm_thread *)((char *)cache - offsetof(vm_thread, cache));
+    const vm_thread *thread = (vm_thread *)((char *)stopped - offsetof(vm_thread, gc));
+    const gc_segment *outermost = stopped->segment;
+    while (outermost && outermost->outer)
+        outermost = outermost->outer;
+    const void *stack_base = outermost ? outermost->high : NULL;
     const vm_activation *activation = thread->activation;
     for (int count = 0; count < MOST_ACTIVATIONS && vm_is_on_stack(thread, activation, stack_base); count++) {
         if (!interp_sample_frames(thread, activation, see_interpreted, frames))
@@ -262,7 +266,8 @@ static void search_thread(gc_cache *cache, const void *stack_base, void *frames)
 void tier_frames_find(tier_frames *frames)
 {
     if (!frames->samples) return;
-    gc_visit_stopped_threads(search_thread, frames);
+    for (const gc_thread *thread = NULL; (thread = gc_next_thread(thread));)
+        search_thread(thread, frames);
     tier_version *version;
     uint64_t entry;
     for (size_t position = 0; (version = base_map_next(&frames->outdated, &position, &entry));)

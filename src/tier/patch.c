@@ -51,7 +51,7 @@ static bool keep_old_values(const tier_patch *patch, tier_version *version)
 
 static bool add_span(tier_patch *patch, const void *start, size_t size)
 {
-    return BASE_PUSH(NULL, patch->spans, (gc_span){start, size, false});
+    return BASE_PUSH(NULL, patch->extents, (gc_extent){start, size, false});
 }
 
 static bool survey(tier_patch *patch, tier_state *state)
@@ -107,8 +107,8 @@ static bool is_in_use(const tier_patch *patch, const tier_version *version)
 {
     for (uint32_t i = 0; i < version->counter_count; i++)
         if (version->counters[i].is_queued) return true;
-    return gc_span_is_held(patch->spans.items, patch->spans.count, version) ||
-           gc_span_is_held(patch->spans.items, patch->spans.count, version->code);
+    return gc_extent_is_held(patch->extents.items, patch->extents.count, version) ||
+           gc_extent_is_held(patch->extents.items, patch->extents.count, version->code);
 }
 
 /* An optimized loop may hand its frame to any profiling loop that was current when it was compiled. */
@@ -193,9 +193,9 @@ void tier_outdate_all(void)
 {
     tier_patch patch = {.outdates_all = true};
     if (tier_patch_begin(&patch))
-        gc_inspect_stacks(patch.spans.items, patch.spans.count, commit_with_world_stopped, &patch);
+        gc_inspect_stacks(patch.extents.items, patch.extents.count, commit_with_world_stopped, &patch);
     else
         vm_log(VM_LOG_WARNING, "Memory ran out, so optimized code may not see all of a patch.");
     tier_patch_end(&patch);
-    BASE_VECTOR_FREE(patch.spans);
+    BASE_VECTOR_FREE(patch.extents);
 }

@@ -13,8 +13,8 @@ typedef struct tier_patch {
     base_map new_bodies; /* A set of definitions. */
     base_map new_values; /* From a static that may change to an object that holds its old value. */
     vm_hierarchy new_dispatch;
-    bool outdates_all;          /* Something has changed that code does not list among its assumptions. */
-    BASE_VECTOR(gc_span) spans; /* Retired code is added, for gc_inspect_stacks. */
+    bool outdates_all;              /* Something has changed that code does not list among its assumptions. */
+    BASE_VECTOR(gc_extent) extents; /* Retired code is added, for gc_inspect_stacks. */
 
     BASE_VECTOR(struct tier_state *) states; /* Those with a version that is retired, or is about to be. */
 } tier_patch;
@@ -24,7 +24,7 @@ uint32_t tier_next_edition(void);
 
 /* False when out of memory. It must be ended either way. */
 bool tier_patch_begin(tier_patch *patch);
-/* With the world stopped, and after the spans were inspected. */
+/* With the world stopped, and after the extents were inspected. */
 void tier_patch_commit(tier_patch *patch);
 void tier_patch_end(tier_patch *patch);
 

@@ -27,8 +27,8 @@ VM_METHOD_VIEW(CHECK_METHOD, SKIP)
 VM_DEFINE_VIEW(vm_field_view, VM_FIELD_VIEW);
 VM_FIELD_VIEW(CHECK_FIELD, SKIP)
 
-/* Generated C has only the head of a gc_cache, so nothing in a thread's view may follow the cache. */
-_Static_assert(offsetof(gc_cache, head) == 0, "gc_head_of relies on it");
-_Static_assert(_Alignof(gc_cache) == _Alignof(gc_cache_head), "they must have one place in a thread");
-_Static_assert(offsetof(vm_thread, cache) + sizeof(gc_cache) == sizeof(struct vm_thread_view),
+/* Generated C has only the head of a gc_thread, so nothing in a thread's view may follow it. */
+_Static_assert(offsetof(gc_thread, head) == 0, "gc_head_of relies on it");
+_Static_assert(_Alignof(gc_thread) == _Alignof(gc_thread_head), "they must have one place in a thread");
+_Static_assert(offsetof(vm_thread, gc) + sizeof(gc_thread) == sizeof(struct vm_thread_view),
                "the cache must end the thread's view");

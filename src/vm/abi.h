@@ -33,7 +33,7 @@ typedef struct obj_string obj_string;
     MEMBER(void **, statics)                 \
     MEMBER(uint32_t, static_count)           \
     GAP(identity, 52)                        \
-    MEMBER(gc_cache, cache)
+    MEMBER(gc_thread, gc)
 
 #define VM_CLASS_VIEW(MEMBER, GAP)              \
     GAP(to_ancestors, 24)                       \
@@ -69,8 +69,8 @@ typedef void vm_native_code(void);
     }
 
 #ifdef GRAFT_GENERATED_C
-struct gc_cache {
-    gc_cache_head head;
+struct gc_thread {
+    gc_thread_head head;
 };
 VM_DEFINE_VIEW(vm_thread, VM_THREAD_VIEW);
 VM_DEFINE_VIEW(vm_class, VM_CLASS_VIEW);

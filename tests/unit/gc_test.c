@@ -31,16 +31,18 @@ static const uint64_t node_references = 1 << 3, pair_references = 1 << 1, one_re
 static test_class leaf_class, node_class, finalizable_class, critical_class;
 static test_class bytes_class, objects_class, pairs_class;
 
-static gc_cache cache;
+static gc_thread cache;
 static void **roots;
 static void *reported[COUNT];
 static gc_handle *watched[COUNT];
 static unsigned notifications;
 
-static void report_roots(gc_cache *scanned BASE_UNUSED)
+static void report_roots(gc_thread *scanned BASE_UNUSED, gc_range_visitor *visit, void *context)
 {
-    gc_mark_range(reported, reported + COUNT);
+    visit(context, reported, reported + COUNT);
 }
+
+static const gc_thread_hooks reporting_hooks = {.visit_roots = report_roots}, no_hooks = {0};
 
 static void count_notification(void)
 {
@@ -345,8 +347,8 @@ static void test_owners(void)
 /* A cell that is handed out twice, or not zeroed, shows as a broken chain. */
 static void churn(void *result)
 {
-    gc_cache own;
-    bool is_intact = gc_thread_register(&own, NULL, NULL);
+    gc_thread own;
+    bool is_intact = gc_thread_register(&own, &no_hooks, NULL);
     for (int round = 0; is_intact && round < 300; round++) {
         node *head = NULL;
         for (size_t i = 0; i < 2000; i++) {
@@ -423,8 +425,8 @@ static BASE_NOINLINE void sleep_deep_in_the_stack(void)
 
 static void be_stopped_and_then_sleep(void *argument BASE_UNUSED)
 {
-    gc_cache own;
-    REQUIRE(gc_thread_register(&own, NULL, NULL));
+    gc_thread own;
+    REQUIRE(gc_thread_register(&own, &no_hooks, NULL));
     pass_turn(1);
     await_turn(2);
     sleep_deep_in_the_stack();
@@ -434,7 +436,7 @@ static void be_stopped_and_then_sleep(void *argument BASE_UNUSED)
 static void test_stack_of_a_sleeper(void)
 {
     static char other[16];
-    static gc_span spans[] = {{other, sizeof other, false}, {spanned, sizeof spanned, false}};
+    static gc_extent spans[] = {{other, sizeof other, false}, {spanned, sizeof spanned, false}};
     bool has_run;
     base_thread sleeper;
     gc_inspect_stacks(&spans[0], 1, set_flag, &has_run);
@@ -500,8 +502,8 @@ static void test_reuse_of_medium_objects(void)
 
 static void register_and_wait(void *result)
 {
-    gc_cache own;
-    *(bool *)result = gc_thread_register(&own, NULL, NULL);
+    gc_thread own;
+    *(bool *)result = gc_thread_register(&own, &no_hooks, NULL);
     base_mutex_lock(&turn_lock);
     turn++;
     base_condition_broadcast(&turn_changed);
@@ -564,7 +566,7 @@ static void test_heap_limit(void)
 
 int main(void)
 {
-    REQUIRE(gc_start(NULL) && gc_thread_register(&cache, report_roots, NULL));
+    REQUIRE(gc_start(NULL, NULL) && gc_thread_register(&cache, &reporting_hooks, NULL));
     REQUIRE(roots = gc_root_allocate(COUNT * sizeof *roots));
     gc_describe_object(&leaf_class, sizeof(node), NULL, GC_FINALIZER_NONE, NULL);
     gc_describe_object(&node_class, sizeof(node), &node_references, GC_FINALIZER_NONE, NULL);

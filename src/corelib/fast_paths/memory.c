@@ -12,7 +12,7 @@ static void move(void *destination, const void *source, size_t size)
 
 static void move_references(void *destination, const void *source, size_t size)
 {
-    if (size && corelib_can_access_both(destination, source, size)) obj_move(destination, source, size);
+    if (size && corelib_can_access_both(destination, source, size)) gc_move(destination, source, size);
 }
 
 static void fill(void *destination, uint32_t value, size_t size)

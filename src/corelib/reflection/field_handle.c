@@ -155,7 +155,7 @@ static void write_field(vm_field *field, void *data, obj_object *value)
     else if (vm_class_is(type, VM_CLASS_NULLABLE) && value->class != type)
         obj_unbox_into(value, type, address);
     else
-        obj_move(address, obj_data(value), type->size);
+        gc_move(address, obj_data(value), type->size);
 }
 
 static void get_value(vm_field *field, corelib_object_slot instance,

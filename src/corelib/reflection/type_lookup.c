@@ -142,7 +142,7 @@ static void get_forwarded_type(const corelib_assembly_argument *argument, meta_t
 static obj_array *shortened(obj_array *vector, uint32_t length)
 {
     obj_array *copy = obj_vector_new(vector->header.class, length);
-    if (copy) obj_move(copy->data, vector->data, length * sizeof(obj_object *));
+    if (copy) gc_move(copy->data, vector->data, length * sizeof(obj_object *));
     return copy;
 }
 

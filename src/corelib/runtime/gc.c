@@ -141,7 +141,7 @@ static uint64_t allocated_bytes(void)
 
 static uint64_t allocated_by_this_thread(void)
 {
-    return gc_thread_allocated_bytes(&vm_thread_current()->cache);
+    return gc_thread_allocated_bytes(&vm_thread_current()->gc);
 }
 
 static uint64_t total_pause_ticks(void)

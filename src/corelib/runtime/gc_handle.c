@@ -41,8 +41,7 @@ static void set_target(gc_handle *handle, obj_object *target)
 
 static void *compare_exchange_target(gc_handle *handle, void *target, void *expected)
 {
-    BASE_COMPARE_EXCHANGE(&handle->target, &expected, target);
-    return expected;
+    return gc_handle_compare_exchange(handle, target, expected);
 }
 
 static gc_handle *new_dependent_or_throw(corelib_object_slot target, corelib_object_slot dependent)

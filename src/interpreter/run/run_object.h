@@ -15,7 +15,7 @@ BASE_INLINE void *peek_pointer(const interp_machine *m)
 /* Operands: the class, and its free list. */
 OPERATION(NEW)
 {
-    obj_object *object = gc_try_allocate(&m->thread->cache, m->ip[2], peek_pointer(m));
+    obj_object *object = gc_try_allocate(&m->thread->gc, m->ip[2], peek_pointer(m));
     if (BASE_UNLIKELY(!object)) return interp_slow_new;
     m->ip += 3;
     return deliver(m, object);
@@ -27,7 +27,7 @@ OPERATION(NEW_VECTOR)
     vm_class *class = peek_pointer(m);
     if (BASE_UNLIKELY(length >= GC_LARGEST_CELL)) return interp_slow_new_vector;
     size_t size = OBJ_VECTOR_DATA_OFFSET + length * (uint16_t) class->table_flags;
-    obj_array *array = gc_try_allocate_variable(&m->thread->cache, class, size);
+    obj_array *array = gc_try_allocate_variable(&m->thread->gc, class, size);
     if (BASE_UNLIKELY(!array)) return interp_slow_new_vector;
     array->length = (uint32_t)length;
     m->ip += 2;

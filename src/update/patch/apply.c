@@ -239,7 +239,7 @@ static bool prepare_part(patch *self, update_part *part)
         if (!prepare_change(self, part, &part->plan->changes.items[i])) return false;
     for (const meta_patched_body *body = *meta_draft_outdated_bodies(&part->plan->draft); body;
          body = body->next_outdated)
-        if (!BASE_PUSH(NULL, self->code.spans, (gc_span){body, body->size, false}))
+        if (!BASE_PUSH(NULL, self->code.extents, (gc_extent){body, body->size, false}))
             return base_fail_out_of_memory(self->error);
     /* A type's name is part of those of its arrays, and of the framework's generic types over it. */
     self->reflected.has_all |= update_note_renames(part->plan);
@@ -288,7 +288,7 @@ static void tidy_part(const patch *self, const update_part *part)
         has_new_flags |= part->plan->changes.items[i].has_new_flags;
     if (has_new_flags) vm_module_refresh(part->assembly->module);
     for (meta_patched_body **link = meta_draft_outdated_bodies(&part->plan->draft), *body; (body = *link);) {
-        if (gc_span_is_held(self->code.spans.items, self->code.spans.count, body)) {
+        if (gc_extent_is_held(self->code.extents.items, self->code.extents.count, body)) {
             link = &body->next_outdated;
         } else {
             *link = body->next_outdated;
@@ -304,7 +304,8 @@ static bool commit(patch *self)
     bool is_ready = tier_patch_begin(&self->code) && tier_frames_begin(&self->frames, &self->code);
     if (is_ready) {
         vm_dispatch_suspend(&self->code.new_dispatch);
-        gc_inspect_stacks(self->code.spans.items, self->code.spans.count, commit_with_world_stopped, self);
+        gc_inspect_stacks(self->code.extents.items, self->code.extents.count, commit_with_world_stopped,
+                          self);
         for (size_t i = 0; i < self->count; i++)
             if (self->parts[i].plan) tidy_part(self, &self->parts[i]);
         vm_dispatch_resume();
@@ -361,7 +362,7 @@ static bool apply_alone(patch *self)
     base_map_free(&self->code.new_values);
     base_map_free(&self->code.new_dispatch.definitions);
     base_map_free(&self->reflected.definitions);
-    BASE_VECTOR_FREE(self->code.spans);
+    BASE_VECTOR_FREE(self->code.extents);
     return is_applied;
 }
 

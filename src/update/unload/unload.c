@@ -134,7 +134,9 @@ static void print_member(base_text *text, const vm_class *class, size_t offset)
 
 static void print_root(base_text *text, const gc_hop *hop)
 {
-    if (hop->link == GC_LINK_STACK) {
+    if (hop->slot == &vm_thread_current()->exception_for_host) {
+        base_text_append(text, "the exception that waits for graft_exception_take");
+    } else if (hop->link == GC_LINK_STACK) {
         base_text_printf(text, "the stack of thread %u", hop->thread_id);
     } else if (hop->link == GC_LINK_C_STACK) {
         base_text_printf(text, "a word in a register or on the C stack of thread %u, which may be stale",
@@ -144,8 +146,6 @@ static void print_root(base_text *text, const gc_hop *hop)
     } else if (hop->link == GC_LINK_HANDLE) {
         base_text_append(text,
                          context_owned_by(hop) ? "Unload has not been called" : "a GCHandle or graft_object");
-    } else if (hop->slot == &vm_thread_current()->exception_for_host) {
-        base_text_append(text, "the exception that waits for graft_exception_take");
     } else if (!print_static(text, "", hop->slot)) {
         base_text_append(text, "the runtime");
     }

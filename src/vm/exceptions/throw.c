@@ -41,7 +41,7 @@ static obj_object *reserved;
 /* Does not throw. */
 static obj_object *make_directly(vm_class *class, obj_string *message, uint32_t result)
 {
-    obj_object *exception = gc_allocate(&vm_thread_current()->cache, class);
+    obj_object *exception = gc_allocate(&vm_thread_current()->gc, class);
     if (!exception) return NULL;
     *(obj_string **)vm_corelib_field_in(exception, &message_field) = message;
     *(uint32_t *)vm_corelib_field_in(exception, &result_field) = result;

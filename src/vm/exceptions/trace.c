@@ -24,7 +24,7 @@ static obj_array *try_vector(vm_class *class, size_t length, size_t element_size
 {
     if (length > INT32_MAX) return NULL;
     size_t size = OBJ_VECTOR_DATA_OFFSET + length * element_size;
-    obj_array *vector = gc_allocate_variable(&vm_thread_current()->cache, class, size);
+    obj_array *vector = gc_allocate_variable(&vm_thread_current()->gc, class, size);
     if (vector) vector->length = (uint32_t)length;
     return vector;
 }

@@ -16,7 +16,7 @@ enum {
 static obj_array *new_heap_block(size_t words)
 {
     size_t size = sizeof(obj_array) + words * sizeof(void *);
-    obj_array *block = gc_allocate_variable(&vm_thread_current()->cache, vm_known.object_array, size);
+    obj_array *block = gc_allocate_variable(&vm_thread_current()->gc, vm_known.object_array, size);
     if (block) block->length = (uint32_t)words;
     return block;
 }
@@ -109,7 +109,7 @@ void *vm_allocate_anchored(vm_context *context, size_t size, size_t alignment, b
 void *vm_context_allocate_code(vm_context *context, size_t size)
 {
     if (!context->collectible) return base_allocate(size);
-    return gc_anchor_allocate(&vm_thread_current()->cache, context->owner, size);
+    return gc_anchor_allocate(&vm_thread_current()->gc, context->owner, size);
 }
 
 void vm_context_free_code(void *code)

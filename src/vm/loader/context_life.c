@@ -3,6 +3,10 @@
 #include "gc/handle.h"
 #include "vm/loader/loader.h"
 
+enum {
+    TYPICAL_CONTEXT_BYTES = 8 << 10
+};
+
 static vm_context default_context = {.lock = BASE_MUTEX_INIT};
 /* Guards the list, which starts at the default context. A leaf. */
 static base_mutex list_lock = BASE_MUTEX_INIT;
@@ -29,10 +33,12 @@ static void free_context(vm_context *context)
     base_free(context);
 }
 
-static vm_context *new_context(bool collectible, gc_handle_kind watch, base_error *error)
+static vm_context *new_context(bool collectible, base_error *error)
 {
     /* Otherwise a program could make contexts faster than the finalizer thread frees them. */
     vm_contexts_free_dead();
+    /* Only a major collection frees it, and its arena is not in the heap. */
+    if (collectible) gc_add_pressure(TYPICAL_CONTEXT_BYTES);
 
     vm_context *context = base_allocate(sizeof *context);
     if (!context) return base_fail_out_of_memory(error), NULL;
@@ -41,7 +47,7 @@ static vm_context *new_context(bool collectible, gc_handle_kind watch, base_erro
     if (collectible) {
         obj_object *owner = context->owner = vm_context_new_owner();
         if (owner) context->owner_root = gc_handle_new(GC_HANDLE_STRONG, owner);
-        if (context->owner_root) context->owner_watch = gc_handle_new(watch, owner);
+        if (context->owner_root) context->owner_watch = gc_handle_new(GC_HANDLE_OWNER, owner);
         if (!context->owner_watch) {
             free_context(context);
             return base_fail_out_of_memory(error), NULL;
@@ -66,13 +72,12 @@ bool vm_context_any_may_unload(void)
 vm_context *vm_context_new(bool collectible, base_error *error)
 {
     if (collectible) BASE_STORE_RELAXED(&has_made_collectible, true);
-    return new_context(collectible, GC_HANDLE_OWNER, error);
+    return new_context(collectible, error);
 }
 
-/* The death of a GC_HANDLE_OWNER costs a pass over the heap, which only classes need. */
 vm_context *vm_context_new_for_code(obj_object **owner, base_error *error)
 {
-    vm_context *context = new_context(true, GC_HANDLE_WEAK_TRACKING, error);
+    vm_context *context = new_context(true, error);
     if (!context) return NULL;
     *owner = context->owner;
     vm_context_release(context);
@@ -82,11 +87,6 @@ vm_context *vm_context_new_for_code(obj_object **owner, base_error *error)
 void vm_context_release(vm_context *context)
 {
     gc_handle_free(BASE_EXCHANGE(&context->owner_root, NULL));
-}
-
-static bool has_died(const vm_context *context)
-{
-    return context->collectible && !gc_handle_get(context->owner_watch);
 }
 
 bool vm_context_next(vm_context_walk *walk)
@@ -105,22 +105,24 @@ bool vm_contexts_have_died(void)
 {
     base_mutex_lock(&list_lock);
     const vm_context *context = default_context.next;
-    while (context && !has_died(context))
+    while (context && !(context->collectible && !gc_handle_peek(context->owner_watch)))
         context = context->next;
     base_mutex_unlock(&list_lock);
     return context != NULL;
 }
 
-/* A context dies no later than those it depends on, and must not be freed later either. So if a collection
- * comes in between, the list is swept again. */
+/* A context dies no later than those it depends on, and must not be freed later either. So the list is swept
+ * until it has no more: a verdict that comes midway is in force for all of the next sweep. */
 static vm_context *take_dead(void)
 {
     vm_context *dead = NULL;
     base_mutex_lock(&list_lock);
-    for (uint64_t collection; (collection = gc_collection_count()) != swept_collection;) {
+    uint64_t collection = gc_collection_count();
+    for (bool goes_on = collection != swept_collection; goes_on;) {
         swept_collection = collection;
+        goes_on = false;
         for (vm_context **place = &default_context.next, *context; (context = *place);) {
-            if (!has_died(context)) {
+            if (!context->collectible || !gc_handle_is_dead(context->owner_watch)) {
                 place = &context->next;
                 continue;
             }
@@ -128,6 +130,7 @@ static vm_context *take_dead(void)
             context->next = dead;
             context->is_dying = true;
             dead = context;
+            goes_on = true;
         }
     }
     base_mutex_unlock(&list_lock);

@@ -9,7 +9,6 @@
 
 #include <string.h>
 
-_Static_assert(offsetof(vm_class, mark_descriptor) == GC_CLASS_DESCRIPTOR_OFFSET, "the collector reads it");
 _Static_assert(offsetof(vm_class, gc) == GC_CLASS_LAYOUT_OFFSET, "the collector reads it");
 
 enum {

@@ -24,7 +24,7 @@ typedef struct value_table {
 
 static bool has_target(const void *handle, const void *object)
 {
-    return gc_handle_get(handle) == object;
+    return gc_handle_peek(handle) == object;
 }
 
 static void release_table(void *argument)
@@ -50,7 +50,7 @@ static value_table *table_of(vm_field *field)
 static bool free_if_dead(const void *handle, const void *unused)
 {
     (void)unused;
-    if (gc_handle_get(handle)) return false;
+    if (gc_handle_peek(handle)) return false;
     gc_handle_free((gc_handle *)handle);
     return true;
 }
@@ -163,7 +163,7 @@ static bool copy_field(obj_object *clone, obj_object *original, vm_field *field)
         return true;
     const void *value = vm_added_field_address(original, field);
     void *copy = value ? vm_added_field_place(clone, field) : NULL;
-    if (copy) obj_move(copy, value, field->type->size);
+    if (copy) gc_move(copy, value, field->type->size);
     return copy != NULL;
 }
 

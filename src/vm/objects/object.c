@@ -29,9 +29,9 @@ obj_object *obj_new(vm_class *class)
 {
     BASE_ASSERT(vm_class_is_built(class));
     BASE_ASSERT(!vm_class_is(class, VM_CLASS_OPEN));
-    gc_cache *cache = &vm_thread_current()->cache;
-    obj_object *object = gc_try_allocate(cache, class->gc.list, class);
-    if (BASE_UNLIKELY(!object)) object = gc_allocate(cache, class);
+    gc_thread *thread = &vm_thread_current()->gc;
+    obj_object *object = gc_try_allocate(thread, class->gc.list, class);
+    if (BASE_UNLIKELY(!object)) object = gc_allocate(thread, class);
     return BASE_LIKELY(object) ? object : out_of_memory();
 }
 
@@ -39,7 +39,7 @@ obj_object *obj_new(vm_class *class)
 static obj_array *allocate_elements(vm_class *class, uint32_t length)
 {
     size_t size = class->base_size + (size_t)length * (uint16_t) class->table_flags;
-    obj_array *array = gc_allocate_variable(&vm_thread_current()->cache, class, size);
+    obj_array *array = gc_allocate_variable(&vm_thread_current()->gc, class, size);
     if (BASE_UNLIKELY(!array)) return out_of_memory();
     array->length = length;
     return array;
@@ -58,27 +58,8 @@ obj_object *obj_clone(obj_object *object)
         clone = obj_new(class);
     }
     if (!clone) return NULL;
-    obj_move(obj_data(clone), obj_data(object), size - OBJ_HEADER_SIZE);
+    gc_move(obj_data(clone), obj_data(object), size - OBJ_HEADER_SIZE);
     return vm_added_fields_copy(clone, object) ? clone : NULL;
-}
-
-void obj_move(void *destination, const void *source, size_t size)
-{
-    BASE_RELEASE_FENCE(); /* A thread that reads a copied reference must see its object filled in. */
-    if (((uintptr_t)destination | (uintptr_t)source | size) % sizeof(uintptr_t) != 0) {
-        memmove(destination, source, size);
-        return;
-    }
-    volatile uintptr_t *to = destination; /* Stops the compiler from calling memmove. */
-    const uintptr_t *from = source;
-    size_t count = size / sizeof(uintptr_t);
-    if ((uintptr_t)destination - (uintptr_t)source >= size) {
-        for (size_t i = 0; i < count; i++)
-            to[i] = from[i];
-    } else {
-        while (count--)
-            to[count] = from[count];
-    }
 }
 
 static void *refuse_length(int64_t length)

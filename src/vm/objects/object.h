@@ -25,8 +25,6 @@ BASE_INLINE void *obj_array_data(obj_array *array)
 /* Runs neither a constructor nor the static constructor. */
 obj_object *obj_new(vm_class *class);
 obj_object *obj_clone(obj_object *object);
-/* memmove for memory that may hold references: no other thread, nor the collector, sees half of one. */
-void obj_move(void *destination, const void *source, size_t size);
 
 obj_array *obj_vector_new(vm_class *vector_class, int64_t length);
 /* The same, from the class of the elements, which need not be loaded. */

@@ -116,7 +116,7 @@ static bool unbox_nullable(obj_object *object, vm_class *class, uint8_t *value)
     memset(value, 0, class->size);
     if (!object) return true;
     *value = true;
-    obj_move(value + class->nullable_value_offset, obj_data(object), object->class->size);
+    gc_move(value + class->nullable_value_offset, obj_data(object), object->class->size);
     return true;
 }
 
@@ -129,7 +129,7 @@ bool obj_unbox_into(obj_object *object, vm_class *class, void *value)
     }
     if (vm_class_is(class, VM_CLASS_NULLABLE)) return unbox_nullable(object, class, value);
     const void *data = obj_unbox(object, class);
-    if (data) obj_move(value, data, class->size);
+    if (data) gc_move(value, data, class->size);
     return data != NULL;
 }
 

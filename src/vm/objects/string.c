@@ -17,7 +17,7 @@ static obj_string *try_string(uint64_t length)
 {
     if (BASE_UNLIKELY(length > MAX_LENGTH)) return NULL;
     size_t size = OBJ_STRING_DATA_OFFSET + length * sizeof(uint16_t);
-    obj_string *string = gc_allocate_variable(&vm_thread_current()->cache, vm_known.string, size);
+    obj_string *string = gc_allocate_variable(&vm_thread_current()->gc, vm_known.string, size);
     if (BASE_LIKELY(string)) string->length = (uint32_t)length;
     return string;
 }

@@ -8,10 +8,10 @@ enum {
     INFLATED = 1 << 1,
     DEPTH_SHIFT = 2,
     DEPTH_UNIT = 1 << DEPTH_SHIFT,
-    DEPTH_MASK = 0xFF << DEPTH_SHIFT,
-    OWNER_SHIFT = 32 - VM_THREAD_ID_BITS,
+    DEPTH_MASK = 0x3F << DEPTH_SHIFT,
     INDEX_SHIFT = 2,
-    HASH_SHIFT = 32,
+    HASH_SHIFT = 30,
+    OWNER_SHIFT = HASH_SHIFT - VM_THREAD_ID_BITS,
     HASH_BITS = 26, /* As many bits as in .NET, for code that packs hashes. */
 
     SPINS = 200,
@@ -19,7 +19,7 @@ enum {
     MOST_CHUNKS = 1 << 16,
 };
 
-#define LOCK_MASK ((uintptr_t)UINT32_MAX & ~GC_MONITOR_SUPPRESSED)
+#define LOCK_MASK ((((uintptr_t)1 << HASH_SHIFT) - 1) & ~GC_MONITOR_SUPPRESSED)
 
 /* A thread in Monitor.Wait, on its own C stack. */
 typedef struct sleeper {
@@ -71,7 +71,7 @@ static void sweep_monitors(void)
     last_swept_collection = collection;
     for (uint32_t index = 0; index < monitor_count; index++) {
         monitor *each = monitor_at(index);
-        if (each->is_used && !gc_handle_get(each->object)) free_monitor(each);
+        if (each->is_used && !gc_handle_peek(each->object)) free_monitor(each);
     }
 }
 
@@ -89,12 +89,12 @@ static void add_monitor(void)
 
 static monitor *monitor_in(uintptr_t word)
 {
-    return word & INFLATED ? monitor_at((uint32_t)word >> INDEX_SHIFT) : NULL;
+    return word & INFLATED ? monitor_at((uint32_t)(word & LOCK_MASK) >> INDEX_SHIFT) : NULL;
 }
 
 static uint32_t thin_owner(uintptr_t word)
 {
-    return (uint32_t)word >> OWNER_SHIFT;
+    return (uint32_t)(word & LOCK_MASK) >> OWNER_SHIFT;
 }
 
 /* Any thread may do this, and hands the thin lock's state on to the monitor. */
@@ -317,12 +317,17 @@ static uint32_t next_hash(void)
     return hash;
 }
 
+static int32_t hash_in(uintptr_t word)
+{
+    return (int32_t)((word & ~GC_MONITOR_AGE) >> HASH_SHIFT);
+}
+
 int32_t obj_identity_hash(obj_object *object)
 {
     uintptr_t word = BASE_LOAD_RELAXED(&object->monitor);
-    while (!(word >> HASH_SHIFT)) {
+    while (!hash_in(word)) {
         uintptr_t hashed = word | (uintptr_t)next_hash() << HASH_SHIFT;
         if (BASE_COMPARE_EXCHANGE(&object->monitor, &word, hashed)) word = hashed;
     }
-    return (int32_t)(word >> HASH_SHIFT);
+    return hash_in(word);
 }

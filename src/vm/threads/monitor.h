@@ -1,8 +1,8 @@
 /* Monitors and identity hashes, which share an object's monitor word:
  *
- *     63 ...... 32 | 31 ...... 10 | 9 ........ 2 | 1 | 0
- *     hash, or 0   | owner's id   | extra depth  | 0 | the collector's     thin
- *     hash, or 0   | index of the monitor        | 1 | the collector's     inflated
+ *     63 ........ 56  | 55 ..... 30 | 29 ...... 8 | 7 ........ 2 | 1 | 0
+ *     the collector's | hash, or 0  | owner's id  | extra depth  | 0 | the collector's     thin
+ *     the collector's | hash, or 0  | index of the monitor       | 1 | the collector's     inflated
  *
  * A lock inflates when a thread must block on it, and stays so until its object dies. The objects passed in
  * are not NULL. */

@@ -1,5 +1,6 @@
 #include "vm/threads/thread.h"
 
+#include "base/memory.h"
 #include "base/system.h"
 #include "vm/exceptions/exception.h"
 #include "vm/hooks.h"
@@ -33,6 +34,8 @@ typedef struct attached_thread {
     const uint8_t *native_floor;
     size_t native_reserve_per_level;
     uint32_t reserve_openings;
+    const void *native_top;
+    gc_segment whole_stack;
 } attached_thread;
 
 BASE_THREAD_LOCAL vm_thread *vm_this_thread;
@@ -49,12 +52,15 @@ static uint8_t *used_stack_end(const vm_thread *thread)
     return thread->stack_limit + VM_FRAME_SLACK;
 }
 
-static void scan_stacks(gc_cache *cache)
+static void visit_roots(gc_thread *scanned, gc_range_visitor *visit, void *context)
 {
-    const vm_thread *thread = (vm_thread *)((char *)cache - offsetof(vm_thread, cache));
-    gc_mark_range(thread->stack_start, thread->stack_top ? thread->stack_top : used_stack_end(thread));
-    gc_mark_range(thread->dynamic_start, thread->dynamic_top);
+    const vm_thread *thread = (vm_thread *)((char *)scanned - offsetof(vm_thread, gc));
+    visit(context, thread, &thread->gc);
+    visit(context, thread->stack_start, thread->stack_top ? thread->stack_top : used_stack_end(thread));
+    visit(context, thread->dynamic_start, thread->dynamic_top);
 }
+
+static const gc_thread_hooks collector_hooks = {.visit_roots = visit_roots};
 
 static size_t closed_levels(const attached_thread *self)
 {
@@ -154,6 +160,7 @@ static bool map_stacks(attached_thread *self, size_t requested_size, base_error 
         return base_fail(error, BASE_ERROR_INVALID_OPERATION,
                          "This thread's stack has %zu KB, and Graft needs at least %d", native_size >> 10,
                          SMALLEST_NATIVE_STACK >> 10);
+    self->native_top = high;
     size_t margin = BASE_MAX(native_size / 4, (size_t)SMALLEST_NATIVE_MARGIN);
     self->native_floor = (uint8_t *)low + BASE_MIN(margin, (size_t)NATIVE_MARGIN);
     self->native_reserve_per_level = BASE_MIN(native_size / 16, (size_t)RESERVE_PER_LEVEL);
@@ -174,7 +181,7 @@ static void free_thread(attached_thread *self)
 {
     vm_thread_free_statics(&self->thread);
     if (self->thread.stack_start) base_pages_release(self->thread.stack_start, 2 * self->stack_size);
-    gc_root_free(self);
+    base_free(self);
 }
 
 static void detach_at_exit(void *argument BASE_UNUSED)
@@ -185,27 +192,28 @@ static void detach_at_exit(void *argument BASE_UNUSED)
 vm_thread *vm_thread_attach_as(vm_identity *identity, size_t stack_size, base_error *error)
 {
     BASE_ASSERT(!vm_this_thread);
-    attached_thread *self = gc_root_allocate(sizeof *self);
+    attached_thread *self = base_allocate(sizeof *self);
     if (!self || !base_thread_on_exit(detach_at_exit, NULL)) {
-        gc_root_free(self);
+        base_free(self);
         base_fail_out_of_memory(error);
         return NULL;
     }
     if (!map_stacks(self, stack_size, error) ||
-        !gc_thread_register(&self->thread.cache, scan_stacks, error)) {
+        !gc_thread_register(&self->thread.gc, &collector_hooks, error)) {
         free_thread(self);
         return NULL;
     }
+    gc_enter(&self->thread.gc, &self->whole_stack, self->native_top);
     vm_identity_hold(identity);
     self->thread.identity = identity;
-    self->thread.id = self->thread.cache.thread_id = identity->id;
+    self->thread.id = self->thread.gc.id = identity->id;
     return vm_this_thread = &self->thread;
 }
 
 vm_thread *vm_thread_attach(base_error *error)
 {
     if (BASE_LIKELY(vm_this_thread)) return vm_this_thread;
-    if (!gc_start(error)) return NULL;
+    if (!gc_start(NULL, error)) return NULL;
     vm_identity *identity = vm_identity_new();
     if (!identity) {
         base_fail_out_of_memory(error);
@@ -230,7 +238,8 @@ void vm_thread_detach(void)
     vm_identity *identity = thread->identity;
     vm_this_thread = NULL;
     base_thread_on_exit(NULL, NULL);
-    gc_thread_unregister(&thread->cache);
+    gc_leave(&attached(thread)->whole_stack);
+    gc_thread_unregister(&thread->gc);
     free_thread(attached(thread));
     /* Last, so that this thread keeps no object alive once Join returns. */
     vm_waiter_abandon_mutexes(&identity->waiter);

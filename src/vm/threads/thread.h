@@ -5,7 +5,7 @@
 #include "gc/gc.h"
 #include "vm/vm.h"
 
-/* Allocated as a root block, so the references in it are alive. */
+/* It is scanned with its stacks, so the references in it are alive and need no barrier. */
 struct vm_thread {
     /* The interpreter's stack grows up from stack_start. A frame may begin at or below stack_limit, and may
      * then use VM_FRAME_SLACK bytes without another check. The limit starts low and rises on demand, so it
@@ -39,7 +39,7 @@ struct vm_thread {
     /* Set on the background compiler's thread. What would have to run managed code fails instead. */
     bool forbids_managed_code;
 
-    gc_cache cache;
+    gc_thread gc;
 };
 
 enum {

@@ -69,7 +69,7 @@ struct vm_class {
     /* CoreLib reads these 64 bytes as its MethodTable. */
     uint32_t table_flags; /* For arrays and strings, the low half is the element size. */
     uint32_t base_size;
-    uintptr_t mark_descriptor;
+    uintptr_t unread;
     vm_class *parent;     /* Object for an interface, as CoreLib expects. */
     vm_class **ancestors; /* From Object at 0 to this class at `depth`. */
     vm_class_auxiliary *auxiliary;

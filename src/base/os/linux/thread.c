@@ -3,6 +3,7 @@
 #include "base/system.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
@@ -26,6 +27,12 @@ void base_thread_set_name(const char *name)
     char brief[16]; /* Linux refuses a longer name instead of cutting it. */
     (void)snprintf(brief, sizeof brief, "%s", name);
     pthread_setname_np(pthread_self(), brief);
+}
+
+void base_thread_run_in_background(void)
+{
+    /* Not a lower priority: others would wait for its locks while it had no turn. */
+    pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
 }
 
 uint64_t base_thread_id(void)

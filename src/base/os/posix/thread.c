@@ -51,6 +51,25 @@ void base_mutex_lock(base_mutex *mutex)
     base_mutex_note_holding(mutex, true);
 }
 
+bool base_mutex_try_lock(base_mutex *mutex)
+{
+    if (pthread_mutex_trylock(&mutex->handle) != 0) return false;
+    base_mutex_note_holding(mutex, true);
+    return true;
+}
+
+void base_mutex_lock_briefly(base_mutex *mutex)
+{
+    const int tries = 64, pauses_per_try = 8;
+    for (int attempt = 0; attempt < tries; attempt++) {
+        if (base_mutex_try_lock(mutex)) return;
+        for (int pause = 0; pause < pauses_per_try; pause++)
+            base_spin_pause();
+    }
+    pthread_mutex_lock(&mutex->handle);
+    base_mutex_note_holding(mutex, true);
+}
+
 void base_mutex_unlock(base_mutex *mutex)
 {
     base_mutex_note_holding(mutex, false);

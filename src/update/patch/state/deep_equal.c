@@ -117,6 +117,7 @@ bool update_are_alike(vm_class *type, const void *first, const void *second)
 {
     comparison self = {0};
     gc_hold(); /* Another thread may drop an object that is still to be compared. */
+    gc_finish_collection();
     bool are_alike = compare_values(&self, type, first, second);
     while (are_alike && self.pending.count) {
         obj_object *object = BASE_POP(self.pending);

@@ -251,7 +251,7 @@ static bool is_edit_to(const batch *part, const slot *at)
 
 static void publish(update_statics *self, const subject *owner, batch *part, slot *at)
 {
-    if (at->fresh) obj_move(at->field->address, at->fresh, at->field->type->size);
+    if (at->fresh) gc_move(at->field->address, at->fresh, at->field->type->size);
     part->fate = CHANGED;
     if (at->is_empty)
         tell_filled(self, owner, at);

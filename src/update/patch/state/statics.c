@@ -277,7 +277,7 @@ static void hold(update_statics *self, batch *part, base_map *values)
             obj_vector_of(vm_class_holds_references(at->field->type) ? at->field->type : vm_known.uint8, 1));
         keep(self, &copy->header);
         if (vm_class_holds_references(at->field->type))
-            obj_move(copy->data, at->field->address, at->field->type->size);
+            gc_move(copy->data, at->field->address, at->field->type->size);
         need(self, base_map_put(values, (uintptr_t)at->field, copy) ? self : NULL);
     }
 }

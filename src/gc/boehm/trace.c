@@ -1,6 +1,6 @@
 /* A second, small marker, for what comes alive after Boehm's has finished: the values of dependent handles,
  * and finalizable objects. It runs with the world stopped, so it cannot allocate. */
-#include "gc/internal.h"
+#include "gc/boehm/internal.h"
 
 #include <gc/gc_mark.h>
 

@@ -1,6 +1,6 @@
 /* Objects of a few kilobytes. Boehm takes and gives back a whole block for every one or two of them, which
  * costs several times what clearing them does. So a collection keeps the dead ones for the next cycle. */
-#include "gc/internal.h"
+#include "gc/boehm/internal.h"
 
 #include "base/vector.h"
 

@@ -5,6 +5,13 @@
 
 #include "gc/handle.h"
 
+#define GC_CLASS_DESCRIPTOR_OFFSET 8
+#define gc_enter gc_enter_boehm
+#define gc_leave gc_leave_boehm
+#define gc_finish_collection gc_after_collection
+void gc_mark_range(const void *start, const void *end);
+void gc_scan_thread(gc_thread *thread);
+
 #define GC_THREADS
 #define GC_NO_THREAD_REDIRECTS
 
@@ -89,9 +96,9 @@ void gc_each_reference(void *object, void (*visit)(void *const *slot));
 /* ---- The steps of a collection: the world is stopped, so none may lock or use malloc ---- */
 
 /* The first of the registered threads. */
-gc_cache *gc_caches(void);
+gc_thread *gc_caches(void);
 /* The calling thread's, while it is registered. */
-extern BASE_THREAD_LOCAL gc_cache *gc_own_cache;
+extern BASE_THREAD_LOCAL gc_thread *gc_this_thread;
 void gc_push_thread_roots(void);
 void gc_push_root_blocks(void);
 void gc_push_strong_handles(void);
@@ -125,7 +132,7 @@ void gc_handle_release(gc_handle *handle);
 /* From now on, a stopped thread notes where its C stack ends. */
 void gc_observe_stops(void);
 /* That place, while the world is stopped; or NULL if it is not known. */
-const void *gc_stack_end(const gc_cache *cache);
+const void *gc_stack_end(const gc_thread *cache);
 
 /* ---- finalizer.c ---- */
 

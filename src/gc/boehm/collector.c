@@ -1,5 +1,5 @@
 /* Starts and tunes Boehm's collector, orders the steps of a collection, and offers the host's controls. */
-#include "gc/internal.h"
+#include "gc/boehm/internal.h"
 
 #include "base/system.h"
 
@@ -194,7 +194,7 @@ static bool start_boehm(base_error *error)
     return (GC_expand_hp(MINIMUM_GROWTH) && gc_create_kinds()) || base_fail_out_of_memory(error);
 }
 
-bool gc_start(base_error *error)
+bool gc_start(const gc_page_source *source BASE_UNUSED, base_error *error)
 {
     gc_entry entry = gc_enter();
     if (!is_started) is_started = read_stress_interval(error) && start_boehm(error);

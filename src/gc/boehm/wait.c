@@ -1,7 +1,7 @@
 /* A stopped thread's registers are saved on its stack and scanned, the vector registers too. memcpy leaves
  * references in those, and while a thread sleeps nothing overwrites them. So a waiting thread is not stopped:
  * it shows the collector only its callers' frames, and cannot go on while the world is stopped. */
-#include "gc/internal.h"
+#include "gc/boehm/internal.h"
 
 #include <gc/gc_mark.h>
 
@@ -26,9 +26,9 @@ static void sleep_on(sleeper *self)
 
 static void *sleep_unseen(void *argument)
 {
-    BASE_STORE_RELEASE(&gc_own_cache->waiting_at, __builtin_frame_address(0));
+    BASE_STORE_RELEASE(&gc_this_thread->waiting_at, __builtin_frame_address(0));
     sleep_on(argument);
-    BASE_STORE_RELEASE(&gc_own_cache->waiting_at, NULL);
+    BASE_STORE_RELEASE(&gc_this_thread->waiting_at, NULL);
     return NULL;
 }
 
@@ -42,7 +42,7 @@ static BASE_NOINLINE void scrub_below(void)
 bool gc_condition_wait(base_condition *condition, base_mutex *mutex, uint64_t deadline)
 {
     sleeper self = {condition, mutex, deadline, true};
-    if (gc_own_cache && gc_has_threads()) {
+    if (gc_this_thread && gc_has_threads()) {
         scrub_below();
         GC_do_blocking(sleep_unseen, &self);
     } else {

@@ -1,6 +1,6 @@
 /* The heap's limit. Boehm keeps its record of a thread in the heap, and aborts if there is no room for one.
  * So the limit is raised a little while a thread registers, and meanwhile no other thread may allocate. */
-#include "gc/internal.h"
+#include "gc/boehm/internal.h"
 
 #include "base/system.h"
 
