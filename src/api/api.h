@@ -1,8 +1,12 @@
 /* What the files behind include/graft.h share.
  *
  * A graft_assembly, graft_type or graft_field is the vm's own. A graft_object is the address of a reference:
- * a gc_handle if the host owns it, or any live variable if it is lent. A public function that may load,
- * allocate or run code starts with api_enter. Only the two that throw leave an exception pending. */
+ * a gc_handle if the host owns it, or any live variable if it is lent.
+ *
+ * The host's threads are outside (gc/thread.h) between calls, and while a function of the host's runs. A
+ * public function that may load, allocate, store or run code starts with VM_SCOPE and api_enter. One that
+ * only reads a handle's class or length need not, since objects never move. Only the two that throw leave an
+ * exception pending. */
 #ifndef GRAFT_API_API_H
 #define GRAFT_API_API_H
 
@@ -32,12 +36,24 @@ graft_status api_fail_with_exception(graft_error *error) BASE_COLD;
 
 graft_status api_enter_slow(bool has_arguments, const char *function, graft_error *error) BASE_COLD;
 
-/* Checks that the runtime is running and that the required arguments are there, and attaches the thread. */
-#define api_enter(has_arguments, error)                                                                  \
-    (BASE_LIKELY((has_arguments) && BASE_LOAD_ACQUIRE(&api_runtime.is_running) && vm_thread_current() && \
-                 !vm_exception_is_pending())                                                             \
-         ? GRAFT_OK                                                                                      \
-         : api_enter_slow(has_arguments, __func__, error))
+BASE_INLINE graft_status api_enter_scope(bool has_arguments, const char *function, gc_segment *scope,
+                                         const void *frame_end, graft_error *error)
+{
+    vm_thread *thread = vm_thread_current();
+    if (BASE_UNLIKELY(!has_arguments || !BASE_LOAD_ACQUIRE(&api_runtime.is_running) || !thread ||
+                      thread->exception)) {
+        graft_status status = api_enter_slow(has_arguments, function, error);
+        if (status) return status;
+        thread = vm_thread_current();
+    }
+    vm_enter_scope(thread, scope, frame_end);
+    return GRAFT_OK;
+}
+
+/* Checks that the runtime is running and that the required arguments are there, attaches the thread, and does
+ * vm_enter. */
+#define api_enter(has_arguments, error) \
+    api_enter_scope(has_arguments, __func__, &vm_scope, GC_FRAME_END(), error)
 
 BASE_INLINE obj_object *api_object(const graft_object *handle)
 {

@@ -5,6 +5,7 @@
 
 graft_object *graft_array_new(graft_type *element_type, size_t length, graft_error *error)
 {
+    VM_SCOPE;
     vm_class *element = (vm_class *)element_type;
     if (api_enter(element, error) || api_value_check(element, error)) return NULL;
     return api_give_object((obj_object *)obj_vector_of(element, (int64_t)BASE_MIN(length, INT64_MAX)), error);
@@ -23,6 +24,7 @@ static vm_class *element_of(graft_object *array)
 
 void *graft_array_data(graft_object *array, graft_error *error)
 {
+    VM_SCOPE;
     if (api_enter(array, error) || api_expect_instance(api_object(array), vm_known.array, error)) return NULL;
     if (!vm_class_holds_references(element_of(array))) return obj_array_data((obj_array *)api_object(array));
     api_fail(error, GRAFT_ERROR_ARGUMENT, "A %s holds references: use graft_array_get and graft_array_set",
@@ -44,6 +46,7 @@ static graft_status locate(graft_object *array, size_t index, void **address, gr
 
 graft_status graft_array_get(graft_object *array, size_t index, graft_value *value, graft_error *error)
 {
+    VM_SCOPE;
     void *address = NULL;
     graft_status status = api_enter(array && value, error);
     if (!status) status = locate(array, index, &address, error);
@@ -52,6 +55,7 @@ graft_status graft_array_get(graft_object *array, size_t index, graft_value *val
 
 graft_status graft_array_set(graft_object *array, size_t index, graft_value value, graft_error *error)
 {
+    VM_SCOPE;
     void *address = NULL;
     graft_status status = api_enter(array, error);
     if (!status) status = locate(array, index, &address, error);

@@ -27,17 +27,20 @@ graft_assembly *api_load_file(vm_context *context, const char *path, graft_error
 graft_assembly *graft_assembly_load(graft_runtime *runtime, const void *bytes, size_t size,
                                     const void *symbols, size_t symbols_size, graft_error *error)
 {
+    VM_SCOPE;
     if (api_enter(runtime && bytes, error)) return NULL;
     return api_load_bytes(vm_context_default(), bytes, size, symbols, symbols_size, error);
 }
 
 graft_assembly *graft_assembly_load_file(graft_runtime *runtime, const char *path, graft_error *error)
 {
+    VM_SCOPE;
     return api_enter(runtime && path, error) ? NULL : api_load_file(vm_context_default(), path, error);
 }
 
 graft_assembly *graft_assembly_find(graft_runtime *runtime, const char *name, graft_error *error)
 {
+    VM_SCOPE;
     if (api_enter(runtime && name, error)) return NULL;
     base_error cause;
     vm_assembly_name any_version = {.name = name, .version = {-1, -1, -1, -1}};
@@ -47,6 +50,7 @@ graft_assembly *graft_assembly_find(graft_runtime *runtime, const char *name, gr
 graft_status graft_assembly_run_main(graft_assembly *assembly, int argument_count,
                                      const char *const *arguments, int *exit_status, graft_error *error)
 {
+    VM_SCOPE;
     bool has_arguments = argument_count == 0 || (argument_count > 0 && arguments);
     for (int i = 0; has_arguments && i < argument_count; i++)
         has_arguments = arguments[i] != NULL;

@@ -118,6 +118,7 @@ static BASE_NOINLINE graft_status call_converting(vm_method *method, const graft
 graft_status graft_call(graft_method *method, const graft_value *arguments, size_t count, graft_value *result,
                         graft_error *error)
 {
+    VM_SCOPE;
     graft_status status = api_enter(method && (arguments || !count), error);
     if (BASE_UNLIKELY(status)) return status;
     vm_method *callee = api_method(method);

@@ -7,11 +7,13 @@
 
 void graft_gc_set_limit(graft_runtime *runtime, size_t bytes)
 {
+    VM_SCOPE;
     if (api_enter(runtime, NULL) == GRAFT_OK) gc_set_heap_limit(bytes);
 }
 
 void graft_gc_hold(graft_runtime *runtime)
 {
+    VM_SCOPE;
     if (api_enter(runtime, NULL)) return;
     gc_hold();
     BASE_FETCH_ADD(&runtime->collector_holds, 1);
@@ -19,7 +21,9 @@ void graft_gc_hold(graft_runtime *runtime)
 
 void graft_gc_resume(graft_runtime *runtime)
 {
+    VM_SCOPE;
     if (!runtime || !vm_thread_attach(NULL)) return;
+    vm_enter(vm_thread_current());
     int32_t holds = BASE_LOAD_RELAXED(&runtime->collector_holds);
     while (holds > 0 && !BASE_COMPARE_EXCHANGE(&runtime->collector_holds, &holds, holds - 1)) {
     }
@@ -28,6 +32,7 @@ void graft_gc_resume(graft_runtime *runtime)
 
 void graft_gc_collect(graft_runtime *runtime)
 {
+    VM_SCOPE;
     if (api_enter(runtime, NULL) == GRAFT_OK) update_collect();
 }
 

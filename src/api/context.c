@@ -36,6 +36,7 @@ static void let_go(graft_context *context)
 
 graft_context *graft_context_create(graft_runtime *runtime, const char *name, graft_error *error)
 {
+    VM_SCOPE;
     if (api_enter(runtime && name, error)) return NULL;
     vm_context_walk found;
     obj_object *load_context = new_load_context(name);
@@ -63,18 +64,21 @@ static bool is_open(const graft_context *context, graft_error *error)
 graft_assembly *graft_context_load(graft_context *context, const void *bytes, size_t size,
                                    const void *symbols, size_t symbols_size, graft_error *error)
 {
+    VM_SCOPE;
     if (api_enter(context && bytes, error) || !is_open(context, error)) return NULL;
     return api_load_bytes(context->native, bytes, size, symbols, symbols_size, error);
 }
 
 graft_assembly *graft_context_load_file(graft_context *context, const char *path, graft_error *error)
 {
+    VM_SCOPE;
     if (api_enter(context && path, error) || !is_open(context, error)) return NULL;
     return api_load_file(context->native, path, error);
 }
 
 graft_status graft_context_unload(graft_context *context, graft_error *error)
 {
+    VM_SCOPE;
     static vm_corelib_name unload = VM_CORELIB_METHOD(LOAD_CONTEXT, "Unload", 0);
     graft_status status = api_enter(context, error);
     if (status || !context->native) return status;
@@ -93,6 +97,7 @@ static BASE_NOINLINE bool is_alive(const gc_handle *weak)
 
 bool graft_context_is_gone(graft_context *context)
 {
+    VM_SCOPE;
     if (api_enter(context, NULL) || is_alive(context->watch)) return false;
     vm_contexts_free_dead();
     return true;
@@ -111,6 +116,7 @@ static BASE_NOINLINE char *describe_holders(const gc_handle *weak, graft_error *
 
 char *graft_context_explain(graft_context *context, graft_error *error)
 {
+    VM_SCOPE;
     if (api_enter(context, error)) return NULL;
     update_collect();
     return describe_holders(context->watch, error);
@@ -118,7 +124,7 @@ char *graft_context_explain(graft_context *context, graft_error *error)
 
 void graft_context_release(graft_context *context)
 {
-    if (!context || !vm_thread_attach(NULL)) return;
+    if (!context) return;
     let_go(context);
     gc_handle_free(context->watch);
     base_free(context);
@@ -126,6 +132,8 @@ void graft_context_release(graft_context *context)
 
 graft_object *api_explain_retention(const gc_handle *weak)
 {
+    VM_SCOPE;
+    vm_enter(vm_thread_current());
     graft_error error;
     update_collect();
     char *description = describe_holders(weak, &error);

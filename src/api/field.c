@@ -9,6 +9,7 @@
 
 graft_field *graft_field_find(graft_type *type, const char *name, graft_error *error)
 {
+    VM_SCOPE;
     if (api_enter(type && name, error)) return NULL;
     base_error cause;
     vm_field *field = vm_class_find_field((vm_class *)type, name, &cause);
@@ -53,6 +54,7 @@ static graft_status locate(vm_field *field, obj_object *object, void **address, 
 
 graft_status graft_field_get(graft_field *field, graft_object *object, graft_value *value, graft_error *error)
 {
+    VM_SCOPE;
     vm_field *found = (vm_field *)field;
     void *address = NULL;
     graft_status status = api_enter(field && value, error);
@@ -62,6 +64,7 @@ graft_status graft_field_get(graft_field *field, graft_object *object, graft_val
 
 graft_status graft_field_set(graft_field *field, graft_object *object, graft_value value, graft_error *error)
 {
+    VM_SCOPE;
     enum {
         STATIC_READONLY = META_FIELD_STATIC | META_FIELD_INIT_ONLY
     };

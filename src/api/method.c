@@ -99,6 +99,7 @@ static graft_status find_method(method_search *search, vm_class *class, graft_er
 
 graft_method *graft_method_find(graft_type *type, const char *name, graft_error *error)
 {
+    VM_SCOPE;
     if (api_enter(type && name, error)) return NULL;
     method_search search = {.name = name, .name_length = strcspn(name, " (")};
     for (const char *next = strchr(name, '('); next && *next; next++)

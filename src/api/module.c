@@ -33,6 +33,7 @@ static graft_module *module_or_failure(native_module *module, const base_error *
 
 graft_module *graft_module_open(graft_runtime *runtime, const char *path, graft_error *error)
 {
+    VM_SCOPE;
     base_error cause;
     if (api_enter(runtime && path, error)) return NULL;
     return module_or_failure(module_open(path, &cause), &cause, error);
@@ -40,6 +41,7 @@ graft_module *graft_module_open(graft_runtime *runtime, const char *path, graft_
 
 graft_module *graft_module_add(graft_runtime *runtime, const graft_module_image *image, graft_error *error)
 {
+    VM_SCOPE;
     base_error cause;
     if (api_enter(runtime && image, error)) return NULL;
     return module_or_failure(module_add(image, &cause), &cause, error);
@@ -48,6 +50,7 @@ graft_module *graft_module_add(graft_runtime *runtime, const graft_module_image 
 graft_status graft_module_survey(graft_module *module, graft_assembly *assembly, size_t *compiled,
                                  size_t *usable, graft_error *error)
 {
+    VM_SCOPE;
     graft_status status = api_enter(module && assembly && compiled && usable, error);
     if (status) return status;
     module_survey survey = module_take_survey((native_module *)module, (vm_assembly *)assembly);

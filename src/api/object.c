@@ -36,6 +36,7 @@ char *api_give_text(obj_object *object, vm_corelib_name *getter, graft_error *er
 
 graft_object *graft_object_retain(graft_object *object, graft_error *error)
 {
+    VM_SCOPE;
     return api_enter(object, error) ? NULL : api_give_object(api_object(object), error);
 }
 
@@ -56,6 +57,7 @@ graft_type *graft_object_type(graft_object *object)
 
 char *graft_object_to_string(graft_object *object, graft_error *error)
 {
+    VM_SCOPE;
     static vm_corelib_name to_string = VM_CORELIB_METHOD("System.Object", "ToString", 0);
     return api_enter(object, error) ? NULL : api_give_text(api_object(object), &to_string, error);
 }
@@ -70,6 +72,7 @@ static graft_status check_boxable(vm_class *class, graft_error *error)
 
 graft_object *graft_box(graft_type *type, graft_value value, graft_error *error)
 {
+    VM_SCOPE;
     vm_class *class = (vm_class *)type;
     if (api_enter(type, error) || check_boxable(class, error)) return NULL;
     obj_object *box = obj_new(class);
@@ -79,6 +82,7 @@ graft_object *graft_box(graft_type *type, graft_value value, graft_error *error)
 
 graft_status graft_unbox(graft_object *object, graft_type *type, graft_value *value, graft_error *error)
 {
+    VM_SCOPE;
     vm_class *class = (vm_class *)type;
     graft_status status = api_enter(object && type && value, error);
     if (!status) status = check_boxable(class, error);
@@ -88,6 +92,7 @@ graft_status graft_unbox(graft_object *object, graft_type *type, graft_value *va
 
 graft_object *graft_string_new(graft_runtime *runtime, const char *text, size_t size, graft_error *error)
 {
+    VM_SCOPE;
     if (api_enter(runtime && text, error)) return NULL;
     if (size > PTRDIFF_MAX) {
         api_fail(error, GRAFT_ERROR_ARGUMENT, "%s: the size is negative; pass the text's length", __func__);

@@ -17,7 +17,7 @@ static bool apply(const update_input *inputs, size_t count, update_report *repor
     update_report_finish(report);
     const graft_options *options = &api_runtime.options;
     if (is_applied && options->on_patch && BASE_LOAD_ACQUIRE(&api_runtime.is_running))
-        options->on_patch(options->user_data);
+        gc_run_outside(options->on_patch, options->user_data);
     current_report = outer;
     return is_applied;
 }
@@ -100,6 +100,7 @@ static graft_status apply_for_host(const graft_patch *patches, size_t count, upd
 graft_status graft_patch_apply(graft_runtime *runtime, const graft_patch *patches, size_t count,
                                char **reasons, graft_error *error)
 {
+    VM_SCOPE;
     if (reasons) *reasons = NULL;
     graft_status status = api_enter(runtime && are_given(patches, count), error);
     if (status) return status;
@@ -117,6 +118,7 @@ graft_status graft_patch_apply(graft_runtime *runtime, const graft_patch *patche
 graft_status graft_patch_apply_with_report(graft_runtime *runtime, const graft_patch *patches, size_t count,
                                            graft_report **report, graft_error *error)
 {
+    VM_SCOPE;
     if (report) *report = NULL;
     graft_status status = api_enter(runtime && report && are_given(patches, count), error);
     if (status) return status;
@@ -129,6 +131,7 @@ graft_status graft_patch_apply_with_report(graft_runtime *runtime, const graft_p
 
 graft_report *graft_patch_report(graft_runtime *runtime, graft_error *error)
 {
+    VM_SCOPE;
     if (api_enter(runtime, error)) return NULL;
     if (!current_report) {
         api_fail(error, GRAFT_ERROR_STATE, "graft_patch_report can only be called from on_patch");
@@ -214,6 +217,8 @@ static gc_handle *give_report(const update_report *report)
 
 static void *apply_and_report(const void *parts)
 {
+    VM_SCOPE;
+    vm_enter(vm_thread_current());
     update_report report = {0};
     gc_handle *lines = apply_for_app(parts, &report) ? give_report(&report) : NULL;
     update_report_free(&report);
@@ -222,6 +227,8 @@ static void *apply_and_report(const void *parts)
 
 static void *report_current(void)
 {
+    VM_SCOPE;
+    vm_enter(vm_thread_current());
     if (!current_report) return give_report(&(update_report){0});
     update_report_finish(current_report);
     return give_report(current_report);
@@ -230,6 +237,8 @@ static void *report_current(void)
 /* An app may ship with its own copy of Graft.Runtime.dll 0.1.0, which wants only the refusals, or NULL. */
 static void *apply_parts(const void *parts)
 {
+    VM_SCOPE;
+    vm_enter(vm_thread_current());
     update_report report = {0};
     base_text lines = {0};
     bool is_refused = apply_for_app(parts, &report) && update_is_refused(&report);

@@ -33,7 +33,7 @@ void graft_free(char *text)
     base_free(text);
 }
 
-/* ---- Calls to the host ---- */
+/* ---- Calls to the host, which are made from outside ---- */
 
 static const graft_options *host(void)
 {
@@ -41,23 +41,47 @@ static const graft_options *host(void)
     return BASE_LOAD_ACQUIRE(&was_shut_down) ? &no_callbacks : &api_runtime.options;
 }
 
-static void log_message(vm_log_level level, const char *message)
+typedef struct log_line {
+    vm_log_level level;
+    const char *message;
+} log_line;
+
+static void call_on_log(void *argument)
 {
+    const log_line *line = argument;
     const graft_options *options = host();
     if (options->on_log)
-        options->on_log(options->user_data, (graft_log_level)level, message);
-    else if (level != VM_LOG_INFORMATION)
-        (void)fprintf(stderr, "graft: %s\n", message);
+        options->on_log(options->user_data, (graft_log_level)line->level, line->message);
+    else if (line->level != VM_LOG_INFORMATION)
+        (void)fprintf(stderr, "graft: %s\n", line->message);
+}
+
+static void log_message(vm_log_level level, const char *message)
+{
+    gc_run_outside(call_on_log, &(log_line){level, message});
+}
+
+typedef struct assembly_search {
+    const char *name;
+    graft_assembly *found;
+} assembly_search;
+
+static void call_on_missing_assembly(void *argument)
+{
+    assembly_search *search = argument;
+    const graft_options *options = host();
+    if (options->on_missing_assembly)
+        search->found = options->on_missing_assembly(options->user_data, &api_runtime, search->name);
 }
 
 static vm_assembly *resolve_assembly(vm_context *context, const vm_assembly_name *name, base_error *error)
 {
     (void)context;
     (void)error;
-    const graft_options *options = host();
+    assembly_search search = {name->name, NULL};
     bool is_satellite = name->culture && *name->culture;
-    if (!options->on_missing_assembly || is_satellite) return NULL;
-    return (vm_assembly *)options->on_missing_assembly(options->user_data, &api_runtime, name->name);
+    if (!is_satellite) gc_run_outside(call_on_missing_assembly, &search);
+    return (vm_assembly *)search.found;
 }
 
 static void assembly_loaded(vm_assembly *assembly)
@@ -67,15 +91,19 @@ static void assembly_loaded(vm_assembly *assembly)
                assembly->path ? assembly->path : "memory");
 }
 
+static void call_on_unhandled_exception(void *lent)
+{
+    api_runtime.options.on_unhandled_exception(api_runtime.options.user_data, lent);
+}
+
 static void unhandled_exception(obj_object *exception)
 {
     /* After a refused exit, this exception is only how the thread unwinds. */
     static vm_corelib_name canceled = VM_CORELIB_CLASS("System.OperationCanceledException");
     if (BASE_LOAD_ACQUIRE(&api_runtime.exit_was_requested) && exception->class == vm_corelib_class(&canceled))
         return;
-    const graft_options *options = host();
-    if (options->on_unhandled_exception) {
-        options->on_unhandled_exception(options->user_data, (graft_object *)&exception);
+    if (host()->on_unhandled_exception) {
+        gc_run_outside(call_on_unhandled_exception, (void *)&exception);
         return;
     }
     base_text text = {0};
@@ -85,10 +113,15 @@ static void unhandled_exception(obj_object *exception)
     base_text_free(&text);
 }
 
-static void exit_requested(int status)
+static void call_on_exit(void *status)
 {
     const graft_options *options = host();
-    if (options->on_exit) options->on_exit(options->user_data, status);
+    if (options->on_exit) options->on_exit(options->user_data, *(int *)status);
+}
+
+static void exit_requested(int status)
+{
+    gc_run_outside(call_on_exit, &status);
     BASE_STORE_RELAXED(&api_runtime.exit_status, status);
     BASE_STORE_RELEASE(&api_runtime.exit_was_requested, true);
 }
@@ -147,8 +180,11 @@ static bool start(const graft_options *options, const char *base_directory, cons
         return base_fail(error, BASE_ERROR_INVALID_OPERATION, "A process can create only one runtime");
     api_runtime.options = *options;
     fill_hooks();
-    return vm_thread_attach(error) && ir_import_register(error) && corelib_register(error) &&
-           vm_loader_start(framework, error) && vm_binder_add_directory(base_directory, error) &&
+    if (!vm_thread_attach(error)) return false;
+    VM_SCOPE;
+    vm_enter(vm_thread_current());
+    return ir_import_register(error) && corelib_register(error) && vm_loader_start(framework, error) &&
+           vm_binder_add_directory(base_directory, error) &&
            interop_library_add_directory(base_directory, error) && api_add_managed_library(error) &&
            api_add_framework_module(options, error) && start_corelib(options, base_directory, error);
 }
@@ -195,8 +231,10 @@ static bool create(const graft_options *given, base_error *error)
 
 graft_runtime *graft_runtime_create(const graft_options *options, graft_error *error)
 {
+    VM_SCOPE;
     base_error cause;
     if (!create(options, &cause)) {
+        if (vm_thread_current()) vm_enter(vm_thread_current()); /* The cause may be an exception. */
         api_fail_with(error, &cause);
         return NULL;
     }
@@ -206,6 +244,7 @@ graft_runtime *graft_runtime_create(const graft_options *options, graft_error *e
 
 int graft_runtime_shutdown(graft_runtime *runtime)
 {
+    VM_SCOPE;
     if (api_enter(runtime, NULL)) return corelib_exit_code();
     corelib_stop();
     vm_exception_take();
@@ -233,6 +272,7 @@ static bool add_path(graft_path_kind kind, const char *path, base_error *error)
 graft_status graft_runtime_add_path(graft_runtime *runtime, graft_path_kind kind, const char *path,
                                     graft_error *error)
 {
+    VM_SCOPE;
     graft_status status = api_enter(runtime && path, error);
     if (status) return status;
     char *absolute = base_path_absolute(path);
@@ -245,6 +285,7 @@ graft_status graft_runtime_add_path(graft_runtime *runtime, graft_path_kind kind
 graft_status graft_function_register(graft_runtime *runtime, const char *name, graft_function function,
                                      graft_error *error)
 {
+    VM_SCOPE;
     graft_status status = api_enter(runtime && name && function, error);
     if (status) return status;
     base_error cause;

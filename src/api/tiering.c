@@ -45,6 +45,13 @@ char *graft_runtime_statistics(graft_runtime *runtime, graft_error *error)
         api_fail(error, GRAFT_ERROR_ARGUMENT, "%s needs a runtime", __func__);
         return NULL;
     }
+    VM_SCOPE;
+    base_error cause;
+    if (!vm_thread_attach(&cause)) {
+        api_fail_with(error, &cause);
+        return NULL;
+    }
+    vm_enter(vm_thread_current());
     base_text text = {0};
     tier_print_statistics(&text);
     char *json = base_text_take(&text);

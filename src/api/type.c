@@ -41,6 +41,7 @@ static vm_class *find_class(vm_assembly *assembly, const char *name, base_error 
 
 graft_type *graft_type_find(graft_assembly *assembly, const char *name, graft_error *error)
 {
+    VM_SCOPE;
     if (api_enter(assembly && name, error)) return NULL;
     base_error cause;
     vm_class *class = find_class((vm_assembly *)assembly, name, &cause);
@@ -51,6 +52,7 @@ graft_type *graft_type_find(graft_assembly *assembly, const char *name, graft_er
 
 char *graft_type_name(graft_type *type)
 {
+    VM_SCOPE;
     if (api_enter(type, NULL)) return NULL;
     base_text text = {0};
     vm_class_print(&text, (vm_class *)type);

@@ -21,6 +21,7 @@ typedef __uint128_t base_uint128;
 #define BASE_NOINLINE __attribute__((noinline))
 #define BASE_COLD __attribute__((cold))
 #define BASE_READS_STACKS __attribute__((no_sanitize("address", "thread"))) /* Those of other frames too. */
+#define BASE_CLEANUP(function) __attribute__((cleanup(function))) /* Gets the variable as its block ends. */
 #define BASE_UNUSED __attribute__((unused))
 #define BASE_HIDDEN __attribute__((visibility("hidden"))) /* Declares what assembly code defines. */
 #define BASE_FALLTHROUGH __attribute__((fallthrough))

@@ -210,6 +210,8 @@ void interop_callback_enter(uint32_t index, interop_registers *registers, uint8_
         vm_log(VM_LOG_ERROR, "A callback from C was dropped: %s", error.message);
         return;
     }
+    VM_SCOPE;
+    vm_enter(vm_thread_current());
     const interop_callback *callback = &interop_callbacks[index];
     obj_object *holder = callback->holder ? gc_handle_get(callback->holder) : NULL;
     const char *obstacle = find_obstacle(callback, holder);

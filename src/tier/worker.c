@@ -35,8 +35,10 @@ static job *await_job(void)
 }
 
 /* Not inlined, so that scrubbing the stack leaves nothing of it. */
-static BASE_NOINLINE void do_job(const job *next)
+static BASE_NOINLINE void do_job(vm_thread *thread, const job *next)
 {
+    VM_SCOPE;
+    vm_enter(thread);
     const obj_object *owner = next->context_owner ? gc_handle_get(next->context_owner) : NULL;
     if (!owner && next->context_owner) return;
     /* From here on, it is this frame that keeps a patch from freeing the code. */
@@ -73,7 +75,7 @@ static void work(void *unused)
     for (;;) {
         job *next = await_job();
         if (next->context_owner) base_mutex_lock(&collectible_lock);
-        do_job(next);
+        do_job(thread, next);
         if (next->context_owner || !BASE_LOAD_RELAXED(&first)) vm_thread_scrub(thread);
         if (next->context_owner) base_mutex_unlock(&collectible_lock);
         free_job(next);

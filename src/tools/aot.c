@@ -67,9 +67,10 @@ static bool load_assemblies(request *self)
     char *const *paths = self->options->paths;
     graft_error error;
     if (!count)
-        return graft_runtime_create(&self->options->runtime, &error) || tools_fail("%s", error.message);
+        return graft_runtime_create(&self->options->runtime, &error) ? tools_enter_runtime()
+                                                                     : tools_fail("%s", error.message);
     tools_app app;
-    if (!tools_app_open(&app, paths[0], self->options->runtime)) return false;
+    if (!tools_app_inspect(&app, paths[0], self->options->runtime)) return false;
     for (int i = 0; i < count; i++) {
         graft_assembly *assembly = i ? tools_app_load_further(&app, paths[i]) : app.assembly;
         if (!assembly) return false;

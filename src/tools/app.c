@@ -6,6 +6,7 @@
 #include "base/system.h"
 #include "metadata/image.h"
 #include "tools/report.h"
+#include "vm/threads/thread.h"
 
 static bool start(tools_app *app, const char *path, const graft_options *options, graft_assembly **assembly)
 {
@@ -21,9 +22,20 @@ bool tools_app_open(tools_app *app, const char *path, graft_options options)
     return start(app, path, &options, &app->assembly);
 }
 
+bool tools_enter_runtime(void)
+{
+    base_error error;
+    return vm_thread_stay_inside(&error) || tools_fail("%s", error.message);
+}
+
+bool tools_app_inspect(tools_app *app, const char *path, graft_options options)
+{
+    return tools_app_open(app, path, options) && tools_enter_runtime();
+}
+
 bool tools_app_prepare(tools_app *app, const char *path, graft_options options)
 {
-    return start(app, path, &options, NULL);
+    return start(app, path, &options, NULL) && tools_enter_runtime();
 }
 
 graft_assembly *tools_app_load_further(const tools_app *app, const char *path)

@@ -1,4 +1,5 @@
 /* graft diff: what a rebuilt DLL changes, whether it can go in live, and how much of it stays native. */
+#include "tools/app.h"
 #include "tools/report.h"
 
 #include "metadata/print.h"
@@ -223,7 +224,7 @@ bool tools_diff_survey(tools_diff *diff, const char *module_path, const char *ne
 {
     tools_app app;
     graft_error error;
-    if (!tools_app_open(&app, new_path, options)) return false;
+    if (!tools_app_inspect(&app, new_path, options)) return false;
     graft_module *module = graft_module_open(app.runtime, module_path, &error);
     diff->has_module =
         module && !graft_module_survey(module, app.assembly, &diff->compiled, &diff->usable, &error);

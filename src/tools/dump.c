@@ -1,4 +1,5 @@
 /* graft dump: what Graft makes of a type or a method. */
+#include "tools/app.h"
 #include "tools/inspect.h"
 #include "tools/report.h"
 
@@ -243,7 +244,7 @@ bool tools_dump(const tools_dump_options *options)
         (disabled && !opt_parse_passes(disabled, &dump.optimizer.disabled, &error)))
         return tools_fail("%s", error.message);
     tools_app app;
-    if (!tools_app_open(&app, options->path, options->runtime)) return false;
+    if (!tools_app_inspect(&app, options->path, options->runtime)) return false;
 
     if (!options->name) {
         dump_matches(&dump, app.assembly);

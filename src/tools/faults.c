@@ -1,5 +1,6 @@
 #include "tools/faults.h"
 
+#include "tools/app.h"
 #include "tools/inspect.h"
 #include "tools/report.h"
 
@@ -268,7 +269,7 @@ bool tools_check_assembly(const char *path, vm_assembly *assembly)
 bool tools_check(const char *path, graft_options options)
 {
     tools_app app;
-    return tools_validate_file(path) && tools_app_open(&app, path, options) &&
+    return tools_validate_file(path) && tools_app_inspect(&app, path, options) &&
            tools_check_assembly(path, (vm_assembly *)app.assembly);
 }
 

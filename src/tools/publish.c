@@ -328,7 +328,7 @@ static bool publish(base_arena *arena, void *context, base_error *error)
     self->arena = self->bundle.arena = self->dependencies.arena = arena;
     if (!base_output_check(self->bundle.directory, error)) return false;
     tools_app app;
-    if (!tools_app_open(&app, self->options->paths[0], self->options->runtime)) return false;
+    if (!tools_app_inspect(&app, self->options->paths[0], self->options->runtime)) return false;
     const vm_assembly *assembly = (vm_assembly *)app.assembly;
     if (!assembly->module->image->entry_point) return tools_fail("%s has no Main", self->options->paths[0]);
     if (!*base_path_extension(assembly->path))

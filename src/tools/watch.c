@@ -235,6 +235,15 @@ static BASE_NOINLINE void patch_rebuilt(watcher *self)
     base_free(patches);
 }
 
+static BASE_NOINLINE void look_once(watcher *self, vm_thread *thread, unsigned *quiet)
+{
+    VM_SCOPE;
+    vm_enter(thread);
+    *quiet = poll(self) ? 0 : BASE_MIN(*quiet + 1, QUIET_POLLS + 1U);
+    if (*quiet == QUIET_POLLS) patch_rebuilt(self);
+    take_answer(self);
+}
+
 static void keep_watch(void *runtime)
 {
     watcher self = {.runtime = runtime};
@@ -246,9 +255,7 @@ static void keep_watch(void *runtime)
         return;
     }
     for (unsigned quiet = 0;; base_thread_sleep(POLL_MILLISECONDS)) {
-        quiet = poll(&self) ? 0 : BASE_MIN(quiet + 1, QUIET_POLLS + 1U);
-        if (quiet == QUIET_POLLS) patch_rebuilt(&self);
-        take_answer(&self);
+        look_once(&self, thread, &quiet);
         vm_thread_scrub(thread);
     }
 }

@@ -14,6 +14,7 @@
 #include "vm/known.h"
 #include "vm/loader/resolve.h"
 #include "vm/objects/object.h"
+#include "vm/threads/thread.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -140,7 +141,7 @@ static obj_string *bare_string(vm_dynamic_method *self BASE_UNUSED, meta_token t
 /* Starts the runtime. */
 static bool bare_start(void)
 {
-    if (!graft_runtime_create(NULL, NULL)) return false;
+    if (!graft_runtime_create(NULL, NULL) || !vm_thread_stay_inside(NULL)) return false;
     vm_class *int32 = vm_known.int32;
     vm_class *const types[BARE_VARIABLE_COUNT] = {int32,
                                                   vm_known.int64,

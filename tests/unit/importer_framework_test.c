@@ -5,6 +5,7 @@
 #include "compiler/import.h"
 #include "compiler/verify.h"
 #include "graft.h"
+#include "vm/threads/thread.h"
 #include "vm/types/name.h"
 
 static base_arena arena;
@@ -74,7 +75,7 @@ int main(void)
     static const char *const names[] = {"System.Private.CoreLib",       "System.Linq",
                                         "System.Collections.Immutable", "System.Text.Json",
                                         "System.Runtime.Numerics",      "Microsoft.VisualBasic.Core"};
-    REQUIRE(graft_runtime_create(NULL, NULL));
+    REQUIRE(graft_runtime_create(NULL, NULL) && vm_thread_stay_inside(NULL));
     for (size_t i = 0; i < BASE_COUNT(names); i++) {
         vm_assembly_name name = {.name = names[i], .version = {-1, -1, -1, -1}};
         vm_assembly *assembly = vm_assembly_bind(vm_context_default(), &name, NULL, NULL);

@@ -285,7 +285,7 @@ static bool sweep_file(const char *file, void *unused BASE_UNUSED)
 
 static void sweep(void *unused BASE_UNUSED)
 {
-    if (vm_thread_attach(NULL)) base_directory_list(vm_framework_directory(), sweep_file, NULL, NULL);
+    if (vm_thread_stay_inside(NULL)) base_directory_list(vm_framework_directory(), sweep_file, NULL, NULL);
 }
 
 static void test_framework(void)
@@ -359,7 +359,7 @@ static void test_damage(void)
 
 int main(void)
 {
-    required(vm_thread_attach(&error));
+    required(vm_thread_stay_inside(&error));
     required(vm_loader_start(check_environment("GRAFT_TEST_FRAMEWORK"), &error) ? vm_corelib() : NULL);
     cases = required(
         vm_assembly_load_file(vm_context_default(), check_environment("GRAFT_TEST_ASSEMBLY"), &error));

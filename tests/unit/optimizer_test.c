@@ -4,6 +4,7 @@
 #include "graft.h"
 #include "transform/transform.h"
 #include "vm/objects/object.h"
+#include "vm/threads/thread.h"
 
 static vm_class *cases;
 
@@ -100,7 +101,7 @@ static void reads_names_of_passes(void)
 
 int main(void)
 {
-    REQUIRE(graft_runtime_create(NULL, NULL));
+    REQUIRE(graft_runtime_create(NULL, NULL) && vm_thread_stay_inside(NULL));
     vm_assembly *assembly =
         vm_assembly_load_file(vm_context_default(), check_environment("GRAFT_TEST_ASSEMBLY"), NULL);
     REQUIRE(assembly);

@@ -186,7 +186,7 @@ int main(int count, char **arguments)
 {
     prints_shapes = count > 1 && strcmp(arguments[1], "--shapes") == 0;
     vm_hooks.assembly_loaded = ignore_assembly;
-    REQUIRE(vm_thread_attach(NULL) && corelib_register(NULL));
+    REQUIRE(vm_thread_stay_inside(NULL) && corelib_register(NULL));
     REQUIRE(vm_loader_start(check_environment("GRAFT_TEST_FRAMEWORK"), NULL));
     every_extern_has_a_row();
     every_row_has_a_method();

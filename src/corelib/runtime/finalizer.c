@@ -18,9 +18,12 @@ static uint64_t requested, answered;
 static bool is_running;
 static BASE_THREAD_LOCAL bool is_finalizer_thread;
 
-static BASE_NOINLINE void run_round(void)
+static BASE_NOINLINE void run_round(vm_thread *thread)
 {
     static vm_corelib_name name = VM_CORELIB_METHOD("System.GC", "RunFinalizers", 0);
+    VM_SCOPE;
+    vm_enter(thread);
+    vm_contexts_free_dead();
     vm_method *run_finalizers = vm_corelib_method(&name);
     /* If the host lets an unhandled exception pass, the other finalizers are still due. */
     while (run_finalizers && gc_finalizer_pending_count()) {
@@ -46,8 +49,7 @@ static void run_finalizer_thread(void *argument BASE_UNUSED)
             gc_condition_wait(&changed, &lock, GC_NO_DEADLINE);
         uint64_t round = requested;
         base_mutex_unlock(&lock);
-        vm_contexts_free_dead();
-        run_round();
+        run_round(thread);
         vm_thread_scrub(thread); /* Otherwise the last object would live until the next one is finalized. */
         base_mutex_lock(&lock);
         answered = round;

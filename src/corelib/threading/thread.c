@@ -104,18 +104,27 @@ static void name_this_thread(const uint16_t *name)
     base_free(text);
 }
 
+static void run_callback(vm_thread *thread, start_request *request)
+{
+    VM_SCOPE;
+    vm_enter(thread);
+    vm_method *callback = request->callback;
+    /* Not from the starter's stack: the collector must see a reference pass between threads. */
+    thread->object = gc_handle_get(request->identity->object);
+    vm_event_set(&request->attached);
+    if (!vm_invoke_outermost(callback, &(vm_slot){.object = thread->object}, 1, NULL)) vm_exception_take();
+}
+
 static void run_thread(void *argument)
 {
     start_request *request = argument;
-    vm_method *callback = request->callback;
     name_this_thread(request->name);
     vm_thread *thread = vm_thread_attach_as(request->identity, request->stack_size, &request->error);
-    if (thread) thread->object = request->object;
     request->succeeded = thread != NULL;
-    vm_event_set(&request->attached);
-    if (!thread) return;
-
-    if (!vm_invoke_outermost(callback, &(vm_slot){.object = thread->object}, 1, NULL)) vm_exception_take();
+    if (thread)
+        run_callback(thread, request);
+    else
+        vm_event_set(&request->attached);
     vm_thread_detach();
 }
 

@@ -203,7 +203,6 @@ vm_thread *vm_thread_attach_as(vm_identity *identity, size_t stack_size, base_er
         free_thread(self);
         return NULL;
     }
-    gc_enter(&self->thread.gc, &self->whole_stack, self->native_top);
     vm_identity_hold(identity);
     self->thread.identity = identity;
     self->thread.id = self->thread.gc.id = identity->id;
@@ -227,13 +226,27 @@ vm_thread *vm_thread_attach(base_error *error)
     return thread;
 }
 
-void vm_thread_detach(void)
+vm_thread *vm_thread_stay_inside(base_error *error)
+{
+    vm_thread *thread = vm_thread_attach(error);
+    if (thread) vm_enter_scope(thread, &attached(thread)->whole_stack, attached(thread)->native_top);
+    return thread;
+}
+
+static void mark_dead(vm_thread *thread)
 {
     static vm_corelib_name is_dead_field = VM_CORELIB_FIELD("System.Threading.Thread", "_isDead");
-    vm_thread *thread = vm_this_thread;
-    if (!thread) return;
+    VM_SCOPE;
+    vm_enter(thread);
     bool *is_dead = thread->object ? vm_corelib_field_in(thread->object, &is_dead_field) : NULL;
     if (is_dead) BASE_STORE_RELEASE(is_dead, true);
+}
+
+void vm_thread_detach(void)
+{
+    vm_thread *thread = vm_this_thread;
+    if (!thread) return;
+    mark_dead(thread);
 
     vm_identity *identity = thread->identity;
     vm_this_thread = NULL;

@@ -54,12 +54,27 @@ BASE_INLINE vm_thread *vm_thread_current(void)
     return vm_this_thread;
 }
 
-/* Attaches the calling thread if it is not. It is detached when it ends, if not before. Starts the collector
- * and needs nothing else of the runtime. */
+/* Attaches the calling thread if it is not, and leaves it outside (gc/thread.h). It is detached when it ends,
+ * if not before. Starts the collector and needs nothing else of the runtime. */
 vm_thread *vm_thread_attach(base_error *error);
 /* For a thread that managed code started, with the stack size that it asked for, or 0. */
 vm_thread *vm_thread_attach_as(struct vm_identity *identity, size_t stack_size, base_error *error);
 void vm_thread_detach(void);
+
+/* A function that may be called from outside starts with VM_SCOPE. After vm_enter, which compiles only there,
+ * the thread is inside until the function returns. */
+#define VM_SCOPE                                \
+    BASE_CLEANUP(gc_leave) gc_segment vm_scope; \
+    vm_scope.thread = NULL
+#define vm_enter(thread) vm_enter_scope(thread, &vm_scope, GC_FRAME_END())
+
+BASE_INLINE void vm_enter_scope(vm_thread *thread, gc_segment *scope, const void *frame_end)
+{
+    if (!gc_is_inside(&thread->gc)) gc_enter(&thread->gc, scope, frame_end);
+}
+
+/* For a tool that works on the runtime's own data: attaches the thread, and keeps it inside for good. */
+vm_thread *vm_thread_stay_inside(base_error *error);
 
 /* Raises stack_limit to `needed` or beyond. At the stack's end it throws StackOverflowException instead and
  * returns false. */
