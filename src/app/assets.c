@@ -29,7 +29,7 @@ static void add_asset(folder *self, app_asset_kind kind, const char *relative_pa
 
 static bool add_listed(folder *self, const char *deps_path, base_error *error)
 {
-    app_deps deps = {.arena = self->arena, .refuses_trailing_text = true};
+    app_deps deps = {.arena = self->arena};
     if (!app_deps_read(&deps, deps_path, error)) return false;
     for (uint32_t i = 0; i < deps.assets.count; i++)
         if (deps.assets.items[i].choice != APP_ASSET_REPLACED)
@@ -46,22 +46,25 @@ static bool add_if_assembly(const char *name, void *context)
     return true;
 }
 
-bool app_assets_add_folder(app_assets *assets, const char *directory, base_error *error)
+static folder folder_at(app_assets *assets, const char *directory)
 {
     /* Paths are made by adding a slash, so the root is the empty string. */
-    folder self = {assets, assets->arena, strcmp(directory, "/") == 0 ? "" : directory};
-    add_path(&self, APP_ASSET_NATIVE, self.directory);
-    add_path(&self, APP_ASSET_RESOURCE, self.directory);
-    return base_directory_list(*directory ? directory : "/", add_if_assembly, &self, error);
+    return (folder){assets, assets->arena, strcmp(directory, "/") == 0 ? "" : directory};
 }
 
-bool app_assets_add_for(app_assets *assets, const char *assembly_path, base_error *error)
+bool app_assets_add_folder(app_assets *assets, const char *directory, base_error *error)
 {
-    size_t length = (size_t)(base_path_name(assembly_path) - assembly_path) - 1;
-    folder self = {assets, assets->arena, base_arena_copy_text(assets->arena, assembly_path, length)};
-    const char *deps_path = app_deps_path(assets->arena, assembly_path);
+    folder self = folder_at(assets, directory);
+    add_path(&self, APP_ASSET_NATIVE, self.directory);
+    add_path(&self, APP_ASSET_RESOURCE, self.directory);
+    return base_directory_list(directory, add_if_assembly, &self, error);
+}
+
+bool app_assets_add(app_assets *assets, const char *directory, const char *deps_path, base_error *error)
+{
+    folder self = folder_at(assets, directory);
     return base_file_exists(deps_path) ? add_listed(&self, deps_path, error)
-                                       : app_assets_add_folder(assets, self.directory, error);
+                                       : app_assets_add_folder(assets, directory, error);
 }
 
 const char *app_assets_join(const app_assets *assets, app_asset_kind kind, const char *ending)

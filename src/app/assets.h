@@ -5,14 +5,17 @@
 
 #include "app/deps.h"
 
+/* Between the paths in one of .NET's lists. */
+#define APP_PATH_SEPARATOR ":"
+
 typedef struct app_assets {
     base_arena *arena; /* Its on_failure is set. */
     /* None twice. The assemblies are files; the others are folders to search. */
     BASE_VECTOR(const char *) paths[APP_ASSET_KIND_COUNT];
 } app_assets;
 
-/* Each adds to what is there. The assembly's path is absolute. */
-bool app_assets_add_for(app_assets *assets, const char *assembly_path, base_error *error);
+/* Each adds to what is there. The directory is absolute, and the deps.json need not exist. */
+bool app_assets_add(app_assets *assets, const char *directory, const char *deps_path, base_error *error);
 bool app_assets_add_folder(app_assets *assets, const char *directory, base_error *error);
 
 /* The paths of one kind, each followed by `ending`. */

@@ -82,12 +82,12 @@ static bool read_request(const config_reader *self, json_object *reference, app_
 
     const unsigned major = APP_FRAMEWORK_MAJOR_VERSION;
     if (request->least.major > major || (request->least.major == major && request->least.minor))
-        return base_fail(error, BASE_ERROR_ARGUMENT,
+        return base_fail(error, BASE_ERROR_FILE_NOT_FOUND,
                          "%s asks for %s %s, but Graft runs .NET %u.0. Build the app for net%u.0.",
                          self->path, name, version, major, major);
     if (request->least.major < major && request->roll_forward != APP_ROLL_MAJOR)
         return base_fail(
-            error, BASE_ERROR_ARGUMENT,
+            error, BASE_ERROR_FILE_NOT_FOUND,
             "%s asks for %s %s and may not roll forward to .NET %u, which Graft runs. Build the app for "
             "net%u.0, or set DOTNET_ROLL_FORWARD=Major.",
             self->path, name, version, major, major);
@@ -115,11 +115,16 @@ static bool choose_frameworks(config_reader *self, base_error *error)
     const char *app_directory = base_scratch_keep(config->arena, base_path_directory(self->path));
     self->is_published =
         base_file_exists(base_arena_printf(config->arena, "%s/" APP_BUNDLE_MANIFEST, app_directory)) &&
-        (!named || base_paths_are_one_file(named, app_directory));
+        (!named || config->prefers_own_framework || base_paths_are_one_file(named, app_directory));
     json_object *list = base_json_member(self->options, "frameworks", json_type_array), *core = NULL;
     size_t count = 1 + (list ? json_object_array_length(list) : 0);
     for (size_t i = 0; i < count && !core; i++)
         if (is_core(reference_at(self, i))) core = reference_at(self, i);
+
+    config->names_framework = reference_at(self, 0) || count > 1;
+    /* A self-contained app and a published one bring their own. */
+    if (config->prefers_own_framework && (self->is_published || app_folder_is_framework(app_directory)))
+        named = app_directory;
 
     app_version_request request;
     if (!read_request(self, core, &request, error)) return false;
@@ -181,7 +186,6 @@ const char *app_config_path(base_arena *arena, const char *assembly_path)
 bool app_config_read(app_config *config, const char *path, const char *framework_directory, base_error *error)
 {
     config_reader reader = {.config = config, .path = path, .framework_directory = framework_directory};
-    return base_file_exists(path)
-               ? base_json_read(path, BASE_JSON_IGNORE_REST, config->arena, take_config, &reader, error)
-               : take_config(NULL, &reader, error);
+    return base_file_exists(path) ? base_json_read(path, config->arena, take_config, &reader, error)
+                                  : take_config(NULL, &reader, error);
 }

@@ -77,6 +77,5 @@ const char *app_deps_path(base_arena *arena, const char *assembly_path)
 
 bool app_deps_read(app_deps *deps, const char *path, base_error *error)
 {
-    base_json_rest rest = deps->refuses_trailing_text ? BASE_JSON_REFUSE_REST : BASE_JSON_IGNORE_REST;
-    return base_json_read(path, rest, deps->arena, add_packages, &(deps_reader){deps, path}, error);
+    return base_json_read(path, deps->arena, add_packages, &(deps_reader){deps, path}, error);
 }

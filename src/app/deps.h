@@ -27,8 +27,7 @@ typedef struct app_asset {
 } app_asset;
 
 typedef struct app_deps {
-    base_arena *arena; /* Its on_failure is set. */
-    bool refuses_trailing_text;
+    base_arena *arena;             /* Its on_failure is set. */
     BASE_VECTOR(app_asset) assets; /* By package, and then by kind. */
 } app_deps;
 

@@ -9,7 +9,6 @@
 
 #include <string.h>
 
-#define CORELIB_FILE "System.Private.CoreLib.dll"
 #define WANTED_VERSION "10.0."
 #define ADVICE "Install the .NET 10 runtime (https://dotnet.microsoft.com/download/dotnet/10.0)"
 
@@ -25,9 +24,9 @@ typedef struct framework_search {
     base_text others;     /* The versions seen that will not do. */
 } framework_search;
 
-static bool holds_corelib(const char *directory)
+bool app_folder_is_framework(const char *directory)
 {
-    char *path = base_path_join(directory, CORELIB_FILE);
+    char *path = base_path_join(directory, APP_CORELIB_FILE);
     bool exists = path && base_file_exists(path);
     base_free(path);
     return exists;
@@ -44,7 +43,7 @@ static bool has_patch(framework_search *search, const char *directory)
 {
     const app_version *least = &search->request->least;
     if (least->major != APP_FRAMEWORK_MAJOR_VERSION || !least->patch) return true;
-    char *path = base_path_join(directory, CORELIB_FILE), text[64] = "";
+    char *path = base_path_join(directory, APP_CORELIB_FILE), text[64] = "";
     meta_image *image = path ? meta_open_file(path, NULL) : NULL;
     meta_blob own = image ? vm_image_attribute_text(image, MANIFEST_INFORMATIONAL_VERSION) : (meta_blob){0};
     if (own.size) memcpy(text, own.bytes, BASE_MIN(own.size, sizeof text - 1));
@@ -80,7 +79,8 @@ static bool consider_version(const char *name, void *context)
         return true;
 
     char *directory = base_path_join(search->versions, name);
-    if (directory && (search->is_further ? base_directory_exists(directory) : holds_corelib(directory)) &&
+    if (directory &&
+        (search->is_further ? base_directory_exists(directory) : app_folder_is_framework(directory)) &&
         (is_known || has_patch(search, directory))) {
         base_free(search->found);
         search->found = directory;
@@ -107,7 +107,7 @@ static void look_among_versions(framework_search *search, const char *directory,
 static void look_in(framework_search *search, const char *directory)
 {
     if (search->found || !directory || !*directory) return;
-    if (!holds_corelib(directory))
+    if (!app_folder_is_framework(directory))
         look_among_versions(search, directory, "shared", APP_CORE_FRAMEWORK);
     else if (has_patch(search, directory))
         search->found = base_path_absolute(directory);
@@ -192,7 +192,7 @@ char *app_find_framework(const char *named, const char *base_directory, const ap
                 "Beside the program, in DOTNET_ROOT, with a dotnet on PATH and in the standard folders, "
                 "there is no .NET 10 class library");
         name_others(&search, error);
-        base_fail(error, error->kind, "%s. " ADVICE ", or name the folder of its " CORELIB_FILE ".",
+        base_fail(error, error->kind, "%s. " ADVICE ", or name the folder of its " APP_CORELIB_FILE ".",
                   error->message);
     }
     base_text_free(&search.others);

@@ -1,5 +1,5 @@
-/* Finding .NET's class library. The loader then checks that it is one Graft can run. Each function returns a
- * folder for base_free. */
+/* Finding .NET's class library. The loader then checks that it is one Graft can run. A folder that is found
+ * is for base_free. */
 #ifndef GRAFT_APP_FRAMEWORK_H
 #define GRAFT_APP_FRAMEWORK_H
 
@@ -7,10 +7,14 @@
 #include "base/error.h"
 
 #define APP_CORE_FRAMEWORK "Microsoft.NETCore.App"
+#define APP_CORELIB_FILE "System.Private.CoreLib.dll"
 
 enum {
     APP_FRAMEWORK_MAJOR_VERSION = 10
 };
+
+/* Whether CoreLib is there. */
+bool app_folder_is_framework(const char *directory);
 
 /* `named` is the folder to look in, or NULL for the usual places. A NULL request takes the latest. */
 char *app_find_framework(const char *named, const char *base_directory, const app_version_request *request,

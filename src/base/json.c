@@ -13,18 +13,24 @@ static unsigned line_at(const char *text, size_t offset)
     return line;
 }
 
-json_object *base_json_parse(const char *source, const char *text, base_json_rest rest, base_error *error)
+json_object *base_json_parse(const char *source, const char *text, base_error *error)
 {
     json_tokener *tokener = json_tokener_new();
     if (!tokener) {
         base_fail_out_of_memory(error);
         return NULL;
     }
-    size_t length = strlen(text);
-    json_object *root = json_tokener_parse_ex(tokener, text, (int)length + 1);
-    enum json_tokener_error fault = json_tokener_get_error(tokener);
-    size_t end = json_tokener_get_parse_end(tokener);
-    if (!fault && rest == BASE_JSON_REFUSE_REST && end < length) fault = json_tokener_error_parse_unexpected;
+    /* A piece at a time, since json-c would read on after the last brace, in search of comments. */
+    json_object *root = NULL;
+    enum json_tokener_error fault = json_tokener_continue;
+    size_t end = 0;
+    for (bool is_last = false; fault == json_tokener_continue && !is_last;) {
+        size_t length = strcspn(text + end, "}");
+        is_last = !text[end + length];
+        root = json_tokener_parse_ex(tokener, text + end, (int)length + 1);
+        fault = json_tokener_get_error(tokener);
+        end += json_tokener_get_parse_end(tokener);
+    }
     if (fault || !json_object_is_type(root, json_type_object)) {
         base_fail(error, BASE_ERROR_ARGUMENT, "%s, line %u: this is not valid JSON: %s", source,
                   line_at(text, end), fault ? json_tokener_error_desc(fault) : "an object was expected");
@@ -44,11 +50,11 @@ static BASE_NOINLINE bool visit_or_run_out(json_object *root, base_arena *arena,
     return visit(root, context, error);
 }
 
-bool base_json_read(const char *path, base_json_rest rest, base_arena *arena, base_json_visitor *visit,
-                    void *context, base_error *error)
+bool base_json_read(const char *path, base_arena *arena, base_json_visitor *visit, void *context,
+                    base_error *error)
 {
     char *text = base_file_read_text(path, error);
-    json_object *root = text ? base_json_parse(path, text, rest, error) : NULL;
+    json_object *root = text ? base_json_parse(path, text, error) : NULL;
     base_free(text);
     jmp_buf *on_failure = arena->on_failure;
     bool is_read = root && visit_or_run_out(root, arena, visit, context, error);

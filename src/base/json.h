@@ -1,6 +1,6 @@
 /* JSON, by json-c, which is linked statically and whose names the libraries keep private. It is read as
- * .NET's own host does: a byte-order mark and comments are allowed. The getters of json-c accept NULL, so a
- * missing part needs no test of its own. */
+ * .NET's own host does: a byte-order mark and comments are allowed, and text after the top-level object is
+ * ignored. The getters of json-c accept NULL, so a missing part needs no test of its own. */
 #ifndef GRAFT_BASE_JSON_H
 #define GRAFT_BASE_JSON_H
 
@@ -9,21 +9,15 @@
 
 #include <json-c/json.h>
 
-/* What to make of text after the top-level object. .NET's host never looks there. */
-typedef enum base_json_rest {
-    BASE_JSON_IGNORE_REST,
-    BASE_JSON_REFUSE_REST,
-} base_json_rest;
-
 /* The object that the text holds, for json_object_put. An error names `source` and the line. */
-json_object *base_json_parse(const char *source, const char *text, base_json_rest rest, base_error *error);
+json_object *base_json_parse(const char *source, const char *text, base_error *error);
 
 typedef bool base_json_visitor(json_object *root, void *context, base_error *error);
 
 /* Lends the file's top-level object to `visit`, which copies what it keeps into the arena. If that runs out
  * of memory, this fails instead of jumping to the arena's on_failure. */
-bool base_json_read(const char *path, base_json_rest rest, base_arena *arena, base_json_visitor *visit,
-                    void *context, base_error *error);
+bool base_json_read(const char *path, base_arena *arena, base_json_visitor *visit, void *context,
+                    base_error *error);
 
 /* NULL unless the parent is an object that has this member, of this type. */
 json_object *base_json_member(json_object *parent, const char *name, json_type type);

@@ -55,8 +55,7 @@ static bool read_profile(request *self, base_error *error)
     for (size_t length; !is_json && *line; line += length + strspn(line + length, BLANKS))
         list(self, line, length = strcspn(line, "\r\n"));
     base_free(text);
-    return !is_json || base_json_read(self->options->profile, BASE_JSON_IGNORE_REST, self->arena,
-                                      take_statistics, self, error);
+    return !is_json || base_json_read(self->options->profile, self->arena, take_statistics, self, error);
 }
 
 /* ---- Assemblies ---- */

@@ -64,7 +64,7 @@ bool tools_bundle_read(tools_bundle *bundle, base_error *error)
     if (!base_path_is_taken(path))
         return base_fail(error, BASE_ERROR_FILE_NOT_FOUND, "%s was not written by 'graft publish'",
                          bundle->directory);
-    return base_json_read(path, BASE_JSON_IGNORE_REST, bundle->arena, take_manifest, bundle, error);
+    return base_json_read(path, bundle->arena, take_manifest, bundle, error);
 }
 
 static bool write_manifest(const tools_bundle *bundle, const char *path, base_error *error)

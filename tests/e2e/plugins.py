@@ -57,6 +57,11 @@ def test_a_comma_after_the_last_item_changes_nothing(work):
     assert graft.run("run", scenario("plugins/Resolve"), plugin, env=ANY_CULTURE).stdout == expected
 
 
+def test_text_after_the_manifest_is_ignored(work):
+    for rest in " {", "\n}\n", "stray words", "/* unfinished", "/":
+        assert "/Specific.dll\nContract: \n" in compare(lay_out(work, json.dumps(MANIFEST) + rest)), rest
+
+
 def test_without_a_manifest_the_folder_counts(work):
     assert "/Contract.dll\n" in compare(lay_out(work, None))
 
@@ -67,6 +72,6 @@ def test_a_missing_plugin_is_refused(work):
 
 def test_a_damaged_manifest_is_refused(work):
     aimless = json.dumps({**MANIFEST, "runtimeTarget": {"name": "none"}})
-    for damaged in aimless, json.dumps(MANIFEST)[:200], '{"a": "\\u12', '{"a": "\\', "{} {", "[" * 100_000:
+    for damaged in aimless, json.dumps(MANIFEST)[:200], '{"a": "\\u12', '{"a": "\\', "[" * 100_000:
         result = graft.run("run", scenario("plugins/Resolve"), lay_out(work, damaged))
         assert result.stdout == "refused, by name: True\n", result.describe()

@@ -3,7 +3,20 @@
 
 #include "app/assets.h"
 #include "base/file.h"
+#include "base/scratch.h"
+#include "vm/loader/framework.h"
 #include "vm/objects/invoke.h"
+
+/* A self-contained game that an engine loads as a component lists the running framework as its own. A second
+ * copy of that, in the component's load context, could use no native code. */
+static void leave_out_framework(app_assets *assets)
+{
+    const char **paths = assets->paths[APP_ASSET_ASSEMBLY].items;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < assets->paths[APP_ASSET_ASSEMBLY].count; i++)
+        if (!vm_path_is_framework(paths[i])) paths[kept++] = paths[i];
+    assets->paths[APP_ASSET_ASSEMBLY].count = kept;
+}
 
 /* Fills in the three lists of paths that the receiver takes. */
 static BASE_NOINLINE bool find_assets(app_assets *assets, const char *path, vm_slot *lists, base_error *error)
@@ -12,9 +25,11 @@ static BASE_NOINLINE bool find_assets(app_assets *assets, const char *path, vm_s
     assets->arena->on_failure = &out_of_memory;
     if (setjmp(out_of_memory)) return base_fail_out_of_memory(error);
     if (!path) return base_fail(error, BASE_ERROR_FILE_NOT_FOUND, "there is no such file");
-    if (!app_assets_add_for(assets, path, error)) return false;
+    const char *directory = base_scratch_keep(assets->arena, base_path_directory(path));
+    if (!app_assets_add(assets, directory, app_deps_path(assets->arena, path), error)) return false;
+    leave_out_framework(assets);
     for (app_asset_kind kind = 0; kind < APP_ASSET_KIND_COUNT; kind++)
-        lists[kind].pointer = (void *)app_assets_join(assets, kind, ":");
+        lists[kind].pointer = (void *)app_assets_join(assets, kind, APP_PATH_SEPARATOR);
     return true;
 }
 
