@@ -1,6 +1,6 @@
 # The runtime: an object library for each module, compiled once for both libraries and the tool.
 
-set(GRAFT_MODULES base metadata manifest gc vm app compiler transform interpreter interop module aot tier corelib update api tools)
+set(GRAFT_MODULES base metadata manifest gc vm app compiler transform interpreter interop module aot tier corelib update api hosting tools)
 set(GRAFT_TOOL_ONLY_MODULES aot tools)
 
 # The folders of src/base/os that make up each system.
@@ -41,7 +41,7 @@ foreach(module IN LISTS GRAFT_MODULES)
     if(module IN_LIST GRAFT_TOOL_ONLY_MODULES)
         set_target_properties(graft_${module} PROPERTIES EXCLUDE_FROM_ALL ON)
         list(APPEND GRAFT_TOOL_ONLY_OBJECTS $<TARGET_OBJECTS:graft_${module}>)
-    else()
+    elseif(NOT module STREQUAL "hosting")
         list(APPEND GRAFT_LIBRARY_TARGETS graft_${module})
         list(APPEND GRAFT_LIBRARY_OBJECTS $<TARGET_OBJECTS:graft_${module}>)
     endif()
@@ -89,6 +89,13 @@ foreach(kind static shared)
     target_include_directories(graft_${kind} INTERFACE ${PROJECT_SOURCE_DIR}/include)
     add_library(Graft::${kind} ALIAS graft_${kind})
 endforeach()
+
+# An engine loads this one file as libhostfxr or libcoreclr. Some close it again while its threads still run.
+add_library(graft_host MODULE ${GRAFT_LIBRARY_OBJECTS} $<TARGET_OBJECTS:graft_hosting>)
+target_link_libraries(graft_host PRIVATE ${GRAFT_JSON_ARCHIVE} ${GRAFT_DEPENDENCIES})
+target_link_options(graft_host PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/host_exports.map,-z,nodelete")
+set_target_properties(graft_host PROPERTIES OUTPUT_NAME graft-host LINKER_LANGUAGE C
+                      INSTALL_RPATH $ORIGIN/lib BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
 
 # The tool holds the objects themselves: one library fewer to map and relocate at every start.
 if(GRAFT_TOOL)

@@ -60,7 +60,7 @@ static void read_options(plan_builder *builder)
     meta_token import = meta_impl_map(image, method->token);
     if (method->kind == VM_METHOD_INTERNAL)
         builder->use.rules = INTEROP_RULES_HOST;
-    else if ((builder->is_callback && method->kind != VM_METHOD_DELEGATE_INVOKE) ||
+    else if ((builder->is_callback && vm_method_is_for_native_callers(method)) ||
              manifest_has_attribute(image, META_ASSEMBLY_TOKEN, MANIFEST_DISABLE_RUNTIME_MARSHALLING))
         builder->use.rules = INTEROP_RULES_RAW;
 

@@ -1,0 +1,80 @@
+/* .NET's hosting API, for an engine that loads libgraft-host in place of libhostfxr or libcoreclr.
+ *
+ * It has .NET's two layers. hostfxr turns an app's files into properties, and coreclr starts the runtime from
+ * properties alone. Each answers with .NET's own codes, and says why to the error writer.
+ *
+ * An engine has no callbacks here and expects what .NET does. So, unlike graft.h, this module ends the
+ * process on Environment.Exit and on an unhandled exception. */
+#ifndef GRAFT_HOSTING_HOSTING_H
+#define GRAFT_HOSTING_HOSTING_H
+
+#include "base/error.h"
+#include "graft.h"
+
+/* An HRESULT, or one of the host's codes. Failures are negative. */
+typedef int32_t hosting_status;
+
+#define HOSTING_SUCCESS 0
+#define HOSTING_OUT_OF_MEMORY ((hosting_status)0x8007000E)
+
+typedef void (*hosting_error_writer)(const char *message);
+
+/* ---- errors.c ---- */
+
+/* Tells the thread's error writer, or else the process's, or else stderr. Returns the status. */
+hosting_status hosting_fail(hosting_status status, const char *format, ...) BASE_COLD BASE_PRINTF(2, 3);
+void hosting_report(const char *message);
+
+GRAFT_API hosting_error_writer hostfxr_set_error_writer(hosting_error_writer writer);
+GRAFT_API hosting_status coreclr_set_error_writer(hosting_error_writer writer);
+
+/* ---- start.c ---- */
+
+/* Once in a process. A native module's path is relative to `home`, which is NULL for the library's folder. */
+hosting_status hosting_start(const graft_property *properties, size_t count, const char *home,
+                             graft_runtime **runtime);
+
+/* ---- coreclr.c. The host's handle is the graft_runtime. ---- */
+
+GRAFT_API hosting_status coreclr_initialize(const char *executable, const char *domain_name, int count,
+                                            const char **names, const char **values, void **host,
+                                            unsigned *domain);
+GRAFT_API hosting_status coreclr_create_delegate(void *host, unsigned domain, const char *assembly_name,
+                                                 const char *type_name, const char *method_name,
+                                                 void **function);
+GRAFT_API hosting_status coreclr_execute_assembly(void *host, unsigned domain, int count,
+                                                  const char **arguments, const char *path,
+                                                  unsigned *exit_code);
+GRAFT_API hosting_status coreclr_shutdown(void *host, unsigned domain);
+GRAFT_API hosting_status coreclr_shutdown_2(void *host, unsigned domain, int *exit_code);
+
+/* ---- hostfxr.c ---- */
+
+typedef struct hosting_context hosting_context;
+
+typedef struct hosting_parameters {
+    size_t size;
+    const char *host_path;
+    const char *dotnet_root;
+} hosting_parameters;
+
+GRAFT_API hosting_status hostfxr_initialize_for_runtime_config(const char *path,
+                                                               const hosting_parameters *parameters,
+                                                               hosting_context **handle);
+GRAFT_API hosting_status hostfxr_initialize_for_dotnet_command_line(int count, const char **words,
+                                                                    const hosting_parameters *parameters,
+                                                                    hosting_context **handle);
+GRAFT_API hosting_status hostfxr_get_runtime_property_value(hosting_context *handle, const char *name,
+                                                            const char **value);
+GRAFT_API hosting_status hostfxr_set_runtime_property_value(hosting_context *handle, const char *name,
+                                                            const char *value);
+GRAFT_API hosting_status hostfxr_get_runtime_properties(hosting_context *handle, size_t *count,
+                                                        const char **names, const char **values);
+GRAFT_API hosting_status hostfxr_get_runtime_delegate(hosting_context *handle, int kind, void **function);
+GRAFT_API hosting_status hostfxr_run_app(hosting_context *handle);
+GRAFT_API hosting_status hostfxr_close(hosting_context *handle);
+/* What the launcher that `dotnet build` puts beside an app calls. */
+GRAFT_API hosting_status hostfxr_main_startupinfo(int count, const char **words, const char *host_path,
+                                                  const char *dotnet_root, const char *app_path);
+
+#endif
