@@ -37,7 +37,8 @@ install: all
 	cmake --install $(BUILD) --prefix "$(PREFIX)"
 
 package: all
-	@$(COMPILE) --target package graft_nuget
+	@$(COMPILE) --target package
+	@$(COMPILE) --target graft_nuget
 
 # Each of these examples has a script called demo, which starts in the example's build folder.
 DEMOS = game_script shipping bricks

@@ -9,6 +9,7 @@ set(package ${CMAKE_INSTALL_LIBDIR}/cmake/Graft)
 set(staging ${PROJECT_BINARY_DIR}/package)
 
 install(TARGETS graft_shared graft_static)
+install(TARGETS graft_host DESTINATION ${companions})
 install(FILES include/graft.h TYPE INCLUDE)
 install(FILES ${GRAFT_COMPANIONS} ${GRAFT_NOTICES} DESTINATION ${companions})
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/graft)
@@ -45,9 +46,14 @@ if(PROJECT_IS_TOP_LEVEL)
     include(CPack)
 endif()
 
+# Like `cmake --install`, this takes what has been built.
 if(GRAFT_RUNTIME_DLL)
+    string(REGEX REPLACE "x86_64|amd64" x64 machine ${CMAKE_SYSTEM_PROCESSOR})
+    string(REPLACE aarch64 arm64 machine ${machine})
+    string(TOLOWER ${CMAKE_SYSTEM_NAME}-${machine} runtime_identifier)
     configure_file(cmake/Graft.Runtime.nuspec.in ${staging}/Graft.Runtime.nuspec @ONLY)
+    configure_file(cmake/Graft.Build.nuspec.in ${staging}/Graft.Build.nuspec @ONLY)
+    configure_file(cmake/pack.cmake.in ${staging}/pack.cmake @ONLY)
     add_custom_target(graft_nuget
-        COMMAND dotnet pack ${staging}/Graft.Runtime.nuspec --output ${PROJECT_BINARY_DIR}
-        DEPENDS graft_managed VERBATIM)
+        COMMAND ${CMAKE_COMMAND} -DOUTPUT=${PROJECT_BINARY_DIR} -P ${staging}/pack.cmake VERBATIM)
 endif()
