@@ -127,6 +127,60 @@ typedef base_simd_in_memory any_pair; /* Of words, each of which is moved whole.
         found;                                                                                   \
     })
 
+/* ---- Stores of references, with the write barrier. compiler/barrier.h says which a store needs. ---- */
+
+static BASE_NOINLINE BASE_COLD BASE_UNUSED void call_barrier(vm_thread *thread, void *slot, module_word value)
+{
+    ((const module_runtime *)thread->activation->kind)->barrier(&thread->gc, slot, (void *)value);
+}
+
+BASE_INLINE void barrier(vm_thread *thread, void *slot, module_word value)
+{
+    if (BASE_UNLIKELY(gc_slot_needs_barrier(&thread->gc, slot))) call_barrier(thread, slot, value);
+}
+
+BASE_INLINE void store_reference(vm_thread *thread, void *slot, module_word value)
+{
+    PUBLISH(slot, value);
+    barrier(thread, slot, value);
+}
+
+#define IS_WATCHED(thread, holder) BASE_UNLIKELY(gc_holder_needs_barrier(&(thread)->gc, (void *)(holder)))
+
+BASE_INLINE void store_in_object(vm_thread *thread, module_word holder, void *slot, module_word value)
+{
+    PUBLISH(slot, value);
+    if (IS_WATCHED(thread, holder)) barrier(thread, slot, value);
+}
+
+/* The runtime gets a copy, so that the variable itself can stay in registers. */
+#define STORE_REFERENCES(thread, is_watched, target, source, size)                               \
+    do {                                                                                         \
+        char *const place = (target);                                                            \
+        if ((is_watched) && BASE_UNLIKELY(gc_range_needs_barrier(&(thread)->gc, place, size))) { \
+            __typeof__(source) copy = (source);                                                  \
+            ((const module_runtime *)(thread)->activation->kind)->move(place, &copy, size);      \
+        } else {                                                                                 \
+            RELEASE();                                                                           \
+            STORE_STRUCT(place, &(source), size);                                                \
+        }                                                                                        \
+    } while (0)
+
+BASE_INLINE module_word exchange_reference(vm_thread *thread, module_word slot, module_word value)
+{
+    module_word old = INTERLOCKED(BASE_EXCHANGE, module_word, slot, value);
+    barrier(thread, (void *)slot, value);
+    return old;
+}
+
+BASE_INLINE module_word compare_exchange_reference(vm_thread *thread, module_word slot, module_word value,
+                                                   module_word expected)
+{
+    module_word old = COMPARE_EXCHANGE(module_word, slot, value, expected);
+    if (old == expected) barrier(thread, (void *)slot, value);
+    return old;
+}
+
 /* ---- Staying visible to the collector. None of these is a machine instruction. ---- */
 
 /* A register or the stack. Given that choice, Clang would store the value each time. */

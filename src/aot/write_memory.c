@@ -1,5 +1,6 @@
 /* Variables, fields and elements as C. */
 #include "aot/writer.h"
+#include "compiler/barrier.h"
 
 static const struct {
     const char *name; /* As AT takes it. */
@@ -54,8 +55,27 @@ void aot_store(aot_writer *self, vm_storage storage, aot_place place, const ir_v
         aot_line(self, "%s = %s;", scalar_at(self, storage, place), source);
 }
 
+void aot_store_references(aot_writer *self, const char *holder, aot_place place, const ir_value *value)
+{
+    const char *source = aot_value(self, value), *thread = aot_thread(self);
+    if (value->type == IR_STRUCT)
+        aot_line(self, "STORE_REFERENCES(%s, %s, %s, %s, %u);", thread,
+                 holder ? aot_format(self, "IS_WATCHED(%s, %s)", thread, holder) : "true", place.address,
+                 source, ir_value_size(value));
+    else if (holder)
+        aot_line(self, "store_in_object(%s, %s, %s, %s);", thread, holder, place.address, source);
+    else
+        aot_line(self, "store_reference(%s, %s, %s);", thread, place.address, source);
+}
+
 static void write_store(aot_writer *self, aot_place place, const ir_value *value)
 {
+    ir_barrier barrier = ir_barrier_of(self->instruction);
+    if (barrier != IR_BARRIER_NONE) {
+        aot_store_references(self, barrier == IR_BARRIER_BY_HOLDER ? aot_operand(self, 0) : NULL, place,
+                             value);
+        return;
+    }
     vm_storage storage = (vm_storage)self->instruction->storage;
     if (storage == VM_STORAGE_STRUCT && vm_class_holds_references(value->class)) aot_line(self, "RELEASE();");
     if (storage == VM_STORAGE_REFERENCE && (value->kind != IR_INTEGER || is_volatile(self)))
@@ -144,8 +164,15 @@ static void write_atomic(aot_writer *self, const char *operation)
 {
     const char *type = storages[self->instruction->storage].type;
     const char *address = checked_base(self), *value = aot_operand(self, 1);
-    if (self->instruction->opcode == IR_COMPARE_EXCHANGE)
-        aot_assign(self, "%s(%s, %s, %s, %s)", operation, type, address, value, aot_operand(self, 2));
+    const char *expected = self->instruction->opcode == IR_COMPARE_EXCHANGE ? aot_operand(self, 2) : NULL;
+    bool has_barrier = ir_barrier_of(self->instruction) != IR_BARRIER_NONE;
+    if (has_barrier && expected)
+        aot_assign(self, "compare_exchange_reference(%s, %s, %s, %s)", aot_thread(self), address, value,
+                   expected);
+    else if (has_barrier)
+        aot_assign(self, "exchange_reference(%s, %s, %s)", aot_thread(self), address, value);
+    else if (expected)
+        aot_assign(self, "%s(%s, %s, %s, %s)", operation, type, address, value, expected);
     else
         aot_assign(self, "INTERLOCKED(%s, %s, %s, %s)", operation, type, address, value);
 }

@@ -1,6 +1,7 @@
 /* Allocation, casts and statics as C. Each has its common case in line, and asks the runtime about the rest.
  */
 #include "aot/writer.h"
+#include "compiler/barrier.h"
 #include "vm/known.h"
 #include "vm/objects/object.h"
 #include "vm/types/dispatch.h"
@@ -28,11 +29,11 @@ static void write_new(aot_writer *self)
     const ir_instruction *instruction = self->instruction;
     const char *class = aot_operand(self, 0);
     open_with_fallback(self, aot_format(self, "try_new(%s, %s)", aot_thread(self), class), "NEW", class, "0");
-    if (instruction->opcode == IR_BOX)
-        aot_store(
-            self, (vm_storage)instruction->operands[0]->class->storage,
-            (aot_place){.address = aot_format(self, "FIELD(found, %d)", OBJ_HEADER_SIZE), .is_shared = true},
-            instruction->operands[1]);
+    aot_place data = {.address = aot_format(self, "FIELD(found, %d)", OBJ_HEADER_SIZE), .is_shared = true};
+    if (ir_barrier_of(instruction) != IR_BARRIER_NONE)
+        aot_store_references(self, "found", data, instruction->operands[1]);
+    else if (instruction->opcode == IR_BOX)
+        aot_store(self, (vm_storage)instruction->operands[0]->class->storage, data, instruction->operands[1]);
     close_with_result(self);
 }
 

@@ -135,5 +135,7 @@ void aot_store_simd(aot_writer *self, aot_place place, const ir_value *value);
 /* The current instruction's `condition`, of its two operands. */
 const char *aot_condition(aot_writer *self);
 void aot_store(aot_writer *self, vm_storage storage, aot_place place, const ir_value *value);
+/* With the write barrier. `holder` is the start of the object that the place is in, or NULL. */
+void aot_store_references(aot_writer *self, const char *holder, aot_place place, const ir_value *value);
 
 #endif

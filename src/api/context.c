@@ -89,16 +89,10 @@ graft_status graft_context_unload(graft_context *context, graft_error *error)
     return GRAFT_OK;
 }
 
-/* Not inlined, so that the owner is left in no frame that is still there when the caller collects. */
-static BASE_NOINLINE bool is_alive(const gc_handle *weak)
-{
-    return gc_handle_get(weak) != NULL;
-}
-
 bool graft_context_is_gone(graft_context *context)
 {
     VM_SCOPE;
-    if (api_enter(context, NULL) || is_alive(context->watch)) return false;
+    if (api_enter(context, NULL) || !gc_handle_is_dead(context->watch)) return false;
     vm_contexts_free_dead();
     return true;
 }

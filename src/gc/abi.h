@@ -118,4 +118,11 @@ BASE_INLINE bool gc_slot_needs_barrier(gc_thread *thread, const void *slot)
            head->quiet_card;
 }
 
+/* For a struct. If it does, gc_move must make the copy. */
+BASE_INLINE bool gc_range_needs_barrier(gc_thread *thread, const void *start, size_t size)
+{
+    return size > 1U << GC_CARD_SHIFT || gc_slot_needs_barrier(thread, start) ||
+           gc_slot_needs_barrier(thread, (const char *)start + size - 1);
+}
+
 #endif

@@ -61,7 +61,9 @@ void gc_move(void *destination, const void *source, size_t size)
     BASE_RELEASE_FENCE(); /* Whoever finds one of these references must see its object filled in. */
     size_t count = size / GC_WORD;
     gc_block block = gc_block_at(gc_offset_of(destination));
-    if (gc_block_kind(block) == GC_KIND_POINTER_FREE) return move_words(NULL, destination, source, count);
+    /* A struct on a stack needs no barrier, but until its card is dirty every copy to it comes here. */
+    bool is_untraced = block ? gc_block_kind(block) == GC_KIND_POINTER_FREE : count > MOST_WORDS_EXAMINED;
+    if (is_untraced) return move_words(NULL, destination, source, count);
     gc_thread *thread = gc_this_thread;
     if (count <= MOST_WORDS_EXAMINED || thread->head.quiet_card != GC_CARD_DIRTY)
         return move_words(thread, destination, source, count);

@@ -42,6 +42,8 @@ const char *gc_kind_name(gc_kind kind);
 
 /* For the messages of GRAFT_GC_CHECK. */
 void gc_set_class_namer(const char *(*namer)(const void *class));
+/* Under GRAFT_GC_CHECK, collects, and so checks the stores made since the last collection. */
+void gc_check_now(void);
 
 /* The start of the object that the address points into, or NULL if it is not in the heap. */
 void *gc_object_containing(const void *address);
@@ -91,6 +93,21 @@ void gc_barrier(gc_thread *thread, void *slot, const void *value);
 
 /* Stores a reference, with release. */
 void gc_store(void *slot, const void *value);
+
+/* Full fences. Each returns the reference that was there. */
+BASE_INLINE void *gc_exchange(void *slot, void *value)
+{
+    void *old = BASE_INTERLOCKED(BASE_EXCHANGE((void **)slot, value));
+    if (gc_slot_needs_barrier(gc_this_thread, slot)) gc_barrier(gc_this_thread, slot, value);
+    return old;
+}
+
+BASE_INLINE void *gc_compare_exchange(void *slot, void *value, void *expected)
+{
+    bool is_stored = BASE_INTERLOCKED(BASE_COMPARE_EXCHANGE((void **)slot, &expected, value));
+    if (is_stored && gc_slot_needs_barrier(gc_this_thread, slot)) gc_barrier(gc_this_thread, slot, value);
+    return expected;
+}
 
 /* As memmove, for memory that may hold references. Aligned words move whole, and with release. */
 void gc_move(void *destination, const void *source, size_t size);

@@ -109,3 +109,8 @@ void gc_check_heap(void)
 {
     gc_with_world_stopped(check_stopped_heap, NULL);
 }
+
+void gc_check_now(void)
+{
+    if (gc_checks.is_on) gc_collect();
+}

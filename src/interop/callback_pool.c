@@ -33,7 +33,7 @@ static interop_callback *find_free(void)
     BASE_ASSERT(base_mutex_is_held(&lock));
     for (uint32_t tried = 0; tried < INTEROP_ENTRY_POINT_COUNT; tried++) {
         interop_callback *callback = &interop_callbacks[next_to_try++ % INTEROP_ENTRY_POINT_COUNT];
-        if (callback->holder && !gc_handle_get(callback->holder)) release(callback);
+        if (callback->holder && gc_handle_is_dead(callback->holder)) release(callback);
         if (!callback->method) return callback;
     }
     return NULL;
@@ -44,7 +44,7 @@ static interop_callback *find_existing(const obj_delegate *delegate)
 {
     BASE_ASSERT(base_mutex_is_held(&lock));
     interop_callback *callback = delegate ? base_map_get(&by_delegate, (uintptr_t)delegate) : NULL;
-    return callback && gc_handle_get(callback->holder) == delegate ? callback : NULL;
+    return callback && gc_handle_peek(callback->holder) == delegate ? callback : NULL;
 }
 
 static interop_callback *try_claim(const interop_callback *wanted, bool *is_full)
@@ -155,7 +155,7 @@ obj_object *interop_delegate_for_function(void *function, vm_class *delegate_cla
     }
     obj_delegate *delegate = (obj_delegate *)obj_new(delegate_class);
     if (!delegate) return NULL;
-    delegate->target = &delegate->header;
+    gc_store(&delegate->target, &delegate->header);
     delegate->method = adapter;
     delegate->auxiliary = function;
     delegate->invocation_count = -1; /* CoreLib's mark for a C function. */

@@ -18,10 +18,13 @@ static void *load_pointer(const void *address)
     return (void *)(uintptr_t)base_read64(address);
 }
 
+/* It may be a reference, unless it goes to a packed field. */
 static bool store_pointer(void *address, const void *pointer)
 {
-    BASE_RELEASE_FENCE(); /* It may be a new object, going where other threads look. */
-    memcpy(address, (const void *)&pointer, sizeof pointer);
+    if ((uintptr_t)address % sizeof pointer == 0)
+        gc_store(address, pointer);
+    else
+        memcpy(address, (const void *)&pointer, sizeof pointer);
     return true;
 }
 

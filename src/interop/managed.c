@@ -95,7 +95,9 @@ static obj_object *find_marshaler(vm_class *class, obj_string *cookie)
     obj_object *marshaler = create_marshaler(class, cookie);
     marshaler_node *node = marshaler ? new_node(class) : NULL;
     if (!node) return NULL;
-    *node = (marshaler_node){BASE_LOAD_ACQUIRE(&head->next), marshaler, cookie};
+    gc_store(&node->marshaler, marshaler);
+    gc_store(&node->cookie, cookie);
+    node->next = BASE_LOAD_ACQUIRE(&head->next); /* The context keeps every node alive. */
     while (!BASE_COMPARE_EXCHANGE(&head->next, &node->next, node)) {
     }
     return marshaler;

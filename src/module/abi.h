@@ -94,6 +94,9 @@ typedef struct module_runtime {
     void (*call)(module_frame *caller, module_word target, vm_slot *slots, size_t count);
     /* `request` has a site above its MODULE_REQUEST_BITS. */
     module_word (*assist)(module_frame *frame, uint32_t request, module_word first, module_word second);
+    /* gc_barrier and gc_move, which need no frame. */
+    void (*barrier)(gc_thread *thread, void *slot, const void *value);
+    void (*move)(void *destination, const void *source, size_t size);
 } module_runtime;
 
 /* A filter, which finds the variables that it shares with its method after that method's frame. */

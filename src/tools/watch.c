@@ -52,7 +52,7 @@ static void forget_unloaded(watcher *self)
 {
     for (uint32_t i = self->files.count; i-- > 0;) {
         gc_handle *owner = self->files.items[i].owner;
-        if (!owner || gc_handle_get(owner)) continue;
+        if (!owner || !gc_handle_is_dead(owner)) continue;
         gc_handle_free(owner);
         self->files.items[i] = BASE_POP(self->files);
     }

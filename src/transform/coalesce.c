@@ -32,7 +32,8 @@ static bool is_candidate(const ir_instruction *instruction)
 {
     if (instruction->opcode != IR_MOVE) return false;
     const ir_value *to = instruction->result, *from = instruction->operands[0];
-    return ir_is_register(to) && ir_is_register(from) &&
+    /* The write barrier takes a reference for the start of an object, which a byref need not stay. */
+    return ir_is_register(to) && ir_is_register(from) && to->type == from->type &&
            (to->type != IR_STRUCT || ir_structs_match(to->class, from->class));
 }
 

@@ -29,6 +29,8 @@ class Mode:
 
 
 STRICT = {"GRAFT_STRICT": "1"}  # IR that fails verification ends the program.
+CHECKED = {"GRAFT_GC_CHECK": "1", "GRAFT_GC_STRESS": "2000"}  # So does a store that missed its barrier.
+CHURNED = {"GRAFT_GC_CHECK": "1", "GRAFT_GC_CHURN": "1"}
 BOLD = "-O3 -march=native -flto -fstrict-aliasing -ffp-contract=fast -ffinite-loops"
 
 # These were written to provoke C compilers, so no sample leaves them out of a mode that compiles all.
@@ -56,6 +58,10 @@ MODES = [
     ),
     Mode("gc-stress", env={"GRAFT_GC_STRESS": "50"}, one_in=4),
     Mode("aot", native=True, one_in=4),
+    Mode("gc-check", ("--tier=1", "--no-aot"), env=CHECKED, one_in=16),
+    Mode("gc-churn", env=CHURNED, one_in=16),
+    Mode("gc-check-aot", native=True, env=CHECKED, one_in=32),
+    Mode("gc-churn-aot", native=True, env=CHURNED, one_in=32),
     Mode("half-aot", native=True, half_native=True, one_in=8),
     Mode("gcc-O3-aot", native=True, compiler={"CC": "gcc", "CFLAGS": BOLD}, one_in=4),
     Mode("clang-O2-aot", native=True, compiler={"CC": "clang", "CFLAGS": "-O2"}, one_in=4),
@@ -89,6 +95,8 @@ def in_every_mode(
 
 def _is_routine(name: str, mode: Mode, sampled: bool) -> bool:
     if name in PROVOKING and mode.native and not mode.half_native:
+        return True
+    if name == "hazards/old_objects" and not mode.compiler:
         return True
     is_drawn = zlib.crc32(f"{name}@{mode.name}".encode()) % mode.one_in == 0
     return is_drawn and name.startswith("hazards/") if mode.compiler else is_drawn or not sampled

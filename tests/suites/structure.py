@@ -37,6 +37,7 @@ MACHINE_SPECIFIC = (
     "src/base/simd.h",
     "src/aot/prelude_options.h",  # It checks the options of an engine's compiler.
     "src/interop/conventions/",
+    "src/interpreter/run/quiet_call.",  # On any other machine it is a plain call.
     "src/gc/boehm/",  # Boehm's collector has its own ports.
 )
 MACHINE_MACRO = re.compile(

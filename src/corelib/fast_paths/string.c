@@ -14,7 +14,8 @@ bool corelib_set_empty_string(base_error *error)
     vm_field *field = vm_class_find_field(vm_known.string, "Empty", error);
     obj_string **address = field ? vm_field_static_address(field, error) : NULL;
     if (!address) return false;
-    *address = empty = obj_string_intern(vm_context_default(), "", 0);
+    empty = obj_string_intern(vm_context_default(), "", 0);
+    gc_store(address, empty);
     return empty || base_fail_out_of_memory(error);
 }
 
@@ -106,7 +107,7 @@ static bool split(obj_array **result, obj_string *string, const corelib_span *se
         if (!length && options) continue;
         obj_string *part = length ? substring(string, start, length) : empty;
         if (!part) break;
-        ((obj_string **)(*result)->data)[done++] = part;
+        obj_vector_set(*result, done++, part);
     }
     return true;
 }

@@ -153,7 +153,7 @@ static uint32_t list_assemblies(obj_array *objects)
         vm_assembly *assembly = BASE_LOAD_ACQUIRE(&walk.context->assemblies);
         for (; assembly && !vm_exception_is_pending(); assembly = BASE_LOAD_ACQUIRE(&assembly->next), count++)
             if (objects && count < objects->length)
-                corelib_elements(objects)[count] = vm_assembly_object(assembly);
+                obj_vector_set(objects, count, vm_assembly_object(assembly));
     }
     return count;
 }

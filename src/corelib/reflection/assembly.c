@@ -126,7 +126,7 @@ static void get_referenced_assemblies(const corelib_assembly_argument *argument,
     for (uint32_t i = 0; names && i < names->length; i++) {
         meta_assembly_name name;
         meta_get_assembly_name(image_of(argument), rows.first + i, &name);
-        corelib_elements(names)[i] = new_assembly_name(&name);
+        obj_vector_set(names, i, new_assembly_name(&name));
         if (!corelib_elements(names)[i]) return;
     }
     *result = (obj_object *)names;
@@ -193,7 +193,7 @@ static void get_modules(const corelib_assembly_argument *argument, corelib_bool 
 {
     obj_object *module = corelib_module_object(argument->assembly->module);
     obj_array *modules = module ? obj_vector_of(module->class, 1) : NULL;
-    if (modules) corelib_elements(modules)[0] = module;
+    if (modules) obj_vector_set(modules, 0, module);
     *result = (obj_object *)modules;
 }
 
@@ -225,7 +225,7 @@ static void get_resource_names(const corelib_assembly_argument *argument, coreli
     for (uint32_t i = 0; names && i < names->length; i++) {
         obj_string *name = obj_string_from_utf8(meta_name(image_of(argument), rows.first + i));
         if (!name) return;
-        corelib_elements(names)[i] = &name->header;
+        obj_vector_set(names, i, &name->header);
     }
     *result = (obj_object *)names;
 }

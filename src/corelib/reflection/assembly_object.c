@@ -19,7 +19,7 @@ obj_object *corelib_context_keeper(vm_context *context)
     if (object || !context->collectible) return object;
     obj_array *slots = obj_vector_new(vm_known.object_array, 1);
     if (!slots) return NULL;
-    corelib_elements(slots)[0] = context->owner;
+    obj_vector_set(slots, 0, context->owner);
     const corelib_field_value fields[] = {{"m_slots", {.pointer = slots}}, {0}};
     return publish(&context->reflection_object, context, corelib_new_with_fields(&class, fields));
 }

@@ -27,7 +27,7 @@ static obj_object *get(obj_object *object, const char *name)
 static void set(obj_object *object, const char *name, obj_object *value)
 {
     obj_object **place = place_of(object, name);
-    if (place) BASE_STORE_RELEASE(place, value);
+    if (place) gc_store(place, value);
 }
 
 /* NULL too if no code has used the field, which this leaves so. */
@@ -189,7 +189,7 @@ static void renew_call_site(obj_object **place, obj_object *site)
     clear_under_lock(get(binder.object, "Cache"), "the rules of a dynamic call");
     vm_method *create = vm_class_find_method(site->class, "Create", 1, NULL);
     if (create && !vm_exception_is_pending() && vm_invoke(create, &binder, 1, &fresh))
-        BASE_STORE_RELEASE(place, fresh.object);
+        gc_store(place, fresh.object);
 }
 
 /* ---- Serializers and validators that keep what they learned by reflection ---- */

@@ -113,14 +113,16 @@ static bool read_vector(blob_reader *reader, vm_class *class, obj_array **result
     if (reader->cursor.failed || length > reader->cursor.remaining) return malformed();
     obj_array *vector = obj_vector_new(class, length);
     if (!vector) return false;
-    for (uint32_t i = 0; i < length; i++)
-        if (!read_value(reader, class->element, vector->data + (size_t)i * class->element->size))
-            return false;
+    for (uint32_t i = 0; i < length; i++) {
+        vm_slot value;
+        if (!read_value(reader, class->element, &value)) return false;
+        gc_move(vector->data + (size_t)i * class->element->size, &value, class->element->size);
+    }
     *result = vector;
     return true;
 }
 
-/* The class is loaded. No value is larger than a slot. */
+/* The class is loaded. The value goes to a local variable, and is no larger than a slot. */
 static bool read_value(blob_reader *reader, vm_class *class, void *value)
 {
     if (class == vm_known.string) return read_string(reader, (obj_string **)value);

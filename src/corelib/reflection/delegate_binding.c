@@ -73,7 +73,7 @@ static bool bind(obj_delegate *delegate, obj_object *target, vm_method *method)
         method = obj_dispatch(target, method);
     if (!method || !obj_delegate_initialize(delegate, target ? target : &delegate->header, method))
         return false;
-    if (!delegate->auxiliary) delegate->target = target;
+    if (!delegate->auxiliary) gc_store(&delegate->target, target);
     return true;
 }
 

@@ -149,7 +149,7 @@ static void write_field(vm_field *field, void *data, obj_object *value)
     void *address = type ? address_of(field, data) : NULL;
     if (!address) return;
     if (type->storage == VM_STORAGE_REFERENCE)
-        BASE_STORE_RELEASE((obj_object **)address, value);
+        gc_store(address, value);
     else if (!value)
         memset(address, 0, type->size);
     else if (vm_class_is(type, VM_CLASS_NULLABLE) && value->class != type)

@@ -155,7 +155,7 @@ static obj_array *new_clauses(const meta_clauses *clauses, obj_object *body)
             {"_filterOffset", {.u4 = clause.filter_offset}},
             {0},
         };
-        corelib_elements(array)[i] = corelib_new_with_fields(&clause_class, fields);
+        obj_vector_set(array, i, corelib_new_with_fields(&clause_class, fields));
         if (!corelib_elements(array)[i]) return NULL;
     }
     return array;
@@ -179,7 +179,7 @@ static obj_array *new_locals(const vm_body *body)
             {0},
         };
         if (!fields[0].value.object) return NULL;
-        corelib_elements(array)[i] = corelib_new_with_fields(&local_class, fields);
+        obj_vector_set(array, i, corelib_new_with_fields(&local_class, fields));
         if (!corelib_elements(array)[i]) return NULL;
     }
     return array;

@@ -18,13 +18,13 @@ obj_object *corelib_new_patch_symbols(vm_assembly *assembly, meta_blob bytes, bo
         (corelib_patch_symbols *)obj_vector_new(vm_known.object_array, (int64_t)length);
     obj_array *copy = symbols ? (obj_array *)corelib_byte_array(bytes) : NULL;
     if (!copy) return NULL;
-    *(is_image ? &symbols->image : &symbols->pdb) = copy;
-    symbols->tokens = obj_vector_of(vm_known.uint32, token_count);
+    gc_store(is_image ? &symbols->image : &symbols->pdb, copy);
+    gc_store(&symbols->tokens, obj_vector_of(vm_known.uint32, token_count));
     if (!symbols->tokens) return NULL;
     *tokens = obj_array_data(symbols->tokens);
     const corelib_field_value fields[] = {
         {"m_assembly", {.pointer = assembly}}, {"m_syncRoot", {.pointer = symbols}}, {0}};
-    symbols->key = corelib_new_with_fields(&key_class, fields);
+    gc_store(&symbols->key, corelib_new_with_fields(&key_class, fields));
     return symbols->key ? &symbols->header : NULL;
 }
 

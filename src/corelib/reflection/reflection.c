@@ -39,7 +39,7 @@ obj_object *corelib_type_array(vm_class *const *classes, uint32_t count, bool of
     for (uint32_t i = 0; i < count; i++) {
         obj_object *type = obj_type_of(classes[i]);
         if (!type) return NULL;
-        corelib_elements(types)[i] = type;
+        obj_vector_set(types, i, type);
     }
     return &types->header;
 }
@@ -102,7 +102,7 @@ bool corelib_set_fields(obj_object *object, const corelib_field_value *fields)
         const vm_class *type = field ? vm_field_type(field, &error) : NULL;
         if (!type) return vm_throw_error(&error);
         BASE_ASSERT(type->size <= sizeof fields->value);
-        memcpy((uint8_t *)object + field->offset, &fields->value, type->size);
+        gc_move((uint8_t *)object + field->offset, &fields->value, type->size);
     }
     return true;
 }

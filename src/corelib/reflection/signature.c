@@ -57,8 +57,9 @@ static void set_types(const managed_signature *signature, const vm_signature *ty
     *signature->convention =
         (types->convention == META_SIGNATURE_VARARG ? CONVENTION_VARARG : CONVENTION_STANDARD) |
         (types->has_this ? META_SIGNATURE_HAS_THIS : 0);
-    *signature->result = obj_type_of(types->result);
-    if (*signature->result) *signature->arguments = corelib_type_array(types->parameters, types->count, true);
+    gc_store(signature->result, obj_type_of(types->result));
+    if (*signature->result)
+        gc_store(signature->arguments, corelib_type_array(types->parameters, types->count, true));
 }
 
 static void set_property_types(const managed_signature *signature, meta_blob blob)
@@ -79,7 +80,7 @@ static void set_field_type(const managed_signature *signature, vm_scope scope, m
     meta_cursor cursor = meta_cursor_at(blob);
     meta_read_byte(&cursor);
     base_error error;
-    *signature->result = corelib_type_object(vm_decode_class(&scope, &cursor, &error), &error);
+    gc_store(signature->result, corelib_type_object(vm_decode_class(&scope, &cursor, &error), &error));
 }
 
 static void initialize(corelib_object_slot self, const uint8_t *bytes, uint32_t size, vm_field *field,
@@ -100,7 +101,7 @@ static void initialize(corelib_object_slot self, const uint8_t *bytes, uint32_t 
         if (types) set_types(&signature, types);
     } else if (field) {
         base_error error;
-        *signature.result = corelib_type_object(vm_field_type(field, &error), &error);
+        gc_store(signature.result, corelib_type_object(vm_field_type(field, &error), &error));
     } else if (size && (bytes[0] & META_SIGNATURE_KIND_MASK) == META_SIGNATURE_FIELD) {
         set_field_type(&signature, vm_class_scope(obj_type_class(*signature.declaring_type)), blob);
     } else {
@@ -207,7 +208,7 @@ static void get_custom_modifiers(corelib_object_slot self, uint32_t offset, core
         base_error error;
         obj_object *type = corelib_type_object(vm_resolve_class(&scope, modifier.type, &error), &error);
         if (!type) return;
-        corelib_elements(types)[--count] = type;
+        obj_vector_set(types, --count, type);
     }
     *result = (obj_object *)types;
 }

@@ -301,7 +301,7 @@ static void get_function_pointer_types(const corelib_type_argument *type, coreli
     const vm_signature *signature = corelib_class_of(type)->signature;
     obj_array *types = obj_vector_of(vm_known.type, signature->count + 1);
     for (uint32_t i = 0; types && i <= signature->count; i++) {
-        corelib_elements(types)[i] = obj_type_of(i == 0 ? signature->result : signature->parameters[i - 1]);
+        obj_vector_set(types, i, obj_type_of(i == 0 ? signature->result : signature->parameters[i - 1]));
         if (!corelib_elements(types)[i]) return;
     }
     *result = (obj_object *)types;
@@ -401,7 +401,7 @@ static void get_enum_values_and_names(const corelib_type_argument *type, corelib
         if (names) {
             obj_string *name = obj_string_from_utf8(meta_name(image, field));
             if (!name) return;
-            corelib_elements(names)[next] = &name->header;
+            obj_vector_set(names, next, &name->header);
         }
         next++;
     }

@@ -172,9 +172,9 @@ static void get_defined_types(const corelib_module_argument *argument, corelib_o
         base_error error;
         obj_object *type = corelib_type_object(vm_assembly_class_at(assembly, i + 1, &error), &error);
         if (type)
-            corelib_elements(types)[type_count++] = type;
+            obj_vector_set(types, type_count++, type);
         else
-            corelib_elements(failures)[failure_count++] = vm_exception_take();
+            obj_vector_set(failures, failure_count++, vm_exception_take());
     }
     if (type_count + failure_count < count && !(types = shortened(types, type_count + failure_count))) return;
     if (failure_count == 0)
@@ -200,7 +200,7 @@ static void get_exported_types(const corelib_assembly_argument *argument, coreli
         if (class && (!corelib_class_is_visible(class) || vm_class_is_removed(class))) continue;
         obj_object *type = corelib_type_object(class, &error);
         if (!type) return;
-        corelib_elements(types)[used++] = type;
+        obj_vector_set(types, used++, type);
     }
     *result = (obj_object *)shortened(types, used);
 }

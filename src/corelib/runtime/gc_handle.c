@@ -1,5 +1,5 @@
-/* GCHandle and DependentHandle. CoreLib reads a handle's target by itself, and tries each internal call
- * before the matching QCall, which is left to report that memory ran out. */
+/* GCHandle and DependentHandle. CoreLib tries each internal call before the matching QCall, which is left
+ * to report that memory ran out. */
 #include "corelib/corelib.h"
 
 #include "corelib/qcall.h"
@@ -34,6 +34,13 @@ static bool free_handle(gc_handle *handle)
     return true;
 }
 
+/* CoreLib's own plain load could take a weak target that the collector has just given up. */
+static obj_object *get_target(const gc_handle *handle)
+{
+    if (BASE_UNLIKELY(obj_is_near_null(handle))) return vm_throw_fault(VM_FAULT_NULL_REFERENCE), NULL;
+    return gc_handle_get(handle);
+}
+
 static void set_target(gc_handle *handle, obj_object *target)
 {
     gc_handle_set(handle, target);
@@ -52,14 +59,15 @@ static gc_handle *new_dependent_or_throw(corelib_object_slot target, corelib_obj
 static obj_object *get_target_and_dependent(gc_handle *handle, obj_object **dependent)
 {
     obj_object *target = gc_handle_get(handle);
-    *dependent = target ? gc_handle_get_dependent(handle) : NULL;
+    gc_store(dependent, target ? gc_handle_get_dependent(handle) : NULL);
     return target;
 }
 
 static obj_object *get_dependent(gc_handle *handle)
 {
-    obj_object *dependent;
-    gc_keep_alive(get_target_and_dependent(handle, &dependent));
+    const obj_object *target = gc_handle_get(handle);
+    obj_object *dependent = target ? gc_handle_get_dependent(handle) : NULL;
+    gc_keep_alive(target);
     return dependent;
 }
 
@@ -78,12 +86,14 @@ const vm_routine corelib_gc_handle_routines[] = {
     VM_ROUTINE("GCHandle_InternalAllocWithGCTransition", new_handle_or_throw, 0),
     VM_ROUTINE(HANDLE "::_InternalFree", free_handle, 0),
     VM_ROUTINE("GCHandle_InternalFreeWithGCTransition", gc_handle_free, 0),
+    VM_ROUTINE(HANDLE "::InternalGet", get_target, VM_ROUTINE_REPLACES | VM_ROUTINE_FAULTS),
     VM_ROUTINE(HANDLE "::InternalSet", set_target, VM_ROUTINE_LEAF),
     VM_ROUTINE(HANDLE "::InternalCompareExchange", compare_exchange_target, VM_ROUTINE_LEAF),
     VM_ROUTINE(DEPENDENT "::InternalAlloc", gc_handle_new_dependent, 0),
     VM_ROUTINE("DependentHandle_InternalAllocWithGCTransition", new_dependent_or_throw, 0),
     VM_ROUTINE(DEPENDENT "::InternalFree", free_handle, 0),
     VM_ROUTINE("DependentHandle_InternalFreeWithGCTransition", gc_handle_free, 0),
+    VM_ROUTINE(DEPENDENT "::InternalGetTarget", get_target, VM_ROUTINE_REPLACES | VM_ROUTINE_FAULTS),
     VM_ROUTINE(DEPENDENT "::InternalGetTargetAndDependent", get_target_and_dependent, VM_ROUTINE_LEAF),
     VM_ROUTINE(DEPENDENT "::InternalGetDependent", get_dependent, VM_ROUTINE_LEAF),
     VM_ROUTINE(DEPENDENT "::InternalSetDependent", set_dependent, VM_ROUTINE_LEAF),

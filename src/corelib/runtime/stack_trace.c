@@ -45,7 +45,7 @@ static void *new_column(obj_object *helper, vm_corelib_name *name, size_t count)
         return NULL;
     }
     obj_array *array = obj_vector_new(class, (int64_t)count);
-    *(obj_array **)vm_corelib_field_in(helper, name) = array;
+    gc_store(vm_corelib_field_in(helper, name), array);
     return array ? array->data : NULL;
 }
 
@@ -69,7 +69,7 @@ static bool describe_patched_source(const columns *frames, size_t index, const v
     meta_token token = ((const meta_token *)symbols->tokens->data)[meta_token_row(method->token)];
     if (!token) return false;
     frames->token[index] = token;
-    frames->assembly[index] = symbols->key;
+    gc_store(&frames->assembly[index], symbols->key);
     if (symbols->pdb) {
         frames->symbols[index] = symbols->pdb->data;
         frames->symbols_size[index] = symbols->pdb->length;
@@ -100,10 +100,10 @@ static bool describe_source(const columns *frames, size_t index, const vm_trace_
     frames->symbols[index] = assembly->symbols;
     frames->symbols_size[index] = (uint32_t)assembly->symbols_size;
     if (assembly->path) {
-        frames->path[index] = obj_string_from_utf8(assembly->path);
+        gc_store(&frames->path[index], obj_string_from_utf8(assembly->path));
         if (!frames->path[index]) return false;
     }
-    frames->assembly[index] = vm_assembly_object(assembly);
+    gc_store(&frames->assembly[index], vm_assembly_object(assembly));
     return frames->assembly[index] != NULL;
 }
 
@@ -122,7 +122,7 @@ static void get_frames(corelib_object_slot helper, corelib_bool needs_source, co
     static vm_corelib_name keep_alive_field = HELPER_FIELD("dynamicMethods");
     if (!vm_corelib_field(&count_field) || !vm_corelib_field(&keep_alive_field)) return;
     obj_object *trace = *exception ? *vm_exception_trace_field(*exception) : current_trace();
-    *(obj_object **)vm_corelib_field_in(*helper, &keep_alive_field) = trace;
+    gc_store(vm_corelib_field_in(*helper, &keep_alive_field), trace);
 
     size_t count;
     const vm_trace_entry *entries = vm_trace_entries(trace, &count);

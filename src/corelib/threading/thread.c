@@ -256,13 +256,12 @@ static void do_nothing(void *argument BASE_UNUSED)
 
 static obj_object *exchange_object(obj_object **location, obj_object *value)
 {
-    return BASE_INTERLOCKED(BASE_EXCHANGE(location, value));
+    return gc_exchange(location, value);
 }
 
 static obj_object *compare_exchange_object(obj_object **location, obj_object *value, obj_object *expected)
 {
-    (void)BASE_INTERLOCKED(BASE_COMPARE_EXCHANGE(location, &expected, value));
-    return expected;
+    return gc_compare_exchange(location, value, expected);
 }
 
 /* Stopping a thread makes it pass a barrier. */

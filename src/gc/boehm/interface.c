@@ -151,6 +151,10 @@ void gc_set_worker_count(uint32_t count BASE_UNUSED)
 {
 }
 
+void gc_check_now(void)
+{
+}
+
 void gc_set_class_namer(const char *(*namer)(const void *class)BASE_UNUSED)
 {
 }

@@ -21,6 +21,9 @@ bool interp_select_call(interp_lowering *lowering);
 /* What one family needs of another. A destination is a pointer or a place. */
 void interp_emit_store(interp_lowering *lowering, interp_source destination, vm_storage storage,
                        const ir_value *value);
+/* The same through a pointer, with the write barrier that the current instruction needs. */
+void interp_emit_heap_store(interp_lowering *lowering, interp_source destination, vm_storage storage,
+                            const ir_value *value);
 /* A whole value, to its place in the frame. */
 void interp_emit_move(interp_lowering *lowering, interp_source place, const ir_value *value);
 void interp_emit_simd_load(interp_lowering *lowering, const ir_value *result, interp_source from);

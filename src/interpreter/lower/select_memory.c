@@ -1,4 +1,5 @@
 #include "base/target.h"
+#include "compiler/barrier.h"
 #include "compiler/build.h"
 #include "interpreter/lower/select.h"
 #include "vm/objects/object.h"
@@ -112,6 +113,23 @@ static void order_store(interp_lowering *lowering)
         interp_emit(lowering, INTERP_ORDER, NULL);
 }
 
+void interp_emit_heap_store(interp_lowering *lowering, interp_source destination, vm_storage storage,
+                            const ir_value *value)
+{
+    ir_barrier barrier = ir_barrier_of(lowering->instruction);
+    if (barrier == IR_BARRIER_NONE) {
+        interp_emit_store(lowering, destination, storage, value);
+    } else if (storage == VM_STORAGE_STRUCT) {
+        INTERP_EMIT(lowering, INTERP_COPY_REFERENCES, NULL, destination, interp_place_in(value, 0));
+        interp_add_word(lowering, value->class->size);
+    } else {
+        bool has_holder = barrier == IR_BARRIER_BY_HOLDER && destination.value->type == IR_REFERENCE &&
+                          ir_is_variable(destination.value);
+        INTERP_EMIT(lowering, has_holder ? INTERP_STORE_IN_OBJECT : INTERP_STORE_REFERENCE, NULL, destination,
+                    interp_wide_value(value));
+    }
+}
+
 /* ---- Elements ---- */
 
 static void emit_element_address(interp_lowering *lowering, const ir_value *result)
@@ -164,11 +182,14 @@ static void select_store_element(interp_lowering *lowering)
     }
     order_store(lowering);
     if (!is_plain_element(store, OBJ_VECTOR_DATA_OFFSET)) {
-        interp_emit_store(lowering, element_by_address(lowering), storage, value);
+        interp_emit_heap_store(lowering, element_by_address(lowering), storage, value);
         return;
     }
-    INTERP_EMIT(lowering, INTERP_SET_ELEMENT_1 + store_variant(lowering, storage, value), NULL,
-                interp_value(array), interp_value(index), stored_value(lowering, storage, value));
+    unsigned operation = ir_barrier_of(store) != IR_BARRIER_NONE
+                             ? INTERP_SET_ELEMENT_REFERENCE
+                             : INTERP_SET_ELEMENT_1 + store_variant(lowering, storage, value);
+    INTERP_EMIT(lowering, operation, NULL, interp_value(array), interp_value(index),
+                stored_value(lowering, storage, value));
 }
 
 static void select_element_address(interp_lowering *lowering)
@@ -212,7 +233,11 @@ static void select_atomic(interp_lowering *lowering, unsigned of_one_byte)
     interp_source sources[INTERP_SOURCE_LIMIT] = {0};
     for (uint32_t i = 0; i < instruction->operand_count; i++)
         sources[i] = interp_value(instruction->operands[i]);
-    interp_emit_sources(lowering, of_one_byte + storages[storage].size, old, sources);
+    unsigned operation = of_one_byte + storages[storage].size;
+    if (ir_barrier_of(instruction) != IR_BARRIER_NONE)
+        operation = instruction->opcode == IR_EXCHANGE ? INTERP_EXCHANGE_REFERENCE
+                                                       : INTERP_COMPARE_EXCHANGE_REFERENCE;
+    interp_emit_sources(lowering, operation, old, sources);
     if (instruction->result && is_signed_narrow)
         interp_emit_extension(lowering, storage, instruction->result, old);
 }
@@ -272,7 +297,7 @@ void interp_select_memory(interp_lowering *lowering)
         break;
     case IR_STORE:
         order_store(lowering);
-        interp_emit_store(lowering, address, storage, instruction->operands[1]);
+        interp_emit_heap_store(lowering, address, storage, instruction->operands[1]);
         break;
     case IR_CLEAR: emit_clear(lowering, address, instruction->size); break;
     case IR_OFFSET:

@@ -57,8 +57,8 @@ void interp_select_object(interp_lowering *lowering)
     case IR_NEW_VECTOR: emit_with_class(lowering, INTERP_NEW_VECTOR); break;
     case IR_BOX:
         emit_new(lowering, first->class);
-        interp_emit_store(lowering, interp_pointer(result, OBJ_HEADER_SIZE),
-                          (vm_storage)first->class->storage, instruction->operands[1]);
+        interp_emit_heap_store(lowering, interp_pointer(result, OBJ_HEADER_SIZE),
+                               (vm_storage)first->class->storage, instruction->operands[1]);
         break;
     case IR_UNBOX: emit_with_class(lowering, INTERP_UNBOX); break;
     case IR_CAST:

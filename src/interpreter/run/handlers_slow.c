@@ -94,7 +94,7 @@ SLOW_HANDLER(interp_slow_store_reference)
     obj_array *array = take_slot(m)->pointer;
     obj_object *value = take_slot(m)->object;
     OUTSIDE(obj_array_check_store(array, value));
-    BASE_STORE_RELEASE(element, value);
+    gc_store((void *)element, value);
     return fetch(m);
 }
 

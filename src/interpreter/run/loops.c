@@ -58,24 +58,21 @@ interp_loop *interp_loop_at(const interp_code *code, const interp_word *operands
 
 /* ---- Moving ---- */
 
-/* The collector may look at any moment, so the values wait in a root block, and the stack's top covers both
- * layouts. */
+/* The values wait on the stack, above both layouts. */
 static bool rearrange(vm_thread *thread, uint8_t *frame, const interp_transfer *transfer)
 {
     const interp_code *from = interp_code_of(frame), *to = transfer->code;
     if ((from->dynamic_mark < 0) != (to->dynamic_mark < 0)) return false;
-    if (interp_code_may_overflow(to) && (to->frame_size > vm_thread_stack_room(thread) ||
-                                         !vm_thread_grow_stack(thread, frame + to->frame_size)))
+    uint8_t *values = frame + BASE_MAX(from->frame_size, to->frame_size),
+            *end = values + from->variables_size;
+    if ((size_t)(end - frame) > vm_thread_stack_room(thread) || !vm_thread_grow_stack(thread, end))
         return false;
-    uint8_t *values = gc_root_allocate(from->variables_size + sizeof(vm_slot));
-    if (!values) return false;
+    BASE_STORE_RELEASE(&thread->stack_top, end);
     memcpy(values, frame, from->variables_size);
-    BASE_STORE_RELEASE(&thread->stack_top, frame + BASE_MAX(from->frame_size, to->frame_size));
     memset(frame + transfer->locals_start, 0, transfer->locals_end - transfer->locals_start);
     for (const interp_move *move = transfer->moves; move < transfer->moves + transfer->move_count; move++)
         memcpy(frame + move->to, values + move->from, move->size);
     if (to->dynamic_mark >= 0) memcpy(frame + to->dynamic_mark, values + from->dynamic_mark, sizeof(vm_slot));
-    gc_root_free(values);
     return true;
 }
 

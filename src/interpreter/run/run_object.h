@@ -3,7 +3,7 @@
 #ifndef GRAFT_INTERPRETER_RUN_RUN_OBJECT_H
 #define GRAFT_INTERPRETER_RUN_RUN_OBJECT_H
 
-#include "interpreter/run/machine.h"
+#include "interpreter/run/run_reference.h"
 #include "vm/objects/object.h"
 #include "vm/types/dispatch.h"
 
@@ -147,6 +147,7 @@ OPERATION(SET_REFERENCE)
         !is_known_instance(value, wanted))
         return interp_slow_store_reference;
     BASE_STORE_RELEASE(element, value);
+    barrier_by_holder(m, array, (void *)element, value);
     m->ip += 2;
     return NULL;
 }

@@ -48,7 +48,7 @@ static const char *find_target(update_part *part, const vm_assembly_name *name, 
         if (!assembly) continue;
         if (part->assembly) return "several load contexts have it, so the patch must say which is meant";
         part->assembly = assembly;
-        part->owner = walk.owner;
+        gc_store(&part->owner, walk.owner);
         if (walk.context == vm_context_default()) break;
     }
     if (!part->assembly) part->assembly = update_bind(vm_context_default(), name->name, NULL, error);
@@ -62,7 +62,7 @@ static const char *judge_target(patch *self, update_part *part)
     if (manifest_has_attribute(part->image, META_ASSEMBLY_TOKEN, MANIFEST_REFERENCE_ASSEMBLY))
         return "it is a reference assembly, which has no code";
     part->assembly = part->input->target;
-    part->owner = part->assembly ? part->assembly->context->owner : NULL;
+    gc_store(&part->owner, part->assembly ? part->assembly->context->owner : NULL);
     const char *reason = part->assembly ? NULL : find_target(part, &name, self->error);
     if (reason || !part->assembly) return reason;
     if (strcasecmp(part->assembly->name, name.name) != 0)
@@ -222,8 +222,8 @@ static bool prepare_symbols(patch *self, update_part *part)
     for (meta_token method = methods.first; method < methods.end; method++)
         most = BASE_MAX(most, meta_token_row(update_row_of(&part->plan->rebuilt, method)->twin));
     meta_token *tokens;
-    part->symbols = corelib_new_patch_symbols(assembly, is_embedded ? part->image->file : bytes, is_embedded,
-                                              most + 1, &tokens);
+    gc_store(&part->symbols, corelib_new_patch_symbols(assembly, is_embedded ? part->image->file : bytes,
+                                                       is_embedded, most + 1, &tokens));
     if (!part->symbols) {
         vm_exception_take();
         return base_fail_out_of_memory(self->error);
@@ -274,7 +274,7 @@ static void commit_with_world_stopped(void *argument)
         update_part *part = &self->parts[i];
         if (!part->plan) continue;
         meta_draft_commit(&part->plan->draft);
-        BASE_STORE_RELEASE(part->assembly->patch_symbols, part->symbols);
+        gc_store(part->assembly->patch_symbols, part->symbols);
     }
     tier_patch_commit(&self->code);
     tier_frames_find(&self->frames);

@@ -43,7 +43,7 @@ static obj_object *make_directly(vm_class *class, obj_string *message, uint32_t 
 {
     obj_object *exception = gc_allocate(&vm_thread_current()->gc, class);
     if (!exception) return NULL;
-    *(obj_string **)vm_corelib_field_in(exception, &message_field) = message;
+    gc_store(vm_corelib_field_in(exception, &message_field), message);
     *(uint32_t *)vm_corelib_field_in(exception, &result_field) = result;
     return exception;
 }
@@ -138,7 +138,7 @@ static obj_object *construct(vm_class *class, obj_string *message)
     obj_object *exception =
         vm_construct(constructor, (vm_slot[]){{.pointer = message}, {.object = NULL}}, count);
     nesting--;
-    if (exception && message) *(obj_string **)vm_corelib_field_in(exception, &message_field) = message;
+    if (exception && message) gc_store(vm_corelib_field_in(exception, &message_field), message);
     return exception;
 }
 
@@ -172,7 +172,7 @@ static void set_file_name(const base_error *error)
         obj_string *name =
             obj_string_from_utf8_bytes(error->message + error->file_name_start, error->file_name_length);
         if (!name) return;
-        *(obj_string **)((uint8_t *)exception + field->offset) = name;
+        gc_store((uint8_t *)exception + field->offset, name);
     }
     vm_throw(exception);
 }

@@ -36,9 +36,8 @@ static obj_array *try_entries(size_t count)
 
 static void publish(const vm_trace_recorder *recorder)
 {
-    if (recorder->segment) BASE_STORE_RELEASE(&recorder->segment->entries, recorder->entries);
-    BASE_STORE_RELEASE(recorder->trace,
-                       recorder->segment ? &recorder->segment->header : &recorder->entries->header);
+    if (recorder->segment) gc_store(&recorder->segment->entries, recorder->entries);
+    gc_store(recorder->trace, recorder->segment ? &recorder->segment->header : &recorder->entries->header);
 }
 
 static bool need_segment(vm_trace_recorder *recorder)
@@ -54,7 +53,7 @@ static bool grow(vm_trace_recorder *recorder)
     obj_object *earlier = recorder->entries ? NULL : *recorder->trace;
     if (earlier) {
         if (!need_segment(recorder)) return false;
-        recorder->segment->earlier = earlier;
+        gc_store(&recorder->segment->earlier, earlier);
     }
     uint32_t capacity = recorder->capacity ? recorder->capacity * 4 : FIRST_CAPACITY;
     obj_array *entries = try_entries(capacity);
@@ -71,10 +70,9 @@ static bool keep_context(vm_trace_recorder *recorder, vm_context *context)
 {
     obj_array *link = try_vector(vm_known.object_array, 2, sizeof(void *));
     if (!link || !need_segment(recorder)) return false;
-    obj_object **items = (obj_object **)link->data;
-    items[0] = context->owner;
-    items[1] = recorder->segment->owners;
-    recorder->segment->owners = &link->header;
+    obj_vector_set(link, 0, context->owner);
+    obj_vector_set(link, 1, recorder->segment->owners);
+    gc_store(&recorder->segment->owners, &link->header);
     recorder->last_context = context;
     publish(recorder);
     return true;

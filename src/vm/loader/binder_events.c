@@ -19,7 +19,7 @@ obj_object *vm_assembly_object(vm_assembly *assembly)
     object = handle && vm_corelib_field(&keeper) ? obj_new(handle->owner) : NULL;
     if (!object) return NULL;
     *(vm_assembly **)vm_corelib_field_in(object, &assembly_handle) = assembly;
-    *(obj_object **)vm_corelib_field_in(object, &keeper) = assembly->context->owner;
+    gc_store(vm_corelib_field_in(object, &keeper), assembly->context->owner);
     if (vm_context_keep(assembly->context, object)) return vm_publish(&assembly->reflection_object, object);
     vm_throw_fault(VM_FAULT_OUT_OF_MEMORY);
     return NULL;

@@ -26,7 +26,7 @@ static obj_array *new_heap_block(size_t words)
 obj_object *vm_context_new_owner(void)
 {
     obj_array *owner = new_heap_block(1);
-    if (owner) *(void **)owner->data = owner;
+    if (owner) obj_vector_set(owner, 0, owner);
     return (obj_object *)owner;
 }
 
@@ -56,8 +56,9 @@ static uint8_t *new_scanned_chunk(vm_context *context, size_t size)
     if (!chunk) return NULL;
     void **head = (void **)((obj_array *)context->owner)->data;
     void **link = (void **)chunk->data;
-    while (!BASE_COMPARE_EXCHANGE(head, link, (void *)chunk))
-        continue;
+    do
+        gc_store(link, BASE_LOAD_ACQUIRE(head));
+    while (gc_compare_exchange(head, chunk, *link) != *link);
     return (uint8_t *)(link + 1);
 }
 
@@ -123,7 +124,7 @@ void vm_context_free_code(void *code)
 bool vm_context_keep(vm_context *context, obj_object *object)
 {
     obj_object **slot = vm_context_allocate_scanned(context, sizeof *slot);
-    if (slot) *slot = object;
+    if (slot) gc_store(slot, object);
     return slot != NULL;
 }
 

@@ -46,8 +46,8 @@ bool obj_delegate_initialize(obj_delegate *delegate, obj_object *target, vm_meth
     if (!target && !delegate->auxiliary && !vm_method_is_static(method))
         return vm_throw_new("System.ArgumentException",
                             "Delegate to an instance method cannot have null 'this'.");
-    delegate->target = delegate->auxiliary ? &delegate->header : target;
+    gc_store(&delegate->target, delegate->auxiliary ? &delegate->header : target);
     /* CoreLib ignores whatever here is not a MethodInfo, and a MethodInfo keeps the context alive too. */
-    if (method->context->collectible) delegate->method_base = method->context->owner;
+    if (method->context->collectible) gc_store(&delegate->method_base, method->context->owner);
     return true;
 }

@@ -120,7 +120,7 @@ static obj_array *new_jagged_array(vm_class *class, const int32_t *lengths, uint
     for (uint32_t i = 0; array && count > 1 && i < array->length; i++) {
         obj_array *inner = new_jagged_array(class->element, lengths + 1, count - 1);
         if (!inner) return NULL;
-        ((obj_array **)obj_array_data(array))[i] = inner;
+        gc_store((obj_array **)obj_array_data(array) + i, inner);
     }
     return array;
 }
@@ -147,7 +147,7 @@ obj_object *obj_box(vm_class *class, const void *value)
         class = class->arguments->items[0];
     }
     obj_object *box = obj_new(class);
-    if (box) memcpy(obj_data(box), value, class->size);
+    if (box) gc_move(obj_data(box), value, class->size);
     return box;
 }
 
@@ -162,7 +162,7 @@ static obj_object *new_proxy(vm_corelib_name *handle_name, vm_corelib_name *owne
     obj_object *proxy = obj_new(handle_field->owner);
     if (!proxy) return NULL;
     *(uintptr_t *)vm_corelib_field_in(proxy, handle_name) = handle;
-    *(obj_object **)vm_corelib_field_in(proxy, owner_name) = context->owner;
+    gc_store(vm_corelib_field_in(proxy, owner_name), context->owner);
     return proxy;
 }
 

@@ -22,6 +22,12 @@ BASE_INLINE void *obj_array_data(obj_array *array)
     return (uint8_t *)array + array->header.class->base_size;
 }
 
+/* For a vector of references. It checks neither the index nor the value's class. */
+BASE_INLINE void obj_vector_set(obj_array *vector, size_t index, const void *value)
+{
+    gc_store(vector->data + index * sizeof value, value);
+}
+
 /* Runs neither a constructor nor the static constructor. */
 obj_object *obj_new(vm_class *class);
 obj_object *obj_clone(obj_object *object);

@@ -124,7 +124,7 @@ bool obj_unbox_into(obj_object *object, vm_class *class, void *value)
 {
     if (!vm_class_is(class, VM_CLASS_VALUE_TYPE)) {
         if (object && !obj_check_cast(object, class)) return false;
-        BASE_STORE_RELEASE((obj_object **)value, object);
+        gc_store(value, object);
         return true;
     }
     if (vm_class_is(class, VM_CLASS_NULLABLE)) return unbox_nullable(object, class, value);

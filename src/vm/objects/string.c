@@ -117,16 +117,16 @@ static loan *new_loan(const pool_key *key, obj_string *string)
     return NULL;
 }
 
-/* Makes the pools' string for the key, or else `candidate`, last as long as the context. Under the lock. */
-static obj_string *add(vm_context *context, const pool_key *key, obj_string *candidate)
+/* Makes the pools' string for the key, or else `candidate`, last as long as the context. Under the lock.
+ * `root` is for a context that is never unloaded. */
+static obj_string *add(vm_context *context, const pool_key *key, obj_string *candidate, void *root)
 {
     BASE_ASSERT(base_mutex_is_held(&pool_lock));
     loan *lent = base_table_find(&loans, key->hash, lends_key, key);
     obj_string *string = lent ? gc_handle_get(lent->string) : candidate;
-    if (!context->collectible) {
-        bool added = vm_context_keep(vm_context_default(), &string->header) &&
-                     base_table_insert(&lasting_pool, key->hash, string);
-        return added ? string : NULL;
+    if (root) {
+        gc_store(root, string);
+        return base_table_insert(&lasting_pool, key->hash, string) ? string : NULL;
     }
     if (!lent) lent = new_loan(key, string);
     if (!lent || !vm_context_on_free(context, end_loan, lent)) return NULL;
@@ -137,9 +137,13 @@ static obj_string *add(vm_context *context, const pool_key *key, obj_string *can
 /* With no candidate, it only searches the strings that are never unloaded. */
 static obj_string *find_or_add(vm_context *context, const pool_key *key, obj_string *candidate)
 {
+    void *root = NULL; /* Allocating it may collect, so that comes before the lock. */
+    if (candidate && !context->collectible &&
+        !(root = vm_context_allocate_scanned(vm_context_default(), sizeof(obj_string *))))
+        return NULL;
     base_mutex_lock(&pool_lock);
     obj_string *string = base_table_find(&lasting_pool, key->hash, has_key, key);
-    if (!string && candidate) string = add(context, key, candidate);
+    if (!string && candidate) string = add(context, key, candidate, root);
     base_mutex_unlock(&pool_lock);
     return string;
 }
@@ -167,7 +171,8 @@ static obj_string *find_lent(const pool_key *key)
 obj_string *obj_string_find_interned(obj_string *string, bool may_add)
 {
     pool_key key = key_of(string->characters, string->length);
-    obj_string *found = find_or_add(vm_context_default(), &key, may_add ? string : NULL);
+    obj_string *found = find_or_add(vm_context_default(), &key, NULL);
+    if (!found && may_add) found = find_or_add(vm_context_default(), &key, string);
     if (!found && may_add) vm_throw_fault(VM_FAULT_OUT_OF_MEMORY);
     return found || may_add ? found : find_lent(&key);
 }

@@ -7,6 +7,7 @@
 #include "vm/known.h"
 #include "vm/objects/object.h"
 #include "vm/threads/identity.h"
+#include "vm/types/name.h"
 
 #include <string.h>
 
@@ -209,6 +210,14 @@ vm_thread *vm_thread_attach_as(vm_identity *identity, size_t stack_size, base_er
     return vm_this_thread = &self->thread;
 }
 
+/* Only the collector's checks call it, on their way to ending the process. */
+static const char *name_class(const void *class)
+{
+    static vm_name name;
+    name = vm_class_name(class);
+    return name.text;
+}
+
 vm_thread *vm_thread_attach(base_error *error)
 {
     if (BASE_LIKELY(vm_this_thread)) return vm_this_thread;
@@ -220,6 +229,7 @@ vm_thread *vm_thread_attach(base_error *error)
     }
     /* As in .NET, only the thread that started the runtime calls itself a foreground thread. */
     vm_identity_set_background(identity, identity->id != 1);
+    if (identity->id == 1) gc_set_class_namer(name_class);
     vm_identity_set_phase(identity, VM_THREAD_ATTACHED);
     vm_thread *thread = vm_thread_attach_as(identity, 0, error);
     vm_identity_release(identity);

@@ -84,14 +84,14 @@ static bool make_room(vm_thread *thread, uint32_t index)
     return true;
 }
 
-/* `words` is the value's room if it is on the heap. */
-static void *add_value(vm_thread *thread, vm_field *field, obj_array *words)
+/* The value's room is `words` if its context is collectible, and otherwise the root block. */
+static void *add_value(vm_thread *thread, vm_field *field, obj_array *words, void *block)
 {
     if (!give_index(field) || !make_room(thread, field->thread_static_index)) return NULL;
     uint32_t index = field->thread_static_index;
     /* Loading the type may have run managed code, which may have used this very field. */
     if (thread->statics[index]) return thread->statics[index];
-    if (!words) return thread->statics[index] = gc_root_allocate(field->type->size);
+    if (!words) return thread->statics[index] = block;
     gc_handle *handle = gc_handle_new_dependent(field->owner->context->owner, words);
     thread->static_storage->handles[index] = handle;
     return thread->statics[index] = handle ? words->data : NULL;
@@ -107,13 +107,15 @@ void *vm_thread_static_address(vm_field *field)
     base_error error;
     const vm_class *type = vm_field_type(field, &error);
     if (!type) return vm_throw_error(&error), NULL;
-    obj_array *words = NULL;
-    if (field->owner->context->collectible &&
-        !(words = obj_vector_of(vm_known.object, vm_class_slot_count(type))))
-        return NULL;
+    /* Either allocation may collect, so it comes before the lock. */
+    bool is_collectible = field->owner->context->collectible;
+    obj_array *words = is_collectible ? obj_vector_of(vm_known.object, vm_class_slot_count(type)) : NULL;
+    if (is_collectible && !words) return NULL;
+    void *block = is_collectible ? NULL : gc_root_allocate(type->size);
     base_mutex_lock(&lock);
-    void *address = add_value(thread, field, words);
+    void *address = add_value(thread, field, words, block);
     base_mutex_unlock(&lock);
+    if (address != block) gc_root_free(block);
     if (!address) vm_throw_fault(VM_FAULT_OUT_OF_MEMORY);
     return address;
 }

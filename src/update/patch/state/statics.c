@@ -26,7 +26,7 @@ static void *scanned(update_statics *self, size_t size)
 
 static void keep(update_statics *self, obj_object *object)
 {
-    if (object) *(obj_object **)scanned(self, sizeof(void *)) = object;
+    if (object) gc_store(scanned(self, sizeof(void *)), object);
 }
 
 static vm_context *stage_of(update_statics *self)
