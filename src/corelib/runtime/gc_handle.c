@@ -41,6 +41,17 @@ static obj_object *get_target(const gc_handle *handle)
     return gc_handle_get(handle);
 }
 
+/* Unlike a read of the target, this cannot keep it alive, however often a game polls it. */
+static bool is_alive(obj_object *weak_reference)
+{
+    enum {
+        TAGS = 3
+    };
+    uintptr_t tagged = BASE_LOAD_RELAXED((const uintptr_t *)obj_data(weak_reference));
+    const gc_handle *handle = (const gc_handle *)(tagged & ~(uintptr_t)TAGS);
+    return handle && !gc_handle_is_dead(handle);
+}
+
 static void set_target(gc_handle *handle, obj_object *target)
 {
     gc_handle_set(handle, target);
@@ -98,5 +109,6 @@ const vm_routine corelib_gc_handle_routines[] = {
     VM_ROUTINE(DEPENDENT "::InternalGetDependent", get_dependent, VM_ROUTINE_LEAF),
     VM_ROUTINE(DEPENDENT "::InternalSetDependent", set_dependent, VM_ROUTINE_LEAF),
     VM_ROUTINE(DEPENDENT "::InternalSetTargetToNull", clear_target, VM_ROUTINE_LEAF),
+    VM_ROUTINE("System.WeakReference::get_IsAlive", is_alive, VM_ROUTINE_REPLACES | VM_ROUTINE_LEAF),
     VM_ROUTINES_END,
 };

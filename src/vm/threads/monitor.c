@@ -322,6 +322,11 @@ static int32_t hash_in(uintptr_t word)
     return (int32_t)((word & ~GC_MONITOR_AGE) >> HASH_SHIFT);
 }
 
+int32_t obj_identity_hash_if_any(const obj_object *object)
+{
+    return hash_in(BASE_LOAD_RELAXED(&object->monitor));
+}
+
 int32_t obj_identity_hash(obj_object *object)
 {
     uintptr_t word = BASE_LOAD_RELAXED(&object->monitor);

@@ -33,9 +33,6 @@ uint64_t vm_monitor_contention_count(void);
 int32_t obj_identity_hash(obj_object *object);
 
 /* 0 if the object has not been given one yet. */
-BASE_INLINE int32_t obj_identity_hash_if_any(const obj_object *object)
-{
-    return (int32_t)(BASE_LOAD_RELAXED(&object->monitor) >> 32);
-}
+int32_t obj_identity_hash_if_any(const obj_object *object);
 
 #endif
