@@ -57,9 +57,14 @@ static void translate(aot_module *module, aot_body *body)
     ir_function *function = ir_function_new(&module->scratch, body->method);
     function->portable = function->records_assumptions = true;
     aot_require(module, ir_import(function, NULL, &module->refusal));
-    opt_config config = {.target = OPT_TARGET_C, .guess_receivers = aot_guess_receivers, .context = module};
+    body->is_cold = aot_only_initializes(function);
+    opt_config config = {.target = OPT_TARGET_C,
+                         .makes_no_fallback = body->is_cold,
+                         .guess_receivers = aot_guess_receivers,
+                         .context = module};
     if (!(body->method->implementation & META_IMPL_NO_OPTIMIZATION))
         aot_require(module, opt_run(function, &config, &module->refusal));
+    body->is_cold |= aot_only_throws(function);
     aot_queue_reached(module, function);
     if (body->is_borrowed) return;
     aot_write_body(module, body, function);

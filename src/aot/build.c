@@ -13,7 +13,7 @@
 
 /* The generated C is right without any of these. They make it a library, and fast. */
 static const char *const compiler_options[] = {
-    "-O2", "-fno-math-errno", "-fno-stack-protector", "-fno-semantic-interposition", "-DGRAFT_SHARED_MODULE",
+    "-fno-math-errno", "-fno-stack-protector", "-fno-semantic-interposition", "-DGRAFT_SHARED_MODULE",
 };
 
 typedef BASE_VECTOR(const char *) word_list;
@@ -32,6 +32,7 @@ typedef struct builder {
     aot_module *module;
     base_arena *arena;
     word_list compiler;
+    uint32_t level_at; /* Which of its words says how much to optimize. CFLAGS come later, and win. */
     word_list kept; /* The files that belong to this build. */
     BASE_VECTOR(job) jobs;
 
@@ -117,13 +118,15 @@ static void choose_compiler(builder *self)
 {
     add_words(self, &self->compiler, base_environment_get("CC"));
     if (!self->compiler.count) add_words(self, &self->compiler, "cc");
+    self->level_at = self->compiler.count;
+    add_words(self, &self->compiler, "-O2");
     for (size_t i = 0; i < BASE_COUNT(compiler_options); i++)
         BASE_PUSH(self->arena, self->compiler, compiler_options[i]);
     add_words(self, &self->compiler, self->module->target->compile_options);
     add_words(self, &self->compiler, base_environment_get("CFLAGS"));
 }
 
-static const char *const *command_with(builder *self, const char *const *words, size_t count)
+static const char **command_with(builder *self, const char *const *words, size_t count)
 {
     const char **command = BASE_NEW_ARRAY(self->arena, const char *, self->compiler.count + count + 1);
     memcpy(command, self->compiler.items, self->compiler.count * sizeof *command);
@@ -204,12 +207,15 @@ static const char *plan_job(builder *self, base_fingerprint inputs, const aot_fi
                             const char *objects)
 {
     base_fingerprint_add_string(&inputs, file->text);
+    base_fingerprint_add_word(&inputs, file->is_cold);
     const char *name = base_arena_printf(self->arena, "%s_%016" PRIx64 "%016" PRIx64 ".o", self->module->name,
                                          inputs.high, inputs.low);
     job compile = job_for(self, keep(self, sources, file->name), keep(self, objects, name));
     if (base_file_exists(compile.object)) return compile.object;
     const char *words[] = {"-c", compile.source, "-o", compile.unfinished};
-    compile.command = command_with(self, words, BASE_COUNT(words));
+    const char **command = command_with(self, words, BASE_COUNT(words));
+    if (file->is_cold) command[self->level_at] = "-Og";
+    compile.command = command;
     compile.size = strlen(file->text);
     BASE_PUSH(self->arena, self->jobs, compile);
     return compile.object;

@@ -28,6 +28,7 @@ typedef struct aot_signature {
     uint32_t count;
     uint32_t index;
     bool is_entered; /* Some body has it, so it needs a thunk from the interpreter. */
+    bool is_relayed; /* Cold code makes such a call. */
 } aot_signature;
 
 struct aot_body {
@@ -39,6 +40,7 @@ struct aot_body {
     bool is_borrowed; /* Another module has it. It is read only to learn what it reaches. */
     bool is_listed;
     bool was_inlined;
+    bool is_cold; /* It is written and compiled for a short build, and not for speed. */
     /* How many calls away from a loop it is, counting down to 0 for far or never. */
     uint8_t heat;
     BASE_VECTOR(aot_body *) usual_callees;
@@ -62,6 +64,7 @@ typedef struct aot_words {
 typedef struct aot_file {
     const char *name;
     const char *text;
+    bool is_cold;
 } aot_file;
 
 typedef struct aot_module {
@@ -133,8 +136,13 @@ bool aot_is_given(const aot_module *module, const vm_assembly *assembly);
 /* For opt_config: the classes under one of the assemblies' own types, if there are few. */
 uint32_t aot_guess_receivers(void *module, vm_class *declared, vm_class **classes);
 
+/* ---- effort.c ---- */
+
 /* Whether it is expected never to run. */
 bool aot_block_is_cold(const ir_block *block);
+/* Each tells a body that is cold as a whole. */
+bool aot_only_initializes(const ir_function *imported);
+bool aot_only_throws(const ir_function *optimized);
 
 /* ---- listed.c ---- */
 
@@ -154,7 +162,7 @@ aot_signature *aot_signature_of_method(aot_module *module, vm_method *method);
 void aot_print_head(aot_module *module, base_text *text, const aot_signature *signature, const char *name);
 /* "v0, v1, " */
 void aot_print_parameters(base_text *text, const aot_signature *signature);
-/* The function that leaves native code, and if it is needed the one that enters. */
+/* The function that leaves native code, and where they are needed the one that enters and the relay. */
 void aot_print_thunks(aot_module *module, base_text *text, const aot_signature *signature);
 
 /* ---- tables.c. Each returns an offset or an index that is the same for equal arguments. ---- */

@@ -177,6 +177,23 @@ BASE_INLINE module_word try_dispatch(module_word object, module_word declared)
     return LIKELY(entry) ? (module_word)entry->value : 0;
 }
 
+/* How cold code tells a relay what to call: by the cell of the method, and by its slot if it has one. */
+#define BY_CELL(cell) ((module_word)(cell))
+#define BY_DISPATCH(cell) ((module_word)1 << 32 | (cell))
+#define BY_VTABLE(cell, slot) (((module_word)(slot) + 2) << 32 | (cell))
+
+/* The method, or 0 if finding it throws. The frame's site is the call's. */
+static BASE_NOINLINE BASE_UNUSED ON_STACK module_word find_callee(module_frame *frame, module_word callee,
+                                                                  module_word receiver)
+{
+    uint32_t cell = (uint32_t)callee, way = (uint32_t)(callee >> 32);
+    module_word found = way > 1 ? try_vtable(receiver, way - 2) : BASE_LOAD_ACQUIRE(&frame->cells[cell]);
+    if (way == 1 && found) found = try_dispatch(receiver, found);
+    if (LIKELY(found)) return found;
+    found = assist(frame, REQUEST(way ? MODULE_DISPATCH : MODULE_RESOLVE, frame->site), cell, receiver);
+    return THREW ? 0 : found;
+}
+
 /* For a plain class at this depth, where the answer is final. */
 BASE_INLINE bool derives_from(module_word object, module_word class, uint32_t depth)
 {

@@ -48,13 +48,6 @@ bool aot_is_given(const aot_module *module, const vm_assembly *assembly)
     return false;
 }
 
-bool aot_block_is_cold(const ir_block *block)
-{
-    ir_opcode end = (ir_opcode)block->last->opcode;
-    return block->flags & (IR_BLOCK_COLD | IR_BLOCK_HANDLER | IR_BLOCK_FALLBACK) || end == IR_THROW ||
-           end == IR_RETHROW || end == IR_UNREACHABLE;
-}
-
 /* ---- Methods ---- */
 
 static unsigned depth_of(const vm_class_list *list)

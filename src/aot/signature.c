@@ -166,8 +166,26 @@ static void print_entering(aot_module *module, base_text *text, const aot_signat
     base_text_append(text, "    thread->activation = activation.link.parent;\n}\n\n");
 }
 
+/* In place of a method it takes what find_callee does. */
+static void print_relay(aot_module *module, base_text *text, const aot_signature *signature)
+{
+    aot_type result = signature->result;
+    bool may_have_receiver = signature->count && signature->parameters[0].kind == IR_I8;
+    base_text_append(text, "ON_STACK ");
+    aot_print_head(module, text, signature,
+                   base_arena_printf(&module->scratch, "%s_relay_%s", module->name, signature->name));
+    base_text_printf(text, "\n{\n    method = find_callee(caller, method, %s);\n    if (UNLIKELY(!method)) return",
+                     may_have_receiver ? "v0" : "0");
+    if (result.kind != IR_VOID) base_text_printf(text, " (%s){0}", aot_type_name(&module->scratch, result));
+    base_text_printf(text, ";\n    %sCODE(%s, method, %s_leave_%s)(caller, ",
+                     result.kind == IR_VOID ? "" : "return ", signature->name, module->name, signature->name);
+    aot_print_parameters(text, signature);
+    base_text_append(text, "method);\n}\n\n");
+}
+
 void aot_print_thunks(aot_module *module, base_text *text, const aot_signature *signature)
 {
     print_leaving(module, text, signature);
+    if (signature->is_relayed) print_relay(module, text, signature);
     if (signature->is_entered) print_entering(module, text, signature);
 }

@@ -43,8 +43,8 @@ static void declare_signature(declared *self, const aot_signature *signature)
     base_text_append(&module->text, "typedef ");
     aot_print_head(module, &module->text, signature,
                    base_arena_printf(&module->scratch, "code_%s", signature->name));
-    base_text_printf(&module->text, ";\nINTERNAL code_%s %s_leave_%s;\n", signature->name, module->name,
-                     signature->name);
+    base_text_printf(&module->text, ";\nINTERNAL code_%s %s_leave_%s, %s_relay_%s;\n", signature->name,
+                     module->name, signature->name, module->name, signature->name);
 }
 
 static void declare_body(declared *self, const aot_body *body)
@@ -67,7 +67,8 @@ static declared start_file(aot_module *module)
 
 static void end_file(aot_module *module, const char *stem)
 {
-    aot_file file = {base_arena_printf(&module->arena, "%s.c", stem), aot_take_text(module, &module->arena)};
+    aot_file file = {.name = base_arena_printf(&module->arena, "%s.c", stem),
+                     .text = aot_take_text(module, &module->arena)};
     BASE_PUSH(&module->arena, module->files, file);
 }
 
@@ -129,6 +130,7 @@ static void write_unit(aot_module *module, module_unit_record unit)
     base_text_printf(&module->text, "\nINTERNAL const module_unit %s = {(module_word *)&own, function};\n",
                      name);
     end_file(module, name);
+    BASE_LAST(module->files).is_cold = bodies[0]->is_cold;
     BASE_PUSH(&module->arena, module->units, unit);
 }
 
@@ -192,21 +194,29 @@ static void write_stamp(aot_module *module)
     end_file(module, base_arena_printf(&module->scratch, "%s_stamp", module->name));
 }
 
-static int compare_names(const void *first, const void *second)
+/* Bodies of different groups never share a file. */
+static int compare_groups(const aot_body *a, const aot_body *b)
 {
-    return strcmp((*(aot_body *const *)first)->name, (*(aot_body *const *)second)->name);
+    return a->is_cold - b->is_cold;
+}
+
+static int compare_bodies(const void *first, const void *second)
+{
+    const aot_body *a = *(aot_body *const *)first, *b = *(aot_body *const *)second;
+    int order = compare_groups(a, b);
+    return order ? order : strcmp(a->name, b->name);
 }
 
 void aot_write_files(aot_module *module)
 {
     aot_body **bodies = module->bodies.items;
     uint32_t count = module->bodies.count;
-    if (count) qsort(bodies, count, sizeof(aot_body *), compare_names);
+    if (count) qsort(bodies, count, sizeof(aot_body *), compare_bodies);
     for (uint32_t first = 0, end = 0; first < count; first = end) {
         size_t size = 0;
         do
             size += strlen(bodies[end++]->code);
-        while (end < count && size < LARGEST_UNIT &&
+        while (end < count && size < LARGEST_UNIT && compare_groups(bodies[first], bodies[end]) == 0 &&
                (size < SMALLEST_UNIT || base_hash_string(bodies[end]->name) % NAMES_PER_CUT));
         write_unit(module, (module_unit_record){.first_body = first, .body_count = end - first});
     }

@@ -80,6 +80,24 @@ static void dispatch(aot_writer *self, const char *list)
     aot_close(self);
 }
 
+/* The relay does what call_through and dispatch would have done in line. */
+static void call_by_relay(aot_writer *self, const char *list)
+{
+    vm_method *declared = self->instruction->operands[0]->method;
+    uint32_t cell = aot_cell(self, aot_method_symbol(self->module, declared), true), slot;
+    const char *callee = aot_format(self, "BY_CELL(%u)", cell);
+    if (self->instruction->opcode == IR_CALL_VIRTUAL) {
+        aot_require(self->module, vm_method_slot(declared, &slot, &self->module->refusal));
+        callee = slot == VM_SLOT_NONE ? aot_format(self, "BY_DISPATCH(%u)", cell)
+                                      : aot_format(self, "BY_VTABLE(%u, %u)", cell, slot);
+    }
+    aot_signature *signature = signature_of_call(self);
+    aot_use_signature(self, signature);
+    signature->is_relayed = true;
+    make_call(self, aot_format(self, "%s_relay_%s(frame%s, %s)", self->module->name, signature->name, list,
+                               callee));
+}
+
 static void write_call(aot_writer *self)
 {
     const ir_instruction *call = self->instruction;
@@ -92,11 +110,13 @@ static void write_call(aot_writer *self)
 
     const ir_value *callee = call->operands[0];
     aot_body *direct = callee->kind == IR_METHOD ? aot_direct_callee(self->module, callee->method) : NULL;
-    if (call->opcode == IR_CALL_VIRTUAL) {
-        dispatch(self, list);
-    } else if (direct) {
+    if (call->opcode == IR_CALL && direct) {
         BASE_PUSH(&self->module->arena, self->body->callees, direct);
         make_call(self, aot_format(self, "%s(frame%s, 0)", direct->identifier, list));
+    } else if (callee->kind == IR_METHOD && aot_is_brief(self)) {
+        call_by_relay(self, list);
+    } else if (call->opcode == IR_CALL_VIRTUAL) {
+        dispatch(self, list);
     } else {
         call_through(self, aot_operand(self, 0), list);
     }

@@ -11,6 +11,10 @@ static void open_with_fallback(aot_writer *self, const char *fast_path, const ch
                                const char *first, const char *second)
 {
     aot_open(self, "do");
+    if (aot_is_brief(self)) {
+        aot_ask(self, "module_word found", request, first, second);
+        return;
+    }
     aot_line(self, "module_word found = %s;", fast_path);
     aot_open(self, "if (UNLIKELY(!found))");
     aot_ask(self, "found", request, first, second);

@@ -69,6 +69,13 @@ void aot_line(aot_writer *self, const char *format, ...) BASE_PRINTF(2, 3);
 void aot_open(aot_writer *self, const char *format, ...) BASE_PRINTF(2, 3);
 void aot_close(aot_writer *self);
 
+/* Whether the current instruction is written as briefly as it can be, with no fast path in line. The C
+ * compiler's time goes by the number of branches. */
+BASE_INLINE bool aot_is_brief(const aot_writer *self)
+{
+    return self->body->is_cold || aot_block_is_cold(self->block);
+}
+
 const char *aot_use_type(aot_writer *self, aot_type type);
 /* The name of the function that takes a call with this signature out of native code. */
 const char *aot_use_signature(aot_writer *self, aot_signature *signature);

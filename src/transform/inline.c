@@ -62,8 +62,7 @@ static bool rests_on_patchable(target chosen)
 /* Imports the target, and readies the function for it. */
 static ir_function *admit(inliner *self, inline_site site, target chosen, float weight)
 {
-    /* A filter cannot be copied into the fallback. */
-    if (!chosen.method || (self->has_filters && rests_on_patchable(chosen))) return NULL;
+    if (!chosen.method || (self->has_no_fallback && rests_on_patchable(chosen))) return NULL;
     ir_function *callee = inline_import(self, site, chosen.method, weight);
     if (!callee) return NULL;
     if (rests_on_patchable(chosen)) {
@@ -197,9 +196,11 @@ bool opt_inline(optimizer *self)
     ir_function *function = self->function;
     inliner state = {.optimizer = self,
                      .function = function,
+                     .has_no_fallback = self->config->makes_no_fallback,
                      .is_profiled = opt_find_profile(self, function->method) != NULL};
+    /* A filter cannot be copied into the fallback. */
     for (uint32_t id = 0; id < function->regions.count; id++)
-        state.has_filters |= function->regions.items[id]->filter != NULL;
+        state.has_no_fallback |= function->regions.items[id]->filter != NULL;
     if (function->method->kind == VM_METHOD_UNBOXING) open_adapted_call(&state);
 
     bool changed = false;

@@ -39,6 +39,7 @@ typedef struct opt_config {
     uint32_t dumped; /* The IR is added to `dump` whenever one of these has changed it. */
     base_text *dump;
     bool verifies_each_pass; /* The final IR is always verified. */
+    bool makes_no_fallback;  /* So it inlines nothing that a patch may change. */
     /* Asked about the function's method and those it may inline. It may be NULL, or return NULL. */
     const opt_profile *(*find_profile)(vm_method *method);
     /* Where there is no profile: fills in the few classes that a virtual call's receiver is expected to have,

@@ -164,8 +164,8 @@ void inline_protect_statics(inliner *self)
         if (reads) BASE_PUSH(owner->scratch, readers, block);
     }
     if (!readers.count || !has_calls || !has_loop(owner)) return;
-    owner->keeps_static_loads |= self->has_filters;
-    if (self->has_filters) return;
+    owner->keeps_static_loads |= self->has_no_fallback;
+    if (self->has_no_fallback) return;
     inline_start_fallback(self);
     for (uint32_t i = 0; i < readers.count; i++)
         BASE_PUSH(owner->scratch, self->protected, readers.items[i]);

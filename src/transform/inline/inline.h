@@ -25,7 +25,7 @@ typedef struct inliner {
     BASE_VECTOR(ir_block *) protected;  /* Blocks that stale code must not reach. */
     BASE_VECTOR(ir_region *) fallbacks; /* By region id: its counterpart in the fallback, once it has one. */
     BASE_VECTOR(vm_method *) refused;
-    bool has_filters, is_profiled;
+    bool has_no_fallback, is_profiled;
 } inliner;
 
 /* ---- policy.c ---- */

@@ -1,0 +1,53 @@
+/* Which bodies are worth little of the C compiler's time. Without a profile, only code that cannot be hot is
+ * taken for cold: a host or an update may call any other method in every frame. */
+#include "aot/module.h"
+
+#include <string.h>
+
+enum {
+    FEWEST_TABLE_ITEMS = 128
+};
+
+/* C# ends every loop with a jump backwards, and the importer keeps the blocks in the IL's order. */
+static bool has_loop(const ir_function *function)
+{
+    IR_EACH_BLOCK(block, function) {
+        for (uint32_t i = 0; i < block->successor_count; i++)
+            if (block->successors[i]->id <= block->id) return true;
+    }
+    return false;
+}
+
+/* As a long collection initializer does: literals and new objects, with no branch between them. */
+static bool fills_table(const ir_block *block)
+{
+    uint32_t items = 0;
+    for (const ir_instruction *instruction = block->first; instruction; instruction = instruction->next) {
+        bool is_new = instruction->opcode == IR_NEW || instruction->opcode == IR_NEW_VECTOR;
+        items += is_new;
+        for (uint32_t i = 0; i < instruction->operand_count; i++)
+            items += instruction->operands[i]->kind == IR_STRING;
+    }
+    return items >= FEWEST_TABLE_ITEMS;
+}
+
+bool aot_only_initializes(const ir_function *imported)
+{
+    if (has_loop(imported)) return false;
+    if (strcmp(imported->method->name, ".cctor") == 0) return true;
+    return imported->blocks.count == 1 && fills_table(imported->blocks.items[0]);
+}
+
+bool aot_block_is_cold(const ir_block *block)
+{
+    ir_opcode end = (ir_opcode)block->last->opcode;
+    return block->flags & (IR_BLOCK_COLD | IR_BLOCK_HANDLER | IR_BLOCK_FALLBACK) || end == IR_THROW ||
+           end == IR_RETHROW || end == IR_UNREACHABLE;
+}
+
+bool aot_only_throws(const ir_function *optimized)
+{
+    IR_EACH_BLOCK(block, optimized)
+        if (block->last->opcode == IR_RETURN) return false;
+    return !has_loop(optimized);
+}
