@@ -26,15 +26,23 @@ static void show_skipped(const char *method, const char *reason)
     (void)fprintf(stderr, "%s will be interpreted: %s\n", method, reason);
 }
 
-static void show_compiling(size_t done, size_t count)
+static void show_compiling(size_t done, size_t count, double seconds_left)
 {
     enum {
-        LINES_IN_A_LOG = 10
+        LINES_IN_A_LOG = 10,
+        LONGEST_IN_SECONDS = 100,
     };
+    char estimate[64] = "";
+    if (seconds_left >= LONGEST_IN_SECONDS)
+        (void)snprintf(estimate, sizeof estimate, ", about %.0f min left", seconds_left / 60);
+    else if (seconds_left >= 1)
+        (void)snprintf(estimate, sizeof estimate, ", about %.0f s left", seconds_left);
+    /* The padding covers the longer line before. */
     if (tools_errors_go_to_terminal())
-        (void)fprintf(stderr, "\rCompiled %zu of %zu files%s", done, count, done == count ? "\n" : "");
+        (void)fprintf(stderr, "\rCompiled %zu of %zu files%-24s%s", done, count, estimate,
+                      done == count ? "\n" : "");
     else if (count > LINES_IN_A_LOG && done * LINES_IN_A_LOG / count != (done - 1) * LINES_IN_A_LOG / count)
-        (void)fprintf(stderr, "Compiled %zu of %zu files\n", done, count);
+        (void)fprintf(stderr, "Compiled %zu of %zu files%s\n", done, count, estimate);
 }
 
 static void show_waiting(const char *directory)

@@ -23,7 +23,7 @@ typedef struct aot_options {
     void *context;
     /* These are called by one thread at a time. */
     void (*on_skipped)(void *context, const char *method, const char *reason);
-    void (*on_progress)(void *context, size_t files_done, size_t file_count);
+    void (*on_progress)(void *context, size_t files_done, size_t file_count, double seconds_left);
     /* Another process is writing to the folder, and goes first. */
     void (*on_wait)(const char *directory);
 } aot_options;
@@ -31,7 +31,7 @@ typedef struct aot_options {
 typedef struct aot_report {
     size_t methods;
     size_t files;
-    size_t files_compiled; /* The rest had not changed. */
+    size_t files_compiled; /* The rest had been compiled before. */
     size_t listed_but_missing;
 } aot_report;
 

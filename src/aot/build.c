@@ -1,5 +1,7 @@
-/* Writing the C files, compiling those that changed, and linking. An object's name holds a hash of all that
- * went into it, so one that exists is up to date. */
+/* Writing the C files, compiling those that no build has, and linking. An object's name holds a hash of all
+ * that went into it, so one that exists is up to date. */
+#include "aot/cache.h"
+#include "aot/compiler.h"
 #include "aot/module.h"
 #include "base/file.h"
 #include "base/hash.h"
@@ -11,12 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The generated C is right without any of these. They make it a library, and fast. */
-static const char *const compiler_options[] = {
-    "-fno-math-errno", "-fno-stack-protector", "-fno-semantic-interposition", "-DGRAFT_SHARED_MODULE",
-};
-
-typedef BASE_VECTOR(const char *) word_list;
+#define PRELUDE_FILE "graft_native.h"
 
 typedef struct job {
     const char *source;
@@ -24,20 +21,24 @@ typedef struct job {
     const char *unfinished; /* The object, until the compiler has succeeded. */
     const char *log;
     const char *const *command;
-    size_t size;
+    base_fingerprint key;
+    uint64_t work; /* In proportion to the time that it is expected to take. */
     bool is_link;
 } job;
 
 typedef struct builder {
     aot_module *module;
     base_arena *arena;
-    word_list compiler;
-    uint32_t level_at; /* Which of its words says how much to optimize. CFLAGS come later, and win. */
-    word_list kept; /* The files that belong to this build. */
+    aot_compiler compiler;
+    aot_cache cache;
+    BASE_VECTOR(const char *) kept; /* The files that belong to this build. */
     BASE_VECTOR(job) jobs;
+    uint64_t work;
+    uint32_t workers;
 
     base_mutex lock; /* Guards the rest. */
     size_t started, finished;
+    uint64_t work_done, nanoseconds_taken; /* By the jobs that have finished. */
     bool failed;
     base_error *error;
 } builder;
@@ -106,38 +107,15 @@ static bool remove_stale_files(builder *self, const char *directory)
 
 /* ---- Commands ---- */
 
-static void add_words(builder *self, word_list *list, const char *text)
-{
-    for (size_t length; text && *(text += strspn(text, " \t")); text += length) {
-        length = strcspn(text, " \t");
-        BASE_PUSH(self->arena, *list, base_arena_copy_text(self->arena, text, length));
-    }
-}
-
-static void choose_compiler(builder *self)
-{
-    add_words(self, &self->compiler, base_environment_get("CC"));
-    if (!self->compiler.count) add_words(self, &self->compiler, "cc");
-    self->level_at = self->compiler.count;
-    add_words(self, &self->compiler, "-O2");
-    for (size_t i = 0; i < BASE_COUNT(compiler_options); i++)
-        BASE_PUSH(self->arena, self->compiler, compiler_options[i]);
-    add_words(self, &self->compiler, self->module->target->compile_options);
-    add_words(self, &self->compiler, base_environment_get("CFLAGS"));
-}
-
-static const char **command_with(builder *self, const char *const *words, size_t count)
-{
-    const char **command = BASE_NEW_ARRAY(self->arena, const char *, self->compiler.count + count + 1);
-    memcpy(command, self->compiler.items, self->compiler.count * sizeof *command);
-    memcpy(command + self->compiler.count, words, count * sizeof *command);
-    return command;
-}
-
-static job job_for(builder *self, const char *source, const char *object)
+/* Ends the command with the job's output. */
+static job job_for(builder *self, aot_command command, const char *source, const char *object)
 {
     const char *unfinished = base_arena_printf(self->arena, "%s.%u.tmp", object, base_process_id());
-    return (job){source, object, unfinished, .log = base_arena_printf(self->arena, "%s.log", unfinished)};
+    BASE_PUSH(self->arena, command, "-o");
+    BASE_PUSH(self->arena, command, unfinished);
+    BASE_PUSH(self->arena, command, NULL);
+    return (job){source, object, unfinished, base_arena_printf(self->arena, "%s.log", unfinished),
+                 .command = command.items};
 }
 
 static bool run_job(const job *work, base_error *error)
@@ -161,36 +139,49 @@ static bool run_job(const job *work, base_error *error)
 
 /* ---- Compiling in parallel ---- */
 
+static void report_finished(builder *self, const job *done, uint64_t nanoseconds)
+{
+    const aot_options *options = self->module->options;
+    self->finished++;
+    self->work_done += done->work;
+    self->nanoseconds_taken += nanoseconds;
+    double pace = (double)self->nanoseconds_taken / 1e9 / (double)self->work_done;
+    double seconds_left = pace * (double)(self->work - self->work_done) / self->workers;
+    if (options->on_progress)
+        options->on_progress(options->context, self->finished, self->jobs.count, seconds_left);
+}
+
 static void work(void *argument)
 {
     builder *self = argument;
-    const aot_options *options = self->module->options;
     base_mutex_lock(&self->lock);
     while (!self->failed && self->started < self->jobs.count) {
         const job *next = &self->jobs.items[self->started++];
         base_mutex_unlock(&self->lock);
         base_error error;
+        uint64_t start = base_time_nanoseconds();
         bool succeeded = run_job(next, &error);
+        if (succeeded) aot_cache_store(&self->cache, next->key, next->object);
         base_mutex_lock(&self->lock);
         if (!succeeded && self->error) *self->error = error;
         self->failed |= !succeeded;
-        if (succeeded && options->on_progress)
-            options->on_progress(options->context, ++self->finished, self->jobs.count);
+        if (succeeded) report_finished(self, next, base_time_nanoseconds() - start);
     }
     base_mutex_unlock(&self->lock);
 }
 
-static int compare_sizes(const void *first, const void *second)
+static int compare_work(const void *first, const void *second)
 {
-    size_t a = ((const job *)first)->size, b = ((const job *)second)->size;
+    uint64_t a = ((const job *)first)->work, b = ((const job *)second)->work;
     return (a < b) - (a > b);
 }
 
 static bool run_jobs(builder *self)
 {
     if (!self->jobs.count) return true;
-    qsort(self->jobs.items, self->jobs.count, sizeof(job), compare_sizes);
-    uint32_t wanted = BASE_MIN(base_processor_count(), self->jobs.count) - 1, count = 0;
+    qsort(self->jobs.items, self->jobs.count, sizeof(job), compare_work);
+    self->workers = BASE_MIN(base_processor_count(), self->jobs.count);
+    uint32_t wanted = self->workers - 1, count = 0;
     base_thread *threads = BASE_NEW_ARRAY(self->arena, base_thread, wanted);
     base_mutex_init(&self->lock);
     while (count < wanted && base_thread_start(&threads[count], work, self, 0, NULL))
@@ -199,47 +190,78 @@ static bool run_jobs(builder *self)
     while (count)
         base_thread_join(&threads[--count]);
     base_mutex_destroy(&self->lock);
+    aot_cache_trim(&self->cache);
     return !self->failed;
 }
 
-/* Returns the file's object. */
-static const char *plan_job(builder *self, base_fingerprint inputs, const aot_file *file, const char *sources,
-                            const char *objects)
+/* ---- Planning ---- */
+
+/* A compiler that cannot be identified shares no objects. If it is broken, the first file will say how. */
+static bool choose_compiler(builder *self, const char *sources, const char *objects)
 {
-    base_fingerprint_add_string(&inputs, file->text);
-    base_fingerprint_add_word(&inputs, file->is_cold);
+    self->compiler = aot_compiler_choose(self->arena, self->module->target);
+    const char *prelude = adopt(self, base_path_join(sources, PRELUDE_FILE));
+    aot_command command = aot_compiler_probe(&self->compiler);
+    BASE_PUSH(self->arena, command, prelude);
+    job probe = job_for(self, command, prelude, adopt(self, base_path_join(objects, "graft_native.i")));
+    char *probed = run_job(&probe, NULL) ? base_file_read(probe.object, NULL, NULL) : NULL;
+    base_file_remove(probe.object);
+    if (!probed) self->cache = (aot_cache){0};
+    aot_compiler_identify(&self->compiler, probed ? probed : "", sources);
+    base_free(probed);
+    return base_check_interrupt(self->error);
+}
+
+static uint64_t work_for(const aot_file *file)
+{
+    /* What GCC takes for a byte of each kind, and to start. */
+    static const uint8_t per_byte[] = {[AOT_FILE_CODE] = 30, [AOT_FILE_COLD_CODE] = 12, [AOT_FILE_DATA] = 1};
+    const uint64_t to_start = 150000;
+    return to_start + strlen(file->text) * per_byte[file->kind];
+}
+
+/* A machine that stops may leave a file that has its name but not its contents. */
+static bool is_left_by_earlier_build(const char *object)
+{
+    base_file_status status;
+    return base_file_get_status(object, &status) && status.size;
+}
+
+/* Returns the file's object. */
+static const char *plan_job(builder *self, const aot_file *file, const char *sources, const char *objects)
+{
+    aot_command command = aot_compiler_command(&self->compiler, file->kind != AOT_FILE_CODE);
+    base_fingerprint key = self->compiler.identity;
+    for (uint32_t i = 0; i < command.count; i++)
+        base_fingerprint_add_string(&key, command.items[i]);
+    base_fingerprint_add_string(&key, aot_prelude);
+    base_fingerprint_add_string(&key, file->text);
     const char *name = base_arena_printf(self->arena, "%s_%016" PRIx64 "%016" PRIx64 ".o", self->module->name,
-                                         inputs.high, inputs.low);
-    job compile = job_for(self, keep(self, sources, file->name), keep(self, objects, name));
-    if (base_file_exists(compile.object)) return compile.object;
-    const char *words[] = {"-c", compile.source, "-o", compile.unfinished};
-    const char **command = command_with(self, words, BASE_COUNT(words));
-    if (file->is_cold) command[self->level_at] = "-Og";
-    compile.command = command;
-    compile.size = strlen(file->text);
+                                         key.high, key.low);
+    const char *source = keep(self, sources, file->name), *object = keep(self, objects, name);
+    if (aot_cache_fetch(&self->cache, key, object) || is_left_by_earlier_build(object)) return object;
+
+    BASE_PUSH(self->arena, command, "-c");
+    BASE_PUSH(self->arena, command, source);
+    job compile = job_for(self, command, source, object);
+    compile.key = key;
+    self->work += compile.work = work_for(file);
     BASE_PUSH(self->arena, self->jobs, compile);
-    return compile.object;
+    return object;
 }
 
 static bool compile_and_link(builder *self, const char *sources, const char *objects, const char *output)
 {
-    choose_compiler(self);
-    base_fingerprint inputs = {0};
-    base_fingerprint_add_string(&inputs, aot_prelude);
-    for (uint32_t i = 0; i < self->compiler.count; i++)
-        base_fingerprint_add_string(&inputs, self->compiler.items[i]);
-
-    job link = job_for(self, output, output);
-    link.is_link = true;
-    word_list words = {0};
+    if (!aot_cache_open(&self->cache, self->arena, self->error) || !choose_compiler(self, sources, objects))
+        return false;
+    aot_command command = aot_compiler_command(&self->compiler, false);
     for (uint32_t i = 0; i < self->module->files.count; i++) {
-        const char *object = plan_job(self, inputs, &self->module->files.items[i], sources, objects);
-        BASE_PUSH(self->arena, words, object);
+        const char *object = plan_job(self, &self->module->files.items[i], sources, objects);
+        BASE_PUSH(self->arena, command, object);
     }
-    add_words(self, &words, self->module->target->link_options);
-    add_words(self, &words, "-o");
-    BASE_PUSH(self->arena, words, link.unfinished);
-    link.command = command_with(self, words.items, words.count);
+    aot_command_add(self->arena, &command, self->module->target->link_options);
+    job link = job_for(self, command, output, output);
+    link.is_link = true;
     return run_jobs(self) && run_job(&link, self->error) && remove_stale_files(self, objects);
 }
 
@@ -282,7 +304,7 @@ bool aot_build(aot_module *module, aot_report *report, base_error *error)
     const char *sources =
         options->source_directory ? adopt(&self, base_path_absolute(options->source_directory)) : objects;
     if (!take_turns(&self, sources, objects) ||
-        !write_if_changed(keep(&self, sources, "graft_native.h"), aot_prelude, error))
+        !write_if_changed(keep(&self, sources, PRELUDE_FILE), aot_prelude, error))
         return false;
     for (uint32_t i = 0; i < module->files.count; i++)
         if (!write_if_changed(keep(&self, sources, module->files.items[i].name), module->files.items[i].text,

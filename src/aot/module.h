@@ -46,6 +46,7 @@ struct aot_body {
     BASE_VECTOR(aot_body *) usual_callees;
 
     const char *code; /* Its C, once written. */
+    uint64_t group;   /* Bodies of different groups never share a file. */
     uint32_t cell_count;
     uint32_t filter_count;
     module_body_record record;
@@ -61,16 +62,25 @@ typedef struct aot_words {
     base_table runs;
 } aot_words;
 
+typedef enum aot_file_kind {
+    AOT_FILE_CODE,
+    AOT_FILE_COLD_CODE,
+    AOT_FILE_DATA,
+} aot_file_kind;
+
 typedef struct aot_file {
     const char *name;
     const char *text;
-    bool is_cold;
+    aot_file_kind kind;
 } aot_file;
 
 typedef struct aot_module {
     const aot_options *options;
     const base_target *target;
     const char *name;
+    /* Of its C names. That is its name if it may be linked with others into one program. Otherwise it is the
+     * same for all modules, so that they can share objects. */
+    const char *prefix;
     base_arena arena;
     base_arena scratch; /* For one method at a time. */
     base_text text;     /* Likewise. */

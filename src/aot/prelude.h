@@ -19,8 +19,11 @@
 #define LIKELY BASE_LIKELY
 #define UNLIKELY BASE_UNLIKELY
 
-#define DEFINE_CONTENTS(name) \
-    INTERNAL const module_contents graft_contents_##name = {&runtime, tables, units, thunk};
+#define DEFINE_CONTENTS(prefix)                                                                \
+    extern INTERNAL const char graft_tables_##prefix[];                                        \
+    extern INTERNAL const module_unit *const graft_units_##prefix[];                           \
+    INTERNAL const module_contents graft_contents_##prefix = {&runtime, graft_tables_##prefix, \
+                                                              graft_units_##prefix, thunk};
 
 #ifdef GRAFT_SHARED_MODULE
 #define EXPORT(symbol) \
@@ -29,10 +32,10 @@
 #define EXPORT(symbol) const struct graft_module_image symbol
 #endif
 
-#define DEFINE_IMAGE(name, low, high)                                           \
-    extern INTERNAL const module_contents graft_contents_##name;                \
+#define DEFINE_IMAGE(name, prefix, low, high)                                   \
+    extern INTERNAL const module_contents graft_contents_##prefix;              \
     EXPORT(graft_native_##name) = {MODULE_MAGIC, low,   BASE_HOST_ARCHITECTURE, \
-                                   high,         #name, &graft_contents_##name};
+                                   high,         #name, &graft_contents_##prefix};
 
 /* ---- Numbers ---- */
 

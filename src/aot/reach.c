@@ -100,8 +100,7 @@ static void queue(aot_module *module, aot_body *body)
     if (body->is_queued || !(body->signature = aot_signature_of_method(module, body->method))) return;
     module_print_body_name(&module->text, body->method);
     body->name = aot_take_text(module, &module->arena);
-    /* The module's name is in the hash, so that several modules can be linked into one program. */
-    uint64_t hash = base_hash_combine(base_hash_string(module->name), base_hash_string(body->name));
+    uint64_t hash = base_hash_combine(base_hash_string(module->prefix), base_hash_string(body->name));
     const char *readable =
         aot_identifier(&module->scratch, vm_method_name(body->method).text, LONGEST_IDENTIFIER);
     body->identifier = base_arena_printf(&module->arena, "%s_%012" PRIx64, readable, hash >> 16);

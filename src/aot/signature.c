@@ -130,7 +130,7 @@ static void print_leaving(aot_module *module, base_text *text, const aot_signatu
         count += signature->parameters[i].words;
     base_text_append(text, "ON_STACK ");
     aot_print_head(module, text, signature,
-                   base_arena_printf(&module->scratch, "%s_leave_%s", module->name, signature->name));
+                   base_arena_printf(&module->scratch, "%s_leave_%s", module->prefix, signature->name));
     base_text_printf(text, "\n{\n    vm_slot slots[%u];\n",
                      BASE_MAX(BASE_MAX(count, signature->result.words), 1));
     for (uint32_t i = 0, slot = 0; i < signature->count; slot += signature->parameters[i++].words)
@@ -173,12 +173,14 @@ static void print_relay(aot_module *module, base_text *text, const aot_signature
     bool may_have_receiver = signature->count && signature->parameters[0].kind == IR_I8;
     base_text_append(text, "ON_STACK ");
     aot_print_head(module, text, signature,
-                   base_arena_printf(&module->scratch, "%s_relay_%s", module->name, signature->name));
-    base_text_printf(text, "\n{\n    method = find_callee(caller, method, %s);\n    if (UNLIKELY(!method)) return",
+                   base_arena_printf(&module->scratch, "%s_relay_%s", module->prefix, signature->name));
+    base_text_printf(text,
+                     "\n{\n    method = find_callee(caller, method, %s);\n    if (UNLIKELY(!method)) return",
                      may_have_receiver ? "v0" : "0");
     if (result.kind != IR_VOID) base_text_printf(text, " (%s){0}", aot_type_name(&module->scratch, result));
     base_text_printf(text, ";\n    %sCODE(%s, method, %s_leave_%s)(caller, ",
-                     result.kind == IR_VOID ? "" : "return ", signature->name, module->name, signature->name);
+                     result.kind == IR_VOID ? "" : "return ", signature->name, module->prefix,
+                     signature->name);
     aot_print_parameters(text, signature);
     base_text_append(text, "method);\n}\n\n");
 }

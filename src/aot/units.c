@@ -1,6 +1,6 @@
 /* Sorting bodies into C files. A file's text depends only on its own bodies, and where files are cut depends
- * on the names near the cut, so an edit changes few of them. All that is numbered across the module is in one
- * more file, which is quick to compile. */
+ * on the names near the cut, so an edit changes few of them. All that is numbered across the module is in two
+ * more files, which are quick to compile. */
 #include "aot/module.h"
 #include "base/hash.h"
 
@@ -44,7 +44,7 @@ static void declare_signature(declared *self, const aot_signature *signature)
     aot_print_head(module, &module->text, signature,
                    base_arena_printf(&module->scratch, "code_%s", signature->name));
     base_text_printf(&module->text, ";\nINTERNAL code_%s %s_leave_%s, %s_relay_%s;\n", signature->name,
-                     module->name, signature->name, module->name, signature->name);
+                     module->prefix, signature->name, module->prefix, signature->name);
 }
 
 static void declare_body(declared *self, const aot_body *body)
@@ -58,26 +58,29 @@ static void declare_body(declared *self, const aot_body *body)
 static declared start_file(aot_module *module)
 {
     base_arena_reset(&module->scratch);
-    base_text_printf(&module->text,
-                     "/* Part of the native module %s. Written by 'graft aot': do not edit. */\n"
-                     "#include \"graft_native.h\"\n\n",
-                     module->name);
+    base_text_append(&module->text, "/* Part of a native module. Written by 'graft aot': do not edit. */\n"
+                                    "#include \"graft_native.h\"\n\n");
     return (declared){.module = module};
 }
 
-static void end_file(aot_module *module, const char *stem)
+static void end_file(aot_module *module, const char *suffix, aot_file_kind kind)
 {
-    aot_file file = {.name = base_arena_printf(&module->arena, "%s.c", stem),
-                     .text = aot_take_text(module, &module->arena)};
+    aot_file file = {base_arena_printf(&module->arena, "%s_%s.c", module->name, suffix),
+                     aot_take_text(module, &module->arena), kind};
     BASE_PUSH(&module->arena, module->files, file);
 }
 
 /* ---- Units ---- */
 
-static const char *unit_name(aot_module *module, const module_unit_record *unit)
+static const char *unit_suffix(aot_module *module, const module_unit_record *unit)
 {
     uint64_t hash = base_hash_string(module->bodies.items[unit->first_body]->name);
-    return base_arena_printf(&module->scratch, "%s_%012" PRIx64, module->name, hash >> 16);
+    return base_arena_printf(&module->scratch, "%012" PRIx64, hash >> 16);
+}
+
+static const char *unit_name(aot_module *module, const module_unit_record *unit)
+{
+    return base_arena_printf(&module->scratch, "%s_%s", module->prefix, unit_suffix(module, unit));
 }
 
 static void print_cells(aot_module *module, module_unit_record *unit, aot_body *const *bodies)
@@ -126,15 +129,13 @@ static void write_unit(aot_module *module, module_unit_record unit)
     for (uint32_t i = 0; i < unit.body_count; i++)
         base_text_printf(&module->text, "\n%s", bodies[i]->code);
     print_functions(module, &unit, bodies);
-    const char *name = unit_name(module, &unit);
     base_text_printf(&module->text, "\nINTERNAL const module_unit %s = {(module_word *)&own, function};\n",
-                     name);
-    end_file(module, name);
-    BASE_LAST(module->files).is_cold = bodies[0]->is_cold;
+                     unit_name(module, &unit));
+    end_file(module, unit_suffix(module, &unit), bodies[0]->is_cold ? AOT_FILE_COLD_CODE : AOT_FILE_CODE);
     BASE_PUSH(&module->arena, module->units, unit);
 }
 
-/* ---- The module's own file ---- */
+/* ---- The module's own files ---- */
 
 static void print_tables(aot_module *module)
 {
@@ -143,7 +144,7 @@ static void print_tables(aot_module *module)
     };
     const uint8_t *bytes = (const uint8_t *)module->words.all.items;
     size_t size = module->words.all.count * sizeof *module->words.all.items;
-    base_text_append(&module->text, "static _Alignas(8) const char tables[] =");
+    base_text_printf(&module->text, "INTERNAL _Alignas(8) const char graft_tables_%s[] =", module->prefix);
     for (size_t i = 0; i < size; i++) {
         if (i % BYTES_PER_LINE == 0) base_text_append(&module->text, i ? "\"\n    \"" : "\n    \"");
         base_text_printf(&module->text, "\\%o", bytes[i]);
@@ -151,11 +152,12 @@ static void print_tables(aot_module *module)
     base_text_append(&module->text, "\";\n\n");
 }
 
-static void print_thunks(aot_module *module, declared *seen)
+static void write_thunks(aot_module *module)
 {
     base_text *text = &module->text;
+    declared seen = start_file(module);
     for (uint32_t i = 0; i < module->signatures.count; i++)
-        declare_signature(seen, module->signatures.items[i]);
+        declare_signature(&seen, module->signatures.items[i]);
     base_text_append(text, "\nstatic const module_runtime *runtime;\n\n");
     for (uint32_t i = 0; i < module->signatures.count; i++)
         aot_print_thunks(module, text, module->signatures.items[i]);
@@ -164,24 +166,24 @@ static void print_thunks(aot_module *module, declared *seen)
         if (module->signatures.items[i]->is_entered)
             base_text_printf(text, "    case %u: return (module_code *)enter_%s;\n", i,
                              module->signatures.items[i]->name);
-    base_text_append(text, "    default: return NULL;\n    }\n}\n\n");
+    base_text_printf(text, "    default: return NULL;\n    }\n}\n\nDEFINE_CONTENTS(%s)\n", module->prefix);
+    end_file(module, "thunks", AOT_FILE_CODE);
 }
 
-static void write_module_file(aot_module *module)
+static void write_tables(aot_module *module)
 {
     base_text *text = &module->text;
     aot_finish_tables(module);
-    declared seen = start_file(module);
-    print_thunks(module, &seen);
+    start_file(module);
     print_tables(module);
     for (uint32_t i = 0; i < module->units.count; i++)
         base_text_printf(text, "extern INTERNAL const module_unit %s;\n",
                          unit_name(module, &module->units.items[i]));
-    base_text_append(text, "\nstatic const module_unit *const units[] = {\n");
+    base_text_printf(text, "\nINTERNAL const module_unit *const graft_units_%s[] = {\n", module->prefix);
     for (uint32_t i = 0; i < module->units.count; i++)
         base_text_printf(text, "    &%s,\n", unit_name(module, &module->units.items[i]));
-    base_text_printf(text, "    NULL,\n};\n\nDEFINE_CONTENTS(%s)\n", module->name);
-    end_file(module, base_arena_printf(&module->scratch, "%s_module", module->name));
+    base_text_append(text, "    NULL,\n};\n");
+    end_file(module, "module", AOT_FILE_DATA);
 }
 
 /* The only file that tells which Graft wrote the module. It comes last, so that an interrupted build does not
@@ -189,37 +191,58 @@ static void write_module_file(aot_module *module)
 static void write_stamp(aot_module *module)
 {
     start_file(module);
-    base_text_printf(&module->text, "DEFINE_IMAGE(%s, 0x%016" PRIx64 "U, 0x%016" PRIx64 "U)\n", module->name,
-                     module_runtime_identity.low, module_runtime_identity.high);
-    end_file(module, base_arena_printf(&module->scratch, "%s_stamp", module->name));
+    base_text_printf(&module->text, "DEFINE_IMAGE(%s, %s, 0x%016" PRIx64 "U, 0x%016" PRIx64 "U)\n",
+                     module->name, module->prefix, module_runtime_identity.low, module_runtime_identity.high);
+    end_file(module, "stamp", AOT_FILE_DATA);
 }
 
-/* Bodies of different groups never share a file. */
-static int compare_groups(const aot_body *a, const aot_body *b)
+/* ---- Cutting ---- */
+
+/* Of the hashes of the names of the assemblies, outside the framework, that a method's name mentions. */
+typedef struct mentioned {
+    uint64_t least, greatest;
+} mentioned;
+
+static void mention(vm_assembly *assembly, void *context)
 {
-    return a->is_cold - b->is_cold;
+    mentioned *self = context;
+    if (assembly->is_framework) return;
+    self->least = BASE_MIN(self->least, base_hash_string(assembly->name));
+    self->greatest = BASE_MAX(self->greatest, base_hash_string(assembly->name));
+}
+
+/* A package's files hold none of the app's code, not even the package's generic code over the app's structs.
+ */
+static uint64_t group_of(const aot_body *body)
+{
+    mentioned names = {UINT64_MAX, 0};
+    module_method_assemblies(body->method, mention, &names);
+    return base_hash_combine(base_hash_combine(names.least, names.greatest), body->is_cold);
 }
 
 static int compare_bodies(const void *first, const void *second)
 {
     const aot_body *a = *(aot_body *const *)first, *b = *(aot_body *const *)second;
-    int order = compare_groups(a, b);
-    return order ? order : strcmp(a->name, b->name);
+    if (a->group != b->group) return a->group < b->group ? -1 : 1;
+    return strcmp(a->name, b->name);
 }
 
 void aot_write_files(aot_module *module)
 {
     aot_body **bodies = module->bodies.items;
     uint32_t count = module->bodies.count;
+    for (uint32_t i = 0; i < count; i++)
+        bodies[i]->group = group_of(bodies[i]);
     if (count) qsort(bodies, count, sizeof(aot_body *), compare_bodies);
     for (uint32_t first = 0, end = 0; first < count; first = end) {
         size_t size = 0;
         do
             size += strlen(bodies[end++]->code);
-        while (end < count && size < LARGEST_UNIT && compare_groups(bodies[first], bodies[end]) == 0 &&
+        while (end < count && size < LARGEST_UNIT && bodies[end]->group == bodies[first]->group &&
                (size < SMALLEST_UNIT || base_hash_string(bodies[end]->name) % NAMES_PER_CUT));
         write_unit(module, (module_unit_record){.first_body = first, .body_count = end - first});
     }
-    write_module_file(module);
+    write_thunks(module);
+    write_tables(module);
     write_stamp(module);
 }

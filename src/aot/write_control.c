@@ -94,7 +94,7 @@ static void call_by_relay(aot_writer *self, const char *list)
     aot_signature *signature = signature_of_call(self);
     aot_use_signature(self, signature);
     signature->is_relayed = true;
-    make_call(self, aot_format(self, "%s_relay_%s(frame%s, %s)", self->module->name, signature->name, list,
+    make_call(self, aot_format(self, "%s_relay_%s(frame%s, %s)", self->module->prefix, signature->name, list,
                                callee));
 }
 

@@ -59,7 +59,7 @@ const char *aot_use_type(aot_writer *self, aot_type type)
 const char *aot_use_signature(aot_writer *self, aot_signature *signature)
 {
     BASE_PUSH(&self->module->arena, self->body->signatures, signature);
-    return aot_format(self, "%s_leave_%s", self->module->name, signature->name);
+    return aot_format(self, "%s_leave_%s", self->module->prefix, signature->name);
 }
 
 uint32_t aot_cell(aot_writer *self, uint32_t symbol, bool is_lazy)

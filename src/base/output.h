@@ -20,4 +20,10 @@ bool base_output_take_turn(const char *directory, void (*on_wait)(const char *di
                            base_output_turn *turn, base_error *error);
 void base_output_end_turn(base_output_turn *turn);
 
+/* Graft's folder among the user's caches, for base_free. It may not exist yet. NULL if the user has no home.
+ */
+char *base_output_cache_directory(void);
+/* Makes the present the file's time of modification, if it can. */
+void base_output_touch(const char *path);
+
 #endif

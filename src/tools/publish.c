@@ -275,7 +275,6 @@ static const char *compile_module(publisher *self, base_error *error)
                            .assemblies = own.items,
                            .assembly_count = own.count,
                            .output = TEXT(self, "%s/module%s", self->scratch, self->target->library_suffix),
-                           .source_directory = self->scratch,
                            .on_progress = tools_report_progress};
     return aot_compile(&options, &(aot_report){0}, error) ? options.output : NULL;
 }

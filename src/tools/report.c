@@ -56,9 +56,10 @@ void tools_print_watch(const char *format, ...)
     va_end(arguments);
 }
 
-void tools_report_progress(void *context BASE_UNUSED, size_t files_done, size_t file_count)
+void tools_report_progress(void *context BASE_UNUSED, size_t files_done, size_t file_count,
+                           double seconds_left)
 {
-    current->on_progress(files_done, file_count);
+    current->on_progress(files_done, file_count, seconds_left);
 }
 
 bool tools_with_scratch(base_scratch_work *work, void *context)

@@ -13,7 +13,7 @@ bool tools_fail(const char *format, ...) BASE_PRINTF(1, 2);
 void tools_print(const char *format, ...) BASE_PRINTF(1, 2);
 void tools_print_watch(const char *format, ...) BASE_PRINTF(1, 2);
 /* For aot_options.on_progress. */
-void tools_report_progress(void *context, size_t files_done, size_t file_count);
+void tools_report_progress(void *context, size_t files_done, size_t file_count, double seconds_left);
 
 /* As base_with_scratch, and reports the error. `work` leaves that alone if it has reported its own. */
 bool tools_with_scratch(base_scratch_work *work, void *context);

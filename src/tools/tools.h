@@ -18,7 +18,7 @@ typedef struct tools_listener {
     void (*on_watch)(const char *lines);
     /* While a native module is compiled, from one thread at a time. */
     void (*on_skipped)(const char *method, const char *reason);
-    void (*on_progress)(size_t files_done, size_t file_count);
+    void (*on_progress)(size_t files_done, size_t file_count, double seconds_left);
     /* Another process is writing to the folder, and goes first. */
     void (*on_wait)(const char *directory);
 } tools_listener;
@@ -118,7 +118,7 @@ typedef struct tools_aot_options {
 typedef struct tools_aot_summary {
     size_t methods;
     size_t files;
-    size_t files_compiled; /* The rest had not changed. */
+    size_t files_compiled; /* The rest had been compiled before. */
     size_t missing;        /* Of the profile's methods. */
 } tools_aot_summary;
 

@@ -29,7 +29,7 @@ HARMFUL_ON = {
 def emit(work: Path) -> Path:
     program = scenario("modules/Lambdas")
     graft.run("aot", "--emit-c", work, "--name", "game", program).require_success("graft aot")
-    return work / "game_module.c"
+    return work / "game_thunks.c"
 
 
 def test_harmful_options_stop_the_build(work: Path) -> None:
@@ -45,9 +45,12 @@ def test_harmful_options_stop_the_build(work: Path) -> None:
 
 def test_address_sanitizer_leaves_variables_on_the_stack(work: Path) -> None:
     emit(work)
-    sources = sorted(set(work.glob("*.c")) - {work / "game_stamp.c"}, key=lambda path: path.stat().st_size)
+    sources = sorted(
+        set(work.glob("*.c")) - {work / "game_stamp.c", work / "game_module.c"},
+        key=lambda path: path.stat().st_size,
+    )
     for compiler in "gcc", "clang":
-        for source in sources[0], work / "game_module.c":
+        for source in sources[0], work / "game_thunks.c":
             result = process.run([compiler, "-fsanitize=address", "-S", "-o", "-", source])
             result.require_success(compiler)
             assert "__asan_stack_malloc" not in result.stdout, f"{compiler} {source.name}"

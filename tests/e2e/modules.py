@@ -33,7 +33,8 @@ def test_paths_reach_the_compiler_as_they_are(work):
 
 def test_an_edit_recompiles_few_files(work):
     def build(program):
-        result = process.run([graft.product(), "aot", "-o", work / "many.so", program])
+        command = [graft.product(), "aot", "-o", work / "many.so", program]
+        result = process.run(command, env={"GRAFT_CACHE_MB": "0"})
         words = result.require_success("graft aot").stdout.split()
         return int(words[words.index("files,") - 1]), int(words[words.index("were") - 1])
 

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
+#include "base/system.h"
 #include "base/thread.h"
 
 #include <errno.h>
@@ -73,4 +74,17 @@ void base_output_end_turn(base_output_turn *turn)
 {
     if (turn->is_held) close(turn->descriptor);
     turn->is_held = false;
+}
+
+/* The XDG Base Directory Specification has a relative path ignored. */
+char *base_output_cache_directory(void)
+{
+    const char *caches = base_environment_get("XDG_CACHE_HOME"), *home = base_environment_get("HOME");
+    if (caches && caches[0] == '/') return base_path_join(caches, "graft");
+    return home && home[0] == '/' ? base_path_join(home, ".cache/graft") : NULL;
+}
+
+void base_output_touch(const char *path)
+{
+    (void)utimensat(AT_FDCWD, path, NULL, 0);
 }

@@ -1,0 +1,34 @@
+/* The C compiler that CC and CFLAGS name. */
+#ifndef GRAFT_AOT_COMPILER_H
+#define GRAFT_AOT_COMPILER_H
+
+#include "base/hash.h"
+#include "base/target.h"
+#include "base/vector.h"
+
+typedef BASE_VECTOR(const char *) aot_command;
+
+typedef struct aot_compiler {
+    base_arena *arena; /* Its on_failure is set. */
+    const base_target *target;
+    aot_command program; /* CC, which may be a launcher and a compiler. */
+    aot_command flags;   /* CFLAGS. They come after Graft's own options, and so win. */
+    bool is_gcc;
+    /* Of all but a file's text and its command that decides what its object holds. */
+    base_fingerprint identity;
+} aot_compiler;
+
+aot_compiler aot_compiler_choose(base_arena *arena, const base_target *target);
+
+/* Each gives the start of a command, for the caller to add its files to. */
+aot_command aot_compiler_command(const aot_compiler *compiler, bool for_cold_code);
+/* This one preprocesses the prelude, which shows the compiler's version, its target and its headers. */
+aot_command aot_compiler_probe(const aot_compiler *compiler);
+
+/* Fills in the last two members. `probed` is the probe's output, and `sources` the folder of the C. */
+void aot_compiler_identify(aot_compiler *compiler, const char *probed, const char *sources);
+
+/* Splits the text at blanks. It may be NULL. */
+void aot_command_add(base_arena *arena, aot_command *command, const char *text);
+
+#endif
