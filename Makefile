@@ -19,7 +19,7 @@ export CCACHE_BASEDIR := $(CURDIR)
 export CCACHE_NOHASHDIR := 1
 
 .PHONY: all graft configure configure-examples install package demo test test-arm64 test-clang test-portable
-.PHONY: test-assertions lint bench fuse fuzz fuzz-inputs fuzz-programs fuzz-edits sanitize sanitize-unit sanitize-threads clean
+.PHONY: test-assertions check-models lint bench fuse fuzz fuzz-inputs fuzz-programs fuzz-edits sanitize sanitize-unit sanitize-threads clean
 
 all: configure
 	@$(COMPILE)
@@ -78,6 +78,10 @@ test-arm64:
 	@root=$$(scripts/arm64-root) && $(MAKE) all BUILD=build-arm64 \
 	    OPTIONS="--toolchain cmake/arm64-linux.cmake -DCMAKE_FIND_ROOT_PATH='$$root' $(OPTIONS)"
 	@GRAFT_BUILD=build-arm64 tests/run $(or $(ARGS),programs/ il/ random/ structure/)
+
+check-models:
+	@scripts/setup test
+	@tests/run models/ --full $(ARGS)
 
 lint: configure
 	@scripts/setup lint
