@@ -79,7 +79,7 @@ vm_context *vm_context_new_for_code(obj_object **owner, base_error *error)
 {
     vm_context *context = new_context(true, error);
     if (!context) return NULL;
-    *owner = context->owner;
+    gc_store(owner, context->owner);
     vm_context_release(context);
     return context;
 }
