@@ -32,6 +32,7 @@ typedef struct cli_option {
     const char *name;
     const char **value;
     bool *flag;
+    int *count; /* If set, the option may be repeated: `value` has room for as many as there are words. */
 } cli_option;
 
 typedef struct cli_operands {
@@ -52,6 +53,10 @@ int cli_parse(const cli_command *command, const cli_option *options, cli_operand
 /* Each prints to stderr, and returns the status to exit with. */
 int cli_fail(const char *format, ...) CLI_PRINTF(1, 2);
 int cli_fail_usage(const cli_command *command, const char *format, ...) CLI_PRINTF(2, 3);
+
+/* Leaves the number as it is if the option was not given. Prints why if it fails. */
+bool cli_read_number(const cli_command *command, const char *option, const char *text, uint64_t least,
+                     uint64_t greatest, uint64_t *number);
 
 /* Refuses an assembly as an option's output file: the option's own value has then been left out. */
 bool cli_check_output(const cli_command *command, const char *option, const char *path);

@@ -40,6 +40,21 @@ int cli_fail_usage(const cli_command *command, const char *format, ...)
     return CLI_BAD_USAGE;
 }
 
+bool cli_read_number(const cli_command *command, const char *option, const char *text, uint64_t least,
+                     uint64_t greatest, uint64_t *number)
+{
+    if (!text) return true;
+    char *end;
+    unsigned long long value = strtoull(text, &end, 10);
+    if (*text >= '0' && *text <= '9' && !*end && value >= least && value <= greatest) {
+        *number = value;
+        return true;
+    }
+    cli_fail_usage(command, "%s takes a number from %llu to %llu, not '%s'", option,
+                   (unsigned long long)least, (unsigned long long)greatest, text);
+    return false;
+}
+
 bool cli_check_output(const cli_command *command, const char *option, const char *path)
 {
     if (!path || !tools_is_assembly(path)) return true;
@@ -70,8 +85,9 @@ static int read_option(const cli_command *command, const cli_option *options, in
             *option->flag = true;
             return 1;
         }
-        *option->value = attached ? attached : count > 1 ? words[1] : "";
-        if (!**option->value) exit(cli_fail_usage(command, "%s needs a value", option->name));
+        const char **value = option->value + (option->count ? (*option->count)++ : 0);
+        *value = attached ? attached : count > 1 ? words[1] : "";
+        if (!**value) exit(cli_fail_usage(command, "%s needs a value", option->name));
         return attached ? 1 : 2;
     }
     exit(cli_fail_usage(command, "%s has no option %s", command->name, words[0]));

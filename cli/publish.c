@@ -3,15 +3,19 @@
 
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 
-static int run(int count, char **words)
+static int publish(int count, char **words, const char **keys)
 {
-    tools_publish_options options = {.runtime = GRAFT_OPTIONS_INIT, .paths = words};
+    const char *trial = NULL;
+    tools_publish_options options = {.runtime = GRAFT_OPTIONS_INIT, .paths = words, .keys = keys};
     const cli_option known[] = {
         {.name = "-o", .value = &options.directory},
         {.name = "--keep", .value = &options.keep},
         {.name = "--aot", .value = &options.module},
         {.name = "--no-aot", .flag = &options.has_no_module},
+        {.name = "--trust", .value = keys, .count = &options.key_count},
+        {.name = "--trial", .value = &trial},
         {.name = "--framework", .value = &options.runtime.framework_directory},
         {0},
     };
@@ -19,12 +23,23 @@ static int run(int count, char **words)
     if (!options.directory) return cli_fail_usage(&cli_publish_command, "publish needs -o");
     if (options.module && options.has_no_module)
         return cli_fail_usage(&cli_publish_command, "choose --aot or --no-aot");
+    if (trial && !options.key_count) return cli_fail_usage(&cli_publish_command, "--trial needs --trust");
+    if (!cli_read_number(&cli_publish_command, "--trial", trial, 1, INT32_MAX, &options.trial_seconds))
+        return CLI_BAD_USAGE;
 
     tools_publish_summary summary;
     if (!tools_publish(&options, &summary)) return CLI_FAILURE;
     printf("%s: %u files, %.1f MB\n", summary.launcher, summary.files, (double)summary.bytes / (1 << 20));
     graft_free(summary.launcher);
     return CLI_SUCCESS;
+}
+
+static int run(int count, char **words)
+{
+    const char **keys = (const char **)calloc((size_t)count + 1, sizeof *keys);
+    int status = keys ? publish(count, words, keys) : cli_fail("out of memory");
+    free((void *)keys);
+    return status;
 }
 
 const cli_command cli_publish_command = {
@@ -35,6 +50,8 @@ const cli_command cli_publish_command = {
     "publish wrote are replaced or removed.\n\n"
     "  -o DIR           The folder to write.\n"
     "  --keep LIST      Also keep these framework assemblies, for later updates; or 'all'.\n"
+    "  --trust NAME.pub Take updates that are signed with this key's other half. It may be repeated.\n"
+    "  --trial SECONDS  A new version that has run for so long is confirmed. By default 30.\n"
     "  --aot MODULE     Take this module from 'graft aot', instead of compiling one.\n"
     "  --no-aot         Include no native module, not even the framework's.\n" CLI_FRAMEWORK_HELP,
     run,

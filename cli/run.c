@@ -18,15 +18,10 @@ typedef struct tiering_options {
 static bool read_number(const cli_command *command, const char *option, const char *text, uint32_t greatest,
                         uint32_t *number)
 {
-    if (!text) return true;
-    char *end;
-    unsigned long long value = strtoull(text, &end, 10);
-    if (*text >= '0' && *text <= '9' && !*end && value <= greatest) {
-        *number = (uint32_t)value;
-        return true;
-    }
-    cli_fail_usage(command, "%s takes a number from 0 to %u, not '%s'", option, greatest, text);
-    return false;
+    uint64_t value = *number;
+    bool is_read = cli_read_number(command, option, text, 0, greatest, &value);
+    *number = (uint32_t)value;
+    return is_read;
 }
 
 static bool apply_tiering(const cli_command *command, const tiering_options *options)
@@ -50,6 +45,7 @@ static bool apply_tiering(const cli_command *command, const tiering_options *opt
 static _Noreturn void finish(int status)
 {
     if (statistics_path) tools_statistics_write(app.runtime, statistics_path);
+    tools_updates_exit(status);
     exit(status);
 }
 
@@ -66,6 +62,7 @@ static void report_unhandled(void *user_data, graft_object *exception)
     char *text = graft_object_to_string(exception, &error);
     if (!text) text = graft_type_name(graft_object_type(exception));
     (void)fprintf(stderr, "Unhandled exception. %s\n", text ? text : error.message);
+    tools_updates_note_failure(text);
     graft_free(text);
 }
 
@@ -97,7 +94,7 @@ int cli_run_app(const cli_command *command, cli_option own, int count, char **wo
     /* A path that will not do is better found now than after an hour of play. */
     if (statistics && !(statistics_path = tools_statistics_prepare(statistics))) return CLI_FAILURE;
 
-    if (!tools_app_open(&app, words[0], options)) return CLI_FAILURE;
+    if (!tools_app_open(&app, words[0], options) || !tools_updates_attach(app.runtime)) return CLI_FAILURE;
     graft_error error;
     if (module && !options.interprets_framework && !graft_module_open(app.runtime, module, &error))
         cli_fail("warning: the app will be interpreted: %s", error.message);

@@ -40,6 +40,13 @@ install(FILES ${staging}/graft.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 install(FILES ${staging}/GraftConfig.cmake ${staging}/GraftConfigVersion.cmake cmake/GraftCompanions.cmake
         DESTINATION ${package})
 
+if(GRAFT_UPDATES)
+    install(TARGETS graft_updates_shared graft_updates_static)
+    install(FILES include/graft_updates.h TYPE INCLUDE)
+    configure_file(cmake/graft-updates.pc.in ${staging}/graft-updates.pc @ONLY)
+    install(FILES ${staging}/graft-updates.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endif()
+
 if(PROJECT_IS_TOP_LEVEL)
     set(CPACK_GENERATOR TGZ)
     string(TOLOWER graft-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR} CPACK_PACKAGE_FILE_NAME)

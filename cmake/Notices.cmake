@@ -22,4 +22,8 @@ graft_add_notice("The Boehm-Demers-Weiser garbage collector" https://github.com/
 graft_add_notice(libffi https://github.com/libffi/libffi libffi-dev libffi)
 graft_add_notice(json-c https://github.com/json-c/json-c libjson-c-dev json-c)
 graft_add_notice(xxHash https://github.com/Cyan4973/xxHash libxxhash-dev xxhash)
+if(GRAFT_UPDATES)
+    graft_add_notice("libsodium, in the update channel" https://github.com/jedisct1/libsodium libsodium-dev libsodium)
+    graft_add_notice("Zstandard, in the update channel" https://github.com/facebook/zstd libzstd-dev zstd)
+endif()
 file(WRITE ${GRAFT_NOTICES} "${notices}")

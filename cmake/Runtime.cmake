@@ -31,6 +31,7 @@ set(GRAFT_TOOL_ONLY_OBJECTS)
 foreach(module IN LISTS GRAFT_MODULES)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${module}/*.c)
     list(FILTER sources EXCLUDE REGEX "/src/base/os/[^/]*/[^/]*$")
+    list(FILTER sources EXCLUDE REGEX "/src/update/channel/[^/]*$") # Updates.cmake has it.
     if(module STREQUAL gc AND GRAFT_BOEHM)
         list(FILTER sources INCLUDE REGEX "/src/gc/boehm/")
     else()

@@ -71,7 +71,8 @@ typedef enum graft_status {
     GRAFT_ERROR_NOT_SUPPORTED, /* It is valid, but Graft cannot do it. */
     GRAFT_ERROR_OUT_OF_MEMORY,
     GRAFT_ERROR_EXCEPTION, /* Managed code threw: see graft_exception_take. */
-    GRAFT_ERROR_REFUSED,   /* A patch cannot go in. Nothing has changed. */
+    GRAFT_ERROR_REFUSED,   /* A patch or an update cannot go in. Nothing has changed. */
+    GRAFT_ERROR_STORAGE,   /* An update's files cannot be read or written, as on a full disk. */
 } graft_status;
 
 typedef struct graft_error {
@@ -169,6 +170,17 @@ typedef enum graft_path_kind {
 
 GRAFT_API graft_status graft_runtime_add_path(graft_runtime *runtime, graft_path_kind kind, const char *path,
                                               graft_error *error);
+
+typedef struct graft_replacement {
+    const char *path; /* Of a DLL, a runtimeconfig.json or a deps.json. It need not exist. */
+    const char *file; /* A DLL's PDB goes beside it. */
+} graft_replacement;
+
+/* From now on, Graft reads each `file` where it would have read the one at `path`, which stays the assembly's
+ * Location. The list takes the place of any earlier one. It works before the runtime is created too.
+ * graft_updates.h runs an installed update this way. */
+GRAFT_API graft_status graft_files_replace(const graft_replacement *replacements, size_t count,
+                                           graft_error *error);
 
 /* ---- Assemblies ---- */
 

@@ -73,6 +73,10 @@ public sealed class PatchReport
         Entries = entries;
     }
 
+    // For a patch that never reached the patcher.
+    internal static PatchReport Refusing(string reason) =>
+        new((int)PatchOutcome.Refused + "\trefused            \t\t\t" + reason.Replace('\t', ' ').Replace('\n', ' '));
+
     /// <summary>In the order of their outcomes. A patch that was refused has only the refusals.</summary>
     public IReadOnlyList<PatchEntry> Entries { get; }
 

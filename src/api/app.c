@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/scratch.h"
 #include "base/target.h"
+#include "vm/loader/replacement.h"
 
 typedef struct app_folder {
     const char *path;
@@ -49,7 +50,7 @@ static bool add_asset(const app_folder *app, const app_asset *asset)
     if (asset->kind == APP_ASSET_NATIVE)
         return add_path(app, GRAFT_PATH_NATIVE_DIRECTORY,
                         base_scratch_keep(app->arena, base_path_directory(path)));
-    return asset->kind != APP_ASSET_ASSEMBLY || !base_file_exists(path) ||
+    return asset->kind != APP_ASSET_ASSEMBLY || !base_file_exists(vm_replacement_for(path)) ||
            add_path(app, GRAFT_PATH_ASSEMBLY_FILE, path);
 }
 
@@ -86,7 +87,7 @@ static bool open_folder(base_arena *arena, void *context, base_error *error)
     app_config config = {.arena = arena};
     app_deps deps = {.arena = arena};
     const char *deps_path = app_deps_path(arena, path);
-    bool has_deps = base_file_exists(deps_path);
+    bool has_deps = base_file_exists(vm_replacement_for(deps_path));
     if (!app_config_read(&config, app_config_path(arena, path), app->options.framework_directory, error) ||
         (has_deps && !app_deps_read(&deps, deps_path, error)))
         return false;

@@ -1,6 +1,7 @@
 #include "app/assets.h"
 
 #include "base/file.h"
+#include "vm/loader/replacement.h"
 
 #include <string.h>
 
@@ -22,7 +23,7 @@ static void add_path(folder *self, app_asset_kind kind, const char *path)
 static void add_asset(folder *self, app_asset_kind kind, const char *relative_path)
 {
     char *path = base_arena_printf(self->arena, "%s/%s", self->directory, relative_path);
-    if (!base_file_exists(path)) return;
+    if (!base_file_exists(vm_replacement_for(path))) return;
     if (kind == APP_ASSET_NATIVE) *strrchr(path, '/') = '\0';
     add_path(self, kind, kind == APP_ASSET_RESOURCE ? self->directory : path);
 }
@@ -63,8 +64,8 @@ bool app_assets_add_folder(app_assets *assets, const char *directory, base_error
 bool app_assets_add(app_assets *assets, const char *directory, const char *deps_path, base_error *error)
 {
     folder self = folder_at(assets, directory);
-    return base_file_exists(deps_path) ? add_listed(&self, deps_path, error)
-                                       : app_assets_add_folder(assets, directory, error);
+    return base_file_exists(vm_replacement_for(deps_path)) ? add_listed(&self, deps_path, error)
+                                                           : app_assets_add_folder(assets, directory, error);
 }
 
 const char *app_assets_join(const app_assets *assets, app_asset_kind kind, const char *ending)

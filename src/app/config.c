@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "base/scratch.h"
 #include "base/system.h"
+#include "vm/loader/replacement.h"
 
 #include <string.h>
 #include <strings.h>
@@ -186,6 +187,7 @@ const char *app_config_path(base_arena *arena, const char *assembly_path)
 bool app_config_read(app_config *config, const char *path, const char *framework_directory, base_error *error)
 {
     config_reader reader = {.config = config, .path = path, .framework_directory = framework_directory};
-    return base_file_exists(path) ? base_json_read(path, config->arena, take_config, &reader, error)
+    const char *file = vm_replacement_for(path);
+    return base_file_exists(file) ? base_json_read(file, config->arena, take_config, &reader, error)
                                   : take_config(NULL, &reader, error);
 }

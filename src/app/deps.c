@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/target.h"
+#include "vm/loader/replacement.h"
 
 #include <string.h>
 
@@ -77,5 +78,6 @@ const char *app_deps_path(base_arena *arena, const char *assembly_path)
 
 bool app_deps_read(app_deps *deps, const char *path, base_error *error)
 {
-    return base_json_read(path, deps->arena, add_packages, &(deps_reader){deps, path}, error);
+    return base_json_read(vm_replacement_for(path), deps->arena, add_packages, &(deps_reader){deps, path},
+                          error);
 }

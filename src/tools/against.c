@@ -1,6 +1,7 @@
 /* graft check --against: whether an update will work in a published folder. */
+#include "tools/against.h"
+
 #include "tools/app.h"
-#include "tools/bundle.h"
 #include "tools/dependencies.h"
 #include "tools/faults.h"
 #include "tools/report.h"
@@ -167,21 +168,10 @@ static bool still_works(const update *self, graft_runtime *runtime, shipped befo
            tools_check_for_new_faults(self->folder.arena, before.path, after, before.assembly);
 }
 
-/* The runtime is the folder's, so nothing else on this machine can stand in for an assembly that it lacks. */
-static bool check_update(base_arena *arena, void *context, base_error *error)
+static bool is_sound_in(update *self, graft_runtime *runtime)
 {
-    update *self = context;
-    tools_bundle *folder = &self->folder;
-    folder->arena = arena;
-    graft_options options = GRAFT_OPTIONS_INIT;
-    options.framework_directory = folder->directory;
-    tools_app app;
-    if (!tools_bundle_read(folder, error)) return false;
-    if (!tools_app_prepare(&app, tools_bundle_path(folder, folder->app), options) ||
-        !load_update(self, app.runtime) || !load_shipped(self, app.runtime))
-        return false;
-
-    tools_dependencies dependencies = {.arena = arena};
+    const tools_bundle *folder = &self->folder;
+    tools_dependencies dependencies = {.arena = folder->arena};
     bool is_sound = true;
     for (int i = 0; i < self->count; i++) {
         tools_dependencies_add(&dependencies, self->assemblies[i]);
@@ -190,12 +180,34 @@ static bool check_update(base_arena *arena, void *context, base_error *error)
         is_sound &= is_served && tools_check_assembly(self->paths[i], self->assemblies[i]);
     }
     for (uint32_t i = 0; i < self->shipped.count; i++)
-        is_sound &= still_works(self, app.runtime, self->shipped.items[i]);
+        is_sound &= still_works(self, runtime, self->shipped.items[i]);
     return is_sound;
+}
+
+graft_runtime *tools_check_update(const tools_bundle *folder, graft_options options, int count,
+                                  char *const *paths)
+{
+    update self = {.folder = *folder, .count = count, .paths = paths};
+    tools_app app;
+    bool is_sound = tools_app_prepare(&app, tools_bundle_path(folder, folder->app), options) &&
+                    load_update(&self, app.runtime) && load_shipped(&self, app.runtime) &&
+                    is_sound_in(&self, app.runtime);
+    return is_sound ? app.runtime : NULL;
+}
+
+/* The runtime is the folder's, so nothing else on this machine can stand in for an assembly that it lacks. */
+static bool check_published(base_arena *arena, void *context, base_error *error)
+{
+    update *self = context;
+    self->folder.arena = arena;
+    graft_options options = GRAFT_OPTIONS_INIT;
+    options.framework_directory = self->folder.directory;
+    return tools_bundle_read(&self->folder, error) &&
+           tools_check_update(&self->folder, options, self->count, self->paths);
 }
 
 bool tools_check_against(const char *directory, int count, char *const *paths)
 {
-    return tools_with_scratch(check_update,
+    return tools_with_scratch(check_published,
                               &(update){.folder.directory = directory, .count = count, .paths = paths});
 }

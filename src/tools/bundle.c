@@ -2,12 +2,14 @@
 
 #include "app/config.h"
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/interrupt.h"
 #include "base/json.h"
 #include "base/output.h"
 #include "base/text.h"
 #include "tools/report.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 enum {
@@ -17,6 +19,12 @@ enum {
 const char *tools_bundle_path(const tools_bundle *bundle, const char *name)
 {
     return base_arena_printf(bundle->arena, "%s/%s", bundle->directory, name);
+}
+
+const char *tools_bundle_app_name(const tools_bundle *bundle)
+{
+    return base_arena_copy_text(bundle->arena, bundle->app,
+                                (size_t)(base_path_extension(bundle->app) - bundle->app));
 }
 
 bool tools_bundle_has(const tools_bundle *bundle, const char *name)
@@ -34,6 +42,19 @@ static bool stays_inside(const tools_bundle *bundle, const char *name)
 
 /* ---- The manifest ---- */
 
+static bool take_updates(tools_bundle *bundle, json_object *updates)
+{
+    json_object *keys = base_json_member(updates, "keys", json_type_array);
+    for (size_t i = 0; keys && i < json_object_array_length(keys); i++) {
+        const char *key = json_object_get_string(json_object_array_get_idx(keys, i));
+        if (!key) return false;
+        BASE_PUSH(bundle->arena, bundle->updates.keys, base_arena_copy_string(bundle->arena, key));
+    }
+    bundle->updates.trial_seconds =
+        (uint32_t)json_object_get_int(base_json_member(updates, "trialSeconds", json_type_int));
+    return true;
+}
+
 static bool take_members(tools_bundle *bundle, json_object *root)
 {
     json_object *files = base_json_member(root, "files", json_type_array);
@@ -48,7 +69,7 @@ static bool take_members(tools_bundle *bundle, json_object *root)
         BASE_PUSH(bundle->arena, bundle->files,
                   (tools_bundle_file){.name = base_arena_copy_string(bundle->arena, name)});
     }
-    return *bundle->app;
+    return *bundle->app && take_updates(bundle, base_json_member(root, "updates", json_type_object));
 }
 
 static bool take_manifest(json_object *root, void *bundle, base_error *error)
@@ -67,6 +88,31 @@ bool tools_bundle_read(tools_bundle *bundle, base_error *error)
     return base_json_read(path, bundle->arena, take_manifest, bundle, error);
 }
 
+/* The manifest counts towards the name of the build. With "contents" in it, so does every file, the launcher
+ * and the framework too, though a launch reads only the DLLs. */
+static bool print_updates(base_text *text, const tools_bundle *bundle, base_error *error)
+{
+    if (!bundle->updates.keys.count) return true;
+    base_fingerprint contents = {0};
+    for (uint32_t i = 0; i < bundle->files.count; i++) {
+        base_mapping file;
+        if (!base_file_map(bundle->files.items[i].source, &file, error)) return false;
+        base_fingerprint_add_bytes(&contents, file.bytes, file.size);
+        base_file_unmap(&file);
+    }
+    base_text_printf(text, ",\n  \"updates\": {\n    \"contents\": \"%016" PRIx64 "%016" PRIx64 "\",\n",
+                     contents.high, contents.low);
+    if (bundle->updates.trial_seconds)
+        base_text_printf(text, "    \"trialSeconds\": %u,\n", bundle->updates.trial_seconds);
+    base_text_append(text, "    \"keys\": [");
+    for (uint32_t i = 0; i < bundle->updates.keys.count; i++) {
+        base_text_append(text, i ? ",\n      " : "\n      ");
+        base_text_append_json_string(text, bundle->updates.keys.items[i]);
+    }
+    base_text_append(text, "\n    ]\n  }");
+    return true;
+}
+
 static bool write_manifest(const tools_bundle *bundle, const char *path, base_error *error)
 {
     base_text text = {0};
@@ -81,9 +127,12 @@ static bool write_manifest(const tools_bundle *bundle, const char *path, base_er
         base_text_append(&text, i ? ",\n    " : "\n    ");
         base_text_append_json_string(&text, bundle->files.items[i].name);
     }
-    base_text_append(&text, "\n  ]\n}\n");
-    bool is_written =
-        text.failed ? base_fail_out_of_memory(error) : base_file_write(path, text.data, text.length, error);
+    base_text_append(&text, "\n  ]");
+    bool is_written = print_updates(&text, bundle, error);
+    base_text_append(&text, "\n}\n");
+    if (is_written)
+        is_written = text.failed ? base_fail_out_of_memory(error)
+                                 : base_file_write(path, text.data, text.length, error);
     base_text_free(&text);
     return is_written;
 }
@@ -197,6 +246,7 @@ static bool read_published(base_arena *arena, void *context, base_error *error)
     if (tools_bundle_has(&bundle, GRAFT_FRAMEWORK_MODULE_FILE) && !base_file_exists(framework_module))
         tools_fail("warning: the framework will be interpreted: %s is missing", framework_module);
 
+    tools_updates_launch(&bundle);
     app->path = base_copy_string(tools_bundle_path(&bundle, bundle.app));
     if (bundle.module) app->module = base_copy_string(tools_bundle_path(&bundle, bundle.module));
     return (app->path && (app->module || !bundle.module)) || base_fail_out_of_memory(error);

@@ -241,6 +241,11 @@ bool tools_diff_describe(const tools_diff *diff, bool as_json)
     return is_whole || tools_fail("out of memory");
 }
 
+bool tools_diff_is_refused(const tools_diff *diff)
+{
+    return update_is_refused(&diff->report);
+}
+
 bool tools_diff_is_live(const tools_diff *diff)
 {
     return is_wholly_live(&diff->report);

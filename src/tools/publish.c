@@ -2,6 +2,7 @@
 #include "tools/app.h"
 #include "tools/bundle.h"
 #include "tools/dependencies.h"
+#include "tools/keys.h"
 #include "tools/report.h"
 
 #include "aot/aot.h"
@@ -15,6 +16,7 @@
 #include "base/target.h"
 #include "base/text.h"
 #include "metadata/lookup.h"
+#include "update/channel/format.h"
 
 #include <string.h>
 
@@ -309,6 +311,20 @@ static void choose_places(publisher *self, const vm_assembly *app)
         self->installation = base_arena_copy_text(self->arena, framework, length - below);
 }
 
+static bool trust_keys(publisher *self, base_error *error)
+{
+    for (int i = 0; i < self->options->key_count; i++) {
+        channel_key key;
+        if (!tools_key_read(CHANNEL_PUBLIC_LABEL, self->options->keys[i], &key, error)) return false;
+        BASE_PUSH(self->arena, self->bundle.updates.keys,
+                  TEXT(self, "%s", channel_key_print(CHANNEL_PUBLIC_LABEL, &key).text));
+    }
+    self->bundle.updates.trial_seconds = (uint32_t)self->options->trial_seconds;
+    const char *fault = channel_name_fault(without_extension(self, base_path_name(self->options->paths[0])));
+    return !fault || !self->options->key_count ||
+           tools_fail("the app can take no update: its name %s", fault);
+}
+
 static bool summarize(const publisher *self, base_error *error)
 {
     uint64_t size = 0;
@@ -325,7 +341,7 @@ static bool publish(base_arena *arena, void *context, base_error *error)
 {
     publisher *self = context;
     self->arena = self->bundle.arena = self->dependencies.arena = arena;
-    if (!base_output_check(self->bundle.directory, error)) return false;
+    if (!base_output_check(self->bundle.directory, error) || !trust_keys(self, error)) return false;
     tools_app app;
     if (!tools_app_inspect(&app, self->options->paths[0], self->options->runtime)) return false;
     const vm_assembly *assembly = (vm_assembly *)app.assembly;

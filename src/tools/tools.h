@@ -94,6 +94,7 @@ bool tools_diff_survey(tools_diff *diff, const char *module_path, const char *ne
 /* Gives the listener the report. */
 bool tools_diff_describe(const tools_diff *diff, bool as_json);
 
+bool tools_diff_is_refused(const tools_diff *diff);
 /* Whether it can be patched live with every edit able to take effect. */
 bool tools_diff_is_live(const tools_diff *diff);
 void tools_diff_list_concerns(const tools_diff *diff, void (*visit)(tools_diff_concern concern));
@@ -135,6 +136,9 @@ typedef struct tools_publish_options {
     const char *keep;   /* A list of further framework assemblies, "all", or NULL. */
     const char *module; /* NULL to compile one. */
     bool has_no_module;
+    const char *const *keys; /* The files of those that it trusts. */
+    int key_count;
+    uint64_t trial_seconds; /* 0 for the default. */
 } tools_publish_options;
 
 typedef struct tools_publish_summary {
@@ -152,7 +156,35 @@ typedef struct tools_published_app {
     char *module; /* NULL if there is none. */
 } tools_published_app;
 
-/* The app whose launcher this executable is. All is left NULL if it is not in a published folder. */
+/* The app whose launcher this executable is. All is left NULL if it is not in a published folder. If it
+ * takes updates, this also chooses the version that its paths then lead to. */
 bool tools_find_published_app(tools_published_app *app);
+
+/* ---- Updates ---- */
+
+/* For a launcher, once its runtime exists and as its app ends. Each does nothing for any other app. */
+bool tools_updates_attach(graft_runtime *runtime);
+void tools_updates_note_failure(const char *text);
+void tools_updates_exit(int status);
+
+#define TOOLS_MAX_UPDATE_VERSION ((uint64_t)INT64_MAX)
+
+typedef struct tools_pack_options {
+    graft_options runtime;
+    int count;
+    char *const *paths;    /* The app, and then further DLLs, data files and folders. */
+    const char *directory; /* What shipped. */
+    const char *key;
+    uint64_t version;
+    const char *output;
+    /* Only for a folder that was not published. Either may be NULL. */
+    const char *app;
+    const char *module;
+} tools_pack_options;
+
+/* Each tells the listener what it did. tools_pack creates the runtime. */
+bool tools_keygen(const char *name);
+bool tools_pack(const tools_pack_options *options);
+bool tools_install(const char *path, const char *directory);
 
 #endif

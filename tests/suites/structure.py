@@ -19,7 +19,7 @@ SUBJECTS = {
     "interpreter": "lower run fused",
     "interop": "conventions",
     "corelib": "runtime reflection emit threading hosting fast_paths",
-    "update": "patch patch/plan patch/identity patch/state unload",
+    "update": "patch patch/plan patch/identity patch/state unload channel",
 }
 MOST_SUBJECTS = 30  # In one folder. A source and its header are one.
 # The folders that may include each of these.
@@ -48,6 +48,7 @@ MACHINE_STRING = re.compile(r'\b(linux|unix|osx|win)-|\.(so|dylib)\b|^"lib"$|^"(
 # C11's own, less signal.h and threads.h; strings.h, which every system has; and those of Graft's libraries.
 PORTABLE_HEADER = re.compile(
     r"(assert|ctype|errno|float|inttypes|limits|math|setjmp|std[a-z]+|strings?|time|ffi|xxhash)\.h"
+    r"|(sodium|zstd|zstd_errors)\.h"
     r"|(json-c|sanitizer)/.*"
 )
 
@@ -187,14 +188,27 @@ def binary_utility(name: str, *words: process.Word) -> str:
     return process.run([graft.setting(f"CMAKE_{name.upper()}"), *words]).require_success(name).stdout
 
 
-def libraries_export_only_the_api(_work: Path) -> None:
-    header = (ROOT / "include/graft.h").read_text()
+def exports_only(header_name: str, stem: str) -> None:
+    header = (ROOT / "include" / header_name).read_text()
     declared = set(re.findall(r"^GRAFT_API\b[^;(]*\b(graft_\w+)\(", header, re.MULTILINE))
-    assert declared, "no function was found in graft.h"
-    for library, visible in ("libgraft.so", "--dynamic"), ("libgraft.a", "--extern-only"):
+    assert declared, f"no function was found in {header_name}"
+    for library, visible in (f"{stem}.so", "--dynamic"), (f"{stem}.a", "--extern-only"):
         listing = binary_utility("nm", visible, "--defined-only", graft.product(library))
         exported = set(re.findall(r"^[0-9a-f]+ \w (\S+)", listing, re.MULTILINE))
         assert exported == declared, f"{library} lacks {declared - exported}, and adds {exported - declared}"
+
+
+def libraries_export_only_the_api(_work: Path) -> None:
+    exports_only("graft.h", "libgraft")
+    exports_only("graft_updates.h", "libgraft-updates")
+
+
+def only_the_update_library_needs_sodium_and_zstd(_work: Path) -> None:
+    for library, needs_them in ("libgraft.a", False), ("libgraft-updates.a", True):
+        listing = binary_utility("nm", graft.product(library))
+        for symbol in "crypto_sign_verify_detached", "ZSTD_decompressDCtx":
+            assert (symbol in listing) == needs_them, f"{library} and {symbol}"
+        assert "ZSTD_compress" not in listing, f"{library} has the writer of updates"
 
 
 def handlers_keep_their_tail_calls(_work: Path) -> None:
@@ -221,6 +235,7 @@ def cases(_: Selection) -> Iterator[Case]:
         tools_leave_printing_to_cli,
         private_headers_stay_private,
         only_ports_know_the_machine,
+        only_the_update_library_needs_sodium_and_zstd,
     ]
     checks += [only_the_manifest_compares_framework_names, compared_names_are_found]
     if not graft.is_configured() or graft.setting("GRAFT_PORTABLE_DISPATCH") == "OFF":

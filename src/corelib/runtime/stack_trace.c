@@ -100,7 +100,8 @@ static bool describe_source(const columns *frames, size_t index, const vm_trace_
     frames->symbols[index] = assembly->symbols;
     frames->symbols_size[index] = (uint32_t)assembly->symbols_size;
     if (assembly->path) {
-        gc_store(&frames->path[index], obj_string_from_utf8(assembly->path));
+        /* The file that was read, which may have replaced the one at its path, has the PDB beside it. */
+        gc_store(&frames->path[index], obj_string_from_utf8(assembly->module->image->name));
         if (!frames->path[index]) return false;
     }
     gc_store(&frames->assembly[index], vm_assembly_object(assembly));

@@ -9,6 +9,7 @@
 #include "vm/hooks.h"
 #include "vm/loader/framework.h"
 #include "vm/loader/loader.h"
+#include "vm/loader/replacement.h"
 
 #include <string.h>
 #include <strings.h>
@@ -214,6 +215,7 @@ void vm_loader_copy_all_files(void)
 
 meta_image *vm_assembly_open(const char *path, base_error *error)
 {
+    path = vm_replacement_for(path);
     base_file_status status;
     if (!vm_path_is_framework(path) && base_file_get_status(path, &status) &&
         (status.size <= LARGEST_COPIED_FILE || BASE_LOAD_RELAXED(&copies_all_files)))

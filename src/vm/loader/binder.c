@@ -6,6 +6,7 @@
 #include "vm/hooks.h"
 #include "vm/loader/framework.h"
 #include "vm/loader/loader.h"
+#include "vm/loader/replacement.h"
 #include "vm/threads/thread.h"
 
 #include <string.h>
@@ -166,7 +167,7 @@ static bool open_in(const bind_request *request, const char *directory, bool any
         base_text_printf(&path, "%s.dll", name->name);
     }
     bool ok = !path.failed || base_fail_out_of_memory(request->error);
-    if (ok && base_file_exists(path.data)) {
+    if (ok && base_file_exists(vm_replacement_for(path.data))) {
         *image = vm_assembly_open(path.data, request->error);
         ok = *image != NULL;
     }
@@ -237,7 +238,8 @@ static bool consider(bind_request *request, vm_context *context, meta_image *ima
         meta_close(image);
         return true;
     }
-    request->found = vm_assembly_adopt(context, image, image->name, (meta_blob){0}, request->error);
+    request->found =
+        vm_assembly_adopt(context, image, vm_replaced_by(image->name), (meta_blob){0}, request->error);
     return request->found != NULL;
 }
 
@@ -420,7 +422,7 @@ static bool app_keeps_its_own(const meta_image *own, const meta_image *offered, 
 {
     const vm_assembly *earlier = vm_context_find_assembly(vm_context_default(), name);
     if (!earlier) return vm_image_compare_versions(own, offered) > 0;
-    return earlier->path && strcmp(earlier->path, own->name) == 0 &&
+    return earlier->path && strcmp(earlier->path, vm_replaced_by(own->name)) == 0 &&
            vm_image_compare_versions(earlier->module->image, offered) >= 0;
 }
 

@@ -1,6 +1,7 @@
 #include "base/file.h"
 
 #include "base/limits.h"
+#include "base/os/posix/failure.h"
 #include "base/system.h"
 #include "base/text.h"
 #include "base/vector.h"
@@ -16,14 +17,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool fail_with(int code, const char *action, const char *path, base_error *error)
-{
-    base_error_kind kind = BASE_ERROR_IO;
-    if (code == ENOENT || code == ENOTDIR) kind = BASE_ERROR_FILE_NOT_FOUND;
-    if (code == ENOMEM) kind = BASE_ERROR_OUT_OF_MEMORY;
-    return base_fail(error, kind, "cannot %s %s: %s", action, path, strerror(code));
-}
-
 /* Returns a descriptor, or -1. */
 static int open_regular(const char *path, size_t *size, base_error *error)
 {
@@ -31,7 +24,7 @@ static int open_regular(const char *path, size_t *size, base_error *error)
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat status;
     if (descriptor < 0 || fstat(descriptor, &status) != 0) {
-        fail_with(errno, "open", path, error);
+        base_fail_with_errno(errno, "open", path, error);
     } else if (!S_ISREG(status.st_mode)) {
         base_fail(error, BASE_ERROR_IO, "cannot open %s: it is %s", path,
                   S_ISDIR(status.st_mode) ? "a directory" : "not a regular file");
@@ -55,7 +48,7 @@ bool base_file_map(const char *path, base_mapping *mapping, base_error *error)
     void *bytes = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0) : NULL;
     int code = errno;
     close(descriptor);
-    if (bytes == MAP_FAILED) return fail_with(code, "map", path, error);
+    if (bytes == MAP_FAILED) return base_fail_with_errno(code, "map", path, error);
     *mapping = (base_mapping){bytes, size};
     return true;
 }
@@ -98,7 +91,7 @@ char *base_file_read(const char *path, size_t *size, base_error *error)
     close(descriptor);
     if (code) {
         base_free(bytes);
-        fail_with(code, "read", path, error);
+        base_fail_with_errno(code, "read", path, error);
         return NULL;
     }
     if (size) *size = length;
@@ -137,21 +130,22 @@ bool base_file_write(const char *path, const void *bytes, size_t size, base_erro
     struct stat status;
     bool is_special = lstat(path, &status) == 0 && !S_ISREG(status.st_mode);
     int code = is_special ? write_all(path, O_TRUNC, 0666, bytes, size) : replace(path, 0666, bytes, size);
-    return !code || fail_with(code, "write", path, error);
+    return !code || base_fail_with_errno(code, "write", path, error);
 }
 
 bool base_file_check_writable(const char *path, base_error *error)
 {
-    if (base_directory_exists(path)) return fail_with(EISDIR, "write", path, error);
+    if (base_directory_exists(path)) return base_fail_with_errno(EISDIR, "write", path, error);
     struct stat status;
     bool is_there = lstat(path, &status) == 0;
-    if (!is_there && errno != ENOENT) return fail_with(errno, "write", path, error);
+    if (!is_there && errno != ENOENT) return base_fail_with_errno(errno, "write", path, error);
     if (is_there && !S_ISREG(status.st_mode))
-        return access(path, W_OK) == 0 || errno == ENOENT || fail_with(errno, "write", path, error);
+        return access(path, W_OK) == 0 || errno == ENOENT ||
+               base_fail_with_errno(errno, "write", path, error);
     char *directory = base_path_directory(path);
     int code = !directory ? ENOMEM : access(directory, W_OK | X_OK) == 0 ? 0 : errno;
     base_free(directory);
-    return !code || fail_with(code, "write", path, error);
+    return !code || base_fail_with_errno(code, "write", path, error);
 }
 
 bool base_file_copy(const char *from, const char *to, base_error *error)
@@ -160,7 +154,7 @@ bool base_file_copy(const char *from, const char *to, base_error *error)
     if (!base_file_map(from, &source, error)) return false;
     int code = replace(to, access(from, X_OK) == 0 ? 0777 : 0666, source.bytes, source.size);
     base_file_unmap(&source);
-    if (code) return fail_with(code, "write", to, error);
+    if (code) return base_fail_with_errno(code, "write", to, error);
     base_file_status status;
     if (base_file_get_status(from, &status)) base_file_set_modified(to, status.modified);
     return true;
@@ -169,12 +163,12 @@ bool base_file_copy(const char *from, const char *to, base_error *error)
 bool base_file_append(const char *path, const void *bytes, size_t size, base_error *error)
 {
     int code = write_all(path, O_APPEND, 0666, bytes, size);
-    return !code || fail_with(code, "write", path, error);
+    return !code || base_fail_with_errno(code, "write", path, error);
 }
 
 bool base_file_rename(const char *from, const char *to, base_error *error)
 {
-    return rename(from, to) == 0 || fail_with(errno, "move a file to", to, error);
+    return rename(from, to) == 0 || base_fail_with_errno(errno, "move a file to", to, error);
 }
 
 bool base_file_remove(const char *path)
@@ -247,7 +241,7 @@ bool base_directory_create(const char *path, base_error *error)
     }
     base_free(prefix);
     if (!code) code = make_directory(path);
-    return !code || fail_with(code, "create the directory", path, error);
+    return !code || base_fail_with_errno(code, "create the directory", path, error);
 }
 
 char *base_directory_create_temporary(base_error *error)
@@ -256,7 +250,7 @@ char *base_directory_create_temporary(base_error *error)
     if (!parent || !*parent) parent = "/tmp";
     char *path = base_path_join(parent, "graft-XXXXXX");
     if (path && mkdtemp(path)) return path;
-    fail_with(path ? errno : ENOMEM, "create a directory in", parent, error);
+    base_fail_with_errno(path ? errno : ENOMEM, "create a directory in", parent, error);
     base_free(path);
     return NULL;
 }
@@ -285,7 +279,7 @@ static int compare_names(const void *first, const void *second)
 bool base_directory_list(const char *path, base_directory_visitor *visit, void *context, base_error *error)
 {
     DIR *directory = opendir(path);
-    if (!directory) return fail_with(errno, "list", path, error);
+    if (!directory) return base_fail_with_errno(errno, "list", path, error);
     base_arena arena = {0};
     BASE_VECTOR(char *) names = {0};
     int code = 0;
@@ -306,5 +300,5 @@ bool base_directory_list(const char *path, base_directory_visitor *visit, void *
         if (!visit(names.items[i], context)) break;
     }
     base_arena_free(&arena);
-    return !code || fail_with(code, "list", path, error);
+    return !code || base_fail_with_errno(code, "list", path, error);
 }
