@@ -145,6 +145,11 @@ BASE_INLINE void store_reference(vm_thread *thread, void *slot, module_word valu
     barrier(thread, slot, value);
 }
 
+static BASE_NOINLINE BASE_UNUSED void store_seldom(vm_thread *thread, void *slot, module_word value)
+{
+    store_reference(thread, slot, value);
+}
+
 #define IS_WATCHED(thread, holder) BASE_UNLIKELY(gc_holder_needs_barrier(&(thread)->gc, (void *)(holder)))
 
 BASE_INLINE void store_in_object(vm_thread *thread, module_word holder, void *slot, module_word value)

@@ -62,14 +62,49 @@ void aot_store_references(aot_writer *self, const char *holder, aot_place place,
         aot_line(self, "STORE_REFERENCES(%s, %s, %s, %s, %u);", thread,
                  holder ? aot_format(self, "IS_WATCHED(%s, %s)", thread, holder) : "true", place.address,
                  source, ir_value_size(value));
+    else if (aot_is_brief(self))
+        aot_line(self, "store_seldom(%s, %s, %s);", thread, place.address, source);
     else if (holder)
         aot_line(self, "store_in_object(%s, %s, %s, %s);", thread, holder, place.address, source);
     else
         aot_line(self, "store_reference(%s, %s, %s);", thread, place.address, source);
 }
 
+static bool is_field_store(const ir_instruction *store)
+{
+    return store && store->opcode == IR_STORE && store->storage == VM_STORAGE_REFERENCE &&
+           ir_is_register(store->operands[0]) && ir_is_register(store->operands[1]) &&
+           ir_barrier_of(store) == IR_BARRIER_BY_HOLDER;
+}
+
+/* Neighbouring stores into one object, as a constructor has, need only one test of its age. */
+static bool shares_test_with_next(const ir_instruction *store)
+{
+    return is_field_store(store) && is_field_store(store->next) &&
+           store->next->operands[0] == store->operands[0] && !(store->next->flags & IR_CHECKS);
+}
+
+/* Says whether the store is one of such a run. The last writes the barriers of all. */
+static bool write_store_in_run(aot_writer *self, aot_place place)
+{
+    const ir_instruction *store = self->instruction;
+    bool goes_on = shares_test_with_next(store);
+    if (aot_is_brief(self) || !(goes_on || shares_test_with_next(store->previous))) return false;
+    aot_line(self, "PUBLISH(%s, %s);", place.address, aot_operand(self, 1));
+    if (goes_on) return true;
+    const char *thread = aot_thread(self), *holder = aot_operand(self, 0);
+    aot_open(self, "if (IS_WATCHED(%s, %s))", thread, holder);
+    do
+        aot_line(self, "barrier(%s, FIELD(%s, %d), %s);", thread, holder, store->offset,
+                 aot_value(self, store->operands[1]));
+    while (shares_test_with_next(store = store->previous));
+    aot_close(self);
+    return true;
+}
+
 static void write_store(aot_writer *self, aot_place place, const ir_value *value)
 {
+    if (write_store_in_run(self, place)) return;
     ir_barrier barrier = ir_barrier_of(self->instruction);
     if (barrier != IR_BARRIER_NONE) {
         aot_store_references(self, barrier == IR_BARRIER_BY_HOLDER ? aot_operand(self, 0) : NULL, place,

@@ -54,6 +54,7 @@ static class Program
     [MethodImpl(Apart)] static Pair PairOf(Item item) => new() { Tag = 1, Item = item };
     [MethodImpl(Apart)] static void Assign(out Item place, Item item) => place = item;
     [MethodImpl(Apart)] static void Assign(out Pair place, Item item) => place = new Pair { Tag = 2, Item = item };
+    [MethodImpl(Apart)] static void Both(Holder h, Item item, object any) { h.Item = item; h.Any = any; }
 
     [MethodImpl(Apart)]
     static WeakReference Give(Action<Item> store)
@@ -86,6 +87,8 @@ static class Program
     {
         var h = new Holder();
         Check("field", x => h.Item = x, () => h.Item);
+        Check("first of two fields", x => Both(h, x, null), () => h.Item);
+        Check("second of two fields", x => Both(h, null, x), () => h.Any);
         Check("field of a constant", x => constant.Item = x, () => constant.Item);
         Check("volatile field", x => h.Volatile = x, () => h.Volatile);
         Check("field of a struct", x => h.Nested.Last.Item = x, () => h.Nested.Last.Item);
