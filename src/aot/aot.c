@@ -67,6 +67,7 @@ static void translate(aot_module *module, aot_body *body)
     body->is_cold |= aot_only_throws(function);
     aot_queue_reached(module, function);
     if (body->is_borrowed) return;
+    opt_add_polls(function);
     aot_write_body(module, body, function);
     aot_record_assumptions(module, body, function);
 }

@@ -86,6 +86,9 @@ BIT_OPERATIONS(64, ll)
     (frame->caller = caller, *(vm_thread *volatile *)&frame->thread = caller->thread, frame->cells = cells)
 #define IS_TOO_DEEP(thread, address, size) \
     ((uintptr_t)(address) < (uintptr_t)(thread)->native_stack_limit + (size))
+/* Each call reads the limit afresh, since a body starts with a load that acquires. */
+#define IS_PAST_LIMIT() ((uintptr_t)frame < (uintptr_t)frame->thread->native_poll_limit)
+#define IS_POLL_REQUESTED(thread) (*(volatile uint32_t *)&(thread)->poll_requests)
 
 /* ---- Leaving it ---- */
 

@@ -194,7 +194,14 @@ void aot_link(aot_writer *self)
     if (self->is_linked) return;
     self->is_linked = true;
     aot_line(self, "LINK();");
-    aot_fault_if(self, "STACK_OVERFLOW", "IS_TOO_DEEP(frame->thread, frame, 0)");
+    aot_poll_if(self, "IS_PAST_LIMIT()");
+}
+
+void aot_poll_if(aot_writer *self, const char *condition)
+{
+    aot_open(self, "if (UNLIKELY(%s))", condition);
+    aot_ask(self, NULL, "POLL", "0", "0");
+    aot_close(self);
 }
 
 void aot_unwind_if_threw(aot_writer *self)

@@ -96,8 +96,9 @@ void aot_fill_cell(aot_writer *self, uint32_t cell);
 const char *aot_thread(const aot_writer *self);
 uint32_t aot_site(aot_writer *self);
 const char *aot_exit_label(aot_writer *self, const ir_region *region, aot_exit exit);
-/* Links the frame for the rest of the block, and checks the depth of the stack. */
+/* Links the frame for the rest of the block, checks the depth of the stack, and polls. */
 void aot_link(aot_writer *self);
+void aot_poll_if(aot_writer *self, const char *condition);
 /* `fault` is the end of a vm_fault's name. */
 void aot_fault_if(aot_writer *self, const char *fault, const char *format, ...) BASE_PRINTF(3, 4);
 void aot_check_null(aot_writer *self, uint32_t operand);

@@ -1,10 +1,16 @@
-/* Threads and locks of the operating system. They know nothing of the collector: a thread that touches
- * managed objects registers itself. */
+/* Threads and locks of the operating system. They know nothing of the collector, but for one hook through
+ * which all of base blocks: a contended lock, a wait, a sleep, a file's contents, a library or a child. */
 #ifndef GRAFT_BASE_THREAD_H
 #define GRAFT_BASE_THREAD_H
 
 #include "base/error.h"
 #include "base/os/handles.h"
+
+typedef void base_thread_function(void *argument);
+
+/* Calls a function that may block, through the hook if one has been set. */
+void base_run_blocking(base_thread_function *function, void *argument);
+void base_set_blocking_hook(void (*hook)(base_thread_function *function, void *argument));
 
 /* Not recursive, and unlocked by the thread that locked it. */
 typedef struct base_mutex {
@@ -20,7 +26,7 @@ typedef struct base_mutex {
 void base_mutex_init(base_mutex *mutex);
 void base_mutex_destroy(base_mutex *mutex);
 void base_mutex_lock(base_mutex *mutex);
-/* For a mutex that is never held for long. It spins first, and never tells anyone that it blocks. */
+/* For a mutex that is never held for long. It spins first, and blocks without the hook. */
 void base_mutex_lock_briefly(base_mutex *mutex);
 bool base_mutex_try_lock(base_mutex *mutex);
 void base_mutex_unlock(base_mutex *mutex);
@@ -52,13 +58,14 @@ typedef struct base_thread {
     base_os_thread handle;
 } base_thread;
 
-typedef void base_thread_function(void *argument);
-
 /* A stack_size of 0 asks for the system's default. */
 bool base_thread_start(base_thread *thread, base_thread_function *run, void *argument, size_t stack_size,
                        base_error *error);
 void base_thread_join(base_thread *thread);
 void base_thread_detach(base_thread *thread);
+
+/* Makes every thread of the process pass a full memory barrier. False if the system cannot. */
+bool base_threads_fence(void);
 
 /* The rest concern the calling thread. */
 void base_thread_set_name(const char *name);

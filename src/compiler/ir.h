@@ -183,6 +183,8 @@ struct ir_instruction {
     union {
         uint8_t condition; /* An ir_condition. */
         uint8_t simd;      /* An ir_simd. */
+        bool goes_outside; /* Of a CALL_NATIVE: the function is foreign, and may block. Never in a portable
+                              one. */
     };
     uint16_t flags;
     uint16_t operand_count;

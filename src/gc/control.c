@@ -23,6 +23,7 @@ bool gc_start(const gc_page_source *source, base_error *error)
     base_mutex_lock(&lock);
     if (!is_started && gc_check_read_settings(error) && gc_pages_start(source, error)) {
         gc_spans_start();
+        base_set_blocking_hook(gc_run_outside);
         is_started = gc_check_start(error);
     }
     bool succeeded = is_started;

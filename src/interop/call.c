@@ -224,6 +224,19 @@ static bool check_hresult(int32_t hresult)
     return hresult >= 0 || INTEROP_INVOKE(&throw_for, NULL, {.i4 = hresult});
 }
 
+typedef struct ffi_request {
+    ffi_cif *interface;
+    void *function;
+    void *result;
+    void **values;
+} ffi_request;
+
+static void call_through_ffi(void *argument)
+{
+    const ffi_request *request = argument;
+    ffi_call(request->interface, FFI_FN(request->function), request->result, request->values);
+}
+
 static bool enter_function(const call_state *call, void *function)
 {
     const interop_plan *plan = call->plan;
@@ -241,8 +254,13 @@ static bool enter_function(const call_state *call, void *function)
     *next = (void *)&result->address;
 
     ffi_arg hresult = 0;
+    ffi_request request = {interface, function, plan->returns_hresult ? (void *)&hresult : result->native,
+                           values};
     if (plan->sets_last_error) interop_clear_errno();
-    ffi_call(interface, FFI_FN(function), plan->returns_hresult ? (void *)&hresult : result->native, values);
+    if (plan->stays_inside)
+        call_through_ffi(&request);
+    else
+        gc_run_outside(call_through_ffi, &request);
     if (plan->sets_last_error) interop_save_errno();
     return !vm_exception_is_pending() && check_hresult((int32_t)hresult);
 }

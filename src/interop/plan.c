@@ -69,6 +69,8 @@ static void read_options(plan_builder *builder)
     uint32_t flags = meta_cell(image, import, META_IMPLMAP_FLAGS);
     builder->use.is_unicode = (flags & META_PINVOKE_CHARSET_MASK) == META_PINVOKE_CHARSET_UNICODE;
     builder->plan->sets_last_error = flags & META_PINVOKE_SET_LAST_ERROR;
+    builder->plan->stays_inside =
+        manifest_has_attribute(image, method->token, MANIFEST_SUPPRESS_GC_TRANSITION);
     builder->plan->returns_hresult = !(method->implementation & META_IMPL_PRESERVE_SIG);
 }
 

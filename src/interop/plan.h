@@ -19,6 +19,7 @@ typedef struct interop_parameter {
 
 typedef struct interop_plan {
     bool sets_last_error;
+    bool stays_inside; /* SuppressGCTransition: the function is brief, and neither blocks nor calls back. */
     bool returns_hresult;  /* PreserveSig = false: the result comes back through a further argument. */
     bool needs_conversion; /* Something is more than a number, a bool or a pinned address. */
     bool fits_registers;   /* As IR_CALL_NATIVE requires. */

@@ -80,7 +80,8 @@ static void build_direct_call(ir_builder *builder, const interop_plan *plan, ir_
     const interop_type *type = &plan->result.type;
     ir_value *result = type->kind == INTEROP_VOID ? NULL : ir_variable_of(function, function->result);
     if (plan->sets_last_error) call_routine_with(builder, &clear_errno_routine, NULL, 0);
-    ir_emit_call(builder, IR_CALL_NATIVE, result, target, arguments, plan->count);
+    ir_emit_call(builder, IR_CALL_NATIVE, result, target, arguments, plan->count)->goes_outside =
+        !plan->stays_inside;
     if (plan->sets_last_error) call_routine_with(builder, &save_errno_routine, NULL, 0);
     for (uint32_t i = 0; i < plan->count; i++)
         if (plan->parameters[i].is_pinned) IR_EMIT(builder, IR_KEEP_ALIVE, NULL, values[i]);

@@ -78,6 +78,7 @@ typedef enum module_request {
     MODULE_DISPATCH,      /* the index of the method's cell, object */
     MODULE_THROW,         /* exception */
     MODULE_RETHROW,       /* exception */
+    MODULE_POLL,          /* Also throws if the frame lies beyond the stack's limit. */
     MODULE_SEARCH,        /* A routine has left an exception pending. */
 } module_request;
 

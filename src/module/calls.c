@@ -5,6 +5,7 @@
 #include "vm/exceptions/exception.h"
 #include "vm/hooks.h"
 #include "vm/objects/object.h"
+#include "vm/threads/poll.h"
 #include "vm/types/initializer.h"
 
 #include <errno.h>
@@ -99,12 +100,26 @@ static void *resolve_cell(const module_frame *frame, size_t cell)
     return value;
 }
 
+static void throw_overflow(vm_thread *thread)
+{
+    vm_thread_open_reserve(thread);
+    vm_throw_fault(VM_FAULT_STACK_OVERFLOW);
+    vm_thread_close_reserve(thread);
+}
+
+/* A loop that allocates each time round has no other poll. */
+static bool poll_before_allocating(vm_thread *thread)
+{
+    return !vm_poll_is_requested(thread) || vm_poll(thread);
+}
+
 static void *serve(const module_frame *frame, unsigned request, void *first, void *second)
 {
     switch (request) {
     case MODULE_RESOLVE: return resolve_cell(frame, (uintptr_t)first);
-    case MODULE_NEW: return obj_new(first);
-    case MODULE_NEW_VECTOR: return obj_vector_new(first, (int64_t)second);
+    case MODULE_NEW: return poll_before_allocating(frame->thread) ? obj_new(first) : NULL;
+    case MODULE_NEW_VECTOR:
+        return poll_before_allocating(frame->thread) ? obj_vector_new(first, (int64_t)second) : NULL;
     case MODULE_CAST: return obj_check_cast(second, first) ? second : NULL;
     case MODULE_IS_INSTANCE: return obj_is_instance(second, first) ? second : NULL;
     case MODULE_UNBOX: return obj_unbox(second, first);
@@ -117,11 +132,13 @@ static void *serve(const module_frame *frame, unsigned request, void *first, voi
     case MODULE_THROW: vm_throw(first); break;
     case MODULE_RETHROW: vm_rethrow(first); break;
     case MODULE_SEARCH: break;
-    case VM_FAULT_STACK_OVERFLOW:
-        vm_thread_open_reserve(frame->thread);
-        vm_throw_fault(VM_FAULT_STACK_OVERFLOW);
-        vm_thread_close_reserve(frame->thread);
+    case MODULE_POLL:
+        if ((uintptr_t)frame < (uintptr_t)frame->thread->native_stack_limit)
+            throw_overflow(frame->thread);
+        else
+            vm_poll(frame->thread);
         break;
+    case VM_FAULT_STACK_OVERFLOW: throw_overflow(frame->thread); break;
     default: vm_throw_fault((vm_fault)request);
     }
     return NULL;

@@ -5,6 +5,7 @@
 #include "compiler/verify.h"
 #include "transform/optimizer.h"
 #include "transform/profile.h"
+#include "vm/threads/poll.h"
 
 #include <string.h>
 
@@ -37,6 +38,7 @@ static bool run(pipeline *self, opt_pass pass)
     const opt_config *config = self->optimizer.config;
     const ir_function *function = self->optimizer.function;
     if (self->failed || config->disabled & 1U << pass) return false;
+    vm_safe_point();
     if (config->work) self->optimizer.work += opt_function_size(function);
     bool changed = passes[pass](&self->optimizer);
     base_arena_reset(&self->scratch);

@@ -59,6 +59,10 @@ bool opt_parse_passes(const char *names, uint32_t *passes, base_error *error);
  */
 bool opt_run(ir_function *function, const opt_config *config, base_error *error);
 
+/* Gives the loops of a function and of its filters the polls that C code needs. It comes after all other
+ * passes, and takes a function that they have not seen too. */
+void opt_add_polls(ir_function *function);
+
 /* An empty profile for all of a method, as ir_import made it. For base_free; NULL when out of memory. */
 opt_profile *opt_profile_new(const ir_function *function);
 /* Makes what ir_import made count its blocks and record its calls' targets. It adds instructions and

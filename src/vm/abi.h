@@ -24,12 +24,14 @@ typedef struct obj_string obj_string;
  * after the last one here, or else widen its gap. */
 
 #define VM_THREAD_VIEW(MEMBER, GAP)          \
-    GAP(interpreter_stack, 24)               \
+    GAP(interpreter_stack, 32)               \
     MEMBER(obj_object *, exception)          \
     MEMBER(uintptr_t, catch_target)          \
     MEMBER(vm_activation *, activation)      \
+    MEMBER(const void *, native_poll_limit)  \
     MEMBER(const void *, native_stack_limit) \
-    GAP(dynamic_stack, 24)                   \
+    MEMBER(uint32_t, poll_requests)          \
+    GAP(dynamic_stack, 28)                   \
     MEMBER(void **, statics)                 \
     MEMBER(uint32_t, static_count)           \
     GAP(identity, 52)                        \

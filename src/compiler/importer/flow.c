@@ -6,6 +6,7 @@
 #include "compiler/importer/flow.h"
 
 #include "compiler/tidy.h"
+#include "vm/threads/poll.h"
 
 #include <stdlib.h>
 
@@ -292,6 +293,7 @@ bool import_begin_block(importer *self)
 {
     uint32_t index = base_bitset_next(self->pending, self->first_pending);
     if (index == BASE_NO_BIT) return false;
+    vm_safe_point();
     base_bitset_remove(self->pending, index);
     self->first_pending = index;
     import_block *block = self->block = self->blocks.items[index];

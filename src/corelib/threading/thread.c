@@ -9,6 +9,7 @@
 #include "vm/known.h"
 #include "vm/objects/invoke.h"
 #include "vm/threads/identity.h"
+#include "vm/threads/poll.h"
 
 #define THREAD "System.Threading.Thread"
 #define STATE_EXCEPTION "System.Threading.ThreadStateException"
@@ -233,8 +234,10 @@ static corelib_bool yield(void)
 
 static void spin(int32_t iterations)
 {
-    for (; iterations > 0; iterations--)
+    for (; iterations > 0; iterations--) {
         base_spin_pause();
+        vm_safe_point();
+    }
 }
 
 static int32_t longest_spin(void)
@@ -242,7 +245,7 @@ static int32_t longest_spin(void)
     return LONGEST_SPIN;
 }
 
-/* The collector stops a thread wherever it is, so none is ever asked to stop by itself. */
+/* Graft's own code polls, so CoreLib's need not. */
 static bool is_asked_to_stop(void)
 {
     return false;
@@ -264,10 +267,10 @@ static obj_object *compare_exchange_object(obj_object **location, obj_object *va
     return gc_compare_exchange(location, value, expected);
 }
 
-/* Stopping a thread makes it pass a barrier. */
+/* Where the system will not do it, stopping a thread makes it pass a barrier. */
 static void barrier_on_all_threads(void)
 {
-    gc_with_world_stopped(do_nothing, NULL);
+    if (!base_threads_fence()) gc_with_world_stopped(do_nothing, NULL);
 }
 
 const vm_routine corelib_thread_routines[] = {
@@ -285,10 +288,10 @@ const vm_routine corelib_thread_routines[] = {
     VM_ROUTINE("ThreadNative_Sleep", sleep_for, 0),
     VM_ROUTINE("ThreadNative_Interrupt", interrupt, 0),
     VM_ROUTINE("ThreadNative_YieldThread", yield, 0),
-    VM_ROUTINE("ThreadNative_SpinWait", spin, VM_ROUTINE_LEAF),
+    VM_ROUTINE("ThreadNative_SpinWait", spin, 0),
     VM_ROUTINE(THREAD "::get_OptimalMaxSpinWaitsPerSpinIteration", longest_spin, VM_ROUTINE_PURE),
     VM_ROUTINE(THREAD "::CatchAtSafePoint", is_asked_to_stop, VM_ROUTINE_PURE),
-    VM_REFUSED("ThreadNative_PollGC", "threads do not poll for the collector"),
+    VM_REFUSED("ThreadNative_PollGC", "compiled code polls by itself"),
     VM_ROUTINE("System.Threading.Interlocked::ExchangeObject", exchange_object, VM_ROUTINE_LEAF),
     VM_ROUTINE("System.Threading.Interlocked::CompareExchangeObject", compare_exchange_object,
                VM_ROUTINE_LEAF),

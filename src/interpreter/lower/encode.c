@@ -72,15 +72,26 @@ static bool same_place(const interp_site *a, const interp_site *b)
            !a->is_call && !b->is_call;
 }
 
+/* A branch that goes back may poll. */
+static bool goes_back(const interp_lowering *lowering, const interp_item *item)
+{
+    const interp_operand *operands = &lowering->operands.items[item->first_operand];
+    for (uint32_t i = 0; i < item->operand_count; i++)
+        if (operands[i].kind == INTERP_OPERAND_TARGET &&
+            block_position(lowering, operands[i].id) < item->position)
+            return true;
+    return false;
+}
+
 static void find_sites(encoder *e)
 {
     for (uint32_t i = 0; i < e->lowering->items.count; i++) {
         const interp_item *item = &e->lowering->items.items[i];
         unsigned traits = interp_step_traits(item->step);
         /* A step that could throw, but has no reason to here, needs no site. */
-        if (!(traits & INTERP_THROWS)) continue;
-        if (!(traits & INTERP_CLOBBERS) && !(ir_effects(item->origin) & IR_THROWS) && e->sites.count)
-            continue;
+        bool throws = traits & INTERP_THROWS &&
+                      (traits & INTERP_CLOBBERS || ir_effects(item->origin) & IR_THROWS || !e->sites.count);
+        if (!throws && !goes_back(e->lowering, item)) continue;
         interp_site site = {item->position, item->origin->site.il_offset & INT32_MAX,
                             (traits & INTERP_CALLS) != 0, inlined_index(e, item->origin->site.frame),
                             item->region ? (uint16_t)item->region->id : INTERP_NONE};

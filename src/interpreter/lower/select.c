@@ -3,6 +3,7 @@
 
 #include "interpreter/fused/profile.h"
 #include "vm/exceptions/exception.h"
+#include "vm/threads/poll.h"
 
 static void emit_jump(interp_lowering *lowering, const ir_block *target)
 {
@@ -172,6 +173,7 @@ void interp_select(interp_lowering *lowering)
         lowering->block = order[0];
         lowering->next_block = order[1];
         select_block(lowering);
+        vm_safe_point();
     }
     /* A block with no steps, which nothing can run, may be last and yet be a target. */
     if (lowering->block->last->opcode == IR_UNREACHABLE) interp_emit(lowering, INTERP_RETURN, NULL);

@@ -18,7 +18,9 @@ void interp_emit_native(interp_lowering *lowering, const ir_value *result, const
     union {
         interp_native_shape shape;
         interp_word word;
-    } call = {{.returns_float = result && ir_is_float((ir_type)result->type)}};
+    } call = {{.returns_float = result && ir_is_float((ir_type)result->type),
+               .goes_outside =
+                   lowering->instruction->opcode == IR_CALL_NATIVE && lowering->instruction->goes_outside}};
     const ir_value *words[IR_NATIVE_WORDS], *floats[IR_NATIVE_FLOATS];
     for (uint32_t i = 0; i < count; i++) {
         const ir_value *argument = interp_in_slot(lowering, arguments[i]);
@@ -29,8 +31,13 @@ void interp_emit_native(interp_lowering *lowering, const ir_value *result, const
     }
     bool is_simple =
         !call.shape.float_count && !call.shape.returns_float && count < INTERP_NATIVE_ANY - INTERP_NATIVE_0;
-    INTERP_EMIT(lowering, is_simple ? INTERP_NATIVE_0 + count : INTERP_NATIVE_ANY, result,
-                interp_value(function));
+    unsigned operation = is_simple ? INTERP_NATIVE_0 + count : INTERP_NATIVE_ANY;
+    if (is_simple && call.shape.goes_outside) {
+        operation = INTERP_FOREIGN;
+        while (call.shape.word_count < INTERP_FOREIGN_WORDS)
+            words[call.shape.word_count++] = lowering->outgoing;
+    }
+    INTERP_EMIT(lowering, operation, result, interp_value(function));
     if (!is_simple) interp_add_word(lowering, call.word);
     for (unsigned i = 0; i < call.shape.word_count; i++)
         interp_add_slot(lowering, words[i], 0);

@@ -2,6 +2,7 @@
  * finds ip at its step's own operands, and the step's source in the accumulator. */
 #include "interpreter/run/run_control.h"
 #include "vm/hooks.h"
+#include "vm/threads/poll.h"
 #include "vm/types/initializer.h"
 
 #define SLOW_HANDLER(name)                                      \
@@ -126,8 +127,22 @@ SLOW_HANDLER(interp_grow_for_call)
     vm_method *method = (vm_method *)m->word;
     m->ip -= 2;
     m->step = m->ip;
-    OUTSIDE(vm_thread_grow_stack(m->thread, m->frame + *m->ip));
-    return call(m, method);
+    uint8_t *frame = m->frame + *m->ip;
+    OUTSIDE(if (vm_poll(m->thread)) vm_thread_grow_stack(m->thread, frame));
+    m->ip += 2;
+    m->word = (uintptr_t)method;
+    return push_frame(m, BASE_LOAD_ACQUIRE(&method->entry), frame);
+}
+
+/* Finds ip at the target. Every loop has a branch that goes back, and only those have sites. No accumulator
+ * is in use at a target. */
+SLOW_HANDLER(interp_poll_at_branch)
+{
+    const interp_word *target = take_pointer(m);
+    if (target <= m->step) {
+        OUTSIDE(vm_poll(m->thread));
+    }
+    return jump(m, target - INTERP_HANDLER_WORDS);
 }
 
 /* The frame's own end is not there yet. Everything in use lies below the present limit and its slack. */
@@ -167,6 +182,18 @@ SLOW_HANDLER(interp_prepare)
     const interp_word *entry = vm_hooks.prepare(method);
     FAIL_IF(resume(m), interp_raise);
     return continue_in(m, entry, method);
+}
+
+/* Finds the arguments in place, and the callee in the accumulator. The caller is gone, so the frame is a
+ * stub's. */
+SLOW_HANDLER(interp_poll_at_tail_call)
+{
+    vm_method *method = (vm_method *)m->word;
+    interp_header_of(m->frame)->entry = interp_first_entry();
+    leave_stub(m);
+    vm_poll(m->thread);
+    FAIL_IF(resume(m), interp_raise);
+    return continue_in(m, BASE_LOAD_ACQUIRE(&method->entry), method);
 }
 
 /* All of a bridge. Operands: the thunk, and the number of slots in its result. */

@@ -84,6 +84,7 @@ interp_handler interp_slow_new, interp_slow_new_vector, interp_slow_cast, interp
 interp_handler interp_bad_cast, interp_bad_unbox, interp_type_mismatch, interp_slow_store_reference;
 interp_handler interp_slow_initialize, interp_slow_thread_static, interp_slow_dispatch, interp_expired;
 interp_handler interp_call_thunk, interp_fall_back, interp_leave_loop;
+interp_handler interp_poll_at_branch, interp_poll_at_tail_call;
 #pragma GCC visibility pop
 
 extern interp_handler *const interp_step_handlers[INTERP_STEP_COUNT];
@@ -199,10 +200,22 @@ BASE_INLINE interp_handler *jump(interp_machine *m, const interp_word *target)
     return fetch(m);
 }
 
+/* Whether a poll has been requested, or the frame lies beyond the stack's limit. It is one instruction and a
+ * jump, which an atomic load is not; no handler has a loop that the load could be taken out of. */
+BASE_INLINE bool is_past_limit(const interp_machine *m, const uint8_t *frame)
+{
+#ifdef __SANITIZE_THREAD__
+    return frame > BASE_LOAD_RELAXED(&m->thread->poll_limit);
+#else
+    return BASE_UNLIKELY(frame > m->thread->poll_limit);
+#endif
+}
+
 /* The operand is the address of the target's operands: an offset would lengthen the chain that each round of
  * a loop waits for. */
 BASE_INLINE interp_handler *take_branch(interp_machine *m)
 {
+    if (is_past_limit(m, m->frame)) return interp_poll_at_branch;
     const interp_word *target = take_pointer(m);
     return jump(m, target - INTERP_HANDLER_WORDS);
 }
@@ -239,18 +252,22 @@ BASE_INLINE bool resume(interp_machine *m)
     return m->thread->exception != NULL;
 }
 
-/* Calls a method whose arguments are at `frame`. The instruction's operands have all been read. */
-BASE_INLINE interp_handler *enter(interp_machine *m, vm_method *method, uint8_t *frame)
+BASE_INLINE interp_handler *push_frame(interp_machine *m, const interp_word *entry, uint8_t *frame)
 {
-    const interp_word *entry = BASE_LOAD_ACQUIRE(&method->entry);
-    m->word = (uintptr_t)method;
-    if (BASE_UNLIKELY(frame > m->thread->stack_limit)) return interp_grow_for_call;
     interp_header *header = interp_header_of(frame);
     header->entry = entry;
     header->return_to = m->ip;
     header->caller = m->frame;
     m->frame = frame;
     return jump(m, entry);
+}
+
+/* Calls a method whose arguments are at `frame`. The instruction's operands have all been read. */
+BASE_INLINE interp_handler *enter(interp_machine *m, vm_method *method, uint8_t *frame)
+{
+    const interp_word *entry = BASE_LOAD_ACQUIRE(&method->entry);
+    m->word = (uintptr_t)method;
+    return is_past_limit(m, frame) ? interp_grow_for_call : push_frame(m, entry, frame);
 }
 
 /* Every call ends with two operands: the callee's frame, and where its result goes. */

@@ -1,5 +1,7 @@
 #include "interpreter/run/native_call.h"
 
+#include "vm/threads/thread.h"
+
 /* A float lies in the low half of the register that would hold a double, so it travels as one. */
 #define SIX_WORDS uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t
 #define TEN_WORDS SIX_WORDS, uint64_t, uint64_t, uint64_t, uint64_t
@@ -15,6 +17,23 @@
 
 _Static_assert(IR_NATIVE_WORDS == 16 && IR_NATIVE_FLOATS == 8, "the prototypes must cover every call");
 
+BASE_INLINE uint64_t call(void *function, const interp_native_shape *shape, const uint64_t *w,
+                          const double *f)
+{
+    return shape->returns_float ? (vm_slot){.r8 = CALL_RETURNING(double)}.u8 : CALL_RETURNING(uint64_t);
+}
+
+static BASE_NOINLINE uint64_t call_outside(void *function, const interp_native_shape *shape,
+                                           const uint64_t *w, const double *f)
+{
+    GC_SAVE_REGISTERS();
+    gc_thread *thread = gc_this_thread;
+    gc_go_outside(thread);
+    uint64_t result = call(function, shape, w, f);
+    gc_come_inside(thread);
+    return result;
+}
+
 uint64_t interp_call_native(void *function, const uint8_t *frame, const interp_word *operands)
 {
     const interp_native_shape *shape = (const interp_native_shape *)operands++;
@@ -24,5 +43,16 @@ uint64_t interp_call_native(void *function, const uint8_t *frame, const interp_w
         w[i] = i < shape->word_count ? ((const vm_slot *)(frame + *operands++))->u8 : 0;
     for (unsigned i = 0; i < IR_NATIVE_FLOATS; i++)
         f[i] = i < shape->float_count ? ((const vm_slot *)(frame + *operands++))->r8 : 0;
-    return shape->returns_float ? (vm_slot){.r8 = CALL_RETURNING(double)}.u8 : CALL_RETURNING(uint64_t);
+    return shape->goes_outside ? call_outside(function, shape, w, f) : call(function, shape, w, f);
+}
+
+BASE_NOINLINE void *interp_call_foreign(uint64_t first, uint64_t second, uint64_t third, uint64_t fourth,
+                                        void *function, vm_thread *thread)
+{
+    GC_SAVE_REGISTERS();
+    gc_go_outside(&thread->gc);
+    void *result =
+        ((void *(*)(uint64_t, uint64_t, uint64_t, uint64_t))function)(first, second, third, fourth);
+    gc_come_inside(&thread->gc);
+    return result;
 }

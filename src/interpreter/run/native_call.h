@@ -10,10 +10,18 @@ typedef struct interp_native_shape {
     uint8_t word_count;
     uint8_t float_count;
     bool returns_float;
-    uint8_t unused;
+    bool goes_outside;
 } interp_native_shape;
 
 /* `operands` are a shape, the slots of the words and the slots of the floats. Returns the result's bits. */
 uint64_t interp_call_native(void *function, const uint8_t *frame, const interp_word *operands);
+
+enum {
+    INTERP_FOREIGN_WORDS = 4
+};
+
+/* The common case of a call that goes outside. The function may ignore any of the words. */
+void *interp_call_foreign(uint64_t first, uint64_t second, uint64_t third, uint64_t fourth, void *function,
+                          vm_thread *thread);
 
 #endif

@@ -84,6 +84,8 @@ OPERATION(TAIL_CALL)
         interp_activation *activation = (interp_activation *)m->thread->activation;
         activation->arguments_end = BASE_MAX(activation->arguments_end, m->frame + size);
     }
+    m->word = (uintptr_t)method;
+    if (is_past_limit(m, m->frame)) return interp_poll_at_tail_call;
     return continue_in(m, BASE_LOAD_ACQUIRE(&method->entry), method);
 }
 
@@ -163,6 +165,18 @@ OPERATION(NATIVE_ANY)
     m->single = result.r4;
     m->real = result.r8;
     return deliver(m, result.pointer);
+}
+
+/* A call from outside the collector, with the slots of INTERP_FOREIGN_WORDS arguments as its operands. */
+OPERATION(FOREIGN)
+{
+    void *function = read_pointer(m, FIRST);
+    leave(m);
+    void *result =
+        interp_call_foreign(ARGUMENT(0), ARGUMENT(1), ARGUMENT(2), ARGUMENT(3), function, m->thread);
+    FAIL_IF(resume(m), interp_raise);
+    m->ip += INTERP_FOREIGN_WORDS;
+    return deliver(m, result);
 }
 
 /* A pure function of one or two floats, which is the operand. One of one argument ignores the second. */

@@ -4,6 +4,7 @@
 #include "vm/known.h"
 #include "vm/objects/invoke.h"
 #include "vm/objects/object.h"
+#include "vm/threads/poll.h"
 #include "vm/types/dispatch.h"
 #include "vm/types/field.h"
 #include "vm/types/name.h"
@@ -112,6 +113,11 @@ void vm_exception_search(vm_thread *thread)
     if (thread->catch_target) return;
     origin from = pending_origin;
     obj_object *exception = vm_exception_take();
+    /* A loop may be made of nothing but throws and handlers. */
+    if (vm_poll_is_requested(thread) && !vm_exception_is_stack_overflow(exception) && !vm_poll(thread)) {
+        from = pending_origin;
+        exception = vm_exception_take();
+    }
     bool overflow = vm_exception_is_stack_overflow(exception);
     vm_trace_recorder recorder = {.trace = vm_exception_trace_field(exception),
                                   .after_dispatch = from == ORIGIN_DISPATCHED};

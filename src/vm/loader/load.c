@@ -4,6 +4,7 @@
 #include "vm/loader/loader.h"
 #include "vm/objects/object.h"
 #include "vm/roles.h"
+#include "vm/threads/poll.h"
 #include "vm/threads/thread.h"
 #include "vm/types/method_table.h"
 
@@ -329,6 +330,7 @@ static bool check_chain(const vm_class *class, const vm_load_chain *chain, base_
 
 static bool make_draft(vm_class *class, const vm_load_chain *chain, draft *draft, base_error *error)
 {
+    vm_safe_point();
     switch (class->kind) {
     case VM_CLASS_DEFINED:
     case VM_CLASS_INSTANCE:

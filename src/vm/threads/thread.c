@@ -7,6 +7,7 @@
 #include "vm/known.h"
 #include "vm/objects/object.h"
 #include "vm/threads/identity.h"
+#include "vm/threads/poll.h"
 #include "vm/types/name.h"
 
 #include <string.h>
@@ -55,13 +56,18 @@ static uint8_t *used_stack_end(const vm_thread *thread)
 
 static void visit_roots(gc_thread *scanned, gc_range_visitor *visit, void *context)
 {
-    const vm_thread *thread = (vm_thread *)((char *)scanned - offsetof(vm_thread, gc));
+    const vm_thread *thread = vm_thread_of(scanned);
     visit(context, thread, &thread->gc);
     visit(context, thread->stack_start, thread->stack_top ? thread->stack_top : used_stack_end(thread));
     visit(context, thread->dynamic_start, thread->dynamic_top);
 }
 
-static const gc_thread_hooks collector_hooks = {.visit_roots = visit_roots};
+static void request_poll(gc_thread *thread)
+{
+    vm_poll_request(vm_thread_of(thread), VM_POLL_COLLECTOR);
+}
+
+static const gc_thread_hooks collector_hooks = {visit_roots, request_poll};
 
 static size_t closed_levels(const attached_thread *self)
 {
@@ -80,6 +86,7 @@ static void apply_reserve(attached_thread *self)
     thread->stack_limit = BASE_MIN(thread->stack_limit, highest_stack_limit(self));
     thread->native_stack_limit = self->native_floor + closed_levels(self) * self->native_reserve_per_level;
     thread->dynamic_end = thread->dynamic_start + self->stack_size - closed_levels(self) * RESERVE_PER_LEVEL;
+    vm_poll_update_limits(thread);
 }
 
 void vm_thread_open_reserve(vm_thread *thread)
@@ -101,6 +108,7 @@ bool vm_thread_grow_stack(vm_thread *thread, const uint8_t *needed)
     if (needed > highest) return vm_throw_fault(VM_FAULT_STACK_OVERFLOW);
     uint8_t *limit = thread->stack_start + base_align((size_t)(needed - thread->stack_start), STACK_GROWTH);
     thread->stack_limit = BASE_MIN(limit, highest);
+    vm_poll_update_limits(thread);
     return true;
 }
 

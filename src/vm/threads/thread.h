@@ -1,4 +1,5 @@
-/* Threads that run managed code. Only a thread itself changes its vm_thread, but for unloading. */
+/* Threads that run managed code. Only a thread itself changes its vm_thread, but for unloading and to
+ * request a poll (poll.h). */
 #ifndef GRAFT_VM_THREADS_THREAD_H
 #define GRAFT_VM_THREADS_THREAD_H
 
@@ -7,6 +8,7 @@
 
 /* It is scanned with its stacks, so the references in it are alive and need no barrier. */
 struct vm_thread {
+    uint8_t *poll_limit; /* stack_limit, or NULL to request a poll. */
     /* The interpreter's stack grows up from stack_start. A frame may begin at or below stack_limit, and may
      * then use VM_FRAME_SLACK bytes without another check. The limit starts low and rises on demand, so it
      * also bounds what has ever been used. */
@@ -20,7 +22,9 @@ struct vm_thread {
     uintptr_t
         catch_target; /* Where it will be caught, or 0 before the search: see vm/exceptions/exception.h. */
     vm_activation *activation;      /* The innermost: see vm/threads/stack.h. */
+    const void *native_poll_limit;  /* native_stack_limit, or the highest address to request a poll. */
     const void *native_stack_limit; /* The C stack is too deep below this address. */
+    uint32_t poll_requests;         /* A bit for each vm_poll_reason. */
 
     /* The stack for `localloc`, scanned from its start to its top. */
     uint8_t *dynamic_start;
@@ -52,6 +56,11 @@ extern BASE_THREAD_LOCAL vm_thread *vm_this_thread;
 BASE_INLINE vm_thread *vm_thread_current(void)
 {
     return vm_this_thread;
+}
+
+BASE_INLINE vm_thread *vm_thread_of(const gc_thread *thread)
+{
+    return (vm_thread *)((char *)thread - offsetof(vm_thread, gc));
 }
 
 /* Attaches the calling thread if it is not, and leaves it outside (gc/thread.h). It is detached when it ends,

@@ -1,6 +1,7 @@
 /* Shared libraries, which are ELF files here. */
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/os/posix/blocking.h"
 #include "base/system.h"
 
 #include <dlfcn.h>
@@ -50,13 +51,13 @@ base_library *base_library_open(const char *path, base_error *error)
 {
     /* Each P/Invoke opens its library anew, and one that is loaded needs no checking. */
     base_library *library =
-        path && path[0] == '/' ? dlopen(path, RTLD_LAZY | RTLD_LOCAL | RTLD_NOLOAD) : NULL;
+        path && path[0] == '/' ? base_os_dlopen(path, RTLD_LAZY | RTLD_LOCAL | RTLD_NOLOAD) : NULL;
     if (library) return library;
     if (path && path[0] == '/' && is_cut_short(path)) {
         base_fail(error, BASE_ERROR_DLL_NOT_FOUND, "%s: the file is cut short", path);
         return NULL;
     }
-    library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+    library = base_os_dlopen(path, RTLD_LAZY | RTLD_LOCAL);
     if (!library) base_fail(error, BASE_ERROR_DLL_NOT_FOUND, "%s", dlerror());
     return library;
 }
@@ -65,7 +66,7 @@ bool base_library_exists(const char *path)
 {
     /* The loader still searches, and reports an error only if it finds nothing. */
     (void)dlerror();
-    base_library *loaded = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+    base_library *loaded = base_os_dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
     bool exists = loaded || !dlerror();
     base_library_close(loaded);
     return exists;
@@ -78,7 +79,7 @@ void *base_library_symbol(base_library *library, const char *name)
 
 void base_library_close(base_library *library)
 {
-    if (library) dlclose(library);
+    if (library) base_os_dlclose(library);
 }
 
 char *base_own_library_path(void)

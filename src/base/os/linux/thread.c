@@ -3,8 +3,10 @@
 #include "base/system.h"
 
 #include <errno.h>
+#include <linux/membarrier.h>
 #include <sched.h>
 #include <stdio.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -13,13 +15,38 @@ static struct timespec to_timespec(uint64_t nanoseconds)
     return (struct timespec){(time_t)(nanoseconds / 1000000000), (long)(nanoseconds % 1000000000)};
 }
 
+typedef struct timed_wait {
+    base_condition *condition;
+    base_mutex *mutex;
+    struct timespec deadline;
+    int code;
+} timed_wait;
+
+static void wait_until(void *argument)
+{
+    timed_wait *wait = argument;
+    wait->code = pthread_cond_clockwait(&wait->condition->handle, &wait->mutex->handle, CLOCK_MONOTONIC,
+                                        &wait->deadline);
+}
+
 bool base_condition_wait_until(base_condition *condition, base_mutex *mutex, uint64_t deadline)
 {
-    struct timespec limit = to_timespec(deadline);
+    timed_wait wait = {condition, mutex, to_timespec(deadline), 0};
     base_mutex_note_holding(mutex, false);
-    int code = pthread_cond_clockwait(&condition->handle, &mutex->handle, CLOCK_MONOTONIC, &limit);
+    base_run_blocking(wait_until, &wait);
     base_mutex_note_holding(mutex, true);
-    return code != ETIMEDOUT;
+    return wait.code != ETIMEDOUT;
+}
+
+/* A process must register once, and a sandbox may refuse both calls. */
+bool base_threads_fence(void)
+{
+    int saved_errno = errno;
+    bool is_done = syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) == 0 ||
+                   (syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) == 0 &&
+                    syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) == 0);
+    errno = saved_errno;
+    return is_done;
 }
 
 void base_thread_set_name(const char *name)
@@ -40,12 +67,17 @@ uint64_t base_thread_id(void)
     return (uint64_t)gettid();
 }
 
+/* The host's signals may interrupt a sleep, and an absolute deadline does not drift. */
+static void sleep_until(void *deadline)
+{
+    while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, deadline, NULL) == EINTR)
+        continue;
+}
+
 void base_thread_sleep(uint32_t milliseconds)
 {
-    /* The collector's signals interrupt a sleep, and an absolute deadline does not drift. */
     struct timespec deadline = to_timespec(base_time_nanoseconds() + (uint64_t)milliseconds * 1000000);
-    while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &deadline, NULL) == EINTR)
-        continue;
+    base_run_blocking(sleep_until, &deadline);
 }
 
 bool base_thread_stack_bounds(void **low, void **high)

@@ -1,6 +1,7 @@
 #include "base/file.h"
 
 #include "base/limits.h"
+#include "base/os/posix/blocking.h"
 #include "base/os/posix/failure.h"
 #include "base/system.h"
 #include "base/text.h"
@@ -21,7 +22,7 @@
 static int open_regular(const char *path, size_t *size, base_error *error)
 {
     /* Without O_NONBLOCK, opening a pipe would wait for a writer. */
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int descriptor = base_os_open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK, 0);
     struct stat status;
     if (descriptor < 0 || fstat(descriptor, &status) != 0) {
         base_fail_with_errno(errno, "open", path, error);
@@ -72,7 +73,7 @@ static int read_all(int descriptor, char **bytes, size_t *size)
             if (!larger) return ENOMEM;
             *bytes = larger;
         }
-        ssize_t count = read(descriptor, *bytes + *size, capacity - *size);
+        ssize_t count = base_os_read(descriptor, *bytes + *size, capacity - *size);
         if (count == 0) break;
         if (count < 0 && errno != EINTR) return errno;
         if (count > 0) *size += (size_t)count;
@@ -101,11 +102,11 @@ char *base_file_read(const char *path, size_t *size, base_error *error)
 /* Returns 0 or an errno value. */
 static int write_all(const char *path, int flags, mode_t mode, const uint8_t *bytes, size_t size)
 {
-    int descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, mode);
+    int descriptor = base_os_open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, mode);
     if (descriptor < 0) return errno;
     int code = 0;
     for (size_t written = 0; written < size && !code;) {
-        ssize_t count = write(descriptor, bytes + written, size - written);
+        ssize_t count = base_os_write(descriptor, bytes + written, size - written);
         if (count < 0 && errno != EINTR) code = errno;
         if (count > 0) written += (size_t)count;
     }

@@ -3,6 +3,7 @@
 #include "base/named_mutex.h"
 
 #include "base/memory.h"
+#include "base/os/posix/blocking.h"
 #include "base/system.h"
 #include "base/text.h"
 #include "base/thread.h"
@@ -88,7 +89,7 @@ static bool lock_file(int descriptor, int how)
 {
     int result;
     do
-        result = flock(descriptor, how);
+        result = base_os_flock(descriptor, how);
     while (result != 0 && errno == EINTR);
     return result == 0;
 }
@@ -308,11 +309,25 @@ static void unlock(base_named_mutex *mutex)
 
 #endif
 
+typedef struct lock_request {
+    base_named_mutex *mutex;
+    int32_t milliseconds;
+    int code;
+} lock_request;
+
+static void wait_for_lock(void *argument)
+{
+    lock_request *request = argument;
+    request->code = lock(request->mutex, request->milliseconds);
+}
+
 /* For a thread that does not hold it. The caller counts it as a user if it now does. */
 static base_mutex_outcome start_holding(base_named_mutex *mutex, int32_t milliseconds)
 {
     shared_state *shared = mutex->shared;
-    int code = lock(mutex, milliseconds);
+    lock_request request = {mutex, milliseconds, 0};
+    base_run_blocking(wait_for_lock, &request);
+    int code = request.code;
     if (code) return code == EBUSY || code == ETIMEDOUT ? BASE_MUTEX_TIMED_OUT : BASE_MUTEX_BROKEN;
     bool was_abandoned = shared->is_abandoned;
     shared->is_abandoned = false;

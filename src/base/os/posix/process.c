@@ -1,5 +1,6 @@
 /* Running other programs. */
 #include "base/interrupt.h"
+#include "base/os/posix/blocking.h"
 #include "base/system.h"
 #include "base/thread.h"
 
@@ -58,7 +59,7 @@ static void end_group(pid_t leader)
 static int wait_for(pid_t child, int *outcome)
 {
     while (!base_was_interrupted()) {
-        pid_t ended = waitpid(child, outcome, base_interrupts_are_deferred() ? WNOHANG : 0);
+        pid_t ended = base_os_waitpid(child, outcome, base_interrupts_are_deferred() ? WNOHANG : 0);
         if (ended == child) return 0;
         if (ended < 0 && errno != EINTR) return errno;
         base_thread_sleep(POLL_MILLISECONDS);

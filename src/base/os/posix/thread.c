@@ -44,11 +44,17 @@ void base_mutex_destroy(base_mutex *mutex)
     pthread_mutex_destroy(&mutex->handle);
 }
 
+static void wait_for_mutex(void *argument)
+{
+    base_mutex *mutex = argument;
+    pthread_mutex_lock(&mutex->handle);
+    base_mutex_note_holding(mutex, true);
+}
+
 void base_mutex_lock(base_mutex *mutex)
 {
     BASE_ASSERT(!base_mutex_is_held(mutex));
-    pthread_mutex_lock(&mutex->handle);
-    base_mutex_note_holding(mutex, true);
+    if (BASE_UNLIKELY(!base_mutex_try_lock(mutex))) base_run_blocking(wait_for_mutex, mutex);
 }
 
 bool base_mutex_try_lock(base_mutex *mutex)
@@ -66,8 +72,7 @@ void base_mutex_lock_briefly(base_mutex *mutex)
         for (int pause = 0; pause < pauses_per_try; pause++)
             base_spin_pause();
     }
-    pthread_mutex_lock(&mutex->handle);
-    base_mutex_note_holding(mutex, true);
+    wait_for_mutex(mutex);
 }
 
 void base_mutex_unlock(base_mutex *mutex)
@@ -86,10 +91,21 @@ void base_condition_destroy(base_condition *condition)
     pthread_cond_destroy(&condition->handle);
 }
 
+typedef struct condition_wait {
+    base_condition *condition;
+    base_mutex *mutex;
+} condition_wait;
+
+static void wait_for_condition(void *argument)
+{
+    const condition_wait *wait = argument;
+    pthread_cond_wait(&wait->condition->handle, &wait->mutex->handle);
+}
+
 void base_condition_wait(base_condition *condition, base_mutex *mutex)
 {
     base_mutex_note_holding(mutex, false);
-    pthread_cond_wait(&condition->handle, &mutex->handle);
+    base_run_blocking(wait_for_condition, &(condition_wait){condition, mutex});
     base_mutex_note_holding(mutex, true);
 }
 
@@ -138,9 +154,14 @@ bool base_thread_start(base_thread *thread, base_thread_function *run, void *arg
     return base_fail(error, BASE_ERROR_OUT_OF_MEMORY, "cannot start a thread: %s", strerror(code));
 }
 
+static void wait_for_thread(void *thread)
+{
+    pthread_join(((base_thread *)thread)->handle, NULL);
+}
+
 void base_thread_join(base_thread *thread)
 {
-    pthread_join(thread->handle, NULL);
+    base_run_blocking(wait_for_thread, thread);
 }
 
 void base_thread_detach(base_thread *thread)
@@ -180,9 +201,14 @@ bool base_thread_observe_signal(int number, void (*observer)(void))
     return sigaction(number, &action, NULL) == 0;
 }
 
-void base_thread_yield(void)
+static void give_way(void *unused BASE_UNUSED)
 {
     sched_yield();
+}
+
+void base_thread_yield(void)
+{
+    base_run_blocking(give_way, NULL);
 }
 
 static void run_exit_call(void *argument)

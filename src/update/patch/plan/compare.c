@@ -2,6 +2,7 @@
 #include "update/patch/plan/internal.h"
 
 #include "manifest/manifest.h"
+#include "vm/threads/poll.h"
 
 #include <string.h>
 
@@ -28,6 +29,7 @@ static bool is_default_constructor(const meta_image *image, meta_token method)
 /* Of two twins. Says whether anything differs. */
 static bool find_change(update_plan *plan, meta_token live, meta_token rebuilt, update_change *change)
 {
+    vm_safe_point();
     meta_table table = meta_token_table(live);
     uint32_t flags = meta_flags(plan->live.image, live);
     *change = (update_change){

@@ -2,6 +2,8 @@
  * definition has its twin by now, if only in the draft. */
 #include "update/patch/plan/internal.h"
 
+#include "vm/threads/poll.h"
+
 #include <string.h>
 
 void update_put(update_plan *plan, update_bytes *out, const void *data, size_t size)
@@ -232,6 +234,7 @@ meta_token update_translate(update_plan *plan, meta_token token)
 
 void update_copy_row(update_plan *plan, meta_token from, meta_token to, meta_token parent)
 {
+    vm_safe_point();
     uint32_t values[META_MAX_COLUMNS];
     copy_cells(plan, from, parent, values);
     meta_draft_fill(&plan->draft, to, values);

@@ -2,6 +2,8 @@
  * tokens, branches and the stack's depth. A fault found later could no longer stop the patch. */
 #include "update/patch/plan/internal.h"
 
+#include "vm/threads/poll.h"
+
 #include <string.h>
 
 enum {
@@ -127,6 +129,7 @@ static void check_boundaries(reader *self)
 
 static void read_body(reader *self)
 {
+    vm_safe_point();
     update_flow *flow = &self->flow;
     flow->op_at = new_by_offset(self);
     self->depth_at = new_by_offset(self);

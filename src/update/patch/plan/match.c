@@ -1,10 +1,13 @@
 /* Finds the twins of what keeps its name from one build to the next, and of anonymous types. */
 #include "update/patch/identity/identity.h"
 
+#include "vm/threads/poll.h"
+
 #include <string.h>
 
 void update_pair(update_plan *plan, meta_token live, meta_token rebuilt)
 {
+    vm_safe_point();
     if (live) update_row_of(&plan->live, live)->twin = rebuilt;
     if (rebuilt) update_row_of(&plan->rebuilt, rebuilt)->twin = live;
 }
@@ -160,6 +163,7 @@ bool update_match_members(update_plan *plan, meta_token live, meta_token rebuilt
 /* A type may come before the one that it is nested in. */
 meta_token update_match_type(update_plan *plan, meta_token type)
 {
+    vm_safe_point();
     const meta_image *image = plan->rebuilt.image;
     const update_row *row = update_row_of(&plan->rebuilt, type);
     if (row->twin || row->role != UPDATE_NAMED) return row->twin;

@@ -1,6 +1,7 @@
 /* Whether a row, signature or body of the live image equals one of the new build, given the twins so far. */
 #include "base/hash.h"
 #include "update/patch/plan/internal.h"
+#include "vm/threads/poll.h"
 
 #include <string.h>
 #include <strings.h>
@@ -169,6 +170,7 @@ static bool same_code(update_plan *plan, const meta_body *ours, const meta_body 
 
 bool update_same_body(update_plan *plan, meta_token live, meta_token rebuilt)
 {
+    vm_safe_point();
     meta_body ours, theirs;
     if (update_row_of(&plan->rebuilt, rebuilt)->is_confirmed) return true;
     if (!meta_read_body(plan->rebuilt.image, rebuilt, &theirs, NULL))

@@ -8,6 +8,7 @@
 #include "update/patch/state/program.h"
 
 #include "manifest/manifest.h"
+#include "vm/threads/poll.h"
 
 #include <string.h>
 
@@ -689,6 +690,7 @@ static void show_delegates(update_program *program, const update_static *field, 
 update_effects *update_find_effects(update_program *program, update_method *method,
                                     const update_statements *body)
 {
+    vm_safe_point();
     program->round = BASE_MAX(program->round, 1);
     for (;; program->round++) {
         program->has_met_cycle = program->has_grown = false;
