@@ -41,7 +41,7 @@ package: all
 	@$(COMPILE) --target graft_nuget
 
 # Each of these examples has a script called demo, which starts in the example's build folder.
-DEMOS = game_script shipping bricks
+DEMOS = game_script shipping editor bricks
 
 demo: configure-examples
 	@$(COMPILE) --target all examples

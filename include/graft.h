@@ -272,6 +272,24 @@ GRAFT_API graft_report *graft_patch_report(graft_runtime *runtime, graft_error *
 /* Frees a report from either function. NULL is ignored. */
 GRAFT_API void graft_report_free(graft_report *report);
 
+/* ---- Watching for rebuilt DLLs ---- */
+
+typedef struct graft_watcher graft_watcher;
+
+/* Watches the file of every assembly outside the framework, in any context, as `graft watch` does. It has no
+ * thread, so patches go in only where the host polls. Create it before loading: from then on large files are
+ * copied, and not mapped, so that a build may overwrite them. */
+GRAFT_API graft_watcher *graft_watcher_create(graft_runtime *runtime, graft_error *error);
+
+/* Call it between frames. Once rebuilt files have been still for 200 ms, it applies them as one patch, and
+ * answers as graft_patch_apply_with_report. Otherwise *report is NULL. A file that is not whole fails once
+ * with GRAFT_ERROR_BAD_IMAGE, and is tried again when it changes. After a refusal, going back to the running
+ * build gives an empty report. One thread polls at a time. */
+GRAFT_API graft_status graft_watcher_poll(graft_watcher *watcher, graft_report **report, graft_error *error);
+
+/* NULL is ignored. */
+GRAFT_API void graft_watcher_release(graft_watcher *watcher);
+
 /* ---- Unloading ---- */
 
 /* A home for assemblies that can be unloaded together: a collectible AssemblyLoadContext. They may refer to
@@ -307,6 +325,59 @@ GRAFT_API graft_type *graft_type_find(graft_assembly *assembly, const char *name
 GRAFT_API char *graft_type_name(graft_type *type);
 /* The bytes in a struct or number of this type, to compare with the host's sizeof; 0 for a class. */
 GRAFT_API size_t graft_type_size(graft_type *type);
+/* The class that it derives from. NULL for Object, an interface or a pointer. */
+GRAFT_API graft_type *graft_type_base(graft_type *type);
+/* Whether a `type` is an `other`: the same, a subclass, or one that implements that interface. */
+GRAFT_API bool graft_type_is(graft_type *type, graft_type *other);
+
+/* To and from a System.Type. */
+GRAFT_API graft_object *graft_type_to_object(graft_type *type, graft_error *error);
+GRAFT_API graft_type *graft_type_from_object(graft_object *object, graft_error *error);
+
+/* ---- Listing types and members ---- */
+
+enum {
+    GRAFT_IS_PUBLIC = 1 << 0,
+    GRAFT_IS_STATIC = 1 << 1,
+    GRAFT_IS_ABSTRACT = 1 << 2,  /* Interfaces and static classes too. */
+    GRAFT_IS_GENERIC = 1 << 3,   /* A type or method that still lacks type arguments. */
+    GRAFT_IS_READ_ONLY = 1 << 4, /* readonly, const, `in`, or a property with no setter. */
+    GRAFT_IS_REF = 1 << 5,       /* It refers to a `type`: `ref`, `in` or `out`. */
+    GRAFT_IS_OUT = 1 << 6,
+};
+
+/* A type, field, property, method or parameter. What does not apply is NULL. */
+typedef struct graft_item {
+    const char *name; /* A type's is its full name. */
+    uint32_t flags;
+    graft_type *type;     /* The type itself, or that of the value or result. NULL if it cannot be loaded. */
+    graft_field *field;   /* NULL too where graft_field_find would fail. */
+    graft_method *method; /* The method, or a property's getter. */
+    graft_method *setter;
+    graft_object *info; /* Its Type, MemberInfo or ParameterInfo. The handle is the list's. */
+} graft_item;
+
+/* In the order of declaration. It shows one moment, so list again after a patch. It keeps its code from being
+ * unloaded until it is freed. */
+typedef struct graft_list {
+    const graft_item *items;
+    size_t count;
+} graft_list;
+
+/* Nested ones too. A type that cannot be loaded is left out, with a warning. */
+GRAFT_API graft_list *graft_assembly_types(graft_assembly *assembly, graft_error *error);
+/* What the type itself declares, public or not: graft_type_base leads to the rest. Constructors and
+ * accessors are among the methods. */
+GRAFT_API graft_list *graft_type_fields(graft_type *type, graft_error *error);
+GRAFT_API graft_list *graft_type_properties(graft_type *type, graft_error *error);
+GRAFT_API graft_list *graft_type_methods(graft_type *type, graft_error *error);
+GRAFT_API graft_list *graft_method_parameters(graft_method *method, graft_error *error);
+/* NULL is ignored. */
+GRAFT_API void graft_list_free(graft_list *list);
+
+/* An array of the attributes of an item's `info`, or of any Type or Assembly, with those that it inherits.
+ * Only those that are a `kind`, unless that is NULL. Their constructors run. */
+GRAFT_API graft_object *graft_attributes(graft_object *info, graft_type *kind, graft_error *error);
 
 /* ---- Values ---- */
 
@@ -318,7 +389,14 @@ GRAFT_API size_t graft_type_size(graft_type *type);
  *     structs that hold references          object, boxed
  *     other structs                         pointer to the struct, laid out as Unsafe.SizeOf sees it. To
  *                                           receive one, first point it at room for the struct.
- *     `ref` and `out` of what holds none    pointer */
+ *     `ref` and `out` of what holds none    pointer
+ *
+ * These are only for arguments:
+ *
+ *     `ref` and `out` of any other type     pointer to a `graft_object *`. A call that succeeds stores a new
+ *                                           handle there, and does not release the old. `in` stores nothing.
+ *     spans of what holds no references     pointer to a graft_span
+ *     other spans                           object, an array */
 typedef union graft_value {
     int64_t i64;
     uint64_t u64;
@@ -335,11 +413,44 @@ typedef union graft_value {
     graft_object *object;
 } graft_value;
 
+/* Which member of a graft_value stands for a type. */
+typedef enum graft_kind {
+    GRAFT_KIND_NONE, /* void, or a type that cannot be passed. */
+    GRAFT_KIND_I8,
+    GRAFT_KIND_U8,
+    GRAFT_KIND_I16,
+    GRAFT_KIND_U16,
+    GRAFT_KIND_I32,
+    GRAFT_KIND_U32,
+    GRAFT_KIND_I64,
+    GRAFT_KIND_U64,
+    GRAFT_KIND_F32,
+    GRAFT_KIND_F64,
+    GRAFT_KIND_OBJECT,
+    GRAFT_KIND_STRUCT, /* pointer, to graft_type_size bytes. */
+    GRAFT_KIND_BOOLEAN,
+    GRAFT_KIND_POINTER,
+    GRAFT_KIND_SPAN, /* pointer, to a graft_span. */
+} graft_kind;
+
+GRAFT_API graft_kind graft_type_kind(graft_type *type);
+
+/* The host's memory, lent for a call. */
+typedef struct graft_span {
+    void *data;
+    size_t length; /* In elements. */
+} graft_span;
+
 /* ---- Calling C# ---- */
 
 /* A method of the type or its ancestors, public or not: "Update", "get_Score", ".ctor". An overload is chosen
- * by its parameters' types: "Spawn(string,float[],Vector3)". Find it once, and call it many times. */
+ * by its parameters' types: "Spawn(string,float[],Vector3)", with `&` after a `ref` or `out`. Find it once,
+ * and call it many times. */
 GRAFT_API graft_method *graft_method_find(graft_type *type, const char *name, graft_error *error);
+
+/* A generic method over these types. Only then can it be called. */
+GRAFT_API graft_method *graft_method_instantiate(graft_method *method, graft_type *const *types, size_t count,
+                                                 graft_error *error);
 
 /* An instance method takes its object first, and is dispatched as C# would. A constructor takes no object,
  * and gives the new one as its result. `result` may be NULL. The count of arguments and the types of objects
@@ -348,9 +459,17 @@ GRAFT_API graft_method *graft_method_find(graft_type *type, const char *name, gr
 GRAFT_API graft_status graft_call(graft_method *method, const graft_value *arguments, size_t count,
                                   graft_value *result, graft_error *error);
 
-/* ---- Being called by C# ---- */
+/* The same for a delegate, which is not among the arguments. */
+GRAFT_API graft_status graft_call_delegate(graft_object *delegate, const graft_value *arguments, size_t count,
+                                           graft_value *result, graft_error *error);
 
 typedef void (*graft_function)(void);
+
+/* An [UnmanagedCallersOnly] method as a C function, to be cast to its signature. It follows patches, and is
+ * good until its code is unloaded. An exception that escapes from it is unhandled. */
+GRAFT_API graft_function graft_method_address(graft_method *method, graft_error *error);
+
+/* ---- Being called by C# ---- */
 
 /* Makes a C function of any signature callable from C#, in two ways:
  *
@@ -404,9 +523,20 @@ GRAFT_API graft_status graft_unbox(graft_object *object, graft_type *type, graft
 GRAFT_API graft_object *graft_string_new(graft_runtime *runtime, const char *text, size_t size,
                                          graft_error *error);
 
+/* ---- Weak handles ---- */
+
+/* Refers to an object, and keeps neither it alive nor its code loaded. */
+typedef struct graft_weak graft_weak;
+
+GRAFT_API graft_weak *graft_weak_new(graft_object *object, graft_error *error);
+/* Gives a new handle, or NULL once the object has been found unreachable, which is before its finalizer. */
+GRAFT_API graft_status graft_weak_get(graft_weak *weak, graft_object **object, graft_error *error);
+/* NULL is ignored. */
+GRAFT_API void graft_weak_release(graft_weak *weak);
+
 /* ---- Fields ---- */
 
-/* A field of the type or its ancestors, public or not. */
+/* A field of the type or its ancestors, public or not. A constant, such as an enum's member, can be read. */
 GRAFT_API graft_field *graft_field_find(graft_type *type, const char *name, graft_error *error);
 /* `object` is NULL for a static field, and a box for a struct's. */
 GRAFT_API graft_status graft_field_get(graft_field *field, graft_object *object, graft_value *value,

@@ -31,6 +31,17 @@ public static class Rules
 
     public static float Sum(float[] values) => values.Sum();
 
+    public static bool TryFindBest(ReadOnlySpan<int> scores, out string name)
+    {
+        name = scores is [var first, var second] && first < second ? "Ada" : "Bo";
+        return !scores.IsEmpty;
+    }
+
+    public static Func<T, T> Clamper<T>(T most) where T : IComparable<T> => value => value.CompareTo(most) > 0 ? most : value;
+
+    [UnmanagedCallersOnly]
+    static int AtLeastZero(int value) => Math.Max(value, 0);
+
     [DllImport("__Internal")]
     static extern int roll_dice(string reason, int sides);
 

@@ -108,6 +108,33 @@ static void pass_arrays(void)
     graft_object_release(array.object);
 }
 
+static void pass_spans_and_references(void)
+{
+    int scores[] = {7, 9};
+    graft_object *name;
+    graft_value arguments[] = {{.pointer = &(graft_span){scores, 2}}, {.pointer = &name}};
+    require(graft_call(method_of(rules, "TryFindBest"), arguments, 2, NULL, &error) == GRAFT_OK);
+    char *text = graft_object_to_string(name, &error);
+    require(text);
+    printf("the best is %s\n", text);
+    graft_free(text);
+    graft_object_release(name);
+}
+
+static void call_in_other_ways(void)
+{
+    graft_type *int32 = type_in(graft_assembly_find(runtime, "System.Runtime", &error), "System.Int32");
+    graft_method *clamper = graft_method_instantiate(method_of(rules, "Clamper"), &int32, 1, &error);
+    graft_value clamp, clamped;
+    require(clamper && !graft_call(clamper, &(graft_value){.i32 = 10}, 1, &clamp, &error));
+    require(!graft_call_delegate(clamp.object, &(graft_value){.i32 = 25}, 1, &clamped, &error));
+    graft_object_release(clamp.object);
+
+    int (*at_least_zero)(int) = (int (*)(int))graft_method_address(method_of(rules, "AtLeastZero"), &error);
+    require(at_least_zero);
+    printf("clamped to %d, and natively to %d\n", clamped.i32, at_least_zero(-5));
+}
+
 static int roll_dice(const char *reason, int sides)
 {
     printf("rolling for %s\n", reason);
@@ -165,6 +192,8 @@ int main(void)
     use_fields(player);
     pass_structs();
     pass_arrays();
+    pass_spans_and_references();
+    call_in_other_ways();
     be_called(player);
     catch_exceptions(player);
     pace_the_collector(player);

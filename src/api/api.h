@@ -61,16 +61,26 @@ BASE_INLINE obj_object *api_object(const graft_object *handle)
 }
 
 /* A graft_method is an obfuscated vm_method pointer, so that the collector does not find one on the host's
- * stack and keep its context loaded. */
-BASE_INLINE graft_method *api_give_method(const vm_method *method)
+ * stack and keep its context loaded. Its lowest bit is set unless it has passed api_method_check. */
+BASE_INLINE graft_method *api_give_method(const vm_method *method, bool is_checked)
 {
-    return (graft_method *)-(uintptr_t)method;
+    return (graft_method *)(-(uintptr_t)method | !is_checked);
 }
 
 BASE_INLINE vm_method *api_method(const graft_method *method)
 {
-    return (vm_method *)-(uintptr_t)method;
+    return (vm_method *)-((uintptr_t)method & ~(uintptr_t)1);
 }
+
+BASE_INLINE bool api_method_is_checked(const graft_method *method)
+{
+    return !((uintptr_t)method & 1);
+}
+
+/* Whether the host can call it. Decodes its signature, and loads the types. */
+graft_status api_method_check(vm_method *method, graft_error *error);
+/* Whether the host can read it. Loads its type. */
+graft_status api_field_check(vm_field *field, graft_error *error);
 
 graft_assembly *api_load_bytes(vm_context *context, const void *bytes, size_t size, const void *symbols,
                                size_t symbols_size, graft_error *error);
@@ -90,6 +100,12 @@ graft_status api_value_check(vm_class *class, graft_error *error);
 /* Between a graft_value and a variable of such a type. */
 graft_status api_value_store(vm_class *class, graft_value value, void *variable, graft_error *error);
 graft_status api_value_load(vm_class *class, const void *variable, graft_value *value, graft_error *error);
+/* The same for a parameter, which may also be a span, or a `ref` to what holds references. */
+graft_status api_parameter_check(vm_class *class, graft_error *error);
+bool api_is_span(const vm_class *class);
+graft_status api_span_store(vm_class *class, graft_value value, void *variable, graft_error *error);
+/* A Param row's flags. Index 0 is the first parameter. */
+uint32_t api_parameter_flags(const vm_method *method, uint32_t index);
 /* Fails unless the object is one of this class. */
 graft_status api_expect_instance(obj_object *object, vm_class *class, graft_error *error);
 

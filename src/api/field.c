@@ -7,23 +7,49 @@
 #include "vm/types/initializer.h"
 #include "vm/types/name.h"
 
+#include <string.h>
+
+graft_status api_field_check(vm_field *field, graft_error *error)
+{
+    base_error cause;
+    vm_class *type = vm_field_type(field, &cause);
+    if (!type) return api_fail_with(error, &cause);
+    if (vm_class_is(field->owner, VM_CLASS_OPEN))
+        return api_fail(error, GRAFT_ERROR_NOT_SUPPORTED, "%s belongs to a generic definition",
+                        vm_field_name(field).text);
+    return api_value_check(type, error);
+}
+
 graft_field *graft_field_find(graft_type *type, const char *name, graft_error *error)
 {
     VM_SCOPE;
     if (api_enter(type && name, error)) return NULL;
     base_error cause;
     vm_field *field = vm_class_find_field((vm_class *)type, name, &cause);
-    vm_class *field_type = field ? vm_field_type(field, &cause) : NULL;
-    if (!field_type) {
-        api_fail_with(error, &cause);
-        return NULL;
+    if (!field) api_fail_with(error, &cause);
+    return field && !api_field_check(field, error) ? (graft_field *)field : NULL;
+}
+
+/* ECMA-335 II.22.9: a number, a string in UTF-16, or null. */
+static graft_status load_constant(const vm_field *field, graft_value *value, graft_error *error)
+{
+    const meta_image *image = field->module->image;
+    meta_token row = meta_constant(image, field->token);
+    meta_blob bytes = row ? meta_cell_blob(image, row, META_CONSTANT_VALUE) : (meta_blob){0};
+    if (row && field->type->storage == VM_STORAGE_REFERENCE) {
+        if (meta_cell(image, row, META_CONSTANT_TYPE) != META_ELEMENT_STRING)
+            return api_handle_new(NULL, &value->object, error);
+        obj_string *text = obj_string_from_utf16(bytes.bytes, bytes.size / sizeof(uint16_t));
+        return text ? api_handle_new(&text->header, &value->object, error) : api_fail_with_exception(error);
     }
-    if (field->kind == VM_FIELD_LITERAL || vm_class_is(field->owner, VM_CLASS_OPEN)) {
-        api_fail(error, GRAFT_ERROR_NOT_SUPPORTED, "%s is a constant or belongs to a generic definition",
-                 vm_field_name(field).text);
-        return NULL;
-    }
-    return api_value_check(field_type, error) ? NULL : (graft_field *)field;
+    if (!row || field->type->storage == VM_STORAGE_STRUCT || bytes.size > field->type->size)
+        return api_fail(error, GRAFT_ERROR_BAD_IMAGE, "%s has no value of its type",
+                        vm_field_name(field).text);
+    /* A `const nint` is stored as an int. */
+    bool is_negative = field->type == vm_known.intptr && bytes.size && bytes.bytes[bytes.size - 1] >> 7;
+    value->i64 = is_negative ? -1 : 0;
+    if (bytes.size) memcpy(value, bytes.bytes, bytes.size);
+    return GRAFT_OK;
 }
 
 static graft_status locate_static(vm_field *field, void **address, graft_error *error)
@@ -58,7 +84,9 @@ graft_status graft_field_get(graft_field *field, graft_object *object, graft_val
     vm_field *found = (vm_field *)field;
     void *address = NULL;
     graft_status status = api_enter(field && value, error);
-    if (!status) status = locate(found, api_object(object), &address, error);
+    if (status) return status;
+    if (found->kind == VM_FIELD_LITERAL) return load_constant(found, value, error);
+    status = locate(found, api_object(object), &address, error);
     return status ? status : api_value_load(found->type, address, value, error);
 }
 
@@ -71,6 +99,8 @@ graft_status graft_field_set(graft_field *field, graft_object *object, graft_val
     vm_field *found = (vm_field *)field;
     graft_status status = api_enter(field, error);
     if (status) return status;
+    if (found->kind == VM_FIELD_LITERAL)
+        return api_fail(error, GRAFT_ERROR_ARGUMENT, "%s is a constant", vm_field_name(found).text);
     /* Optimized code holds such a field's value as a constant. */
     if ((found->attributes & STATIC_READONLY) == STATIC_READONLY)
         return api_fail(error, GRAFT_ERROR_ARGUMENT, "%s is static readonly", vm_field_name(found).text);

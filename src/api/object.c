@@ -100,3 +100,27 @@ graft_object *graft_string_new(graft_runtime *runtime, const char *text, size_t 
     }
     return api_give_object((obj_object *)obj_string_from_utf8_bytes(text, size), error);
 }
+
+/* ---- Weak handles ---- */
+
+graft_weak *graft_weak_new(graft_object *object, graft_error *error)
+{
+    VM_SCOPE;
+    if (api_enter(object, error)) return NULL;
+    gc_handle *weak = gc_handle_new(GC_HANDLE_WEAK, api_object(object));
+    if (!weak) api_fail(error, GRAFT_ERROR_OUT_OF_MEMORY, "Out of memory");
+    return (graft_weak *)weak;
+}
+
+graft_status graft_weak_get(graft_weak *weak, graft_object **object, graft_error *error)
+{
+    VM_SCOPE;
+    if (object) *object = NULL;
+    graft_status status = api_enter(weak && object, error);
+    return status ? status : api_handle_new(gc_handle_get((gc_handle *)weak), object, error);
+}
+
+void graft_weak_release(graft_weak *weak)
+{
+    gc_handle_free((gc_handle *)weak);
+}

@@ -1,4 +1,4 @@
-/* Finding types. */
+/* Finding types, and how they relate. */
 #include "api/api.h"
 
 #include "base/memory.h"
@@ -63,4 +63,34 @@ size_t graft_type_size(graft_type *type)
 {
     const vm_class *class = (vm_class *)type;
     return class && vm_class_is(class, VM_CLASS_VALUE_TYPE) ? class->size : 0;
+}
+
+graft_type *graft_type_base(graft_type *type)
+{
+    const vm_class *class = (vm_class *)type;
+    bool has_base = class && class->kind < VM_CLASS_POINTER && !vm_class_is(class, VM_CLASS_INTERFACE);
+    return has_base ? (graft_type *)class->parent : NULL;
+}
+
+bool graft_type_is(graft_type *type, graft_type *other)
+{
+    VM_SCOPE;
+    if (api_enter(type && other, NULL)) return false;
+    bool is_one = vm_class_is_assignable((vm_class *)type, (vm_class *)other);
+    vm_exception_take(); /* From the search for an assembly. */
+    return is_one;
+}
+
+graft_object *graft_type_to_object(graft_type *type, graft_error *error)
+{
+    VM_SCOPE;
+    return api_enter(type, error) ? NULL : api_give_object(obj_type_of((vm_class *)type), error);
+}
+
+graft_type *graft_type_from_object(graft_object *object, graft_error *error)
+{
+    VM_SCOPE;
+    if (api_enter(object, error) || api_expect_instance(api_object(object), vm_known.runtime_type, error))
+        return NULL;
+    return (graft_type *)obj_type_class(api_object(object));
 }

@@ -4,7 +4,6 @@
 #include "app/framework.h"
 #include "base/file.h"
 #include "base/scratch.h"
-#include "base/system.h"
 #include "base/target.h"
 
 #include <string.h>
@@ -50,8 +49,7 @@ static const char *absolute(hosting_context *context, const char *path)
  * if it has no .NET 10. */
 static const char *own_root(base_arena *arena)
 {
-    const char *directory =
-        base_scratch_keep(arena, base_path_directory(base_scratch_keep(arena, base_own_library_path())));
+    const char *directory = hosting_own_directory(arena);
     const char *const roots[] = {directory, base_arena_printf(arena, "%s/../../..", directory)};
     for (size_t i = 0; i < BASE_COUNT(roots); i++) {
         char *framework = app_find_framework(roots[i], NULL, NULL, NULL);

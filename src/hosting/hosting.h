@@ -8,6 +8,7 @@
 #ifndef GRAFT_HOSTING_HOSTING_H
 #define GRAFT_HOSTING_HOSTING_H
 
+#include "base/arena.h"
 #include "base/error.h"
 #include "graft.h"
 
@@ -29,6 +30,9 @@ GRAFT_API hosting_error_writer hostfxr_set_error_writer(hosting_error_writer wri
 GRAFT_API hosting_status coreclr_set_error_writer(hosting_error_writer writer);
 
 /* ---- start.c ---- */
+
+/* The folder of this library. The arena's on_failure is set. */
+const char *hosting_own_directory(base_arena *arena);
 
 /* Once in a process. A native module's path is relative to `home`, which is NULL for the library's folder. */
 hosting_status hosting_start(const graft_property *properties, size_t count, const char *home,

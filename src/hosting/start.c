@@ -169,12 +169,19 @@ static void open_modules(starter *self)
 
 /* ---- The whole ---- */
 
+const char *hosting_own_directory(base_arena *arena)
+{
+    /* It is unknown if the engine opened it by a relative path, and has since changed its directory. */
+    char *path = base_own_library_path();
+    return base_scratch_keep(
+        arena, base_path_directory(base_scratch_keep(arena, path ? path : base_executable_path())));
+}
+
 static bool start(base_arena *arena, void *context, base_error *error)
 {
     starter *self = context;
     self->arena = arena;
-    const char *own_path = base_scratch_keep(arena, base_own_library_path());
-    self->own_directory = base_scratch_keep(arena, base_path_directory(own_path));
+    self->own_directory = hosting_own_directory(arena);
     path_list trusted = paths_in(self, APP_TRUSTED_ASSEMBLIES);
     const char *framework = check_supported(self, error) ? find_framework(self, trusted, error) : NULL;
     if (!framework) return false;

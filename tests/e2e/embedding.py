@@ -29,24 +29,42 @@ def test_bricks_changes_its_rules_and_back(work):
     assert before != patched and before == rolled_back
 
 
+def test_editor_keeps_an_edit_across_a_rebuild(work):
+    demo = [native.no_jit_launcher(), ROOT / "examples/editor/demo"]
+    env = {**graft.environment(), "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1"}
+    result = process.run(demo, cwd=graft.product("examples/editor"), env=env)
+    before, after = result.require_success("editor").stdout.split("editor: waiting for a rebuild\n")
+    door = "Game.Door\n  Enabled: True\n  Key: brass\n  Hinge: <3, 4>\n"
+    assert f"{door}Game.Guard\n  Enabled: True\n  Speed: 2\neditor:" in before, before
+    assert after == (
+        f"{door}Game.Guard\n  Enabled: True\n  Speed: 5\n  Stamina: 30\n"
+        "Game.Trap\n  Enabled: True\n  Damage: 12\n"
+        "> the door wants a brass key\n> the guard runs to 15, with 29 stamina\n> the trap deals 12\n"
+    ), after
+
+
 def test_tour(work):
     output = run_example("embedding")
     assert output.startswith(
-        "2 + 3 = 5\nAda greets Ada\nthe middle is (2, 3)\nthe sum is 6\nrolling for damage\nAda has moved\n"
+        "2 + 3 = 5\nAda greets Ada\nthe middle is (2, 3)\nthe sum is 6\nthe best is Ada\n"
+        "clamped to 10, and natively to 0\nrolling for damage\nAda has moved\n"
         "caught System.ArgumentOutOfRangeException\n"
     ), output
     assert re.search(r"at Tour\.Player\.Hurt\(Int32 damage\) in .*Tour\.cs:line \d+", output), output
 
 
-def test_manual_quotes_the_tour(work):
-    source = " ".join(
-        word for path in (ROOT / "examples/embedding").iterdir() for word in path.read_text().split()
-    )
-    quotations = re.findall(r"```(?:c|csharp)\n(.*?)```", (ROOT / "docs/embedding.md").read_text(), re.DOTALL)
+def expect_quoted(page, example):
+    source = " ".join(word for path in (ROOT / example).iterdir() for word in path.read_text().split())
+    quotations = re.findall(r"```(?:c|csharp)\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
     assert quotations
     for quotation in quotations:
         for paragraph in quotation.split("\n\n"):
-            assert " ".join(paragraph.split()) in source, f"this is not in examples/embedding:\n{paragraph}"
+            assert " ".join(paragraph.split()) in source, f"this is not in {example}:\n{paragraph}"
+
+
+def test_manual_quotes_the_examples(work):
+    expect_quoted("docs/embedding.md", "examples/embedding")
+    expect_quoted("docs/editors.md", "examples/editor")
 
 
 def test_header_suits_cpp(work):

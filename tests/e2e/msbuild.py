@@ -14,6 +14,7 @@ PROJECT = """<Project Sdk="Microsoft.NET.Sdk">
     <TargetFramework>net10.0</TargetFramework>
     <InvariantGlobalization>true</InvariantGlobalization>
     <NuGetAudit>false</NuGetAudit>
+    <DisableTransitiveFrameworkReferenceDownloads>true</DisableTransitiveFrameworkReferenceDownloads>
     <!-- Every build of Graft has the same version, so the user's cache would keep an old one. -->
     <RestorePackagesPath>../packages</RestorePackagesPath>
     {properties}

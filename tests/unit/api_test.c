@@ -215,7 +215,7 @@ static void finds_types_and_methods(void)
     CHECK_FAILS(!graft_method_find(subject, "Pick(long)", &error), GRAFT_ERROR_NOT_FOUND, "only Pick(int)");
     CHECK_FAILS(!graft_method_find(subject, "Pick(int", &error), GRAFT_ERROR_NOT_FOUND, "Pick(int");
     CHECK_FAILS(!graft_method_find(subject, "", &error), GRAFT_ERROR_NOT_FOUND, "Sample.Subject");
-    CHECK_FAILS(!graft_method_find(subject, "Generic", &error), GRAFT_ERROR_NOT_SUPPORTED, "generic");
+    CHECK_FAILS(try_call("Generic", VALUES({0})), GRAFT_ERROR_NOT_SUPPORTED, "generic");
     CHECK_FAILS(!graft_method_find(subject, "Spanned", &error), GRAFT_ERROR_NOT_SUPPORTED, "Span");
     CHECK_FAILS(!graft_method_find(NULL, "Add", &error), GRAFT_ERROR_ARGUMENT, "graft_method_find");
 }
@@ -293,7 +293,9 @@ static void reaches_fields_and_elements(void)
           value.i64 == 7);
     CHECK_FAILS(graft_field_set(graft_field_find(subject, "Fixed", &error), NULL, value, &error),
                 GRAFT_ERROR_ARGUMENT, "readonly");
-    CHECK_FAILS(!graft_field_find(subject, "Constant", &error), GRAFT_ERROR_NOT_SUPPORTED, "constant");
+    CHECK_FAILS(
+        graft_field_set(graft_field_find(subject, "Constant", &error), NULL, (graft_value){0}, &error),
+        GRAFT_ERROR_ARGUMENT, "constant");
     CHECK_FAILS(!graft_field_find(subject, "Absent", &error), GRAFT_ERROR_NOT_FOUND, "Absent");
 
     graft_value words = {.object = require(graft_array_new(type("System.String"), 2, &error))};

@@ -68,7 +68,7 @@ public static unsafe class Subject
     public static string? Echo(string? text) => text;
     public static string Join(string[] words) => string.Join('+', words);
     public static T Generic<T>(T value) => value;
-    public static int Spanned(Span<int> values) => values.Length;
+    public static Span<int> Spanned(Span<int> values) => values;
     public static void Fail(string message) => throw new InvalidOperationException(message);
     public static int Recurse(int depth) => Recurse(depth + 1) + 1;
     public static void FailFast() => Environment.FailFast("on purpose");

@@ -389,6 +389,7 @@ static void coreclr(void)
 {
     find_coreclr();
     NEED(start_coreclr());
+    SHOW(start_coreclr());
     int (*measure)(const char *);
     SHOW(coreclr_create_delegate(host, domain, "Absent", "Game.Entry", "Measure", &measure));
     SHOW(coreclr_create_delegate(host, domain, "Game", "Game.Absent", "Measure", &measure));
