@@ -129,7 +129,7 @@ static bool reports_missing_code(const ir_instruction *call)
     if (callee->kind != IR_ROUTINE || callee->routine != &ir_support_routines[IR_SUPPORT_THROW_ERROR])
         return false;
     int64_t kind = call->operands[1]->integer;
-    return (kind >= BASE_ERROR_IO && kind <= BASE_ERROR_MISSING_FIELD) || kind == BASE_ERROR_VERIFICATION;
+    return (kind >= BASE_ERROR_IO && kind <= BASE_ERROR_FIELD_ACCESS) || kind == BASE_ERROR_VERIFICATION;
 }
 
 static void write_native_call(aot_writer *self)

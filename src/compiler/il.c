@@ -191,6 +191,29 @@ il_stack_effect il_stack_effect_of(const meta_image *image, meta_token method,
     return effect;
 }
 
+bool il_needs_access(const il_opcode *opcode)
+{
+    switch (opcode->action) {
+    case IL_CALL:
+    case IL_CALL_VIRTUAL:
+    case IL_NEW_OBJECT:
+    case IL_FUNCTION:
+    case IL_VIRTUAL_FUNCTION:
+    case IL_JUMP_TO_METHOD:
+    case IL_LOAD_FIELD:
+    case IL_STORE_FIELD:
+    case IL_FIELD_ADDRESS:
+    case IL_NEW_VECTOR:
+    case IL_BOX:
+    case IL_UNBOX:
+    case IL_UNBOX_ANY:
+    case IL_CAST:
+    case IL_IS_INSTANCE:
+    case IL_TYPED_REFERENCE: return true;
+    default: return false;
+    }
+}
+
 bool il_sees_wrappers(const meta_image *image)
 {
     meta_token attribute =

@@ -171,4 +171,7 @@ BASE_INLINE bool il_falls_through(const il_opcode *opcode)
  * RuntimeWrappedException that carries one that is no Exception. */
 bool il_sees_wrappers(const meta_image *image);
 
+/* Whether .NET checks that the method may use what the instruction's token names. */
+bool il_needs_access(const il_opcode *opcode);
+
 #endif

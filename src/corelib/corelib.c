@@ -15,8 +15,7 @@
 static const corelib_property default_properties[] = {
     /* Nothing outside the process can listen, and it is a fifth of what a small program runs. */
     {"System.Diagnostics.Tracing.EventSource.IsSupported", "false"},
-    /* There is no TypeBuilder. DynamicMethod works all the same: see dynamic_method.c. */
-    {"System.Runtime.CompilerServices.RuntimeFeature.IsDynamicCodeSupported", "false"},
+    /* MethodInfo.Invoke calls from C, where the stub that it would emit is interpreted. */
     {"Switch.System.Reflection.ForceInterpretedInvoke", "true"},
 };
 

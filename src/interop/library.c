@@ -146,8 +146,8 @@ bool interop_library_exists(const char *name, const vm_assembly *assembly)
 static bool ask_context(const char *name, const vm_assembly *assembly, probe *search)
 {
     static vm_corelib_name resolve = VM_CORELIB_METHOD(LOAD_CONTEXT, "ResolveUnmanagedDll", 2);
-    intptr_t context = BASE_LOAD_ACQUIRE(&assembly->context->managed_handle);
-    if (!context || assembly->context == vm_context_default()) return true;
+    intptr_t context = BASE_LOAD_ACQUIRE(&vm_context_binder(assembly->context)->managed_handle);
+    if (!context || vm_context_binder(assembly->context) == vm_context_default()) return true;
     vm_slot slot = {.pointer = obj_string_from_utf8(name)};
     if (!slot.pointer || !INTEROP_INVOKE(&resolve, &slot, slot, {.i8 = context})) return false;
     search->found = slot.pointer;
@@ -157,7 +157,7 @@ static bool ask_context(const char *name, const vm_assembly *assembly, probe *se
 static bool raise_event(const char *name, vm_assembly *assembly, probe *search)
 {
     static vm_corelib_name resolve = VM_CORELIB_METHOD(LOAD_CONTEXT, "ResolveUnmanagedDllUsingEvent", 3);
-    intptr_t context = BASE_LOAD_ACQUIRE(&assembly->context->managed_handle);
+    intptr_t context = BASE_LOAD_ACQUIRE(&vm_context_binder(assembly->context)->managed_handle);
     if (!context || search->found) return true;
     vm_slot slot = {.pointer = obj_string_from_utf8(name)};
     vm_slot requester = {.object = slot.pointer ? vm_assembly_object(assembly) : NULL};

@@ -56,7 +56,7 @@ uint32_t meta_added_cell(const meta_image *image, meta_token token, meta_column 
 {
     meta_table table = meta_column_schemas[column].table;
     const meta_added_row *row = meta_token_table(token) == table ? meta_added_row_of(image, token) : NULL;
-    return row ? row->cells[column - meta_first_column(table)] : 0;
+    return row ? BASE_LOAD_RELAXED(&row->cells[column - meta_first_column(table)]) : 0;
 }
 
 meta_blob meta_added_entry(const meta_image *image, uint32_t index)
@@ -73,6 +73,19 @@ const char *meta_added_string(const meta_image *image, uint32_t offset)
 }
 
 /* ---- Definitions ---- */
+
+bool meta_is_emitted(const meta_image *image)
+{
+    return meta_is_amended(image) && image->amendments->is_emitted;
+}
+
+meta_members meta_declared_members(const meta_image *image, meta_token parent, meta_table table)
+{
+    if (meta_is_emitted(image))
+        return (meta_members){image, parent, table, 0, meta_member_count(image, parent, table)};
+    meta_range rows = meta_children(image, parent, table);
+    return (meta_members){image, parent, table, rows.first, meta_range_count(rows)};
+}
 
 uint32_t meta_member_count(const meta_image *image, meta_token type, meta_table table)
 {
@@ -184,6 +197,7 @@ void meta_amendments_free(struct meta_amendments *amendments)
         next = body->next_outdated;
         base_free(body);
     }
+    if (amendments->is_emitted) base_mutex_destroy(&amendments->writer);
     base_table_free(&amendments->unique_entries);
     base_table_free(&amendments->unique_rows);
     base_arena_free(&amendments->arena);

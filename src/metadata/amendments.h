@@ -2,8 +2,9 @@
  * overrides a few answers. So every token stays valid, and image.h, lookup.h and body.h tell of the image as
  * amended. This header has the questions that only such an image raises; draft.h is how one is amended.
  *
- * Amendments appear only while other threads are stopped. Readers take no lock, and what they are given lasts
- * until meta_close, but for a body: that lasts as long as a thread's stack points into it. */
+ * A patch's amendments appear only while other threads are stopped; emitted.h has those of Reflection.Emit.
+ * Readers take no lock, and what they are given lasts until meta_close, but for a body: that lasts as long as
+ * a thread's stack points into it. */
 #ifndef GRAFT_METADATA_AMENDMENTS_H
 #define GRAFT_METADATA_AMENDMENTS_H
 
@@ -15,11 +16,38 @@ BASE_INLINE bool meta_is_amended(const meta_image *image)
     return BASE_UNLIKELY(BASE_LOAD_ACQUIRE(&image->amendments) != NULL);
 }
 
-/* All the Field or MethodDef rows of a type: those it was declared with, and then those that patches added.
- */
+/* Whether it has no file, and is made of amendments alone. Such an image is never patched. */
+bool meta_is_emitted(const meta_image *image);
+
+BASE_INLINE bool meta_is_patched(const meta_image *image)
+{
+    return meta_is_amended(image) && !meta_is_emitted(image);
+}
+
+/* All the Field, MethodDef, Property or Event rows of a type, or the Param rows of a method: those it was
+ * declared with, and then those that patches added. 0 follows the last. */
 uint32_t meta_member_count(const meta_image *image, meta_token type, meta_table table);
 meta_token meta_member_at(const meta_image *image, meta_token type, meta_table table, uint32_t index);
 uint32_t meta_member_index(const meta_image *image, meta_token type, meta_token member);
+
+/* The rows that were declared, which alone have a place in a class's layout and vtable. Unlike the ranges of
+ * lookup.h, these serve an emitted image too. */
+typedef struct meta_members {
+    const meta_image *image;
+    meta_token parent;
+    meta_table table;
+    meta_token first; /* 0 if they are not consecutive. */
+    uint32_t count;
+} meta_members;
+
+meta_members meta_declared_members(const meta_image *image, meta_token parent, meta_table table);
+
+BASE_INLINE meta_token meta_members_at(const meta_members *members, uint32_t index)
+{
+    return BASE_LIKELY(members->first)
+               ? members->first + index
+               : meta_member_at(members->image, members->parent, members->table, index);
+}
 
 /* The current flags of a TypeDef, Field or MethodDef. A method's implementation flags are the high half. */
 uint32_t meta_flags(const meta_image *image, meta_token definition);

@@ -8,6 +8,7 @@
 #include "base/arena.h"
 #include "base/hash.h"
 #include "base/table.h"
+#include "base/thread.h"
 #include "metadata/amendments.h"
 
 /* On the C heap. Every cell is as a file would have it, but a LIST cell is 0. */
@@ -29,9 +30,13 @@ typedef enum meta_fact_kind {
     META_FACT_FORMER_OVERRIDE,
     META_FACT_NAME, /* The offsets of a name and, in the high half, of a namespace. */
     META_FACT_ORIGINAL,
+    META_FACT_CREATED,
     /* These are lists of tokens: position 0 has the count. */
     META_FACT_FIELDS,
     META_FACT_METHODS,
+    META_FACT_PARAMS,
+    META_FACT_PROPERTIES,
+    META_FACT_EVENTS,
     META_FACT_NESTED_TYPES,
     META_FACT_NAMES,       /* Not tokens: each value that META_FACT_NAME has had. */
     META_FACT_TYPES_NAMED, /* Said of a name's hash. */
@@ -68,6 +73,8 @@ struct meta_amendments {
     meta_patched_body *outdated_bodies;
     base_table unique_entries;
     base_table unique_rows;
+    bool is_emitted;
+    base_mutex writer; /* Only in an emitted image. A leaf. */
 };
 
 BASE_INLINE uint64_t meta_fact_key(uint32_t subject, unsigned kind, uint32_t position)
@@ -88,7 +95,13 @@ BASE_INLINE bool meta_may_have_fact(const meta_image *image, uint64_t key)
 
 BASE_INLINE meta_fact_kind meta_member_list(meta_table table)
 {
-    return table == META_TABLE_FIELD ? META_FACT_FIELDS : META_FACT_METHODS;
+    switch (table) {
+    case META_TABLE_FIELD: return META_FACT_FIELDS;
+    case META_TABLE_PARAM: return META_FACT_PARAMS;
+    case META_TABLE_PROPERTY: return META_FACT_PROPERTIES;
+    case META_TABLE_EVENT: return META_FACT_EVENTS;
+    default: return META_FACT_METHODS;
+    }
 }
 
 BASE_INLINE uint32_t meta_name_subject(const char *name)

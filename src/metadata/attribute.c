@@ -2,10 +2,6 @@
 
 #include <string.h>
 
-enum {
-    ATTRIBUTE_PROLOG = 0x0001
-};
-
 meta_range meta_custom_attributes(const meta_image *image, meta_token parent)
 {
     return meta_rows_with_key(image, META_CUSTOMATTRIBUTE_PARENT, parent);
@@ -38,6 +34,6 @@ bool meta_has_attribute(const meta_image *image, meta_token parent, const char *
 meta_cursor meta_attribute_arguments(const meta_image *image, meta_token attribute)
 {
     meta_cursor cursor = meta_cursor_at(meta_cell_blob(image, attribute, META_CUSTOMATTRIBUTE_VALUE));
-    if (meta_read_u16(&cursor) != ATTRIBUTE_PROLOG) meta_cursor_fail(&cursor);
+    if (meta_read_u16(&cursor) != META_ATTRIBUTE_PROLOG) meta_cursor_fail(&cursor);
     return cursor;
 }

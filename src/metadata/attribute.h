@@ -5,6 +5,16 @@
 #include "metadata/lookup.h"
 #include "metadata/signature.h"
 
+/* What starts the arguments, and the tags that they have besides element types. */
+enum {
+    META_ATTRIBUTE_PROLOG = 0x0001,
+    META_ARGUMENT_TYPE = 0x50,
+    META_ARGUMENT_BOXED = 0x51,
+    META_ARGUMENT_FIELD = 0x53,
+    META_ARGUMENT_PROPERTY = 0x54,
+    META_ARGUMENT_ENUM = 0x55,
+};
+
 /* The CustomAttribute rows of any token. */
 meta_range meta_custom_attributes(const meta_image *image, meta_token parent);
 

@@ -51,8 +51,7 @@ static bool is_within(uint32_t offset, uint32_t length, uint32_t code_size)
     return offset < code_size && length <= code_size - offset;
 }
 
-/* This and the readers below return what is wrong, or NULL. */
-static const char *check_clause(meta_clause clause, uint32_t code_size)
+const char *meta_clause_fault(meta_clause clause, uint32_t code_size)
 {
     if (clause.kind > META_CLAUSE_FINALLY && clause.kind != META_CLAUSE_FAULT)
         return "an exception clause is of an unknown kind";
@@ -63,7 +62,8 @@ static const char *check_clause(meta_clause clause, uint32_t code_size)
     return NULL;
 }
 
-/* Reads the first exception section in a chain of sections. */
+/* Reads the first exception section in a chain of sections. This and the readers below return what is wrong,
+ * or NULL. */
 static const char *read_sections(meta_cursor *cursor, uint32_t code_size, meta_clauses *clauses)
 {
     static const char damaged[] = "the exception section is damaged";
@@ -83,7 +83,7 @@ static const char *read_sections(meta_cursor *cursor, uint32_t code_size, meta_c
     meta_clauses found = {meta_read_bytes(cursor, count * clause_size).bytes, count, header & SECTION_FAT};
     if (cursor->failed) return damaged;
     for (uint32_t i = 0; i < count; i++) {
-        const char *fault = check_clause(meta_get_clause(&found, i), code_size);
+        const char *fault = meta_clause_fault(meta_get_clause(&found, i), code_size);
         if (fault) return fault;
     }
     *clauses = found;

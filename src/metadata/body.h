@@ -48,6 +48,9 @@ bool meta_read_file_body(const meta_image *image, meta_token method, meta_body *
 /* A bare exception section, header included, as a DynamicMethod has. An empty one has no clauses. */
 bool meta_read_clauses(meta_blob section, uint32_t code_size, meta_clauses *clauses, base_error *error);
 
+/* What is wrong with it, or NULL. */
+const char *meta_clause_fault(meta_clause clause, uint32_t code_size);
+
 /* index is below clauses->count. */
 meta_clause meta_get_clause(const meta_clauses *clauses, uint32_t index);
 

@@ -61,10 +61,14 @@ static uint32_t add_entry(meta_draft *draft, meta_blob blob)
     return found->index;
 }
 
+uint32_t meta_draft_text(meta_draft *draft, meta_blob string)
+{
+    return draft->image->strings.size + add_entry(draft, string);
+}
+
 uint32_t meta_draft_string(meta_draft *draft, const char *string)
 {
-    return draft->image->strings.size +
-           add_entry(draft, (meta_blob){(const uint8_t *)string, (uint32_t)strlen(string)});
+    return meta_draft_text(draft, (meta_blob){(const uint8_t *)string, (uint32_t)strlen(string)});
 }
 
 uint32_t meta_draft_blob(meta_draft *draft, meta_blob blob)
@@ -136,6 +140,11 @@ void meta_draft_name(meta_draft *draft, meta_token definition, const char *name_
 void meta_draft_original(meta_draft *draft, meta_token method, meta_token first)
 {
     say(draft, method, META_FACT_ORIGINAL, 0, first);
+}
+
+void meta_draft_created(meta_draft *draft, meta_token type)
+{
+    say(draft, type, META_FACT_CREATED, 0, true);
 }
 
 void meta_draft_initializer(meta_draft *draft, meta_token field, meta_token type)
@@ -222,23 +231,74 @@ meta_token meta_draft_member(meta_draft *draft, meta_token type, meta_table tabl
     return row->token;
 }
 
+static uint32_t encode_cell(meta_column column, uint32_t value)
+{
+    meta_cell_kind kind = meta_column_schemas[column].kind;
+    if (kind == META_CELL_INDEX || kind == META_CELL_CODED_INDEX) return meta_encode_token(column, value);
+    return kind == META_CELL_LIST ? 0 : value;
+}
+
 static void encode(meta_table table, const uint32_t *values, uint32_t *cells)
 {
-    for (uint32_t i = 0; i < meta_column_count(table); i++) {
-        meta_column column = meta_first_column(table) + i;
-        meta_cell_kind kind = meta_column_schemas[column].kind;
-        bool is_token = kind == META_CELL_INDEX || kind == META_CELL_CODED_INDEX;
-        cells[i] = is_token ? meta_encode_token(column, values[i]) : kind == META_CELL_LIST ? 0 : values[i];
-    }
+    for (uint32_t i = 0; i < meta_column_count(table); i++)
+        cells[i] = encode_cell(meta_first_column(table) + i, values[i]);
+}
+
+/* Committed or not. NULL for a row of the file, or one that does not exist. */
+static meta_added_row *row_at(const meta_draft *draft, meta_token row)
+{
+    meta_table table = meta_token_table(row);
+    const meta_pointers *rows = &draft->image->amendments->rows[table];
+    uint32_t index = meta_token_row(row) - 1 - draft->image->rows[table];
+    return index < rows->count ? rows->items[index] : NULL;
 }
 
 void meta_draft_fill(meta_draft *draft, meta_token row, const uint32_t *values)
 {
+    if (!draft->has_failed) encode(meta_token_table(row), values, row_at(draft, row)->cells);
+}
+
+void meta_draft_cell(meta_draft *draft, meta_token row, meta_column column, uint32_t value)
+{
     if (draft->has_failed) return;
-    meta_table table = meta_token_table(row);
-    meta_added_row *added =
-        draft->image->amendments->rows[table].items[meta_token_row(row) - 1 - draft->image->rows[table]];
-    encode(table, values, added->cells);
+    BASE_ASSERT(meta_token_table(row) == meta_column_schemas[column].table);
+    uint32_t *cell = &row_at(draft, row)->cells[column - meta_first_column(meta_token_table(row))];
+    BASE_STORE_RELAXED(cell, encode_cell(column, value));
+}
+
+meta_token meta_draft_row(meta_draft *draft, meta_table table, const uint32_t *values)
+{
+    meta_added_row *row = add_row(draft, table, 0);
+    if (!row) return 0;
+    encode(table, values, row->cells);
+    return row->token;
+}
+
+/* Copies them to the table's end, and leaves as many spare rows after them, so that parents which take turns
+ * to grow cost linear time. */
+static meta_range move_children(meta_draft *draft, meta_token parent, meta_table table, meta_range rows)
+{
+    uint32_t count = meta_range_count(rows);
+    meta_token first = meta_draft_children(draft, parent, table, BASE_MAX(2 * count, 1)).first;
+    for (uint32_t i = 0; first && i < count; i++)
+        memcpy(row_at(draft, first + i)->cells, row_at(draft, rows.first + i)->cells,
+               meta_column_count(table) * sizeof(uint32_t));
+    return (meta_range){first, first + count};
+}
+
+meta_token meta_draft_child(meta_draft *draft, meta_token parent, meta_table table, const uint32_t *values)
+{
+    if (draft->has_failed) return 0;
+    uint64_t known = recall(draft, parent, table);
+    meta_range rows = {(meta_token)known, (meta_token)(known >> 32)};
+    const meta_added_row *next = known ? row_at(draft, rows.end) : NULL;
+    if (known && !next)
+        add_row(draft, table, parent);
+    else if (!next || next->owner != parent)
+        rows = move_children(draft, parent, table, rows);
+    meta_draft_fill(draft, rows.end, values);
+    say(draft, parent, table, 0, (uint64_t)(rows.end + 1) << 32 | rows.first);
+    return draft->has_failed ? 0 : rows.end;
 }
 
 typedef struct row_key {

@@ -27,13 +27,14 @@ bool meta_has_drafted_children(const meta_image *image, meta_token parent, meta_
 void meta_draft_begin(meta_draft *draft, meta_image *image, uint32_t edition);
 /* Gets all that committing needs. */
 bool meta_draft_reserve(meta_draft *draft, base_error *error);
-/* Takes no lock and allocates nothing. No other thread may be running. */
+/* Takes no lock and allocates nothing. For a patch, no other thread may be running. */
 void meta_draft_commit(meta_draft *draft);
 /* Takes back whatever was not committed. A zeroed draft may be ended too. */
 void meta_draft_end(meta_draft *draft);
 
 /* Each gives what a cell must hold to lead there. Equal contents are kept once. */
 uint32_t meta_draft_string(meta_draft *draft, const char *string);
+uint32_t meta_draft_text(meta_draft *draft, meta_blob string);
 uint32_t meta_draft_blob(meta_draft *draft, meta_blob blob);
 uint32_t meta_draft_data(meta_draft *draft, meta_blob data);
 meta_token meta_draft_user_string(meta_draft *draft, meta_blob utf16);
@@ -48,6 +49,13 @@ meta_token meta_draft_member(meta_draft *draft, meta_token type, meta_table tabl
 /* `values` has one item for each of the table's columns: a token for an index, and else what the cell holds.
  */
 void meta_draft_fill(meta_draft *draft, meta_token row, const uint32_t *values);
+/* Changes one cell of a row that was added. That shows at once, and is not taken back. */
+void meta_draft_cell(meta_draft *draft, meta_token row, meta_column column, uint32_t value);
+/* A row that nothing lists. */
+meta_token meta_draft_row(meta_draft *draft, meta_table table, const uint32_t *values);
+/* One more child for a parent that has none in the file. Those that it has may move to new rows, unless they
+ * are the table's last. */
+meta_token meta_draft_child(meta_draft *draft, meta_token parent, meta_table table, const uint32_t *values);
 /* A row that only refers to something. One that a patch added earlier is used again. */
 meta_token meta_draft_reference(meta_draft *draft, meta_table table, const uint32_t *values);
 
@@ -58,6 +66,7 @@ void meta_draft_flags(meta_draft *draft, meta_token definition, uint32_t flags, 
 void meta_draft_removed(meta_draft *draft, meta_token definition, bool is_removed);
 void meta_draft_name(meta_draft *draft, meta_token definition, const char *name_space, const char *name);
 void meta_draft_original(meta_draft *draft, meta_token method, meta_token first);
+void meta_draft_created(meta_draft *draft, meta_token type);
 void meta_draft_initializer(meta_draft *draft, meta_token field, meta_token type);
 
 /* The list of bodies that patches have replaced. The caller may unlink one that is not in use, and base_free

@@ -14,8 +14,7 @@ static void release_bytes(meta_blob file, meta_storage storage)
     if (storage == META_STORAGE_HEAP) base_free((void *)file.bytes);
 }
 
-/* Takes over the bytes, also when it fails. */
-static meta_image *open_image(meta_blob file, meta_storage storage, const char *name, base_error *error)
+meta_image *meta_new_image(const char *name, base_error *error)
 {
     size_t name_size = strlen(name) + 1;
     struct {
@@ -24,13 +23,22 @@ static meta_image *open_image(meta_blob file, meta_storage storage, const char *
         char name[];
     } *block = base_allocate(sizeof *block + name_size);
     if (!block) {
-        release_bytes(file, storage);
         base_fail_out_of_memory(error);
         return NULL;
     }
-    meta_image *image = &block->image;
-    image->name = memcpy(block->name, name, name_size);
-    image->caches = &block->caches;
+    block->image.name = memcpy(block->name, name, name_size);
+    block->image.caches = &block->caches;
+    return &block->image;
+}
+
+/* Takes over the bytes, also when it fails. */
+static meta_image *open_image(meta_blob file, meta_storage storage, const char *name, base_error *error)
+{
+    meta_image *image = meta_new_image(name, error);
+    if (!image) {
+        release_bytes(file, storage);
+        return NULL;
+    }
     image->file = file;
     image->storage = storage;
     if (!meta_read_pe_headers(image, error) || !meta_read_streams(image, error)) {

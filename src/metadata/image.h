@@ -4,8 +4,8 @@
  * safe on any input: given any token and any file it stays in bounds, and answers 0, "" or an empty blob for
  * what is missing or damaged. meta_validate is what reports damage.
  *
- * An image only grows, and only by patches (amendments.h). Any thread may read it with no lock. Every pointer
- * that the module returns points into the image, is read-only, and lives until meta_close. */
+ * An image only grows, and only by amendments (amendments.h). Any thread may read it with no lock. Every
+ * pointer that the module returns points into the image, is read-only, and lives until meta_close. */
 #ifndef GRAFT_METADATA_IMAGE_H
 #define GRAFT_METADATA_IMAGE_H
 
@@ -80,7 +80,7 @@ void meta_close(meta_image *image);
 
 BASE_INLINE uint32_t meta_row_count(const meta_image *image, meta_table table)
 {
-    return table < META_TABLE_COUNT ? image->rows[table] + image->added_rows[table] : 0;
+    return table < META_TABLE_COUNT ? image->rows[table] + BASE_LOAD_RELAXED(&image->added_rows[table]) : 0;
 }
 
 /* Whether the token names an existing row of this table. Ask before using a token that came from IL or a

@@ -21,6 +21,9 @@ struct meta_caches {
     meta_order event_map_order;
 };
 
+/* With no bytes and no rows, for meta_close. */
+meta_image *meta_new_image(const char *name, base_error *error);
+
 /* The phases of opening, in order. Their messages do not name the file. */
 bool meta_read_pe_headers(meta_image *image, base_error *error);
 bool meta_read_streams(meta_image *image, base_error *error);

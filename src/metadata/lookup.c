@@ -145,8 +145,9 @@ meta_range meta_method_params(const meta_image *image, meta_token method)
 
 meta_token meta_method_param(const meta_image *image, meta_token method, uint32_t sequence)
 {
-    meta_range params = meta_method_params(image, method);
-    for (meta_token param = params.first; param < params.end; param++) {
+    meta_members params = meta_declared_members(image, method, META_TABLE_PARAM);
+    for (uint32_t i = 0; i < params.count; i++) {
+        meta_token param = meta_members_at(&params, i);
         if (meta_cell(image, param, META_PARAM_SEQUENCE) == sequence) return param;
     }
     return 0;

@@ -36,7 +36,8 @@ BASE_INLINE meta_range meta_file_rows(const meta_image *image, meta_table table)
     return (meta_range){first, first + image->rows[table]};
 }
 
-/* Of a TypeDef. Interfaces are InterfaceImpl rows. */
+/* Of a TypeDef. Interfaces are InterfaceImpl rows. An emitted image has no ranges of members or Params: see
+ * meta_declared_members. */
 meta_range meta_type_fields(const meta_image *image, meta_token type);
 meta_range meta_type_methods(const meta_image *image, meta_token type);
 meta_range meta_type_properties(const meta_image *image, meta_token type);

@@ -53,6 +53,15 @@ int32_t meta_read_signed(meta_cursor *cursor)
     return (int32_t)(value >> 1) - (value & 1 ? sign_weight : 0);
 }
 
+meta_compressed meta_compress(uint32_t number)
+{
+    meta_compressed result = {.size = number < 0x80 ? 1 : number < 0x4000 ? 2 : 4};
+    number |= result.size == 4 ? 0xC0000000U : result.size == 2 ? 0x8000U : 0;
+    for (uint32_t i = 0; i < result.size; i++)
+        result.bytes[i] = (uint8_t)(number >> 8 * (result.size - 1 - i));
+    return result;
+}
+
 uint32_t meta_read_count(meta_cursor *cursor)
 {
     uint32_t count = meta_read_unsigned(cursor);

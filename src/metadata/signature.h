@@ -72,6 +72,14 @@ BASE_INLINE uint32_t meta_read_unsigned(meta_cursor *cursor)
 
 int32_t meta_read_signed(meta_cursor *cursor);
 uint32_t meta_read_count(meta_cursor *cursor);
+
+/* What meta_read_unsigned reads as this number, which is below 2^29. */
+typedef struct meta_compressed {
+    uint8_t bytes[4];
+    uint32_t size;
+} meta_compressed;
+meta_compressed meta_compress(uint32_t number);
+
 /* A TypeDef, TypeRef or TypeSpec. */
 meta_token meta_read_token(meta_cursor *cursor);
 

@@ -7,7 +7,7 @@
 #include "module/identity.h"
 #include "vm/exceptions/exception.h"
 #include "vm/known.h"
-#include "vm/loader/resolve.h"
+#include "vm/loader/access.h"
 #include "vm/routine.h"
 #include "vm/types/dispatch.h"
 
@@ -305,10 +305,11 @@ static void add_named_heir(digest *self, const vm_scope *scope, meta_token token
     if (named && named != method->owner) add_class(self, named);
 }
 
-static void add_member(digest *self, const vm_scope *scope, meta_token token)
+/* `user` is the method that needs access to it, if any does. */
+static void add_member(digest *self, const vm_scope *scope, meta_token token, vm_method *user)
 {
     vm_member member;
-    if (!vm_resolve_member(scope, token, &member, NULL)) {
+    if (!vm_resolve_member(scope, token, &member, NULL) || (user && !vm_check_access(user, member, NULL))) {
         /* It may be on a path that never runs. */
         vm_exception_take();
         add(self, 0);
@@ -322,7 +323,7 @@ static void add_member(digest *self, const vm_scope *scope, meta_token token)
     }
 }
 
-static void add_what_il_mentions(digest *self, const vm_body *body, base_arena *arena)
+static void add_what_il_mentions(digest *self, vm_method *method, const vm_body *body, base_arena *arena)
 {
     if (body->locals) add_signature(self, body->locals);
     il_instruction instruction;
@@ -333,11 +334,11 @@ static void add_what_il_mentions(digest *self, const vm_body *body, base_arena *
         if (opcode->action == IL_CALL_INDIRECT)
             add_signature(self, vm_resolve_signature(&body->scope, token, arena, NULL));
         else if (opcode->operand == IL_OPERAND_TOKEN && opcode->action != IL_STRING)
-            add_member(self, &body->scope, token);
+            add_member(self, &body->scope, token, il_needs_access(opcode) ? method : NULL);
     }
     for (uint32_t i = 0; i < body->il.clauses.count; i++) {
         meta_token caught = meta_get_clause(&body->il.clauses, i).catch_type;
-        if (caught) add_member(self, &body->scope, caught);
+        if (caught) add_member(self, &body->scope, caught, method);
     }
 }
 
@@ -360,7 +361,8 @@ static void add_body(digest *self, vm_method *method)
     if (!add_part(self, hash_il(method->definition))) return;
     base_arena arena = {0};
     vm_body body;
-    if (require(self, vm_method_body(method, &arena, &body, NULL))) add_what_il_mentions(self, &body, &arena);
+    if (require(self, vm_method_body(method, &arena, &body, NULL)))
+        add_what_il_mentions(self, method, &body, &arena);
     base_arena_free(&arena);
 }
 

@@ -15,7 +15,7 @@
 #include "metadata/lookup.h"
 #include "metadata/validate.h"
 #include "vm/exceptions/exception.h"
-#include "vm/loader/resolve.h"
+#include "vm/loader/access.h"
 #include "vm/types/dispatch.h"
 #include "vm/types/name.h"
 
@@ -74,8 +74,8 @@ static bool check_constraints(vm_member member, base_error *error)
     return vm_class_check_constraints(class, error);
 }
 
-static bool resolve_operand(const vm_body *body, const il_instruction *instruction, base_arena *arena,
-                            base_error *error)
+static bool resolve_operand(vm_method *method, const vm_body *body, const il_instruction *instruction,
+                            base_arena *arena, base_error *error)
 {
     meta_token token = (meta_token)instruction->integer;
     vm_member member;
@@ -83,7 +83,8 @@ static bool resolve_operand(const vm_body *body, const il_instruction *instructi
     case IL_STRING: return vm_resolve_string(&body->scope, token, error) != NULL;
     case IL_CALL_INDIRECT: return vm_resolve_signature(&body->scope, token, arena, error) != NULL;
     default:
-        return vm_resolve_member(&body->scope, token, &member, error) && check_constraints(member, error);
+        return vm_resolve_member(&body->scope, token, &member, error) && check_constraints(member, error) &&
+               (!il_needs_access(instruction->opcode) || vm_check_access(method, member, error));
     }
 }
 
@@ -98,7 +99,7 @@ static bool resolve_references(vm_method *method, base_arena *arena, base_error 
         if (!il_decode(&body.il, offset, &instruction))
             return base_fail(error, BASE_ERROR_INVALID_PROGRAM, "IL_%04x is not an instruction", offset);
         if (instruction.opcode->operand == IL_OPERAND_TOKEN &&
-            !resolve_operand(&body, &instruction, arena, error))
+            !resolve_operand(method, &body, &instruction, arena, error))
             return base_error_add_context(error, "IL_%04x", offset);
     }
     return true;

@@ -73,6 +73,15 @@ typedef struct vm_mirror_name_parts {
     uint32_t flags;
 } vm_mirror_name_parts;
 
+/* Reflection.Emit's ExceptionHandler. */
+typedef struct vm_mirror_handler {
+    uint32_t catch_type;
+    uint32_t try_start, try_end;
+    uint32_t filter_start;
+    uint32_t handler_start, handler_end;
+    uint32_t kind;
+} vm_mirror_handler;
+
 /* NULL if all the mirrors that this routine of this method reads are true. Otherwise a refusal that names one
  * that is not. May load classes. */
 const vm_routine *vm_mirrors_refusal(const vm_routine *routine, const vm_method *method,

@@ -133,7 +133,8 @@ static void note_routines_in(vm_assembly *assembly)
 static void every_extern_has_a_row(void)
 {
     note_routines_in(vm_corelib());
-    note_routines_in(framework_assembly("System.Linq.Expressions"));
+    note_routines_in(framework_assembly("System.Private.DataContractSerialization"));
+    note_routines_in(framework_assembly("System.Private.Xml"));
 }
 
 static void every_row_has_a_method(void)

@@ -9,7 +9,7 @@ enum {
 static void start_module(importer *self, vm_assembly *assembly)
 {
     bool is_own = assembly == self->method->module->assembly && self->method->kind != VM_METHOD_DYNAMIC;
-    if (is_own || assembly->is_framework) return;
+    if (is_own || assembly->is_framework || assembly->is_dynamic) return;
     vm_class *module =
         import_use_class(self, import_found(self, vm_assembly_class_at(assembly, 0, self->error)));
     if (!(module->layout_flags & VM_LAYOUT_HAS_INITIALIZER) ||

@@ -1,6 +1,8 @@
 /* Exception clauses, as the regions and the ordinary control flow that ir.h describes. */
 #include "compiler/importer/flow.h"
 
+#include "vm/loader/access.h"
+
 /* Up to this many ways out of a finally are tested one by one. */
 enum {
     MAX_TESTED_CONTINUATIONS = 3
@@ -40,6 +42,10 @@ static vm_class *caught_class(importer *self, meta_token token)
     vm_class *class = import_resolved(self, vm_resolve_class(&self->body.scope, token, self->error));
     if (class->kind >= VM_CLASS_POINTER && class->kind != VM_CLASS_PLACEHOLDER)
         import_reject(self, "a %s cannot be caught", vm_class_name(class).text);
+    if (!vm_check_access(self->method, (vm_member){.class = class}, self->error)) {
+        import_require(self, vm_is_access_error(self->error));
+        import_reject(self, "it catches %s, to which it has no access", vm_class_name(class).text);
+    }
     return import_use_class(self, class);
 }
 

@@ -3,6 +3,7 @@
 
 #include "compiler/importer/modules.h"
 #include "vm/exceptions/exception.h"
+#include "vm/loader/access.h"
 #include "vm/types/dispatch.h"
 
 #include <string.h>
@@ -70,11 +71,20 @@ vm_class *import_use_class(importer *self, vm_class *class)
     return class;
 }
 
+/* As in .NET, the method runs until it comes to the instruction. */
+static void check_access(importer *self, vm_member member)
+{
+    if (vm_check_access(self->method, member, self->error)) return;
+    import_require(self, vm_is_access_error(self->error));
+    import_throw_error(self, self->error->kind, self->error->message);
+}
+
 vm_class *import_class_operand(importer *self)
 {
     meta_token token = (meta_token)self->instruction.integer;
     vm_class *class = import_resolved(self, vm_resolve_class(&self->body.scope, token, self->error));
     if (class->storage == VM_STORAGE_VOID) import_reject(self, "void has no values");
+    if (il_needs_access(self->instruction.opcode)) check_access(self, (vm_member){.class = class});
     return import_use_class(self, class);
 }
 
@@ -93,6 +103,7 @@ vm_method *import_method_operand(importer *self)
     vm_method *method = import_resolved(self, vm_resolve_method(&self->body.scope, token, self->error));
     if (vm_method_is_open(method))
         import_reject(self, "%s has generic parameters that are not filled in", vm_method_name(method).text);
+    check_access(self, (vm_member){.method = method});
     import_start_modules_of_method(self, method);
     bool is_replaced = false;
     if (vm_method_is_virtual(method) && is_bound_directly(self, method))
@@ -104,6 +115,7 @@ vm_field *import_field_operand(importer *self)
 {
     meta_token token = (meta_token)self->instruction.integer;
     vm_field *field = import_resolved(self, vm_resolve_field(&self->body.scope, token, self->error));
+    check_access(self, (vm_member){.field = field});
     import_start_modules_of_field(self, field);
     return field;
 }

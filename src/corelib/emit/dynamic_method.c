@@ -7,7 +7,7 @@
 #include "vm/loader/signature.h"
 #include "vm/objects/invoke.h"
 #include "vm/roles.h"
-#include "vm/threads/stack.h"
+#include "vm/threads/thread.h"
 
 #define RESOLVER "System.Reflection.Emit.DynamicResolver"
 
@@ -267,53 +267,9 @@ static obj_object *get_resolver(const vm_method *method)
     return is_ours ? ((dynamic_method *)method->dynamic)->resolver : NULL;
 }
 
-static void do_nothing(void)
-{
-}
-
-/* .NET defines an assembly for the methods that were given no module. Graft checks no access rights, so any
- * will do. */
-static obj_object *get_anonymous_module(void)
-{
-    return corelib_module_object(vm_corelib()->module);
-}
-
-/* Libraries take IsDynamicCodeSupported to promise TypeBuilder, so unless the app's settings say otherwise it
- * is false. But some parts of the framework need only DynamicMethod, and are far slower without it. */
-static bool is_dynamic_code_supported(void)
-{
-    static vm_corelib_name setting = VM_CORELIB_FIELD("System.Runtime.CompilerServices.RuntimeFeature",
-                                                      "<IsDynamicCodeSupported>k__BackingField");
-    vm_frame frame = {0};
-    while (vm_stack_next(&frame) &&
-           manifest_is_named(frame.method->name, MANIFEST_NAMES_IS_DYNAMIC_CODE_SUPPORTED))
-        continue;
-    if (frame.method &&
-        manifest_is_named(frame.method->module->assembly->name, MANIFEST_NAMES_CONTENT_WITH_DYNAMIC_METHODS))
-        return true;
-
-    const bool *value = corelib_initialized_static(&setting);
-    return value && *value;
-}
-
-static bool is_dynamic_code_compiled(void)
-{
-    return false;
-}
-
-#define FEATURE "System.Runtime.CompilerServices.RuntimeFeature::"
-
 const vm_routine corelib_dynamic_method_routines[] = {
     VM_ROUTINE("ModuleHandle_GetDynamicMethod", create, 0),
     VM_ROUTINE("System.RuntimeMethodHandle::GetResolver", get_resolver, VM_ROUTINE_LEAF),
     VM_BYPASSED("RuntimeMethodHandle_Destroy"),
-    VM_ROUTINE("System.Reflection.Emit.AssemblyBuilder::EnsureDynamicCodeSupported", do_nothing,
-               VM_ROUTINE_REPLACES | VM_ROUTINE_LEAF),
-    VM_ROUTINE("System.Reflection.Emit.DynamicMethod::GetDynamicMethodsModule", get_anonymous_module,
-               VM_ROUTINE_REPLACES),
-    VM_ROUTINE(FEATURE "get_IsDynamicCodeCompiled", is_dynamic_code_compiled,
-               VM_ROUTINE_REPLACES | VM_ROUTINE_LEAF),
-    VM_ROUTINE(FEATURE "get_IsDynamicCodeSupported", is_dynamic_code_supported,
-               VM_ROUTINE_REPLACES | VM_ROUTINE_WALKS_STACK),
     VM_ROUTINES_END,
 };

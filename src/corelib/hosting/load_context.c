@@ -59,7 +59,7 @@ bool corelib_find_context(const obj_object *load_context, vm_context_walk *found
 
 static intptr_t get_context_of(const corelib_assembly_argument *argument)
 {
-    const vm_context *context = argument->assembly->context;
+    const vm_context *context = vm_context_binder(argument->assembly->context);
     return context == vm_context_default() ? 0 : context->managed_handle;
 }
 

@@ -156,12 +156,12 @@ static corelib_bool get_raw_metadata(const corelib_assembly_argument *argument, 
 {
     *bytes = image_of(argument)->metadata.bytes;
     *size = image_of(argument)->metadata.size;
-    return true;
+    return *bytes != NULL;
 }
 
-static bool is_dynamic(const vm_assembly *assembly BASE_UNUSED)
+static bool is_dynamic(const vm_assembly *assembly)
 {
-    return false;
+    return assembly->is_dynamic;
 }
 
 static corelib_bool is_collectible(const corelib_assembly_argument *argument)

@@ -3,16 +3,8 @@
 
 #include "manifest/manifest.h"
 #include "metadata/attribute.h"
+#include "vm/loader/access.h"
 #include "vm/objects/invoke.h"
-
-enum {
-    PROLOG = 1,
-    TAG_TYPE = 0x50,
-    TAG_BOXED = 0x51,
-    TAG_FIELD = 0x53,
-    TAG_PROPERTY = 0x54,
-    TAG_ENUM = 0x55,
-};
 
 #define NULL_ARRAY UINT32_MAX
 
@@ -67,8 +59,8 @@ static vm_class *simple_class(unsigned tag)
     case META_ELEMENT_R4: return vm_known.float32;
     case META_ELEMENT_R8: return vm_known.float64;
     case META_ELEMENT_STRING: return vm_known.string;
-    case TAG_TYPE: return vm_known.type;
-    case TAG_BOXED: return vm_known.object;
+    case META_ARGUMENT_TYPE: return vm_known.type;
+    case META_ARGUMENT_BOXED: return vm_known.object;
     default: return NULL;
     }
 }
@@ -80,7 +72,7 @@ static vm_class *read_class(blob_reader *reader)
     bool is_vector = tag == META_ELEMENT_SZARRAY;
     if (is_vector) tag = meta_read_byte(&reader->cursor);
     vm_class *class = simple_class(tag);
-    if (tag == TAG_ENUM) {
+    if (tag == META_ARGUMENT_ENUM) {
         obj_object *type;
         if (!read_type_object(reader, &type)) return NULL;
         if (type && vm_class_is(obj_type_class(type), VM_CLASS_ENUM)) class = obj_type_class(type);
@@ -145,7 +137,8 @@ static void create_instance(const corelib_module_argument *module, corelib_objec
     const vm_signature *signature = constructor ? corelib_signature_of(constructor) : NULL;
     if (!signature) return;
     blob_reader reader = reader_at(module, *position, end);
-    if (meta_read_u16(&reader.cursor) != PROLOG || signature->count > reader.cursor.remaining) {
+    if (meta_read_u16(&reader.cursor) != META_ATTRIBUTE_PROLOG ||
+        signature->count > reader.cursor.remaining) {
         malformed();
         return;
     }
@@ -171,8 +164,8 @@ static void read_named_argument(const corelib_module_argument *module, const uin
 {
     blob_reader reader = reader_at(module, *position, end);
     uint8_t tag = meta_read_byte(&reader.cursor);
-    *is_property = tag == TAG_PROPERTY;
-    if (!*is_property && tag != TAG_FIELD) {
+    *is_property = tag == META_ARGUMENT_PROPERTY;
+    if (!*is_property && tag != META_ARGUMENT_FIELD) {
         malformed();
         return;
     }
@@ -185,12 +178,12 @@ static corelib_bool parse_attribute_usage(const uint8_t *bytes, uint32_t size, u
                                           corelib_bool *allows_multiple, corelib_bool *is_inherited)
 {
     meta_cursor cursor = meta_cursor_at((meta_blob){bytes, size});
-    if (meta_read_u16(&cursor) != PROLOG) return false;
+    if (meta_read_u16(&cursor) != META_ATTRIBUTE_PROLOG) return false;
     *targets = meta_read_u32(&cursor);
     *allows_multiple = false;
     *is_inherited = true;
     for (uint32_t count = meta_read_u16(&cursor); count > 0; count--) {
-        if (meta_read_byte(&cursor) != TAG_PROPERTY) return false;
+        if (meta_read_byte(&cursor) != META_ARGUMENT_PROPERTY) return false;
         if (meta_read_byte(&cursor) != META_ELEMENT_BOOLEAN) return false;
         meta_blob name = meta_read_text(&cursor);
         if (manifest_text_is_named(name, MANIFEST_NAMES_ALLOW_MULTIPLE))
@@ -203,22 +196,6 @@ static corelib_bool parse_attribute_usage(const uint8_t *bytes, uint32_t size, u
     return !cursor.failed;
 }
 
-/* Whether the assembly has an attribute of this type whose argument names the other one. */
-static bool names_assembly(const vm_assembly *assembly, manifest_names attribute, const vm_assembly *other)
-{
-    const meta_image *image = assembly->module->image;
-    meta_range rows = meta_custom_attributes(image, META_ASSEMBLY_TOKEN);
-    for (meta_token row = rows.first; row < rows.end; row++) {
-        if (!manifest_is_named(meta_name(image, meta_attribute_type(image, row)), attribute)) continue;
-        meta_cursor arguments = meta_attribute_arguments(image, row);
-        meta_blob name = meta_read_text(&arguments);
-        const uint8_t *comma = name.size ? memchr(name.bytes, ',', name.size) : NULL;
-        if (comma) name.size = (uint32_t)(comma - name.bytes);
-        if (corelib_equal_ignoring_case(name, corelib_blob_of(other->name))) return true;
-    }
-    return false;
-}
-
 /* An attribute is hidden where its type is internal to another assembly, as a linker may leave one. Finer
  * rules of access were the compiler's to check. */
 static corelib_bool is_visible_from(const corelib_type_argument *attribute_type,
@@ -227,11 +204,9 @@ static corelib_bool is_visible_from(const corelib_type_argument *attribute_type,
                                     const corelib_module_argument *decorated_module)
 {
     vm_class *class = corelib_class_of(attribute_type)->definition;
-    const vm_assembly *home = class->module->assembly;
-    const vm_assembly *user = decorated_module->module->assembly;
     bool is_internal = (class->attributes & META_TYPE_VISIBILITY_MASK) == META_TYPE_NOT_PUBLIC;
-    return !is_internal || home == user || names_assembly(home, MANIFEST_NAMES_INTERNALS_VISIBLE_TO, user) ||
-           names_assembly(user, MANIFEST_NAMES_IGNORES_ACCESS_CHECKS_TO, home);
+    return !is_internal ||
+           vm_assembly_sees_internals(decorated_module->module->assembly, class->module->assembly);
 }
 
 const vm_routine corelib_custom_attribute_routines[] = {

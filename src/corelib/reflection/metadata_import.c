@@ -187,10 +187,7 @@ static meta_range children_of(const meta_image *image, meta_table table, meta_to
 {
     switch (table) {
     case META_TABLE_CUSTOMATTRIBUTE: return meta_custom_attributes(image, parent);
-    case META_TABLE_EVENT: return meta_type_events(image, parent);
     case META_TABLE_METHODDEF: return meta_method_semantics(image, parent);
-    case META_TABLE_PARAM: return meta_method_params(image, parent);
-    case META_TABLE_PROPERTY: return meta_type_properties(image, parent);
     default: return meta_table_rows(image, table);
     }
 }
@@ -207,6 +204,12 @@ static void list_children(const meta_image *image, meta_table table, meta_token 
         meta_token field;
         for (uint32_t i = 0; (field = meta_member_at(image, parent, table, i)); i++)
             if (!meta_is_removed(image, field)) add(list, field);
+        return;
+    }
+    if (table == META_TABLE_PARAM || table == META_TABLE_PROPERTY || table == META_TABLE_EVENT) {
+        meta_members members = meta_declared_members(image, parent, table);
+        for (uint32_t i = 0; i < members.count; i++)
+            add(list, meta_members_at(&members, i));
         return;
     }
     meta_range rows = children_of(image, table, parent);
@@ -236,14 +239,6 @@ static void enumerate(const vm_module *module, meta_token kind, meta_token paren
     *long_result = &array->header;
 }
 
-/* The UnmanagedTypes whose descriptors say more, leaving out COM's (ECMA-335 II.23.4). */
-enum {
-    INTEROP_INLINE_STRING = 0x17,
-    INTEROP_INLINE_ARRAY = 0x1E,
-    INTEROP_ARRAY = 0x2A,
-    INTEROP_CUSTOM = 0x2C,
-};
-
 static uint32_t read_if_present(meta_cursor *cursor)
 {
     return cursor->remaining ? meta_read_unsigned(cursor) : 0;
@@ -266,14 +261,14 @@ static corelib_bool get_marshal_as(const uint8_t *descriptor, uint32_t size, uin
 {
     meta_cursor cursor = meta_cursor_at((meta_blob){descriptor, size});
     *interop_type = meta_read_byte(&cursor);
-    if (*interop_type == INTEROP_INLINE_STRING || *interop_type == INTEROP_INLINE_ARRAY) {
+    if (*interop_type == META_NATIVE_INLINE_STRING || *interop_type == META_NATIVE_INLINE_ARRAY) {
         *length = meta_read_unsigned(&cursor);
         *element_type = read_if_present(&cursor);
-    } else if (*interop_type == INTEROP_ARRAY) {
+    } else if (*interop_type == META_NATIVE_ARRAY) {
         *element_type = read_if_present(&cursor);
         *length_parameter = read_if_present(&cursor);
         *length = read_if_present(&cursor);
-    } else if (*interop_type == INTEROP_CUSTOM) {
+    } else if (*interop_type == META_NATIVE_CUSTOM) {
         meta_read_text(&cursor);
         meta_read_text(&cursor);
         read_text(&cursor, marshaller, marshaller_size);

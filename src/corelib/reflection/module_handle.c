@@ -1,7 +1,7 @@
 /* ModuleHandle and RuntimeModule: a module's description, and what its tokens stand for. */
 #include "corelib/reflection/reflection.h"
 
-#include "metadata/lookup.h"
+#include "metadata/emitted.h"
 
 /* PortableExecutableKinds and ImageFileMachine. */
 enum {
@@ -41,16 +41,18 @@ static void get_scope_name(const corelib_module_argument *argument, corelib_stri
 
 static void get_path(const corelib_module_argument *argument, corelib_string_slot result)
 {
-    const char *path = argument->module->assembly->path;
-    *result = obj_string_from_utf8(path ? path : "<Unknown>");
+    const vm_assembly *assembly = argument->module->assembly;
+    const char *otherwise = assembly->is_dynamic ? "<In Memory Module>" : "<Unknown>";
+    *result = obj_string_from_utf8(assembly->path ? assembly->path : otherwise);
 }
 
 /* As in .NET, a module with no global methods or fields has no <Module> type. */
 static void get_module_type(const corelib_module_argument *argument, corelib_object_slot result)
 {
     const meta_image *image = argument->module->image;
-    if (!meta_range_count(meta_type_methods(image, META_GLOBAL_TYPE_TOKEN)) &&
-        !meta_range_count(meta_type_fields(image, META_GLOBAL_TYPE_TOKEN)))
+    if (!meta_type_is_created(image, META_GLOBAL_TYPE_TOKEN) ||
+        (!meta_declared_members(image, META_GLOBAL_TYPE_TOKEN, META_TABLE_METHODDEF).count &&
+         !meta_declared_members(image, META_GLOBAL_TYPE_TOKEN, META_TABLE_FIELD).count))
         return;
     base_error error;
     *result = corelib_type_object(vm_assembly_class_at(argument->module->assembly, 0, &error), &error);

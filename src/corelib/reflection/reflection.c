@@ -94,6 +94,17 @@ char *corelib_utf8_from_characters(const uint16_t *characters)
     return text;
 }
 
+const char *corelib_split_type_name(char **name)
+{
+    char *full_name = *name, *dot = strrchr(full_name, '.');
+    while (dot && dot > full_name && dot[-1] == '.')
+        dot--;
+    if (!dot || dot == full_name) return "";
+    *dot = '\0';
+    *name = dot + 1;
+    return full_name;
+}
+
 bool corelib_set_fields(obj_object *object, const corelib_field_value *fields)
 {
     for (; fields->name; fields++) {

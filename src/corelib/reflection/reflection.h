@@ -43,6 +43,8 @@ obj_string *corelib_string_from_bytes(meta_blob utf8);
 obj_string *corelib_string_from_text(base_text *text);
 /* From zero-terminated UTF-16, for base_free. NULL is the empty string. */
 char *corelib_utf8_from_characters(const uint16_t *characters);
+/* Gives the namespace, and leaves the rest in *name. A nested type may have a namespace too. */
+const char *corelib_split_type_name(char **name);
 
 typedef struct corelib_field_value {
     const char *name; /* NULL ends a list. */

@@ -47,18 +47,6 @@ static vm_class *find_outermost(vm_assembly *assembly, const char *name_space, c
     return class;
 }
 
-/* Gives the namespace, and leaves the rest in *name. A nested type may have a namespace too. */
-static const char *split_name(char **name)
-{
-    char *full_name = *name, *dot = strrchr(full_name, '.');
-    while (dot && dot > full_name && dot[-1] == '.')
-        dot--;
-    if (!dot || dot == full_name) return "";
-    *dot = '\0';
-    *name = dot + 1;
-    return full_name;
-}
-
 static vm_class *find_nested(vm_class *enclosing, const char *name_space, const char *name, bool ignores_case)
 {
     const meta_image *image = enclosing->module->image;
@@ -98,7 +86,7 @@ static vm_class *find_part(vm_assembly *assembly, vm_class *enclosing, const voi
 {
     char *copy = copy_name(full_name, query), *name = copy;
     if (!copy) return NULL;
-    const char *name_space = split_name(&name);
+    const char *name_space = corelib_split_type_name(&name);
     vm_class *class = enclosing ? find_nested(enclosing, name_space, name, query->ignores_case)
                                 : find_outermost(assembly, name_space, name, query->ignores_case);
     if (class && !query->ignores_case && !is_called(class, name_space, name)) class = NULL;

@@ -49,7 +49,7 @@ vm_assembly *vm_context_find_assembly(vm_context *context, const vm_assembly_nam
 {
     for (vm_assembly *assembly = BASE_LOAD_ACQUIRE(&context->assemblies); assembly;
          assembly = BASE_LOAD_ACQUIRE(&assembly->next)) {
-        if (strcasecmp(assembly->name, name->name) != 0) continue;
+        if (assembly->is_dynamic || strcasecmp(assembly->name, name->name) != 0) continue;
         vm_assembly_name own = vm_assembly_name_at(assembly->module->image, META_ASSEMBLY_TOKEN);
         if (vm_assembly_name_equal(&own, name)) return assembly;
     }
@@ -70,7 +70,7 @@ static vm_module *new_module(vm_assembly *assembly, meta_image *image, base_erro
 {
     size_t rows = 0;
     for (size_t i = 0; i < BASE_COUNT(resolved_tables); i++)
-        rows += meta_row_count(image, resolved_tables[i]);
+        rows += image->rows[resolved_tables[i]];
     vm_module *module = vm_allocate(assembly->context, sizeof *module, error);
     if (!module) return NULL;
     /* One block from the heap, whose pages cost nothing until they are used. */
@@ -84,7 +84,7 @@ static vm_module *new_module(vm_assembly *assembly, meta_image *image, base_erro
     module->image = image;
     for (size_t i = 0; i < BASE_COUNT(resolved_tables); i++) {
         module->resolved[resolved_tables[i]] = slots;
-        slots += meta_row_count(image, resolved_tables[i]);
+        slots += image->rows[resolved_tables[i]];
     }
     return module;
 }
@@ -138,7 +138,9 @@ static vm_assembly *new_assembly(vm_context *context, meta_image *image, const c
     assembly->name = vm_assembly_name_at(image, META_ASSEMBLY_TOKEN).name;
     /* A second copy of the assembly, in another context, has types of its own and may be unloaded like any
      * other code. */
-    assembly->is_framework = context == vm_context_default() && vm_image_is_framework(image);
+    assembly->is_dynamic = meta_is_emitted(image);
+    assembly->is_framework =
+        context == vm_context_default() && !assembly->is_dynamic && vm_image_is_framework(image);
     assembly->is_debuggable = !assembly->is_framework && asks_for_debugging(image);
     if (path) {
         assembly->path = copy_to_context(context, path, strlen(path) + 1, error);
@@ -158,7 +160,7 @@ static vm_assembly *add_to_context(vm_assembly *assembly, const vm_assembly_name
 {
     vm_context *context = assembly->context;
     base_mutex_lock(&context->lock);
-    vm_assembly *earlier = vm_context_find_assembly(context, name);
+    vm_assembly *earlier = assembly->is_dynamic ? NULL : vm_context_find_assembly(context, name);
     if (!earlier) {
         vm_assembly **end = &context->assemblies;
         while (*end)
@@ -184,11 +186,12 @@ vm_assembly *vm_assembly_adopt(vm_context *context, meta_image *image, const cha
                                base_error *error)
 {
     vm_assembly_name name = vm_assembly_name_at(image, META_ASSEMBLY_TOKEN);
-    if (context != vm_context_default() && strcasecmp(name.name, vm_corelib()->name) == 0) {
+    if (context != vm_context_default() && !meta_is_emitted(image) &&
+        strcasecmp(name.name, vm_corelib()->name) == 0) {
         meta_close(image);
         return vm_refuse_second_corelib(error);
     }
-    vm_assembly *earlier = vm_context_find_assembly(context, &name);
+    vm_assembly *earlier = meta_is_emitted(image) ? NULL : vm_context_find_assembly(context, &name);
     vm_assembly *assembly = NULL;
     if (!earlier && check_runnable(image, path, error))
         assembly = new_assembly(context, image, path, symbols, error);

@@ -395,6 +395,7 @@ vm_assembly *vm_assembly_bind(vm_context *context, const vm_assembly_name *name,
                               base_error *error)
 {
     if (strcasecmp(name->name, CORELIB_NAME) == 0) return corelib;
+    context = vm_context_binder(context);
     bind_request request = {.name = name, .requester = requester, .error = error};
     find_known(&request, context);
     if (request.found) return request.found;

@@ -1,5 +1,6 @@
 /* The calls from binding into AssemblyLoadContext. Each is skipped if there is no override or handler to
  * run. */
+#include "base/text.h"
 #include "vm/exceptions/exception.h"
 #include "vm/loader/loader.h"
 #include "vm/objects/invoke.h"
@@ -125,6 +126,22 @@ bool vm_ask_domain_event(const vm_assembly_name *name, vm_assembly *requester, v
     obj_object *asking = requester ? vm_assembly_object(requester) : NULL;
     if (requester && !asking) return fail_with_exception(error);
     return ask(&resolve, name, asking, new_display_name(name), assembly, error);
+}
+
+bool vm_raise_type_resolve(vm_module *module, meta_token type, base_error *error)
+{
+    static vm_corelib_name raise = VM_CORELIB_METHOD(LOAD_CONTEXT, "OnTypeResolve", 2);
+    if (!has_listeners("TypeResolve")) return true;
+    const char *name_space = meta_namespace(module->image, type);
+    base_text name = {0};
+    base_text_printf(&name, "%s%s%s", name_space, *name_space ? "." : "", meta_name(module->image, type));
+    vm_method *method = vm_corelib_method(&raise);
+    vm_slot arguments[2] = {{.object = method ? vm_assembly_object(module->assembly) : NULL}};
+    if (arguments[0].object) arguments[1].pointer = obj_string_from_utf8(base_text_string(&name));
+    base_text_free(&name);
+    vm_slot result;
+    return (arguments[1].pointer && vm_invoke(method, arguments, BASE_COUNT(arguments), &result)) ||
+           fail_with_exception(error);
 }
 
 /* As in .NET, what a handler throws is dropped. */

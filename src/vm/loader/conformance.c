@@ -1,6 +1,7 @@
 /* Whether a built type is well formed, and fits the types that it is based on: another edition of a library
  * may have gained abstract methods or constraints. A definition is checked once, for all of its instances.
  * The framework's definitions are not checked. */
+#include "vm/loader/access.h"
 #include "vm/loader/loader.h"
 
 /* An abstract class may implement an interface's method with an abstract one, which its subclasses must then
@@ -104,9 +105,10 @@ static bool check_definition(vm_class *class, base_error *error)
 {
     if (vm_class_is_removed(class)) return true;
     /* A patched class keeps the members that it has lost, and those may break any rule. */
-    bool is_as_compiled = !meta_is_amended(class->module->image);
+    bool is_as_compiled = !meta_is_patched(class->module->image);
     return vm_check_class_use(class->module, class->parent, error) && load_interfaces(class, error) &&
-           (!is_as_compiled || (vm_check_declarations(class, error) && vm_check_overrides(class, error))) &&
+           (!is_as_compiled || (vm_check_declared_access(class, error) &&
+                                vm_check_declarations(class, error) && vm_check_overrides(class, error))) &&
            (vm_class_is(class, VM_CLASS_INTERFACE) || check_implementations(class, error));
 }
 

@@ -32,6 +32,8 @@ struct vm_context {
      * and that its instances keep alive. This pointer does not keep it alive. */
     obj_object *owner;
     intptr_t managed_handle; /* The GCHandle of its AssemblyLoadContext, or 0. */
+    /* For a collectible dynamic assembly's context: the one that binds its names. Otherwise NULL. */
+    vm_context *binder;
     vm_assembly *assemblies;
     obj_object *reflection_object; /* Collectible only: its LoaderAllocator, once asked for. */
     base_mutex lock; /* Guards the arena and the context's tables. A leaf lock: no other is taken under it. */
@@ -71,6 +73,8 @@ struct vm_assembly {
     obj_object **patch_symbols; /* Scanned. See corelib/reflection/patch.h. NULL until it is first patched. */
     bool is_framework;          /* Part of .NET's class library, and so never patched. */
     bool is_debuggable;         /* Its DebuggableAttribute asks for no optimization. */
+    bool is_dynamic;            /* Made by Reflection.Emit: see dynamic.h. */
+    const vm_assembly *trusted_by; /* The latest that was found to open its internals to this one. */
     obj_object *reflection_object; /* Its RuntimeAssembly, once asked for. */
 };
 
@@ -101,7 +105,12 @@ vm_assembly *vm_corelib(void);
 
 vm_context *vm_context_default(void);
 vm_context *vm_context_new(bool collectible, base_error *error);
-/* Whether that has ever made a collectible one. */
+/* The context that stands for this one's AssemblyLoadContext. */
+BASE_INLINE vm_context *vm_context_binder(vm_context *context)
+{
+    return context->binder ? context->binder : context;
+}
+/* Whether vm_context_new has ever made a collectible one. */
 bool vm_context_any_may_unload(void);
 /* A collectible context that will hold no classes, and is released already. The caller must hold *owner. */
 vm_context *vm_context_new_for_code(obj_object **owner, base_error *error);

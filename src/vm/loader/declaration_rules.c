@@ -113,12 +113,12 @@ static bool check_variance(const vm_class *class, base_error *error)
                            META_GENERIC_COVARIANT))
             return !walk.failed &&
                    vm_class_fail(class, error, "it uses a variant parameter illegally in an interface");
-    rows = meta_type_methods(image, class->token);
-    for (meta_token row = rows.first; row < rows.end; row++)
-        if (!is_method_safe(&walk, row))
+    meta_members methods = meta_declared_members(image, class->token, META_TABLE_METHODDEF);
+    for (uint32_t i = 0; i < methods.count; i++)
+        if (!is_method_safe(&walk, meta_members_at(&methods, i)))
             return !walk.failed &&
                    vm_class_fail(class, error, "method '%s' uses a variant parameter illegally",
-                                 meta_name(image, row));
+                                 meta_name(image, meta_members_at(&methods, i)));
     return true;
 }
 
@@ -232,8 +232,9 @@ static const char *find_delegate_fault(const vm_class *class)
     if (!vm_class_is(class, VM_CLASS_SEALED)) return "it is a delegate that is not sealed";
     const meta_image *image = class->module->image;
     uint32_t constructors = 0, invokers = 0;
-    meta_range rows = meta_type_methods(image, class->token);
-    for (meta_token row = rows.first; row < rows.end; row++) {
+    meta_members rows = meta_declared_members(image, class->token, META_TABLE_METHODDEF);
+    for (uint32_t i = 0; i < rows.count; i++) {
+        meta_token row = meta_members_at(&rows, i);
         if ((meta_flags(image, row) >> 16 & META_IMPL_CODE_TYPE_MASK) != META_IMPL_RUNTIME) continue;
         const char *name = meta_name(image, row);
         if (strcmp(name, ".ctor") == 0)
@@ -270,8 +271,9 @@ bool vm_check_declarations(const vm_class *definition, base_error *error)
     const char *fault = find_type_fault(definition);
     if (fault) return vm_class_fail(definition, error, "%s", fault);
     const meta_image *image = definition->module->image;
-    meta_range rows = meta_type_methods(image, definition->token);
-    for (meta_token row = rows.first; row < rows.end; row++) {
+    meta_members rows = meta_declared_members(image, definition->token, META_TABLE_METHODDEF);
+    for (uint32_t i = 0; i < rows.count; i++) {
+        meta_token row = meta_members_at(&rows, i);
         fault = find_method_fault(definition, row);
         if (fault && !vm_is_table_gap(image, row))
             return vm_class_fail(definition, error, "method '%s' %s", meta_name(image, row), fault);

@@ -73,9 +73,10 @@ static uint32_t summarize(vm_class *definition)
     uint32_t summary = BASE_LOAD_RELAXED(&definition->summary);
     if (summary) return summary;
     const meta_image *image = definition->module->image;
-    meta_range methods = meta_type_methods(image, definition->token);
+    meta_members methods = meta_declared_members(image, definition->token, META_TABLE_METHODDEF);
     uint32_t new_slots = 0;
-    for (meta_token method = methods.first; method < methods.end; method++) {
+    for (uint32_t i = 0; i < methods.count; i++) {
+        meta_token method = meta_members_at(&methods, i);
         uint32_t attributes = meta_cell(image, method, META_METHODDEF_FLAGS);
         new_slots += vm_attributes_add_slot(attributes);
         summary |= summarize_method(image, method, attributes);
@@ -97,7 +98,7 @@ static uint32_t summarize(vm_class *definition)
 static bool has_added_initializer(const vm_class *class)
 {
     const meta_image *image = class->module->image;
-    if (!meta_is_amended(image)) return false;
+    if (!meta_is_patched(image)) return false;
     meta_token method;
     for (uint32_t i = meta_range_count(meta_type_methods(image, class->token));
          (method = meta_member_at(image, class->token, META_TABLE_METHODDEF, i)); i++)

@@ -26,6 +26,8 @@ bool vm_ask_resolving_event(vm_context *context, const vm_assembly_name *name, v
                             base_error *error);
 bool vm_ask_domain_event(const vm_assembly_name *name, vm_assembly *requester, vm_assembly **assembly,
                          base_error *error);
+/* AppDomain.TypeResolve, whose handlers may create the type. False if one threw. */
+bool vm_raise_type_resolve(vm_module *module, meta_token type, base_error *error);
 void vm_raise_load_event(vm_assembly *assembly);
 
 /* ---- Classes ---- */

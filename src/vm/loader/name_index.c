@@ -25,9 +25,9 @@ static const char *name_of(const meta_image *image, meta_token row)
 }
 
 /* NULL when memory is lacking. */
-static const vm_name_index *new_index(const vm_class *definition, meta_range rows)
+static const vm_name_index *new_index(const vm_class *definition, const meta_members *rows)
 {
-    uint32_t count = meta_range_count(rows);
+    uint32_t count = rows->count;
     size_t buckets = (size_t)1 << (63 - base_leading_zeros(count));
     vm_name_index *index =
         vm_context_allocate(definition->context, sizeof *index + (buckets + count) * sizeof(uint32_t));
@@ -36,7 +36,7 @@ static const vm_name_index *new_index(const vm_class *definition, meta_range row
     index->next = index->first + buckets;
     memset(index->first, 0xFF, buckets * sizeof(uint32_t));
     for (uint32_t i = count; i-- > 0;) {
-        const char *name = name_of(definition->module->image, rows.first + i);
+        const char *name = name_of(rows->image, meta_members_at(rows, i));
         uint32_t *first = &index->first[base_hash_string(name) & index->mask];
         index->next[i] = *first;
         *first = i;
@@ -45,10 +45,11 @@ static const vm_name_index *new_index(const vm_class *definition, meta_range row
 }
 
 /* NULL if the rows are to be searched one by one. */
-BASE_INLINE const vm_name_index *index_of(vm_class *definition, const vm_name_index **cache, meta_range rows)
+BASE_INLINE const vm_name_index *index_of(vm_class *definition, const vm_name_index **cache,
+                                          const meta_members *rows)
 {
     const vm_name_index *index = BASE_LOAD_ACQUIRE(cache);
-    if (index || meta_range_count(rows) <= LARGEST_UNINDEXED) return index;
+    if (index || rows->count <= LARGEST_UNINDEXED) return index;
     return vm_publish((void *)cache, new_index(definition, rows));
 }
 
@@ -68,18 +69,19 @@ static uint32_t next_added(const vm_class *definition, meta_table table, const c
     return VM_NO_MEMBER;
 }
 
-BASE_INLINE uint32_t next_named(vm_class *definition, const vm_name_index **cache, meta_range rows,
-                                meta_column column, const char *name, uint32_t previous)
+BASE_INLINE uint32_t next_named(vm_class *definition, const vm_name_index **cache, meta_column column,
+                                const char *name, uint32_t previous)
 {
-    const vm_name_index *index = index_of(definition, cache, rows);
-    uint32_t i = previous + 1 <= meta_range_count(rows) ? first_candidate(index, name, previous) : previous;
-    for (; i < meta_range_count(rows); i = index ? index->next[i] : i + 1) {
-        const char *candidate = meta_cell_string(definition->module->image, rows.first + i, column);
+    const meta_image *image = definition->module->image;
+    meta_members rows = meta_declared_members(image, definition->token, meta_column_schemas[column].table);
+    const vm_name_index *index = index_of(definition, cache, &rows);
+    uint32_t i = previous + 1 <= rows.count ? first_candidate(index, name, previous) : previous;
+    for (; i < rows.count; i = index ? index->next[i] : i + 1) {
+        const char *candidate = meta_cell_string(image, meta_members_at(&rows, i), column);
         if (*candidate == *name && strcmp(candidate, name) == 0) return i;
     }
-    if (!meta_is_amended(definition->module->image)) return VM_NO_MEMBER;
-    return next_added(definition, meta_column_schemas[column].table, name,
-                      BASE_MAX(previous + 1, meta_range_count(rows)));
+    if (!meta_is_patched(image)) return VM_NO_MEMBER;
+    return next_added(definition, rows.table, name, BASE_MAX(previous + 1, rows.count));
 }
 
 static uint32_t next_array_method_named(vm_class *array, const char *name, uint32_t previous)
@@ -96,28 +98,29 @@ uint32_t vm_class_next_method_named(vm_class *class, const char *name, uint32_t 
     if (vm_class_is_array(class)) return next_array_method_named(class, name, previous);
     if (class->kind > VM_CLASS_INSTANCE) return VM_NO_MEMBER;
     vm_class *definition = class->definition;
-    return next_named(definition, &definition->method_names,
-                      meta_type_methods(class->module->image, class->token), META_METHODDEF_NAME, name,
-                      previous);
+    return next_named(definition, &definition->method_names, META_METHODDEF_NAME, name, previous);
 }
 
 uint32_t vm_class_next_field_named(vm_class *class, const char *name, uint32_t previous)
 {
     if (class->kind > VM_CLASS_INSTANCE) return VM_NO_MEMBER;
     vm_class *definition = class->definition;
-    return next_named(definition, &definition->field_names,
-                      meta_type_fields(class->module->image, class->token), META_FIELD_NAME, name, previous);
+    return next_named(definition, &definition->field_names, META_FIELD_NAME, name, previous);
 }
 
 uint32_t vm_class_next_override_named(vm_class *class, meta_range rows, const char *name, uint32_t previous)
 {
     vm_class *definition = class->definition;
-    /* A patch may give the class other rows, and the index is of the file's. */
-    bool is_in_file = meta_range_has(meta_file_rows(class->module->image, META_TABLE_METHODIMPL), rows.first);
+    const meta_image *image = class->module->image;
+    /* A patch may give the class other rows, and the index is of the first ones. */
+    bool is_original =
+        meta_range_has(meta_file_rows(image, META_TABLE_METHODIMPL), rows.first) || meta_is_emitted(image);
+    meta_members members = {image, definition->token, META_TABLE_METHODIMPL, rows.first,
+                            meta_range_count(rows)};
     const vm_name_index *index =
-        is_in_file ? index_of(definition, &definition->overridden_names, rows) : NULL;
+        is_original ? index_of(definition, &definition->overridden_names, &members) : NULL;
     for (uint32_t i = first_candidate(index, name, previous); i < meta_range_count(rows);
          i = index ? index->next[i] : i + 1)
-        if (strcmp(name_of(class->module->image, rows.first + i), name) == 0) return i;
+        if (strcmp(name_of(image, rows.first + i), name) == 0) return i;
     return VM_NO_MEMBER;
 }

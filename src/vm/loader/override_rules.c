@@ -1,5 +1,6 @@
 /* When one method may override another, by name or explicitly (ECMA-335 II.9.10, II.10.3 and II.22.27). */
 #include "base/table.h"
+#include "vm/loader/access.h"
 #include "vm/loader/loader.h"
 
 static BASE_COLD bool refuse(const vm_method *body, const vm_method *declared, const char *reason,
@@ -9,12 +10,13 @@ static BASE_COLD bool refuse(const vm_method *body, const vm_method *declared, c
                          vm_method_name(declared).text, reason);
 }
 
-/* A private method that is `strict` can be overridden only within its own class. */
+/* A `strict` method is overridden only from where it can be seen. */
 static bool is_hidden_from(const vm_method *method, const vm_class *class)
 {
-    if (!(method->attributes & META_METHOD_STRICT) ||
-        (method->attributes & META_ACCESS_MASK) != META_ACCESS_PRIVATE)
-        return false;
+    uint32_t access = method->attributes & META_ACCESS_MASK;
+    if (!(method->attributes & META_METHOD_STRICT) || access >= META_ACCESS_FAMILY) return false;
+    if (access != META_ACCESS_PRIVATE)
+        return !vm_assembly_sees_internals(class->module->assembly, method->module->assembly);
     meta_token type = class->module == method->module ? class->token : 0;
     for (uint32_t depth = 0; type && depth <= BASE_MAX_NESTING_DEPTH; depth++) {
         if (type == method->owner->token) return false;
@@ -113,7 +115,7 @@ static bool check_named_override(vm_class *class, uint32_t index, base_error *er
     vm_method *body = vm_class_method_at(class, index, error), *declared;
     if (!body || !vm_find_overridden(body, &declared, error)) return false;
     if (!declared) return true;
-    if (is_hidden_from(declared, class)) return refuse(body, declared, "that is private", error);
+    if (is_hidden_from(declared, class)) return refuse(body, declared, "it has no access to that", error);
     if (narrows_access(body, declared)) return refuse(body, declared, "it reduces access", error);
     if (!check_displaced(body, declared, error)) return false;
     if (!body->arguments) return true;
@@ -155,7 +157,7 @@ static const char *find_flag_fault(const vm_method *body, const vm_method *decla
 {
     if (!vm_method_is_virtual(declared)) return "that is not virtual";
     if (declared->attributes & META_METHOD_FINAL) return "that is sealed";
-    if (is_hidden_from(declared, body->owner)) return "that is private";
+    if (is_hidden_from(declared, body->owner)) return "it has no access to that";
     if (vm_method_is_static(body))
         return vm_method_is_virtual(body) && body->kind != VM_METHOD_ABSTRACT ? "it is itself virtual" : NULL;
     if (!vm_method_is_virtual(body)) return "it is not virtual";
@@ -205,11 +207,11 @@ static bool check_explicit_override(const vm_method_impls *walk, base_map *bodie
 bool vm_check_overrides(vm_class *definition, base_error *error)
 {
     const meta_image *image = definition->module->image;
-    meta_range rows = meta_type_methods(image, definition->token);
-    for (meta_token row = rows.first; row < rows.end; row++) {
-        uint32_t flags = meta_flags(image, row) & (META_METHOD_VIRTUAL | META_METHOD_NEW_SLOT);
-        if (flags == META_METHOD_VIRTUAL && !check_named_override(definition, row - rows.first, error))
-            return false;
+    meta_members rows = meta_declared_members(image, definition->token, META_TABLE_METHODDEF);
+    for (uint32_t i = 0; i < rows.count; i++) {
+        uint32_t flags = meta_flags(image, meta_members_at(&rows, i));
+        bool overrides = (flags & (META_METHOD_VIRTUAL | META_METHOD_NEW_SLOT)) == META_METHOD_VIRTUAL;
+        if (overrides && !check_named_override(definition, i, error)) return false;
     }
     base_map bodies = {0};
     vm_method_impls walk = vm_method_impls_of(definition, NULL);

@@ -170,7 +170,7 @@ static bool copy_field(obj_object *clone, obj_object *original, vm_field *field)
 bool vm_added_fields_copy(obj_object *clone, obj_object *original)
 {
     for (vm_class *class = original->class; class; class = class->parent) {
-        if (!meta_is_amended(class->module->image)) continue;
+        if (!meta_is_patched(class->module->image)) continue;
         for (uint32_t i = vm_class_field_count(class); i < vm_class_all_field_count(class); i++) {
             base_error error;
             vm_field *field = vm_class_any_field_at(class, i, &error);

@@ -1,6 +1,7 @@
 /* The identity of what metadata defines: types and their generic parameters. No other type is resolved. */
 #include "base/hash.h"
 #include "metadata/print.h"
+#include "vm/loader/dynamic.h"
 #include "vm/loader/framework.h"
 #include "vm/roles.h"
 #include "vm/types/construction.h"
@@ -149,8 +150,9 @@ static bool set_flags_from_base(vm_class *class, base_error *error)
 static meta_element underlying_element(const vm_class *class)
 {
     const meta_image *image = class->module->image;
-    meta_range fields = meta_type_fields(image, class->token);
-    for (meta_token field = fields.first; field < fields.end; field++) {
+    meta_members fields = meta_declared_members(image, class->token, META_TABLE_FIELD);
+    for (uint32_t i = 0; i < fields.count; i++) {
+        meta_token field = meta_members_at(&fields, i);
         if (meta_cell(image, field, META_FIELD_FLAGS) & META_FIELD_STATIC) continue;
         meta_cursor cursor = meta_cursor_at(meta_cell_blob(image, field, META_FIELD_SIGNATURE));
         meta_read_byte(&cursor);
@@ -197,6 +199,7 @@ vm_class *vm_module_class(vm_module *module, meta_token type_definition, base_er
     vm_class *class = BASE_LOAD_ACQUIRE(slot);
     if (BASE_LIKELY(class)) return class;
 
+    if (module->assembly->is_dynamic && !vm_require_created(module, type_definition, error)) return NULL;
     class = vm_class_new(module->assembly->context, VM_CLASS_DEFINED, META_ELEMENT_CLASS, error);
     if (!class) return NULL;
     class->module = module;

@@ -34,11 +34,11 @@ static vm_field describe(vm_class *class, meta_token row)
 bool vm_declare_fields(vm_class *class, vm_layout *layout, base_error *error)
 {
     const meta_image *image = class->module->image;
-    meta_range rows = meta_type_fields(image, class->token);
-    layout->fields = base_allocate_array(meta_range_count(rows), sizeof *layout->fields);
+    meta_members rows = meta_declared_members(image, class->token, META_TABLE_FIELD);
+    layout->fields = base_allocate_array(rows.count, sizeof *layout->fields);
     if (!layout->fields) return base_fail_out_of_memory(error);
-    for (meta_token row = rows.first; row < rows.end; row++)
-        layout->fields[layout->field_count++] = describe(class, row);
+    for (uint32_t i = 0; i < rows.count; i++)
+        layout->fields[layout->field_count++] = describe(class, meta_members_at(&rows, i));
     return true;
 }
 
@@ -55,7 +55,7 @@ vm_field *vm_class_field_at(const vm_class *class, uint32_t index)
 
 uint32_t vm_class_all_field_count(const vm_class *class)
 {
-    if (class->kind > VM_CLASS_INSTANCE || !meta_is_amended(class->module->image)) return class->field_count;
+    if (class->kind > VM_CLASS_INSTANCE || !meta_is_patched(class->module->image)) return class->field_count;
     return meta_member_count(class->module->image, class->token, META_TABLE_FIELD);
 }
 

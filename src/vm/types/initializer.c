@@ -123,7 +123,7 @@ static bool run_constructor(vm_class *class)
     if (!(class->layout_flags & VM_LAYOUT_HAS_INITIALIZER)) return true;
     base_error error;
     bool is_needed = true;
-    if (meta_is_amended(class->module->image) && !test_patched_class(class, &is_needed, &error))
+    if (meta_is_patched(class->module->image) && !test_patched_class(class, &is_needed, &error))
         return vm_throw_error(&error);
     if (!is_needed) return true;
     vm_method *constructor = vm_class_find_method(class, ".cctor", 0, &error);
@@ -167,7 +167,7 @@ bool vm_field_initialize(const vm_field *field)
 bool vm_assembly_initialize(vm_assembly *assembly)
 {
     base_error error;
-    if (vm_assembly_class_count(assembly) == 0) return true;
+    if (assembly->is_dynamic || vm_assembly_class_count(assembly) == 0) return true;
     vm_class *module_class = vm_assembly_class_at(assembly, 0, &error);
     if (!module_class || !vm_class_load(module_class, &error)) return vm_throw_error(&error);
     return vm_class_initialize(module_class);

@@ -328,7 +328,7 @@ static bool find_in_lost_interface(const search *search, vm_method **found)
     vm_method *declared = search->declared;
     for (vm_class *ancestor = search->class; ancestor && !*found; ancestor = ancestor->parent) {
         vm_class *interface = NULL;
-        if (ancestor->kind > VM_CLASS_INSTANCE || !meta_is_amended(ancestor->module->image)) continue;
+        if (ancestor->kind > VM_CLASS_INSTANCE || !meta_is_patched(ancestor->module->image)) continue;
         if (!find_once_listed(search, ancestor, &interface)) return false;
         if (!interface) continue;
         if (!find_former(search, ancestor->definition, interface, found)) return false;

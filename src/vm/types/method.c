@@ -200,12 +200,12 @@ vm_method *vm_method_adapter(vm_method_kind kind, vm_method *target, base_error 
 vm_method *vm_method_new_dynamic(vm_context *context, vm_module *module, const char *name,
                                  const vm_signature *signature, vm_dynamic_method *dynamic, base_error *error)
 {
-    vm_class *owner = vm_assembly_class_count(module->assembly)
-                          ? vm_assembly_class_at(module->assembly, 0, error)
-                          : vm_known.object;
+    /* A dynamic assembly's <Module> may still gain members, so CoreLib's stands in. */
+    bool has_own = !module->assembly->is_dynamic && vm_assembly_class_count(module->assembly);
+    vm_class *owner = vm_assembly_class_at(has_own ? module->assembly : vm_corelib(), 0, error);
     size_t name_size = strlen(name) + 1;
     vm_method *method = owner ? allocate_method(context, name_size, error) : NULL;
-    if (!method || !vm_context_depend(context, owner->context, error)) return NULL;
+    if (!method || !vm_context_depend(context, module->assembly->context, error)) return NULL;
     vm_method_initialize(method, VM_METHOD_DYNAMIC, owner, memcpy(method + 1, name, name_size));
     method->context = context;
     method->module = module;

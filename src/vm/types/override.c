@@ -19,7 +19,7 @@ static meta_range override_rows_of(vm_class *definition)
 {
     const meta_image *image = definition->module->image;
     uint64_t kept = BASE_LOAD_RELAXED(&definition->override_rows);
-    if (kept && !meta_is_amended(image)) {
+    if (kept && !meta_is_patched(image)) {
         meta_token first = (meta_token)(kept >> 32);
         return (meta_range){first, first + (uint32_t)kept - 1};
     }
@@ -68,33 +68,9 @@ vm_method *vm_method_impls_body(const vm_method_impls *walk, base_error *error)
 
 /* ---- Roots and slots ---- */
 
-static bool opens_internals_to(const vm_assembly *assembly, const char *friend_name)
-{
-    const meta_image *image = assembly->module->image;
-    meta_range rows = meta_custom_attributes(image, META_ASSEMBLY_TOKEN);
-    size_t length = strlen(friend_name);
-    for (meta_token row = rows.first; row < rows.end; row++) {
-        if (!manifest_is_named(meta_name(image, meta_attribute_type(image, row)),
-                               MANIFEST_NAMES_INTERNALS_VISIBLE_TO))
-            continue;
-        meta_cursor arguments = meta_attribute_arguments(image, row);
-        meta_blob text = meta_read_text(&arguments);
-        if (text.size >= length && text.bytes && memcmp(text.bytes, friend_name, length) == 0 &&
-            (text.size == length || text.bytes[length] == ',' || text.bytes[length] == ' '))
-            return true;
-    }
-    return false;
-}
-
-/* A `strict` method is overridden only from where it can be seen. */
 static bool can_be_overridden(const vm_method *candidate, const void *argument)
 {
-    const vm_assembly *overriding = ((const vm_method *)argument)->module->assembly;
-    const vm_assembly *declaring = candidate->module->assembly;
-    if (!vm_method_is_virtual(candidate) || !vm_method_may_stand_for(candidate, argument)) return false;
-    uint32_t access = candidate->attributes & META_ACCESS_MASK;
-    if (!(candidate->attributes & META_METHOD_STRICT) || access >= META_ACCESS_FAMILY) return true;
-    return declaring == overriding || opens_internals_to(declaring, overriding->name);
+    return vm_method_is_virtual(candidate) && vm_method_may_stand_for(candidate, argument);
 }
 
 /* Slots are numbered from Object down, and within a class in the order of its rows. */
@@ -155,10 +131,11 @@ vm_method *vm_method_root(vm_method *method, base_error *error)
 }
 
 /* Counts back only as far as a method that knows its slot, or a class of many would take quadratic time. */
-static uint32_t count_slots_before(const vm_class *owner, meta_token first, meta_token row)
+static uint32_t count_slots_before(const vm_class *owner, const meta_members *rows, uint32_t index)
 {
     uint32_t count = 0;
-    while (row-- > first) {
+    while (index--) {
+        meta_token row = meta_members_at(rows, index);
         if (!vm_attributes_add_slot(meta_cell(owner->module->image, row, META_METHODDEF_FLAGS))) continue;
         count++;
         const vm_method *earlier = BASE_LOAD_ACQUIRE(vm_module_slot(owner->module, row));
@@ -173,9 +150,11 @@ static uint32_t slot_of_root(const vm_method *root)
 {
     const vm_class *owner = root->owner;
     const meta_image *image = owner->module->image;
-    meta_range rows = meta_type_methods(image, owner->token);
-    if (!meta_range_has(rows, root->token) || !vm_attributes_add_slot(root->attributes)) return VM_SLOT_NONE;
-    uint32_t slot = count_slots_before(owner, rows.first, root->token);
+    meta_members rows = meta_declared_members(image, owner->token, META_TABLE_METHODDEF);
+    uint32_t index =
+        rows.first ? root->token - rows.first : meta_member_index(image, owner->token, root->token);
+    if (index >= rows.count || !vm_attributes_add_slot(root->attributes)) return VM_SLOT_NONE;
+    uint32_t slot = count_slots_before(owner, &rows, index);
     return slot < owner->vtable_size ? slot : VM_SLOT_NONE;
 }
 

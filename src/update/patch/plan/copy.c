@@ -13,13 +13,10 @@ void update_put(update_plan *plan, update_bytes *out, const void *data, size_t s
     out->count += (uint32_t)size;
 }
 
-/* ECMA-335 II.23.2. */
 void update_put_compressed(update_plan *plan, update_bytes *out, uint32_t number)
 {
-    unsigned size = number < 0x80 ? 1 : number < 0x4000 ? 2 : 4;
-    number |= size == 4 ? 0xC0000000U : size == 2 ? 0x8000U : 0;
-    while (size--)
-        BASE_PUSH(&plan->arena, *out, (uint8_t)(number >> 8 * size));
+    meta_compressed compressed = meta_compress(number);
+    update_put(plan, out, compressed.bytes, compressed.size);
 }
 
 /* ---- Names ---- */

@@ -49,7 +49,7 @@ static void add_assemblies(update_statics *self, const update_part *parts, size_
             update_plan *plan = NULL;
             for (size_t i = 0; i < count; i++)
                 if (parts[i].assembly == assembly) plan = parts[i].plan;
-            if (!assembly->is_framework)
+            if (!assembly->is_framework && !assembly->is_dynamic)
                 update_program_add(&self->program, assembly->module->image, plan,
                                    walk.context == vm_context_default() ? NULL : walk.context);
         }
