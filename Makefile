@@ -19,7 +19,7 @@ export CCACHE_BASEDIR := $(CURDIR)
 export CCACHE_NOHASHDIR := 1
 
 .PHONY: all graft configure configure-examples install package demo test test-arm64 test-clang test-portable
-.PHONY: test-assertions check-models lint bench fuse fuzz fuzz-inputs fuzz-programs fuzz-edits sanitize sanitize-unit sanitize-threads clean
+.PHONY: test-assertions check-models lint bench soak fuse fuzz fuzz-inputs fuzz-programs fuzz-edits sanitize sanitize-unit sanitize-threads clean
 
 all: configure
 	@$(COMPILE)
@@ -91,6 +91,9 @@ bench: all
 	@scripts/setup bench
 	@bench/run $(ARGS)
 
+soak: all
+	@GRAFT_TEST_SOAK=1800 tests/run -v collector/threads_allocate
+
 fuse: graft
 	@scripts/fuse
 
@@ -123,7 +126,7 @@ sanitize-unit:
 	@GRAFT_BUILD=build-sanitize tests/run unit/
 
 sanitize-threads:
-	@$(MAKE) test BUILD=build-threads OPTIONS='-DGRAFT_SANITIZE=thread $(SANITIZED)' ARGS='races/ unit/loader'
+	@$(MAKE) test BUILD=build-threads OPTIONS='-DGRAFT_SANITIZE=thread $(SANITIZED)' ARGS='races/ unit/loader unit/gc'
 
 clean:
 	rm -rf $(BUILD) build-* .mypy_cache

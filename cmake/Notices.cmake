@@ -18,7 +18,6 @@ function(graft_add_notice title home)
     set(notices "${notices}\n==== ${title} ====\n\n${text}" PARENT_SCOPE)
 endfunction()
 
-graft_add_notice("The Boehm-Demers-Weiser garbage collector" https://github.com/bdwgc/bdwgc libgc-dev gc)
 graft_add_notice(libffi https://github.com/libffi/libffi libffi-dev libffi)
 graft_add_notice(json-c https://github.com/json-c/json-c libjson-c-dev json-c)
 graft_add_notice(xxHash https://github.com/Cyan4973/xxHash libxxhash-dev xxhash)

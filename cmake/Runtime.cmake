@@ -10,18 +10,16 @@ if(NOT DEFINED GRAFT_OS_FOLDERS_${CMAKE_SYSTEM_NAME})
 endif()
 
 find_package(Threads REQUIRED)
-find_path(GRAFT_GC_INCLUDE_DIR gc/gc.h REQUIRED)
-find_library(GRAFT_GC_LIBRARY gc REQUIRED)
 find_path(GRAFT_FFI_INCLUDE_DIR ffi.h PATH_SUFFIXES ffi REQUIRED)
 find_library(GRAFT_FFI_LIBRARY ffi REQUIRED)
 find_path(GRAFT_JSON_INCLUDE_DIR json-c/json.h REQUIRED)
 find_library(GRAFT_JSON_ARCHIVE libjson-c.a REQUIRED) # It becomes a private part of both libraries.
 find_path(GRAFT_XXHASH_INCLUDE_DIR xxhash.h REQUIRED) # Only its header is used.
-set(GRAFT_DEPENDENCIES ${GRAFT_GC_LIBRARY} ${GRAFT_FFI_LIBRARY} m ${CMAKE_DL_LIBS} Threads::Threads)
+set(GRAFT_DEPENDENCIES ${GRAFT_FFI_LIBRARY} m ${CMAKE_DL_LIBS} Threads::Threads)
 
 add_library(graft_internals INTERFACE)
 target_include_directories(graft_internals INTERFACE src include)
-target_include_directories(graft_internals SYSTEM INTERFACE ${GRAFT_GC_INCLUDE_DIR} ${GRAFT_FFI_INCLUDE_DIR}
+target_include_directories(graft_internals SYSTEM INTERFACE ${GRAFT_FFI_INCLUDE_DIR}
                                                             ${GRAFT_JSON_INCLUDE_DIR} ${GRAFT_XXHASH_INCLUDE_DIR})
 target_link_libraries(graft_internals INTERFACE ${GRAFT_JSON_ARCHIVE} ${GRAFT_DEPENDENCIES})
 
@@ -32,11 +30,6 @@ foreach(module IN LISTS GRAFT_MODULES)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${module}/*.c)
     list(FILTER sources EXCLUDE REGEX "/src/base/os/[^/]*/[^/]*$")
     list(FILTER sources EXCLUDE REGEX "/src/update/channel/[^/]*$") # Updates.cmake has it.
-    if(module STREQUAL gc AND GRAFT_BOEHM)
-        list(FILTER sources INCLUDE REGEX "/src/gc/boehm/")
-    else()
-        list(FILTER sources EXCLUDE REGEX "/src/gc/boehm/")
-    endif()
     add_library(graft_${module} OBJECT ${sources})
     target_link_libraries(graft_${module} PRIVATE graft_internals)
     if(module IN_LIST GRAFT_TOOL_ONLY_MODULES)
@@ -104,7 +97,7 @@ if(GRAFT_TOOL)
     add_executable(graft ${sources} ${GRAFT_LIBRARY_OBJECTS} ${GRAFT_TOOL_ONLY_OBJECTS})
     add_executable(Graft::tool ALIAS graft)
     target_link_libraries(graft PRIVATE graft_internals)
-    # As the launcher of a published folder, it finds the collector and libffi there.
+    # As the launcher of a published folder, it finds libffi there.
     set_target_properties(graft PROPERTIES INSTALL_RPATH $ORIGIN/lib)
     # Otherwise CMake pads that path with empty entries, which stand for the working directory.
     set_target_properties(graft PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)

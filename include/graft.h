@@ -94,6 +94,21 @@ typedef struct graft_property {
     const char *value;
 } graft_property;
 
+/* The host's own source of pages for the managed heap. Each range that is committed or decommitted is a
+ * multiple of 64 KB, and aligned to that. The functions may be called on any thread for as long as the
+ * process lives, and must not call Graft. */
+typedef struct graft_page_allocator {
+    void *user_data;
+    /* The most that the heap can ever take, or 0 for physical memory. It may be given with no functions. */
+    size_t heap_bytes;
+    /* Address space with no memory behind it, or NULL: then Graft asks for less. It is never given back. */
+    void *(*reserve)(void *user_data, size_t size);
+    /* Makes pages readable and writable, or fails. Those that already are keep their contents, and the others
+     * must be zero. */
+    bool (*commit)(void *user_data, void *pages, size_t size);
+    void (*decommit)(void *user_data, void *pages, size_t size);
+} graft_page_allocator;
+
 /* Start from GRAFT_OPTIONS_INIT; every other field may stay zero. The callbacks get user_data, may be called
  * on any thread, and are not called after shutdown. */
 typedef struct graft_options {
@@ -131,6 +146,8 @@ typedef struct graft_options {
 
     /* A patch has gone in, whether the host or C# applied it. Called on the thread that did. */
     void (*on_patch)(void *user_data);
+
+    const graft_page_allocator *pages; /* It is copied. By default the heap's pages are the system's. */
 } graft_options;
 
 #define GRAFT_FRAMEWORK_MODULE_FILE "graft-framework.so"
@@ -590,25 +607,44 @@ GRAFT_API char *graft_runtime_statistics(graft_runtime *runtime, graft_error *er
 
 /* ---- The collector ---- */
 
+/* It needs none of these. It works on threads of its own, and in short slices on those that allocate. */
+
+/* Gives it up to so much time, so that it takes less from the next frame. Call it once between frames. Says
+ * whether there is more to do. */
+GRAFT_API bool graft_gc_step(graft_runtime *runtime, uint32_t microseconds);
+
+/* Lets old objects grow by so many percent between major collections: less saves memory, and more saves time.
+ * The default is 50. */
+GRAFT_API void graft_gc_set_headroom(graft_runtime *runtime, uint32_t percent);
+
+/* How many threads of its own it may use, up to 64. With none, it works in allocations and steps. The default
+ * is one for every four processors, from 1 to 4. */
+GRAFT_API void graft_gc_set_threads(graft_runtime *runtime, uint32_t count);
+
 /* Past this many bytes of heap, allocation throws OutOfMemoryException. 0 means no limit. */
 GRAFT_API void graft_gc_set_limit(graft_runtime *runtime, size_t bytes);
 
-/* Between these, which nest, the heap grows instead of being collected: hold during a frame, and collect
- * between frames. A resume with no hold is ignored. */
+/* Between these, which nest, the heap grows instead of being collected. A resume with no hold is ignored. */
 GRAFT_API void graft_gc_hold(graft_runtime *runtime);
 GRAFT_API void graft_gc_resume(graft_runtime *runtime);
 
-/* A full collection, unless it is held off. */
+/* Waits for a full collection, unless it is held off. Other threads go on. */
 GRAFT_API void graft_gc_collect(graft_runtime *runtime);
 
+/* A pause is a stretch of the collector's work, or of waiting for it, on one of the app's threads. */
 typedef struct graft_gc_statistics {
     uint64_t collections;
     uint64_t heap_bytes;      /* Held from the system. */
-    uint64_t used_bytes;      /* Of those, in blocks that are not wholly free. */
+    uint64_t used_bytes;      /* Of those, in objects that are not yet known to be dead. */
     uint64_t allocated_bytes; /* Since the start. */
     uint64_t last_pause_nanoseconds;
     uint64_t longest_pause_nanoseconds;
     uint64_t total_pause_nanoseconds;
+    uint64_t major_collections; /* Those that took old objects too. */
+    uint64_t frame_nanoseconds; /* The sum of the pauses between the last two calls of graft_gc_step. */
+    uint64_t longest_frame_nanoseconds;
+    uint64_t step_nanoseconds;       /* Spent in graft_gc_step, in all. It is no pause. */
+    uint64_t background_nanoseconds; /* Spent on the collector's own threads, in all. */
 } graft_gc_statistics;
 
 /* `size` is sizeof *statistics. */

@@ -1,22 +1,13 @@
 // The program behind the measurements of memory. Its first argument chooses one, and it prints the figures.
 using System;
-using System.Diagnostics;
+using System.Collections.Generic;
 using System.IO;
 using System.Reflection;
 using System.Threading;
 
-sealed class Node(int depth)
-{
-    public readonly Node? Left = depth > 0 ? new(depth - 1) : null;
-    public readonly Node? Right = depth > 0 ? new(depth - 1) : null;
-}
-
 static class Footprint
 {
-    const int Depth = 7;
-    const int TreeBytes = 32 * ((2 << Depth) - 1);
-
-    static Node? garbage;
+    static object? garbage;
 
     static long Resident() => long.Parse(File.ReadAllText("/proc/self/statm").Split(' ')[1]) * Environment.SystemPageSize;
 
@@ -27,7 +18,7 @@ static class Footprint
         {
             new Thread(() =>
             {
-                garbage = new Node(1);
+                garbage = new object();
                 started.Signal();
                 Thread.Sleep(Timeout.Infinite);
             })
@@ -44,25 +35,51 @@ static class Footprint
         return $"{(Resident() - before) / count}";
     }
 
-    static string Pauses(long megabytes)
+    static string Sparse(int levelBytes)
     {
-        var live = new Node[(megabytes << 20) / TreeBytes];
-        for (int i = 0; i < live.Length; i++) live[i] = new Node(Depth);
-        GC.Collect();
-
-        long longest = 0, previous = Stopwatch.GetTimestamp();
-        for (long i = 0; i < (Math.Max(3 * megabytes, 200) << 20) / TreeBytes; i++)
+        var kept = new List<byte[]>();
+        for (int length = 8; length < 200; length += 16)
         {
-            garbage = new Node(Depth);
-            if (i % 10 == 0) live[i / 10 % live.Length] = garbage;
-            long now = Stopwatch.GetTimestamp();
-            longest = Math.Max(longest, now - previous);
-            previous = now;
+            var level = new byte[levelBytes / (length + 24)][];
+            for (int i = 0; i < level.Length; i++) level[i] = new byte[length];
+            for (int i = 0; i < level.Length; i += 50) kept.Add(level[i]);
+            Array.Clear(level);
+            GC.Collect();
         }
-        GC.Collect();
-        TimeSpan full = Stopwatch.GetElapsedTime(previous);
+        GC.Collect(GC.MaxGeneration, GCCollectionMode.Aggressive, blocking: true, compacting: true);
+        string resident = $"{Resident()}";
+        GC.KeepAlive(kept);
+        return resident;
+    }
+
+    static string Drifting(int liveBytes)
+    {
+        var random = new Random(1);
+        var live = new List<byte[]>();
+        long held = 0;
+        for (int round = 0; round < 2; round++)
+        {
+            for (int least = 24; least < 3 << 20; least *= 3)
+            {
+                for (long made = 0; made < 3L * liveBytes;)
+                {
+                    var array = new byte[least + random.Next(least / 2)];
+                    array.AsSpan().Fill(1);
+                    made += array.Length + 24;
+                    if (random.Next(10) != 0) continue;
+                    live.Add(array);
+                    for (held += array.Length + 24; held > liveBytes; live.RemoveAt(live.Count - 1))
+                    {
+                        int victim = random.Next(live.Count);
+                        held -= live[victim].Length + 24;
+                        live[victim] = live[^1];
+                    }
+                }
+            }
+        }
+        string resident = $"{Resident()}";
         GC.KeepAlive(live);
-        return $"{Stopwatch.GetElapsedTime(0, longest).TotalMilliseconds} {full.TotalMilliseconds}";
+        return resident;
     }
 
     static Assembly LoadAndCall(byte[] bytes)
@@ -90,7 +107,8 @@ static class Footprint
     static void Main(string[] words) => Console.WriteLine(words[0] switch
     {
         "threads" => Threads(int.Parse(words[1])),
-        "pauses" => Pauses(long.Parse(words[1])),
+        "sparse" => Sparse(int.Parse(words[1]) << 20),
+        "drifting" => Drifting(int.Parse(words[1]) << 21),
         _ => Loading(words[1], words[2]),
     });
 }

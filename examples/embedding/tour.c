@@ -174,10 +174,8 @@ static void catch_exceptions(graft_object *player)
 static void pace_the_collector(graft_object *player)
 {
     graft_gc_set_limit(runtime, (size_t)256 << 20);
-    graft_gc_hold(runtime);
     require(!graft_call(method_of(rules, "TakeTurn"), &(graft_value){.object = player}, 1, NULL, &error));
-    graft_gc_resume(runtime);
-    graft_gc_collect(runtime);
+    graft_gc_step(runtime, 2000); /* Microseconds. */
 
     graft_gc_statistics figures;
     graft_gc_get_statistics(runtime, &figures, sizeof figures);

@@ -13,7 +13,7 @@ from . import cache, dotnet, process, runtime_pack
 
 COMPILER = "aarch64-linux-gnu-gcc"
 C_LIBRARY = "/usr/aarch64-linux-gnu"  # Where Debian's cross compiler has it.
-PACKAGES = tuple("libgc-dev libgc1 libffi-dev libffi8 libjson-c-dev libjson-c5 libssl3 libxxhash-dev".split())
+PACKAGES = tuple("libffi-dev libffi8 libjson-c-dev libjson-c5 libssl3 libxxhash-dev".split())
 PACKAGES += tuple("libsodium-dev libsodium23 libzstd-dev libzstd1".split())
 SLOWDOWN = 8  # What time limits are multiplied by.
 

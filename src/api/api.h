@@ -119,7 +119,11 @@ bool api_add_managed_library(base_error *error);
 /* Once the class library is open, and before any of it runs. */
 bool api_add_framework_module(const graft_options *options, base_error *error);
 
-/* Registers the internal calls of Graft.HotUpdate. */
+/* These register the internal calls of Graft.HotUpdate and Graft.Collector. */
 bool api_add_patch_calls(base_error *error);
+bool api_add_collector_calls(base_error *error);
+
+/* Before the first thread attaches. NULL gives the system's pages. */
+bool api_start_collector(const graft_page_allocator *pages, base_error *error);
 
 #endif

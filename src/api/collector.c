@@ -1,9 +1,36 @@
 /* The host's controls of the collector. */
 #include "api/api.h"
 
+#include "interop/interop.h"
 #include "update/unload/unload.h"
 
 #include <string.h>
+
+bool api_start_collector(const graft_page_allocator *pages, base_error *error)
+{
+    if (!pages) return gc_start(NULL, error);
+    if (!pages->reserve != !pages->commit || !pages->reserve != !pages->decommit)
+        return base_fail(error, BASE_ERROR_ARGUMENT, "A page allocator needs all three functions, or none");
+    return gc_start(&(gc_page_source){pages->user_data, pages->heap_bytes, pages->reserve, pages->commit,
+                                      pages->decommit},
+                    error);
+}
+
+/* It needs no managed state, so the thread is not attached for it. */
+bool graft_gc_step(graft_runtime *runtime, uint32_t microseconds)
+{
+    return runtime && BASE_LOAD_ACQUIRE(&runtime->is_running) && gc_step((uint64_t)microseconds * 1000);
+}
+
+void graft_gc_set_headroom(graft_runtime *runtime, uint32_t percent)
+{
+    if (runtime) gc_set_headroom(percent);
+}
+
+void graft_gc_set_threads(graft_runtime *runtime, uint32_t count)
+{
+    if (runtime) gc_set_worker_count(count);
+}
 
 void graft_gc_set_limit(graft_runtime *runtime, size_t bytes)
 {
@@ -51,6 +78,33 @@ void graft_gc_get_statistics(graft_runtime *runtime, graft_gc_statistics *statis
         .last_pause_nanoseconds = figures.last_pause_nanoseconds,
         .longest_pause_nanoseconds = figures.longest_pause_nanoseconds,
         .total_pause_nanoseconds = figures.total_pause_nanoseconds,
+        .major_collections = figures.major_collections,
+        .frame_nanoseconds = figures.frame_nanoseconds,
+        .longest_frame_nanoseconds = figures.longest_frame_nanoseconds,
+        .step_nanoseconds = figures.step_nanoseconds,
+        .background_nanoseconds = figures.background_nanoseconds,
     };
     memcpy(statistics, &known, BASE_MIN(size, sizeof known));
+}
+
+/* ---- Graft.Collector ---- */
+
+static int32_t step_for(uint32_t microseconds)
+{
+    return graft_gc_step(&api_runtime, microseconds);
+}
+
+static uint64_t frame_nanoseconds(void)
+{
+    gc_statistics figures;
+    gc_get_statistics(&figures);
+    return figures.frame_nanoseconds;
+}
+
+bool api_add_collector_calls(base_error *error)
+{
+    return interop_host_register("Graft.Collector::StepFor", (void *)step_for, error) &&
+           interop_host_register("Graft.Collector::FrameNanoseconds", (void *)frame_nanoseconds, error) &&
+           interop_host_register("Graft.Collector::UseHeadroom", (void *)gc_set_headroom, error) &&
+           interop_host_register("Graft.Collector::UseThreads", (void *)gc_set_worker_count, error);
 }

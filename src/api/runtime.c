@@ -176,6 +176,7 @@ static bool start_corelib(const graft_options *options, const char *base_directo
 static bool start(const graft_options *options, const char *base_directory, const char *framework,
                   base_error *error)
 {
+    if (!api_start_collector(options->pages, error)) return false;
     if (BASE_EXCHANGE(&was_created, true))
         return base_fail(error, BASE_ERROR_INVALID_OPERATION, "A process can create only one runtime");
     api_runtime.options = *options;

@@ -73,7 +73,7 @@ BASE_INLINE void *gc_try_allocate(gc_thread *thread, unsigned list, void *class)
     gc_thread_head *head = gc_head_of(thread);
     void **cell = head->lists[list];
     if (BASE_UNLIKELY(!cell)) return NULL;
-    /* Volatile keeps the order: a collection between the stores must not find the class used as a link. */
+    /* Volatile, since a module may be compiled with strict aliasing, and reads the class as another type. */
     *(void *volatile *)&head->lists[list] = *cell;
     *(void *volatile *)cell = class;
     return cell;

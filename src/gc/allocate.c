@@ -1,10 +1,12 @@
 /* The slow paths of allocation. */
-#include "gc/cells.h"
-#include "gc/check.h"
+#include "base/system.h"
+#include "gc/checks/check.h"
 #include "gc/control.h"
-#include "gc/finalizer.h"
-#include "gc/mark.h"
-#include "gc/pace.h"
+#include "gc/cycle/finalizer.h"
+#include "gc/cycle/mark.h"
+#include "gc/heap/cells.h"
+#include "gc/pacing/pace.h"
+#include "gc/pacing/pauses.h"
 
 #include <errno.h>
 #include <string.h>
@@ -13,8 +15,7 @@ enum {
     REFILL_BYTES = 4096, /* They are still in the fastest cache when they are used. */
     PACING_BYTES = 32 << 10,
     BRIEF_CLEARING = 128 << 10,
-    /* When the heap is full. The second frees what the first had to leave to finalizers and weak references.
-     */
+    /* When the heap is full. The first spares what other threads held, or made, while it ran. */
     LAST_COLLECTIONS = 2,
     STRESSED_MINORS = 3, /* For each major. */
 };
@@ -82,12 +83,15 @@ static void *take(gc_thread *thread, void *class, size_t size)
 
 static void lock_scarcity(void *argument BASE_UNUSED)
 {
+    if (base_mutex_try_lock(&scarcity_lock)) return;
+    uint64_t start = base_time_nanoseconds();
     base_mutex_lock(&scarcity_lock);
+    gc_pauses_add(base_time_nanoseconds() - start);
 }
 
 static void await_plenty(void *argument BASE_UNUSED)
 {
-    base_mutex_lock(&scarcity_lock);
+    lock_scarcity(NULL);
     base_mutex_unlock(&scarcity_lock);
 }
 

@@ -1,8 +1,8 @@
 /* The write barrier's slow paths. It has two duties: to dirty the card of a slot that gets a young object,
  * and during marking to shade whatever is stored, so that no scanned object points to a condemned one. */
-#include "gc/cards.h"
-#include "gc/check.h"
-#include "gc/mark.h"
+#include "gc/checks/check.h"
+#include "gc/cycle/cards.h"
+#include "gc/cycle/mark.h"
 
 #include <string.h>
 
@@ -35,8 +35,8 @@ void gc_store(void *slot, const void *value)
  * taken ours. */
 BASE_INLINE void move_word(gc_thread *thread, void **to, void *const *from)
 {
-    void *word = *(void *const volatile *)from;
-    *(void *volatile *)to = word; /* Or the compiler turns the loops into memmove. */
+    void *word = BASE_LOAD_RELAXED(from);
+    BASE_STORE_RELAXED(to, word);
     if (thread && word && gc_slot_needs_barrier(thread, to)) gc_barrier(thread, to, word);
 }
 

@@ -1,7 +1,7 @@
 #include "gc/census.h"
 
-#include "gc/roots.h"
-#include "gc/scan.h"
+#include "gc/heap/roots.h"
+#include "gc/heap/scan.h"
 
 typedef struct census {
     gc_object_visitor *visit;

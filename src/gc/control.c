@@ -1,12 +1,12 @@
 /* Starting the collector, and the controls that the host and the program have over it. */
 #include "gc/control.h"
 
-#include "gc/check.h"
-#include "gc/cycle.h"
-#include "gc/pace.h"
-#include "gc/pauses.h"
-#include "gc/spans.h"
-#include "gc/workers.h"
+#include "gc/checks/check.h"
+#include "gc/cycle/cycle.h"
+#include "gc/heap/spans.h"
+#include "gc/pacing/pace.h"
+#include "gc/pacing/pauses.h"
+#include "gc/pacing/workers.h"
 
 #include <errno.h>
 
@@ -70,7 +70,7 @@ void gc_collect_and_shrink(void)
 void gc_add_pressure(size_t bytes)
 {
     gc_plan_count_pressure(bytes);
-    gc_pace(0, bytes);
+    gc_pace(0, 0);
 }
 
 /* ---- Holding ---- */

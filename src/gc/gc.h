@@ -127,7 +127,8 @@ typedef struct gc_page_source {
 } gc_page_source;
 
 /* Starts the collector, once in a process; later calls do nothing. A NULL source is the system. The caller
- * must then register itself like any other thread. gc/check.h lists the environment variables that it reads.
+ * must then register itself like any other thread. gc/checks/check.h lists the environment variables that it
+ * reads.
  */
 bool gc_start(const gc_page_source *source, base_error *error);
 
@@ -164,6 +165,7 @@ void gc_set_heap_limit(size_t bytes);
 void gc_set_headroom(uint32_t percent);
 /* How many threads of its own the collector may use. With none, allocation and gc_step do all the work. */
 void gc_set_worker_count(uint32_t count);
+bool gc_has_workers(void);
 
 /* Counts memory outside the heap that dead objects would give back, so that collection comes sooner. */
 void gc_add_pressure(size_t bytes);

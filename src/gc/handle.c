@@ -1,7 +1,7 @@
-#include "gc/handle_table.h"
+#include "gc/cycle/handle_table.h"
 
 #include "base/memory.h"
-#include "gc/mark.h"
+#include "gc/cycle/mark.h"
 
 #include <errno.h>
 
@@ -82,6 +82,7 @@ static void admit(gc_handle *handle, const void *object)
 
 void gc_handle_set(gc_handle *handle, void *target)
 {
+    BASE_ASSERT(handle->kind != GC_HANDLE_DEPENDENT || !target || !handle->target);
     admit(handle, target);
     BASE_STORE_RELEASE(&handle->target, target);
 }
@@ -138,8 +139,8 @@ static bool is_verdict_in(const gc_handle *handle, uint32_t marking)
     return marking & GC_SETTLED || (marking & GC_WEAK_SETTLED && handle->kind == GC_HANDLE_WEAK);
 }
 
-/* While marking is open the target may stay condemned, since the reader's stack is still to be scanned. So a
- * handle that is read all the time keeps nothing alive. */
+/* While marking is open the target may stay condemned, since the reader's stack is still to be scanned. So
+ * only a read in the moment when marking tries to end keeps it alive. */
 void *gc_handle_get(const gc_handle *handle)
 {
     for (;;) {
@@ -161,8 +162,10 @@ void *gc_handle_get(const gc_handle *handle)
 bool gc_handle_is_dead(const gc_handle *handle)
 {
     uint32_t marking = BASE_LOAD_ACQUIRE(&gc_marking);
-    const void *target = gc_handle_peek(handle);
-    return !target || (is_verdict_in(handle, marking) && gc_is_condemned(target, marking));
+    void *target = BASE_LOAD_ACQUIRE(&handle->target);
+    if (target && is_verdict_in(handle, marking) && gc_is_condemned(target, marking))
+        gc_handle_clear(handle, target);
+    return !gc_handle_peek(handle);
 }
 
 void *gc_handle_compare_exchange(gc_handle *handle, void *target, void *expected)

@@ -4,7 +4,8 @@
  *   3. queues the unmarked finalizable objects, in no order, and marks from them as in 1;
  *   4. clears the other non-strong handles to what is still unmarked.
  * Steps 2 and 4 each take effect for all handles at one instant, provided that they are read through
- * gc_handle_get. Only a strong or pinned handle may be read with a plain load.
+ * gc_handle_get. (Between them, a tracking or dependent handle can still bring an object back.) Only a strong
+ * or pinned handle may be read with a plain load.
  *
  * Only gc_finalizer_next is a safe point. A thread must be inside, except to free or peek at a handle. */
 #ifndef GRAFT_GC_HANDLE_H
@@ -61,11 +62,12 @@ BASE_INLINE const void *gc_handle_peek(const gc_handle *handle)
 
 bool gc_handle_is_dead(const gc_handle *handle);
 
+/* A dependent handle can only be cleared. */
 void gc_handle_set(gc_handle *handle, void *target);
 /* Returns the target that it had. */
 void *gc_handle_compare_exchange(gc_handle *handle, void *target, void *expected);
 
-/* Meaningful while the caller holds the target. */
+/* Meaningful while the handle has a target that the caller holds, or had at the last safe point. */
 BASE_INLINE void *gc_handle_get_dependent(const gc_handle *handle)
 {
     return BASE_LOAD_ACQUIRE(&handle->dependent);

@@ -1,5 +1,5 @@
 /* Chooses each class's kind, and tells the marker where its references are. */
-#include "gc/heap.h"
+#include "gc/heap/heap.h"
 
 enum {
     PATTERN_WORDS = 64

@@ -4,10 +4,10 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/system.h"
-#include "gc/handle_table.h"
-#include "gc/handshake.h"
-#include "gc/roots.h"
-#include "gc/scan.h"
+#include "gc/cycle/handle_table.h"
+#include "gc/cycle/handshake.h"
+#include "gc/heap/roots.h"
+#include "gc/heap/scan.h"
 
 /* Hops are numbered from 1, so that 0 is none. */
 typedef struct path_search {

@@ -1,6 +1,6 @@
 #include "gc/stacks.h"
 
-#include "gc/handshake.h"
+#include "gc/cycle/handshake.h"
 
 #include <stdlib.h>
 

@@ -1,12 +1,12 @@
 /* The list of threads, their passage between inside and outside, handshakes, and stopping the world. */
-#include "gc/handshake.h"
+#include "gc/cycle/handshake.h"
 
 #include "base/system.h"
-#include "gc/cells.h"
-#include "gc/check.h"
-#include "gc/event.h"
-#include "gc/mark.h"
-#include "gc/pauses.h"
+#include "gc/checks/check.h"
+#include "gc/cycle/event.h"
+#include "gc/cycle/mark.h"
+#include "gc/heap/cells.h"
+#include "gc/pacing/pauses.h"
 
 #include <errno.h>
 
@@ -48,11 +48,15 @@ void gc_come_inside_slow(gc_thread *thread)
 {
     BASE_ASSERT(!gc_is_inside(thread));
     int saved_errno = errno;
+    uint64_t start = 0;
     for (uint32_t from;;) {
         uint32_t ticket = gc_event_ticket(&claim_ended);
         if (try_to_move(thread, GC_INSIDE, &from)) break;
-        if (from == GC_CLAIMED) gc_event_wait(&claim_ended, ticket, GC_NO_DEADLINE);
+        if (from != GC_CLAIMED) continue;
+        if (!start && !BASE_LOAD_RELAXED(&is_world_stopping)) start = base_time_nanoseconds();
+        gc_event_wait(&claim_ended, ticket, GC_NO_DEADLINE);
     }
+    if (start) gc_pauses_add(base_time_nanoseconds() - start);
     errno = saved_errno;
 }
 

@@ -19,7 +19,8 @@ typedef void gc_range_visitor(void *context, const void *start, const void *end)
 
 /* Both may be called on any thread, and must take no lock. */
 typedef struct gc_thread_hooks {
-    /* Gives the thread's roots other than its C stack. It is outside meanwhile. */
+    /* Gives the thread's roots other than its C stack. It is outside meanwhile. No other thread may store a
+     * reference there, or in its frames. */
     void (*visit_roots)(gc_thread *thread, gc_range_visitor *visit, void *context);
     /* Makes the thread call gc_poll soon. It is asked again for as long as it does not. */
     void (*request_poll)(gc_thread *thread);
@@ -44,11 +45,12 @@ enum {
     GC_SIZE_CLASS_COUNT = 106
 };
 
-/* It must not move while it is registered. Only `id` is for use outside src/gc. */
+/* It must not move while it is registered. Only `id` and `is_background` are for use outside src/gc. */
 struct gc_thread {
     gc_thread_head head;
-    uint32_t id;    /* What gc/path.h calls the thread. */
-    uint32_t place; /* A gc_place. */
+    uint32_t id;        /* What gc/path.h calls the thread. */
+    bool is_background; /* It is the runtime's own, so what it does for the collector is no pause. */
+    uint32_t place;     /* A gc_place. */
     gc_segment *segment;
     const gc_thread_hooks *hooks;
     gc_thread *next, *previous;
@@ -65,10 +67,6 @@ struct gc_thread {
     uint64_t bytes_taken;
     uint64_t bytes_paced;
     struct gc_span *spans[GC_KIND_COUNT][GC_SIZE_CLASS_COUNT]; /* Where its cells come from. */
-
-    /* Only for Boehm's collector. */
-    const void *stack_base, *stopped_at, *waiting_at;
-    bool counts_cells;
 };
 
 /* The one that runs on this thread of the system, or NULL. Whoever switches fibers changes it. */
@@ -131,7 +129,8 @@ BASE_INLINE void gc_leave(gc_segment *segment)
 /* ---- Stopping the world ---- */
 
 /* Runs `function` while every other thread is outside, and cannot come in. It may read and store references,
- * but must not allocate them, nor take a lock that a thread may hold at a safe point. */
+ * but must not allocate them, hand one to another thread, or take a lock that a thread may hold at a safe
+ * point. */
 void gc_with_world_stopped(void (*function)(void *argument), void *argument);
 
 /* Only while the world is stopped: the first registered thread, or the one after `thread`. */

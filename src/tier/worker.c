@@ -71,7 +71,7 @@ static void work(void *unused)
         BASE_STORE_RELEASE(&phase, FAILED);
         return;
     }
-    thread->forbids_managed_code = true;
+    thread->forbids_managed_code = thread->gc.is_background = true;
     for (;;) {
         job *next = await_job();
         if (next->context_owner) base_mutex_lock(&collectible_lock);

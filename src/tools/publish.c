@@ -24,7 +24,7 @@
 #define FRAMEWORK_VERSIONS "shared/" APP_CORE_FRAMEWORK "/"
 
 /* The tool's own libraries, which a machine may lack. The tool looks for them in "lib" beside itself. */
-static const char *const carried_libraries[] = {"gc.", "atomic_ops.", "ffi."};
+static const char *const carried_libraries[] = {"ffi."};
 /* How the names of .NET's own libraries start, after the target's prefix. A self-contained app has them among
  * its files. */
 static const char *const dotnet_libraries[] = {"System.",  "clr",         "coreclr",

@@ -6,8 +6,6 @@ from ._helpers import scenario
 
 
 def test_a_missed_barrier_is_named(work):
-    if graft.setting("GRAFT_BOEHM") == "ON":
-        return
     program, env = scenario("MissedBarrier"), {"GRAFT_GC_CHECK": "1"}
     graft.run("run", program, "reference", cwd=work, env=env).require_success("graft run")
     result = graft.run("run", program, "number", cwd=work, env=env)

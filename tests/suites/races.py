@@ -1,7 +1,4 @@
-"""Threaded programs under ThreadSanitizer, in a build that has it: `make sanitize-threads`.
-
-It holds back the signals that stop the world, so nothing is collected or patched here.
-"""
+"""Threaded programs under ThreadSanitizer, in a build that has it: `make sanitize-threads`."""
 
 from __future__ import annotations
 
@@ -10,13 +7,13 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from devkit import Failure, dotnet, graft
+from devkit import Failure, dotnet, graft, process
 from runner import TESTS, Case, Selection
 
 PROGRAMS = ["threads/*.cs", "runtime/threads_and_pool.cs", "runtime/async_game_loop.cs"]
 EAGER = ["--tier-threshold=2", "--tier-delay=0"]
-# Statics and GCHandles, which managed code uses by .NET's rules; and profiles, which are estimates.
-SHARED_BY_DESIGN = re.compile(r"#\d+ (gc_root_allocate|gc_handle_new|opt_profile_new) ")
+# Profiles are estimates.
+SHARED_BY_DESIGN = re.compile(r"#\d+ opt_profile_new ")
 
 
 def is_the_runtimes(report: str) -> bool:
@@ -30,11 +27,21 @@ def is_the_runtimes(report: str) -> bool:
 
 
 def check(source: Path, work: Path) -> None:
+    run_sanitized(work, dotnet.compile_cs(source))
+
+
+def check_soak(work: Path) -> None:
+    source, runtime = TESTS / "scenarios/patch/Soak.cs", graft.product("Graft.Runtime.dll")
+    builds = [dotnet.compile_cs(source, references=[runtime], defines=each) for each in ([], ["V2"])]
+    run_sanitized(work, builds[0], "10", *builds)
+
+
+def run_sanitized(work: Path, *words: process.Word) -> None:
     env = {
-        "GC_DONT_GC": "1",
+        "GRAFT_GC_CHURN": "1",
         "TSAN_OPTIONS": f"log_path='{work}/log' halt_on_error=0 exitcode=0 history_size=4",
     }
-    result = graft.run("run", *EAGER, dotnet.compile_cs(source), env=env, cwd=work, timeout=600)
+    result = graft.run("run", *EAGER, *words, env=env, cwd=work, timeout=600)
     assert result.status in (0, 134) and result.stdout, result.describe()
     reports = [report for log in work.glob("log.*") for report in log.read_text().split("WARNING: ")[1:]]
     faults = list(filter(is_the_runtimes, reports))
@@ -45,6 +52,7 @@ def check(source: Path, work: Path) -> None:
 def cases(_: Selection) -> Iterator[Case]:
     if not graft.is_configured() or "thread" not in graft.setting("GRAFT_SANITIZE"):
         return
+    yield Case("allocate_patch_and_unload", check_soak)
     for pattern in PROGRAMS:
         for source in sorted((TESTS / "programs").glob(pattern)):
             yield Case(source.stem, functools.partial(check, source))

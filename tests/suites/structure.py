@@ -12,7 +12,7 @@ from runner import Case, Selection, compared_names
 # The folders within modules, as docs/architecture.md describes them.
 SUBJECTS = {
     "base": "os os/posix os/linux",
-    "gc": "boehm",
+    "gc": "heap cycle pacing checks",
     "vm": "loader types objects threads exceptions",
     "compiler": "importer",
     "transform": "values inline",
@@ -38,7 +38,6 @@ MACHINE_SPECIFIC = (
     "src/aot/prelude_options.h",  # It checks the options of an engine's compiler.
     "src/interop/conventions/",
     "src/interpreter/run/quiet_call.",  # On any other machine it is a plain call.
-    "src/gc/boehm/",  # Boehm's collector has its own ports.
 )
 MACHINE_MACRO = re.compile(
     r"\b(__(x86_64|amd64|i386|aarch64|arm|ARM|riscv|wasm|SSE|AVX|FMA|builtin_ia32|linux|unix|APPLE|MACH"

@@ -440,7 +440,19 @@ static void controls_the_collector(void)
     uint64_t allocated = statistics().allocated_bytes;
     for (int i = 0; i < 10000; i++)
         call("Add", VALUES({.i32 = i}, {.i32 = 1}));
-    CHECK_EQUAL(statistics().allocated_bytes, allocated);
+    CHECK(statistics().allocated_bytes - allocated <
+          10000 * sizeof(void *)); /* The compiler takes a little. */
+
+    graft_gc_set_threads(runtime, 0);
+    graft_gc_set_headroom(runtime, 20);
+    graft_gc_step(runtime, 0);
+    graft_gc_statistics before = statistics();
+    for (int i = 0; i < 100; i++)
+        call("Allocate", VALUES({.i32 = 1 << 20}));
+    while (graft_gc_step(runtime, UINT32_MAX))
+        continue;
+    CHECK(statistics().collections > before.collections && statistics().longest_frame_nanoseconds > 0);
+    CHECK(!graft_gc_step(NULL, 1));
 
     graft_gc_set_limit(runtime, 100 << 20);
     CHECK_FAILS(try_call("Allocate", VALUES({.i32 = 200 << 20})), GRAFT_ERROR_EXCEPTION,

@@ -1,37 +1,16 @@
-/* The collector is conservative about stacks, so each case makes many objects in a frame that has ended, and
- * allows for a few strays among those that should die. */
-#include "check.h"
+/* What lives and what dies. The collector is conservative about stacks, so each case makes many objects in a
+ * frame that has ended, and allows for a few strays among those that should die. */
+#include "gc_fixture.h"
 
-#include "base/thread.h"
-#include "gc/handle.h"
-#include "gc/stacks.h"
-
-#include <errno.h>
+#include "base/memory.h"
+#include "gc/census.h"
 
 enum {
     COUNT = 200,
     STRAYS = 10,
-    ARRAY_DATA = 24,
-    LONG_LENGTH = 100000, /* More than any mark stack holds at first. */
+    LONG_LENGTH = 100000, /* Many packets of work. */
 };
 
-typedef struct test_class {
-    _Alignas(void *) char prefix[GC_CLASS_LAYOUT_OFFSET];
-    gc_layout layout;
-} test_class;
-
-typedef struct node {
-    test_class *class;
-    uintptr_t monitor;
-    void *number;
-    void *reference;
-} node;
-
-static const uint64_t node_references = 1 << 3, pair_references = 1 << 1, one_reference = 1;
-static test_class leaf_class, node_class, finalizable_class, critical_class;
-static test_class bytes_class, objects_class, pairs_class;
-
-static gc_thread cache;
 static void **roots;
 static void *reported[COUNT];
 static gc_handle *watched[COUNT];
@@ -42,25 +21,17 @@ static void report_roots(gc_thread *scanned BASE_UNUSED, gc_range_visitor *visit
     visit(context, reported, reported + COUNT);
 }
 
-static const gc_thread_hooks reporting_hooks = {.visit_roots = report_roots}, no_hooks = {0};
+static const gc_thread_hooks reporting_hooks = {.visit_roots = report_roots};
 
 static void count_notification(void)
 {
     notifications += gc_finalizer_pending_count() != 0;
 }
 
-static node *new_node(test_class *class)
+static void *hold(int i, void *object)
 {
-    node *object = gc_allocate(&cache, class);
-    if (!object) abort();
+    gc_store(&roots[i], object);
     return object;
-}
-
-static void **new_array(test_class *class, size_t words)
-{
-    char *array = gc_allocate_variable(&cache, class, ARRAY_DATA + words * sizeof(void *));
-    if (!array) abort();
-    return (void **)(array + ARRAY_DATA);
 }
 
 static void *watch(int i, gc_handle_kind kind, void *object)
@@ -110,33 +81,36 @@ static int survivors_without_roots(void)
 
 static void in_pointer_free_object(int i)
 {
-    ((node *)(roots[i] = new_node(&leaf_class)))->reference = new_watched(i);
+    link_to(hold(i, new_node(&leaf_class)), new_watched(i));
 }
 
 static void in_number_field(int i)
 {
-    ((node *)(roots[i] = new_node(&node_class)))->number = new_watched(i);
+    ((node *)hold(i, new_node(&node_class)))->number = new_watched(i);
 }
 
 static void in_last_field(int i)
 {
-    ((node *)(roots[i] = new_node(&node_class)))->reference = new_watched(i);
+    link_to(hold(i, new_node(&node_class)), new_watched(i));
 }
 
 static void in_byte_array(int i)
 {
-    ((void **)(roots[i] = new_array(&bytes_class, 1)))[0] = new_watched(i);
+    void **items = hold(i, new_array(&bytes_class, 1));
+    gc_store(&items[0], new_watched(i));
 }
 
 static void in_object_array(int i)
 {
-    ((void **)(roots[i] = new_array(&objects_class, i + 1)))[i] = new_watched(i);
+    void **items = hold(i, new_array(&objects_class, i + 1));
+    gc_store(&items[i], new_watched(i));
 }
 
 static void in_pair(int i, size_t field)
 {
     size_t last = (size_t)i * 7;
-    ((void **)(roots[i] = new_array(&pairs_class, (last + 1) * 2)))[last * 2 + field] = new_watched(i);
+    void **items = hold(i, new_array(&pairs_class, (last + 1) * 2));
+    gc_store(&items[last * 2 + field], new_watched(i));
 }
 
 static void in_number_of_pair(int i)
@@ -171,7 +145,7 @@ static void just_past_the_end(int i)
 {
     void **elements = new_array(&bytes_class, i);
     watch(i, GC_HANDLE_WEAK, gc_object_containing(elements));
-    roots[i] = elements + i;
+    hold(i, elements + i);
 }
 
 static void in_reported_range(int i)
@@ -191,7 +165,7 @@ static void test_roots(void)
     memset((void *)reported, 0, sizeof reported);
     CHECK(survivors() < STRAYS);
     CHECK_EQUAL(survivors_of(in_strong_handle), COUNT);
-    CHECK(!gc_object_containing(roots));
+    CHECK(!gc_object_containing(reported));
 }
 
 static void test_burst_of_handles(void)
@@ -219,15 +193,15 @@ static void chain_of_dependents(int i)
 {
     node *key = new_watched(i);
     node *value = new_node(&node_class);
-    value->reference = roots[0];
+    link_to(value, roots[0]);
     dependents[i] = gc_handle_new_dependent(key, value);
-    roots[0] = key;
+    hold(0, key);
 }
 
 static void value_reaching_its_key(int i)
 {
     node *value = new_watched(i);
-    value->reference = new_node(&leaf_class);
+    link_to(value, new_node(&leaf_class));
     gc_handle_free(dependents[i]);
     dependents[i] = gc_handle_new_dependent(value->reference, value);
 }
@@ -244,18 +218,18 @@ static void in_wide_graph(int i)
     if (i == 0) {
         void **pairs = new_array(&pairs_class, (size_t)LONG_LENGTH * 2);
         for (size_t j = 0; j < LONG_LENGTH; j++)
-            pairs[j * 2 + 1] = new_node(&node_class);
-        roots[0] = pairs;
+            gc_store(&pairs[j * 2 + 1], new_node(&node_class));
+        hold(0, pairs);
     }
-    ((node *)((void **)roots[0])[(LONG_LENGTH - i) * 2 - 1])->reference = new_watched(i);
+    link_to(((void **)roots[0])[(LONG_LENGTH - i) * 2 - 1], new_watched(i));
 }
 
 static void test_wide_graphs(void)
 {
     CHECK_EQUAL(survivors_of(in_wide_graph), COUNT);
-    roots[1] = new_node(&leaf_class);
+    hold(1, new_node(&leaf_class));
     gc_handle *handle = gc_handle_new_dependent(roots[1], roots[0]);
-    roots[0] = NULL;
+    hold(0, NULL);
     CHECK_EQUAL(survivors(), COUNT);
     gc_handle_free(handle);
 }
@@ -265,7 +239,7 @@ static gc_handle *tracking[COUNT];
 static void finalizable_with_child(int i)
 {
     node *object = watch(i, GC_HANDLE_WEAK, new_node(i % 2 ? &critical_class : &finalizable_class));
-    object->reference = new_node(&leaf_class);
+    link_to(object, new_node(&leaf_class));
     tracking[i] = gc_handle_new(GC_HANDLE_WEAK_TRACKING, object->reference);
 }
 
@@ -282,7 +256,7 @@ static int resurrect_into_roots(void)
     for (node *object; count < COUNT && (object = gc_finalizer_next());) {
         if (reached_critical) CHECK(object->class == &critical_class);
         reached_critical = object->class == &critical_class;
-        roots[count++] = object;
+        hold(count++, object);
     }
     return count;
 }
@@ -327,10 +301,10 @@ static void owned_instance(int i)
     void *owner = watch(i, GC_HANDLE_OWNER, new_node(&leaf_class));
     if (i % 2) {
         gc_describe_array(&owned_classes[i], ARRAY_DATA, 1, NULL, owner);
-        roots[i] = gc_object_containing(new_array(&owned_classes[i], 0));
+        hold(i, gc_object_containing(new_array(&owned_classes[i], 0)));
     } else {
         gc_describe_object(&owned_classes[i], sizeof(node), &node_references, GC_FINALIZER_NONE, owner);
-        roots[i] = new_node(&owned_classes[i]);
+        hold(i, new_node(&owned_classes[i]));
     }
     owned_instances[i] = roots[i];
     reported[i] = new_node(&node_class); /* Keeps the block in use. */
@@ -340,242 +314,160 @@ static void test_owners(void)
 {
     CHECK_EQUAL(survivors_of(owned_instance), COUNT);
     CHECK(survivors_without_roots() < STRAYS);
+    /* Their classes may be freed now, whatever stale words point to the instances. */
+    for (int i = 0; i < COUNT; i++) {
+        if (gc_handle_get(watched[i])) continue;
+        memset(&owned_classes[i], 0xFF, sizeof owned_classes[i]);
+        reported[i] = owned_instances[i];
+    }
+    CHECK(survivors() < STRAYS);
+    memset((void *)reported, 0, sizeof reported);
+}
+
+static void *anchors[COUNT];
+
+static void anchor_in_reported_range(int i)
+{
+    reported[i] = anchors[i] = gc_anchor_allocate(gc_this_thread, new_watched(i), sizeof(int));
+    *(int *)anchors[i] = i;
+}
+
+static void test_anchors(void)
+{
+    CHECK_EQUAL(survivors_of(anchor_in_reported_range), COUNT);
+    memset((void *)reported, 0, sizeof reported);
+    CHECK(survivors() < STRAYS);
+    build(in_last_field);
+    gc_collect();
+    for (int i = 0; i < COUNT; i++) {
+        CHECK(gc_object_containing(anchors[i]) && *(int *)anchors[i] == i);
+        gc_anchor_free(anchors[i]);
+    }
+}
+
+/* ---- Generations ---- */
+
+static int young_survivors(void)
+{
+    gc_collect_young();
+    return count_targets(watched);
+}
+
+static void old_node(int i)
+{
+    hold(i, new_node(&node_class));
+}
+
+static void old_array(int i)
+{
+    hold(i, new_array(i % 2 ? &objects_class : &pairs_class, 2 * (size_t)(i + 1) * (size_t)(i + 1)));
+}
+
+static void into_old_field(int i)
+{
+    link_to(roots[i], new_watched(i));
+}
+
+static void into_old_element(int i)
+{
+    gc_store((void **)roots[i] + 2 * (size_t)(i + 1) * (size_t)(i + 1) - 1, new_watched(i));
+}
+
+static void moved_into_old_array(int i)
+{
+    size_t count = 2 * (size_t)(i + 1);
+    void **source = new_array(&objects_class, count);
+    gc_store(&source[count - 1], new_watched(i));
+    gc_move(roots[i], (void *)source, count * sizeof *source);
+}
+
+static void into_old_handle(int i)
+{
+    gc_handle_free(dependents[i]);
+    dependents[i] = gc_handle_new_dependent(roots[i], new_watched(i));
+}
+
+static void nowhere(int i)
+{
+    new_watched(i);
+}
+
+static BASE_NOINLINE void repeat(void (*make)(int i))
+{
     for (int i = 0; i < COUNT; i++)
-        if (!gc_handle_get(watched[i])) CHECK(owned_instances[i]->class != &owned_classes[i]);
+        make(i);
 }
 
-/* A cell that is handed out twice, or not zeroed, shows as a broken chain. */
-static void churn(void *result)
+static int young_survivors_of(void (*make_old)(int i), void (*make_young)(int i))
 {
-    gc_thread own;
-    bool is_intact = gc_thread_register(&own, &no_hooks, NULL);
-    for (int round = 0; is_intact && round < 300; round++) {
-        node *head = NULL;
-        for (size_t i = 0; i < 2000; i++) {
-            node *link = gc_allocate(&own, &node_class);
-            node *leaf = gc_allocate(&own, &leaf_class);
-            is_intact &= !link->reference && !link->number && !leaf->number && !leaf->monitor;
-            leaf->number = link->number = link;
-            link->reference = head;
-            head = link;
-        }
-        size_t length = 0;
-        for (; head && head->number == head; head = head->reference)
-            length++;
-        is_intact &= length == 2000;
-    }
-    gc_thread_unregister(&own);
-    *(bool *)result = is_intact;
+    build(make_old);
+    gc_collect_young();
+    CHECK(gc_is_old(roots[0]));
+    repeat(make_young);
+    CHECK(!gc_is_old(gc_handle_peek(watched[COUNT - 1])));
+    return young_survivors();
 }
 
-static void set_flag(void *flag)
+static void test_generations(void)
 {
-    *(bool *)flag = true;
-}
+    CHECK(young_survivors_of(old_node, nowhere) < STRAYS);
+    CHECK_EQUAL(young_survivors_of(old_node, into_old_handle), COUNT);
+    CHECK_EQUAL(young_survivors_of(old_array, into_old_element), COUNT);
+    CHECK_EQUAL(young_survivors_of(old_array, moved_into_old_array), COUNT);
+    CHECK_EQUAL(young_survivors_of(old_node, into_old_field), COUNT);
 
-static void test_threads(void)
-{
-    base_thread threads[4];
-    bool results[BASE_COUNT(threads)] = {0}, has_run = false;
-    uint64_t collections = gc_collection_count();
-    for (size_t i = 0; i < BASE_COUNT(threads); i++)
-        REQUIRE(base_thread_start(&threads[i], churn, &results[i], 0, NULL));
-    gc_with_world_stopped(set_flag, &has_run);
-    CHECK(has_run);
-    for (size_t i = 0; i < BASE_COUNT(threads); i++) {
-        base_thread_join(&threads[i]);
-        CHECK(results[i]);
-    }
-    CHECK(gc_collection_count() > collections);
-}
-
-static base_mutex turn_lock = BASE_MUTEX_INIT;
-static base_condition turn_changed = BASE_CONDITION_INIT;
-static int turn;
-static char spanned[16];
-
-static void pass_turn(int next)
-{
-    base_mutex_lock(&turn_lock);
-    turn = next;
-    base_condition_broadcast(&turn_changed);
-    base_mutex_unlock(&turn_lock);
-}
-
-/* The thread can be stopped during this wait. */
-static void await_turn(int awaited)
-{
-    base_mutex_lock(&turn_lock);
-    while (turn != awaited)
-        base_condition_wait(&turn_changed, &turn_lock);
-    base_mutex_unlock(&turn_lock);
-}
-
-static BASE_NOINLINE void sleep_deep_in_the_stack(void)
-{
-    const void *volatile words[4096] = {spanned};
-    base_mutex_lock(&turn_lock);
-    turn = 3;
-    base_condition_broadcast(&turn_changed);
-    while (turn != 4)
-        gc_condition_wait(&turn_changed, &turn_lock, GC_NO_DEADLINE);
-    base_mutex_unlock(&turn_lock);
-    CHECK(words[0] == spanned);
-}
-
-static void be_stopped_and_then_sleep(void *argument BASE_UNUSED)
-{
-    gc_thread own;
-    REQUIRE(gc_thread_register(&own, &no_hooks, NULL));
-    pass_turn(1);
-    await_turn(2);
-    sleep_deep_in_the_stack();
-    gc_thread_unregister(&own);
-}
-
-static void test_stack_of_a_sleeper(void)
-{
-    static char other[16];
-    static gc_extent spans[] = {{other, sizeof other, false}, {spanned, sizeof spanned, false}};
-    bool has_run;
-    base_thread sleeper;
-    gc_inspect_stacks(&spans[0], 1, set_flag, &has_run);
-    REQUIRE(base_thread_start(&sleeper, be_stopped_and_then_sleep, NULL, 0, NULL));
-    await_turn(1);
-    gc_collect();
-    pass_turn(2);
-    await_turn(3);
-    gc_inspect_stacks(&spans[1], 1, set_flag, &has_run);
-    CHECK(spans[1].is_held);
-    pass_turn(4);
-    base_thread_join(&sleeper);
-}
-
-static void test_controls(void)
-{
-    uint64_t collections = gc_collection_count();
-    gc_hold();
-    gc_collect();
-    gc_resume();
-    CHECK_EQUAL(gc_collection_count(), collections);
-    errno = EDOM;
-    gc_collect();
-    CHECK_EQUAL(errno, EDOM);
-    CHECK_EQUAL(gc_collection_count(), collections + 1);
-
-    CHECK(!gc_hold_for(20 << 20));
-    for (int i = 0; i < 20; i++)
-        new_array(&bytes_class, 1 << 17);
-    CHECK_EQUAL(gc_collection_count(), collections + 1);
-    CHECK(gc_hold_for(1));
-    for (int i = 0; i < 3; i++)
-        new_array(&bytes_class, 1 << 17);
-    CHECK(!gc_end_hold_for());
-
-    uint64_t bytes = gc_thread_allocated_bytes(&cache);
-    for (int i = 0; i < 1000; i++)
-        new_node(&node_class);
-    CHECK_EQUAL(gc_thread_allocated_bytes(&cache) - bytes, 1000 * sizeof(node));
-}
-
-/* Some of each size are kept, full of ones, while the rest die and are reused. */
-static void test_reuse_of_medium_objects(void)
-{
-    test_class *classes[] = {&bytes_class, &objects_class, &pairs_class};
-    size_t lengths[COUNT] = {0}, wrong = 0;
-    uint64_t collections = gc_collection_count();
-    for (size_t i = 0; gc_collection_count() < collections + 6; i++) {
-        size_t length = 130 + i * 7 % 900;
-        void **items = new_array(classes[i % 3], length);
-        for (size_t j = 0; j < length; j++)
-            wrong += items[j] != NULL;
-        memset((void *)items, 1, length * sizeof *items);
-        if (i % 100) continue;
-        roots[i / 100 % COUNT] = items;
-        lengths[i / 100 % COUNT] = length;
-        items[0] = &roots[i / 100 % COUNT];
-    }
-    for (int i = 0; i < COUNT; i++)
-        wrong += lengths[i] && *(void **)roots[i] != &roots[i];
-    CHECK_EQUAL(wrong, 0);
-}
-
-static void register_and_wait(void *result)
-{
-    gc_thread own;
-    *(bool *)result = gc_thread_register(&own, &no_hooks, NULL);
-    base_mutex_lock(&turn_lock);
-    turn++;
-    base_condition_broadcast(&turn_changed);
-    base_mutex_unlock(&turn_lock);
-    await_turn(-1);
-    if (*(bool *)result) gc_thread_unregister(&own);
-}
-
-static void register_on_a_full_heap(void)
-{
-    for (node *link; (link = gc_allocate(&cache, &node_class)); roots[COUNT - 1] = link)
-        link->reference = roots[COUNT - 1];
-    base_thread threads[16];
-    bool results[BASE_COUNT(threads)] = {0};
-    pass_turn(0);
-    for (size_t i = 0; i < BASE_COUNT(threads); i++)
-        REQUIRE(base_thread_start(&threads[i], register_and_wait, &results[i], 0, NULL));
-    await_turn(BASE_COUNT(threads));
-    pass_turn(-1);
-    for (size_t i = 0; i < BASE_COUNT(threads); i++) {
-        base_thread_join(&threads[i]);
-        CHECK(results[i]);
-    }
-}
-
-static void test_heap_limit(void)
-{
-    const size_t megabyte = 1 << 20;
-    gc_statistics statistics;
-    gc_set_heap_limit(100 * megabyte);
-    CHECK(!gc_allocate_variable(&cache, &bytes_class, 200 * megabyte));
-    CHECK(!gc_allocate_variable(&cache, &bytes_class, SIZE_MAX));
-    int count = 0;
-    while (count < COUNT && (roots[count] = gc_allocate_variable(&cache, &bytes_class, megabyte)))
-        count++;
-    CHECK(count > 50 && count < 100);
-    gc_get_statistics(&statistics);
-    CHECK(statistics.heap_bytes <= statistics.limit_bytes);
-    register_on_a_full_heap();
-    CHECK(!gc_make_room(40 * megabyte, true));
+    uint64_t majors = statistics().major_collections;
     memset((void *)roots, 0, COUNT * sizeof *roots);
-    CHECK(!gc_make_room(40 * megabyte, false));
-    CHECK(gc_make_room(40 * megabyte, true));
+    CHECK_EQUAL(young_survivors(), COUNT);
+    CHECK_EQUAL(statistics().major_collections, majors);
+    CHECK(survivors() < STRAYS);
+    CHECK_EQUAL(statistics().major_collections, majors + 1);
+}
 
-    /* A hold that outlasts the room gives way. */
-    CHECK(!gc_hold_for(500 * megabyte));
-    for (count = 0; count < 150 && gc_allocate_variable(&cache, &bytes_class, megabyte);)
-        count++;
-    CHECK_EQUAL(count, 150);
-    CHECK(!gc_end_hold_for());
-
-    gc_set_heap_limit(0);
-    for (int round = 0; round < 4; round++) {
-        char *huge = gc_allocate_variable(&cache, &bytes_class, 40 * megabyte);
-        REQUIRE(huge);
-        CHECK(!huge[ARRAY_DATA] && !huge[megabyte] && !huge[40 * megabyte - 1]);
-        huge[ARRAY_DATA] = huge[megabyte] = huge[40 * megabyte - 1] = 1;
+/* More cards than the packets that are kept between cycles can list. Each holds the one reference to a chain.
+ */
+static BASE_NOINLINE void fill_cards(gc_handle **ends, size_t count, size_t words_apart)
+{
+    for (size_t i = 0; i < count; i++) {
+        node *end = new_node(&leaf_class);
+        gc_store((void **)roots[0] + i * words_apart, link_to(new_node(&node_class), end));
+        ends[i] = gc_handle_new(GC_HANDLE_WEAK, end);
     }
 }
 
-int main(void)
+static void test_marking_without_memory(void)
 {
-    REQUIRE(gc_start(NULL, NULL) && gc_thread_register(&cache, &reporting_hooks, NULL));
-    REQUIRE(roots = gc_root_allocate(COUNT * sizeof *roots));
-    gc_describe_object(&leaf_class, sizeof(node), NULL, GC_FINALIZER_NONE, NULL);
-    gc_describe_object(&node_class, sizeof(node), &node_references, GC_FINALIZER_NONE, NULL);
-    gc_describe_object(&finalizable_class, sizeof(node), &node_references, GC_FINALIZER_ORDINARY, NULL);
-    gc_describe_object(&critical_class, sizeof(node), &node_references, GC_FINALIZER_CRITICAL, NULL);
-    gc_describe_array(&bytes_class, ARRAY_DATA, 1, NULL, NULL);
-    gc_describe_array(&objects_class, ARRAY_DATA, sizeof(void *), &one_reference, NULL);
-    gc_describe_array(&pairs_class, ARRAY_DATA, 2 * sizeof(void *), &pair_references, NULL);
+    static gc_handle *ends[30000];
+    const size_t words_apart = 64;
+    hold(0, new_array(&objects_class, BASE_COUNT(ends) * words_apart));
+    gc_collect();
+    fill_cards(ends, BASE_COUNT(ends), words_apart);
+    base_fail_allocation(2);
+    gc_collect_young();
+    CHECK_EQUAL(base_fail_allocation(0), 0);
+    size_t lost = 0;
+    for (size_t i = 0; i < BASE_COUNT(ends); i++)
+        lost += gc_handle_is_dead(ends[i]);
+    CHECK_EQUAL(lost, 0);
+}
 
+static void count_node(void *context, const void *object, size_t size)
+{
+    if (((const node *)object)->class == &node_class) *(size_t *)context += size;
+}
+
+static void test_census(void)
+{
+    size_t bytes = 0;
+    survivors_of(in_last_field);
+    gc_each_old_object(count_node, &bytes);
+    CHECK(bytes >= 2 * COUNT * sizeof(node) && bytes < 4 * COUNT * sizeof(node));
+}
+
+static void run_tests(void *argument BASE_UNUSED)
+{
+    REQUIRE(roots = gc_root_allocate(COUNT * sizeof *roots));
+    test_census();
     test_kinds();
     test_roots();
     test_burst_of_handles();
@@ -584,10 +476,16 @@ int main(void)
     test_finalization();
     test_held_handles();
     test_owners();
-    test_threads();
-    test_stack_of_a_sleeper();
-    test_controls();
-    test_reuse_of_medium_objects();
-    test_heap_limit();
+    test_anchors();
+    test_generations();
+    test_marking_without_memory();
+}
+
+int main(void)
+{
+    REQUIRE(gc_start(NULL, NULL));
+    gc_set_worker_count(0);
+    describe_classes();
+    run_registered(&reporting_hooks, run_tests, NULL);
     return check_finish();
 }

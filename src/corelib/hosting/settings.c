@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #define UNSET UINT64_MAX
 
@@ -93,6 +94,13 @@ static bool parse_number(const char *text, int radix, uint64_t *number)
     return !*end && !errno && !strchr(text, '-');
 }
 
+static bool forbids_background_collection(const corelib_property *properties, size_t count)
+{
+    const char *text = corelib_variable_find("gcConcurrent");
+    if (!text) text = corelib_property_find(properties, count, "System.GC.Concurrent");
+    return text && (strcmp(text, "0") == 0 || strcasecmp(text, "false") == 0);
+}
+
 bool corelib_configure_heap(const corelib_property *properties, size_t count, base_error *error)
 {
     static const struct {
@@ -123,6 +131,7 @@ bool corelib_configure_heap(const corelib_property *properties, size_t count, ba
             return base_fail(error, BASE_ERROR_ARGUMENT, "%s is '%s', not a whole number",
                              settings[i].property, text);
     }
+    if (forbids_background_collection(properties, count)) gc_set_worker_count(0);
     uint64_t limit = choose_limit(&configured);
     if (limit) gc_set_heap_limit(limit);
     return true;

@@ -1,5 +1,5 @@
-/* System.GC and GCSettings. The heap has no generations: every collection is a full one and counts for each
- * of .NET's three, and every object is in the first. */
+/* System.GC and GCSettings. The heap has two generations. Young objects are .NET's generation 0 and old ones
+ * its 2, so collecting 1, which holds the survivors on .NET, takes a major collection. */
 #include "corelib/corelib.h"
 
 #include "corelib/hosting/settings.h"
@@ -20,6 +20,8 @@ enum {
     COLLECT_AGGRESSIVE = 0x10,
 
     LATENCY_BATCH = 0,
+    LATENCY_INTERACTIVE = 1,
+    LATENCY_UNSET = -1,
     LATENCY_NO_GC_REGION = 4,
     COMPACTION_DEFAULT = 1,
     NOTIFICATION_NOT_APPLICABLE = 4,
@@ -39,7 +41,7 @@ typedef enum region_state {
 
 static region_state region = REGION_NONE;
 /* Both modes are hints, which are kept and change nothing. */
-static int32_t latency_mode = LATENCY_BATCH;
+static int32_t latency_mode = LATENCY_UNSET;
 static int32_t compaction_mode = COMPACTION_DEFAULT;
 
 static gc_statistics statistics(void)
@@ -57,14 +59,17 @@ static uint64_t available_bytes(void)
 
 /* ---- Collecting ---- */
 
-static void collect(int32_t generation BASE_UNUSED, int32_t mode, bool is_memory_low)
+static void collect(int32_t generation, int32_t mode, bool is_memory_low)
 {
     if (mode & COLLECT_OPTIMIZED) return; /* That mode leaves the choice to the collector. */
     if (gc_end_hold_for()) BASE_STORE_RELEASE(&region, REGION_INDUCED);
     BASE_STORE_RELAXED(&compaction_mode, COMPACTION_DEFAULT);
     vm_thread_scrub(vm_thread_current());
-    tier_with_collectible_code_at_rest(mode & COLLECT_AGGRESSIVE || is_memory_low ? gc_collect_and_shrink
-                                                                                  : gc_collect);
+    if (generation == 0)
+        gc_collect_young();
+    else
+        tier_with_collectible_code_at_rest(mode & COLLECT_AGGRESSIVE || is_memory_low ? gc_collect_and_shrink
+                                                                                      : gc_collect);
 }
 
 static int32_t start_region(int64_t bytes, corelib_bool knows_large_bytes BASE_UNUSED,
@@ -89,7 +94,7 @@ static void add_pressure(uint64_t bytes)
     gc_add_pressure(bytes);
 }
 
-/* Pressure counts only until the next collection, and roots need no announcing. */
+/* Pressure counts only until the next major collection, and roots need no announcing. */
 static void ignore(uintptr_t argument BASE_UNUSED)
 {
 }
@@ -114,14 +119,15 @@ static uint64_t segment_size(void)
     return 1 << 20;
 }
 
-static int32_t generation_of(obj_object *object BASE_UNUSED)
+static int32_t generation_of(obj_object *object)
 {
-    return 0;
+    return gc_is_old(object) ? MAX_GENERATION : 0;
 }
 
 static int32_t collection_count(int32_t generation, int32_t counts_special)
 {
-    return generation <= MAX_GENERATION && !counts_special ? (int32_t)gc_collection_count() : 0;
+    if (generation > MAX_GENERATION || counts_special) return 0;
+    return (int32_t)(generation ? statistics().major_collections : gc_collection_count());
 }
 
 static uint64_t used_bytes(void)
@@ -131,7 +137,9 @@ static uint64_t used_bytes(void)
 
 static uint64_t generation_size(int32_t generation)
 {
-    return generation == 0 ? used_bytes() : 0;
+    gc_statistics now = statistics();
+    uint64_t old = BASE_MIN(now.old_bytes, now.used_bytes);
+    return generation == 0 ? now.used_bytes - old : generation == MAX_GENERATION ? old : 0;
 }
 
 static uint64_t allocated_bytes(void)
@@ -188,7 +196,7 @@ static void list_configuration(void *context, configuration_callback *report)
 {
     const int32_t integer = 0, boolean = 2;
     report(context, "ServerGC", "System.GC.Server", boolean, false);
-    report(context, "ConcurrentGC", "System.GC.Concurrent", boolean, false);
+    report(context, "ConcurrentGC", "System.GC.Concurrent", boolean, gc_has_workers());
     report(context, "GCHeapHardLimit", "System.GC.HeapHardLimit", integer, statistics().limit_bytes);
 }
 
@@ -206,8 +214,9 @@ static int32_t no_notification(int32_t milliseconds BASE_UNUSED)
 
 static int32_t get_latency_mode(void)
 {
-    return BASE_LOAD_ACQUIRE(&region) == REGION_OPEN ? LATENCY_NO_GC_REGION
-                                                     : BASE_LOAD_RELAXED(&latency_mode);
+    if (BASE_LOAD_ACQUIRE(&region) == REGION_OPEN) return LATENCY_NO_GC_REGION;
+    int32_t mode = BASE_LOAD_RELAXED(&latency_mode);
+    return mode != LATENCY_UNSET ? mode : gc_has_workers() ? LATENCY_INTERACTIVE : LATENCY_BATCH;
 }
 
 /* Returns whether a no-GC region forbids it. */
@@ -242,7 +251,7 @@ const vm_routine corelib_gc_routines[] = {
 
     VM_ROUTINE(GC "::GetMaxGeneration", max_generation, VM_ROUTINE_PURE),
     VM_ROUTINE(GC "::GetSegmentSize", segment_size, VM_ROUTINE_PURE),
-    VM_ROUTINE(GC "::GetGenerationInternal", generation_of, VM_ROUTINE_PURE),
+    VM_ROUTINE(GC "::GetGenerationInternal", generation_of, VM_ROUTINE_LEAF),
     VM_ROUTINE(GC "::_CollectionCount", collection_count, VM_ROUTINE_LEAF),
     VM_ROUTINE("GCInterface_GetTotalMemory", used_bytes, 0),
     VM_ROUTINE(GC "::GetGenerationSize", generation_size, 0),
@@ -264,7 +273,7 @@ const vm_routine corelib_gc_routines[] = {
     VM_ROUTINE("GCInterface_WaitForFullGCApproach", no_notification, VM_ROUTINE_PURE),
     VM_ROUTINE("GCInterface_WaitForFullGCComplete", no_notification, VM_ROUTINE_PURE),
     VM_REFUSED("GCInterface_EnableNoGCRegionCallback", "a no-GC region has no callback"),
-    VM_REFUSED("GCInterface_GetGenerationBudget", "the heap has no generations"),
+    VM_REFUSED("GCInterface_GetGenerationBudget", "it serves only event counters"),
     VM_REFUSED(GC "::GetLastGCPercentTimeInGC", "it serves only event counters"),
     VM_REFUSED("GCInterface_RegisterFrozenSegment", "the heap has no segments"),
     VM_REFUSED("GCInterface_UnregisterFrozenSegment", "the heap has no segments"),

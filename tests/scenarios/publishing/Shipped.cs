@@ -16,9 +16,9 @@ static class Shipped
 #if UPDATE
         Console.WriteLine(System.Text.RegularExpressions.Regex.Replace("update 2", "[0-9]", "two"));
 #endif
-        // Whatever is mapped from a .NET installation, or is the system's collector or libffi, would be missed.
+        // Whatever is mapped from a .NET installation, or is the system's libffi, would be missed.
         foreach (string line in File.ReadLines("/proc/self/maps"))
-            if (line.Contains(".dll") || line.Contains("libSystem.") || line.Contains("libgc.") || line.Contains("libffi."))
+            if (line.Contains(".dll") || line.Contains("libSystem.") || line.Contains("libffi."))
                 if (!line.Contains(AppContext.BaseDirectory)) Console.WriteLine($"from outside: {line}");
         return 3;
     }
