@@ -85,7 +85,7 @@ def test_an_app_runs_and_is_published(work):
     assert refused.status and "error : graft: --keep: there is no assembly Absent" in refused.stdout, refused
 
 
-def test_an_engines_export_gets_grafts_libraries(work):
+def test_a_self_contained_export_and_app(work):
     properties = (
         "<EnableDynamicLoading>true</EnableDynamicLoading><AllowUnsafeBlocks>true</AllowUnsafeBlocks>"
     )
@@ -93,5 +93,14 @@ def test_an_engines_export_gets_grafts_libraries(work):
     export = "--use-current-runtime", "--self-contained", "-o", work / "export"
     sdk(folder, "publish", *export).require_success("dotnet publish")
     assert not interprets_the_game(work / "export/libhostfxr.so", "godot_export", work / "export")
+    assert "/Part.dll" in next(folder.glob("obj/**/request.txt")).read_text().splitlines()[0]
+    assert not any(work.glob("export/*clrjit*")) and not any(work.glob("export/*.build"))
+
+    # The same packages serve a self-contained app.
+    app = *export[:-1], work / "dist", "-c", "Debug", "-p:OutputType=Exe", "-p:GraftAot=false"
+    assert "warning" not in sdk(folder, "publish", *app).require_success("dotnet publish").stdout
+    assert (work / "dist/shared/LICENSE.txt").exists() and not any(work.glob("dist/System.*"))
+    assert process.run([native.no_jit_launcher(), work / "dist/Game", "one"]).stdout.startswith("one\n")
+
     refused = sdk(folder, "publish", *export, "--no-build", "-p:PublishTrimmed=true")
     assert refused.status and "GRAFT002: Graft cannot publish with PublishTrimmed" in refused.stdout, refused
