@@ -10,6 +10,7 @@
 #include "base/system.h"
 #include "metadata/manifest.h"
 #include "metadata/validate.h"
+#include "vm/loader/replacement.h"
 
 #include <string.h>
 
@@ -68,6 +69,12 @@ static watched *file_of(graft_watcher *self, vm_assembly *assembly, obj_object *
     return NULL;
 }
 
+/* Where an installed update runs, the shipped file is no newer build: taking it would undo the update. */
+static bool is_watched(const vm_assembly *assembly)
+{
+    return assembly->path && !assembly->is_framework && vm_replacement_for(assembly->path) == assembly->path;
+}
+
 /* Says whether any file has changed since the last look. One that is new to the list has. */
 static BASE_NOINLINE bool look(graft_watcher *self)
 {
@@ -76,8 +83,7 @@ static BASE_NOINLINE bool look(graft_watcher *self)
     for (vm_context_walk walk = {0}; vm_context_next(&walk);) {
         for (vm_assembly *assembly = BASE_LOAD_ACQUIRE(&walk.context->assemblies); assembly;
              assembly = BASE_LOAD_ACQUIRE(&assembly->next)) {
-            watched *file =
-                assembly->path && !assembly->is_framework ? file_of(self, assembly, walk.owner) : NULL;
+            watched *file = is_watched(assembly) ? file_of(self, assembly, walk.owner) : NULL;
             base_file_status status = {0};
             if (!file) continue;
             base_file_get_status(assembly->path, &status);

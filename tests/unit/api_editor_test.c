@@ -1,7 +1,9 @@
 /* What an editor or an engine asks of graft.h: lists, attributes, and the less plain calls. */
+#include "base/file.h"
 #include "base/memory.h"
 #include "check.h"
 #include "graft.h"
+#include "vm/loader/replacement.h"
 
 #include <threads.h>
 
@@ -294,6 +296,15 @@ static void bears_odd_types(void)
     }
 }
 
+static void lists_an_emitted_type(void)
+{
+    graft_type *emitted = require(graft_type_from_object(call(calls("Emit"), NULL, 0).object, &error));
+    graft_list *fields = graft_type_fields(emitted, &error);
+    CHECK_EQUAL(read_field(item_in(fields, "Second")->field, NULL).i32, 2);
+    CHECK_STRING(text_of_list(fields), "First:System.String:p Second:System.Int32:psr ");
+    CHECK_STRING(text_of_list(graft_type_methods(emitted, &error)), ".ctor:System.Void:p ");
+}
+
 static void reads_attributes(void)
 {
     graft_list *list = graft_type_properties(type("Sample.Guard"), &error);
@@ -557,6 +568,24 @@ static void lets_code_unload(void)
     graft_weak_release(NULL);
 }
 
+static void leaves_updates_alone(void)
+{
+    build("GRAFT_TEST_ASSEMBLY", "shipped.dll", 0);
+    build("GRAFT_TEST_PATCH", "update.dll", 0);
+    vm_replacement update = {base_path_absolute("shipped.dll"), base_path_absolute("update.dll")};
+    REQUIRE(vm_replacements_set(&update, 1, NULL));
+    graft_context *context = require(graft_context_create(runtime, "updated", &error));
+    graft_assembly *updated = require(graft_context_load_file(context, update.path, &error));
+    graft_report *report;
+    build("GRAFT_TEST_PATCH", WATCHED, 0);
+    CHECK_EQUAL(await_watcher(&report), GRAFT_OK);
+    CHECK_CONTAINS(text_of_list(graft_assembly_types(updated, &error)), "Sample.Trap");
+    graft_report_free(report);
+    graft_context_release(context);
+    base_free((void *)update.path);
+    base_free((void *)update.file);
+}
+
 static void outlives_the_runtime(void)
 {
     graft_type *guard = type("Sample.Guard");
@@ -576,6 +605,7 @@ int main(void)
     lists_members();
     uses_what_it_lists();
     bears_odd_types();
+    lists_an_emitted_type();
     reads_attributes();
     lists_without_memory();
     calls_generic_methods();
@@ -584,6 +614,7 @@ int main(void)
     calls_delegates();
     follows_patches();
     lets_code_unload();
+    leaves_updates_alone();
     outlives_the_runtime();
     return check_finish();
 }

@@ -1,5 +1,7 @@
 using System;
 using System.Collections.Generic;
+using System.Reflection;
+using System.Reflection.Emit;
 using System.Runtime.InteropServices;
 
 [assembly: Sample.Note("on the assembly")]
@@ -103,6 +105,16 @@ public static class Calls
 
     public static Type[] OddTypes() =>
         [typeof(int).MakeByRefType(), typeof(int).MakePointerType(), typeof(List<>).GetGenericArguments()[0], typeof(void), typeof(int[,]), typeof(List<>)];
+
+    public static Type Emit()
+    {
+        ModuleBuilder module = AssemblyBuilder.DefineDynamicAssembly(new("Emitted"), AssemblyBuilderAccess.Run).DefineDynamicModule("Emitted");
+        TypeBuilder type = module.DefineType("Emitted"), other = module.DefineType("Unfinished");
+        type.DefineField("First", typeof(string), FieldAttributes.Public);
+        other.DefineField("Between", typeof(long), FieldAttributes.Public);
+        type.DefineField("Second", typeof(int), FieldAttributes.Public | FieldAttributes.Static | FieldAttributes.Literal).SetConstant(2);
+        return type.CreateType();
+    }
 
     [UnmanagedCallersOnly]
 #if V2
