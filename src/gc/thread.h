@@ -109,6 +109,11 @@ BASE_INLINE void gc_come_inside(gc_thread *thread)
  * pass GC_FRAME_END(), for the whole of the calling function's frame. */
 #define GC_FRAME_END() __builtin_dwarf_cfa()
 
+/* GCC does not see that gc_leave always unlinks the segment. */
+#pragma GCC diagnostic push
+#if __GNUC__ >= 12
+#pragma GCC diagnostic ignored "-Wdangling-pointer"
+#endif
 BASE_INLINE void gc_enter(gc_thread *thread, gc_segment *segment, const void *high)
 {
     segment->thread = NULL;
@@ -117,6 +122,7 @@ BASE_INLINE void gc_enter(gc_thread *thread, gc_segment *segment, const void *hi
     *segment = (gc_segment){thread, thread->segment, high, high};
     thread->segment = segment;
 }
+#pragma GCC diagnostic pop
 
 BASE_INLINE void gc_leave(gc_segment *segment)
 {
