@@ -42,7 +42,8 @@ typedef struct graft_updates_options {
 GRAFT_API graft_updates *graft_updates_open(const graft_updates_options *options, graft_error *error);
 
 /* Chooses the version that this process runs, checks its files, and has Graft read them in place of the
- * shipped ones. Call it once, before any of the app's DLLs is loaded.
+ * shipped ones. Call it once, before any of the app's DLLs is loaded. To start sooner, do so on another
+ * thread while the runtime is being created.
  *
  * A version that is damaged, or has failed two launches, is rolled back here. No trouble with the data folder
  * fails the call: an earlier version runs, and the status has a warning. If it does fail, version 0 runs. */

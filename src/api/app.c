@@ -85,14 +85,16 @@ static bool open_folder(base_arena *arena, void *context, base_error *error)
     app->directory = base_scratch_keep(arena, base_path_directory(path));
 
     app_config config = {.arena = arena};
+    if (!app_config_read(&config, app_config_path(arena, path), app->options.framework_directory, error) ||
+        !create_runtime(app, &config))
+        return false;
+
+    /* Not before: this is where a launcher waits for the check of an installed update. */
     app_deps deps = {.arena = arena};
     const char *deps_path = app_deps_path(arena, path);
-    bool has_deps = base_file_exists(vm_replacement_for(deps_path));
-    if (!app_config_read(&config, app_config_path(arena, path), app->options.framework_directory, error) ||
-        (has_deps && !app_deps_read(&deps, deps_path, error)))
-        return false;
-    if (!create_runtime(app, &config) ||
-        !(has_deps ? add_platform_assets(app, &deps) : add_native_folders(app)))
+    if (base_file_exists(vm_replacement_for(deps_path))
+            ? !app_deps_read(&deps, deps_path, error) || !add_platform_assets(app, &deps)
+            : !add_native_folders(app))
         return false;
     if (!app->assembly) return true;
     *app->assembly = graft_assembly_load_file(app->runtime, path, app->error);

@@ -19,7 +19,8 @@ typedef struct finder {
     base_arena *arena;
     const char *build; /* The app's folder. */
     bool is_self_contained;
-    bool is_sound; /* Each fault is reported, and the search goes on. */
+    bool ships_symbols; /* The app's own PDB shipped. */
+    bool is_sound;      /* Each fault is reported, and the search goes on. */
 } finder;
 
 typedef BASE_VECTOR(const char *) name_list;
@@ -96,6 +97,11 @@ static void add_if_there(finder *self, const char *source, const char *name)
 
 /* ---- Assemblies ---- */
 
+static bool has_shipped(const finder *self, const char *name)
+{
+    return base_file_exists(join(self, self->contents->shipped, name));
+}
+
 static bool is_shipped_as(const finder *self, const char *source, const char *name)
 {
     base_mapping built, shipped = {0};
@@ -140,11 +146,14 @@ static void add_assembly(finder *self, const char *source, const char *name)
     meta_close(image);
     if (strcasecmp(assembly, API_MANAGED_LIBRARY) == 0 || !add_file(self, source, name) || is_satellite)
         return;
-    if (has_machine_code && !is_shipped_as(self, source, name))
+    bool is_changed = !is_shipped_as(self, source, name);
+    if (has_machine_code && is_changed)
         REFUSE(self, "%s has machine code, which an update never ships: build it without ReadyToRun", source);
     BASE_LAST(self->contents->files).assembly = assembly;
-    add_if_there(self, TEXT(self, "%s.pdb", stem_of(self, source)),
-                 TEXT(self, "%s.pdb", stem_of(self, name)));
+    /* A studio that kept its symbols from players does not want an update to bring them. */
+    const char *symbols = TEXT(self, "%s.pdb", stem_of(self, name));
+    if (is_changed && (has_shipped(self, name) ? has_shipped(self, symbols) : self->ships_symbols))
+        add_if_there(self, TEXT(self, "%s.pdb", stem_of(self, source)), symbols);
     add_satellites(self, source, name, assembly);
 }
 
@@ -193,8 +202,7 @@ static void add_referenced(finder *self)
 static void add_rebuilt(finder *self, name_list built)
 {
     for (uint32_t i = 0; i < built.count; i++)
-        if (channel_name_ends_with(built.items[i], ".dll") &&
-            base_file_exists(join(self, self->contents->shipped, built.items[i])))
+        if (channel_name_ends_with(built.items[i], ".dll") && has_shipped(self, built.items[i]))
             add_built_assembly(self, built.items[i]);
 }
 
@@ -279,7 +287,7 @@ static void warn_of_libraries(finder *self, const char *folder)
         const char *name = TEXT(self, "%s%s", folder, names.items[i]),
                    *source = join(self, self->build, name);
         if (base_target_names_library(base_target_host(), name) && !tools_is_assembly(source) &&
-            base_file_exists(join(self, self->contents->shipped, name)) && !is_shipped_as(self, source, name))
+            has_shipped(self, name) && !is_shipped_as(self, source, name))
             tools_fail(
                 "warning: %s has changed, but an update ships no machine code: players keep the old one",
                 source);
@@ -312,12 +320,15 @@ bool tools_contents_find(tools_contents *contents, int count, char *const *paths
     const char *app = base_scratch_keep(self.arena, base_path_absolute(paths[0]));
     self.build = base_scratch_keep(self.arena, base_path_directory(app));
     self.is_self_contained = base_file_exists(join(&self, self.build, "System.Private.CoreLib.dll"));
+    self.ships_symbols = has_shipped(&self, TEXT(&self, "%s.pdb", stem_of(&self, base_path_name(app))));
     add_assembly(&self, paths[0], base_path_name(app));
     if (!self.is_sound) return false;
 
     const char *settings[] = {app_config_path(self.arena, app), app_deps_path(self.arena, app)};
+    /* A host of the studio's own that shipped without them has no use for them. */
     for (size_t i = 0; i < BASE_COUNT(settings); i++)
-        add_if_there(&self, settings[i], base_path_name(settings[i]));
+        if (has_shipped(&self, APP_BUNDLE_MANIFEST) || has_shipped(&self, base_path_name(settings[i])))
+            add_if_there(&self, settings[i], base_path_name(settings[i]));
     if (!add_packages(&self, settings[1], error)) return false;
     for (int i = 1; i < count; i++)
         add_named(&self, paths[i]);

@@ -4,6 +4,7 @@
 #include "tools/keys.h"
 #include "tools/report.h"
 
+#include "api/api.h"
 #include "app/config.h"
 #include "update/channel/delta.h"
 #include "update/channel/writer.h"
@@ -135,7 +136,8 @@ static bool compare_files(packer *self, base_error *error)
            tools_fail("the changed files together are over the limit of %d MB", CHANNEL_MAX_TOTAL_SIZE >> 20);
 }
 
-/* The runtime starts as a player's would, under the update's settings. */
+/* The runtime starts as a player's would, under the update's settings and with the Graft.Runtime.dll that
+ * shipped, which may lack what this tool's has. */
 static bool check(packer *self)
 {
     BASE_VECTOR(char *) assemblies = {0};
@@ -148,6 +150,10 @@ static bool check(packer *self)
             BASE_PUSH(self->arena, settings,
                       (graft_replacement){tools_bundle_path(&self->folder, file->name), file->source});
     }
+    const char *shipped = tools_bundle_path(&self->folder, API_MANAGED_LIBRARY ".dll");
+    char *own = base_file_exists(shipped) ? api_find_companion(API_MANAGED_LIBRARY ".dll") : NULL;
+    if (own)
+        BASE_PUSH(self->arena, settings, (graft_replacement){base_scratch_keep(self->arena, own), shipped});
     graft_error error;
     if (graft_files_replace(settings.items, settings.count, &error)) return tools_fail("%s", error.message);
     graft_options options = self->options->runtime;
@@ -240,9 +246,14 @@ static void describe_native(const packer *self)
 
     /* A method of a DLL that is kept may have inlined one that changed. */
     size_t all_compiled = 0, all_usable = 0;
-    for (uint32_t i = 0; i < self->contents.files.count; i++) {
-        const char *name = self->contents.files.items[i].assembly;
-        graft_assembly *assembly = name ? graft_assembly_find(self->runtime, name, NULL) : NULL;
+    for (uint32_t i = 0; i < self->folder.files.count; i++) {
+        const char *name = self->folder.files.items[i].name;
+        if (!channel_name_ends_with(name, ".dll") ||
+            (strchr(name, '/') && !base_after_prefix(name, "runtimes/")))
+            continue;
+        name = base_path_name(name);
+        const char *simple_name = TEXT(self, "%.*s", (int)(base_path_extension(name) - name), name);
+        graft_assembly *assembly = graft_assembly_find(self->runtime, simple_name, NULL);
         size_t compiled, usable;
         if (!assembly || graft_module_survey(module, assembly, &compiled, &usable, NULL)) continue;
         all_compiled += compiled;

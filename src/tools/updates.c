@@ -2,9 +2,10 @@
 #include "tools/bundle.h"
 #include "tools/report.h"
 
+#include "app/config.h"
 #include "base/file.h"
-#include "graft_updates.h"
-#include "update/channel/format.h"
+#include "update/channel/updates.h"
+#include "vm/loader/replacement.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -22,36 +23,85 @@ static graft_updates *open_for(const tools_bundle *bundle, graft_error *error)
 
 /* ---- The launcher ---- */
 
-static graft_updates *launched;
+/* Hashing a megabyte takes half as long as starting the runtime, so a thread does the one
+ * while the main thread does the other. The runtime waits when it first asks for one of the app's files. */
+static struct {
+    graft_updates *updates;
+    char *settings; /* The name of the runtimeconfig.json, if the shipped one is read without waiting. */
+    graft_error error;
+
+    base_mutex mutex; /* Guards the rest. */
+    bool is_pending, has_thread;
+    base_thread thread;
+} launch = {.mutex = BASE_MUTEX_INIT};
+
+static void choose_version(void *unused BASE_UNUSED)
+{
+    channel_launch_without(launch.updates, launch.settings, &launch.error);
+}
+
+static void finish_choosing(void)
+{
+    base_mutex_lock(&launch.mutex);
+    if (launch.is_pending) {
+        if (launch.has_thread) base_thread_join(&launch.thread);
+        vm_replacements_await(NULL);
+        graft_updates_status status;
+        graft_updates_get_status(launch.updates, &status, sizeof status);
+        if (launch.error.status)
+            tools_fail("warning: no update can run this time: %s", launch.error.message);
+        else if (*status.warning)
+            tools_fail("warning: %s", status.warning);
+    }
+    launch.is_pending = false;
+    base_mutex_unlock(&launch.mutex);
+}
+
+static void wait_for_file(const char *path)
+{
+    if (strcmp(base_path_name(path), launch.settings) != 0) finish_choosing();
+}
+
+/* The runtime cannot start before its settings are known, so a version that has its own is chosen first. */
+static bool start_choosing(const tools_bundle *bundle)
+{
+    const char *settings = app_config_path(bundle->arena, bundle->app);
+    channel_state state = channel_known_state(launch.updates);
+    if (!channel_state_next(&state) || channel_store_carries(&launch.updates->store, &state, settings))
+        return false;
+    launch.settings = base_copy_string(settings);
+    launch.has_thread = launch.settings && base_thread_start(&launch.thread, choose_version, NULL, 0, NULL);
+    if (launch.has_thread) vm_replacements_await(wait_for_file);
+    return launch.has_thread;
+}
 
 void tools_updates_launch(const tools_bundle *bundle)
 {
     if (!bundle->updates.keys.count) return;
-    graft_error error;
-    launched = open_for(bundle, &error);
-    if (!launched || graft_updates_launch(launched, &error)) {
-        tools_fail("warning: no update can run this time: %s", error.message);
-        return;
-    }
-    graft_updates_status status;
-    graft_updates_get_status(launched, &status, sizeof status);
-    if (*status.warning) tools_fail("warning: %s", status.warning);
+    launch.is_pending = true;
+    launch.updates = open_for(bundle, &launch.error);
+    if (launch.updates && start_choosing(bundle)) return;
+    if (launch.updates) choose_version(NULL);
+    finish_choosing();
 }
 
 bool tools_updates_attach(graft_runtime *runtime)
 {
+    finish_choosing();
     graft_error error;
-    return !launched || !graft_updates_attach(launched, runtime, &error) || tools_fail("%s", error.message);
+    return !launch.updates || !graft_updates_attach(launch.updates, runtime, &error) ||
+           tools_fail("%s", error.message);
 }
 
 void tools_updates_note_failure(const char *text)
 {
-    graft_updates_note_failure(launched, text);
+    graft_updates_note_failure(launch.updates, text);
 }
 
 void tools_updates_exit(int status)
 {
-    graft_updates_close(launched, status);
+    finish_choosing();
+    graft_updates_close(launch.updates, status);
 }
 
 /* ---- graft install ---- */

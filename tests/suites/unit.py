@@ -18,7 +18,8 @@ def check(source: Path, work: Path) -> None:
             env["GRAFT_TEST_PATCH"] = str(
                 dotnet.compile_cs(source.with_suffix(".cs"), library=True, defines=["V2"])
             )
-    process.run([graft.product(f"tests/{source.stem}")], cwd=work, env=env).require_success(source.name)
+    program = graft.product(f"tests/{source.stem}")
+    process.run([program], cwd=work, env=env, timeout=600).require_success(source.name)
 
 
 def cases(_: Selection) -> Iterator[Case]:

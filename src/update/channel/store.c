@@ -84,6 +84,7 @@ static void lose(channel_visit *visit, uint64_t version, base_error *damage)
 
 typedef struct launcher {
     channel_launch *launch;
+    const char *already_read;
     opening opening;
     base_error no_lock; /* Why the visit has none. */
 } launcher;
@@ -94,6 +95,14 @@ static void warn_of_rollback(const channel_visit *visit, channel_launch *launch)
               visit->state.rolled_back, visit->state.reason);
 }
 
+static bool is_in_time(const launcher *self, base_error *error)
+{
+    return !self->already_read ||
+           !channel_find_carried(&self->opening.version->manifest, self->already_read) ||
+           base_fail(error, BASE_ERROR_INVALID_OPERATION, "it was installed after %s had been read",
+                     self->already_read);
+}
+
 static bool try_version(channel_visit *visit, launcher *self, uint64_t version)
 {
     if (!version) return false;
@@ -102,7 +111,7 @@ static bool try_version(channel_visit *visit, launcher *self, uint64_t version)
     /* Without a mark, a version that crashes would be launched for ever. */
     bool needs_mark = version == visit->state.trial;
     bool is_chosen = (!needs_mark || visit->lock.is_held) &&
-                     open_version(visit, version, &self->opening, &cause) &&
+                     open_version(visit, version, &self->opening, &cause) && is_in_time(self, &cause) &&
                      (!needs_mark || channel_visit_mark(visit, version, &launch->mark, &cause));
     launch->version = end_opening(&self->opening, is_chosen);
     if (is_chosen) return true;
@@ -136,11 +145,12 @@ static bool launch_from(channel_visit *visit, void *context, base_error *error)
     return true;
 }
 
-void channel_store_launch(const channel_store *store, channel_launch *launch, channel_state *state)
+void channel_store_launch(const channel_store *store, const char *already_read, channel_launch *launch,
+                          channel_state *state)
 {
     *launch = (channel_launch){0};
     if (!store->root) return;
-    launcher self = {.launch = launch};
+    launcher self = {.launch = launch, .already_read = already_read};
     base_error cause;
     if (!channel_visit_store(store, launch_from, &self, state, &cause) && !launch->version)
         base_fail(&launch->warning, cause.kind, "no update can run this time: %s", cause.message);
@@ -157,6 +167,29 @@ static bool peek(channel_visit *visit, void *context BASE_UNUSED, base_error *er
 void channel_store_peek(const channel_store *store, channel_state *state)
 {
     if (store->root) channel_visit_store(store, peek, NULL, state, NULL);
+}
+
+typedef struct file_search {
+    const channel_state *state;
+    const char *name;
+} file_search;
+
+static bool lacks_file(channel_visit *visit, void *context, base_error *error BASE_UNUSED)
+{
+    const file_search *self = context;
+    const uint64_t versions[] = {self->state->trial, self->state->good};
+    for (size_t i = 0; i < BASE_COUNT(versions); i++) {
+        if (!versions[i]) continue;
+        const char *files =
+            channel_join(visit->arena, channel_visit_version_path(visit, versions[i]), CHANNEL_FILES_FOLDER);
+        if (base_path_is_taken(channel_join(visit->arena, files, self->name))) return false;
+    }
+    return true;
+}
+
+bool channel_store_carries(const channel_store *store, const channel_state *state, const char *name)
+{
+    return !channel_visit_store(store, lacks_file, &(file_search){state, name}, NULL, NULL);
 }
 
 typedef struct confirmation {

@@ -58,8 +58,12 @@ typedef struct channel_launch {
 
 /* Without the lock, and so without rolling anything back. */
 void channel_store_peek(const channel_store *store, channel_state *state);
-/* It cannot fail: at worst it chooses the shipped build. */
-void channel_store_launch(const channel_store *store, channel_launch *launch, channel_state *state);
+/* Whether either version that the state names has its own copy of that file. It takes no lock. */
+bool channel_store_carries(const channel_store *store, const channel_state *state, const char *name);
+/* It cannot fail: at worst it chooses the shipped build. It passes over a version that has its own copy of
+ * `already_read`, which may be NULL. */
+void channel_store_launch(const channel_store *store, const char *already_read, channel_launch *launch,
+                          channel_state *state);
 bool channel_store_install(const channel_store *store, const void *bytes, size_t size, channel_state *state,
                            base_error *error);
 bool channel_store_confirm(const channel_store *store, uint64_t version, channel_state *state,

@@ -201,9 +201,8 @@ bool channel_replace_files(const channel_store *store, const channel_version *ve
     return base_with_scratch(replace_files, &(replacer){store, version}, error);
 }
 
-graft_status graft_updates_launch(graft_updates *updates, graft_error *error)
+graft_status channel_launch_without(graft_updates *updates, const char *already_read, graft_error *error)
 {
-    if (!updates) return channel_fail_for_null(error, __func__);
     base_error cause;
     base_mutex_lock(&updates->mutex);
     bool is_again = updates->has_launched;
@@ -216,7 +215,7 @@ graft_status graft_updates_launch(graft_updates *updates, graft_error *error)
 
     channel_launch launch;
     channel_state state = channel_known_state(updates);
-    channel_store_launch(&updates->store, &launch, &state);
+    channel_store_launch(&updates->store, already_read, &launch, &state);
     if (launch.version && !channel_replace_files(&updates->store, launch.version, &cause)) {
         channel_mark_remove(&launch.mark);
         channel_version_free(launch.version);
@@ -233,6 +232,11 @@ graft_status graft_updates_launch(graft_updates *updates, graft_error *error)
     if (launch.version && launch.mark.path)
         channel_trial_start(updates, launch.version->manifest.version, launch.mark);
     return GRAFT_OK;
+}
+
+graft_status graft_updates_launch(graft_updates *updates, graft_error *error)
+{
+    return updates ? channel_launch_without(updates, NULL, error) : channel_fail_for_null(error, __func__);
 }
 
 /* ---- Installing and asking ---- */

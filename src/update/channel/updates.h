@@ -50,6 +50,8 @@ graft_status channel_fail_for_null(graft_error *error, const char *function);
 
 channel_state channel_known_state(graft_updates *updates);
 void channel_learn_state(graft_updates *updates, const channel_state *state);
+/* graft_updates_launch, for a process that goes by the shipped copy of one file: see channel_store_launch. */
+graft_status channel_launch_without(graft_updates *updates, const char *already_read, graft_error *error);
 /* Has the runtime read this version's files. */
 bool channel_replace_files(const channel_store *store, const channel_version *version, base_error *error);
 /* For base_free. NULL when out of memory. The version is NULL for the shipped build. */

@@ -14,6 +14,12 @@ typedef struct replacement_list {
 } replacement_list;
 
 static replacement_list *latest;
+static void (*waiter)(const char *path);
+
+void vm_replacements_await(void (*wait)(const char *path))
+{
+    BASE_STORE_RELEASE(&waiter, wait);
+}
 
 bool vm_replacements_set(const vm_replacement *list, size_t count, base_error *error)
 {
@@ -54,6 +60,8 @@ static bool is_same_place(const char *first, const char *second)
 
 const char *vm_replacement_for(const char *path)
 {
+    void (*wait)(const char *) = BASE_LOAD_ACQUIRE(&waiter);
+    if (wait) wait(path);
     const replacement_list *list = BASE_LOAD_ACQUIRE(&latest);
     for (size_t i = 0; list && i < list->count; i++)
         if (is_same_place(path, list->items[i].path)) return list->items[i].file;

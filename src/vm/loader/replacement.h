@@ -17,6 +17,10 @@ typedef struct vm_replacement {
 /* Copies the list, which takes the place of the last one as a whole. */
 bool vm_replacements_set(const vm_replacement *list, size_t count, base_error *error);
 
+/* For a list that another thread is still making. Until this is called with NULL, each lookup first calls
+ * `wait`, which returns once the list is set, or if it cannot have that path. */
+void vm_replacements_await(void (*wait)(const char *path));
+
 /* The file to read for this path. */
 const char *vm_replacement_for(const char *path);
 /* The path that this file stands for, or stood for in an earlier list. */

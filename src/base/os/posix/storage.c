@@ -92,17 +92,29 @@ static bool is_still_at(int descriptor, const char *path)
            opened.st_ino == named.st_ino;
 }
 
+/* Returns a descriptor, or -1. */
+static int open_to_lock(const char *path, base_lock_mode mode)
+{
+    /* NFS gives an exclusive lock only on a file that is open for writing. */
+    int flags = O_CLOEXEC | O_NONBLOCK, access = mode == BASE_LOCK_SHARED ? O_RDONLY : O_RDWR;
+    int descriptor = open(path, flags | access | (mode == BASE_LOCK_CREATING ? O_CREAT : 0), 0666);
+    int code = errno;
+    if (descriptor < 0 && code != ENOENT && access == O_RDWR) descriptor = open(path, flags | O_RDONLY);
+    /* It stays open, and must not be taken for a standard stream that the process was started without. */
+    if (descriptor >= 0 && descriptor <= STDERR_FILENO) {
+        int low = descriptor;
+        descriptor = fcntl(low, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+        code = errno;
+        close(low);
+    }
+    errno = code;
+    return descriptor;
+}
+
 base_lock_result base_file_try_lock(const char *path, base_lock_mode mode, base_file_lock *lock,
                                     base_error *error)
 {
-    /* NFS gives an exclusive lock only on a file that is open for writing. */
-    int flags = O_CLOEXEC | O_NONBLOCK | (mode == BASE_LOCK_CREATING ? O_CREAT : 0);
-    int descriptor = open(path, flags | O_RDWR, 0666);
-    if (descriptor < 0 && errno != ENOENT) {
-        int code = errno;
-        descriptor = open(path, (flags & ~O_CREAT) | O_RDONLY);
-        errno = code;
-    }
+    int descriptor = open_to_lock(path, mode);
     int operation = (mode == BASE_LOCK_SHARED ? LOCK_SH : LOCK_EX) | LOCK_NB;
     int code = descriptor < 0 || flock(descriptor, operation) != 0 ? errno : 0;
     if (!code && is_still_at(descriptor, path)) {
