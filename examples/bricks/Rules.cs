@@ -1,12 +1,17 @@
 // The game's rules. Edit them while it runs: the score, the wall and the balls stay as they are.
 // UPDATE stands for such an edit. It changes bodies, and adds a field, a static and an override.
+// BROKEN adds a row that has no colour, and so crashes at the first frame.
 using System;
 using System.Numerics;
 using Engine;
 
 public sealed class Rules : Game
 {
+#if BROKEN
+    const int Rows = 8, Columns = 12;
+#else
     const int Rows = 7, Columns = 12;
+#endif
 
     protected override void BuildWall()
     {

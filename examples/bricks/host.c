@@ -1,10 +1,13 @@
 /* A game on SDL2. Its engine is C# that was compiled natively, and its rules are patched while it plays.
  *
  * With no arguments, play with the mouse: whenever Rules.dll is rebuilt, the running game becomes the new
- * one. With some, it plays itself: a number is so many frames, X.dll a patch, and X.bmp a screenshot. */
+ * one. With some, it plays itself: a number is so many frames, X.dll a patch, X.update a signed
+ * update to install, and X.bmp a screenshot. */
 #include <SDL.h>
 #include <graft.h>
+#include <graft_updates.h>
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
@@ -19,6 +22,7 @@ enum {
 
 static graft_error error;
 static graft_runtime *runtime;
+static graft_updates *updates;
 static graft_value game;
 static graft_method *autopilot, *step, *draw;
 
@@ -30,7 +34,50 @@ static void *require(void *result)
 {
     if (result) return result;
     (void)fprintf(stderr, "bricks: %s\n", error.status ? error.message : SDL_GetError());
+    graft_updates_note_failure(updates, error.message);
     exit(EXIT_FAILURE);
+}
+
+/* ---- Signed updates ---- */
+
+/* From here on, RULES means the latest version that works. */
+static void choose_version(void)
+{
+    /* A real game has its keys compiled in. The demo makes a new one each time. */
+    char *key = SDL_LoadFile("studio.pub", NULL);
+    graft_updates_options options = {.size = sizeof options,
+                                     .app = "bricks",
+                                     .shipped_directory = ".",
+                                     .keys = (const char *[]){key},
+                                     .key_count = key ? 1 : 0};
+    updates = require(graft_updates_open(&options, &error));
+    SDL_free(key);
+    if (graft_updates_launch(updates, &error)) require(NULL);
+
+    graft_updates_status status;
+    graft_updates_get_status(updates, &status, sizeof status);
+    if (*status.warning) printf("host: %s\n", status.warning);
+    if (status.running)
+        printf("host: launched version %" PRIu64 "%s\n", status.running,
+               status.is_on_trial ? ", on trial" : "");
+}
+
+/* The file stands for a download. An update that cannot go in live waits for the next launch. */
+static bool install(const char *path)
+{
+    size_t size;
+    uint64_t version = 0;
+    graft_error failure;
+    void *bytes = SDL_LoadFile(path, &size);
+    bool is_installed = bytes && graft_updates_install(updates, bytes, size, &version, &failure) == GRAFT_OK;
+    if (!is_installed)
+        (void)fprintf(stderr, "bricks: %s: %s\n", path, bytes ? failure.message : SDL_GetError());
+    else if (graft_updates_apply(updates, runtime, NULL, &failure) == GRAFT_OK)
+        printf("host: installed version %" PRIu64 ", and patched the running game\n", version);
+    else
+        printf("host: installed version %" PRIu64 " for the next launch. %s\n", version, failure.message);
+    SDL_free(bytes);
+    return is_installed;
 }
 
 /* ---- Graft ---- */
@@ -161,6 +208,8 @@ static bool follow(const char *word)
         play_itself(frames);
     else if (extension && SDL_strcmp(extension, ".bmp") == 0)
         take_screenshot(word);
+    else if (extension && SDL_strcmp(extension, ".update") == 0)
+        return install(word);
     else
         return patch(word);
     return true;
@@ -169,6 +218,7 @@ static bool follow(const char *word)
 int main(int count, char **words)
 {
     (void)setvbuf(stdout, NULL, _IOLBF, 0);
+    choose_version();
     start_game();
     open_window();
     bool is_well = true;
@@ -178,5 +228,7 @@ int main(int count, char **words)
     SDL_Quit();
     graft_object_release(game.object);
     graft_runtime_shutdown(runtime);
-    return is_well ? EXIT_SUCCESS : EXIT_FAILURE;
+    int status = is_well ? EXIT_SUCCESS : EXIT_FAILURE;
+    graft_updates_close(updates, status);
+    return status;
 }

@@ -68,6 +68,8 @@ def test_manual_quotes_the_examples(work):
 
 
 def test_header_suits_cpp(work):
-    (work / "host.cpp").write_text("#include <graft.h>\ngraft_options options = GRAFT_OPTIONS_INIT;\n")
+    (work / "host.cpp").write_text(
+        "#include <graft_updates.h>\ngraft_options options = GRAFT_OPTIONS_INIT;\n"
+    )
     strictly = ["-std=c++11", "-Wall", "-Wextra", "-pedantic", "-Werror", "-fsyntax-only"]
     process.run(["c++", *strictly, "-I", ROOT / "include", work / "host.cpp"]).require_success("c++")

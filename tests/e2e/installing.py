@@ -53,6 +53,23 @@ def test_pkg_config(work):
     expect_greeting(work / "static")
 
 
+def test_the_update_library_is_installed(work):
+    libraries = next(install(work).rglob("pkgconfig")).parent
+    env = {"PKG_CONFIG_PATH": str(libraries / "pkgconfig"), "LD_LIBRARY_PATH": str(libraries)}
+    source = work / "host.c"
+    source.write_text(
+        "#include <graft_updates.h>\nint main(void) { return graft_updates_open(0, 0) != 0; }\n"
+    )
+    for kind in "shared", "static":
+        flags = shlex.split(
+            succeed("pkg-config", f"--{kind}", "--cflags", "--libs", "graft-updates", env=env).stdout
+        )
+        archives = {"-lgraft": "-l:libgraft.a", "-lgraft-updates": "-l:libgraft-updates.a"}
+        flags = [archives.get(flag, flag) for flag in flags] if kind == "static" else flags
+        succeed(graft.setting("CMAKE_C_COMPILER"), "-o", work / kind, source, *flags)
+        succeed(work / kind, env=env)
+
+
 def test_cmake_package(work):
     prefix = install(work)
     compiler = graft.setting("CMAKE_C_COMPILER")
