@@ -212,6 +212,7 @@ static void write_variables(aot_writer *self)
                  self->name);
     else if (self->uses_frame)
         aot_line(self, "module_frame frame[1];");
+    if (self->uses_polled) aot_line(self, "const vm_thread *const polled = caller->thread;");
     if (self->uses_request) aot_line(self, "uint32_t request;");
     if (self->uses_held) aot_line(self, "module_word held;");
     for (uint32_t id = 0; id < function->variables.count; id++) {

@@ -1,7 +1,7 @@
 /* What the generated C is written in. Part of the module ABI: see module/abi.h.
  *
  * Integers are unsigned, so that they wrap. The code means what its IL means under any options of GCC or
- * Clang that it compiles with. The macros use a body's `caller`, `cells`, `frame` and `request`. */
+ * Clang that it compiles with. The macros use a body's `caller`, `cells`, `frame`, `polled` and `request`. */
 #ifndef GRAFT_AOT_PRELUDE_H
 #define GRAFT_AOT_PRELUDE_H
 
@@ -88,7 +88,7 @@ BIT_OPERATIONS(64, ll)
     ((uintptr_t)(address) < (uintptr_t)(thread)->native_stack_limit + (size))
 /* Each call reads the limit afresh, since a body starts with a load that acquires. */
 #define IS_PAST_LIMIT() ((uintptr_t)frame < (uintptr_t)frame->thread->native_poll_limit)
-#define IS_POLL_REQUESTED(thread) (*(volatile uint32_t *)&(thread)->poll_requests)
+#define IS_POLL_REQUESTED() BASE_IS_SET(polled, poll_requests)
 
 /* ---- Leaving it ---- */
 

@@ -2,7 +2,7 @@
  *
  * - What another thread may write is SHARED: read and written exactly once, whole, and as the IR says.
  * - Only variables whose address is not taken, and the parts of an object that never change, are plain C.
- * - The collector may look at the thread between any two instructions. See anchors.c for HOLD and SETTLE. */
+ * - The collector may look at the thread at any call or poll. See anchors.c for HOLD and SETTLE. */
 #ifndef GRAFT_AOT_PRELUDE_MEMORY_H
 #define GRAFT_AOT_PRELUDE_MEMORY_H
 

@@ -249,7 +249,10 @@ bool aot_write_control(aot_writer *self)
     case IR_CALL:
     case IR_CALL_VIRTUAL: write_call(self); break;
     case IR_CALL_NATIVE: write_native_call(self); break;
-    case IR_POLL: aot_poll_if(self, aot_format(self, "IS_POLL_REQUESTED(%s)", aot_thread(self))); break;
+    case IR_POLL:
+        self->uses_polled = true;
+        aot_poll_if(self, "IS_POLL_REQUESTED()");
+        break;
     case IR_JUMP: jump(self, self->block->successors[0]); break;
     case IR_BRANCH: branch(self, aot_condition(self)); break;
     case IR_BRANCH_REPLACED: branch(self, staleness(self)); break;

@@ -52,6 +52,7 @@ typedef struct aot_writer {
     bool *has_anchor; /* By variable. */
     bool uses_held;
     bool uses_frame;
+    bool uses_polled; /* The thread, in a variable that can stay in a register throughout a loop. */
     bool uses_request;
 
     /* Where it has got to. */

@@ -1,10 +1,12 @@
 /* Where native code polls (vm/threads/poll.h). Every cycle of blocks gets a poll, unless it allocates or is a
- * counted loop that calls nothing. Such a loop goes in runs, and polls between them:
+ * counted loop that seldom calls. Such a loop goes in runs, and polls between them:
  *
- *     while (i < n) { ... }        for (stop = min(n, next run); ; poll, stop = min(n, next run)) {
- *                                      while (i < stop) { ... }
- *                                      if (i >= n) break;
+ *     while (i < n) { ... }        for (; i < n; poll) {
+ *                                      stop = min(n, the next multiple of a run);
+ *                                      do { ... } while (i < stop);
  *                                  }
+ *
+ * Any other small loop is unrolled, so that several rounds share a poll.
  *
  * A call is no poll, since the callee may make none. A cycle through a handler needs none: throwing polls. */
 #include "transform/loop.h"
@@ -16,6 +18,10 @@ enum {
     SHORTEST_RUN = 16,    /* In rounds. */
     LARGEST_STEP = 1 << 16,
     MATH_ROUTINE_SIZE = 100,
+    /* Beside a larger round a poll costs little, and less than runs do if the rounds are few. */
+    LARGEST_DIVIDED = 32,
+    LARGEST_UNROLLED = 48, /* With its copies. */
+    MOST_UNROLLED_ROUNDS = 4,
 };
 
 /* A loop that goes on while `counter condition limit`, which `test` ends by asking. */
@@ -26,24 +32,37 @@ typedef struct counted_loop {
     ir_value *counter, *limit;
     ir_condition condition;
     int64_t step;
-    int64_t run; /* How far the counter may go between two polls: a power of two, above the step. */
+    int64_t run;   /* How far the counter may go between two polls: a power of two, above the step. */
+    bool is_short; /* It needs no dividing. */
 } counted_loop;
 
 /* ---- Recognizing counted loops ---- */
 
-/* 0 if a round may take any time. */
+static bool is_call(const ir_instruction *instruction)
+{
+    return instruction->opcode >= IR_CALL && instruction->opcode <= IR_CALL_NATIVE;
+}
+
+/* Whether it makes a call that may take long. */
+static bool calls(const ir_block *block)
+{
+    IR_EACH_INSTRUCTION(instruction, block)
+        if (is_call(instruction) && ir_effects(instruction)) return true;
+    return false;
+}
+
+/* Not counting calls, which get polls of their own. 0 if those would be about as many as the rounds. */
 static uint32_t work_per_round(const opt_loop *loop)
 {
     uint32_t work = loop->size + 1;
+    float call_weight = 0;
     for (uint32_t i = 0; i < loop->nodes.count; i++) {
         const ir_block *block = loop->nodes.items[i]->block;
-        IR_EACH_INSTRUCTION(instruction, block) {
-            if (instruction->opcode < IR_CALL || instruction->opcode > IR_CALL_NATIVE) continue;
-            if (ir_effects(instruction)) return 0;
-            work += MATH_ROUTINE_SIZE;
-        }
+        if (calls(block)) call_weight += block->weight;
+        IR_EACH_INSTRUCTION(instruction, block)
+            if (is_call(instruction) && !ir_effects(instruction)) work += MATH_ROUTINE_SIZE;
     }
-    return work;
+    return call_weight <= loop->head->block->weight / 2 ? work : 0;
 }
 
 static bool is_in_every_round(const opt_loop *loop, const opt_node *node)
@@ -104,6 +123,9 @@ static bool read_test(const opt_loops *loops, const opt_node *node, counted_loop
     bool second_stays = opt_is_in_loop(&loops->graph.nodes[test->successors[1]->id], loop->head);
     if ((type != IR_I4 && type != IR_I8) || first_stays == second_stays) return false;
 
+    /* A test in the middle would give the inner loop two ways in. */
+    if (node != loop->head && test->successors[second_stays] != loop->head->block) return false;
+
     ir_condition condition = (ir_condition)branch->condition;
     if (second_stays) condition = ir_condition_negate(condition, type);
     bool is_swapped = opt_count_assignments(loops, branch->operands[0]) == 0;
@@ -117,20 +139,6 @@ static bool read_test(const opt_loops *loops, const opt_node *node, counted_loop
         return false;
     found->step = find_step(loop, found->counter);
     return found->step * direction_of(found->condition) > 0 && llabs(found->step) <= LARGEST_STEP;
-}
-
-static bool is_counted(opt_loops *loops, const opt_loop *loop, counted_loop *found)
-{
-    uint32_t work = loop->has_inner_loop || loop->has_handler ? 0 : work_per_round(loop);
-    if (!work || WORK_PER_RUN / work < SHORTEST_RUN) return false;
-    opt_enter_loop(loops, loop);
-    for (uint32_t i = 0; i < loop->nodes.count; i++) {
-        if (!read_test(loops, loop->nodes.items[i], found)) continue;
-        found->run =
-            INT64_C(1) << (63 - base_leading_zeros(WORK_PER_RUN / work * (uint64_t)llabs(found->step)));
-        return true;
-    }
-    return false;
 }
 
 /* The constant that the counter has on the one way into the loop, or NULL. */
@@ -162,6 +170,36 @@ static bool is_short(const counted_loop *self)
     return low >= least && high <= INT32_MAX / 2 && high - low <= self->run;
 }
 
+static bool has_many_rounds(const counted_loop *self)
+{
+    return self->limit->kind == IR_INTEGER && find_start(self);
+}
+
+static float usual_round(const opt_loop *loop)
+{
+    float size = 0;
+    for (uint32_t i = 0; i < loop->nodes.count; i++) {
+        const ir_block *block = loop->nodes.items[i]->block;
+        size += (float)opt_block_size(block, OPT_SIZE_LIMIT) * block->weight;
+    }
+    return size / loop->head->block->weight;
+}
+
+static bool is_counted(opt_loops *loops, const opt_loop *loop, counted_loop *found)
+{
+    uint32_t work = loop->has_inner_loop || loop->has_handler ? 0 : work_per_round(loop);
+    if (!work || WORK_PER_RUN / work < SHORTEST_RUN) return false;
+    opt_enter_loop(loops, loop);
+    for (uint32_t i = 0; i < loop->nodes.count; i++) {
+        if (!read_test(loops, loop->nodes.items[i], found)) continue;
+        found->run =
+            INT64_C(1) << (63 - base_leading_zeros(WORK_PER_RUN / work * (uint64_t)llabs(found->step)));
+        found->is_short = is_short(found);
+        return found->is_short || usual_round(loop) <= LARGEST_DIVIDED || has_many_rounds(found);
+    }
+    return false;
+}
+
 /* ---- Dividing them into runs ---- */
 
 /* Ends the builder's block by choosing where the next run stops, and goes on to `next`. The counter cannot
@@ -176,7 +214,6 @@ static void choose_stop(const counted_loop *self, ir_builder builder, ir_value *
     IR_EMIT(&builder, rises ? IR_AND : IR_OR, stop, stop,
             ir_integer(function, type, rises ? -self->run : self->run - 1));
     ir_block *last_run = ir_block_new(function, builder.block->region, builder.site);
-    last_run->flags = builder.block->flags & IR_BLOCK_COLD;
     ir_emit_branch(&builder, self->condition, stop, self->limit, next, last_run);
     builder.block = last_run;
     IR_EMIT(&builder, IR_MOVE, stop, self->limit);
@@ -186,14 +223,19 @@ static void choose_stop(const counted_loop *self, ir_builder builder, ir_value *
 static void divide(optimizer *self, const counted_loop *counted)
 {
     ir_function *function = self->function;
-    ir_block *test = counted->test, *head = counted->loop->head->block;
+    ir_block *test = counted->test;
     ir_block *body = test->successors[counted->stay], *exit = test->successors[!counted->stay];
     ir_instruction *branch = test->last;
     ir_value *stop = ir_variable_new(function, (ir_type)counted->counter->type, NULL);
+    ir_block *run = ir_block_new(function, test->region, branch->site);
+    choose_stop(counted, (ir_builder){function, run, NULL, branch->site}, stop, body);
 
-    ir_block *preheader = opt_add_preheader(self, counted->loop);
-    ir_remove(preheader, preheader->last);
-    choose_stop(counted, (ir_builder){function, preheader, NULL, head->site}, stop, head);
+    ir_block *entry = opt_add_preheader(self, counted->loop);
+    entry->successors[0] = run;
+    if (body != counted->loop->head->block) {
+        entry->successors[0] = opt_clone_block(function, test);
+        entry->successors[0]->successors[counted->stay] = run;
+    }
 
     ir_builder builder = {function, ir_block_new(function, test->region, branch->site), NULL, branch->site};
     ir_block *between = ir_block_new(function, test->region, branch->site);
@@ -205,17 +247,10 @@ static void divide(optimizer *self, const counted_loop *counted)
     ir_emit_branch(&builder, counted->condition, counted->counter, counted->limit, between, exit);
     builder.block = between;
     ir_emit_list(&builder, IR_POLL, NULL, NULL, 0);
-    choose_stop(counted, builder, stop, body);
+    ir_emit_jump(&builder, run);
 }
 
-/* ---- Breaking the other cycles ---- */
-
-typedef struct block_state {
-    const ir_block
-        *bounded_head; /* Of the counted loop that it is in. Its edge back to there needs no poll. */
-    uint32_t next_successor;
-    bool is_seen, is_on_path, polls;
-} block_state;
+/* ---- Unrolling ---- */
 
 static bool polls(const ir_block *block)
 {
@@ -224,6 +259,51 @@ static bool polls(const ir_block *block)
         if (opcode == IR_POLL || opcode == IR_NEW || opcode == IR_NEW_VECTOR || opcode == IR_BOX) return true;
     }
     return false;
+}
+
+static uint32_t rounds_per_poll(const opt_loop *loop)
+{
+    if (loop->has_inner_loop || loop->has_handler) return 1;
+    for (uint32_t i = 0; i < loop->nodes.count; i++)
+        if (calls(loop->nodes.items[i]->block) || polls(loop->nodes.items[i]->block)) return 1;
+    return BASE_MIN(LARGEST_UNROLLED / (loop->size + 1), (uint32_t)MOST_UNROLLED_ROUNDS);
+}
+
+static void redirect(ir_block *block, const ir_block *from, ir_block *to)
+{
+    for (uint32_t i = 0; i < block->successor_count; i++)
+        if (block->successors[i] == from) block->successors[i] = to;
+}
+
+/* Each copy keeps its ways out. The head is the first of a loop's nodes. */
+static void unroll(optimizer *self, const opt_loop *loop, uint32_t rounds)
+{
+    ir_block *head = loop->head->block, *next = ir_block_new(self->function, head->region, head->site);
+    ir_builder builder = {self->function, next, NULL, head->site};
+    ir_emit_list(&builder, IR_POLL, NULL, NULL, 0);
+    ir_emit_jump(&builder, head);
+    for (; rounds > 1; rounds--) {
+        ir_block **copies = opt_copy_loop(self, loop, 1 / (float)rounds);
+        for (uint32_t i = 0; i < loop->nodes.count; i++)
+            redirect(copies[i], copies[0], next);
+        next = copies[0];
+    }
+    for (uint32_t i = 0; i < loop->nodes.count; i++)
+        redirect(loop->nodes.items[i]->block, head, next);
+}
+
+/* ---- Breaking the other cycles ---- */
+
+typedef struct block_state {
+    const ir_block *bounded; /* Its edge to here closes a counted loop, and needs no poll. */
+    uint32_t next_successor;
+    bool is_seen, is_on_path, polls;
+} block_state;
+
+static void add_poll(ir_function *function, ir_block *block)
+{
+    ir_builder builder = opt_builder_at(function, block, block->last);
+    ir_emit_list(&builder, IR_POLL, NULL, NULL, 0);
 }
 
 /* A search that enters no block which polls. Each edge back into its path closes a cycle that has no poll. */
@@ -245,11 +325,10 @@ static void break_cycles(optimizer *self, block_state *states)
                 continue;
             }
             ir_block *to = from->successors[state->next_successor++];
-            if (state->polls || states[to->id].polls || to == state->bounded_head) continue;
+            if (state->polls || states[to->id].polls || to == state->bounded) continue;
             if (states[to->id].is_on_path) {
                 ir_block *place = from->successor_count == 1 ? from : to;
-                ir_builder builder = opt_builder_at(self->function, place, place->last);
-                ir_emit_list(&builder, IR_POLL, NULL, NULL, 0);
+                add_poll(self->function, place);
                 states[place->id].polls = true;
             } else if (!states[to->id].is_seen) {
                 states[to->id].is_seen = states[to->id].is_on_path = true;
@@ -257,6 +336,17 @@ static void break_cycles(optimizer *self, block_state *states)
             }
         }
     }
+}
+
+static void exempt(ir_function *function, const counted_loop *counted, block_state *states)
+{
+    const opt_loop *loop = counted->loop;
+    for (uint32_t i = 0; i < loop->nodes.count; i++) {
+        ir_block *block = loop->nodes.items[i]->block;
+        if (counted->is_short) states[block->id].bounded = loop->head->block;
+        if (calls(block)) add_poll(function, block);
+    }
+    if (!counted->is_short) states[counted->test->id].bounded = counted->test->successors[0];
 }
 
 static bool has_edge_back(const ir_function *function)
@@ -276,22 +366,18 @@ void opt_add_polls(ir_function *function)
 
     optimizer self = {.function = function, .scratch = function->arena};
     opt_loops loops = opt_find_loops(&self);
-    BASE_VECTOR(counted_loop) counted = {0}, long_ones = {0};
-    for (uint32_t i = 0; i < loops.busy.count; i++) {
-        counted_loop found;
-        if (!is_counted(&loops, loops.busy.items[i], &found)) continue;
-        BASE_PUSH(self.scratch, counted, found);
-        if (!is_short(&found)) BASE_PUSH(self.scratch, long_ones, found);
-    }
+    counted_loop *counted = OPT_ARRAY(&self, counted_loop, loops.busy.count);
+    for (uint32_t i = 0; i < loops.busy.count; i++)
+        if (!is_counted(&loops, loops.busy.items[i], &counted[i])) counted[i].loop = NULL;
     /* Backward, since a loop's way out may be the next one's way in, which the graph knows only as it was. */
-    for (uint32_t i = long_ones.count; i--;)
-        divide(&self, &long_ones.items[i]);
+    for (uint32_t i = loops.busy.count; i--;) {
+        uint32_t rounds = counted[i].loop ? 1 : rounds_per_poll(loops.busy.items[i]);
+        if (counted[i].loop && !counted[i].is_short) divide(&self, &counted[i]);
+        if (rounds > 1) unroll(&self, loops.busy.items[i], rounds);
+    }
 
     block_state *states = OPT_BY_BLOCK(&self, block_state);
-    for (uint32_t i = 0; i < counted.count; i++) {
-        const opt_loop *loop = counted.items[i].loop;
-        for (uint32_t j = 0; j < loop->nodes.count; j++)
-            states[loop->nodes.items[j]->block->id].bounded_head = loop->head->block;
-    }
+    for (uint32_t i = 0; i < loops.busy.count; i++)
+        if (counted[i].loop) exempt(function, &counted[i], states);
     break_cycles(&self, states);
 }
