@@ -574,6 +574,23 @@ GRAFT_API graft_status graft_array_get(graft_object *array, size_t index, graft_
 GRAFT_API graft_status graft_array_set(graft_object *array, size_t index, graft_value value,
                                        graft_error *error);
 
+/* ---- Fibers ---- */
+
+/* A job system's fibers may call Graft as threads do. Only one that yields in a function that C# has called
+ * needs more: a graft_fiber, which holds its C# frames meanwhile. To C# that is a thread of its own, with a
+ * ManagedThreadId, thread statics and locks that follow it to whichever thread resumes it. */
+typedef struct graft_fiber graft_fiber;
+
+GRAFT_API graft_fiber *graft_fiber_create(graft_runtime *runtime, graft_error *error);
+
+/* From now on the calling thread runs C# as that fiber, or with NULL as itself. Call it with each switch of
+ * context, just before or just after; it takes no lock. It fails while another thread has the fiber. */
+GRAFT_API graft_status graft_fiber_switch(graft_fiber *fiber, graft_error *error);
+
+/* Call this before the fiber's stack is freed. If it has yielded, its C# frames are dropped, and their
+ * finally blocks never run. It fails while any thread has the fiber. NULL is ignored. */
+GRAFT_API graft_status graft_fiber_destroy(graft_fiber *fiber, graft_error *error);
+
 /* ---- Tiered compilation ---- */
 
 typedef enum graft_tier {

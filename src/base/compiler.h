@@ -46,6 +46,13 @@ typedef __uint128_t base_uint128;
 #define BASE_THREAD_LOCAL _Thread_local
 #endif
 
+/* Where a compiler keeps a thread-local's address across calls, which is wrong once a fiber has changed
+ * threads. On x86-64 each load finds it afresh. */
+#if !defined(__x86_64__) || !defined(__ELF__) || defined(__ANDROID__) || defined(__SANITIZE_THREAD__) || \
+    defined(BASE_ADDRESS_SANITIZER)
+#define BASE_KEEPS_THREAD_ADDRESS
+#endif
+
 /* For Graft's own bugs, never for input. The condition is not evaluated under NDEBUG. */
 #ifdef NDEBUG
 #define BASE_ASSERT(condition) ((void)sizeof(!(condition)))
@@ -117,6 +124,21 @@ BASE_INLINE void base_spin_pause(void)
     __asm__ volatile("yield");
 #endif
 }
+
+/* Whether a 32-bit member that another thread may set is not zero, read afresh. GCC would not merge a
+ * volatile load with its test. */
+#if defined(__x86_64__) && !defined(__clang__)
+#define BASE_IS_SET(pointer, member)                                                     \
+    __extension__({                                                                      \
+        bool is_set;                                                                     \
+        __asm__ volatile("cmp{l $0, %c2(%1)| dword ptr [%1 + %c2], 0}"                   \
+                         : "=@ccnz"(is_set)                                              \
+                         : "r"(pointer), "i"(offsetof(__typeof__(*(pointer)), member))); \
+        is_set;                                                                          \
+    })
+#else
+#define BASE_IS_SET(pointer, member) (*(const volatile uint32_t *)&(pointer)->member != 0)
+#endif
 
 /* Rounds up to a multiple of alignment, which is a power of two. */
 BASE_INLINE size_t base_align(size_t size, size_t alignment)

@@ -31,6 +31,8 @@ size_t base_page_size(void);
 void *base_pages_reserve(size_t size);
 void base_pages_discard(void *pages, size_t size);
 void base_pages_release(void *pages, size_t size);
+/* Makes any access to reserved pages fault, as at the end of a stack. */
+bool base_pages_guard(void *pages, size_t size);
 
 /* The system's own handle, so one that the host opened can be used too. */
 typedef struct base_library base_library;

@@ -1,5 +1,7 @@
 #include "base/thread.h"
 
+#include <errno.h>
+
 static void call_directly(base_thread_function *function, void *argument)
 {
     function(argument);
@@ -15,4 +17,14 @@ void base_run_blocking(base_thread_function *function, void *argument)
 void base_set_blocking_hook(void (*hook)(base_thread_function *function, void *argument))
 {
     BASE_STORE_RELEASE(&blocking_hook, hook);
+}
+
+int base_thread_get_errno(void)
+{
+    return errno;
+}
+
+void base_thread_set_errno(int value)
+{
+    errno = value;
 }

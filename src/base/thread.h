@@ -71,9 +71,6 @@ bool base_threads_fence(void);
 void base_thread_set_name(const char *name);
 /* The system's own number for it, as a debugger shows. */
 uint64_t base_thread_id(void);
-void base_thread_unblock_signal(int number);
-/* Has `observer` called before the handler that the signal has now. Once in a process. */
-bool base_thread_observe_signal(int number, void (*observer)(void));
 /* From now on, waking this thread does not take a processor from another. */
 void base_thread_run_in_background(void);
 void base_thread_yield(void);
@@ -81,6 +78,12 @@ void base_thread_sleep(uint32_t milliseconds);
 /* Calls function on this thread as it ends, also if Graft did not start it. A thread has one such callback:
  * a new one replaces it, and NULL removes it. It does not run when the process exits. */
 bool base_thread_on_exit(base_thread_function *function, void *argument);
+/* Calls the function on another stack, which ends at `high`. That is 16-aligned. */
+void base_thread_call_on_stack(void *argument, base_thread_function *function, void *high);
+/* errno, found afresh. Across a call in which a fiber moves to another thread, a compiler would keep using
+ * the first thread's. */
+int base_thread_get_errno(void);
+void base_thread_set_errno(int value);
 /* The usable stack is [*low, *high), and grows down. */
 bool base_thread_stack_bounds(void **low, void **high);
 

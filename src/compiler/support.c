@@ -5,6 +5,7 @@
 #include "vm/exceptions/exception.h"
 #include "vm/hooks.h"
 #include "vm/known.h"
+#include "vm/objects/bulk.h"
 #include "vm/objects/delegate.h"
 #include "vm/threads/monitor.h"
 #include "vm/types/dispatch.h"
@@ -35,12 +36,12 @@ static bool check_not_null(const void *pointer)
 
 static void copy_block(void *target, const void *source, size_t size)
 {
-    if (size && check_not_null(target) && check_not_null(source)) gc_move(target, source, size);
+    if (size && check_not_null(target) && check_not_null(source)) obj_move_references(target, source, size);
 }
 
 static void fill_block(void *target, int32_t byte, size_t size)
 {
-    if (size && check_not_null(target)) memset(target, byte, size);
+    if (size && check_not_null(target)) obj_fill_bytes(target, (uint8_t)byte, size);
 }
 
 static obj_object *type_object(uintptr_t handle)

@@ -71,29 +71,6 @@ BASE_NOINLINE void gc_run_outside(void (*function)(void *argument), void *argume
     gc_keep_alive(NULL); /* A tail call would take the saved registers off the stack. */
 }
 
-typedef struct sleeper {
-    base_condition *condition;
-    base_mutex *mutex;
-    uint64_t deadline;
-    bool is_early;
-} sleeper;
-
-static void sleep_on(void *argument)
-{
-    sleeper *self = argument;
-    if (self->deadline == GC_NO_DEADLINE)
-        base_condition_wait(self->condition, self->mutex);
-    else
-        self->is_early = base_condition_wait_until(self->condition, self->mutex, self->deadline);
-}
-
-bool gc_condition_wait(base_condition *condition, base_mutex *mutex, uint64_t deadline)
-{
-    sleeper self = {condition, mutex, deadline, true};
-    gc_run_outside(sleep_on, &self);
-    return self.is_early;
-}
-
 /* ---- A thread's job ---- */
 
 static bool try_to_claim(gc_thread *thread)
@@ -238,7 +215,7 @@ bool gc_thread_register(gc_thread *thread, const gc_thread_hooks *hooks, base_er
     threads = thread;
     thread_count++;
     base_mutex_unlock(&lock);
-    gc_this_thread = thread;
+    if (!gc_this_thread) gc_this_thread = thread;
     return true;
 }
 

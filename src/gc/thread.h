@@ -72,7 +72,8 @@ struct gc_thread {
 /* The one that runs on this thread of the system, or NULL. Whoever switches fibers changes it. */
 extern BASE_THREAD_LOCAL gc_thread *gc_this_thread;
 
-/* Makes it gc_this_thread, and leaves it outside. It must unregister before it ends, from outside. */
+/* Makes it gc_this_thread if there is none, and leaves it outside. It must unregister before it ends, from
+ * outside. */
 bool gc_thread_register(gc_thread *thread, const gc_thread_hooks *hooks, base_error *error);
 void gc_thread_unregister(gc_thread *thread);
 
@@ -143,8 +144,5 @@ void gc_with_world_stopped(void (*function)(void *argument), void *argument);
 gc_thread *gc_next_thread(const gc_thread *thread);
 
 #define GC_NO_DEADLINE UINT64_MAX
-
-/* As base_condition_wait_until, from outside. */
-bool gc_condition_wait(base_condition *condition, base_mutex *mutex, uint64_t deadline);
 
 #endif

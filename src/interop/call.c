@@ -7,30 +7,27 @@
 #include "interop/managed.h"
 #include "vm/exceptions/exception.h"
 
-#include <errno.h>
 #include <ffi.h>
 #include <string.h>
 
-static BASE_THREAD_LOCAL int32_t last_error;
-
 int32_t interop_get_last_error(void)
 {
-    return last_error;
+    return vm_thread_current()->last_error;
 }
 
 void interop_set_last_error(int32_t error)
 {
-    last_error = error;
+    vm_thread_current()->last_error = error;
 }
 
 void interop_clear_errno(void)
 {
-    errno = 0;
+    base_thread_set_errno(0);
 }
 
 void interop_save_errno(void)
 {
-    last_error = errno;
+    vm_thread_current()->last_error = base_thread_get_errno();
 }
 
 /* ---- The signature, for libffi ---- */
@@ -296,10 +293,10 @@ void interop_call(const interop_plan *plan, void *function, vm_slot *slots, uint
     is_well = is_well && start_argument(&call, &plan->result) && enter_function(&call, function);
 
     /* A caller that does not use SetLastError may still read errno next. */
-    int saved_errno = errno;
+    int saved_errno = base_thread_get_errno();
     is_well = is_well && finish_argument(&call, &arguments[plan->count]);
     for (uint32_t i = 0; i < plan->count && is_well; i++)
         is_well = finish_argument(&call, &arguments[i]);
     clean_up(&call);
-    errno = saved_errno;
+    base_thread_set_errno(saved_errno);
 }

@@ -8,8 +8,6 @@
 #include "vm/threads/poll.h"
 #include "vm/types/initializer.h"
 
-#include <errno.h>
-
 static BASE_COLD void unwind_from(module_frame *frame)
 {
     vm_exception_search(frame->thread);
@@ -34,11 +32,11 @@ static vm_method *bind_target(module_word target, const module_binding **binding
 /* For a method that has not run yet, or whose body has refused the call. */
 static BASE_NOINLINE void call_slowly(vm_thread *thread, module_word target, vm_slot *slots, size_t count)
 {
-    int saved_errno = errno;
+    int saved_errno = base_thread_get_errno();
     const module_binding *binding;
     vm_method *method = bind_target(target, &binding);
     if (!method || !vm_assembly_initialize(method->module->assembly)) return;
-    errno = saved_errno;
+    base_thread_set_errno(saved_errno);
     if (binding && module_binding_is_usable(binding) && BASE_LOAD_ACQUIRE(&method->native_code)) {
         module_binding_thunk(binding)(thread, method, slots);
         return;
@@ -84,7 +82,7 @@ static void *resolve_cell(const module_frame *frame, size_t cell)
     const module_binding *binding = module_binding_of(frame->cells);
     uint32_t symbol =
         module_list_at(binding->module, binding->body->symbols).items[cell - MODULE_FIRST_SYMBOL_CELL] >> 1;
-    int saved_errno = errno;
+    int saved_errno = base_thread_get_errno();
     base_error error;
     void *value = module_resolve_for(binding, symbol, &error);
     if (!value) {
@@ -96,7 +94,7 @@ static void *resolve_cell(const module_frame *frame, size_t cell)
         MODULE_SYMBOL_INITIALIZED)
         is_final = vm_class_initialize(value) && BASE_LOAD_ACQUIRE(&((vm_class *)value)->initialized);
     if (is_final) BASE_STORE_RELEASE(&frame->cells[cell], (module_word)value);
-    errno = saved_errno;
+    base_thread_set_errno(saved_errno);
     return value;
 }
 

@@ -2,17 +2,12 @@
 
 #include "module/internal.h"
 
-void module_sample_frames(const vm_thread *thread, const vm_activation *activation, const void *stack_base,
-                          void (*visit)(void *context, const void *body), void *context)
+void module_sample_frames(const vm_activation *activation, void (*visit)(void *context, const void *body),
+                          void *context)
 {
     if (activation->kind != &module_runtime_table.activation_kind) return;
     const module_activation *run = (const module_activation *)activation;
-    /* The C compiler may have put several frames in one of its own, in any order. */
-    size_t most = ((uintptr_t)activation - (uintptr_t)thread->native_stack_limit) / sizeof(module_frame);
-    for (const module_frame *frame = run->innermost;
-         most-- && frame != &run->base && vm_is_on_stack(thread, frame, stack_base) &&
-         frame->thread == thread;
-         frame = frame->caller)
+    for (const module_frame *frame = run->innermost; frame != &run->base; frame = frame->caller)
         visit(context, frame->cells);
 }
 

@@ -13,10 +13,6 @@
 #include <errno.h>
 #include <string.h>
 
-enum {
-    MOST_ACTIVATIONS = 1 << 16
-};
-
 /* What a version keeps so that a patch can move its running frames. Guarded by tier_lock. */
 typedef struct tier_history {
     meta_body body;     /* Its IL, once a patch has replaced that. */
@@ -246,21 +242,12 @@ static void see_native(void *frames, const void *body)
     add_sample(frames, NULL, body);
 }
 
-/* The thread may have been stopped while it was linking an activation, so each is checked to be on its C
- * stack. */
 static void search_thread(const gc_thread *stopped, void *frames)
 {
-    const vm_thread *thread = (vm_thread *)((char *)stopped - offsetof(vm_thread, gc));
-    const gc_segment *outermost = stopped->segment;
-    while (outermost && outermost->outer)
-        outermost = outermost->outer;
-    const void *stack_base = outermost ? outermost->high : NULL;
-    const vm_activation *activation = thread->activation;
-    for (int count = 0; count < MOST_ACTIVATIONS && vm_is_on_stack(thread, activation, stack_base); count++) {
-        if (!interp_sample_frames(thread, activation, see_interpreted, frames))
-            module_sample_frames(thread, activation, stack_base, see_native, frames);
-        activation = activation->parent;
-    }
+    for (const vm_activation *activation = vm_thread_of(stopped)->activation; activation;
+         activation = activation->parent)
+        if (!interp_sample_frames(activation, see_interpreted, frames))
+            module_sample_frames(activation, see_native, frames);
 }
 
 void tier_frames_find(tier_frames *frames)
@@ -294,17 +281,14 @@ static void add_inlined(tier_frames *frames, tier_sample seen, vm_method *method
     if (frames->count < TIER_MOST_SAMPLES) frames->samples[frames->count++] = seen;
 }
 
-/* A frame that is in a call has a guard to pass before it starts on another copy. One that is running may be
- * anywhere. */
+/* A frame that is in a call has a guard to pass before it starts on another copy. One that has stopped for a
+ * poll may go round its loop for ever. */
 static void find_inlined(tier_frames *frames, const tier_patch *patch, tier_sample seen)
 {
     vm_method *method;
     for (uint32_t depth = 0; (method = interp_inlined_at(seen.version->code, seen.place, depth)); depth++)
         add_inlined(frames, seen, method);
-    /* A place in other code is from a call that the frame made before it moved here. */
-    if (interp_il_offset_at(seen.version->code, seen.place) != UINT32_MAX ||
-        !seen.version->has_unguarded_loop)
-        return;
+    if (interp_is_at_call(seen.version->code, seen.place) || !seen.version->has_unguarded_loop) return;
     seen.place = NULL;
     for (uint32_t position = 0; (method = next_edited(patch, seen.version, &position));)
         add_inlined(frames, seen, method);

@@ -5,8 +5,6 @@
 #include "vm/hooks.h"
 #include "vm/types/initializer.h"
 
-#include <errno.h>
-
 tier_stage tier_first_stage(const vm_method *method)
 {
     tier_mode mode = tier_current_settings().mode;
@@ -60,8 +58,8 @@ static const void *prepare(vm_method *method)
 
 const void *tier_prepare(vm_method *method)
 {
-    int saved_errno = errno;
+    int saved_errno = base_thread_get_errno();
     const void *entry = prepare(method);
-    errno = saved_errno;
+    base_thread_set_errno(saved_errno);
     return entry;
 }

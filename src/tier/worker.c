@@ -27,15 +27,14 @@ static job *await_job(void)
 {
     base_mutex_lock(&lock);
     while (!first)
-        gc_condition_wait(&changed, &lock, GC_NO_DEADLINE);
+        base_condition_wait(&changed, &lock);
     job *next = first;
     first = next->next;
     base_mutex_unlock(&lock);
     return next;
 }
 
-/* Not inlined, so that scrubbing the stack leaves nothing of it. */
-static BASE_NOINLINE void do_job(vm_thread *thread, const job *next)
+static void do_job(vm_thread *thread, const job *next)
 {
     VM_SCOPE;
     vm_enter(thread);
@@ -76,7 +75,6 @@ static void work(void *unused)
         job *next = await_job();
         if (next->context_owner) base_mutex_lock(&collectible_lock);
         do_job(thread, next);
-        if (next->context_owner || !BASE_LOAD_RELAXED(&first)) vm_thread_scrub(thread);
         if (next->context_owner) base_mutex_unlock(&collectible_lock);
         free_job(next);
     }

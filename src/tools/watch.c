@@ -93,7 +93,6 @@ static void keep_watch(void *runtime)
     for (;; base_thread_sleep(API_WATCHER_MILLISECONDS)) {
         look_once(runtime, watcher);
         take_answer(runtime);
-        vm_thread_scrub(vm_thread_current());
     }
 }
 

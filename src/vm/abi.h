@@ -34,7 +34,7 @@ typedef struct obj_string obj_string;
     GAP(dynamic_stack, 28)                   \
     MEMBER(void **, statics)                 \
     MEMBER(uint32_t, static_count)           \
-    GAP(identity, 52)                        \
+    GAP(identity, 60)                        \
     MEMBER(gc_thread, gc)
 
 #define VM_CLASS_VIEW(MEMBER, GAP)              \

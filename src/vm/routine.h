@@ -13,7 +13,8 @@
 #include "vm/vm.h"
 
 enum {
-    /* It never throws, allocates, blocks or calls managed code, which makes it cheaper to call. */
+    /* It never throws, allocates, locks, reaches a safe point or calls managed code, which makes it cheaper
+     * to call. */
     VM_ROUTINE_LEAF = 1 << 0,
     /* A leaf whose result depends on its arguments alone. */
     VM_ROUTINE_PURE = 1 << 1,

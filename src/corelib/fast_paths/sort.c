@@ -4,8 +4,30 @@
 #include <math.h>
 
 enum {
-    LONGEST_INSERTED = 16
+    LONGEST_INSERTED = 16,
+    LONGEST_INSIDE = 1024, /* A longer sort goes outside, so that the collector need not wait for it. */
 };
+
+typedef struct sort_job {
+    bool (*divide)(void *items, size_t count, int32_t depth);
+    void *items;
+    size_t count;
+    int32_t depth;
+    bool is_sorted;
+} sort_job;
+
+static void do_job(void *argument)
+{
+    sort_job *job = argument;
+    job->is_sorted = job->divide(job->items, job->count, job->depth);
+}
+
+BASE_INLINE bool run(sort_job job)
+{
+    if (job.count <= LONGEST_INSIDE) return job.divide(job.items, job.count, job.depth);
+    gc_run_outside(do_job, &job);
+    return job.is_sorted;
+}
 
 /* A quicksort with no branch in its inner loop. It gives up, leaving the same numbers in some order, once its
  * pivots have been too poor: CoreLib's own sort then bounds the time. */
@@ -31,8 +53,9 @@ enum {
         }                                                                                         \
         return before;                                                                            \
     }                                                                                             \
-    static bool divide_##name(type items[], size_t count, int32_t depth)                          \
+    static bool divide_##name(void *start, size_t count, int32_t depth)                           \
     {                                                                                             \
+        type *items = start; /* NOLINT(bugprone-macro-parentheses) */                             \
         while (count > LONGEST_INSERTED) {                                                        \
             if (depth-- <= 0) return false;                                                       \
             type samples[] = {items[count / 4], items[count / 2], items[count - count / 4]};      \
@@ -50,23 +73,24 @@ enum {
         return true;                                                                              \
     }
 
-#define DEFINE_FOR_INTEGERS(name, type)                                                                   \
-    DEFINE_SORT(name, type)                                                                               \
-    static bool sort_##name(const corelib_span *keys, int32_t depth)                                      \
-    {                                                                                                     \
-        return !obj_is_near_null(keys->items) && divide_##name(keys->items, (size_t)keys->length, depth); \
+#define DEFINE_FOR_INTEGERS(name, type)                                                         \
+    DEFINE_SORT(name, type)                                                                     \
+    static bool sort_##name(const corelib_span *keys, int32_t depth)                            \
+    {                                                                                           \
+        return !obj_is_near_null(keys->items) &&                                                \
+               run((sort_job){divide_##name, keys->items, (size_t)keys->length, depth, false}); \
     }
 
 /* CoreLib has already set the NaNs aside. Where -0 goes among zeros depends on the method. */
-#define DEFINE_FOR_REALS(name, type)                                    \
-    DEFINE_SORT(name, type)                                             \
-    static bool sort_##name(const corelib_span *keys, int32_t depth)    \
-    {                                                                   \
-        const type *items = keys->items;                                \
-        if (obj_is_near_null(items)) return false;                      \
-        for (int32_t i = 0; i < keys->length; i++)                      \
-            if (items[i] == 0 && signbit(items[i])) return false;       \
-        return divide_##name(keys->items, (size_t)keys->length, depth); \
+#define DEFINE_FOR_REALS(name, type)                                                            \
+    DEFINE_SORT(name, type)                                                                     \
+    static bool sort_##name(const corelib_span *keys, int32_t depth)                            \
+    {                                                                                           \
+        const type *items = keys->items;                                                        \
+        if (obj_is_near_null(items)) return false;                                              \
+        for (int32_t i = 0; i < keys->length; i++)                                              \
+            if (items[i] == 0 && signbit(items[i])) return false;                               \
+        return run((sort_job){divide_##name, keys->items, (size_t)keys->length, depth, false}); \
     }
 
 DEFINE_FOR_INTEGERS(int32, int32_t)
@@ -78,7 +102,7 @@ DEFINE_FOR_REALS(float64, double)
 
 #define ROW(type, function)                                                                          \
     VM_ROUTINE("System.Collections.Generic.GenericArraySortHelper`1<" type ">::IntroSort", function, \
-               CORELIB_SHORTCUT)
+               VM_ROUTINE_SHORTCUT | VM_ROUTINE_FAULTS)
 
 const vm_routine corelib_sort_routines[] = {
     ROW("Int32", sort_int32),

@@ -84,6 +84,6 @@ const vm_routine corelib_environment_routines[] = {
     VM_ROUTINE("System.Environment::set_ExitCode", corelib_set_exit_code, VM_ROUTINE_LEAF),
     VM_ROUTINE("Environment_Exit", exit_process, 0),
     VM_ROUTINE("Environment_FailFast", fail_fast, 0),
-    VM_ROUTINE("Environment_GetProcessorCount", processor_count, VM_ROUTINE_LEAF),
+    VM_ROUTINE("Environment_GetProcessorCount", processor_count, 0),
     VM_ROUTINES_END,
 };

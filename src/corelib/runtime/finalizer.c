@@ -18,7 +18,7 @@ static uint64_t requested, answered;
 static bool is_running;
 static BASE_THREAD_LOCAL bool is_finalizer_thread;
 
-static BASE_NOINLINE void run_round(vm_thread *thread)
+static void run_round(vm_thread *thread)
 {
     static vm_corelib_name name = VM_CORELIB_METHOD("System.GC", "RunFinalizers", 0);
     VM_SCOPE;
@@ -46,11 +46,10 @@ static void run_finalizer_thread(void *argument BASE_UNUSED)
     base_mutex_lock(&lock);
     while (thread) {
         while (answered == requested)
-            gc_condition_wait(&changed, &lock, GC_NO_DEADLINE);
+            base_condition_wait(&changed, &lock);
         uint64_t round = requested;
         base_mutex_unlock(&lock);
         run_round(thread);
-        vm_thread_scrub(thread); /* Otherwise the last object would live until the next one is finalized. */
         base_mutex_lock(&lock);
         answered = round;
         base_condition_broadcast(&changed);

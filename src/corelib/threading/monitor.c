@@ -11,19 +11,11 @@ enum {
     /* Monitor.EnterHelperResult. */
     ENTERED = 1,
     ENTER_SLOWLY = 2,
-    /* Monitor.LeaveHelperAction. */
-    LEFT = 0,
-    LEAVE_SLOWLY = 4,
 };
 
 static int32_t try_enter_quickly(obj_object *object, int32_t milliseconds BASE_UNUSED)
 {
     return vm_monitor_enter_quickly(object) ? ENTERED : ENTER_SLOWLY;
-}
-
-static int32_t exit_quickly(obj_object *object)
-{
-    return vm_monitor_exit_quickly(object) ? LEFT : LEAVE_SLOWLY;
 }
 
 static void enter_slowly(corelib_object_slot object)
@@ -36,9 +28,9 @@ static corelib_bool try_enter_slowly(corelib_object_slot object, int32_t millise
     return vm_monitor_enter(*object, milliseconds);
 }
 
-static void exit_slowly(corelib_object_slot object, int32_t action BASE_UNUSED)
+static void exit_slowly(corelib_object_slot object, int32_t action)
 {
-    vm_monitor_exit(*object);
+    vm_monitor_finish_exit(*object, (vm_monitor_outcome)action);
 }
 
 static corelib_bool wait_for_pulse(corelib_object_slot object, int32_t milliseconds)
@@ -59,7 +51,7 @@ static void pulse_all(corelib_object_slot object)
 const vm_routine corelib_monitor_routines[] = {
     VM_ROUTINE(MONITOR "::TryEnter_FastPath", vm_monitor_enter_quickly, VM_ROUTINE_LEAF),
     VM_ROUTINE(MONITOR "::TryEnter_FastPath_WithTimeout", try_enter_quickly, VM_ROUTINE_LEAF),
-    VM_ROUTINE(MONITOR "::Exit_FastPath", exit_quickly, VM_ROUTINE_LEAF),
+    VM_ROUTINE(MONITOR "::Exit_FastPath", vm_monitor_exit_quickly, VM_ROUTINE_LEAF),
     VM_ROUTINE(MONITOR "::IsEnteredNative", vm_monitor_is_entered, VM_ROUTINE_LEAF),
     VM_ROUTINE("Monitor_Enter_Slowpath", enter_slowly, 0),
     VM_ROUTINE("Monitor_TryEnter_Slowpath", try_enter_slowly, 0),

@@ -1,5 +1,6 @@
 #include "interpreter/run/loops.h"
 
+#include "base/memory.h"
 #include "interpreter/run/machine.h"
 
 static interp_mover *the_mover;
@@ -91,50 +92,27 @@ const interp_word *interp_move_frame(vm_thread *thread, uint8_t *frame, interp_l
 
 /* ---- Looking at another thread's frames ---- */
 
-static bool is_on_stack(const vm_thread *thread, const uint8_t *frame, const uint8_t *end)
-{
-    return frame >= thread->stack_start + sizeof(interp_header) && frame <= end &&
-           (uintptr_t)frame % sizeof(vm_slot) == 0;
-}
-
-/* Only the machine's registers know the innermost frame, so this goes inward, by the headers that name a
- * frame as their caller. */
-static void sample_running(const uint8_t *frame, const uint8_t *end, interp_frame_visitor *visit,
-                           void *context)
-{
-    for (const uint8_t *next = frame + sizeof(interp_header); next <= end; next += sizeof(vm_slot)) {
-        if (interp_header_of(next)->caller != frame) continue;
-        visit(context, interp_header_of(frame)->entry, interp_header_of(next)->return_to);
-        frame = next;
-    }
-    visit(context, interp_header_of(frame)->entry, NULL);
-}
-
-bool interp_sample_frames(const vm_thread *thread, const vm_activation *link, interp_frame_visitor *visit,
-                          void *context)
+bool interp_sample_frames(const vm_activation *link, interp_frame_visitor *visit, void *context)
 {
     if (link->kind != &interp_activation_kind) return false;
     const interp_activation *activation = (const interp_activation *)link;
-    const uint8_t *end = thread->stack_limit + VM_FRAME_SLACK, *frame = activation->frame;
-    if (!is_on_stack(thread, activation->first_frame, end)) return true;
-    if (link == thread->activation && !thread->stack_top) {
-        sample_running(activation->first_frame, end, visit, context);
-        return true;
+    const void *place = activation->operand;
+    for (const uint8_t *frame = activation->frame;; frame = interp_header_of(frame)->caller) {
+        visit(context, interp_header_of(frame)->entry, place);
+        if (frame == activation->first_frame) return true;
+        place = interp_header_of(frame)->return_to - 1;
     }
-    for (const void *place = activation->operand;
-         frame >= activation->first_frame && is_on_stack(thread, frame, end);) {
-        const interp_header *header = interp_header_of(frame);
-        visit(context, header->entry, place);
-        if (frame == activation->first_frame || header->caller >= frame) break;
-        place = header->return_to;
-        frame = header->caller;
-    }
-    return true;
 }
 
 static const interp_site *site_at(const interp_code *code, const void *place)
 {
     return (uintptr_t)place - (uintptr_t)code < code->size ? interp_find_site(code, place) : NULL;
+}
+
+bool interp_is_at_call(const interp_code *code, const void *place)
+{
+    const interp_site *site = site_at(code, place);
+    return site && site->is_call;
 }
 
 uint32_t interp_il_offset_at(const interp_code *code, const void *place)

@@ -32,11 +32,10 @@ bool interp_has_loop(const interp_code *code, uint32_t il_offset);
 bool interp_loop_holds(const interp_code *code, uint32_t il_offset, uint32_t variable);
 
 /* Tells of the frames in an activation of a thread that is stopped, and says whether it is the interpreter's.
- * The thread may be anywhere, so nothing that the stack points to is read, and a frame may be one that has
- * just ended. `place` is in the frame's code, or NULL if that is not known. */
+ * `place` is an operand of the step that the frame is at. */
 typedef void interp_frame_visitor(void *context, const void *entry, const void *place);
-bool interp_sample_frames(const vm_thread *thread, const vm_activation *activation,
-                          interp_frame_visitor *visit, void *context);
+bool interp_sample_frames(const vm_activation *activation, interp_frame_visitor *visit, void *context);
+bool interp_is_at_call(const interp_code *code, const void *place);
 /* The IL offset of such a place in the code's own method, or UINT32_MAX. */
 uint32_t interp_il_offset_at(const interp_code *code, const void *place);
 /* The methods that are inlined at such a place, from the innermost at depth 0; and then NULL. */

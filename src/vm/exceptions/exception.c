@@ -21,8 +21,6 @@ enum {
     OVERFLOW_TRACE_LIMIT = 100
 };
 
-static BASE_THREAD_LOCAL origin pending_origin;
-static BASE_THREAD_LOCAL bool keeps_next_trace;
 static uint32_t thrown_count;
 
 static bool raise_from(obj_object *exception, origin from)
@@ -30,7 +28,7 @@ static bool raise_from(obj_object *exception, origin from)
     vm_thread *thread = vm_thread_current();
     thread->exception = exception;
     thread->catch_target = 0;
-    pending_origin = from;
+    thread->exception_origin = (uint8_t)from;
     return false;
 }
 
@@ -38,8 +36,8 @@ bool vm_throw(obj_object *exception)
 {
     static vm_corelib_name wrap =
         VM_CORELIB_METHOD("System.Runtime.CompilerServices.RuntimeWrappedException", ".ctor", 1);
-    bool dispatched = keeps_next_trace;
-    keeps_next_trace = false;
+    bool dispatched = vm_thread_current()->keeps_next_trace;
+    vm_thread_current()->keeps_next_trace = false;
     if (!exception) return vm_throw_fault(VM_FAULT_NULL_REFERENCE);
     if (!vm_class_derives_from(exception->class, vm_known.exception)) {
         vm_method *constructor = vm_corelib_method(&wrap);
@@ -71,7 +69,7 @@ obj_object *vm_exception_take(void)
 
 void vm_exception_keep_next_trace(void)
 {
-    keeps_next_trace = true;
+    vm_thread_current()->keeps_next_trace = true;
 }
 
 uint32_t vm_exception_count(void)
@@ -111,11 +109,11 @@ void vm_exception_search(vm_thread *thread)
 {
     BASE_ASSERT(thread == vm_thread_current() && thread->exception);
     if (thread->catch_target) return;
-    origin from = pending_origin;
+    origin from = (origin)thread->exception_origin;
     obj_object *exception = vm_exception_take();
     /* A loop may be made of nothing but throws and handlers. */
     if (vm_poll_is_requested(thread) && !vm_exception_is_stack_overflow(exception) && !vm_poll(thread)) {
-        from = pending_origin;
+        from = (origin)thread->exception_origin;
         exception = vm_exception_take();
     }
     bool overflow = vm_exception_is_stack_overflow(exception);

@@ -314,6 +314,10 @@ static bool publish(vm_class *class, const draft *draft)
 
 /* ---- Loading ---- */
 
+enum {
+    LONGEST_UNCHECKED_CHAIN = 16 /* Any stack has room for so many. */
+};
+
 static bool check_chain(const vm_class *class, const vm_load_chain *chain, base_error *error)
 {
     /* A cycle repeats for ever, so it is enough to search the chain each time its length doubles. That keeps
@@ -323,7 +327,8 @@ static bool check_chain(const vm_class *class, const vm_load_chain *chain, base_
         if (link->class == class) return vm_class_fail(class, error, "it derives from or contains itself");
     }
     const vm_thread *thread = vm_thread_current();
-    bool is_stack_low = chain->length > 16 && thread && (const void *)chain < thread->native_stack_limit;
+    bool is_stack_low =
+        chain->length > LONGEST_UNCHECKED_CHAIN && thread && (const void *)chain < thread->native_stack_limit;
     if (chain->length > MAX_CHAIN_LENGTH || is_stack_low)
         return vm_class_fail(class, error, "base classes and struct fields are nested too deep");
     return true;
@@ -348,9 +353,34 @@ static bool make_draft(vm_class *class, const vm_load_chain *chain, draft *draft
     }
 }
 
+typedef struct deep_build {
+    vm_class *class;
+    const vm_load_chain *outer;
+    base_error *error;
+    bool is_built;
+} deep_build;
+
+static void build_again(void *argument)
+{
+    deep_build *build = argument;
+    build->is_built = vm_class_build_within(build->class, build->outer, build->error);
+}
+
+static BASE_NOINLINE bool build_on_spare_stack(vm_class *class, const vm_load_chain *outer, base_error *error)
+{
+    deep_build build = {class, outer, error, false};
+    return vm_thread_run_on_spare_stack(vm_thread_current(), build_again, &build)
+               ? build.is_built
+               : base_fail_out_of_memory(error);
+}
+
 bool vm_class_build_within(vm_class *class, const vm_load_chain *outer, base_error *error)
 {
     if (vm_class_is_built(class)) return true;
+    vm_thread *thread = vm_thread_current();
+    if (outer && outer->length >= LONGEST_UNCHECKED_CHAIN && thread &&
+        vm_thread_is_on_foreign_stack(thread, __builtin_frame_address(0)))
+        return build_on_spare_stack(class, outer, error);
     vm_load_chain chain = {outer, class, outer ? outer->length + 1 : 1};
     draft draft = {0};
     bool ok = check_chain(class, &chain, error) && make_draft(class, &chain, &draft, error);

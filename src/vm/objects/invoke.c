@@ -61,16 +61,42 @@ void vm_report_unhandled(void)
     end_unhandled(&(barrier){0});
 }
 
+typedef struct invocation {
+    vm_method *method;
+    const vm_slot *arguments;
+    size_t count;
+    vm_slot *result;
+    bool is_outermost;
+    bool has_returned;
+} invocation;
+
+static void invoke_again(void *argument)
+{
+    invocation *call = argument;
+    call->has_returned = (call->is_outermost ? vm_invoke_outermost : vm_invoke)(call->method, call->arguments,
+                                                                                call->count, call->result);
+}
+
+/* The stack is full, or is not one whose end is known. */
+static BASE_NOINLINE bool invoke_without_room(vm_method *method, const vm_slot *arguments, size_t count,
+                                              vm_slot *result, bool outermost)
+{
+    vm_thread *thread = vm_thread_current();
+    invocation call = {method, arguments, count, result, outermost, false};
+    bool is_foreign = vm_thread_is_on_foreign_stack(thread, &call);
+    if (is_foreign && vm_thread_run_on_spare_stack(thread, invoke_again, &call)) return call.has_returned;
+    vm_throw_fault(is_foreign ? VM_FAULT_OUT_OF_MEMORY : VM_FAULT_STACK_OVERFLOW);
+    return outermost && end_unhandled(&(barrier){0});
+}
+
 BASE_INLINE bool invoke(vm_method *method, const vm_slot *arguments, size_t count, vm_slot *result,
                         bool outermost)
 {
     vm_thread *thread = vm_thread_current();
     BASE_ASSERT(!thread->exception);
     barrier self = {{.parent = thread->activation, .kind = &barrier_kind}, outermost, NULL};
-    if (BASE_UNLIKELY((uintptr_t)&self < (uintptr_t)thread->native_stack_limit)) {
-        vm_throw_fault(VM_FAULT_STACK_OVERFLOW);
-        return outermost && end_unhandled(&self);
-    }
+    if (BASE_UNLIKELY(!vm_thread_has_room_at(thread, &self)))
+        return invoke_without_room(method, arguments, count, result, outermost);
     if (BASE_UNLIKELY(thread->forbids_managed_code))
         return vm_throw_new("System.InvalidOperationException", "%s cannot run on the compiler's thread",
                             vm_method_name(method).text);

@@ -5,6 +5,7 @@
 #include "vm/exceptions/exception.h"
 #include "vm/known.h"
 #include "vm/loader/patch.h"
+#include "vm/objects/bulk.h"
 #include "vm/types/field.h"
 
 #include <string.h>
@@ -58,7 +59,7 @@ obj_object *obj_clone(obj_object *object)
         clone = obj_new(class);
     }
     if (!clone) return NULL;
-    gc_move(obj_data(clone), obj_data(object), size - OBJ_HEADER_SIZE);
+    obj_move_references(obj_data(clone), obj_data(object), size - OBJ_HEADER_SIZE);
     return vm_added_fields_copy(clone, object) ? clone : NULL;
 }
 

@@ -158,21 +158,24 @@ static int32_t contend(monitor *lock, vm_thread *thread, uint64_t deadline, unsi
     return result;
 }
 
-static void give_up(monitor *lock)
+static vm_monitor_outcome release(monitor *lock)
 {
     (void)BASE_EXCHANGE(&lock->owner, 0);
-    if (BASE_LOAD_ORDERED(&lock->contenders) && !BASE_EXCHANGE(&lock->is_waking, true))
-        vm_event_set(&lock->turn);
+    bool must_wake = BASE_LOAD_ORDERED(&lock->contenders) && !BASE_EXCHANGE(&lock->is_waking, true);
+    return must_wake ? VM_MONITOR_MUST_WAKE : VM_MONITOR_LEFT;
 }
 
-static bool exit_inflated(monitor *lock, uint32_t self)
+static void give_up(monitor *lock)
 {
-    if (BASE_LOAD_RELAXED(&lock->owner) != self) return false;
-    if (lock->extra_depth)
-        lock->extra_depth--;
-    else
-        give_up(lock);
-    return true;
+    if (release(lock) == VM_MONITOR_MUST_WAKE) vm_event_set(&lock->turn);
+}
+
+static vm_monitor_outcome exit_inflated(monitor *lock, uint32_t self)
+{
+    if (BASE_LOAD_RELAXED(&lock->owner) != self) return VM_MONITOR_NOT_OWNED;
+    if (!lock->extra_depth) return release(lock);
+    lock->extra_depth--;
+    return VM_MONITOR_LEFT;
 }
 
 /* ---- Entering and leaving ---- */
@@ -194,16 +197,16 @@ bool vm_monitor_enter_quickly(obj_object *object)
     return true;
 }
 
-bool vm_monitor_exit_quickly(obj_object *object)
+vm_monitor_outcome vm_monitor_exit_quickly(obj_object *object)
 {
     uint32_t self = vm_thread_current()->id;
     uintptr_t word = BASE_LOAD_ACQUIRE(&object->monitor), left;
     do {
         if (word & INFLATED) return exit_inflated(monitor_in(word), self);
-        if (thin_owner(word) != self) return false;
+        if (thin_owner(word) != self) return VM_MONITOR_NOT_OWNED;
         left = word & DEPTH_MASK ? word - DEPTH_UNIT : word & ~LOCK_MASK;
     } while (!BASE_COMPARE_EXCHANGE(&object->monitor, &word, left));
-    return true;
+    return VM_MONITOR_LEFT;
 }
 
 bool vm_monitor_is_entered(obj_object *object)
@@ -238,10 +241,16 @@ static bool throw_not_owner(void)
     return vm_throw_new("System.Threading.SynchronizationLockException", NULL);
 }
 
+bool vm_monitor_finish_exit(obj_object *object, vm_monitor_outcome outcome)
+{
+    if (outcome == VM_MONITOR_MUST_WAKE) vm_event_set(&monitor_in(BASE_LOAD_ACQUIRE(&object->monitor))->turn);
+    return outcome != VM_MONITOR_NOT_OWNED || throw_not_owner();
+}
+
 bool vm_monitor_exit(obj_object *object)
 {
     BASE_ASSERT(object);
-    return vm_monitor_exit_quickly(object) || throw_not_owner();
+    return vm_monitor_finish_exit(object, vm_monitor_exit_quickly(object));
 }
 
 uint64_t vm_monitor_contention_count(void)

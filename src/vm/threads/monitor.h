@@ -11,11 +11,20 @@
 
 #include "vm/objects/object.h"
 
-/* These three never block or throw. If one of the first two returns false, call vm_monitor_enter or
- * vm_monitor_exit. */
+/* These two are leaves. If the first returns false, call vm_monitor_enter. */
 bool vm_monitor_enter_quickly(obj_object *object);
-bool vm_monitor_exit_quickly(obj_object *object);
 bool vm_monitor_is_entered(obj_object *object);
+
+/* The values are those of Monitor.LeaveHelperAction. */
+typedef enum vm_monitor_outcome {
+    VM_MONITOR_LEFT = 0,
+    VM_MONITOR_MUST_WAKE = 1,
+    VM_MONITOR_NOT_OWNED = 4,
+} vm_monitor_outcome;
+
+/* The first is a leaf. The second does what that leaves: it wakes a contender, or throws. */
+vm_monitor_outcome vm_monitor_exit_quickly(obj_object *object);
+bool vm_monitor_finish_exit(obj_object *object, vm_monitor_outcome outcome);
 
 /* Waits for up to so many milliseconds, or for ever if -1. False if it timed out, and if it threw. */
 bool vm_monitor_enter(obj_object *object, int32_t milliseconds);

@@ -1,7 +1,5 @@
 #include "vm/threads/poll.h"
 
-#include <errno.h>
-
 static void answer_collector(vm_thread *thread)
 {
     gc_poll(&thread->gc);
@@ -44,11 +42,11 @@ static void answer(vm_thread *thread, vm_poll_reason reason)
 {
     uint32_t bit = 1U << reason;
     if (!(BASE_LOAD_RELAXED(&thread->poll_requests) & bit)) return;
-    int saved_errno = errno;
+    int saved_errno = base_thread_get_errno();
     BASE_FETCH_AND(&thread->poll_requests, ~bit);
     vm_poll_update_limits(thread);
     BASE_LOAD_ACQUIRE (&hooks[reason])(thread);
-    errno = saved_errno;
+    base_thread_set_errno(saved_errno);
 }
 
 bool vm_poll(vm_thread *thread)

@@ -1,6 +1,7 @@
 /* The chain of managed calls on a thread. It is a list of activations, each on the C stack: a run of the
  * interpreter with all of its frames, one native method, or a barrier where C code called in. Only the
- * thread itself walks its chain. A patch samples those of the threads that it has stopped. */
+ * thread itself walks its chain. Others may read it while the thread is stopped, since a chain is whole at
+ * every safe point. */
 #ifndef GRAFT_VM_THREADS_STACK_H
 #define GRAFT_VM_THREADS_STACK_H
 
@@ -17,15 +18,6 @@ struct vm_frame {
     const void *cursor;
     const void *inlined;
 };
-
-/* Whether a pointer read from a stopped thread's C stack points into that stack, with room for a few
- * words. */
-BASE_INLINE bool vm_is_on_stack(const vm_thread *thread, const void *pointer, const void *stack_base)
-{
-    return (uintptr_t)pointer >= (uintptr_t)thread->native_stack_limit &&
-           (uintptr_t)pointer % sizeof(void *) == 0 &&
-           (uintptr_t)pointer <= (uintptr_t)stack_base - 8 * sizeof(void *);
-}
 
 /* Walks outward from the innermost call, leaving out adapters and barriers:
  *

@@ -1,6 +1,7 @@
 #include "vm/threads/thread.h"
 
 #include "base/memory.h"
+#include "base/named_mutex.h"
 #include "base/system.h"
 #include "vm/exceptions/exception.h"
 #include "vm/hooks.h"
@@ -24,23 +25,40 @@ enum {
     RESERVE_PER_LEVEL = 128 << 10,
     /* For C code that makes no check: the compiler, the collector, and whatever a P/Invoke calls. */
     NATIVE_MARGIN = 256 << 10,
-    SMALLEST_NATIVE_MARGIN = 32 << 10, /* What the collector needs, with a signal's frame on top. */
+    SMALLEST_NATIVE_MARGIN = 32 << 10,
     SMALLEST_NATIVE_STACK = 64 << 10,
-    SCRUBBED_NATIVE_BYTES = 16 << 10,
-    SCRUBBED_BEFORE_IDLING = 8 << 10, /* More than the frames of a wait take. */
+    SPARE_STACK = 8 << 20,
+    SPARE_STACK_GUARD = 64 << 10,
+    SCRUBBED_BYTES = 8 << 10, /* More than the frames of a wait or of a collection take. */
 };
+
+/* A C stack whose bounds are known. A spare one has this just above its top. */
+typedef struct native_stack {
+    uint8_t *low, *high;
+    struct native_stack *spare; /* For a call that comes from a foreign stack while this one is in use. */
+} native_stack;
 
 typedef struct attached_thread {
     vm_thread thread;
-    size_t stack_size; /* Of each of the two stacks, which are one mapping. */
-    const uint8_t *native_floor;
-    size_t native_reserve_per_level;
+    size_t stack_size;        /* Of each of the two stacks, which are one mapping. */
+    native_stack first_stack; /* Empty for a fiber. */
+    native_stack *native;
     uint32_t reserve_openings;
-    const void *native_top;
+    bool is_fiber;
+    bool is_taken; /* Of a fiber: some thread has switched to it. */
     gc_segment whole_stack;
 } attached_thread;
 
 BASE_THREAD_LOCAL vm_thread *vm_this_thread;
+/* It differs from that while the thread has switched to a fiber. */
+static BASE_THREAD_LOCAL vm_thread *own_thread;
+
+#ifdef BASE_KEEPS_THREAD_ADDRESS
+BASE_NOINLINE vm_thread *vm_thread_current(void)
+{
+    return *(vm_thread *volatile *)&vm_this_thread;
+}
+#endif
 
 static attached_thread *attached(vm_thread *thread)
 {
@@ -84,7 +102,12 @@ static void apply_reserve(attached_thread *self)
 {
     vm_thread *thread = &self->thread;
     thread->stack_limit = BASE_MIN(thread->stack_limit, highest_stack_limit(self));
-    thread->native_stack_limit = self->native_floor + closed_levels(self) * self->native_reserve_per_level;
+    size_t native_size = (size_t)(self->native->high - self->native->low);
+    size_t margin =
+        BASE_MIN(BASE_MAX(native_size / 4, (size_t)SMALLEST_NATIVE_MARGIN), (size_t)NATIVE_MARGIN);
+    size_t reserve = closed_levels(self) * BASE_MIN(native_size / 16, (size_t)RESERVE_PER_LEVEL);
+    thread->native_stack_limit = (const void *)((uintptr_t)self->native->low + margin + reserve);
+    thread->native_stack_top = self->native->high;
     thread->dynamic_end = thread->dynamic_start + self->stack_size - closed_levels(self) * RESERVE_PER_LEVEL;
     vm_poll_update_limits(thread);
 }
@@ -122,58 +145,41 @@ size_t vm_thread_stack_room(vm_thread *thread)
 
 static BASE_NOINLINE void scrub_native_stack(void)
 {
-    volatile uintptr_t dead[SCRUBBED_NATIVE_BYTES / sizeof(uintptr_t)];
+    volatile uintptr_t dead[SCRUBBED_BYTES / sizeof(uintptr_t)];
     for (size_t i = 0; i < BASE_COUNT(dead); i++)
         dead[i] = 0;
 }
 
-/* `most` bounds what is zeroed above the interpreter's frames. */
-static void scrub(vm_thread *thread, size_t most)
+void vm_thread_scrub(vm_thread *thread)
 {
     if (thread->activation && vm_hooks.scrub_stack) vm_hooks.scrub_stack(thread);
     if (thread->stack_top && thread->stack_top < used_stack_end(thread))
-        memset(thread->stack_top, 0, BASE_MIN((size_t)(used_stack_end(thread) - thread->stack_top), most));
+        memset(thread->stack_top, 0,
+               BASE_MIN((size_t)(used_stack_end(thread) - thread->stack_top), (size_t)SCRUBBED_BYTES));
     scrub_native_stack();
-}
-
-void vm_thread_scrub(vm_thread *thread)
-{
-    scrub(thread, SIZE_MAX);
-}
-
-/* memcpy leaves what it copied in vector registers that little else uses, and which of them depends on the
- * size. They are scanned while the thread spins before it sleeps. */
-static void scrub_copying_registers(void)
-{
-    static const uint8_t zeros[1024];
-    uint8_t copy[sizeof zeros];
-    void *(*volatile copier)(void *, const void *, size_t) = memcpy;
-    for (size_t size = 16; size <= sizeof zeros; size *= 2)
-        copier(copy, zeros, size);
 }
 
 void vm_thread_prepare_to_idle(void)
 {
-    if (!vm_context_any_may_unload()) return;
-    scrub_copying_registers();
-    scrub(vm_thread_current(), SCRUBBED_BEFORE_IDLING);
+    if (vm_context_any_may_unload()) vm_thread_scrub(vm_thread_current());
 }
 
-static bool map_stacks(attached_thread *self, size_t requested_size, base_error *error)
+static bool find_own_stack(native_stack *stack, base_error *error)
 {
     void *low, *high;
     if (!base_thread_stack_bounds(&low, &high))
         return base_fail(error, BASE_ERROR_INVALID_OPERATION, "cannot find this thread's stack");
-    size_t native_size = (size_t)((uint8_t *)high - (uint8_t *)low);
-    if (native_size < SMALLEST_NATIVE_STACK)
-        return base_fail(error, BASE_ERROR_INVALID_OPERATION,
-                         "This thread's stack has %zu KB, and Graft needs at least %d", native_size >> 10,
-                         SMALLEST_NATIVE_STACK >> 10);
-    self->native_top = high;
-    size_t margin = BASE_MAX(native_size / 4, (size_t)SMALLEST_NATIVE_MARGIN);
-    self->native_floor = (uint8_t *)low + BASE_MIN(margin, (size_t)NATIVE_MARGIN);
-    self->native_reserve_per_level = BASE_MIN(native_size / 16, (size_t)RESERVE_PER_LEVEL);
+    *stack = (native_stack){low, high, NULL};
+    size_t size = (size_t)(stack->high - stack->low);
+    return size >= SMALLEST_NATIVE_STACK ||
+           base_fail(error, BASE_ERROR_INVALID_OPERATION,
+                     "This thread's stack has %zu KB, and Graft needs at least %d", size >> 10,
+                     SMALLEST_NATIVE_STACK >> 10);
+}
 
+static bool map_stacks(attached_thread *self, size_t requested_size, base_error *error)
+{
+    self->native = &self->first_stack;
     self->stack_size = base_align(BASE_MAX(requested_size * STACK_FACTOR, (size_t)SMALLEST_STACK), 1 << 16);
     uint8_t *pages = base_pages_reserve(2 * self->stack_size);
     if (!pages) return base_fail_out_of_memory(error);
@@ -184,13 +190,93 @@ static bool map_stacks(attached_thread *self, size_t requested_size, base_error 
     return true;
 }
 
+/* ---- Spare stacks ---- */
+
+bool vm_thread_is_on_foreign_stack(vm_thread *thread, const void *place)
+{
+    const native_stack *stack = attached(thread)->native;
+    return (uintptr_t)place < (uintptr_t)stack->low || (uintptr_t)place >= (uintptr_t)stack->high;
+}
+
+static native_stack *new_spare_stack(void)
+{
+    uint8_t *pages = base_pages_reserve(SPARE_STACK);
+    if (!pages || !base_pages_guard(pages, SPARE_STACK_GUARD)) {
+        base_pages_release(pages, SPARE_STACK);
+        return NULL;
+    }
+    native_stack *stack = (native_stack *)(pages + SPARE_STACK - base_align(sizeof *stack, 16));
+    *stack = (native_stack){pages + SPARE_STACK_GUARD, (uint8_t *)stack, NULL};
+    return stack;
+}
+
+typedef struct stack_change {
+    vm_thread *thread;
+    void (*function)(void *argument);
+    void *argument;
+} stack_change;
+
+/* Entering again gives the collector a segment on this stack. */
+static void arrive(void *argument)
+{
+    const stack_change *change = argument;
+    VM_SCOPE;
+    vm_enter(change->thread);
+    change->function(change->argument);
+}
+
+static void depart(void *argument)
+{
+    const stack_change *change = argument;
+    base_thread_call_on_stack(argument, arrive, attached(change->thread)->native->high);
+}
+
+bool vm_thread_run_on_spare_stack(vm_thread *thread, void (*function)(void *argument), void *argument)
+{
+    attached_thread *self = attached(thread);
+    native_stack *outer = self->native;
+    if (!outer->spare && !(outer->spare = new_spare_stack())) return false;
+    self->native = outer->spare;
+    apply_reserve(self);
+    gc_run_outside(depart, &(stack_change){thread, function, argument});
+    self->native = outer;
+    apply_reserve(self);
+    return true;
+}
+
 /* ---- Attaching and detaching ---- */
+
+static void make_current(vm_thread *thread)
+{
+    vm_this_thread = thread;
+    gc_this_thread = thread ? &thread->gc : NULL;
+}
 
 static void free_thread(attached_thread *self)
 {
     vm_thread_free_statics(&self->thread);
+    for (native_stack *stack = self->first_stack.spare, *next; stack; stack = next) {
+        next = stack->spare;
+        base_pages_release(stack->low - SPARE_STACK_GUARD, SPARE_STACK);
+    }
     if (self->thread.stack_start) base_pages_release(self->thread.stack_start, 2 * self->stack_size);
     base_free(self);
+}
+
+static vm_thread *new_thread(vm_identity *identity, size_t stack_size, bool is_fiber, base_error *error)
+{
+    attached_thread *self = base_allocate(sizeof *self);
+    if (!self) return base_fail_out_of_memory(error), NULL;
+    self->is_fiber = is_fiber;
+    if (!(is_fiber || find_own_stack(&self->first_stack, error)) || !map_stacks(self, stack_size, error) ||
+        !gc_thread_register(&self->thread.gc, &collector_hooks, error)) {
+        free_thread(self);
+        return NULL;
+    }
+    vm_identity_hold(identity);
+    self->thread.identity = identity;
+    self->thread.id = self->thread.gc.id = identity->id;
+    return &self->thread;
 }
 
 static void detach_at_exit(void *argument BASE_UNUSED)
@@ -201,21 +287,9 @@ static void detach_at_exit(void *argument BASE_UNUSED)
 vm_thread *vm_thread_attach_as(vm_identity *identity, size_t stack_size, base_error *error)
 {
     BASE_ASSERT(!vm_this_thread);
-    attached_thread *self = base_allocate(sizeof *self);
-    if (!self || !base_thread_on_exit(detach_at_exit, NULL)) {
-        base_free(self);
-        base_fail_out_of_memory(error);
-        return NULL;
-    }
-    if (!map_stacks(self, stack_size, error) ||
-        !gc_thread_register(&self->thread.gc, &collector_hooks, error)) {
-        free_thread(self);
-        return NULL;
-    }
-    vm_identity_hold(identity);
-    self->thread.identity = identity;
-    self->thread.id = self->thread.gc.id = identity->id;
-    return vm_this_thread = &self->thread;
+    if (!base_thread_on_exit(detach_at_exit, NULL)) return base_fail_out_of_memory(error), NULL;
+    make_current(own_thread = new_thread(identity, stack_size, false, error));
+    return own_thread;
 }
 
 /* Only the collector's checks call it, on their way to ending the process. */
@@ -226,19 +300,22 @@ static const char *name_class(const void *class)
     return name.text;
 }
 
-vm_thread *vm_thread_attach(base_error *error)
+static vm_identity *new_host_identity(base_error *error)
 {
-    if (BASE_LIKELY(vm_this_thread)) return vm_this_thread;
-    if (!gc_start(NULL, error)) return NULL;
     vm_identity *identity = vm_identity_new();
-    if (!identity) {
-        base_fail_out_of_memory(error);
-        return NULL;
-    }
+    if (!identity) return base_fail_out_of_memory(error), NULL;
     /* As in .NET, only the thread that started the runtime calls itself a foreground thread. */
     vm_identity_set_background(identity, identity->id != 1);
     if (identity->id == 1) gc_set_class_namer(name_class);
     vm_identity_set_phase(identity, VM_THREAD_ATTACHED);
+    return identity;
+}
+
+vm_thread *vm_thread_attach(base_error *error)
+{
+    if (BASE_LIKELY(vm_this_thread)) return vm_this_thread;
+    vm_identity *identity = gc_start(NULL, error) ? new_host_identity(error) : NULL;
+    if (!identity) return NULL;
     vm_thread *thread = vm_thread_attach_as(identity, 0, error);
     vm_identity_release(identity);
     return thread;
@@ -247,7 +324,7 @@ vm_thread *vm_thread_attach(base_error *error)
 vm_thread *vm_thread_stay_inside(base_error *error)
 {
     vm_thread *thread = vm_thread_attach(error);
-    if (thread) vm_enter_scope(thread, &attached(thread)->whole_stack, attached(thread)->native_top);
+    if (thread) vm_enter_scope(thread, &attached(thread)->whole_stack, attached(thread)->first_stack.high);
     return thread;
 }
 
@@ -260,22 +337,75 @@ static void mark_dead(vm_thread *thread)
     if (is_dead) BASE_STORE_RELEASE(is_dead, true);
 }
 
-void vm_thread_detach(void)
+/* Leaves the calling thread with none. */
+static void end_thread(vm_thread *thread)
 {
-    vm_thread *thread = vm_this_thread;
-    if (!thread) return;
+    make_current(thread);
     mark_dead(thread);
-
+    make_current(NULL);
     vm_identity *identity = thread->identity;
-    vm_this_thread = NULL;
-    base_thread_on_exit(NULL, NULL);
     gc_leave(&attached(thread)->whole_stack);
     gc_thread_unregister(&thread->gc);
+    if (!attached(thread)->is_fiber) base_named_mutexes_abandon();
     free_thread(attached(thread));
     /* Last, so that this thread keeps no object alive once Join returns. */
     vm_waiter_abandon_mutexes(&identity->waiter);
     vm_identity_set_phase(identity, VM_THREAD_STOPPED);
     vm_identity_release(identity);
+}
+
+void vm_thread_detach(void)
+{
+    vm_thread *thread = own_thread;
+    if (!thread) return;
+    if (vm_this_thread != thread) vm_fiber_switch(NULL, NULL);
+    own_thread = NULL;
+    base_thread_on_exit(NULL, NULL);
+    end_thread(thread);
+}
+
+/* ---- Fibers ---- */
+
+vm_thread *vm_fiber_new(base_error *error)
+{
+    vm_identity *identity = new_host_identity(error);
+    if (!identity) return NULL;
+    vm_thread *fiber = new_thread(identity, 0, true, error);
+    vm_identity_release(identity);
+    return fiber;
+}
+
+static bool check_outside(base_error *error)
+{
+    return !vm_this_thread || !gc_is_inside(&vm_this_thread->gc) ||
+           base_fail(error, BASE_ERROR_INVALID_OPERATION,
+                     "A function with SuppressGCTransition cannot use fibers");
+}
+
+static bool take(vm_thread *fiber, base_error *error)
+{
+    return !BASE_EXCHANGE(&attached(fiber)->is_taken, true) ||
+           base_fail(error, BASE_ERROR_INVALID_OPERATION,
+                     "A thread has switched to the fiber, and has not switched away");
+}
+
+bool vm_fiber_switch(vm_thread *fiber, base_error *error)
+{
+    vm_thread *from = vm_this_thread, *to = fiber ? fiber : own_thread;
+    if (from == to) return true;
+    if (!check_outside(error) || (fiber && !take(fiber, error))) return false;
+    make_current(to);
+    if (from != own_thread) BASE_STORE_RELEASE(&attached(from)->is_taken, false);
+    return true;
+}
+
+bool vm_fiber_free(vm_thread *fiber, base_error *error)
+{
+    if (!check_outside(error) || !take(fiber, error)) return false;
+    vm_thread *caller = vm_this_thread;
+    end_thread(fiber);
+    make_current(caller);
+    return true;
 }
 
 int32_t vm_thread_check_wait(int32_t result)

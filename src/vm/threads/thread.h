@@ -1,5 +1,8 @@
 /* Threads that run managed code. Only a thread itself changes its vm_thread, but for unloading and to
- * request a poll (poll.h). */
+ * request a poll (poll.h).
+ *
+ * A vm_thread belongs to a thread of the system, or to a fiber. A fiber may change threads in any call to the
+ * host, so what must last across managed code goes in the vm_thread, and not in a thread-local. */
 #ifndef GRAFT_VM_THREADS_THREAD_H
 #define GRAFT_VM_THREADS_THREAD_H
 
@@ -42,6 +45,10 @@ struct vm_thread {
     obj_object *object;           /* Its Thread, once asked for. */
     /* Set on the background compiler's thread. What would have to run managed code fails instead. */
     bool forbids_managed_code;
+    uint8_t exception_origin; /* These two are exception.c's. */
+    bool keeps_next_trace;
+    int32_t last_error;           /* Marshal.GetLastPInvokeError. */
+    const void *native_stack_top; /* The other end of the stack that native_stack_limit is in. */
 
     gc_thread gc;
 };
@@ -53,10 +60,14 @@ enum {
 extern BASE_THREAD_LOCAL vm_thread *vm_this_thread;
 
 /* NULL if the calling thread is not attached. */
+#ifdef BASE_KEEPS_THREAD_ADDRESS
+vm_thread *vm_thread_current(void);
+#else
 BASE_INLINE vm_thread *vm_thread_current(void)
 {
     return vm_this_thread;
 }
+#endif
 
 BASE_INLINE vm_thread *vm_thread_of(const gc_thread *thread)
 {
@@ -85,6 +96,24 @@ BASE_INLINE void vm_enter_scope(vm_thread *thread, gc_segment *scope, const void
 /* For a tool that works on the runtime's own data: attaches the thread, and keeps it inside for good. */
 vm_thread *vm_thread_stay_inside(base_error *error);
 
+/* A vm_thread for a fiber, which no thread has yet. Switching is done from outside, and NULL stands for the
+ * calling thread's own. Freeing one drops any frames that it has. The last two fail if a thread has it. */
+vm_thread *vm_fiber_new(base_error *error);
+bool vm_fiber_switch(vm_thread *fiber, base_error *error);
+bool vm_fiber_free(vm_thread *fiber, base_error *error);
+
+/* Whether a place on the C stack is within the stack that the thread's limits are for, with room below it. */
+BASE_INLINE bool vm_thread_has_room_at(const vm_thread *thread, const void *place)
+{
+    return (uintptr_t)place >= (uintptr_t)thread->native_stack_limit &&
+           (uintptr_t)place < (uintptr_t)thread->native_stack_top;
+}
+
+/* Whether it is on some other stack, such as a fiber's, whose end there is no way to find. */
+bool vm_thread_is_on_foreign_stack(vm_thread *thread, const void *place);
+/* The way on from there: calls the function on a stack of Graft's own. False when out of memory. */
+bool vm_thread_run_on_spare_stack(vm_thread *thread, void (*function)(void *argument), void *argument);
+
 /* Raises stack_limit to `needed` or beyond. At the stack's end it throws StackOverflowException instead and
  * returns false. */
 bool vm_thread_grow_stack(vm_thread *thread, const uint8_t *needed);
@@ -97,9 +126,10 @@ void vm_thread_close_reserve(vm_thread *thread);
 /* The bytes that are left on the fuller of the interpreter's stack and the C stack. */
 size_t vm_thread_stack_room(vm_thread *thread);
 
-/* Zeroes what the calling thread's stacks hold but will not read again, so that it keeps nothing alive. */
+/* Stacks are scanned conservatively. This zeroes the dead slots of the calling thread's frames, and the room
+ * for its next few, whose gaps would otherwise keep what an earlier call left there. */
 void vm_thread_scrub(vm_thread *thread);
-/* The same, at a bounded cost, for a thread that may now wait for long: what its last job left would keep a
+/* The same, for a thread that may now wait for long: what its last job left would keep a
  * context loaded all that time. Does nothing until the program has made a collectible context. */
 void vm_thread_prepare_to_idle(void);
 

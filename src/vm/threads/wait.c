@@ -1,6 +1,5 @@
 #include "vm/threads/wait.h"
 
-#include "base/named_mutex.h"
 #include "base/system.h"
 #include "gc/gc.h"
 
@@ -111,8 +110,12 @@ static void block(wait_request *request, uint64_t deadline)
         enqueue(request->objects[i], &links[i], request);
     BASE_STORE_RELAXED(&waiter->is_waiting, !(request->flags & VM_WAIT_UNINTERRUPTIBLE));
 
-    while (request->result == VM_WAIT_TIMED_OUT && !take_interruption(request))
-        if (!gc_condition_wait(&waiter->wake, &lock, deadline)) break;
+    while (request->result == VM_WAIT_TIMED_OUT && !take_interruption(request)) {
+        if (deadline == GC_NO_DEADLINE)
+            base_condition_wait(&waiter->wake, &lock);
+        else if (!base_condition_wait_until(&waiter->wake, &lock, deadline))
+            break;
+    }
 
     BASE_STORE_RELAXED(&waiter->is_waiting, false);
     for (uint32_t i = 0; i < request->count; i++)
@@ -157,7 +160,6 @@ static void disown(vm_waitable *mutex)
 
 void vm_waiter_abandon_mutexes(vm_waiter *waiter)
 {
-    base_named_mutexes_abandon();
     base_mutex_lock(&lock);
     while (waiter->owned_mutexes) {
         waiter->owned_mutexes->is_abandoned = true;

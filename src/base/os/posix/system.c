@@ -55,6 +55,11 @@ void base_pages_release(void *pages, size_t size)
     if (pages) munmap(pages, size);
 }
 
+bool base_pages_guard(void *pages, size_t size)
+{
+    return mprotect(pages, size, PROT_NONE) == 0;
+}
+
 bool base_errors_go_to_terminal(void)
 {
     return isatty(STDERR_FILENO);

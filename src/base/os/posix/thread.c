@@ -5,7 +5,6 @@
 
 #include <limits.h>
 #include <sched.h>
-#include <signal.h>
 #include <string.h>
 
 typedef struct thread_call {
@@ -167,38 +166,6 @@ void base_thread_join(base_thread *thread)
 void base_thread_detach(base_thread *thread)
 {
     pthread_detach(thread->handle);
-}
-
-void base_thread_unblock_signal(int number)
-{
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, number);
-    pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
-}
-
-static struct sigaction observed_action;
-static void (*signal_observer)(void);
-
-static void observe_signal(int number, siginfo_t *information, void *context)
-{
-    signal_observer();
-    if (observed_action.sa_flags & SA_SIGINFO)
-        observed_action.sa_sigaction(number, information, context);
-    else
-        observed_action.sa_handler(number);
-}
-
-bool base_thread_observe_signal(int number, void (*observer)(void))
-{
-    if (sigaction(number, NULL, &observed_action) != 0 || observed_action.sa_handler == SIG_DFL ||
-        observed_action.sa_handler == SIG_IGN)
-        return false;
-    signal_observer = observer;
-    struct sigaction action = observed_action;
-    action.sa_sigaction = observe_signal;
-    action.sa_flags |= SA_SIGINFO;
-    return sigaction(number, &action, NULL) == 0;
 }
 
 static void give_way(void *unused BASE_UNUSED)
