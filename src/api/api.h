@@ -55,6 +55,10 @@ BASE_INLINE graft_status api_enter_scope(bool has_arguments, const char *functio
 #define api_enter(has_arguments, error) \
     api_enter_scope(has_arguments, __func__, &vm_scope, GC_FRAME_END(), error)
 
+/* The same, but stays outside. A collection from there scans none of the call's own frames, in whose gaps an
+ * earlier call may have left a reference. */
+#define api_attach(has_arguments, error) api_enter_slow(has_arguments, __func__, error)
+
 BASE_INLINE obj_object *api_object(const graft_object *handle)
 {
     return handle ? *(obj_object *const *)handle : NULL;

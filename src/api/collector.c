@@ -59,8 +59,7 @@ void graft_gc_resume(graft_runtime *runtime)
 
 void graft_gc_collect(graft_runtime *runtime)
 {
-    VM_SCOPE;
-    if (api_enter(runtime, NULL) == GRAFT_OK) update_collect();
+    if (api_attach(runtime, NULL) == GRAFT_OK) update_collect();
 }
 
 void graft_gc_get_statistics(graft_runtime *runtime, graft_gc_statistics *statistics, size_t size)

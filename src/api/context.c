@@ -110,9 +110,10 @@ static BASE_NOINLINE char *describe_holders(const gc_handle *weak, graft_error *
 
 char *graft_context_explain(graft_context *context, graft_error *error)
 {
-    VM_SCOPE;
-    if (api_enter(context, error)) return NULL;
+    if (api_attach(context, error)) return NULL;
     update_collect();
+    VM_SCOPE;
+    vm_enter(vm_thread_current());
     return describe_holders(context->watch, error);
 }
 
@@ -126,10 +127,10 @@ void graft_context_release(graft_context *context)
 
 graft_object *api_explain_retention(const gc_handle *weak)
 {
+    update_collect();
     VM_SCOPE;
     vm_enter(vm_thread_current());
     graft_error error;
-    update_collect();
     char *description = describe_holders(weak, &error);
     graft_object *text =
         description ? graft_string_new(&api_runtime, description, strlen(description), &error) : NULL;

@@ -15,9 +15,16 @@ enum {
     HOPS_AT_EACH_END = 20 /* Of a longer path, as one through a linked list is. */
 };
 
+static void scrub_stacks(vm_thread *thread)
+{
+    VM_SCOPE;
+    vm_enter(thread);
+    vm_thread_scrub(thread);
+}
+
 void update_collect(void)
 {
-    vm_thread_scrub(vm_thread_current());
+    scrub_stacks(vm_thread_current());
     tier_with_collectible_code_at_rest(gc_collect);
 }
 
