@@ -14,6 +14,7 @@ static int publish(int count, char **words, const char **keys)
         {.name = "--keep", .value = &options.keep},
         {.name = "--aot", .value = &options.module},
         {.name = "--no-aot", .flag = &options.has_no_module},
+        {.name = "--small", .flag = &options.is_small},
         {.name = "--trust", .value = keys, .count = &options.key_count},
         {.name = "--trial", .value = &trial},
         {.name = "--framework", .value = &options.runtime.framework_directory},
@@ -23,6 +24,8 @@ static int publish(int count, char **words, const char **keys)
     if (!options.directory) return cli_fail_usage(&cli_publish_command, "publish needs -o");
     if (options.module && options.has_no_module)
         return cli_fail_usage(&cli_publish_command, "choose --aot or --no-aot");
+    if (options.is_small && options.module)
+        return cli_fail_usage(&cli_publish_command, "choose --aot or --small");
     if (trial && !options.key_count) return cli_fail_usage(&cli_publish_command, "--trial needs --trust");
     if (!cli_read_number(&cli_publish_command, "--trial", trial, 1, INT32_MAX, &options.trial_seconds))
         return CLI_BAD_USAGE;
@@ -49,7 +52,10 @@ const cli_command cli_publish_command = {
     "DIR/APP starts it. Further assemblies are those that it loads by name. Only files that an earlier\n"
     "publish wrote are replaced or removed.\n\n"
     "  -o DIR           The folder to write.\n"
-    "  --keep LIST      Also keep these framework assemblies, for later updates; or 'all'.\n"
+    "  --keep LIST      Also keep these framework assemblies, for later updates. 'native' keeps all of\n"
+    "                   the framework's native code, and 'all' that and every assembly.\n"
+    "  --small          Keep only the framework's native code that the app reaches, even if compiling\n"
+    "                   that takes long, or updates could use more.\n"
     "  --trust NAME.pub Take updates that are signed with this key's other half. It may be repeated.\n"
     "  --trial SECONDS  A new version that has run for so long is confirmed. By default 30.\n"
     "  --aot MODULE     Take this module from 'graft aot', instead of compiling one.\n"

@@ -38,16 +38,23 @@ def download(package: str, version: str) -> Path:
     return cache.entry(package, ("download", version), [], fill) / "packages" / package.lower() / version
 
 
+def _packages_of(source: Path) -> list[tuple[str, str]]:
+    return re.findall(r"^// package: (\S+) (\S+)$", source.read_text(), re.MULTILINE)
+
+
+def references_of(source: Path) -> str:
+    """A project's items for the packages that a C# file asks for."""
+    packages = _packages_of(source)
+    return "".join(f'<PackageReference Include="{name}" Version="{version}" />' for name, version in packages)
+
+
 def _built_for(source: Path, pattern: str) -> list[Path]:
-    wanted = re.findall(r"^// package: (\S+) (\S+)$", source.read_text(), re.MULTILINE)
+    wanted = _packages_of(source)
     if not wanted:
         return []
 
     def fill(folder: Path) -> None:
-        items = "".join(
-            f'<PackageReference Include="{name}" Version="{version}" />' for name, version in wanted
-        )
-        _run(folder, items, "build", "--output", folder / "out")
+        _run(folder, references_of(source), "build", "--output", folder / "out")
 
     folder = cache.entry("packages", (wanted, PROJECT), [], fill) / "out"
     return sorted(path for path in folder.glob(pattern) if path.stem != "Packages")

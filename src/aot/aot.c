@@ -125,6 +125,7 @@ static bool compile(aot_module *module, aot_report *report, base_error *error)
         if (next == module->queue.count) break;
         if (!base_check_interrupt(error) || !compile_body(module, module->queue.items[next], report, error))
             return false;
+        if (aot_is_excerpt(module) && report->methods > module->options->longest_excerpt) return true;
     }
     aot_write_files(module);
     return aot_build(module, report, error);

@@ -15,6 +15,9 @@ typedef struct aot_options {
     const char *const *listed;
     size_t listed_count;
     bool only_listed; /* The assemblies are there only so that listed methods can be found. */
+    /* If not 0, the module is an excerpt of the framework's: the bodies in that which the assemblies can
+     * reach, and none of their own. Nothing is written if there would be more than so many. */
+    size_t longest_excerpt;
 
     /* At least one of these is set. */
     const char *output;

@@ -37,7 +37,7 @@ struct aot_body {
     const char *identifier;
     aot_signature *signature;
     bool is_queued;
-    bool is_borrowed; /* Another module has it. It is read only to learn what it reaches. */
+    bool is_borrowed; /* It is not for this module, and is read only to learn what it reaches. */
     bool is_listed;
     bool was_inlined;
     bool is_cold; /* It is written and compiled for a short build, and not for speed. */
@@ -94,6 +94,7 @@ typedef struct aot_module {
     BASE_VECTOR(aot_body *) queue;
     BASE_VECTOR(aot_body *) listed;
     size_t instances_left;
+    const aot_body *caller; /* Whose code is being searched, or NULL. */
 
     /* signature.c */
     base_table signature_table;
@@ -133,6 +134,11 @@ const char *aot_take_text(aot_module *module, base_arena *arena);
 const char *aot_identifier(base_arena *arena, const char *text, size_t longest);
 
 /* ---- reach.c: what to compile. ---- */
+
+BASE_INLINE bool aot_is_excerpt(const aot_module *module)
+{
+    return module->options->longest_excerpt;
+}
 
 void aot_queue_roots(aot_module *module, aot_report *report);
 /* Queues what the function reaches, unless that is too rare to be worth compiling. */

@@ -15,6 +15,7 @@
 #include "vm/types/name.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 /* A generic method can call an ever larger instance of itself, so instances are limited in two ways. */
 enum {
@@ -108,10 +109,31 @@ static void queue(aot_module *module, aot_body *body)
     BASE_PUSH(&module->arena, module->queue, body);
 }
 
+/* The framework's module has what its own methods usually call, so a method outside it that they call is
+ * rare, and is not followed. Generic instances are, since the app's module will have them. */
+static void reach_in_excerpt(aot_module *module, aot_body *body, bool is_cold)
+{
+    const aot_body *caller = module->caller;
+    unsigned depth = instance_depth(body->method);
+    if (depth > DEEPEST_INSTANCE) return;
+    if (is_cold && caller && !aot_is_given(module, caller->method->module->assembly)) return;
+    body->is_borrowed = !module_covers(body->method);
+    if (body->is_borrowed) {
+        if (!depth && caller && !caller->is_borrowed && module_method_is_framework(body->method)) return;
+        if (depth && !module->instances_left) return;
+        module->instances_left -= depth > 0;
+    }
+    queue(module, body);
+}
+
 static void reach_method(aot_module *module, vm_method *method, bool is_cold)
 {
     aot_body *body = body_for(module, method);
     if (!body || body->is_queued) return;
+    if (aot_is_excerpt(module)) {
+        reach_in_excerpt(module, body, is_cold);
+        return;
+    }
     /* The interpreter does its own unboxing, and then calls the target. */
     if (method->kind == VM_METHOD_UNBOXING && !method->module->assembly->is_framework)
         reach_method(module, method->target, is_cold);
@@ -145,8 +167,8 @@ static void warm(aot_module *module, aot_body *body, unsigned heat)
 
 static void note_call(aot_module *module, aot_body *caller, vm_method *method, const ir_block *block)
 {
-    aot_body *callee =
-        block->weight >= USUAL && !module->options->only_listed ? body_for(module, method) : NULL;
+    if (block->weight < USUAL || module->options->only_listed || aot_is_excerpt(module)) return;
+    aot_body *callee = body_for(module, method);
     if (!callee) return;
     BASE_PUSH(&module->arena, caller->usual_callees, callee);
     bool is_own_loop = block->weight >= IN_A_LOOP && aot_is_given(module, caller->method->module->assembly);
@@ -197,6 +219,7 @@ static void reach_virtual(aot_module *module, vm_method *declared)
 static bool is_called_unseen(const aot_module *module, member receiver)
 {
     if (aot_is_given(module, receiver.class->module->assembly)) return true;
+    if (aot_is_excerpt(module)) return false;
     bool is_public_interface = vm_class_is(receiver.as, VM_CLASS_INTERFACE) &&
                                (receiver.as->attributes & META_TYPE_VISIBILITY_MASK) == META_TYPE_PUBLIC;
     return receiver.as->kind == VM_CLASS_DEFINED && receiver.as != vm_known.object && !is_public_interface;
@@ -262,12 +285,39 @@ static void reach_default_instance(aot_module *module, const vm_class *holder)
     }
 }
 
+/* A placeholder for each parameter, or NULL if one of them must be a struct. */
+static const vm_class_list *placeholders_for(aot_module *module, const vm_class_list *parameters)
+{
+    vm_class **items = BASE_NEW_ARRAY(&module->scratch, vm_class *, parameters->count);
+    for (uint32_t i = 0; i < parameters->count; i++) {
+        if (parameters->items[i]->attributes & META_GENERIC_VALUE_TYPE) return NULL;
+        if (!(items[i] = vm_class_placeholder(i, NULL))) return NULL;
+    }
+    return vm_class_list_of(items, parameters->count, NULL);
+}
+
+/* For a generic definition, its instance over reference types, or NULL if it has none. */
+static vm_class *over_placeholders(aot_module *module, vm_class *class)
+{
+    if (class->kind != VM_CLASS_DEFINED || !class->arguments) return class;
+    const vm_class_list *arguments = placeholders_for(module, class->arguments);
+    return arguments ? vm_class_instantiate(class, arguments, NULL) : NULL;
+}
+
+/* Code that names a class in `typeof` may create it, as a serializer does its converters. */
+static void reach_named_class(aot_module *module, vm_class *class)
+{
+    class = class->kind <= VM_CLASS_INSTANCE ? over_placeholders(module, class) : NULL;
+    if (class && !vm_class_is(class, VM_CLASS_VALUE_TYPE | VM_CLASS_ABSTRACT | VM_CLASS_INTERFACE))
+        reach_allocation(module, class);
+}
+
 /* ---- Functions ---- */
 
 static void reach_initializer(aot_module *module, vm_class *class)
 {
     vm_method *constructor = vm_class_find_method(class, ".cctor", 0, NULL);
-    if (constructor) reach_method(module, constructor, true);
+    if (constructor) reach_method(module, constructor, !aot_is_excerpt(module));
 }
 
 /* Casting to a delegate type is what C# does after combining delegates. */
@@ -283,6 +333,8 @@ static void reach_from(aot_module *module, const ir_instruction *instruction, bo
     for (uint32_t i = 0; i < instruction->operand_count; i++) {
         const ir_value *operand = instruction->operands[i];
         if (operand->kind == IR_STATIC && !is_cold) reach_default_instance(module, operand->field->owner);
+        if (operand->kind == IR_TYPE_OBJECT && !is_cold && aot_is_excerpt(module))
+            reach_named_class(module, operand->class);
         if (operand->kind != IR_METHOD) continue;
         if (instruction->opcode != IR_CALL_VIRTUAL || i) reach_method(module, operand->method, is_cold);
         bool may_dispatch = instruction->opcode == IR_CALL_VIRTUAL || instruction->opcode == IR_CALL_NATIVE;
@@ -318,6 +370,7 @@ static void reach_from_blocks(aot_module *module, const ir_function *function)
 
 void aot_queue_reached(aot_module *module, const ir_function *function)
 {
+    module->caller = body_for(module, function->method);
     reach_from_blocks(module, function);
     for (uint32_t i = 0; i < function->assumptions.count; i++) {
         const ir_assumption *assumption = &function->assumptions.items[i];
@@ -332,23 +385,9 @@ void aot_queue_reached(aot_module *module, const ir_function *function)
 
 /* ---- Roots ---- */
 
-/* A placeholder for each parameter, or NULL if one of them must be a struct. */
-static const vm_class_list *placeholders_for(aot_module *module, const vm_class_list *parameters)
-{
-    vm_class **items = BASE_NEW_ARRAY(&module->scratch, vm_class *, parameters->count);
-    for (uint32_t i = 0; i < parameters->count; i++) {
-        if (parameters->items[i]->attributes & META_GENERIC_VALUE_TYPE) return NULL;
-        if (!(items[i] = vm_class_placeholder(i, NULL))) return NULL;
-    }
-    return vm_class_list_of(items, parameters->count, NULL);
-}
-
 static void queue_class(aot_module *module, vm_class *class)
 {
-    if (class->arguments) {
-        const vm_class_list *arguments = placeholders_for(module, class->arguments);
-        if (!arguments || !(class = vm_class_instantiate(class, arguments, NULL))) return;
-    }
+    if (!(class = over_placeholders(module, class))) return;
     for (uint32_t i = 0; i < vm_class_method_count(class); i++) {
         vm_method *method = vm_class_method_at(class, i, NULL);
         if (method && method->arguments) {
@@ -356,7 +395,10 @@ static void queue_class(aot_module *module, vm_class *class)
             method = arguments ? vm_method_instantiate(method, arguments, NULL) : NULL;
         }
         aot_body *body = method ? body_for(module, method) : NULL;
-        if (body) queue(module, body);
+        if (body) {
+            body->is_borrowed = aot_is_excerpt(module);
+            queue(module, body);
+        }
         module->instances_left += INSTANCES_PER_METHOD;
     }
     if (!vm_class_is(class, VM_CLASS_VALUE_TYPE | VM_CLASS_ABSTRACT | VM_CLASS_INTERFACE))
@@ -386,10 +428,27 @@ static void list(aot_module *module, vm_method *method)
     }
 }
 
+/* What no code names, since the runtime itself calls or creates it. */
+static void reach_from_runtime(aot_module *module)
+{
+    for (const manifest_item *item = manifest_items(MANIFEST_CALLED_BY_RUNTIME); item->name_space; item++) {
+        vm_class *owner = vm_assembly_find_class(vm_corelib(), item->name_space, item->type, NULL);
+        for (uint32_t i = 0; owner && i < vm_class_method_count(owner); i++) {
+            vm_method *method = vm_class_method_at(owner, i, NULL);
+            if (method && strcmp(method->name, item->member) == 0) reach_method(module, method, false);
+        }
+    }
+    vm_class *const created[] = {vm_known.string, vm_known.runtime_type, vm_known.exception,
+                                 vm_known.object_array};
+    for (size_t i = 0; i < BASE_COUNT(created); i++)
+        reach_allocation(module, created[i]);
+}
+
 void aot_queue_roots(aot_module *module, aot_report *report)
 {
     const aot_options *options = module->options;
     module->instances_left = INSTANCES_AT_LEAST;
+    if (aot_is_excerpt(module)) reach_from_runtime(module);
     for (size_t i = 0; i < options->listed_count; i++) {
         vm_method *method = aot_find_listed(&module->scratch, options->listed[i]);
         report->listed_but_missing += !method;

@@ -46,6 +46,11 @@ meta_clause meta_get_clause(const meta_clauses *clauses, uint32_t index)
     return clause;
 }
 
+const uint8_t *meta_clauses_end(const meta_clauses *clauses)
+{
+    return clauses->bytes + (size_t)clauses->count * (clauses->is_fat ? FAT_CLAUSE_SIZE : SMALL_CLAUSE_SIZE);
+}
+
 static bool is_within(uint32_t offset, uint32_t length, uint32_t code_size)
 {
     return offset < code_size && length <= code_size - offset;

@@ -53,5 +53,6 @@ const char *meta_clause_fault(meta_clause clause, uint32_t code_size);
 
 /* index is below clauses->count. */
 meta_clause meta_get_clause(const meta_clauses *clauses, uint32_t index);
+const uint8_t *meta_clauses_end(const meta_clauses *clauses);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef GRAFT_METADATA_INTERNAL_H
 #define GRAFT_METADATA_INTERNAL_H
 
-#include "metadata/image.h"
+#include "metadata/pe.h"
 
 typedef enum meta_order {
     META_ORDER_UNKNOWN,
@@ -41,13 +41,5 @@ BASE_INLINE uint32_t meta_list_start(const meta_image *image, meta_token owner, 
 
 /* Whether the column's numbers never fall from one row to the next. */
 bool meta_is_sorted(const meta_image *image, meta_column column);
-
-/* False, leaving *part alone, if the part is not wholly inside. */
-BASE_INLINE bool meta_slice(meta_blob whole, uint64_t offset, uint64_t size, meta_blob *part)
-{
-    if (!whole.bytes || offset > whole.size || size > whole.size - offset) return false;
-    *part = (meta_blob){whole.bytes + offset, (uint32_t)size};
-    return true;
-}
 
 #endif

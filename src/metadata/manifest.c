@@ -2,18 +2,16 @@
 
 #include "metadata/amendments_store.h"
 #include "metadata/internal.h"
+#include "metadata/pe.h"
 #include "metadata/signature.h"
 
 #include <string.h>
 
 /* An entry of the debug directory: its size, and offsets within it. */
 enum {
-    DEBUG_ENTRY_SIZE = 28,
     DEBUG_STAMP = 4,
     DEBUG_MINOR_VERSION = 10,
     DEBUG_TYPE = 12,
-    DEBUG_DATA_SIZE = 16,
-    DEBUG_DATA_OFFSET = 24,
 };
 
 enum {
@@ -102,10 +100,10 @@ meta_debug_info meta_get_debug_info(const meta_image *image)
 {
     meta_debug_info info = {.pdb_path = ""};
     meta_blob entry, data;
-    for (uint32_t at = 0; meta_slice(image->debug_directory, at, DEBUG_ENTRY_SIZE, &entry);
+    for (uint32_t at = 0; meta_slice(image->debug_directory, at, PE_DEBUG_ENTRY_SIZE, &entry);
          at += entry.size) {
-        uint32_t offset = base_read32(entry.bytes + DEBUG_DATA_OFFSET);
-        if (!meta_slice(image->file, offset, base_read32(entry.bytes + DEBUG_DATA_SIZE), &data)) continue;
+        uint32_t offset = base_read32(entry.bytes + PE_DEBUG_DATA_OFFSET);
+        if (!meta_slice(image->file, offset, base_read32(entry.bytes + PE_DEBUG_DATA_SIZE), &data)) continue;
         uint32_t type = base_read32(entry.bytes + DEBUG_TYPE);
         if (type == DEBUG_TYPE_CODE_VIEW) read_code_view(entry.bytes, meta_cursor_at(data), &info);
         if (type == DEBUG_TYPE_EMBEDDED_PDB) read_embedded_pdb(meta_cursor_at(data), &info);

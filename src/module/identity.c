@@ -2,6 +2,8 @@
 
 #include "base/file.h"
 #include "metadata/lookup.h"
+#include "metadata/parts.h"
+#include "metadata/pe.h"
 
 /* Archives and installers drop the fraction of a second. */
 static bool is_untouched(const base_file_status *status, uint64_t modified)
@@ -12,41 +14,18 @@ static bool is_untouched(const base_file_status *status, uint64_t modified)
 
 /* ---- Assemblies ---- */
 
-typedef struct extent {
-    uint32_t lowest, highest;
-} extent;
-
-static void cover_addresses(extent *self, const meta_image *image, meta_table table, meta_column column)
-{
-    meta_range rows = meta_file_rows(image, table);
-    for (meta_token row = rows.first; row < rows.end; row++) {
-        uint32_t address = meta_raw_cell(image, row, column);
-        if (!address) continue;
-        self->lowest = BASE_MIN(self->lowest, address);
-        self->highest = BASE_MAX(self->highest, address);
-    }
-}
-
-/* The part of the file with the metadata, IL and constant data. Two thirds of a ReadyToRun image are machine
- * code, which Graft never reads. */
-static meta_blob managed_part(const meta_image *image)
-{
-    if (!image->is_ready_to_run) return image->file;
-    extent used = {UINT32_MAX, 0};
-    cover_addresses(&used, image, META_TABLE_METHODDEF, META_METHODDEF_RVA);
-    cover_addresses(&used, image, META_TABLE_FIELDRVA, META_FIELDRVA_RVA);
-    /* Each of these goes on to the end of its section. */
-    meta_blob first = meta_bytes_at_rva(image, used.lowest), last = meta_bytes_at_rva(image, used.highest);
-    if (!first.size || !last.size || last.bytes < first.bytes) return image->file;
-    const uint8_t *start = BASE_MIN(first.bytes, image->metadata.bytes);
-    const uint8_t *end = BASE_MAX(last.bytes + last.size, image->metadata.bytes + image->metadata.size);
-    return (meta_blob){start, (uint32_t)(end - start)};
-}
-
+/* Neither this nor the label changes when a ReadyToRun image loses its machine code, as in a published app.
+ */
 base_fingerprint module_assembly_contents(const vm_assembly *assembly)
 {
-    meta_blob part = managed_part(assembly->module->image);
-    return base_fingerprint_bytes(part.bytes, part.size);
+    const meta_image *image = assembly->module->image;
+    meta_parts parts;
+    if (!image->is_ready_to_run || !meta_find_parts(image, &parts))
+        return base_fingerprint_bytes(image->file.bytes, image->file.size);
+    base_fingerprint contents = base_fingerprint_bytes(parts.metadata.bytes, parts.metadata.size);
+    base_fingerprint_add_bytes(&contents, parts.bodies.bytes, parts.bodies.size);
+    base_fingerprint_add_bytes(&contents, parts.field_data.bytes, parts.field_data.size);
+    return contents;
 }
 
 /* Of the image in memory, since the file may have been replaced since it was opened. */
@@ -55,7 +34,7 @@ static base_fingerprint label_of(const vm_assembly *assembly)
     const meta_image *image = assembly->module->image;
     meta_guid mvid = meta_mvid(image);
     base_fingerprint label = base_fingerprint_bytes(&mvid, sizeof mvid);
-    base_fingerprint_add_word(&label, image->file.size);
+    base_fingerprint_add_word(&label, image->is_ready_to_run ? meta_last_address(image) : image->file.size);
     return label;
 }
 

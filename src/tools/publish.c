@@ -2,6 +2,7 @@
 #include "tools/app.h"
 #include "tools/bundle.h"
 #include "tools/dependencies.h"
+#include "tools/il_only.h"
 #include "tools/keys.h"
 #include "tools/report.h"
 
@@ -12,6 +13,7 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/output.h"
+#include "base/program.h"
 #include "base/system.h"
 #include "base/target.h"
 #include "base/text.h"
@@ -22,6 +24,12 @@
 
 #define NOTICES "graft-notices.txt"
 #define FRAMEWORK_VERSIONS "shared/" APP_CORE_FRAMEWORK "/"
+
+enum {
+    /* In bodies. Compiling more of the framework's module again would be much of the time that publishing
+     * takes. */
+    LONGEST_QUICK_EXCERPT = 1000
+};
 
 /* The tool's own libraries, which a machine may lack. The tool looks for them in "lib" beside itself. */
 static const char *const carried_libraries[] = {"ffi."};
@@ -45,7 +53,8 @@ typedef struct publisher {
     const char *app_directory;  /* This and the next two end with a slash. */
     const char *installation;   /* Where the framework's "shared" folder is. NULL if it has none. */
     const char *framework_name; /* Its folder in the bundle. */
-    char *scratch;              /* Where the module is built. */
+    char *scratch;              /* Where the files that are no plain copies are made. */
+    bool keeps_framework_module;
 } publisher;
 
 #define TEXT(self, ...) base_arena_printf((self)->arena, __VA_ARGS__)
@@ -83,8 +92,10 @@ static bool keep_more(publisher *self)
     size_t length;
     for (const char *rest = self->options->keep; rest && *(rest += strspn(rest, ", ")); rest += length) {
         const char *name = base_arena_copy_text(self->arena, rest, length = strcspn(rest, ", "));
-        if (strcmp(name, "all") == 0)
-            base_directory_list(vm_framework_directory(), keep_if_assembly, self, NULL);
+        bool is_all = strcmp(name, "all") == 0;
+        if (is_all) base_directory_list(vm_framework_directory(), keep_if_assembly, self, NULL);
+        if (is_all || strcmp(name, "native") == 0)
+            self->keeps_framework_module = true;
         else if (!tools_dependencies_add_whole(&self->dependencies, name))
             return tools_fail("--keep: there is no assembly %s", name);
     }
@@ -131,11 +142,25 @@ static bool is_apps_own(const publisher *self, const vm_assembly *assembly)
              base_after_prefix(assembly->path, TEXT(self, "%sshared/", self->installation)));
 }
 
-static void add_framework_assembly(publisher *self, const vm_assembly *assembly)
+/* The file to ship for one of the framework's assemblies. It has the original's time, which native modules go
+ * by. */
+static const char *without_machine_code(publisher *self, const vm_assembly *assembly, base_error *error)
 {
-    const char *file = base_path_name(assembly->path);
+    meta_blob bytes = tools_il_only(self->arena, assembly->module->image);
+    base_file_status original;
+    if (!bytes.size || !base_file_get_status(assembly->path, &original)) return assembly->path;
+    const char *copy = TEXT(self, "%s/%s", self->scratch, base_path_name(assembly->path));
+    if (!base_file_write(copy, bytes.bytes, bytes.size, error)) return NULL;
+    base_file_set_modified(copy, original.modified);
+    return copy;
+}
+
+static bool add_framework_assembly(publisher *self, const vm_assembly *assembly, base_error *error)
+{
+    const char *file = base_path_name(assembly->path), *source = without_machine_code(self, assembly, error);
+    if (!source) return false;
     /* A further framework, such as ASP.NET Core, keeps its place beside .NET's own. */
-    add_if_there(self, assembly->path,
+    add_if_there(self, source,
                  assembly->is_framework ? TEXT(self, "%s%s", self->framework_name, file)
                                         : base_after_prefix(assembly->path, self->installation));
     const meta_image *image = assembly->module->image;
@@ -145,6 +170,7 @@ static void add_framework_assembly(publisher *self, const vm_assembly *assembly)
         add_if_there(self, TEXT(self, "%s/%s", vm_framework_directory(), name),
                      TEXT(self, "%s%s", self->framework_name, name));
     }
+    return true;
 }
 
 typedef struct satellite_search {
@@ -247,52 +273,80 @@ static bool add_found(publisher *self, char *source, const char *name)
     return source && add_if_there(self, base_scratch_keep(self->arena, source), name);
 }
 
-static bool add_graft(publisher *self)
+static bool add_graft(publisher *self, base_error *error)
 {
-    if (!add_found(self, base_executable_path(), base_path_name(self->app_stem)))
-        return tools_fail("cannot find graft's own file, to copy as the launcher");
+    char *tool = base_executable_path();
+    if (!tool) return tools_fail("cannot find graft's own file, to copy as the launcher");
+    const char *launcher = TEXT(self, "%s/launcher", self->scratch);
+    if (!base_program_copy_stripped(base_scratch_keep(self->arena, tool), launcher, error)) return false;
+    add_if_there(self, launcher, base_path_name(self->app_stem));
     for (size_t i = 0; i < BASE_COUNT(carried_libraries); i++) {
         char *path =
             base_loaded_library_path(TEXT(self, "%s%s", self->target->library_prefix, carried_libraries[i]));
         if (path) add_found(self, path, TEXT(self, "lib/%s", base_path_name(path)));
     }
-    if (!self->options->has_no_module)
-        add_found(self, api_find_companion(GRAFT_FRAMEWORK_MODULE_FILE), GRAFT_FRAMEWORK_MODULE_FILE);
     if (!add_found(self, api_find_companion(NOTICES), NOTICES))
         tools_fail("warning: " NOTICES " was not found beside graft: add its licences yourself");
     return true;
 }
 
-/* ---- The native module ---- */
+/* ---- The native modules ---- */
 
-static const char *compile_module(publisher *self, base_error *error)
+/* `left_out` names one of the app's assemblies, or is "". */
+static aot_options module_options(publisher *self, const char *name, const char *file, const char *left_out)
 {
     BASE_VECTOR(vm_assembly *) own = {0};
-    for (uint32_t i = 0; i < self->dependencies.assemblies.count; i++)
-        if (is_apps_own(self, self->dependencies.assemblies.items[i]))
-            BASE_PUSH(self->arena, own, self->dependencies.assemblies.items[i]);
-    if (!(self->scratch = base_directory_create_temporary(error))) return NULL;
-    aot_options options = {.name = base_path_name(self->app_stem),
-                           .target = self->target,
-                           .assemblies = own.items,
-                           .assembly_count = own.count,
-                           .output = TEXT(self, "%s/module%s", self->scratch, self->target->library_suffix),
-                           .on_progress = tools_report_progress};
-    return aot_compile(&options, &(aot_report){0}, error) ? options.output : NULL;
+    for (uint32_t i = 0; i < self->dependencies.assemblies.count; i++) {
+        vm_assembly *assembly = self->dependencies.assemblies.items[i];
+        if (is_apps_own(self, assembly) && strcmp(assembly->name, left_out) != 0)
+            BASE_PUSH(self->arena, own, assembly);
+    }
+    return (aot_options){.name = name,
+                         .target = self->target,
+                         .assemblies = own.items,
+                         .assembly_count = own.count,
+                         .output = TEXT(self, "%s/%s", self->scratch, file),
+                         .on_progress = tools_report_progress};
 }
 
-static bool add_module(publisher *self, graft_runtime *runtime)
+/* For aot_options. An app that brings its own module needs no C compiler, and one that takes updates may come
+ * to use anything. */
+static size_t longest_excerpt(const publisher *self)
 {
+    const tools_publish_options *options = self->options;
+    if (self->keeps_framework_module || options->module) return 0;
+    if (options->is_small) return SIZE_MAX;
+    return options->key_count ? 0 : LONGEST_QUICK_EXCERPT;
+}
+
+static bool add_framework_module(publisher *self, base_error *error)
+{
+    char *found = api_find_companion(GRAFT_FRAMEWORK_MODULE_FILE);
+    if (!found) return true;
+    const char *source = base_scratch_keep(self->arena, found);
+    if (longest_excerpt(self)) {
+        /* Every app ships Graft's own library, which counts only as far as the app calls it. */
+        aot_options options =
+            module_options(self, "framework", GRAFT_FRAMEWORK_MODULE_FILE, API_MANAGED_LIBRARY);
+        options.longest_excerpt = longest_excerpt(self);
+        aot_report report;
+        if (!aot_compile(&options, &report, error)) return false;
+        if (report.methods <= options.longest_excerpt) source = options.output;
+    }
+    add_if_there(self, source, GRAFT_FRAMEWORK_MODULE_FILE);
+    return true;
+}
+
+static bool add_modules(publisher *self, graft_runtime *runtime, base_error *error)
+{
+    const char *name = base_path_name(self->app_stem), *given = self->options->module;
+    self->bundle.module = TEXT(self, "%s.graft%s", name, self->target->library_suffix);
+    aot_options options = module_options(self, name, self->bundle.module, "");
     graft_error refusal;
-    base_error error;
-    if (self->options->has_no_module) return true;
-    if (self->options->module && !graft_module_open(runtime, self->options->module, &refusal))
-        return tools_fail("%s", refusal.message);
-    const char *source = self->options->module ? self->options->module : compile_module(self, &error);
-    if (!source) return tools_fail("%s", error.message);
-    self->bundle.module =
-        TEXT(self, "%s.graft%s", base_path_name(self->app_stem), self->target->library_suffix);
-    return add_if_there(self, source, self->bundle.module);
+    if (given && !graft_module_open(runtime, given, &refusal)) return tools_fail("%s", refusal.message);
+    if (!given && !aot_compile(&options, &(aot_report){0}, error)) return false;
+    add_if_there(self, given ? given : options.output, self->bundle.module);
+    return add_framework_module(self, error);
 }
 
 /* ---- The whole ---- */
@@ -351,13 +405,18 @@ static bool publish(base_arena *arena, void *context, base_error *error)
                           self->options->paths[0]);
 
     choose_places(self, assembly);
-    if (!find_assemblies(self, app) || !add_graft(self)) return false;
+    if (!find_assemblies(self, app) || !(self->scratch = base_directory_create_temporary(error)) ||
+        !add_graft(self, error))
+        return false;
     for (uint32_t i = 0; i < self->dependencies.assemblies.count; i++) {
         const vm_assembly *needed = self->dependencies.assemblies.items[i];
-        (is_apps_own(self, needed) ? add_app_assembly : add_framework_assembly)(self, needed);
+        if (is_apps_own(self, needed))
+            add_app_assembly(self, needed);
+        else if (!add_framework_assembly(self, needed, error))
+            return false;
     }
     add_framework_licences(self);
-    if (!add_module(self, app.runtime)) return false;
+    if (!self->options->has_no_module && !add_modules(self, app.runtime, error)) return false;
     add_app_files(self);
 
     return tools_bundle_write(&self->bundle, error) && summarize(self, error);

@@ -133,9 +133,10 @@ typedef struct tools_publish_options {
     int count;
     char *const *paths; /* The app, and then what it loads by name. */
     const char *directory;
-    const char *keep;   /* A list of further framework assemblies, "all", or NULL. */
+    const char *keep;   /* A list of further framework assemblies, "native" or "all"; or NULL. */
     const char *module; /* NULL to compile one. */
     bool has_no_module;
+    bool is_small; /* The framework's module is cut to what the app can reach, however long that takes. */
     const char *const *keys; /* The files of those that it trusts. */
     int key_count;
     uint64_t trial_seconds; /* 0 for the default. */
