@@ -89,7 +89,7 @@ static void rest_on_class(footing *self, vm_class *class)
 static bool is_about_class(const ir_assumption *assumption)
 {
     return assumption->kind == IR_ASSUMES_CLASS || assumption->kind == IR_ASSUMES_CAST ||
-           assumption->kind == IR_ASSUMES_CREATION;
+           assumption->kind == IR_ASSUMES_CREATION || assumption->kind == IR_ASSUMES_BEHAVIOUR;
 }
 
 static void rest_on_names(footing *self, const ir_assumption *assumption)

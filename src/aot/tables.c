@@ -4,8 +4,10 @@
 #include "compiler/fingerprint.h"
 #include "metadata/lookup.h"
 #include "module/identity.h"
+#include "vm/exceptions/exception.h"
 #include "vm/objects/object.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* ---- Words ---- */
@@ -307,6 +309,30 @@ static module_section add_index(aot_module *module)
     return add_section(module, entries, size, sizeof *entries);
 }
 
+static module_section add_offsets(aot_module *module)
+{
+    BASE_VECTOR(module_offset_record) records = {0};
+    for (uint32_t i = 0; i < module->assemblies.count; i++) {
+        vm_assembly *assembly = module->assemblies.items[i];
+        if (assembly->is_framework || !aot_is_given(module, assembly)) continue;
+        for (uint32_t j = 0; j < vm_assembly_class_count(assembly); j++) {
+            vm_class *class = vm_assembly_class_at(assembly, j, NULL);
+            bool is_wanted = class && !class->arguments && !vm_class_is(class, VM_CLASS_VALUE_TYPE) &&
+                             vm_class_load(class, NULL);
+            vm_exception_take();
+            for (uint32_t k = 0; is_wanted && k < vm_class_field_count(class); k++) {
+                const vm_field *field = vm_class_field_at(class, k);
+                if (field->kind == VM_FIELD_INSTANCE)
+                    BASE_PUSH(&module->scratch, records,
+                              ((module_offset_record){module_field_key(field), field->offset}));
+            }
+        }
+    }
+    if (records.count)
+        qsort(records.items, records.count, sizeof *records.items, module_compare_offset_records);
+    return ADD_SECTION(module, records);
+}
+
 void aot_finish_tables(aot_module *module)
 {
     module_header header = {0};
@@ -314,6 +340,7 @@ void aot_finish_tables(aot_module *module)
     header.assemblies = add_assemblies(module);
     header.units = ADD_SECTION(module, module->units);
     header.bodies = add_bodies(module);
+    header.offsets = add_offsets(module);
     header.index = add_index(module);
     header.facts = ADD_SECTION(module, module->facts);
     header.checks = ADD_SECTION(module, module->checks.all).offset;

@@ -53,7 +53,7 @@ graft_status graft_module_survey(graft_module *module, graft_assembly *assembly,
     VM_SCOPE;
     graft_status status = api_enter(module && assembly && compiled && usable, error);
     if (status) return status;
-    module_survey survey = module_take_survey((native_module *)module, (vm_assembly *)assembly);
+    module_survey survey = module_take_survey((native_module *)module, (vm_assembly *)assembly, NULL);
     *compiled = survey.compiled;
     *usable = survey.usable;
     return GRAFT_OK;

@@ -8,6 +8,7 @@
 #include "corelib/corelib.h"
 #include "interop/interop.h"
 #include "interpreter/interpreter.h"
+#include "module/module.h"
 #include "tier/tier.h"
 #include "vm/hooks.h"
 #include "vm/loader/binder.h"
@@ -135,6 +136,7 @@ static void fill_hooks(void)
         .prepare = tier_prepare,
         .execute = interp_execute,
         .scrub_stack = interp_scrub_stack,
+        .shipped_offset = module_shipped_offset,
         .build_marshalling = interop_build_stub,
         .native_call = interop_indirect_call,
         .native_entry = interop_callback_for_method,

@@ -261,6 +261,7 @@ typedef enum ir_assumption_kind {
     IR_ASSUMES_DISPATCH,    /* What `subject`, a virtual method or Object's constructor, is for `class`. */
     IR_ASSUMES_CAST,        /* Whether `class` can be cast to `subject`. */
     IR_ASSUMES_CREATION,    /* Whether a class has a constructor without parameters, and a public one. */
+    IR_ASSUMES_BEHAVIOUR,   /* All of a struct's interfaces and overrides. Only in a portable function. */
     IR_ASSUMES_INITIALIZED, /* A class's static constructor has run. Never in a portable function. */
     IR_ASSUMES_VALUE,       /* A static readonly field's value. Never in a portable function. */
 } ir_assumption_kind;

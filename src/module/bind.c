@@ -415,7 +415,24 @@ static bool would_serve(native_module *module, const module_body_record *body)
     return serves;
 }
 
-module_survey module_take_survey(native_module *module, vm_assembly *assembly)
+static void tell(const module_surveyor *surveyor, native_module *module, const module_body_record *body,
+                 bool is_usable)
+{
+    const vm_method *method = module_resolve(module, body->method, NULL, NULL);
+    if (method) surveyor->on_body(surveyor->context, method, is_usable);
+    module_list facts = facts_of(module, body);
+    for (uint32_t i = 0; method && !is_usable && i < facts.count; i++) {
+        const module_fact_record *fact = fact_at(module, facts.items[i] >> 1);
+        vm_exception_take();
+        const vm_method *inlined =
+            fact->kind == IR_ASSUMES_BODY ? module_resolve(module, fact->subject, NULL, NULL) : NULL;
+        if (inlined) surveyor->on_inlined(surveyor->context, method, inlined);
+    }
+    vm_exception_take();
+}
+
+module_survey module_take_survey(native_module *module, vm_assembly *assembly,
+                                 const module_surveyor *surveyor)
 {
     module_survey survey = {0};
     module_offer_assembly(assembly, module);
@@ -424,8 +441,10 @@ module_survey module_take_survey(native_module *module, vm_assembly *assembly)
         uint32_t home = module_list_at(module, body->assemblies).items[0];
         if (body->flags & MODULE_BODY_ABSENT || BASE_LOAD_ACQUIRE(&module->roles[home].assembly) != assembly)
             continue;
+        bool is_usable = would_serve(module, body);
         survey.compiled++;
-        survey.usable += would_serve(module, body);
+        survey.usable += is_usable;
+        if (surveyor) tell(surveyor, module, body, is_usable);
     }
     return survey;
 }

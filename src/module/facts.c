@@ -142,20 +142,6 @@ static void add_class_name(digest *self, const vm_class *class)
     }
 }
 
-/* What the importer's intrinsics may ask of a struct, such as whether it can be compared bit by bit. */
-static void add_struct_behaviour(digest *self, vm_class *class)
-{
-    const vm_class_list *interfaces;
-    if (!require(self, vm_class_interfaces(class, &interfaces, NULL))) return;
-    for (uint32_t i = 0; interfaces && i < interfaces->count; i++)
-        add_class_name(self, interfaces->items[i]);
-    const meta_image *image = class->module->image;
-    meta_range methods = meta_type_methods(image, class->definition->token);
-    for (meta_token row = methods.first; row < methods.end; row++)
-        if (meta_cell(image, row, META_METHODDEF_FLAGS) & META_METHOD_VIRTUAL)
-            base_fingerprint_add_string(&self->whole, meta_name(image, row));
-}
-
 static void add_value(digest *self, vm_class *class);
 
 static void describe_value(digest *self, void *subject)
@@ -175,7 +161,6 @@ static void describe_value(digest *self, void *subject)
         if (class->module == vm_corelib()->module) add_definition(self, field->module, field->token);
         if (require(self, type)) add_value(self, type);
     }
-    add_struct_behaviour(self, class);
 }
 
 /* What holding a value of the type depends on. */
@@ -388,6 +373,21 @@ static void add_cast(digest *self, vm_class *from, vm_class *to)
         add(self, vm_class_is_assignable(from, vm_known.dynamic_castable));
 }
 
+static void add_behaviour(digest *self, vm_class *class)
+{
+    add_class(self, class);
+    const vm_class_list *interfaces;
+    if (class->kind > VM_CLASS_INSTANCE || !require(self, vm_class_interfaces(class, &interfaces, NULL)))
+        return;
+    for (uint32_t i = 0; interfaces && i < interfaces->count; i++)
+        add_class_name(self, interfaces->items[i]);
+    const meta_image *image = class->module->image;
+    meta_range methods = meta_type_methods(image, class->definition->token);
+    for (meta_token row = methods.first; row < methods.end; row++)
+        if (meta_cell(image, row, META_METHODDEF_FLAGS) & META_METHOD_VIRTUAL)
+            base_fingerprint_add_string(&self->whole, meta_name(image, row));
+}
+
 static void add_creation(digest *self, vm_class *class)
 {
     add_class(self, class);
@@ -407,6 +407,7 @@ base_fingerprint module_fact_hash(const ir_assumption *fact, module_assembly_vis
     case IR_ASSUMES_DISPATCH: add_dispatch(&self, fact->class, fact->subject); break;
     case IR_ASSUMES_CAST: add_cast(&self, fact->class, fact->subject); break;
     case IR_ASSUMES_CREATION: add_creation(&self, fact->subject); break;
+    case IR_ASSUMES_BEHAVIOUR: add_behaviour(&self, fact->subject); break;
     default: self.failed = true;
     }
     return self.failed ? (base_fingerprint){0} : self.whole;

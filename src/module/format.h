@@ -7,6 +7,7 @@
 #define GRAFT_MODULE_FORMAT_H
 
 #include "base/hash.h"
+#include "vm/vm.h"
 
 #include <string.h>
 
@@ -38,13 +39,14 @@ typedef struct module_header {
     module_section facts;
     module_section bodies; /* By unit, and within one by first_cell. */
     module_section units;
-    module_section index; /* Open addressing from a body's key, to its index plus one. */
+    module_section offsets; /* By key. */
+    module_section index;   /* Open addressing from a body's key, to its index plus one. */
 } module_header;
 
 /* See identity.h. */
 typedef struct module_identity {
     module_hash contents;
-    module_hash label;    /* Of the MVID and the file's size. */
+    module_hash label;    /* Of the MVID and the image's size. */
     uint32_t modified[2]; /* The file's time, or 0 if that is not to be trusted. */
 } module_identity;
 
@@ -53,6 +55,16 @@ typedef struct module_assembly_record {
     uint32_t is_framework;
     module_identity identity;
 } module_assembly_record;
+
+/* Where a field of one of the assemblies' classes was. See layouts.c. */
+typedef struct module_offset_record {
+    uint32_t key;
+    uint32_t offset;
+} module_offset_record;
+
+/* The field's owner is not generic. The key is the same in any build of its assembly. */
+uint32_t module_field_key(const vm_field *field);
+int module_compare_offset_records(const void *first, const void *second);
 
 typedef struct module_unit_record {
     uint32_t first_body, body_count;

@@ -75,6 +75,12 @@ void *module_resolve(native_module *module, uint32_t symbol, const module_argume
 /* The same with the arguments of the binding's method. */
 void *module_resolve_for(const module_binding *binding, uint32_t symbol, base_error *error);
 
+/* ---- layouts.c ---- */
+
+/* Whether the assembly's classes may be laid out as an earlier build's were. Once a module has the assembly's
+ * name, the answer never changes. */
+bool module_keeps_shipped_layouts(const vm_assembly *assembly);
+
 /* ---- bind.c ---- */
 
 /* The method's binding, which may have become unusable, or NULL. Does not throw. */

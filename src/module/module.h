@@ -24,6 +24,9 @@ const void *module_entry(vm_method *method);
 /* Whether some module has a body that the method can use, or has found that it cannot be compiled. */
 bool module_covers(vm_method *method);
 
+/* For vm_hooks.shipped_offset. */
+uint32_t module_shipped_offset(const vm_field *field, const vm_class *parent);
+
 /* A patch calls these before it changes anything. Bodies that hold a copy of what it names become stale, also
  * where they are running. The program cannot tell, so there is nothing to undo if the patch then fails. They
  * take a lock: do not stop the world around them.
@@ -41,7 +44,15 @@ typedef struct module_survey {
     uint32_t usable;
 } module_survey;
 
-/* Checks them all, without running anything. */
-module_survey module_take_survey(native_module *module, vm_assembly *assembly);
+/* Hears of those bodies whose methods still exist, and of what each that cannot be used had inlined. */
+typedef struct module_surveyor {
+    void *context;
+    void (*on_body)(void *context, const vm_method *method, bool is_usable);
+    void (*on_inlined)(void *context, const vm_method *lost, const vm_method *inlined);
+} module_surveyor;
+
+/* Checks them all, without running anything. The surveyor may be NULL. */
+module_survey module_take_survey(native_module *module, vm_assembly *assembly,
+                                 const module_surveyor *surveyor);
 
 #endif

@@ -63,7 +63,8 @@ const module_role *module_cast_role(native_module *module, uint32_t index, vm_co
         if (BASE_LOAD_ACQUIRE(&role->assembly) != assembly) return fail_role(module, index, error);
     }
     if (BASE_LOAD_RELAXED(&role->identity) == MODULE_UNTESTED) {
-        bool is_same = module_assembly_has_identity(assembly, &record->identity);
+        bool is_same = !module_keeps_shipped_layouts(assembly) &&
+                       module_assembly_has_identity(assembly, &record->identity);
         BASE_STORE_RELAXED(&role->identity, is_same ? MODULE_HOLDS : MODULE_BROKEN);
     }
     return role;

@@ -1,5 +1,6 @@
 /* graft diff: what a rebuilt DLL changes, whether it can go in live, and how much of it stays native. */
 #include "tools/app.h"
+#include "tools/native_time.h"
 #include "tools/report.h"
 
 #include "metadata/print.h"
@@ -18,6 +19,7 @@ struct tools_diff {
     update_report report;
     bool has_module;
     size_t compiled, usable;
+    tools_native_time time;
 };
 
 /* A change as it is shown. */
@@ -32,6 +34,11 @@ typedef struct entry {
 double tools_diff_native_percent(const tools_diff *diff)
 {
     return diff->compiled ? 100.0 * (double)diff->usable / (double)diff->compiled : 0;
+}
+
+double tools_diff_native_time_percent(const tools_diff *diff)
+{
+    return diff->time.samples > 0 ? 100.0 * diff->time.native / diff->time.samples : 0;
 }
 
 static const char *kind_of(meta_token token)
@@ -115,6 +122,9 @@ static void print_for_people(base_text *out, const tools_diff *self)
     if (self->has_module)
         base_text_printf(out, "%zu of %zu native methods stay native (%.1f%%).\n", self->usable,
                          self->compiled, tools_diff_native_percent(self));
+    if (self->time.samples > 0)
+        base_text_printf(out, "%.1f%% of the profile's time in this assembly stays native.\n",
+                         tools_diff_native_time_percent(self));
 }
 
 static void print_json_reasons(base_text *out, const update_report *report)
@@ -173,6 +183,9 @@ static void print_json(base_text *out, const tools_diff *self)
     if (self->has_module)
         base_text_printf(out, ",\n  \"native\": {\"compiled\": %zu, \"usable\": %zu, \"percent\": %.2f}",
                          self->compiled, self->usable, tools_diff_native_percent(self));
+    if (self->time.samples > 0)
+        base_text_printf(out, ",\n  \"native_time\": {\"samples\": %.0f, \"percent\": %.2f}",
+                         self->time.samples, tools_diff_native_time_percent(self));
     base_text_append(out, "\n}\n");
 }
 
@@ -220,7 +233,8 @@ void tools_diff_free(tools_diff *diff)
     base_free(diff);
 }
 
-bool tools_diff_survey(tools_diff *diff, const char *module_path, const char *new_path, graft_options options)
+bool tools_diff_survey(tools_diff *diff, const char *module_path, const char *profile, const char *new_path,
+                       graft_options options)
 {
     tools_app app;
     graft_error error;
@@ -228,7 +242,9 @@ bool tools_diff_survey(tools_diff *diff, const char *module_path, const char *ne
     graft_module *module = graft_module_open(app.runtime, module_path, &error);
     diff->has_module =
         module && !graft_module_survey(module, app.assembly, &diff->compiled, &diff->usable, &error);
-    return diff->has_module || tools_fail("%s", error.message);
+    if (!diff->has_module) return tools_fail("%s", error.message);
+    return !profile || tools_measure_native_time(profile, diff->old_image, (native_module *)module,
+                                                 (vm_assembly *)app.assembly, &diff->time);
 }
 
 bool tools_diff_describe(const tools_diff *diff, bool as_json)

@@ -88,8 +88,9 @@ typedef struct tools_diff_concern {
 
 tools_diff *tools_diff_make(const char *old_path, const char *new_path);
 void tools_diff_free(tools_diff *diff);
-/* Counts the methods of a native module that the new build can still use. */
-bool tools_diff_survey(tools_diff *diff, const char *module_path, const char *new_path,
+/* Counts the methods of a native module that the new build can still use, and their share of the time in a
+ * profile of the old build, unless that is NULL. */
+bool tools_diff_survey(tools_diff *diff, const char *module_path, const char *profile, const char *new_path,
                        graft_options options);
 /* Gives the listener the report. */
 bool tools_diff_describe(const tools_diff *diff, bool as_json);
@@ -100,6 +101,8 @@ bool tools_diff_is_live(const tools_diff *diff);
 void tools_diff_list_concerns(const tools_diff *diff, void (*visit)(tools_diff_concern concern));
 /* 0 without a survey. */
 double tools_diff_native_percent(const tools_diff *diff);
+/* 0 without a profile. */
+double tools_diff_native_time_percent(const tools_diff *diff);
 
 /* ---- Compiling ahead of time ---- */
 

@@ -28,6 +28,10 @@ typedef struct vm_hook_table {
     /* Zeroes the dead slots of this thread's frames, so that a collection the program asks for is exact. */
     void (*scrub_stack)(vm_thread *thread);
 
+    /* Where native code would like a field of a class that is being laid out, or 0. The class is not generic.
+     */
+    uint32_t (*shipped_offset)(const vm_field *field, const vm_class *parent);
+
     /* Fills an empty function for a P/Invoke, a VM_METHOD_OPEN_NATIVE or one of the host's internal calls. */
     bool (*build_marshalling)(ir_function *function, base_error *error);
     /* A method that calls a C function with this signature. Its extra first parameter is the function. */

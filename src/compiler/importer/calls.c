@@ -145,6 +145,7 @@ static vm_method *as_implemented(importer *self, vm_class *class, vm_method *met
         return method;
     const vm_class_list *interfaces;
     import_require(self, vm_class_interfaces(class, &interfaces, self->error));
+    if (self->function->portable) ir_assume(self->function, IR_ASSUMES_BEHAVIOUR, class, NULL);
     uint32_t count = 0;
     for (uint32_t i = 0; interfaces && i < interfaces->count; i++) {
         if (interfaces->items[i] == wanted) return method;

@@ -171,6 +171,7 @@ vm_method *import_dispatch(importer *self, vm_class *class, vm_method *declared)
     if (!method) {
         base_error_kind kind = self->error->kind;
         import_require(self, kind != BASE_ERROR_EXCEPTION && kind != BASE_ERROR_OUT_OF_MEMORY);
+        if (self->function->portable) ir_assume(self->function, IR_ASSUMES_BEHAVIOUR, class, NULL);
         return NULL;
     }
     ir_assume(self->function, IR_ASSUMES_DISPATCH, declared, class);

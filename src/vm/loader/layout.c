@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/target.h"
 #include "metadata/attribute.h"
+#include "vm/hooks.h"
 #include "vm/loader/loader.h"
 #include "vm/objects/object.h"
 #include "vm/roles.h"
@@ -22,6 +23,7 @@ typedef struct shape {
     const vm_class *type; /* Of a struct. */
     const uint64_t *references;
     uint32_t size;
+    uint32_t shipped_offset; /* Or 0. */
     uint16_t alignment;
     uint16_t flags; /* VM_LAYOUT_ flags. */
     bool is_struct;
@@ -190,6 +192,28 @@ static void place_automatically(placement *place)
     place->end = base_align(place->end, place->alignment);
 }
 
+static bool fits_as_shipped(const placement *place, const shape *own)
+{
+    if (own->shipped_offset < place->start || own->shipped_offset % BASE_MIN(own->alignment, GC_GRANULE))
+        return false;
+    for (const shape *other = place->shapes; other < place->shapes + place->count; other++)
+        if (other != own && other->shipped_offset - own->shipped_offset < own->size) return false;
+    return true;
+}
+
+/* In an updated class, the fields that a native module knows stay where they were, unless they have grown or
+ * the parent has grown into them. */
+static void place_as_shipped(placement *place, const vm_class *parent)
+{
+    const vm_class *class = place->class;
+    if (!vm_hooks.shipped_offset || class->arguments || class->module->assembly->is_framework) return;
+    for (shape *shape = place->shapes; shape < place->shapes + place->count; shape++)
+        shape->shipped_offset = vm_hooks.shipped_offset(shape->field, parent);
+    for (shape *shape = place->shapes; shape < place->shapes + place->count; shape++)
+        if (fits_as_shipped(place, shape))
+            put_at(place, shape, shape->shipped_offset, BASE_MIN(shape->alignment, GC_GRANULE));
+}
+
 static void place_in_order(placement *place, uint32_t packing)
 {
     for (uint32_t i = 0; i < place->count; i++)
@@ -236,7 +260,7 @@ static bool place_as_declared(placement *place, bool is_explicit)
     return true;
 }
 
-static bool place_fields(placement *place)
+static bool place_fields(placement *place, const vm_class *parent)
 {
     uint32_t kind = place->class->attributes & META_TYPE_LAYOUT_MASK;
     if (kind == META_TYPE_EXPLICIT_LAYOUT) return place_as_declared(place, true);
@@ -245,6 +269,7 @@ static bool place_fields(placement *place)
     if (!place->is_struct && place->class->module->assembly == vm_corelib()) {
         place_in_order(place, GC_GRANULE);
     } else {
+        if (!place->is_struct && kind != META_TYPE_SEQUENTIAL_LAYOUT) place_as_shipped(place, parent);
         place_automatically(place);
     }
     return true;
@@ -391,7 +416,8 @@ bool vm_lay_out(vm_class *class, const vm_class *parent, const vm_load_chain *ch
     }
     place.shapes = base_allocate_array(layout->field_count, sizeof *place.shapes);
     if (!place.shapes) return base_fail_out_of_memory(error);
-    bool ok = measure_all(&place, layout, chain) && place_fields(&place) && finish(&place, parent, layout);
+    bool ok =
+        measure_all(&place, layout, chain) && place_fields(&place, parent) && finish(&place, parent, layout);
     base_free(place.shapes);
     return ok;
 }

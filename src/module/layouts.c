@@ -1,0 +1,92 @@
+/* Keeping the fields of an updated class where a module's code expects them.
+ *
+ * The runtime is free to place a class's fields as it likes, so an update's new fields can go after the ones
+ * that shipped. The offsets here are only advice, which the loader takes where it fits. Code is still bound
+ * only if its facts hold, and for that an assembly that takes advice is the very same build to no module. */
+#include "metadata/lookup.h"
+#include "module/identity.h"
+#include "module/internal.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum choice {
+    UNDECIDED,
+    LAID_OUT_AFRESH,
+    LAID_OUT_AS_SHIPPED,
+} choice;
+
+static base_mutex lock = BASE_MUTEX_INIT;
+static base_map choices; /* From an assembly. Once made, a choice stays. */
+
+uint32_t module_field_key(const vm_field *field)
+{
+    const vm_class *owner = field->owner;
+    const meta_image *image = owner->module->image;
+    meta_token outer = meta_enclosing_type(image, owner->token);
+    const char *const parts[] = {owner->module->assembly->name,
+                                 outer ? meta_name(image, outer) : owner->name_space, owner->name,
+                                 field->name};
+    uint64_t key = 0;
+    for (size_t i = 0; i < BASE_COUNT(parts); i++)
+        key = base_hash_combine(key, base_hash_string(parts[i]));
+    return (uint32_t)key;
+}
+
+int module_compare_offset_records(const void *first, const void *second)
+{
+    uint32_t a = ((const module_offset_record *)first)->key, b = ((const module_offset_record *)second)->key;
+    return (a > b) - (a < b);
+}
+
+/* A module of this very build is the one to serve it, and so comes before any of an earlier build. */
+static choice choose(const vm_assembly *assembly)
+{
+    choice made = UNDECIDED;
+    for (const native_module *module = module_added_list(); module; module = module->next) {
+        for (uint32_t i = 0; i < module->header->assemblies.count; i++) {
+            const module_assembly_record *record =
+                MODULE_RECORD(module, module_assembly_record, assemblies, i);
+            if (strcmp((const char *)(module->words + record->name), assembly->name) != 0) continue;
+            if (module_assembly_has_identity(assembly, &record->identity)) return LAID_OUT_AFRESH;
+            made = LAID_OUT_AS_SHIPPED;
+        }
+    }
+    return made;
+}
+
+bool module_keeps_shipped_layouts(const vm_assembly *assembly)
+{
+    if (assembly->is_framework || assembly->context->collectible || !module_added_list()) return false;
+    base_mutex_lock(&lock);
+    choice made = (choice)(uintptr_t)base_map_get(&choices, (uintptr_t)assembly);
+    /* With no memory to note a choice, the one that is safe to revise is taken. */
+    if (made == UNDECIDED && (made = choose(assembly)) != UNDECIDED &&
+        !base_map_put(&choices, (uintptr_t)assembly, (void *)(uintptr_t)made))
+        made = UNDECIDED;
+    base_mutex_unlock(&lock);
+    return made == LAID_OUT_AS_SHIPPED;
+}
+
+/* All code that knows a class's layout depends on its ancestors' assemblies too. */
+static bool takes_advice(const vm_class *class, const vm_class *parent)
+{
+    if (class->context->collectible) return false;
+    bool takes = module_keeps_shipped_layouts(class->module->assembly);
+    for (; parent && !takes; parent = parent->parent)
+        takes = module_keeps_shipped_layouts(parent->module->assembly);
+    return takes;
+}
+
+uint32_t module_shipped_offset(const vm_field *field, const vm_class *parent)
+{
+    if (!takes_advice(field->owner, parent)) return 0;
+    module_offset_record wanted = {.key = module_field_key(field)};
+    for (const native_module *module = module_added_list(); module; module = module->next) {
+        const module_offset_record *found =
+            bsearch(&wanted, MODULE_RECORD(module, module_offset_record, offsets, 0),
+                    module->header->offsets.count, sizeof wanted, module_compare_offset_records);
+        if (found) return found->offset;
+    }
+    return 0;
+}

@@ -1,0 +1,83 @@
+"""What stays native when an update changes the make-up of types, and what `graft diff` says of that."""
+
+import json
+from pathlib import Path
+
+from devkit import cache, dotnet, graft, process
+
+from ._helpers import expect_refusal, interpreted_methods, names_in, scenario
+
+CHEAP = {"CFLAGS": "-O0"}
+
+
+def builds() -> tuple[Path, Path]:
+    return scenario("modules/Growing"), scenario("modules/Growing", defines=["V2"])
+
+
+def test_methods_outlast_new_fields_and_interfaces(work: Path) -> None:
+    shipped, update = builds()
+    options = ["--aot", graft.build_module(work, shipped, env=CHEAP)]
+    assert not names_in("Growing", interpreted_methods(work, shipped, options=options))
+    names = set(names_in("Growing", interpreted_methods(work, update, options=options)))
+    assert not {"Growing::Keeps", "Growing::Area"} & names, names
+    assert {"Growing::Displaced", "Growing::Describe"} <= names, names
+
+
+def test_a_module_of_the_update_itself_keeps_its_own_layout(work: Path) -> None:
+    """Modules of two builds want different offsets, and the one that checks nothing must get its own."""
+    shipped, update = builds()
+    for folder in "earlier", "later":
+        (work / folder).mkdir()
+    earlier = graft.build_module(work / "earlier", shipped, env=CHEAP)
+    later = graft.build_module(work / "later", update, env=CHEAP)
+    expected = process.run([dotnet.host(), update]).stdout
+    for first, second in (earlier, later), (later, earlier):
+        tool = work / "graft"
+        tool.write_bytes(graft.product().read_bytes())
+        tool.chmod(0o755)
+        (work / "graft-framework.so").write_bytes(first.read_bytes())
+        result = process.run([tool, "run", "--aot", second, update], env=graft.environment())
+        assert (result.stdout, result.stderr) == (expected, ""), result.describe()
+
+
+def test_diff_weighs_methods_by_a_profile(work: Path) -> None:
+    def diff(profile: str, *options: str) -> process.Result:
+        (work / "stacks.txt").write_text(profile, newline="")
+        return graft.run("diff", "--aot", module, "--profile", work / "stacks.txt", *options, shipped, update)
+
+    shipped, update = builds()
+    module = graft.build_module(work, shipped, env=CHEAP)
+    profile = (
+        "\ufeffGrowing::Main;Growing::Keeps;System.String::Concat 50\r\n"
+        "Growing::Main;Growing.Area(Monster) 25\r\n\r\n"
+        "Growing::Main;Growing::Displaced 20\r\n"
+        "Growing::Main 5\r\n"
+        "System.Threading.Thread::StartCallback 900"
+    )
+    report = json.loads(diff(profile, "--json").require_success("graft diff").stdout)
+    assert report["native_time"] == {"samples": 100, "percent": 75} and report["format"] == 1, report
+    assert (
+        "75.0% of the profile's time"
+        in diff(profile, "--min-native-time", "75").require_success("diff").stdout
+    )
+    expect_refusal(diff(profile, "--min-native-time", "76"), "below 76%")
+    expect_refusal(diff('{"version": 1, "interpreted": ['), "stacks.txt:1", "collapsed stack")
+    expect_refusal(diff("Other::Main 3"), "no samples in Growing")
+
+
+def test_diff_counts_inlined_time_for_the_caller(work: Path) -> None:
+    def build(step: int) -> Path:
+        source = f"""class Box<T> {{ public static int Twice(int x) => 2 * x; }}
+            static class Game {{ static int Main(string[] args) => Box<string>.Twice(args.Length) * {step}; }}"""
+        return dotnet.compile_cs(cache.text_file("Inlining.cs", source))
+
+    (work / "stacks.txt").write_text("Game::Main;Box<System.String>::Twice 3\nBox<System.String>::Twice 1\n")
+    options = [
+        "--json",
+        "--aot",
+        graft.build_module(work, build(3), env=CHEAP),
+        "--profile",
+        work / "stacks.txt",
+    ]
+    result = graft.run("diff", *map(str, options), build(3), build(5)).require_success("graft diff")
+    assert json.loads(result.stdout)["native_time"]["percent"] == 25, result.stdout
