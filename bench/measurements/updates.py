@@ -67,7 +67,7 @@ def measure(session: Session) -> Iterator[Table]:
     for _ in range(RUNS_PER_ROUND * session.rounds):
         for name, samples in times.items():
             samples.append(launch(work / name, environment))
-    unchecked, checked = map(median, times.values())
+    unchecked, checked = (median(samples) for samples in times.values())
     size, share = (work / "update").stat().st_size, checked / unchecked - 1
     if size >= LARGEST_UPDATE:
         session.faults.append(f"a one-line change makes an update of {size} bytes")

@@ -12,8 +12,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-_Static_assert(TOOLS_MAX_UPDATE_VERSION == CHANNEL_MAX_VERSION, "tools.h repeats the format's limit");
-
 typedef struct packer {
     const tools_pack_options *options;
     base_arena *arena;

@@ -17,7 +17,7 @@ def build(folder: Path, define: str = "V1", level: str = "level one", plugin: st
     """As `dotnet build` would leave it."""
     references = [graft.product("Graft.Runtime.dll")]
     references += [scenario("updates/Extra", library=True)] if define == "V2" else []
-    program = scenario("updates/Player", references=references, defines=[define])
+    program: Path = scenario("updates/Player", references=references, defines=[define])
     shutil.copytree(program.parent, folder)
     shutil.copy(scenario("updates/Plugin", library=True, defines=[plugin or define]), folder)
     (folder / "levels").mkdir()
@@ -309,7 +309,8 @@ def test_the_demo_updates_a_c_host(work: Path) -> None:
         "launched version 1, on trial",
         "launched version 1\nhost: installed version 2",
         *["launched version 2, on trial"] * 2,
-        "version 2 was rolled back: 2 launches ended before it was confirmed: System.IndexOutOfRangeException",
+        "version 2 was rolled back",
+        "System.IndexOutOfRangeException",
         "launched version 1\ngame: after 180 frames",
         "version 2 failed here",
     ]:

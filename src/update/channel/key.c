@@ -8,8 +8,8 @@
 
 #define SPACE " \t\r\n"
 
-_Static_assert(CHANNEL_KEY_SIZE == crypto_sign_PUBLICKEYBYTES && CHANNEL_KEY_SIZE == crypto_sign_SEEDBYTES,
-               "one type holds either");
+_Static_assert(CHANNEL_KEY_SIZE == crypto_sign_PUBLICKEYBYTES, "it holds a public key");
+_Static_assert(CHANNEL_KEY_SIZE == crypto_sign_SEEDBYTES, "it holds a seed");
 
 bool channel_start(base_error *error)
 {

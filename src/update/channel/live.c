@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 
+#include <stdio.h>
 #include <string.h>
 
 typedef struct planner {
@@ -32,9 +33,7 @@ static bool add_patch(planner *self, const char *name, bool is_new, base_error *
     self->changes_any |= !is_new;
 
     char symbols[CHANNEL_MAX_NAME + 1];
-    size_t stem = strlen(name) - strlen(".dll");
-    memcpy(symbols, name, stem);
-    memcpy(symbols + stem, ".pdb", sizeof ".pdb");
+    (void)snprintf(symbols, sizeof symbols, "%.*s.pdb", (int)(strlen(name) - strlen(".dll")), name);
     /* A shipped PDB does not fit an updated DLL. */
     const channel_manifest *to = &self->transition->version->manifest;
     if (channel_find_carried(to, symbols) || !channel_find_carried(to, name))
