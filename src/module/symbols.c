@@ -30,7 +30,7 @@ static const char *assembly_name(const native_module *module, uint32_t index)
 static void fill_role(native_module *module, uint32_t index, vm_assembly *assembly)
 {
     vm_assembly *none = NULL;
-    if (!assembly->context->collectible &&
+    if (!assembly->context->collectible && !assembly->is_dynamic &&
         assembly->is_framework == assembly_record(module, index)->is_framework)
         BASE_COMPARE_EXCHANGE(&module->roles[index].assembly, &none, assembly);
 }

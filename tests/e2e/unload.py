@@ -89,3 +89,9 @@ the stack of thread 1
 def test_holders_are_named(work):
     holders = program("Holders", references=[graft.product("Graft.Runtime.dll")])
     oracle.expect_same(Result(0, HOLDERS), graft.run("run", holders, plugin()))
+
+
+def test_collectible_dynamic_assemblies_leave_memory_level(work):
+    result = graft.run("run", scenario("unload/Emitted"), "2000", timeout=300).require_success("Emitted")
+    assert result.stdout == "2501501 False\n", result.describe()
+    assert int(result.stderr) < 4096 or is_sanitized(), f"{result.stderr} bytes are kept for each assembly"

@@ -29,3 +29,18 @@ def test_check_reports_them(work):
     expect_refusal(result, *lacking.split(), "WrongPool", "Ambiguous", "AbstractAgain", "Spawner::Spawn")
     for sound in "TakesDefault", "GivesAgain", "Foresaw":
         assert sound not in result.stderr, result.describe()
+
+
+def test_what_is_now_private_fails_by_name(work):
+    first = scenario("versions/Closing", library=True)
+    client = work / "Trespasser.dll"
+    shutil.copy(scenario("versions/Trespasser", references=[first]), client)
+    shutil.copy(first, work)
+    dotnet.write_runtime_config(client)
+    module = graft.build_module(work, client)
+    shutil.copy(scenario("versions/Closing", library=True, defines=["NEXT"]), work)
+    expected = oracle.on_dotnet(client)
+    assert "to access field 'Bank.Gold' failed" in expected.stdout, expected.describe()
+    for options in ["--tier=0"], ["--tier=1"], ["--aot", module]:
+        oracle.expect_same(expected, graft.run("run", *options, client))
+    expect_refusal(graft.run("check", client), "Bank.Gold", "Bank.Interest", "'Ledger'", "Heir", "Audited")

@@ -13,6 +13,7 @@ from runner import TESTS, Case, Selection, modes, oracle
 
 FOLDER = TESTS / "libraries"
 LIBRARIES = ("json", "protobuf", "messagepack", "yaml", "jint")
+EMITTERS = ("mocks", "containers", "mappers", "serializers", "databases")
 FAILING_UNIT_TESTS = 3
 
 
@@ -59,6 +60,7 @@ def check_unit_tests(mode: modes.Mode, work: Path) -> None:
 
 def cases(_: Selection) -> Iterator[Case]:
     checks = {name: functools.partial(check_program, "Packages", [name]) for name in LIBRARIES}
+    checks |= {name: functools.partial(check_program, "Emitters", [name]) for name in EMITTERS}
     checks["resources"] = functools.partial(check_program, "Localized", [])
     checks["xunit"] = functools.partial(check_unit_tests)
     for mode in modes.MODES:

@@ -204,25 +204,33 @@ static bool may_use_member(asker *self, const vm_class *owner, uint32_t attribut
 
 /* ---- In IL ---- */
 
-static void print_member(base_text *text, const vm_class *owner, const char *name)
+static void print_method(base_text *text, vm_method *method)
 {
-    vm_class_print(text, owner);
-    base_text_printf(text, ".%s", name);
+    vm_class_print(text, method->owner);
+    base_text_printf(text, ".%s(", method->name);
+    const vm_signature *signature = vm_method_signature(method, NULL);
+    for (uint32_t i = 0; signature && i < signature->count; i++) {
+        const vm_class *type = signature->parameters[i];
+        if (i) base_text_append(text, ", ");
+        vm_class_spell(text, type,
+                       vm_class_is(type, VM_CLASS_PRIMITIVE) ? VM_SPELL_SIMPLY : VM_SPELL_IN_FULL);
+    }
+    base_text_append_char(text, ')');
 }
 
 /* In .NET's words, which programs and people search for. */
 static BASE_COLD bool deny(vm_method *user, vm_member member, base_error *error)
 {
+    if (!error) return false;
     base_text text = {0};
     base_text_append(&text, "Attempt by method '");
-    print_member(&text, user->owner, user->name);
+    print_method(&text, user);
     base_text_printf(&text, "' to access %s '", member.method ? "method" : member.field ? "field" : "type");
     if (member.method)
-        print_member(&text, member.method->owner, member.method->name);
-    else if (member.field)
-        print_member(&text, member.field->owner, member.field->name);
+        print_method(&text, member.method);
     else
-        vm_class_print(&text, member.class);
+        vm_class_print(&text, member.field ? member.field->owner : member.class);
+    if (member.field) base_text_printf(&text, ".%s", member.field->name);
     base_fail(error,
               member.method  ? BASE_ERROR_METHOD_ACCESS
               : member.field ? BASE_ERROR_FIELD_ACCESS

@@ -4,6 +4,10 @@
 #include "vm/loader/loader.h"
 #include "vm/threads/thread.h"
 
+enum {
+    TYPICAL_IMAGE_BYTES = 24 << 10
+};
+
 vm_assembly *vm_dynamic_assembly_new(vm_context *binder, const meta_assembly_name *name,
                                      uint32_t hash_algorithm, bool is_collectible, obj_object **owner,
                                      base_error *error)
@@ -12,6 +16,7 @@ vm_assembly *vm_dynamic_assembly_new(vm_context *binder, const meta_assembly_nam
     if (!context) return NULL;
     *owner = context->owner;
     if (is_collectible) {
+        gc_add_pressure(TYPICAL_IMAGE_BYTES); /* Only a collection frees it. */
         context->binder = binder;
         vm_context_release(context);
         if (!vm_context_depend(context, binder, error)) return NULL;
@@ -24,7 +29,8 @@ bool vm_require_created(vm_module *module, meta_token type, base_error *error)
 {
     const meta_image *image = module->image;
     if (meta_type_is_created(image, type)) return true;
-    if (!vm_thread_current()->forbids_managed_code && !vm_raise_type_resolve(module, type, error))
+    /* A caller that takes no error is only printing a name, perhaps under a lock. */
+    if (error && !vm_thread_current()->forbids_managed_code && !vm_raise_type_resolve(module, type, error))
         return false;
     if (meta_type_is_created(image, type)) return true;
     const char *name_space = meta_namespace(image, type);

@@ -1,6 +1,7 @@
 // Dynamic assemblies: their names and contexts, types that are not created, threads, and being collected.
 using System;
 using System.Collections.Generic;
+using System.IO;
 using System.Linq;
 using System.Linq.Expressions;
 using System.Reflection;
@@ -8,6 +9,8 @@ using System.Reflection.Emit;
 using System.Runtime.CompilerServices;
 using System.Runtime.Loader;
 using System.Threading.Tasks;
+using System.Xml;
+using System.Xml.Xsl;
 
 public interface IShop
 {
@@ -100,12 +103,44 @@ static class Program
         Try("with a handler", () => patient.CreateType().GetField("Value").FieldType);
         AppDomain.CurrentDomain.TypeResolve -= create;
 
+        TypeBuilder outer = module.DefineType("Game.Outer", TypeAttributes.Public);
+        Type inner = outer.DefineNestedType("Inner", TypeAttributes.NestedPublic).CreateType();
+        Try("around it", () => inner.DeclaringType);
+
+        TypeBuilder mentions = module.DefineType("Mentions", TypeAttributes.Public);
+        ILGenerator il = mentions.DefineMethod("Run", MethodAttributes.Public | MethodAttributes.Static).GetILGenerator();
+        il.Emit(OpCodes.Ldtoken, outer);
+        il.Emit(OpCodes.Pop);
+        il.Emit(OpCodes.Ret);
+        MethodInfo run = mentions.CreateType().GetMethod("Run");
+        Try("too early", () => run.Invoke(null, null));
+        outer.CreateType();
+        Try("in time", () => run.Invoke(null, null));
+
         TypeBuilder lacking = module.DefineType("Lacking", TypeAttributes.Public, null, [typeof(IDisposable)]);
         Try("no implementation", () => lacking.CreateType());
         Try("sealed base", () => module.DefineType("Heir", TypeAttributes.Public, typeof(Version)).CreateType());
         TypeBuilder wrong = module.DefineType("Wrong");
         wrong.DefineMethod("Run", MethodAttributes.Public | MethodAttributes.Static, typeof(int), []).GetILGenerator().Emit(OpCodes.Ret);
         Try("invalid IL", () => wrong.CreateType().GetMethod("Run").Invoke(null, null));
+    }
+
+    // An attribute names types by text, and no name leads to a dynamic assembly.
+    static void OwnAttributes()
+    {
+        ModuleBuilder module = NewModule("Attributed");
+        EnumBuilder builder = module.DefineEnum("Rank", TypeAttributes.Public, typeof(short));
+        builder.DefineLiteral("High", (short)2);
+        Type rank = builder.CreateType();
+        TypeBuilder attribute = Saying(module, "RankAttribute", typeof(Attribute));
+        attribute.DefineConstructor(MethodAttributes.Public, default, [rank, typeof(Type)]).GetILGenerator().Emit(OpCodes.Ret);
+        ConstructorInfo constructor = attribute.CreateType().GetConstructors()[0];
+        foreach (Type named in new[] { typeof(int), rank })
+        {
+            TypeBuilder type = module.DefineType($"Naming{named.Name}");
+            type.SetCustomAttribute(new(constructor, [Enum.ToObject(rank, 2), named]));
+            Try($"naming {named}", () => type.CreateType().GetCustomAttributes().Single());
+        }
     }
 
     static void Threads()
@@ -149,12 +184,24 @@ static class Program
         ParameterExpression[] many = [.. Enumerable.Range(0, 20).Select(_ => Expression.Parameter(typeof(int)))];
         Delegate sum = Expression.Lambda(many.Aggregate<Expression>(Expression.Add), many).Compile();
         Console.WriteLine(sum.DynamicInvoke([.. Enumerable.Range(0, 20).Cast<object>()]));
+
+        var transform = new XslCompiledTransform();
+        transform.Load(XmlReader.Create(new StringReader("""
+            <stylesheet version="1.0" xmlns="http://www.w3.org/1999/XSL/Transform">
+              <output method="text"/>
+              <template match="/"><value-of select="sum(//@gold)"/></template>
+            </stylesheet>
+            """)));
+        var text = new StringWriter();
+        transform.Transform(XmlReader.Create(new StringReader("<a gold='3'><b gold='4'/></a>")), null, text);
+        Console.WriteLine(text);
     }
 
     static void Main()
     {
         Names();
         Unfinished();
+        OwnAttributes();
         Threads();
         Collectible();
         Users();

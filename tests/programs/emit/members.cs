@@ -225,6 +225,9 @@ static class Program
         object value = Activator.CreateInstance(Describe(nested));
         nested.GetField("Whole").SetValue(value, 3L << 32);
         Console.WriteLine($"{nested.GetField("Half").GetValue(value)} {Marshal.SizeOf(nested)} {Module.GetType(nested.FullName) == nested}");
+        var values = (System.Collections.IList)Activator.CreateInstance(typeof(List<>).MakeGenericType(nested));
+        values.Add(value);
+        Console.WriteLine($"{values.Contains(value)} {values.Contains(Activator.CreateInstance(nested))}");
         TypeBuilder later = Module.DefineType("Later");
         Method(later, "Run", Static, typeof(object), [], Ldc_I4_1, Newarr, nested);
         Console.WriteLine(later.CreateType().GetMethod("Run").Invoke(null, null));
