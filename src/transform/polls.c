@@ -275,13 +275,20 @@ static void redirect(ir_block *block, const ir_block *from, ir_block *to)
         if (block->successors[i] == from) block->successors[i] = to;
 }
 
+/* With the poll in the head instead, the C compiler would not move the head's test to the loop's end. */
+static ir_block *new_polling_latch(ir_function *function, ir_block *head)
+{
+    ir_builder builder = {function, ir_block_new(function, head->region, head->site), NULL, head->site};
+    builder.block->flags = head->flags & (IR_BLOCK_COLD | IR_BLOCK_FALLBACK);
+    ir_emit_list(&builder, IR_POLL, NULL, NULL, 0);
+    ir_emit_jump(&builder, head);
+    return builder.block;
+}
+
 /* Each copy keeps its ways out. The head is the first of a loop's nodes. */
 static void unroll(optimizer *self, const opt_loop *loop, uint32_t rounds)
 {
-    ir_block *head = loop->head->block, *next = ir_block_new(self->function, head->region, head->site);
-    ir_builder builder = {self->function, next, NULL, head->site};
-    ir_emit_list(&builder, IR_POLL, NULL, NULL, 0);
-    ir_emit_jump(&builder, head);
+    ir_block *head = loop->head->block, *next = new_polling_latch(self->function, head);
     for (; rounds > 1; rounds--) {
         ir_block **copies = opt_copy_loop(self, loop, 1 / (float)rounds);
         for (uint32_t i = 0; i < loop->nodes.count; i++)
@@ -296,6 +303,7 @@ static void unroll(optimizer *self, const opt_loop *loop, uint32_t rounds)
 
 typedef struct block_state {
     const ir_block *bounded; /* Its edge to here closes a counted loop, and needs no poll. */
+    ir_block *latch;         /* Through which the edges back to it poll. */
     uint32_t next_successor;
     bool is_seen, is_on_path, polls;
 } block_state;
@@ -312,7 +320,8 @@ static void break_cycles(optimizer *self, block_state *states)
     ir_block **path = OPT_BY_BLOCK(self, ir_block *);
     IR_EACH_BLOCK(block, self->function)
         states[block->id].polls = polls(block);
-    IR_EACH_BLOCK(root, self->function) {
+    for (uint32_t id = 0, count = self->function->blocks.count; id < count; id++) {
+        ir_block *root = self->function->blocks.items[id];
         if (states[root->id].is_seen || states[root->id].polls) continue;
         states[root->id].is_seen = states[root->id].is_on_path = true;
         path[0] = root;
@@ -327,9 +336,8 @@ static void break_cycles(optimizer *self, block_state *states)
             ir_block *to = from->successors[state->next_successor++];
             if (state->polls || states[to->id].polls || to == state->bounded) continue;
             if (states[to->id].is_on_path) {
-                ir_block *place = from->successor_count == 1 ? from : to;
-                add_poll(self->function, place);
-                states[place->id].polls = true;
+                if (!states[to->id].latch) states[to->id].latch = new_polling_latch(self->function, to);
+                from->successors[state->next_successor - 1] = states[to->id].latch;
             } else if (!states[to->id].is_seen) {
                 states[to->id].is_seen = states[to->id].is_on_path = true;
                 path[depth++] = to;
