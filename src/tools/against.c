@@ -65,17 +65,43 @@ static bool load_update(update *self, graft_runtime *runtime)
 
 /* ---- What the update needs ---- */
 
-static bool has_assemblies(const tools_dependencies *dependencies, const char *path,
-                           const vm_assembly *assembly, const tools_bundle *folder)
+typedef BASE_VECTOR(const char *) name_list;
+
+/* Such as a package's optional dependency. The app shipped without it, and must still be able to update. */
+static bool was_absent(const update *self, const vm_assembly *assembly, const char *name)
+{
+    for (uint32_t i = 0; i < self->shipped.count; i++) {
+        const vm_assembly *before = self->shipped.items[i].assembly;
+        if (strcasecmp(before->name, assembly->name) != 0) continue;
+        const meta_image *image = before->module->image;
+        meta_range references = meta_table_rows(image, META_TABLE_ASSEMBLYREF);
+        for (meta_token reference = references.first; reference < references.end; reference++)
+            if (strcasecmp(meta_name(image, reference), name) == 0)
+                return !tools_dependencies_add_whole(&(tools_dependencies){.arena = self->folder.arena},
+                                                     name);
+    }
+    return false;
+}
+
+static bool has_assemblies(const update *self, const tools_dependencies *dependencies, const char *path,
+                           const vm_assembly *assembly, name_list *optional)
 {
     bool has_all = true;
     for (uint32_t i = 0; i < dependencies->missing.count; i++) {
         tools_missing_assembly missing = dependencies->missing.items[i];
         if (missing.requester != assembly) continue;
+        if (missing.is_certain && was_absent(self, assembly, missing.name)) {
+            tools_fail("%s: warning: refers to %s, which is missing, as it was for the build that shipped",
+                       path, missing.name);
+            BASE_PUSH(self->folder.arena, *optional, missing.name);
+            continue;
+        }
         tools_fail("%s: %s %s, which %s lacks or has only in an older version", path,
-                   missing.is_certain ? "needs" : "warning: a string names", missing.name, folder->directory);
+                   missing.is_certain ? "needs" : "warning: a string names", missing.name,
+                   self->folder.directory);
         has_all &= !missing.is_certain;
     }
+    BASE_PUSH(self->folder.arena, *optional, NULL);
     return has_all;
 }
 
@@ -175,9 +201,10 @@ static bool is_sound_in(update *self, graft_runtime *runtime)
     bool is_sound = true;
     for (int i = 0; i < self->count; i++) {
         tools_dependencies_add(&dependencies, self->assemblies[i]);
-        bool is_served = has_assemblies(&dependencies, self->paths[i], self->assemblies[i], folder);
+        name_list optional = {0};
+        bool is_served = has_assemblies(self, &dependencies, self->paths[i], self->assemblies[i], &optional);
         is_served &= has_libraries(self, self->paths[i], self->assemblies[i]);
-        is_sound &= is_served && tools_check_assembly(self->paths[i], self->assemblies[i]);
+        is_sound &= is_served && tools_check_assembly(self->paths[i], self->assemblies[i], optional.items);
     }
     for (uint32_t i = 0; i < self->shipped.count; i++)
         is_sound &= still_works(self, runtime, self->shipped.items[i]);

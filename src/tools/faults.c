@@ -16,6 +16,7 @@
 #include "metadata/validate.h"
 #include "vm/exceptions/exception.h"
 #include "vm/loader/access.h"
+#include "vm/loader/context.h"
 #include "vm/types/dispatch.h"
 #include "vm/types/name.h"
 
@@ -36,6 +37,7 @@ typedef struct checker {
     base_arena *arena;
     base_table *excused;
     bool only_notes;
+    const char *const *optional; /* Assemblies whose absence is no fault. It ends with NULL, or is NULL. */
 } checker;
 
 static bool is_same_text(const void *item, const void *key)
@@ -53,9 +55,20 @@ static bool is_excused(checker *check, const char *subject, const char *message)
     return check->only_notes;
 }
 
+static bool is_for_want_of_optional(const checker *check, const char *message)
+{
+    const char *failure = strstr(message, VM_LOAD_FAILURE);
+    for (const char *const *name = check->optional; failure && name && *name; name++) {
+        const char *rest = base_after_prefix(failure + strlen(VM_LOAD_FAILURE), *name);
+        if (rest && *rest == ',') return true;
+    }
+    return false;
+}
+
 static void report(checker *check, const char *subject, base_error *error)
 {
     const char *message = tools_explain(error);
+    if (is_for_want_of_optional(check, message)) return;
     if (check->excused && is_excused(check, subject, message)) return;
     if (++check->faults > MOST_FAULTS_SHOWN) return;
     if (strstr(message, subject))
@@ -258,9 +271,9 @@ static bool run_check(checker *check)
     return !check->faults;
 }
 
-bool tools_check_assembly(const char *path, vm_assembly *assembly)
+bool tools_check_assembly(const char *path, vm_assembly *assembly, const char *const *optional)
 {
-    checker check = {.path = path, .assembly = assembly};
+    checker check = {.path = path, .assembly = assembly, .optional = optional};
     if (!run_check(&check)) return false;
     tools_print("%s: no faults in %u types and %u methods\n", path, vm_assembly_class_count(assembly),
                 check.methods);
@@ -271,7 +284,7 @@ bool tools_check(const char *path, graft_options options)
 {
     tools_app app;
     return tools_validate_file(path) && tools_app_inspect(&app, path, options) &&
-           tools_check_assembly(path, (vm_assembly *)app.assembly);
+           tools_check_assembly(path, (vm_assembly *)app.assembly, NULL);
 }
 
 bool tools_check_for_new_faults(base_arena *arena, const char *path, vm_assembly *assembly,

@@ -252,6 +252,19 @@ def test_pack_refuses_what_must_not_ship(work: Path) -> None:
     assert not studio.data.exists()
 
 
+def test_an_assembly_that_was_always_missing_stops_no_update(work: Path) -> None:
+    studio = Studio(work, "--no-aot")
+    app = build(work / "second", "V2")
+    app.with_name("Extra.dll").unlink()
+    expect_refusal(studio.try_to_pack(1, app), "needs Extra")
+
+    shutil.copy(app, studio.folder)
+    app.write_bytes(app.read_bytes() + b"\0")
+    assert "warning: refers to Extra" in studio.try_to_pack(1, app).require_success("pack").stderr
+    studio.install(studio.update(1)).require_success("install")
+    studio.expect(["status"], "1 1 1 True")
+
+
 def test_symbols_ship_only_if_they_did(work: Path) -> None:
     studio = Studio(work, "--no-aot")
     app = build(work / "second", "V2")
