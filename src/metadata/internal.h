@@ -28,6 +28,15 @@ meta_image *meta_new_image(const char *name, base_error *error);
 bool meta_read_pe_headers(meta_image *image, base_error *error);
 bool meta_read_streams(meta_image *image, base_error *error);
 
+/* The streams that are no heaps. */
+typedef struct meta_streams {
+    meta_blob tables;
+    meta_blob pdb;
+} meta_streams;
+
+/* The first half of meta_read_streams, which a portable PDB shares. It needs only image->metadata. */
+bool meta_find_streams(meta_image *image, meta_streams *found, base_error *error);
+
 /* The part of meta_validate that follows the check of the cells. */
 bool meta_validate_signatures(const meta_image *image, base_error *error);
 

@@ -26,17 +26,18 @@ const char *meta_table_name(meta_table table)
     return table < META_TABLE_COUNT ? titles[table] : "unknown table";
 }
 
-static meta_blob *stream_named(meta_image *image, const char *name, meta_blob *tables)
+static meta_blob *stream_named(meta_image *image, const char *name, meta_streams *found)
 {
-    if (strcmp(name, "#~") == 0 || strcmp(name, "#-") == 0) return tables;
+    if (strcmp(name, "#~") == 0 || strcmp(name, "#-") == 0) return &found->tables;
     if (strcmp(name, "#Strings") == 0) return &image->strings;
     if (strcmp(name, "#Blob") == 0) return &image->blobs;
     if (strcmp(name, "#GUID") == 0) return &image->guids;
     if (strcmp(name, "#US") == 0) return &image->user_strings;
+    if (strcmp(name, "#Pdb") == 0) return &found->pdb;
     return NULL;
 }
 
-static bool read_stream_header(meta_image *image, meta_cursor *root, meta_blob *tables)
+static bool read_stream_header(meta_image *image, meta_cursor *root, meta_streams *found)
 {
     uint32_t offset = meta_read_u32(root);
     uint32_t size = meta_read_u32(root);
@@ -45,11 +46,11 @@ static bool read_stream_header(meta_image *image, meta_cursor *root, meta_blob *
     size_t length = strnlen(name, BASE_MIN(root->remaining, MAX_STREAM_NAME));
     meta_read_bytes(root, (uint32_t)base_align(length + 1, 4));
     if (root->failed || length == MAX_STREAM_NAME) return false;
-    meta_blob *stream = stream_named(image, name, tables);
+    meta_blob *stream = stream_named(image, name, found);
     return !stream || meta_slice(image->metadata, offset, size, stream);
 }
 
-static bool read_root(meta_image *image, meta_blob *tables)
+static bool read_root(meta_image *image, meta_streams *found)
 {
     meta_cursor root = meta_cursor_at(image->metadata);
     if (meta_read_u32(&root) != METADATA_SIGNATURE) return false;
@@ -57,11 +58,11 @@ static bool read_root(meta_image *image, meta_blob *tables)
     meta_blob version = meta_read_bytes(&root, meta_read_u32(&root));
     meta_read_u16(&root); /* Flags. */
     for (uint32_t count = meta_read_u16(&root); count; count--) {
-        if (!read_stream_header(image, &root, tables)) return false;
+        if (!read_stream_header(image, &root, found)) return false;
     }
     bool has_version = version.size && memchr(version.bytes, 0, version.size);
     image->runtime_version = has_version ? (const char *)version.bytes : "";
-    return !root.failed && tables->bytes;
+    return !root.failed && found->tables.bytes;
 }
 
 /* Makes every offset into #Strings a terminated string, and offset 0 an empty entry even with no heap. */
@@ -219,11 +220,15 @@ static bool read_tables(meta_image *image, meta_blob tables, base_error *error)
            sort_tables(image, sorted, error);
 }
 
+bool meta_find_streams(meta_image *image, meta_streams *found, base_error *error)
+{
+    if (!read_root(image, found))
+        return base_fail(error, BASE_ERROR_BAD_IMAGE, "the metadata header is damaged");
+    return close_heaps(image) || base_fail(error, BASE_ERROR_BAD_IMAGE, "a metadata heap is damaged");
+}
+
 bool meta_read_streams(meta_image *image, base_error *error)
 {
-    meta_blob tables = {0};
-    if (!read_root(image, &tables))
-        return base_fail(error, BASE_ERROR_BAD_IMAGE, "the metadata header is damaged");
-    if (!close_heaps(image)) return base_fail(error, BASE_ERROR_BAD_IMAGE, "a metadata heap is damaged");
-    return read_tables(image, tables, error);
+    meta_streams found = {0};
+    return meta_find_streams(image, &found, error) && read_tables(image, found.tables, error);
 }
