@@ -15,6 +15,8 @@ typedef struct ir_import_options {
     /* For inlining: if not NULL, how many bytes of variables may stand for blocks of localloc, which only a
      * real frame could free. It is reduced by what they take. */
     uint32_t *block_room;
+    /* For a function with fixed_slots: if not NULL, where it calls the debugger. */
+    const struct vm_probes *probes;
 } ir_import_options;
 
 /* Registers the routines that imported code calls. */

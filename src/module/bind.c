@@ -4,12 +4,14 @@
  * that race work out the same cells, and the first to publish wins. */
 #include "metadata/amendments.h"
 #include "module/internal.h"
+#include "vm/debugger.h"
 #include "vm/exceptions/exception.h"
 #include "vm/hooks.h"
 
-/* Guards publishing, each module's `patchable`, and `revoked`. */
+/* Guards publishing, each module's `patchable`, `revoked` and `set_aside`. */
 static base_mutex lock = BASE_MUTEX_INIT;
-static base_map revoked; /* A set of definitions. */
+static base_map revoked;   /* A set of definitions. */
+static base_map set_aside; /* A set of their bodies' triggers. */
 
 static const module_body_record *body_at(const native_module *module, uint32_t index)
 {
@@ -149,11 +151,28 @@ static module_state judge(const module_binding *binding)
     return judge_facts(binding->module, binding->body);
 }
 
+/* Lowers the state that `judge` gave a body, if it has a copy of a method that is set aside. */
+static module_state yield_to_debugger(const module_binding *binding, module_state state)
+{
+    if (!set_aside.table.count || state == MODULE_UNUSABLE || !(binding->body->flags & MODULE_BODY_PATCHABLE))
+        return state;
+    if (base_map_get(&set_aside, module_fact_trigger(IR_ASSUMES_BODY, binding->method)))
+        return MODULE_UNUSABLE;
+    module_list facts = facts_of(binding->module, binding->body);
+    for (uint32_t i = 0; i < facts.count; i++) {
+        const module_fact_record *fact = fact_at(binding->module, facts.items[i] >> 1);
+        if (fact->kind != IR_ASSUMES_BODY || !base_map_get(&set_aside, fact->trigger)) continue;
+        if (!(facts.items[i] & MODULE_SOFT_FACT)) return MODULE_UNUSABLE;
+        state = MODULE_STALE;
+    }
+    return state;
+}
+
 static void publish(module_binding *binding, bool is_usable)
 {
     module_state state = is_usable ? judge(binding) : MODULE_UNUSABLE;
     BASE_STORE_RELEASE(&binding->cells[MODULE_CELL_BINDING], (module_word)binding);
-    BASE_STORE_RELEASE(&binding->cells[MODULE_CELL_STATE], state);
+    BASE_STORE_RELEASE(&binding->cells[MODULE_CELL_STATE], yield_to_debugger(binding, state));
     if (state == MODULE_UNUSABLE) return;
     if (binding->body->flags & MODULE_BODY_PATCHABLE) {
         binding->next = binding->module->patchable;
@@ -331,8 +350,7 @@ static void judge_again(native_module *module)
 {
     BASE_STORE_RELAXED(&module->has_broken_facts, true);
     for (module_binding *binding = module->patchable; binding; binding = binding->next) {
-        if (!module_binding_is_usable(binding)) continue;
-        BASE_STORE_RELEASE(&binding->cells[MODULE_CELL_STATE], judge(binding));
+        BASE_STORE_RELEASE(&binding->cells[MODULE_CELL_STATE], yield_to_debugger(binding, judge(binding)));
         if (!module_binding_is_usable(binding)) module_retire_entry(binding);
     }
 }
@@ -356,6 +374,35 @@ bool module_revoke_body(vm_method *definition)
         revoke_in(module, IR_ASSUMES_BODY, trigger);
     base_mutex_unlock(&lock);
     return noted;
+}
+
+static bool has_any_app_code(void)
+{
+    for (const native_module *module = module_added_list(); module; module = module->next)
+        if (!has_only_framework(module)) return true;
+    return false;
+}
+
+bool module_set_aside(const vm_method_rows *methods)
+{
+    base_map triggers = {0};
+    for (const vm_method_rows *rows = has_any_app_code() ? methods : NULL; rows; rows = rows->next) {
+        for (uint32_t row = 1; row < rows->count; row++) {
+            uint32_t trigger =
+                rows->has[row] ? module_body_trigger(rows->module, meta_make_token(META_TABLE_METHODDEF, row))
+                               : 0;
+            if (!trigger || base_map_put(&triggers, trigger, &set_aside)) continue;
+            base_map_free(&triggers);
+            return false;
+        }
+    }
+    base_mutex_lock(&lock);
+    base_map_free(&set_aside);
+    set_aside = triggers;
+    for (native_module *module = module_added_list(); module; module = module->next)
+        if (!has_only_framework(module)) judge_again(module);
+    base_mutex_unlock(&lock);
+    return true;
 }
 
 void module_revoke_dispatch(const char *name)

@@ -420,11 +420,15 @@ uint32_t module_dispatch_trigger(const char *name)
     return (uint32_t)base_hash_string(dot ? dot + 1 : name) | 1;
 }
 
+uint32_t module_body_trigger(vm_module *module, meta_token method)
+{
+    base_fingerprint name = module_stable_name(module, method);
+    return base_fingerprint_is_zero(name) ? 0 : (uint32_t)name.low | 1;
+}
+
 uint32_t module_fact_trigger(ir_assumption_kind kind, const vm_method *method)
 {
     if (kind == IR_ASSUMES_DISPATCH) return module_dispatch_trigger(method->name);
     bool can_change = kind == IR_ASSUMES_BODY && method->token && !method->module->assembly->is_framework;
-    base_fingerprint name =
-        can_change ? module_stable_name(method->module, method->token) : (base_fingerprint){0};
-    return base_fingerprint_is_zero(name) ? 0 : (uint32_t)name.low | 1;
+    return can_change ? module_body_trigger(method->module, method->token) : 0;
 }

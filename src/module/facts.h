@@ -20,6 +20,7 @@ base_fingerprint module_fact_hash(const ir_assumption *fact, module_assembly_vis
 /* For an IR_ASSUMES_BODY or IR_ASSUMES_DISPATCH of this method: equal to that of any method whose change by a
  * patch can make the assumption false, or 0 if none can. A chance match only makes a body stale. */
 uint32_t module_fact_trigger(ir_assumption_kind kind, const vm_method *method);
+uint32_t module_body_trigger(vm_module *module, meta_token method);
 uint32_t module_dispatch_trigger(const char *name);
 
 #endif

@@ -39,6 +39,11 @@ void module_revoke_dispatch(const char *name);
 /* For a type whose interfaces change, if code may have folded a cast that this turns. May load assemblies. */
 void module_revoke_casts(const vm_class *definition);
 
+/* For a debugger: as module_revoke_body for each of these, but only until the next call, which gives back the
+ * bodies that it does not name. NULL names none. False when out of memory, with nothing changed. */
+struct vm_method_rows;
+bool module_set_aside(const struct vm_method_rows *methods);
+
 typedef struct module_survey {
     uint32_t compiled; /* The module's bodies for methods that the assembly defines, or did define. */
     uint32_t usable;

@@ -3,6 +3,7 @@
 #include "compiler/import.h"
 #include "compiler/print.h"
 #include "tier/state.h"
+#include "vm/debugger.h"
 #include "vm/hooks.h"
 #include "vm/loader/patch.h"
 #include "vm/types/name.h"
@@ -16,6 +17,7 @@ typedef struct request {
     const tier_version *origin;
     uint32_t generation;
     tier_version *version; /* What has been made so far. */
+    const vm_probes *probes;
 } request;
 
 static const opt_profile *find_profile(vm_method *method)
@@ -29,7 +31,8 @@ static ir_function *import(const request *r, base_arena *scratch, base_error *er
     ir_function *function = ir_function_new(scratch, r->state->method);
     function->fixed_slots = r->stage != TIER_OPTIMIZED;
     function->records_assumptions = r->stage == TIER_OPTIMIZED;
-    ir_import_options options = {.starts_in_loop = r->start != TIER_AT_ENTRY, .loop_offset = r->start};
+    ir_import_options options = {
+        .starts_in_loop = r->start != TIER_AT_ENTRY, .loop_offset = r->start, .probes = r->probes};
     if (!ir_import(function, &options, error)) return NULL;
     for (uint32_t i = 0; options.starts_in_loop && i < r->origin->escaped_count; i++) {
         /* They are another body's if a patch intervened. */
@@ -186,6 +189,7 @@ static tier_version *version_new(const request *r, const inventory *list)
         .state = r->state,
         .stage = r->stage,
         .start = r->start,
+        .probes = r->probes,
         .counter_count = list->counted_blocks.count,
         .assumption_count = list->assumptions.count,
         .escaped_count = list->escaped.count,
@@ -249,7 +253,11 @@ static bool install(tier_version *version, bool is_first)
 tier_version *tier_compile(tier_state *state, tier_stage stage, uint32_t start, const tier_version *origin,
                            base_error *error)
 {
-    request r = {state, stage, start, origin, BASE_LOAD_ACQUIRE(&tier_generation), NULL};
+    request r = {state, stage, start, origin, BASE_LOAD_ACQUIRE(&tier_generation), NULL, NULL};
+    r.probes = vm_probes_for(state->method);
+    if (r.probes) r.stage = TIER_PLAIN;
+    /* A debugger is about to retire the origin, whose frames have values in only some of their slots. */
+    if (r.probes && origin && origin->code) return error->kind = BASE_ERROR_NONE, NULL;
     base_arena scratch = {0};
     error->kind = BASE_ERROR_NONE;
     BASE_FETCH_ADD(&tier_compilations, 1);

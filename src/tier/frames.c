@@ -187,17 +187,12 @@ static interp_transfer *move_frame(vm_method *method, const interp_code *code, u
 
 /* ---- Finding frames ---- */
 
-static bool is_edited(const tier_patch *patch, const vm_method *method)
-{
-    return base_map_get(&patch->new_bodies, (uintptr_t)method->definition) != NULL;
-}
-
 /* The next method that the version has inlined and the patch edits, or NULL. */
 static vm_method *next_edited(const tier_patch *patch, const tier_version *version, uint32_t *position)
 {
     while (*position < version->assumption_count) {
         const ir_assumption *assumption = &version->assumptions[(*position)++];
-        if (assumption->kind == IR_ASSUMES_BODY && is_edited(patch, assumption->subject))
+        if (assumption->kind == IR_ASSUMES_BODY && tier_patch_replaces(patch, assumption->subject))
             return (vm_method *)assumption->subject;
     }
     return NULL;
@@ -205,12 +200,12 @@ static vm_method *next_edited(const tier_patch *patch, const tier_version *versi
 
 bool tier_frames_begin(tier_frames *frames, const tier_patch *patch)
 {
-    if (!patch->new_bodies.table.count) return true;
+    if (!patch->new_bodies.table.count && !patch->recompiled) return true;
     frames->samples = base_allocate_array(TIER_MOST_SAMPLES, sizeof *frames->samples);
     if (!frames->samples) return false;
     for (uint32_t i = 0; i < patch->states.count; i++) {
         const vm_method *method = patch->states.items[i]->method;
-        bool is_replaced = is_edited(patch, method);
+        bool is_replaced = tier_patch_replaces(patch, method);
         for (tier_version *version = patch->states.items[i]->versions; version; version = version->next) {
             if (!is_replaced && !next_edited(patch, version, &(uint32_t){0})) continue;
             if (!base_map_put(&frames->outdated, (uintptr_t)version->entry, version)) return false;
@@ -303,7 +298,7 @@ void tier_frames_identify(tier_frames *frames, const tier_patch *patch)
         tier_sample seen = frames->samples[i];
         if (!seen.host)
             seen.method = seen.version ? seen.version->state->method : module_method_of(seen.place);
-        if (!seen.method || !is_edited(patch, seen.method)) continue;
+        if (!seen.method || !tier_patch_replaces(patch, seen.method)) continue;
         if (seen.host) seen.version = NULL;
         if (seen.version) seen.il_offset = interp_il_offset_at(seen.version->code, seen.place);
         if (seen.version && seen.version->history) keep_body(seen.version->history);

@@ -14,9 +14,14 @@ static bool has_new_body(const tier_patch *patch, const vm_method *method)
     return base_map_get(&patch->new_bodies, (uintptr_t)method->definition) != NULL;
 }
 
+bool tier_patch_replaces(const tier_patch *patch, const vm_method *method)
+{
+    return has_new_body(patch, method) || vm_method_rows_have(patch->recompiled, method);
+}
+
 static bool breaks(const tier_patch *patch, const ir_assumption *assumption)
 {
-    if (assumption->kind == IR_ASSUMES_BODY) return has_new_body(patch, assumption->subject);
+    if (assumption->kind == IR_ASSUMES_BODY) return tier_patch_replaces(patch, assumption->subject);
     if (assumption->kind == IR_ASSUMES_VALUE)
         return base_map_get(&patch->new_values, (uintptr_t)assumption->subject) != NULL;
     return vm_hierarchy_covers(&patch->new_dispatch, assumption->class);
@@ -56,7 +61,7 @@ static bool add_span(tier_patch *patch, const void *start, size_t size)
 
 static bool survey(tier_patch *patch, tier_state *state)
 {
-    bool is_affected = has_new_body(patch, state->method);
+    bool is_affected = tier_patch_replaces(patch, state->method);
     for (tier_version *version = state->versions; version; version = version->next) {
         if (!keep_old_values(patch, version)) return false;
         is_affected = is_affected || version->is_retired || is_broken(patch, version);
@@ -82,7 +87,7 @@ bool tier_patch_begin(tier_patch *patch)
 
 static void retire(const tier_patch *patch, tier_state *state)
 {
-    bool is_replaced = has_new_body(patch, state->method), loses_entry = false;
+    bool is_replaced = tier_patch_replaces(patch, state->method), loses_entry = false;
     const void *latest_entry = NULL;
     for (tier_version *version = state->versions; version; version = version->next) {
         /* One that is retired already may have frames that still trust what is only now broken. */

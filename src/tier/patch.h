@@ -6,11 +6,13 @@
 
 #include "base/vector.h"
 #include "gc/stacks.h"
+#include "vm/debugger.h"
 #include "vm/loader/patch.h"
 
 typedef struct tier_patch {
     /* The caller's. */
-    base_map new_bodies; /* A set of definitions. */
+    base_map new_bodies;              /* A set of definitions. */
+    const vm_method_rows *recompiled; /* Their code is retired as well, though their IL stays. */
     base_map new_values; /* From a static that may change to an object that holds its old value. */
     vm_hierarchy new_dispatch;
     bool outdates_all;              /* Something has changed that code does not list among its assumptions. */
@@ -18,6 +20,9 @@ typedef struct tier_patch {
 
     BASE_VECTOR(struct tier_state *) states; /* Those with a version that is retired, or is about to be. */
 } tier_patch;
+
+/* Whether it retires the method's own code, and all copies of it. */
+bool tier_patch_replaces(const tier_patch *patch, const vm_method *method);
 
 /* Above the edition of all code so far, and not above that of any code compiled after the next patch. */
 uint32_t tier_next_edition(void);

@@ -51,6 +51,7 @@ struct tier_version {
     ir_assumption *assumptions;   /* Those that a patch can break. */
     uint32_t *escaped;            /* The parameters and IL locals whose addresses it takes, by variable id. */
     struct tier_history *history; /* See frames.c. */
+    const struct vm_probes *probes; /* Or NULL. */
     /* By assumption, or NULL: keeps alive a static's old value that the code has folded. */
     struct gc_handle **old_values;
 };

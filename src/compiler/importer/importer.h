@@ -356,6 +356,14 @@ bool import_try_stub(importer *self);
 bool import_try_accessor(importer *self);
 bool import_try_activator(importer *self);
 
+/* ---- For a debugger, if the options have probes: probes.c ---- */
+
+/* After the scan: keeps each argument and local in memory, where a debugger reads and writes it. */
+void import_expose_variables(importer *self);
+bool import_has_probe_at(const importer *self, uint32_t offset);
+void import_probe_before(importer *self);
+void import_probe_after(importer *self, uint32_t offset, il_action action);
+
 /* ---- Control flow: flow.c, instructions.c ---- */
 
 /* A further block for the current instruction. */

@@ -10,6 +10,7 @@ enum {
 bool import_next_is(const importer *self, il_action action, il_instruction *next)
 {
     return self->block && self->instruction.end < self->block->end &&
+           !import_has_probe_at(self, self->instruction.end) &&
            il_decode(&self->body.il, self->instruction.end, next) && next->opcode->action == action;
 }
 
@@ -151,6 +152,7 @@ static void run_block(importer *self)
         il_decode(&self->body.il, offset, instruction);
         self->builder.site.il_offset = offset;
         const il_opcode *opcode = instruction->opcode;
+        if (self->options.probes) import_probe_before(self);
         if (il_ends_block(opcode)) {
             end_block(self);
             return;
@@ -165,6 +167,7 @@ static void run_block(importer *self)
         BASE_ASSERT(had_its_stack_effect(self, offset, depth));
         if ((self->prefixes & IL_PREFIX_TAIL) && finish_tail_call(self)) return;
         self->prefixes = 0;
+        if (self->options.probes) import_probe_after(self, offset, (il_action)opcode->action);
     }
     if (self->prefixes) import_reject(self, "a branch parts a prefix from its instruction");
     import_jump(self, self->block->end);
@@ -187,6 +190,7 @@ void import_il(importer *self)
     self->budget = BASE_BUDGET + (int64_t)BUDGET_PER_BYTE * self->body.il.code_size;
     import_declare_locals(self);
     import_scan(self);
+    if (self->options.probes) import_expose_variables(self);
     import_declare_stack_mark(self);
     if (!self->options.starts_in_loop) import_shortcut(self);
     import_start_variables(self);

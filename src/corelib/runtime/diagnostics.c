@@ -1,6 +1,33 @@
-/* Debuggers, event tracing and the JIT's counters. Graft has none of them, so these answer as .NET does when
- * nothing is attached or listening, and refuse to start a session. */
+/* System.Diagnostics.Debugger, event tracing and the JIT's counters. Graft has neither of the last two, so
+ * they answer as .NET does when nothing is listening, and refuse to start a session. */
+#include "base/text.h"
 #include "corelib/corelib.h"
+#include "vm/debugger.h"
+
+static int32_t is_debugger_attached(void)
+{
+    return vm_debugger_get() != NULL;
+}
+
+static void break_for_debugger(void)
+{
+    const vm_debugger *debugger = vm_debugger_get();
+    if (debugger) debugger->user_break();
+}
+
+static void log_for_debugger(int32_t level BASE_UNUSED, const uint16_t *category BASE_UNUSED,
+                             const uint16_t *message)
+{
+    const vm_debugger *debugger = vm_debugger_get();
+    if (!debugger || !message) return;
+    size_t length = 0;
+    while (message[length])
+        length++;
+    base_text text = {0};
+    base_text_append_utf16(&text, message, length);
+    debugger->log(base_text_string(&text));
+    base_text_free(&text);
+}
 
 /* They stand in for functions of any parameters, which every supported calling convention allows. */
 static void ignore(void)
@@ -31,12 +58,12 @@ static int32_t may_be_patched(void)
 #define NO_ABORTS(name) VM_REFUSED(name, "Graft cannot abort a thread")
 
 const vm_routine corelib_diagnostics_routines[] = {
-    IGNORED("DebugDebugger_Break"),
+    VM_ROUTINE("DebugDebugger_Break", break_for_debugger, VM_ROUTINE_WALKS_STACK),
     IGNORED("DebugDebugger_CustomNotification"),
-    IGNORED("DebugDebugger_Log"),
-    NONE("DebugDebugger_IsLoggingHelper"),
-    NONE("DebugDebugger_IsManagedDebuggerAttached"),
-    NONE("DebugDebugger_Launch"),
+    VM_ROUTINE("DebugDebugger_Log", log_for_debugger, 0),
+    VM_ROUTINE("DebugDebugger_IsLoggingHelper", is_debugger_attached, VM_ROUTINE_LEAF),
+    VM_ROUTINE("DebugDebugger_IsManagedDebuggerAttached", is_debugger_attached, VM_ROUTINE_LEAF),
+    VM_ROUTINE("DebugDebugger_Launch", is_debugger_attached, VM_ROUTINE_LEAF),
 
     NONE("System.Runtime.JitInfo::GetCompilationTimeInTicks"),
     NONE("System.Runtime.JitInfo::GetCompiledILBytes"),

@@ -4,6 +4,7 @@
 #include "compiler/import.h"
 #include "metadata/body.h"
 #include "transform/profile.h"
+#include "vm/debugger.h"
 #include "vm/known.h"
 #include "vm/roles.h"
 
@@ -59,6 +60,7 @@ static bool is_allowed(const inliner *self, vm_method *method)
         method->implementation & (META_IMPL_NO_INLINING | META_IMPL_NO_OPTIMIZATION | META_IMPL_SYNCHRONIZED))
         return false;
     if (vm_member_has_role(method->owner, method->name, MANIFEST_RUNS_POOL_JOBS)) return false;
+    if (vm_probes_for(method)) return false;
     vm_assembly *assembly = method->module->assembly;
     if (assembly->is_debuggable && !self->function->method->module->assembly->is_debuggable) return false;
     for (uint32_t i = 0; i < self->refused.count; i++)

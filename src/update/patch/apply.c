@@ -347,6 +347,7 @@ static void list_changed_type(patch *self, const update_part *part, const update
 static bool apply_alone(patch *self)
 {
     bool is_applied = plan_all(self) && prepare_all(self) && commit(self);
+    if (is_applied) vm_note_code_change();
     if (is_applied) forget_old_build(self);
     if (is_applied) update_statics_settle(self->statics);
     update_statics_free(self->statics);

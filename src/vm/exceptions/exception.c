@@ -1,6 +1,7 @@
 /* Raising an exception, and the first pass. throw.c makes the exceptions that the runtime itself throws. */
 #include "vm/exceptions/exception.h"
 
+#include "vm/debugger.h"
 #include "vm/known.h"
 #include "vm/objects/invoke.h"
 #include "vm/objects/object.h"
@@ -92,11 +93,13 @@ static obj_object *first_chance_handlers(void)
     return BASE_LOAD_ACQUIRE(address);
 }
 
-/* Raises AppDomain.FirstChanceException. What a handler throws is dropped. */
+/* Tells a debugger, and raises AppDomain.FirstChanceException. What a handler throws is dropped. */
 static void announce(obj_object *exception)
 {
     static vm_corelib_name create =
         VM_CORELIB_METHOD("System.Runtime.ExceptionServices.FirstChanceExceptionEventArgs", ".ctor", 1);
+    const vm_debugger *debugger = vm_debugger_get();
+    if (BASE_UNLIKELY(debugger)) debugger->thrown(exception);
     obj_object *handlers = first_chance_handlers();
     if (BASE_LIKELY(!handlers)) return;
     vm_method *constructor = vm_corelib_method(&create);

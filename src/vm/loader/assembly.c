@@ -5,6 +5,7 @@
 #include "metadata/attribute.h"
 #include "metadata/manifest.h"
 #include "metadata/print.h"
+#include "vm/debugger.h"
 #include "vm/exceptions/exception.h"
 #include "vm/hooks.h"
 #include "vm/loader/framework.h"
@@ -204,6 +205,7 @@ vm_assembly *vm_assembly_adopt(vm_context *context, meta_image *image, const cha
     if (earlier != assembly) return reuse(earlier, image, error);
     if (vm_corelib()) {
         if (vm_hooks.assembly_loaded) vm_hooks.assembly_loaded(assembly);
+        if (!assembly->is_framework) vm_note_code_change();
         vm_raise_load_event(assembly);
     }
     return assembly;

@@ -1,5 +1,6 @@
 #include "vm/objects/invoke.h"
 
+#include "vm/debugger.h"
 #include "vm/exceptions/exception.h"
 #include "vm/hooks.h"
 #include "vm/known.h"
@@ -37,7 +38,11 @@ static uintptr_t barrier_find_handler(const vm_frame *frame, obj_object *excepti
 {
     barrier *self = (barrier *)frame->activation;
     /* After an overflow there is no room to report until the stack has unwound. */
-    if (self->is_outermost && !vm_exception_is_stack_overflow(exception)) report_unhandled(self, exception);
+    if (vm_exception_is_stack_overflow(exception)) return (uintptr_t)self;
+    /* To a debugger, one that leaves a call by the host is unhandled too. */
+    const vm_debugger *debugger = vm_debugger_get();
+    if (debugger && (self->is_outermost || !self->activation.parent)) debugger->unhandled(exception);
+    if (self->is_outermost) report_unhandled(self, exception);
     return (uintptr_t)self;
 }
 
