@@ -74,7 +74,8 @@ int cli_run_app(const cli_command *command, cli_option own, int count, char **wo
     options.on_unhandled_exception = report_unhandled;
     options.exit_after_unhandled_exception = true;
     tiering_options tiering = {0};
-    const char *statistics = NULL, *module = NULL;
+    const char *statistics = NULL, *module = NULL, *debugger = NULL;
+    bool waits_for_debugger = false;
     const cli_option known[] = {
         {.name = "--tier", .value = &tiering.tier},
         {.name = "--tier-threshold", .value = &tiering.threshold},
@@ -84,6 +85,8 @@ int cli_run_app(const cli_command *command, cli_option own, int count, char **wo
         {.name = "--no-aot", .flag = &options.interprets_framework},
         {.name = "--stats", .value = &statistics},
         {.name = "--framework", .value = &options.framework_directory},
+        {.name = "--debug", .value = &debugger},
+        {.name = "--debug-wait", .flag = &waits_for_debugger},
         own,
         {0},
     };
@@ -91,6 +94,8 @@ int cli_run_app(const cli_command *command, cli_option own, int count, char **wo
 
     if (!apply_tiering(command, &tiering) || !cli_check_output(command, "--stats", statistics))
         return CLI_BAD_USAGE;
+    if (waits_for_debugger && !debugger) return cli_fail_usage(command, "--debug-wait needs --debug");
+    if (debugger && !tools_debug_prepare()) return CLI_FAILURE;
     /* A path that will not do is better found now than after an hour of play. */
     if (statistics && !(statistics_path = tools_statistics_prepare(statistics))) return CLI_FAILURE;
 
@@ -98,6 +103,7 @@ int cli_run_app(const cli_command *command, cli_option own, int count, char **wo
     graft_error error;
     if (module && !options.interprets_framework && !graft_module_open(app.runtime, module, &error))
         cli_fail("warning: the app will be interpreted: %s", error.message);
+    if (debugger && !tools_debug_listen(app.runtime, debugger, waits_for_debugger)) return CLI_FAILURE;
     if (prepare && !prepare(&app)) return CLI_FAILURE;
     if (graft_assembly_run_main(app.assembly, count - 1, (const char *const *)words + 1, NULL, &error))
         finish(cli_fail("%s", error.message));
@@ -117,6 +123,8 @@ const cli_command cli_run_command = {
     "  --aot MODULE     Use the native code in a module from 'graft aot'.\n"
     "  --no-aot         Use no native module, not even the framework's.\n"
     "  --stats FILE     When the program ends, write a JSON list of the methods that were interpreted.\n"
+    "  --debug PORT|PATH  Let 'graft debug' attach there, with the secret in GRAFT_DEBUG_SECRET.\n"
+    "  --debug-wait     Start only once it has.\n"
     "  --tier=0|1       Never optimize, or optimize every method at its first call.\n"
     "  --tier-threshold CALLS, --tier-delay MILLISECONDS\n"
     "                   How hot a method must be, and how long start-up is left alone.\n"

@@ -1,6 +1,6 @@
 # The runtime: an object library for each module, compiled once for both libraries and the tool.
 
-set(GRAFT_MODULES base metadata manifest gc vm app compiler transform interpreter interop module aot tier corelib update api hosting tools)
+set(GRAFT_MODULES base metadata manifest gc vm app compiler transform interpreter interop module aot tier corelib update debug api hosting tools)
 set(GRAFT_TOOL_ONLY_MODULES aot tools)
 
 # The folders of src/base/os that make up each system.
@@ -30,6 +30,9 @@ foreach(module IN LISTS GRAFT_MODULES)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${module}/*.c)
     list(FILTER sources EXCLUDE REGEX "/src/base/os/[^/]*/[^/]*$")
     list(FILTER sources EXCLUDE REGEX "/src/update/channel/[^/]*$") # Updates.cmake has it.
+    if(NOT GRAFT_DEBUGGER)
+        list(FILTER sources EXCLUDE REGEX "/src/debug/(control|server|values)/[^/]*$")
+    endif()
     add_library(graft_${module} OBJECT ${sources})
     target_link_libraries(graft_${module} PRIVATE graft_internals)
     if(module IN_LIST GRAFT_TOOL_ONLY_MODULES)
@@ -52,6 +55,10 @@ foreach(folder IN LISTS GRAFT_OS_FOLDERS_${CMAKE_SYSTEM_NAME})
     file(GLOB sources CONFIGURE_DEPENDS src/base/os/${folder}/*.c)
     target_sources(graft_base PRIVATE ${sources})
 endforeach()
+
+if(GRAFT_DEBUGGER)
+    set_property(SOURCE src/api/debugger.c APPEND PROPERTY COMPILE_DEFINITIONS GRAFT_DEBUGGER)
+endif()
 
 if(GRAFT_PORTABLE_DISPATCH)
     target_compile_definitions(graft_interpreter PRIVATE GRAFT_PORTABLE_DISPATCH)

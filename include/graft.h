@@ -622,6 +622,32 @@ GRAFT_API graft_status graft_tiering_set(const graft_tiering *tiering, graft_err
  * shutdown, and from the callbacks. */
 GRAFT_API char *graft_runtime_statistics(graft_runtime *runtime, graft_error *error);
 
+/* ---- Debugging ---- */
+
+/* Set `size`, and zero what you do not use. */
+typedef struct graft_debugger_options {
+    size_t size;
+    /* At least 16 characters. Whoever has it can run any code in the process, so do not ship it. */
+    const char *secret;
+    /* A socket to make in the file system, which only this user can open. If it is NULL... */
+    const char *socket_path;
+    /* ...a TCP port of 127.0.0.1. 0 is replaced by a free one. */
+    uint16_t port;
+} graft_debugger_options;
+
+/* Lets one debugger at a time attach with `graft debug`. Until one does, the app runs as it would otherwise.
+ * Fails with GRAFT_ERROR_NOT_SUPPORTED in a Graft that was built with GRAFT_DEBUGGER=OFF. */
+GRAFT_API graft_status graft_debugger_listen(graft_runtime *runtime, graft_debugger_options *options,
+                                             graft_error *error);
+
+#define GRAFT_WAIT_FOREVER UINT32_MAX
+
+/* Waits until a debugger has attached and set its breakpoints, and says whether one has. */
+GRAFT_API bool graft_debugger_wait(graft_runtime *runtime, uint32_t milliseconds);
+
+/* Detaches the debugger, if any, and stops listening. Shutdown does this too. */
+GRAFT_API void graft_debugger_close(graft_runtime *runtime);
+
 /* ---- The collector ---- */
 
 /* It needs none of these. It works on threads of its own, and in short slices on those that allocate. */

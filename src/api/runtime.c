@@ -251,6 +251,7 @@ int graft_runtime_shutdown(graft_runtime *runtime)
     if (api_enter(runtime, NULL)) return corelib_exit_code();
     corelib_stop();
     vm_exception_take();
+    graft_debugger_close(runtime);
     gc_check_now();
     BASE_STORE_RELEASE(&runtime->is_running, false);
     BASE_STORE_RELEASE(&was_shut_down, true);

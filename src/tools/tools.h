@@ -51,6 +51,15 @@ bool tools_watch_prepare(const char *command, int count, char *const *words);
 /* From now on, a thread patches the app whenever the file of a loaded assembly is rebuilt. */
 bool tools_watch_start(graft_runtime *runtime, bool restarts_unasked);
 
+/* ---- Debugging ---- */
+
+/* Serves one editor on the standard streams, until it disconnects. */
+bool tools_debug_adapt(void);
+/* For a program that may be debugged: the first before it is opened, and the second before it runs. The
+ * address is a port or a path. */
+bool tools_debug_prepare(void);
+bool tools_debug_listen(graft_runtime *runtime, const char *address, bool waits);
+
 /* ---- Checking ---- */
 
 /* Whether an assembly's metadata, IL and references are sound. Runs none of its code. */

@@ -1,0 +1,309 @@
+#include "debug/control/suspension.h"
+
+#include "base/system.h"
+#include "debug/control/stepping.h"
+#include "vm/exceptions/exception.h"
+#include "vm/threads/identity.h"
+#include "vm/threads/poll.h"
+#include "vm/threads/stack.h"
+#include "vm/types/method.h"
+
+#include <errno.h>
+
+enum {
+    MILLISECOND = 1000000,
+    MILLISECONDS_TO_PAUSE = 250,
+    MILLISECONDS_BETWEEN_CANCELS = 100,
+    MOST_CANCELS = 15,
+};
+
+/* On its thread's C stack. */
+typedef struct parked {
+    struct parked *next;
+    vm_thread *thread;
+    bool is_in_app;
+    debug_job *job;
+} parked;
+
+uint8_t debug_all_armed;
+
+static base_mutex lock = BASE_MUTEX_INIT;
+static base_condition changed = BASE_CONDITION_INIT;
+static struct {
+    bool is_controlled;
+    bool is_suspended;
+    debug_stop stop;
+    parked *parked;
+    debug_job *jobs; /* Those that are running. */
+} state;
+
+static BASE_THREAD_LOCAL bool is_controller, evaluates;
+static BASE_THREAD_LOCAL debug_job *current_job;
+
+bool debug_is_exempt(void)
+{
+    return is_controller || current_job;
+}
+
+bool debug_is_evaluating(void)
+{
+    return evaluates || debug_is_exempt();
+}
+
+void debug_set_evaluating(bool is_evaluating)
+{
+    evaluates = is_evaluating;
+}
+
+static bool wait_for_change(uint64_t deadline)
+{
+    return base_condition_wait_until(&changed, &lock, deadline);
+}
+
+static uint64_t after(uint32_t milliseconds)
+{
+    return base_time_nanoseconds() + (uint64_t)milliseconds * MILLISECOND;
+}
+
+/* ---- Jobs ---- */
+
+/* Holds the lock before and after. */
+static void perform(debug_job *job)
+{
+    vm_thread *thread = job->runner = vm_thread_current();
+    job->next = state.jobs;
+    state.jobs = current_job = job;
+    base_mutex_unlock(&lock);
+    job->run(job);
+    base_mutex_lock(&lock);
+    debug_job **link = &state.jobs;
+    while (*link != job)
+        link = &(*link)->next;
+    *link = job->next;
+    current_job = NULL;
+    /* An interrupt that came too late for the job must not reach the program. */
+    if (job->is_cancelled) vm_wait(&thread->identity->waiter, NULL, 0, 0, 0);
+    job->is_done = true;
+    if (job->is_abandoned) job->discard(job);
+    base_condition_broadcast(&changed);
+}
+
+static void perform_on_new_thread(void *argument)
+{
+    debug_job *job = argument;
+    base_thread_set_name("Graft evaluator");
+    VM_SCOPE;
+    vm_thread *thread = vm_thread_attach(NULL);
+    if (thread) vm_enter(thread);
+    base_mutex_lock(&lock);
+    if (thread)
+        perform(job);
+    else if (job->is_abandoned)
+        job->discard(job);
+    base_mutex_unlock(&lock);
+}
+
+static parked *find_parked(uint32_t id)
+{
+    parked *found = state.is_suspended ? state.parked : NULL;
+    while (found && found->thread->id != id)
+        found = found->next;
+    return found;
+}
+
+static bool hand_over(debug_job *job, uint32_t thread)
+{
+    parked *owner = find_parked(thread);
+    if (owner && !owner->job) {
+        owner->job = job;
+        base_condition_broadcast(&changed);
+        return true;
+    }
+    base_thread started;
+    if (!base_thread_start(&started, perform_on_new_thread, job, 0, NULL)) return false;
+    base_thread_detach(&started);
+    return true;
+}
+
+static bool await_job(const debug_job *job, uint64_t deadline)
+{
+    while (!job->is_done && wait_for_change(deadline))
+        continue;
+    return job->is_done;
+}
+
+/* Once at a time, so that its finally blocks can run. */
+static void cancel(debug_job *job)
+{
+    BASE_STORE_RELEASE(&job->is_cancelled, true);
+    BASE_STORE_RELEASE(&job->must_throw, true);
+    BASE_FETCH_OR(&debug_all_armed, DEBUG_ARMED_TO_CANCEL);
+    if (!job->runner) return;
+    vm_waiter_interrupt(&job->runner->identity->waiter);
+    vm_poll_request(job->runner, VM_POLL_DEBUGGER);
+}
+
+bool debug_run_job(debug_job *job, uint32_t thread, uint32_t milliseconds)
+{
+    base_mutex_lock(&lock);
+    bool has_started = hand_over(job, thread), is_done = has_started && await_job(job, after(milliseconds));
+    for (int count = 0; has_started && !is_done && count < MOST_CANCELS; count++) {
+        cancel(job);
+        is_done = await_job(job, after(MILLISECONDS_BETWEEN_CANCELS));
+    }
+    BASE_FETCH_AND(&debug_all_armed, (uint8_t)~DEBUG_ARMED_TO_CANCEL);
+    job->is_abandoned = !is_done;
+    if (!has_started) job->discard(job);
+    base_mutex_unlock(&lock);
+    return is_done;
+}
+
+bool debug_is_running_job(uint32_t thread)
+{
+    base_mutex_lock(&lock);
+    bool found = false;
+    for (const debug_job *job = state.jobs; job; job = job->next)
+        found |= job->runner->id == thread;
+    base_mutex_unlock(&lock);
+    return found;
+}
+
+/* ---- Parking ---- */
+
+/* Holds the lock before and after. `stop` is NULL unless this thread has suspended the program. */
+static void park(bool is_in_app, const debug_stop *stop)
+{
+    parked self = {state.parked, vm_thread_current(), is_in_app, NULL}, **link = &state.parked;
+    state.parked = &self;
+    base_condition_broadcast(&changed);
+    if (stop) {
+        base_mutex_unlock(&lock);
+        debug_events->stopped(stop);
+        base_mutex_lock(&lock);
+    }
+    /* If another thread stops the program again before this one has woken, it stays. */
+    while (state.is_suspended || self.job) {
+        if (!self.job) {
+            base_condition_wait(&changed, &lock);
+            continue;
+        }
+        perform(self.job);
+        self.job = NULL;
+    }
+    while (*link != &self)
+        link = &(*link)->next;
+    *link = self.next;
+}
+
+bool debug_park_if_suspended(bool is_in_app)
+{
+    if (current_job && BASE_EXCHANGE(&current_job->must_throw, false))
+        return vm_throw_new("System.TimeoutException", "The debugger has stopped this evaluation.");
+    if (debug_is_exempt() || !(BASE_LOAD_ACQUIRE(&debug_all_armed) & DEBUG_ARMED_TO_SUSPEND)) return false;
+    int saved_errno = errno;
+    base_mutex_lock(&lock);
+    bool parks = state.is_suspended;
+    if (parks) park(is_in_app, NULL);
+    base_mutex_unlock(&lock);
+    errno = saved_errno;
+    return parks;
+}
+
+static void answer_poll(vm_thread *thread BASE_UNUSED)
+{
+    vm_frame frame = {0};
+    debug_park_if_suspended(vm_stack_next(&frame) && !frame.method->module->assembly->is_framework);
+}
+
+static void request_polls(void *argument BASE_UNUSED)
+{
+    for (const gc_thread *thread = NULL; (thread = gc_next_thread(thread));)
+        if (vm_thread_of(thread) != vm_thread_current())
+            vm_poll_request(vm_thread_of(thread), VM_POLL_DEBUGGER);
+}
+
+static void suspend(debug_stop stop)
+{
+    state.is_suspended = true;
+    state.stop = stop;
+    BASE_FETCH_OR(&debug_all_armed, DEBUG_ARMED_TO_SUSPEND);
+    debug_cancel_step();
+    gc_with_world_stopped(request_polls, NULL);
+}
+
+bool debug_stop_here(debug_stop stop)
+{
+    stop.thread = vm_thread_current()->id;
+    base_mutex_lock(&lock);
+    bool is_first = !state.is_suspended && state.is_controlled;
+    if (is_first) suspend(stop);
+    park(true, is_first ? &stop : NULL);
+    base_mutex_unlock(&lock);
+    return is_first;
+}
+
+/* A thread in the app's own code tells more than one that is idle. */
+static uint32_t choose_thread(uint32_t preferred)
+{
+    if (find_parked(preferred)) return preferred;
+    for (const parked *other = state.parked; other; other = other->next)
+        if (other->is_in_app) return other->thread->id;
+    return 0;
+}
+
+void debug_pause(uint32_t thread)
+{
+    base_mutex_lock(&lock);
+    bool was_running = !state.is_suspended;
+    if (was_running) {
+        suspend((debug_stop){.reason = DEBUG_STOPPED_BY_PAUSE, .thread = thread});
+        for (uint64_t deadline = after(MILLISECONDS_TO_PAUSE);
+             !find_parked(thread) && wait_for_change(deadline);)
+            continue;
+        if (choose_thread(thread)) state.stop.thread = choose_thread(thread);
+    }
+    debug_stop stop = state.stop;
+    base_mutex_unlock(&lock);
+    if (was_running) debug_events->stopped(&stop);
+}
+
+static void resume(void)
+{
+    state.is_suspended = false;
+    state.stop = (debug_stop){0};
+    BASE_FETCH_AND(&debug_all_armed, (uint8_t)~DEBUG_ARMED_TO_SUSPEND);
+    base_condition_broadcast(&changed);
+}
+
+void debug_resume(void)
+{
+    base_mutex_lock(&lock);
+    resume();
+    base_mutex_unlock(&lock);
+}
+
+bool debug_current_stop(debug_stop *stop)
+{
+    base_mutex_lock(&lock);
+    bool is_suspended = state.is_suspended;
+    *stop = state.stop;
+    base_mutex_unlock(&lock);
+    return is_suspended;
+}
+
+void debug_begin_control(void)
+{
+    is_controller = true;
+    vm_poll_set_hook(VM_POLL_DEBUGGER, answer_poll);
+    base_mutex_lock(&lock);
+    state.is_controlled = true;
+    base_mutex_unlock(&lock);
+}
+
+void debug_end_control(void)
+{
+    base_mutex_lock(&lock);
+    state.is_controlled = false;
+    resume();
+    base_mutex_unlock(&lock);
+}
