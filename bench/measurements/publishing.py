@@ -1,7 +1,7 @@
 """Publishing bench/libraries/Markdown.cs, whose package Markdig has 501 KB. Graft's first publish starts with
 an empty cache, and its second follows an edit to the app. NativeAOT's time is that of `dotnet publish`, after
-an untimed restore and build. Both use GCC. The times are wall times of one run, and each app must print .NET's
-checksum.
+an untimed restore and build. Both use GCC. The times are wall times of one run, and each app must print
+.NET's checksum.
 """
 
 from __future__ import annotations

@@ -104,8 +104,9 @@ void aot_compiler_identify(aot_compiler *compiler, const char *probed, const cha
         FIRST_GCC_WITH_THE_PASSES = 11
     };
     static const char version[] = "#define __GNUC__ ";
-    const char *found = strstr(probed, version); /* Clang says 4. */
-    compiler->is_gcc = found && strtol(found + strlen(version), NULL, 10) >= FIRST_GCC_WITH_THE_PASSES;
+    const char *found = strstr(probed, version);
+    compiler->is_gcc = found && !strstr(probed, "#define __clang__ ") &&
+                       strtol(found + strlen(version), NULL, 10) >= FIRST_GCC_WITH_THE_PASSES;
     base_fingerprint_add_string(&compiler->identity, probed);
     for (uint32_t i = 0; i < compiler->program.count; i++) {
         /* A distribution's fixes leave the version as it is. */

@@ -47,7 +47,9 @@ static choice choose(const vm_assembly *assembly)
         for (uint32_t i = 0; i < module->header->assemblies.count; i++) {
             const module_assembly_record *record =
                 MODULE_RECORD(module, module_assembly_record, assemblies, i);
-            if (strcmp((const char *)(module->words + record->name), assembly->name) != 0) continue;
+            if (record->is_framework ||
+                strcmp((const char *)(module->words + record->name), assembly->name) != 0)
+                continue;
             if (module_assembly_has_identity(assembly, &record->identity)) return LAID_OUT_AFRESH;
             made = LAID_OUT_AS_SHIPPED;
         }
@@ -80,9 +82,12 @@ static bool takes_advice(const vm_class *class, const vm_class *parent)
 
 uint32_t module_shipped_offset(const vm_field *field, const vm_class *parent)
 {
-    if (!takes_advice(field->owner, parent)) return 0;
+    const native_module *module = module_added_list();
+    while (module && !module->header->offsets.count)
+        module = module->next;
+    if (!module || !takes_advice(field->owner, parent)) return 0;
     module_offset_record wanted = {.key = module_field_key(field)};
-    for (const native_module *module = module_added_list(); module; module = module->next) {
+    for (; module; module = module->next) {
         const module_offset_record *found =
             bsearch(&wanted, MODULE_RECORD(module, module_offset_record, offsets, 0),
                     module->header->offsets.count, sizeof wanted, module_compare_offset_records);

@@ -6,6 +6,7 @@
 #include "base/interrupt.h"
 #include "base/json.h"
 #include "base/output.h"
+#include "base/program.h"
 #include "base/text.h"
 #include "tools/report.h"
 
@@ -176,14 +177,18 @@ static const char *draft_of(const tools_bundle *bundle, const char *name)
     return base_arena_printf(bundle->arena, "%s.graft-draft", name);
 }
 
+static bool copy_file(const tools_bundle_file *file, const char *path, base_error *error)
+{
+    return (file->is_program ? base_program_copy_stripped : base_file_copy)(file->source, path, error);
+}
+
 static bool write_drafts(const tools_bundle *bundle, base_error *error)
 {
     for (uint32_t i = 0; i < bundle->files.count; i++) {
         const char *path = tools_bundle_path(bundle, draft_of(bundle, bundle->files.items[i].name));
         const char *folder = base_scratch_keep(bundle->arena, base_path_directory(path));
         if (!base_check_interrupt(error) || !base_output_check(folder, error) ||
-            !base_directory_create(folder, error) ||
-            !base_file_copy(bundle->files.items[i].source, path, error))
+            !base_directory_create(folder, error) || !copy_file(&bundle->files.items[i], path, error))
             return false;
     }
     return write_manifest(bundle, tools_bundle_path(bundle, draft_of(bundle, APP_BUNDLE_MANIFEST)), error);

@@ -9,6 +9,7 @@
 typedef struct tools_bundle_file {
     const char *name;   /* Relative to the folder, like all names here. */
     const char *source; /* The file to copy. NULL in a bundle that was read. */
+    bool is_program;    /* It is copied without its symbols. */
 } tools_bundle_file;
 
 typedef struct tools_bundle_updates {

@@ -13,7 +13,6 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/output.h"
-#include "base/program.h"
 #include "base/system.h"
 #include "base/target.h"
 #include "base/text.h"
@@ -68,7 +67,8 @@ static bool add_if_there(publisher *self, const char *source, const char *name)
 {
     if (!source || !base_file_exists(source)) return false;
     if (!tools_bundle_has(&self->bundle, name))
-        BASE_PUSH(self->arena, self->bundle.files, (tools_bundle_file){TEXT(self, "%s", name), source});
+        BASE_PUSH(self->arena, self->bundle.files,
+                  (tools_bundle_file){TEXT(self, "%s", name), .source = source});
     return true;
 }
 
@@ -273,13 +273,11 @@ static bool add_found(publisher *self, char *source, const char *name)
     return source && add_if_there(self, base_scratch_keep(self->arena, source), name);
 }
 
-static bool add_graft(publisher *self, base_error *error)
+static bool add_graft(publisher *self)
 {
-    char *tool = base_executable_path();
-    if (!tool) return tools_fail("cannot find graft's own file, to copy as the launcher");
-    const char *launcher = TEXT(self, "%s/launcher", self->scratch);
-    if (!base_program_copy_stripped(base_scratch_keep(self->arena, tool), launcher, error)) return false;
-    add_if_there(self, launcher, base_path_name(self->app_stem));
+    if (!add_found(self, base_executable_path(), base_path_name(self->app_stem)))
+        return tools_fail("cannot find graft's own file, to copy as the launcher");
+    BASE_LAST(self->bundle.files).is_program = true;
     for (size_t i = 0; i < BASE_COUNT(carried_libraries); i++) {
         char *path =
             base_loaded_library_path(TEXT(self, "%s%s", self->target->library_prefix, carried_libraries[i]));
@@ -384,7 +382,8 @@ static bool summarize(const publisher *self, base_error *error)
     uint64_t size = 0;
     for (uint32_t i = 0; i < self->bundle.files.count; i++) {
         base_file_status status;
-        if (base_file_get_status(self->bundle.files.items[i].source, &status)) size += status.size;
+        const char *path = tools_bundle_path(&self->bundle, self->bundle.files.items[i].name);
+        if (base_file_get_status(path, &status)) size += status.size;
     }
     char *launcher = base_copy_string(tools_bundle_path(&self->bundle, base_path_name(self->app_stem)));
     *self->summary = (tools_publish_summary){launcher, self->bundle.files.count, size};
@@ -406,7 +405,7 @@ static bool publish(base_arena *arena, void *context, base_error *error)
 
     choose_places(self, assembly);
     if (!find_assemblies(self, app) || !(self->scratch = base_directory_create_temporary(error)) ||
-        !add_graft(self, error))
+        !add_graft(self))
         return false;
     for (uint32_t i = 0; i < self->dependencies.assemblies.count; i++) {
         const vm_assembly *needed = self->dependencies.assemblies.items[i];

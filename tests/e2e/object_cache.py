@@ -49,7 +49,7 @@ def test_a_package_is_compiled_once_for_two_apps(work: Path) -> None:
     package = dotnet.compile_cs(cache.text_file("Package.cs", PACKAGE), library=True)
 
     def objects_after(name: str) -> dict[str, Path]:
-        source = f"return Package.Twice(() => new {name}()).X; struct {name} {{ public int X = 0; public {name}() {{ }} }}"
+        source = f"return Package.Twice(() => new {name}(0)).X; record struct {name}(int X);"
         app = dotnet.compile_cs(cache.text_file(f"{name}.cs", source), references=[package])
         build(work, name, app, app.with_name(package.name))
         return {path.name.removeprefix(name): path for path in (work / f"{name}.so.build").glob("*.o")}
@@ -90,7 +90,8 @@ def test_damaged_entries_are_compiled_again(work: Path) -> None:
 def test_a_failed_build_resumes(work: Path) -> None:
     compiler, full = work / "cc", work / "full"
     compiler.write_text(
-        f'#!/bin/sh\ncase "$*" in *_stamp.c*) [ -e {full} ] && exit 1;; esac\nexec {graft.c_compiler()} "$@"\n'
+        f'#!/bin/sh\ncase "$*" in *_stamp.c*) [ -e {full} ] && exit 1;; esac\n'
+        f'exec {graft.c_compiler()} "$@"\n'
     )
     compiler.chmod(0o755)
     full.touch()

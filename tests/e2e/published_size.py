@@ -91,7 +91,8 @@ def test_only_reachable_framework_code_is_shipped(work: Path) -> None:
     assert interpreted_with(work / "least") == {UNUSED}
 
     graft.run("keygen", "-o", work / "studio").require_success("graft keygen")
-    for options, is_whole in ([], True), (["--small"], False):
+    for is_whole in True, False:
+        options = [] if is_whole else ["--small"]
         publish(tool, app, work / "updated", "--trust", str(work / "studio.pub"), *options)
         assert (b"GetWeeksInYear" in (work / "updated/graft-framework.so").read_bytes()) == is_whole
 

@@ -68,7 +68,7 @@ def test_diff_weighs_methods_by_a_profile(work: Path) -> None:
 def test_diff_counts_inlined_time_for_the_caller(work: Path) -> None:
     def build(step: int) -> Path:
         source = f"""class Box<T> {{ public static int Twice(int x) => 2 * x; }}
-            static class Game {{ static int Main(string[] args) => Box<string>.Twice(args.Length) * {step}; }}"""
+            class Game {{ static int Main(string[] args) => Box<string>.Twice(args.Length) * {step}; }}"""
         return dotnet.compile_cs(cache.text_file("Inlining.cs", source))
 
     (work / "stacks.txt").write_text("Game::Main;Box<System.String>::Twice 3\nBox<System.String>::Twice 1\n")

@@ -2,9 +2,11 @@
 #include "base/program.h"
 
 #include "base/file.h"
+#include "base/os/posix/failure.h"
 #include "base/text.h"
 
 #include <elf.h>
+#include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -66,6 +68,16 @@ static bool strip(const base_mapping *file, base_text *copy)
     return !copy->failed;
 }
 
+/* Whoever the umask lets read it may run it. */
+static bool make_executable(const char *path, base_error *error)
+{
+    struct stat status;
+    const mode_t readable = S_IRUSR | S_IRGRP | S_IROTH;
+    if (stat(path, &status) == 0 && chmod(path, status.st_mode | (status.st_mode & readable) >> 2) == 0)
+        return true;
+    return base_fail_with_errno(errno, "make a program of", path, error);
+}
+
 bool base_program_copy_stripped(const char *from, const char *to, base_error *error)
 {
     base_mapping file;
@@ -73,9 +85,11 @@ bool base_program_copy_stripped(const char *from, const char *to, base_error *er
     base_text copy = {0};
     bool is_stripped = strip(&file, &copy);
     base_file_unmap(&file);
-    bool is_copied =
-        is_stripped ? base_file_write(to, copy.data, copy.length, error) : base_file_copy(from, to, error);
+    /* A link in the way would be written through. */
+    base_file_remove(to);
+    bool is_copied = is_stripped
+                         ? base_file_write(to, copy.data, copy.length, error) && make_executable(to, error)
+                         : base_file_copy(from, to, error);
     base_text_free(&copy);
-    if (!is_copied || chmod(to, S_IRWXU) == 0) return is_copied;
-    return base_fail(error, BASE_ERROR_IO, "cannot make %s a program", to);
+    return is_copied;
 }
