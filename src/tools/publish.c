@@ -167,6 +167,8 @@ static bool add_framework_assembly(publisher *self, const vm_assembly *assembly,
     meta_range libraries = meta_table_rows(image, META_TABLE_MODULEREF);
     for (meta_token library = libraries.first; library < libraries.end; library++) {
         const char *name = TEXT(self, "%s%s", meta_name(image, library), self->target->library_suffix);
+        /* Graft's routines take the place of all that CoreLib imports from .NET's host. */
+        if (strstr(name, "hostpolicy.")) continue;
         add_if_there(self, TEXT(self, "%s/%s", vm_framework_directory(), name),
                      TEXT(self, "%s%s", self->framework_name, name));
     }
