@@ -44,7 +44,7 @@ static uint16_t **new_text_list(size_t count)
 static bool set_text(uint16_t **item, const char *text)
 {
     obj_string *string = obj_string_from_utf8(text);
-    if (string) *item = string->characters;
+    if (string) gc_store((void *)item, string->characters);
     return string != NULL;
 }
 
