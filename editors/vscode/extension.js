@@ -5,7 +5,7 @@ const vscode = require('vscode');
 function createDebugAdapterDescriptor()
 {
     return new vscode.DebugAdapterExecutable(vscode.workspace.getConfiguration('graft').get('path'),
-                                             [ 'debug' ]);
+                                             ['debug']);
 }
 
 async function applyChanges()
@@ -13,7 +13,7 @@ async function applyChanges()
     const session = vscode.debug.activeDebugSession;
     if (session?.type !== 'graft') return;
     const {applied, result} =
-        await session.customRequest('applyChanges', {assemblies : session.configuration.assemblies});
+        await session.customRequest('applyChanges', {assemblies: session.configuration.assemblies});
     vscode.debug.activeDebugConsole.append(result);
     if (!applied) vscode.window.showWarningMessage(result.split('\n')[0]);
 }

@@ -6,7 +6,7 @@ const net = require('node:net');
 const {Host, Session, lineOf, run, secret, setup} = require('./session');
 
 const native = () => ['--aot', setup.module];
-const optimized = [ '--tier-threshold', '10', '--tier-delay', '0', '--no-tier-thread' ];
+const optimized = ['--tier-threshold', '10', '--tier-delay', '0', '--no-tier-thread'];
 
 // Tick is inlined in Frame, and neither has probes.
 async function breakInFastCode(options)
@@ -14,7 +14,7 @@ async function breakInFastCode(options)
     const host = await Host.start('release', 'play', options);
     for (let visit = 0; visit < 2; visit++) {
         const session = await host.attach();
-        await session.runTo({on : 'tick', condition : 'frame % 7 == 6'});
+        await session.runTo({on: 'tick', condition: 'frame % 7 == 6'});
         assert.equal(await session.evaluate('frame % 7'), '6');
         await session.breakAt();
         await session.go('stepOut', 'step', 'frame');
@@ -31,15 +31,15 @@ async function pauseInFastCode(options)
     await session.ask('configurationDone');
     for (await session.go('pause', 'pause'); session.frame.line !== lineOf('spin');
          await session.go('pause', 'pause'))
-        await session.ask('continue', {threadId : 1});
+        await session.ask('continue', {threadId: 1});
     assert.equal(await session.evaluate('isOver = true'), 'true');
-    await session.ask('continue', {threadId : 1});
+    await session.ask('continue', {threadId: 1});
     await session.queues.terminated.next();
 }
 
 function frame(message)
 {
-    const text = JSON.stringify({seq : 1, type : 'request', ...message});
+    const text = JSON.stringify({seq: 1, type: 'request', ...message});
     return `Content-Length: ${text.length}\r\n\r\n${text}`;
 }
 
@@ -78,11 +78,14 @@ run({
     },
 
     async breaks_in_native_code() {
-        await breakInFastCode(native());
+        await breakInFastCode([...native(), ...optimized, '--stats', 'stats.json']);
+        // It would have been optimized at once, had it stayed interpreted.
+        const {interpreted} = JSON.parse(fs.readFileSync('stats.json', 'utf8'));
+        assert.deepEqual(interpreted.filter(entry => entry.method.endsWith('::Frame') && entry.tier), []);
     },
 
     async pauses_optimized_code() {
-        await pauseInFastCode([ '--tier=1' ]);
+        await pauseInFastCode(['--tier=1']);
     },
 
     async pauses_native_code() {
@@ -92,27 +95,27 @@ run({
     async strangers_and_bad_messages() {
         const host = await Host.start('debug', 'play');
         assert.equal(fs.statSync('socket').mode & 0o777, 0o600);
-        await assert.rejects(host.attach({secret : secret + '!'}), /The secret is wrong/);
-        await assert.rejects(host.attach({secret : ''}), /The secret is wrong/);
+        await assert.rejects(host.attach({secret: secret + '!'}), /The secret is wrong/);
+        await assert.rejects(host.attach({secret: ''}), /The secret is wrong/);
         await assert.rejects(new Session().ask('attach', {secret}), /either a "port" or a "socket"/);
-        assert.match(await sayToHost(frame({command : 'evaluate', arguments : {expression : '1'}})),
+        assert.match(await sayToHost(frame({command: 'evaluate', arguments: {expression: '1'}})),
                      /must be attach/);
 
-        const attach = frame({command : 'attach', arguments : {secret}});
+        const attach = frame({command: 'attach', arguments: {secret}});
         for (const nonsense
                  of ['GET / HTTP/1.1\r\n', 'Content-Length: 2000000\r\n\r\n', 'Content-Length: -1\r\n\r\n',
                      'Content-Length: 3\r\n\r\n{"a', `Content-Length: 1000\r\n\r\n${'['.repeat(1000)}`,
                      'Content-Length:' +
                          ' '.repeat(300)]) {
             assert.equal(await sayToHost(nonsense), '');
-            assert.match(await sayToHost(attach + frame({command : 'pause'}) + nonsense), /"stopped"/);
+            assert.match(await sayToHost(attach + frame({command: 'pause'}) + nonsense), /"stopped"/);
             assert.equal(await host.isDebugged(), false);
         }
 
         const session = await host.attach();
         await assert.rejects(host.attach(), /Another debugger is attached/);
-        await assert.rejects(session.ask('stackTrace', {threadId : 1}), /is running/);
-        await assert.rejects(session.ask('scopes', {frameId : 'first'}), /no such frame/);
+        await assert.rejects(session.ask('stackTrace', {threadId: 1}), /is running/);
+        await assert.rejects(session.ask('scopes', {frameId: 'first'}), /no such frame/);
         await assert.rejects(session.ask('goto'), /does not support 'goto'/);
         assert.equal(await session.evaluate('Arena.Limit'), '7');
         await host.finish();

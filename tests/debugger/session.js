@@ -22,7 +22,7 @@ function lineOf(mark)
 
 function spawn(words, options)
 {
-    const child = childProcess.spawn(setup.graft[0], [...setup.graft.slice(1), ...words ], options);
+    const child = childProcess.spawn(setup.graft[0], [...setup.graft.slice(1), ...words], options);
     children.push(child);
     return child;
 }
@@ -45,9 +45,9 @@ class Queue {
 
 class Session {
     client = new DebugClient();
-    output = {stdout : '', stderr: '', console: ''};
+    output = {stdout: '', stderr: '', console: ''};
     queues = {
-        stopped : new Queue(),
+        stopped: new Queue(),
         exited: new Queue(),
         terminated: new Queue(),
         initialized: new Queue(),
@@ -56,7 +56,7 @@ class Session {
 
     constructor()
     {
-        this.adapter = spawn([ 'debug' ], {stdio : [ 'pipe', 'pipe', 'inherit' ]});
+        this.adapter = spawn(['debug'], {stdio: ['pipe', 'pipe', 'inherit']});
         this.client.connect(this.adapter.stdout, this.adapter.stdin);
         this.client.on('output', ({body}) => this.output[body.category] += body.output);
         for (const [name, queue] of Object.entries(this.queues))
@@ -79,9 +79,9 @@ class Session {
     // Each is a line's mark, or that as `on` with the other members of a breakpoint.
     async breakAt(...places)
     {
-        const breakpoints = places.map(place => typeof place === 'string' ? {on : place} : place)
-                                .map(({on, ...rest}) => ({...rest, line : lineOf(on)}));
-        return (await this.ask('setBreakpoints', {source : {path : setup.source}, breakpoints})).breakpoints;
+        const breakpoints = places.map(place => typeof place === 'string' ? {on: place} : place)
+                                .map(({on, ...rest}) => ({...rest, line: lineOf(on)}));
+        return (await this.ask('setBreakpoints', {source: {path: setup.source}, breakpoints})).breakpoints;
     }
 
     async stackOf(threadId)
@@ -92,12 +92,12 @@ class Session {
     // Sends the request, and expects the program to stop with its innermost source at that line.
     async go(command, reason, place)
     {
-        if (command) await this.ask(command, {threadId : this.stop?.threadId ?? 1});
+        if (command) await this.ask(command, {threadId: this.stop?.threadId ?? 1});
         this.stop = await this.queues.stopped.next();
         this.frames = await this.stackOf(this.stop.threadId);
         this.frame = this.frames.find(frame => frame.source);
-        assert.deepEqual([ this.stop.reason, this.frame?.line ],
-                         [ reason, typeof place === 'string' ? lineOf(place) : place ?? this.frame?.line ]);
+        assert.deepEqual([this.stop.reason, this.frame?.line],
+                         [reason, typeof place === 'string' ? lineOf(place) : place ?? this.frame?.line]);
     }
 
     async runTo(place)
@@ -108,34 +108,33 @@ class Session {
 
     async scope(index = 0, frame = this.frame)
     {
-        return (await this.client.scopesRequest({frameId : frame.id})).body.scopes[index];
+        return (await this.client.scopesRequest({frameId: frame.id})).body.scopes[index];
     }
 
     async children(parent, range = {})
     {
         const {variables} =
-            await this.ask('variables', {variablesReference : parent.variablesReference, ...range});
+            await this.ask('variables', {variablesReference: parent.variablesReference, ...range});
         return Object.fromEntries(variables.map(variable => [variable.name, variable]));
     }
 
     async values(parent, range)
     {
         const children = await this.children(parent ?? await this.scope(), range);
-        return Object.fromEntries(
-            Object.entries(children).map(([ name, variable ]) => [name, variable.value]));
+        return Object.fromEntries(Object.entries(children).map(([name, variable]) => [name, variable.value]));
     }
 
     async evaluate(expression, more = {})
     {
-        return (await this.client.evaluateRequest({expression, frameId : this.frame?.id, ...more}))
+        return (await this.client.evaluateRequest({expression, frameId: this.frame?.id, ...more}))
             .body.result;
     }
 
     // Runs to the end with no further stop, and gives the exit status.
     async finish(command = 'continue')
     {
-        await this.ask(command, {threadId : this.stop?.threadId ?? 1});
-        const ending = await Promise.race([ this.queues.exited.next(), this.queues.stopped.next() ]);
+        await this.ask(command, {threadId: this.stop?.threadId ?? 1});
+        const ending = await Promise.race([this.queues.exited.next(), this.queues.stopped.next()]);
         assert.ok('exitCode' in ending, `it stopped: ${JSON.stringify(ending)}`);
         await this.queues.terminated.next();
         return ending.exitCode;
@@ -144,7 +143,7 @@ class Session {
 
 function launch(build, scene, more = {})
 {
-    return new Session().begin('launch', {program : setup.builds[build], args : [ scene ], ...more});
+    return new Session().begin('launch', {program: setup.builds[build], args: [scene], ...more});
 }
 
 // A program that is running a scene, and that a debugger may attach to.
@@ -155,8 +154,8 @@ class Host {
     static async start(build, scene, options = [])
     {
         const self = new Host();
-        const env = {...process.env, GRAFT_DEBUG_SECRET : secret};
-        self.process = spawn([ 'run', '--debug', 'socket', ...options, setup.builds[build], scene ], {env});
+        const env = {...process.env, GRAFT_DEBUG_SECRET: secret};
+        self.process = spawn(['run', '--debug', 'socket', ...options, setup.builds[build], scene], {env});
         require('node:readline')
             .createInterface(self.process.stdout)
             .on('line', line => self.lines.push(line));
@@ -167,7 +166,7 @@ class Host {
 
     attach(more = {})
     {
-        return new Session().begin('attach', {socket : 'socket', secret, ...more});
+        return new Session().begin('attach', {socket: 'socket', secret, ...more});
     }
 
     async isDebugged()
@@ -179,7 +178,7 @@ class Host {
     async finish()
     {
         this.process.stdin.end();
-        assert.deepEqual(await events.once(this.process, 'close'), [ 0, null ], this.errors);
+        assert.deepEqual(await events.once(this.process, 'close'), [0, null], this.errors);
     }
 }
 

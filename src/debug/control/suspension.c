@@ -37,22 +37,37 @@ static struct {
     debug_job *jobs; /* Those that are running. */
 } state;
 
-static BASE_THREAD_LOCAL bool is_controller, evaluates;
-static BASE_THREAD_LOCAL debug_job *current_job;
+/* What a thread is doing for the debugger. */
+enum {
+    CONTROLS = 1 << 0,
+    RUNS_JOB = 1 << 1,
+    EVALUATES = 1 << 2,
+};
+
+static bool has_role(unsigned roles)
+{
+    return (vm_thread_current()->debugger_roles & roles) != 0;
+}
+
+static void set_role(unsigned role, bool has)
+{
+    vm_thread *thread = vm_thread_current();
+    thread->debugger_roles = (uint8_t)(has ? thread->debugger_roles | role : thread->debugger_roles & ~role);
+}
 
 bool debug_is_exempt(void)
 {
-    return is_controller || current_job;
+    return has_role(CONTROLS | RUNS_JOB);
 }
 
 bool debug_is_evaluating(void)
 {
-    return evaluates || debug_is_exempt();
+    return has_role(CONTROLS | RUNS_JOB | EVALUATES);
 }
 
 void debug_set_evaluating(bool is_evaluating)
 {
-    evaluates = is_evaluating;
+    set_role(EVALUATES, is_evaluating);
 }
 
 static bool wait_for_change(uint64_t deadline)
@@ -72,7 +87,8 @@ static void perform(debug_job *job)
 {
     vm_thread *thread = job->runner = vm_thread_current();
     job->next = state.jobs;
-    state.jobs = current_job = job;
+    state.jobs = job;
+    set_role(RUNS_JOB, true);
     base_mutex_unlock(&lock);
     job->run(job);
     base_mutex_lock(&lock);
@@ -80,9 +96,10 @@ static void perform(debug_job *job)
     while (*link != job)
         link = &(*link)->next;
     *link = job->next;
-    current_job = NULL;
+    set_role(RUNS_JOB, false);
     /* An interrupt that came too late for the job must not reach the program. */
     if (job->is_cancelled) vm_wait(&thread->identity->waiter, NULL, 0, 0, 0);
+    if (!state.jobs) BASE_FETCH_AND(&debug_all_armed, (uint8_t)~DEBUG_ARMED_TO_CANCEL);
     job->is_done = true;
     if (job->is_abandoned) job->discard(job);
     base_condition_broadcast(&changed);
@@ -136,7 +153,7 @@ static bool await_job(const debug_job *job, uint64_t deadline)
 static void cancel(debug_job *job)
 {
     BASE_STORE_RELEASE(&job->is_cancelled, true);
-    BASE_STORE_RELEASE(&job->must_throw, true);
+    job->must_throw = true;
     BASE_FETCH_OR(&debug_all_armed, DEBUG_ARMED_TO_CANCEL);
     if (!job->runner) return;
     vm_waiter_interrupt(&job->runner->identity->waiter);
@@ -151,8 +168,9 @@ bool debug_run_job(debug_job *job, uint32_t thread, uint32_t milliseconds)
         cancel(job);
         is_done = await_job(job, after(MILLISECONDS_BETWEEN_CANCELS));
     }
-    BASE_FETCH_AND(&debug_all_armed, (uint8_t)~DEBUG_ARMED_TO_CANCEL);
     job->is_abandoned = !is_done;
+    /* One that was given up on may yet wake, and should then throw. */
+    if (!state.jobs) BASE_FETCH_AND(&debug_all_armed, (uint8_t)~DEBUG_ARMED_TO_CANCEL);
     if (!has_started) job->discard(job);
     base_mutex_unlock(&lock);
     return is_done;
@@ -195,9 +213,22 @@ static void park(bool is_in_app, const debug_stop *stop)
     *link = self.next;
 }
 
+static bool take_cancellation(void)
+{
+    base_mutex_lock(&lock);
+    debug_job *job = state.jobs;
+    while (job->runner != vm_thread_current())
+        job = job->next;
+    bool must_throw = job->must_throw;
+    job->must_throw = false;
+    base_mutex_unlock(&lock);
+    return must_throw;
+}
+
 bool debug_park_if_suspended(bool is_in_app)
 {
-    if (current_job && BASE_EXCHANGE(&current_job->must_throw, false))
+    if (has_role(RUNS_JOB) && BASE_LOAD_ACQUIRE(&debug_all_armed) & DEBUG_ARMED_TO_CANCEL &&
+        take_cancellation())
         return vm_throw_new("System.TimeoutException", "The debugger has stopped this evaluation.");
     if (debug_is_exempt() || !(BASE_LOAD_ACQUIRE(&debug_all_armed) & DEBUG_ARMED_TO_SUSPEND)) return false;
     int saved_errno = errno;
@@ -293,7 +324,7 @@ bool debug_current_stop(debug_stop *stop)
 
 void debug_begin_control(void)
 {
-    is_controller = true;
+    set_role(CONTROLS, true);
     vm_poll_set_hook(VM_POLL_DEBUGGER, answer_poll);
     base_mutex_lock(&lock);
     state.is_controlled = true;

@@ -47,6 +47,7 @@ struct vm_thread {
     bool forbids_managed_code;
     uint8_t exception_origin; /* These two are exception.c's. */
     bool keeps_next_trace;
+    uint8_t debugger_roles;       /* debug/control/suspension.c's. */
     int32_t last_error;           /* Marshal.GetLastPInvokeError. */
     const void *native_stack_top; /* The other end of the stack that native_stack_limit is in. */
 

@@ -27,6 +27,17 @@ class Hero
 }
 class Knight : Hero { public override string Cry() => "knight"; }
 
+struct Slot<T>
+{
+    public T Item;
+    public U Swap<U>(T item, ref U other)
+    {
+        T old = Item;
+        Item = item; // @generic
+        return old == null ? default : other;
+    }
+}
+
 static class Arena
 {
     const int Limit = 7;
@@ -41,7 +52,7 @@ static class Arena
         {
             case "values": Values(new Knight(), 4); break;
             case "rounds": Rounds(); break;
-            case "closures": Closures(5); foreach (int n in Count(2)) { } break;
+            case "closures": Closures(5); foreach (int n in Count(2)) { } new Slot<long> { Item = 4 }.Swap(5, ref args[0]); break;
             case "await": Quest().Wait(); break;
             case "throw": Throw(); break;
             case "threads": Threads(); break;
@@ -122,7 +133,7 @@ static class Arena
     }
 
     static async Task<int> Fetch(int id)
-    {
+    { // @fetch-open
         int loot = id * 10; // @fetch
         await Task.Delay(id == 1 ? 60 : 1); // @await
         loot += id; // @resumed
