@@ -96,6 +96,10 @@ run({
         await session.go('stepOut', 'step', 'quest');
         await session.go('next', 'step', 'rewarded');
         assert.equal(await session.evaluate('reward'), '11');
+        // The iterator has yielded before, but this time it returns straight to its caller.
+        await session.breakAt('second-wave');
+        await session.go('continue', 'breakpoint', 'second-wave');
+        await session.go('stepOut', 'step', 'waves');
         assert.equal(await session.finish(), 0);
     },
 

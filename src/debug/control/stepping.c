@@ -25,7 +25,7 @@ typedef enum phase {
 typedef struct identity {
     gc_handle *task;    /* Or NULL, if its builder offers none. */
     gc_handle *machine; /* Or NULL, if that is a struct. */
-    bool has_yielded;
+    bool is_async;
 } identity;
 
 static base_mutex lock = BASE_MUTEX_INIT; /* No other is taken under it. */
@@ -117,12 +117,10 @@ static void identify(debug_job *job)
     debug_evaluation evaluation = {.is_cancelled = &job->is_cancelled};
     debug_value machine = machine_of(&evaluation, self->scope.method, self->scope.variables);
     debug_value builder = debug_field(&evaluation, machine, debug_find_field(machine.type, BUILDER_FIELD));
-    debug_value before = debug_copy(&evaluation, builder),
-                task = debug_member(&evaluation, builder, "ObjectIdForDebugger");
+    debug_value task = debug_member(&evaluation, builder, "ObjectIdForDebugger");
     if (debug_object_of(&task)) self->call.task = gc_handle_new(GC_HANDLE_STRONG, debug_object_of(&task));
     if (debug_object_of(&machine))
         self->call.machine = gc_handle_new(GC_HANDLE_STRONG, debug_object_of(&machine));
-    self->call.has_yielded = holds(before, debug_object_of(&task));
 }
 
 static void discard_identifying(debug_job *job)
@@ -138,7 +136,8 @@ static identity identity_of(const debug_frame *frame)
                     debug_find_field(method->owner, BUILDER_FIELD);
     identifying *self = is_async ? base_allocate(sizeof *self) : NULL;
     if (!self) return (identity){0};
-    *self = (identifying){{.run = identify, .discard = discard_identifying}, .scope = frame->scope};
+    *self = (identifying){
+        {.run = identify, .discard = discard_identifying}, .scope = frame->scope, .call.is_async = true};
     if (!debug_run_job(&self->job, frame->thread, MILLISECONDS_TO_IDENTIFY)) return (identity){0};
     identity call = self->call;
     base_free(self);
@@ -247,17 +246,30 @@ bool debug_step_arrives(const debug_body *body, uint32_t il_offset, unsigned kin
     return !is_hidden;
 }
 
-/* How many frames lie above the nearest caller that a step may end in; 0 if there is none. */
-static uint32_t find_caller(bool *has_probes)
+typedef struct way_out {
+    uint32_t above_caller; /* How many frames lie above the nearest one that a step may end in; 0 if none. */
+    bool has_probes;       /* That one has. */
+    /* The nearest of the app's frames is the compiler's, as when a state machine is started and not resumed.
+     */
+    bool was_started;
+} way_out;
+
+static way_out find_way_out(void)
 {
+    way_out way = {0};
     vm_frame frame = {0};
     vm_stack_next(&frame);
-    for (uint32_t count = 1; vm_stack_next(&frame); count++) {
+    bool has_met_app = false;
+    for (uint32_t count = 1; !way.above_caller && vm_stack_next(&frame); count++) {
+        if (frame.method->module->assembly->is_framework) continue;
         debug_frame caller = debug_describe_frame(&frame);
-        *has_probes = caller.body != NULL;
-        if (has_statements(&caller) && !(caller.body && caller.body->is_stepped_through)) return count;
+        way.was_started |= !has_met_app && !has_statements(&caller);
+        has_met_app = true;
+        way.has_probes = caller.body != NULL;
+        if (has_statements(&caller) && !(caller.body && caller.body->is_stepped_through))
+            way.above_caller = count;
     }
-    return 0;
+    return way;
 }
 
 static uint32_t resume_offset_for(const debug_body *body, uint32_t yield)
@@ -284,26 +296,25 @@ bool debug_step_leaves(const debug_body *body, uint32_t il_offset, unsigned kind
     base_mutex_unlock(&lock);
     if (!applies) return false;
 
-    bool has_probes = false, ends = false;
+    bool ends = false;
     uint32_t resume_offset = kinds & VM_PROBE_YIELD ? resume_offset_for(body, il_offset) : 0;
-    uint32_t above_caller = kinds & VM_PROBE_RETURN ? find_caller(&has_probes) : 0;
+    way_out way = kinds & VM_PROBE_RETURN ? find_way_out() : (way_out){0};
     base_mutex_lock(&lock);
     if (!is_in_stepped_frame(&frame)) {
         /* Another thread has stopped the program meanwhile. */
     } else if (kinds & VM_PROBE_YIELD) {
         step.resume_offset = resume_offset;
-        step.call.has_yielded = true;
         move_to(AWAITING, 0);
-    } else if (step.call.has_yielded) {
+    } else if (step.call.is_async && !way.was_started) {
         move_to(FINISHED, 0);
-    } else if (!above_caller && step.kind == DEBUG_STEP_OUT) {
+    } else if (!way.above_caller && step.kind == DEBUG_STEP_OUT) {
         move_to(NO_STEP, 0);
     } else {
-        move_to(above_caller ? RETURNED : ANYWHERE, step.thread);
+        move_to(way.above_caller ? RETURNED : ANYWHERE, step.thread);
         /* A caller without probes cannot stop, so this is the last chance to show it. */
-        ends = above_caller && !has_probes;
+        ends = way.above_caller && !way.has_probes;
     }
     base_mutex_unlock(&lock);
-    *stop = (debug_stop){.reason = DEBUG_STOPPED_BY_STEP, .hidden_frames = above_caller};
+    *stop = (debug_stop){.reason = DEBUG_STOPPED_BY_STEP, .hidden_frames = way.above_caller};
     return ends;
 }

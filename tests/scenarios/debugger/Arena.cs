@@ -147,7 +147,16 @@ static class Arena
         int reward = await Fetch(1); // @quest
         isOver = true; // @rewarded
         await rival;
+        await foreach (int wave in Waves()) // @waves
+            reward += wave; // @wave
         Console.WriteLine(reward);
+    }
+
+    static async IAsyncEnumerable<int> Waves()
+    {
+        await Task.Delay(1);
+        yield return 1;
+        yield return 2; // @second-wave
     }
 
     static void Throw()
