@@ -16,7 +16,7 @@ static void show_problem(const char *message)
 }
 
 /* In one write, so that the app's own output does not cut into it. */
-static void show_watch(const char *lines)
+static void show_aside(const char *lines)
 {
     (void)fputs(lines, stderr);
 }
@@ -53,7 +53,8 @@ static void show_waiting(const char *directory)
 const tools_listener cli_listener = {
     .on_result = show_result,
     .on_problem = show_problem,
-    .on_watch = show_watch,
+    .on_watch = show_aside,
+    .on_profile = show_aside,
     .on_skipped = show_skipped,
     .on_progress = show_compiling,
     .on_wait = show_waiting,

@@ -44,6 +44,7 @@ static bool apply_tiering(const cli_command *command, const tiering_options *opt
 /* Every way that a program ends itself comes through here. Its other threads may still be running. */
 static _Noreturn void finish(int status)
 {
+    tools_sampling_finish();
     if (statistics_path) tools_statistics_write(app.runtime, statistics_path);
     tools_updates_exit(status);
     exit(status);
@@ -76,6 +77,8 @@ int cli_run_app(const cli_command *command, cli_option own, int count, char **wo
     tiering_options tiering = {0};
     const char *statistics = NULL, *module = NULL, *debugger = NULL;
     bool waits_for_debugger = false;
+    const char *stacks = NULL, *interval = NULL;
+    graft_sampling sampling = {.size = sizeof sampling};
     const cli_option known[] = {
         {.name = "--tier", .value = &tiering.tier},
         {.name = "--tier-threshold", .value = &tiering.threshold},
@@ -84,6 +87,9 @@ int cli_run_app(const cli_command *command, cli_option own, int count, char **wo
         {.name = "--aot", .value = &module},
         {.name = "--no-aot", .flag = &options.interprets_framework},
         {.name = "--stats", .value = &statistics},
+        {.name = "--sample", .value = &stacks},
+        {.name = "--sample-interval", .value = &interval},
+        {.name = "--sample-waiting", .flag = &sampling.includes_waiting},
         {.name = "--framework", .value = &options.framework_directory},
         {.name = "--debug", .value = &debugger},
         {.name = "--debug-wait", .flag = &waits_for_debugger},
@@ -92,19 +98,25 @@ int cli_run_app(const cli_command *command, cli_option own, int count, char **wo
     };
     count = cli_parse(command, known, (cli_operands){1, CLI_PROGRAM_ARGUMENTS}, count, words);
 
-    if (!apply_tiering(command, &tiering) || !cli_check_output(command, "--stats", statistics))
+    if (!apply_tiering(command, &tiering) || !cli_check_output(command, "--stats", statistics) ||
+        !cli_check_output(command, "--sample", stacks) ||
+        !read_number(command, "--sample-interval", interval, UINT32_MAX, &sampling.interval_microseconds))
         return CLI_BAD_USAGE;
+    if (!stacks && (interval || sampling.includes_waiting))
+        return cli_fail_usage(command, "--sample-interval and --sample-waiting need --sample");
     if (waits_for_debugger && !debugger) return cli_fail_usage(command, "--debug-wait needs --debug");
     if (debugger && !tools_debug_prepare()) return CLI_FAILURE;
     /* A path that will not do is better found now than after an hour of play. */
-    if (statistics && !(statistics_path = tools_statistics_prepare(statistics))) return CLI_FAILURE;
+    if (statistics && !(statistics_path = tools_output_prepare(statistics))) return CLI_FAILURE;
 
+    tools_report_crashes();
     if (!tools_app_open(&app, words[0], options) || !tools_updates_attach(app.runtime)) return CLI_FAILURE;
     graft_error error;
     if (module && !options.interprets_framework && !graft_module_open(app.runtime, module, &error))
         cli_fail("warning: the app will be interpreted: %s", error.message);
     if (debugger && !tools_debug_listen(app.runtime, debugger, waits_for_debugger)) return CLI_FAILURE;
     if (prepare && !prepare(&app)) return CLI_FAILURE;
+    if (stacks && !tools_sampling_start(app.runtime, stacks, &sampling)) return CLI_FAILURE;
     if (graft_assembly_run_main(app.assembly, count - 1, (const char *const *)words + 1, NULL, &error))
         finish(cli_fail("%s", error.message));
     finish(graft_runtime_shutdown(app.runtime));
@@ -123,6 +135,9 @@ const cli_command cli_run_command = {
     "  --aot MODULE     Use the native code in a module from 'graft aot'.\n"
     "  --no-aot         Use no native module, not even the framework's.\n"
     "  --stats FILE     When the program ends, write a JSON list of the methods that were interpreted.\n"
+    "  --sample FILE    Profile the program: write its collapsed stacks, and print the top methods.\n"
+    "  --sample-interval MICROSECONDS, --sample-waiting\n"
+    "                   How far apart samples are (1000), and whether blocked threads count too.\n"
     "  --debug PORT|PATH  Let 'graft debug' attach there, with the secret in GRAFT_DEBUG_SECRET.\n"
     "  --debug-wait     Start only once it has.\n"
     "  --tier=0|1       Never optimize, or optimize every method at its first call.\n"

@@ -693,6 +693,107 @@ typedef struct graft_gc_statistics {
 /* `size` is sizeof *statistics. */
 GRAFT_API void graft_gc_get_statistics(graft_runtime *runtime, graft_gc_statistics *statistics, size_t size);
 
+/* ---- The sampling profiler ---- */
+
+typedef struct graft_sampling {
+    size_t size;                    /* sizeof(graft_sampling) */
+    uint32_t interval_microseconds; /* On average, and at least 100. 0 means 1000. */
+    bool includes_waiting;          /* Also sample threads that are blocked within a call of C#. */
+} graft_sampling;
+
+/* Numbers of samples. Those of waiting threads are not among them. */
+typedef struct graft_profile_method {
+    const char *name;     /* As "Game.Pool<Game.Loot>::Add". Overloads count together. */
+    uint64_t own;         /* It was the innermost C# method. */
+    uint64_t total;       /* It was anywhere on the stack. */
+    uint64_t interpreted; /* Of `own`. */
+} graft_profile_method;
+
+typedef struct graft_profile {
+    /* Collapsed stacks, which speedscope and flame graph tools read: lines such as
+     * "[thread 1];Game::Main;Game::Step 57". */
+    const char *stacks;
+    /* Numbers of samples. Each is in one of these. */
+    uint64_t interpreted, native;
+    uint64_t in_c;       /* In a C function that C# had called. */
+    uint64_t in_runtime; /* In Graft's own work, with no C# on the stack. */
+    uint64_t returned;   /* In a call from the host that was over before its stack could be read. */
+    uint64_t waiting;
+    const graft_profile_method *methods; /* By falling `own`. */
+    size_t method_count;
+} graft_profile;
+
+/* Samples the C# stacks of all threads, with no signals. `sampling` may be NULL. There is one sampler, and it
+ * may be started again once it has been stopped. It may also be stopped after shutdown. */
+GRAFT_API graft_status graft_sampler_start(graft_runtime *runtime, const graft_sampling *sampling,
+                                           graft_error *error);
+GRAFT_API graft_profile *graft_sampler_stop(graft_runtime *runtime, graft_error *error);
+/* NULL is ignored. */
+GRAFT_API void graft_profile_free(graft_profile *profile);
+
+/* ---- The heap census ---- */
+
+typedef struct graft_census_row {
+    const char *type; /* As "System.Collections.Generic.List<Game.Loot>". */
+    int64_t count;
+    int64_t bytes; /* In the heap, without the objects that they refer to. */
+} graft_census_row;
+
+typedef struct graft_census {
+    const graft_census_row *rows; /* By falling bytes. */
+    size_t row_count;
+    int64_t count, bytes; /* The sums of the rows. */
+} graft_census;
+
+/* Collects, and then pauses the other threads while it counts the live objects. While collection is held off,
+ * it counts those that survived the last one. A census keeps nothing alive. */
+GRAFT_API graft_census *graft_census_take(graft_runtime *runtime, graft_error *error);
+/* `later` minus `earlier`, without the types that have not changed. Graft must have made both. */
+GRAFT_API graft_census *graft_census_since(const graft_census *later, const graft_census *earlier,
+                                           graft_error *error);
+/* NULL is ignored. */
+GRAFT_API void graft_census_free(graft_census *census);
+/* What keeps one object of a row's type alive, in the words of graft_context_explain. */
+GRAFT_API char *graft_census_explain(graft_runtime *runtime, const char *type, graft_error *error);
+
+/* ---- Crash reports ---- */
+
+/* Its strings last until the visitor returns, and very long ones are cut. */
+typedef struct graft_frame {
+    const char *method;
+    const char *assembly;
+    const char *file;  /* "" if it is not known... */
+    uint32_t line;     /* ...and then this is 0. */
+    int32_t il_offset; /* -1 if it is not known. With the token, it finds the line in a PDB that was not
+                          shipped. */
+    uint32_t token;
+    bool is_native;
+} graft_frame;
+
+/* Returns whether to go on. */
+typedef bool graft_frame_visitor(void *user_data, const graft_frame *frame);
+
+/* For the signal handler of a crash reporter: visits the calling thread's C# frames, from the innermost
+ * outward. It takes no lock, uses no heap, and needs 16 KB of stack. `signal_context` is the handler's third
+ * argument. It may be NULL, but a fault in C# code itself then loses the innermost frames. Graft installs no
+ * handler. */
+GRAFT_API void graft_crash_frames(const void *signal_context, graft_frame_visitor *visit, void *user_data);
+
+/* ---- The watchdog ---- */
+
+/* A stretch of one thread's calls. No number is used twice, so an abort that comes late hits nothing. */
+typedef uint64_t graft_watch;
+
+/* Watches the calling thread until it calls graft_watchdog_end. Watches may nest. Gives 0 if it fails. */
+GRAFT_API graft_watch graft_watchdog_begin(graft_runtime *runtime, graft_error *error);
+/* Says whether the watch was aborted. Either way, the thread's next call runs as usual. */
+GRAFT_API bool graft_watchdog_end(graft_watch watch);
+/* From another thread: makes the watched call throw ThreadAbortException, and waits until the watch has
+ * ended. Finally blocks run. Code that goes on for longer than the grace, for which 0 means 100, is aborted
+ * again, and then its catch blocks are passed over. Returns false if the watch has not ended after seven such
+ * rounds: the thread is then stuck in C, and throws when it returns. */
+GRAFT_API bool graft_watchdog_abort(graft_watch watch, uint32_t grace_milliseconds);
+
 #ifdef __cplusplus
 }
 #endif

@@ -2,7 +2,7 @@
  *
  * With no arguments, play with the mouse: whenever Rules.dll is rebuilt, the running game becomes the new
  * one. With some, it plays itself: a number is so many frames, X.dll a patch, X.update a signed
- * update to install, and X.bmp a screenshot. */
+ * update to install, X.bmp a screenshot, and X.stacks a profile of some more frames. */
 #include <SDL.h>
 #include <graft.h>
 #include <graft_updates.h>
@@ -18,6 +18,7 @@ enum {
     HEIGHT = 400,
     FRAMES_PER_SECOND = 60,
     FRAMES_BETWEEN_LOOKS = 15,
+    PROFILED_FRAMES = 3000,
 };
 
 static graft_error error;
@@ -199,6 +200,17 @@ static void play_itself(long frames)
     graft_free(state);
 }
 
+static void take_profile(const char *path)
+{
+    if (graft_sampler_start(runtime, NULL, &error)) require(NULL);
+    play_itself(PROFILED_FRAMES);
+    graft_profile *profile = require(graft_sampler_stop(runtime, &error));
+    SDL_RWops *file = require(SDL_RWFromFile(path, "w"));
+    size_t size = SDL_strlen(profile->stacks);
+    if (SDL_RWwrite(file, profile->stacks, 1, size) != size || SDL_RWclose(file)) require(NULL);
+    graft_profile_free(profile);
+}
+
 static bool follow(const char *word)
 {
     char *rest;
@@ -210,6 +222,8 @@ static bool follow(const char *word)
         take_screenshot(word);
     else if (extension && SDL_strcmp(extension, ".update") == 0)
         return install(word);
+    else if (extension && SDL_strcmp(extension, ".stacks") == 0)
+        take_profile(word);
     else
         return patch(word);
     return true;

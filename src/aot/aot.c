@@ -148,7 +148,8 @@ bool aot_compile(const aot_options *options, aot_report *report, base_error *err
 
     for (size_t i = 0; i < BASE_COUNT(module.turns); i++)
         base_output_end_turn(&module.turns[i]);
-    base_map *maps[] = {&module.body_of, &module.families, &module.allocated, &module.symbol_of};
+    base_map *maps[] = {&module.body_of, &module.families, &module.allocated, &module.symbol_of,
+                        &module.lines_of};
     for (size_t i = 0; i < BASE_COUNT(maps); i++)
         base_map_free(maps[i]);
     base_table *tables[] = {&module.signature_table, &module.words.runs, &module.checks.runs,

@@ -52,6 +52,7 @@ static aot_writer new_writer(aot_writer outer, ir_function *function, const char
 
 static const char *take_text(aot_writer *self)
 {
+    self->marked_file = NULL;
     return aot_take_text(self->module, self->arena);
 }
 
@@ -167,6 +168,7 @@ static const char *write_code(aot_writer *self)
         write_block(self, block);
         blocks[block->id] = take_text(self);
     }
+    self->instruction = NULL;
     for (uint32_t i = 0; i < function->regions.count; i++)
         write_exit(self, function->regions.items[i]);
     write_exit(self, NULL);
@@ -231,6 +233,7 @@ static void write_forwarding(aot_writer *self, const char *function, const char 
 {
     base_text *text = &self->module->text;
     bool is_void = self->body->signature->result.kind == IR_VOID;
+    aot_mark_line(self);
     base_text_printf(text, "%*s%s%s(caller, ", 4 * self->indent, "", is_void ? "" : "return ", function);
     aot_print_parameters(text, self->body->signature);
     base_text_printf(text, "%s);\n", method);
@@ -241,7 +244,9 @@ static void write_head(aot_writer *self, const char *name)
 {
     base_text_append(&self->module->text, "ON_STACK ");
     aot_print_head(self->module, &self->module->text, self->body->signature, name);
-    base_text_append(&self->module->text, "\n{\n");
+    base_text_append(&self->module->text, "\n");
+    aot_mark_line(self);
+    base_text_append(&self->module->text, "{\n");
 }
 
 static void write_entry(aot_writer *self)
@@ -298,12 +303,17 @@ static const char *write_function(aot_writer *self)
             name);
         aot_line(self, "BASE_UNUSED module_word *const cells = outer->cells;");
     } else {
+        self->marked_file = NULL;
+        aot_mark_line(self);
         if (is_large) base_text_append(text, "static BASE_NOINLINE ");
         write_head(self, name);
         write_entry(self);
     }
     write_variables(self);
-    base_text_printf(text, "%s}\n", code);
+    base_text_append(text, code);
+    self->marked_file = NULL;
+    aot_mark_line(self);
+    base_text_append(text, "}\n");
     if (is_large) write_room_check(self, name);
     return take_text(self);
 }
@@ -345,6 +355,7 @@ void aot_write_body(aot_module *module, aot_body *body, ir_function *function)
     base_text_append(&module->text, "/* ");
     base_text_append_c_string(&module->text, vm_method_name(body->method).text);
     base_text_printf(&module->text, " */\n%s", code);
+    aot_end_lines(module, code);
     body->code = aot_take_text(module, &module->arena);
 
     body->cell_count = MODULE_FIRST_SYMBOL_CELL + tables.cells.count;

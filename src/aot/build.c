@@ -217,7 +217,7 @@ static uint64_t work_for(const aot_file *file)
     /* What GCC takes for a byte of each kind, and to start. */
     static const uint8_t per_byte[] = {[AOT_FILE_CODE] = 30, [AOT_FILE_COLD_CODE] = 12, [AOT_FILE_DATA] = 1};
     const uint64_t to_start = 150000;
-    return to_start + strlen(file->text) * per_byte[file->kind];
+    return to_start + aot_size_without_lines(file->text) * per_byte[file->kind];
 }
 
 /* A machine that stops may leave a file that has its name but not its contents. */
@@ -235,7 +235,10 @@ static const char *plan_job(builder *self, const aot_file *file, const char *sou
     for (uint32_t i = 0; i < command.count; i++)
         base_fingerprint_add_string(&key, command.items[i]);
     base_fingerprint_add_string(&key, aot_prelude);
-    base_fingerprint_add_string(&key, file->text);
+    if (self->compiler.names_the_source)
+        base_fingerprint_add_string(&key, file->text);
+    else
+        aot_fingerprint_without_lines(&key, file->text);
     const char *name = base_arena_printf(self->arena, "%s_%016" PRIx64 "%016" PRIx64 ".o", self->module->name,
                                          key.high, key.low);
     const char *source = keep(self, sources, file->name), *object = keep(self, objects, name);

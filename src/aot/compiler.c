@@ -86,12 +86,15 @@ static bool starts_with_any(const char *word, const char *const *prefixes, size_
 }
 
 /* A word may name a file that the compiler reads, as "@options" and "-fplugin=plugin.so" do. */
-static void add_word(base_fingerprint *identity, const char *word, const char *sources)
+static void add_word(aot_compiler *compiler, const char *word, const char *sources)
 {
+    base_fingerprint *identity = &compiler->identity;
     const char *mark = strpbrk(word, "@=");
     add_file_status(identity, mark ? mark + 1 : word);
-    if (starts_with_any(word, naming_the_source, BASE_COUNT(naming_the_source)))
+    if (starts_with_any(word, naming_the_source, BASE_COUNT(naming_the_source))) {
         base_fingerprint_add_string(identity, sources);
+        compiler->names_the_source = true;
+    }
     if (!starts_with_any(word, profiling, BASE_COUNT(profiling))) return;
     /* Which files those read is the compiler's secret, so no object is used twice. */
     base_fingerprint_add_word(identity, base_time_nanoseconds());
@@ -113,8 +116,8 @@ void aot_compiler_identify(aot_compiler *compiler, const char *probed, const cha
         char *program = base_path_search(compiler->program.items[i]);
         add_file_status(&compiler->identity, program);
         base_free(program);
-        add_word(&compiler->identity, compiler->program.items[i], sources);
+        add_word(compiler, compiler->program.items[i], sources);
     }
     for (uint32_t i = 0; i < compiler->flags.count; i++)
-        add_word(&compiler->identity, compiler->flags.items[i], sources);
+        add_word(compiler, compiler->flags.items[i], sources);
 }

@@ -14,6 +14,7 @@ typedef struct aot_compiler {
     aot_command program; /* CC, which may be a launcher and a compiler. */
     aot_command flags;   /* CFLAGS. They come after Graft's own options, and so win. */
     bool is_gcc;
+    bool names_the_source; /* Its objects hold the names and lines of their sources. */
     /* Of all but a file's text and its command that decides what its object holds. */
     base_fingerprint identity;
 } aot_compiler;

@@ -112,6 +112,9 @@ typedef struct aot_module {
     BASE_VECTOR(module_fact_record) facts;
     base_table fact_table;
 
+    /* lines.c */
+    base_map lines_of; /* From a method's definition. */
+
     /* units.c */
     BASE_VECTOR(aot_body *) bodies;
     BASE_VECTOR(module_unit_record) units;
@@ -209,6 +212,14 @@ void aot_record_assumptions(aot_module *module, aot_body *body, const ir_functio
 
 /* Without a function, the body passes every call on to the interpreter. */
 void aot_write_body(aot_module *module, aot_body *body, ir_function *function);
+
+/* ---- lines.c ---- */
+
+/* After a body's code, so that what follows is not taken for more of its source. */
+void aot_end_lines(aot_module *module, const char *code);
+/* Each passes over the #line directives of some C. */
+size_t aot_size_without_lines(const char *text);
+void aot_fingerprint_without_lines(base_fingerprint *whole, const char *text);
 
 /* ---- units.c ---- */
 

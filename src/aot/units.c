@@ -237,7 +237,7 @@ void aot_write_files(aot_module *module)
     for (uint32_t first = 0, end = 0; first < count; first = end) {
         size_t size = 0;
         do
-            size += strlen(bodies[end++]->code);
+            size += aot_size_without_lines(bodies[end++]->code);
         while (end < count && size < LARGEST_UNIT && bodies[end]->group == bodies[first]->group &&
                (size < SMALLEST_UNIT || base_hash_string(bodies[end]->name) % NAMES_PER_CUT));
         write_unit(module, (module_unit_record){.first_body = first, .body_count = end - first});

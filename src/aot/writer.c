@@ -10,6 +10,7 @@
 static BASE_PRINTF(3, 0) void write_line(aot_writer *self, const char *start, const char *format,
                                          va_list arguments, const char *end)
 {
+    aot_mark_line(self);
     base_text_printf(&self->module->text, "%*s%s", 4 * self->indent, "", start);
     base_text_vprintf(&self->module->text, format, arguments);
     base_text_printf(&self->module->text, "%s\n", end);

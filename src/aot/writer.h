@@ -60,6 +60,7 @@ typedef struct aot_writer {
     const ir_instruction *instruction;
     bool is_linked;
     int indent;
+    const char *marked_file; /* By the latest #line. */
 } aot_writer;
 
 /* ---- writer.c ---- */
@@ -106,6 +107,11 @@ void aot_check_null(aot_writer *self, uint32_t operand);
 /* Makes a request whose result goes to `target`, which may be NULL. `kind` is the end of its name. */
 void aot_ask(aot_writer *self, const char *target, const char *kind, const char *first, const char *second);
 void aot_unwind_if_threw(aot_writer *self);
+
+/* ---- lines.c ---- */
+
+/* Says that the next line of C is the current instruction's line of C#, or with none the method's first. */
+void aot_mark_line(aot_writer *self);
 
 /* ---- links.c ---- */
 

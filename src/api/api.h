@@ -125,6 +125,8 @@ bool api_add_framework_module(const graft_options *options, base_error *error);
 
 /* These register the internal calls of Graft.HotUpdate and Graft.Collector. */
 bool api_add_patch_calls(base_error *error);
+/* Likewise for Graft.HeapCensus. */
+bool api_add_census_calls(base_error *error);
 bool api_add_collector_calls(base_error *error);
 
 /* Before the first thread attaches. NULL gives the system's pages. */

@@ -36,5 +36,5 @@ bool api_add_managed_library(base_error *error)
     base_free(path);
     return succeeded &&
            interop_host_register("Graft.Retention::Describe", (void *)api_explain_retention, error) &&
-           api_add_patch_calls(error) && api_add_collector_calls(error);
+           api_add_patch_calls(error) && api_add_census_calls(error) && api_add_collector_calls(error);
 }

@@ -41,7 +41,7 @@ static char *extend(base_text *text, size_t size)
     if (text->failed) return NULL;
     if (size >= text->capacity - text->length) {
         size_t capacity = BASE_MAX(text->length + size + 1, BASE_MAX(text->capacity * 2, FIRST_CAPACITY));
-        char *data = base_reallocate(text->data, capacity);
+        char *data = text->is_fixed ? NULL : base_reallocate(text->data, capacity);
         if (!data) {
             text->failed = true;
             return NULL;

@@ -12,7 +12,16 @@ typedef struct base_text {
     size_t length;
     size_t capacity;
     bool failed;
+    bool is_fixed; /* See base_text_in. */
 } base_text;
+
+/* A text in the caller's buffer, for a signal handler: it fails where another would allocate. It is neither
+ * taken nor freed. */
+BASE_INLINE base_text base_text_in(char *buffer, size_t capacity)
+{
+    *buffer = '\0';
+    return (base_text){.data = buffer, .capacity = capacity, .is_fixed = true};
+}
 
 void base_text_append(base_text *text, const char *string);
 void base_text_append_bytes(base_text *text, const void *bytes, size_t size);

@@ -67,7 +67,13 @@ void base_thread_detach(base_thread *thread);
 /* Makes every thread of the process pass a full memory barrier. False if the system cannot. */
 bool base_threads_fence(void);
 
+/* The nanoseconds for which a thread has had a processor. Any thread may read it until that one ends.
+ * No clock is 0. */
+typedef uint64_t base_thread_clock;
+uint64_t base_thread_clock_read(base_thread_clock clock);
+
 /* The rest concern the calling thread. */
+base_thread_clock base_thread_own_clock(void);
 void base_thread_set_name(const char *name);
 /* The system's own number for it, as a debugger shows. */
 uint64_t base_thread_id(void);

@@ -232,6 +232,38 @@ void gc_thread_unregister(gc_thread *thread)
     if (gc_this_thread == thread) gc_this_thread = NULL;
 }
 
+/* ---- Looking at other threads ---- */
+
+typedef struct survey {
+    void (*visit)(gc_thread *thread, void *context);
+    void *context;
+} survey;
+
+static void visit_threads(void *argument)
+{
+    const survey *self = argument;
+    base_mutex_lock(&lock);
+    for (gc_thread *thread = threads; thread; thread = thread->next)
+        self->visit(thread, self->context);
+    base_mutex_unlock(&lock);
+}
+
+void gc_each_thread(void (*visit)(gc_thread *thread, void *context), void *context)
+{
+    gc_run_outside(visit_threads, &(survey){visit, context});
+}
+
+bool gc_while_outside(gc_thread *thread, void (*function)(void *argument), void *argument)
+{
+    BASE_ASSERT(base_mutex_is_held(&lock));
+    uint32_t from;
+    if (!try_to_move(thread, GC_CLAIMED, &from)) return false;
+    function(argument);
+    BASE_STORE_RELEASE(&thread->place, from);
+    gc_event_announce(&claim_ended);
+    return true;
+}
+
 /* ---- Stopping the world ---- */
 
 typedef struct stop {

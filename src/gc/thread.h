@@ -133,6 +133,15 @@ BASE_INLINE void gc_leave(gc_segment *segment)
     BASE_STORE_RELEASE(&thread->place, GC_OUTSIDE);
 }
 
+/* ---- Looking at other threads ---- */
+
+/* Visits each registered thread, from outside. Meanwhile none comes or goes, and no handshake moves on, so
+ * the visitor must be brief, and take no lock that a thread may hold at a safe point. */
+void gc_each_thread(void (*visit)(gc_thread *thread, void *context), void *context);
+/* Only for that visitor: if the thread is outside, keeps it there while `function` runs. Says whether it was.
+ */
+bool gc_while_outside(gc_thread *thread, void (*function)(void *argument), void *argument);
+
 /* ---- Stopping the world ---- */
 
 /* Runs `function` while every other thread is outside, and cannot come in. It may read and store references,

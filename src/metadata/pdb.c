@@ -140,17 +140,27 @@ static bool read_tables(meta_pdb *pdb, meta_blob stream, widths *sizes)
     return !cursor.failed;
 }
 
+static bool read_headers(meta_pdb *pdb, const void *bytes, size_t size)
+{
+    pdb->heaps.metadata = (meta_blob){bytes, (uint32_t)size};
+    meta_streams streams = {0};
+    widths sizes = {0};
+    return meta_find_streams(&pdb->heaps, &streams, NULL) && read_identity(pdb, streams.pdb, &sizes) &&
+           read_tables(pdb, streams.tables, &sizes);
+}
+
+void meta_pdb_borrow(const void *bytes, size_t size, meta_pdb_user *use, void *context)
+{
+    meta_pdb pdb = {0};
+    if (size <= BASE_MAX_FILE_SIZE && read_headers(&pdb, bytes, size)) use(context, &pdb);
+}
+
 meta_pdb *meta_pdb_open(const void *bytes, size_t size, base_error *error)
 {
     meta_pdb *pdb = size <= BASE_MAX_FILE_SIZE ? base_allocate(sizeof *pdb + size) : NULL;
     if (!pdb) return base_fail_out_of_memory(error), NULL;
     if (size) memcpy(pdb->bytes, bytes, size);
-    pdb->heaps.metadata = (meta_blob){pdb->bytes, (uint32_t)size};
-    meta_streams streams = {0};
-    widths sizes = {0};
-    if (meta_find_streams(&pdb->heaps, &streams, NULL) && read_identity(pdb, streams.pdb, &sizes) &&
-        read_tables(pdb, streams.tables, &sizes))
-        return pdb;
+    if (read_headers(pdb, pdb->bytes, size)) return pdb;
     base_free(pdb);
     base_fail(error, BASE_ERROR_BAD_IMAGE, "it is damaged, or is not a portable PDB");
     return NULL;

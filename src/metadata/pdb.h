@@ -14,6 +14,9 @@ typedef struct meta_pdb meta_pdb;
 /* Copies the bytes. Fails with BASE_ERROR_BAD_IMAGE. */
 meta_pdb *meta_pdb_open(const void *bytes, size_t size, base_error *error);
 void meta_pdb_close(meta_pdb *pdb);
+/* Calls `use`, unless the bytes are no PDB. It allocates nothing, so a signal handler may call it. */
+typedef void meta_pdb_user(void *context, const meta_pdb *pdb);
+void meta_pdb_borrow(const void *bytes, size_t size, meta_pdb_user *use, void *context);
 /* What the debug directory of its DLL has as pdb_guid. */
 meta_guid meta_pdb_guid(const meta_pdb *pdb);
 

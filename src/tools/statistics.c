@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-char *tools_statistics_prepare(const char *path)
+char *tools_output_prepare(const char *path)
 {
     base_error error;
     char *absolute = base_path_absolute(path);

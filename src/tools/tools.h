@@ -16,6 +16,8 @@ typedef struct tools_listener {
     void (*on_problem)(const char *message);
     /* Whole lines about a watched app, from the watcher's thread. */
     void (*on_watch)(const char *lines);
+    /* Whole lines that sum up a profile. */
+    void (*on_profile)(const char *lines);
     /* While a native module is compiled, from one thread at a time. */
     void (*on_skipped)(const char *method, const char *reason);
     void (*on_progress)(size_t files_done, size_t file_count, double seconds_left);
@@ -43,8 +45,16 @@ bool tools_app_open(tools_app *app, const char *path, graft_options options);
 bool tools_is_assembly(const char *path);
 
 /* Checks that the file can be written, and gives its absolute path, for graft_free. */
-char *tools_statistics_prepare(const char *path);
+char *tools_output_prepare(const char *path);
 bool tools_statistics_write(graft_runtime *runtime, const char *path);
+
+/* Samples until the second is called, or Ctrl-C ends the process. Then the file gets the collapsed stacks,
+ * and the listener a summary. The second does nothing if there is no sampling. */
+bool tools_sampling_start(graft_runtime *runtime, const char *path, const graft_sampling *sampling);
+void tools_sampling_finish(void);
+/* From now on, a native crash writes its thread's C# frames to standard error, since no listener is safe to
+ * call. */
+void tools_report_crashes(void);
 
 /* Call this before the app is opened, with the arguments that would start the tool again. */
 bool tools_watch_prepare(const char *command, int count, char *const *words);

@@ -1,4 +1,5 @@
 /* Small questions about IR, and small changes to it. */
+#include "compiler/regions.h"
 #include "transform/optimizer.h"
 
 #include "vm/exceptions/exception.h"
@@ -26,6 +27,13 @@ bool opt_may_throw(const ir_block *block)
     for (const ir_instruction *at = block->first; at; at = at->next)
         if (ir_effects(at) & (IR_THROWS | IR_ALLOCATES) || at->opcode == IR_IS_INSTANCE) return true;
     return false;
+}
+
+bool opt_may_move_to_region(const ir_block *block, const ir_region *region)
+{
+    if (block->region == region) return true;
+    return !opt_may_throw(block) &&
+           (!block->successor_count || ir_first_cleanup(block->region) == ir_first_cleanup(region));
 }
 
 bool opt_reads(const ir_instruction *instruction, const ir_value *variable)

@@ -87,9 +87,10 @@ static void drop_idle_regions(optimizer *self)
     ir_function *function = self->function;
     bool *needed = OPT_ARRAY(self, bool, function->regions.count);
     IR_EACH_BLOCK(block, function) {
-        if (!block->region || needed[block->region->id] || !opt_may_throw(block)) continue;
+        /* Any block may poll, and an abort that is thrown there must run the finally blocks. */
+        bool throws = block->region && opt_may_throw(block);
         for (const ir_region *region = block->region; region; region = region->outer)
-            needed[region->id] = !only_resumes(region);
+            if (throws || region->kind == IR_REGION_CLEANUP) needed[region->id] = !only_resumes(region);
     }
     IR_EACH_BLOCK(block, function)
         block->region = first_needed(block->region, needed);
@@ -105,7 +106,7 @@ static void extend_regions(optimizer *self)
     IR_EACH_BLOCK(block, self->function) {
         if (block->last->opcode != IR_JUMP) continue;
         ir_block *next = block->successors[0];
-        if (next->region != block->region && entries[next->id] == 1 && !opt_may_throw(next))
+        if (entries[next->id] == 1 && opt_may_move_to_region(next, block->region))
             next->region = block->region;
     }
 }

@@ -29,7 +29,7 @@ static bool can_copy(const ir_block *block, uint32_t largest)
     const ir_block *target = block->successors[0];
     if (target == block || opt_block_size(target, largest) > largest || target->successor_count > 8)
         return false;
-    return target->region == block->region || !opt_may_throw(target);
+    return opt_may_move_to_region(target, block->region);
 }
 
 static void invert_loops(optimizer *self)

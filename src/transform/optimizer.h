@@ -62,6 +62,9 @@ BASE_INLINE ir_builder opt_builder_at(ir_function *function, ir_block *block, ir
 uint32_t opt_block_size(const ir_block *block, uint32_t limit);
 uint32_t opt_function_size(const ir_function *function);
 bool opt_may_throw(const ir_block *block);
+/* Whether the block's code could be in that region instead of its own. Any branch may poll, and a poll may
+ * throw, so code that cannot otherwise throw must still keep its finally blocks. */
+bool opt_may_move_to_region(const ir_block *block, const ir_region *region);
 bool opt_reads(const ir_instruction *instruction, const ir_value *variable);
 /* Whether it reads or assigns an IR_ADDRESSED variable. */
 bool opt_touches_frame(const ir_instruction *instruction);

@@ -9,13 +9,15 @@
  * Any other small loop is unrolled, so that several rounds share a poll.
  *
  * A call is no poll, since the callee may make none. A cycle through a handler needs none: throwing polls. */
+#include "compiler/regions.h"
 #include "transform/loop.h"
 
 #include <stdlib.h>
 
 enum {
     WORK_PER_RUN = 16384, /* In instructions: a few microseconds. */
-    SHORTEST_RUN = 16,    /* In rounds. */
+    TINY_LOOPS_PER_RUN = 32,
+    SHORTEST_RUN = 16, /* In rounds. */
     LARGEST_STEP = 1 << 16,
     MATH_ROUTINE_SIZE = 100,
     /* Beside a larger round a poll costs little, and less than runs do if the rounds are few. */
@@ -34,6 +36,7 @@ typedef struct counted_loop {
     int64_t step;
     int64_t run;   /* How far the counter may go between two polls: a power of two, above the step. */
     bool is_short; /* It needs no dividing. */
+    bool is_tiny;  /* Too brief to matter to the sampler. */
 } counted_loop;
 
 /* ---- Recognizing counted loops ---- */
@@ -160,14 +163,14 @@ static const ir_value *find_start(const counted_loop *self)
 }
 
 /* Whether the whole loop is no longer than a run. Both ends are far from where a counter wraps. */
-static bool is_short(const counted_loop *self)
+static bool is_short(const counted_loop *self, int64_t run)
 {
     const ir_value *start = find_start(self);
     if (!start || self->limit->kind != IR_INTEGER) return false;
     int64_t low = BASE_MIN(start->integer, self->limit->integer),
             high = BASE_MAX(start->integer, self->limit->integer);
     int64_t least = self->condition >= IR_BELOW ? (self->step < 0 ? -self->step : 0) : INT32_MIN / 2;
-    return low >= least && high <= INT32_MAX / 2 && high - low <= self->run;
+    return low >= least && high <= INT32_MAX / 2 && high - low <= run;
 }
 
 static bool has_many_rounds(const counted_loop *self)
@@ -194,7 +197,8 @@ static bool is_counted(opt_loops *loops, const opt_loop *loop, counted_loop *fou
         if (!read_test(loops, loop->nodes.items[i], found)) continue;
         found->run =
             INT64_C(1) << (63 - base_leading_zeros(WORK_PER_RUN / work * (uint64_t)llabs(found->step)));
-        found->is_short = is_short(found);
+        found->is_short = is_short(found, found->run);
+        found->is_tiny = is_short(found, found->run / TINY_LOOPS_PER_RUN);
         return found->is_short || usual_round(loop) <= LARGEST_DIVIDED || has_many_rounds(found);
     }
     return false;
@@ -244,9 +248,10 @@ static void divide(optimizer *self, const counted_loop *counted)
     branch->operands[0] = counted->counter;
     branch->operands[1] = stop;
     ir_block_set_successors(function, test, (ir_block *[]){body, builder.block}, 2);
+    /* After the last run too, or the sampler would charge that to whatever polls next. */
+    ir_emit_list(&builder, IR_POLL, NULL, NULL, 0);
     ir_emit_branch(&builder, counted->condition, counted->counter, counted->limit, between, exit);
     builder.block = between;
-    ir_emit_list(&builder, IR_POLL, NULL, NULL, 0);
     ir_emit_jump(&builder, run);
 }
 
@@ -357,6 +362,31 @@ static void exempt(ir_function *function, const counted_loop *counted, block_sta
     if (!counted->is_short) states[counted->test->id].bounded = counted->test->successors[0];
 }
 
+/* For the sampler's sake, as after the last run of a long one. */
+static void poll_after_short_loop(ir_function *function, const counted_loop *counted)
+{
+    ir_block *test = counted->test, **exit = &test->successors[!counted->stay];
+    ir_site site = test->last->site;
+    ir_builder builder = {function, ir_block_new(function, test->region, site), NULL, site};
+    builder.block->flags = test->flags & (*exit)->flags & IR_BLOCK_COLD;
+    ir_emit_list(&builder, IR_POLL, NULL, NULL, 0);
+    ir_emit_jump(&builder, *exit);
+    *exit = builder.block;
+}
+
+static void move_polls_into_try_blocks(ir_function *function)
+{
+    IR_EACH_BLOCK(block, function) {
+        ir_instruction *poll = block->last->previous;
+        if (block->last->opcode != IR_JUMP || !poll || poll->opcode != IR_POLL) continue;
+        ir_block *target = block->successors[0];
+        if (!ir_enters_cleanup(block->region, target->region)) continue;
+        ir_remove(block, poll);
+        ir_builder builder = opt_builder_at(function, target, target->first);
+        ir_emit_list(&builder, IR_POLL, NULL, NULL, 0);
+    }
+}
+
 static bool has_edge_back(const ir_function *function)
 {
     IR_EACH_BLOCK(block, function) {
@@ -384,8 +414,13 @@ void opt_add_polls(ir_function *function)
         if (rounds > 1) unroll(&self, loops.busy.items[i], rounds);
     }
 
+    for (uint32_t i = 0; i < loops.busy.count; i++)
+        if (counted[i].loop && counted[i].is_short && !counted[i].is_tiny)
+            poll_after_short_loop(function, &counted[i]);
+
     block_state *states = OPT_BY_BLOCK(&self, block_state);
     for (uint32_t i = 0; i < loops.busy.count; i++)
         if (counted[i].loop) exempt(function, &counted[i], states);
     break_cycles(&self, states);
+    move_polls_into_try_blocks(function);
 }

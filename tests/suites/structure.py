@@ -19,7 +19,7 @@ SUBJECTS = {
     "interpreter": "lower run fused",
     "interop": "conventions",
     "corelib": "runtime reflection emit threading hosting fast_paths",
-    "debug": "protocol values control server",
+    "debug": "protocol values control server profile",
     "update": "patch patch/plan patch/identity patch/state unload channel",
 }
 MOST_SUBJECTS = 30  # In one folder. A source and its header are one.

@@ -9,25 +9,27 @@ static class Cases
     }
     /*
     Cases::Using(v0 ref, v1 ref)
-    r0: cleanup -> b4
+    r0: cleanup -> b5
     b0:
         jump -> b1
     b1: in r0
         v2 = loadelement.i4 v0, 0 +24 *4 !null !range
-        branch v1 != null -> b3, b2
-    b2: weight 0.5
-        return v2
+        jump -> b2
+    b2:
+        branch v1 != null -> b4, b3
     b3: weight 0.5
+        return v2
+    b4: weight 0.5
         callvirtual [System.IDisposable::Dispose], v1
         return v2
-    b4: cold
+    b5: cold
         v3 = caught
         v4 = caughttarget
-        branch v1 != null -> b6, b5
-    b5: cold
-        resume v3, v4
+        branch v1 != null -> b7, b6
     b6: cold
+        resume v3, v4
+    b7: cold
         callvirtual [System.IDisposable::Dispose], v1
-        jump -> b5
+        jump -> b6
     */
 }

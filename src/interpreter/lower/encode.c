@@ -1,4 +1,5 @@
 /* Writing the code and its tables into one allocation. */
+#include "compiler/regions.h"
 #include "interpreter/lower/lower.h"
 #include "interpreter/run/machine.h"
 #include "vm/types/name.h"
@@ -72,15 +73,19 @@ static bool same_place(const interp_site *a, const interp_site *b)
            !a->is_call && !b->is_call;
 }
 
-/* A branch that goes back may poll. */
-static bool goes_back(const interp_lowering *lowering, const interp_item *item)
+/* A branch that goes back may poll. Gives the region in which that throws. */
+static bool goes_back(const interp_lowering *lowering, const interp_item *item, const ir_region **region)
 {
     const interp_operand *operands = &lowering->operands.items[item->first_operand];
-    for (uint32_t i = 0; i < item->operand_count; i++)
-        if (operands[i].kind == INTERP_OPERAND_TARGET &&
-            block_position(lowering, operands[i].id) < item->position)
-            return true;
-    return false;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < item->operand_count; i++) {
+        if (operands[i].kind != INTERP_OPERAND_TARGET ||
+            block_position(lowering, operands[i].id) >= item->position)
+            continue;
+        const ir_region *target = lowering->function->blocks.items[operands[i].id]->region;
+        *region = !count++ && ir_enters_cleanup(item->region, target) ? target : item->region;
+    }
+    return count;
 }
 
 static void find_sites(encoder *e)
@@ -91,10 +96,11 @@ static void find_sites(encoder *e)
         /* A step that could throw, but has no reason to here, needs no site. */
         bool throws = traits & INTERP_THROWS &&
                       (traits & INTERP_CLOBBERS || ir_effects(item->origin) & IR_THROWS || !e->sites.count);
-        if (!throws && !goes_back(e->lowering, item)) continue;
+        const ir_region *region = item->region;
+        if (!throws && !goes_back(e->lowering, item, &region)) continue;
         interp_site site = {item->position, item->origin->site.il_offset & INT32_MAX,
                             (traits & INTERP_CALLS) != 0, inlined_index(e, item->origin->site.frame),
-                            item->region ? (uint16_t)item->region->id : INTERP_NONE};
+                            region ? (uint16_t)region->id : INTERP_NONE};
         if (!e->sites.count || !same_place(&site, &BASE_LAST(e->sites)))
             BASE_PUSH(e->lowering->arena, e->sites, site);
     }

@@ -2,6 +2,7 @@
 #include "vm/exceptions/exception.h"
 
 #include "vm/debugger.h"
+#include "vm/exceptions/abort.h"
 #include "vm/known.h"
 #include "vm/objects/invoke.h"
 #include "vm/objects/object.h"
@@ -101,11 +102,18 @@ static void announce(obj_object *exception)
     const vm_debugger *debugger = vm_debugger_get();
     if (BASE_UNLIKELY(debugger)) debugger->thrown(exception);
     obj_object *handlers = first_chance_handlers();
-    if (BASE_LIKELY(!handlers)) return;
+    if (BASE_LIKELY(!handlers) || vm_abort_current() >= VM_ABORT_PAST_APP) return;
     vm_method *constructor = vm_corelib_method(&create);
     obj_object *event = constructor ? vm_construct(constructor, &(vm_slot){.object = exception}, 1) : NULL;
     if (event) vm_invoke_delegate(handlers, (vm_slot[]){{.object = NULL}, {.object = event}}, 2, NULL);
     vm_exception_take();
+}
+
+static bool may_catch(const vm_frame *frame)
+{
+    vm_abort_force force = vm_abort_current();
+    return BASE_LIKELY(force < VM_ABORT_PAST_APP) || !frame->method ||
+           (force == VM_ABORT_PAST_APP && frame->method->module->assembly->is_framework);
 }
 
 void vm_exception_search(vm_thread *thread)
@@ -137,7 +145,7 @@ void vm_exception_search(vm_thread *thread)
             if (is_first && from != ORIGIN_RESUMED && !overflow) announce(exception);
             is_first = false;
         }
-        target = frame.activation->kind->find_handler(&frame, exception);
+        if (may_catch(&frame)) target = frame.activation->kind->find_handler(&frame, exception);
     }
     vm_thread_close_reserve(thread);
     BASE_ASSERT(target);

@@ -1,5 +1,6 @@
 /* Makes the exceptions that the runtime itself throws. */
 #include "base/memory.h"
+#include "vm/exceptions/abort.h"
 #include "vm/exceptions/exception.h"
 #include "vm/known.h"
 #include "vm/objects/invoke.h"
@@ -77,6 +78,14 @@ bool vm_throw_fault_saying(vm_fault fault, const char *message)
 {
     obj_string *string = obj_string_from_utf8(message);
     return string && throw_fault(&faults[fault], string);
+}
+
+void vm_abort_throw(vm_abort_force force)
+{
+    static fault_description aborted = {VM_CORELIB_CLASS("System.Threading.ThreadAbortException"), 0x80131530,
+                                        "The host's watchdog has aborted this call.", NULL};
+    vm_thread_current()->abort_force = (uint8_t)force;
+    throw_fault(&aborted, NULL);
 }
 
 bool vm_exception_reserve(void)

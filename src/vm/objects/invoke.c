@@ -1,6 +1,7 @@
 #include "vm/objects/invoke.h"
 
 #include "vm/debugger.h"
+#include "vm/exceptions/abort.h"
 #include "vm/exceptions/exception.h"
 #include "vm/hooks.h"
 #include "vm/known.h"
@@ -19,7 +20,7 @@ typedef struct barrier {
 static void report_unhandled(barrier *self, obj_object *exception)
 {
     static vm_corelib_name raise_event = VM_CORELIB_METHOD("System.AppContext", "OnUnhandledException", 1);
-    if (exception == self->reported) return;
+    if (exception == self->reported || vm_abort_current()) return;
     vm_method *method = self->reported ? NULL : vm_corelib_method(&raise_event);
     self->reported = exception;
     if (method) vm_invoke(method, &(vm_slot){.object = exception}, 1, NULL);
@@ -53,6 +54,7 @@ static const vm_activation_kind barrier_kind = {.next_frame = barrier_next_frame
 static BASE_NOINLINE bool end_unhandled(barrier *self)
 {
     vm_thread *thread = vm_thread_current();
+    if (vm_abort_current()) return false;
     obj_object *exception = vm_exception_take();
     vm_thread_open_reserve(thread);
     report_unhandled(self, exception);

@@ -22,6 +22,7 @@ static uint32_t take_id(void)
 
 vm_identity *vm_identity_new(void)
 {
+    static uint64_t last_serial;
     vm_identity *identity = base_allocate(sizeof *identity);
     if (!identity) return NULL;
     identity->id = take_id();
@@ -29,6 +30,7 @@ vm_identity *vm_identity_new(void)
         base_free(identity);
         return NULL;
     }
+    identity->serial = BASE_FETCH_ADD(&last_serial, 1);
     identity->holders = 1;
     identity->stopped.kind = VM_WAITABLE_MANUAL_EVENT;
     base_condition_init(&identity->waiter.wake);

@@ -25,7 +25,9 @@ typedef struct vm_identity {
     uint32_t holders;
     vm_thread_phase phase;
     bool is_background;
-    gc_handle *object; /* Weak: the Thread that will start it, if there is one. */
+    gc_handle *object;       /* Weak: the Thread that will start it, if there is one. */
+    base_thread_clock clock; /* Of the thread that runs it, or 0 while none does. */
+    uint64_t serial;         /* Unlike the id, never used again. */
     vm_waiter waiter;
     vm_waitable stopped;
 } vm_identity;

@@ -19,8 +19,8 @@ typedef enum vm_poll_reason {
 } vm_poll_reason;
 
 /* Runs on the polling thread, which holds no lock of the runtime's and can walk its stack. It may block, run
- * managed code, and throw by leaving an exception pending. The optimizer does not expect a loop to throw, so
- * it may have dropped a handler around one in which nothing else can. */
+ * managed code, and throw by leaving an exception pending. The optimizer keeps every finally block for
+ * that, but may have dropped a catch around a loop in which nothing else can throw. */
 typedef void vm_poll_hook(vm_thread *thread);
 
 /* Before the first request for that reason. The collector's needs none. */

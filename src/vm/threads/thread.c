@@ -248,6 +248,8 @@ bool vm_thread_run_on_spare_stack(vm_thread *thread, void (*function)(void *argu
 
 static void make_current(vm_thread *thread)
 {
+    if (vm_this_thread) BASE_STORE_RELAXED(&vm_this_thread->identity->clock, 0);
+    if (thread) BASE_STORE_RELAXED(&thread->identity->clock, base_thread_own_clock());
     vm_this_thread = thread;
     gc_this_thread = thread ? &thread->gc : NULL;
 }
@@ -274,8 +276,8 @@ static vm_thread *new_thread(vm_identity *identity, size_t stack_size, bool is_f
         return NULL;
     }
     vm_identity_hold(identity);
-    self->thread.identity = identity;
     self->thread.id = self->thread.gc.id = identity->id;
+    BASE_STORE_RELEASE(&self->thread.identity, identity); /* A sampler can see the thread already. */
     return &self->thread;
 }
 

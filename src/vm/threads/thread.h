@@ -41,6 +41,7 @@ struct vm_thread {
     obj_object *exception_for_host; /* What graft_exception_take will return. */
 
     uint32_t id;                  /* ManagedThreadId. */
+    uint8_t abort_force;          /* See vm/exceptions/abort.h. */
     struct vm_identity *identity; /* See vm/threads/identity.h. */
     obj_object *object;           /* Its Thread, once asked for. */
     /* Set on the background compiler's thread. What would have to run managed code fails instead. */

@@ -1,5 +1,6 @@
 #include "vm/types/initializer.h"
 
+#include "vm/exceptions/abort.h"
 #include "vm/exceptions/exception.h"
 #include "vm/objects/invoke.h"
 #include "vm/objects/object.h"
@@ -80,13 +81,14 @@ static outcome claim_or_wait(claim *mine)
     return OUTCOME_CLAIMED;
 }
 
-/* Turns the pending exception into the one that the class will throw from now on. A stack overflow says
- * nothing about the class, so that stays pending, and the constructor is tried again at the next use. */
+/* Turns the pending exception into the one that the class will throw from now on. A stack overflow or an
+ * abort says nothing about the class, so that stays pending, and the constructor is tried again at the next
+ * use. */
 static obj_object *make_failure(vm_class *class)
 {
     static vm_corelib_name create =
         VM_CORELIB_OVERLOAD("System.TypeInitializationException", ".ctor", 2, "String");
-    if (vm_exception_is_stack_overflow(vm_thread_current()->exception)) return NULL;
+    if (vm_exception_is_stack_overflow(vm_thread_current()->exception) || vm_abort_current()) return NULL;
     obj_object *inner = vm_exception_take();
     base_text text = {0};
     base_text_printf(&text, "%s%s%s", class->name_space, *class->name_space ? "." : "", class->name);

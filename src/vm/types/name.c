@@ -140,6 +140,13 @@ void vm_method_print(base_text *text, const vm_method *method)
     print_arguments(&self, method->arguments);
 }
 
+void vm_definition_print(base_text *text, const meta_image *image, meta_token method)
+{
+    printer self = printer_for(text, VM_SPELL_IN_FULL);
+    print_definition(&self, image, meta_owner(image, method), 0);
+    base_text_printf(text, "::%s", meta_current_name(image, method));
+}
+
 void vm_assembly_name_print(base_text *text, const vm_assembly_name *name)
 {
     for (const char *character = name->name; *character; character++) {

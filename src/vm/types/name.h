@@ -21,6 +21,8 @@ void vm_parameters_spell(base_text *text, const vm_signature *signature, vm_spel
 
 void vm_class_print(base_text *text, const vm_class *class);
 void vm_method_print(base_text *text, const vm_method *method);
+/* The same for a MethodDef row that may not be loaded, and so without generic arguments. */
+void vm_definition_print(base_text *text, const meta_image *image, meta_token method);
 /* As AssemblyName.FullName: "Game, Version=1.0.0.0, Culture=neutral, PublicKeyToken=null". */
 void vm_assembly_name_print(base_text *text, const vm_assembly_name *name);
 

@@ -62,6 +62,20 @@ void base_thread_run_in_background(void)
     pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
 }
 
+base_thread_clock base_thread_own_clock(void)
+{
+    clockid_t clock = CLOCK_MONOTONIC;
+    pthread_getcpuclockid(pthread_self(), &clock);
+    return (base_thread_clock)clock;
+}
+
+uint64_t base_thread_clock_read(base_thread_clock clock)
+{
+    struct timespec time = {0};
+    clock_gettime((clockid_t)clock, &time);
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
 uint64_t base_thread_id(void)
 {
     return (uint64_t)gettid();
