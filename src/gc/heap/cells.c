@@ -24,20 +24,33 @@ typedef struct cell_list {
     size_t count;
 } cell_list;
 
-/* Makes `count` objects of `parts` cells each. */
-BASE_INLINE void fill_gap(cell_list *list, char *start, size_t size, uint8_t *colours, uint8_t young,
-                          size_t count, size_t parts)
+/* The cells are free, so a sweep that shares the span writes none of these bytes. */
+static void paint(uint8_t *colours, size_t count, uint8_t colour)
 {
+    uint8_t *end = colours + count;
+    for (; colours < end && (uintptr_t)colours % 8; colours++)
+        BASE_STORE_RELAXED(colours, colour);
+    for (; colours + 8 <= end; colours += 8)
+        BASE_STORE_RELAXED((uint64_t *)colours, colour * GC_EVERY_BYTE);
+    for (; colours < end; colours++)
+        BASE_STORE_RELAXED(colours, colour);
+}
+
+static void paint_in_parts(uint8_t *colours, size_t count, size_t parts, uint8_t colour)
+{
+    for (size_t cell = 0; cell < count * parts; cell++)
+        BASE_STORE_RELEASE(&colours[cell], cell % parts ? GC_CONTINUED : colour);
+}
+
+static void clear_and_link(cell_list *list, char *start, size_t size, size_t count)
+{
+    if (!count) return;
+    char *last = start + (count - 1) * size;
     memset(start, 0, count * size);
-    void **link = list->last_link;
-    for (size_t i = 0; i < count; i++, start += size, colours += parts) {
-        BASE_STORE_RELAXED(colours, young);
-        for (size_t part = 1; part < parts; part++)
-            BASE_STORE_RELEASE(&colours[part], GC_CONTINUED);
-        *link = start;
-        link = (void **)start;
-    }
-    list->last_link = link;
+    *list->last_link = start;
+    for (char *cell = start; cell < last; cell += size)
+        *(void **)cell = cell + size;
+    list->last_link = (void **)last;
     list->count += count;
 }
 
@@ -54,11 +67,12 @@ static void take_from_span(cell_list *list, gc_span *span, size_t size, uint8_t 
             continue;
         }
         size_t gap = end_of_gap(colours, cell, BASE_MIN(cells, cell + (most - list->count) * parts)) - cell;
+        size_t count = BASE_LIKELY(parts == 1) ? gap : gap / parts;
         if (BASE_LIKELY(parts == 1))
-            fill_gap(list, start + cell * cell_size, cell_size, colours + cell, young, gap, 1);
+            paint(colours + cell, count, young);
         else
-            fill_gap(list, start + cell * cell_size, cell_size * parts, colours + cell, young, gap / parts,
-                     parts);
+            paint_in_parts(colours + cell, count, parts, young);
+        clear_and_link(list, start + cell * cell_size, cell_size * parts, count);
         cell += gap;
     }
     span->cursor = (uint16_t)cell;

@@ -15,6 +15,7 @@
 
 enum {
     GC_WORD = sizeof(void *),
+    GC_CACHE_LINE = 64,
     GC_BLOCK_SHIFT = 14,
     GC_BLOCK_SIZE = 1 << GC_BLOCK_SHIFT,
     GC_SMALLEST_CELL = 32,
@@ -36,6 +37,9 @@ typedef enum gc_colour {
     GC_YOUNG = GC_YOUNG_A | GC_YOUNG_B,
     GC_OLD = GC_OLD_A | GC_OLD_B,
 } gc_colour;
+
+/* Times a colour, it gives a word of them. */
+#define GC_EVERY_BYTE (UINT64_MAX / 0xFF)
 
 /* A block's descriptor; 0 if it is free. */
 typedef uint32_t gc_block;

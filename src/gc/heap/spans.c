@@ -18,8 +18,6 @@ enum {
     WORK_PER_SPAN = 32,
 };
 
-#define EVERY_BYTE (UINT64_MAX / 0xFF)
-
 static base_mutex lock = BASE_MUTEX_INIT;
 static gc_span *young_spans[GC_YOUNG + 1]; /* By colour. */
 
@@ -191,11 +189,11 @@ static size_t cell_size_in(const gc_span *span)
 /* These two return how many cells are old. This one is for a span that no thread allocates in. */
 static size_t sweep_by_words(const gc_span *span)
 {
-    uint64_t *words = (uint64_t *)gc_span_colours(span), doomed = sweep.condemned * EVERY_BYTE, sums = 0;
+    uint64_t *words = (uint64_t *)gc_span_colours(span), doomed = sweep.condemned * GC_EVERY_BYTE, sums = 0;
     for (size_t i = 0, count = (gc_span_size_class(span)->cells + 7U) / 8; i < count; i++) {
         uint64_t colours = BASE_LOAD_RELAXED(&words[i]) & ~doomed;
         BASE_STORE_RELAXED(&words[i], colours);
-        sums += (colours / GC_OLD_A | colours / GC_OLD_B) & EVERY_BYTE;
+        sums += (colours / GC_OLD_A | colours / GC_OLD_B) & GC_EVERY_BYTE;
     }
     const uint64_t every_pair = UINT64_MAX / 0xFFFF;
     return ((sums & every_pair * 0xFF) + (sums >> 8 & every_pair * 0xFF)) * every_pair >> 48;
@@ -289,6 +287,9 @@ size_t gc_sweep_some(void)
     base_mutex_unlock(&lock);
     if (!has_more) return 0;
 
+    for (size_t i = 0; i < claimed.count; i++)
+        for (size_t cell = 0; cell < gc_span_size_class(claimed.spans[i])->cells; cell += GC_CACHE_LINE)
+            BASE_PREFETCH(gc_span_colours(claimed.spans[i]) + cell);
     size_t work = 1;
     for (size_t i = 0; i < claimed.count; i++) {
         gc_span *span = claimed.spans[i];
