@@ -134,7 +134,7 @@ static gc_span *make_span(gc_run run, gc_kind kind, unsigned size_class, uint8_t
 static gc_span *find_lender(gc_kind kind, size_t size)
 {
     gc_span *best = NULL;
-    size_t least_waste = size / 2;
+    size_t least_waste = size / 2 + 1;
     for (unsigned number = GC_LARGE - 1; number; number--) {
         const shelf *lender = &shelves[kind][number];
         if (lender->sparse_count <= lender->demand) continue;
@@ -155,11 +155,11 @@ gc_span *gc_span_take(gc_kind kind, unsigned size_class, uint8_t young, bool may
     own->demand++;
     gc_span *span = own->partial ? own->partial : own->sparse;
     if (span) make_young(span, descriptor_of(span), young);
-    if (!span) span = make_span(gc_pages_take_warm(shape->blocks), kind, size_class, young);
     if (!span && may_borrow && (span = find_lender(kind, shape->size))) {
         span->is_mixed = true;
         make_young(span, descriptor_of(span), young);
     }
+    if (!span) span = make_span(gc_pages_take_warm(shape->blocks), kind, size_class, young);
     if (!span) span = make_span(gc_pages_take(shape->blocks), kind, size_class, young);
     base_mutex_unlock(&lock);
     return span;
