@@ -199,6 +199,11 @@ typedef struct graft_replacement {
 GRAFT_API graft_status graft_files_replace(const graft_replacement *replacements, size_t count,
                                            graft_error *error);
 
+/* Says that the next patch on this thread takes the whole app to another version of its files. It is then
+ * refused if several load contexts have one of its DLLs, and calls `on_switch` as soon as it is in, before
+ * any initializer or handler runs: that is the time to replace the files. NULL withdraws this. */
+GRAFT_API void graft_files_switch_with_patch(void (*on_switch)(void *user_data), void *user_data);
+
 /* ---- Assemblies ---- */
 
 /* Loads a DLL from memory. `symbols` is its portable PDB, for line numbers in traces, or NULL. Loading the

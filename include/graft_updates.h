@@ -72,7 +72,7 @@ GRAFT_API graft_status graft_updates_apply(graft_updates *updates, graft_runtime
                                            graft_report **report, graft_error *error);
 
 /* The running version's copy of a file, such as "levels/3.json": the update's, or else the shipped one, which
- * need not exist. */
+ * need not exist. The name may also be the shipped file's whole path, and must not leave its folder. */
 GRAFT_API char *graft_updates_path(graft_updates *updates, const char *name, graft_error *error);
 
 /* ---- The trial. These do nothing unless this process was launched on a version that is on trial ---- */
@@ -96,7 +96,7 @@ typedef struct graft_updates_status {
     uint64_t running;     /* The version whose code runs now. */
     uint64_t launched;    /* It differs from that after graft_updates_apply. */
     uint64_t next;        /* What the next launch would run. */
-    uint64_t newest;      /* The highest that was ever installed, even if it has been rolled back. */
+    uint64_t newest;      /* The highest ever installed, unless its files were damaged: fetch a higher one. */
     uint64_t rolled_back; /* The last version that was, or 0. */
     bool is_on_trial;     /* Of the launched version. */
     char build[33];       /* Names the shipped build, in hexadecimal, as `graft pack` prints it. */

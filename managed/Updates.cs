@@ -31,7 +31,10 @@ public static class Updates
     /// <summary>The version that the next launch would run.</summary>
     public static long NextVersion => Status.Read(channel).Next;
 
-    /// <summary>The highest version that was ever installed, even if it has been rolled back.</summary>
+    /// <summary>
+    /// The highest version that was ever installed, even if it failed its trial: fetch only a higher one. One whose files
+    /// were damaged does not count, since it can be installed again.
+    /// </summary>
     public static long NewestVersion => Status.Read(channel).Newest;
 
     /// <summary>Whether <see cref="LaunchedVersion"/> has yet to be confirmed.</summary>
@@ -68,17 +71,16 @@ public static class Updates
         var error = new Error();
         if (Native.BeginTransition(channel, error.Bytes) != 0)
             return error.IsRefusal ? PatchReport.Refusing(error.Message) : throw error.ToException();
-        PatchReport? report = null;
         try
         {
             var patches = new List<Patch>();
             for (IntPtr patch; (patch = Native.GetPatch(channel, patches.Count)) != IntPtr.Zero;)
                 patches.Add(new Patch(ReadBytes(patch)!, ReadBytes(patch + 2 * IntPtr.Size)));
-            return report = HotUpdate.TryApply(patches.ToArray());
+            return HotUpdate.TryApply(patches.ToArray());
         }
         finally
         {
-            Native.EndTransition(channel, report is { IsApplied: true } ? 1 : 0);
+            Native.EndTransition(channel);
         }
     }
 
@@ -103,7 +105,7 @@ public static class Updates
     }
 
     /// <summary>The running version's copy of a file, such as "levels/3.json": the update's, or else the shipped one.</summary>
-    /// <exception cref="ArgumentException">No update could have a file of that name.</exception>
+    /// <exception cref="ArgumentException">The name leaves the app's folder, or no version could have such a file.</exception>
     public static string GetPath(string name)
     {
         if (name == null)
@@ -235,7 +237,7 @@ public static class Updates
         public static extern IntPtr GetPatch(IntPtr updates, int index);
 
         [DllImport(Host, EntryPoint = Prefix + nameof(EndTransition))]
-        public static extern void EndTransition(IntPtr updates, int isApplied);
+        public static extern void EndTransition(IntPtr updates);
     }
 }
 

@@ -8,12 +8,20 @@
 
 /* The report of the patch that this thread is applying, for the handlers that it calls. */
 static BASE_THREAD_LOCAL update_report *current_report;
+static BASE_THREAD_LOCAL update_switch next_switch;
+
+void graft_files_switch_with_patch(void (*on_switch)(void *user_data), void *user_data)
+{
+    next_switch = (update_switch){on_switch, user_data};
+}
 
 static bool apply(const update_input *inputs, size_t count, update_report *report, base_error *error)
 {
     update_report *outer = current_report; /* A handler may apply another patch. */
     current_report = report;
-    bool is_applied = update_apply(inputs, count, report, error);
+    update_switch whole = next_switch;
+    next_switch = (update_switch){0};
+    bool is_applied = update_apply(inputs, count, whole, report, error);
     update_report_finish(report);
     const graft_options *options = &api_runtime.options;
     if (is_applied && options->on_patch && BASE_LOAD_ACQUIRE(&api_runtime.is_running))

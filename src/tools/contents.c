@@ -71,7 +71,10 @@ static bool has_assembly(const finder *self, const char *assembly)
 {
     for (uint32_t i = 0; i < self->contents->files.count; i++) {
         const char *other = self->contents->files.items[i].assembly;
-        if (other && strcasecmp(other, assembly) == 0) return true;
+        const char *name = self->contents->files.items[i].name;
+        /* A plug-in's private copy does not stand for the app's. */
+        bool is_apps = !strchr(name, '/') || base_after_prefix(name, "runtimes/");
+        if (other && is_apps && strcasecmp(other, assembly) == 0) return true;
     }
     return false;
 }
@@ -294,6 +297,38 @@ static void warn_of_libraries(finder *self, const char *folder)
     }
 }
 
+/* Unless it is the launcher, a PDB or one of Graft's own, the new build would run with the old file. */
+static bool is_left_stale(const finder *self, const char *source, const char *name)
+{
+    const char *file = base_path_name(name);
+    if (channel_name_ends_with(name, ".pdb") || base_after_prefix(name, "graft-") ||
+        is_runtimes_own(self, stem_of(self, file)) || find_file(self, name) ||
+        is_shipped_as(self, source, name))
+        return false;
+    base_mapping built = {0};
+    bool is_program = base_file_map(source, &built, NULL) && is_machine_code(built);
+    base_file_unmap(&built);
+    return !is_program || tools_is_assembly(source);
+}
+
+/* A link that leads back up ends at the limit on a name's length. */
+static void warn_of_unnamed(finder *self, const char *folder)
+{
+    name_list names = names_in(self, join(self, self->build, folder));
+    for (uint32_t i = 0; i < names.count; i++) {
+        const char *name = TEXT(self, "%s%s", folder, names.items[i]);
+        const char *source = join(self, self->build, name),
+                   *shipped = join(self, self->contents->shipped, name);
+        if (*names.items[i] == '.' || strlen(name) > CHANNEL_MAX_NAME ||
+            base_paths_are_one_file(source, shipped))
+            continue;
+        if (base_directory_exists(source) && base_directory_exists(shipped))
+            warn_of_unnamed(self, TEXT(self, "%s/", name));
+        else if (base_file_exists(source) && base_file_exists(shipped) && is_left_stale(self, source, name))
+            tools_fail("warning: %s has changed, but is not named, so players get the shipped one", source);
+    }
+}
+
 static void warn_of_the_rest(finder *self, name_list built)
 {
     for (uint32_t i = 0; i < built.count; i++) {
@@ -304,6 +339,7 @@ static void warn_of_the_rest(finder *self, name_list built)
             tools_fail("warning: nothing refers to %s, so it is left out: name it if the app loads it",
                        source);
     }
+    warn_of_unnamed(self, "");
     warn_of_libraries(self, "");
     for (const char *const *platform = base_target_host()->platforms; *platform; platform++)
         warn_of_libraries(self, TEXT(self, "runtimes/%s/native/", *platform));

@@ -12,6 +12,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum {
+    LONGEST_KEY_FILE = 4096
+};
+
 typedef struct packer {
     const tools_pack_options *options;
     base_arena *arena;
@@ -196,6 +200,36 @@ static bool write_update(packer *self, base_error *error)
     return base_file_write(self->options->output, self->update.data, self->update.length, error);
 }
 
+static bool file_starts_with(const char *path, const char *start)
+{
+    base_mapping file = {0};
+    bool starts = base_file_map(path, &file, NULL) && file.size >= strlen(start) &&
+                  memcmp(file.bytes, start, strlen(start)) == 0;
+    base_file_unmap(&file);
+    return starts;
+}
+
+/* What the output's place holds that cannot be made again, or NULL. */
+static const char *find_precious(const packer *self)
+{
+    const char *output = self->options->output;
+    base_file_status status;
+    if (!base_file_exists(output) || !base_file_get_status(output, &status) || !status.size ||
+        file_starts_with(output, CHANNEL_MAGIC))
+        return NULL;
+    channel_key key;
+    if (status.size <= LONGEST_KEY_FILE &&
+        (tools_key_read(CHANNEL_SECRET_LABEL, output, &key, &(base_error){0}) ||
+         tools_key_read(CHANNEL_PUBLIC_LABEL, output, &key, &(base_error){0})))
+        return "a key";
+    char *file = base_path_resolve(output), *folder = base_path_resolve(self->folder.directory);
+    const char *rest = file && folder ? base_after_prefix(file, folder) : NULL;
+    bool has_shipped = rest && *rest == '/';
+    base_free(file);
+    base_free(folder);
+    return has_shipped ? "a file that shipped" : NULL;
+}
+
 static bool check_output(const packer *self, base_error *error)
 {
     const char *output = self->options->output;
@@ -207,6 +241,8 @@ static bool check_output(const packer *self, base_error *error)
         is_input |= base_paths_are_one_file(
             output, tools_bundle_path(&self->folder, self->folder.files.items[i].name));
     if (is_input) return tools_fail("-o would overwrite %s, which the update is made from", output);
+    const char *precious = find_precious(self);
+    if (precious) return tools_fail("-o would overwrite %s, which is %s", output, precious);
     return base_file_check_writable(output, error);
 }
 
@@ -269,11 +305,16 @@ static void print_concern(tools_diff_concern concern)
 static void describe_liveness(const packer *self)
 {
     bool is_refused = false, is_whole = true;
+    const channel_manifest manifest = {.files = self->files, .file_count = self->contents.files.count};
     for (uint32_t i = 0; i < self->contents.files.count; i++) {
         const channel_file *file = &self->files[i];
         const tools_content *content = &self->contents.files.items[i];
         if (file->kind != CHANNEL_FILE_KEPT && channel_name_needs_restart(file->name)) {
             print_concern((tools_diff_concern){file->name, "it takes a restart", true});
+            is_refused = true;
+        } else if (file->kind == CHANNEL_FILE_CHANGED && content->assembly &&
+                   channel_has_namesake(&manifest, file->name)) {
+            print_concern((tools_diff_concern){file->name, "another DLL has its name", true});
             is_refused = true;
         } else if (file->kind == CHANNEL_FILE_CHANGED && content->assembly) {
             tools_diff *diff = tools_diff_make(tools_bundle_path(&self->folder, file->name), content->source);

@@ -140,6 +140,33 @@ def test_live_patches_and_a_recall(work: Path) -> None:
     studio.expect(["edition", "status"], "second extra", "2 2 2 False")
 
 
+def test_a_live_update_leaves_no_old_plug_in(work: Path) -> None:
+    studio = Studio(work, "--no-aot")
+    words: list[Word] = [
+        studio.pack(2, "V2"),
+        "apply-plugin",
+        studio.pack(3, "V1"),
+        "apply",
+        "edition",
+        "status",
+    ]
+    lines = studio.launch(*words).stdout.splitlines()
+    assert lines[:3] == ["installed 2", "patched to 2 with new plug-in", "installed 3"], lines
+    assert "several load contexts" in lines[3] and lines[-2:] == ["second extra", "2 0 3 False"], lines
+
+
+def test_a_plug_ins_copy_is_not_taken_for_the_apps(work: Path) -> None:
+    studio = Studio(work, "--no-aot")
+    app = build(work / "second", plugin="V2")
+    for folder in studio.folder, app.parent:
+        (folder / "mods").mkdir()
+        shutil.copy(work / "first/Plugin.dll", folder / "mods")
+    packed = studio.try_to_pack(1, app, app.parent / "mods").require_success("pack").stdout
+    assert "changed Plugin.dll" in packed and "cannot go in live" in packed, packed
+    assert "another DLL has the name" in studio.launch(studio.update(1), "apply").stdout
+    studio.expect(["plugin"], "new plug-in")
+
+
 def test_trials(work: Path) -> None:
     studio = Studio(work, "--no-aot", "--trial", "86400")
     studio.install(studio.pack(1, "V2")).require_success("install")
@@ -227,6 +254,7 @@ def test_pack_refuses_what_must_not_ship(work: Path) -> None:
     studio = Studio(work, "--no-aot")
     app = build(work / "second", "V2")
     (work / "aux.txt").touch()
+    graft.run("keygen", "-o", work / "spare").require_success("keygen")
     library = native.compile_c(SCENARIOS / "app/platform.c", library=True)
     cases: list[tuple[list[Word], str]] = [
         ([work / "studio.key"], "secret key"),
@@ -235,6 +263,9 @@ def test_pack_refuses_what_must_not_ship(work: Path) -> None:
         ([work / "aux.txt"], "device on Windows"),
         ([work / "missing.json"], "missing.json"),
         (["-o", work / "studio.key"], "would overwrite"),
+        (["-o", work / "studio.pub"], "is a key"),
+        (["-o", work / "spare.key"], "is a key"),
+        (["-o", studio.folder / "levels/1.txt"], "a file that shipped"),
         (["--key", work / "studio.pub"], "public key"),
         (["--version", "0"], "from 1 to"),
         (["--against", work / "second/levels"], "has no Player.dll"),
@@ -250,6 +281,19 @@ def test_pack_refuses_what_must_not_ship(work: Path) -> None:
     (studio.folder / "levels/1.txt").write_text("level eno")
     expect_refusal(studio.install(studio.update(1)), "levels/1.txt")
     assert not studio.data.exists()
+
+
+def test_pack_warns_of_changed_files_that_are_not_named(work: Path) -> None:
+    studio = Studio(work, "--no-aot")
+    app = build(work / "second", "V2")
+    for folder, source in (studio.folder, work / "first"), (app.parent, app.parent):
+        (folder / "mods").mkdir()
+        shutil.copy(source / "Plugin.dll", folder / "mods")
+        (folder / "mods/prices.csv").write_text(source.name)
+        (folder / "mods/same.csv").write_text("same")
+    warnings = studio.try_to_pack(1, app).require_success("pack").stderr.splitlines()
+    assert len(warnings) == 2 and "mods/Plugin.dll has changed" in warnings[0], warnings
+    assert "mods/prices.csv has changed" in warnings[1], warnings
 
 
 def test_an_assembly_that_was_always_missing_stops_no_update(work: Path) -> None:

@@ -327,6 +327,30 @@ static void a_version_that_comes_too_late_waits(void)
     CHECK_EQUAL(play(0), 1);
 }
 
+static void check_path(graft_updates *updates, const char *name, const char *ending)
+{
+    char *path = graft_updates_path(updates, name, &error);
+    CHECK_CONTAINS(path ? path : error.message, ending);
+    graft_free(path);
+}
+
+static void any_spelling_finds_a_file(void)
+{
+    start_with_good(1);
+    graft_updates *updates = launch();
+    char *whole = base_path_absolute("shipped/levels/new/1.json");
+    const char *names[] = {"./levels/new/1.json", "levels//new/1.json", "levels/old/../new/1.json", whole};
+    for (size_t i = 0; i < BASE_COUNT(names); i++)
+        check_path(updates, names[i], "/1/files/levels/new/1.json");
+    base_free(whole);
+    check_path(updates, "../Game.dll", "leaves the folder");
+    check_path(updates, "/Game.dll", "leaves the folder");
+    check_path(updates, "why?.ogg", "control character");
+    REQUIRE(base_file_write("shipped/why?.ogg", "1", 1, NULL));
+    check_path(updates, "why?.ogg", "/shipped/why?.ogg");
+    graft_updates_close(updates, 0);
+}
+
 /* ---- Damage ---- */
 
 static void overwrite(const char *path, char first)
@@ -351,6 +375,7 @@ static void damaged_versions_do_not_run(void)
             overwrite(in_folder(names[i / 2]), '!');
         CHECK_EQUAL(play(0), 2);
         CHECK_CONTAINS(last.rollback_reason, names[i / 2]);
+        CHECK_EQUAL(last.newest, 2); /* So the game fetches it again. */
         CHECK(install(3) == GRAFT_OK && play(0) == 3);
     }
 
@@ -596,6 +621,7 @@ int main(void)
     a_version_outlives_its_successors_install();
     a_late_confirmation_revives_nothing();
     a_version_that_comes_too_late_waits();
+    any_spelling_finds_a_file();
     damaged_versions_do_not_run();
     a_new_build_drops_the_old_ones_updates();
     a_stuck_process_stops_no_launch();

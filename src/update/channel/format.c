@@ -1,6 +1,8 @@
 /* Reading an update. */
 #include "update/channel/format.h"
 
+#include "base/file.h"
+
 #include <sodium.h>
 #include <string.h>
 
@@ -183,6 +185,17 @@ bool channel_read_update(base_arena *arena, const channel_recipient *recipient, 
     return channel_digests_equal(&payload, &manifest->payload) ||
            base_fail(error, CHANNEL_REFUSED,
                      "its files are not those that were signed: it was damaged or altered");
+}
+
+bool channel_has_namesake(const channel_manifest *manifest, const char *name)
+{
+    for (uint32_t i = 0; i < manifest->file_count; i++) {
+        const char *other = manifest->files[i].name;
+        if (channel_compare_names(base_path_name(other), base_path_name(name)) == 0 &&
+            channel_compare_names(other, name) != 0)
+            return true;
+    }
+    return false;
 }
 
 const channel_file *channel_find_carried(const channel_manifest *manifest, const char *name)

@@ -86,6 +86,8 @@ bool channel_read_update(base_arena *arena, const channel_recipient *recipient, 
 
 /* NULL unless the update has its own copy of that file. */
 const channel_file *channel_find_carried(const channel_manifest *manifest, const char *name);
+/* A patch finds its assembly by name, so it might take a DLL of that name in another folder for its own. */
+bool channel_has_namesake(const channel_manifest *manifest, const char *name);
 
 /* ---- Names ---- */
 

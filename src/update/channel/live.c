@@ -28,6 +28,10 @@ static bool add_patch(planner *self, const char *name, bool is_new, base_error *
     if (channel_name_needs_restart(name))
         return base_fail(error, CHANNEL_REFUSED, "%s has changed, which takes a restart", name);
     if (!channel_name_ends_with(name, ".dll")) return true;
+    const channel_manifest *to = &self->transition->version->manifest;
+    if (!is_new && channel_has_namesake(to, name))
+        return base_fail(error, CHANNEL_REFUSED, "another DLL has the name of %s, which takes a restart",
+                         name);
     graft_patch *patch = &self->transition->patches[self->transition->count++];
     if (!(patch->bytes = read_from_new(self, name, &patch->size, error))) return false;
     self->changes_any |= !is_new;
@@ -35,7 +39,6 @@ static bool add_patch(planner *self, const char *name, bool is_new, base_error *
     char symbols[CHANNEL_MAX_NAME + 1];
     (void)snprintf(symbols, sizeof symbols, "%.*s.pdb", (int)(strlen(name) - strlen(".dll")), name);
     /* A shipped PDB does not fit an updated DLL. */
-    const channel_manifest *to = &self->transition->version->manifest;
     if (channel_find_carried(to, symbols) || !channel_find_carried(to, name))
         patch->symbols = read_from_new(self, symbols, &patch->symbols_size, NULL);
     return true;
@@ -47,6 +50,14 @@ static void drop_patches(channel_transition *transition)
         base_free((void *)transition->patches[transition->count - 1].bytes);
         base_free((void *)transition->patches[transition->count - 1].symbols);
     }
+}
+
+/* A DLL stays loaded after a later version has dropped it. */
+static bool was_ever_carried(const channel_version *version, const char *name)
+{
+    for (; version; version = version->earlier)
+        if (channel_find_carried(&version->manifest, name)) return true;
+    return false;
 }
 
 static bool plan(planner *self, base_error *error)
@@ -62,13 +73,15 @@ static bool plan(planner *self, base_error *error)
         if (file->kind == CHANNEL_FILE_KEPT ||
             (before && channel_digests_equal(&before->content, &file->content)))
             continue;
-        if (!add_patch(self, file->name, file->kind == CHANNEL_FILE_ADDED && !before, error)) return false;
+        bool is_new = file->kind == CHANNEL_FILE_ADDED && !was_ever_carried(self->from, file->name);
+        if (!add_patch(self, file->name, is_new, error)) return false;
     }
     /* What the running version had changed, and the new one has as it shipped. */
     for (uint32_t i = 0; i < from->file_count; i++) {
         const channel_file *file = &from->files[i];
-        if (file->kind == CHANNEL_FILE_CHANGED && !channel_find_carried(to, file->name) &&
-            !add_patch(self, file->name, false, error))
+        bool matters = file->kind == CHANNEL_FILE_CHANGED ||
+                       (file->kind == CHANNEL_FILE_ADDED && channel_name_needs_restart(file->name));
+        if (matters && !channel_find_carried(to, file->name) && !add_patch(self, file->name, false, error))
             return false;
     }
     /* New DLLs that no changed one needs are plug-ins, which the app loads when it wants them. */
@@ -89,40 +102,51 @@ static bool open_and_plan(graft_updates *updates, const channel_version *from, b
     return plan(&(planner){&updates->store, from, &updates->transition, false}, error);
 }
 
+/* The new code runs from here on, on every thread, so it must find its own files. */
+static void switch_version(void *context)
+{
+    graft_updates *updates = context;
+    channel_transition *transition = &updates->transition;
+    /* The patch cannot be taken back. Without memory for this, only DLLs that are loaded again are old. */
+    channel_replace_files(&updates->store, transition->version, NULL);
+    base_mutex_lock(&updates->mutex);
+    transition->version->earlier = updates->running;
+    updates->running = transition->version;
+    transition->version = NULL;
+    base_mutex_unlock(&updates->mutex);
+}
+
 graft_status channel_transition_begin(graft_updates *updates, graft_error *error)
 {
     base_mutex_lock(&updates->mutex);
     const channel_version *from = updates->running;
-    const char *obstacle = !updates->has_launched       ? "graft_updates_launch has not been called"
-                           : updates->transition.thread ? "An update is being applied already"
-                                                        : NULL;
-    if (!obstacle) updates->transition.thread = base_thread_id();
+    const char *obstacle = !updates->has_launched             ? "graft_updates_launch has not been called"
+                           : updates->transition.is_under_way ? "An update is being applied already"
+                                                              : NULL;
+    if (!obstacle) updates->transition.is_under_way = true;
     base_mutex_unlock(&updates->mutex);
 
     base_error cause;
-    if (obstacle)
+    if (obstacle) {
         base_fail(&cause, BASE_ERROR_INVALID_OPERATION, "%s", obstacle);
-    else if (open_and_plan(updates, from, &cause))
+    } else if (open_and_plan(updates, from, &cause)) {
+        graft_files_switch_with_patch(switch_version, updates);
         return GRAFT_OK;
-    else
-        channel_transition_end(updates, false);
+    } else {
+        channel_transition_end(updates);
+    }
     return channel_fail(error, "The update cannot go in live", &cause);
 }
 
-void channel_transition_end(graft_updates *updates, int is_applied)
+void channel_transition_end(graft_updates *updates)
 {
+    graft_files_switch_with_patch(NULL, NULL);
     channel_transition *transition = &updates->transition;
     drop_patches(transition);
     base_free(transition->patches);
-    /* The patch cannot be taken back. Without memory for this, only DLLs that are loaded again are old. */
-    if (is_applied) channel_replace_files(&updates->store, transition->version, NULL);
-    if (!is_applied) channel_version_free(transition->version);
+    channel_version_free(transition->version);
 
     base_mutex_lock(&updates->mutex);
-    if (is_applied) {
-        transition->version->earlier = updates->running;
-        updates->running = transition->version;
-    }
     *transition = (channel_transition){0};
     base_mutex_unlock(&updates->mutex);
 }
@@ -138,6 +162,6 @@ graft_status graft_updates_apply(graft_updates *updates, graft_runtime *runtime,
     status =
         report ? graft_patch_apply_with_report(runtime, transition->patches, transition->count, report, error)
                : graft_patch_apply(runtime, transition->patches, transition->count, NULL, error);
-    channel_transition_end(updates, status == GRAFT_OK);
+    channel_transition_end(updates);
     return status;
 }

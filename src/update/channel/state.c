@@ -7,6 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+uint64_t channel_state_newest_held(const channel_state *state)
+{
+    if (state->lost != state->newest) return state->newest;
+    return state->bad > channel_state_next(state) ? state->bad : channel_state_next(state);
+}
+
 bool channel_state_admits(const channel_state *state, uint64_t version, base_error *error)
 {
     if (version > state->newest || (version == state->lost && version > channel_state_next(state)))

@@ -23,6 +23,9 @@ BASE_INLINE uint64_t channel_state_next(const channel_state *state)
     return state->trial ? state->trial : state->good;
 }
 
+/* What a game compares with its server's latest: `newest`, unless that is lost and should be fetched again.
+ */
+uint64_t channel_state_newest_held(const channel_state *state);
 /* Refuses a version that may not be installed. */
 bool channel_state_admits(const channel_state *state, uint64_t version, base_error *error);
 void channel_state_install(channel_state *state, uint64_t version);

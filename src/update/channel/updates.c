@@ -260,13 +260,31 @@ char *channel_path_in(const channel_store *store, const channel_version *version
     return file ? base_path_join(version->files, file->name) : base_path_join(store->shipped, name);
 }
 
-/* The handlers that a patch calls already run the new version's code. */
-static const channel_version *running_for_caller(graft_updates *updates)
+typedef struct path_search {
+    graft_updates *updates;
+    const char *name;
+    char *found;
+} path_search;
+
+static bool find_path(base_arena *arena, void *context, base_error *error)
 {
-    BASE_ASSERT(base_mutex_is_held(&updates->mutex));
-    const channel_transition *transition = &updates->transition;
-    return transition->thread && transition->thread == base_thread_id() ? transition->version
-                                                                        : updates->running;
+    path_search *self = context;
+    const channel_store *store = &self->updates->store;
+    /* Another spelling of a name, such as "./a" or the whole path, must not give the shipped file. */
+    const char *folder = channel_join(arena, store->shipped, "");
+    const char *path = base_scratch_keep(arena, base_path_absolute(channel_join(arena, folder, self->name)));
+    const char *name = base_after_prefix(path, folder);
+    const char *fault = name                                ? channel_name_fault(name)
+                        : strcmp(path, store->shipped) == 0 ? "is that of no file"
+                                                            : "leaves the folder";
+    /* A file may have shipped under a name that no update can have. */
+    if (fault && !(name && base_path_is_taken(path)))
+        return base_fail(error, BASE_ERROR_ARGUMENT, "The name '%s' %s", self->name, fault);
+
+    base_mutex_lock(&self->updates->mutex);
+    self->found = channel_path_in(store, self->updates->running, name);
+    base_mutex_unlock(&self->updates->mutex);
+    return self->found || base_fail_out_of_memory(error);
 }
 
 char *graft_updates_path(graft_updates *updates, const char *name, graft_error *error)
@@ -276,18 +294,9 @@ char *graft_updates_path(graft_updates *updates, const char *name, graft_error *
         return NULL;
     }
     base_error cause;
-    /* Another spelling of a name would quietly give the shipped file. */
-    const char *fault = channel_name_fault(name);
-    base_mutex_lock(&updates->mutex);
-    char *path = fault ? NULL : channel_path_in(&updates->store, running_for_caller(updates), name);
-    base_mutex_unlock(&updates->mutex);
-    if (path) return path;
-    if (fault)
-        base_fail(&cause, BASE_ERROR_ARGUMENT, "The name '%s' %s", name, fault);
-    else
-        base_fail_out_of_memory(&cause);
-    channel_fail(error, NULL, &cause);
-    return NULL;
+    path_search search = {updates, name, NULL};
+    if (!base_with_scratch(find_path, &search, &cause)) channel_fail(error, NULL, &cause);
+    return search.found;
 }
 
 void graft_updates_get_status(graft_updates *updates, graft_updates_status *status, size_t size)
@@ -296,11 +305,11 @@ void graft_updates_get_status(graft_updates *updates, graft_updates_status *stat
     if (!status) return;
     if (updates) {
         base_mutex_lock(&updates->mutex);
-        const channel_version *running = running_for_caller(updates);
+        const channel_version *running = updates->running;
         whole.running = running ? running->manifest.version : 0;
         whole.launched = updates->launched;
         whole.next = channel_state_next(&updates->state);
-        whole.newest = updates->state.newest;
+        whole.newest = channel_state_newest_held(&updates->state);
         whole.rolled_back = updates->state.rolled_back;
         whole.is_on_trial = updates->is_on_trial;
         memcpy(whole.build, channel_build_print(updates->store.recipient.build).text, sizeof whole.build);

@@ -24,8 +24,8 @@ typedef struct channel_trial {
 
 /* A version on its way into the running app. */
 typedef struct channel_transition {
-    uint64_t thread; /* The one that is applying it, or 0. Only that one uses the rest. */
-    channel_version *version;
+    bool is_under_way;        /* Only the thread that set this uses the rest. */
+    channel_version *version; /* NULL once it runs. */
     graft_patch *patches;
     size_t count;
 } channel_transition;
@@ -65,6 +65,6 @@ void channel_trial_end(graft_updates *updates, int exit_status);
 /* If the first succeeds, the same thread gives the transition's patches to the patcher, and then calls the
  * second. */
 graft_status channel_transition_begin(graft_updates *updates, graft_error *error);
-void channel_transition_end(graft_updates *updates, int is_applied);
+void channel_transition_end(graft_updates *updates);
 
 #endif

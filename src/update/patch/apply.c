@@ -19,6 +19,7 @@
 typedef struct patch {
     update_part *parts;
     size_t count;
+    update_switch whole;
     update_report *report;
     base_error *error;
     tier_patch code;
@@ -41,17 +42,19 @@ static bool refuse_or_fail(patch *self)
 }
 
 /* The default context comes first, also if the assembly is only on its path so far. */
-static const char *find_target(update_part *part, const vm_assembly_name *name, base_error *error)
+static const char *find_target(const patch *self, update_part *part, const vm_assembly_name *name)
 {
+    bool is_whole = self->whole.on_switch != NULL;
     for (vm_context_walk walk = {0}; vm_context_next(&walk);) {
         vm_assembly *assembly = vm_context_find_assembly(walk.context, name);
         if (!assembly) continue;
+        if (part->assembly && is_whole) return "several load contexts have it, so it takes a restart";
         if (part->assembly) return "several load contexts have it, so the patch must say which is meant";
         part->assembly = assembly;
         gc_store(&part->owner, walk.owner);
-        if (walk.context == vm_context_default()) break;
+        if (walk.context == vm_context_default() && !is_whole) break;
     }
-    if (!part->assembly) part->assembly = update_bind(vm_context_default(), name->name, NULL, error);
+    if (!part->assembly) part->assembly = update_bind(vm_context_default(), name->name, NULL, self->error);
     return NULL;
 }
 
@@ -63,7 +66,7 @@ static const char *judge_target(patch *self, update_part *part)
         return "it is a reference assembly, which has no code";
     part->assembly = part->input->target;
     gc_store(&part->owner, part->assembly ? part->assembly->context->owner : NULL);
-    const char *reason = part->assembly ? NULL : find_target(part, &name, self->error);
+    const char *reason = part->assembly ? NULL : find_target(self, part, &name);
     if (reason || !part->assembly) return reason;
     if (strcasecmp(part->assembly->name, name.name) != 0)
         return "the assembly to be patched has another name";
@@ -349,6 +352,7 @@ static bool apply_alone(patch *self)
     bool is_applied = plan_all(self) && prepare_all(self) && commit(self);
     if (is_applied) vm_note_code_change();
     if (is_applied) forget_old_build(self);
+    if (is_applied && self->whole.on_switch) gc_run_outside(self->whole.on_switch, self->whole.user_data);
     if (is_applied) update_statics_settle(self->statics);
     update_statics_free(self->statics);
     for (size_t i = 0; i < self->count; i++) {
@@ -367,7 +371,8 @@ static bool apply_alone(patch *self)
     return is_applied;
 }
 
-bool update_apply(const update_input *inputs, size_t count, update_report *report, base_error *error)
+bool update_apply(const update_input *inputs, size_t count, update_switch whole, update_report *report,
+                  base_error *error)
 {
     /* Planning may load an assembly, and so run the app's handlers for that. */
     if (BASE_LOAD_RELAXED(&patching_thread) == vm_thread_current()) {
@@ -376,6 +381,7 @@ bool update_apply(const update_input *inputs, size_t count, update_report *repor
     }
     patch self = {.parts = gc_root_allocate(count * sizeof(update_part)),
                   .count = count,
+                  .whole = whole,
                   .report = report,
                   .error = error};
     if (!self.parts) return base_fail_out_of_memory(error);

@@ -32,10 +32,19 @@ public static class Player
         }
     }
 
-    static string Apply()
+    static string OnAnotherThread(Func<string> work)
+    {
+        string result = "";
+        var thread = new Thread(() => result = work());
+        thread.Start();
+        thread.Join();
+        return result;
+    }
+
+    static string Apply(Func<string> reload)
     {
         string seen = "";
-        EventHandler<PatchAppliedEventArgs> handler = (_, _) => seen = $"to {Updates.Version} with {Level()}";
+        EventHandler<PatchAppliedEventArgs> handler = (_, _) => seen = OnAnotherThread(() => $"to {Updates.Version} with {reload()}");
         HotUpdate.Applied += handler;
         PatchReport report = Updates.TryApply();
         HotUpdate.Applied -= handler;
@@ -62,7 +71,8 @@ public static class Player
             case "location": return (typeof(Player).Assembly.Location == Beside("Player.dll")).ToString();
             case "de" or "fr": return $"{typeof(Player).Assembly.GetSatelliteAssembly(new(word)).GetName().Version!.Major}";
             case "lines": return Line();
-            case "apply": return Apply();
+            case "apply": return Apply(Level);
+            case "apply-plugin": return Apply(PlugIn);
             case "confirm": return Updates.Confirm().ToString();
             case "suspend":
                 Updates.Suspend();
