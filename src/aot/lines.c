@@ -1,6 +1,9 @@
 /* The #line directives by which a debugger or profiler of C shows C# lines. They reach an object only with
  * its debug information. Otherwise they must not tell two files apart, or an edit to a comment would compile
- * them again. */
+ * them again.
+ *
+ * GCC copies the current file's name into its assembly code around each asm statement, and escapes nothing.
+ * So no name may have a quote, a backslash or a line end, and the C file's own folder is kept out of it. */
 #include "aot/writer.h"
 #include "vm/loader/symbols.h"
 
@@ -24,6 +27,10 @@ static const char *file_literal(method_lines *self, const meta_pdb *pdb, uint32_
 {
     base_text path = {0}, literal = {0};
     meta_pdb_document_path(pdb, document, &path);
+    for (char *at = path.data; at && *at; at++) {
+        if (*at == '\\') *at = '/';
+        if (*at == '"' || (uint8_t)*at < ' ') *at = '_';
+    }
     base_text_append_c_string(&literal, base_text_string(&path));
     base_text_free(&path);
     const char *copy = literal.failed ? NULL : base_arena_copy_string(self->arena, literal.data);
@@ -76,6 +83,11 @@ void aot_mark_line(aot_writer *self)
     base_text_printf(text, DIRECTIVE "%u%s%s\n", found->line, names_file ? " " : "",
                      names_file ? found->file : "");
     self->marked_file = found->file;
+}
+
+const char *aot_start_lines(aot_module *module, const char *name, const char *text)
+{
+    return base_arena_printf(&module->arena, DIRECTIVE "2 \"%s\"\n%s", name, text);
 }
 
 void aot_end_lines(aot_module *module, const char *code)

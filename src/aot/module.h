@@ -215,6 +215,8 @@ void aot_write_body(aot_module *module, aot_body *body, ir_function *function);
 
 /* ---- lines.c ---- */
 
+/* A file's text, after a directive that names it without its folder. */
+const char *aot_start_lines(aot_module *module, const char *name, const char *text);
 /* After a body's code, so that what follows is not taken for more of its source. */
 void aot_end_lines(aot_module *module, const char *code);
 /* Each passes over the #line directives of some C. */

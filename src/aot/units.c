@@ -65,8 +65,8 @@ static declared start_file(aot_module *module)
 
 static void end_file(aot_module *module, const char *suffix, aot_file_kind kind)
 {
-    aot_file file = {base_arena_printf(&module->arena, "%s_%s.c", module->name, suffix),
-                     aot_take_text(module, &module->arena), kind};
+    const char *name = base_arena_printf(&module->arena, "%s_%s.c", module->name, suffix);
+    aot_file file = {name, aot_start_lines(module, name, aot_take_text(module, &module->scratch)), kind};
     BASE_PUSH(&module->arena, module->files, file);
 }
 

@@ -132,6 +132,18 @@ def test_lines_reach_objects_only_with_debug_information(work: Path) -> None:
         assert lines == {comments + 3}, table.stdout
 
 
+def test_a_source_path_stays_text(work: Path) -> None:
+    source = work / "Odd.cs"
+    source.write_text(
+        '#line 1 "C:\\game\\x\\"\n'
+        "int n = args.Length + 27; while (n != 1) n = n % 2 == 0 ? n / 2 : 3 * n + 1; return n;"
+    )
+    program = dotnet.compile_cs(source)
+    for flags in "-O1", "-O1 -g":
+        module = graft.build_module(work, program, env={"CFLAGS": flags})
+        assert graft.run("run", "--aot", module, program).status == 1
+
+
 def test_the_watchdog_in_optimized_and_native_code(work: Path) -> None:
     assembly = dotnet.compile_cs(TESTS / "unit/profiling_test.cs", library=True)
     env = {"GRAFT_TEST_FRAMEWORK": str(dotnet.framework()), "GRAFT_TEST_ASSEMBLY": str(assembly)}
