@@ -211,15 +211,10 @@ static bool is_sound_in(update *self, graft_runtime *runtime)
     return is_sound;
 }
 
-graft_runtime *tools_check_update(const tools_bundle *folder, graft_options options, int count,
-                                  char *const *paths)
+bool tools_check_update(const tools_bundle *folder, graft_runtime *runtime, int count, char *const *paths)
 {
     update self = {.folder = *folder, .count = count, .paths = paths};
-    tools_app app;
-    bool is_sound = tools_app_prepare(&app, tools_bundle_path(folder, folder->app), options) &&
-                    load_update(&self, app.runtime) && load_shipped(&self, app.runtime) &&
-                    is_sound_in(&self, app.runtime);
-    return is_sound ? app.runtime : NULL;
+    return load_update(&self, runtime) && load_shipped(&self, runtime) && is_sound_in(&self, runtime);
 }
 
 /* The runtime is the folder's, so nothing else on this machine can stand in for an assembly that it lacks. */
@@ -229,8 +224,10 @@ static bool check_published(base_arena *arena, void *context, base_error *error)
     self->folder.arena = arena;
     graft_options options = GRAFT_OPTIONS_INIT;
     options.framework_directory = self->folder.directory;
+    tools_app app;
     return tools_bundle_read(&self->folder, error) &&
-           tools_check_update(&self->folder, options, self->count, self->paths);
+           tools_app_prepare(&app, tools_bundle_path(&self->folder, self->folder.app), options) &&
+           tools_check_update(&self->folder, app.runtime, self->count, self->paths);
 }
 
 bool tools_check_against(const char *directory, int count, char *const *paths)

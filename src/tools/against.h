@@ -5,8 +5,8 @@
 #include "graft.h"
 #include "tools/bundle.h"
 
-/* As tools_check_against. Gives the runtime that it made, with the update loaded, or NULL. */
-graft_runtime *tools_check_update(const tools_bundle *folder, graft_options options, int count,
-                                  char *const *paths);
+/* As tools_check_against, in a runtime that tools_app_prepare made for the folder's app. The update stays
+ * loaded. */
+bool tools_check_update(const tools_bundle *folder, graft_runtime *runtime, int count, char *const *paths);
 
 #endif

@@ -1,5 +1,6 @@
 /* graft pack: makes a signed update from a new build and the folder that shipped. */
 #include "tools/against.h"
+#include "tools/app.h"
 #include "tools/contents.h"
 #include "tools/keys.h"
 #include "tools/report.h"
@@ -26,6 +27,7 @@ typedef struct packer {
     tools_contents contents;
     channel_file *files; /* One for each of the contents. */
     graft_runtime *runtime;
+    graft_module *module; /* The one that shipped, or NULL. */
 
     channel_writer writer;
     base_text update;
@@ -138,6 +140,16 @@ static bool compare_files(packer *self, base_error *error)
            tools_fail("the changed files together are over the limit of %d MB", CHANNEL_MAX_TOTAL_SIZE >> 20);
 }
 
+/* Before any class of the update is loaded, since its layout follows the module's. */
+static void open_module(packer *self)
+{
+    const char *path =
+        self->folder.module ? tools_bundle_path(&self->folder, self->folder.module) : self->options->module;
+    graft_error error;
+    if (path && !(self->module = graft_module_open(self->runtime, path, &error)))
+        tools_fail("warning: what stays native is not known: %s", error.message);
+}
+
 /* The runtime starts as a player's would, under the update's settings and with the Graft.Runtime.dll that
  * shipped, which may lack what this tool's has. */
 static bool check(packer *self)
@@ -160,8 +172,11 @@ static bool check(packer *self)
     if (graft_files_replace(settings.items, settings.count, &error)) return tools_fail("%s", error.message);
     graft_options options = self->options->runtime;
     if (self->is_published) options.framework_directory = self->folder.directory;
-    self->runtime = tools_check_update(&self->folder, options, (int)assemblies.count, assemblies.items);
-    return self->runtime ||
+    tools_app app;
+    if (!tools_app_prepare(&app, tools_bundle_path(&self->folder, self->folder.app), options)) return false;
+    self->runtime = app.runtime;
+    open_module(self);
+    return tools_check_update(&self->folder, self->runtime, (int)assemblies.count, assemblies.items) ||
            tools_fail("the update would not work in %s, so none was made", self->folder.directory);
 }
 
@@ -267,16 +282,10 @@ static void describe_files(const packer *self)
 
 static void describe_native(const packer *self)
 {
-    const char *path =
-        self->folder.module ? tools_bundle_path(&self->folder, self->folder.module) : self->options->module;
-    graft_error error;
-    graft_module *module = path ? graft_module_open(self->runtime, path, &error) : NULL;
-    if (!path)
+    if (!self->folder.module && !self->options->module)
         tools_print(self->is_published ? "Nothing stays native: the app shipped with no native module.\n"
                                        : "To see what stays native, name the shipped module with --aot.\n");
-    else if (!module)
-        tools_fail("warning: what stays native is not known: %s", error.message);
-    if (!module) return;
+    if (!self->module) return;
 
     /* A method of a DLL that is kept may have inlined one that changed. */
     size_t all_compiled = 0, all_usable = 0;
@@ -289,7 +298,7 @@ static void describe_native(const packer *self)
         const char *simple_name = TEXT(self, "%.*s", (int)(base_path_extension(name) - name), name);
         graft_assembly *assembly = graft_assembly_find(self->runtime, simple_name, NULL);
         size_t compiled, usable;
-        if (!assembly || graft_module_survey(module, assembly, &compiled, &usable, NULL)) continue;
+        if (!assembly || graft_module_survey(self->module, assembly, &compiled, &usable, NULL)) continue;
         all_compiled += compiled;
         all_usable += usable;
     }
