@@ -81,6 +81,12 @@ void *module_resolve_for(const module_binding *binding, uint32_t symbol, base_er
  * name, the answer never changes. */
 bool module_keeps_shipped_layouts(const vm_assembly *assembly);
 
+/* ---- views.c ---- */
+
+/* Whether the image casts with Unsafe.As to a class of its own that it never constructs. Such a class is a
+ * view: it can only stand for another. Also true when out of memory. */
+bool module_has_views(const meta_image *image);
+
 /* ---- bind.c ---- */
 
 /* The method's binding, which may have become unusable, or NULL. Does not throw. */

@@ -4,6 +4,7 @@
  * that shipped. The offsets here are only advice, which the loader takes where it fits. Code is still bound
  * only if its facts hold, and for that an assembly that takes advice is the very same build to no module. */
 #include "metadata/lookup.h"
+#include "module/facts.h"
 #include "module/identity.h"
 #include "module/internal.h"
 
@@ -17,20 +18,16 @@ typedef enum choice {
 } choice;
 
 static base_mutex lock = BASE_MUTEX_INIT;
-static base_map choices; /* From an assembly. Once made, a choice stays. */
+static base_map choices;   /* From an assembly. Once made, a choice stays. */
+static choice for_updates; /* The one for all updated assemblies, made when the first is met. */
 
+/* Without the field's type, so that classes whose fields are alike are treated alike. */
 uint32_t module_field_key(const vm_field *field)
 {
     const vm_class *owner = field->owner;
-    const meta_image *image = owner->module->image;
-    meta_token outer = meta_enclosing_type(image, owner->token);
-    const char *const parts[] = {owner->module->assembly->name,
-                                 outer ? meta_name(image, outer) : owner->name_space, owner->name,
-                                 field->name};
-    uint64_t key = 0;
-    for (size_t i = 0; i < BASE_COUNT(parts); i++)
-        key = base_hash_combine(key, base_hash_string(parts[i]));
-    return (uint32_t)key;
+    uint64_t key = base_hash_combine(module_stable_name(owner->module, owner->token).low,
+                                     base_hash_string(owner->module->assembly->name));
+    return (uint32_t)base_hash_combine(key, base_hash_string(field->name));
 }
 
 int module_compare_offset_records(const void *first, const void *second)
@@ -40,7 +37,7 @@ int module_compare_offset_records(const void *first, const void *second)
 }
 
 /* A module of this very build is the one to serve it, and so comes before any of an earlier build. */
-static choice choose(const vm_assembly *assembly)
+static choice suiting_modules(const vm_assembly *assembly)
 {
     choice made = UNDECIDED;
     for (const native_module *module = module_added_list(); module; module = module->next) {
@@ -57,9 +54,32 @@ static choice choose(const vm_assembly *assembly)
     return made;
 }
 
+/* A view that shipped matches the offsets that did. A new one expects those that its own fields would get, in
+ * whichever assembly the class is that it stands for. */
+static bool has_new_views(const vm_context *context)
+{
+    for (const vm_assembly *assembly = BASE_LOAD_ACQUIRE(&context->assemblies); assembly;
+         assembly = BASE_LOAD_ACQUIRE(&assembly->next))
+        if (!assembly->is_framework && !assembly->is_dynamic && module_has_views(assembly->module->image) &&
+            suiting_modules(assembly) != LAID_OUT_AFRESH)
+            return true;
+    return false;
+}
+
+static choice choose(const vm_assembly *assembly)
+{
+    choice made = suiting_modules(assembly);
+    if (made != LAID_OUT_AS_SHIPPED) return made;
+    if (for_updates == UNDECIDED)
+        for_updates = has_new_views(assembly->context) ? LAID_OUT_AFRESH : LAID_OUT_AS_SHIPPED;
+    return for_updates;
+}
+
 bool module_keeps_shipped_layouts(const vm_assembly *assembly)
 {
-    if (assembly->is_framework || assembly->context->collectible || !module_added_list()) return false;
+    if (assembly->is_framework || assembly->is_dynamic || assembly->context->collectible ||
+        !module_added_list())
+        return false;
     base_mutex_lock(&lock);
     choice made = (choice)(uintptr_t)base_map_get(&choices, (uintptr_t)assembly);
     /* With no memory to note a choice, the one that is safe to revise is taken. */
@@ -73,7 +93,9 @@ bool module_keeps_shipped_layouts(const vm_assembly *assembly)
 /* All code that knows a class's layout depends on its ancestors' assemblies too. */
 static bool takes_advice(const vm_class *class, const vm_class *parent)
 {
-    if (class->context->collectible) return false;
+    bool is_in_file = !class->module->assembly->is_dynamic &&
+                      meta_range_has(meta_file_rows(class->module->image, META_TABLE_TYPEDEF), class->token);
+    if (class->context->collectible || !is_in_file) return false;
     bool takes = module_keeps_shipped_layouts(class->module->assembly);
     for (; parent && !takes; parent = parent->parent)
         takes = module_keeps_shipped_layouts(parent->module->assembly);

@@ -23,6 +23,46 @@ def test_methods_outlast_new_fields_and_interfaces(work: Path) -> None:
     assert {"Growing::Displaced", "Growing::Describe"} <= names, names
 
 
+def test_a_class_takes_no_other_class_s_offsets(work: Path) -> None:
+    shipped, update = scenario("modules/Namesakes"), scenario("modules/Namesakes", defines=["V2"])
+    options = ["--aot", graft.build_module(work, shipped, env=CHEAP)]
+    assert not names_in("Namesakes", interpreted_methods(work, update, options=options))
+
+
+def test_a_new_view_sees_an_updated_class_s_fields(work: Path) -> None:
+    """The class is in a package, and the app lays a class with the same fields over it."""
+
+    def build(added: str, cast: str) -> Path:
+        source = f"""public class Safe {{ {added} public int Secret = 42;
+            [System.Runtime.CompilerServices.MethodImpl(8)] public int Open() => Secret; }}"""
+        package = dotnet.compile_cs(cache.text_file("Safes.cs", source), library=True)
+        source = f"""using static System.Runtime.CompilerServices.Unsafe;
+            var safe = new Safe();
+            System.Console.WriteLine($"{{safe.Open()}} {{{cast}.Secret}}");
+            class View {{ public int Added = 0, Secret = 0; }}"""
+        return dotnet.compile_cs(cache.text_file("Burglar.cs", source), references=[package])
+
+    shipped = build("", "safe")
+    options = ["--aot", graft.build_module(work, shipped, shipped.with_name("Safes.dll"), env=CHEAP)]
+    for cast, is_view in (
+        ("As<View>(safe)", True),
+        ("As<Safe, View>(ref safe)", True),
+        ("As<View>(new View())", False),
+    ):
+        methods = interpreted_methods(work, build("public int Added = 1;", cast), options=options)
+        assert ("Safe::Open" in names_in("Safes", methods)) == is_view, cast
+
+
+def test_pack_counts_what_a_player_will_keep(work: Path) -> None:
+    shipped, update = builds()
+    module = graft.build_module(work, shipped, env=CHEAP)
+    graft.run("keygen", "-o", work / "studio").require_success("graft keygen")
+    options: list[process.Word] = ["--against", shipped.parent, "--aot", module, "--key", work / "studio.key"]
+    packed = graft.run("pack", update, *options, "--version", "2", "-o", work / "2.update")
+    native = json.loads(graft.run("diff", "--json", "--aot", module, shipped, update).stdout)["native"]
+    assert f"{native['usable']} of {native['compiled']} native methods" in packed.stdout, packed.describe()
+
+
 def test_a_module_of_the_update_itself_keeps_its_own_layout(work: Path) -> None:
     """Modules of two builds want different offsets, and the one that checks nothing must get its own."""
     shipped, update = builds()
