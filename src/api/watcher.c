@@ -24,6 +24,7 @@ enum {
 typedef struct watched {
     vm_assembly *assembly;
     gc_handle *owner; /* Weak; NULL unless the context is collectible. */
+    bool is_seen;     /* By the look that is under way. */
     base_file_status status;
     base_fingerprint running; /* Of the build that it last took. */
     /* While a patch is put together. */
@@ -47,21 +48,27 @@ static base_fingerprint build_of(const meta_image *image)
 
 /* ---- Polling ---- */
 
-static void forget_unloaded(graft_watcher *self)
+static void forget_unseen(graft_watcher *self)
 {
     for (uint32_t i = self->files.count; i-- > 0;) {
-        gc_handle *owner = self->files.items[i].owner;
-        if (!owner || !gc_handle_is_dead(owner)) continue;
-        gc_handle_free(owner);
-        self->files.items[i] = BASE_POP(self->files);
+        watched *file = &self->files.items[i];
+        if (file->is_seen) {
+            file->is_seen = false;
+        } else {
+            gc_handle_free(file->owner);
+            *file = BASE_POP(self->files);
+        }
     }
 }
 
 /* NULL when out of memory. */
 static watched *file_of(graft_watcher *self, vm_assembly *assembly, obj_object *owner)
 {
-    for (uint32_t i = 0; i < self->files.count; i++)
-        if (self->files.items[i].assembly == assembly) return &self->files.items[i];
+    for (uint32_t i = 0; i < self->files.count; i++) {
+        watched *file = &self->files.items[i];
+        /* One that was unloaded may have had the same address. */
+        if (file->assembly == assembly && !(file->owner && gc_handle_is_dead(file->owner))) return file;
+    }
     watched added = {assembly, owner ? gc_handle_new(GC_HANDLE_WEAK, owner) : NULL,
                      .running = build_of(assembly->module->image)};
     if ((!owner || added.owner) && BASE_PUSH(NULL, self->files, added)) return &BASE_LAST(self->files);
@@ -69,17 +76,31 @@ static watched *file_of(graft_watcher *self, vm_assembly *assembly, obj_object *
     return NULL;
 }
 
+/* An unloaded build lingers until a collection, or for good if it leaks. Were it to refuse the builds of its
+ * successor, no patch would go in. One with no successor may be in use: dropping a context unloads it too. */
+static bool is_superseded(const vm_assembly *old)
+{
+    if (!old->context->collectible || BASE_LOAD_RELAXED(&old->context->owner_root)) return false;
+    for (vm_context_walk walk = {0}; vm_context_next(&walk);) {
+        if (walk.context->serial <= old->context->serial) continue;
+        for (const vm_assembly *assembly = BASE_LOAD_ACQUIRE(&walk.context->assemblies); assembly;
+             assembly = BASE_LOAD_ACQUIRE(&assembly->next))
+            if (assembly->path && strcmp(assembly->path, old->path) == 0) return true;
+    }
+    return false;
+}
+
 /* Where an installed update runs, the shipped file is no newer build: taking it would undo the update. */
 static bool is_watched(const vm_assembly *assembly)
 {
-    return assembly->path && !assembly->is_framework && vm_replacement_for(assembly->path) == assembly->path;
+    return assembly->path && !assembly->is_framework &&
+           vm_replacement_for(assembly->path) == assembly->path && !is_superseded(assembly);
 }
 
 /* Says whether any file has changed since the last look. One that is new to the list has. */
 static BASE_NOINLINE bool look(graft_watcher *self)
 {
     bool has_changed = false;
-    forget_unloaded(self);
     for (vm_context_walk walk = {0}; vm_context_next(&walk);) {
         for (vm_assembly *assembly = BASE_LOAD_ACQUIRE(&walk.context->assemblies); assembly;
              assembly = BASE_LOAD_ACQUIRE(&assembly->next)) {
@@ -89,8 +110,10 @@ static BASE_NOINLINE bool look(graft_watcher *self)
             base_file_get_status(assembly->path, &status);
             has_changed |= status.size != file->status.size || status.modified != file->status.modified;
             file->status = status;
+            file->is_seen = true;
         }
     }
+    forget_unseen(self);
     return has_changed;
 }
 
@@ -100,9 +123,9 @@ static BASE_NOINLINE bool look(graft_watcher *self)
  * not whole. */
 static bool read_if_rebuilt(watched *file, base_error *error)
 {
-    if (!base_file_exists(file->assembly->path)) return true;
     obj_object *owner = file->owner ? gc_handle_get(file->owner) : NULL;
     if (file->owner && !(owner && (file->holder = gc_handle_new(GC_HANDLE_STRONG, owner)))) return true;
+    if (!base_file_exists(file->assembly->path)) return true;
     file->rebuilt = meta_open_file_copy(file->assembly->path, error);
     if (!file->rebuilt || !base_fingerprints_equal(build_of(file->rebuilt), file->running))
         return file->rebuilt && meta_validate(file->rebuilt, error);

@@ -550,16 +550,21 @@ static void lets_code_unload(void)
 
     CHECK(!graft_context_unload(context, &error) && !goes(context) && !is_alive(weak));
     CHECK_STRING(text_of(read_field(item_in(fields, "Title")->field, NULL).object), "captain");
-    graft_list_free(fields);
-    CHECK(goes(context));
-    graft_context_release(context);
 
-    /* The watcher has forgotten it, and goes on with the rest. */
+    /* It is still there, but the watcher leaves it for its successor, and goes on with the rest. */
+    graft_context *next = require(graft_context_create(runtime, "mod again", &error));
+    graft_assembly *successor = require(graft_context_load_file(next, "mod.dll", &error));
     build("GRAFT_TEST_ASSEMBLY", "mod.dll", 0);
     build("GRAFT_TEST_ASSEMBLY", WATCHED, 0);
     CHECK_EQUAL(await_watcher(&report), GRAFT_OK);
     graft_report_free(report);
     CHECK(!strstr(text_of_list(graft_assembly_types(assembly, &error)), "Trap"));
+    CHECK_CONTAINS(text_of_list(graft_assembly_types(mod, &error)), "Trap");
+    CHECK(!strstr(text_of_list(graft_assembly_types(successor, &error)), "Trap"));
+    graft_list_free(fields);
+    CHECK(!graft_context_unload(next, &error) && goes(context) && goes(next));
+    graft_context_release(next);
+    graft_context_release(context);
 
     CHECK_REFUSED(!graft_weak_new(NULL, &error), "graft_weak_new");
     CHECK_REFUSED(graft_weak_get(weak, NULL, &error), "graft_weak_get");
