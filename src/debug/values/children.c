@@ -37,9 +37,10 @@ static bool is_never_browsable(const meta_image *image, meta_token member)
 
 static meta_token find_property(const vm_class *type, const char *name)
 {
-    meta_range properties = meta_type_properties(type->module->image, type->token);
-    for (meta_token property = properties.first; property < properties.end; property++)
-        if (strcmp(meta_name(type->module->image, property), name) == 0) return property;
+    const meta_image *image = type->module->image;
+    meta_token property;
+    for (uint32_t i = 0; (property = meta_member_at(image, type->token, META_TABLE_PROPERTY, i)); i++)
+        if (strcmp(meta_name(image, property), name) == 0) return property;
     return 0;
 }
 
