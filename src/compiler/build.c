@@ -49,8 +49,8 @@ void ir_assume(ir_function *function, ir_assumption_kind kind, void *subject, vm
 {
     while (function->outer)
         function = function->outer;
-    /* Even unoptimized code calls a struct's overrides directly. */
-    if (function->records_assumptions || kind == IR_ASSUMES_DISPATCH)
+    /* Even unoptimized code calls a struct's overrides directly, and throws where it lacks access. */
+    if (function->records_assumptions || kind == IR_ASSUMES_DISPATCH || kind == IR_ASSUMES_DENIAL)
         BASE_PUSH(function->arena, function->assumptions, (ir_assumption){kind, false, subject, class});
 }
 

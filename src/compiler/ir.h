@@ -264,6 +264,7 @@ typedef enum ir_assumption_kind {
     IR_ASSUMES_BEHAVIOUR,   /* All of a struct's interfaces and overrides. Only in a portable function. */
     IR_ASSUMES_INITIALIZED, /* A class's static constructor has run. Never in a portable function. */
     IR_ASSUMES_VALUE,       /* A static readonly field's value. Never in a portable function. */
+    IR_ASSUMES_DENIAL,      /* A method lacks access to something. Never in a portable function. */
 } ir_assumption_kind;
 
 typedef struct ir_assumption {

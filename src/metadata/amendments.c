@@ -79,14 +79,6 @@ bool meta_is_emitted(const meta_image *image)
     return meta_is_amended(image) && image->amendments->is_emitted;
 }
 
-meta_members meta_declared_members(const meta_image *image, meta_token parent, meta_table table)
-{
-    if (meta_is_emitted(image))
-        return (meta_members){image, parent, table, 0, meta_member_count(image, parent, table)};
-    meta_range rows = meta_children(image, parent, table);
-    return (meta_members){image, parent, table, rows.first, meta_range_count(rows)};
-}
-
 uint32_t meta_member_count(const meta_image *image, meta_token type, meta_table table)
 {
     return meta_range_count(meta_children(image, type, table)) +
@@ -118,6 +110,12 @@ uint32_t meta_flags(const meta_image *image, meta_token definition)
         return meta_cell(image, definition, META_METHODDEF_FLAGS) |
                meta_cell(image, definition, META_METHODDEF_IMPL_FLAGS) << 16;
     }
+}
+
+bool meta_has_patched_flags(const meta_image *image, meta_token definition)
+{
+    uint64_t flags;
+    return find_fact(image, meta_fact_key(definition, META_FACT_FLAGS, 0), &flags);
 }
 
 uint32_t meta_withheld_flags(const meta_image *image, meta_token definition)

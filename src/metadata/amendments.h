@@ -40,7 +40,16 @@ typedef struct meta_members {
     uint32_t count;
 } meta_members;
 
-meta_members meta_declared_members(const meta_image *image, meta_token parent, meta_table table);
+/* Inline, so that the choice of table folds away: every search for a member by name starts here. */
+BASE_INLINE meta_members meta_declared_members(const meta_image *image, meta_token parent, meta_table table)
+{
+    if (meta_is_amended(image) && meta_is_emitted(image))
+        return (meta_members){image, parent, table, 0, meta_member_count(image, parent, table)};
+    meta_range rows = table == META_TABLE_METHODDEF ? meta_type_methods(image, parent)
+                      : table == META_TABLE_FIELD   ? meta_type_fields(image, parent)
+                                                    : meta_children(image, parent, table);
+    return (meta_members){image, parent, table, rows.first, meta_range_count(rows)};
+}
 
 BASE_INLINE meta_token meta_members_at(const meta_members *members, uint32_t index)
 {
@@ -51,6 +60,8 @@ BASE_INLINE meta_token meta_members_at(const meta_members *members, uint32_t ind
 
 /* The current flags of a TypeDef, Field or MethodDef. A method's implementation flags are the high half. */
 uint32_t meta_flags(const meta_image *image, meta_token definition);
+/* Whether a patch has ever changed them. */
+bool meta_has_patched_flags(const meta_image *image, meta_token definition);
 
 /* A patch adds no restriction to those, and takes no method out of its slot, so that old code and a rollback
  * still work. These are the bits in which the latest build's flags differ for that reason, for reflection. */

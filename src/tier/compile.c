@@ -110,14 +110,16 @@ static bool can_be_broken(const ir_assumption *assumption)
     if (assumption->kind == IR_ASSUMES_VALUE) return vm_static_is_patchable(assumption->subject);
     if (assumption->kind == IR_ASSUMES_BODY)
         return !((vm_method *)assumption->subject)->module->assembly->is_framework;
-    return false;
+    return assumption->kind == IR_ASSUMES_DENIAL;
 }
 
 static bool is_listed(const inventory *list, const ir_assumption *assumption)
 {
     for (uint32_t i = 0; i < list->assumptions.count; i++) {
         const ir_assumption *other = &list->assumptions.items[i];
-        if (other->subject == assumption->subject && other->class == assumption->class) return true;
+        if (other->kind == assumption->kind && other->subject == assumption->subject &&
+            other->class == assumption->class)
+            return true;
     }
     return false;
 }

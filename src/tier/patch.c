@@ -21,6 +21,7 @@ bool tier_patch_replaces(const tier_patch *patch, const vm_method *method)
 
 static bool breaks(const tier_patch *patch, const ir_assumption *assumption)
 {
+    if (assumption->kind == IR_ASSUMES_DENIAL) return true; /* Too rare to ask what the patch opens. */
     if (assumption->kind == IR_ASSUMES_BODY) return tier_patch_replaces(patch, assumption->subject);
     if (assumption->kind == IR_ASSUMES_VALUE)
         return base_map_get(&patch->new_values, (uintptr_t)assumption->subject) != NULL;

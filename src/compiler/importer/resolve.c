@@ -76,6 +76,7 @@ static void check_access(importer *self, vm_member member)
 {
     if (vm_check_access(self->method, member, self->error)) return;
     import_require(self, vm_is_access_error(self->error));
+    if (!self->function->portable) ir_assume(self->function, IR_ASSUMES_DENIAL, self->method, NULL);
     import_throw_error(self, self->error->kind, self->error->message);
 }
 

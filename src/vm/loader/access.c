@@ -2,6 +2,7 @@
 
 #include "manifest/manifest.h"
 #include "metadata/attribute.h"
+#include "metadata/draft.h"
 #include "metadata/manifest.h"
 #include "vm/loader/loader.h"
 
@@ -38,32 +39,50 @@ static bool spells_key(meta_blob digits, meta_blob key)
     return true;
 }
 
+static meta_blob unquoted(meta_blob text)
+{
+    bool is_quoted = text.size >= 2 && (text.bytes[0] == '"' || text.bytes[0] == '\'') &&
+                     text.bytes[text.size - 1] == text.bytes[0];
+    return is_quoted ? (meta_blob){text.bytes + 1, text.size - 2} : text;
+}
+
 /* The text is "Name", or "Name, PublicKey=0024...". */
 static bool names_assembly(meta_blob text, const vm_assembly *assembly)
 {
-    if (!is_word(take_part(&text, ','), assembly->name)) return false;
+    if (!is_word(unquoted(take_part(&text, ',')), assembly->name)) return false;
     while (text.size) {
         meta_blob value = take_part(&text, ',');
         if (!is_word(take_part(&value, '='), "publickey")) continue;
         meta_assembly_name name;
         meta_get_assembly_name(assembly->module->image, META_ASSEMBLY_TOKEN, &name);
-        value = take_part(&value, ',');
+        value = unquoted(take_part(&value, ','));
         return is_word(value, "null") || spells_key(value, name.public_key);
     }
     return true;
 }
 
-/* A dynamic assembly may gain one at any time, so a "no" is never remembered. */
-static bool has_attribute_for(const vm_assembly *assembly, manifest_names attribute, const vm_assembly *other)
+static bool is_named_in(const meta_image *image, meta_range rows, manifest_names attribute,
+                        const vm_assembly *other)
 {
-    const meta_image *image = assembly->module->image;
-    meta_range rows = meta_custom_attributes(image, META_ASSEMBLY_TOKEN);
     for (meta_token row = rows.first; row < rows.end; row++) {
-        if (!manifest_is_named(meta_name(image, meta_attribute_type(image, row)), attribute)) continue;
+        if (meta_cell(image, row, META_CUSTOMATTRIBUTE_PARENT) != META_ASSEMBLY_TOKEN ||
+            !manifest_is_named(meta_name(image, meta_attribute_type(image, row)), attribute))
+            continue;
         meta_cursor arguments = meta_attribute_arguments(image, row);
         if (names_assembly(meta_read_text(&arguments), other)) return true;
     }
     return false;
+}
+
+/* A dynamic assembly may gain one at any time, so a "no" is never remembered. One that a patch took away
+ * still counts, and still has its row. */
+static bool has_attribute_for(const vm_assembly *assembly, manifest_names attribute, const vm_assembly *other)
+{
+    const meta_image *image = assembly->module->image;
+    return is_named_in(image, meta_custom_attributes(image, META_ASSEMBLY_TOKEN), attribute, other) ||
+           (meta_is_patched(image) &&
+            meta_has_drafted_children(image, META_ASSEMBLY_TOKEN, META_TABLE_CUSTOMATTRIBUTE) &&
+            is_named_in(image, meta_table_rows(image, META_TABLE_CUSTOMATTRIBUTE), attribute, other));
 }
 
 static bool ignores_checks(const vm_assembly *user, const vm_assembly *home)
@@ -136,12 +155,15 @@ static bool is_admitted(asker *self, const vm_module *module, meta_token type, u
     }
 }
 
-/* A patch moves code between the types that the compiler generated, and keeps what the source has lost. */
-static bool may_use_member_of(asker *self, const vm_module *module, meta_token type, uint32_t access)
+/* A patch moves code between the types that the compiler generated, and keeps what the source has lost. What
+ * it hides must also go on working for the old code of other assemblies, which may be compiled at any time.
+ */
+static bool may_use_member_of(asker *self, const vm_module *module, meta_token type, meta_token member,
+                              uint32_t access)
 {
     const vm_module *own = self->class->module;
     if (access == META_ACCESS_PUBLIC || (module == own && meta_is_patched(own->image))) return true;
-    return is_admitted(self, module, type, access) ||
+    return meta_has_patched_flags(module->image, member) || is_admitted(self, module, type, access) ||
            (!self->failed && ignores_checks(own->assembly, module->assembly));
 }
 
@@ -164,8 +186,9 @@ static bool may_use_definition(asker *self, const vm_class *class)
     meta_token type = class->token;
     for (uint32_t depth = 0; type && depth <= BASE_MAX_NESTING_DEPTH; depth++) {
         uint32_t access = as_member[meta_flags(image, type) & META_TYPE_VISIBILITY_MASK];
-        type = meta_enclosing_type(image, type);
-        if (!may_use_member_of(self, class->module, type, access)) return false;
+        meta_token enclosing = meta_enclosing_type(image, type);
+        if (!may_use_member_of(self, class->module, enclosing, type, access)) return false;
+        type = enclosing;
     }
     return true;
 }
@@ -195,11 +218,11 @@ static bool may_use_class(asker *self, const vm_class *class)
            (class->kind != VM_CLASS_INSTANCE || may_use_all(self, class->arguments));
 }
 
-static bool may_use_member(asker *self, const vm_class *owner, uint32_t attributes)
+static bool may_use_member(asker *self, const vm_class *owner, meta_token member, uint32_t attributes)
 {
     return may_use_class(self, owner) &&
            (owner->kind > VM_CLASS_INSTANCE ||
-            may_use_member_of(self, owner->module, owner->token, attributes & META_ACCESS_MASK));
+            may_use_member_of(self, owner->module, owner->token, member, attributes & META_ACCESS_MASK));
 }
 
 /* ---- In IL ---- */
@@ -245,10 +268,11 @@ bool vm_check_access(vm_method *user, vm_member member, base_error *error)
     if (user->module->assembly->is_framework || user->kind == VM_METHOD_DYNAMIC) return true;
     asker self = {user->owner, user->arguments, .error = error};
     const vm_method *method = member.method;
-    bool is_allowed = method ? may_use_member(&self, method->owner, method->attributes) &&
+    const vm_field *field = member.field;
+    bool is_allowed = method ? may_use_member(&self, method->owner, method->token, method->attributes) &&
                                    may_use_all(&self, method->arguments)
-                      : member.field ? may_use_member(&self, member.field->owner, member.field->attributes)
-                                     : may_use_class(&self, member.class);
+                      : field ? may_use_member(&self, field->owner, field->token, field->attributes)
+                              : may_use_class(&self, member.class);
     return is_allowed || (!self.failed && deny(user, member, error));
 }
 

@@ -1,7 +1,8 @@
 /* Who may use what is private, protected or internal (ECMA-335 I.8.5.3), as .NET enforces it.
  *
  * Nothing is checked for the framework's own code, for a DynamicMethod, whatever its skipVisibility, or
- * within an assembly that has been patched. Generic code may use its own type arguments. */
+ * within an assembly that has been patched. A patch never takes access away. Generic code may use its own
+ * type arguments. */
 #ifndef GRAFT_VM_LOADER_ACCESS_H
 #define GRAFT_VM_LOADER_ACCESS_H
 

@@ -7,6 +7,7 @@ using System.Reflection.Emit;
 using System.Runtime.CompilerServices;
 
 [assembly: InternalsVisibleTo("Friend")]
+[assembly: InternalsVisibleTo("'Quoted'")]
 [assembly: InternalsVisibleTo("Signed, PublicKey=00000000000000000400000000000000")]
 
 namespace System.Runtime.CompilerServices
@@ -120,7 +121,8 @@ static class Program
     {
         byte[] key = Convert.FromHexString("00000000000000000400000000000000");
         foreach (ModuleBuilder module in new[]
-            { NewModule("Stranger"), NewModule("fRIEND"), NewModule("Intruder"), NewModule("Signed"), NewModule("Signed", key) })
+            { NewModule("Stranger"), NewModule("fRIEND"), NewModule("Quoted"), NewModule("Intruder"),
+              NewModule("Signed"), NewModule("Signed", key) })
         {
             string name = module.Assembly.GetName().Name;
             ShowLevels(name, use => Run(NewType(module), use));
