@@ -82,15 +82,27 @@ static ir_region *first_needed(ir_region *region, const bool *needed)
     return region;
 }
 
+static bool loops_within(const ir_block *block, const ir_region *region)
+{
+    for (uint32_t i = 0; i < block->successor_count; i++) {
+        const ir_block *head = block->successors[i];
+        for (const ir_region *around = head->region; around && head->id <= block->id; around = around->outer)
+            if (around == region) return true;
+    }
+    return false;
+}
+
 static void drop_idle_regions(optimizer *self)
 {
     ir_function *function = self->function;
     bool *needed = OPT_ARRAY(self, bool, function->regions.count);
     IR_EACH_BLOCK(block, function) {
-        /* Any block may poll, and an abort that is thrown there must run the finally blocks. */
+        /* Any block may poll, and an abort that is thrown there must run the finally blocks. A catch need
+         * only see one that ends a loop of its own: any other could as well have come after the try block. */
         bool throws = block->region && opt_may_throw(block);
         for (const ir_region *region = block->region; region; region = region->outer)
-            if (throws || region->kind == IR_REGION_CLEANUP) needed[region->id] = !only_resumes(region);
+            if (throws || region->kind == IR_REGION_CLEANUP || loops_within(block, region))
+                needed[region->id] = !only_resumes(region);
     }
     IR_EACH_BLOCK(block, function)
         block->region = first_needed(block->region, needed);

@@ -99,6 +99,8 @@ static void endless_scripts_end(void)
 {
     const char *aborted = "System.Threading.ThreadAbortException";
     expect_abort("Bare", LONG_GRACE, "ThreadAbortException: The host's watchdog", "finally");
+    expect_abort("BareCatch", LONG_GRACE, aborted, "caught True");
+    expect_abort("BareFilter", LONG_GRACE, aborted, "caught");
     for (int i = 0; i < 4; i++)
         expect_abort("Balanced", LONG_GRACE, aborted, "depth 0");
     expect_abort("Locked", LONG_GRACE, aborted, "held False");

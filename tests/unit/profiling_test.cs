@@ -36,6 +36,21 @@ public static class Endless
         finally { Log += "finally"; }
     }
 
+    public static void BareCatch()
+    {
+        long rounds = 0;
+        Begun();
+        try { while (true) rounds++; }
+        catch (ThreadAbortException) { Log += $"caught {rounds >= 0}"; throw; }
+    }
+
+    public static void BareFilter()
+    {
+        Begun();
+        try { while (true) { } }
+        catch (Exception e) when (e is ThreadAbortException) { Log += "caught"; throw; }
+    }
+
     // The branch that polls follows the finally block, which must not run again.
     public static void Balanced()
     {

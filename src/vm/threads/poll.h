@@ -20,7 +20,7 @@ typedef enum vm_poll_reason {
 
 /* Runs on the polling thread, which holds no lock of the runtime's and can walk its stack. It may block, run
  * managed code, and throw by leaving an exception pending. The optimizer keeps every finally block for
- * that, but may have dropped a catch around a loop in which nothing else can throw. */
+ * that, and every catch around a loop. */
 typedef void vm_poll_hook(vm_thread *thread);
 
 /* Before the first request for that reason. The collector's needs none. */
