@@ -11,6 +11,7 @@
 #include "metadata/manifest.h"
 #include "metadata/validate.h"
 #include "vm/loader/replacement.h"
+#include "vm/loader/symbols.h"
 
 #include <string.h>
 
@@ -134,20 +135,6 @@ static bool read_if_rebuilt(watched *file, base_error *error)
     return true;
 }
 
-/* The PDB beside the DLL, for base_free, if it is this build's. */
-static char *read_symbols(const watched *file, size_t *size)
-{
-    const char *path = file->assembly->path;
-    base_text name = {0};
-    base_text_printf(&name, "%.*s.pdb", (int)(base_path_extension(path) - path), path);
-    char *bytes = base_file_read(base_text_string(&name), size, NULL);
-    base_text_free(&name);
-    meta_guid identity = meta_get_debug_info(file->rebuilt).pdb_guid;
-    if (!bytes || memmem(bytes, *size, &identity, sizeof identity)) return bytes;
-    base_free(bytes);
-    return NULL;
-}
-
 static graft_status apply(graft_watcher *self, graft_patch *patches, graft_report **report,
                           graft_error *error)
 {
@@ -158,7 +145,7 @@ static graft_status apply(graft_watcher *self, graft_patch *patches, graft_repor
         graft_patch *patch = &patches[count++];
         *patch = (graft_patch){file->rebuilt->file.bytes, file->rebuilt->file.size,
                                .target = (graft_assembly *)file->assembly};
-        patch->symbols = read_symbols(file, &patch->symbols_size);
+        patch->symbols = vm_read_pdb_beside(file->rebuilt, &patch->symbols_size);
         base_text_printf(&self->names, "%s%s", count > 1 ? ", " : "", base_path_name(file->assembly->path));
     }
     if (!count && self->is_refused && (*report = base_allocate(sizeof **report))) (*report)->text = "";

@@ -6,6 +6,7 @@
 #include "corelib/reflection/patch.h"
 #include "manifest/manifest.h"
 #include "metadata/manifest.h"
+#include "vm/loader/symbols.h"
 
 typedef struct debug_build {
     struct debug_build *next;
@@ -63,34 +64,14 @@ static meta_pdb *open_embedded(const meta_image *image)
     return pdb;
 }
 
-static bool is_built_with(const meta_pdb *pdb, const meta_image *image)
-{
-    meta_guid own = meta_pdb_guid(pdb), wanted = meta_get_debug_info(image).pdb_guid;
-    return memcmp(&own, &wanted, sizeof own) == 0;
-}
-
-char *debug_read_pdb_beside(const char *path, const meta_image *image, size_t *size)
-{
-    base_text name = {0};
-    base_text_printf(&name, "%.*s.pdb", (int)(base_path_extension(path) - path), path);
-    char *bytes = base_file_read(base_text_string(&name), size, NULL);
-    base_text_free(&name);
-    meta_pdb *pdb = bytes ? meta_pdb_open(bytes, *size, NULL) : NULL;
-    bool fits = pdb && is_built_with(pdb, image);
-    meta_pdb_close(pdb);
-    if (fits) return bytes;
-    base_free(bytes);
-    return NULL;
-}
-
 static meta_pdb *open_first(const vm_assembly *assembly)
 {
     const meta_image *image = assembly->module->image;
     meta_pdb *pdb = assembly->symbols ? meta_pdb_open(assembly->symbols, assembly->symbols_size, NULL) : NULL;
-    if (pdb && is_built_with(pdb, image)) return pdb;
+    if (pdb && vm_pdb_is_of(pdb, image)) return pdb;
     meta_pdb_close(pdb);
     size_t size;
-    char *bytes = assembly->path ? debug_read_pdb_beside(image->name, image, &size) : NULL;
+    char *bytes = assembly->path ? vm_read_pdb_beside(image, &size) : NULL;
     pdb = bytes ? meta_pdb_open(bytes, size, NULL) : open_embedded(image);
     base_free(bytes);
     return pdb;

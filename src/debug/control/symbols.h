@@ -73,7 +73,5 @@ meta_sequence_point debug_statement_at(debug_source source, uint32_t il_offset, 
 /* As the source has it: "Game.Menu.Open.<lambda>". An async method's or iterator's MoveNext is that method.
  */
 void debug_print_method(base_text *text, const meta_image *image, meta_token method);
-/* The PDB beside a DLL, if it is of that build; for base_free. */
-char *debug_read_pdb_beside(const char *path, const meta_image *image, size_t *size);
 
 #endif

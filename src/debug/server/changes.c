@@ -4,6 +4,7 @@
 #include "debug/server/session.h"
 #include "metadata/amendments.h"
 #include "metadata/manifest.h"
+#include "vm/loader/symbols.h"
 
 enum {
     MILLISECONDS_TO_PATCH = 120000
@@ -45,16 +46,16 @@ static void free_changes(debug_job *job)
 static bool is_running(const meta_image *file, vm_assembly *assembly)
 {
     const meta_image *live = assembly->module->image;
-    meta_guid own = meta_mvid(live), other = meta_mvid(file);
-    if (!meta_is_amended(live) && !BASE_LOAD_ACQUIRE(&assembly->patch_symbols))
+    if (!meta_is_amended(live) && !BASE_LOAD_ACQUIRE(&assembly->patch_symbols)) {
+        meta_guid own = meta_mvid(live), other = meta_mvid(file);
         return memcmp(&own, &other, sizeof own) == 0;
+    }
     base_mutex_lock(&debug_code_lock);
     const debug_module *module = debug_module_of(assembly);
     const meta_pdb *pdb = module ? debug_latest_pdb(module) : NULL;
-    if (pdb) own = meta_pdb_guid(pdb);
+    bool is_same = pdb && vm_pdb_is_of(pdb, file);
     base_mutex_unlock(&debug_code_lock);
-    other = meta_get_debug_info(file).pdb_guid;
-    return pdb && memcmp(&own, &other, sizeof own) == 0;
+    return is_same;
 }
 
 /* Without a target, the patcher goes by the DLL's name. */
@@ -71,7 +72,7 @@ static bool add_file(changes *self, const char *path, vm_assembly *target, base_
                    (graft_patch){image->file.bytes, image->file.size, .target = (graft_assembly *)target}))
         return base_fail_out_of_memory(error);
     graft_patch *patch = &BASE_LAST(self->patches);
-    patch->symbols = debug_read_pdb_beside(path, image, &patch->symbols_size);
+    patch->symbols = vm_read_pdb_beside(image, &patch->symbols_size);
     return true;
 }
 
