@@ -59,11 +59,43 @@ run({
     async embedded_and_moved_sources() {
         const session =
             await launch('embedded', 'rounds', {sourceFileMap: {[path.dirname(setup.source)]: '/moved'}});
-        assert.equal((await session.breakAt('call'))[0].verified, false);
+        assert.match((await session.breakAt('call'))[0].message,
+                     /Set sourceFileMap .* compiled as .*Arena.cs/);
         await session.ask('setBreakpoints',
                           {source: {path: '/moved/Arena.cs'}, breakpoints: [{line: lineOf('total')}]});
         await session.go('configurationDone', 'breakpoint', 'total');
         assert.equal(session.frame.source.path, '/moved/Arena.cs');
+    },
+
+    async an_editor_on_windows() {
+        const session = await launch('debug', 'rounds',
+                                     {sourceFileMap: {[path.dirname(setup.source)]: 'C:\\Game\\Code'}});
+        const source = {path: 'c:\\game\\Code\\Arena.cs'};
+        const {breakpoints} =
+            await session.ask('setBreakpoints', {source, breakpoints: [{line: lineOf('total')}]});
+        assert.equal(breakpoints[0].verified, true);
+        await session.go('configurationDone', 'breakpoint', 'total');
+        assert.deepEqual(session.frame.source, {name: 'Arena.cs', path: 'C:/Game/Code/Arena.cs'});
+    },
+
+    async initializers_buffers_and_emitted_types() {
+        const session = await launch('debug', 'setup');
+        await session.breakAt('static-field', 'field', 'constructor', 'setup');
+        await session.go('configurationDone', 'breakpoint', 'field');
+        await session.go('continue', 'breakpoint', 'static-field');
+        assert.equal(await session.evaluate('Seed + Math.Abs(-1)'), '1');
+        await session.go('continue', 'breakpoint', 'constructor');
+        assert.equal(await session.evaluate('width + depth'), '11');
+        await session.go('continue', 'breakpoint', 'setup');
+        const locals = await session.children(await session.scope());
+        assert.deepEqual([locals.belt.value, locals.packet.value, locals.word.value],
+                         ['Length = 3', '{Words = Length = 5}', '"word"']);
+        assert.deepEqual(await session.values(locals.belt), {'[0]': 'null', '[1]': '"axe"', '[2]': 'null'});
+        assert.deepEqual(await session.values(locals.made), {Shown: '2'});
+        await assert.rejects(session.evaluate('packet.Words[5]'), /out of range/);
+        await session.evaluate('belt[2] = belt[1] + (packet.Words[0] = packet.Words[4])');
+        assert.equal(await session.finish(), 0);
+        assert.equal(session.output.stdout, 'axe9 9\n');
     },
 
     async steps(build) {
@@ -125,7 +157,7 @@ run({
             bag: 'Count = 2',
             prices: 'Count = 1',
             many: '{int[5000]}',
-            tail: '"System.Span<Int32>[2]"',
+            tail: 'Length = 2',
             first: '3',
             heading: '{<1, 2>}',
             gold: '1.50',
@@ -232,6 +264,9 @@ run({
             ['Strike(2)', '5'],
             ['(heading * 2 + new Vector2(1, 1)).Y', '5'],
             ['gold * 2 + 0.25m', '3.25'],
+            ['Comparer<int>.Default.Compare(1, 2)', '-1'],
+            ['System.Collections.Generic.EqualityComparer<List<int>>.Default != null', 'true'],
+            ['level < Limit == Limit > level', 'true'],
             ['default(Cell)', '{X = 0, Y = 0}'],
             ['typeof(int).Name', '"Int32"'],
             ['cell.GetType().Name', '"Cell"'],
@@ -249,6 +284,7 @@ run({
                          `${expression}: ${result}`);
         const failures = [
             ['nothing.Here', /no 'nothing.Here'/],
+            ['Nothing<int>.Here', /no type Nothing/],
             ['hero.Wings', /Knight has no field or property Wings/],
             ['nobody.Name', /null/],
             ['rolls[3]', /out of range/],
@@ -274,6 +310,11 @@ run({
         await session.runTo('values');
         await assert.rejects(session.evaluate('Forever()'), /took too long|did not end/);
         await assert.rejects(session.evaluate('Nap()'), /took too long|did not end/);
+        await assert.rejects(session.evaluate('Slow.Stubborn()'), /took too long|did not end/);
+        // A static constructor that was cut short has not failed.
+        await assert.rejects(session.evaluate('Slow.Table.Size'), /took too long|did not end/);
+        await session.evaluate('Slow.IsStuck = false');
+        assert.equal(await session.evaluate('Slow.Table.Size'), '8');
         assert.equal(await session.finish(), 0);
     },
 

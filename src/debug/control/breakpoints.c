@@ -49,10 +49,31 @@ static void use_slashes(char *path)
         *slash = '/';
 }
 
+/* With a drive or a server. The compiler and the editor may each be on another system than the program. */
+static bool is_windows_path(const char *path)
+{
+    return (*path && path[1] == ':') || (strspn(path, "/\\") == 2);
+}
+
+static char fold(char letter)
+{
+    return (char)(letter == '\\' ? '/' : letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
+}
+
+/* The rest of the path, or NULL if it does not start so. */
+static const char *after_start(const char *path, const char *start)
+{
+    if (!is_windows_path(path)) return base_after_prefix(path, start);
+    for (; *start; start++, path++)
+        if (fold(*path) != fold(*start)) return NULL;
+    return path;
+}
+
 bool debug_map_folder(const char *compiled, const char *local)
 {
     folder added = {base_copy_string(compiled), base_copy_string(local)};
     use_slashes(added.compiled);
+    if (is_windows_path(local)) use_slashes(added.local);
     base_mutex_lock(&debug_code_lock);
     bool is_added = added.compiled && added.local && BASE_PUSH(NULL, folders, added);
     base_mutex_unlock(&debug_code_lock);
@@ -68,7 +89,7 @@ void debug_local_path(const meta_pdb *pdb, uint32_t document, base_text *path)
     use_slashes(compiled.data);
     const char *whole = base_text_string(&compiled), *rest = whole, *local = NULL;
     for (uint32_t i = 0; i < folders.count; i++) {
-        const char *after = base_after_prefix(whole, folders.items[i].compiled);
+        const char *after = after_start(whole, folders.items[i].compiled);
         if (!after || after <= rest || (*after != '/' && after[-1] != '/')) continue;
         rest = after;
         local = folders.items[i].local;
@@ -79,20 +100,46 @@ void debug_local_path(const meta_pdb *pdb, uint32_t document, base_text *path)
     base_text_free(&compiled);
 }
 
-/* 0 if it has none for that file. */
-static uint32_t find_document(const meta_pdb *pdb, const char *path)
+static bool have_one_name(const char *own, const char *path)
+{
+    const char *name = path + strlen(path);
+    while (name > path && fold(name[-1]) != '/')
+        name--;
+    for (own = base_path_name(own); *own && fold(*own) == fold(*name); own++)
+        name++;
+    return !*own && !*name;
+}
+
+static bool are_one_file(const char *own, const char *path)
+{
+    const char *rest = after_start(own, path);
+    return (rest && !*rest) || (have_one_name(own, path) && base_paths_are_one_file(own, path));
+}
+
+/* 0 if none passes the test. */
+static uint32_t find_document(const meta_pdb *pdb, const char *path, bool (*test)(const char *, const char *))
 {
     base_text own = {0};
     uint32_t document = meta_pdb_document_count(pdb);
     for (; document; document--) {
         base_text_truncate(&own, 0);
         debug_local_path(pdb, document, &own);
-        const char *text = base_text_string(&own);
-        if (strcmp(base_path_name(text), base_path_name(path)) != 0) continue;
-        if (strcmp(text, path) == 0 || base_paths_are_one_file(text, path)) break;
+        if (test(base_text_string(&own), path)) break;
     }
     base_text_free(&own);
     return document;
+}
+
+/* Says whether the file is known only by its name, and if so where that one is. */
+static bool find_namesake(const char *path, base_text *found)
+{
+    for (const debug_module *module = debug_modules; module; module = module->next) {
+        const meta_pdb *pdb = debug_latest_pdb(module);
+        uint32_t document = pdb ? find_document(pdb, path, have_one_name) : 0;
+        if (document && find_document(pdb, path, are_one_file)) return false;
+        if (document && !found->length) meta_pdb_document_path(pdb, document, found);
+    }
+    return found->length != 0;
 }
 
 /* ---- Binding ---- */
@@ -159,7 +206,7 @@ static void add_site(const statement_walk *at, breakpoint *self)
 
 static void bind_line(debug_module *module, breakpoint *self)
 {
-    uint32_t document = find_document(debug_latest_pdb(module), self->path);
+    uint32_t document = find_document(debug_latest_pdb(module), self->path, are_one_file);
     uint64_t start = document ? choose_statement(module, document, &self->asked) : 0;
     /* A field's initializer is in every constructor. */
     for (statement_walk walk = {.module = module}; start && next_statement(&walk);)
@@ -218,10 +265,15 @@ static void describe_binding(breakpoint *self)
     self->is_news |= point.line != self->binding.line || point.column != self->binding.column;
     self->binding.line = point.line;
     self->binding.column = point.column;
-    (void)snprintf(self->binding.problem, sizeof self->binding.problem, "%s",
-                   point.line   ? ""
-                   : self->path ? "No loaded assembly has a PDB with code at or after this line"
-                                : "No loaded assembly has a PDB with a method of this name");
+    base_text namesake = {0};
+    bool is_elsewhere = !point.line && self->path && find_namesake(self->path, &namesake);
+    (void)snprintf(self->binding.problem, sizeof self->binding.problem, "%s%s",
+                   point.line     ? ""
+                   : is_elsewhere ? "Set sourceFileMap if this is the file that was compiled as "
+                   : self->path   ? "No loaded assembly has a PDB with code at or after this line"
+                                  : "No loaded assembly has a PDB with a method of this name",
+                   is_elsewhere ? base_text_string(&namesake) : "");
+    base_text_free(&namesake);
 }
 
 void debug_bind_breakpoints(void)
@@ -292,7 +344,7 @@ static breakpoint *new_breakpoint(const char *path, const debug_breakpoint *aske
     self->is_faulty = !read_hit_condition(self, &error) ||
                       (*asked->condition && !debug_check_expression(asked->condition, &error));
     if (self->is_faulty)
-        (void)snprintf(self->binding.problem, sizeof self->binding.problem, "%.190s", error.message);
+        (void)snprintf(self->binding.problem, sizeof self->binding.problem, "%.390s", error.message);
     return self;
 }
 

@@ -30,7 +30,7 @@ typedef struct debug_stop {
 typedef struct debug_binding {
     uint32_t id;
     uint32_t line, column; /* 0 if it is not. */
-    char problem[200];     /* Why not. */
+    char problem[400];     /* Why not. */
 } debug_binding;
 
 /* Any thread may call these, also just after debug_detach. */

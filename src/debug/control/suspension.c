@@ -2,7 +2,6 @@
 
 #include "base/system.h"
 #include "debug/control/stepping.h"
-#include "vm/exceptions/exception.h"
 #include "vm/threads/identity.h"
 #include "vm/threads/poll.h"
 #include "vm/threads/stack.h"
@@ -15,6 +14,7 @@ enum {
     MILLISECONDS_TO_PAUSE = 250,
     MILLISECONDS_BETWEEN_CANCELS = 100,
     MOST_CANCELS = 15,
+    GENTLE_CANCELS = 5, /* These still run the class library's catch blocks. */
 };
 
 /* On its thread's C stack. */
@@ -90,7 +90,11 @@ static void perform(debug_job *job)
     state.jobs = job;
     set_role(RUNS_JOB, true);
     base_mutex_unlock(&lock);
+    /* The thread may have stopped in the middle of a watchdog's abort. */
+    uint8_t abort_force = thread->abort_force;
+    vm_abort_end();
     job->run(job);
+    thread->abort_force = abort_force;
     base_mutex_lock(&lock);
     debug_job **link = &state.jobs;
     while (*link != job)
@@ -149,15 +153,17 @@ static bool await_job(const debug_job *job, uint64_t deadline)
     return job->is_done;
 }
 
-/* Once at a time, so that its finally blocks can run. */
-static void cancel(debug_job *job)
+/* Once at a time, so that its finally blocks can run. It is an abort, which the program cannot catch, and
+ * which leaves a class whose static constructor it cuts short to be initialized again. */
+static void cancel(debug_job *job, vm_abort_force force)
 {
     BASE_STORE_RELEASE(&job->is_cancelled, true);
-    job->must_throw = true;
+    job->due_abort = force;
     BASE_FETCH_OR(&debug_all_armed, DEBUG_ARMED_TO_CANCEL);
     if (!job->runner) return;
-    vm_waiter_interrupt(&job->runner->identity->waiter);
+    /* In this order, the abort takes the place of what an interrupted wait throws. */
     vm_poll_request(job->runner, VM_POLL_DEBUGGER);
+    vm_waiter_interrupt(&job->runner->identity->waiter);
 }
 
 bool debug_run_job(debug_job *job, uint32_t thread, uint32_t milliseconds)
@@ -165,7 +171,7 @@ bool debug_run_job(debug_job *job, uint32_t thread, uint32_t milliseconds)
     base_mutex_lock(&lock);
     bool has_started = hand_over(job, thread), is_done = has_started && await_job(job, after(milliseconds));
     for (int count = 0; has_started && !is_done && count < MOST_CANCELS; count++) {
-        cancel(job);
+        cancel(job, count < GENTLE_CANCELS ? VM_ABORT_PAST_APP : VM_ABORT_PAST_ALL);
         is_done = await_job(job, after(MILLISECONDS_BETWEEN_CANCELS));
     }
     job->is_abandoned = !is_done;
@@ -213,23 +219,24 @@ static void park(bool is_in_app, const debug_stop *stop)
     *link = self.next;
 }
 
-static bool take_cancellation(void)
+static vm_abort_force take_cancellation(void)
 {
     base_mutex_lock(&lock);
     debug_job *job = state.jobs;
     while (job->runner != vm_thread_current())
         job = job->next;
-    bool must_throw = job->must_throw;
-    job->must_throw = false;
+    vm_abort_force force = job->due_abort;
+    job->due_abort = VM_ABORT_NONE;
     base_mutex_unlock(&lock);
-    return must_throw;
+    return force;
 }
 
 bool debug_park_if_suspended(bool is_in_app)
 {
-    if (has_role(RUNS_JOB) && BASE_LOAD_ACQUIRE(&debug_all_armed) & DEBUG_ARMED_TO_CANCEL &&
-        take_cancellation())
-        return vm_throw_new("System.TimeoutException", "The debugger has stopped this evaluation.");
+    if (has_role(RUNS_JOB) && BASE_LOAD_ACQUIRE(&debug_all_armed) & DEBUG_ARMED_TO_CANCEL) {
+        vm_abort_force force = take_cancellation();
+        if (force != VM_ABORT_NONE) vm_abort_throw(force);
+    }
     if (debug_is_exempt() || !(BASE_LOAD_ACQUIRE(&debug_all_armed) & DEBUG_ARMED_TO_SUSPEND)) return false;
     int saved_errno = errno;
     base_mutex_lock(&lock);

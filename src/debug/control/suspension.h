@@ -7,7 +7,7 @@
 #define GRAFT_DEBUG_CONTROL_SUSPENSION_H
 
 #include "debug/control/control.h"
-#include "vm/threads/thread.h"
+#include "vm/exceptions/abort.h"
 
 /* Not zero while every probe must call in. */
 extern uint8_t debug_all_armed;
@@ -55,7 +55,8 @@ typedef struct debug_job {
 
     struct debug_job *next;
     vm_thread *runner;
-    bool must_throw, is_done, is_abandoned;
+    vm_abort_force due_abort;
+    bool is_done, is_abandoned;
 } debug_job;
 
 /* Runs it on that thread if it is parked, and otherwise on a new one. After so long it is cancelled: its

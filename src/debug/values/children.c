@@ -2,6 +2,7 @@
 #include "debug/values/calls.h"
 #include "debug/values/display.h"
 #include "debug/values/members.h"
+#include "metadata/amendments.h"
 #include "metadata/attribute.h"
 #include "vm/exceptions/exception.h"
 #include "vm/loader/patch.h"
@@ -86,7 +87,7 @@ void debug_list_members(const debug_evaluation *self, debug_value value, debug_c
                         void *context)
 {
     member_list list = {.evaluation = self, .value = debug_actual(value), .visit = visit, .context = context};
-    if (!debug_has_children(value)) return;
+    if (!debug_has_children(value) || (!value.is_type && debug_is_buffer(list.value.type))) return;
     for (vm_class *type = list.value.type; type && type->kind <= VM_CLASS_INSTANCE; type = type->parent)
         list_declared(&list, type);
     base_arena_free(&list.arena);

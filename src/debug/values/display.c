@@ -125,6 +125,18 @@ static void format_array(base_text *text, const obj_array *array)
     base_text_append(text, "]}");
 }
 
+/* For a span or a buffer. A span of characters is shown as its text. */
+static void format_sequence(const debug_evaluation *self, base_text *text, debug_value value, unsigned style)
+{
+    debug_evaluation attempt = debug_attempt(self);
+    debug_value first = debug_contiguous_element(&attempt, value, 0);
+    uint32_t length = first.type ? debug_contiguous_length(&attempt, value) : 0;
+    if (first.type == vm_known.character && !debug_is_buffer(value.type))
+        format_units(text, first.address, length, '"', style);
+    else
+        base_text_printf(text, "Length = %u", length);
+}
+
 static bool format_by_attribute(const debug_evaluation *self, base_text *text, const debug_value *value,
                                 unsigned style)
 {
@@ -215,6 +227,8 @@ void debug_format(const debug_evaluation *self, base_text *text, debug_value val
         format_number(text, &value, debug_is_number(type) ? style : DEBUG_HEXADECIMAL);
     else if (vm_class_is_array(type))
         format_array(text, (const obj_array *)object);
+    else if (debug_is_contiguous(type))
+        format_sequence(self, text, value, style);
     else
         format_object(self, text, &value, style);
 }

@@ -131,6 +131,18 @@ static void parse_type_arguments(parser *self, char name[DEBUG_NAME_SIZE], vm_cl
     append_name(self, name, "`", (char[]){(char)('0' + *count - first), '\0'});
 }
 
+static vm_class *instantiate(parser *self, vm_class *type, const char *name, vm_class **arguments,
+                             uint32_t count)
+{
+    if (!runs(self)) return NULL;
+    if (!type) return debug_fail(self->evaluation, "There is no type %s here", name).type;
+    base_error error;
+    const vm_class_list *list = count ? vm_class_list_of(arguments, count, &error) : NULL;
+    if (count) type = list ? vm_class_instantiate(type->definition, list, &error) : NULL;
+    if (type && count && !vm_class_check_constraints(type, &error)) type = NULL;
+    return checked(self, type, &error);
+}
+
 static vm_class *parse_named_type(parser *self)
 {
     char path[DEBUG_NAME_SIZE] = "", name[DEBUG_NAME_SIZE];
@@ -143,13 +155,7 @@ static vm_class *parse_named_type(parser *self)
         if (runs(self))
             type = type ? debug_find_nested_type(type, name) : debug_find_type(self->evaluation, path);
     } while (take(self, "."));
-    if (!runs(self)) return NULL;
-    if (!type) return debug_fail(self->evaluation, "There is no type %s here", path).type;
-    base_error error;
-    const vm_class_list *list = count ? vm_class_list_of(arguments, count, &error) : NULL;
-    if (count) type = list ? vm_class_instantiate(type->definition, list, &error) : NULL;
-    if (type && count && !vm_class_check_constraints(type, &error)) type = NULL;
-    return checked(self, type, &error);
+    return instantiate(self, type, path, arguments, count);
 }
 
 /* Whether a '?' makes a type nullable, and does not start the rest of a conditional. */
@@ -378,6 +384,32 @@ static void parse_element(parser *self, operand *result)
         debug_binary(self->evaluation, "-", debug_member(self->evaluation, result->value, length), distance);
 }
 
+/* Whether a '<' opens type arguments that a member follows, as in Pool<Bullet>.Count, and is no comparison.
+ */
+static bool is_at_generic_receiver(const parser *self)
+{
+    debug_evaluation trial = {0};
+    parser ahead = {&trial, self->lexer, true, self->depth};
+    char name[DEBUG_NAME_SIZE] = "";
+    vm_class *arguments[MOST_TYPE_ARGUMENTS];
+    if (!take(&ahead, "<")) return false;
+    parse_type_arguments(&ahead, name, arguments, &(uint32_t){0});
+    return take(&ahead, ".");
+}
+
+static void parse_generic_receiver(parser *self, operand *result)
+{
+    vm_class *type = NULL, *arguments[MOST_TYPE_ARGUMENTS];
+    uint32_t count = 0;
+    parse_type_arguments(self, result->name, arguments, &count);
+    if (runs(self) && result->kind == NAME)
+        type = debug_find_type(self->evaluation, result->name);
+    else if (runs(self) && result->value.is_type && !result->value.type->arguments)
+        type = debug_find_nested_type(result->value.type, result->name);
+    type = instantiate(self, type, result->name, arguments, count);
+    *result = (operand){.value = {.type = type, .is_type = type != NULL}};
+}
+
 static void parse_postfix(parser *self, operand *result)
 {
     bool skipped_before = self->skips;
@@ -386,7 +418,10 @@ static void parse_postfix(parser *self, operand *result)
             *result = (operand){.value = debug_actual(read_value(self, result))};
             self->skips |= debug_is_null(&result->value);
         }
-        if (take(self, ".") || take(self, "?."))
+        if ((result->kind == NAME || result->kind == MEMBER) && is_at_generic_receiver(self) &&
+            take(self, "<"))
+            parse_generic_receiver(self, result);
+        else if (take(self, ".") || take(self, "?."))
             parse_member(self, result);
         else if (take(self, "[") || take(self, "?["))
             parse_element(self, result);

@@ -176,15 +176,35 @@ static vm_field *span_field(debug_evaluation *self, vm_class *span, const char *
     return field;
 }
 
+bool debug_is_buffer(const vm_class *type)
+{
+    return type && type->storage == VM_STORAGE_STRUCT &&
+           (strstr(type->name, ">e__FixedBuffer") ||
+            manifest_has_attribute(type->module->image, type->token, MANIFEST_INLINE_ARRAY));
+}
+
+/* A buffer's only instance field. The other elements follow it. */
+static debug_value first_in_buffer(debug_evaluation *self, debug_value buffer)
+{
+    for (uint32_t i = 0; i < vm_class_field_count(buffer.type); i++)
+        if (vm_class_field_at(buffer.type, i)->kind == VM_FIELD_INSTANCE)
+            return debug_field(self, buffer, vm_class_field_at(buffer.type, i));
+    return debug_fail(self, "%s has no elements", debug_name_of(buffer.type).text);
+}
+
 bool debug_is_contiguous(const vm_class *type)
 {
     return type && (vm_class_is_array(type) || type->definition == vm_known.span ||
-                    type->definition == vm_known.read_only_span);
+                    type->definition == vm_known.read_only_span || debug_is_buffer(type));
 }
 
 uint32_t debug_contiguous_length(debug_evaluation *self, debug_value sequence)
 {
     if (vm_class_is_array(sequence.type)) return ((const obj_array *)debug_object_of(&sequence))->length;
+    if (debug_is_buffer(sequence.type)) {
+        debug_value first = first_in_buffer(self, sequence);
+        return self->has_failed ? 0 : sequence.type->size / first.type->size;
+    }
     debug_value length = debug_field(self, sequence, span_field(self, sequence.type, "_length"));
     return self->has_failed ? 0 : base_read32(debug_bytes(&length));
 }
@@ -198,10 +218,13 @@ debug_value debug_contiguous_element(debug_evaluation *self, debug_value sequenc
         return debug_variable(self, sequence.type->element,
                               data + (size_t)place * sequence.type->element->size);
     }
-    debug_value element = debug_field(self, sequence, span_field(self, sequence.type, "_reference"));
+    bool is_buffer = debug_is_buffer(sequence.type);
+    debug_value element = is_buffer
+                              ? first_in_buffer(self, sequence)
+                              : debug_field(self, sequence, span_field(self, sequence.type, "_reference"));
     if (self->has_failed) return element;
     element.address = (uint8_t *)element.address + (size_t)place * element.type->size;
-    element.is_variable = sequence.type->definition == vm_known.span;
+    if (!is_buffer) element.is_variable = sequence.type->definition == vm_known.span;
     return element;
 }
 

@@ -20,7 +20,9 @@ bool debug_has_member(debug_value receiver, const char *name);
 debug_value debug_member(debug_evaluation *self, debug_value receiver, const char *name);
 void debug_set_member(debug_evaluation *self, debug_value receiver, const char *name, debug_value value);
 
-/* Of an array or a span, by its place among all. */
+/* An inline array, or a fixed buffer. */
+bool debug_is_buffer(const vm_class *type);
+/* Of an array, a span or a buffer, by its place among all. */
 bool debug_is_contiguous(const vm_class *type);
 uint32_t debug_contiguous_length(debug_evaluation *self, debug_value sequence);
 debug_value debug_contiguous_element(debug_evaluation *self, debug_value sequence, uint32_t place);

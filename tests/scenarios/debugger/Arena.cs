@@ -4,6 +4,9 @@ using System.Collections.Generic;
 using System.Diagnostics;
 using System.IO;
 using System.Numerics;
+using System.Reflection;
+using System.Reflection.Emit;
+using System.Runtime.CompilerServices;
 using System.Threading;
 using System.Threading.Tasks;
 
@@ -38,6 +41,30 @@ struct Slot<T>
     }
 }
 
+[InlineArray(3)] struct Belt<T> { T first; }
+unsafe struct Packet { public fixed short Words[5]; }
+
+class Level
+{
+    public static readonly int Seed = Environment.ProcessorCount * 0 + 4; // @static-field
+    readonly int width = Seed * 2; // @field
+    public Level(int depth)
+    {
+        width += depth; // @constructor
+    }
+}
+
+static class Slow
+{
+    public static bool IsStuck = true;
+    public static class Table
+    {
+        public static readonly int Size;
+        static Table() { if (IsStuck) Thread.Sleep(Timeout.Infinite); Size = 8; }
+    }
+    public static int Stubborn() { while (true) try { Thread.Sleep(1); } catch { } }
+}
+
 static class Arena
 {
     const int Limit = 7;
@@ -51,6 +78,7 @@ static class Arena
         switch (args[0])
         {
             case "values": Values(new Knight(), 4); break;
+            case "setup": Setup(); break;
             case "rounds": Rounds(); break;
             case "closures": Closures(5); foreach (int n in Count(2)) { } new Slot<long> { Item = 4 }.Swap(5, ref args[0]); break;
             case "await": Quest().Wait(); break;
@@ -88,6 +116,33 @@ static class Arena
         Hero nobody = null;
         own = 9;
         Console.WriteLine($"{Motto} {level} {small} {cell.X} {rolls[1]} {bag[0]} {prices["rope"]} {hero.Name} {score} {maybe}"); // @values
+    }
+
+    static object Emit()
+    {
+        TypeBuilder type = AssemblyBuilder.DefineDynamicAssembly(new("Made"), AssemblyBuilderAccess.Run).DefineDynamicModule("Made").DefineType("Made");
+        foreach (string name in new[] { "Shown", "Hidden" })
+        {
+            MethodBuilder getter = type.DefineMethod("get_" + name, MethodAttributes.Public | MethodAttributes.SpecialName, typeof(int), []);
+            getter.GetILGenerator().Emit(OpCodes.Ldc_I4_2);
+            getter.GetILGenerator().Emit(OpCodes.Ret);
+            PropertyBuilder property = type.DefineProperty(name, 0, typeof(int), []);
+            property.SetGetMethod(getter);
+            if (name == "Hidden") property.SetCustomAttribute(new(typeof(DebuggerBrowsableAttribute).GetConstructors()[0], [DebuggerBrowsableState.Never]));
+        }
+        return Activator.CreateInstance(type.CreateType());
+    }
+
+    static unsafe void Setup()
+    {
+        var level = new Level(3);
+        Belt<string> belt = default;
+        belt[1] = "axe";
+        Packet packet = default;
+        packet.Words[4] = 9;
+        ReadOnlySpan<char> word = "sword".AsSpan(1);
+        object made = Emit();
+        Console.WriteLine($"{belt[2]} {packet.Words[0]}"); // @setup
     }
 
     static int Forever() { while (true) { } }
