@@ -227,11 +227,73 @@ BASE_INLINE bool is_known_instance(module_word object, module_word class)
            is_known_cast(object, class, true);
 }
 
-/* An object whose class is `castable` may have an interface that its class lacks. */
-BASE_INLINE bool is_known_to_lack(module_word object, module_word interface, module_word castable)
+/* ---- Inline caches ---- */
+
+#define INLINE_CACHE(cell) ((module_inline_cache *)&cells[cell])
+#define ENTRY(cell, index, member) BASE_LOAD_ACQUIRE(&INLINE_CACHE(cell)->entries[index].member)
+
+/* The cache's answer for the object. A closed one gives `probe`. Where that leaves 0, it is `search`. */
+#define CACHED(cell, object, probe, search)                                                      \
+    __extension__({                                                                              \
+        module_word first = ENTRY(cell, 0, class);                                               \
+        module_word known = LIKELY(first == CLASS_OF(object))           ? ENTRY(cell, 0, answer) \
+                            : first == MODULE_CACHE_CLOSED              ? (probe)                \
+                            : ENTRY(cell, 1, class) == CLASS_OF(object) ? ENTRY(cell, 1, answer) \
+                                                                        : 0;                     \
+        LIKELY(known) ? known : (search);                                                        \
+    })
+
+#define CACHED_CALL(cell, object, declared, thread)                                                \
+    CACHED(cell, object, probe_cache(object, (void *)(declared), ((vm_method *)(declared))->hash), \
+           search_call(object, declared, INLINE_CACHE(cell), thread))
+
+#define CACHED_CAST(cell, object, interface, castable, thread)                                              \
+    CACHED(cell, object,                                                                                    \
+           probe_cache(object, (void *)(interface), ((vm_class *)(interface))->hash) ? MODULE_CAST_SUCCEEDS \
+                                                                                     : MODULE_CAST_UNKNOWN, \
+           search_cast(object, interface, castable, INLINE_CACHE(cell), thread))
+
+BASE_INLINE module_word probe_cache(module_word object, const void *key, uint32_t hash)
 {
-    return is_known_cast(object, interface, false) && is_known_cast(object, castable, false);
+    const vm_dispatch_entry *entry =
+        vm_cache_probe(BASE_LOAD_ACQUIRE(&class_of(object)->dispatch_cache), key, hash);
+    return LIKELY(entry) ? (module_word)entry->value : 0;
 }
+
+BASE_INLINE bool is_open(const module_inline_cache *cache)
+{
+    return cache && BASE_LOAD_RELAXED(&cache->entries[0].class) != MODULE_CACHE_CLOSED;
+}
+
+static BASE_NOINLINE BASE_UNUSED ON_STACK module_word search_call(module_word object, module_word declared,
+                                                                  module_inline_cache *cache,
+                                                                  const vm_thread *thread)
+{
+    module_word target = try_dispatch(object, declared);
+    if (target && UNLIKELY(is_open(cache)))
+        ((const module_runtime *)thread->activation->kind)
+            ->cache_call(cache, class_of(object), (vm_method *)declared);
+    return target;
+}
+
+/* Gives a module_cast_answer. An object whose class is `castable` may have an interface that its class lacks.
+ * Without `castable`, it does not look for a failure. Cold code has no cache. */
+static BASE_NOINLINE BASE_UNUSED ON_STACK module_word search_cast(module_word object, module_word interface,
+                                                                  module_word castable,
+                                                                  module_inline_cache *cache,
+                                                                  const vm_thread *thread)
+{
+    const vm_dispatch_entry *entry = find_in_cache(object, (void *)interface, ((vm_class *)interface)->hash);
+    if (!entry) return MODULE_CAST_UNKNOWN;
+    bool succeeds = entry->value;
+    if (!succeeds && !(castable && is_known_cast(object, castable, false))) return MODULE_CAST_UNKNOWN;
+    if (UNLIKELY(is_open(cache)))
+        ((const module_runtime *)thread->activation->kind)
+            ->cache_cast(cache, class_of(object), (vm_class *)interface);
+    return succeeds ? MODULE_CAST_SUCCEEDS : MODULE_CAST_FAILS;
+}
+
+/* ---- Array stores ---- */
 
 BASE_INLINE module_word element_class(module_word array)
 {
@@ -241,7 +303,8 @@ BASE_INLINE module_word element_class(module_word array)
 BASE_INLINE bool is_known_element(module_word array, module_word object)
 {
     return !object || CLASS_OF(object) == element_class(array) ||
-           has_ancestor(class_of(object), (vm_class *)element_class(array));
+           has_ancestor(class_of(object), (vm_class *)element_class(array)) ||
+           search_cast(object, element_class(array), 0, 0, 0) == MODULE_CAST_SUCCEEDS;
 }
 
 #endif

@@ -60,15 +60,21 @@ static void call_through(aot_writer *self, const char *method, const char *list)
                                aot_use_signature(self, signature), list, method));
 }
 
+static const char *cached_dispatch(aot_writer *self, const char *receiver)
+{
+    const char *declared = aot_operand(self, 0);
+    return aot_format(self, "CACHED_CALL(%u, %s, %s, %s)", aot_inline_cache(self), receiver, declared,
+                      aot_thread(self));
+}
+
 static void dispatch(aot_writer *self, const char *list)
 {
     vm_method *declared = self->instruction->operands[0]->method;
     const char *receiver = aot_operand(self, 1);
     uint32_t slot;
     aot_require(self->module, vm_method_slot(declared, &slot, &self->module->refusal));
-    const char *fast_path = slot == VM_SLOT_NONE
-                                ? aot_format(self, "try_dispatch(%s, %s)", receiver, aot_operand(self, 0))
-                                : aot_format(self, "try_vtable(%s, %u)", receiver, slot);
+    const char *fast_path = slot == VM_SLOT_NONE ? cached_dispatch(self, receiver)
+                                                 : aot_format(self, "try_vtable(%s, %u)", receiver, slot);
     uint32_t cell = aot_cell(self, aot_method_symbol(self->module, declared), true);
     aot_line(self, "{");
     self->indent++;

@@ -68,12 +68,22 @@ static void write_unbox(aot_writer *self)
     aot_assign(self, "%s + %d", object, OBJ_HEADER_SIZE);
 }
 
+/* The module_cast_answer for an object that is not null. */
+static const char *interface_answer(aot_writer *self, const char *object, const char *symbol,
+                                    const char *castable)
+{
+    if (aot_is_brief(self))
+        return aot_format(self, "search_cast(%s, %s, %s, 0, 0)", object, symbol, castable);
+    return aot_format(self, "CACHED_CAST(%u, %s, %s, %s, %s)", aot_inline_cache(self), object, symbol,
+                      castable, aot_thread(self));
+}
+
 /* A test of an object that is not null. Unless the class is plain, false only means that it is not known. */
 static const char *instance_test(aot_writer *self, const char *object, const char *symbol)
 {
     const vm_class *class = self->instruction->operands[0]->class;
     if (vm_class_is(class, VM_CLASS_INTERFACE))
-        return aot_format(self, "is_known_cast(%s, %s, true)", object, symbol);
+        return aot_format(self, "(%s == MODULE_CAST_SUCCEEDS)", interface_answer(self, object, symbol, "0"));
     if (!vm_class_is_plain(class)) return aot_format(self, "is_known_instance(%s, %s)", object, symbol);
     if (vm_class_is(class, VM_CLASS_SEALED)) return aot_format(self, "(CLASS_OF(%s) == %s)", object, symbol);
     return aot_format(self, "derives_from(%s, %s, %u)", object, symbol, class->depth);
@@ -93,14 +103,30 @@ static const char *is_in_doubt(aot_writer *self, const char *object, const char 
 {
     const vm_class *class = self->instruction->operands[0]->class;
     if (class->kind == VM_CLASS_PLACEHOLDER || vm_class_is(class, VM_CLASS_NULLABLE)) return "true";
-    if (!vm_class_is(class, VM_CLASS_INTERFACE))
-        return aot_format(self, "!is_known_cast(%s, %s, false)", object, symbol);
-    return aot_format(self, "!is_known_to_lack(%s, %s, %s)", object, symbol,
-                      aot_value(self, &(ir_value){.kind = IR_CLASS, .class = vm_known.dynamic_castable}));
+    return aot_format(self, "!is_known_cast(%s, %s, false)", object, symbol);
+}
+
+static void write_interface_test(aot_writer *self)
+{
+    const char *class = aot_operand(self, 0), *object = aot_operand(self, 1);
+    const char *castable = aot_value(self, &(ir_value){.kind = IR_CLASS, .class = vm_known.dynamic_castable});
+    aot_open(self, "do");
+    aot_line(self, "module_word found = %s;", object);
+    aot_line(self, "module_word answer = found ? %s : MODULE_CAST_FAILS;",
+             interface_answer(self, object, class, castable));
+    aot_line(self, "if (answer != MODULE_CAST_SUCCEEDS) found = 0;");
+    aot_open(self, "if (UNLIKELY(answer == MODULE_CAST_UNKNOWN))");
+    aot_ask(self, "found", "IS_INSTANCE", class, object);
+    aot_close(self);
+    close_with_result(self);
 }
 
 static void write_is_instance(aot_writer *self)
 {
+    if (vm_class_is(self->instruction->operands[0]->class, VM_CLASS_INTERFACE)) {
+        write_interface_test(self);
+        return;
+    }
     const char *class = aot_operand(self, 0), *object = aot_operand(self, 1);
     const char *test = instance_test(self, object, class);
     if (vm_class_is_plain(self->instruction->operands[0]->class)) {

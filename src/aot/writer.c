@@ -74,6 +74,14 @@ uint32_t aot_cell(aot_writer *self, uint32_t symbol, bool is_lazy)
     return MODULE_FIRST_SYMBOL_CELL + index;
 }
 
+uint32_t aot_inline_cache(aot_writer *self)
+{
+    uint32_t first = MODULE_FIRST_SYMBOL_CELL + self->tables->cells.count;
+    for (size_t i = 0; i < sizeof(module_inline_cache) / sizeof(module_word); i++)
+        BASE_PUSH(self->arena, self->tables->cells, MODULE_NO_SYMBOL);
+    return first;
+}
+
 void aot_fill_cell(aot_writer *self, uint32_t cell)
 {
     if (!(self->tables->cells.items[cell - MODULE_FIRST_SYMBOL_CELL] & MODULE_LAZY_CELL)) return;

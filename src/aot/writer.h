@@ -92,6 +92,8 @@ const char *aot_operand(aot_writer *self, uint32_t index);
 /* Writes "result = expression;". */
 void aot_assign(aot_writer *self, const char *format, ...) BASE_PRINTF(2, 3);
 uint32_t aot_cell(aot_writer *self, uint32_t symbol, bool is_lazy);
+/* The first cell of a new module_inline_cache. */
+uint32_t aot_inline_cache(aot_writer *self);
 /* Has the runtime fill a lazy cell if it is empty. */
 void aot_fill_cell(aot_writer *self, uint32_t cell);
 

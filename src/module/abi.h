@@ -11,11 +11,12 @@
  * where each value is a uint32_t, a module_word, a float, a double, or a struct of whole words. A call
  * through method->native_code passes the method; a direct call passes 0.
  *
- * Each body has cells: its state, its binding, and then the addresses of the symbols that it uses. A body
- * that serves one method has them in the module. One that serves many, as generic code shared between
- * reference types does, finds them in method->native_cells and is never called directly. A body starts by
- * testing its state, and unless it may run it hands its arguments to module_runtime.call, which binds or
- * interprets it. So a direct call needs no test of its own, and is right whatever has become of the callee.
+ * Each body has cells: its state, its binding, and then its inline caches and the addresses of the symbols
+ * that it uses. A body that serves one method has them in the module. One that serves many, as generic code
+ * shared between reference types does, finds them in method->native_cells and is never called directly. A
+ * body starts by testing its state, and unless it may run it hands its arguments to module_runtime.call,
+ * which binds or interprets it. So a direct call needs no test of its own, and is right whatever has become
+ * of the callee.
  */
 #ifndef GRAFT_MODULE_ABI_H
 #define GRAFT_MODULE_ABI_H
@@ -42,6 +43,27 @@ typedef enum module_state {
     MODULE_STALE,    /* It runs, but code that it inlined has changed: see IR_BRANCH_REPLACED. */
     MODULE_UNUSABLE, /* Its method is interpreted. */
 } module_state;
+
+enum {
+    MODULE_CACHED_CLASSES = 2,
+    MODULE_CACHE_CLOSED = 1, /* In place of each class, once the site has met too many. */
+};
+
+/* What one interface call, or one cast to an interface, has found in the dispatch caches of its objects'
+ * classes. It lies in a body's cells, and starts as zeros. Only the runtime writes it. */
+typedef struct module_inline_cache {
+    struct {
+        module_word class;  /* Stored last, with release. */
+        module_word answer; /* The method to call, or a module_cast_answer. */
+    } entries[MODULE_CACHED_CLASSES];
+    struct module_inline_cache *next;
+} module_inline_cache;
+
+typedef enum module_cast_answer {
+    MODULE_CAST_UNKNOWN,
+    MODULE_CAST_SUCCEEDS,
+    MODULE_CAST_FAILS,
+} module_cast_answer;
 
 /* A running body fills this in before it first calls or throws, and until then is not on any stack trace. */
 typedef struct module_frame {
@@ -98,6 +120,9 @@ typedef struct module_runtime {
     /* gc_barrier and gc_move, which need no frame. */
     void (*barrier)(gc_thread *thread, void *slot, const void *value);
     void (*move)(void *destination, const void *source, size_t size);
+    /* Each copies an answer from the class's dispatch cache, if that has it. They need no frame either. */
+    void (*cache_call)(module_inline_cache *cache, const vm_class *class, const vm_method *declared);
+    void (*cache_cast)(module_inline_cache *cache, const vm_class *class, const vm_class *interface);
 } module_runtime;
 
 /* A filter, which finds the variables that it shares with its method after that method's frame. */

@@ -151,5 +151,10 @@ static module_word assist(module_frame *frame, uint32_t request, module_word fir
     return (module_word)result;
 }
 
-const module_runtime module_runtime_table = {
-    {module_next_frame, module_find_handler}, call, assist, gc_barrier, gc_move};
+const module_runtime module_runtime_table = {{module_next_frame, module_find_handler},
+                                             call,
+                                             assist,
+                                             gc_barrier,
+                                             gc_move,
+                                             module_cache_call,
+                                             module_cache_cast};

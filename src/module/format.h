@@ -103,6 +103,9 @@ enum {
     MODULE_SOFT_FACT = 1,     /* Likewise in its `facts`: if that no longer holds, the body is only stale. */
 };
 
+/* The item of a body's `symbols` for each cell of an inline cache. It is lazy, and is never resolved. */
+#define MODULE_NO_SYMBOL UINT32_MAX
+
 typedef struct module_symbol_record {
     uint8_t kind;
     bool is_shared; /* It involves a placeholder. */

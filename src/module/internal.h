@@ -119,6 +119,11 @@ BASE_INLINE interp_native_thunk *module_binding_thunk(const module_binding *bind
     return (interp_native_thunk *)binding->module->image->contents->thunk(binding->body->signature);
 }
 
+/* ---- inline_cache.c: members of module_runtime. ---- */
+
+void module_cache_call(module_inline_cache *cache, const vm_class *class, const vm_method *declared);
+void module_cache_cast(module_inline_cache *cache, const vm_class *class, const vm_class *interface);
+
 /* ---- frames.c: the members of the activations' kind. ---- */
 
 bool module_next_frame(vm_frame *frame);

@@ -39,6 +39,9 @@ void module_revoke_dispatch(const char *name);
 /* For a type whose interfaces change, if code may have folded a cast that this turns. May load assemblies. */
 void module_revoke_casts(const vm_class *definition);
 
+/* Empties the inline caches. It must follow vm_dispatch_suspend, before anything changes. */
+void module_forget_dispatch(void);
+
 /* For a debugger: as module_revoke_body for each of these, but only until the next call, which gives back the
  * bodies that it does not name. NULL names none. False when out of memory, with nothing changed. */
 struct vm_method_rows;

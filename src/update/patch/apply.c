@@ -307,6 +307,7 @@ static bool commit(patch *self)
     bool is_ready = tier_patch_begin(&self->code) && tier_frames_begin(&self->frames, &self->code);
     if (is_ready) {
         vm_dispatch_suspend(&self->code.new_dispatch);
+        module_forget_dispatch();
         gc_inspect_stacks(self->code.extents.items, self->code.extents.count, commit_with_world_stopped,
                           self);
         for (size_t i = 0; i < self->count; i++)
