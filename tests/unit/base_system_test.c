@@ -81,6 +81,14 @@ static void programs_run_without_a_shell(void)
     CHECK_CONTAINS(error.message, "cannot run ./absent");
 }
 
+static int blocking_calls;
+
+static void count_blocking_call(base_thread_function *function, void *argument)
+{
+    BASE_FETCH_ADD(&blocking_calls, 1);
+    function(argument);
+}
+
 static void pages_and_libraries(void)
 {
     size_t page = base_page_size();
@@ -93,7 +101,9 @@ static void pages_and_libraries(void)
 
     base_error error;
     base_library *self = base_library_open(NULL, &error);
+    base_set_blocking_hook(count_blocking_call);
     CHECK(self && base_library_symbol(self, "strlen") && !base_library_symbol(self, "no such symbol"));
+    CHECK_EQUAL(blocking_calls, 2);
     base_library_close(self);
     CHECK(!base_library_open("./absent.so", &error) && error.kind == BASE_ERROR_DLL_NOT_FOUND);
 }

@@ -74,7 +74,7 @@ bool base_library_exists(const char *path)
 
 void *base_library_symbol(base_library *library, const char *name)
 {
-    return dlsym(library, name);
+    return base_os_dlsym(library, name);
 }
 
 void base_library_close(base_library *library)

@@ -15,6 +15,7 @@ typedef enum call_kind {
     FLOCK,
     WAITPID,
     DLOPEN,
+    DLSYM,
     DLCLOSE,
 } call_kind;
 
@@ -24,6 +25,7 @@ typedef struct system_call {
     int flags;
     void *pointer;
     size_t size;
+    const char *name;
     intptr_t result;
 } system_call;
 
@@ -37,6 +39,7 @@ static void make_call(void *argument)
     case FLOCK: call->result = flock(call->number, call->flags); break;
     case WAITPID: call->result = waitpid(call->number, call->pointer, call->flags); break;
     case DLOPEN: call->result = (intptr_t)dlopen(call->pointer, call->flags); break;
+    case DLSYM: call->result = (intptr_t)dlsym(call->pointer, call->name); break;
     case DLCLOSE: call->result = dlclose(call->pointer); break;
     }
 }
@@ -75,6 +78,11 @@ pid_t base_os_waitpid(pid_t child, int *outcome, int options)
 void *base_os_dlopen(const char *path, int flags)
 {
     return (void *)run((system_call){DLOPEN, .flags = flags, .pointer = (void *)path});
+}
+
+void *base_os_dlsym(void *library, const char *name)
+{
+    return (void *)run((system_call){DLSYM, .pointer = library, .name = name});
 }
 
 void base_os_dlclose(void *library)

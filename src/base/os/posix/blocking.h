@@ -11,6 +11,8 @@ ssize_t base_os_write(int descriptor, const void *bytes, size_t size);
 int base_os_flock(int descriptor, int how);
 pid_t base_os_waitpid(pid_t child, int *outcome, int options);
 void *base_os_dlopen(const char *path, int flags);
+/* It waits while another thread's dlopen runs a library's constructors. */
+void *base_os_dlsym(void *library, const char *name);
 void base_os_dlclose(void *library);
 
 #endif
