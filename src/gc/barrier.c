@@ -3,6 +3,7 @@
 #include "gc/checks/check.h"
 #include "gc/cycle/cards.h"
 #include "gc/cycle/mark.h"
+#include "gc/stacks.h"
 
 #include <string.h>
 
@@ -62,7 +63,8 @@ void gc_move(void *destination, const void *source, size_t size)
     size_t count = size / GC_WORD;
     gc_block block = gc_block_at(gc_offset_of(destination));
     /* A struct on a stack needs no barrier, but until its card is dirty every copy to it comes here. */
-    bool is_untraced = block ? gc_block_kind(block) == GC_KIND_POINTER_FREE : count > MOST_WORDS_EXAMINED;
+    bool is_untraced = block ? gc_block_kind(block) == GC_KIND_POINTER_FREE
+                             : count > MOST_WORDS_EXAMINED && !gc_stacks_are_shared();
     if (is_untraced) return move_words(NULL, destination, source, count);
     gc_thread *thread = gc_this_thread;
     if (count <= MOST_WORDS_EXAMINED || thread->head.quiet_card != GC_CARD_DIRTY)

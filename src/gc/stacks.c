@@ -11,6 +11,8 @@ typedef struct inspection {
     void *argument;
 } inspection;
 
+static bool are_shared;
+
 static int compare_extents(const void *first, const void *second)
 {
     uintptr_t a = (uintptr_t)((const gc_extent *)first)->start,
@@ -59,4 +61,14 @@ void gc_inspect_stacks(gc_extent *extents, size_t count, void (*function)(void *
 {
     if (count) qsort(extents, count, sizeof *extents, compare_extents);
     gc_with_world_stopped(inspect, &(inspection){extents, count, function, argument});
+}
+
+void gc_share_stacks(void)
+{
+    (void)BASE_EXCHANGE(&are_shared, true);
+}
+
+bool gc_stacks_are_shared(void)
+{
+    return BASE_LOAD_ACQUIRE(&are_shared);
 }

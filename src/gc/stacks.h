@@ -1,4 +1,4 @@
-/* Whether any thread may still be using memory outside the heap, judged as the collector judges objects: by
+/* Other threads' stacks. Whether one may still be using memory outside the heap is judged as objects are: by
  * the words in its stacks and registers. A stale word can keep a block, but no block in use is missed. */
 #ifndef GRAFT_GC_STACKS_H
 #define GRAFT_GC_STACKS_H
@@ -17,5 +17,10 @@ void gc_inspect_stacks(gc_extent *extents, size_t count, void (*function)(void *
 
 /* The verdict on the extent with this address. True if there is no such extent. */
 bool gc_extent_is_held(const gc_extent *extents, size_t count, const void *start);
+
+/* From now on a thread may store references, through the barrier, in the frames of one that is outside, as a
+ * debugger does. Every minor cycle then scans idle threads too. */
+void gc_share_stacks(void);
+bool gc_stacks_are_shared(void);
 
 #endif

@@ -7,6 +7,7 @@
 #include "gc/cycle/mark.h"
 #include "gc/heap/cells.h"
 #include "gc/pacing/pauses.h"
+#include "gc/stacks.h"
 
 #include <errno.h>
 
@@ -114,6 +115,7 @@ static BASE_READS_STACKS void shade_range(void *context, const void *start, cons
  * old. */
 static bool needs_scan(const gc_thread *thread)
 {
+    if (gc_stacks_are_shared()) return true;
     bool is_minor = !(BASE_LOAD_RELAXED(&gc_marking) & GC_OLD);
     return thread->last_scan != mode.scan_cycle && !(is_minor && thread->last_scan > thread->first_scan);
 }

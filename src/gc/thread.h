@@ -20,7 +20,7 @@ typedef void gc_range_visitor(void *context, const void *start, const void *end)
 /* Both may be called on any thread, and must take no lock. */
 typedef struct gc_thread_hooks {
     /* Gives the thread's roots other than its C stack. It is outside meanwhile. No other thread may store a
-     * reference there, or in its frames. */
+     * reference there, nor in its frames before gc_share_stacks. */
     void (*visit_roots)(gc_thread *thread, gc_range_visitor *visit, void *context);
     /* Makes the thread call gc_poll soon. It is asked again for as long as it does not. */
     void (*request_poll)(gc_thread *thread);

@@ -2,6 +2,8 @@
  * until it is committed, as a console's does. */
 #include "gc_fixture.h"
 
+#include "gc/stacks.h"
+
 #include <errno.h>
 #include <sys/mman.h>
 
@@ -256,6 +258,43 @@ static void test_heap_limit(void)
     }
 }
 
+typedef struct assignment {
+    void *variable;
+    gc_handle *weak;
+    bool is_kept;
+} assignment;
+
+static void assign(void *argument)
+{
+    assignment *self = argument;
+    for (int round = 0; round < 3; round++)
+        gc_collect_young();
+    node *object = new_node(&leaf_class);
+    self->weak = gc_handle_new(GC_HANDLE_WEAK, object);
+    gc_store((void *)&self->variable, object);
+}
+
+/* It has no stack of its own to scan when it collects. */
+static void act_as_debugger(void *argument)
+{
+    assignment *self = argument;
+    gc_share_stacks();
+    run_registered(NULL, assign, self);
+    gc_collect_young();
+    self->is_kept = !gc_handle_is_dead(self->weak);
+}
+
+static void test_store_in_a_blocked_threads_frame(void)
+{
+    assignment in_frame = {0};
+    base_thread debugger;
+    gc_collect();
+    REQUIRE(base_thread_start(&debugger, act_as_debugger, &in_frame, 0, NULL));
+    gc_run_outside(join_thread, &debugger);
+    CHECK(in_frame.is_kept);
+    gc_handle_free(in_frame.weak);
+}
+
 static void run_tests(void *argument BASE_UNUSED)
 {
     REQUIRE(roots = gc_root_allocate(COUNT * sizeof *roots));
@@ -267,6 +306,7 @@ static void run_tests(void *argument BASE_UNUSED)
     test_steps();
     test_headroom();
     test_heap_limit();
+    test_store_in_a_blocked_threads_frame();
 }
 
 int main(void)

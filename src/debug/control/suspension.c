@@ -2,6 +2,7 @@
 
 #include "base/system.h"
 #include "debug/control/stepping.h"
+#include "gc/stacks.h"
 #include "vm/threads/identity.h"
 #include "vm/threads/poll.h"
 #include "vm/threads/stack.h"
@@ -140,6 +141,7 @@ static bool hand_over(debug_job *job, uint32_t thread)
         base_condition_broadcast(&changed);
         return true;
     }
+    gc_share_stacks(); /* The job may assign a variable of a thread that is blocked. */
     base_thread started;
     if (!base_thread_start(&started, perform_on_new_thread, job, 0, NULL)) return false;
     base_thread_detach(&started);
