@@ -2,6 +2,7 @@
 #include "compiler/build.h"
 #include "compiler/import.h"
 #include "compiler/print.h"
+#include "gc/handle.h"
 #include "tier/state.h"
 #include "vm/debugger.h"
 #include "vm/hooks.h"
@@ -18,6 +19,7 @@ typedef struct request {
     uint32_t generation;
     tier_version *version; /* What has been made so far. */
     const vm_probes *probes;
+    BASE_VECTOR(gc_handle *) constants; /* The collector does not scan the IR. */
 } request;
 
 static const opt_profile *find_profile(vm_method *method)
@@ -84,12 +86,30 @@ static void show(const ir_function *function)
     base_text_free(&text);
 }
 
-static bool optimize(ir_function *function, const request *r, base_error *error)
+static bool keep_constant(void *context, void *object)
+{
+    request *r = context;
+    gc_handle *handle = gc_handle_new(GC_HANDLE_STRONG, object);
+    if (handle && BASE_PUSH(NULL, r->constants, handle)) return true;
+    gc_handle_free(handle);
+    return false;
+}
+
+static void release_constants(request *r)
+{
+    for (uint32_t i = 0; i < r->constants.count; i++)
+        gc_handle_free(r->constants.items[i]);
+    BASE_VECTOR_FREE(r->constants);
+}
+
+static bool optimize(ir_function *function, request *r, base_error *error)
 {
     tier_settings settings = tier_current_settings();
     opt_config config = {.disabled = settings.disabled_passes,
                          .verifies_each_pass = settings.is_strict,
-                         .find_profile = find_profile};
+                         .find_profile = find_profile,
+                         .keep_object = keep_constant,
+                         .context = r};
     if (r->start != TIER_AT_ENTRY) tier_cut_unprofiled_loops(function, r->state, r->origin);
     if (!opt_run(function, &config, error)) return false;
     if (settings.shown && strstr(vm_method_name(function->method).text, settings.shown)) show(function);
@@ -255,7 +275,7 @@ static bool install(tier_version *version, bool is_first)
 tier_version *tier_compile(tier_state *state, tier_stage stage, uint32_t start, const tier_version *origin,
                            base_error *error)
 {
-    request r = {state, stage, start, origin, BASE_LOAD_ACQUIRE(&tier_generation), NULL, NULL};
+    request r = {state, stage, start, origin, .generation = BASE_LOAD_ACQUIRE(&tier_generation)};
     r.probes = vm_probes_for(state->method);
     if (r.probes) r.stage = TIER_PLAIN;
     /* A debugger is about to retire the origin, whose frames have values in only some of their slots. */
@@ -266,6 +286,7 @@ tier_version *tier_compile(tier_state *state, tier_stage stage, uint32_t start, 
     bool is_wanted = !(origin && BASE_LOAD_ACQUIRE(&origin->has_old_body)) && build_in(&r, &scratch, error);
     BASE_FETCH_ADD(&tier_compilations, -1);
     base_arena_free(&scratch);
+    release_constants(&r);
     if (is_wanted) {
         error->kind = BASE_ERROR_NONE;
         base_mutex_lock(&tier_lock);

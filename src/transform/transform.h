@@ -45,6 +45,9 @@ typedef struct opt_config {
     /* Where there is no profile: fills in the few classes that a virtual call's receiver is expected to have,
      * at most OPT_MOST_GUESSES, and returns their count. `declared` is its static type. May be NULL. */
     uint32_t (*guess_receivers)(void *context, vm_class *declared, vm_class **classes);
+    /* Keeps an object that is about to become a constant alive until the IR is freed, though a patch may give
+     * its static another value. It is no safe point, and false declines. May be NULL. */
+    bool (*keep_object)(void *context, void *object);
     void *context;
     uint64_t *work; /* If not NULL, a measure of the work done is added to it. */
 } opt_config;

@@ -1,10 +1,12 @@
 /* The optimizer's work grows in step with a method's size, and stops at its limit. */
 #include "check.h"
 #include "compiler/build.h"
+#include "compiler/import.h"
 #include "graft.h"
 #include "transform/transform.h"
 #include "vm/objects/object.h"
 #include "vm/threads/thread.h"
+#include "vm/types/initializer.h"
 
 static vm_class *cases;
 
@@ -88,6 +90,25 @@ static void works_in_linear_time(void)
     CHECK_EQUAL(work_for(OPT_SIZE_LIMIT / 10), 0);
 }
 
+static bool note_object(void *kept, void *object)
+{
+    *(obj_array **)kept = object;
+    return true;
+}
+
+static void asks_to_keep_what_it_folds(vm_class *class)
+{
+    REQUIRE(class && vm_class_load(class, NULL) && vm_class_initialize(class));
+    base_arena arena = {0};
+    base_error error;
+    obj_array *kept = NULL;
+    ir_function *function = ir_function_new(&arena, vm_class_find_method(class, "Length", 0, NULL));
+    REQUIRE(ir_import(function, NULL, &error));
+    CHECK(opt_run(function, &(opt_config){.keep_object = note_object, .context = (void *)&kept}, &error));
+    CHECK(kept && kept->length == 7);
+    base_arena_free(&arena);
+}
+
 static void reads_names_of_passes(void)
 {
     uint32_t passes;
@@ -108,6 +129,7 @@ int main(void)
     cases = vm_assembly_find_class(assembly, "", "Cases", NULL);
     REQUIRE(cases);
     works_in_linear_time();
+    asks_to_keep_what_it_folds(vm_assembly_find_class(assembly, "", "Constants", NULL));
     reads_names_of_passes();
     return check_finish();
 }

@@ -10,3 +10,10 @@ public static class Cases
     [MethodImpl(MethodImplOptions.NoInlining)]
     public static int Real(int x) => x;
 }
+
+public static class Constants
+{
+    static readonly int[] Table = new int[7];
+
+    public static int Length() => Table.Length;
+}

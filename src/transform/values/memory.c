@@ -192,8 +192,12 @@ static ir_value *read_constant(values *self, const void *place, vm_storage stora
     ir_type type = ir_type_of_storage(storage);
     int64_t bits = 0;
     memcpy(&bits, place, opt_storage_size(storage));
-    if (storage == VM_STORAGE_REFERENCE && bits)
-        return ir_symbol(function, IR_OBJECT, NULL, *(void *const *)place);
+    if (storage == VM_STORAGE_REFERENCE && bits) {
+        const opt_config *config = self->optimizer->config;
+        void *object = (void *)(intptr_t)bits;
+        if (config->keep_object && !config->keep_object(config->context, object)) return NULL;
+        return ir_symbol(function, IR_OBJECT, NULL, object);
+    }
     ir_value *integer = ir_integer(function, type == IR_R4 ? IR_I4 : type == IR_R8 ? IR_I8 : type, bits);
     if (storage == VM_STORAGE_REFERENCE) return integer;
     ir_instruction conversion = {.opcode = ir_is_float(type) ? IR_REINTERPRET : IR_CONVERT,
