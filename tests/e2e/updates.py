@@ -109,6 +109,25 @@ def test_an_update_replaces_code_data_and_settings(work: Path) -> None:
     assert not contents(studio.data)
 
 
+def test_an_update_hides_no_data_of_a_later_release(work: Path) -> None:
+    studio = Studio(work, "--no-aot")
+    studio.install(studio.pack(2, "V1", "level two")).require_success("install")
+    studio.expect(["level"], "level two")
+    (studio.folder / "levels/1.txt").write_text("level six")
+    studio.expect(["level", "status"], "level six", "0 0 0 False")
+    expect_refusal(studio.install(studio.update(2)), "not those that it was made for")
+
+    # The same for a file that the update added before a release did.
+    app = build(work / "third", "V1", "level three")
+    (app.parent / "levels/2.txt").write_text("from the update")
+    studio.try_to_pack(3, app).require_success("pack")
+    studio.install(studio.update(3)).require_success("install")
+    studio.expect(["level"], "level three")
+    (studio.folder / "levels/2.txt").write_text("from the store")
+    studio.expect(["level"], "level six")
+    expect_refusal(studio.install(studio.update(3)), "not those that it was made for")
+
+
 def test_live_patches_and_a_recall(work: Path) -> None:
     studio = Studio(work)
     packed = studio.try_to_pack(2, build(work / "second", "V2", "level two")).require_success("pack").stdout

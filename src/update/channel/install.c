@@ -19,13 +19,8 @@ typedef struct installer {
 
 static bool check_shipped(const channel_visit *visit, const channel_manifest *manifest, base_error *error)
 {
-    for (uint32_t i = 0; i < manifest->file_count; i++) {
-        const channel_file *file = &manifest->files[i];
-        if (file->kind != CHANNEL_FILE_ADDED &&
-            !channel_check_file(channel_join(visit->arena, visit->store->shipped, file->name), &file->shipped,
-                                error))
-            return base_error_add_context(error, "the shipped files are not those that it was made for");
-    }
+    for (uint32_t i = 0; i < manifest->file_count; i++)
+        if (!channel_check_shipped(visit->arena, visit->store, &manifest->files[i], error)) return false;
     return true;
 }
 

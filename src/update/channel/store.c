@@ -5,6 +5,7 @@
 #include "base/memory.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 /* ---- Opening a version ---- */
 
@@ -53,14 +54,45 @@ static bool pin_and_check(const channel_visit *visit, uint64_t number, opening *
     return true;
 }
 
-/* A version that is damaged is refused. Any other failure may pass, and says nothing against it. */
+/* The build's name stands for its DLLs, and a PDB changes only with its DLL. */
+static bool is_part_of_build(const char *name)
+{
+    return channel_name_ends_with(name, ".pdb") ||
+           (channel_name_ends_with(name, ".dll") && !strchr(name, '/'));
+}
+
+bool channel_check_shipped(base_arena *arena, const channel_store *store, const channel_file *file,
+                           base_error *error)
+{
+    const char *path = channel_join(arena, store->shipped, file->name);
+    bool is_added = file->kind == CHANNEL_FILE_ADDED;
+    if (is_added && (is_part_of_build(file->name) || !base_file_exists(path))) return true;
+    return channel_check_file(path, is_added ? &file->content : &file->shipped, error) ||
+           base_error_add_context(error, "the shipped files are not those that it was made for");
+}
+
+static bool hides_no_newer_file(const channel_visit *visit, const channel_manifest *manifest,
+                                base_error *error)
+{
+    for (uint32_t i = 0; i < manifest->file_count; i++) {
+        const channel_file *file = &manifest->files[i];
+        if (file->kind != CHANNEL_FILE_KEPT && !is_part_of_build(file->name) &&
+            !channel_check_shipped(visit->arena, visit->store, file, error))
+            return false;
+    }
+    return true;
+}
+
+/* A version that is damaged or outdated is refused. Any other failure may pass, and says nothing against it.
+ */
 static bool open_version(const channel_visit *visit, uint64_t number, opening *self, base_error *error)
 {
     if (!(self->version = base_allocate(sizeof *self->version))) return base_fail_out_of_memory(error);
     self->version->arena.on_failure = visit->arena->on_failure;
     bool is_open = pin_and_check(visit, number, self, error);
     self->version->arena.on_failure = NULL;
-    return is_open;
+    if (!is_open && error->kind == CHANNEL_REFUSED) base_error_add_context(error, "its files were damaged");
+    return is_open && hides_no_newer_file(visit, &self->version->manifest, error);
 }
 
 /* Gives the version if it is wanted, and releases all else. */
@@ -73,10 +105,9 @@ static channel_version *end_opening(opening *self, bool is_wanted)
     return version;
 }
 
-static void lose(channel_visit *visit, uint64_t version, base_error *damage)
+static void lose(channel_visit *visit, uint64_t version, const base_error *cause)
 {
-    base_error_add_context(damage, "its files were damaged");
-    channel_state_lose(&visit->state, version, damage->message);
+    channel_state_lose(&visit->state, version, cause->message);
     visit->is_unsaved = true;
 }
 

@@ -37,6 +37,11 @@ typedef struct channel_version {
 /* NULL is ignored. */
 void channel_version_free(channel_version *version);
 
+/* Refuses a file whose shipped copy has changed, appeared or gone since the update was made. A release that
+ * changes only data is the same build, and is noticed in this way alone. */
+bool channel_check_shipped(base_arena *arena, const channel_store *store, const channel_file *file,
+                           base_error *error);
+
 /* Zeroed is none. */
 typedef struct channel_mark {
     char *path;
