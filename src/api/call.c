@@ -36,6 +36,11 @@ static bool is_constructor(const vm_method *method)
     return !vm_method_is_static(method) && strcmp(method->name, ".ctor") == 0;
 }
 
+static bool is_static_constructor(const vm_method *method)
+{
+    return BASE_UNLIKELY(method->name[0] == '.') && strcmp(method->name, ".cctor") == 0;
+}
+
 static graft_status name_argument(const vm_method *method, size_t index, graft_status status,
                                   graft_error *error)
 {
@@ -207,6 +212,8 @@ static BASE_NOINLINE graft_status call_converting(graft_method *handle, const gr
     size_t first = method->signature->has_this && !is_constructor(method);
     status = check_count(method, first, count, error);
     if (status) return status;
+    if (is_static_constructor(method))
+        return vm_class_initialize(method->owner) ? GRAFT_OK : api_fail_with_exception(error);
     call self = {method, first ? arguments + 1 : arguments, first, NULL};
     return run(&self, first ? arguments : NULL, result, error);
 }
@@ -219,7 +226,8 @@ graft_status graft_call(graft_method *method, const graft_value *arguments, size
     if (BASE_UNLIKELY(status)) return status;
     vm_method *callee = api_method(method);
     if (!api_method_is_checked(method) || count != callee->signature->count ||
-        !takes_plain_slots(callee->signature) || !BASE_LOAD_ACQUIRE(&callee->owner->initialized))
+        !takes_plain_slots(callee->signature) || !BASE_LOAD_ACQUIRE(&callee->owner->initialized) ||
+        is_static_constructor(callee))
         return call_converting(method, arguments, count, result, error);
     return BASE_LIKELY(vm_invoke(callee, (const vm_slot *)arguments, count, (vm_slot *)result))
                ? GRAFT_OK

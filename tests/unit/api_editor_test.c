@@ -273,6 +273,16 @@ static void uses_what_it_lists(void)
     CHECK_EQUAL(read_field(graft_field_find(type("Sample.Mood"), "Wild", &error), NULL).i16, -200);
 }
 
+static void runs_a_static_constructor_once(void)
+{
+    graft_list *list = graft_type_methods(type("Sample.Once"), &error);
+    call(item_in(list, ".cctor")->method, NULL, 0);
+    call(item_in(list, ".cctor")->method, NULL, 0);
+    call(method("Sample.Once", ".cctor"), NULL, 0);
+    graft_list_free(list);
+    CHECK_EQUAL(read_field(graft_field_find(type("Sample.Once"), "Runs", &error), NULL).i32, 1);
+}
+
 /* Any System.Type gives a graft_type, so each function must bear all kinds. */
 static void bears_odd_types(void)
 {
@@ -609,6 +619,7 @@ int main(void)
     tells_kinds();
     lists_members();
     uses_what_it_lists();
+    runs_a_static_constructor_once();
     bears_odd_types();
     lists_an_emitted_type();
     reads_attributes();

@@ -63,6 +63,12 @@ public class Pool<T>
     public static string Both<TOther>() => $"{typeof(T).Name} {typeof(TOther).Name}";
 }
 
+public static class Once
+{
+    public static int Runs;
+    static Once() => Runs++;
+}
+
 public class Parser
 {
     public Parser(int number, out string text) => text = $"#{number}";
