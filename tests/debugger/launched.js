@@ -318,6 +318,42 @@ run({
         assert.equal(await session.finish(), 0);
     },
 
+    async endless_conditions_and_log_points_are_stopped() {
+        const session = await launch('debug', 'rounds', {evaluationTimeout: 200});
+        await session.breakAt({on: 'call', hitCondition: '1', logMessage: '{Nap()}'},
+                              {on: 'total', condition: 'Forever() == 1'});
+        await session.go('configurationDone', 'breakpoint', 'total');
+        assert.match(session.output.console,
+                     /^<.*took too long.*>\nThe condition .* failed: .*took too long/);
+        assert.equal(await session.finish(), 0);
+        assert.equal(session.output.stdout, '36\n');
+    },
+
+    async hidden_members_and_constants() {
+        const session = await launch('debug', 'bird');
+        await session.runTo('sing');
+        const {Cold, Debt, Nobody, Nothing, Empty} = await session.values();
+        assert.deepEqual([Cold, Debt, Nobody, Nothing, Empty],
+                         ['Frozen', '-12345678901234567890123.45', 'null', 'null', 'null']);
+        const results = [
+            ['Legs', '2'],
+            ['((Beast)this).Legs + same.Legs + same?.Legs + base.Legs', '16'],
+            ['((Bird)same).Legs', '2'],
+            ['same.Kind() + same.Cry + same[0] + this[0]', '"beasttweet12"'],
+            ['base.Cry + base[0]', '"growl1"'],
+            ['nameof(same.Legs) + nameof(Cold)', '"LegsCold"'],
+            ['Debt * 2', '-24691357802469135780246.90'],
+            ['same.Legs = 6', '6'],
+            ['Legs', '2'],
+        ];
+        for (const [expression, result] of results)
+            assert.equal(`${expression}: ${await session.evaluate(expression).catch(String)}`,
+                         `${expression}: ${result}`);
+        const {variablesReference} = (await session.children(await session.scope())).same;
+        await session.ask('setVariable', {variablesReference, name: 'Legs', value: '3'});
+        assert.equal(await session.evaluate('Legs * 10 + base.Legs'), '36');
+    },
+
     async captured_variables(build) {
         const session = await launch(build, 'closures');
         await session.breakAt('lambda', 'local', 'yield', 'generic');

@@ -485,9 +485,9 @@ static bool counts(breakpoint *self)
 }
 
 /* A condition that fails stops the program: silence would look as if it had never held. */
-static bool stops(breakpoint *self, const debug_scope *scope)
+static bool stops(breakpoint *self, const debug_scope *scope, const debug_job *job)
 {
-    debug_evaluation evaluation = {.scope = scope};
+    debug_evaluation evaluation = {.scope = scope, .is_cancelled = &job->is_cancelled};
     const debug_breakpoint *asked = &self->asked;
     bool holds =
         !*asked->condition || debug_truth(&evaluation, debug_evaluate(&evaluation, asked->condition));
@@ -509,14 +509,16 @@ bool debug_hits_breakpoint(const debug_body *body, uint32_t il_offset, debug_sto
     debug_scope scope = debug_scope_here(body);
     bool hits = false;
     uint32_t id = 0;
-    debug_set_evaluating(true);
     for (breakpoint *next; (next = hold_next(body, il_offset, id)); release(next)) {
         id = next->binding.id;
-        if (!stops(next, &scope) || hits) continue;
+        debug_job job = {0};
+        debug_begin_evaluation(&job);
+        bool is_stop = stops(next, &scope, &job);
+        debug_end_evaluation(&job);
+        if (!is_stop || hits) continue;
         *stop = (debug_stop){.reason = next->path ? DEBUG_STOPPED_AT_LINE : DEBUG_STOPPED_AT_FUNCTION,
                              .breakpoint = id};
         hits = true;
     }
-    debug_set_evaluating(false);
     return hits;
 }

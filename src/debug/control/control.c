@@ -117,7 +117,7 @@ static bool is_in_app_code(void)
 static void thrown(obj_object *exception)
 {
     /* Unwinding would take away frames that the controller may be looking at. */
-    if (!debug_is_exempt()) debug_park_if_suspended(false);
+    debug_park_without_throwing(false);
     if (!debug_is_evaluating() && passes(&thrown_filter, exception->class) && is_in_app_code())
         stop_in_turn((debug_stop){.reason = DEBUG_STOPPED_BY_THROW, .exception = exception});
 }
@@ -130,12 +130,12 @@ static void unhandled(obj_object *exception)
 
 /* ---- Attaching ---- */
 
-void debug_attach(const debug_listener *listener, bool keeps_optimized)
+void debug_attach(const debug_listener *listener, bool keeps_optimized, uint32_t milliseconds)
 {
     static const vm_debugger hooks = {probes_for, debug_update_code, thrown,
                                       unhandled,  user_break,        log_message};
     debug_events = listener;
-    debug_begin_control();
+    debug_begin_control(milliseconds);
     BASE_STORE_RELEASE(&vm_attached_debugger, &hooks);
     debug_choose_probed(keeps_optimized ? DEBUG_PROBE_DEBUG_BUILDS : DEBUG_PROBE_ALL);
 }

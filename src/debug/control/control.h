@@ -44,8 +44,8 @@ extern const debug_listener *debug_events;
 
 /* Makes the calling thread the controller. Assemblies that were built for debugging get probes throughout,
  * and so do the others unless `keeps_optimized`: then only while they are stepped through or have
- * breakpoints. */
-void debug_attach(const debug_listener *listener, bool keeps_optimized);
+ * breakpoints. A condition or a log point may run for `milliseconds`. */
+void debug_attach(const debug_listener *listener, bool keeps_optimized, uint32_t milliseconds);
 /* Forgets all that was set, and lets the program run on with its usual code. */
 void debug_detach(void);
 

@@ -36,6 +36,9 @@ static struct {
     debug_stop stop;
     parked *parked;
     debug_job *jobs; /* Those that are running. */
+    uint32_t ticks_to_evaluate;
+    bool has_timer;
+    bool has_evaluated; /* Since the timer's last tick. */
 } state;
 
 /* What a thread is doing for the debugger. */
@@ -66,11 +69,6 @@ bool debug_is_evaluating(void)
     return has_role(CONTROLS | RUNS_JOB | EVALUATES);
 }
 
-void debug_set_evaluating(bool is_evaluating)
-{
-    set_role(EVALUATES, is_evaluating);
-}
-
 static bool wait_for_change(uint64_t deadline)
 {
     return base_condition_wait_until(&changed, &lock, deadline);
@@ -83,28 +81,38 @@ static uint64_t after(uint32_t milliseconds)
 
 /* ---- Jobs ---- */
 
-/* Holds the lock before and after. */
-static void perform(debug_job *job)
+/* These two hold the lock. */
+static void begin_job(debug_job *job, unsigned role)
 {
-    vm_thread *thread = job->runner = vm_thread_current();
+    job->runner = vm_thread_current();
     job->next = state.jobs;
     state.jobs = job;
-    set_role(RUNS_JOB, true);
-    base_mutex_unlock(&lock);
-    /* The thread may have stopped in the middle of a watchdog's abort. */
-    uint8_t abort_force = thread->abort_force;
+    set_role(role, true);
+    job->earlier_abort = job->runner->abort_force;
     vm_abort_end();
-    job->run(job);
-    thread->abort_force = abort_force;
-    base_mutex_lock(&lock);
+}
+
+static void end_job(debug_job *job, unsigned role)
+{
+    job->runner->abort_force = job->earlier_abort;
     debug_job **link = &state.jobs;
     while (*link != job)
         link = &(*link)->next;
     *link = job->next;
-    set_role(RUNS_JOB, false);
+    set_role(role, false);
     /* An interrupt that came too late for the job must not reach the program. */
-    if (job->is_cancelled) vm_wait(&thread->identity->waiter, NULL, 0, 0, 0);
+    if (job->is_cancelled) vm_wait(&job->runner->identity->waiter, NULL, 0, 0, 0);
     if (!state.jobs) BASE_FETCH_AND(&debug_all_armed, (uint8_t)~DEBUG_ARMED_TO_CANCEL);
+}
+
+/* Holds the lock before and after. */
+static void perform(debug_job *job)
+{
+    begin_job(job, RUNS_JOB);
+    base_mutex_unlock(&lock);
+    job->run(job);
+    base_mutex_lock(&lock);
+    end_job(job, RUNS_JOB);
     job->is_done = true;
     if (job->is_abandoned) job->discard(job);
     base_condition_broadcast(&changed);
@@ -189,9 +197,58 @@ bool debug_is_running_job(uint32_t thread)
     base_mutex_lock(&lock);
     bool found = false;
     for (const debug_job *job = state.jobs; job; job = job->next)
-        found |= job->runner->id == thread;
+        found |= !job->is_evaluation && job->runner->id == thread;
     base_mutex_unlock(&lock);
     return found;
+}
+
+/* ---- Conditions and log points ---- */
+
+/* Holds the lock. Says whether the timer is still needed. */
+static bool tick(void)
+{
+    bool is_needed = state.has_evaluated;
+    state.has_evaluated = false;
+    for (debug_job *job = state.jobs; job; job = job->next) {
+        is_needed |= job->is_evaluation;
+        if (!job->is_evaluation || state.is_suspended || ++job->ticks <= state.ticks_to_evaluate) continue;
+        bool is_gentle = job->ticks - state.ticks_to_evaluate <= GENTLE_CANCELS;
+        cancel(job, is_gentle ? VM_ABORT_PAST_APP : VM_ABORT_PAST_ALL);
+    }
+    return is_needed;
+}
+
+/* It lasts while evaluations keep coming, so that a condition in a hot loop does not start a thread each
+ * time. */
+static void run_timer(void *argument BASE_UNUSED)
+{
+    base_thread_set_name("Graft timeouts");
+    for (bool is_needed = true; is_needed;) {
+        base_thread_sleep(MILLISECONDS_BETWEEN_CANCELS);
+        base_mutex_lock(&lock);
+        is_needed = state.has_timer = tick();
+        base_mutex_unlock(&lock);
+    }
+}
+
+void debug_begin_evaluation(debug_job *job)
+{
+    base_mutex_lock(&lock);
+    job->is_evaluation = state.has_evaluated = true;
+    begin_job(job, EVALUATES);
+    base_thread timer;
+    if (!state.has_timer && base_thread_start(&timer, run_timer, NULL, 0, NULL)) {
+        base_thread_detach(&timer);
+        state.has_timer = true;
+    }
+    base_mutex_unlock(&lock);
+}
+
+void debug_end_evaluation(debug_job *job)
+{
+    base_mutex_lock(&lock);
+    end_job(job, EVALUATES);
+    base_mutex_unlock(&lock);
 }
 
 /* ---- Parking ---- */
@@ -235,10 +292,15 @@ static vm_abort_force take_cancellation(void)
 
 bool debug_park_if_suspended(bool is_in_app)
 {
-    if (has_role(RUNS_JOB) && BASE_LOAD_ACQUIRE(&debug_all_armed) & DEBUG_ARMED_TO_CANCEL) {
+    if (has_role(RUNS_JOB | EVALUATES) && BASE_LOAD_ACQUIRE(&debug_all_armed) & DEBUG_ARMED_TO_CANCEL) {
         vm_abort_force force = take_cancellation();
         if (force != VM_ABORT_NONE) vm_abort_throw(force);
     }
+    return debug_park_without_throwing(is_in_app);
+}
+
+bool debug_park_without_throwing(bool is_in_app)
+{
     if (debug_is_exempt() || !(BASE_LOAD_ACQUIRE(&debug_all_armed) & DEBUG_ARMED_TO_SUSPEND)) return false;
     int saved_errno = errno;
     base_mutex_lock(&lock);
@@ -331,12 +393,13 @@ bool debug_current_stop(debug_stop *stop)
     return is_suspended;
 }
 
-void debug_begin_control(void)
+void debug_begin_control(uint32_t milliseconds)
 {
     set_role(CONTROLS, true);
     vm_poll_set_hook(VM_POLL_DEBUGGER, answer_poll);
     base_mutex_lock(&lock);
     state.is_controlled = true;
+    state.ticks_to_evaluate = milliseconds / MILLISECONDS_BETWEEN_CANCELS + 1;
     base_mutex_unlock(&lock);
 }
 

@@ -22,6 +22,8 @@ enum {
 
 /* Says whether it parked. If the thread's job has been cancelled, it throws instead. */
 bool debug_park_if_suspended(bool is_in_app);
+/* The same for a thread that is throwing already. */
+bool debug_park_without_throwing(bool is_in_app);
 /* Suspends the program, tells the listener, and parks. If the program was suspended already, it only parks,
  * and returns false. */
 bool debug_stop_here(debug_stop stop);
@@ -30,11 +32,11 @@ bool debug_stop_here(debug_stop stop);
 bool debug_is_exempt(void);
 /* Whether the thread runs code for the debugger, in which nothing stops the program. */
 bool debug_is_evaluating(void);
-void debug_set_evaluating(bool is_evaluating);
 
 /* ---- For the controller ---- */
 
-void debug_begin_control(void);
+/* The time is what debug_begin_evaluation allows. */
+void debug_begin_control(uint32_t milliseconds);
 void debug_end_control(void);
 
 /* Prefers to report this thread. Does nothing if the program is suspended. */
@@ -56,12 +58,20 @@ typedef struct debug_job {
     struct debug_job *next;
     vm_thread *runner;
     vm_abort_force due_abort;
+    uint8_t earlier_abort; /* The runner's, which may have stopped in the middle of a watchdog's abort. */
     bool is_done, is_abandoned;
+    bool is_evaluation;
+    uint32_t ticks; /* For which an evaluation has run. */
 } debug_job;
 
 /* Runs it on that thread if it is parked, and otherwise on a new one. After so long it is cancelled: its
  * waits are interrupted, and its code throws. Returns false if it has still not ended; it is then discarded
  * whenever it does, and the caller must not touch it again. */
 bool debug_run_job(debug_job *job, uint32_t thread, uint32_t milliseconds);
+
+/* Around a condition or a log point, on the program's own thread, with a zeroed job. It is cancelled in the
+ * same way once it has run for too long. Time in which the program is suspended does not count. */
+void debug_begin_evaluation(debug_job *job);
+void debug_end_evaluation(debug_job *job);
 
 #endif

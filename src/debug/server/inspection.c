@@ -340,8 +340,11 @@ static void list_variables(inquiry *self, debug_evaluation *evaluation)
         if (self->exception) add_variable(self, evaluation, "$exception", debug_reference(self->exception));
         base_arena arena = {0};
         debug_locals locals = debug_list_locals(evaluation, &arena);
-        for (uint32_t i = 0; i < locals.count; i++)
-            add_variable(self, evaluation, locals.items[i].name, locals.items[i].value);
+        for (uint32_t i = 0; i < locals.count; i++) {
+            debug_value value = locals.items[i].value;
+            if (value.is_constant) value = debug_copy(evaluation, value); /* It may outlast the arena. */
+            add_variable(self, evaluation, locals.items[i].name, value);
+        }
         base_arena_free(&arena);
     }
 }

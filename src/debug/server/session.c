@@ -270,7 +270,8 @@ void debug_session_begin(json_object *initialize, json_object *attach)
         if (json_object_is_type(entry.val, json_type_string))
             debug_map_folder(entry.key, json_object_get_string(entry.val));
     }
-    debug_attach(&listener, debug_get_flag(options, "keepOptimized", !debug_client.was_launched));
+    debug_attach(&listener, debug_get_flag(options, "keepOptimized", !debug_client.was_launched),
+                 debug_client.milliseconds_to_evaluate);
     debug_break_on_exceptions(NULL, "");
     debug_send(&debug_to_client, debug_success(attach, NULL));
     debug_send(&debug_to_client, debug_event("initialized", NULL));

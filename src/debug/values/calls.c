@@ -125,6 +125,9 @@ static vm_method *bind_receiver(debug_evaluation *self, vm_method *method, const
     }
     if (debug_is_reference(receiver)) {
         slot->object = debug_object_of(receiver);
+        if (receiver->is_base && method->kind == VM_METHOD_ABSTRACT)
+            debug_fail(self, "%s is abstract in the base class", method->name);
+        if (receiver->is_base) return method;
         method = obj_dispatch(slot->object, method);
         if (!method) debug_fail_with(self, NULL);
         return method;
@@ -208,7 +211,7 @@ debug_value debug_call_named(debug_evaluation *self, debug_value receiver, const
     if (self->has_failed) return (debug_value){0};
     /* A Nullable has methods of its own, which work without a value. */
     bool is_nullable = receiver.type && vm_class_is(receiver.type, VM_CLASS_NULLABLE);
-    if (!is_nullable || !debug_choose_method(receiver, name, arguments, count))
+    if (!(is_nullable || debug_is_upcast(receiver)) || !debug_choose_method(receiver, name, arguments, count))
         receiver = debug_actual(receiver);
     if (debug_is_null(&receiver)) return debug_fail(self, "%s cannot be used on null", name);
     vm_method *method = debug_choose_method(receiver, name, arguments, count);

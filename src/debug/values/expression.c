@@ -332,6 +332,37 @@ static debug_value parse_type_operator(parser *self, bool is_default)
     return is_default ? debug_zero(self->evaluation, type) : debug_made(self->evaluation, obj_type_of(type));
 }
 
+static debug_value parse_base(parser *self)
+{
+    debug_value this;
+    if (!debug_lexer_is(&self->lexer, ".") && !debug_lexer_is(&self->lexer, "[")) fail_here(self, ". or [");
+    if (!runs(self)) return (debug_value){0};
+    if (!find_variable(self->evaluation, "this", &this) || !this.type || !this.type->parent)
+        return debug_fail(self->evaluation, "There is no 'base' here");
+    return (debug_value){
+        .type = this.type->parent, .slot.object = debug_box(self->evaluation, this), .is_base = true};
+}
+
+/* Without a '(' after it, it is a name like any other. */
+static bool take_nameof(parser *self)
+{
+    debug_lexer ahead = self->lexer;
+    return debug_lexer_take(&ahead, "nameof") && debug_lexer_is(&ahead, "(") && take(self, "nameof");
+}
+
+static debug_value parse_nameof(parser *self)
+{
+    bool skipped_before = self->skips;
+    operand named;
+    expect(self, "(");
+    self->skips = true;
+    parse_unary(self, &named);
+    self->skips = skipped_before;
+    expect(self, ")");
+    if (named.kind != NAME && named.kind != MEMBER) debug_fail(self->evaluation, "nameof takes a name");
+    return runs(self) ? debug_made(self->evaluation, obj_string_from_utf8(named.name)) : (debug_value){0};
+}
+
 static void parse_primary(parser *self, operand *result)
 {
     *result = (operand){0};
@@ -346,6 +377,10 @@ static void parse_primary(parser *self, operand *result)
         result->value = debug_boolean(is_true);
     } else if (take(self, "typeof") || take(self, "default")) {
         result->value = parse_type_operator(self, is_default);
+    } else if (take(self, "base")) {
+        result->value = parse_base(self);
+    } else if (take_nameof(self)) {
+        result->value = parse_nameof(self);
     } else if (take(self, "new")) {
         result->value = parse_new(self);
     } else if (self->lexer.kind != DEBUG_TOKEN_WORD) {
@@ -415,7 +450,8 @@ static void parse_postfix(parser *self, operand *result)
     bool skipped_before = self->skips;
     for (parse_primary(self, result);;) {
         if (debug_lexer_is(&self->lexer, "?.") || debug_lexer_is(&self->lexer, "?[")) {
-            *result = (operand){.value = debug_actual(read_value(self, result))};
+            debug_value value = read_value(self, result);
+            *result = (operand){.value = debug_is_upcast(value) ? value : debug_actual(value)};
             self->skips |= debug_is_null(&result->value);
         }
         if ((result->kind == NAME || result->kind == MEMBER) && is_at_generic_receiver(self) &&

@@ -115,7 +115,8 @@ static member find_in(debug_value receiver, const char *name)
 static member find_member(debug_value receiver, const char *name)
 {
     member found = {0};
-    if (receiver.type && vm_class_is(receiver.type, VM_CLASS_NULLABLE)) found = find_in(receiver, name);
+    if (debug_is_upcast(receiver) || (receiver.type && vm_class_is(receiver.type, VM_CLASS_NULLABLE)))
+        found = find_in(receiver, name);
     return found.field || found.getter ? found : find_in(debug_actual(receiver), name);
 }
 
@@ -154,6 +155,9 @@ void debug_set_member(debug_evaluation *self, debug_value receiver, const char *
     if (self->has_failed) return;
     member found = find_member(receiver, name);
     vm_method *setter = found.getter ? find_accessor(found.receiver, "set_", name, &value, 1) : NULL;
+    /* An interface may leave out the setter that the class has. */
+    if (found.getter && !setter && vm_class_is(found.receiver.type, VM_CLASS_INTERFACE))
+        setter = find_accessor(debug_actual(receiver), "set_", name, &value, 1);
     if (setter) {
         require_variable(self, &found.receiver);
         debug_call(self, setter, &found.receiver, &value, 1);
@@ -266,7 +270,8 @@ static vm_method *find_indexer(debug_value receiver, const char *prefix, const d
 debug_value debug_element(debug_evaluation *self, debug_value receiver, const debug_value *indexes,
                           uint32_t count)
 {
-    receiver = debug_actual(receiver);
+    if (self->has_failed || !debug_is_upcast(receiver) || !find_indexer(receiver, "get_", indexes, count))
+        receiver = debug_actual(receiver);
     if (debug_is_null(&receiver)) debug_fail(self, "null has no elements");
     if (self->has_failed) return (debug_value){0};
     if (!receiver.is_type && debug_is_contiguous(receiver.type))
@@ -282,7 +287,9 @@ void debug_set_element(debug_evaluation *self, debug_value receiver, const debug
     debug_value arguments[DEBUG_MOST_ARGUMENTS + 1];
     memcpy(arguments, indexes, count * sizeof *indexes);
     arguments[count] = value;
-    receiver = debug_actual(receiver);
+    if (self->has_failed || !debug_is_upcast(receiver) ||
+        !find_indexer(receiver, "set_", arguments, count + 1))
+        receiver = debug_actual(receiver);
     bool has_indexer = !self->has_failed && !debug_is_null(&receiver) && !debug_is_contiguous(receiver.type);
     vm_method *setter = has_indexer ? find_indexer(receiver, "set_", arguments, count + 1) : NULL;
     if (setter) {

@@ -113,17 +113,66 @@ static uint8_t *add_arguments(listing *self, uint8_t *place)
     return place;
 }
 
+static vm_scope generics_of(const vm_method *method)
+{
+    return (vm_scope){.module = method->module,
+                      .class_arguments = method->owner->arguments,
+                      .method_arguments = method->arguments};
+}
+
+/* NULL if it is not known. A patch's PDB has the tokens of its own DLL, which are not the live module's. */
+static vm_class *read_constant_type(const debug_scope *scope, meta_cursor *cursor)
+{
+    const vm_method *method = scope->method;
+    meta_token token = meta_read_token(cursor);
+    if (!token || method->module->assembly->patch_symbols) return NULL;
+    vm_scope generics = generics_of(method);
+    vm_class *type = vm_resolve_class(&generics, token, NULL);
+    if (type && (vm_class_is(type, VM_CLASS_OPEN | VM_CLASS_SHARED) || !vm_class_load(type, NULL)))
+        type = NULL;
+    vm_exception_take();
+    return type;
+}
+
+/* A Portable PDB's LocalConstantSig. */
+static debug_value read_constant(debug_evaluation *self, const debug_scope *scope, meta_cursor cursor)
+{
+    enum {
+        DECIMAL_SIZE = 13 /* The sign and scale in a byte, and then 96 bits. */
+    };
+    meta_element element = meta_read_element(&cursor);
+    if (element == META_ELEMENT_STRING && cursor.remaining == 1) return debug_zero(self, vm_known.string);
+    if (element == META_ELEMENT_STRING)
+        return debug_constant(self, vm_known.string, element, meta_read_bytes(&cursor, cursor.remaining));
+    if (element >= META_ELEMENT_BOOLEAN && element <= META_ELEMENT_R8) {
+        vm_class *number = vm_known_element(element);
+        meta_blob bytes = meta_read_bytes(&cursor, number->size);
+        vm_class *type = cursor.remaining ? read_constant_type(scope, &cursor) : NULL;
+        return debug_constant(self, type && vm_class_is(type, VM_CLASS_ENUM) ? type : number, element, bytes);
+    }
+    if (element == META_ELEMENT_OBJECT) return debug_zero(self, vm_known.object);
+    vm_class *type = read_constant_type(scope, &cursor);
+    if (element == META_ELEMENT_CLASS) return debug_zero(self, type ? type : vm_known.object);
+    if (element != META_ELEMENT_VALUETYPE || cursor.remaining != DECIMAL_SIZE)
+        return debug_fail(self, "C# has no such constant");
+    uint32_t head = meta_read_byte(&cursor);
+    uint64_t low = meta_read_u64(&cursor);
+    return debug_decimal(self, (head & 0x80) << 24 | (head & 0x7F) << 16, meta_read_u32(&cursor), low);
+}
+
 static void add_constant(listing *self, const meta_local *local)
 {
-    meta_cursor cursor = meta_cursor_at(local->constant);
-    meta_element element = meta_read_element(&cursor);
-    bool is_null = element == META_ELEMENT_STRING && cursor.remaining == 1;
-    if (element < META_ELEMENT_BOOLEAN || element > META_ELEMENT_STRING) return;
     debug_evaluation attempt = {0};
-    debug_value value =
-        debug_constant(&attempt, vm_known_element(element), is_null ? META_ELEMENT_CLASS : element,
-                       meta_read_bytes(&cursor, cursor.remaining));
-    if (!attempt.has_failed) add(self, local->name, strlen(local->name), value);
+    debug_value value = read_constant(&attempt, self->scope, meta_cursor_at(local->constant));
+    if (attempt.has_failed) return;
+    /* A decimal is in a box, which nothing in the arena would keep alive. */
+    if (value.address) {
+        void *copy = BASE_NEW_ARRAY(self->arena, uint64_t, 2);
+        if (!copy) return;
+        value.address = memcpy(copy, value.address, value.type->size);
+        value.is_constant = true;
+    }
+    add(self, local->name, strlen(local->name), value);
 }
 
 static void add_local(void *context, const meta_local *local)
@@ -144,10 +193,7 @@ debug_locals debug_list_locals(debug_evaluation *self, base_arena *arena)
     const debug_scope *scope = self->scope;
     listing found = {.scope = scope, .arena = arena};
     if (self->has_failed || !scope || !scope->variables) return found.locals;
-    const vm_method *method = scope->method;
-    vm_scope generics = {.module = method->module,
-                         .class_arguments = method->owner->arguments,
-                         .method_arguments = method->arguments};
+    vm_scope generics = generics_of(scope->method);
     if (scope->locals) found.local_types = vm_resolve_signature(&generics, scope->locals, arena, NULL);
     found.first_local = add_arguments(&found, scope->variables);
     if (scope->pdb) meta_pdb_locals(scope->pdb, scope->pdb_token, scope->il_offset, add_local, &found);
@@ -162,6 +208,7 @@ bool debug_find_local(debug_evaluation *self, const char *name, debug_value *val
     while (index < locals.count && strcmp(locals.items[index].name, name) != 0)
         index++;
     if (index < locals.count) *value = locals.items[index].value;
+    if (index < locals.count && value->is_constant) *value = debug_copy(self, *value);
     base_arena_free(&arena);
     return index < locals.count;
 }

@@ -7,7 +7,7 @@
 
 typedef struct debug_local {
     const char *name;
-    debug_value value; /* The frame keeps what it refers to alive. */
+    debug_value value; /* The frame keeps what it refers to alive. A constant may be in the arena. */
 } debug_local;
 
 typedef BASE_VECTOR(debug_local) debug_locals;

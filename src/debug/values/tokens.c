@@ -151,12 +151,7 @@ static debug_value read_decimal(debug_evaluation *self, const debug_lexer *lexer
         fits = read_digits(&at, 10, &digits, &scale) && fits;
     }
     if (!fits || at + 1 != lexer->end || scale > 28) return fail_on(self, lexer);
-    static vm_corelib_name name = VM_CORELIB_CLASS("System.Decimal");
-    vm_class *type = vm_corelib_class(&name);
-    debug_value value = type ? debug_zero(self, type) : debug_fail_with(self, NULL);
-    const uint64_t words[] = {(uint64_t)scale << 16, digits};
-    if (value.address) memcpy(value.address, words, sizeof words);
-    return value;
+    return debug_decimal(self, (uint32_t)scale << 16, 0, digits);
 }
 
 /* strtod would want the decimal point of the host's locale, so it gets none. */

@@ -119,6 +119,16 @@ debug_value debug_constant(debug_evaluation *self, vm_class *type, meta_element 
     return value.type == type ? value : debug_convert(self, value, type, true);
 }
 
+debug_value debug_decimal(debug_evaluation *self, uint32_t flags, uint32_t high, uint64_t low)
+{
+    static vm_corelib_name name = VM_CORELIB_CLASS("System.Decimal");
+    vm_class *type = vm_corelib_class(&name);
+    debug_value value = type ? debug_zero(self, type) : debug_fail_with(self, NULL);
+    const uint64_t words[] = {(uint64_t)high << 32 | flags, low};
+    if (value.address) memcpy(value.address, words, sizeof words);
+    return value;
+}
+
 debug_value debug_copy(debug_evaluation *self, debug_value value)
 {
     if (!value.address) return value;
@@ -132,7 +142,7 @@ debug_value debug_copy(debug_evaluation *self, debug_value value)
 
 debug_value debug_actual(debug_value value)
 {
-    if (value.is_type || !value.type) return value;
+    if (value.is_type || value.is_base || !value.type) return value;
     obj_object *object = debug_object_of(&value);
     if (object && vm_class_is(object->class, VM_CLASS_VALUE_TYPE))
         return (debug_value){object->class, obj_data(object), .is_variable = true};
@@ -141,6 +151,13 @@ debug_value debug_actual(debug_value value)
     if (!*(const bool *)value.address) return (debug_value){0};
     return (debug_value){.type = value.type->arguments->items[0],
                          .address = (uint8_t *)value.address + value.type->nullable_value_offset};
+}
+
+bool debug_is_upcast(debug_value value)
+{
+    const obj_object *object = debug_object_of(&value);
+    return object && object->class != value.type && !vm_class_is(object->class, VM_CLASS_VALUE_TYPE) &&
+           !vm_class_is_array(object->class);
 }
 
 obj_object *debug_box(debug_evaluation *self, debug_value value)

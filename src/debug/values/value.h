@@ -20,6 +20,7 @@ typedef struct debug_value {
     bool is_variable; /* It may be assigned. */
     bool is_constant;
     bool is_type; /* It stands for `type`, to the left of a static member. */
+    bool is_base; /* It is `base`: it has only the members of `type`, and calls on it are not dispatched. */
 } debug_value;
 
 /* A call whose variables an expression can name. */
@@ -84,11 +85,16 @@ debug_value debug_zero(debug_evaluation *self, vm_class *type);
 debug_value debug_type(debug_evaluation *self, vm_class *type);
 /* From the bytes that a Constant row or a PDB has for an element type. */
 debug_value debug_constant(debug_evaluation *self, vm_class *type, meta_element element, meta_blob bytes);
+/* `flags` are a System.Decimal's: the scale from bit 16, and the sign in bit 31. */
+debug_value debug_decimal(debug_evaluation *self, uint32_t flags, uint32_t high, uint64_t low);
 /* A copy that later assignments leave alone. */
 debug_value debug_copy(debug_evaluation *self, debug_value value);
 
 /* What is really there: an object by its own class, a box's contents, and a Nullable's value or null. */
 debug_value debug_actual(debug_value value);
+/* Whether it is an object that was declared or cast as another type than its class. As in C#, that type's
+ * members come before any that hide them. */
+bool debug_is_upcast(debug_value value);
 obj_object *debug_box(debug_evaluation *self, debug_value value);
 void debug_assign(debug_evaluation *self, debug_value target, debug_value value);
 

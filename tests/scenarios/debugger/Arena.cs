@@ -30,6 +30,30 @@ class Hero
 }
 class Knight : Hero { public override string Cry() => "knight"; }
 
+class Beast
+{
+    public int Legs = 4;
+    public string Kind() => "beast";
+    public virtual string Cry => "growl";
+    public int this[int index] => 1;
+}
+class Bird : Beast
+{
+    public new int Legs = 2;
+    public new string Kind() => "bird";
+    public override string Cry => "tweet";
+    public new int this[int index] => 2;
+    public void Sing(Beast same)
+    {
+        const Status Cold = Status.Frozen;
+        const decimal Debt = -12345678901234567890123.45m;
+        const Hero Nobody = null;
+        const object Nothing = null;
+        const List<int> Empty = null;
+        Console.WriteLine($"{Cold}{Debt}{Nobody}{Nothing}{Empty}"); // @sing
+    }
+}
+
 struct Slot<T>
 {
     public T Item;
@@ -78,6 +102,7 @@ static class Arena
         switch (args[0])
         {
             case "values": Values(new Knight(), 4); break;
+            case "bird": var bird = new Bird(); bird.Sing(bird); break;
             case "setup": Setup(); break;
             case "rounds": Rounds(); break;
             case "closures": Closures(5); foreach (int n in Count(2)) { } new Slot<long> { Item = 4 }.Swap(5, ref args[0]); break;
