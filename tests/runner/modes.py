@@ -26,11 +26,13 @@ class Mode:
     half_native: bool = False  # Or a random half of the methods that it runs is.
     one_in: int = 1  # A routine run takes this share of the programs, always the same ones.
     compiler: Environment | None = None  # CC and CFLAGS, as an engine's own build might have them.
+    only: tuple[str, ...] = ()  # If any, it is for the programs whose names start so.
 
 
 STRICT = {"GRAFT_STRICT": "1"}  # IR that fails verification ends the program.
 CHECKED = {"GRAFT_GC_CHECK": "1", "GRAFT_GC_STRESS": "2000"}  # So does a store that missed its barrier.
 CHURNED = {"GRAFT_GC_CHECK": "1", "GRAFT_GC_CHURN": "1"}
+THREADED = ("threads/", "runtime/threads_and_pool", "runtime/async_game_loop")
 BOLD = "-O3 -march=native -flto -fstrict-aliasing -ffp-contract=fast -ffinite-loops"
 
 # These were written to provoke C compilers, so no sample leaves them out of a mode that compiles all.
@@ -60,6 +62,8 @@ MODES = [
     Mode("aot", native=True, one_in=4),
     Mode("gc-check", ("--tier=1", "--no-aot"), env=CHECKED, one_in=16),
     Mode("gc-churn", env=CHURNED, one_in=16),
+    # The check stops the world, after which the collector skips no idle thread.
+    Mode("gc-churn-alone", env={"GRAFT_GC_CHURN": "1"}, only=THREADED),
     Mode("gc-check-aot", native=True, env=CHECKED, one_in=32),
     Mode("gc-churn-aot", native=True, env=CHURNED, one_in=32),
     Mode("half-aot", native=True, half_native=True, one_in=8),
@@ -86,6 +90,8 @@ def in_every_mode(
     `library` is a C file that the program needs beside it, as libNAME.so.
     """
     for mode in MODES:
+        if mode.only and not name.startswith(mode.only):
+            continue
         if (debug or not mode.debug) and not (
             mode.compiler and graft.is_configured() and graft.is_emulated()
         ):

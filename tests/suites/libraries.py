@@ -64,6 +64,6 @@ def cases(_: Selection) -> Iterator[Case]:
     checks["resources"] = functools.partial(check_program, "Localized", [])
     checks["xunit"] = functools.partial(check_unit_tests)
     for mode in modes.MODES:
-        if not mode.debug and not mode.native:
+        if not mode.debug and not mode.native and not mode.only:
             for name, check in checks.items():
                 yield Case(f"{name}@{mode.name}", functools.partial(check, mode), mode.name == "release")
