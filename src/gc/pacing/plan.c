@@ -15,6 +15,11 @@ enum {
     SMALL_HEAP = 64 << 20, /* A smaller one gets as much headroom as this would. */
     LEAST_HEADROOM = 1 << 20,
     BYTES_PER_WORK_AT_FIRST = 8,
+
+    /* Dead old objects break up the spans that the nursery uses, which slows allocation. So a major cycle also
+     * comes as soon as it costs next to nothing beside the allocation since the last. */
+    BYTES_PER_CHEAP_WORK = 256,
+    LEAST_CHEAP_GROWTH = 32 << 10,
 };
 
 static uint64_t allocated, pressure, work_done;
@@ -23,7 +28,8 @@ static uint32_t headroom_percent = DEFAULT_HEADROOM_PERCENT;
 /* The conductor changes these. Others read them one by one, and a mixed view only misjudges one moment. */
 static uint64_t cycle_start; /* What had been allocated when the latest cycle began. */
 static uint64_t swept_start; /* The same for the latest that has finished. */
-static size_t old_bytes, live_bytes;
+static uint64_t major_start; /* And for the latest major one. */
+static size_t old_bytes, live_bytes, major_work;
 static size_t chosen_nursery = SMALLEST_NURSERY;
 static size_t budget = 1, expected_work;
 
@@ -77,6 +83,13 @@ static size_t headroom(void)
     return BASE_MAX(BASE_MIN(wanted, room / 2), (size_t)LEAST_HEADROOM);
 }
 
+static bool is_major_cheap(void)
+{
+    size_t old = BASE_LOAD_RELAXED(&old_bytes), live = BASE_LOAD_RELAXED(&live_bytes);
+    size_t work = BASE_MAX(BASE_LOAD_RELAXED(&major_work), old / BYTES_PER_WORK_AT_FIRST);
+    return old >= live + LEAST_CHEAP_GROWTH && allocated_since(&major_start) / BYTES_PER_CHEAP_WORK >= work;
+}
+
 gc_scope gc_plan_due(size_t coming_bytes)
 {
     /* The last third is for what is allocated while the cycle runs. */
@@ -85,7 +98,7 @@ gc_scope gc_plan_due(size_t coming_bytes)
         return GC_SCOPE_MAJOR;
     size_t young = allocated_since(&cycle_start);
     if (!young || young + coming_bytes < nursery()) return GC_SCOPE_NONE;
-    return gc_checks.churn_seed && gc_check_chance(4) ? GC_SCOPE_MAJOR : GC_SCOPE_MINOR;
+    return is_major_cheap() || (gc_checks.churn_seed && gc_check_chance(4)) ? GC_SCOPE_MAJOR : GC_SCOPE_MINOR;
 }
 
 void gc_plan_begin(gc_scope scope)
@@ -115,7 +128,11 @@ void gc_plan_finish(gc_scope scope, size_t surviving_bytes)
     /* A cycle that was asked for early is mostly fixed costs. */
     work_per_byte[scope] = (double)work / (double)BASE_MAX(condemned_bytes, (size_t)SMALLEST_NURSERY);
     if (scope == GC_SCOPE_MINOR) adapt_nursery(work);
-    if (scope == GC_SCOPE_MAJOR) BASE_STORE_RELAXED(&live_bytes, surviving_bytes);
+    if (scope == GC_SCOPE_MAJOR) {
+        BASE_STORE_RELAXED(&live_bytes, surviving_bytes);
+        BASE_STORE_RELAXED(&major_work, work);
+        BASE_STORE_RELEASE(&major_start, cycle_start);
+    }
     BASE_STORE_RELAXED(&old_bytes, surviving_bytes);
     BASE_STORE_RELEASE(&swept_start, cycle_start);
     /* A program that has just made huge objects will probably make more. */
