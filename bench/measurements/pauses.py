@@ -38,7 +38,7 @@ def measure(session: Session) -> Iterator[Table]:
     program = dotnet.compile_cs(Path(__file__).with_name("Frames.cs"), strict=True)
     commands = {each.name: each.command(program) for each in RUNTIMES if each.name in ("aot", "dotnet")}
     rows = {}
-    for title, (shape, megabytes) in list(HEAPS.items())[1 : 2] if session.small else HEAPS.items():
+    for title, (shape, megabytes) in list(HEAPS.items())[1:2] if session.small else HEAPS.items():
         words = [shape, "10", "50"] if session.small else [shape, str(megabytes), "4000"]
         for name, runtime in ("Graft", "aot"), (".NET", "dotnet"):
             figures = least_figures(session, [*commands[runtime], *words])

@@ -32,7 +32,7 @@ def check(source: Path, work: Path) -> None:
 
 def check_soak(work: Path) -> None:
     source, runtime = TESTS / "scenarios/patch/Soak.cs", graft.product("Graft.Runtime.dll")
-    builds = [dotnet.compile_cs(source, references=[runtime], defines=each) for each in ([], ["V2"])]
+    builds = [dotnet.compile_cs(source, references=[runtime], defines=each) for each in ((), ("V2",))]
     run_sanitized(work, builds[0], "10", *builds)
 
 

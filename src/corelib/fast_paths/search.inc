@@ -22,7 +22,8 @@ BASE_INLINE int32_t SIZED(search)(const ELEMENT *items, int32_t length, const EL
         return -1;
     }
     for (int64_t done = 0; done < length; done += lanes) {
-        int32_t offset = (int32_t)BASE_MIN(done, length - lanes); /* The last block overlaps the one before. */
+        int32_t offset =
+            (int32_t)BASE_MIN(done, length - lanes); /* The last block overlaps the one before. */
         int32_t at = mode & LAST ? length - lanes - offset : offset;
         SIZED(block) block;
         memcpy(&block, items + at, sizeof block);

@@ -63,7 +63,7 @@ typedef enum gc_access {
     GC_ACCESS_ANYONE,
 } gc_access;
 
-void gc_queue_set_access(gc_access access);
+void gc_queue_set_access(gc_access next);
 /* Leaves the work to the conductor, provided that there is none and no marker is busy. */
 bool gc_queue_try_to_reserve(void);
 

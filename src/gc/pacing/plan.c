@@ -16,8 +16,8 @@ enum {
     LEAST_HEADROOM = 1 << 20,
     BYTES_PER_WORK_AT_FIRST = 8,
 
-    /* Dead old objects break up the spans that the nursery uses, which slows allocation. So a major cycle also
-     * comes as soon as it costs next to nothing beside the allocation since the last. */
+    /* Dead old objects break up the spans that the nursery uses, which slows allocation. So a major cycle
+     * also comes as soon as it costs next to nothing beside the allocation since the last. */
     BYTES_PER_CHEAP_WORK = 256,
     LEAST_CHEAP_GROWTH = 32 << 10,
 };

@@ -23,7 +23,7 @@ gc_scope gc_plan_due(size_t coming_bytes);
 
 /* The conductor tells of each cycle. */
 void gc_plan_begin(gc_scope scope);
-void gc_plan_finish(gc_scope scope, size_t old_bytes);
+void gc_plan_finish(gc_scope scope, size_t surviving_bytes);
 
 typedef enum gc_lag {
     GC_ON_TIME,
