@@ -114,7 +114,7 @@ fuzz-edits: all
 # Handlers can be instrumented only where they return to a loop.
 SANITIZED = -DGRAFT_ASSERTIONS=ON -DGRAFT_PORTABLE_DISPATCH=ON -DGRAFT_FRAMEWORK_MODULE=OFF $(OPTIONS)
 
-# The leak checker does not scan the managed heap, so it would report the native memory that programs hold.
+# The leak checker would report the native memory that programs never free.
 # And one test preloads a library of its own.
 sanitize: sanitize-unit sanitize-threads
 	@ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0 $(MAKE) test BUILD=build-sanitize \

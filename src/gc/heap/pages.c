@@ -2,6 +2,10 @@
 
 #include "base/system.h"
 
+#ifdef BASE_ADDRESS_SANITIZER
+#include <sanitizer/lsan_interface.h>
+#endif
+
 enum {
     /* Memory comes and goes in units that are whole pages on every system. */
     UNIT_SIZE = 64 << 10,
@@ -174,6 +178,16 @@ static size_t find_run(size_t count, bool must_be_warm)
     return first + count <= end ? first : SIZE_MAX;
 }
 
+static void grow_heap(size_t size)
+{
+#ifdef BASE_ADDRESS_SANITIZER
+    /* Objects own native memory, which the leak checker would otherwise report. */
+    if (gc_heap.size) __lsan_unregister_root_region(gc_heap.start, gc_heap.size);
+    __lsan_register_root_region(gc_heap.start, size);
+#endif
+    BASE_STORE_RELEASE(&gc_heap.size, size);
+}
+
 /* Gives memory to the units around the blocks, and to their parts of the tables. */
 static bool commit_blocks(size_t first, size_t end)
 {
@@ -190,7 +204,7 @@ static bool commit_blocks(size_t first, size_t end)
         return false;
     set_bits(committed, low, high);
     BASE_STORE_RELAXED(&committed_count, committed_count + added);
-    if (high > top) BASE_STORE_RELEASE(&gc_heap.size, high << GC_BLOCK_SHIFT);
+    if (high > top) grow_heap(high << GC_BLOCK_SHIFT);
     lowest_freed = BASE_MIN(lowest_freed, low); /* The rest of the units is warm now. */
     return true;
 }
