@@ -11,7 +11,8 @@ from pathlib import Path
 
 from . import cache, dotnet, process, runtime_pack
 
-COMPILER = "aarch64-linux-gnu-gcc"
+TRIPLE = "aarch64-linux-gnu"
+COMPILER = f"{TRIPLE}-gcc"
 C_LIBRARY = "/usr/aarch64-linux-gnu"  # Where Debian's cross compiler has it.
 PACKAGES = tuple("libffi-dev libffi8 libjson-c-dev libjson-c5 libssl3 libxxhash-dev".split())
 PACKAGES += tuple("libsodium-dev libsodium23 libzstd-dev libzstd1".split())
@@ -40,7 +41,7 @@ def root() -> Path:
 @functools.cache
 def framework() -> Path:
     """The class library from NuGet, in the version of the .NET that the tests compare with."""
-    return runtime_pack.framework(dotnet.framework().name, "arm64")
+    return runtime_pack.framework(dotnet.framework().name, "linux-arm64")
 
 
 def emulator() -> list[process.Word]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from . import cache, dotnet, process
 
-THIS_MACHINE = "arm64" if platform.machine() == "aarch64" else "x64"
+THIS_MACHINE = "linux-arm64" if platform.machine() == "aarch64" else "linux-x64"
 PROJECT = """<Project Sdk="Microsoft.NET.Sdk">
   <PropertyGroup><TargetFramework>net10.0</TargetFramework></PropertyGroup>
   <ItemGroup><PackageDownload Include="{package}" Version="[{version}]" /></ItemGroup>
@@ -16,9 +16,9 @@ PROJECT = """<Project Sdk="Microsoft.NET.Sdk">
 """
 
 
-def framework(version: str, machine: str = THIS_MACHINE) -> Path:
-    """A folder with that release's assemblies and native libraries."""
-    package = f"Microsoft.NETCore.App.Runtime.linux-{machine}"
+def framework(version: str, identifier: str = THIS_MACHINE) -> Path:
+    """A folder with that release's assemblies and native libraries for a runtime identifier."""
+    package = f"Microsoft.NETCore.App.Runtime.{identifier}"
 
     def fill(folder: Path) -> None:
         scratch = folder / "scratch"
@@ -32,4 +32,4 @@ def framework(version: str, machine: str = THIS_MACHINE) -> Path:
                 path.rename(folder / path.name)
         shutil.rmtree(scratch)
 
-    return cache.entry(f"{machine}-framework", version, [], fill)
+    return cache.entry(f"{identifier}-framework", version, [], fill)
