@@ -25,7 +25,11 @@ typedef __uint128_t base_uint128;
 #define BASE_UNUSED __attribute__((unused))
 #define BASE_HIDDEN __attribute__((visibility("hidden"))) /* Declares what assembly code defines. */
 #define BASE_FALLTHROUGH __attribute__((fallthrough))
+#ifdef __clang__
 #define BASE_PRINTF(pattern, first) __attribute__((format(printf, pattern, first)))
+#else /* On Windows, GCC's plain `printf` means that of the 1990s. */
+#define BASE_PRINTF(pattern, first) __attribute__((format(gnu_printf, pattern, first)))
+#endif
 /* Makes a typedef a vector of `size` bytes, whose operators work on each lane. */
 #define BASE_SIMD(size) __attribute__((vector_size(size)))
 #define BASE_COUNT(array) (sizeof(array) / sizeof((array)[0]))
@@ -44,6 +48,14 @@ typedef __uint128_t base_uint128;
 #define BASE_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 #else
 #define BASE_THREAD_LOCAL _Thread_local
+#endif
+
+/* The convention of the interpreter's handlers and of native bodies. It is System V's on every x86-64:
+ * Windows' own has too few argument registers, and GCC makes no tail call under it. */
+#if defined(_WIN64) && defined(__x86_64__)
+#define BASE_FAST_CALL __attribute__((sysv_abi))
+#else
+#define BASE_FAST_CALL
 #endif
 
 /* Where a compiler keeps a thread-local's address across calls, which is wrong once a fiber has changed

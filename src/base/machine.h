@@ -6,6 +6,7 @@
 
 typedef enum base_system {
     BASE_SYSTEM_LINUX,
+    BASE_SYSTEM_WINDOWS,
 } base_system;
 
 /* Native modules store these numbers. */
@@ -20,8 +21,11 @@ typedef enum base_architecture {
 #elif defined(__linux__) && defined(__aarch64__)
 #define BASE_HOST_SYSTEM BASE_SYSTEM_LINUX
 #define BASE_HOST_ARCHITECTURE BASE_ARCHITECTURE_ARM64
+#elif defined(_WIN64) && defined(__x86_64__)
+#define BASE_HOST_SYSTEM BASE_SYSTEM_WINDOWS
+#define BASE_HOST_ARCHITECTURE BASE_ARCHITECTURE_X64
 #else
-#error "Graft runs on Linux, on x86-64 and ARM64"
+#error "Graft has not been ported to this machine: see docs/porting.md"
 #endif
 
 #endif

@@ -11,7 +11,7 @@
     .runtime_identifier = "linux-" processor,                                                                \
     .platforms = LIST("linux-" processor, "linux", "unix-" processor, "unix", "any"),                        \
     .system = BASE_SYSTEM_LINUX, .library_prefix = "lib", .library_suffix = ".so", .c_library = "libc.so.6", \
-    .compile_options = "-fPIC", .link_options = "-shared -lm",                                               \
+    .program_suffix = "", .list_separator = ':', .compile_options = "-fPIC", .link_options = "-shared -lm",  \
     .dotnet_records = LIST("/etc/dotnet/install_location_" processor, "/etc/dotnet/install_location"),       \
     .dotnet_folders = LIST("/usr/share/dotnet", "/usr/lib/dotnet", "/usr/lib64/dotnet")
 
@@ -30,6 +30,25 @@ static const base_target targets[] = {
         .convention = BASE_CONVENTION_AAPCS64,
         .max_vector_alignment = 16,
         .dotnet_root_variable = "DOTNET_ROOT_ARM64",
+    },
+    {
+        .runtime_identifier = "win-x64",
+        .platforms = LIST("win-x64", "win", "any"),
+        .system = BASE_SYSTEM_WINDOWS,
+        .architecture = BASE_ARCHITECTURE_X64,
+        .convention = BASE_CONVENTION_WIN64,
+        .orders_memory = true,
+        .max_vector_alignment = 64,
+        .library_prefix = "",
+        .library_suffix = ".dll",
+        .program_suffix = ".exe",
+        .list_separator = ';',
+        /* Windows may write below the stack pointer, where System V code would keep variables. */
+        .compile_options = "-mno-red-zone",
+        .link_options = "-shared -static-libgcc -lucrt",
+        .dotnet_root_variable = "DOTNET_ROOT_X64",
+        .dotnet_records = LIST("SOFTWARE\\dotnet\\Setup\\InstalledVersions\\x64"),
+        .dotnet_folders = LIST("C:\\Program Files\\dotnet"),
     },
 };
 

@@ -12,6 +12,7 @@
 typedef enum base_convention {
     BASE_CONVENTION_SYSTEM_V,
     BASE_CONVENTION_AAPCS64,
+    BASE_CONVENTION_WIN64,
 } base_convention;
 
 /* Every list ends with NULL. */
@@ -27,7 +28,9 @@ typedef struct base_target {
 
     const char *library_prefix; /* A shared library's file is the prefix, its name and the suffix. */
     const char *library_suffix;
-    const char *c_library; /* The file that "libc" stands for. */
+    const char *c_library; /* The file that "libc" stands for, or NULL. */
+    const char *program_suffix;
+    char list_separator; /* Between the paths of a list such as PATH. */
 
     /* What the C compiler needs to make the objects of a shared library, and to link them. */
     const char *compile_options;
