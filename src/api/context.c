@@ -5,6 +5,7 @@
 #include "corelib/corelib.h"
 #include "gc/handle.h"
 #include "update/unload/unload.h"
+#include "vm/loader/context_life.h"
 #include "vm/objects/invoke.h"
 
 #include <string.h>
@@ -40,7 +41,7 @@ graft_context *graft_context_create(graft_runtime *runtime, const char *name, gr
     if (api_enter(runtime && name, error)) return NULL;
     vm_context_walk found;
     obj_object *load_context = new_load_context(name);
-    if (!load_context || !corelib_find_context(load_context, &found)) {
+    if (!load_context || !vm_context_find(load_context, &found)) {
         api_fail_with_exception(error);
         return NULL;
     }

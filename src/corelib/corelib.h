@@ -35,8 +35,9 @@ bool corelib_run_main(vm_method *entry_point, const char *program_path, int argu
 vm_assembly *corelib_entry_assembly(void);
 void corelib_set_entry_assembly(vm_assembly *assembly);
 
-/* The native side of an AssemblyLoadContext, unless that has died or the object is something else. */
-bool corelib_find_context(const obj_object *load_context, vm_context_walk *found);
+/* Finds the native side of an AssemblyLoadContext, or throws if that has died. NULL leaves `held` as it is.
+ */
+bool corelib_hold_context(const obj_object *load_context, vm_context_walk *held);
 
 /* Raises ProcessExit, once. Other threads that call it wait for the handlers. */
 void corelib_stop(void);

@@ -37,6 +37,17 @@ def test_lifetimes_are_those_of_dotnet(work):
             oracle.expect_same(expected, result)
 
 
+def test_unloaded_contexts_do_not_pile_up(work):
+    large = work / plugin().name
+    large.write_bytes(plugin().read_bytes() + bytes(2 << 20))
+    app = scenario("unload/Unattended", references=[graft.product("Graft.Runtime.dll")])
+    result = graft.run("run", app, large, plugin()).require_success("Unattended")
+    assert result.stdout.splitlines() == [
+        "large files: collected True",
+        "a patch: collected True",
+    ], result.stdout
+
+
 def test_threads_load_and_unload_at_once(work):
     result = graft.run("run", program("Churn"), plugin(), "200", timeout=300).require_success("Churn")
     assert result.stdout == "10523500\n", result.describe()

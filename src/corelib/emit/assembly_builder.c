@@ -31,11 +31,7 @@ static void create(corelib_object_slot load_context, const vm_mirror_name_parts 
                    uint32_t hash_algorithm, uint32_t access, corelib_object_slot result)
 {
     vm_context_walk binder = {.context = vm_context_default()};
-    if (*load_context && !corelib_find_context(*load_context, &binder)) {
-        vm_throw_new("System.InvalidOperationException",
-                     "AssemblyLoadContext is unloading or was already unloaded.");
-        return;
-    }
+    if (!corelib_hold_context(*load_context, &binder)) return;
     char *simple_name = corelib_utf8_from_characters(parts->name);
     char *culture = simple_name ? corelib_utf8_from_characters(parts->culture) : NULL;
     if (culture) {

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "vm/loader/binder.h"
+#include "vm/loader/context_life.h"
 #include "vm/loader/replacement.h"
 #include "vm/mirrors.h"
 
@@ -47,14 +48,11 @@ static void release_context(vm_context *context, gc_handle *strong_handle)
     if (!vm_exception_is_pending()) vm_context_release(context);
 }
 
-/* Not by its pointer, since an AssemblyLoadContext may outlive its context. */
-bool corelib_find_context(const obj_object *load_context, vm_context_walk *found)
+bool corelib_hold_context(const obj_object *load_context, vm_context_walk *held)
 {
-    for (*found = (vm_context_walk){0}; vm_context_next(found);) {
-        const gc_handle *handle = (gc_handle *)BASE_LOAD_ACQUIRE(&found->context->managed_handle);
-        if (handle && gc_handle_get(handle) == load_context) return true;
-    }
-    return false;
+    return !load_context || vm_context_find(load_context, held) ||
+           vm_throw_new("System.InvalidOperationException",
+                        "AssemblyLoadContext is unloading or was already unloaded.");
 }
 
 static intptr_t get_context_of(const corelib_assembly_argument *argument)
@@ -125,11 +123,7 @@ static void load_by_name(const vm_mirror_name_parts *parts, corelib_object_slot 
     }
     vm_assembly *requester = requesting_assembly(*given_requester, *given_context ? NULL : mark);
     vm_context_walk held = {.context = requester ? requester->context : vm_context_default()};
-    if (*given_context && !corelib_find_context(*given_context, &held)) {
-        vm_throw_new("System.InvalidOperationException",
-                     "AssemblyLoadContext is unloading or was already unloaded.");
-        return;
-    }
+    if (!corelib_hold_context(*given_context, &held)) return;
     char *simple_name = corelib_utf8_from_characters(parts->name);
     char *culture = simple_name ? corelib_utf8_from_characters(parts->culture) : NULL;
     if (culture) {

@@ -21,28 +21,33 @@ enum {
 typedef struct slice {
     uint64_t length; /* It ends after so long, or so much work. */
     size_t work;
-    bool waits; /* When it is blocked; or else it ends then. */
+    uint64_t patience; /* Until so long after its start, it waits while it is blocked. */
 
     uint64_t elapsed;
     bool is_unfinished;
 } slice;
 
+static uint64_t after(uint64_t moment, uint64_t length)
+{
+    return moment + BASE_MIN(length, UINT64_MAX - 1 - moment);
+}
+
 static void run_slice(slice *self)
 {
     uint64_t start = base_time_nanoseconds(), now = start;
-    uint64_t deadline = start + BASE_MIN(self->length, UINT64_MAX - 1 - start);
+    uint64_t deadline = after(start, self->length), end_of_patience = after(start, self->patience);
     size_t done = 0;
     self->is_unfinished = true;
-    while (now < deadline && done <= self->work) {
+    for (gc_outcome outcome = GC_WORKED; (now < deadline || outcome == GC_BLOCKED) && done <= self->work;) {
         uint32_t ticket = gc_event_ticket(&gc_progress);
-        gc_outcome outcome = gc_cycle_work(&done);
+        outcome = gc_cycle_work(&done);
         if (outcome == GC_IDLE) {
             /* It takes the system's time, so the program's threads do it only if there are no others. */
             self->is_unfinished = gc_pages_have_surplus();
             if (gc_has_workers() || !gc_pages_release_surplus()) break;
         } else if (outcome == GC_BLOCKED) {
-            if (!self->waits) break;
-            gc_event_wait(&gc_progress, ticket, BASE_MIN(deadline, now + GC_PROGRESS_WAIT));
+            if (now >= end_of_patience) break;
+            gc_event_wait(&gc_progress, ticket, BASE_MIN(end_of_patience, now + GC_PROGRESS_WAIT));
         }
         now = base_time_nanoseconds();
     }
@@ -68,9 +73,15 @@ void gc_pace(size_t taken, size_t coming)
     if (gc_cycle_is_running()) {
         gc_lag lag = gc_plan_lag(gc_has_workers());
         if (lag == GC_ON_TIME) return;
-        share.waits = lag == GC_OVERDUE;
-        share.length = SLICE + (share.waits ? coming / BYTES_PER_FURTHER_SLICE * SLICE : 0);
-        if (lag == GC_BEHIND) share.work = gc_plan_work_for(taken + coming);
+        share.length = SLICE;
+        if (lag == GC_BEHIND) {
+            share.work = gc_plan_work_for(taken + coming);
+        } else {
+            share.length += coming / BYTES_PER_FURTHER_SLICE * SLICE;
+            /* One thread with no processor holds up the cycle. The others must not fill the memory meanwhile.
+             */
+            share.patience = BASE_MAX(share.length, (uint64_t)SLICE << gc_plan_overrun());
+        }
     } else if (!gc_plan_due(0)) {
         if (gc_has_workers() || !gc_pages_have_surplus()) return;
         share.length = 1;
@@ -100,7 +111,7 @@ static void run_step(void *argument)
 
 bool gc_step(uint64_t nanoseconds)
 {
-    slice share = {.length = nanoseconds, .work = SIZE_MAX, .waits = true};
+    slice share = {.length = nanoseconds, .work = SIZE_MAX, .patience = nanoseconds};
     gc_run_outside(run_step, &share);
     return share.is_unfinished;
 }

@@ -20,6 +20,9 @@ enum {
      * also comes as soon as it costs next to nothing beside the allocation since the last. */
     BYTES_PER_CHEAP_WORK = 256,
     LEAST_CHEAP_GROWTH = 32 << 10,
+
+    STEPS_PER_HEADROOM = 2,
+    LARGEST_OVERRUN = 8,
 };
 
 static uint64_t allocated, pressure, work_done;
@@ -146,6 +149,13 @@ gc_lag gc_plan_lag(bool has_workers)
     double grace = has_workers ? 0.25 : 0, share = ((double)spent / (double)whole - grace) / (1 - grace);
     double due = share * (double)BASE_LOAD_RELAXED(&expected_work);
     return (double)BASE_LOAD_RELAXED(&work_done) < due ? GC_BEHIND : GC_ON_TIME;
+}
+
+unsigned gc_plan_overrun(void)
+{
+    size_t spent = allocated_since(&cycle_start), due = 2 * BASE_LOAD_RELAXED(&budget);
+    size_t step = BASE_MAX(headroom(), nursery()) / STEPS_PER_HEADROOM;
+    return (unsigned)BASE_MIN((spent - BASE_MIN(spent, due)) / step, (size_t)LARGEST_OVERRUN);
 }
 
 size_t gc_plan_work_for(size_t bytes)

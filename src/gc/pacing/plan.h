@@ -33,6 +33,8 @@ typedef enum gc_lag {
 
 /* During a cycle. With workers, it is given some time before it counts as behind. */
 gc_lag gc_plan_lag(bool has_workers);
+/* How far an overdue cycle is past that, in halves of the headroom, up to a few. */
+unsigned gc_plan_overrun(void);
 /* The work that makes up for allocating so much, and catches up some. */
 size_t gc_plan_work_for(size_t bytes);
 

@@ -11,6 +11,7 @@
 #include "update/patch/running.h"
 #include "update/patch/state/statics.h"
 #include "vm/exceptions/exception.h"
+#include "vm/loader/context_life.h"
 #include "vm/loader/module.h"
 #include "vm/threads/thread.h"
 
@@ -391,6 +392,7 @@ bool update_apply(const update_input *inputs, size_t count, update_switch whole,
 
     base_mutex_lock(&lock);
     BASE_STORE_RELAXED(&patching_thread, vm_thread_current());
+    vm_contexts_thin_out();
     bool is_applied = apply_alone(&self);
     BASE_STORE_RELAXED(&patching_thread, NULL);
     base_mutex_unlock(&lock);

@@ -1,11 +1,11 @@
 /* Puts names to the collector's path from a root to an object. */
 #include "update/unload/unload.h"
 
-#include "corelib/corelib.h"
 #include "gc/handle.h"
 #include "gc/path.h"
 #include "tier/tier.h"
 #include "vm/known.h"
+#include "vm/loader/context_life.h"
 #include "vm/objects/object.h"
 #include "vm/threads/thread.h"
 #include "vm/types/field.h"
@@ -204,7 +204,7 @@ static void print_path(base_text *text, const gc_hop *hops, size_t count)
 void update_print_holders(base_text *text, const obj_object *target)
 {
     vm_context_walk context;
-    if (corelib_find_context(target, &context) && context.owner) target = context.owner;
+    if (vm_context_find(target, &context) && context.owner) target = context.owner;
     gc_hop *hops = NULL;
     size_t count;
     gc_hold();

@@ -203,6 +203,8 @@ vm_assembly *vm_assembly_adopt(vm_context *context, meta_image *image, const cha
     }
     earlier = add_to_context(assembly, &name);
     if (earlier != assembly) return reuse(earlier, image, error);
+    /* Only a major collection frees the image, which is not in the heap. */
+    if (context->collectible) gc_add_pressure(image->file.size);
     if (vm_corelib()) {
         if (vm_hooks.assembly_loaded) vm_hooks.assembly_loaded(assembly);
         if (!assembly->is_framework) vm_note_code_change();

@@ -1,10 +1,13 @@
 /* Making load contexts, listing them, and freeing those that have died. */
+#include "vm/loader/context_life.h"
+
 #include "base/memory.h"
 #include "gc/handle.h"
 #include "vm/loader/loader.h"
 
 enum {
-    TYPICAL_CONTEXT_BYTES = 8 << 10
+    TYPICAL_CONTEXT_BYTES = 8 << 10,
+    LEAST_PILE = 64, /* Of unloaded contexts. */
 };
 
 static vm_context default_context = {.lock = BASE_MUTEX_INIT};
@@ -99,6 +102,58 @@ bool vm_context_next(vm_context_walk *walk)
     *walk = (vm_context_walk){context, owner};
     base_mutex_unlock(&list_lock);
     return context != NULL;
+}
+
+static bool belongs_to(const vm_context *context, const obj_object *load_context)
+{
+    const gc_handle *handle = (gc_handle *)BASE_LOAD_ACQUIRE(&context->managed_handle);
+    return handle && gc_handle_peek(handle) == load_context;
+}
+
+/* Not by its pointer, since an AssemblyLoadContext may outlive its context. */
+bool vm_context_find(const obj_object *load_context, vm_context_walk *found)
+{
+    base_mutex_lock(&list_lock);
+    vm_context *context = &default_context;
+    while (context && !belongs_to(context, load_context))
+        context = context->next;
+    obj_object *owner = context && context->collectible ? gc_handle_get(context->owner_watch) : NULL;
+    if (context && context->collectible && !owner) context = NULL;
+    *found = (vm_context_walk){context, owner};
+    base_mutex_unlock(&list_lock);
+    return context != NULL;
+}
+
+vm_context *vm_context_next_unfreed(const vm_context *context)
+{
+    BASE_ASSERT(base_mutex_is_held(&freeing_lock));
+    base_mutex_lock(&list_lock);
+    vm_context *next = context->next;
+    base_mutex_unlock(&list_lock);
+    return next;
+}
+
+static size_t count_unloaded(void)
+{
+    size_t count = 0;
+    base_mutex_lock(&list_lock);
+    for (const vm_context *context = default_context.next; context; context = context->next)
+        count += context->collectible && BASE_LOAD_RELAXED(&context->assemblies) &&
+                 !BASE_LOAD_RELAXED(&context->owner_root) && gc_handle_peek(context->owner_watch);
+    base_mutex_unlock(&list_lock);
+    return count;
+}
+
+/* The pile must double each time, so those that the app still uses cost few collections. */
+void vm_contexts_thin_out(void)
+{
+    static size_t fewest;
+    size_t count = count_unloaded(), before = BASE_LOAD_RELAXED(&fewest);
+    if (count >= 2 * before + LEAST_PILE) {
+        gc_collect();
+        before = count = count_unloaded();
+    }
+    BASE_STORE_RELAXED(&fewest, BASE_MIN(before, count));
 }
 
 bool vm_contexts_have_died(void)

@@ -1,4 +1,5 @@
 /* Remembers the answers to virtual calls and casts, in vtables and dispatch caches. */
+#include "vm/loader/context_life.h"
 #include "vm/types/construction.h"
 
 enum {
@@ -158,8 +159,7 @@ static void evict(const vm_guest *guest)
 
 void vm_dispatch_forget_dying(void)
 {
-    for (vm_context_walk walk = {0}; vm_context_next(&walk);) {
-        vm_context *context = walk.context;
+    for (vm_context *context = vm_context_default(); context; context = vm_context_next_unfreed(context)) {
         base_mutex_lock(&context->lock);
         for (uint32_t i = context->guests.count; i-- > 0;) {
             if (!context->guests.items[i].home->is_dying) continue;
