@@ -17,10 +17,12 @@ option(GRAFT_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 set(GRAFT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 include(cmake/Compiler.cmake)
+include(cmake/Target.cmake)
 include(cmake/Managed.cmake)
 include(cmake/Runtime.cmake)
 include(cmake/Updates.cmake)
 include(cmake/NativeModules.cmake)
+include(cmake/FrameworkModule.cmake)
 include(cmake/Notices.cmake)
 include(cmake/GraftCompanions.cmake)
 

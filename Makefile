@@ -77,7 +77,7 @@ test-arm64:
 	@scripts/setup build arm64
 	@root=$$(scripts/cross-root libraries aarch64-linux-gnu) && $(MAKE) all BUILD=build-arm64 \
 	    OPTIONS="--toolchain cmake/arm64-linux.cmake -DCMAKE_FIND_ROOT_PATH='$$root' $(OPTIONS)"
-	@GRAFT_BUILD=build-arm64 tests/run $(or $(ARGS),programs/ il/ random/ structure/)
+	@GRAFT_BUILD=build-arm64 tests/run $(or $(ARGS),programs/ il/ random/ structure/ e2e/cross/)
 
 check-models:
 	@scripts/setup test

@@ -24,6 +24,9 @@ static int run(int count, char **words)
         {.name = "--only", .flag = &options.only_profile},
         {.name = "--no-aot", .flag = &options.runtime.interprets_framework},
         {.name = "--quiet", .flag = &options.is_quiet},
+        {.name = "-r", .value = &options.target.runtime_identifier},
+        {.name = "--runtime", .value = &options.target.runtime_identifier},
+        {.name = "--graft", .value = &options.target.graft_directory},
         {.name = "--framework", .value = &options.runtime.framework_directory},
         {0},
     };
@@ -52,6 +55,6 @@ const cli_command cli_aot_command = {
     "  --profile FILE   Also compile the methods in a file from 'graft run --stats'.\n"
     "  --only           Compile nothing but those.\n"
     "  --no-aot         Do not leave out what the framework's own module has.\n"
-    "  --quiet          Print only errors.\n" CLI_FRAMEWORK_HELP,
+    "  --quiet          Print only errors.\n" CLI_TARGET_HELP CLI_FRAMEWORK_HELP,
     run,
 };

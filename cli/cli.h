@@ -68,6 +68,11 @@ static inline int cli_status(bool succeeded)
 
 extern const tools_listener cli_listener;
 
+#define CLI_TARGET_HELP                                                                               \
+    "  -r RID           Or --runtime. Build for the target with this runtime identifier, using its\n" \
+    "                   runtime pack from NuGet's cache and a cross compiler.\n"                      \
+    "  --graft DIR      Graft's own files for that target. By default in the folder RID beside graft.\n"
+
 #define CLI_FRAMEWORK_HELP                                                                           \
     "  --framework DIR  The .NET 10 class library. By default it is looked for beside the DLL,\n"    \
     "                   beside graft, in DOTNET_ROOT, with the dotnet on PATH, and in the standard " \

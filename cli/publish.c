@@ -17,6 +17,9 @@ static int publish(int count, char **words, const char **keys)
         {.name = "--small", .flag = &options.is_small},
         {.name = "--trust", .value = keys, .count = &options.key_count},
         {.name = "--trial", .value = &trial},
+        {.name = "-r", .value = &options.target.runtime_identifier},
+        {.name = "--runtime", .value = &options.target.runtime_identifier},
+        {.name = "--graft", .value = &options.target.graft_directory},
         {.name = "--framework", .value = &options.runtime.framework_directory},
         {0},
     };
@@ -59,6 +62,7 @@ const cli_command cli_publish_command = {
     "  --trust NAME.pub Take updates that are signed with this key's other half. It may be repeated.\n"
     "  --trial SECONDS  A new version that has run for so long is confirmed. By default 30.\n"
     "  --aot MODULE     Take this module from 'graft aot', instead of compiling one.\n"
-    "  --no-aot         Include no native module, not even the framework's.\n" CLI_FRAMEWORK_HELP,
+    "  --no-aot         Include no native module, not even the framework's.\n" CLI_TARGET_HELP
+        CLI_FRAMEWORK_HELP,
     run,
 };

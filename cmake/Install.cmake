@@ -25,6 +25,7 @@ endfunction()
 
 if(GRAFT_TOOL)
     install(TARGETS graft DESTINATION ${companions})
+    install(FILES ${GRAFT_CARRIED_LIBRARIES} DESTINATION ${companions}/lib)
     install(FILES src/aot/framework_methods.txt DESTINATION ${companions})
     graft_way_between(way ${CMAKE_INSTALL_BINDIR} ${companions})
     file(MAKE_DIRECTORY ${staging})
@@ -55,9 +56,6 @@ endif()
 
 # Like `cmake --install`, this takes what has been built.
 if(GRAFT_RUNTIME_DLL)
-    string(REGEX REPLACE "x86_64|amd64" x64 machine ${CMAKE_SYSTEM_PROCESSOR})
-    string(REPLACE aarch64 arm64 machine ${machine})
-    string(TOLOWER ${CMAKE_SYSTEM_NAME}-${machine} runtime_identifier)
     configure_file(cmake/Graft.Runtime.nuspec.in ${staging}/Graft.Runtime.nuspec @ONLY)
     configure_file(cmake/Graft.Build.nuspec.in ${staging}/Graft.Build.nuspec @ONLY)
     configure_file(cmake/pack.cmake.in ${staging}/pack.cmake @ONLY)

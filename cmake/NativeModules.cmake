@@ -1,9 +1,9 @@
-# What native modules need of the build: two generated sources, and the module of the framework's methods.
+# What native modules need of the build: two generated sources.
 
 set(generated ${PROJECT_BINARY_DIR}/generated)
 
 # A module depends on everything that decides layouts, IR and the meaning of routines.
-set(patterns src/base/*.h src/base/hash.c)
+set(patterns src/base/*.h src/base/hash.c src/base/target.c)
 foreach(module metadata manifest gc vm compiler transform interop module aot corelib)
     foreach(extension c h def inc)
         list(APPEND patterns src/${module}/*.${extension})
@@ -31,16 +31,3 @@ set(GRAFT_MODULE_ABI
     src/gc/abi.h src/vm/abi.h src/module/abi.h
     src/aot/prelude_memory.h src/aot/prelude.h)
 graft_generate_source(aot prelude ${GRAFT_MODULE_ABI})
-
-# It is made by the tool, so a cross build leaves it out.
-if(GRAFT_FRAMEWORK_MODULE AND GRAFT_TOOL AND NOT CMAKE_CROSSCOMPILING)
-    set(GRAFT_FRAMEWORK_MODULE_FILE ${PROJECT_BINARY_DIR}/graft-framework.so)
-    add_custom_command(
-        OUTPUT ${GRAFT_FRAMEWORK_MODULE_FILE}
-        COMMAND ${CMAKE_COMMAND} -E env "CC=${CMAKE_C_COMPILER_LAUNCHER} ${CMAKE_C_COMPILER}" $<TARGET_FILE:graft> aot
-                --no-aot --only --profile ${PROJECT_SOURCE_DIR}/src/aot/framework_methods.txt
-                --name framework -o ${GRAFT_FRAMEWORK_MODULE_FILE}
-        DEPENDS graft src/aot/framework_methods.txt
-        USES_TERMINAL VERBATIM)
-    add_custom_target(graft_framework_module ALL DEPENDS ${GRAFT_FRAMEWORK_MODULE_FILE})
-endif()

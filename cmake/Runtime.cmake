@@ -108,4 +108,13 @@ if(GRAFT_TOOL)
     set_target_properties(graft PROPERTIES INSTALL_RPATH $ORIGIN/lib)
     # Otherwise CMake pads that path with empty entries, which stand for the working directory.
     set_target_properties(graft PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
+    # Another machine's tool, which publishes with this one, cannot ask the loader for it.
+    if(CMAKE_CROSSCOMPILING AND GRAFT_FFI_LIBRARY MATCHES "\\.so$")
+        file(GLOB versions ${GRAFT_FFI_LIBRARY}.[0-9])
+        foreach(library IN LISTS versions)
+            cmake_path(GET library FILENAME name)
+            configure_file(${library} ${PROJECT_BINARY_DIR}/lib/${name} COPYONLY)
+            list(APPEND GRAFT_CARRIED_LIBRARIES ${PROJECT_BINARY_DIR}/lib/${name})
+        endforeach()
+    endif()
 endif()

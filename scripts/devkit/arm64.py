@@ -44,7 +44,8 @@ def framework() -> Path:
     return runtime_pack.framework(dotnet.framework().name, "linux-arm64")
 
 
-def emulator() -> list[process.Word]:
-    libraries = root() / "usr/lib/aarch64-linux-gnu"
+def emulator(*, with_libraries: bool = True) -> list[process.Word]:
+    """Without the libraries, a program finds only the C library, as on a bare system."""
+    libraries = ["-E", f"LD_LIBRARY_PATH={root()}/usr/lib/aarch64-linux-gnu"] if with_libraries else []
     # The default processor signs every return address, which is very slow to emulate.
-    return ["qemu-aarch64", "-cpu", "cortex-a72", "-L", C_LIBRARY, "-E", f"LD_LIBRARY_PATH={libraries}"]
+    return ["qemu-aarch64", "-cpu", "cortex-a72", "-L", C_LIBRARY, *libraries]

@@ -34,6 +34,11 @@ def is_emulated() -> bool:
     return setting("CMAKE_TOOLCHAIN_FILE").endswith("arm64-linux.cmake")
 
 
+def host_tool() -> Path:
+    """The graft that runs on this machine: for a cross build, the one that made its framework's module."""
+    return Path(setting("GRAFT_HOST_TOOL") or product("host/graft")) if is_emulated() else product()
+
+
 def c_compiler() -> str:
     """For libraries and modules that the build will load."""
     return arm64.COMPILER if is_emulated() else os.environ.get("CC", "cc")

@@ -141,8 +141,7 @@ static BASE_NOINLINE bool compile_or_run_out(aot_module *module, aot_report *rep
 
 bool aot_compile(const aot_options *options, aot_report *report, base_error *error)
 {
-    aot_module module = {.options = options,
-                         .target = options->target ? options->target : base_target_host()};
+    aot_module module = {.options = options, .target = base_target_current()};
     *report = (aot_report){0};
     bool compiled = compile_or_run_out(&module, report, error);
 

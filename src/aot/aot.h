@@ -1,5 +1,6 @@
 /* The ahead-of-time compiler: from assemblies to C, and from that to a native module. docs/shipping.md says
- * what it compiles, and module/abi.h what the C looks like. It runs none of the assemblies' code. */
+ * what it compiles, and module/abi.h what the C looks like. It runs none of the assemblies' code, and
+ * builds for the current target. */
 #ifndef GRAFT_AOT_AOT_H
 #define GRAFT_AOT_AOT_H
 
@@ -7,8 +8,7 @@
 #include "vm/types/method.h"
 
 typedef struct aot_options {
-    const char *name;          /* The module's. What a C identifier cannot hold becomes '_'. */
-    const base_target *target; /* Which the C compiler builds for. NULL is the host. */
+    const char *name; /* The module's. What a C identifier cannot hold becomes '_'. */
     vm_assembly *const *assemblies;
     size_t assembly_count;
     /* Further methods, as module_print_body_name spells them. One that no longer exists is passed over. */

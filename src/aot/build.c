@@ -199,7 +199,7 @@ static bool run_jobs(builder *self)
 /* A compiler that cannot be identified shares no objects. If it is broken, the first file will say how. */
 static bool choose_compiler(builder *self, const char *sources, const char *objects)
 {
-    self->compiler = aot_compiler_choose(self->arena, self->module->target);
+    if (!aot_compiler_choose(&self->compiler, self->arena, self->module->target, self->error)) return false;
     const char *prelude = adopt(self, base_path_join(sources, PRELUDE_FILE));
     aot_command command = aot_compiler_probe(&self->compiler);
     BASE_PUSH(self->arena, command, prelude);
@@ -208,8 +208,9 @@ static bool choose_compiler(builder *self, const char *sources, const char *obje
     base_file_remove(probe.object);
     if (!probed) self->cache = (aot_cache){0};
     aot_compiler_identify(&self->compiler, probed ? probed : "", sources);
+    bool fits = !probed || aot_compiler_check_target(&self->compiler, probed, self->error);
     base_free(probed);
-    return base_check_interrupt(self->error);
+    return fits && base_check_interrupt(self->error);
 }
 
 static uint64_t work_for(const aot_file *file)
@@ -283,7 +284,8 @@ bool aot_check_outputs(aot_module *module, base_error *error)
     if (!options->output) return true;
     if (base_directory_exists(options->output))
         return base_fail(error, BASE_ERROR_IO, "%s is a folder: name the module's file", options->output);
-    return base_output_check(adopt(&self, base_path_directory(options->output)), error) &&
+    return aot_compiler_choose(&self.compiler, self.arena, module->target, error) &&
+           base_output_check(adopt(&self, base_path_directory(options->output)), error) &&
            base_output_check(objects_of(&self, options->output), error);
 }
 

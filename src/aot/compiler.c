@@ -37,13 +37,50 @@ static void add_all(base_arena *arena, aot_command *command, aot_command words)
         BASE_PUSH(arena, *command, words.items[i]);
 }
 
-aot_compiler aot_compiler_choose(base_arena *arena, const base_target *target)
+/* Such as CC_linux_arm64. */
+static const char *variable_for_target(const aot_compiler *compiler, const char *variable)
 {
-    aot_compiler self = {.arena = arena, .target = target};
-    aot_command_add(arena, &self.program, base_environment_get("CC"));
-    if (!self.program.count) aot_command_add(arena, &self.program, "cc");
-    aot_command_add(arena, &self.flags, base_environment_get("CFLAGS"));
-    return self;
+    char *name = base_arena_printf(compiler->arena, "%s_%s", variable, compiler->target->runtime_identifier);
+    for (char *dash = name; (dash = strchr(dash, '-'));)
+        *dash = '_';
+    return name;
+}
+
+static aot_command read_variable(const aot_compiler *compiler, const char *variable)
+{
+    const char *own = base_environment_get(variable_for_target(compiler, variable));
+    aot_command words = {0};
+    aot_command_add(compiler->arena, &words, own ? own : base_environment_get(variable));
+    return words;
+}
+
+static bool find_cross_compiler(aot_compiler *compiler, base_error *error)
+{
+    const base_target *target = compiler->target;
+    for (const char *const *command = target->compilers; *command; command++) {
+        compiler->program.count = 0;
+        aot_command_add(compiler->arena, &compiler->program, *command);
+        char *path = base_path_search(compiler->program.items[0]);
+        bool is_installed = path != NULL;
+        base_free(path);
+        if (is_installed) return true;
+    }
+    return base_fail(error, BASE_ERROR_FILE_NOT_FOUND,
+                     "there is no C compiler for %s, such as '%s', on PATH. Install %s, or name one in %s.",
+                     target->runtime_identifier, target->compilers[0], target->compiler_package,
+                     variable_for_target(compiler, "CC"));
+}
+
+bool aot_compiler_choose(aot_compiler *compiler, base_arena *arena, const base_target *target,
+                         base_error *error)
+{
+    *compiler = (aot_compiler){.arena = arena, .target = target};
+    compiler->program = read_variable(compiler, "CC");
+    compiler->flags = read_variable(compiler, "CFLAGS");
+    if (compiler->program.count) return true;
+    if (target != base_target_host()) return find_cross_compiler(compiler, error);
+    aot_command_add(arena, &compiler->program, "cc");
+    return true;
 }
 
 aot_command aot_compiler_command(const aot_compiler *compiler, bool for_cold_code)
@@ -66,6 +103,23 @@ aot_command aot_compiler_probe(const aot_compiler *compiler)
     aot_command command = aot_compiler_command(compiler, false);
     aot_command_add(compiler->arena, &command, "-E -dD -P");
     return command;
+}
+
+bool aot_compiler_check_target(const aot_compiler *compiler, const char *probed, base_error *error)
+{
+    static const char definition[] = "#define BASE_HOST_RUNTIME_IDENTIFIER \"";
+    const char *name = strstr(probed, definition);
+    if (!name) return true;
+    name += strlen(definition);
+    const base_target *wanted = compiler->target;
+    const base_target *own =
+        base_target_find(base_arena_copy_text(compiler->arena, name, strcspn(name, "\"")));
+    if (!own || (own->system == wanted->system && own->architecture == wanted->architecture)) return true;
+    return base_fail(error, BASE_ERROR_ARGUMENT,
+                     "the C compiler %s builds for %s, but the module is for %s. Name another in %s, or add "
+                     "'-r %s'.",
+                     compiler->program.items[0], own->runtime_identifier, wanted->runtime_identifier,
+                     variable_for_target(compiler, "CC"), own->runtime_identifier);
 }
 
 /* ---- The identity ---- */

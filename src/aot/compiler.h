@@ -1,7 +1,9 @@
-/* The C compiler that CC and CFLAGS name. */
+/* The C compiler that CC and CFLAGS name, or for one target CC_linux_arm64 and its like. With none named, it
+ * is cc, or for a foreign target the first of its cross compilers that is installed. */
 #ifndef GRAFT_AOT_COMPILER_H
 #define GRAFT_AOT_COMPILER_H
 
+#include "base/error.h"
 #include "base/hash.h"
 #include "base/target.h"
 #include "base/vector.h"
@@ -19,13 +21,17 @@ typedef struct aot_compiler {
     base_fingerprint identity;
 } aot_compiler;
 
-aot_compiler aot_compiler_choose(base_arena *arena, const base_target *target);
+/* Fails if there is no cross compiler. */
+bool aot_compiler_choose(aot_compiler *compiler, base_arena *arena, const base_target *target,
+                         base_error *error);
 
 /* Each gives the start of a command, for the caller to add its files to. */
 aot_command aot_compiler_command(const aot_compiler *compiler, bool for_cold_code);
 /* This one preprocesses the prelude, which shows the compiler's version, its target and its headers. */
 aot_command aot_compiler_probe(const aot_compiler *compiler);
 
+/* Fails if the probe's output shows that it builds for another target. */
+bool aot_compiler_check_target(const aot_compiler *compiler, const char *probed, base_error *error);
 /* Fills in the last two members. `probed` is the probe's output, and `sources` the folder of the C. */
 void aot_compiler_identify(aot_compiler *compiler, const char *probed, const char *sources);
 

@@ -32,9 +32,15 @@
 #define EXPORT(symbol) const struct graft_module_image symbol
 #endif
 
-#define DEFINE_IMAGE(name, prefix, low, high)                                   \
-    extern INTERNAL const module_contents graft_contents_##prefix;              \
-    EXPORT(graft_native_##name) = {MODULE_MAGIC, low,   BASE_HOST_ARCHITECTURE, \
+/* The code has one target's layouts, and the IL of its class library. */
+#define REQUIRE_TARGET(system, architecture, name)                                           \
+    _Static_assert(BASE_HOST_SYSTEM == (system) && BASE_HOST_ARCHITECTURE == (architecture), \
+                   "this C is for " name                                                     \
+                   ": write it again with graft aot -r " BASE_HOST_RUNTIME_IDENTIFIER);
+
+#define DEFINE_IMAGE(name, prefix, low, high)                                                      \
+    extern INTERNAL const module_contents graft_contents_##prefix;                                 \
+    EXPORT(graft_native_##name) = {MODULE_MAGIC, low,   BASE_HOST_ARCHITECTURE,  BASE_HOST_SYSTEM, \
                                    high,         #name, &graft_contents_##prefix};
 
 /* ---- Numbers ---- */

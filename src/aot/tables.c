@@ -344,5 +344,7 @@ void aot_finish_tables(aot_module *module)
     header.index = add_index(module);
     header.facts = ADD_SECTION(module, module->facts);
     header.checks = ADD_SECTION(module, module->checks.all).offset;
+    header.size = module->words.all.count;
+    memcpy(header.magic, MODULE_TABLES_MAGIC, sizeof header.magic);
     memcpy(module->words.all.items, &header, sizeof header);
 }

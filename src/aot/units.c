@@ -191,6 +191,8 @@ static void write_tables(aot_module *module)
 static void write_stamp(aot_module *module)
 {
     start_file(module);
+    base_text_printf(&module->text, "REQUIRE_TARGET(%d, %d, \"%s\")\n", (int)module->target->system,
+                     (int)module->target->architecture, module->target->runtime_identifier);
     base_text_printf(&module->text, "DEFINE_IMAGE(%s, %s, 0x%016" PRIx64 "U, 0x%016" PRIx64 "U)\n",
                      module->name, module->prefix, module_runtime_identity.low, module_runtime_identity.high);
     end_file(module, "stamp", AOT_FILE_DATA);

@@ -67,7 +67,7 @@ static bool add_platform_assets(const app_folder *app, const app_deps *deps)
 static bool add_native_folders(const app_folder *app)
 {
     if (!base_directory_exists(base_arena_printf(app->arena, "%s/runtimes", app->directory))) return true;
-    for (const char *const *platform = base_target_host()->platforms; *platform; platform++) {
+    for (const char *const *platform = base_target_current()->platforms; *platform; platform++) {
         const char *folder =
             base_arena_printf(app->arena, "%s/runtimes/%s/native", app->directory, *platform);
         if (!add_path(app, GRAFT_PATH_NATIVE_DIRECTORY, folder)) return false;

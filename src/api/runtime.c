@@ -186,10 +186,12 @@ static bool start(const graft_options *options, const char *base_directory, cons
     if (!vm_thread_attach(error)) return false;
     VM_SCOPE;
     vm_enter(vm_thread_current());
+    vm_thread_current()->forbids_managed_code = base_target_is_foreign();
     return ir_import_register(error) && corelib_register(error) && vm_loader_start(framework, error) &&
            vm_binder_add_directory(base_directory, error) &&
            interop_library_add_directory(base_directory, error) && api_add_managed_library(error) &&
-           api_add_framework_module(options, error) && start_corelib(options, base_directory, error);
+           (base_target_is_foreign() ||
+            (api_add_framework_module(options, error) && start_corelib(options, base_directory, error)));
 }
 
 static char *choose_base_directory(const graft_options *options)

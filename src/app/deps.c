@@ -20,7 +20,7 @@ static bool add_platform_assets(app_deps *deps, json_object *package, app_asset 
     json_object *files = base_json_member(package, "runtimeTargets", json_type_object);
     uint32_t earlier = deps->assets.count;
     asset.choice = APP_ASSET_FOR_PLATFORM;
-    for (const char *const *platform = base_target_host()->platforms; *platform; platform++) {
+    for (const char *const *platform = base_target_current()->platforms; *platform; platform++) {
         BASE_JSON_EACH(file, files) {
             if (strcmp(base_json_string(file.val, "assetType"), kind_names[asset.kind]) != 0 ||
                 strcmp(base_json_string(file.val, "rid"), *platform) != 0)

@@ -1,5 +1,6 @@
 #include "app/framework.h"
 
+#include "app/runtime_pack.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/system.h"
@@ -17,6 +18,7 @@ static const app_version_request any_version = {.roll_forward = APP_ROLL_MAJOR};
 typedef struct framework_search {
     const app_version_request *request;
     bool is_further;
+    bool is_among_packs;
     const app_version *latest; /* NULL if there is no such bound. */
     char *found;
     app_version found_version;
@@ -78,7 +80,11 @@ static bool consider_version(const char *name, void *context)
         !(is_known && app_version_is_better(search->request, &version, &search->found_version)))
         return true;
 
-    char *directory = base_path_join(search->versions, name);
+    char *directory = base_path_join(search->versions, name), *root = directory;
+    if (root && search->is_among_packs) {
+        directory = app_runtime_pack_assemblies(root);
+        base_free(root);
+    }
     if (directory &&
         (search->is_further ? base_directory_exists(directory) : app_folder_is_framework(directory)) &&
         (is_known || has_patch(search, directory))) {
@@ -111,6 +117,13 @@ static void look_in(framework_search *search, const char *directory)
         look_among_versions(search, directory, "shared", APP_CORE_FRAMEWORK);
     else if (has_patch(search, directory))
         search->found = base_path_absolute(directory);
+}
+
+static void look_in_pack(framework_search *search, const char *root)
+{
+    char *assemblies = app_runtime_pack_assemblies(root);
+    look_in(search, assemblies);
+    base_free(assemblies);
 }
 
 /* Frees the path. */
@@ -177,11 +190,39 @@ static void name_others(const framework_search *search, base_error *error)
         base_fail(error, error->kind, "%s, only %s", error->message, base_text_string(&search->others));
 }
 
+/* Ends the search. */
+static char *find_pack(framework_search *search, const char *framework, base_error *error)
+{
+    char *versions = app_runtime_pack_versions(framework);
+    search->versions = versions;
+    search->is_among_packs = true;
+    if (versions) base_directory_list(versions, consider_version, search, NULL);
+    if (!versions) base_fail_out_of_memory(error);
+    if (versions && !search->found && error) {
+        const char *identifier = app_runtime_pack_identifier();
+        base_fail(error, BASE_ERROR_FILE_NOT_FOUND, "NuGet's cache, %.*s, has no %s.Runtime.%s",
+                  (int)(base_path_name(versions) - versions - 1), versions, framework, identifier);
+        name_others(search, error);
+        base_fail(
+            error, error->kind,
+            "%s. Get it with 'dotnet restore -r %s -p:SelfContained=true' in the app's project, or name "
+            "its folder with --framework.",
+            error->message, identifier);
+    }
+    base_free(versions);
+    base_text_free(&search->others);
+    return search->found;
+}
+
 char *app_find_framework(const char *named, const char *base_directory, const app_version_request *request,
                          base_error *error)
 {
     framework_search search = {.request = request ? request : &any_version};
     look_in(&search, named ? named : base_directory);
+    if (base_target_is_foreign() && !search.found) {
+        if (!named) return find_pack(&search, APP_CORE_FRAMEWORK, error);
+        look_in_pack(&search, named);
+    }
     if (!named && !search.found) look_in_usual_places(&search);
     if (!search.found && error) {
         if (named)
@@ -202,11 +243,16 @@ char *app_find_framework(const char *named, const char *base_directory, const ap
 char *app_find_further_framework(const char *core_directory, const char *name,
                                  const app_version_request *request, base_error *error)
 {
-    const char *core_version = base_path_name(core_directory);
+    char *pack = base_target_is_foreign() ? app_runtime_pack_root(core_directory) : NULL;
+    const char *core_version = base_path_name(pack ? pack : core_directory);
     app_version latest;
     framework_search search = {.request = request,
                                .is_further = true,
                                .latest = app_version_parse(core_version, &latest) ? &latest : NULL};
+    if (pack) {
+        base_free(pack);
+        return find_pack(&search, name, error);
+    }
     look_among_versions(&search, core_directory, "../..", name);
     if (!search.found && error) {
         base_fail(error, BASE_ERROR_FILE_NOT_FOUND, "there is no framework %s", name);

@@ -16,7 +16,8 @@ enum {
 /* Whether CoreLib is there. */
 bool app_folder_is_framework(const char *directory);
 
-/* `named` is the folder to look in, or NULL for the usual places. A NULL request takes the latest. */
+/* `named` is the folder to look in, or NULL for the usual places. For a foreign target that is NuGet's cache.
+ * A NULL request takes the latest. */
 char *app_find_framework(const char *named, const char *base_directory, const app_version_request *request,
                          base_error *error);
 /* One that stands beside .NET's own, as ASP.NET Core does. It needs .NET's to be at least as recent. */

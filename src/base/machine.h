@@ -1,27 +1,29 @@
-/* The system and the architecture that this file is being compiled for. Generated C includes it, so that the
- * same C can be compiled for any target; all else about them is in target.h. Part of the module ABI: see
- * module/abi.h. */
+/* The system and the architecture that this file is being compiled for. Generated C includes it; all else
+ * about them is in target.h. Part of the module ABI: see module/abi.h. */
 #ifndef GRAFT_BASE_MACHINE_H
 #define GRAFT_BASE_MACHINE_H
 
+/* Native modules store the numbers of both. */
 typedef enum base_system {
     BASE_SYSTEM_LINUX,
     BASE_SYSTEM_WINDOWS,
 } base_system;
 
-/* Native modules store these numbers. */
 typedef enum base_architecture {
     BASE_ARCHITECTURE_X64 = 1,
     BASE_ARCHITECTURE_ARM64 = 2,
 } base_architecture;
 
 #if defined(__linux__) && defined(__x86_64__)
+#define BASE_HOST_RUNTIME_IDENTIFIER "linux-x64"
 #define BASE_HOST_SYSTEM BASE_SYSTEM_LINUX
 #define BASE_HOST_ARCHITECTURE BASE_ARCHITECTURE_X64
 #elif defined(__linux__) && defined(__aarch64__)
+#define BASE_HOST_RUNTIME_IDENTIFIER "linux-arm64"
 #define BASE_HOST_SYSTEM BASE_SYSTEM_LINUX
 #define BASE_HOST_ARCHITECTURE BASE_ARCHITECTURE_ARM64
 #elif defined(_WIN64) && defined(__x86_64__)
+#define BASE_HOST_RUNTIME_IDENTIFIER "win-x64"
 #define BASE_HOST_SYSTEM BASE_SYSTEM_WINDOWS
 #define BASE_HOST_ARCHITECTURE BASE_ARCHITECTURE_X64
 #else

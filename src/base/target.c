@@ -6,6 +6,13 @@
 
 #define LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+/* A ReadyToRun file's machine is PE's number for the processor, with bits flipped for the system. */
+enum {
+    IMAGE_X64 = 0x8664,
+    IMAGE_ARM64 = 0xAA64,
+    IMAGE_LINUX = 0x7B79,
+};
+
 /* glibc's own libc.so is a linker script. */
 #define LINUX(processor)                                                                                     \
     .runtime_identifier = "linux-" processor,                                                                \
@@ -22,6 +29,9 @@ static const base_target targets[] = {
         .convention = BASE_CONVENTION_SYSTEM_V,
         .orders_memory = true,
         .max_vector_alignment = 64,
+        .compilers = LIST("x86_64-linux-gnu-gcc", "zig cc -target x86_64-linux-gnu"),
+        .compiler_package = "gcc-x86-64-linux-gnu",
+        .image_machine = IMAGE_X64 ^ IMAGE_LINUX,
         .dotnet_root_variable = "DOTNET_ROOT_X64",
     },
     {
@@ -29,6 +39,9 @@ static const base_target targets[] = {
         .architecture = BASE_ARCHITECTURE_ARM64,
         .convention = BASE_CONVENTION_AAPCS64,
         .max_vector_alignment = 16,
+        .compilers = LIST("aarch64-linux-gnu-gcc", "zig cc -target aarch64-linux-gnu"),
+        .compiler_package = "gcc-aarch64-linux-gnu",
+        .image_machine = IMAGE_ARM64 ^ IMAGE_LINUX,
         .dotnet_root_variable = "DOTNET_ROOT_ARM64",
     },
     {
@@ -46,18 +59,44 @@ static const base_target targets[] = {
         /* Windows may write below the stack pointer, where System V code would keep variables. */
         .compile_options = "-mno-red-zone",
         .link_options = "-shared -static-libgcc -lucrt",
+        .compilers = LIST("x86_64-w64-mingw32-gcc", "x86_64-w64-mingw32-clang"),
+        .compiler_package = "gcc-mingw-w64-x86-64",
+        .image_machine = IMAGE_X64,
         .dotnet_root_variable = "DOTNET_ROOT_X64",
         .dotnet_records = LIST("SOFTWARE\\dotnet\\Setup\\InstalledVersions\\x64"),
         .dotnet_folders = LIST("C:\\Program Files\\dotnet"),
     },
 };
 
+static const base_target *foreign;
+
 const base_target *base_target_host(void)
 {
-    for (size_t i = 0; i < BASE_COUNT(targets); i++)
-        if (targets[i].system == BASE_HOST_SYSTEM && targets[i].architecture == BASE_HOST_ARCHITECTURE)
-            return &targets[i];
-    BASE_UNREACHABLE();
+    static const base_target *host;
+    const base_target *found = BASE_LOAD_RELAXED(&host);
+    if (!found) BASE_STORE_RELAXED(&host, found = base_target_find(BASE_HOST_RUNTIME_IDENTIFIER));
+    BASE_ASSERT(found && found->system == BASE_HOST_SYSTEM && found->architecture == BASE_HOST_ARCHITECTURE);
+    return found;
+}
+
+const base_target *base_target_current(void)
+{
+    return foreign ? foreign : base_target_host();
+}
+
+bool base_target_is_foreign(void)
+{
+    return foreign != NULL;
+}
+
+void base_target_choose(const base_target *target)
+{
+    foreign = target == base_target_host() ? NULL : target;
+}
+
+const base_target *base_target_at(size_t index)
+{
+    return index < BASE_COUNT(targets) ? &targets[index] : NULL;
 }
 
 const base_target *base_target_find(const char *runtime_identifier)
@@ -65,6 +104,22 @@ const base_target *base_target_find(const char *runtime_identifier)
     for (size_t i = 0; i < BASE_COUNT(targets); i++)
         if (strcmp(targets[i].runtime_identifier, runtime_identifier) == 0) return &targets[i];
     return NULL;
+}
+
+const base_target *base_target_find_machine(base_system system, base_architecture architecture)
+{
+    const base_target *found = base_target_current();
+    for (size_t i = 0; found && (found->system != system || found->architecture != architecture); i++)
+        found = base_target_at(i);
+    return found;
+}
+
+const base_target *base_target_find_image_machine(uint16_t image_machine)
+{
+    const base_target *found = base_target_current();
+    for (size_t i = 0; found && found->image_machine != image_machine; i++)
+        found = base_target_at(i);
+    return found;
 }
 
 bool base_target_names_library(const base_target *target, const char *file)

@@ -6,6 +6,7 @@
 #include "base/machine.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* How C passes arguments. Each has a file in interop/conventions. */
@@ -35,6 +36,13 @@ typedef struct base_target {
     /* What the C compiler needs to make the objects of a shared library, and to link them. */
     const char *compile_options;
     const char *link_options;
+    /* Commands that compile for it on another machine, the best first, and what to install to get one. */
+    const char *const *compilers;
+    const char *compiler_package;
+
+    const char *runtime_pack; /* The runtime identifier whose class library it runs, or NULL for its own. */
+    uint16_t
+        image_machine; /* What the PE headers of that library's ReadyToRun files give as their machine. */
 
     const char *dotnet_root_variable;  /* Names .NET's folder for this architecture alone. */
     const char *const *dotnet_records; /* The files in which installers record that folder. */
@@ -43,8 +51,20 @@ typedef struct base_target {
 
 /* The one that this program runs on. */
 const base_target *base_target_host(void);
-/* NULL if Graft does not run there. */
+/* The one whose assemblies this process reads. Whatever decides a layout, IR or an app's files asks this. It
+ * is the host, unless the tool has chosen a foreign one: then no managed code runs, and no library of the
+ * target's is loaded. */
+const base_target *base_target_current(void);
+bool base_target_is_foreign(void);
+/* Before there is a runtime, or a second thread. */
+void base_target_choose(const base_target *target);
+
+/* NULL after the last. */
+const base_target *base_target_at(size_t index);
+/* Each gives NULL if Graft does not run there. Of several that fit, the last two prefer the current one. */
 const base_target *base_target_find(const char *runtime_identifier);
+const base_target *base_target_find_machine(base_system system, base_architecture architecture);
+const base_target *base_target_find_image_machine(uint16_t image_machine);
 
 /* Whether a file's name has the suffix of a shared library, at its end or before a version. */
 bool base_target_names_library(const base_target *target, const char *file);

@@ -150,6 +150,7 @@ struct graft_module_image {
     uint64_t magic;
     uint64_t identity_low; /* Of the module_runtime_identity of the Graft that wrote it. */
     uint32_t architecture; /* A base_architecture. */
+    uint32_t system;       /* A base_system. */
     uint64_t identity_high;
     const char *name;
     const module_contents *contents;

@@ -14,6 +14,9 @@
 /* A hash of the sources that decide what generated code means. The build makes it. A module has it in its
  * image, which is compared before the tables are read. */
 extern const base_fingerprint module_runtime_identity;
+/* The same as text, then a space and the host's runtime identifier. By this the tool tells which Graft a
+ * launcher is that it cannot run. */
+extern const char module_runtime_mark[];
 
 enum {
     MODULE_NONE = 0xFFFF,
@@ -30,7 +33,12 @@ typedef struct module_section {
     uint32_t offset, count;
 } module_section;
 
+/* By which the tables are found in a file that cannot be loaded. */
+#define MODULE_TABLES_MAGIC "GrftTab1"
+
 typedef struct module_header {
+    char magic[8];
+    uint32_t size; /* Of all the tables. */
     /* Where the part starts that is read only once an assembly has changed. A symbol's name and a body's
      * facts are offsets from here, so that they do not lie among the pages that every start reads. */
     uint32_t checks;

@@ -2,6 +2,7 @@
 #ifndef GRAFT_MODULE_INTERNAL_H
 #define GRAFT_MODULE_INTERNAL_H
 
+#include "base/target.h"
 #include "interpreter/interpreter.h"
 #include "module/abi.h"
 #include "module/facts.h"
@@ -46,6 +47,10 @@ extern const module_runtime module_runtime_table;
 
 /* The latest module. */
 native_module *module_added_list(void);
+
+bool module_is_of_this_graft(const module_image *image);
+/* NULL if it is none that Graft knows. */
+const base_target *module_image_target(const module_image *image);
 
 /* MODULE_RECORD(module, module_body_record, bodies, 3) */
 #define MODULE_RECORD(module, type, section, index) \

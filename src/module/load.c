@@ -1,6 +1,7 @@
 /* Adding modules, and refusing those that do not fit. */
 #include "base/file.h"
 #include "base/system.h"
+#include "module/foreign.h"
 #include "module/identity.h"
 #include "module/internal.h"
 
@@ -18,14 +19,25 @@ static native_module *refuse(const char *name, const char *reason, base_error *e
     return NULL;
 }
 
-static const char *find_misfit(const module_image *image)
+/* `target` may be NULL. */
+static native_module *refuse_target(const char *name, const base_target *target, base_error *error)
 {
-    if (image->magic != MODULE_MAGIC) return "is not a native module";
-    if (image->identity_low != module_runtime_identity.low ||
-        image->identity_high != module_runtime_identity.high)
-        return "was built by another version of Graft";
-    if (image->architecture != BASE_HOST_ARCHITECTURE) return "was built for another type of machine";
+    base_fail(error, BASE_ERROR_BAD_IMAGE,
+              "%s was built for another type of machine%s%s: rebuild it with 'graft aot -r %s'", name,
+              target ? ", " : "", target ? target->runtime_identifier : "",
+              base_target_current()->runtime_identifier);
     return NULL;
+}
+
+bool module_is_of_this_graft(const module_image *image)
+{
+    return image->identity_low == module_runtime_identity.low &&
+           image->identity_high == module_runtime_identity.high;
+}
+
+const base_target *module_image_target(const module_image *image)
+{
+    return base_target_find_machine((base_system)image->system, (base_architecture)image->architecture);
 }
 
 static native_module *make_module(const module_image *image)
@@ -50,8 +62,10 @@ static native_module *make_module(const module_image *image)
 
 static native_module *add(const module_image *image, const char *label, base_error *error)
 {
-    const char *misfit = find_misfit(image);
-    if (misfit) return refuse(label, misfit, error);
+    if (image->magic != MODULE_MAGIC) return refuse(label, "is not a native module", error);
+    if (!module_is_of_this_graft(image)) return refuse(label, "was built by another version of Graft", error);
+    const base_target *target = module_image_target(image);
+    if (target != base_target_current()) return refuse_target(label, target, error);
     base_mutex_lock(&lock);
     native_module *module = latest;
     while (module && module->image != image)
@@ -75,6 +89,10 @@ native_module *module_open(const char *path, base_error *error)
         return NULL;
     }
     if (module_seal_is_broken(path)) return refuse(path, "is damaged", error);
+    if (base_target_is_foreign()) {
+        const module_image *image = module_read_image(path);
+        return image ? add(image, path, error) : refuse(path, "is not a native module", error);
+    }
     /* The system would search its own folders for a name without one. */
     char *absolute = base_path_absolute(path);
     if (!absolute) {
@@ -85,6 +103,8 @@ native_module *module_open(const char *path, base_error *error)
     base_library *library = base_library_open(absolute, &cause);
     base_free(absolute);
     if (!library) {
+        const base_target *target = module_file_target(path);
+        if (target && target != base_target_current()) return refuse_target(path, target, error);
         base_fail(error, BASE_ERROR_BAD_IMAGE,
                   "%s is not a native module for this type of machine: rebuild it with 'graft aot' (%s)",
                   path, cause.message);

@@ -13,7 +13,7 @@ typedef struct native_module native_module;
 
 /* The class library must be open. What is no module, is damaged, or was built for another Graft or machine
  * fails with BASE_ERROR_BAD_IMAGE. A later module is asked before an earlier one. Adding one twice
- * is harmless. */
+ * is harmless. For a foreign target (base/target.h), opening one reads its tables and loads no code. */
 native_module *module_add(const module_image *image, base_error *error);
 native_module *module_open(const char *path, base_error *error);
 

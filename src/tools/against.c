@@ -5,6 +5,7 @@
 #include "tools/dependencies.h"
 #include "tools/faults.h"
 #include "tools/report.h"
+#include "tools/target.h"
 
 #include "base/file.h"
 #include "base/target.h"
@@ -123,19 +124,42 @@ static bool was_imported(const update *self, const char *library)
     return false;
 }
 
+enum {
+    SPELLING_COUNT = 4
+};
+
+static const char *spell(base_arena *arena, const char *library, unsigned spelling)
+{
+    const base_target *target = base_target_current();
+    return base_arena_printf(arena, "%s%s%s", spelling & 2 ? target->library_prefix : "", library,
+                             spelling & 1 ? target->library_suffix : "");
+}
+
 /* The file that the update was built to find beside it, if the folder does not have that too. */
 static const char *find_left_behind(const tools_bundle *folder, const char *path, const char *library)
 {
-    const char *prefix = base_target_host()->library_prefix, *suffix = base_target_host()->library_suffix;
-    const char *const affixes[][2] = {{"", ""}, {"", suffix}, {prefix, ""}, {prefix, suffix}};
     const char *beside = base_scratch_keep(folder->arena, base_path_directory(path));
-    for (size_t i = 0; i < BASE_COUNT(affixes); i++) {
-        const char *file = base_arena_printf(folder->arena, "%s%s%s", affixes[i][0], library, affixes[i][1]);
+    for (unsigned i = 0; i < SPELLING_COUNT; i++) {
+        const char *file = spell(folder->arena, library, i);
         if (base_file_exists(base_arena_printf(folder->arena, "%s/%s", beside, file)) &&
             !base_file_exists(tools_bundle_path(folder, file)))
             return file;
     }
     return NULL;
+}
+
+/* A foreign target's loader cannot be asked what its system has. */
+static void warn_unless_shipped(const tools_bundle *folder, const char *path, const char *library)
+{
+    if (strcmp(library, INTEROP_HOST_LIBRARY) == 0) return;
+    for (unsigned i = 0; i < SPELLING_COUNT; i++) {
+        const char *file = spell(folder->arena, library, i);
+        for (uint32_t j = 0; j < folder->files.count; j++)
+            if (strcmp(base_path_name(folder->files.items[j].name), file) == 0) return;
+    }
+    tools_fail(
+        "%s: warning: newly imports the native library %s, which is not in %s: players' systems must have it",
+        path, library, folder->directory);
 }
 
 static bool has_library(const update *self, const char *path, const vm_assembly *assembly,
@@ -145,10 +169,10 @@ static bool has_library(const update *self, const char *path, const vm_assembly 
     if (file)
         return tools_fail("%s: needs the native library %s, which %s lacks", path, file,
                           self->folder.directory);
-    if (!imports(assembly, library) || was_imported(self, library) ||
-        interop_library_exists(library, assembly))
-        return true;
-    return tools_fail("%s: newly imports the native library %s, which is neither in %s nor on this system",
+    if (!imports(assembly, library) || was_imported(self, library)) return true;
+    if (base_target_is_foreign()) warn_unless_shipped(&self->folder, path, library);
+    return base_target_is_foreign() || interop_library_exists(library, assembly) ||
+           tools_fail("%s: newly imports the native library %s, which is neither in %s nor on this system",
                       path, library, self->folder.directory);
 }
 
@@ -225,7 +249,7 @@ static bool check_published(base_arena *arena, void *context, base_error *error)
     graft_options options = GRAFT_OPTIONS_INIT;
     options.framework_directory = self->folder.directory;
     tools_app app;
-    return tools_bundle_read(&self->folder, error) &&
+    return tools_bundle_read(&self->folder, error) && tools_target_choose(self->folder.runtime_identifier) &&
            tools_app_prepare(&app, tools_bundle_path(&self->folder, self->folder.app), options) &&
            tools_check_update(&self->folder, app.runtime, self->count, self->paths);
 }

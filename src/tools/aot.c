@@ -7,6 +7,7 @@
 #include "tier/tier.h"
 #include "tools/app.h"
 #include "tools/report.h"
+#include "tools/target.h"
 
 #include <string.h>
 
@@ -65,6 +66,9 @@ static bool load_assemblies(request *self)
     int count = self->options->count;
     char *const *paths = self->options->paths;
     graft_error error;
+    if (!tools_target_choose(self->options->target.runtime_identifier) ||
+        (!count && !tools_target_settle(NULL, self->options->runtime.framework_directory)))
+        return false;
     if (!count)
         return graft_runtime_create(&self->options->runtime, &error) ? tools_enter_runtime()
                                                                      : tools_fail("%s", error.message);
@@ -75,6 +79,22 @@ static bool load_assemblies(request *self)
         if (!assembly) return false;
         BASE_PUSH(self->arena, self->assemblies, (vm_assembly *)assembly);
     }
+    return true;
+}
+
+/* The host's is open already. Without it the module is as good, but holds more of the framework. */
+static bool open_foreign_framework_module(request *self, base_error *error)
+{
+    const tools_aot_options *given = self->options;
+    if (!base_target_is_foreign() || given->runtime.interprets_framework) return true;
+    base_error cause;
+    const char *directory = tools_target_find_graft(self->arena, given->target.graft_directory, &cause);
+    if (directory)
+        tools_target_open_framework_module(self->arena, directory);
+    else if (given->target.graft_directory)
+        return base_fail(error, cause.kind, "%s", cause.message);
+    else if (!given->is_quiet)
+        tools_fail("warning: the module may repeat what the framework's has: %s", cause.message);
     return true;
 }
 
@@ -104,7 +124,9 @@ static bool compile(base_arena *arena, void *context, base_error *error)
     request *self = context;
     self->arena = arena;
     const tools_aot_options *given = self->options;
-    if ((given->profile && !read_profile(self, error)) || !load_assemblies(self)) return false;
+    if ((given->profile && !read_profile(self, error)) || !load_assemblies(self) ||
+        !open_foreign_framework_module(self, error))
+        return false;
     aot_options options = {
         .name = module_name(self),
         .assemblies = self->assemblies.items,

@@ -6,6 +6,7 @@
 #include "base/system.h"
 #include "metadata/image.h"
 #include "tools/report.h"
+#include "tools/target.h"
 #include "vm/threads/thread.h"
 
 static bool start(tools_app *app, const char *path, const graft_options *options, graft_assembly **assembly)
@@ -30,12 +31,14 @@ bool tools_enter_runtime(void)
 
 bool tools_app_inspect(tools_app *app, const char *path, graft_options options)
 {
-    return tools_app_open(app, path, options) && tools_enter_runtime();
+    return tools_target_settle(path, options.framework_directory) && tools_app_open(app, path, options) &&
+           tools_enter_runtime();
 }
 
 bool tools_app_prepare(tools_app *app, const char *path, graft_options options)
 {
-    return start(app, path, &options, NULL) && tools_enter_runtime();
+    return tools_target_settle(path, options.framework_directory) && start(app, path, &options, NULL) &&
+           tools_enter_runtime();
 }
 
 graft_assembly *tools_app_load_further(const tools_app *app, const char *path)

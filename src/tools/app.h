@@ -6,7 +6,7 @@
 
 /* Once there is a runtime, lets this thread work on its data. */
 bool tools_enter_runtime(void);
-/* tools_app_open, and then that. */
+/* tools_app_open, and then that. The app may be for a foreign target (tools/target.h). */
 bool tools_app_inspect(tools_app *app, const char *path, graft_options options);
 /* As tools_app_inspect, but loads nothing. */
 bool tools_app_prepare(tools_app *app, const char *path, graft_options options);

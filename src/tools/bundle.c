@@ -64,6 +64,8 @@ static bool take_members(tools_bundle *bundle, json_object *root)
     bundle->app = base_arena_copy_string(bundle->arena, base_json_string(root, "app"));
     const char *module = base_json_string(root, "module");
     bundle->module = *module ? base_arena_copy_string(bundle->arena, module) : NULL;
+    const char *runtime = base_json_string(root, "runtime");
+    bundle->runtime_identifier = *runtime ? base_arena_copy_string(bundle->arena, runtime) : NULL;
     for (size_t i = 0; i < json_object_array_length(files); i++) {
         const char *name = json_object_get_string(json_object_array_get_idx(files, i));
         if (!name || !stays_inside(bundle, name)) return false;
@@ -119,6 +121,8 @@ static bool write_manifest(const tools_bundle *bundle, const char *path, base_er
     base_text text = {0};
     base_text_printf(&text, "{\n  \"format\": %d,\n  \"app\": ", MANIFEST_FORMAT);
     base_text_append_json_string(&text, bundle->app);
+    base_text_append(&text, ",\n  \"runtime\": ");
+    base_text_append_json_string(&text, bundle->runtime_identifier);
     if (bundle->module) {
         base_text_append(&text, ",\n  \"module\": ");
         base_text_append_json_string(&text, bundle->module);

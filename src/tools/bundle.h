@@ -21,7 +21,8 @@ typedef struct tools_bundle {
     base_arena *arena; /* Its on_failure is set. */
     const char *directory;
     const char *app;
-    const char *module; /* NULL if there is none. */
+    const char *module;             /* NULL if there is none. */
+    const char *runtime_identifier; /* NULL if the manifest does not say. */
     BASE_VECTOR(tools_bundle_file) files;
     tools_bundle_updates updates;
 } tools_bundle;

@@ -289,7 +289,7 @@ static void warn_of_libraries(finder *self, const char *folder)
     for (uint32_t i = 0; i < names.count; i++) {
         const char *name = TEXT(self, "%s%s", folder, names.items[i]),
                    *source = join(self, self->build, name);
-        if (base_target_names_library(base_target_host(), name) && !tools_is_assembly(source) &&
+        if (base_target_names_library(base_target_current(), name) && !tools_is_assembly(source) &&
             has_shipped(self, name) && !is_shipped_as(self, source, name))
             tools_fail(
                 "warning: %s has changed, but an update ships no machine code: players keep the old one",
@@ -341,7 +341,7 @@ static void warn_of_the_rest(finder *self, name_list built)
     }
     warn_of_unnamed(self, "");
     warn_of_libraries(self, "");
-    for (const char *const *platform = base_target_host()->platforms; *platform; platform++)
+    for (const char *const *platform = base_target_current()->platforms; *platform; platform++)
         warn_of_libraries(self, TEXT(self, "runtimes/%s/native/", *platform));
 }
 

@@ -2,6 +2,7 @@
 #include "tools/app.h"
 #include "tools/native_time.h"
 #include "tools/report.h"
+#include "tools/target.h"
 
 #include "metadata/print.h"
 #include "metadata/validate.h"
@@ -238,6 +239,7 @@ bool tools_diff_survey(tools_diff *diff, const char *module_path, const char *pr
 {
     tools_app app;
     graft_error error;
+    tools_target_choose_for_module(module_path);
     if (!tools_app_inspect(&app, new_path, options)) return false;
     graft_module *module = graft_module_open(app.runtime, module_path, &error);
     diff->has_module =

@@ -4,6 +4,7 @@
 #include "tools/contents.h"
 #include "tools/keys.h"
 #include "tools/report.h"
+#include "tools/target.h"
 
 #include "api/api.h"
 #include "app/config.h"
@@ -50,7 +51,8 @@ static bool read_published(packer *self, base_error *error)
     if (options->app || options->runtime.framework_directory || options->module)
         return tools_fail("%s was published, so --app, --framework and --aot are its own",
                           options->directory);
-    if (!tools_bundle_read(&self->folder, error)) return false;
+    if (!tools_bundle_read(&self->folder, error) || !tools_target_choose(self->folder.runtime_identifier))
+        return false;
     if (strcmp(base_path_name(options->paths[0]), self->folder.app) != 0)
         return tools_fail("%s is a build of %s: name the new %s first", options->directory, self->folder.app,
                           self->folder.app);
@@ -71,6 +73,7 @@ static bool read_folder(packer *self, base_error *error)
     if ((self->is_published = base_path_is_taken(tools_bundle_path(folder, APP_BUNDLE_MANIFEST)))) {
         if (!read_published(self, error)) return false;
     } else {
+        tools_target_choose_for_module(options->module);
         folder->app = base_path_name(options->paths[0]);
         if (!base_directory_list(folder->directory, add_to_folder, folder, error)) return false;
         if (!tools_bundle_has(folder, folder->app))

@@ -5,11 +5,13 @@
 #include "tools/il_only.h"
 #include "tools/keys.h"
 #include "tools/report.h"
+#include "tools/target.h"
 
 #include "aot/aot.h"
 #include "api/api.h"
 #include "app/deps.h"
 #include "app/framework.h"
+#include "app/runtime_pack.h"
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/output.h"
@@ -52,6 +54,9 @@ typedef struct publisher {
     const char *app_directory;  /* This and the next two end with a slash. */
     const char *installation;   /* Where the framework's "shared" folder is. NULL if it has none. */
     const char *framework_name; /* Its folder in the bundle. */
+    const char *launcher;       /* Its name there. */
+    app_runtime_pack pack;      /* All NULL unless the framework is in one. */
+    const char *foreign_graft;  /* The folder of Graft's files for a foreign target. */
     char *scratch;              /* Where the files that are no plain copies are made. */
     bool keeps_framework_module;
 } publisher;
@@ -135,11 +140,23 @@ static bool find_assemblies(publisher *self, tools_app app)
     return keep_more(self);
 }
 
+/* A further framework, such as ASP.NET Core, keeps its place beside .NET's own. NULL for an app's assembly.
+ */
+static const char *name_in_framework(const publisher *self, const vm_assembly *assembly)
+{
+    const char *file = base_path_name(assembly->path);
+    if (assembly->is_framework) return TEXT(self, "%s%s", self->framework_name, file);
+    app_runtime_pack pack;
+    const char *directory = base_scratch_keep(self->arena, base_path_directory(assembly->path));
+    if (self->pack.root && app_runtime_pack_describe(self->arena, directory, &pack) && pack.framework)
+        return TEXT(self, "shared/%s/%s/%s", pack.framework, pack.version, file);
+    const char *name = self->installation ? base_after_prefix(assembly->path, self->installation) : NULL;
+    return name && base_after_prefix(name, "shared/") ? name : NULL;
+}
+
 static bool is_apps_own(const publisher *self, const vm_assembly *assembly)
 {
-    return !assembly->is_framework &&
-           !(self->installation &&
-             base_after_prefix(assembly->path, TEXT(self, "%sshared/", self->installation)));
+    return !name_in_framework(self, assembly);
 }
 
 /* The file to ship for one of the framework's assemblies. It has the original's time, which native modules go
@@ -157,19 +174,17 @@ static const char *without_machine_code(publisher *self, const vm_assembly *asse
 
 static bool add_framework_assembly(publisher *self, const vm_assembly *assembly, base_error *error)
 {
-    const char *file = base_path_name(assembly->path), *source = without_machine_code(self, assembly, error);
+    const char *source = without_machine_code(self, assembly, error);
     if (!source) return false;
-    /* A further framework, such as ASP.NET Core, keeps its place beside .NET's own. */
-    add_if_there(self, source,
-                 assembly->is_framework ? TEXT(self, "%s%s", self->framework_name, file)
-                                        : base_after_prefix(assembly->path, self->installation));
+    add_if_there(self, source, name_in_framework(self, assembly));
+    const char *directory = self->pack.root ? self->pack.libraries : vm_framework_directory();
     const meta_image *image = assembly->module->image;
     meta_range libraries = meta_table_rows(image, META_TABLE_MODULEREF);
     for (meta_token library = libraries.first; library < libraries.end; library++) {
         const char *name = TEXT(self, "%s%s", meta_name(image, library), self->target->library_suffix);
         /* Graft's routines take the place of all that CoreLib imports from .NET's host. */
         if (strstr(name, "hostpolicy.")) continue;
-        add_if_there(self, TEXT(self, "%s/%s", vm_framework_directory(), name),
+        add_if_there(self, TEXT(self, "%s/%s", directory, name),
                      TEXT(self, "%s%s", self->framework_name, name));
     }
     return true;
@@ -226,8 +241,11 @@ static bool add_if_library(const char *file, void *context)
 {
     const library_search *search = context;
     bool is_library = base_target_names_library(search->publisher->target, file);
-    if (is_library && !is_dotnet_library(search->publisher, file))
-        add_from_app(search->publisher, TEXT(search->publisher, "%s%s", search->folder, file));
+    const char *name = TEXT(search->publisher, "%s%s", search->folder, file);
+    /* On Windows, assemblies have the same suffix. */
+    if (is_library && !is_dotnet_library(search->publisher, file) &&
+        !tools_is_assembly(TEXT(search->publisher, "%s%s", search->publisher->app_directory, name)))
+        add_from_app(search->publisher, name);
     return true;
 }
 
@@ -260,6 +278,7 @@ static void add_framework_licences(publisher *self)
         is_self_contained(self) ? NULL : vm_framework_directory(), /* A licence there would be the app's. */
         self->installation ? TEXT(self, "%sshared", self->installation) : NULL, /* In a published folder. */
         self->installation,
+        self->pack.root,
     };
     for (size_t i = 0; i < BASE_COUNT(framework_licences); i++) {
         bool is_found = false;
@@ -275,17 +294,60 @@ static bool add_found(publisher *self, char *source, const char *name)
     return source && add_if_there(self, base_scratch_keep(self->arena, source), name);
 }
 
-static bool add_graft(publisher *self)
+/* The target's, or NULL. */
+static const char *find_companion(publisher *self, const char *name)
 {
-    if (!add_found(self, base_executable_path(), base_path_name(self->app_stem)))
-        return tools_fail("cannot find graft's own file, to copy as the launcher");
-    BASE_LAST(self->bundle.files).is_program = true;
+    char *path = self->foreign_graft ? base_path_join(self->foreign_graft, name) : api_find_companion(name);
+    const char *kept = path ? base_scratch_keep(self->arena, path) : NULL;
+    return kept && base_file_exists(kept) ? kept : NULL;
+}
+
+static bool add_foreign_library(const char *file, void *context)
+{
+    publisher *self = context;
+    const char *name = TEXT(self, "lib/%s", file),
+               *stem = base_after_prefix(file, self->target->library_prefix);
+    for (size_t i = 0; stem && i < BASE_COUNT(carried_libraries); i++)
+        if (base_after_prefix(stem, carried_libraries[i]))
+            add_if_there(self, find_companion(self, name), name);
+    return true;
+}
+
+static void add_foreign_libraries(publisher *self, const char *launcher)
+{
+    uint32_t earlier = self->bundle.files.count;
+    base_directory_list(TEXT(self, "%s/lib", self->foreign_graft), add_foreign_library, self, NULL);
+    for (size_t i = 0; i < BASE_COUNT(carried_libraries) && self->bundle.files.count == earlier; i++) {
+        const char *file = TEXT(self, "%s%s%s", self->target->library_prefix, carried_libraries[i],
+                                self->target->library_suffix + 1);
+        if (tools_file_mentions(launcher, file, strlen(file)))
+            tools_fail("warning: %s/lib has no %s, so the app runs only where that is installed",
+                       self->foreign_graft, file);
+    }
+}
+
+static void add_loaded_libraries(publisher *self)
+{
     for (size_t i = 0; i < BASE_COUNT(carried_libraries); i++) {
         char *path =
             base_loaded_library_path(TEXT(self, "%s%s", self->target->library_prefix, carried_libraries[i]));
         if (path) add_found(self, path, TEXT(self, "lib/%s", base_path_name(path)));
     }
-    if (!add_found(self, api_find_companion(NOTICES), NOTICES))
+}
+
+static bool add_graft(publisher *self)
+{
+    const char *foreign =
+        self->foreign_graft ? find_companion(self, tools_target_program(self->arena, "graft")) : NULL;
+    self->launcher = tools_target_program(self->arena, base_path_name(self->app_stem));
+    if (!add_found(self, foreign ? base_copy_string(foreign) : base_executable_path(), self->launcher))
+        return tools_fail("cannot find graft's own file, to copy as the launcher");
+    BASE_LAST(self->bundle.files).is_program = true;
+    if (foreign)
+        add_foreign_libraries(self, foreign);
+    else
+        add_loaded_libraries(self);
+    if (!add_if_there(self, find_companion(self, NOTICES), NOTICES))
         tools_fail("warning: " NOTICES " was not found beside graft: add its licences yourself");
     return true;
 }
@@ -302,7 +364,6 @@ static aot_options module_options(publisher *self, const char *name, const char 
             BASE_PUSH(self->arena, own, assembly);
     }
     return (aot_options){.name = name,
-                         .target = self->target,
                          .assemblies = own.items,
                          .assembly_count = own.count,
                          .output = TEXT(self, "%s/%s", self->scratch, file),
@@ -321,19 +382,17 @@ static size_t longest_excerpt(const publisher *self)
 
 static bool add_framework_module(publisher *self, base_error *error)
 {
-    char *found = api_find_companion(GRAFT_FRAMEWORK_MODULE_FILE);
-    if (!found) return true;
-    const char *source = base_scratch_keep(self->arena, found);
+    const char *file = tools_target_framework_module(self->arena), *source = find_companion(self, file);
+    if (!source) return true;
     if (longest_excerpt(self)) {
         /* Every app ships Graft's own library, which counts only as far as the app calls it. */
-        aot_options options =
-            module_options(self, "framework", GRAFT_FRAMEWORK_MODULE_FILE, API_MANAGED_LIBRARY);
+        aot_options options = module_options(self, "framework", file, API_MANAGED_LIBRARY);
         options.longest_excerpt = longest_excerpt(self);
         aot_report report;
         if (!aot_compile(&options, &report, error)) return false;
         if (report.methods <= options.longest_excerpt) source = options.output;
     }
-    add_if_there(self, source, GRAFT_FRAMEWORK_MODULE_FILE);
+    add_if_there(self, source, file);
     return true;
 }
 
@@ -342,6 +401,7 @@ static bool add_modules(publisher *self, graft_runtime *runtime, base_error *err
     const char *name = base_path_name(self->app_stem), *given = self->options->module;
     self->bundle.module = TEXT(self, "%s.graft%s", name, self->target->library_suffix);
     aot_options options = module_options(self, name, self->bundle.module, "");
+    if (self->foreign_graft) tools_target_open_framework_module(self->arena, self->foreign_graft);
     graft_error refusal;
     if (given && !graft_module_open(runtime, given, &refusal)) return tools_fail("%s", refusal.message);
     if (!given && !aot_compile(&options, &(aot_report){0}, error)) return false;
@@ -358,11 +418,22 @@ static void choose_places(publisher *self, const vm_assembly *app)
     self->app_stem = without_extension(self, app->path);
     self->app_directory =
         base_arena_copy_text(self->arena, app->path, (size_t)(self->bundle.app - app->path));
+    const char *release =
+        app_runtime_pack_describe(self->arena, framework, &self->pack) ? self->pack.version : version;
     self->framework_name =
-        TEXT(self, FRAMEWORK_VERSIONS "%s/", base_after_prefix(version, "10.0.") ? version : "10.0.x");
+        TEXT(self, FRAMEWORK_VERSIONS "%s/", base_after_prefix(release, "10.0.") ? release : "10.0.x");
     size_t length = (size_t)(version - framework), below = strlen(FRAMEWORK_VERSIONS);
     if (length > below && base_after_prefix(version - below - 1, "/" FRAMEWORK_VERSIONS))
         self->installation = base_arena_copy_text(self->arena, framework, length - below);
+}
+
+static bool take_target(publisher *self, base_error *error)
+{
+    self->target = base_target_current();
+    self->bundle.runtime_identifier = self->target->runtime_identifier;
+    if (!base_target_is_foreign()) return true;
+    self->foreign_graft = tools_target_find_graft(self->arena, self->options->target.graft_directory, error);
+    return self->foreign_graft != NULL;
 }
 
 static bool trust_keys(publisher *self, base_error *error)
@@ -387,7 +458,7 @@ static bool summarize(const publisher *self, base_error *error)
         const char *path = tools_bundle_path(&self->bundle, self->bundle.files.items[i].name);
         if (base_file_get_status(path, &status)) size += status.size;
     }
-    char *launcher = base_copy_string(tools_bundle_path(&self->bundle, base_path_name(self->app_stem)));
+    char *launcher = base_copy_string(tools_bundle_path(&self->bundle, self->launcher));
     *self->summary = (tools_publish_summary){launcher, self->bundle.files.count, size};
     return launcher || base_fail_out_of_memory(error);
 }
@@ -398,7 +469,10 @@ static bool publish(base_arena *arena, void *context, base_error *error)
     self->arena = self->bundle.arena = self->dependencies.arena = arena;
     if (!base_output_check(self->bundle.directory, error) || !trust_keys(self, error)) return false;
     tools_app app;
-    if (!tools_app_inspect(&app, self->options->paths[0], self->options->runtime)) return false;
+    if (!tools_target_choose(self->options->target.runtime_identifier) ||
+        !tools_app_inspect(&app, self->options->paths[0], self->options->runtime) ||
+        !take_target(self, error))
+        return false;
     const vm_assembly *assembly = (vm_assembly *)app.assembly;
     if (!assembly->module->image->entry_point) return tools_fail("%s has no Main", self->options->paths[0]);
     if (!*base_path_extension(assembly->path))
@@ -425,10 +499,7 @@ static bool publish(base_arena *arena, void *context, base_error *error)
 
 bool tools_publish(const tools_publish_options *options, tools_publish_summary *summary)
 {
-    publisher self = {.options = options,
-                      .summary = summary,
-                      .target = base_target_host(),
-                      .bundle.directory = options->directory};
+    publisher self = {.options = options, .summary = summary, .bundle.directory = options->directory};
     base_interrupts_defer();
     bool is_published = tools_with_scratch(publish, &self);
     if (self.scratch) base_directory_remove_tree(self.scratch);

@@ -125,8 +125,14 @@ double tools_diff_native_time_percent(const tools_diff *diff);
 
 /* ---- Compiling ahead of time ---- */
 
+typedef struct tools_target_options {
+    const char *runtime_identifier; /* NULL for that of the class library, which is usually this machine's. */
+    const char *graft_directory;    /* Graft's files for a foreign one. NULL to look beside the tool. */
+} tools_target_options;
+
 typedef struct tools_aot_options {
     graft_options runtime;
+    tools_target_options target;
     int count;
     char *const *paths;
     const char *profile; /* A file of further methods to compile. It is required if there are no paths. */
@@ -152,6 +158,7 @@ bool tools_aot(const tools_aot_options *options, tools_aot_summary *summary);
 
 typedef struct tools_publish_options {
     graft_options runtime;
+    tools_target_options target;
     int count;
     char *const *paths; /* The app, and then what it loads by name. */
     const char *directory;

@@ -108,7 +108,7 @@ static void order_store(interp_lowering *lowering)
     const ir_value *value = store->operands[store->operand_count - 1];
     bool publishes =
         value->type == IR_REFERENCE || (value->type == IR_STRUCT && vm_class_holds_references(value->class));
-    if (!base_target_host()->orders_memory &&
+    if (!base_target_current()->orders_memory &&
         ((store->flags & IR_VOLATILE) || (publishes && ir_is_variable(value))))
         interp_emit(lowering, INTERP_ORDER, NULL);
 }
@@ -292,7 +292,7 @@ void interp_select_memory(interp_lowering *lowering)
     switch (instruction->opcode) {
     case IR_LOAD:
         emit_load(lowering, result, storage, address);
-        if (!base_target_host()->orders_memory && (instruction->flags & IR_VOLATILE))
+        if (!base_target_current()->orders_memory && (instruction->flags & IR_VOLATILE))
             interp_emit(lowering, INTERP_ORDER, NULL);
         break;
     case IR_STORE:

@@ -2,6 +2,7 @@
 #include "vm/loader/binder.h"
 
 #include "base/memory.h"
+#include "base/target.h"
 #include "vm/exceptions/exception.h"
 #include "vm/hooks.h"
 #include "vm/loader/framework.h"
@@ -401,7 +402,8 @@ vm_assembly *vm_assembly_bind(vm_context *context, const vm_assembly_name *name,
     if (request.found) return request.found;
 
     const vm_thread *thread = vm_thread_current();
-    if (thread && thread->forbids_managed_code) {
+    /* Where no code has ever run, there is no handler to ask. */
+    if (thread && thread->forbids_managed_code && !base_target_is_foreign()) {
         base_fail(error, BASE_ERROR_NOT_SUPPORTED, "Binding '%s' may run managed code.", name->name);
         return NULL;
     }

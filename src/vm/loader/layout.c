@@ -281,7 +281,7 @@ static void align_as_hardware_does(placement *place)
 {
     if (vm_class_has_role(place->class, MANIFEST_ALIGNED_TO_ITS_SIZE) && place->end &&
         !(place->end & (place->end - 1)))
-        place->alignment = BASE_MIN(place->end, base_target_host()->max_vector_alignment);
+        place->alignment = BASE_MIN(place->end, base_target_current()->max_vector_alignment);
 }
 
 static unsigned simd_flags(const vm_class *class)

@@ -1,0 +1,60 @@
+# The native module of the framework's most used methods, which the tool makes.
+
+set(GRAFT_FRAMEWORK_METHODS ${PROJECT_SOURCE_DIR}/src/aot/framework_methods.txt CACHE FILEPATH
+    "The list of the methods in the framework's module")
+set(GRAFT_HOST_TOOL "" CACHE FILEPATH "For a cross build: this machine's graft, of the same sources. By default one is built")
+set(GRAFT_TARGET_FRAMEWORK "" CACHE PATH "For a cross build: the target's class library. By default it comes from NuGet")
+
+if(NOT GRAFT_FRAMEWORK_MODULE OR NOT (GRAFT_TOOL OR CMAKE_CROSSCOMPILING))
+    return()
+endif()
+
+# Sets `tool` to a graft that runs here. It is used once, so a quick build matters more than its speed.
+function(graft_build_host_tool)
+    include(ExternalProject)
+    set(folder ${PROJECT_BINARY_DIR}/host)
+    set(tool ${folder}/graft)
+    if(CMAKE_HOST_WIN32)
+        string(APPEND tool .exe)
+    endif()
+    ExternalProject_Add(graft_host_tool
+        SOURCE_DIR ${PROJECT_SOURCE_DIR} BINARY_DIR ${folder} PREFIX ${folder}-steps
+        CMAKE_ARGS -DCMAKE_BUILD_TYPE=Unoptimized -DCMAKE_TOOLCHAIN_FILE= -DCMAKE_C_COMPILER=cc -DCMAKE_C_FLAGS=
+                   -DGRAFT_FUSED_INSTRUCTIONS=OFF -DGRAFT_FRAMEWORK_MODULE=OFF -DGRAFT_MANAGED=OFF -DGRAFT_WERROR=OFF
+        BUILD_COMMAND ${CMAKE_COMMAND} --build ${folder} --target graft
+        BUILD_ALWAYS ON BUILD_BYPRODUCTS ${tool} INSTALL_COMMAND "" USES_TERMINAL_BUILD ON)
+    set(tool ${tool} PARENT_SCOPE)
+endfunction()
+
+set(compiler ${CMAKE_C_COMPILER_LAUNCHER} ${CMAKE_C_COMPILER} ${CMAKE_C_COMPILER_ARG1})
+if(CMAKE_CROSSCOMPILING)
+    set(tool ${GRAFT_HOST_TOOL})
+    if(NOT tool)
+        graft_build_host_tool()
+    endif()
+    set(framework ${GRAFT_TARGET_FRAMEWORK})
+    if(NOT framework)
+        execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/cross-root framework ${GRAFT_RUNTIME_IDENTIFIER}
+                        OUTPUT_VARIABLE framework OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+    endif()
+    set(target_options --runtime ${GRAFT_RUNTIME_IDENTIFIER} --framework ${framework})
+    if(CMAKE_C_COMPILER_TARGET)
+        list(APPEND compiler --target=${CMAKE_C_COMPILER_TARGET})
+    endif()
+    if(CMAKE_SYSROOT)
+        list(APPEND compiler --sysroot=${CMAKE_SYSROOT})
+    endif()
+else()
+    set(tool $<TARGET_FILE:graft>)
+    set(target_options)
+endif()
+list(JOIN compiler " " compiler)
+
+set(GRAFT_FRAMEWORK_MODULE_FILE ${PROJECT_BINARY_DIR}/graft-framework${CMAKE_SHARED_LIBRARY_SUFFIX})
+add_custom_command(
+    OUTPUT ${GRAFT_FRAMEWORK_MODULE_FILE}
+    COMMAND ${CMAKE_COMMAND} -E env "CC=${compiler}" ${tool} aot ${target_options}
+            --no-aot --only --profile ${GRAFT_FRAMEWORK_METHODS} --name framework -o ${GRAFT_FRAMEWORK_MODULE_FILE}
+    DEPENDS ${tool} ${GRAFT_FRAMEWORK_METHODS}
+    USES_TERMINAL VERBATIM)
+add_custom_target(graft_framework_module ALL DEPENDS ${GRAFT_FRAMEWORK_MODULE_FILE})

@@ -1,0 +1,179 @@
+"""`graft aot` and `graft publish` for another target.
+
+Any build checks what it writes and says. A cross build also runs what this machine's tool has made for it.
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+from devkit import arm64, dotnet, graft, process, runtime_pack
+
+from ._helpers import SCENARIOS, copy_app, expect_refusal, names_in, scenario
+
+OTHER = "linux-x64" if runtime_pack.THIS_MACHINE == "linux-arm64" else "linux-arm64"
+PADDED_SIZES = {"linux-x64": 64, "linux-arm64": 48, "win-x64": 64}
+ARCHITECTURES = {"linux-x64": "X64", "linux-arm64": "Arm64", "win-x64": "X64"}
+
+
+def shapes():
+    return scenario("cross/Shapes")
+
+
+def framework_of(target):
+    return runtime_pack.framework(dotnet.framework().name, target)
+
+
+def tool(*words, env=None):
+    """This machine's graft, with no compiler named."""
+    settings = {"DOTNET_ROOT": str(dotnet.host().parent), "CC": "", "CFLAGS": "-O0", **(env or {})}
+    return process.run([graft.host_tool(), *words], timeout=600, env=settings)
+
+
+def nuget_cache(work, target, version=None):
+    """Lays the runtime pack out as NuGet does, and returns the environment that leads there."""
+    package = work / "packages" / f"microsoft.netcore.app.runtime.{target}"
+    root = package / (version or dotnet.framework().name)
+    for file in framework_of(target).iterdir():
+        is_managed = file.suffix == ".dll" and b"BSJB" in file.read_bytes()
+        folder = root / "runtimes" / target / ("lib/net10.0" if is_managed else "native")
+        folder = root if file.suffix == ".TXT" else folder
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / file.name).symlink_to(file)
+    return {"NUGET_PACKAGES": str(work / "packages")}
+
+
+def emitted(folder):
+    return "".join(file.read_text() for file in sorted(folder.glob("Shapes_*.c")))
+
+
+def test_sizes_are_the_targets(work):
+    for target, size in PADDED_SIZES.items():
+        words = ["--no-aot", "--emit-c", work / target, shapes()]
+        made = tool("aot", "-r", target, "--framework", framework_of(target), *words)
+        made.require_success("graft aot")
+        assert str(size * 1000 + 777) in emitted(work / target), target
+
+    # A class library says whose it is.
+    words = ["--no-aot", "--emit-c", work / "implied", shapes()]
+    tool("aot", "--framework", framework_of(OTHER), *words).require_success("graft aot")
+    assert emitted(work / "implied") == emitted(work / OTHER)
+
+    stamp = process.run(["cc", "-fsyntax-only", work / OTHER / "Shapes_stamp.c"])
+    expect_refusal(stamp, f"this C is for {OTHER}", f"-r {runtime_pack.THIS_MACHINE}")
+
+
+def test_what_is_missing_is_named(work):
+    def aot(*words, env=None):
+        return tool("aot", "--runtime", OTHER, "-o", work / "m.so", *words, shapes(), env=env)
+
+    expect_refusal(tool("aot", "-r", "win-x86", "-o", work / "m.so", shapes()), "win-x86", "linux-arm64")
+    empty = {"NUGET_PACKAGES": str(work / "packages")}
+    expect_refusal(aot(env=empty), f"Microsoft.NETCore.App.Runtime.{OTHER}", f"dotnet restore -r {OTHER}")
+    expect_refusal(aot("--framework", dotnet.framework()), f"{runtime_pack.THIS_MACHINE}, not of {OTHER}")
+
+    packs = nuget_cache(work, OTHER, "10.0.5")
+    later = copy_app(
+        shapes(), work / "later", framework={"name": "Microsoft.NETCore.App", "version": "10.0.6"}
+    )
+    expect_refusal(
+        tool("aot", "-r", OTHER, "--emit-c", work / "c", later, env=packs), "10.0.6", "only 10.0.5"
+    )
+
+    variable = "CC_" + OTHER.replace("-", "_")
+    expect_refusal(aot("--no-aot", env={**packs, "PATH": str(work)}), f"no C compiler for {OTHER}", variable)
+    wrong = aot("--no-aot", env={**packs, "CC": "no-such-compiler", variable: "cc"})
+    expect_refusal(wrong, f"cc builds for {runtime_pack.THIS_MACHINE}", variable)
+
+    def publish(*words):
+        return tool("publish", "-r", OTHER, "-o", work / "dist", *words, shapes(), env=packs)
+
+    expect_refusal(publish(), f"no Graft for {OTHER}", "--graft")
+    expect_refusal(
+        publish("--graft", graft.host_tool().parent), f"{runtime_pack.THIS_MACHINE}, not for {OTHER}"
+    )
+    (work / "older").mkdir()
+    (work / "older/graft").write_bytes(graft.host_tool().read_bytes().replace(b"Graft/", b"Graft/0"))
+    expect_refusal(publish("--graft", work / "older"), "not this version of Graft")
+    assert not (work / "dist").exists()
+
+
+# ---- In a cross build ----
+
+
+def expected_output(target):
+    return f"{target} {ARCHITECTURES[target]}\n{PADDED_SIZES[target]}777 7 42\nthe\n"
+
+
+def for_the_build(work):
+    """The options and the environment that make this machine's tool build for the one under test."""
+    target = graft.setting("GRAFT_RUNTIME_IDENTIFIER")
+    return target, ["-r", target, "--graft", graft.BUILD], nuget_cache(work, target)
+
+
+def a_module_made_here_runs_there(work):
+    target, options, packs = for_the_build(work)
+    module, stats = work / "shapes.so", work / "stats.json"
+    made = tool("aot", *options, "-o", module, shapes(), env=packs).require_success("graft aot")
+    assert "warning" not in made.stderr, made.describe()
+    result = graft.run("run", "--aot", module, "--stats", stats, shapes())
+    assert (result.stdout, result.stderr) == (expected_output(target), ""), result.describe()
+    interpreted = names_in("Shapes", json.loads(stats.read_text())["interpreted"])
+    assert all("Reveal" in name for name in interpreted), interpreted
+
+    here = tool("run", "--aot", module, shapes())
+    assert here.stdout == expected_output(runtime_pack.THIS_MACHINE), here.describe()
+    assert f"another type of machine, {target}" in here.stderr, here.describe()
+
+    tool("aot", "-o", module, shapes()).require_success("graft aot")
+    there = graft.run("run", "--aot", module, shapes())
+    assert there.stdout == expected_output(target), there.describe()
+    assert runtime_pack.THIS_MACHINE in there.stderr and f"-r {target}" in there.stderr, there.describe()
+
+
+def both_tools_write_the_same_c(work):
+    """Which shows that nothing of the host's gets in, and that the framework's module is read rightly."""
+    target, options, packs = for_the_build(work)
+    program = scenario("modules/Lambdas")
+    tool("aot", *options, "--emit-c", work / "here", program, env=packs).require_success("graft aot")
+    graft.run("aot", "--emit-c", work / "there", program).require_success("graft aot")
+    process.run(["diff", "--recursive", work / "here", work / "there"]).require_success("diff")
+
+
+def a_published_folder_runs_and_takes_an_update(work):
+    target, options, packs = for_the_build(work)
+    folder, app = work / "dist", copy_app(shapes(), work / "app")
+    tool("keygen", "-o", work / "key").require_success("graft keygen")
+    made = tool("publish", *options, "--trust", work / "key.pub", "-o", folder, app, env=packs)
+    assert (made.status, made.stderr.count("warning")) == (0, 0), made.describe()
+    shutil.rmtree(work / "packages")
+    assert (folder / "shared/Microsoft.NETCore.App" / dotnet.framework().name).is_dir()
+
+    launcher = Path(made.stdout.rsplit(": ", 1)[0])
+    env = {"DOTNET_ROOT": "", "XDG_DATA_HOME": str(work / "data")}
+    result = process.run([*arm64.emulator(with_libraries=False), launcher], env=env)
+    assert (result.stdout, result.stderr) == (expected_output(target), ""), result.describe()
+
+    source = work / "Shapes.cs"
+    source.write_text((SCENARIOS / "cross/Shapes.cs").read_text().replace("=> 42", "=> 43"))
+    update = copy_app(dotnet.compile_cs(source), work / "update")
+    tool("check", "--against", folder, update).require_success("graft check")
+    words = [
+        "--key",
+        work / "key.key",
+        "--version",
+        "1",
+        "--against",
+        folder,
+        "-o",
+        work / "1.update",
+        update,
+    ]
+    packed = tool("pack", *words).require_success("graft pack")
+    assert "native methods stay native" in packed.stdout and not packed.stderr, packed.describe()
+
+
+if graft.is_configured() and graft.is_emulated():
+    test_a_module_made_here_runs_there = a_module_made_here_runs_there
+    test_both_tools_write_the_same_c = both_tools_write_the_same_c
+    test_a_published_folder_runs_and_takes_an_update = a_published_folder_runs_and_takes_an_update
