@@ -11,6 +11,7 @@
 #include "base/target.h"
 #include "interop/interop.h"
 #include "metadata/lookup.h"
+#include "vm/exceptions/exception.h"
 
 #include <string.h>
 #include <strings.h>
@@ -39,15 +40,16 @@ static bool is_apps_own(const char *name)
 
 /* In a context of their own, since the update takes their names in the default one. One that has been lost
  * or damaged is reported by whatever needs it. */
-static bool load_shipped(update *self, graft_runtime *runtime)
+static bool load_shipped(update *self)
 {
-    graft_error error;
-    graft_context *context = graft_context_create(runtime, "shipped", &error);
+    base_error error;
+    vm_context *context = vm_context_new(true, &error);
     if (!context) return tools_fail("%s", error.message);
     for (uint32_t i = 0; i < self->folder.files.count; i++) {
         const char *name = self->folder.files.items[i].name, *path = tools_bundle_path(&self->folder, name);
-        graft_assembly *assembly = is_apps_own(name) ? graft_context_load_file(context, path, &error) : NULL;
-        if (assembly) BASE_PUSH(self->folder.arena, self->shipped, (shipped){path, (vm_assembly *)assembly});
+        vm_assembly *assembly = is_apps_own(name) ? vm_assembly_load_file(context, path, &error) : NULL;
+        vm_exception_take();
+        if (assembly) BASE_PUSH(self->folder.arena, self->shipped, (shipped){path, assembly});
     }
     return true;
 }
@@ -238,7 +240,7 @@ static bool is_sound_in(update *self, graft_runtime *runtime)
 bool tools_check_update(const tools_bundle *folder, graft_runtime *runtime, int count, char *const *paths)
 {
     update self = {.folder = *folder, .count = count, .paths = paths};
-    return load_update(&self, runtime) && load_shipped(&self, runtime) && is_sound_in(&self, runtime);
+    return load_update(&self, runtime) && load_shipped(&self) && is_sound_in(&self, runtime);
 }
 
 /* The runtime is the folder's, so nothing else on this machine can stand in for an assembly that it lacks. */

@@ -5,15 +5,25 @@ Any build checks what it writes and says. A cross build also runs what this mach
 
 import json
 import shutil
-from pathlib import Path
 
-from devkit import arm64, dotnet, graft, process, runtime_pack
+from devkit import ROOT, arm64, dotnet, graft, process, runtime_pack
 
 from ._helpers import SCENARIOS, copy_app, expect_refusal, names_in, scenario
 
 OTHER = "linux-x64" if runtime_pack.THIS_MACHINE == "linux-arm64" else "linux-arm64"
 PADDED_SIZES = {"linux-x64": 64, "linux-arm64": 48, "win-x64": 64}
 ARCHITECTURES = {"linux-x64": "X64", "linux-arm64": "Arm64", "win-x64": "X64"}
+PROJECT = """<Project Sdk="Microsoft.NET.Sdk">
+  <PropertyGroup>
+    <TargetFramework>net10.0</TargetFramework>
+    <OutputType>Exe</OutputType>
+    <InvariantGlobalization>true</InvariantGlobalization>
+    <NuGetAudit>false</NuGetAudit>
+    <DisableTransitiveFrameworkReferenceDownloads>true</DisableTransitiveFrameworkReferenceDownloads>
+  </PropertyGroup>
+  <Import Project="{targets}" />
+</Project>
+"""
 
 
 def shapes():
@@ -105,6 +115,12 @@ def expected_output(target):
     return f"{target} {ARCHITECTURES[target]}\n{PADDED_SIZES[target]}777 7 42\nthe\n"
 
 
+def expect_to_run(work, target, launcher):
+    env = {"DOTNET_ROOT": "", "XDG_DATA_HOME": str(work / "data")}
+    result = process.run([*arm64.emulator(with_libraries=False), launcher], env=env)
+    assert (result.stdout, result.stderr) == (expected_output(target), ""), result.describe()
+
+
 def for_the_build(work):
     """The options and the environment that make this machine's tool build for the one under test."""
     target = graft.setting("GRAFT_RUNTIME_IDENTIFIER")
@@ -149,10 +165,7 @@ def a_published_folder_runs_and_takes_an_update(work):
     shutil.rmtree(work / "packages")
     assert (folder / "shared/Microsoft.NETCore.App" / dotnet.framework().name).is_dir()
 
-    launcher = Path(made.stdout.rsplit(": ", 1)[0])
-    env = {"DOTNET_ROOT": "", "XDG_DATA_HOME": str(work / "data")}
-    result = process.run([*arm64.emulator(with_libraries=False), launcher], env=env)
-    assert (result.stdout, result.stderr) == (expected_output(target), ""), result.describe()
+    expect_to_run(work, target, folder / "Shapes")
 
     source = work / "Shapes.cs"
     source.write_text((SCENARIOS / "cross/Shapes.cs").read_text().replace("=> 42", "=> 43"))
@@ -173,7 +186,30 @@ def a_published_folder_runs_and_takes_an_update(work):
     assert "native methods stay native" in packed.stdout and not packed.stderr, packed.describe()
 
 
+def dotnet_publish_passes_its_runtime_identifier(work):
+    target, _, _ = for_the_build(work)
+    folder = work / "the game"
+    folder.mkdir()
+    shutil.copy(SCENARIOS / "cross/Shapes.cs", folder)
+    (folder / "Shapes.csproj").write_text(PROJECT.format(targets=ROOT / "msbuild/Graft.Build.targets"))
+
+    def publish(*words):
+        command = [dotnet.host(), "publish", "--disable-build-servers", "-r", target, "-o", work / "dist"]
+        command += [f"-p:GraftDirectory={graft.host_tool().parent}", *words]
+        return process.run(command, cwd=folder, timeout=900, env={"CC": "", "CFLAGS": "-O0"})
+
+    refused = publish("--self-contained")
+    assert refused.status and f"GRAFT003: There is no Graft for {target}" in refused.stdout, refused
+    # The first brings the runtime pack, and the second finds it in NuGet's cache.
+    for kind in "--self-contained", "--no-self-contained":
+        shutil.rmtree(work / "dist", ignore_errors=True)
+        made = publish(kind, f"-p:GraftTargetDirectory={graft.BUILD}").require_success("dotnet publish")
+        assert "warning" not in made.stdout, made.describe()
+        expect_to_run(work, target, work / "dist/Shapes")
+
+
 if graft.is_configured() and graft.is_emulated():
     test_a_module_made_here_runs_there = a_module_made_here_runs_there
     test_both_tools_write_the_same_c = both_tools_write_the_same_c
     test_a_published_folder_runs_and_takes_an_update = a_published_folder_runs_and_takes_an_update
+    test_dotnet_publish_passes_its_runtime_identifier = dotnet_publish_passes_its_runtime_identifier
