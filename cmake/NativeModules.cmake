@@ -27,7 +27,7 @@ graft_generate_source(module identity ${defining_sources})
 # none of a module's code: it can change only the identity, which is in the module's stamp.
 set(GRAFT_MODULE_ABI
     src/aot/prelude_options.h
-    src/base/compiler.h src/base/machine.h src/base/arithmetic.h src/base/simd.h
+    src/base/compiler.h src/base/machine.h src/base/arithmetic.h src/base/simd/floats.h src/base/simd/lanes.h
     src/gc/abi.h src/vm/abi.h src/module/abi.h
     src/aot/prelude_memory.h src/aot/prelude.h)
 graft_generate_source(aot prelude ${GRAFT_MODULE_ABI})

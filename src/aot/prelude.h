@@ -10,7 +10,7 @@
 /* The options apply to all of these. */
 #include "aot/prelude_memory.h"
 #include "base/arithmetic.h"
-#include "base/simd.h"
+#include "base/simd/lanes.h"
 #include "module/abi.h"
 
 #define INTERNAL __attribute__((visibility("hidden")))

@@ -6,7 +6,7 @@
 #ifndef GRAFT_AOT_PRELUDE_MEMORY_H
 #define GRAFT_AOT_PRELUDE_MEMORY_H
 
-#include "base/simd.h"
+#include "base/simd/floats.h"
 #include "module/abi.h"
 
 /* ---- Places ---- */

@@ -1,6 +1,8 @@
 /* SIMD values as C. Those that need no address are variables of a vector type, so that they stay in
  * registers; the rest of the writer sees them as structs, through AS_WORDS. */
 #include "aot/writer.h"
+#include "compiler/print.h"
+#include "transform/optimizer.h"
 
 bool aot_is_in_simd_register(const ir_value *value)
 {
@@ -78,17 +80,39 @@ static void write_operation(aot_writer *self)
                                                    : aot_value(self, operand);
         list = aot_format(self, "%s%s%s", list, *list ? ", " : "", text);
     }
-    if (operation->takes_lanes) list = aot_format(self, "%s, %d", list, instruction->offset);
-    const char *call = aot_format(self, "base_simd_%s(%s)", operation->name, list);
+    if (ir_simd_takes_lanes(instruction)) list = aot_format(self, "%s, %d", list, instruction->offset);
+    const char *type =
+        instruction->storage ? aot_format(self, "_%s", ir_storage_names[instruction->storage]) : "";
+    const char *call = aot_format(self, "base_simd_%s%s(%s)", operation->name, type, list);
     if (makes_matrix)
         aot_line(self, "%s;", call);
     else
         assign(self, call);
 }
 
+static int32_t lane_size(const ir_instruction *access)
+{
+    return (int32_t)opt_storage_size((vm_storage)access->storage);
+}
+
 static bool is_lane_of(const ir_instruction *access, const ir_value *variable)
 {
-    return aot_is_in_simd_register(variable) && access->storage == VM_STORAGE_R4 && access->offset % 4 == 0;
+    return aot_is_in_simd_register(variable) && access->storage <= VM_STORAGE_R8 &&
+           access->offset % lane_size(access) == 0;
+}
+
+static void write_lane(aot_writer *self)
+{
+    const ir_instruction *access = self->instruction;
+    const char *type = ir_storage_names[access->storage];
+    int32_t lane = access->offset / lane_size(access);
+    if (access->opcode == IR_GET) {
+        aot_assign(self, "((base_simd_%s)%s)[%d]", type, simd_value(self, access->operands[0]), lane);
+    } else {
+        const char *vector = simd_value(self, access->result);
+        aot_line(self, "%s = BASE_SIMD_WITH(%s, %s, %d, %s);", vector, type, vector, lane,
+                 aot_operand(self, 0));
+    }
 }
 
 bool aot_write_simd(aot_writer *self)
@@ -103,11 +127,9 @@ bool aot_write_simd(aot_writer *self)
         assign(self, simd_value(self, operand));
     else if (opcode == IR_ZERO && aot_is_in_simd_register(result))
         assign(self, "(base_simd){0}");
-    else if (opcode == IR_GET && is_lane_of(instruction, operand))
-        aot_assign(self, "%s[%d]", simd_value(self, operand), instruction->offset / 4);
-    else if (opcode == IR_SET && is_lane_of(instruction, result))
-        aot_line(self, "%s[%d] = %s;", simd_value(self, result), instruction->offset / 4,
-                 aot_operand(self, 0));
+    else if ((opcode == IR_GET || opcode == IR_SET) &&
+             is_lane_of(instruction, opcode == IR_GET ? operand : result))
+        write_lane(self);
     else
         return false;
     return true;

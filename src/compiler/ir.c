@@ -13,8 +13,9 @@ const char *const ir_opcode_names[IR_OPCODE_COUNT] = {
 };
 
 const ir_simd_operation ir_simd_operations[IR_SIMD_COUNT] = {
-#define SIMD(NAME, name, form) {#name, form, false},
-#define LANE_SIMD(NAME, name, form) {#name, form, true},
+#define SIMD(NAME, name, form) {#name, form, false, false},
+#define LANE_SIMD(NAME, name, form) {#name, form, true, false},
+#define TYPED_SIMD(NAME, name, form) {#name, form, false, true},
 #include "compiler/simd.def"
 #undef SIMD
 };

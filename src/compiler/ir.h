@@ -99,9 +99,10 @@ typedef enum ir_simd {
 } ir_simd;
 
 typedef struct ir_simd_operation {
-    char name[16];
+    char name[20];
     char form[6];
-    bool takes_lanes;
+    bool takes_lanes; /* On floats. */
+    bool needs_type;
 } ir_simd_operation;
 
 /* Effects. One with none can be moved, shared or dropped freely. */
@@ -353,6 +354,12 @@ BASE_INLINE bool ir_is_register(const ir_value *value)
 BASE_INLINE bool ir_is_simd(const ir_value *value)
 {
     return value->type == IR_STRUCT && value->class->layout_flags & VM_LAYOUT_SIMD;
+}
+
+/* Whether an IR_SIMD has a set of lanes as its `offset`. */
+BASE_INLINE bool ir_simd_takes_lanes(const ir_instruction *instruction)
+{
+    return !instruction->storage && ir_simd_operations[instruction->simd].takes_lanes;
 }
 
 BASE_INLINE bool ir_is_matrix(const ir_value *value)

@@ -2,6 +2,7 @@
 
 #include "compiler/liveness.h"
 #include "compiler/print.h"
+#include "compiler/simd.h"
 #include "vm/known.h"
 #include "vm/types/name.h"
 
@@ -131,14 +132,17 @@ static const char *check_simd(const ir_instruction *instruction)
     const char *form = ir_simd_operations[instruction->simd].form;
     if (!instruction->result || strlen(form) != instruction->operand_count + 1U)
         return "wrong number of operands";
+    vm_storage lanes = (vm_storage)instruction->storage;
+    if (lanes ? !ir_simd_function_of(instruction->simd, lanes)
+              : ir_simd_operations[instruction->simd].needs_type)
+        return "wrong type of lanes";
+    static const char letters[IR_STRUCT + 1] = {
+        [IR_I4] = '4', [IR_I8] = '8', [IR_REFERENCE] = '8', [IR_R4] = 'r', [IR_R8] = 'd'};
     for (uint32_t i = 0; form[i]; i++) {
         const ir_value *value = i ? instruction->operands[i - 1] : instruction->result;
-        int letter = ir_is_simd(value)      ? 'v'
-                     : ir_is_matrix(value)  ? 'm'
-                     : value->type == IR_R4 ? 'r'
-                     : value->type == IR_I4 ? '4'
-                                            : 0;
-        if (letter != form[i]) return "wrong type of operand";
+        int letter = ir_is_simd(value) ? 'v' : ir_is_matrix(value) ? 'm' : letters[value->type];
+        int wanted = form[i] == 's' ? letters[lanes ? ir_type_of_storage(lanes) : IR_R4] : form[i];
+        if (letter != wanted) return "wrong type of operand";
     }
     return NULL;
 }

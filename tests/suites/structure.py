@@ -11,10 +11,10 @@ from runner import Case, Selection, compared_names
 
 # The folders within modules, as docs/architecture.md describes them.
 SUBJECTS = {
-    "base": "os os/posix os/linux",
+    "base": "simd os os/posix os/linux",
     "gc": "heap cycle pacing checks",
     "vm": "loader types objects threads exceptions",
-    "compiler": "importer",
+    "compiler": "importer importer/vectors",
     "transform": "values inline",
     "interpreter": "lower run fused",
     "interop": "conventions",
@@ -34,8 +34,8 @@ MACHINE_SPECIFIC = (
     "src/base/os/",
     "src/base/machine.h",
     "src/base/target.",
-    "src/base/compiler.h",  # These two spell single instructions.
-    "src/base/simd.h",
+    "src/base/compiler.h",  # These spell single instructions.
+    "src/base/simd/",
     "src/aot/prelude_options.h",  # It checks the options of an engine's compiler.
     "src/interop/conventions/",
     "src/interpreter/run/quiet_call.",  # On any other machine it is a plain call.

@@ -1,6 +1,8 @@
 /* Mathematics and bit operations. */
 #include "compiler/importer/intrinsics.h"
 
+#include "vm/roles.h"
+
 static ir_type operand_type(const intrinsic_call *call)
 {
     return ir_type_of(call->signature->parameters[0]);
@@ -130,6 +132,13 @@ static bool expand_fast_remainder(importer *self, const intrinsic_call *call)
     return true;
 }
 
+/* The answer depends only on the method that asks, so it is the same in every tier and in native code. */
+static bool expand_is_accelerated(importer *self, const intrinsic_call *call)
+{
+    const vm_method *caller = self->method;
+    return import_answer(self, call, !vm_member_has_role(caller->owner, caller->name, MANIFEST_STAYS_SCALAR));
+}
+
 #define BITS "System.Numerics.BitOperations"
 
 const import_intrinsic import_number_intrinsics[] = {
@@ -173,9 +182,9 @@ const import_intrinsic import_number_intrinsics[] = {
     {BITS, "Log2", expand_log2, 0},
     {BITS, "RotateLeft", expand_rotate, 1},
     {BITS, "RotateRight", expand_rotate, -1},
-    {"System.Numerics.Vector", "get_IsHardwareAccelerated", import_expand_constant, false},
+    {"System.Numerics.Vector", "get_IsHardwareAccelerated", expand_is_accelerated, 0},
     {"System.Runtime.Intrinsics.Vector64", "get_IsHardwareAccelerated", import_expand_constant, false},
-    {"System.Runtime.Intrinsics.Vector128", "get_IsHardwareAccelerated", import_expand_constant, false},
+    {"System.Runtime.Intrinsics.Vector128", "get_IsHardwareAccelerated", expand_is_accelerated, 0},
     {"System.Runtime.Intrinsics.Vector256", "get_IsHardwareAccelerated", import_expand_constant, false},
     {"System.Runtime.Intrinsics.Vector512", "get_IsHardwareAccelerated", import_expand_constant, false},
     {0},

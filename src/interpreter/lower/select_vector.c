@@ -95,20 +95,34 @@ static void emit_constant(interp_lowering *lowering, const ir_value *result, con
     emit_create(lowering, result, (const ir_value *[]){lane, lane, lane, lane});
 }
 
-static void emit_operation(interp_lowering *lowering, ir_simd simd, const ir_value *const *operands,
-                           uint32_t count, uint32_t lanes)
+static void emit_words(interp_lowering *lowering, const ir_value *result, const ir_value *const halves[2])
 {
-    static const uint16_t operations[IR_SIMD_COUNT] = {
-#define SIMD(NAME, name, form) INTERP_SIMD_##NAME,
+    const ir_value *target = target_for(lowering, result);
+    interp_emit(lowering, INTERP_SIMD_CONSTANT, target);
+    interp_add_wide(lowering, (uint64_t)halves[0]->integer);
+    interp_add_wide(lowering, (uint64_t)halves[1]->integer);
+    settle(lowering, result, target);
+}
+
+static void emit_operation(interp_lowering *lowering, ir_simd simd, vm_storage type,
+                           const ir_value *const *operands, uint32_t count, uint32_t lanes)
+{
+    static const uint16_t operations[IR_SIMD_COUNT][VM_STORAGE_R8 + 1] = {
+#define SIMD(NAME, name, form) [IR_SIMD_##NAME][VM_STORAGE_VOID] = INTERP_SIMD_##NAME,
+#define TYPED_SIMD(NAME, name, form)
+#define LANES(NAME, name, TYPE, type, shape) \
+    [IR_SIMD_##NAME][VM_STORAGE_##TYPE] = INTERP_SIMD_##NAME##_##TYPE,
 #include "compiler/simd.def"
+#include "compiler/simd_lanes.def"
+#undef LANES
 #undef SIMD
     };
     const ir_value *result = lowering->instruction->result, *target = target_for(lowering, result);
     interp_source sources[INTERP_SOURCE_LIMIT] = {0};
     for (uint32_t i = 0; i < count; i++)
         sources[i] = i && operands[i] == operands[0] ? sources[0] : source_of(lowering, operands[i]);
-    interp_emit_sources(lowering, operations[simd], target, sources);
-    if (ir_simd_operations[simd].takes_lanes) interp_add_word(lowering, lanes);
+    interp_emit_sources(lowering, operations[simd][type], target, sources);
+    if (!type && ir_simd_operations[simd].takes_lanes) interp_add_word(lowering, lanes);
     settle(lowering, result, target);
 }
 
@@ -119,14 +133,18 @@ static void select_operation(interp_lowering *lowering)
                                                       (const ir_value *const *)instruction->operands;
     if (instruction->simd == IR_SIMD_CREATE) {
         emit_create(lowering, result, operands);
-    } else if (instruction->simd == IR_SIMD_BROADCAST && !ir_is_variable(operands[0])) {
+    } else if (instruction->simd == IR_SIMD_BROADCAST && !instruction->storage &&
+               !ir_is_variable(operands[0])) {
         emit_constant(lowering, result, operands[0]);
+    } else if (instruction->simd == IR_SIMD_JOIN && operands[0]->kind == IR_INTEGER &&
+               operands[1]->kind == IR_INTEGER) {
+        emit_words(lowering, result, operands);
     } else if (instruction->simd == IR_SIMD_CONCATENATE) {
         INTERP_EMIT(lowering, INTERP_SIMD_CONCATENATE, NULL, interp_place_in(result, 0),
                     interp_place_in(operands[0], 0), interp_place_in(operands[1], 0));
     } else {
-        emit_operation(lowering, (ir_simd)instruction->simd, operands, instruction->operand_count,
-                       (uint32_t)instruction->offset);
+        emit_operation(lowering, (ir_simd)instruction->simd, (vm_storage)instruction->storage, operands,
+                       instruction->operand_count, (uint32_t)instruction->offset);
     }
 }
 
@@ -141,11 +159,11 @@ bool interp_select_simd(interp_lowering *lowering)
     case IR_SIMD: select_operation(lowering); return true;
     case IR_MOVE:
         if (!is_cached || !ir_is_simd(operand) || operand == result) return false;
-        emit_operation(lowering, IR_SIMD_COPY, &operand, 1, 0);
+        emit_operation(lowering, IR_SIMD_COPY, VM_STORAGE_VOID, &operand, 1, 0);
         return true;
     case IR_SET:
         if (!is_cached || instruction->storage != VM_STORAGE_R4 || instruction->offset % 4) return false;
-        emit_operation(lowering, IR_SIMD_INSERT, (const ir_value *[]){result, operand}, 2,
+        emit_operation(lowering, IR_SIMD_INSERT, VM_STORAGE_VOID, (const ir_value *[]){result, operand}, 2,
                        1U << instruction->offset / 4);
         return true;
     case IR_ZERO:

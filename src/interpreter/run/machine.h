@@ -16,7 +16,7 @@
 #ifndef GRAFT_INTERPRETER_RUN_MACHINE_H
 #define GRAFT_INTERPRETER_RUN_MACHINE_H
 
-#include "base/simd.h"
+#include "base/simd/floats.h"
 #include "interpreter/run/activation.h"
 #include "interpreter/steps.h"
 #include "vm/exceptions/exception.h"

@@ -4,9 +4,9 @@
 
 #include "interpreter/run/native_call.h"
 #include "interpreter/run/run_arithmetic.h"
+#include "interpreter/run/run_lanes.h"
 #include "interpreter/run/run_memory.h"
 #include "interpreter/run/run_object.h"
-#include "interpreter/run/run_vector.h"
 
 OPERATION(JUMP)
 {

@@ -2,8 +2,8 @@
  * these, so they agree bit for bit. Part of the module ABI: see module/abi.h.
  *
  * `lanes` is always a set: bit n stands for lane n. A comparison gives lanes of all ones or all zeros. */
-#ifndef GRAFT_BASE_SIMD_H
-#define GRAFT_BASE_SIMD_H
+#ifndef GRAFT_BASE_SIMD_FLOATS_H
+#define GRAFT_BASE_SIMD_FLOATS_H
 
 #include "base/compiler.h"
 
