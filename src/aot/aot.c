@@ -65,6 +65,7 @@ static void translate(aot_module *module, aot_body *body)
     if (!(body->method->implementation & META_IMPL_NO_OPTIMIZATION))
         aot_require(module, opt_run(function, &config, &module->refusal));
     body->is_cold |= aot_only_throws(function);
+    body->computes = !body->is_cold && aot_computes(function);
     aot_queue_reached(module, function);
     if (body->is_borrowed) return;
     opt_add_polls(function);

@@ -116,6 +116,7 @@ static void write_block(aot_writer *self, const ir_block *block)
     self->is_linked = self->starts_linked[block->id];
     for (const ir_instruction *instruction = block->first; instruction; instruction = instruction->next) {
         self->instruction = instruction;
+        aot_chain_instruction(self);
         aot_anchor_operands(self);
         if (!aot_write_arithmetic(self) && !aot_write_simd(self) && !aot_write_memory(self) &&
             !aot_write_object(self) && !aot_write_control(self))
@@ -123,6 +124,7 @@ static void write_block(aot_writer *self, const ir_block *block)
                        ir_opcode_names[instruction->opcode]);
         aot_anchor_result(self);
     }
+    BASE_ASSERT(!self->is_in_chain);
 }
 
 static const char *nothing(aot_writer *self, aot_type type)
@@ -164,6 +166,7 @@ static const char *write_code(aot_writer *self)
     const char **blocks = BASE_NEW_ARRAY(self->arena, const char *, function->blocks.count);
     aot_plan_links(self);
     aot_plan_anchors(self);
+    aot_plan_chains(self);
     IR_EACH_BLOCK(block, function) {
         write_block(self, block);
         blocks[block->id] = take_text(self);

@@ -216,7 +216,8 @@ static bool choose_compiler(builder *self, const char *sources, const char *obje
 static uint64_t work_for(const aot_file *file)
 {
     /* What GCC takes for a byte of each kind, and to start. */
-    static const uint8_t per_byte[] = {[AOT_FILE_CODE] = 30, [AOT_FILE_COLD_CODE] = 12, [AOT_FILE_DATA] = 1};
+    static const uint8_t per_byte[] = {
+        [AOT_FILE_COMPUTING_CODE] = 30, [AOT_FILE_CODE] = 21, [AOT_FILE_COLD_CODE] = 12, [AOT_FILE_DATA] = 1};
     const uint64_t to_start = 150000;
     return to_start + aot_size_without_lines(file->text) * per_byte[file->kind];
 }
@@ -231,7 +232,7 @@ static bool is_left_by_earlier_build(const char *object)
 /* Returns the file's object. */
 static const char *plan_job(builder *self, const aot_file *file, const char *sources, const char *objects)
 {
-    aot_command command = aot_compiler_command(&self->compiler, file->kind != AOT_FILE_CODE);
+    aot_command command = aot_compiler_command(&self->compiler, file->kind);
     base_fingerprint key = self->compiler.identity;
     for (uint32_t i = 0; i < command.count; i++)
         base_fingerprint_add_string(&key, command.items[i]);
@@ -258,7 +259,7 @@ static bool compile_and_link(builder *self, const char *sources, const char *obj
 {
     if (!aot_cache_open(&self->cache, self->arena, self->error) || !choose_compiler(self, sources, objects))
         return false;
-    aot_command command = aot_compiler_command(&self->compiler, false);
+    aot_command command = aot_compiler_command(&self->compiler, AOT_FILE_COMPUTING_CODE);
     for (uint32_t i = 0; i < self->module->files.count; i++) {
         const char *object = plan_job(self, &self->module->files.items[i], sources, objects);
         BASE_PUSH(self->arena, command, object);

@@ -18,6 +18,15 @@
     "-fno-ipa-icf -fno-ipa-modref -fno-ipa-sra -fno-ipa-cp -fno-partial-inlining -fno-optimize-strlen " \
     "-fno-isolate-erroneous-paths-dereference -fno-tree-loop-distribute-patterns"
 
+/* For code that mostly loads, branches and calls. It has the layout and the calls of -O2 without the passes
+ * over arithmetic, and takes GCC a quarter less time. */
+#define LIGHT_OPTIMIZATION                                                                               \
+    "-O1 -foptimize-sibling-calls -freorder-blocks-algorithm=stc -freorder-functions -falign-functions " \
+    "-falign-loops -fpeephole2 -free -fcaller-saves -fschedule-insns2 -fira-region=one "                 \
+    "-fno-tree-bit-ccp -fno-tree-sink -fno-tree-reassoc -fno-tree-slsr -fno-tree-ch "                    \
+    "-fno-tree-copy-prop -fno-tree-phiprop -fno-ssa-backprop -fno-branch-count-reg "                     \
+    "-fno-ipa-pure-const -fno-ipa-reference -fno-ipa-profile"
+
 /* Options with which an object holds the path of its source, and ones that tie it to a profiling run. */
 static const char *const naming_the_source[] = {"-g", "-fsanitize"};
 static const char *const profiling[] = {"-fprofile",    "-fauto-profile", "-fbranch-probabilities",
@@ -83,16 +92,23 @@ bool aot_compiler_choose(aot_compiler *compiler, base_arena *arena, const base_t
     return true;
 }
 
-aot_command aot_compiler_command(const aot_compiler *compiler, bool for_cold_code)
+static const char *optimization_for(const aot_compiler *compiler, aot_file_kind kind)
+{
+    /* -O0 would be little quicker than -Og, and its code is over twice the size. */
+    if (kind >= AOT_FILE_COLD_CODE) return "-Og";
+    return kind == AOT_FILE_CODE && compiler->is_gcc ? LIGHT_OPTIMIZATION : "-O2";
+}
+
+aot_command aot_compiler_command(const aot_compiler *compiler, aot_file_kind kind)
 {
     aot_command command = {0};
     add_all(compiler->arena, &command, compiler->program);
-    /* -O0 would be little quicker than -Og, and its code is over twice the size. */
-    aot_command_add(compiler->arena, &command, for_cold_code ? "-Og " OPTIONS : "-O2 " OPTIONS);
+    aot_command_add(compiler->arena, &command, optimization_for(compiler, kind));
+    aot_command_add(compiler->arena, &command, OPTIONS);
     if (compiler->is_gcc) aot_command_add(compiler->arena, &command, IDLE_PASSES);
-    /* Some ARM cores run instructions in order. */
+    /* Some ARM cores run instructions in order. It is only for x64 that -O2 moves cold blocks away. */
     if (compiler->is_gcc && compiler->target->architecture == BASE_ARCHITECTURE_X64)
-        aot_command_add(compiler->arena, &command, "-fno-schedule-insns2");
+        aot_command_add(compiler->arena, &command, "-fno-schedule-insns2 -freorder-blocks-and-partition");
     aot_command_add(compiler->arena, &command, compiler->target->compile_options);
     add_all(compiler->arena, &command, compiler->flags);
     return command;
@@ -100,7 +116,7 @@ aot_command aot_compiler_command(const aot_compiler *compiler, bool for_cold_cod
 
 aot_command aot_compiler_probe(const aot_compiler *compiler)
 {
-    aot_command command = aot_compiler_command(compiler, false);
+    aot_command command = aot_compiler_command(compiler, AOT_FILE_COMPUTING_CODE);
     aot_command_add(compiler->arena, &command, "-E -dD -P");
     return command;
 }

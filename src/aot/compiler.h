@@ -10,6 +10,14 @@
 
 typedef BASE_VECTOR(const char *) aot_command;
 
+/* By how much of the compiler's time it is worth: see effort.c. */
+typedef enum aot_file_kind {
+    AOT_FILE_COMPUTING_CODE,
+    AOT_FILE_CODE,
+    AOT_FILE_COLD_CODE,
+    AOT_FILE_DATA,
+} aot_file_kind;
+
 typedef struct aot_compiler {
     base_arena *arena; /* Its on_failure is set. */
     const base_target *target;
@@ -26,7 +34,7 @@ bool aot_compiler_choose(aot_compiler *compiler, base_arena *arena, const base_t
                          base_error *error);
 
 /* Each gives the start of a command, for the caller to add its files to. */
-aot_command aot_compiler_command(const aot_compiler *compiler, bool for_cold_code);
+aot_command aot_compiler_command(const aot_compiler *compiler, aot_file_kind kind);
 /* This one preprocesses the prelude, which shows the compiler's version, its target and its headers. */
 aot_command aot_compiler_probe(const aot_compiler *compiler);
 

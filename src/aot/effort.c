@@ -5,7 +5,8 @@
 #include <string.h>
 
 enum {
-    FEWEST_TABLE_ITEMS = 128
+    FEWEST_TABLE_ITEMS = 128,
+    STEPS_PER_RARE_EVENT = 32,
 };
 
 /* C# ends every loop with a jump backwards, and the importer keeps the blocks in the IL's order. */
@@ -50,4 +51,30 @@ bool aot_only_throws(const ir_function *optimized)
     IR_EACH_BLOCK(block, optimized)
         if (block->last->opcode == IR_RETURN) return false;
     return !has_loop(optimized);
+}
+
+static bool is_float_or_vector(const ir_instruction *instruction)
+{
+    if (instruction->opcode == IR_SIMD) return true;
+    return instruction->opcode >= IR_ADD && instruction->opcode <= IR_ABSOLUTE &&
+           ir_is_float((ir_type)instruction->result->type);
+}
+
+bool aot_computes(const ir_function *optimized)
+{
+    float steps = 0, calls = 0, calculations = 0;
+    bool repeats = false;
+    IR_EACH_BLOCK(block, optimized) {
+        if (aot_block_is_cold(block)) continue;
+        repeats |= block->weight > 1.5F;
+        IR_EACH_INSTRUCTION(instruction, block) {
+            steps += block->weight;
+            if (is_float_or_vector(instruction)) calculations += block->weight;
+            if (instruction->opcode != IR_CALL && instruction->opcode != IR_CALL_VIRTUAL) continue;
+            const ir_value *callee = instruction->operands[0];
+            if (callee->kind == IR_METHOD && callee->method == optimized->method) return true;
+            calls += block->weight;
+        }
+    }
+    return calculations * STEPS_PER_RARE_EVENT > steps || (repeats && calls * STEPS_PER_RARE_EVENT < steps);
 }

@@ -6,6 +6,7 @@
 #define GRAFT_AOT_MODULE_H
 
 #include "aot/aot.h"
+#include "aot/compiler.h"
 #include "base/output.h"
 #include "base/table.h"
 #include "module/abi.h"
@@ -40,7 +41,8 @@ struct aot_body {
     bool is_borrowed; /* It is not for this module, and is read only to learn what it reaches. */
     bool is_listed;
     bool was_inlined;
-    bool is_cold; /* It is written and compiled for a short build, and not for speed. */
+    bool is_cold;  /* It is written and compiled for a short build, and not for speed. */
+    bool computes; /* See aot_computes. */
     /* How many calls away from a loop it is, counting down to 0 for far or never. */
     uint8_t heat;
     BASE_VECTOR(aot_body *) usual_callees;
@@ -61,12 +63,6 @@ typedef struct aot_words {
     aot_numbers all;
     base_table runs;
 } aot_words;
-
-typedef enum aot_file_kind {
-    AOT_FILE_CODE,
-    AOT_FILE_COLD_CODE,
-    AOT_FILE_DATA,
-} aot_file_kind;
 
 typedef struct aot_file {
     const char *name;
@@ -162,6 +158,9 @@ bool aot_block_is_cold(const ir_block *block);
 /* Each tells a body that is cold as a whole. */
 bool aot_only_initializes(const ir_function *imported);
 bool aot_only_throws(const ir_function *optimized);
+/* Whether the C compiler's costly passes can improve it: it works on floats or vectors, calls itself, or
+ * loops and seldom calls. Other code waits for its loads and calls however it is compiled. */
+bool aot_computes(const ir_function *optimized);
 
 /* ---- listed.c ---- */
 

@@ -115,6 +115,9 @@ static BASE_NOINLINE BASE_UNUSED module_word assist_often(module_frame *frame, u
 #define ASK(kind, site, first, second)                                                                       \
     (MODULE_##kind == MODULE_NEW_VECTOR ? assist_often : assist)(frame, REQUEST(MODULE_##kind, site), first, \
                                                                  second)
+/* In a chain: see chains.c. */
+#define ASK_NEXT(kind, site, first, second) \
+    assist(frame, REQUEST(MODULE_##kind | MODULE_UNLESS_THROWN, site), first, second)
 
 #define ASK_IF(condition, kind, site, label) \
     if (UNLIKELY(condition)) {               \
@@ -189,20 +192,32 @@ BASE_INLINE module_word try_dispatch(module_word object, module_word declared)
     return LIKELY(entry) ? (module_word)entry->value : 0;
 }
 
-/* How cold code tells a relay what to call: by the cell of the method, and by its slot if it has one. */
-#define BY_CELL(cell) ((module_word)(cell))
-#define BY_DISPATCH(cell) ((module_word)1 << 32 | (cell))
-#define BY_VTABLE(cell, slot) (((module_word)(slot) + 2) << 32 | (cell))
+/* How cold code tells a relay what to call, in one word: the cell of the method, its slot if it has one, the
+ * call's site, and what to test first. */
+#define CHECKING_NULL 1U
+#define NEXT 2U /* In a chain: see chains.c. */
+#define BY_CELL(cell) ((module_word)(cell) << 2)
+#define BY_DISPATCH(cell) ((module_word)1 << 24 | BY_CELL(cell))
+#define BY_VTABLE(cell, slot) (((module_word)(slot) + 2) << 24 | BY_CELL(cell))
+#define AT_SITE(site) ((module_word)(site) << 41)
 
-/* The method, or 0 if finding it throws. The frame's site is the call's. */
+/* The method, or 0 if an exception is pending. */
 static BASE_NOINLINE BASE_UNUSED ON_STACK module_word find_callee(module_frame *frame, module_word callee,
                                                                   module_word receiver)
 {
-    uint32_t cell = (uint32_t)callee, way = (uint32_t)(callee >> 32);
+    uint32_t cell = callee >> 2 & 0x3FFFFF, way = callee >> 24 & 0x1FFFF, site = (uint32_t)(callee >> 41);
+    if (callee & NEXT && THREW) return 0;
+    frame->site = (int32_t)site;
+    if (UNLIKELY(IS_PAST_LIMIT())) {
+        ASK(POLL, site, 0, 0);
+        if (THREW) return 0;
+    }
+    if (callee & CHECKING_NULL && UNLIKELY(receiver < OBJ_NULL_AREA))
+        return assist(frame, REQUEST(VM_FAULT_NULL_REFERENCE, site), 0, 0);
     module_word found = way > 1 ? try_vtable(receiver, way - 2) : BASE_LOAD_ACQUIRE(&frame->cells[cell]);
     if (way == 1 && found) found = try_dispatch(receiver, found);
     if (LIKELY(found)) return found;
-    found = assist(frame, REQUEST(way ? MODULE_DISPATCH : MODULE_RESOLVE, frame->site), cell, receiver);
+    found = assist(frame, REQUEST(way ? MODULE_DISPATCH : MODULE_RESOLVE, site), cell, receiver);
     return THREW ? 0 : found;
 }
 
@@ -283,7 +298,7 @@ static BASE_NOINLINE BASE_UNUSED ON_STACK module_word search_call(module_word ob
 }
 
 /* Gives a module_cast_answer. An object whose class is `castable` may have an interface that its class lacks.
- * Without `castable`, it does not look for a failure. Cold code has no cache. */
+ * Without `castable`, it does not look for a failure. `cache` may be NULL. */
 static BASE_NOINLINE BASE_UNUSED ON_STACK module_word search_cast(module_word object, module_word interface,
                                                                   module_word castable,
                                                                   module_inline_cache *cache,

@@ -10,7 +10,7 @@
 
 /* In bytes of C. Past the first, a file ends before one name in NAMES_PER_CUT. */
 enum {
-    SMALLEST_UNIT = 64 << 10,
+    SMALLEST_UNIT = 128 << 10,
     LARGEST_UNIT = 320 << 10,
     NAMES_PER_CUT = 16,
 };
@@ -72,6 +72,12 @@ static void end_file(aot_module *module, const char *suffix, aot_file_kind kind)
 
 /* ---- Units ---- */
 
+static aot_file_kind kind_of(const aot_body *body)
+{
+    if (body->is_cold) return AOT_FILE_COLD_CODE;
+    return body->computes ? AOT_FILE_COMPUTING_CODE : AOT_FILE_CODE;
+}
+
 static const char *unit_suffix(aot_module *module, const module_unit_record *unit)
 {
     uint64_t hash = base_hash_string(module->bodies.items[unit->first_body]->name);
@@ -131,7 +137,7 @@ static void write_unit(aot_module *module, module_unit_record unit)
     print_functions(module, &unit, bodies);
     base_text_printf(&module->text, "\nINTERNAL const module_unit %s = {(module_word *)&own, function};\n",
                      unit_name(module, &unit));
-    end_file(module, unit_suffix(module, &unit), bodies[0]->is_cold ? AOT_FILE_COLD_CODE : AOT_FILE_CODE);
+    end_file(module, unit_suffix(module, &unit), kind_of(bodies[0]));
     BASE_PUSH(&module->arena, module->units, unit);
 }
 
@@ -219,7 +225,7 @@ static uint64_t group_of(const aot_body *body)
 {
     mentioned names = {UINT64_MAX, 0};
     module_method_assemblies(body->method, mention, &names);
-    return base_hash_combine(base_hash_combine(names.least, names.greatest), body->is_cold);
+    return base_hash_combine(base_hash_combine(names.least, names.greatest), kind_of(body));
 }
 
 static int compare_bodies(const void *first, const void *second)

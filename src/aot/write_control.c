@@ -32,12 +32,10 @@ static void test_for_exception(aot_writer *self)
                  aot_exit_label(self, self->block->region, AOT_EXIT_ASSIST));
 }
 
-static void make_call(aot_writer *self, const char *call)
+static void assign_call(aot_writer *self, const char *call)
 {
     const ir_value *result = self->instruction->result;
-    if (aot_needs_frame(self->instruction)) aot_line(self, "frame->site = %u;", aot_site(self));
-    /* A handler must find the result's variable as it was. */
-    if (result && self->block->region) {
+    if (aot_handler_may_read(self, result)) {
         aot_line(self, "{");
         self->indent++;
         aot_line(self, "%s result = %s;", aot_use_type(self, aot_type_of_value(result)), call);
@@ -51,6 +49,12 @@ static void make_call(aot_writer *self, const char *call)
     else
         aot_line(self, "%s;", call);
     test_for_exception(self);
+}
+
+static void make_call(aot_writer *self, const char *call)
+{
+    if (aot_needs_frame(self->instruction)) aot_line(self, "frame->site = %u;", aot_site(self));
+    assign_call(self, call);
 }
 
 static void call_through(aot_writer *self, const char *method, const char *list)
@@ -86,9 +90,12 @@ static void dispatch(aot_writer *self, const char *list)
     aot_close(self);
 }
 
-/* The relay does what call_through and dispatch would have done in line. */
-static void call_by_relay(aot_writer *self, const char *list)
+/* The relay does all that any other call does in line, from checking the stack to dispatching. */
+static void call_by_relay(aot_writer *self)
 {
+    if (!self->is_linked) aot_line(self, "LINK();");
+    self->is_linked = true;
+    const char *list = arguments(self);
     vm_method *declared = self->instruction->operands[0]->method;
     uint32_t cell = aot_cell(self, aot_method_symbol(self->module, declared), true), slot;
     const char *callee = aot_format(self, "BY_CELL(%u)", cell);
@@ -100,8 +107,10 @@ static void call_by_relay(aot_writer *self, const char *list)
     aot_signature *signature = signature_of_call(self);
     aot_use_signature(self, signature);
     signature->is_relayed = true;
-    make_call(self, aot_format(self, "%s_relay_%s(frame%s, %s)", self->module->prefix, signature->name, list,
-                               callee));
+    bool checks_null = self->instruction->operand_count > 1 && self->instruction->flags & IR_NULL_CHECKED;
+    assign_call(self, aot_format(self, "%s_relay_%s(frame%s, %s | AT_SITE(%u)%s%s)", self->module->prefix,
+                                 signature->name, list, callee, aot_site(self),
+                                 checks_null ? " | CHECKING_NULL" : "", self->is_in_chain ? " | NEXT" : ""));
 }
 
 static void write_call(aot_writer *self)
@@ -110,17 +119,19 @@ static void write_call(aot_writer *self)
     /* C promises no tail calls. In a body that the importer made up, one is only a saving. */
     if (call->flags & IR_TAIL && call->site.frame->method->kind == VM_METHOD_IL)
         aot_refuse(self->module, "it makes an explicit tail call");
+    const ir_value *callee = call->operands[0];
+    if (callee->kind == IR_METHOD && aot_is_brief(self)) {
+        call_by_relay(self);
+        return;
+    }
     aot_link(self);
     const char *list = arguments(self);
     if (call->operand_count > 1) aot_check_null(self, 1);
 
-    const ir_value *callee = call->operands[0];
     aot_body *direct = callee->kind == IR_METHOD ? aot_direct_callee(self->module, callee->method) : NULL;
     if (call->opcode == IR_CALL && direct) {
         BASE_PUSH(&self->module->arena, self->body->callees, direct);
         make_call(self, aot_format(self, "%s(frame%s, 0)", direct->identifier, list));
-    } else if (callee->kind == IR_METHOD && aot_is_brief(self)) {
-        call_by_relay(self, list);
     } else if (call->opcode == IR_CALL_VIRTUAL) {
         dispatch(self, list);
     } else {
@@ -221,15 +232,23 @@ static const char *staleness(const aot_writer *self)
 
 static void unwind(aot_writer *self)
 {
+    self->is_in_chain = false;
     aot_line(self, "goto %s;", aot_exit_label(self, self->block->region, AOT_EXIT_UNWIND));
 }
 
 static void write_throw(aot_writer *self, const char *request)
 {
-    const char *exception = aot_operand(self, 0);
-    if (!self->is_linked) aot_line(self, "LINK();");
-    aot_line(self, "ASK(%s, %u, %s, 0);", request, aot_site(self), exception);
+    aot_ask(self, NULL, request, aot_operand(self, 0), "0");
     unwind(self);
+}
+
+/* The call before it always throws. */
+static void write_unreachable(aot_writer *self)
+{
+    if (self->is_in_chain)
+        unwind(self);
+    else
+        aot_line(self, "__builtin_trap();");
 }
 
 static void write_resume(aot_writer *self)
@@ -272,7 +291,7 @@ bool aot_write_control(aot_writer *self)
     case IR_THROW: write_throw(self, "THROW"); break;
     case IR_RETHROW: write_throw(self, "RETHROW"); break;
     case IR_RESUME: write_resume(self); break;
-    case IR_UNREACHABLE: aot_line(self, "__builtin_trap();"); break;
+    case IR_UNREACHABLE: write_unreachable(self); break;
     default: return false;
     }
     return true;

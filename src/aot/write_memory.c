@@ -175,6 +175,8 @@ static aot_place checked_element(aot_writer *self)
         const char *other = aot_operand(self, 2);
         if (access->opcode == IR_ELEMENT_ADDRESS) {
             aot_fault_if(self, "ARRAY_TYPE_MISMATCH", "element_class(%s) != %s", array, other);
+        } else if (aot_is_brief(self)) {
+            aot_ask(self, NULL, "CHECK_STORE", array, other);
         } else {
             aot_open(self, "if (UNLIKELY(!is_known_element(%s, %s)))", array, other);
             aot_ask(self, NULL, "CHECK_STORE", array, other);

@@ -72,8 +72,6 @@ static void write_unbox(aot_writer *self)
 static const char *interface_answer(aot_writer *self, const char *object, const char *symbol,
                                     const char *castable)
 {
-    if (aot_is_brief(self))
-        return aot_format(self, "search_cast(%s, %s, %s, 0, 0)", object, symbol, castable);
     return aot_format(self, "CACHED_CAST(%u, %s, %s, %s, %s)", aot_inline_cache(self), object, symbol,
                       castable, aot_thread(self));
 }
@@ -151,8 +149,40 @@ static void write_initialize(aot_writer *self)
                   aot_cell(self, aot_derived_symbol(self->module, MODULE_SYMBOL_INITIALIZED, class), true));
 }
 
+/* NULL unless cold code leaves all of the instruction to the runtime. */
+static const char *brief_request(ir_opcode opcode)
+{
+    switch (opcode) {
+    case IR_NEW: return "NEW";
+    case IR_NEW_VECTOR: return "NEW_VECTOR";
+    case IR_UNBOX: return "UNBOX";
+    case IR_CAST: return "CAST";
+    case IR_IS_INSTANCE: return "IS_INSTANCE";
+    case IR_THREAD_STATIC: return "THREAD_STATIC";
+    default: return NULL;
+    }
+}
+
+static void write_briefly(aot_writer *self, const char *request)
+{
+    const ir_instruction *instruction = self->instruction;
+    const char *first = aot_operand(self, 0);
+    const char *second = instruction->operand_count > 1 ? aot_operand(self, 1) : "0";
+    if (self->may_chain) {
+        aot_ask(self, aot_value(self, instruction->result), request, first, second);
+        return;
+    }
+    open_with_fallback(self, NULL, request, first, second);
+    close_with_result(self);
+}
+
 bool aot_write_object(aot_writer *self)
 {
+    const char *request = aot_is_brief(self) ? brief_request((ir_opcode)self->instruction->opcode) : NULL;
+    if (request) {
+        write_briefly(self, request);
+        return true;
+    }
     switch (self->instruction->opcode) {
     case IR_NEW:
     case IR_BOX: write_new(self); break;

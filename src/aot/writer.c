@@ -66,6 +66,7 @@ const char *aot_use_signature(aot_writer *self, aot_signature *signature)
 uint32_t aot_cell(aot_writer *self, uint32_t symbol, bool is_lazy)
 {
     aot_numbers *cells = &self->tables->cells;
+    if (cells->count >= MODULE_MOST_CELLS) aot_refuse(self->module, "it is too large");
     uint32_t index = 0;
     while (index < cells->count && cells->items[index] >> 1 != symbol)
         index++;
@@ -85,9 +86,9 @@ uint32_t aot_inline_cache(aot_writer *self)
 void aot_fill_cell(aot_writer *self, uint32_t cell)
 {
     if (!(self->tables->cells.items[cell - MODULE_FIRST_SYMBOL_CELL] & MODULE_LAZY_CELL)) return;
-    aot_open(self, "if (UNLIKELY(!IS_FILLED(%u)))", cell);
+    if (!aot_is_brief(self)) aot_open(self, "if (UNLIKELY(!IS_FILLED(%u)))", cell);
     aot_ask(self, NULL, "RESOLVE", aot_format(self, "%u", cell), "0");
-    aot_close(self);
+    if (!aot_is_brief(self)) aot_close(self);
 }
 
 static const char *real_constant(aot_writer *self, const ir_value *value)
@@ -201,6 +202,7 @@ void aot_check_null(aot_writer *self, uint32_t operand)
 void aot_link(aot_writer *self)
 {
     if (self->is_linked) return;
+    BASE_ASSERT(!self->may_chain);
     self->is_linked = true;
     aot_line(self, "LINK();");
     aot_poll_if(self, "IS_PAST_LIMIT()");
@@ -213,15 +215,10 @@ void aot_poll_if(aot_writer *self, const char *condition)
     aot_close(self);
 }
 
-void aot_unwind_if_threw(aot_writer *self)
-{
-    aot_line(self, "if (THREW) goto %s;", aot_exit_label(self, self->block->region, AOT_EXIT_UNWIND));
-}
-
 void aot_ask(aot_writer *self, const char *target, const char *kind, const char *first, const char *second)
 {
     if (!self->is_linked) aot_line(self, "LINK();");
-    aot_line(self, "%s%sASK(%s, %u, %s, %s);", target ? target : "", target ? " = " : "", kind,
-             aot_site(self), first, second);
+    aot_line(self, "%s%s%s(%s, %u, %s, %s);", target ? target : "", target ? " = " : "",
+             self->is_in_chain ? "ASK_NEXT" : "ASK", kind, aot_site(self), first, second);
     aot_unwind_if_threw(self);
 }

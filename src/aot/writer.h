@@ -48,8 +48,9 @@ typedef struct aot_writer {
     bool *is_jumped_to;            /* By block. */
     bool *starts_linked;           /* By block. See aot_plan_links. */
     bool *needs_link;
-    bool *may_point;  /* By variable: into the heap. See aot_plan_anchors. */
-    bool *has_anchor; /* By variable. */
+    bool *may_point;      /* By variable: into the heap. See aot_plan_anchors. */
+    bool *has_anchor;     /* By variable. */
+    bool *outlives_block; /* By variable. See aot_plan_chains. */
     bool uses_held;
     bool uses_frame;
     bool uses_polled; /* The thread, in a variable that can stay in a register throughout a loop. */
@@ -59,6 +60,8 @@ typedef struct aot_writer {
     const ir_block *block;
     const ir_instruction *instruction;
     bool is_linked;
+    bool is_in_chain; /* An exception may be pending, for which there has been no test. */
+    bool may_chain;   /* The current instruction may leave it so. */
     int indent;
     const char *marked_file; /* By the latest #line. */
 } aot_writer;
@@ -108,6 +111,16 @@ void aot_fault_if(aot_writer *self, const char *fault, const char *format, ...) 
 void aot_check_null(aot_writer *self, uint32_t operand);
 /* Makes a request whose result goes to `target`, which may be NULL. `kind` is the end of its name. */
 void aot_ask(aot_writer *self, const char *target, const char *kind, const char *first, const char *second);
+
+/* ---- chains.c ---- */
+
+void aot_plan_chains(aot_writer *self);
+/* Whether the current instruction must leave the variable as it was if it throws. It may be NULL. */
+bool aot_handler_may_read(const aot_writer *self, const ir_value *variable);
+/* Comes before each instruction, and ends the chain unless that can be part of it. */
+void aot_chain_instruction(aot_writer *self);
+void aot_end_chain(aot_writer *self);
+/* Comes after a call or a request. In a chain, the test waits. */
 void aot_unwind_if_threw(aot_writer *self);
 
 /* ---- lines.c ---- */

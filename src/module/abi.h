@@ -92,7 +92,7 @@ typedef enum module_request {
     MODULE_RESOLVE = 16,  /* The index of a cell that is still empty. Gives what belongs in it. */
     MODULE_NEW,           /* class */
     MODULE_NEW_VECTOR,    /* class, length */
-    MODULE_CAST,          /* class, object */
+    MODULE_CAST,          /* class, object. In this and the next three, that may be null. */
     MODULE_IS_INSTANCE,   /* class, object */
     MODULE_UNBOX,         /* class, object */
     MODULE_CHECK_STORE,   /* array, object */
@@ -105,7 +105,10 @@ typedef enum module_request {
 } module_request;
 
 enum {
-    MODULE_REQUEST_BITS = 8
+    MODULE_UNLESS_THROWN =
+        1 << 7, /* With a request: it gives 0 at once if the frame's site is MODULE_THREW. */
+    MODULE_REQUEST_BITS = 8,
+    MODULE_MOST_CELLS = 1 << 21,
 };
 
 /* All that a module calls in the runtime, beside the routines in its cells. When one of these leaves an

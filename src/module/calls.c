@@ -118,15 +118,15 @@ static void *serve(const module_frame *frame, unsigned request, void *first, voi
     case MODULE_NEW: return poll_before_allocating(frame->thread) ? obj_new(first) : NULL;
     case MODULE_NEW_VECTOR:
         return poll_before_allocating(frame->thread) ? obj_vector_new(first, (int64_t)second) : NULL;
-    case MODULE_CAST: return obj_check_cast(second, first) ? second : NULL;
-    case MODULE_IS_INSTANCE: return obj_is_instance(second, first) ? second : NULL;
+    case MODULE_CAST: return second && obj_check_cast(second, first) ? second : NULL;
+    case MODULE_IS_INSTANCE: return second && obj_is_instance(second, first) ? second : NULL;
     case MODULE_UNBOX: return obj_unbox(second, first);
     case MODULE_THREAD_STATIC: return vm_thread_static_address(first);
     case MODULE_DISPATCH: {
         vm_method *declared = resolve_cell(frame, (uintptr_t)first);
         return declared ? obj_dispatch(second, declared) : NULL;
     }
-    case MODULE_CHECK_STORE: obj_array_check_store(first, second); break;
+    case MODULE_CHECK_STORE: return second && obj_array_check_store(first, second) ? second : NULL;
     case MODULE_THROW: vm_throw(first); break;
     case MODULE_RETHROW: vm_rethrow(first); break;
     case MODULE_SEARCH: break;
@@ -144,9 +144,10 @@ static void *serve(const module_frame *frame, unsigned request, void *first, voi
 
 static module_word assist(module_frame *frame, uint32_t request, module_word first, module_word second)
 {
+    if (request & MODULE_UNLESS_THROWN && frame->site == MODULE_THREW) return 0;
     frame->site = (int32_t)(request >> MODULE_REQUEST_BITS);
     module_frame_expose(frame);
-    void *result = serve(frame, request & ((1U << MODULE_REQUEST_BITS) - 1), (void *)first, (void *)second);
+    void *result = serve(frame, request & (MODULE_UNLESS_THROWN - 1), (void *)first, (void *)second);
     if (frame->thread->exception) unwind_from(frame);
     return (module_word)result;
 }

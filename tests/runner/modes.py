@@ -37,6 +37,7 @@ BOLD = "-O3 -march=native -flto -fstrict-aliasing -ffp-contract=fast -ffinite-lo
 
 # These were written to provoke C compilers, so no sample leaves them out of a mode that compiles all.
 PROVOKING = (
+    "hazards/cold_chains",
     "hazards/exact_operations",
     "hazards/hidden_references",
     "hazards/last_references",
