@@ -18,7 +18,7 @@ export PATH := $(PATH):$(HOME)/.dotnet
 export CCACHE_BASEDIR := $(CURDIR)
 export CCACHE_NOHASHDIR := 1
 
-.PHONY: all graft configure configure-examples install package demo test test-arm64 test-clang test-portable
+.PHONY: all graft configure configure-examples install package demo test test-arm64 test-musl test-clang test-portable
 .PHONY: test-assertions check-models lint bench soak fuse fuzz fuzz-inputs fuzz-programs fuzz-edits sanitize sanitize-unit sanitize-threads clean
 
 all: configure
@@ -78,6 +78,17 @@ test-arm64:
 	@root=$$(scripts/cross-root libraries aarch64-linux-gnu) && $(MAKE) all BUILD=build-arm64 \
 	    OPTIONS="--toolchain cmake/arm64-linux.cmake -DCMAKE_FIND_ROOT_PATH='$$root' $(OPTIONS)"
 	@GRAFT_BUILD=build-arm64 tests/run $(or $(ARGS),programs/ il/ random/ structure/ e2e/cross/)
+
+MUSL_TESTS = programs/ il/ random/ patches/ unit/ structure/ e2e/embedding/ e2e/exceptions/ e2e/hybrid/ e2e/patch \
+    e2e/plugins/ e2e/unload/ e2e/collector/ e2e/self_contained/
+
+test-musl:
+	@scripts/setup build test musl
+	@root=$$(scripts/cross-root libraries x86_64-linux-musl) && pack=$$(scripts/cross-root framework linux-musl-x64) && \
+	    $(MAKE) configure BUILD=build-musl OPTIONS="--toolchain cmake/musl-linux.cmake -DCMAKE_FIND_ROOT_PATH='$$root' \
+	        -DGRAFT_TARGET_FRAMEWORK='$$pack' $(OPTIONS)"
+	@cmake --build build-musl --parallel $(JOBS) --target all unit_tests example_embedding example_game_script example_editor
+	@GRAFT_BUILD=build-musl tests/run $(or $(ARGS),$(MUSL_TESTS))
 
 check-models:
 	@scripts/setup test

@@ -3,7 +3,7 @@
 set(GRAFT_FRAMEWORK_METHODS ${PROJECT_SOURCE_DIR}/src/aot/framework_methods.txt CACHE FILEPATH
     "The list of the methods in the framework's module")
 set(GRAFT_HOST_TOOL "" CACHE FILEPATH "For a cross build: this machine's graft, of the same sources. By default one is built")
-set(GRAFT_TARGET_FRAMEWORK "" CACHE PATH "For a cross build: the target's class library. By default it comes from NuGet")
+set(GRAFT_TARGET_FRAMEWORK "" CACHE PATH "The target's class library. By default the installed one, or for a cross build NuGet's")
 
 if(NOT GRAFT_FRAMEWORK_MODULE OR NOT (GRAFT_TOOL OR CMAKE_CROSSCOMPILING))
     return()
@@ -47,6 +47,9 @@ if(CMAKE_CROSSCOMPILING)
 else()
     set(tool $<TARGET_FILE:graft>)
     set(target_options)
+    if(GRAFT_TARGET_FRAMEWORK)
+        set(target_options --framework ${GRAFT_TARGET_FRAMEWORK})
+    endif()
 endif()
 list(JOIN compiler " " compiler)
 

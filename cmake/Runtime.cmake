@@ -5,6 +5,14 @@ set(GRAFT_TOOL_ONLY_MODULES aot tools)
 
 # The folders of src/base/os that make up each system.
 set(GRAFT_OS_FOLDERS_Linux posix linux)
+if(GRAFT_RUNTIME_IDENTIFIER MATCHES "-musl-")
+    list(APPEND GRAFT_OS_FOLDERS_Linux musl)
+endif()
+set(GRAFT_OS_FOLDERS_Android posix linux android)
+# Of these files, the one in the latest folder is used.
+set(GRAFT_REPLACEABLE_OS_FILES c_library condition log temporary)
+# These stay out of the libraries, which so start no process and use nothing that a phone lacks.
+set(GRAFT_TOOL_ONLY_OS_FILES child interrupt output process program random restart)
 if(NOT DEFINED GRAFT_OS_FOLDERS_${CMAKE_SYSTEM_NAME})
     message(FATAL_ERROR "Graft has not been ported to ${CMAKE_SYSTEM_NAME}: see docs/porting.md")
 endif()
@@ -16,6 +24,10 @@ find_path(GRAFT_JSON_INCLUDE_DIR json-c/json.h REQUIRED)
 find_library(GRAFT_JSON_ARCHIVE libjson-c.a REQUIRED) # It becomes a private part of both libraries.
 find_path(GRAFT_XXHASH_INCLUDE_DIR xxhash.h REQUIRED) # Only its header is used.
 set(GRAFT_DEPENDENCIES ${GRAFT_FFI_LIBRARY} m ${CMAKE_DL_LIBS} Threads::Threads)
+if(ANDROID)
+    list(APPEND GRAFT_DEPENDENCIES log)
+    add_link_options(LINKER:-z,max-page-size=16384)
+endif()
 
 add_library(graft_internals INTERFACE)
 target_include_directories(graft_internals INTERFACE src include)
@@ -51,9 +63,27 @@ foreach(module IN LISTS GRAFT_MODULES)
     endif()
 endforeach()
 
+set(os_sources)
 foreach(folder IN LISTS GRAFT_OS_FOLDERS_${CMAKE_SYSTEM_NAME})
     file(GLOB sources CONFIGURE_DEPENDS src/base/os/${folder}/*.c)
-    target_sources(graft_base PRIVATE ${sources})
+    foreach(source IN LISTS sources)
+        cmake_path(GET source STEM name)
+        if(name IN_LIST GRAFT_REPLACEABLE_OS_FILES)
+            list(FILTER os_sources EXCLUDE REGEX "/${name}\\.c$")
+        endif()
+        list(APPEND os_sources ${source})
+    endforeach()
+endforeach()
+add_library(graft_tool_os OBJECT EXCLUDE_FROM_ALL)
+target_link_libraries(graft_tool_os PRIVATE graft_internals)
+list(APPEND GRAFT_TOOL_ONLY_OBJECTS $<TARGET_OBJECTS:graft_tool_os>)
+foreach(source IN LISTS os_sources)
+    cmake_path(GET source STEM name)
+    if(name IN_LIST GRAFT_TOOL_ONLY_OS_FILES)
+        target_sources(graft_tool_os PRIVATE ${source})
+    else()
+        target_sources(graft_base PRIVATE ${source})
+    endif()
 endforeach()
 
 if(GRAFT_DEBUGGER)
@@ -76,7 +106,7 @@ add_library(graft_static STATIC ${sealed})
 target_link_libraries(graft_static PUBLIC ${GRAFT_DEPENDENCIES})
 
 # For tests, which call internal functions.
-add_library(graft_unsealed STATIC EXCLUDE_FROM_ALL ${GRAFT_LIBRARY_OBJECTS})
+add_library(graft_unsealed STATIC EXCLUDE_FROM_ALL ${GRAFT_LIBRARY_OBJECTS} $<TARGET_OBJECTS:graft_tool_os>)
 target_link_libraries(graft_unsealed PUBLIC graft_internals)
 
 add_library(graft_shared SHARED ${GRAFT_LIBRARY_OBJECTS})

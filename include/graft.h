@@ -124,7 +124,7 @@ typedef struct graft_options {
     size_t property_count;
 
     void *user_data;
-    /* By default errors and warnings go to stderr. It must not call Graft. */
+    /* By default errors and warnings go to stderr, or on Android to logcat. It must not call Graft. */
     void (*on_log)(void *user_data, graft_log_level level, const char *message);
     /* Asked for an assembly, by its simple name, that is not on any search path. Load it and return it, or
      * return NULL. */

@@ -7,7 +7,7 @@ import os
 import re
 from pathlib import Path
 
-from . import ROOT, Failure, arm64, dotnet, native, process
+from . import ROOT, Failure, arm64, dotnet, native, process, runtime_pack
 from .process import Environment, Result, Word
 
 BUILD = Path(os.environ.get("GRAFT_BUILD", ROOT / "build")).resolve()
@@ -34,6 +34,15 @@ def is_emulated() -> bool:
     return setting("CMAKE_TOOLCHAIN_FILE").endswith("arm64-linux.cmake")
 
 
+def runtime_identifier() -> str:
+    return setting("GRAFT_RUNTIME_IDENTIFIER") if is_configured() else runtime_pack.THIS_MACHINE
+
+
+def is_for_musl() -> bool:
+    """Whether it was built with musl-tools, on a machine whose own C library and .NET are glibc's."""
+    return is_configured() and setting("CMAKE_TOOLCHAIN_FILE").endswith("musl-linux.cmake")
+
+
 def host_tool() -> Path:
     """The graft that runs on this machine: for a cross build, the one that made its framework's module."""
     return Path(setting("GRAFT_HOST_TOOL") or product("host/graft")) if is_emulated() else product()
@@ -41,17 +50,21 @@ def host_tool() -> Path:
 
 def c_compiler() -> str:
     """For libraries and modules that the build will load."""
+    if is_for_musl():
+        return "x86_64-linux-musl-gcc"
     return arm64.COMPILER if is_emulated() else os.environ.get("CC", "cc")
 
 
 def framework() -> Path:
     """The folder of the class library that the build runs on."""
+    if is_for_musl():
+        return runtime_pack.framework(dotnet.framework().name, runtime_identifier())
     return arm64.framework() if is_emulated() else dotnet.framework()
 
 
 def environment() -> Environment:
     """Leads the build to its framework and its C compiler."""
-    root = arm64.framework() if is_emulated() else dotnet.host().parent
+    root = framework() if is_emulated() or is_for_musl() else dotnet.host().parent
     return {"DOTNET_ROOT": str(root), "CC": c_compiler()}
 
 

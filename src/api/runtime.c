@@ -13,7 +13,6 @@
 #include "vm/hooks.h"
 #include "vm/loader/binder.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #define TEXT_OF(number) #number
@@ -54,7 +53,7 @@ static void call_on_log(void *argument)
     if (options->on_log)
         options->on_log(options->user_data, (graft_log_level)line->level, line->message);
     else if (line->level != VM_LOG_INFORMATION)
-        (void)fprintf(stderr, "graft: %s\n", line->message);
+        base_log_write(line->level == VM_LOG_ERROR, line->message);
 }
 
 static void log_message(vm_log_level level, const char *message)

@@ -44,7 +44,8 @@ typedef __uint128_t base_uint128;
 #endif
 #endif
 
-#if defined(__ELF__) && !defined(__ANDROID__)
+/* With any other C library, a shared library that uses this model cannot be opened at run time. */
+#ifdef __GLIBC__
 #define BASE_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 #else
 #define BASE_THREAD_LOCAL _Thread_local

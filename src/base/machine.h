@@ -5,7 +5,7 @@
 
 /* Native modules store the numbers of both. */
 typedef enum base_system {
-    BASE_SYSTEM_LINUX,
+    BASE_SYSTEM_LINUX, /* The kernel: Android too. */
     BASE_SYSTEM_WINDOWS,
 } base_system;
 
@@ -14,12 +14,24 @@ typedef enum base_architecture {
     BASE_ARCHITECTURE_ARM64 = 2,
 } base_architecture;
 
-#if defined(__linux__) && defined(__x86_64__)
-#define BASE_HOST_RUNTIME_IDENTIFIER "linux-x64"
+/* musl is the C library that has no macro of its own. */
+#ifdef __linux__
+#include <features.h>
+#if defined(__ANDROID__)
+#define BASE_LINUX_NAME "android"
+#elif defined(__GLIBC__)
+#define BASE_LINUX_NAME "linux"
+#else
+#define BASE_LINUX_NAME "linux-musl"
+#endif
+#endif
+
+#if defined(__linux__) && defined(__x86_64__) && !defined(__ANDROID__)
+#define BASE_HOST_RUNTIME_IDENTIFIER BASE_LINUX_NAME "-x64"
 #define BASE_HOST_SYSTEM BASE_SYSTEM_LINUX
 #define BASE_HOST_ARCHITECTURE BASE_ARCHITECTURE_X64
 #elif defined(__linux__) && defined(__aarch64__)
-#define BASE_HOST_RUNTIME_IDENTIFIER "linux-arm64"
+#define BASE_HOST_RUNTIME_IDENTIFIER BASE_LINUX_NAME "-arm64"
 #define BASE_HOST_SYSTEM BASE_SYSTEM_LINUX
 #define BASE_HOST_ARCHITECTURE BASE_ARCHITECTURE_ARM64
 #elif defined(_WIN64) && defined(__x86_64__)

@@ -51,6 +51,8 @@ char *base_own_library_path(void);
 char *base_loaded_library_path(const char *prefix);
 
 bool base_errors_go_to_terminal(void);
+/* An error or a warning that the host has not asked for, to where this system's developers look. */
+void base_log_write(bool is_error, const char *message);
 
 /* Runs arguments[0], searched for on PATH, with no shell; the list ends with NULL. The program shares the
  * standard streams unless output_path names a file for its output and errors. Waits, and gives its exit

@@ -13,36 +13,72 @@ enum {
     IMAGE_LINUX = 0x7B79,
 };
 
-/* glibc's own libc.so is a linker script. */
-#define LINUX(processor)                                                                                     \
-    .runtime_identifier = "linux-" processor,                                                                \
-    .platforms = LIST("linux-" processor, "linux", "unix-" processor, "unix", "any"),                        \
-    .system = BASE_SYSTEM_LINUX, .library_prefix = "lib", .library_suffix = ".so", .c_library = "libc.so.6", \
-    .program_suffix = "", .list_separator = ':', .compile_options = "-fPIC", .link_options = "-shared -lm",  \
-    .dotnet_records = LIST("/etc/dotnet/install_location_" processor, "/etc/dotnet/install_location"),       \
+#define X64                                                                                               \
+    .architecture = BASE_ARCHITECTURE_X64, .convention = BASE_CONVENTION_SYSTEM_V, .orders_memory = true, \
+    .max_vector_alignment = 64, .dotnet_root_variable = "DOTNET_ROOT_X64"
+#define ARM64                                                                       \
+    .architecture = BASE_ARCHITECTURE_ARM64, .convention = BASE_CONVENTION_AAPCS64, \
+    .max_vector_alignment = 16, .dotnet_root_variable = "DOTNET_ROOT_ARM64"
+
+/* What Linux has in common, whatever its C library. */
+#define LINUX_KERNEL(processor)                                                               \
+    processor, .system = BASE_SYSTEM_LINUX, .image_machine = IMAGE_##processor ^ IMAGE_LINUX, \
+               .library_prefix = "lib", .library_suffix = ".so", .program_suffix = "",        \
+               .list_separator = ':', .compile_options = "-fPIC"
+#define LINUX_PLATFORMS(processor) "linux-" processor, "linux", "unix-" processor, "unix", "any"
+#define LINUX_DISTRIBUTION(processor)                                                                  \
+    .link_options = "-shared -lm",                                                                     \
+    .dotnet_records = LIST("/etc/dotnet/install_location_" processor, "/etc/dotnet/install_location"), \
     .dotnet_folders = LIST("/usr/share/dotnet", "/usr/lib/dotnet", "/usr/lib64/dotnet")
+
+/* glibc's own libc.so is a linker script. */
+#define GLIBC(processor)                                                     \
+    LINUX_DISTRIBUTION(processor), .runtime_identifier = "linux-" processor, \
+                                   .platforms = LIST(LINUX_PLATFORMS(processor)), .c_library = "libc.so.6"
+#define MUSL(processor)                                                                       \
+    LINUX_DISTRIBUTION(processor),                                                            \
+        .runtime_identifier = "linux-musl-" processor,                                        \
+        .platforms = LIST("linux-musl-" processor, "linux-musl", LINUX_PLATFORMS(processor)), \
+        .c_library = "libc.so"
 
 static const base_target targets[] = {
     {
-        LINUX("x64"),
-        .architecture = BASE_ARCHITECTURE_X64,
-        .convention = BASE_CONVENTION_SYSTEM_V,
-        .orders_memory = true,
-        .max_vector_alignment = 64,
+        LINUX_KERNEL(X64),
+        GLIBC("x64"),
         .compilers = LIST("x86_64-linux-gnu-gcc", "zig cc -target x86_64-linux-gnu"),
         .compiler_package = "gcc-x86-64-linux-gnu",
-        .image_machine = IMAGE_X64 ^ IMAGE_LINUX,
-        .dotnet_root_variable = "DOTNET_ROOT_X64",
     },
     {
-        LINUX("arm64"),
-        .architecture = BASE_ARCHITECTURE_ARM64,
-        .convention = BASE_CONVENTION_AAPCS64,
-        .max_vector_alignment = 16,
+        LINUX_KERNEL(ARM64),
+        GLIBC("arm64"),
         .compilers = LIST("aarch64-linux-gnu-gcc", "zig cc -target aarch64-linux-gnu"),
         .compiler_package = "gcc-aarch64-linux-gnu",
-        .image_machine = IMAGE_ARM64 ^ IMAGE_LINUX,
-        .dotnet_root_variable = "DOTNET_ROOT_ARM64",
+    },
+    {
+        LINUX_KERNEL(X64),
+        MUSL("x64"),
+        .compilers = LIST("x86_64-linux-musl-gcc", "zig cc -target x86_64-linux-musl"),
+        .compiler_package = "musl-tools",
+    },
+    {
+        LINUX_KERNEL(ARM64),
+        MUSL("arm64"),
+        .compilers = LIST("aarch64-linux-musl-gcc", "zig cc -target aarch64-linux-musl"),
+        .compiler_package = "zig",
+    },
+    {
+        LINUX_KERNEL(ARM64),
+        .runtime_identifier = "android-arm64",
+        .platforms =
+            LIST("android-arm64", "android", "linux-bionic-arm64", "linux-bionic", LINUX_PLATFORMS("arm64")),
+        .c_library = "libc.so",
+        .archive_separator = "!/",
+        /* A device with pages of 16 KB cannot load a library that is aligned for smaller ones. */
+        .link_options = "-shared -lm -Wl,-z,max-page-size=16384",
+        .compilers = LIST("aarch64-linux-android24-clang"),
+        .compiler_package = "the Android NDK",
+        .dotnet_records = LIST(NULL),
+        .dotnet_folders = LIST(NULL),
     },
     {
         .runtime_identifier = "win-x64",

@@ -30,6 +30,8 @@ typedef struct base_target {
     const char *library_prefix; /* A shared library's file is the prefix, its name and the suffix. */
     const char *library_suffix;
     const char *c_library; /* The file that "libc" stands for, or NULL. */
+    /* Ends an archive's name in the path of a library that the system loads from inside it. Or NULL. */
+    const char *archive_separator;
     const char *program_suffix;
     char list_separator; /* Between the paths of a list such as PATH. */
 

@@ -58,7 +58,7 @@ typedef struct base_thread {
     base_os_thread handle;
 } base_thread;
 
-/* A stack_size of 0 asks for the system's default. */
+/* A stack_size of 0 asks for a stack that is large enough for any code. */
 bool base_thread_start(base_thread *thread, base_thread_function *run, void *argument, size_t stack_size,
                        base_error *error);
 void base_thread_join(base_thread *thread);

@@ -83,7 +83,8 @@ native_module *module_add(const module_image *image, base_error *error)
 
 native_module *module_open(const char *path, base_error *error)
 {
-    if (!base_file_exists(path)) {
+    const char *separator = base_target_host()->archive_separator;
+    if (!(separator && strstr(path, separator)) && !base_file_exists(path)) {
         base_fail(error, BASE_ERROR_FILE_NOT_FOUND, "There is no native module %s: build it with 'graft aot'",
                   path);
         return NULL;

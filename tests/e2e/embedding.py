@@ -2,12 +2,12 @@
 
 import re
 
-from devkit import ROOT, dotnet, graft, native, process
+from devkit import ROOT, graft, native, process
 
 
 def run_example(name, *words):
     host = graft.product(f"examples/{name}/{name}")
-    environment = {"DOTNET_ROOT": str(dotnet.host().parent), "SDL_VIDEODRIVER": "dummy"}
+    environment = {**graft.environment(), "SDL_VIDEODRIVER": "dummy"}
     result = process.run([native.no_jit_launcher(), host, *words], cwd=host.parent, env=environment)
     return result.require_success(name).stdout
 

@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from devkit import Failure, plug_ins
+from devkit import Failure, graft, plug_ins
 
 from . import TESTS, Case, Selection
 
@@ -59,6 +59,19 @@ def choose(cases: list[Case], args: argparse.Namespace) -> list[Case]:
     ]
 
 
+def leave_out_skipped(cases: list[Case]) -> list[Case]:
+    """Each line of tests/skipped/RID.txt is "NAME: why it cannot run on that target"."""
+    listing = TESTS / "skipped" / f"{graft.runtime_identifier()}.txt"
+    for line in listing.read_text().splitlines() if listing.exists() else []:
+        if line and not line.startswith("#"):
+            name, reason = line.split(": ", 1)
+            for case in cases:
+                if matches(case, [name]):
+                    print(f"skip {case.name}: {reason}")
+            cases = [case for case in cases if not matches(case, [name])]
+    return cases
+
+
 def attempt(case: Case, keep: bool) -> tuple[str | None, float]:
     """Returns what went wrong, if anything, and the seconds taken."""
     work = Path(tempfile.mkdtemp(prefix="graft-test-"))
@@ -102,6 +115,8 @@ def main(description: str | None) -> int:
         for case in cases:
             print(case.name)
         return 0
-    failed = run_all(cases, args)
-    print(f"{len(cases) - failed} passed, {failed} failed")
+    chosen = leave_out_skipped(cases)
+    failed = run_all(chosen, args)
+    skipped = f", {len(cases) - len(chosen)} skipped" if len(chosen) < len(cases) else ""
+    print(f"{len(chosen) - failed} passed, {failed} failed{skipped}")
     return 1 if failed else 0

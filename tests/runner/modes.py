@@ -94,7 +94,7 @@ def in_every_mode(
         if mode.only and not name.startswith(mode.only):
             continue
         if (debug or not mode.debug) and not (
-            mode.compiler and graft.is_configured() and graft.is_emulated()
+            mode.compiler and graft.is_configured() and (graft.is_emulated() or graft.is_for_musl())
         ):
             check = functools.partial(_check, build, mode, dotnet_env, library)
             yield Case(f"{name}@{mode.name}", check, _is_routine(name, mode, sampled))

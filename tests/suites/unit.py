@@ -11,7 +11,7 @@ from runner import TESTS, Case, Selection
 
 
 def check(source: Path, work: Path) -> None:
-    env = {"GRAFT_TEST_FRAMEWORK": str(dotnet.framework())}
+    env = {"GRAFT_TEST_FRAMEWORK": str(graft.framework())}
     if source.with_suffix(".cs").exists():
         env["GRAFT_TEST_ASSEMBLY"] = str(dotnet.compile_cs(source.with_suffix(".cs"), library=True))
         if "#if V2" in source.with_suffix(".cs").read_text():

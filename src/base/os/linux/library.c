@@ -62,16 +62,6 @@ base_library *base_library_open(const char *path, base_error *error)
     return library;
 }
 
-bool base_library_exists(const char *path)
-{
-    /* The loader still searches, and reports an error only if it finds nothing. */
-    (void)dlerror();
-    base_library *loaded = base_os_dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
-    bool exists = loaded || !dlerror();
-    base_library_close(loaded);
-    return exists;
-}
-
 void *base_library_symbol(base_library *library, const char *name)
 {
     return base_os_dlsym(library, name);

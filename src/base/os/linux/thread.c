@@ -1,50 +1,39 @@
 #include "base/thread.h"
 
+#include "base/os/linux/c_library.h"
 #include "base/system.h"
 
 #include <errno.h>
-#include <linux/membarrier.h>
 #include <sched.h>
 #include <stdio.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
+
+enum {
+    /* Commands of membarrier. A musl toolchain may come without the kernel's headers. */
+    FENCE_OWN_THREADS = 1 << 3,
+    REGISTER_FOR_FENCES = 1 << 4,
+
+    UNLIMITED_STACK_SIZE = 8 << 20, /* What is counted on where the stack has no limit. */
+};
 
 static struct timespec to_timespec(uint64_t nanoseconds)
 {
     return (struct timespec){(time_t)(nanoseconds / 1000000000), (long)(nanoseconds % 1000000000)};
 }
 
-typedef struct timed_wait {
-    base_condition *condition;
-    base_mutex *mutex;
-    struct timespec deadline;
-    int code;
-} timed_wait;
-
-static void wait_until(void *argument)
-{
-    timed_wait *wait = argument;
-    wait->code = pthread_cond_clockwait(&wait->condition->handle, &wait->mutex->handle, CLOCK_MONOTONIC,
-                                        &wait->deadline);
-}
-
-bool base_condition_wait_until(base_condition *condition, base_mutex *mutex, uint64_t deadline)
-{
-    timed_wait wait = {condition, mutex, to_timespec(deadline), 0};
-    base_mutex_note_holding(mutex, false);
-    base_run_blocking(wait_until, &wait);
-    base_mutex_note_holding(mutex, true);
-    return wait.code != ETIMEDOUT;
-}
-
 /* A process must register once, and a sandbox may refuse both calls. */
 bool base_threads_fence(void)
 {
+    if (!base_os_may_call_membarrier()) return false;
     int saved_errno = errno;
-    bool is_done = syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) == 0 ||
-                   (syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) == 0 &&
-                    syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) == 0);
+    bool is_done = syscall(SYS_membarrier, FENCE_OWN_THREADS, 0, 0) == 0 ||
+                   (syscall(SYS_membarrier, REGISTER_FOR_FENCES, 0, 0) == 0 &&
+                    syscall(SYS_membarrier, FENCE_OWN_THREADS, 0, 0) == 0);
     errno = saved_errno;
     return is_done;
 }
@@ -94,7 +83,7 @@ void base_thread_sleep(uint32_t milliseconds)
     base_run_blocking(sleep_until, &deadline);
 }
 
-bool base_thread_stack_bounds(void **low, void **high)
+static bool ask_for_stack(void **low, void **high)
 {
     pthread_attr_t attributes;
     if (pthread_getattr_np(pthread_self(), &attributes) != 0) return false;
@@ -103,4 +92,27 @@ bool base_thread_stack_bounds(void **low, void **high)
     pthread_attr_destroy(&attributes);
     if (found) *high = (uint8_t *)*low + size;
     return found;
+}
+
+/* The kernel puts the program's name and a null pointer at the very top of the first thread's stack, and
+ * lets that stack grow to its limit. False if the caller is on another. */
+static bool find_first_stack(void **low, void **high)
+{
+    const char *name = (const char *)getauxval(AT_EXECFN);
+    struct rlimit limit;
+    if (gettid() != getpid() || !name || getrlimit(RLIMIT_STACK, &limit) != 0) return false;
+    uintptr_t page = base_page_size(), here = (uintptr_t)__builtin_frame_address(0);
+    uintptr_t top = base_align((uintptr_t)name + strlen(name) + 1 + sizeof(void *), page);
+    uintptr_t size = (limit.rlim_cur > top / 2 ? UNLIMITED_STACK_SIZE : limit.rlim_cur) & -page;
+    if (here >= top || top - here >= size) return false;
+    *low = (void *)(top - size);
+    *high = (void *)top;
+    return true;
+}
+
+/* glibc and bionic read /proc for the first thread's, which a sandbox may not have. */
+bool base_thread_stack_bounds(void **low, void **high)
+{
+    if (base_os_knows_first_stack()) return ask_for_stack(low, high) || find_first_stack(low, high);
+    return find_first_stack(low, high) || ask_for_stack(low, high);
 }

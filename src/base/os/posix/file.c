@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "base/os/posix/blocking.h"
 #include "base/os/posix/failure.h"
+#include "base/os/posix/temporary.h"
 #include "base/system.h"
 #include "base/text.h"
 #include "base/vector.h"
@@ -248,7 +249,7 @@ bool base_directory_create(const char *path, base_error *error)
 char *base_directory_create_temporary(base_error *error)
 {
     const char *parent = base_environment_get("TMPDIR");
-    if (!parent || !*parent) parent = "/tmp";
+    if (!parent || !*parent) parent = base_os_shared_temporary_directory();
     char *path = base_path_join(parent, "graft-XXXXXX");
     if (path && mkdtemp(path)) return path;
     base_fail_with_errno(path ? errno : ENOMEM, "create a directory in", parent, error);

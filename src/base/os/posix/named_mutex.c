@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/os/posix/blocking.h"
+#include "base/os/posix/temporary.h"
 #include "base/system.h"
 #include "base/text.h"
 #include "base/thread.h"
@@ -400,7 +401,7 @@ static base_named_mutex *describe(base_mutex_name name)
                                 .lock_file = -1,
                                 .thread_lock = PTHREAD_MUTEX_INITIALIZER};
     base_text path = {0};
-    base_text_printf(&path, "%s/tmp/.dotnet", base_system_root());
+    base_text_printf(&path, "%s%s/.dotnet", base_system_root(), base_os_shared_temporary_directory());
     if (name.is_for_user) base_text_printf(&path, "-uid%u", (unsigned)geteuid());
     mutex->paths[PART_TOP] = base_copy_string(base_text_string(&path));
     size_t top_length = path.length;

@@ -7,6 +7,11 @@
 #include <sched.h>
 #include <string.h>
 
+enum {
+    /* The usual one with glibc. musl's own is 128 KB, which is too little for finalizers and the compiler. */
+    DEFAULT_STACK_SIZE = 8 << 20
+};
+
 typedef struct thread_call {
     base_thread_function *function;
     void *argument;
@@ -80,44 +85,6 @@ void base_mutex_unlock(base_mutex *mutex)
     pthread_mutex_unlock(&mutex->handle);
 }
 
-void base_condition_init(base_condition *condition)
-{
-    pthread_cond_init(&condition->handle, NULL);
-}
-
-void base_condition_destroy(base_condition *condition)
-{
-    pthread_cond_destroy(&condition->handle);
-}
-
-typedef struct condition_wait {
-    base_condition *condition;
-    base_mutex *mutex;
-} condition_wait;
-
-static void wait_for_condition(void *argument)
-{
-    const condition_wait *wait = argument;
-    pthread_cond_wait(&wait->condition->handle, &wait->mutex->handle);
-}
-
-void base_condition_wait(base_condition *condition, base_mutex *mutex)
-{
-    base_mutex_note_holding(mutex, false);
-    base_run_blocking(wait_for_condition, &(condition_wait){condition, mutex});
-    base_mutex_note_holding(mutex, true);
-}
-
-void base_condition_signal(base_condition *condition)
-{
-    pthread_cond_signal(&condition->handle);
-}
-
-void base_condition_broadcast(base_condition *condition)
-{
-    pthread_cond_broadcast(&condition->handle);
-}
-
 static void *run_thread(void *argument)
 {
     thread_call call = *(thread_call *)argument;
@@ -132,10 +99,8 @@ static int create_thread(pthread_t *handle, thread_call *call, size_t stack_size
     pthread_attr_t attributes;
     int code = pthread_attr_init(&attributes);
     if (code) return code;
-    if (stack_size) {
-        stack_size = base_align(BASE_MAX(stack_size, (size_t)PTHREAD_STACK_MIN), base_page_size());
-        code = pthread_attr_setstacksize(&attributes, stack_size);
-    }
+    stack_size = stack_size ? BASE_MAX(stack_size, (size_t)PTHREAD_STACK_MIN) : DEFAULT_STACK_SIZE;
+    code = pthread_attr_setstacksize(&attributes, base_align(stack_size, base_page_size()));
     if (!code) code = pthread_create(handle, &attributes, run_thread, call);
     pthread_attr_destroy(&attributes);
     return code;
