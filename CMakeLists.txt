@@ -17,6 +17,7 @@ option(GRAFT_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 set(GRAFT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 include(cmake/Compiler.cmake)
+include(cmake/System.cmake)
 include(cmake/Target.cmake)
 include(cmake/Managed.cmake)
 include(cmake/Runtime.cmake)

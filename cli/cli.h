@@ -6,7 +6,11 @@
 #include "graft.h"
 #include "tools/tools.h"
 
+#ifdef __clang__
 #define CLI_PRINTF(string, first) __attribute__((format(printf, string, first)))
+#else
+#define CLI_PRINTF(string, first) __attribute__((format(gnu_printf, string, first)))
+#endif
 
 enum {
     CLI_SUCCESS = 0,

@@ -187,7 +187,7 @@ int main(int count, char **words)
 {
     static tools_published_app published; /* It lasts as long as the process. */
     tools_listen(&cli_listener);
-    if (!tools_find_published_app(&published)) return CLI_FAILURE;
+    if (!tools_use_utf8(&count, &words) || !tools_find_published_app(&published)) return CLI_FAILURE;
     if (published.directory) return launch(&published, count - 1, words + 1);
     if (count < 2) {
         print_help(stderr);

@@ -3,12 +3,13 @@
 set(GRAFT_MODULES base metadata manifest gc vm app compiler transform interpreter interop module aot tier corelib update debug api hosting tools)
 set(GRAFT_TOOL_ONLY_MODULES aot tools)
 
-# The folders of src/base/os that make up each system.
+# The folders of src/base/os that make up each system, after `common`.
 set(GRAFT_OS_FOLDERS_Linux posix linux)
 if(GRAFT_RUNTIME_IDENTIFIER MATCHES "-musl-")
     list(APPEND GRAFT_OS_FOLDERS_Linux musl)
 endif()
 set(GRAFT_OS_FOLDERS_Android posix linux android)
+set(GRAFT_OS_FOLDERS_Windows windows)
 # Of these files, the one in the latest folder is used.
 set(GRAFT_REPLACEABLE_OS_FILES c_library condition log temporary)
 # These stay out of the libraries, which so start no process and use nothing that a phone lacks.
@@ -17,13 +18,12 @@ if(NOT DEFINED GRAFT_OS_FOLDERS_${CMAKE_SYSTEM_NAME})
     message(FATAL_ERROR "Graft has not been ported to ${CMAKE_SYSTEM_NAME}: see docs/porting.md")
 endif()
 
-find_package(Threads REQUIRED)
 find_path(GRAFT_FFI_INCLUDE_DIR ffi.h PATH_SUFFIXES ffi REQUIRED)
 find_library(GRAFT_FFI_LIBRARY ffi REQUIRED)
 find_path(GRAFT_JSON_INCLUDE_DIR json-c/json.h REQUIRED)
 find_library(GRAFT_JSON_ARCHIVE libjson-c.a REQUIRED) # It becomes a private part of both libraries.
 find_path(GRAFT_XXHASH_INCLUDE_DIR xxhash.h REQUIRED) # Only its header is used.
-set(GRAFT_DEPENDENCIES ${GRAFT_FFI_LIBRARY} m ${CMAKE_DL_LIBS} Threads::Threads)
+set(GRAFT_DEPENDENCIES ${GRAFT_FFI_LIBRARY} ${GRAFT_SYSTEM_LIBRARIES})
 if(ANDROID)
     list(APPEND GRAFT_DEPENDENCIES log)
     add_link_options(LINKER:-z,max-page-size=16384)
@@ -64,7 +64,7 @@ foreach(module IN LISTS GRAFT_MODULES)
 endforeach()
 
 set(os_sources)
-foreach(folder IN LISTS GRAFT_OS_FOLDERS_${CMAKE_SYSTEM_NAME})
+foreach(folder common ${GRAFT_OS_FOLDERS_${CMAKE_SYSTEM_NAME}})
     file(GLOB sources CONFIGURE_DEPENDS src/base/os/${folder}/*.c)
     foreach(source IN LISTS sources)
         cmake_path(GET source STEM name)
@@ -111,7 +111,6 @@ target_link_libraries(graft_unsealed PUBLIC graft_internals)
 
 add_library(graft_shared SHARED ${GRAFT_LIBRARY_OBJECTS})
 target_link_libraries(graft_shared PRIVATE ${GRAFT_JSON_ARCHIVE} ${GRAFT_DEPENDENCIES})
-target_link_options(graft_shared PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map")
 set(GRAFT_SOVERSION ${PROJECT_VERSION_MAJOR})
 set_target_properties(graft_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${GRAFT_SOVERSION})
 
@@ -120,13 +119,15 @@ foreach(kind static shared)
     target_include_directories(graft_${kind} INTERFACE ${PROJECT_SOURCE_DIR}/include)
     add_library(Graft::${kind} ALIAS graft_${kind})
 endforeach()
+graft_export(graft_shared exports.map include/graft.h)
 
 # An engine loads this one file as libhostfxr or libcoreclr. Some close it again while its threads still run.
 add_library(graft_host MODULE ${GRAFT_LIBRARY_OBJECTS} $<TARGET_OBJECTS:graft_hosting>)
 target_link_libraries(graft_host PRIVATE ${GRAFT_JSON_ARCHIVE} ${GRAFT_DEPENDENCIES})
-target_link_options(graft_host PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/host_exports.map,-z,nodelete")
+target_link_options(graft_host PRIVATE $<$<NOT:$<PLATFORM_ID:Windows>>:LINKER:-z,nodelete>)
 set_target_properties(graft_host PROPERTIES OUTPUT_NAME graft-host LINKER_LANGUAGE C
                       INSTALL_RPATH $ORIGIN/lib BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
+graft_export(graft_host host_exports.map src/hosting/hosting.h)
 
 # The tool holds the objects themselves: one library fewer to map and relocate at every start.
 if(GRAFT_TOOL)
@@ -134,6 +135,7 @@ if(GRAFT_TOOL)
     add_executable(graft ${sources} ${GRAFT_LIBRARY_OBJECTS} ${GRAFT_TOOL_ONLY_OBJECTS})
     add_executable(Graft::tool ALIAS graft)
     target_link_libraries(graft PRIVATE graft_internals)
+    target_link_options(graft PRIVATE $<$<PLATFORM_ID:Windows>:LINKER:--stack,8388608>)
     # As the launcher of a published folder, it finds libffi there.
     set_target_properties(graft PROPERTIES INSTALL_RPATH $ORIGIN/lib)
     # Otherwise CMake pads that path with empty entries, which stand for the working directory.

@@ -34,11 +34,11 @@ foreach(kind static shared)
     add_library(graft_updates_${kind} ${type} ${sealed})
     add_dependencies(graft_updates_${kind} graft_updates_sealed)
     target_link_libraries(graft_updates_${kind} PUBLIC graft_${kind}
-                          PRIVATE ${GRAFT_SODIUM_LIBRARY} ${GRAFT_ZSTD_LIBRARY} Threads::Threads)
+                          PRIVATE ${GRAFT_SODIUM_LIBRARY} ${GRAFT_ZSTD_LIBRARY} ${GRAFT_SYSTEM_LIBRARIES})
     set_target_properties(graft_updates_${kind} PROPERTIES OUTPUT_NAME graft-updates LINKER_LANGUAGE C)
     add_library(Graft::updates_${kind} ALIAS graft_updates_${kind})
 endforeach()
-target_link_options(graft_updates_shared PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map")
+graft_export(graft_updates_shared exports.map include/graft_updates.h)
 set_target_properties(graft_updates_shared PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION ${GRAFT_SOVERSION} INSTALL_RPATH $ORIGIN)
 

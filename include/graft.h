@@ -32,7 +32,7 @@
 #define GRAFT_VERSION_MINOR 1
 #define GRAFT_VERSION_PATCH 0
 
-#if defined(__GNUC__)
+#if defined(__GNUC__) && !defined(_WIN32)
 #define GRAFT_API __attribute__((visibility("default")))
 #else
 #define GRAFT_API
@@ -150,7 +150,11 @@ typedef struct graft_options {
     const graft_page_allocator *pages; /* It is copied. By default the heap's pages are the system's. */
 } graft_options;
 
+#ifdef _WIN32
+#define GRAFT_FRAMEWORK_MODULE_FILE "graft-framework.dll"
+#else
 #define GRAFT_FRAMEWORK_MODULE_FILE "graft-framework.so"
+#endif
 
 #ifdef __cplusplus
 #define GRAFT_OPTIONS_INIT             \

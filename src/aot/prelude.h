@@ -13,7 +13,7 @@
 #include "base/simd/lanes.h"
 #include "module/abi.h"
 
-#define INTERNAL __attribute__((visibility("hidden")))
+#define INTERNAL BASE_HIDDEN
 /* A sanitizer may move variables off the stack, to where the collector would not find them. */
 #define ON_STACK __attribute__((no_sanitize("address")))
 #define LIKELY BASE_LIKELY
@@ -26,8 +26,7 @@
                                                               graft_units_##prefix, thunk};
 
 #ifdef GRAFT_SHARED_MODULE
-#define EXPORT(symbol) \
-    __attribute__((visibility("default"))) const struct graft_module_image graft_shared_module
+#define EXPORT(symbol) BASE_EXPORTED const struct graft_module_image graft_shared_module
 #else
 #define EXPORT(symbol) const struct graft_module_image symbol
 #endif

@@ -91,8 +91,8 @@ aot_signature *aot_signature_of_method(aot_module *module, vm_method *method)
 
 void aot_print_head(aot_module *module, base_text *text, const aot_signature *signature, const char *name)
 {
-    base_text_printf(text, "%s %s(module_frame *caller, ", aot_type_name(&module->scratch, signature->result),
-                     name);
+    base_text_printf(text, "BASE_FAST_CALL %s %s(module_frame *caller, ",
+                     aot_type_name(&module->scratch, signature->result), name);
     for (uint32_t i = 0; i < signature->count; i++)
         base_text_printf(text, "%s v%u, ", aot_type_name(&module->scratch, signature->parameters[i]), i);
     base_text_append(text, "module_word method)");
@@ -148,12 +148,12 @@ static void print_leaving(aot_module *module, base_text *text, const aot_signatu
 static void print_entering(aot_module *module, base_text *text, const aot_signature *signature)
 {
     bool has_result = signature->result.kind != IR_VOID;
-    base_text_printf(
-        text,
-        "static ON_STACK void enter_%s(vm_thread *thread, vm_method *method, vm_slot *slots)\n{\n"
-        "    module_activation activation;\n"
-        "    module_activation_enter(&activation, runtime, thread);\n    ",
-        signature->name);
+    base_text_printf(text,
+                     "static ON_STACK BASE_FAST_CALL void enter_%s(vm_thread *thread, vm_method *method, "
+                     "vm_slot *slots)\n{\n"
+                     "    module_activation activation;\n"
+                     "    module_activation_enter(&activation, runtime, thread);\n    ",
+                     signature->name);
     if (has_result)
         base_text_printf(text, "%s result = ", aot_type_name(&module->scratch, signature->result));
     base_text_printf(text, "((code_%s *)method->native_code)(&activation.base, ", signature->name);

@@ -151,15 +151,14 @@ static void fill_hooks(void)
 /* The host's properties come last, and so win. */
 static bool start_corelib(const graft_options *options, const char *base_directory, base_error *error)
 {
-    base_text directory = {0};
-    base_text_printf(&directory, "%s%s", base_directory, strcmp(base_directory, "/") != 0 ? "/" : "");
+    char *directory = base_path_as_shown(base_path_join(base_directory, ""));
     const corelib_property own[] = {
-        {"APP_CONTEXT_BASE_DIRECTORY", base_text_string(&directory)},
+        {"APP_CONTEXT_BASE_DIRECTORY", directory},
         {"RUNTIME_IDENTIFIER", base_target_host()->runtime_identifier},
     };
     size_t count = BASE_COUNT(own) + options->property_count;
     corelib_property *properties = base_allocate_array(count, sizeof *properties);
-    bool started = properties && !directory.failed;
+    bool started = properties && directory;
     if (started) {
         memcpy(properties, own, sizeof own);
         for (size_t i = 0; i < options->property_count; i++)
@@ -170,7 +169,7 @@ static bool start_corelib(const graft_options *options, const char *base_directo
         base_fail_out_of_memory(error);
     }
     base_free(properties);
-    base_text_free(&directory);
+    base_free(directory);
     return started;
 }
 

@@ -1,6 +1,9 @@
 #include "app/assets.h"
 
 #include "base/file.h"
+#include "base/scratch.h"
+#include "base/target.h"
+#include "base/text.h"
 #include "vm/loader/replacement.h"
 
 #include <string.h>
@@ -49,8 +52,10 @@ static bool add_if_assembly(const char *name, void *context)
 
 static folder folder_at(app_assets *assets, const char *directory)
 {
-    /* Paths are made by adding a slash, so the root is the empty string. */
-    return (folder){assets, assets->arena, strcmp(directory, "/") == 0 ? "" : directory};
+    /* Paths are made by adding a slash, so a root loses its own. */
+    size_t length = strlen(directory);
+    length -= length && directory[length - 1] == '/';
+    return (folder){assets, assets->arena, base_arena_copy_text(assets->arena, directory, length)};
 }
 
 bool app_assets_add_folder(app_assets *assets, const char *directory, base_error *error)
@@ -70,11 +75,9 @@ bool app_assets_add(app_assets *assets, const char *directory, const char *deps_
 
 const char *app_assets_join(const app_assets *assets, app_asset_kind kind, const char *ending)
 {
-    size_t size = 1;
+    base_text list = {0};
     for (uint32_t i = 0; i < assets->paths[kind].count; i++)
-        size += strlen(assets->paths[kind].items[i]) + strlen(ending);
-    char *list = base_arena_alloc(assets->arena, size), *end = list;
-    for (uint32_t i = 0; i < assets->paths[kind].count; i++)
-        end = stpcpy(stpcpy(end, assets->paths[kind].items[i]), ending);
-    return list;
+        base_text_printf(&list, "%s%s%c", assets->paths[kind].items[i], ending,
+                         base_target_host()->list_separator);
+    return base_scratch_keep(assets->arena, base_path_as_shown(base_text_take(&list)));
 }

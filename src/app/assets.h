@@ -5,9 +5,6 @@
 
 #include "app/deps.h"
 
-/* Between the paths in one of .NET's lists. */
-#define APP_PATH_SEPARATOR ":"
-
 typedef struct app_assets {
     base_arena *arena; /* Its on_failure is set. */
     /* None twice. The assemblies are files; the others are folders to search. */
@@ -18,7 +15,7 @@ typedef struct app_assets {
 bool app_assets_add(app_assets *assets, const char *directory, const char *deps_path, base_error *error);
 bool app_assets_add_folder(app_assets *assets, const char *directory, base_error *error);
 
-/* The paths of one kind, each followed by `ending`. */
+/* The paths of one kind as one of .NET's lists, each followed by `ending` and the list's separator. */
 const char *app_assets_join(const app_assets *assets, app_asset_kind kind, const char *ending);
 
 #endif

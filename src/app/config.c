@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "base/scratch.h"
 #include "base/system.h"
+#include "base/target.h"
 #include "vm/loader/replacement.h"
 
 #include <string.h>
@@ -165,7 +166,9 @@ static void collect_properties(const config_reader *self)
     if (hooks && *hooks)
         BASE_PUSH(
             arena, config->properties,
-            (app_property){HOOKS_PROPERTY, base_arena_printf(arena, "%s%s%s", hooks, *own ? ":" : "", own)});
+            (app_property){HOOKS_PROPERTY, *own ? base_arena_printf(arena, "%s%c%s", hooks,
+                                                                    base_target_host()->list_separator, own)
+                                                : hooks});
 }
 
 /* ---- The file ---- */

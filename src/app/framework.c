@@ -150,16 +150,11 @@ static void look_below(framework_search *search, const char *root, const char *d
     base_text_free(&path);
 }
 
-/* The file's first line is the folder. */
 static void look_where_recorded(framework_search *search, const char *record)
 {
-    base_text path = {0};
-    base_text_printf(&path, "%s%s", base_system_root(), record);
-    char *text = path.failed ? NULL : base_file_read(path.data, NULL, NULL);
-    if (text) text[strcspn(text, "\r\n")] = '\0';
-    look_in(search, text ? base_text_after_mark(text) : NULL);
-    base_free(text);
-    base_text_free(&path);
+    char *folder = base_installed_location(record);
+    look_in(search, folder);
+    base_free(folder);
 }
 
 static void look_in_usual_places(framework_search *search)

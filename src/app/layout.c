@@ -1,6 +1,7 @@
 #include "app/layout.h"
 
 #include "base/file.h"
+#include "base/target.h"
 #include "base/text.h"
 #include "vm/loader/framework.h"
 
@@ -33,6 +34,16 @@ static bool is_apps_among_framework(const app_layout *layout, const char *path)
     return rest + 1 != file || !vm_name_is_framework(name);
 }
 
+/* Where those have the suffix of assemblies, only their contents tell. */
+static bool is_native_library(const char *path)
+{
+    if (!base_target_names_library(base_target_host(), base_path_name(path)) || vm_path_names_framework(path))
+        return false;
+    meta_image *image = meta_open_file(path, NULL);
+    meta_close(image);
+    return !image;
+}
+
 /* Of two files of one name, it lists the one that binding would take. */
 static const char *trusted_assemblies(const app_layout *layout)
 {
@@ -43,6 +54,7 @@ static const char *trusted_assemblies(const app_layout *layout)
     uint32_t kept = 0;
     for (uint32_t i = 0; i < assets.paths[APP_ASSET_ASSEMBLY].count; i++) {
         uint32_t same = 0;
+        if (is_native_library(paths[i])) continue;
         while (same < kept && strcasecmp(base_path_name(paths[same]), base_path_name(paths[i])) != 0)
             same++;
         if (same == kept)
@@ -51,7 +63,7 @@ static const char *trusted_assemblies(const app_layout *layout)
             paths[same] = paths[i];
     }
     assets.paths[APP_ASSET_ASSEMBLY].count = kept;
-    const char *list = app_assets_join(&assets, APP_ASSET_ASSEMBLY, APP_PATH_SEPARATOR);
+    const char *list = app_assets_join(&assets, APP_ASSET_ASSEMBLY, "");
     return base_arena_copy_text(layout->arena, list, strlen(list) - (kept != 0));
 }
 
@@ -59,13 +71,13 @@ static const char *native_directories(const app_layout *layout)
 {
     app_assets assets = assets_of_app(layout);
     app_assets_add_folder(&assets, BASE_LAST(layout->frameworks), NULL);
-    return app_assets_join(&assets, APP_ASSET_NATIVE, "/" APP_PATH_SEPARATOR);
+    return app_assets_join(&assets, APP_ASSET_NATIVE, "/");
 }
 
 static const char *resource_roots(const app_layout *layout)
 {
     app_assets assets = assets_of_app(layout);
-    return app_assets_join(&assets, APP_ASSET_RESOURCE, "/" APP_PATH_SEPARATOR);
+    return app_assets_join(&assets, APP_ASSET_RESOURCE, "/");
 }
 
 static const char *no_directories(const app_layout *layout BASE_UNUSED)
@@ -78,8 +90,8 @@ static const char *manifest_of_framework(base_arena *arena, const char *director
 {
     const char *version = base_path_name(directory);
     const char *parent = base_arena_printf(arena, "%.*s", (int)(version - directory - 1), directory);
-    const char *path = base_arena_printf(arena, "%s/%s.deps.json", directory, base_path_name(parent));
-    return base_file_exists(path) ? path : "";
+    char *path = base_arena_printf(arena, "%s/%s.deps.json", directory, base_path_name(parent));
+    return base_file_exists(path) ? base_path_as_shown(path) : "";
 }
 
 static const char *framework_manifest(const app_layout *layout)
@@ -89,7 +101,7 @@ static const char *framework_manifest(const app_layout *layout)
 
 static const char *all_manifests(const app_layout *layout)
 {
-    const char *list = layout->deps_path;
+    const char *list = base_path_as_shown(base_arena_copy_string(layout->arena, layout->deps_path));
     for (uint32_t i = 0; i < layout->frameworks.count; i++) {
         const char *path = manifest_of_framework(layout->arena, layout->frameworks.items[i]);
         list = base_arena_printf(layout->arena, "%s%s%s", list, *list && *path ? ";" : "", path);

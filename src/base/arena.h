@@ -7,8 +7,8 @@
 #define GRAFT_BASE_ARENA_H
 
 #include "base/compiler.h"
+#include "base/os/jump.h"
 
-#include <setjmp.h>
 #include <stdarg.h>
 
 typedef struct base_arena_chunk base_arena_chunk;

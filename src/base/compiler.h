@@ -23,7 +23,6 @@ typedef __uint128_t base_uint128;
 #define BASE_READS_STACKS __attribute__((no_sanitize("address", "thread"))) /* Those of other frames too. */
 #define BASE_CLEANUP(function) __attribute__((cleanup(function))) /* Gets the variable as its block ends. */
 #define BASE_UNUSED __attribute__((unused))
-#define BASE_HIDDEN __attribute__((visibility("hidden"))) /* Declares what assembly code defines. */
 #define BASE_FALLTHROUGH __attribute__((fallthrough))
 #ifdef __clang__
 #define BASE_PRINTF(pattern, first) __attribute__((format(printf, pattern, first)))
@@ -35,6 +34,15 @@ typedef __uint128_t base_uint128;
 #define BASE_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define BASE_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define BASE_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+/* For what assembly code or another file defines, and what a shared library exports. */
+#ifdef _WIN64
+#define BASE_HIDDEN
+#define BASE_EXPORTED __declspec(dllexport)
+#else
+#define BASE_HIDDEN __attribute__((visibility("hidden")))
+#define BASE_EXPORTED __attribute__((visibility("default")))
+#endif
 
 #if defined(__SANITIZE_ADDRESS__)
 #define BASE_ADDRESS_SANITIZER
@@ -51,6 +59,24 @@ typedef __uint128_t base_uint128;
 #define BASE_THREAD_LOCAL _Thread_local
 #endif
 
+/* A thread-local on a hot path: global, and reached only through BASE_THIS_THREADS. For Windows, GCC would
+ * call a library at each use, where the system's own way is four instructions. */
+#if defined(_WIN64) && defined(__x86_64__)
+#define BASE_HOT_THREAD_LOCAL __attribute__((section(".tls$GRAFT")))
+#define BASE_THIS_THREADS(variable)                                                                \
+    (*__extension__({                                                                              \
+        __typeof__(variable) *place;                                                               \
+        void *blocks;                                                                              \
+        __asm__ volatile("movl _tls_index(%%rip), %k0\n movq %%gs:0x58, %1\n movq (%1,%0,8), %0\n" \
+                         "leaq " #variable "@SECREL32(%0), %0"                                     \
+                         : "=&r"(place), "=&r"(blocks));                                           \
+        place;                                                                                     \
+    }))
+#else
+#define BASE_HOT_THREAD_LOCAL BASE_THREAD_LOCAL
+#define BASE_THIS_THREADS(variable) (variable)
+#endif
+
 /* The convention of the interpreter's handlers and of native bodies. It is System V's on every x86-64:
  * Windows' own has too few argument registers, and GCC makes no tail call under it. */
 #if defined(_WIN64) && defined(__x86_64__)
@@ -61,8 +87,8 @@ typedef __uint128_t base_uint128;
 
 /* Where a compiler keeps a thread-local's address across calls, which is wrong once a fiber has changed
  * threads. On x86-64 each load finds it afresh. */
-#if !defined(__x86_64__) || !defined(__ELF__) || defined(__ANDROID__) || defined(__SANITIZE_THREAD__) || \
-    defined(BASE_ADDRESS_SANITIZER)
+#if !defined(__x86_64__) || !(defined(__ELF__) || defined(_WIN64)) || defined(__ANDROID__) || \
+    defined(__SANITIZE_THREAD__) || defined(BASE_ADDRESS_SANITIZER)
 #define BASE_KEEPS_THREAD_ADDRESS
 #endif
 

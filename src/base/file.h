@@ -1,6 +1,7 @@
-/* Files and paths. Paths are UTF-8 with '/' between their parts. A returned `char *` is the caller's, for
- * base_free, and is NULL on failure. An error names the path; its kind is BASE_ERROR_FILE_NOT_FOUND,
- * BASE_ERROR_IO or BASE_ERROR_OUT_OF_MEMORY. */
+/* Files and paths. Paths are UTF-8 with '/' between their parts; on Windows one that comes from outside may
+ * also have backslashes, until base_path_join, _directory or _absolute has been through it. A returned `char
+ * *` is the caller's, for base_free, and is NULL on failure. An error names the path; its kind is
+ * BASE_ERROR_FILE_NOT_FOUND, BASE_ERROR_IO or BASE_ERROR_OUT_OF_MEMORY. */
 #ifndef GRAFT_BASE_FILE_H
 #define GRAFT_BASE_FILE_H
 
@@ -52,7 +53,7 @@ bool base_path_is_taken(const char *path);
 bool base_paths_are_one_file(const char *first, const char *second);
 /* Also makes missing parents. It is no error if the directory exists. */
 bool base_directory_create(const char *path, base_error *error);
-/* A new, private one in TMPDIR or /tmp, which the caller removes. */
+/* A new, private one among the user's temporary files, which the caller removes. */
 char *base_directory_create_temporary(base_error *error);
 /* Removes a directory and all in it, without following symbolic links. */
 bool base_directory_remove_tree(const char *path);
@@ -60,7 +61,14 @@ bool base_directory_remove_tree(const char *path);
 /* Visits the names in byte order, without "." and "..", until visit returns false. */
 typedef bool base_directory_visitor(const char *name, void *context);
 bool base_directory_list(const char *path, base_directory_visitor *visit, void *context, base_error *error);
+/* In the system's order, and with those two. */
+bool base_directory_list_unsorted(const char *path, base_directory_visitor *visit, void *context,
+                                  base_error *error);
 
+/* Whether it names a root or a drive to start from. */
+bool base_path_is_absolute(const char *path);
+/* Puts the system's own separator in its place, as managed code expects, and returns it. It may be NULL. */
+char *base_path_as_shown(char *path);
 /* An absolute name is returned as it is. */
 char *base_path_join(const char *directory, const char *name);
 /* "." if the path has no directory. */

@@ -15,6 +15,9 @@ void base_interrupts_resume(void);
 bool base_interrupts_are_deferred(void);
 bool base_was_interrupted(void);
 /* Fails if there has been a request. */
-bool base_check_interrupt(base_error *error);
+BASE_INLINE bool base_check_interrupt(base_error *error)
+{
+    return !base_was_interrupted() || base_fail(error, BASE_ERROR_IO, "interrupted");
+}
 
 #endif

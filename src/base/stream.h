@@ -30,7 +30,8 @@ bool base_stream_write(base_stream stream, const void *bytes, size_t size, uint6
 void base_stream_shut_down(base_stream stream);
 void base_stream_close(base_stream stream);
 
-/* A socket in the file system if `path` is set, and otherwise a TCP port of the loopback interface. */
+/* A socket in the file system if `path` is set, and otherwise a TCP port of the loopback interface. On
+ * Windows the path is of a file that names such a port. */
 typedef struct base_local_address {
     const char *path;
     uint16_t port;

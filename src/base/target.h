@@ -27,6 +27,10 @@ typedef struct base_target {
     bool orders_memory;           /* Every load acquires, and every store releases. */
     uint8_t max_vector_alignment; /* The most that .NET aligns a vector type to. */
 
+    bool prefers_utf16; /* For CharSet.Auto, in .NET's hosting API, and in functions whose names end in W. */
+    bool has_culture_data;   /* The class library reads the system's, and needs no ICU. */
+    bool locks_mapped_files; /* While a file is mapped, nobody can rewrite it. */
+
     const char *library_prefix; /* A shared library's file is the prefix, its name and the suffix. */
     const char *library_suffix;
     const char *c_library; /* The file that "libc" stands for, or NULL. */

@@ -32,8 +32,16 @@ bool base_mutex_try_lock(base_mutex *mutex);
 void base_mutex_unlock(base_mutex *mutex);
 /* Whether the calling thread holds it. Only for use in BASE_ASSERT. */
 bool base_mutex_is_held(const base_mutex *mutex);
+/* Blocks at once, and without the hook. */
+void base_mutex_lock_directly(base_mutex *mutex);
+
 /* For base/os, which calls it after taking the mutex and before releasing it. */
-void base_mutex_note_holding(base_mutex *mutex, bool holds);
+void base_mutex_set_holder(base_mutex *mutex, bool holds);
+#ifdef NDEBUG
+#define base_mutex_note_holding(mutex, holds) ((void)0)
+#else
+#define base_mutex_note_holding base_mutex_set_holder
+#endif
 
 /* A wait may end early, so test the awaited state in a loop. */
 typedef struct base_condition {
@@ -84,13 +92,14 @@ void base_thread_sleep(uint32_t milliseconds);
 /* Calls function on this thread as it ends, also if Graft did not start it. A thread has one such callback:
  * a new one replaces it, and NULL removes it. It does not run when the process exits. */
 bool base_thread_on_exit(base_thread_function *function, void *argument);
-/* Calls the function on another stack, which ends at `high`. That is 16-aligned. */
+/* Calls the function on another stack, from base_stack_reserve. `high` is 16-aligned, and in its last page.
+ */
 void base_thread_call_on_stack(void *argument, base_thread_function *function, void *high);
-/* errno, found afresh. Across a call in which a fiber moves to another thread, a compiler would keep using
- * the first thread's. */
+/* errno, or on Windows GetLastError: what a P/Invoke's caller may be about to ask for. It is found afresh.
+ * Across a call in which a fiber moves to another thread, a compiler would keep using the first thread's. */
 int base_thread_get_errno(void);
 void base_thread_set_errno(int value);
-/* The usable stack is [*low, *high), and grows down. */
+/* The usable stack is [*low, *high), and grows down. It is empty if only a fiber's is known. */
 bool base_thread_stack_bounds(void **low, void **high);
 
 #endif

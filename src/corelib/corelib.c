@@ -1,8 +1,10 @@
 /* Starting and stopping the class library, and running a program's entry point. */
 #include "corelib/corelib.h"
 
+#include "base/file.h"
+#include "base/memory.h"
 #include "corelib/hosting/settings.h"
-#include "corelib/threading/threading.h"
+#include "corelib/threading/kernel.h"
 #include "vm/exceptions/exception.h"
 #include "vm/known.h"
 #include "vm/objects/invoke.h"
@@ -92,6 +94,15 @@ bool corelib_start(const corelib_property *properties, size_t count, base_error 
     return false;
 }
 
+obj_string *corelib_string_from_path(const char *path)
+{
+    char *shown = base_path_as_shown(base_copy_string(path));
+    if (!shown) return vm_throw_fault(VM_FAULT_OUT_OF_MEMORY), NULL;
+    obj_string *string = obj_string_from_utf8(shown);
+    base_free(shown);
+    return string;
+}
+
 /* Sets Environment.GetCommandLineArgs, and gives Main's arguments. */
 static bool set_command_line(const char *program_path, int count, const char *const *arguments,
                              vm_slot *result)
@@ -99,7 +110,9 @@ static bool set_command_line(const char *program_path, int count, const char *co
     static vm_corelib_name initialize =
         VM_CORELIB_METHOD("System.Environment", "InitializeCommandLineArgs", 3);
     uint16_t **texts = new_text_list((size_t)count + 1);
-    if (!texts || !set_text(&texts[count], program_path)) return false;
+    obj_string *program = texts ? corelib_string_from_path(program_path) : NULL;
+    if (!program) return false;
+    gc_store((void *)&texts[count], program->characters);
     for (int i = 0; i < count; i++)
         if (!set_text(&texts[i], arguments[i])) return false;
     vm_method *method = vm_corelib_method(&initialize);
@@ -142,6 +155,7 @@ bool corelib_run_main(vm_method *entry_point, const char *program_path, int argu
     const vm_signature *signature = entry_signature(entry_point, &error);
     if (!signature) return vm_throw_error(&error);
     corelib_set_entry_assembly(entry_point->module->assembly);
+    corelib_kernel_main_begins(entry_point);
     vm_slot strings, result;
     if (!set_command_line(program_path, argument_count, arguments, &strings) || !run_startup_hooks() ||
         !vm_invoke_outermost(entry_point, &strings, signature->count, &result))

@@ -52,4 +52,7 @@ bool corelib_set_empty_string(base_error *error);
 /* How many bytes at their start two blocks have in common. */
 size_t corelib_common_prefix(const void *first, const void *second, size_t size);
 
+/* With the system's own separators, as managed code expects. Throws. */
+struct obj_string *corelib_string_from_path(const char *path);
+
 #endif

@@ -8,7 +8,6 @@
 #include "gc/pacing/pace.h"
 #include "gc/pacing/pauses.h"
 
-#include <errno.h>
 #include <string.h>
 
 enum {
@@ -134,7 +133,7 @@ static void *allocate(gc_thread *thread, void *class, size_t size)
 {
     BASE_ASSERT(thread == gc_this_thread && gc_is_inside(thread));
     if (size >> GC_BLOCK_SHIFT >= GC_MOST_BLOCKS) return NULL;
-    int saved_errno = errno;
+    int saved_errno = base_thread_get_errno();
     gc_poll(thread);
     if (BASE_UNLIKELY(gc_checks.stress_interval)) collect_for_stress();
     if (BASE_UNLIKELY(BASE_LOAD_RELAXED(&is_scarce))) gc_run_outside(await_plenty, NULL);
@@ -146,7 +145,7 @@ static void *allocate(gc_thread *thread, void *class, size_t size)
     }
     void *object = take(thread, class, size);
     if (BASE_UNLIKELY(!object)) object = make_room_and_take(thread, class, size);
-    errno = saved_errno;
+    base_thread_set_errno(saved_errno);
     return object;
 }
 

@@ -8,8 +8,6 @@
 #include "gc/pacing/pauses.h"
 #include "gc/pacing/workers.h"
 
-#include <errno.h>
-
 enum {
     HOLD_MARGIN = 1 << 20 /* For cells that are counted as they enter a free list. */
 };
@@ -35,10 +33,10 @@ bool gc_start(const gc_page_source *source, base_error *error)
 
 static void release_surplus(void *argument BASE_UNUSED)
 {
-    int saved_errno = errno;
+    int saved_errno = base_thread_get_errno();
     while (gc_pages_release_surplus())
         continue;
-    errno = saved_errno;
+    base_thread_set_errno(saved_errno);
 }
 
 static void release_pages_beyond(size_t bytes)
@@ -82,10 +80,10 @@ void gc_hold(void)
 
 void gc_resume(void)
 {
-    int saved_errno = errno;
+    int saved_errno = base_thread_get_errno();
     gc_cycle_count_holds(-1);
     if (!gc_cycle_is_held() && (gc_cycle_is_running() || gc_plan_due(0))) gc_wake_workers();
-    errno = saved_errno;
+    base_thread_set_errno(saved_errno);
 }
 
 bool gc_hold_for(size_t bytes)

@@ -3,8 +3,6 @@
 #include "base/memory.h"
 #include "gc/cycle/mark.h"
 
-#include <errno.h>
-
 enum {
     HANDLES_PER_CHUNK = 64,
     WORK_PER_HANDLE = 4,
@@ -54,9 +52,9 @@ static void release(gc_handle *handle)
 
 static void add_chunk(gc_handle_kind kind)
 {
-    int saved_errno = errno;
+    int saved_errno = base_thread_get_errno();
     handle_chunk *chunk = base_allocate(sizeof *chunk);
-    errno = saved_errno;
+    base_thread_set_errno(saved_errno);
     if (!chunk) return;
     for (uint8_t index = HANDLES_PER_CHUNK; index-- > 0;) {
         chunk->handles[index] = (gc_handle){.kind = (uint8_t)kind, .index = index};

@@ -9,14 +9,12 @@
 #include "gc/pacing/pauses.h"
 #include "gc/stacks.h"
 
-#include <errno.h>
-
 enum {
     WORK_PER_JOB = 64,
     WORK_PER_CALL = 16384,
 };
 
-BASE_THREAD_LOCAL gc_thread *gc_this_thread;
+BASE_HOT_THREAD_LOCAL gc_thread *gc_running_thread;
 
 /* Held to change the list, to claim a thread other than oneself, and for as long as the world is stopped. No
  * thread waits for it from inside. */
@@ -48,7 +46,7 @@ static bool try_to_move(gc_thread *thread, gc_place to, uint32_t *from)
 void gc_come_inside_slow(gc_thread *thread)
 {
     BASE_ASSERT(!gc_is_inside(thread));
-    int saved_errno = errno;
+    int saved_errno = base_thread_get_errno();
     uint64_t start = 0;
     for (uint32_t from;;) {
         uint32_t ticket = gc_event_ticket(&claim_ended);
@@ -58,7 +56,7 @@ void gc_come_inside_slow(gc_thread *thread)
         gc_event_wait(&claim_ended, ticket, GC_NO_DEADLINE);
     }
     if (start) gc_pauses_add(base_time_nanoseconds() - start);
-    errno = saved_errno;
+    base_thread_set_errno(saved_errno);
 }
 
 BASE_NOINLINE void gc_run_outside(void (*function)(void *argument), void *argument)
@@ -155,7 +153,7 @@ static size_t try_job(gc_thread *thread)
 
 static void serve(void *argument)
 {
-    int saved_errno = errno;
+    int saved_errno = base_thread_get_errno();
     uint64_t start = base_time_nanoseconds();
     gc_check_delay();
     if (try_job(argument)) gc_pauses_add(base_time_nanoseconds() - start);
@@ -163,7 +161,7 @@ static void serve(void *argument)
         gc_event_announce(&gc_progress);
         gc_event_wait(&claim_ended, ticket, GC_NO_DEADLINE);
     }
-    errno = saved_errno;
+    base_thread_set_errno(saved_errno);
 }
 
 void gc_poll(gc_thread *thread)
@@ -288,7 +286,7 @@ static void claim_all(void)
 static void stop_and_run(void *argument)
 {
     const stop *self = argument;
-    int saved_errno = errno;
+    int saved_errno = base_thread_get_errno();
     base_mutex_lock(&lock);
     (void)BASE_EXCHANGE(&is_world_stopping, true);
     claim_all();
@@ -299,7 +297,7 @@ static void stop_and_run(void *argument)
     (void)BASE_EXCHANGE(&is_world_stopping, false);
     base_mutex_unlock(&lock);
     gc_event_announce(&claim_ended);
-    errno = saved_errno;
+    base_thread_set_errno(saved_errno);
 }
 
 void gc_with_world_stopped(void (*function)(void *argument), void *argument)

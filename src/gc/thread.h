@@ -70,7 +70,8 @@ struct gc_thread {
 };
 
 /* The one that runs on this thread of the system, or NULL. Whoever switches fibers changes it. */
-extern BASE_THREAD_LOCAL gc_thread *gc_this_thread;
+#define gc_this_thread BASE_THIS_THREADS(gc_running_thread)
+extern BASE_HOT_THREAD_LOCAL gc_thread *gc_running_thread;
 
 /* Makes it gc_this_thread if there is none, and leaves it outside. It must unregister before it ends, from
  * outside. */

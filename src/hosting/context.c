@@ -110,7 +110,9 @@ static hosting_status describe_layout(hosting_context *context, const hosting_re
             hosting_context_set(context, app_layout_properties[i].name,
                                 app_layout_properties[i].make(layout));
     const char *base =
-        layout->directory ? base_scratch_keep(arena, base_path_join(layout->directory, "")) : "";
+        layout->directory
+            ? base_scratch_keep(arena, base_path_as_shown(base_path_join(layout->directory, "")))
+            : "";
     if (!find_property(context, APP_BASE_DIRECTORY)) hosting_context_set(context, APP_BASE_DIRECTORY, base);
     hosting_context_set(context, "RUNTIME_IDENTIFIER", base_target_host()->runtime_identifier);
     return HOSTING_SUCCESS;

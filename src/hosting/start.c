@@ -68,9 +68,10 @@ static path_list paths_in(const starter *self, const char *property)
 {
     path_list paths = {0};
     size_t length;
-    for (const char *rest = find_property(self, property);
-         rest && *(rest += strspn(rest, APP_PATH_SEPARATOR)); rest += length) {
-        length = strcspn(rest, APP_PATH_SEPARATOR);
+    const char separator[] = {base_target_host()->list_separator, '\0'};
+    for (const char *rest = find_property(self, property); rest && *(rest += strspn(rest, separator));
+         rest += length) {
+        length = strcspn(rest, separator);
         BASE_PUSH(self->arena, paths, base_arena_copy_text(self->arena, rest, length));
     }
     return paths;

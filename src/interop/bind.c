@@ -2,8 +2,10 @@
 #include "interop/interop.h"
 
 #include "base/hash.h"
+#include "base/target.h"
 #include "interop/cache.h"
 #include "interop/managed.h"
+#include "interop/plan.h"
 #include "metadata/lookup.h"
 #include "vm/threads/thread.h"
 #include "vm/types/name.h"
@@ -96,6 +98,23 @@ static base_library *find_library(const char *name, const vm_method *method, bas
     return interop_library_load(name, assembly, search_path, error);
 }
 
+/* Windows has many functions in two forms, whose names end in A and W. As in .NET, a W form goes before the
+ * bare name, and an A form after it. */
+static void *find_function(base_library *library, const char *name, uint32_t flags)
+{
+    if (flags & META_PINVOKE_NO_MANGLE || !base_target_host()->prefers_utf16)
+        return base_library_symbol(library, name);
+    bool is_unicode = interop_import_is_unicode(flags);
+    void *function = is_unicode ? NULL : base_library_symbol(library, name);
+    if (function) return function;
+    base_text longer = {0};
+    base_text_printf(&longer, "%s%c", name, is_unicode ? 'W' : 'A');
+    if (!longer.failed && !(function = base_library_symbol(library, longer.data)) && is_unicode)
+        function = base_library_symbol(library, name);
+    base_text_free(&longer);
+    return function;
+}
+
 static void *bind_import(const vm_method *method, base_error *error)
 {
     const meta_image *image = method->module->image;
@@ -107,7 +126,7 @@ static void *bind_import(const vm_method *method, base_error *error)
     if (function) return function;
 
     base_library *library = find_library(library_name, method, error);
-    function = library ? base_library_symbol(library, name) : NULL;
+    function = library ? find_function(library, name, meta_cell(image, import, META_IMPLMAP_FLAGS)) : NULL;
     if (library && !function)
         base_fail(error, BASE_ERROR_ENTRY_POINT_NOT_FOUND,
                   "Unable to find an entry point named '%s' in shared library '%s'.", name, library_name);

@@ -1,12 +1,12 @@
 #include "interop/convert.h"
 
+#include "base/os/foreign.h"
 #include "interop/interop.h"
 #include "interop/managed.h"
 #include "interop/text.h"
 #include "vm/exceptions/exception.h"
 #include "vm/types/name.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define MARSHAL "System.Runtime.InteropServices.Marshal"
@@ -165,18 +165,18 @@ bool interop_read_contents(const interop_type *type, const void *memory, obj_obj
         return interop_builder_read(type, memory, conversion->length, object);
     if (type->layout) return read_fields(type->layout, memory, obj_data(object));
     if (type->element->kind == INTEROP_ANSI_CHAR) {
-        base_utf8_to_utf16(memory, conversion->length, obj_array_data((obj_array *)object));
+        base_ansi_to_utf16(memory, conversion->length, obj_array_data((obj_array *)object));
         return true;
     }
     return read_elements(type->element, memory, obj_array_data((obj_array *)object), conversion->length);
 }
 
-/* In a buffer of Graft's own, the characters have room to become UTF-8 as one text. */
+/* In a buffer of Graft's own, the characters have room to be converted as one text. */
 static bool write_characters(obj_array *array, void *native, const interop_conversion *conversion)
 {
     char *memory = interop_memory_new(array->length, INTEROP_MOST_BYTES_PER_UNIT);
     if (memory && !conversion->skips_contents)
-        base_utf16_to_utf8(obj_array_data(array), array->length, memory);
+        base_utf16_to_ansi(obj_array_data(array), array->length, memory);
     return store_new(native, memory);
 }
 
@@ -371,7 +371,7 @@ bool interop_write(const interop_type *type, const void *managed, void *native,
     case INTEROP_BOOL: *(uint8_t *)native = *(const uint8_t *)managed != 0; return true;
     case INTEROP_ANSI_CHAR: {
         char bytes[4];
-        base_utf16_to_utf8(managed, 1, bytes);
+        base_utf16_to_ansi(managed, 1, bytes);
         *(char *)native = bytes[0];
         return true;
     }
@@ -422,7 +422,7 @@ bool interop_read(const interop_type *type, const void *native, void *managed, i
     case INTEROP_BOOL: *(bool *)managed = interop_read_integer(native, type->storage) != 0; return true;
     case INTEROP_ANSI_CHAR: {
         uint16_t character;
-        base_utf8_to_utf16(native, 1, &character);
+        base_ansi_to_utf16(native, 1, &character);
         memcpy(managed, &character, sizeof character);
         return true;
     }
@@ -455,7 +455,7 @@ static void clear_pointer(const interop_type *type, void *memory, size_t length)
     } else {
         if (type->element) clear_elements(type->element, memory, length);
         if (type->layout) clear_fields(type->layout, memory);
-        free(memory);
+        base_foreign_free(memory);
     }
     vm_exception_take();
 }

@@ -90,7 +90,8 @@ static interop_layout *build_layout(vm_class *class, interop_rules rules, uint32
     interop_layout *layout = inherited ? start_layout(class, inherited, error) : NULL;
     if (!layout) return NULL;
 
-    bool is_unicode = (class->attributes & META_TYPE_STRING_FORMAT_MASK) == META_TYPE_UNICODE_CLASS;
+    uint32_t format = class->attributes & META_TYPE_STRING_FORMAT_MASK;
+    bool is_unicode = interop_is_unicode(format == META_TYPE_UNICODE_CLASS, format == META_TYPE_AUTO_CLASS);
     layout_builder builder = {
         .class = class,
         .layout = layout,

@@ -60,6 +60,7 @@ uint32_t interop_library_search_path(vm_module *module, meta_token method)
 typedef struct probe {
     base_library *found;
     base_error reason; /* Of the first file that is there but does not load, or else the latest. */
+    uint32_t places;   /* A DllImportSearchPath, or 0 for the system's usual ones. */
     bool met_a_file;
     bool only_looks, would_find; /* The first asks for the second in place of `found`. */
     bool lacked_memory; /* Ends the search, or a library later in the order could be loaded instead. */
@@ -67,11 +68,11 @@ typedef struct probe {
 
 static void try_path(probe *search, const char *path)
 {
-    if (strcmp(path, "libc") == 0) path = base_target_host()->c_library;
+    if (strcmp(path, "libc") == 0 && base_target_host()->c_library) path = base_target_host()->c_library;
     if (search->only_looks)
         search->would_find |= base_library_exists(path);
     else if (!search->found && !search->lacked_memory)
-        search->found = base_library_open(path, search->met_a_file ? NULL : &search->reason);
+        search->found = base_library_find(path, search->places, search->met_a_file ? NULL : &search->reason);
 }
 
 static void try_directory(probe *search, const char *directory, const char *file)
@@ -97,7 +98,7 @@ static void try_file(probe *search, const char *file, const vm_assembly *assembl
         try_directory(search, directory, file);
         base_free(directory);
     }
-    if (search_path != SEARCH_ASSEMBLY_DIRECTORY || file[0] == '/') try_path(search, file);
+    if (search_path != SEARCH_ASSEMBLY_DIRECTORY || base_path_is_absolute(file)) try_path(search, file);
 }
 
 static void try_spellings(probe *search, const char *name, const vm_assembly *assembly, uint32_t search_path)
@@ -105,11 +106,11 @@ static void try_spellings(probe *search, const char *name, const vm_assembly *as
     const base_target *target = base_target_host();
     const char *suffix = strstr(name, target->library_suffix); /* .NET looks only at the first. */
     const char *rest = suffix ? suffix + strlen(target->library_suffix) : NULL;
-    bool is_complete = name[0] == '/' || (rest && (*rest == '\0' || *rest == '.'));
+    bool is_complete = base_path_is_absolute(name) || (rest && (*rest == '\0' || *rest == '.'));
     for (unsigned i = 0; i < 4 && !search->found; i++) {
         bool has_prefix = i % 2;
         bool has_suffix = (i < 2) != is_complete;
-        if (has_prefix && strchr(name, '/')) continue;
+        if (has_prefix && (!*target->library_prefix || base_path_name(name) != name)) continue;
         base_text file = {0};
         base_text_printf(&file, "%s%s%s", has_prefix ? target->library_prefix : "", name,
                          has_suffix ? target->library_suffix : "");
@@ -169,7 +170,7 @@ static bool raise_event(const char *name, vm_assembly *assembly, probe *search)
 base_library *interop_library_load(const char *name, vm_assembly *assembly, uint32_t search_path,
                                    base_error *error)
 {
-    probe search = {0};
+    probe search = {.places = search_path == INTEROP_SEARCH_UNSTATED ? 0 : search_path};
     if (ask_context(name, assembly, &search)) {
         try_spellings(&search, name, assembly, search_path);
         if (search.lacked_memory) return base_fail_out_of_memory(error), NULL;

@@ -32,7 +32,8 @@ static void read_delegate_options(plan_builder *builder)
 {
     enum {
         ENUM_ARGUMENT = 0x55,
-        CHARSET_UNICODE = 3
+        CHARSET_UNICODE = 3,
+        CHARSET_AUTO = 4
     };
     const vm_class *class = builder->method->owner;
     meta_token attribute =
@@ -47,10 +48,16 @@ static void read_delegate_options(plan_builder *builder)
         meta_blob name = meta_read_text(&cursor);
         uint32_t value = is_enum ? meta_read_u32(&cursor) : meta_read_byte(&cursor);
         if (manifest_text_is_named(name, MANIFEST_NAMES_CHAR_SET))
-            builder->use.is_unicode = value == CHARSET_UNICODE;
+            builder->use.is_unicode = interop_is_unicode(value == CHARSET_UNICODE, value == CHARSET_AUTO);
         if (manifest_text_is_named(name, MANIFEST_NAMES_SET_LAST_ERROR))
             builder->plan->sets_last_error = value != 0;
     }
+}
+
+bool interop_import_is_unicode(uint32_t flags)
+{
+    uint32_t set = flags & META_PINVOKE_CHARSET_MASK;
+    return interop_is_unicode(set == META_PINVOKE_CHARSET_UNICODE, set == META_PINVOKE_CHARSET_AUTO);
 }
 
 static void read_options(plan_builder *builder)
@@ -67,7 +74,7 @@ static void read_options(plan_builder *builder)
     if (method->kind == VM_METHOD_DELEGATE_INVOKE) read_delegate_options(builder);
     if (!import) return;
     uint32_t flags = meta_cell(image, import, META_IMPLMAP_FLAGS);
-    builder->use.is_unicode = (flags & META_PINVOKE_CHARSET_MASK) == META_PINVOKE_CHARSET_UNICODE;
+    builder->use.is_unicode = interop_import_is_unicode(flags);
     builder->plan->sets_last_error = flags & META_PINVOKE_SET_LAST_ERROR;
     builder->plan->stays_inside =
         manifest_has_attribute(image, method->token, MANIFEST_SUPPRESS_GC_TRANSITION);

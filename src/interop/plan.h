@@ -44,4 +44,7 @@ const interop_type *interop_parameter_passed(const interop_parameter *parameter)
 bool interop_array_length(const interop_plan *plan, const interop_type *array, const vm_slot *slots,
                           size_t *length);
 
+/* Of a P/Invoke with these flags. */
+bool interop_import_is_unicode(uint32_t flags);
+
 #endif

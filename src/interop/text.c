@@ -1,10 +1,10 @@
 #include "interop/text.h"
 
+#include "base/os/foreign.h"
 #include "base/unicode.h"
 #include "interop/managed.h"
 #include "vm/exceptions/exception.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static size_t unit_size(const interop_type *type)
@@ -12,30 +12,42 @@ static size_t unit_size(const interop_type *type)
     return type->is_utf16 ? 2 : 1;
 }
 
+static size_t narrow(const interop_type *type, const uint16_t *units, size_t count, char *output)
+{
+    return (type->is_utf8 ? base_utf16_to_utf8 : base_utf16_to_ansi)(units, count, output);
+}
+
+static obj_string *widen(const interop_type *type, const char *bytes, size_t size)
+{
+    if (type->is_utf8) return obj_string_from_utf8_bytes(bytes, size);
+    obj_string *string = obj_string_new((int64_t)base_ansi_to_utf16(bytes, size, NULL));
+    if (string && size) base_ansi_to_utf16(bytes, size, string->characters);
+    return string;
+}
+
 void *interop_memory_new(size_t count, size_t size)
 {
-    void *memory = calloc(BASE_MAX(count, 1), size);
+    void *memory = base_foreign_allocate(BASE_MAX(count, 1), BASE_MAX(size, 1));
     if (!memory) vm_throw_fault(VM_FAULT_OUT_OF_MEMORY);
     return memory;
 }
 
 void *interop_text_new(const interop_type *type, const obj_string *string)
 {
-    size_t units =
-        type->is_utf16 ? string->length : base_utf16_to_utf8(string->characters, string->length, NULL);
+    size_t units = type->is_utf16 ? string->length : narrow(type, string->characters, string->length, NULL);
     void *memory = interop_memory_new(units + 1, unit_size(type));
     if (memory) interop_text_write(type, string, memory, SIZE_MAX);
     return memory;
 }
 
-/* How many of the string's first units make whole characters that fit in `room` bytes of UTF-8. */
-static size_t count_fitting(const obj_string *string, size_t room)
+/* How many of the string's first units make whole characters that fit in `room` bytes. */
+static size_t count_fitting(const interop_type *type, const obj_string *string, size_t room)
 {
     if (string->length <= room / INTEROP_MOST_BYTES_PER_UNIT) return string->length;
     size_t count = 0;
     while (count < string->length) {
         base_scalar scalar = base_utf16_read(string->characters + count, string->length - count);
-        size_t bytes = (size_t)base_utf8_length(scalar.value);
+        size_t bytes = narrow(type, string->characters + count, (size_t)scalar.length, NULL);
         if (bytes > room) break;
         room -= bytes;
         count += (size_t)scalar.length;
@@ -51,7 +63,7 @@ void interop_text_write(const interop_type *type, const obj_string *string, void
         size = BASE_MIN(string->length, units - 1) * sizeof(uint16_t);
         memcpy(bytes, string->characters, size);
     } else {
-        size = base_utf16_to_utf8(string->characters, count_fitting(string, units - 1), bytes);
+        size = narrow(type, string->characters, count_fitting(type, string, units - 1), bytes);
     }
     memset(bytes + size, 0, unit_size(type));
 }
@@ -65,7 +77,7 @@ obj_string *interop_text_read(const interop_type *type, const void *memory, size
             length++;
         return obj_string_from_utf16(memory, length);
     }
-    return obj_string_from_utf8_bytes(bytes, units == SIZE_MAX ? strlen(bytes) : strnlen(bytes, units));
+    return widen(type, bytes, units == SIZE_MAX ? strlen(bytes) : strnlen(bytes, units));
 }
 
 void *interop_builder_new_buffer(const interop_type *type, obj_object *builder,

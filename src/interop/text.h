@@ -1,4 +1,4 @@
-/* The conversions of strings and StringBuilders, for convert.c. "ANSI" is UTF-8, as in .NET on Unix. What
+/* The conversions of strings and StringBuilders, for convert.c. What
  * returns NULL or false has thrown. */
 #ifndef GRAFT_INTEROP_TEXT_H
 #define GRAFT_INTEROP_TEXT_H
@@ -6,10 +6,10 @@
 #include "interop/convert.h"
 
 enum {
-    INTEROP_MOST_BYTES_PER_UNIT = 3 /* Of UTF-8, for one of UTF-16. */
+    INTEROP_MOST_BYTES_PER_UNIT = 3 /* Of UTF-8 or any code page, for one of UTF-16. */
 };
 
-/* Zeroed memory that C's free accepts. */
+/* Zeroed memory for base_foreign_free. */
 void *interop_memory_new(size_t count, size_t size);
 
 /* A terminated copy, from interop_memory_new. */

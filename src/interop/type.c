@@ -1,13 +1,14 @@
 /* Which conversion a managed type gets, from the type itself and its MarshalAs (ECMA-335 II.23.4). */
 #include "interop/type.h"
 
+#include "base/target.h"
 #include "interop/cache.h"
 #include "metadata/signature.h"
 #include "vm/known.h"
 #include "vm/roles.h"
 #include "vm/types/name.h"
 
-/* The values of UnmanagedType that mean something outside Windows. */
+/* The values of UnmanagedType that mean something without COM. */
 typedef enum unmanaged_type {
     AS_BOOL = 0x02,
     AS_I1,
@@ -141,6 +142,7 @@ static bool choose_text(type_request *request, interop_kind kind)
     case AS_LPWSTR:
     case AS_LPTSTR:
         type->is_utf16 = request->as == AS_LPWSTR || request->as == AS_LPTSTR;
+        type->is_utf8 = request->as == AS_UTF8_STRING;
         return choose_pointer(request, kind);
     case AS_BSTR:
     case AS_TBSTR:
@@ -284,6 +286,11 @@ static bool heeds_subtype(const vm_class *element, unmanaged_type as)
     if (element == vm_known.boolean) return as == AS_I1 || as == AS_U1;
     if (element == vm_known.character) return as >= AS_I1 && as <= AS_U2;
     return element->storage == VM_STORAGE_REFERENCE;
+}
+
+bool interop_is_unicode(bool says_unicode, bool says_auto)
+{
+    return says_unicode || (says_auto && base_target_current()->prefers_utf16);
 }
 
 bool interop_type_of(vm_class *class, const interop_use *use, interop_type *type, base_error *error)

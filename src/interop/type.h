@@ -49,7 +49,7 @@ struct interop_type {
     vm_storage storage; /* In C. VM_STORAGE_STRUCT for all that is held in place. */
     uint32_t size;      /* In C, as is the alignment. */
     uint32_t alignment;
-    bool is_utf16;           /* Of text. */
+    bool is_utf16, is_utf8;  /* Of text, which is otherwise in the "ANSI" of base/os/foreign.h. */
     uint32_t count;          /* SizeConst. */
     int32_t count_parameter; /* SizeParamIndex, or INTEROP_NO_PARAMETER. */
     const interop_type *element;
@@ -98,6 +98,9 @@ typedef struct interop_use {
     vm_context *context; /* Where parts of the result are allocated. */
     uint32_t depth;      /* Of structs within structs. */
 } interop_use;
+
+/* Whether a CharSet means UTF-16 on the target. */
+bool interop_is_unicode(bool says_unicode, bool says_auto);
 
 /* Fails with BASE_ERROR_MARSHAL, or with BASE_ERROR_TYPE_LOAD if a field is at fault. */
 bool interop_type_of(vm_class *class, const interop_use *use, interop_type *type, base_error *error);

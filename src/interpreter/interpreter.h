@@ -20,7 +20,7 @@ void interp_code_mark_stale(interp_code *code);
 
 /* Native code, as the interpreter calls it. It reads its arguments from the slots and leaves its result in
  * them, or returns with an exception pending. */
-typedef void interp_native_thunk(vm_thread *thread, vm_method *method, vm_slot *slots);
+typedef BASE_FAST_CALL void interp_native_thunk(vm_thread *thread, vm_method *method, vm_slot *slots);
 
 /* Code that calls the thunk. */
 interp_code *interp_bridge(vm_method *method, interp_native_thunk *thunk, base_error *error);

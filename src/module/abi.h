@@ -6,7 +6,7 @@
  *
  * A body is the C function
  *
- *     result body(module_frame *caller, parameters..., module_word method)
+ *     BASE_FAST_CALL result body(module_frame *caller, parameters..., module_word method)
  *
  * where each value is a uint32_t, a module_word, a float, a double, or a struct of whole words. A call
  * through method->native_code passes the method; a direct call passes 0.

@@ -10,7 +10,6 @@
 #include "vm/threads/stack.h"
 #include "vm/types/name.h"
 
-#include <errno.h>
 #include <string.h>
 
 /* What a version keeps so that a patch can move its running frames. Guarded by tier_lock. */
@@ -162,7 +161,7 @@ static interp_transfer *travel(journey *self, base_error *error)
 
 static interp_transfer *move_frame(vm_method *method, const interp_code *code, uint32_t loop)
 {
-    int saved_errno = errno;
+    int saved_errno = base_thread_get_errno();
     interp_transfer *transfer = NULL;
     base_error error = {0};
     /* A patch that comes between makes the code or the route useless, and leaves a route of its own. */
@@ -181,7 +180,7 @@ static interp_transfer *move_frame(vm_method *method, const interp_code *code, u
     if (error.kind != BASE_ERROR_NONE)
         vm_log(VM_LOG_WARNING, "A running call of %s stays in its old body: %s", vm_method_name(method).text,
                error.message);
-    errno = saved_errno;
+    base_thread_set_errno(saved_errno);
     return transfer;
 }
 

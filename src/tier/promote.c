@@ -5,8 +5,6 @@
 #include "vm/hooks.h"
 #include "vm/types/name.h"
 
-#include <errno.h>
-
 enum {
     ROUNDS_PER_CALL = 10,
     STARTING_FACTOR = 10,
@@ -161,9 +159,9 @@ static const void *handle_expiry(tier_counter *counter)
 
 static const void *expired(ir_counter *down)
 {
-    int saved_errno = errno;
+    int saved_errno = base_thread_get_errno();
     const void *successor = handle_expiry((tier_counter *)down);
-    errno = saved_errno;
+    base_thread_set_errno(saved_errno);
     return successor;
 }
 

@@ -15,6 +15,11 @@ const tools_listener *tools_current_listener(void)
     return current;
 }
 
+bool tools_use_utf8(int *count, char ***words)
+{
+    return base_process_use_utf8(count, words) || tools_fail("out of memory");
+}
+
 bool tools_errors_go_to_terminal(void)
 {
     return base_errors_go_to_terminal();

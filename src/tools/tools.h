@@ -29,6 +29,8 @@ typedef struct tools_listener {
 void tools_listen(const tools_listener *listener);
 
 bool tools_errors_go_to_terminal(void);
+/* Has the arguments of main, and what is printed, be UTF-8 on every system. */
+bool tools_use_utf8(int *count, char ***words);
 
 /* ---- Running ---- */
 

@@ -4,7 +4,6 @@
 
 #include "api/watcher.h"
 #include "base/restart.h"
-#include "base/system.h"
 #include "base/text.h"
 #include "vm/loader/context.h"
 #include "vm/threads/thread.h"
@@ -30,13 +29,10 @@ static void restart(graft_runtime *runtime)
 
 static void offer_restart(void)
 {
-    if (base_question_open())
-        tools_print_watch(
-            "graft watch: restart the app? Type y and Enter, or press Ctrl+\\ if it reads the keyboard.\n");
-    else
-        tools_print_watch(
-            "graft watch: to restart the app, run 'kill -QUIT %u'. --restart does so unasked.\n",
-            base_process_id());
+    base_text how = {0};
+    base_question_open(&how);
+    tools_print_watch("graft watch: %s\n", base_text_string(&how));
+    base_text_free(&how);
 }
 
 static void take_answer(graft_runtime *runtime)

@@ -11,7 +11,7 @@ from runner import Case, Selection, compared_names
 
 # The folders within modules, as docs/architecture.md describes them.
 SUBJECTS = {
-    "base": "simd os os/posix os/linux os/musl os/android",
+    "base": "simd os os/common os/posix os/linux os/musl os/android os/windows",
     "gc": "heap cycle pacing checks",
     "vm": "loader types objects threads exceptions",
     "compiler": "importer importer/vectors",

@@ -45,9 +45,10 @@ static void call_method(void)
 
 static void start(job *self, const char *method, int argument, bool may_yield)
 {
-    *self =
-        (job){.method = method, .argument = argument, .stack = base_pages_reserve(2 * (size_t)STACK_SIZE)};
-    REQUIRE(self->stack && base_pages_guard(self->stack, STACK_SIZE) && getcontext(&self->context) == 0);
+    *self = (job){.method = method,
+                  .argument = argument,
+                  .stack = base_stack_reserve(2 * (size_t)STACK_SIZE, STACK_SIZE)};
+    REQUIRE(self->stack && getcontext(&self->context) == 0);
     if (may_yield) REQUIRE((self->fiber = graft_fiber_create(runtime, &self->error)));
     self->context.uc_stack = (stack_t){.ss_sp = self->stack + STACK_SIZE, .ss_size = STACK_SIZE};
     makecontext(&self->context, call_method, 0);

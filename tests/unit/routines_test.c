@@ -1,7 +1,9 @@
 /* Holds the tables of routines against the installed CoreLib: each internal call and QCall has a row, and
  * each row has a method and a signature in the manifest, whose roles must name what exists. With --shapes it
- * also prints what each row's C function must take and return. */
+ * also prints what each row's C function must take and return. With --runtime RID the class library is that
+ * target's. */
 #include "base/table.h"
+#include "base/target.h"
 #include "check.h"
 #include "corelib/corelib.h"
 #include "manifest/manifest.h"
@@ -137,11 +139,26 @@ static void every_extern_has_a_row(void)
     note_routines_in(framework_assembly("System.Private.Xml"));
 }
 
+static bool is_in(const vm_routine *routine, const vm_routine *table)
+{
+    while (table->name && table != routine)
+        table++;
+    return table == routine;
+}
+
+/* Each class library answers for the rows that are for it: that for Windows only for its own. */
+static bool is_for_this_library(const vm_routine *routine)
+{
+    bool is_for_windows = is_in(routine, corelib_com_routines) || is_in(routine, corelib_kernel_routines);
+    return is_for_windows == (base_target_current()->system == BASE_SYSTEM_WINDOWS);
+}
+
 static void every_row_has_a_method(void)
 {
     size_t position = 0;
     for (const vm_routine *routine; (routine = vm_routine_next(&position));) {
         note_instances(routine->name);
+        if (!is_for_this_library(routine)) continue;
         /* A patch release turned this internal call into a QCall, so one of its rows is always idle. */
         if (strstr(routine->name, "GetMarshalAs") && !base_map_get(&used, (uintptr_t)routine)) continue;
         if (!CHECK(base_map_get(&used, (uintptr_t)routine)))
@@ -186,6 +203,8 @@ static void ignore_assembly(vm_assembly *assembly)
 int main(int count, char **arguments)
 {
     prints_shapes = count > 1 && strcmp(arguments[1], "--shapes") == 0;
+    if (count > 2 && strcmp(arguments[1], "--runtime") == 0)
+        base_target_choose(base_target_find(arguments[2]));
     vm_hooks.assembly_loaded = ignore_assembly;
     REQUIRE(vm_thread_stay_inside(NULL) && corelib_register(NULL));
     REQUIRE(vm_loader_start(check_environment("GRAFT_TEST_FRAMEWORK"), NULL));

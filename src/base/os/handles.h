@@ -2,6 +2,25 @@
 #ifndef GRAFT_BASE_OS_HANDLES_H
 #define GRAFT_BASE_OS_HANDLES_H
 
+#ifdef _WIN64
+
+/* windows.h would bring its thousands of macros to every file, so these are pointers, as its own types are.
+ */
+typedef void *base_os_mutex;
+typedef struct base_os_condition {
+    void *variable;
+    struct base_os_alarm *alarms; /* Of those that wait with a deadline. */
+} base_os_condition;
+typedef void *base_os_thread;
+
+#define BASE_OS_MUTEX_INIT NULL
+#define BASE_OS_CONDITION_INIT \
+    {                          \
+        NULL, NULL             \
+    }
+
+#else
+
 #include <pthread.h>
 #include <stdbool.h>
 
@@ -19,5 +38,7 @@ typedef struct base_os_condition {
     {                          \
         .is_made = false       \
     }
+
+#endif
 
 #endif

@@ -29,7 +29,7 @@ static BASE_NOINLINE bool find_assets(app_assets *assets, const char *path, vm_s
     if (!app_assets_add(assets, directory, app_deps_path(assets->arena, path), error)) return false;
     leave_out_framework(assets);
     for (app_asset_kind kind = 0; kind < APP_ASSET_KIND_COUNT; kind++)
-        lists[kind].pointer = (void *)app_assets_join(assets, kind, APP_PATH_SEPARATOR);
+        lists[kind].pointer = (void *)app_assets_join(assets, kind, "");
     return true;
 }
 

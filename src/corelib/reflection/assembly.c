@@ -135,7 +135,7 @@ static void get_referenced_assemblies(const corelib_assembly_argument *argument,
 static void get_location(const corelib_assembly_argument *argument, corelib_string_slot result)
 {
     const char *path = argument->assembly->path;
-    *result = obj_string_from_utf8(path ? path : "");
+    *result = corelib_string_from_path(path ? path : "");
 }
 
 static corelib_bool get_code_base(const corelib_assembly_argument *argument, corelib_string_slot result)

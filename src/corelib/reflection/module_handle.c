@@ -43,7 +43,7 @@ static void get_path(const corelib_module_argument *argument, corelib_string_slo
 {
     const vm_assembly *assembly = argument->module->assembly;
     const char *otherwise = assembly->is_dynamic ? "<In Memory Module>" : "<Unknown>";
-    *result = obj_string_from_utf8(assembly->path ? assembly->path : otherwise);
+    *result = corelib_string_from_path(assembly->path ? assembly->path : otherwise);
 }
 
 /* As in .NET, a module with no global methods or fields has no <Module> type. */

@@ -36,6 +36,15 @@ typedef struct announcement {
     obj_object *types; /* Made when the first handler is found. */
 } announcement;
 
+/* Ends the text at its first '+', and moves past that. After the last part it is NULL. */
+static char *take_part(char **text)
+{
+    char *part = *text, *plus = strchr(part, '+');
+    if (plus) *plus = '\0';
+    *text = plus ? plus + 1 : NULL;
+    return part;
+}
+
 /* "Name.Space.Outer+Inner", perhaps followed by a comma and an assembly's name. Cuts the text up. */
 static vm_class *find_handler(vm_assembly *assembly, char *text, base_error *error)
 {
@@ -48,11 +57,11 @@ static vm_class *find_handler(vm_assembly *assembly, char *text, base_error *err
         assembly = vm_assembly_bind(assembly->context, &name, assembly, error);
         if (!assembly) return NULL;
     }
-    char *outer = strsep(&text, "+"), *dot = strrchr(outer, '.');
+    char *outer = take_part(&text), *dot = strrchr(outer, '.');
     if (dot) *dot = '\0';
     vm_class *class = vm_assembly_find_class(assembly, dot ? outer : "", dot ? dot + 1 : outer, error);
     while (class && text)
-        class = vm_class_find_nested(class, strsep(&text, "+"), error);
+        class = vm_class_find_nested(class, take_part(&text), error);
     return class;
 }
 

@@ -3,7 +3,7 @@
 #include "corelib/corelib.h"
 
 #include "base/memory.h"
-#include "corelib/threading/threading.h"
+#include "corelib/threading/kernel.h"
 #include "corelib/threading/win32.h"
 #include "vm/exceptions/exception.h"
 #include "vm/known.h"
@@ -49,7 +49,7 @@ static bool bind_identity(obj_object *object, vm_identity *identity)
     return true;
 }
 
-static vm_identity *identity_of(obj_object *object)
+vm_identity *corelib_identity_of(obj_object *object)
 {
     vm_identity **identity = vm_corelib_field_in(object, &identity_field);
     if (identity && !*identity) vm_throw_new(STATE_EXCEPTION, "The handle is invalid.");
@@ -122,10 +122,13 @@ static void run_thread(void *argument)
     name_this_thread(request->name);
     vm_thread *thread = vm_thread_attach_as(request->identity, request->stack_size, &request->error);
     request->succeeded = thread != NULL;
-    if (thread)
-        run_callback(thread, request);
-    else
+    if (!thread) {
         vm_event_set(&request->attached);
+        return;
+    }
+    corelib_kernel_thread_begins(request->identity);
+    run_callback(thread, request);
+    corelib_kernel_thread_ends();
     vm_thread_detach();
 }
 
@@ -180,7 +183,7 @@ static int32_t get_state(vm_identity *identity)
 
 static void set_priority(corelib_object_slot object, int32_t priority)
 {
-    vm_identity *identity = identity_of(*object);
+    vm_identity *identity = corelib_identity_of(*object);
     int32_t *field = identity ? vm_corelib_field_in(*object, &priority_field) : NULL;
     if (!field) return;
     if (BASE_LOAD_ACQUIRE(&identity->phase) == VM_THREAD_STOPPED)
@@ -209,11 +212,13 @@ int32_t corelib_wait(vm_waitable *const *objects, uint32_t count, int32_t millis
 
 static corelib_bool join(corelib_object_slot object, int32_t milliseconds)
 {
-    vm_identity *identity = identity_of(*object);
+    vm_identity *identity = corelib_identity_of(*object);
     if (!identity) return false;
     if (BASE_LOAD_ACQUIRE(&identity->phase) == VM_THREAD_UNSTARTED)
         return vm_throw_new(STATE_EXCEPTION, "Thread has not been started.");
-    return corelib_wait((vm_waitable *[]){&identity->stopped}, 1, milliseconds, 0) == 0;
+    if (corelib_wait((vm_waitable *[]){&identity->stopped}, 1, milliseconds, 0) != 0) return false;
+    corelib_kernel_thread_await(identity);
+    return true;
 }
 
 static void sleep_for(int32_t milliseconds)

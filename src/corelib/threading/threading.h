@@ -8,6 +8,9 @@
 /* From now on, a collection that finds finalizers due starts the finalizer thread, or wakes it. */
 void corelib_enable_finalizers(void);
 
+/* Of a Thread. Throws. */
+struct vm_identity *corelib_identity_of(obj_object *object);
+
 /* vm_wait for the calling thread. An interruption throws. */
 int32_t corelib_wait(vm_waitable *const *objects, uint32_t count, int32_t milliseconds, unsigned flags);
 

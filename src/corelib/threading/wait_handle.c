@@ -1,11 +1,11 @@
-/* Events, semaphores and mutexes, and waiting for them. A handle is the address of a wait_handle; SafeHandle
- * keeps it open during each call. */
+/* Events, semaphores and mutexes, and waiting for them. A handle is the address of a wait_handle, but on
+ * Windows it is the kernel's. SafeHandle keeps it open during each call. */
 #include "corelib/corelib.h"
 
 #include "base/memory.h"
 #include "base/named_mutex.h"
 #include "base/text.h"
-#include "corelib/threading/threading.h"
+#include "corelib/threading/kernel.h"
 #include "corelib/threading/win32.h"
 #include "vm/exceptions/exception.h"
 #include "vm/threads/identity.h"
@@ -203,6 +203,8 @@ static int32_t wait_for(vm_waitable *const *objects, int32_t count, int32_t mill
     if (count < 1 || count > VM_WAIT_MOST_OBJECTS)
         return vm_throw_new("System.NotSupportedException", "A wait takes from 1 to %d handles.",
                             VM_WAIT_MOST_OBJECTS);
+    if (base_kernel)
+        return corelib_kernel_wait(NULL, (void *const *)objects, (uint32_t)count, milliseconds, flags);
     for (int32_t i = 0; i < count; i++) {
         if (!is_valid(objects[i]))
             return vm_throw_new("System.InvalidOperationException", "The handle is invalid.");
@@ -233,6 +235,7 @@ static int32_t wait_many(vm_waitable *const *objects, int32_t count, corelib_boo
 
 static int32_t signal_and_wait(vm_waitable *signalled, vm_waitable *awaited, int32_t milliseconds)
 {
+    if (base_kernel) return corelib_kernel_wait(signalled, (void *[]){awaited}, 1, milliseconds, 0);
     int32_t before;
     if (is_kind(signalled, VM_WAITABLE_SEMAPHORE)) {
         if (!release_semaphore(signalled, 1, &before)) return WIN32_TOO_MANY_POSTS;

@@ -8,8 +8,6 @@
 #include "vm/exceptions/exception.h"
 #include "vm/types/name.h"
 
-#include <errno.h>
-
 const debug_listener *debug_events;
 
 /* ---- Probes ---- */
@@ -33,9 +31,9 @@ static void react(debug_body *body, uint32_t il_offset, unsigned kinds)
 
 static void hit_probe(debug_body *body, uint32_t il_offset, uint32_t kinds)
 {
-    int saved_errno = errno;
+    int saved_errno = base_thread_get_errno();
     react(body, il_offset, kinds);
-    errno = saved_errno;
+    base_thread_set_errno(saved_errno);
 }
 
 static const vm_routine probe_routine = VM_ROUTINE("debug_probe", hit_probe, VM_ROUTINE_WALKS_STACK);
@@ -47,10 +45,10 @@ static const vm_probes *probes_for(const vm_method *method)
 
 static void stop_in_turn(debug_stop stop)
 {
-    int saved_errno = errno;
+    int saved_errno = base_thread_get_errno();
     while (vm_debugger_get() && !debug_stop_here(stop))
         continue;
-    errno = saved_errno;
+    base_thread_set_errno(saved_errno);
 }
 
 static void user_break(void)

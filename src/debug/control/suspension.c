@@ -8,8 +8,6 @@
 #include "vm/threads/stack.h"
 #include "vm/types/method.h"
 
-#include <errno.h>
-
 enum {
     MILLISECOND = 1000000,
     MILLISECONDS_TO_PAUSE = 250,
@@ -302,12 +300,12 @@ bool debug_park_if_suspended(bool is_in_app)
 bool debug_park_without_throwing(bool is_in_app)
 {
     if (debug_is_exempt() || !(BASE_LOAD_ACQUIRE(&debug_all_armed) & DEBUG_ARMED_TO_SUSPEND)) return false;
-    int saved_errno = errno;
+    int saved_errno = base_thread_get_errno();
     base_mutex_lock(&lock);
     bool parks = state.is_suspended;
     if (parks) park(is_in_app, NULL);
     base_mutex_unlock(&lock);
-    errno = saved_errno;
+    base_thread_set_errno(saved_errno);
     return parks;
 }
 

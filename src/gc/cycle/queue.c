@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "gc/cycle/event.h"
 
-#include <errno.h>
 #include <string.h>
 
 enum {
@@ -48,14 +47,14 @@ static gc_packet *take_spare(void)
 
 gc_packet *gc_queue_exchange(gc_packet *packet)
 {
-    int saved_errno = errno;
+    int saved_errno = base_thread_get_errno();
     base_mutex_lock_briefly(&lock);
     put(packet);
     gc_packet *empty = take_spare();
     base_mutex_unlock(&lock);
     if (!empty && (empty = base_reallocate(NULL, sizeof *empty))) empty->count = 0;
     if (!empty) (void)BASE_EXCHANGE(&has_overflowed, true);
-    errno = saved_errno;
+    base_thread_set_errno(saved_errno);
     return empty;
 }
 

@@ -35,17 +35,17 @@ static size_t lowest_freed = SIZE_MAX;
 
 static void *reserve_from_system(void *user_data BASE_UNUSED, size_t size)
 {
-    return base_pages_reserve(size);
+    return base_space_reserve(size);
 }
 
-static bool commit_from_system(void *user_data BASE_UNUSED, void *pages BASE_UNUSED, size_t size BASE_UNUSED)
+static bool commit_from_system(void *user_data BASE_UNUSED, void *pages, size_t size)
 {
-    return true;
+    return base_space_commit(pages, size);
 }
 
 static void decommit_to_system(void *user_data BASE_UNUSED, void *pages, size_t size)
 {
-    base_pages_discard(pages, size);
+    base_space_decommit(pages, size);
 }
 
 static bool commit(void *start, size_t size)

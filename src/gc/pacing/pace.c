@@ -7,8 +7,6 @@
 #include "gc/pacing/pauses.h"
 #include "gc/pacing/workers.h"
 
-#include <errno.h>
-
 enum {
     /* In nanoseconds. Most minor cycles end within the first slice, and need no other thread. */
     FIRST_SLICE = 400000,
@@ -60,10 +58,10 @@ static void run_slice(slice *self)
 static void run_assist(void *argument)
 {
     slice *self = argument;
-    int saved_errno = errno;
+    int saved_errno = base_thread_get_errno();
     run_slice(self);
     gc_pauses_add(self->elapsed);
-    errno = saved_errno;
+    base_thread_set_errno(saved_errno);
 }
 
 void gc_pace(size_t taken, size_t coming)
@@ -95,7 +93,7 @@ static void run_step(void *argument)
 {
     static uint64_t frame_start;
     slice *self = argument;
-    int saved_errno = errno;
+    int saved_errno = base_thread_get_errno();
     uint64_t allocated = gc_plan_allocated_bytes(), before = BASE_EXCHANGE(&frame_start, allocated);
     size_t frame_bytes = before && before < allocated ? allocated - before : 0;
     /* A cycle that would fall due in the next frame is better begun now. */
@@ -106,7 +104,7 @@ static void run_step(void *argument)
     else
         self->is_unfinished = gc_cycle_is_running() || gc_plan_due(0);
     gc_pauses_add_step(self->elapsed);
-    errno = saved_errno;
+    base_thread_set_errno(saved_errno);
 }
 
 bool gc_step(uint64_t nanoseconds)
@@ -126,7 +124,7 @@ typedef struct awaited {
 static void await(void *argument)
 {
     awaited *self = argument;
-    int saved_errno = errno;
+    int saved_errno = base_thread_get_errno();
     uint64_t start = base_time_nanoseconds();
     gc_cycle_count_waiters(1);
     uint64_t number = self->scope ? gc_cycle_request(self->scope) : gc_cycle_latest();
@@ -143,7 +141,7 @@ static void await(void *argument)
     gc_cycle_count_waiters(-1);
     if (gc_cycle_is_running()) gc_wake_workers(); /* It may have begun the next. */
     if (rounds) gc_pauses_add(base_time_nanoseconds() - start);
-    errno = saved_errno;
+    base_thread_set_errno(saved_errno);
 }
 
 bool gc_pace_collect(gc_scope scope)

@@ -1,3 +1,4 @@
+#include "base/target.h"
 #include "compiler/build.h"
 #include "interpreter/lower/select.h"
 #include "interpreter/run/native_call.h"
@@ -21,16 +22,19 @@ void interp_emit_native(interp_lowering *lowering, const ir_value *result, const
     } call = {{.returns_float = result && ir_is_float((ir_type)result->type),
                .goes_outside =
                    lowering->instruction->opcode == IR_CALL_NATIVE && lowering->instruction->goes_outside}};
-    const ir_value *words[IR_NATIVE_WORDS], *floats[IR_NATIVE_FLOATS];
+    call.shape.is_by_position = base_target_current()->convention == BASE_CONVENTION_WIN64;
+    call.shape.starts_with_float = count && ir_is_float((ir_type)arguments[0]->type);
+    const ir_value *words[IR_NATIVE_WORDS + IR_NATIVE_FLOATS], *floats[IR_NATIVE_FLOATS];
+    bool has_floats = call.shape.returns_float;
     for (uint32_t i = 0; i < count; i++) {
         const ir_value *argument = interp_in_slot(lowering, arguments[i]);
-        if (ir_is_float((ir_type)argument->type))
+        has_floats |= ir_is_float((ir_type)argument->type);
+        if (ir_is_float((ir_type)argument->type) && !call.shape.is_by_position)
             floats[call.shape.float_count++] = argument;
         else
             words[call.shape.word_count++] = argument;
     }
-    bool is_simple =
-        !call.shape.float_count && !call.shape.returns_float && count < INTERP_NATIVE_ANY - INTERP_NATIVE_0;
+    bool is_simple = !has_floats && count < INTERP_NATIVE_ANY - INTERP_NATIVE_0;
     unsigned operation = is_simple ? INTERP_NATIVE_0 + count : INTERP_NATIVE_ANY;
     if (is_simple && call.shape.goes_outside) {
         operation = INTERP_FOREIGN;

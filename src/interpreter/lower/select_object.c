@@ -10,10 +10,8 @@ static void *allocate_stack(size_t size)
 {
     vm_thread *thread = vm_thread_current();
     uint8_t *block = thread->dynamic_top;
-    if (block > thread->dynamic_end || size > (size_t)(thread->dynamic_end - block)) {
-        vm_throw_fault(VM_FAULT_STACK_OVERFLOW);
-        return NULL;
-    }
+    bool fits = block <= thread->dynamic_end && size <= (size_t)(thread->dynamic_end - block);
+    if (!fits && !vm_thread_grow_dynamic_stack(thread, size)) return NULL;
     thread->dynamic_top = block + base_align(size, 16);
     return size ? memset(block, 0, size) : NULL;
 }

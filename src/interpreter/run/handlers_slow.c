@@ -7,7 +7,7 @@
 
 #define SLOW_HANDLER(name)                                      \
     BASE_INLINE interp_handler *name##_body(interp_machine *m); \
-    BASE_NOINLINE void name(HANDLER_PARAMETERS)                 \
+    BASE_NOINLINE BASE_FAST_CALL void name(HANDLER_PARAMETERS)  \
     {                                                           \
         LOAD_MACHINE();                                         \
         GO_TO(name##_body(m));                                  \
@@ -21,7 +21,7 @@
     FAIL_IF(resume(m), interp_raise)
 
 /* Ends the run. */
-void interp_exit(HANDLER_PARAMETERS)
+BASE_FAST_CALL void interp_exit(HANDLER_PARAMETERS)
 {
     LOAD_MACHINE();
     m->next = NULL;

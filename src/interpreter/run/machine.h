@@ -33,7 +33,7 @@ typedef struct interp_machine interp_machine;
         base_simd simd
 #endif
 
-typedef void interp_handler(HANDLER_PARAMETERS);
+typedef BASE_FAST_CALL void interp_handler(HANDLER_PARAMETERS);
 
 struct interp_machine {
     const interp_word *ip; /* The next operand. */

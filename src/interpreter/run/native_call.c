@@ -17,14 +17,31 @@
 
 _Static_assert(IR_NATIVE_WORDS == 16 && IR_NATIVE_FLOATS == 8, "the prototypes must cover every call");
 
+/* By position, the doubles are all the arguments. */
+#define EIGHT_FROM(i) f[i], f[(i) + 1], f[(i) + 2], f[(i) + 3], f[(i) + 4], f[(i) + 5], f[(i) + 6], f[(i) + 7]
+#define CALL_STARTING(type, first_type, first)                        \
+    (shape->word_count <= 9                                           \
+         ? ((type(*)(first_type, ...))function)(first, EIGHT_FROM(1)) \
+         : ((type(*)(first_type, ...))function)(first, EIGHT_FROM(1), EIGHT_FROM(9), EIGHT_FROM(17)))
+#define CALL_BY_POSITION(type)                                    \
+    (shape->starts_with_float ? CALL_STARTING(type, double, f[0]) \
+                              : CALL_STARTING(type, uint64_t, base_read64(f)))
+
+enum {
+    POSITIONS = IR_NATIVE_WORDS + IR_NATIVE_FLOATS + 1
+};
+
 BASE_INLINE uint64_t call(void *function, const interp_native_shape *shape, const uint64_t *w,
                           const double *f)
 {
+    if (shape->is_by_position)
+        return shape->returns_float ? (vm_slot){.r8 = CALL_BY_POSITION(double)}.u8
+                                    : CALL_BY_POSITION(uint64_t);
     return shape->returns_float ? (vm_slot){.r8 = CALL_RETURNING(double)}.u8 : CALL_RETURNING(uint64_t);
 }
 
-static BASE_NOINLINE uint64_t call_outside(void *function, const interp_native_shape *shape,
-                                           const uint64_t *w, const double *f)
+static BASE_NOINLINE BASE_FAST_CALL uint64_t call_outside(void *function, const interp_native_shape *shape,
+                                                          const uint64_t *w, const double *f)
 {
     GC_SAVE_REGISTERS();
     gc_thread *thread = gc_this_thread;
@@ -34,11 +51,16 @@ static BASE_NOINLINE uint64_t call_outside(void *function, const interp_native_s
     return result;
 }
 
-uint64_t interp_call_native(void *function, const uint8_t *frame, const interp_word *operands)
+BASE_FAST_CALL uint64_t interp_call_native(void *function, const uint8_t *frame, const interp_word *operands)
 {
     const interp_native_shape *shape = (const interp_native_shape *)operands++;
     uint64_t w[IR_NATIVE_WORDS];
-    double f[IR_NATIVE_FLOATS];
+    double f[POSITIONS];
+    if (shape->is_by_position) {
+        for (unsigned i = 0; i < POSITIONS; i++)
+            f[i] = i < shape->word_count ? ((const vm_slot *)(frame + *operands++))->r8 : 0;
+        return shape->goes_outside ? call_outside(function, shape, NULL, f) : call(function, shape, NULL, f);
+    }
     for (unsigned i = 0; i < IR_NATIVE_WORDS; i++)
         w[i] = i < shape->word_count ? ((const vm_slot *)(frame + *operands++))->u8 : 0;
     for (unsigned i = 0; i < IR_NATIVE_FLOATS; i++)
@@ -46,8 +68,8 @@ uint64_t interp_call_native(void *function, const uint8_t *frame, const interp_w
     return shape->goes_outside ? call_outside(function, shape, w, f) : call(function, shape, w, f);
 }
 
-BASE_NOINLINE void *interp_call_foreign(uint64_t first, uint64_t second, uint64_t third, uint64_t fourth,
-                                        void *function, vm_thread *thread)
+BASE_NOINLINE BASE_FAST_CALL void *interp_call_foreign(uint64_t first, uint64_t second, uint64_t third,
+                                                       uint64_t fourth, void *function, vm_thread *thread)
 {
     GC_SAVE_REGISTERS();
     gc_go_outside(&thread->gc);

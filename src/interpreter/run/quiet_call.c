@@ -4,13 +4,17 @@
 
 // clang-format off
 #ifdef __x86_64__
+#ifdef _WIN64
+#define CALL "mov 24(%rbp), %rcx\n mov 32(%rbp), %rdx\n mov 40(%rbp), %r8\n sub $32, %rsp\n call *16(%rbp)\n add $32, %rsp\n"
+#else
+#define CALL "mov 24(%rbp), %rdi\n mov 32(%rbp), %rsi\n mov 40(%rbp), %rdx\n call *16(%rbp)\n"
+#endif
 #define BODY                                                                \
     "push %rbp\n mov %rsp, %rbp\n"                                          \
     ".irp r, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11\n push %\\r\n .endr\n" \
     "sub $48, %rsp\n and $-16, %rsp\n"                                      \
     "movaps %xmm0, (%rsp)\n movaps %xmm1, 16(%rsp)\n movaps %xmm2, 32(%rsp)\n" \
-    "mov 24(%rbp), %rdi\n mov 32(%rbp), %rsi\n mov 40(%rbp), %rdx\n"        \
-    "call *16(%rbp)\n"                                                      \
+    CALL                                                                    \
     "movaps (%rsp), %xmm0\n movaps 16(%rsp), %xmm1\n movaps 32(%rsp), %xmm2\n" \
     "lea -72(%rbp), %rsp\n"                                                 \
     ".irp r, r11, r10, r9, r8, rdi, rsi, rdx, rcx, rax\n pop %\\r\n .endr\n" \
@@ -34,6 +38,9 @@
     "ldp x29, x30, [sp], #352\n ret\n"
 #endif
 
+#ifdef _WIN64
+__asm__(".text\n .globl " INTERP_QUIET_STUB "\n .balign 16\n" INTERP_QUIET_STUB ":\n" BODY);
+#else
 __asm__(".pushsection .text\n"
         ".globl " INTERP_QUIET_STUB "\n"
         ".hidden " INTERP_QUIET_STUB "\n"
@@ -43,6 +50,7 @@ __asm__(".pushsection .text\n"
         BODY
         ".size " INTERP_QUIET_STUB ", . - " INTERP_QUIET_STUB "\n"
         ".popsection\n");
+#endif
 // clang-format on
 
 #endif

@@ -6,7 +6,8 @@
 
 #include "base/compiler.h"
 
-#if defined(GRAFT_PORTABLE_DISPATCH) || !defined(__ELF__) || !(defined(__x86_64__) || defined(__aarch64__))
+#if defined(GRAFT_PORTABLE_DISPATCH) || !(defined(__ELF__) || defined(_WIN64)) || \
+    !(defined(__x86_64__) || defined(__aarch64__))
 
 #define INTERP_QUIET_CALL(function, a, b, c) function(a, b, c)
 

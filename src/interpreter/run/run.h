@@ -21,11 +21,11 @@
         if (elsewhere) GO_TO(elsewhere);            \
     }
 
-#define DEFINE_HANDLER(name, steps)      \
-    static void name(HANDLER_PARAMETERS) \
-    {                                    \
-        LOAD_MACHINE();                  \
-        steps GO_TO(fetch(m));           \
+#define DEFINE_HANDLER(name, steps)                     \
+    static BASE_FAST_CALL void name(HANDLER_PARAMETERS) \
+    {                                                   \
+        LOAD_MACHINE();                                 \
+        steps GO_TO(fetch(m));                          \
     }
 
 #endif

@@ -18,7 +18,7 @@ enum {
 };
 
 /* An alignment is what to add to a place in the new file, to get the one in the shipped file. */
-#define UNALIGNED INT64_MIN
+#define NOT_ALIGNED INT64_MIN
 
 typedef struct aligner {
     base_mapping content, shipped;
@@ -45,7 +45,7 @@ static size_t smaller(size_t first, size_t second)
 /* Leaving bytes as they are is as good as an alignment in which one in four matches. */
 static int matches_at(const aligner *self, int64_t alignment, size_t place)
 {
-    if (alignment == UNALIGNED) return place % 4 == 0;
+    if (alignment == NOT_ALIGNED) return place % 4 == 0;
     size_t source = place + (size_t)alignment;
     return source < self->shipped.size && self->shipped.bytes[source] == self->content.bytes[place];
 }
@@ -54,7 +54,7 @@ static int score(const aligner *self, int64_t alignment, size_t place)
 {
     const uint64_t low_bits = 0x7F7F7F7F7F7F7F7FU;
     size_t end = smaller(place + WINDOW, self->content.size);
-    if (alignment == UNALIGNED) return (int)(end - place) / 4;
+    if (alignment == NOT_ALIGNED) return (int)(end - place) / 4;
     int count = 0;
     for (size_t source = place + (size_t)alignment;
          place + 8 <= end && source < self->shipped.size && source + 8 <= self->shipped.size;
@@ -83,14 +83,14 @@ static int64_t best_alignment(const aligner *self, size_t place)
     int present = score(self, self->alignment, place);
     candidate best = {self->alignment, present + MARGIN};
     if (best.score >= WINDOW) return best.alignment;
-    consider(self, UNALIGNED, place, &best);
+    consider(self, NOT_ALIGNED, place, &best);
     for (size_t at = place; at < place + STEP && at + 8 <= self->content.size; at++) {
         uint64_t word = word_at(self->content.bytes + at);
         uint32_t source = self->places[base_hash_word(word) & self->mask];
         if (word_at(self->shipped.bytes + source) == word)
             consider(self, (int64_t)source - (int64_t)at, place, &best);
     }
-    if (self->alignment != UNALIGNED && present < WINDOW * 3 / 4)
+    if (self->alignment != NOT_ALIGNED && present < WINDOW * 3 / 4)
         for (int shift = -NEIGHBOURS; shift <= NEIGHBOURS; shift++)
             consider(self, self->alignment + shift, place, &best);
     return best.alignment;
@@ -113,7 +113,7 @@ static size_t best_changeover(const aligner *self, int64_t next, size_t place)
 /* Makes a run of as much of the stretch as lies over the shipped file. */
 static bool end_stretch(aligner *self, size_t place)
 {
-    if (self->alignment == UNALIGNED) return true;
+    if (self->alignment == NOT_ALIGNED) return true;
     int64_t start = (int64_t)self->start, end = (int64_t)place;
     if (start < -self->alignment) start = -self->alignment;
     if (end > (int64_t)self->shipped.size - self->alignment)

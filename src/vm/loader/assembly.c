@@ -1,6 +1,7 @@
 /* Turns images into assemblies and modules, and finds the types that they define or forward. */
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/target.h"
 #include "manifest/manifest.h"
 #include "metadata/attribute.h"
 #include "metadata/manifest.h"
@@ -225,7 +226,8 @@ meta_image *vm_assembly_open(const char *path, base_error *error)
     path = vm_replacement_for(path);
     base_file_status status;
     if (!vm_path_is_framework(path) && base_file_get_status(path, &status) &&
-        (status.size <= LARGEST_COPIED_FILE || BASE_LOAD_RELAXED(&copies_all_files)))
+        (status.size <= LARGEST_COPIED_FILE || BASE_LOAD_RELAXED(&copies_all_files) ||
+         base_target_host()->locks_mapped_files))
         return meta_open_file_copy(path, error);
     return meta_open_file(path, error);
 }

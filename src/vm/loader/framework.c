@@ -105,12 +105,18 @@ bool vm_image_is_framework(const meta_image *image)
            vm_name_is_framework(own.name);
 }
 
+bool vm_path_names_framework(const char *path)
+{
+    const char *file = base_path_name(path);
+    return is_framework_name(file, (size_t)(base_path_extension(file) - file));
+}
+
 bool vm_path_is_framework(const char *path)
 {
     const char *directory = vm_framework_directory(), *file = path ? base_path_name(path) : NULL;
     size_t length = strlen(directory);
     return path && strncmp(path, directory, length) == 0 && file == path + length + 1 &&
-           is_framework_name(file, (size_t)(base_path_extension(file) - file));
+           vm_path_names_framework(file);
 }
 
 vm_assembly *vm_refuse_second_corelib(base_error *error)

@@ -9,6 +9,8 @@
 
 /* By the name alone. */
 bool vm_name_is_framework(const char *name);
+/* The same of a file's name, wherever it is. */
+bool vm_path_names_framework(const char *path);
 bool vm_image_is_framework(const meta_image *image);
 /* Whether this is where the running framework keeps one of its own assemblies. The path may be NULL. */
 bool vm_path_is_framework(const char *path);

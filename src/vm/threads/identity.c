@@ -49,6 +49,7 @@ void vm_identity_release(vm_identity *identity)
     free_ids.items[free_ids.count++] = identity->id;
     base_mutex_unlock(&lock);
     gc_handle_free(identity->object);
+    if (identity->kernel_thread) base_kernel->close(identity->kernel_thread);
     base_condition_destroy(&identity->waiter.wake);
     base_free(identity);
 }

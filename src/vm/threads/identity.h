@@ -28,6 +28,8 @@ typedef struct vm_identity {
     gc_handle *object;       /* Weak: the Thread that will start it, if there is one. */
     base_thread_clock clock; /* Of the thread that runs it, or 0 while none does. */
     uint64_t serial;         /* Unlike the id, never used again. */
+    void *kernel_thread;     /* From base_kernel, for one that managed code started. Or NULL. */
+    bool has_apartment, is_single_threaded; /* COM's, as it was asked for. */
     vm_waiter waiter;
     vm_waitable stopped;
 } vm_identity;

@@ -19,6 +19,7 @@ enum {
     SMALLEST_STACK = 16 << 20,
     STACK_FACTOR = 4,
     STACK_GROWTH = 4096,
+    COMMIT_UNIT = 64 << 10,
 
     /* Each opening of the reserve, up to a number, gives this much more of both stacks. */
     RESERVE_LEVELS = 3,
@@ -40,8 +41,9 @@ typedef struct native_stack {
 
 typedef struct attached_thread {
     vm_thread thread;
-    size_t stack_size;        /* Of each of the two stacks, which are one mapping. */
-    native_stack first_stack; /* Empty for a fiber. */
+    size_t stack_size;                            /* Of each of the two stacks, which are one mapping. */
+    uint8_t *stack_committed, *dynamic_committed; /* How far each may be touched. */
+    native_stack first_stack;                     /* Empty for a fiber. */
     native_stack *native;
     uint32_t reserve_openings;
     bool is_fiber;
@@ -49,7 +51,7 @@ typedef struct attached_thread {
     gc_segment whole_stack;
 } attached_thread;
 
-BASE_THREAD_LOCAL vm_thread *vm_this_thread;
+BASE_HOT_THREAD_LOCAL vm_thread *vm_running_thread;
 /* It differs from that while the thread has switched to a fiber. */
 static BASE_THREAD_LOCAL vm_thread *own_thread;
 
@@ -98,6 +100,19 @@ static uint8_t *highest_stack_limit(const attached_thread *self)
            closed_levels(self) * RESERVE_PER_LEVEL;
 }
 
+static uint8_t *highest_dynamic_end(const attached_thread *self)
+{
+    return self->thread.dynamic_start + self->stack_size - closed_levels(self) * RESERVE_PER_LEVEL;
+}
+
+static bool commit_up_to(uint8_t **committed, const uint8_t *end)
+{
+    size_t size = end > *committed ? base_align((size_t)(end - *committed), COMMIT_UNIT) : 0;
+    if (size && !base_space_commit(*committed, size)) return false;
+    *committed += size;
+    return true;
+}
+
 static void apply_reserve(attached_thread *self)
 {
     vm_thread *thread = &self->thread;
@@ -108,7 +123,7 @@ static void apply_reserve(attached_thread *self)
     size_t reserve = closed_levels(self) * BASE_MIN(native_size / 16, (size_t)RESERVE_PER_LEVEL);
     thread->native_stack_limit = (const void *)((uintptr_t)self->native->low + margin + reserve);
     thread->native_stack_top = self->native->high;
-    thread->dynamic_end = thread->dynamic_start + self->stack_size - closed_levels(self) * RESERVE_PER_LEVEL;
+    thread->dynamic_end = BASE_MIN(self->dynamic_committed, highest_dynamic_end(self));
     vm_poll_update_limits(thread);
 }
 
@@ -130,8 +145,21 @@ bool vm_thread_grow_stack(vm_thread *thread, const uint8_t *needed)
     uint8_t *highest = highest_stack_limit(attached(thread));
     if (needed > highest) return vm_throw_fault(VM_FAULT_STACK_OVERFLOW);
     uint8_t *limit = thread->stack_start + base_align((size_t)(needed - thread->stack_start), STACK_GROWTH);
-    thread->stack_limit = BASE_MIN(limit, highest);
+    limit = BASE_MIN(limit, highest);
+    if (!commit_up_to(&attached(thread)->stack_committed, limit + VM_FRAME_SLACK))
+        return vm_throw_fault(VM_FAULT_OUT_OF_MEMORY);
+    thread->stack_limit = limit;
     vm_poll_update_limits(thread);
+    return true;
+}
+
+bool vm_thread_grow_dynamic_stack(vm_thread *thread, size_t size)
+{
+    attached_thread *self = attached(thread);
+    uint8_t *top = thread->dynamic_top, *highest = highest_dynamic_end(self);
+    if (top > highest || size > (size_t)(highest - top)) return vm_throw_fault(VM_FAULT_STACK_OVERFLOW);
+    if (!commit_up_to(&self->dynamic_committed, top + size)) return vm_throw_fault(VM_FAULT_OUT_OF_MEMORY);
+    thread->dynamic_end = BASE_MIN(self->dynamic_committed, highest);
     return true;
 }
 
@@ -171,7 +199,7 @@ static bool find_own_stack(native_stack *stack, base_error *error)
         return base_fail(error, BASE_ERROR_INVALID_OPERATION, "cannot find this thread's stack");
     *stack = (native_stack){low, high, NULL};
     size_t size = (size_t)(stack->high - stack->low);
-    return size >= SMALLEST_NATIVE_STACK ||
+    return !size || size >= SMALLEST_NATIVE_STACK ||
            base_fail(error, BASE_ERROR_INVALID_OPERATION,
                      "This thread's stack has %zu KB, and Graft needs at least %d", size >> 10,
                      SMALLEST_NATIVE_STACK >> 10);
@@ -181,13 +209,13 @@ static bool map_stacks(attached_thread *self, size_t requested_size, base_error 
 {
     self->native = &self->first_stack;
     self->stack_size = base_align(BASE_MAX(requested_size * STACK_FACTOR, (size_t)SMALLEST_STACK), 1 << 16);
-    uint8_t *pages = base_pages_reserve(2 * self->stack_size);
+    uint8_t *pages = base_space_reserve(2 * self->stack_size);
     if (!pages) return base_fail_out_of_memory(error);
     vm_thread *thread = &self->thread;
-    thread->stack_start = thread->stack_top = thread->stack_limit = pages;
-    thread->dynamic_start = thread->dynamic_top = pages + self->stack_size;
+    thread->stack_start = thread->stack_top = thread->stack_limit = self->stack_committed = pages;
+    thread->dynamic_start = thread->dynamic_top = self->dynamic_committed = pages + self->stack_size;
     apply_reserve(self);
-    return true;
+    return commit_up_to(&self->stack_committed, used_stack_end(thread)) || base_fail_out_of_memory(error);
 }
 
 /* ---- Spare stacks ---- */
@@ -200,11 +228,8 @@ bool vm_thread_is_on_foreign_stack(vm_thread *thread, const void *place)
 
 static native_stack *new_spare_stack(void)
 {
-    uint8_t *pages = base_pages_reserve(SPARE_STACK);
-    if (!pages || !base_pages_guard(pages, SPARE_STACK_GUARD)) {
-        base_pages_release(pages, SPARE_STACK);
-        return NULL;
-    }
+    uint8_t *pages = base_stack_reserve(SPARE_STACK, SPARE_STACK_GUARD);
+    if (!pages) return NULL;
     native_stack *stack = (native_stack *)(pages + SPARE_STACK - base_align(sizeof *stack, 16));
     *stack = (native_stack){pages + SPARE_STACK_GUARD, (uint8_t *)stack, NULL};
     return stack;

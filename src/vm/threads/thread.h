@@ -59,7 +59,8 @@ enum {
     VM_FRAME_SLACK = 2048
 };
 
-extern BASE_THREAD_LOCAL vm_thread *vm_this_thread;
+#define vm_this_thread BASE_THIS_THREADS(vm_running_thread)
+extern BASE_HOT_THREAD_LOCAL vm_thread *vm_running_thread;
 
 /* NULL if the calling thread is not attached. */
 #ifdef BASE_KEEPS_THREAD_ADDRESS
@@ -116,6 +117,8 @@ bool vm_thread_is_on_foreign_stack(vm_thread *thread, const void *place);
 /* The way on from there: calls the function on a stack of Graft's own. False when out of memory. */
 bool vm_thread_run_on_spare_stack(vm_thread *thread, void (*function)(void *argument), void *argument);
 
+/* Raises dynamic_end so that there are `size` bytes above dynamic_top, or throws. */
+bool vm_thread_grow_dynamic_stack(vm_thread *thread, size_t size);
 /* Raises stack_limit to `needed` or beyond. At the stack's end it throws StackOverflowException instead and
  * returns false. */
 bool vm_thread_grow_stack(vm_thread *thread, const uint8_t *needed);

@@ -139,10 +139,36 @@ int32_t vm_wait(vm_waiter *waiter, vm_waitable *const *objects, uint32_t count, 
     return request.result;
 }
 
+/* False if there was an interrupt to take instead. */
+static bool expect_alerts(vm_waiter *waiter, bool expects)
+{
+    base_mutex_lock(&lock);
+    bool is_interrupted = expects && waiter->is_interrupted;
+    if (is_interrupted) expects = waiter->is_interrupted = false;
+    waiter->thread_to_alert = expects ? base_thread_id() : 0;
+    BASE_STORE_RELAXED(&waiter->is_waiting, expects);
+    base_mutex_unlock(&lock);
+    return !is_interrupted;
+}
+
+int32_t vm_wait_in_kernel(vm_waiter *waiter, base_kernel_wait request)
+{
+    if (!request.is_alertable) return base_kernel->wait(&request);
+    /* An alert may also be for the program's own I/O, or for an interrupt that was taken long ago. */
+    for (; expect_alerts(waiter, true); request.to_signal = NULL) {
+        int32_t result = base_kernel->wait(&request);
+        if (result == BASE_KERNEL_ALERTED) continue;
+        expect_alerts(waiter, false);
+        return result;
+    }
+    return VM_WAIT_INTERRUPTED;
+}
+
 void vm_waiter_interrupt(vm_waiter *waiter)
 {
     base_mutex_lock(&lock);
     waiter->is_interrupted = true;
+    if (waiter->thread_to_alert) base_kernel->alert(waiter->thread_to_alert);
     base_condition_signal(&waiter->wake);
     base_mutex_unlock(&lock);
 }

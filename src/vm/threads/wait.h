@@ -5,6 +5,7 @@
 #ifndef GRAFT_VM_THREADS_WAIT_H
 #define GRAFT_VM_THREADS_WAIT_H
 
+#include "base/os/kernel.h"
 #include "base/thread.h"
 
 typedef struct vm_waiter vm_waiter;
@@ -32,6 +33,7 @@ typedef struct vm_waitable {
 struct vm_waiter {
     base_condition wake;
     vm_waitable *owned_mutexes;
+    uint64_t thread_to_alert; /* While it waits in the kernel, and otherwise 0. */
     bool is_interrupted;
     bool is_waiting; /* Interruptibly: ThreadState.WaitSleepJoin. May be read without the lock. */
 };
@@ -58,6 +60,9 @@ uint64_t vm_wait_deadline(int32_t milliseconds);
 /* For the calling thread's own waiter. With no objects it sleeps. VM_WAIT_ALL needs them distinct. */
 int32_t vm_wait(vm_waiter *waiter, vm_waitable *const *objects, uint32_t count, uint64_t deadline,
                 unsigned flags);
+
+/* The same for base_kernel's objects. It may also give BASE_KERNEL_FAILED. */
+int32_t vm_wait_in_kernel(vm_waiter *waiter, base_kernel_wait request);
 
 void vm_waiter_interrupt(vm_waiter *waiter);
 /* For the calling thread's own waiter, and the named mutexes that the thread holds. */

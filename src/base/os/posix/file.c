@@ -1,12 +1,12 @@
 #include "base/file.h"
 
 #include "base/limits.h"
+#include "base/memory.h"
 #include "base/os/posix/blocking.h"
 #include "base/os/posix/failure.h"
 #include "base/os/posix/temporary.h"
 #include "base/system.h"
 #include "base/text.h"
-#include "base/vector.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -197,31 +197,10 @@ void base_file_set_modified(const char *path, uint64_t modified)
     (void)utimensat(AT_FDCWD, path, times, 0);
 }
 
-bool base_file_exists(const char *path)
-{
-    base_file_status status;
-    return base_file_get_status(path, &status) && !status.is_directory;
-}
-
-bool base_directory_exists(const char *path)
-{
-    base_file_status status;
-    return base_file_get_status(path, &status) && status.is_directory;
-}
-
 bool base_path_is_taken(const char *path)
 {
     struct stat found;
     return lstat(path, &found) == 0;
-}
-
-bool base_paths_are_one_file(const char *first, const char *second)
-{
-    char *one = base_path_resolve(first), *other = base_path_resolve(second);
-    bool is_same = one && other && strcmp(one, other) == 0;
-    base_free(one);
-    base_free(other);
-    return is_same;
 }
 
 /* Returns 0 or an errno value. */
@@ -273,34 +252,17 @@ bool base_directory_remove_tree(const char *path)
     return nftw(path, remove_entry, MOST_OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS) == 0;
 }
 
-static int compare_names(const void *first, const void *second)
-{
-    return strcmp(*(char *const *)first, *(char *const *)second);
-}
-
-bool base_directory_list(const char *path, base_directory_visitor *visit, void *context, base_error *error)
+bool base_directory_list_unsorted(const char *path, base_directory_visitor *visit, void *context,
+                                  base_error *error)
 {
     DIR *directory = opendir(path);
     if (!directory) return base_fail_with_errno(errno, "list", path, error);
-    base_arena arena = {0};
-    BASE_VECTOR(char *) names = {0};
-    int code = 0;
-    while (!code) {
+    const struct dirent *entry;
+    do {
         errno = 0;
-        const struct dirent *entry = readdir(directory);
-        if (!entry) {
-            code = errno;
-            break;
-        }
-        if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0) continue;
-        char *name = base_arena_copy_string(&arena, entry->d_name);
-        if (!name || !BASE_PUSH(&arena, names, name)) code = ENOMEM;
-    }
+        entry = readdir(directory);
+    } while (entry && visit(entry->d_name, context));
+    int code = entry ? 0 : errno;
     closedir(directory);
-    if (names.count) qsort((void *)names.items, names.count, sizeof *names.items, compare_names);
-    for (uint32_t i = 0; !code && i < names.count; i++) {
-        if (!visit(names.items[i], context)) break;
-    }
-    base_arena_free(&arena);
     return !code || base_fail_with_errno(code, "list", path, error);
 }

@@ -44,8 +44,3 @@ bool base_was_interrupted(void)
 {
     return BASE_LOAD_RELAXED(&received) != 0;
 }
-
-bool base_check_interrupt(base_error *error)
-{
-    return !base_was_interrupted() || base_fail(error, BASE_ERROR_IO, "interrupted");
-}

@@ -39,11 +39,14 @@ const char *base_path_name(const char *path)
     return slash ? slash + 1 : path;
 }
 
-const char *base_path_extension(const char *path)
+bool base_path_is_absolute(const char *path)
 {
-    const char *name = base_path_name(path);
-    const char *dot = strrchr(name, '.');
-    return dot && dot != name ? dot : name + strlen(name);
+    return path[0] == '/';
+}
+
+char *base_path_as_shown(char *path)
+{
+    return path;
 }
 
 static void append_parts(base_text *result, const char *path)

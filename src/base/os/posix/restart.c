@@ -76,14 +76,19 @@ static void note_signal(int number)
     BASE_STORE_RELAXED(&question.is_signalled, true);
 }
 
-bool base_question_open(void)
+void base_question_open(base_text *how)
 {
     base_question_close();
     BASE_STORE_RELAXED(&question.is_signalled, false);
     struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
     question.is_open = sigaction(SIGQUIT, &action, &question.earlier) == 0;
     question.has_unread_input = false;
-    return owns_terminal();
+    if (owns_terminal())
+        base_text_append(how,
+                         "restart the app? Type y and Enter, or press Ctrl+\\ if it reads the keyboard.");
+    else
+        base_text_printf(how, "to restart the app, run 'kill -QUIT %d'. --restart does so unasked.",
+                         getpid());
 }
 
 base_answer base_question_poll(void)

@@ -1,7 +1,11 @@
 #include "base/system.h"
 
+#include "base/file.h"
+#include "base/text.h"
+
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <time.h>
@@ -31,6 +35,22 @@ const char *base_system_root(void)
     return root ? root : "";
 }
 
+/* It is the file's first line. */
+char *base_installed_location(const char *record)
+{
+    base_text path = {0};
+    base_text_printf(&path, "%s%s", base_system_root(), record);
+    char *text = path.failed ? NULL : base_file_read_text(path.data, NULL);
+    if (text) text[strcspn(text, "\r\n")] = '\0';
+    base_text_free(&path);
+    return text;
+}
+
+bool base_process_use_utf8(int *count BASE_UNUSED, char ***words BASE_UNUSED)
+{
+    return true;
+}
+
 uint32_t base_process_id(void)
 {
     return (uint32_t)getpid();
@@ -55,9 +75,32 @@ void base_pages_release(void *pages, size_t size)
     if (pages) munmap(pages, size);
 }
 
-bool base_pages_guard(void *pages, size_t size)
+void *base_space_reserve(size_t size)
 {
-    return mprotect(pages, size, PROT_NONE) == 0;
+    return base_pages_reserve(size);
+}
+
+bool base_space_commit(void *pages BASE_UNUSED, size_t size BASE_UNUSED)
+{
+    return true;
+}
+
+void base_space_decommit(void *pages, size_t size)
+{
+    base_pages_discard(pages, size);
+}
+
+void *base_stack_reserve(size_t size, size_t guard_size)
+{
+    void *pages = base_pages_reserve(size);
+    if (pages && mprotect(pages, guard_size, PROT_NONE) == 0) return pages;
+    base_pages_release(pages, size);
+    return NULL;
+}
+
+base_library *base_library_find(const char *name, uint32_t search_path BASE_UNUSED, base_error *error)
+{
+    return base_library_open(name, error);
 }
 
 bool base_errors_go_to_terminal(void)

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/system.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <sched.h>
 #include <string.h>
@@ -21,22 +22,6 @@ static BASE_THREAD_LOCAL thread_call exit_call;
 static pthread_key_t exit_key;
 static bool has_exit_key;
 
-/* Its address stands for the thread. */
-static BASE_THREAD_LOCAL char this_thread;
-
-bool base_mutex_is_held(const base_mutex *mutex)
-{
-    return BASE_LOAD_RELAXED(&mutex->holder) == &this_thread;
-}
-
-void base_mutex_note_holding(base_mutex *mutex BASE_UNUSED, bool holds BASE_UNUSED)
-{
-#ifndef NDEBUG
-    BASE_ASSERT(base_mutex_is_held(mutex) != holds);
-    BASE_STORE_RELAXED(&mutex->holder, holds ? &this_thread : NULL);
-#endif
-}
-
 void base_mutex_init(base_mutex *mutex)
 {
     mutex->holder = NULL;
@@ -48,17 +33,10 @@ void base_mutex_destroy(base_mutex *mutex)
     pthread_mutex_destroy(&mutex->handle);
 }
 
-static void wait_for_mutex(void *argument)
+void base_mutex_lock_directly(base_mutex *mutex)
 {
-    base_mutex *mutex = argument;
     pthread_mutex_lock(&mutex->handle);
     base_mutex_note_holding(mutex, true);
-}
-
-void base_mutex_lock(base_mutex *mutex)
-{
-    BASE_ASSERT(!base_mutex_is_held(mutex));
-    if (BASE_UNLIKELY(!base_mutex_try_lock(mutex))) base_run_blocking(wait_for_mutex, mutex);
 }
 
 bool base_mutex_try_lock(base_mutex *mutex)
@@ -66,17 +44,6 @@ bool base_mutex_try_lock(base_mutex *mutex)
     if (pthread_mutex_trylock(&mutex->handle) != 0) return false;
     base_mutex_note_holding(mutex, true);
     return true;
-}
-
-void base_mutex_lock_briefly(base_mutex *mutex)
-{
-    const int tries = 64, pauses_per_try = 8;
-    for (int attempt = 0; attempt < tries; attempt++) {
-        if (base_mutex_try_lock(mutex)) return;
-        for (int pause = 0; pause < pauses_per_try; pause++)
-            base_spin_pause();
-    }
-    wait_for_mutex(mutex);
 }
 
 void base_mutex_unlock(base_mutex *mutex)
@@ -160,4 +127,14 @@ bool base_thread_on_exit(base_thread_function *function, void *argument)
     pthread_once(&once, create_exit_key);
     exit_call = (thread_call){function, argument};
     return has_exit_key && pthread_setspecific(exit_key, function ? &exit_call : NULL) == 0;
+}
+
+int base_thread_get_errno(void)
+{
+    return errno;
+}
+
+void base_thread_set_errno(int value)
+{
+    errno = value;
 }

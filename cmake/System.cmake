@@ -1,0 +1,59 @@
+# What the system's compiler and linker need.
+
+# graft_export(<library> <version script> <header>...): it exports only what the headers mark with GRAFT_API.
+function(graft_export library script)
+    if(NOT WIN32)
+        target_link_options(${library} PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/${script}")
+        return()
+    endif()
+    set(names)
+    foreach(header IN LISTS ARGN)
+        cmake_path(GET header FILENAME name)
+        configure_file(${header} ${PROJECT_BINARY_DIR}/CMakeFiles/${name} COPYONLY) # An edit is then noticed.
+        file(READ ${header} text)
+        string(REGEX MATCHALL "\nGRAFT_API [^;(]*\\(" declarations "${text}")
+        list(TRANSFORM declarations REPLACE "^.*[ *\n]([a-z0-9_]+)\\($" "\\1")
+        list(APPEND names ${declarations})
+    endforeach()
+    list(JOIN names "\n" names)
+    get_target_property(name ${library} OUTPUT_NAME)
+    set(definition ${PROJECT_BINARY_DIR}/${name}.def)
+    file(CONFIGURE OUTPUT ${definition} CONTENT "LIBRARY ${name}.dll\nEXPORTS\n${names}\n")
+    target_sources(${library} PRIVATE ${definition})
+    set_target_properties(${library} PROPERTIES PREFIX "")
+
+    # MinGW's own import library is in a form that MSVC's linker may break when it drops unused code.
+    get_target_property(type ${library} TYPE)
+    if(type STREQUAL "SHARED_LIBRARY")
+        find_program(GRAFT_LIBRARIAN NAMES lld-link lib REQUIRED)
+        add_custom_command(TARGET ${library} POST_BUILD
+            COMMAND ${GRAFT_LIBRARIAN} /nologo /machine:x64 /def:${name}.def /out:${name}.lib
+            BYPRODUCTS ${name}.lib WORKING_DIRECTORY ${PROJECT_BINARY_DIR} VERBATIM)
+        set(GRAFT_IMPORT_LIBRARIES ${GRAFT_IMPORT_LIBRARIES} ${PROJECT_BINARY_DIR}/${name}.lib PARENT_SCOPE)
+    endif()
+endfunction()
+
+if(NOT WIN32)
+    find_package(Threads REQUIRED)
+    set(GRAFT_SYSTEM_LIBRARIES m ${CMAKE_DL_LIBS} Threads::Threads)
+    return()
+endif()
+
+if(MSVC OR CMAKE_C_SIMULATE_ID STREQUAL "MSVC")
+    message(FATAL_ERROR "Build Graft with MinGW-w64's GCC or Clang. MSVC can link the result: see docs/windows.md")
+endif()
+set(GRAFT_SYSTEM_LIBRARIES ws2_32 advapi32 ntdll)
+
+# Windows may write below the stack pointer, where System V code would keep variables. GCC's default model would
+# reach each of another file's variables through a pointer.
+add_compile_options(-mno-red-zone -mcmodel=small)
+# GCC would check these against the formats that msvcrt.dll knows.
+add_compile_options(-fno-builtin-printf -fno-builtin-fprintf -fno-builtin-snprintf)
+add_link_options(-static-libgcc LINKER:--dynamicbase,--nxcompat,--high-entropy-va)
+
+# .NET's Math is that of the Universal C Runtime. A MinGW that defaults to the older msvcrt.dll links whatever
+# library has that name, so the newer one gets it.
+add_compile_definitions(_UCRT __MSVCRT_VERSION__=0xE00 __USE_MINGW_ANSI_STDIO=0)
+find_library(GRAFT_UCRT_LIBRARY ucrt PATHS ${CMAKE_C_IMPLICIT_LINK_DIRECTORIES} NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+configure_file(${GRAFT_UCRT_LIBRARY} ${PROJECT_BINARY_DIR}/ucrt/libmsvcrt.a COPYONLY)
+add_link_options(-L${PROJECT_BINARY_DIR}/ucrt)

@@ -1,0 +1,9 @@
+/* Programs, which are PE files here. */
+#include "base/program.h"
+
+#include "base/file.h"
+
+bool base_program_copy_stripped(const char *from, const char *to, base_error *error)
+{
+    return base_file_copy(from, to, error);
+}
