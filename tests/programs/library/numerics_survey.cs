@@ -21,10 +21,7 @@ internal static class NumericsSurvey
     };
 
     // .NET computes these in a way that depends on the processor, so only their first digits are compared.
-    private static readonly string[] Approximate =
-    {
-        "Sin", "Cos", "SinCos", "Exp", "Log", "Log2", "Hypot", "CreateFromYawPitchRoll", "CreateSkew", "Invert",
-    };
+    private static readonly string[] Approximate = { "CreateSkew", "Invert" };
 
     private static uint state;
     private static int specialOneIn;

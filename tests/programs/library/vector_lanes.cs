@@ -1,5 +1,5 @@
-// Every operation of Vector128<T> and Vector<T> on every lane type, with seeded operands that are rich in edge
-// cases. Each line is a hash of one operation's results. With an argument, it prints each result of the lines
+// Every operation of Vector128<T>, Vector64<T> and Vector<T> on every lane type, with seeded operands
+// that are rich in edge cases. Each line is a hash of one operation's results. With an argument, it prints each result of the lines
 // that start so.
 using System;
 using System.Collections.Generic;
@@ -118,6 +118,10 @@ internal static unsafe class VectorLanes
         Note(result.AsVector128(), name);
 
     [MethodImpl(MethodImplOptions.NoInlining)]
+    private static void Note<T>(Vector64<T> result, [CallerArgumentExpression(nameof(result))] string name = "") =>
+        Note(result.ToVector128(), name);
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
     private static void Note(bool result, [CallerArgumentExpression(nameof(result))] string name = "") =>
         Record(name, Create(result ? 1 : 0).AsByte(), 0);
 
@@ -205,6 +209,17 @@ internal static unsafe class VectorLanes
         Note(AndNot(few | three, few & three)); Note(EqualsAny(few, three)); Scalar(few.ExtractMostSignificantBits());
     }
 
+    // The rest of a register must not show.
+    private static void Halves<T>(Vector128<T> first, Vector128<T> second, Vector128<T> third) where T : INumber<T>
+    {
+        Vector64<T> a = first.GetLower(), b = second.GetLower(), c = third.GetUpper();
+        Note(a + b); Note(a * c); Note(~a); Note(a >> 3); Note(Vector64.Min(a, c)); Note(Vector64.LessThan(a, b));
+        Note(a / (Vector64.Abs(c) >>> 2 | Vector64<T>.One)); Note(Vector64<T>.Indices); Note(Vector64.Create(c[0]));
+        Note(a == b); Note(a != b); Note(a.Equals(b)); Note(Vector64.EqualsAny(a, c)); Note(Vector64.LessThanOrEqualAll(a, b));
+        Scalar((~a).ExtractMostSignificantBits()); Scalar(Vector64.Sum(Plain<T>().GetLower())); Note(Create(c));
+        Note(first.WithUpper(c)); Note(Vector64.CreateScalar(first[1]));
+    }
+
     // Vector<T> may be wider on .NET.
     private static Vector<T> Repeated<T>(Vector128<T> vector) => Vector512.Create(vector).AsVector();
 
@@ -225,6 +240,7 @@ internal static unsafe class VectorLanes
         Run<T>("arithmetic", Arithmetic);
         Run<T>("comparisons", Comparisons);
         Run<T>("elements", Elements);
+        Run<T>("halves", Halves);
         Run<T>("numerics", Numerics);
     }
 
@@ -239,6 +255,8 @@ internal static unsafe class VectorLanes
         Note(Create(a[3], b[0], 1, c[2], a[15], 0, 255, b[9], c[8], a[1], 128, b[2], a[7], c[0], 9, b[15]));
         Note(Create(s[3], -1, s[0], s[9], 0, s[1], -128, s[2], s[8], s[4], s[5], 127, s[6], s[7], s[10], s[15]));
         Note(ShiftLeft(a, 5)); Note(ShiftRightLogical(s, 2)); Note(ShiftRightArithmetic(s, 9));
+        Note(Vector64.WidenLower(a.GetLower())); Note(Vector64.WidenUpper(s.GetLower()));
+        Note(Vector64.Shuffle(a.GetLower(), Indices(1).GetLower())); Note(Vector64.Narrow(a.AsUInt16().GetLower(), b.AsUInt16().GetUpper()));
         Vector.Widen(Repeated(a), out Vector<ushort> low, out Vector<ushort> high);
         Note(low); Note(Vector.Narrow(low, high) == Repeated(a));
     }
@@ -277,6 +295,7 @@ internal static unsafe class VectorLanes
         Note(a / b); Note(Sqrt(a)); Note(FusedMultiplyAdd(a, b, c)); Note(Shuffle(a, Create(3, 0, 1, 1)));
         Note(Floor(a)); Note(Ceiling(a)); Note(Round(a)); Note(Truncate(a)); Note(Round(a, MidpointRounding.AwayFromZero));
         Note(ConvertToInt32(a)); Note(ConvertToUInt32(a)); Note(ConvertToInt32Native(p)); Note(ConvertToUInt32Native(Abs(p)));
+        Note(Vector64.WidenUpper(a.GetLower())); Note(Vector64.ConvertToInt32(a.GetUpper())); Note(Vector64.Create(a[2], b[0]));
         Note(WidenLower(a)); Note(WidenUpper(a)); Note(Vector.Equals(Repeated(a), Repeated(b)));
     }
 

@@ -59,7 +59,7 @@ static ir_value *expand_with_scalar(const import_expansion *self)
 static ir_value *expand_divide_integers(const import_expansion *self)
 {
     ir_value *quotients[IMPORT_MOST_LANES];
-    uint32_t count = 128 / width(self);
+    uint32_t count = import_lane_count(self);
     unsigned flags = IR_DIVISOR_CHECKED | (is_unsigned(self) ? IR_UNSIGNED : 0);
     for (uint32_t i = 0; i < count; i++) {
         ir_value *dividend = import_simd_lane(self, self->in[0], i);
@@ -132,13 +132,10 @@ static ir_value *expand_shift_right(const import_expansion *self)
 /* Of the first argument, or of its product with the second. Halves are added until one lane is left. */
 static ir_value *expand_sum(const import_expansion *self)
 {
-    enum {
-        SWAP_HALVES = 0x4E
-    };
     ir_value *sums = self->count == 2 ? IMPORT_SIMD(self, MULTIPLY, self->in[0], self->in[1]) : self->in[0];
-    for (uint32_t bits = 64; bits >= width(self); bits /= 2) {
+    for (uint32_t bits = import_is_half(self) ? 32 : 64; bits >= width(self); bits /= 2) {
         ir_value *upper = bits == 64 ? IMPORT_SIMD_ON(self, PERMUTE, VM_STORAGE_I4, sums,
-                                                      import_simd_integer(self, SWAP_HALVES))
+                                                      import_simd_integer(self, IMPORT_SWAP_HALVES))
                                      : IMPORT_SIMD_ON(self, SHIFT_RIGHT, VM_STORAGE_U8, sums,
                                                       import_simd_integer(self, (int32_t)bits));
         sums = IMPORT_SIMD(self, ADD, sums, upper);
@@ -179,10 +176,11 @@ static ir_value *expand_clamp(const import_expansion *self)
 static ir_value *test_lanes(const import_expansion *self, ir_value *outcomes)
 {
     bool is_any = self->variant & ANY_LANE, is_negated = self->variant & NEGATED;
-    if (self->lanes == VM_STORAGE_R4) {
-        ir_value *set = IMPORT_SIMD_AS(self, vm_known.int32, IR_SIMD_SIGNS, self->lanes, outcomes);
-        return import_comparison(self->importer, is_any || is_negated ? IR_NOT_EQUAL : IR_EQUAL, set,
-                                 import_simd_integer(self, is_any ? 0 : (int32_t)import_floats_of(outcomes)));
+    if (self->lanes == VM_STORAGE_R4 || import_is_half(self)) {
+        int32_t all = (1 << import_lane_count(self)) - 1;
+        return import_comparison(self->importer, is_any || is_negated ? IR_NOT_EQUAL : IR_EQUAL,
+                                 import_simd_signs(self, self->lanes, outcomes),
+                                 import_simd_integer(self, is_any ? 0 : all));
     }
     ir_value *holds =
         IMPORT_SIMD_AS(self, vm_known.boolean, is_any ? IR_SIMD_ANY : IR_SIMD_ALL, VM_STORAGE_I1, outcomes);
@@ -232,6 +230,14 @@ static ir_value *expand_to_integer(const import_expansion *self)
     return IMPORT_SIMD_ON(self, TO_INTEGER, import_lanes_of(self->result), self->in[0]);
 }
 
+static ir_value *expand_widen_upper(const import_expansion *self)
+{
+    if (!import_is_half(self)) return IMPORT_SIMD(self, WIDEN_UPPER, self->in[0]);
+    return IMPORT_SIMD(
+        self, WIDEN_LOWER,
+        IMPORT_SIMD_ON(self, SHIFT_RIGHT, VM_STORAGE_U8, self->in[0], import_simd_integer(self, 32)));
+}
+
 static ir_value *clamp_to_half_width(const import_expansion *self, ir_value *vector)
 {
     uint64_t limit = (uint64_t)1 << (width(self) / 2 - !is_unsigned(self));
@@ -241,6 +247,7 @@ static ir_value *clamp_to_half_width(const import_expansion *self, ir_value *vec
 
 static ir_value *expand_narrow_saturated(const import_expansion *self)
 {
+    if (is_real(self)) return IMPORT_SIMD(self, NARROW, self->in[0], self->in[1]);
     if (!is_unsigned(self) && width(self) < 64)
         return IMPORT_SIMD(self, NARROW_SATURATED, self->in[0], self->in[1]);
     ir_value *lower = clamp_to_half_width(self, self->in[0]);

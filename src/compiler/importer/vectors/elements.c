@@ -1,16 +1,11 @@
 /* Putting lanes into vectors, taking them out, and moving them about. */
 #include "compiler/importer/vectors/vectors.h"
 
-static uint32_t lane_count(const import_expansion *self)
-{
-    return self->vector->size / import_lane_size(self->lanes);
-}
-
 /* ---- Constants ---- */
 
 static ir_value *expand_count(const import_expansion *self)
 {
-    return import_simd_integer(self, (int32_t)lane_count(self));
+    return import_simd_integer(self, (int32_t)import_lane_count(self));
 }
 
 static ir_value *expand_true(const import_expansion *self)
@@ -29,7 +24,7 @@ static ir_value *expand_indices(const import_expansion *self)
     ir_function *function = self->importer->function;
     ir_type type = ir_type_of_storage(self->lanes);
     ir_value *indices[IMPORT_MOST_LANES];
-    uint32_t count = lane_count(self);
+    uint32_t count = type == IR_R4 ? 4 : import_lane_count(self);
     for (uint32_t i = 0; i < count; i++)
         indices[i] = ir_is_float(type) ? ir_real(function, type, i) : ir_integer(function, type, i);
     if (type == IR_R4)
@@ -60,6 +55,21 @@ static ir_value *expand_with(const import_expansion *self)
     ir_value *result = import_copy(self->importer, self->in[0]);
     import_set(self->importer, result, lane, (int32_t)(self->in[1]->integer * lane->size), self->in[2]);
     return result;
+}
+
+/* ---- Halves ---- */
+
+static ir_value *expand_join(const import_expansion *self)
+{
+    ir_value *lower = import_get(self->importer, self->in[0], vm_known.int64, 0);
+    ir_value *upper = import_get(self->importer, self->in[self->count - 1], vm_known.int64, 0);
+    return IMPORT_SIMD_ON(self, JOIN, VM_STORAGE_I8, lower, upper);
+}
+
+static ir_value *expand_upper(const import_expansion *self)
+{
+    return IMPORT_SIMD_ON(self, PERMUTE, VM_STORAGE_I4, self->in[0],
+                          import_simd_integer(self, IMPORT_SWAP_HALVES));
 }
 
 /* ---- Memory ---- */
@@ -95,7 +105,7 @@ static ir_value *expand_shuffle(const import_expansion *self)
     if (size == 2 || size == 8) {
         vm_storage lanes = import_integer_lanes(self->lanes, true);
         uint64_t upper_one = (uint64_t)1 << 4 * size;
-        ir_value *last = import_simd_constant(self, lanes, lane_count(self) - 1);
+        ir_value *last = import_simd_constant(self, lanes, import_lane_count(self) - 1);
         ir_value *out_of_range = IMPORT_SIMD_ON(self, LESS, lanes, last, indices);
         ir_value *factor = import_simd_constant(self, lanes, 2 * upper_one + 2);
         indices = IMPORT_SIMD_ON(self, MULTIPLY, lanes, indices, factor);
@@ -107,9 +117,7 @@ static ir_value *expand_shuffle(const import_expansion *self)
 
 static ir_value *expand_signs(const import_expansion *self)
 {
-    vm_storage lanes = import_integer_lanes(self->lanes, false);
-    return IMPORT_SIMD_AS(self, self->result, IR_SIMD_SIGNS, lanes == VM_STORAGE_I4 ? VM_STORAGE_R4 : lanes,
-                          self->in[0]);
+    return import_simd_signs(self, self->lanes, self->in[0]);
 }
 
 const import_vector_row import_element_rows[] = {

@@ -7,7 +7,7 @@
 static vm_storage spelling_of(ir_simd simd, vm_storage lanes)
 {
     if (ir_simd_function_of(simd, lanes)) return lanes;
-    if (lanes == VM_STORAGE_R4 || ir_simd_is_bitwise(simd)) return VM_STORAGE_VOID;
+    if (lanes == VM_STORAGE_R4 || simd == IR_SIMD_COPY || ir_simd_is_bitwise(simd)) return VM_STORAGE_VOID;
     BASE_ASSERT(import_lanes_are_unsigned(lanes));
     return import_integer_lanes(lanes, false);
 }
@@ -82,6 +82,16 @@ ir_value *import_simd_lane(const import_expansion *self, ir_value *vector, uint3
 {
     vm_class *class = import_class_of_storage(self->lanes);
     return import_get(self->importer, vector, class, (int32_t)(lane * class->size));
+}
+
+ir_value *import_simd_signs(const import_expansion *self, vm_storage lanes, ir_value *vector)
+{
+    uint32_t size = import_lane_size(lanes);
+    ir_value *signs = IMPORT_SIMD_AS(self, vm_known.int32, IR_SIMD_SIGNS,
+                                     size == 4 ? VM_STORAGE_R4 : import_integer_lanes(lanes, false), vector);
+    if (size == 4 || !import_is_half(self)) return signs;
+    return import_operate(self->importer, IR_AND, IR_I4, signs,
+                          import_simd_integer(self, (1 << 8 / size) - 1), 0);
 }
 
 ir_value *import_expand_operation(const import_expansion *self)

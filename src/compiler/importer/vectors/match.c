@@ -52,6 +52,7 @@ static const char *letters_for(char wanted)
     case 'F': return "v3gqp";
     case 'R': return "v3gd";
     case 'X': return "v3gdn";
+    case 'Q':
     case 'W': return "gdn";
     case 'N': return "dn";
     case '*': return "v3gqpdn";
@@ -107,13 +108,15 @@ static void choose_vector(import_expansion *self, vm_class *const *classes, vm_c
     self->temporary = import_lanes_of(self->result) ? self->result : self->vector;
 }
 
-static bool has_constant_lane(const import_expansion *self, const import_vector_row *row)
+/* What a form asks for beyond the types' letters. */
+static bool can_take(const import_expansion *self, const import_vector_row *row)
 {
+    if (strchr(row->form, 'Q') && import_is_half(self)) return false;
     const char *lane = strchr(row->form, 'k');
     if (!lane) return true;
     const import_item *item = import_peek(self->importer, self->count - (uint32_t)(lane - row->form));
     return item->form == IMPORT_VALUE && item->value->kind == IR_INTEGER &&
-           (uint64_t)item->value->integer < self->vector->size / import_lane_size(self->lanes);
+           (uint64_t)item->value->integer < import_lane_count(self);
 }
 
 /* IL may pass any struct of the right size for a vector. */
@@ -146,7 +149,7 @@ bool import_try_simd(importer *self, const intrinsic_call *call)
     }
     choose_vector(&state, classes, owner);
     const import_vector_row *row = find_row(name, form);
-    if (!row || !state.lanes || !has_constant_lane(&state, row)) return false;
+    if (!row || !state.lanes || !can_take(&state, row)) return false;
 
     for (uint32_t i = state.count; i-- > first;) {
         if (form[i + 1] == 'a')

@@ -1,18 +1,18 @@
-/* Expanding the methods of Vector128<T>, Vector<T> and the other vectors of System.Numerics. Each expansion
- * does the very arithmetic that .NET does, in its order. What has none runs CoreLib's IL.
+/* Expanding the methods of Vector128<T>, Vector64<T>, Vector<T> and the other vectors of System.Numerics.
+ * Each expansion does the very arithmetic that .NET does, in its order. What has none runs CoreLib's IL.
  *
  * A method is known by its name and its form, which has a letter for the result and for each argument, `this`
  * too. A constructor counts as the Create that returns its class.
  *
  *     v  a Vector2 or Vector4         3  a Vector3        q  a Quaternion     p  a Plane     m  a Matrix4x4
- *     g  a Vector128 or Vector of floats                  d  of doubles       n  of integers
+ *     g  a generic vector of floats                       d  of doubles       n  of integers
  *     f  a float      i  an int or uint      s  another number      b  a bool      a  an address      -  void
  *
  * In a row, these stand for any of several:
  *
  *     v  v, 3 or g        V  those or q        F  those, q or p       R  those or d       X  those, d or n
  *     W  g, d or n        N  d or n            *  any vector          S  any number       +  two or more
- * numbers k  an int that is constant, and names a lane */
+ * numbers k  an int that is constant, and names a lane          Q  W, if it has 16 bytes */
 #ifndef GRAFT_COMPILER_IMPORTER_VECTORS_VECTORS_H
 #define GRAFT_COMPILER_IMPORTER_VECTORS_VECTORS_H
 
@@ -20,6 +20,7 @@
 
 enum {
     IMPORT_MOST_LANES = 16,
+    IMPORT_SWAP_HALVES = 0x4E, /* For a PERMUTE. */
     /* Added to an operation, in a row's variant. */
     IMPORT_SWAPPED = 1 << 8,
     IMPORT_OPERATION_MASK = 0xFF,
@@ -70,6 +71,17 @@ BASE_INLINE vm_storage import_integer_lanes(vm_storage lanes, bool is_unsigned)
     return (vm_storage)(VM_STORAGE_I1 + 2 * base_trailing_zeros(import_lane_size(lanes)) + is_unsigned);
 }
 
+BASE_INLINE uint32_t import_lane_count(const import_expansion *self)
+{
+    return self->vector->size / import_lane_size(self->lanes);
+}
+
+/* Whether it is a Vector2 or a Vector64, so that the upper half of a register holds anything. */
+BASE_INLINE bool import_is_half(const import_expansion *self)
+{
+    return self->vector->size == 8;
+}
+
 /* The set of a vector's floats: see simd.def. */
 BASE_INLINE uint32_t import_floats_of(const ir_value *vector)
 {
@@ -97,6 +109,9 @@ ir_value *import_simd_one(const import_expansion *self);
 /* A vector of these integers or doubles, and then zeros. */
 ir_value *import_simd_pack(const import_expansion *self, ir_value *const *scalars, uint32_t count);
 ir_value *import_simd_lane(const import_expansion *self, ir_value *vector, uint32_t lane);
+
+/* Bit n is the top bit of lane n, where lanes are of this type. */
+ir_value *import_simd_signs(const import_expansion *self, vm_storage lanes, ir_value *vector);
 
 /* Gives the arguments to the operation that the variant names. */
 ir_value *import_expand_operation(const import_expansion *self);
