@@ -1,4 +1,5 @@
 /* Comparing and searching without regard to case, and changing case, for text that is ASCII. */
+#include "corelib/fast_paths/blocks.h"
 #include "corelib/fast_paths/span.h"
 
 BASE_INLINE bool is_letter_from(uint32_t character, char first)
@@ -11,16 +12,29 @@ BASE_INLINE int32_t upper(uint16_t character)
     return is_letter_from(character, 'a') ? character - ('a' - 'A') : character;
 }
 
+enum {
+    UNITS = 8 /* In a vector. */
+};
+
+BASE_INLINE base_simd_u2 units_at(const uint16_t *text)
+{
+    return (base_simd_u2)corelib_load(text);
+}
+
+/* Changes the case of the letters from `first` on. */
+BASE_INLINE base_simd_u2 flip(base_simd_u2 units, uint16_t first)
+{
+    return units ^ ((base_simd_u2)(units - first <= 25) & 0x20);
+}
+
 /* How many characters are ASCII and the same but for case. */
 static int32_t count_alike(const uint16_t *first, const uint16_t *second, int32_t length)
 {
-    const uint64_t each = 0x0001000100010001U;
     int32_t done = 0;
-    for (; done + 4 <= length; done += 4) {
-        uint64_t a = base_read64(first + done), b = base_read64(second + done), lower = a | 0x20 * each;
-        /* Bit 7 of each sum says on which side of a bound the character lies. */
-        uint64_t letters = (lower + (0x80 - 'a') * each) & ~(lower + (0x7F - 'z') * each) & 0x80 * each;
-        if (((a | b) & 0xFF80 * each) || ((a ^ b) & ~(letters >> 2))) break;
+    for (; length - done >= UNITS; done += UNITS) {
+        base_simd_u2 a = units_at(first + done), b = units_at(second + done);
+        base_simd alike = (base_simd)((flip(a, 'a') == flip(b, 'a')) & (a <= 0x7F));
+        if (!base_simd_all_i1(alike)) return done + (int32_t)base_trailing_zeros(~base_simd_signs_i2(alike));
     }
     while (done < length && first[done] < 0x80 && upper(first[done]) == upper(second[done]))
         done++;
@@ -51,7 +65,18 @@ static bool find(int32_t *index, const corelib_span *text, const corelib_span *w
     for (int32_t i = 0; i < wanted->length; i++)
         if (run[i] >= 0x80) return false;
     /* No other character is an ASCII letter in another case. */
-    for (int32_t at = 0, first = upper(run[0]); at <= text->length - wanted->length; at++) {
+    int32_t places = text->length - wanted->length + 1, end = wanted->length - 1, at = 0;
+    uint16_t first = (uint16_t)upper(run[0]), last = (uint16_t)upper(run[end]);
+    for (; places - at >= UNITS; at += UNITS) {
+        base_simd both = (base_simd)((flip(units_at(characters + at), 'a') == first) &
+                                     (flip(units_at(characters + at + end), 'a') == last));
+        if (!base_simd_any_i1(both)) continue;
+        for (uint32_t bits = base_simd_signs_i2(both); bits; bits &= bits - 1) {
+            *index = at + (int32_t)base_trailing_zeros(bits);
+            if (count_alike(characters + *index, run, wanted->length) == wanted->length) return true;
+        }
+    }
+    for (; at < places; at++) {
         if (upper(characters[at]) != first ||
             count_alike(characters + at, run, wanted->length) < wanted->length)
             continue;
@@ -67,6 +92,9 @@ BASE_INLINE size_t change_case(const uint16_t *from, uint16_t *to, size_t length
 {
     if (!corelib_can_access_both(from, to, length)) return 0;
     size_t done = 0;
+    for (; done + UNITS <= length && base_simd_all_i1((base_simd)(units_at(from + done) <= 0x7F));
+         done += UNITS)
+        corelib_store(to + done, (base_simd)flip(units_at(from + done), (uint16_t)first_letter));
     for (; done < length && from[done] < 0x80; done++)
         to[done] = from[done] ^ (is_letter_from(from[done], first_letter) ? 0x20 : 0);
     return done;

@@ -1,5 +1,6 @@
 /* SpanHelpers' loops over integers and characters: searching, counting, filling and reversing. CoreLib's own
- * rely on a JIT to turn them into vector instructions. */
+ * use vectors too, but each instance would have to be compiled, and is slower where it is interpreted. */
+#include "corelib/fast_paths/blocks.h"
 #include "corelib/fast_paths/span.h"
 
 #include <string.h>
@@ -12,17 +13,15 @@ enum {
     EXCEPT = 1 << 0,
     LAST = 1 << 1,
     IN_RANGE = 1 << 2,
-    BLOCK_SIZE = 16,
 };
 
 typedef uint64_t word;
-typedef uint64_t block_mask BASE_SIMD(BLOCK_SIZE);
 
-/* The place of the first or last byte that is not zero. */
-BASE_INLINE unsigned marked_byte(block_mask mask, bool last)
+/* The place of the first or last byte that a comparison has marked. */
+BASE_INLINE unsigned marked_byte(base_simd marks, bool last)
 {
-    if (last) return mask[1] ? 15 - base_leading_zeros(mask[1]) / 8 : 7 - base_leading_zeros(mask[0]) / 8;
-    return mask[0] ? base_trailing_zeros(mask[0]) / 8 : 8 + base_trailing_zeros(mask[1]) / 8;
+    uint32_t bits = base_simd_signs_i1(marks);
+    return last ? 63 - base_leading_zeros(bits) : base_trailing_zeros(bits);
 }
 
 /* NOLINTBEGIN(readability-duplicate-include) */

@@ -2,13 +2,29 @@
 #define ELEMENT JOIN(JOIN(uint, BITS), _t)
 #define SIZED(name) JOIN(name##_, BITS)
 
-typedef ELEMENT SIZED(block) BASE_SIMD(BLOCK_SIZE);
+typedef ELEMENT SIZED(block) BASE_SIMD(CORELIB_BLOCK);
+
+BASE_INLINE SIZED(block) SIZED(block_at)(const ELEMENT *items)
+{
+    return (SIZED(block))corelib_load(items);
+}
+
+/* Marks the elements of one block that a search is looking for. */
+BASE_INLINE base_simd SIZED(mark)(const ELEMENT *items, const ELEMENT *values, int count, unsigned mode)
+{
+    SIZED(block) block = SIZED(block_at)(items);
+    base_simd found = mode & IN_RANGE ? (base_simd)(block - values[0] <= (ELEMENT)(values[1] - values[0]))
+                                      : (base_simd)(block == values[0]);
+    _Pragma("GCC unroll 4") for (int i = 1; i < count; i++) found =
+        base_simd_or(found, (base_simd)(block == values[i]));
+    return mode & EXCEPT ? base_simd_not(found) : found;
+}
 
 /* Finds an element that is one of `count` values, or with IN_RANGE lies between two. */
 BASE_INLINE int32_t SIZED(search)(const ELEMENT *items, int32_t length, const ELEMENT *values, int count,
                                   unsigned mode)
 {
-    const int32_t lanes = BLOCK_SIZE / sizeof(ELEMENT);
+    const int32_t lanes = CORELIB_BLOCK / sizeof(ELEMENT);
     const ELEMENT width = mode & IN_RANGE ? (ELEMENT)(values[1] - values[0]) : 0;
     if (!corelib_can_access(items, (size_t)length)) return -1;
     if (length < lanes) {
@@ -21,20 +37,23 @@ BASE_INLINE int32_t SIZED(search)(const ELEMENT *items, int32_t length, const EL
         }
         return -1;
     }
-    for (int64_t done = 0; done < length; done += lanes) {
-        int32_t offset =
-            (int32_t)BASE_MIN(done, length - lanes); /* The last block overlaps the one before. */
-        int32_t at = mode & LAST ? length - lanes - offset : offset;
-        SIZED(block) block;
-        memcpy(&block, items + at, sizeof block);
-        block_mask found =
-            mode & IN_RANGE ? (block_mask)(block - values[0] <= width) : (block_mask)(block == values[0]);
-        for (int i = 1; i < count; i++)
-            found |= (block_mask)(block == values[i]);
-        if (mode & EXCEPT) found = ~found;
-        if (found[0] | found[1]) return at + (int32_t)(marked_byte(found, mode & LAST) / sizeof(ELEMENT));
+    /* The last block overlaps the one before. */
+    for (int64_t done = 0, last = length - lanes;; done += lanes) {
+        int64_t at = mode & LAST ? last - done : done;
+        if (done >= last) at = mode & LAST ? 0 : last;
+        base_simd found = SIZED(mark)(items + at, values, count, mode);
+        if (base_simd_any_i1(found))
+            return (int32_t)at + (int32_t)(marked_byte(found, mode & LAST) / sizeof(ELEMENT));
+        if (done >= last) return -1;
+        /* A search that has gone this far may be long. */
+        for (; done + 3 * (int64_t)lanes <= length; done += 2 * (int64_t)lanes) {
+            const ELEMENT *pair = items + (mode & LAST ? last - done - 2 * (int64_t)lanes : done + lanes);
+            found = base_simd_or(SIZED(mark)(pair, values, count, mode),
+                                 SIZED(mark)(pair + lanes, values, count, mode));
+            if (base_simd_any_i1(found)) break;
+        }
+        if (done >= last) return -1;
     }
-    return -1;
 }
 
 #define DEFINE_SEARCH(name, mode, count, parameters, ...)                               \
@@ -60,15 +79,23 @@ static bool SIZED(contains)(const ELEMENT *items, word value, int32_t length)
 static int32_t SIZED(count)(const ELEMENT *items, word value, int32_t length)
 {
     if (!corelib_can_access(items, (size_t)length)) return 0;
-    int32_t count = 0;
-    for (int32_t i = 0; i < length; i++)
-        count += items[i] == (ELEMENT)value;
+    const int32_t lanes = CORELIB_BLOCK / sizeof(ELEMENT);
+    int32_t count = 0, done = 0;
+    while (length - done >= lanes) {
+        SIZED(block) counts = {0};
+        for (int round = 0; round < UINT8_MAX && length - done >= lanes; round++, done += lanes)
+            counts -= (SIZED(block))(SIZED(block_at)(items + done) == (ELEMENT)value);
+        for (int32_t lane = 0; lane < lanes; lane++)
+            count += (int32_t)counts[lane];
+    }
+    for (; done < length; done++)
+        count += items[done] == (ELEMENT)value;
     return count;
 }
 
 static void SIZED(replace)(const ELEMENT *source, ELEMENT *destination, word from, word to, size_t length)
 {
-    const size_t lanes = BLOCK_SIZE / sizeof(ELEMENT);
+    const size_t lanes = CORELIB_BLOCK / sizeof(ELEMENT);
     if (!corelib_can_access_both(source, destination, length)) return;
     size_t done = 0;
     for (SIZED(block) block; done + lanes <= length; done += lanes) {
@@ -82,7 +109,7 @@ static void SIZED(replace)(const ELEMENT *source, ELEMENT *destination, word fro
 
 static void SIZED(fill)(ELEMENT *items, size_t length, word value)
 {
-    const size_t lanes = BLOCK_SIZE / sizeof(ELEMENT);
+    const size_t lanes = CORELIB_BLOCK / sizeof(ELEMENT);
     const SIZED(block) block = (SIZED(block)){0} + (ELEMENT)value;
     if (!corelib_can_access(items, length)) return;
     size_t done = 0;
@@ -95,6 +122,15 @@ static void SIZED(fill)(ELEMENT *items, size_t length, word value)
 static void SIZED(reverse)(ELEMENT *items, size_t length)
 {
     if (!corelib_can_access(items, length)) return;
+    const size_t lanes = CORELIB_BLOCK / sizeof(ELEMENT);
+    const base_simd backward =
+        (base_simd)((base_simd_u1){15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0} ^
+                    (uint8_t)(sizeof(ELEMENT) - 1));
+    for (; length >= 2 * lanes; items += lanes, length -= 2 * lanes) {
+        base_simd first = corelib_load(items), last = corelib_load(items + length - lanes);
+        corelib_store(items, base_simd_shuffle_i1(last, backward));
+        corelib_store(items + length - lanes, base_simd_shuffle_i1(first, backward));
+    }
     for (size_t i = 0; i < length / 2; i++) {
         ELEMENT first = items[i];
         items[i] = items[length - 1 - i];
@@ -112,7 +148,22 @@ DEFINE_SEARCHES(five, 0, 5, (word a, word b, word c, word d, word e), a, b, c, d
 static int32_t SIZED(first_run)(const ELEMENT *items, int32_t length, const ELEMENT *run, int32_t run_length)
 {
     if (run_length == 0 || !corelib_can_access(run, 1)) return 0;
-    for (int32_t start = 0, places = length - run_length + 1; start < places; start++) {
+    if (length < run_length || !corelib_can_access(items, 1)) return -1;
+    const int32_t lanes = CORELIB_BLOCK / sizeof(ELEMENT), places = length - run_length + 1;
+    int32_t start = 0;
+    /* Few places have both of the run's ends. */
+    for (; places - start >= lanes; start += lanes) {
+        base_simd both =
+            (base_simd)((SIZED(block_at)(items + start) == run[0]) &
+                        (SIZED(block_at)(items + start + run_length - 1) == run[run_length - 1]));
+        if (!base_simd_any_i1(both)) continue;
+        for (uint32_t bits = BITS == 8 ? base_simd_signs_i1(both) : base_simd_signs_i2(both); bits;
+             bits &= bits - 1) {
+            int32_t at = start + (int32_t)base_trailing_zeros(bits);
+            if (memcmp(items + at, run, (size_t)run_length * sizeof *run) == 0) return at;
+        }
+    }
+    for (; start < places; start++) {
         int32_t skipped = SIZED(first_one)(items + start, run[0], places - start);
         if (skipped < 0) break;
         start += skipped;

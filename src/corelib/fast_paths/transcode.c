@@ -1,9 +1,8 @@
 /* The inner loops of the ASCII, UTF-8 and Latin-1 encodings. Each stops at the first thing that is
  * ill-formed, and leaves that to CoreLib's fallbacks. */
 #include "base/unicode.h"
+#include "corelib/fast_paths/blocks.h"
 #include "corelib/fast_paths/span.h"
-
-#include <string.h>
 
 /* System.Buffers.OperationStatus. */
 typedef enum status {
@@ -14,63 +13,62 @@ typedef enum status {
 } status;
 
 enum {
-    RUN = 8 /* How many characters are converted at a time. */
+    HALF = CORELIB_BLOCK / 2
 };
 
-static const uint64_t high_in_bytes = 0x8080808080808080U;
-static const uint64_t high_in_units = 0xFF80FF80FF80FF80U;
+/* Eight characters, twice over. */
+BASE_INLINE base_simd_u1 read_half(const void *text, bool is_wide, size_t at)
+{
+    if (!is_wide) return (base_simd_u1)base_simd_broadcast_i8(base_read64((const uint8_t *)text + at));
+    base_simd units =
+        base_simd_minimum_u2(corelib_load((const uint16_t *)text + at), base_simd_broadcast_i2(UINT8_MAX));
+    return (base_simd_u1)base_simd_narrow_i2(units, units);
+}
+
+/* Counts the characters before the first that is not ASCII. If it `copies`, it gives them the other width. */
+BASE_INLINE size_t pass_ascii(const void *from, bool is_wide, size_t length, bool copies, void *to)
+{
+    size_t done = 0;
+    for (; done + CORELIB_BLOCK <= length; done += CORELIB_BLOCK) {
+        base_simd_u1 block = corelib_read_block(from, is_wide, done);
+        if (!corelib_is_ascii(block)) {
+            if (copies) break;
+            return done + base_trailing_zeros(base_simd_signs_i1((base_simd)block));
+        }
+        if (copies) corelib_write_block(to, !is_wide, done, block);
+    }
+    if (done + HALF <= length && corelib_is_ascii(read_half(from, is_wide, done))) {
+        base_simd half = (base_simd)read_half(from, is_wide, done);
+        if (copies && is_wide) base_simd_store((uint8_t *)to + done, HALF, half);
+        if (copies && !is_wide) corelib_store((uint16_t *)to + done, base_simd_widen_lower_u1(half));
+        done += HALF;
+    }
+    for (uint32_t character; done < length && (character = corelib_character_at(from, is_wide, done)) < 0x80;
+         done++) {
+        if (copies && is_wide) ((uint8_t *)to)[done] = (uint8_t)character;
+        if (copies && !is_wide) ((uint16_t *)to)[done] = (uint16_t)character;
+    }
+    return done;
+}
 
 static size_t count_ascii_bytes(const uint8_t *bytes, size_t length)
 {
-    if (!corelib_can_access(bytes, length)) return 0;
-    size_t done = 0;
-    while (done + 8 <= length && !(base_read64(bytes + done) & high_in_bytes))
-        done += 8;
-    while (done < length && bytes[done] < 0x80)
-        done++;
-    return done;
+    return corelib_can_access(bytes, length) ? pass_ascii(bytes, false, length, false, NULL) : 0;
 }
 
 static size_t count_ascii_units(const uint16_t *units, size_t length)
 {
-    if (!corelib_can_access(units, length)) return 0;
-    size_t done = 0;
-    while (done + 4 <= length && !(base_read64(units + done) & high_in_units))
-        done += 4;
-    while (done < length && units[done] < 0x80)
-        done++;
-    return done;
+    return corelib_can_access(units, length) ? pass_ascii(units, true, length, false, NULL) : 0;
 }
 
 static size_t widen_ascii(const uint8_t *bytes, uint16_t *units, size_t length)
 {
-    if (!corelib_can_access_both(bytes, units, length)) return 0;
-    size_t done = 0;
-    for (; done + RUN <= length && !(base_read64(bytes + done) & high_in_bytes); done += RUN) {
-        uint8_t run[RUN]; /* With a copy, the compiler knows that the output does not overlap it. */
-        memcpy(run, bytes + done, sizeof run);
-        for (size_t i = 0; i < RUN; i++)
-            units[done + i] = run[i];
-    }
-    for (; done < length && bytes[done] < 0x80; done++)
-        units[done] = bytes[done];
-    return done;
+    return corelib_can_access_both(bytes, units, length) ? pass_ascii(bytes, false, length, true, units) : 0;
 }
 
 static size_t narrow_ascii(const uint16_t *units, uint8_t *bytes, size_t length)
 {
-    if (!corelib_can_access_both(units, bytes, length)) return 0;
-    size_t done = 0;
-    for (; done + RUN <= length; done += RUN) {
-        uint16_t run[RUN];
-        memcpy(run, units + done, sizeof run);
-        if ((base_read64(run) | base_read64(run + 4)) & high_in_units) break;
-        for (size_t i = 0; i < RUN; i++)
-            bytes[done + i] = (uint8_t)run[i];
-    }
-    for (; done < length && units[done] < 0x80; done++)
-        bytes[done] = (uint8_t)units[done];
-    return done;
+    return corelib_can_access_both(units, bytes, length) ? pass_ascii(units, true, length, true, bytes) : 0;
 }
 
 static status status_of_ill_formed(base_scalar scalar)
@@ -171,8 +169,11 @@ static const uint16_t *first_invalid_unit(const uint16_t *input, int32_t length,
 static void widen_latin1(const uint8_t *restrict bytes, uint16_t *restrict units, size_t length)
 {
     if (!corelib_can_access_both(bytes, units, length)) return;
-    for (size_t i = 0; i < length; i++)
-        units[i] = bytes[i];
+    size_t done = 0;
+    for (; done + CORELIB_BLOCK <= length; done += CORELIB_BLOCK)
+        corelib_write_block(units, true, done, corelib_read_block(bytes, false, done));
+    for (; done < length; done++)
+        units[done] = bytes[done];
 }
 
 const vm_routine corelib_transcode_routines[] = {
