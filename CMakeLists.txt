@@ -26,10 +26,12 @@ include(cmake/NativeModules.cmake)
 include(cmake/FrameworkModule.cmake)
 include(cmake/Notices.cmake)
 include(cmake/GraftCompanions.cmake)
+include(cmake/GraftLink.cmake)
 
 # The files that the runtime looks for beside itself.
 set(GRAFT_COMPANIONS ${GRAFT_RUNTIME_DLL} ${GRAFT_FRAMEWORK_MODULE_FILE})
-set_target_properties(graft_static PROPERTIES GRAFT_COMPANIONS "${GRAFT_COMPANIONS}")
+set_target_properties(graft_static PROPERTIES GRAFT_COMPANIONS "${GRAFT_COMPANIONS}"
+                                              GRAFT_FRAMEWORK_METHODS ${GRAFT_FRAMEWORK_METHODS})
 
 if(GRAFT_INSTALL)
     include(cmake/Install.cmake)

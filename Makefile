@@ -41,7 +41,7 @@ package: all
 	@$(COMPILE) --target graft_nuget
 
 # Each of these examples has a script called demo, which starts in the example's build folder.
-DEMOS = game_script shipping editor bricks
+DEMOS = game_script shipping linked editor bricks
 
 demo: configure-examples
 	@$(COMPILE) --target all examples
@@ -79,15 +79,16 @@ test-arm64:
 	    OPTIONS="--toolchain cmake/arm64-linux.cmake -DCMAKE_FIND_ROOT_PATH='$$root' $(OPTIONS)"
 	@GRAFT_BUILD=build-arm64 tests/run $(or $(ARGS),programs/ il/ random/ structure/ e2e/cross/)
 
-MUSL_TESTS = programs/ il/ random/ patches/ unit/ structure/ e2e/embedding/ e2e/exceptions/ e2e/hybrid/ e2e/patch \
-    e2e/plugins/ e2e/unload/ e2e/collector/ e2e/self_contained/
+MUSL_TESTS = programs/ il/ random/ patches/ unit/ structure/ android/ e2e/embedding/ e2e/exceptions/ e2e/hybrid/ e2e/patch \
+    e2e/plugins/ e2e/unload/ e2e/collector/ e2e/linked/
 
 test-musl:
 	@scripts/setup build test musl
 	@root=$$(scripts/cross-root libraries x86_64-linux-musl) && pack=$$(scripts/cross-root framework linux-musl-x64) && \
 	    $(MAKE) configure BUILD=build-musl OPTIONS="--toolchain cmake/musl-linux.cmake -DCMAKE_FIND_ROOT_PATH='$$root' \
 	        -DGRAFT_TARGET_FRAMEWORK='$$pack' $(OPTIONS)"
-	@cmake --build build-musl --parallel $(JOBS) --target all unit_tests example_embedding example_game_script example_editor
+	@cmake --build build-musl --parallel $(JOBS) --target all unit_tests example_embedding example_game_script \
+	    example_editor example_linked
 	@GRAFT_BUILD=build-musl tests/run $(or $(ARGS),$(MUSL_TESTS))
 
 check-models:

@@ -109,6 +109,43 @@ typedef struct graft_page_allocator {
     void (*decommit)(void *user_data, void *pages, size_t size);
 } graft_page_allocator;
 
+/* The whole of a file that the host holds. It is read in place, so it stays as it is until the process ends.
+ * One that is not aligned to 8 bytes is copied. */
+typedef struct graft_bytes {
+    const void *data;
+    size_t size;
+} graft_bytes;
+
+typedef void (*graft_function)(void);
+
+typedef struct graft_linked_file {
+    const char *name; /* "Game.dll", "Game.pdb" or "de/Game.resources.dll". */
+    graft_bytes bytes;
+} graft_linked_file;
+
+typedef struct graft_linked_function {
+    const char *library; /* As a DllImport names it, with or without the system's prefix and suffix. */
+    const char *name;
+    graft_function address;
+} graft_linked_function;
+
+/* An app that is linked into the program. It and all that it points to last until the process ends.
+ * The C from `graft link` defines one: extern const graft_linked_app graft_linked_NAME; */
+typedef struct graft_linked_app {
+    size_t size; /* sizeof(graft_linked_app) */
+    const graft_linked_file *files;
+    size_t file_count;
+    const graft_linked_function *functions;
+    size_t function_count;
+    const graft_module_image *const *modules;
+    size_t module_count;
+    const graft_property *properties; /* Those of the graft_options win. */
+    size_t property_count;
+    /* Whether the system may open the libraries that are not linked in. If not, as iOS and consoles demand,
+     * Graft and the class library also leave signals alone, start no process and make no code. */
+    bool opens_libraries;
+} graft_linked_app;
+
 /* Start from GRAFT_OPTIONS_INIT; every other field may stay zero. The callbacks get user_data, may be called
  * on any thread, and are not called after shutdown. */
 typedef struct graft_options {
@@ -148,6 +185,13 @@ typedef struct graft_options {
     void (*on_patch)(void *user_data);
 
     const graft_page_allocator *pages; /* It is copied. By default the heap's pages are the system's. */
+
+    /* These two supply assemblies and PDBs as if they were in base_directory, and go before the files that
+     * are. If they have CoreLib, and there is no framework_directory, they are the framework too. */
+    const graft_linked_app *linked_app;
+    /* Asked first, with a name like a graft_linked_file's, so it can give an update's DLL in place of a
+     * linked one. Returns false if it has none. It must not call Graft. */
+    bool (*on_read_file)(void *user_data, const char *name, graft_bytes *bytes);
 } graft_options;
 
 #ifdef _WIN32
@@ -488,8 +532,6 @@ GRAFT_API graft_status graft_call(graft_method *method, const graft_value *argum
 /* The same for a delegate, which is not among the arguments. */
 GRAFT_API graft_status graft_call_delegate(graft_object *delegate, const graft_value *arguments, size_t count,
                                            graft_value *result, graft_error *error);
-
-typedef void (*graft_function)(void);
 
 /* An [UnmanagedCallersOnly] method as a C function, to be cast to its signature. It follows patches, and is
  * good until its code is unloaded. An exception that escapes from it is unhandled. */

@@ -113,10 +113,7 @@ static bool compile_body(aot_module *module, aot_body *body, aot_report *report,
 
 static bool compile(aot_module *module, aot_report *report, base_error *error)
 {
-    enum {
-        LONGEST_NAME = 64
-    };
-    module->name = aot_identifier(&module->arena, module->options->name, LONGEST_NAME);
+    module->name = aot_identifier(&module->arena, module->options->name, AOT_LONGEST_NAME);
     module->prefix = module->options->source_directory ? module->name : "native";
     if (!aot_check_outputs(module, error)) return false;
     aot_start_tables(module);

@@ -7,6 +7,13 @@
 #include "base/target.h"
 #include "vm/types/method.h"
 
+enum {
+    AOT_LONGEST_NAME = 64 /* Of a module. */
+};
+
+/* A copy with '_' for each run of what cannot be in a C identifier. */
+const char *aot_identifier(base_arena *arena, const char *text, size_t longest);
+
 typedef struct aot_options {
     const char *name; /* The module's. What a C identifier cannot hold becomes '_'. */
     vm_assembly *const *assemblies;

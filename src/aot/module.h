@@ -129,8 +129,6 @@ void aot_require(aot_module *module, bool succeeded);
 void aot_must(aot_module *module, bool succeeded);
 /* Copies module->text into an arena, and empties it. */
 const char *aot_take_text(aot_module *module, base_arena *arena);
-/* A copy with '_' for each run of what cannot be in a C identifier. */
-const char *aot_identifier(base_arena *arena, const char *text, size_t longest);
 
 /* ---- reach.c: what to compile. ---- */
 

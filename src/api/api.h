@@ -120,8 +120,14 @@ graft_status api_expect_instance(obj_object *object, vm_class *class, graft_erro
 char *api_find_companion(const char *name);
 /* Lets every assembly refer to Graft.Runtime.dll, if that is such a file. */
 bool api_add_managed_library(base_error *error);
-/* Once the class library is open, and before any of it runs. */
-bool api_add_framework_module(const graft_options *options, base_error *error);
+/* Takes the options' linked app and on_read_file, before the framework is looked for. */
+bool api_link(const graft_options *options, const char *base_directory, base_error *error);
+/* An empty one, if the host gave none. */
+const graft_linked_app *api_linked_app(void);
+/* From now on the host is not asked. The linked files stay. */
+void api_stop_reading_files(void);
+/* The framework's and the linked app's, once the class library is open and before any of it runs. */
+bool api_add_first_modules(const graft_options *options, base_error *error);
 
 /* These register the internal calls of Graft.HotUpdate and Graft.Collector. */
 bool api_add_patch_calls(base_error *error);

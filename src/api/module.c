@@ -18,10 +18,15 @@ static void open_framework_module(void)
     base_free(path);
 }
 
-bool api_add_framework_module(const graft_options *options, base_error *error)
+bool api_add_first_modules(const graft_options *options, base_error *error)
 {
-    if (options->framework_module) return module_add(options->framework_module, error);
-    if (!options->interprets_framework) open_framework_module();
+    const graft_linked_app *app = api_linked_app();
+    if (options->framework_module && !module_add(options->framework_module, error)) return false;
+    if (!options->framework_module && !options->interprets_framework && app->opens_libraries &&
+        !app->module_count)
+        open_framework_module();
+    for (size_t i = 0; i < app->module_count; i++)
+        if (!module_add(app->modules[i], error)) return false;
     return true;
 }
 
@@ -36,6 +41,11 @@ graft_module *graft_module_open(graft_runtime *runtime, const char *path, graft_
     VM_SCOPE;
     base_error cause;
     if (api_enter(runtime && path, error)) return NULL;
+    if (!api_linked_app()->opens_libraries) {
+        api_fail(error, GRAFT_ERROR_NOT_SUPPORTED,
+                 "%s cannot be opened by a statically linked app: link the module in", path);
+        return NULL;
+    }
     return module_or_failure(module_open(path, &cause), &cause, error);
 }
 

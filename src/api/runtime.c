@@ -12,6 +12,7 @@
 #include "tier/tier.h"
 #include "vm/hooks.h"
 #include "vm/loader/binder.h"
+#include "vm/loader/supplied.h"
 
 #include <string.h>
 
@@ -156,14 +157,17 @@ static bool start_corelib(const graft_options *options, const char *base_directo
         {"APP_CONTEXT_BASE_DIRECTORY", directory},
         {"RUNTIME_IDENTIFIER", base_target_host()->runtime_identifier},
     };
-    size_t count = BASE_COUNT(own) + options->property_count;
+    const graft_linked_app *app = api_linked_app();
+    size_t count = BASE_COUNT(own) + app->property_count + options->property_count;
     corelib_property *properties = base_allocate_array(count, sizeof *properties);
     bool started = properties && directory;
     if (started) {
         memcpy(properties, own, sizeof own);
+        corelib_property *next = properties + BASE_COUNT(own);
+        for (size_t i = 0; i < app->property_count; i++)
+            *next++ = (corelib_property){app->properties[i].name, app->properties[i].value};
         for (size_t i = 0; i < options->property_count; i++)
-            properties[BASE_COUNT(own) + i] =
-                (corelib_property){options->properties[i].name, options->properties[i].value};
+            *next++ = (corelib_property){options->properties[i].name, options->properties[i].value};
         started = corelib_start(properties, count, error);
     } else {
         base_fail_out_of_memory(error);
@@ -189,7 +193,7 @@ static bool start(const graft_options *options, const char *base_directory, cons
            vm_binder_add_directory(base_directory, error) &&
            interop_library_add_directory(base_directory, error) && api_add_managed_library(error) &&
            (base_target_is_foreign() ||
-            (api_add_framework_module(options, error) && start_corelib(options, base_directory, error)));
+            (api_add_first_modules(options, error) && start_corelib(options, base_directory, error)));
 }
 
 static char *choose_base_directory(const graft_options *options)
@@ -218,6 +222,20 @@ static bool read_options(const graft_options *given, graft_options *options, bas
     return true;
 }
 
+static char *find_framework(const graft_options *options, const char *base_directory, base_error *error)
+{
+    char *corelib = options->framework_directory ? NULL : base_path_join(base_directory, APP_CORELIB_FILE);
+    bool is_supplied = corelib && vm_supplied_has(corelib);
+    base_free(corelib);
+    char *found = is_supplied ? base_copy_string(base_directory)
+                              : app_find_framework(options->framework_directory, base_directory, NULL, error);
+    if (!found && is_supplied)
+        base_fail_out_of_memory(error);
+    else if (!found && !options->framework_directory && (options->linked_app || options->on_read_file))
+        base_error_add_context(error, "Neither on_read_file nor the linked app has " APP_CORELIB_FILE);
+    return found;
+}
+
 static bool create(const graft_options *given, base_error *error)
 {
     graft_options options = GRAFT_OPTIONS_INIT;
@@ -225,7 +243,9 @@ static bool create(const graft_options *given, base_error *error)
     if (!read_options(given, &options, error) || !tier_get_settings(&tiering, error)) return false;
     char *base_directory = choose_base_directory(&options);
     if (!base_directory) return base_fail_out_of_memory(error);
-    char *framework = app_find_framework(options.framework_directory, base_directory, NULL, error);
+    /* A second runtime is refused, and must leave the first one's files alone. */
+    bool is_linked = BASE_LOAD_ACQUIRE(&was_created) || api_link(&options, base_directory, error);
+    char *framework = is_linked ? find_framework(&options, base_directory, error) : NULL;
     bool started = framework && start(&options, base_directory, framework, error);
     base_free(framework);
     base_free(base_directory);
@@ -255,6 +275,7 @@ int graft_runtime_shutdown(graft_runtime *runtime)
     gc_check_now();
     BASE_STORE_RELEASE(&runtime->is_running, false);
     BASE_STORE_RELEASE(&was_shut_down, true);
+    api_stop_reading_files();
     return corelib_exit_code();
 }
 

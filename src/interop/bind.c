@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/target.h"
 #include "interop/cache.h"
+#include "interop/linked.h"
 #include "interop/managed.h"
 #include "interop/plan.h"
 #include "metadata/lookup.h"
@@ -94,7 +95,8 @@ static base_library *find_library(const char *name, const vm_method *method, bas
         return NULL;
     }
     if (library) return library;
-    if (strcmp(name, INTEROP_HOST_LIBRARY) == 0) return base_library_open(NULL, error);
+    if (strcmp(name, INTEROP_HOST_LIBRARY) == 0 && !interop_linked_library(name))
+        return base_library_open(NULL, error);
     return interop_library_load(name, assembly, search_path, error);
 }
 
@@ -103,14 +105,14 @@ static base_library *find_library(const char *name, const vm_method *method, bas
 static void *find_function(base_library *library, const char *name, uint32_t flags)
 {
     if (flags & META_PINVOKE_NO_MANGLE || !base_target_host()->prefers_utf16)
-        return base_library_symbol(library, name);
+        return interop_library_symbol(library, name);
     bool is_unicode = interop_import_is_unicode(flags);
-    void *function = is_unicode ? NULL : base_library_symbol(library, name);
+    void *function = is_unicode ? NULL : interop_library_symbol(library, name);
     if (function) return function;
     base_text longer = {0};
     base_text_printf(&longer, "%s%c", name, is_unicode ? 'W' : 'A');
-    if (!longer.failed && !(function = base_library_symbol(library, longer.data)) && is_unicode)
-        function = base_library_symbol(library, name);
+    if (!longer.failed && !(function = interop_library_symbol(library, longer.data)) && is_unicode)
+        function = interop_library_symbol(library, name);
     base_text_free(&longer);
     return function;
 }
@@ -126,6 +128,7 @@ static void *bind_import(const vm_method *method, base_error *error)
     if (function) return function;
 
     base_library *library = find_library(library_name, method, error);
+    if (library && interop_library_is_linked(library)) return interop_linked_symbol(library, name, error);
     function = library ? find_function(library, name, meta_cell(image, import, META_IMPLMAP_FLAGS)) : NULL;
     if (library && !function)
         base_fail(error, BASE_ERROR_ENTRY_POINT_NOT_FOUND,

@@ -51,6 +51,9 @@ base_library *interop_library_load(const char *name, vm_assembly *assembly, uint
 bool interop_library_exists(const char *name, const vm_assembly *assembly);
 /* With no probing, and .NET's message if it fails. */
 base_library *interop_library_open(const char *path, base_error *error);
+/* What these functions give may be a library that is linked in (linked.h), which base knows nothing of. */
+void *interop_library_symbol(base_library *library, const char *name);
+void interop_library_close(base_library *library);
 
 /* ---- Calls from C. All of these throw. ---- */
 

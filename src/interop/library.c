@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/target.h"
 #include "base/text.h"
+#include "interop/linked.h"
 #include "interop/managed.h"
 #include "manifest/manifest.h"
 #include "metadata/attribute.h"
@@ -120,6 +121,14 @@ static void try_spellings(probe *search, const char *name, const vm_assembly *as
     }
 }
 
+/* Says whether the system is not to be asked. */
+static bool try_linked(probe *search, const char *name)
+{
+    if (!search->found) search->found = interop_linked_library(name);
+    if (!search->found && interop_is_confined()) interop_fail_as_confined(&search->reason);
+    return search->found || interop_is_confined();
+}
+
 static base_library *fail_to_load(const char *name, const probe *search, base_error *error)
 {
     base_fail(error, BASE_ERROR_DLL_NOT_FOUND,
@@ -131,8 +140,19 @@ static base_library *fail_to_load(const char *name, const probe *search, base_er
 base_library *interop_library_open(const char *path, base_error *error)
 {
     probe search = {0};
-    if (*path) try_path(&search, path);
+    if (*path && !try_linked(&search, path)) try_path(&search, path);
     return search.found ? search.found : fail_to_load(path, &search, error);
+}
+
+void *interop_library_symbol(base_library *library, const char *name)
+{
+    if (interop_library_is_linked(library)) return interop_linked_symbol(library, name, NULL);
+    return interop_is_confined() ? NULL : base_library_symbol(library, name);
+}
+
+void interop_library_close(base_library *library)
+{
+    if (!interop_library_is_linked(library) && !interop_is_confined()) base_library_close(library);
 }
 
 bool interop_library_exists(const char *name, const vm_assembly *assembly)
@@ -172,7 +192,7 @@ base_library *interop_library_load(const char *name, vm_assembly *assembly, uint
 {
     probe search = {.places = search_path == INTEROP_SEARCH_UNSTATED ? 0 : search_path};
     if (ask_context(name, assembly, &search)) {
-        try_spellings(&search, name, assembly, search_path);
+        if (!try_linked(&search, name)) try_spellings(&search, name, assembly, search_path);
         if (search.lacked_memory) return base_fail_out_of_memory(error), NULL;
         if (raise_event(name, assembly, &search))
             return search.found ? search.found : fail_to_load(name, &search, error);

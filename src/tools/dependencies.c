@@ -1,7 +1,12 @@
 #include "tools/dependencies.h"
 
+#include "api/api.h"
+#include "app/deps.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "metadata/lookup.h"
+#include "tools/app.h"
+#include "tools/report.h"
 #include "vm/exceptions/exception.h"
 
 #include <ctype.h>
@@ -198,5 +203,71 @@ bool tools_dependencies_add_whole(tools_dependencies *dependencies, const char *
     meta_range types = meta_table_rows(image, META_TABLE_EXPORTEDTYPE);
     for (meta_token type = types.first; type < types.end; type++)
         follow_type(dependencies, assembly, meta_namespace(image, type), meta_name(image, type), NULL, false);
+    return true;
+}
+
+/* ---- A whole app ---- */
+
+static const char *without_extension(tools_dependencies *dependencies, const char *path)
+{
+    return base_arena_copy_text(dependencies->arena, path, (size_t)(base_path_extension(path) - path));
+}
+
+/* The project's own list also has the packages that it only loads by name. A self-contained app's has all of
+ * the framework too. */
+static void add_listed(tools_dependencies *dependencies, const vm_assembly *app)
+{
+    app_deps deps = {.arena = dependencies->arena};
+    app_deps_read(&deps,
+                  base_arena_printf(deps.arena, "%s.deps.json", without_extension(dependencies, app->path)),
+                  NULL);
+    for (uint32_t i = 0; i < deps.assets.count; i++) {
+        const app_asset *asset = &deps.assets.items[i];
+        if (asset->kind == APP_ASSET_ASSEMBLY && asset->choice != APP_ASSET_FOR_PLATFORM &&
+            !base_after_prefix(asset->package, "runtimepack.Microsoft.NETCore.App."))
+            tools_dependencies_add_whole(dependencies, without_extension(dependencies, asset->path));
+    }
+}
+
+bool tools_dependencies_add_app(tools_dependencies *dependencies, const tools_app *app, int further_count,
+                                char *const *further_paths)
+{
+    tools_dependencies_add(dependencies, (vm_assembly *)app->assembly);
+    for (int i = 0; i < further_count; i++) {
+        graft_assembly *further = tools_app_load_further(app, further_paths[i]);
+        if (!further) return false;
+        tools_dependencies_add(dependencies, (vm_assembly *)further);
+    }
+    add_listed(dependencies, (vm_assembly *)app->assembly);
+    tools_dependencies_add_whole(dependencies, API_MANAGED_LIBRARY);
+    for (uint32_t i = 0; i < dependencies->missing.count; i++) {
+        tools_missing_assembly missing = dependencies->missing.items[i];
+        if (missing.is_certain && !missing.requester->is_framework)
+            tools_fail("warning: %s refers to %s, which was not found", missing.requester->name,
+                       missing.name);
+    }
+    return true;
+}
+
+static bool keep_if_assembly(const char *file, void *dependencies)
+{
+    if (strcmp(base_path_extension(file), ".dll") == 0)
+        tools_dependencies_add_whole(dependencies, without_extension(dependencies, file));
+    return true;
+}
+
+bool tools_dependencies_keep(tools_dependencies *dependencies, const char *list, bool *keeps_native)
+{
+    size_t length;
+    for (const char *rest = list; rest && *(rest += strspn(rest, ", ")); rest += length) {
+        const char *name = base_arena_copy_text(dependencies->arena, rest, length = strcspn(rest, ", "));
+        bool is_all = strcmp(name, "all") == 0;
+        if (is_all) base_directory_list(vm_framework_directory(), keep_if_assembly, dependencies, NULL);
+        if (is_all || strcmp(name, "native") == 0) {
+            if (keeps_native) *keeps_native = true;
+        } else if (!tools_dependencies_add_whole(dependencies, name)) {
+            return tools_fail("--keep: there is no assembly %s", name);
+        }
+    }
     return true;
 }

@@ -5,6 +5,7 @@
 #define GRAFT_TOOLS_DEPENDENCIES_H
 
 #include "base/vector.h"
+#include "tools/tools.h"
 #include "vm/loader/context.h"
 
 typedef struct tools_missing_assembly {
@@ -23,5 +24,12 @@ typedef struct tools_dependencies {
 void tools_dependencies_add(tools_dependencies *dependencies, vm_assembly *assembly);
 /* The same by name, and for a facade also all that it forwards to. False if there is no such assembly. */
 bool tools_dependencies_add_whole(tools_dependencies *dependencies, const char *name);
+
+/* All that an app ships with: its own, the further DLLs that it loads by name, what its deps.json lists, and
+ * Graft's library. This and the next report why they fail, and this warns of what is missing. */
+bool tools_dependencies_add_app(tools_dependencies *dependencies, const tools_app *app, int further_count,
+                                char *const *further_paths);
+/* The list of --keep, which may be NULL. If `keeps_native` is not, it is set by "native" or "all". */
+bool tools_dependencies_keep(tools_dependencies *dependencies, const char *list, bool *keeps_native);
 
 #endif

@@ -9,7 +9,6 @@
 
 #include "aot/aot.h"
 #include "api/api.h"
-#include "app/deps.h"
 #include "app/framework.h"
 #include "app/runtime_pack.h"
 #include "base/file.h"
@@ -83,62 +82,6 @@ static void add_from_app(publisher *self, const char *name)
 }
 
 /* ---- Assemblies ---- */
-
-static bool keep_if_assembly(const char *file, void *context)
-{
-    publisher *self = context;
-    if (strcmp(base_path_extension(file), ".dll") == 0)
-        tools_dependencies_add_whole(&self->dependencies, without_extension(self, file));
-    return true;
-}
-
-static bool keep_more(publisher *self)
-{
-    size_t length;
-    for (const char *rest = self->options->keep; rest && *(rest += strspn(rest, ", ")); rest += length) {
-        const char *name = base_arena_copy_text(self->arena, rest, length = strcspn(rest, ", "));
-        bool is_all = strcmp(name, "all") == 0;
-        if (is_all) base_directory_list(vm_framework_directory(), keep_if_assembly, self, NULL);
-        if (is_all || strcmp(name, "native") == 0)
-            self->keeps_framework_module = true;
-        else if (!tools_dependencies_add_whole(&self->dependencies, name))
-            return tools_fail("--keep: there is no assembly %s", name);
-    }
-    return true;
-}
-
-/* The project's own list also has the packages that it only loads by name. A self-contained app's has all of
- * the framework too. */
-static void add_listed_dependencies(publisher *self)
-{
-    app_deps deps = {.arena = self->arena};
-    app_deps_read(&deps, TEXT(self, "%s.deps.json", self->app_stem), NULL);
-    for (uint32_t i = 0; i < deps.assets.count; i++) {
-        const app_asset *asset = &deps.assets.items[i];
-        if (asset->kind == APP_ASSET_ASSEMBLY && asset->choice != APP_ASSET_FOR_PLATFORM &&
-            !base_after_prefix(asset->package, "runtimepack.Microsoft.NETCore.App."))
-            tools_dependencies_add_whole(&self->dependencies, without_extension(self, asset->path));
-    }
-}
-
-static bool find_assemblies(publisher *self, tools_app app)
-{
-    tools_dependencies_add(&self->dependencies, (vm_assembly *)app.assembly);
-    for (int i = 1; i < self->options->count; i++) {
-        graft_assembly *further = tools_app_load_further(&app, self->options->paths[i]);
-        if (!further) return false;
-        tools_dependencies_add(&self->dependencies, (vm_assembly *)further);
-    }
-    add_listed_dependencies(self);
-    tools_dependencies_add_whole(&self->dependencies, API_MANAGED_LIBRARY);
-    for (uint32_t i = 0; i < self->dependencies.missing.count; i++) {
-        tools_missing_assembly missing = self->dependencies.missing.items[i];
-        if (missing.is_certain && !missing.requester->is_framework)
-            tools_fail("warning: %s refers to %s, which was not found", missing.requester->name,
-                       missing.name);
-    }
-    return keep_more(self);
-}
 
 /* A further framework, such as ASP.NET Core, keeps its place beside .NET's own. NULL for an app's assembly.
  */
@@ -480,8 +423,10 @@ static bool publish(base_arena *arena, void *context, base_error *error)
                           self->options->paths[0]);
 
     choose_places(self, assembly);
-    if (!find_assemblies(self, app) || !(self->scratch = base_directory_create_temporary(error)) ||
-        !add_graft(self))
+    if (!tools_dependencies_add_app(&self->dependencies, &app, self->options->count - 1,
+                                    self->options->paths + 1) ||
+        !tools_dependencies_keep(&self->dependencies, self->options->keep, &self->keeps_framework_module) ||
+        !(self->scratch = base_directory_create_temporary(error)) || !add_graft(self))
         return false;
     for (uint32_t i = 0; i < self->dependencies.assemblies.count; i++) {
         const vm_assembly *needed = self->dependencies.assemblies.items[i];

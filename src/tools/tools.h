@@ -192,6 +192,38 @@ typedef struct tools_published_app {
  * takes updates, this also chooses the version that its paths then lead to. */
 bool tools_find_published_app(tools_published_app *app);
 
+/* ---- Linking an app into a program ---- */
+
+/* The values of an option that may be repeated. */
+typedef struct tools_words {
+    const char **items;
+    int count;
+} tools_words;
+
+typedef struct tools_link_options {
+    graft_options runtime;
+    const char *runtime_identifier; /* As in tools_target_options. */
+    int count;
+    char *const *paths;          /* The app, and then what it loads by name. */
+    const char *directory;       /* Gets the C. */
+    const char *files_directory; /* Gets the assemblies, which are then not in the C. Or NULL. */
+    const char *name;            /* NULL for the app's. */
+    const char *keep;            /* A list of further framework assemblies, or "all"; or NULL. */
+    tools_words libraries;
+    tools_words functions; /* Each is "LIBRARY:NAME". */
+    tools_words omitted;   /* Libraries and functions. */
+    tools_words modules;
+    bool opens_libraries;
+} tools_link_options;
+
+typedef struct tools_link_summary {
+    uint32_t files;
+    uint64_t bytes;
+    uint32_t functions;
+} tools_link_summary;
+
+bool tools_link(const tools_link_options *options, tools_link_summary *summary);
+
 /* ---- Updates ---- */
 
 /* For a launcher, once its runtime exists and as its app ends. Each does nothing for any other app. */

@@ -7,6 +7,7 @@
 #include "vm/loader/binder.h"
 #include "vm/loader/context_life.h"
 #include "vm/loader/replacement.h"
+#include "vm/loader/supplied.h"
 #include "vm/mirrors.h"
 
 #define CONTEXT "System.Runtime.Loader.AssemblyLoadContext"
@@ -84,7 +85,7 @@ static void load_from_path(vm_context *context, const uint16_t *il_path, const u
     char *path = corelib_utf8_from_characters(il_path ? il_path : native_path);
     if (!path) return;
     if (context != vm_context_default() ||
-        !load_own_instead(meta_open_file(vm_replacement_for(path), NULL), result)) {
+        !load_own_instead(vm_supplied_open(vm_replacement_for(path), NULL), result)) {
         base_error error;
         vm_assembly *assembly = vm_assembly_load_file(context, path, &error);
         if (!assembly && error.kind == BASE_ERROR_FILE_NOT_FOUND && !base_file_exists(path))

@@ -115,7 +115,7 @@ static base_library *load_by_name(const uint16_t *name, const corelib_assembly_a
 static void *get_symbol(base_library *library, const uint16_t *name, corelib_bool must_succeed)
 {
     char *text = corelib_utf8_from_characters(name);
-    void *address = text ? base_library_symbol(library, text) : NULL;
+    void *address = text ? interop_library_symbol(library, text) : NULL;
     if (text && !address && must_succeed)
         vm_throw_new("System.EntryPointNotFoundException",
                      "Unable to find an entry point named '%s' in shared library.", text);
@@ -156,7 +156,7 @@ const vm_routine corelib_interop_routines[] = {
     VM_ROUTINE("MarshalNative_Prelink", prelink, 0),
     VM_ROUTINE("MarshalNative_SizeOfHelper", size_of, 0),
     VM_ROUTINE("MarshalNative_TryGetStructMarshalStub", get_struct_stub, 0),
-    VM_ROUTINE("NativeLibrary_FreeLib", base_library_close, 0),
+    VM_ROUTINE("NativeLibrary_FreeLib", interop_library_close, 0),
     VM_ROUTINE("NativeLibrary_GetSymbol", get_symbol, 0),
     VM_ROUTINE("NativeLibrary_LoadByName", load_by_name, 0),
     VM_ROUTINE("NativeLibrary_LoadFromPath", load_from_path, 0),

@@ -1,9 +1,9 @@
 #include "debug/control/symbols.h"
 
 #include "base/file.h"
-#include "base/system.h"
 #include "base/target.h"
 #include "corelib/reflection/patch.h"
+#include "interop/interop.h"
 #include "manifest/manifest.h"
 #include "metadata/manifest.h"
 #include "vm/loader/symbols.h"
@@ -38,18 +38,19 @@ static bool inflate(meta_blob deflated, uint8_t *bytes, uint32_t size)
     base_text path = {0};
     base_text_printf(&path, "%s/%sSystem.IO.Compression.Native%s", vm_framework_directory(),
                      target->library_prefix, target->library_suffix);
-    base_library *library = base_library_open(base_text_string(&path), NULL);
+    base_library *library = interop_library_open(base_text_string(&path), NULL);
     base_text_free(&path);
     if (!library) return false;
     int32_t (*start)(struct zlib_stream *, int32_t) =
-        base_library_symbol(library, "CompressionNative_InflateInit2_");
-    int32_t (*run)(struct zlib_stream *, int32_t) = base_library_symbol(library, "CompressionNative_Inflate");
-    int32_t (*end)(struct zlib_stream *) = base_library_symbol(library, "CompressionNative_InflateEnd");
+        interop_library_symbol(library, "CompressionNative_InflateInit2_");
+    int32_t (*run)(struct zlib_stream *, int32_t) =
+        interop_library_symbol(library, "CompressionNative_Inflate");
+    int32_t (*end)(struct zlib_stream *) = interop_library_symbol(library, "CompressionNative_InflateEnd");
     if (start && run && end && start(&stream, RAW_DEFLATE) == 0) {
         run(&stream, FINISH);
         end(&stream);
     }
-    base_library_close(library);
+    interop_library_close(library);
     return !stream.output_left;
 }
 

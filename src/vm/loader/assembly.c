@@ -12,6 +12,7 @@
 #include "vm/loader/framework.h"
 #include "vm/loader/loader.h"
 #include "vm/loader/replacement.h"
+#include "vm/loader/supplied.h"
 
 #include <string.h>
 #include <strings.h>
@@ -144,6 +145,10 @@ static vm_assembly *new_assembly(vm_context *context, meta_image *image, const c
     assembly->is_framework =
         context == vm_context_default() && !assembly->is_dynamic && vm_image_is_framework(image);
     assembly->is_debuggable = !assembly->is_framework && asks_for_debugging(image);
+    if (path && vm_image_is_supplied(image)) {
+        path = NULL;
+        if (!assembly->is_framework) symbols = vm_supplied_symbols(image);
+    }
     if (path) {
         assembly->path = copy_to_context(context, path, strlen(path) + 1, error);
         if (!assembly->path) return NULL;
@@ -224,6 +229,7 @@ void vm_loader_copy_all_files(void)
 meta_image *vm_assembly_open(const char *path, base_error *error)
 {
     path = vm_replacement_for(path);
+    if (vm_supplied_has(path)) return vm_supplied_open(path, error);
     base_file_status status;
     if (!vm_path_is_framework(path) && base_file_get_status(path, &status) &&
         (status.size <= LARGEST_COPIED_FILE || BASE_LOAD_RELAXED(&copies_all_files) ||

@@ -8,6 +8,7 @@
 #include "vm/loader/framework.h"
 #include "vm/loader/loader.h"
 #include "vm/loader/replacement.h"
+#include "vm/loader/supplied.h"
 #include "vm/threads/thread.h"
 
 #include <string.h>
@@ -60,7 +61,7 @@ bool vm_binder_start(const char *directory, base_error *error)
     framework_directory = base_path_absolute(directory);
     char *path = framework_directory ? base_path_join(framework_directory, CORELIB_NAME ".dll") : NULL;
     if (!path) return base_fail_out_of_memory(error);
-    meta_image *image = meta_open_file(path, error);
+    meta_image *image = vm_supplied_open(path, error);
     bool ok = image && vm_corelib_check_version(image, error);
     if (ok) {
         corelib = vm_assembly_adopt(vm_context_default(), image, path, (meta_blob){0}, error);
@@ -168,7 +169,7 @@ static bool open_in(const bind_request *request, const char *directory, bool any
         base_text_printf(&path, "%s.dll", name->name);
     }
     bool ok = !path.failed || base_fail_out_of_memory(request->error);
-    if (ok && base_file_exists(vm_replacement_for(path.data))) {
+    if (ok && (vm_supplied_has(path.data) || base_file_exists(vm_replacement_for(path.data)))) {
         *image = vm_assembly_open(path.data, request->error);
         ok = *image != NULL;
     }
@@ -425,8 +426,9 @@ static bool app_keeps_its_own(const meta_image *own, const meta_image *offered, 
 {
     const vm_assembly *earlier = vm_context_find_assembly(vm_context_default(), name);
     if (!earlier) return vm_image_compare_versions(own, offered) > 0;
-    return earlier->path && strcmp(earlier->path, vm_replaced_by(own->name)) == 0 &&
-           vm_image_compare_versions(earlier->module->image, offered) >= 0;
+    bool is_own = earlier->path ? strcmp(earlier->path, vm_replaced_by(own->name)) == 0
+                                : vm_image_is_supplied(earlier->module->image);
+    return is_own && vm_image_compare_versions(earlier->module->image, offered) >= 0;
 }
 
 bool vm_binder_keeps_its_own(const meta_image *offered)
