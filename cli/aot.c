@@ -19,6 +19,7 @@ static int run(int count, char **words)
     const cli_option known[] = {
         {.name = "-o", .value = &options.output},
         {.name = "--emit-c", .value = &options.source_directory},
+        {.name = "--objects", .value = &options.objects},
         {.name = "--name", .value = &options.name},
         {.name = "--profile", .value = &options.profile},
         {.name = "--only", .flag = &options.only_profile},
@@ -35,7 +36,11 @@ static int run(int count, char **words)
         return cli_fail_usage(&cli_aot_command, "aot needs -o or --emit-c");
     if (!options.profile && (!count || options.only_profile))
         return cli_fail_usage(&cli_aot_command, count ? "--only needs --profile" : "aot needs an assembly");
-    if (!cli_check_output(&cli_aot_command, "-o", options.output)) return CLI_BAD_USAGE;
+    if (options.objects && options.source_directory)
+        return cli_fail_usage(&cli_aot_command, "--objects cannot go with --emit-c");
+    if (!cli_check_output(&cli_aot_command, "-o", options.output) ||
+        !cli_check_output(&cli_aot_command, "--objects", options.objects))
+        return CLI_BAD_USAGE;
 
     tools_aot_summary summary;
     if (!tools_aot(&options, &summary)) return CLI_FAILURE;
@@ -51,6 +56,7 @@ const cli_command cli_aot_command = {
     "CC and CFLAGS choose the C compiler. Its files stay in MODULE.build, to speed up the next build.\n\n"
     "  -o MODULE        The shared library to make.\n"
     "  --emit-c DIR     Write the C there, to link into a program. Without -o, compile nothing.\n"
+    "  --objects FILE   For the framework's module: also save its code there, for publish to cut.\n"
     "  --name NAME      That C defines graft_native_NAME. By default MODULE's name, or ASSEMBLY's.\n"
     "  --profile FILE   Also compile the methods in a file from 'graft run --stats'.\n"
     "  --only           Compile nothing but those.\n"

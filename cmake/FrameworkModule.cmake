@@ -54,8 +54,15 @@ endif()
 list(JOIN compiler " " compiler)
 
 set(GRAFT_FRAMEWORK_MODULE_FILE ${PROJECT_BINARY_DIR}/graft-framework${CMAKE_SHARED_LIBRARY_SUFFIX})
+# `graft publish` cuts an app's share from these. The systems are those with cut_options in src/base/target.c.
+include(CheckLinkerFlag)
+check_linker_flag(C LINKER:--unique GRAFT_LINKER_KEEPS_SECTIONS_APART)
+if(GRAFT_TOOL AND CMAKE_SYSTEM_NAME MATCHES "Linux|Android" AND GRAFT_LINKER_KEEPS_SECTIONS_APART)
+    set(GRAFT_FRAMEWORK_OBJECTS ${PROJECT_BINARY_DIR}/graft-framework.o)
+    list(APPEND target_options --objects ${GRAFT_FRAMEWORK_OBJECTS})
+endif()
 add_custom_command(
-    OUTPUT ${GRAFT_FRAMEWORK_MODULE_FILE}
+    OUTPUT ${GRAFT_FRAMEWORK_MODULE_FILE} ${GRAFT_FRAMEWORK_OBJECTS}
     COMMAND ${CMAKE_COMMAND} -E env "CC=${compiler}" ${tool} aot ${target_options}
             --no-aot --only --profile ${GRAFT_FRAMEWORK_METHODS} --name framework -o ${GRAFT_FRAMEWORK_MODULE_FILE}
     DEPENDS ${tool} ${GRAFT_FRAMEWORK_METHODS}

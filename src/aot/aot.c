@@ -1,5 +1,5 @@
 /* Takes each queued method through the importer, the optimizer and the C writer. */
-#include "aot/module.h"
+#include "aot/excerpt/excerpt.h"
 #include "base/interrupt.h"
 #include "compiler/build.h"
 #include "compiler/import.h"
@@ -67,7 +67,7 @@ static void translate(aot_module *module, aot_body *body)
     body->is_cold |= aot_only_throws(function);
     body->computes = !body->is_cold && aot_computes(function);
     aot_queue_reached(module, function);
-    if (body->is_borrowed) return;
+    if (body->is_borrowed || module->options->cut_from) return;
     opt_add_polls(function);
     aot_write_body(module, body, function);
     aot_record_assumptions(module, body, function);
@@ -103,7 +103,7 @@ static bool compile_body(aot_module *module, aot_body *body, aot_report *report,
         bool is_asked_for = aot_is_given(module, home) || (body->is_listed && !home->is_framework);
         if (is_asked_for && options->on_skipped)
             options->on_skipped(options->context, vm_method_name(body->method).text, module->refusal.message);
-        if (!try_phase(module, body, stand_in))
+        if (!options->cut_from && !try_phase(module, body, stand_in))
             return base_fail(error, module->refusal.kind, "%s: %s", vm_method_name(body->method).text,
                              module->refusal.message);
     }
@@ -117,7 +117,10 @@ static bool compile(aot_module *module, aot_report *report, base_error *error)
     module->prefix = module->options->source_directory ? module->name : "native";
     if (!aot_check_outputs(module, error)) return false;
     aot_start_tables(module);
-    aot_queue_roots(module, report);
+    const char *cut_from = module->options->cut_from;
+    aot_catalogue catalogue;
+    if (cut_from && !aot_read_catalogue(module, cut_from, &catalogue, error)) return false;
+    if (!module->options->keeps_every_body) aot_queue_roots(module, report);
     for (uint32_t next = 0;; next++) {
         if (next == module->queue.count) aot_queue_rest_of_list(module);
         if (next == module->queue.count) break;
@@ -125,7 +128,12 @@ static bool compile(aot_module *module, aot_report *report, base_error *error)
             return false;
         if (aot_is_excerpt(module) && report->methods > module->options->longest_excerpt) return true;
     }
-    aot_write_files(module);
+    if (cut_from) {
+        aot_cut(module, &catalogue);
+        aot_write_cut_files(module);
+    } else {
+        aot_write_files(module);
+    }
     return aot_build(module, report, error);
 }
 

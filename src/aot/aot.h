@@ -25,10 +25,15 @@ typedef struct aot_options {
     /* If not 0, the module is an excerpt of the framework's: the bodies in that which the assemblies can
      * reach, and none of their own. Nothing is written if there would be more than so many. */
     size_t longest_excerpt;
+    /* With that: the file that `objects` named when the framework's module was built. The excerpt is cut from
+     * it, and its code is not compiled again. */
+    const char *cut_from;
+    bool keeps_every_body; /* Of that file. The excerpt is still smaller, by its names and checks. */
 
     /* At least one of these is set. */
     const char *output;
     const char *source_directory;
+    const char *objects; /* With `output` alone: where to save its code for cutting, or NULL. */
 
     void *context;
     /* These are called by one thread at a time. */

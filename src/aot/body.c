@@ -301,8 +301,7 @@ static const char *write_function(aot_writer *self)
     base_text_append(text, filters);
     if (self->outer_name) {
         base_text_printf(
-            text,
-            "static ON_STACK uint32_t %s(module_frame *caller, module_word v0, module_frame *outer)\n{\n",
+            text, "ON_STACK uint32_t %s(module_frame *caller, module_word v0, module_frame *outer)\n{\n",
             name);
         aot_line(self, "BASE_UNUSED module_word *const cells = outer->cells;");
     } else {
@@ -329,8 +328,9 @@ static const char *write_absent(aot_writer *self)
     return take_text(self);
 }
 
-#define ADD_ARRAY(module, vector) \
-    aot_add_bytes(module, (vector).items, (vector).count * sizeof *(vector).items)
+#define ADD_ARRAY(module, body, tables, array)                                        \
+    ((body)->array_sizes.array = (tables).array.count * sizeof *(tables).array.items, \
+     (body)->record.array = aot_add_bytes(module, (tables).array.items, (body)->array_sizes.array))
 
 void aot_write_body(aot_module *module, aot_body *body, ir_function *function)
 {
@@ -363,7 +363,7 @@ void aot_write_body(aot_module *module, aot_body *body, ir_function *function)
 
     body->cell_count = MODULE_FIRST_SYMBOL_CELL + tables.cells.count;
     body->record.symbols = aot_add_list(module, tables.cells.items, tables.cells.count);
-    body->record.sites = ADD_ARRAY(module, tables.sites);
-    body->record.inlined = ADD_ARRAY(module, tables.inlined);
-    body->record.clauses = ADD_ARRAY(module, tables.clauses);
+    ADD_ARRAY(module, body, tables, sites);
+    ADD_ARRAY(module, body, tables, inlined);
+    ADD_ARRAY(module, body, tables, clauses);
 }

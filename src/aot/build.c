@@ -2,7 +2,7 @@
  * that went into it, so one that exists is up to date. */
 #include "aot/cache.h"
 #include "aot/compiler.h"
-#include "aot/module.h"
+#include "aot/excerpt/excerpt.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/interrupt.h"
@@ -23,7 +23,8 @@ typedef struct job {
     const char *const *command;
     base_fingerprint key;
     uint64_t work; /* In proportion to the time that it is expected to take. */
-    bool is_link;
+    /* Completes the output before it gets its name. May be NULL. */
+    bool (*finish)(aot_module *module, const char *path, base_error *error);
 } job;
 
 typedef struct builder {
@@ -118,7 +119,7 @@ static job job_for(builder *self, aot_command command, const char *source, const
                  .command = command.items};
 }
 
-static bool run_job(const job *work, base_error *error)
+static bool run_job(aot_module *module, const job *work, base_error *error)
 {
     int status;
     bool ran = base_process_run(work->command, work->log, &status, error);
@@ -130,7 +131,7 @@ static bool run_job(const job *work, base_error *error)
                   status, said ? said : "");
     base_free(said);
     base_file_remove(work->log);
-    if (ran && !status && (!work->is_link || module_seal(work->unfinished, error)) &&
+    if (ran && !status && (!work->finish || work->finish(module, work->unfinished, error)) &&
         base_file_rename(work->unfinished, work->object, error))
         return true;
     base_file_remove(work->unfinished);
@@ -160,7 +161,7 @@ static void work(void *argument)
         base_mutex_unlock(&self->lock);
         base_error error;
         uint64_t start = base_time_nanoseconds();
-        bool succeeded = run_job(next, &error);
+        bool succeeded = run_job(self->module, next, &error);
         if (succeeded) aot_cache_store(&self->cache, next->key, next->object);
         base_mutex_lock(&self->lock);
         if (!succeeded && self->error) *self->error = error;
@@ -204,7 +205,7 @@ static bool choose_compiler(builder *self, const char *sources, const char *obje
     aot_command command = aot_compiler_probe(&self->compiler);
     BASE_PUSH(self->arena, command, prelude);
     job probe = job_for(self, command, prelude, adopt(self, base_path_join(objects, "graft_native.i")));
-    char *probed = run_job(&probe, NULL) ? base_file_read(probe.object, NULL, NULL) : NULL;
+    char *probed = run_job(self->module, &probe, NULL) ? base_file_read(probe.object, NULL, NULL) : NULL;
     base_file_remove(probe.object);
     if (!probed) self->cache = (aot_cache){0};
     aot_compiler_identify(&self->compiler, probed ? probed : "", sources);
@@ -233,6 +234,8 @@ static bool is_left_by_earlier_build(const char *object)
 static const char *plan_job(builder *self, const aot_file *file, const char *sources, const char *objects)
 {
     aot_command command = aot_compiler_command(&self->compiler, file->kind);
+    if (self->module->options->objects)
+        aot_command_add(self->arena, &command, "-ffunction-sections -fdata-sections");
     base_fingerprint key = self->compiler.identity;
     for (uint32_t i = 0; i < command.count; i++)
         base_fingerprint_add_string(&key, command.items[i]);
@@ -255,19 +258,55 @@ static const char *plan_job(builder *self, const aot_file *file, const char *sou
     return object;
 }
 
+/* ---- Linking ---- */
+
+static bool seal(aot_module *module BASE_UNUSED, const char *path, base_error *error)
+{
+    return module_seal(path, error);
+}
+
+/* `inputs` has the object of each of the module's files. */
+static bool link_module(builder *self, const char *const *inputs, const char *output)
+{
+    const aot_module *module = self->module;
+    aot_command command = aot_compiler_command(&self->compiler, AOT_FILE_COMPUTING_CODE);
+    for (uint32_t i = 0; i < module->files.count; i++)
+        BASE_PUSH(self->arena, command, inputs[i]);
+    if (module->options->cut_from) {
+        const char *source = adopt(self, base_path_absolute(module->options->cut_from));
+        BASE_PUSH(self->arena, command, source);
+        aot_command_add(self->arena, &command, module->target->cut_options);
+    }
+    aot_command_add(self->arena, &command, module->target->link_options);
+    job link = job_for(self, command, output, output);
+    link.finish = seal;
+    return run_job(self->module, &link, self->error);
+}
+
+/* An excerpt has tables and a stamp of its own. */
+static bool join_objects(builder *self, const char *const *inputs)
+{
+    const aot_module *module = self->module;
+    const char *output = adopt(self, base_path_absolute(module->options->objects));
+    aot_command command = aot_compiler_command(&self->compiler, AOT_FILE_COMPUTING_CODE);
+    for (uint32_t i = 0; i < module->files.count; i++)
+        if (module->files.items[i].kind != AOT_FILE_DATA) BASE_PUSH(self->arena, command, inputs[i]);
+    aot_command_add(self->arena, &command, module->target->join_options);
+    job join = job_for(self, command, output, output);
+    join.finish = aot_append_catalogue;
+    return run_job(self->module, &join, self->error);
+}
+
 static bool compile_and_link(builder *self, const char *sources, const char *objects, const char *output)
 {
+    const aot_module *module = self->module;
     if (!aot_cache_open(&self->cache, self->arena, self->error) || !choose_compiler(self, sources, objects))
         return false;
-    aot_command command = aot_compiler_command(&self->compiler, AOT_FILE_COMPUTING_CODE);
-    for (uint32_t i = 0; i < self->module->files.count; i++) {
-        const char *object = plan_job(self, &self->module->files.items[i], sources, objects);
-        BASE_PUSH(self->arena, command, object);
-    }
-    aot_command_add(self->arena, &command, self->module->target->link_options);
-    job link = job_for(self, command, output, output);
-    link.is_link = true;
-    return run_jobs(self) && run_job(&link, self->error) && remove_stale_files(self, objects);
+    const char **inputs = BASE_NEW_ARRAY(self->arena, const char *, module->files.count);
+    for (uint32_t i = 0; i < module->files.count; i++)
+        inputs[i] = plan_job(self, &module->files.items[i], sources, objects);
+    return run_jobs(self) && (!module->options->objects || join_objects(self, inputs)) &&
+           link_module(self, inputs, output) && remove_stale_files(self, objects);
 }
 
 /* ---- The whole build ---- */
@@ -283,6 +322,9 @@ bool aot_check_outputs(aot_module *module, base_error *error)
     builder self = {.module = module, .arena = &module->arena};
     if (options->source_directory && !base_output_check(options->source_directory, error)) return false;
     if (!options->output) return true;
+    if ((options->objects || options->cut_from) && !module->target->cut_options)
+        return base_fail(error, BASE_ERROR_NOT_SUPPORTED, "a module for %s cannot be cut",
+                         module->target->runtime_identifier);
     if (base_directory_exists(options->output))
         return base_fail(error, BASE_ERROR_IO, "%s is a folder: name the module's file", options->output);
     return aot_compiler_choose(&self.compiler, self.arena, module->target, error) &&

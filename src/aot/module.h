@@ -32,6 +32,11 @@ typedef struct aot_signature {
     bool is_relayed; /* Cold code makes such a call. */
 } aot_signature;
 
+/* In bytes, of the arrays of a module_body_record. */
+typedef struct aot_array_sizes {
+    uint32_t sites, inlined, clauses;
+} aot_array_sizes;
+
 struct aot_body {
     vm_method *method; /* Over placeholders. */
     const char *name;  /* See module_print_body_name. */
@@ -52,6 +57,9 @@ struct aot_body {
     uint32_t cell_count;
     uint32_t filter_count;
     module_body_record record;
+    aot_array_sizes array_sizes;
+    const char *unit_name;
+    uint32_t index; /* Among the module's, once they are sorted. */
     /* What its code needs declared. */
     BASE_VECTOR(aot_body *) callees;
     BASE_VECTOR(aot_signature *) signatures;
@@ -100,6 +108,7 @@ typedef struct aot_module {
     aot_words words;
     aot_words checks; /* See module_header. */
     BASE_VECTOR(vm_assembly *) assemblies;
+    BASE_VECTOR(module_assembly_record) assembly_records;
     BASE_VECTOR(module_symbol_record) symbols;
     base_table symbol_table;
     base_map symbol_of; /* From a class, method or field. */
@@ -185,16 +194,21 @@ void aot_print_thunks(aot_module *module, base_text *text, const aot_signature *
 
 void aot_start_tables(aot_module *module);
 uint32_t aot_add_bytes(aot_module *module, const void *bytes, size_t size);
+uint32_t aot_add_string(aot_module *module, const char *string);
 uint32_t aot_add_list(aot_module *module, const uint32_t *items, uint32_t count);
-/* The same among the checks. */
+/* Two of those, among the checks. */
+uint32_t aot_add_check_bytes(aot_module *module, const void *bytes, size_t size);
 uint32_t aot_add_check_list(aot_module *module, const uint32_t *items, uint32_t count);
 uint16_t aot_assembly_index(aot_module *module, vm_assembly *assembly);
+uint32_t aot_add_symbol(aot_module *module, module_symbol_record record);
 uint32_t aot_class_symbol(aot_module *module, vm_class *class);
 uint32_t aot_method_symbol(aot_module *module, vm_method *method);
 uint32_t aot_field_symbol(aot_module *module, const vm_field *field);
 /* A symbol whose only field is its subject. */
 uint32_t aot_derived_symbol(aot_module *module, module_symbol_kind kind, uint32_t subject);
 uint32_t aot_value_symbol(aot_module *module, const ir_value *value);
+/* Makes the assembly_records, once no more can be mentioned. */
+void aot_describe_assemblies(aot_module *module);
 /* Completes module->words. */
 void aot_finish_tables(aot_module *module);
 
@@ -227,6 +241,8 @@ extern const char aot_prelude[];
 
 /* Sorts the bodies into module->files. */
 void aot_write_files(aot_module *module);
+/* The files of an excerpt that has been cut, which has no code of its own. */
+void aot_write_cut_files(aot_module *module);
 
 /* ---- build.c ---- */
 

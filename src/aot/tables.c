@@ -60,7 +60,12 @@ uint32_t aot_add_bytes(aot_module *module, const void *bytes, size_t size)
     return add_bytes(module, &module->words, bytes, size);
 }
 
-static uint32_t add_string(aot_module *module, const char *string)
+uint32_t aot_add_check_bytes(aot_module *module, const void *bytes, size_t size)
+{
+    return add_bytes(module, &module->checks, bytes, size);
+}
+
+uint32_t aot_add_string(aot_module *module, const char *string)
 {
     return aot_add_bytes(module, string, strlen(string) + 1);
 }
@@ -100,7 +105,7 @@ void aot_start_tables(aot_module *module)
 
 /* ---- Symbols ---- */
 
-static uint32_t add_symbol(aot_module *module, module_symbol_record record)
+uint32_t aot_add_symbol(aot_module *module, module_symbol_record record)
 {
     uint32_t index = intern(module, &module->symbol_table, &record, sizeof record, module->symbols.count);
     if (index == module->symbols.count) BASE_PUSH(&module->arena, module->symbols, record);
@@ -115,7 +120,7 @@ static module_symbol_record over(aot_module *module, module_symbol_kind kind, ui
 
 uint32_t aot_derived_symbol(aot_module *module, module_symbol_kind kind, uint32_t subject)
 {
-    return add_symbol(module, over(module, kind, subject));
+    return aot_add_symbol(module, over(module, kind, subject));
 }
 
 static module_symbol_record with_classes(aot_module *module, module_symbol_record record,
@@ -138,7 +143,7 @@ static module_symbol_record with_row(aot_module *module, module_symbol_record re
     module_name_record name = {module_hash_of(module_stable_name(home, row)),
                                ir_fingerprint_simple_name(meta_name(home->image, row))};
     aot_must(module, !module_hash_is_zero(name.full));
-    record.name = add_bytes(module, &module->checks, &name, sizeof name);
+    record.name = aot_add_check_bytes(module, &name, sizeof name);
     return record;
 }
 
@@ -190,7 +195,7 @@ static module_symbol_record describe_unmanaged_call(aot_module *module, const vm
         over(module, MODULE_SYMBOL_FUNCTION_POINTER, aot_class_symbol(module, signature->result));
     type = with_classes(module, with_small(type, META_SIGNATURE_UNMANAGED), signature->parameters + 1,
                         signature->count - 1U);
-    return with_small(over(module, MODULE_SYMBOL_UNMANAGED_CALL, add_symbol(module, type)),
+    return with_small(over(module, MODULE_SYMBOL_UNMANAGED_CALL, aot_add_symbol(module, type)),
                       aot_assembly_index(module, stub->module->assembly));
 }
 
@@ -210,13 +215,13 @@ static module_symbol_record describe_method(aot_module *module, vm_method *metho
     module_symbol_record record =
         with_row(module, over(module, MODULE_SYMBOL_METHOD, owner), method->module, method->token);
     if (!method->arguments || method->arguments == method->definition->arguments) return record;
-    return with_classes(module, over(module, MODULE_SYMBOL_METHOD_INSTANCE, add_symbol(module, record)),
+    return with_classes(module, over(module, MODULE_SYMBOL_METHOD_INSTANCE, aot_add_symbol(module, record)),
                         method->arguments->items, method->arguments->count);
 }
 
 static uint32_t remember(aot_module *module, const void *subject, module_symbol_record record)
 {
-    uint32_t index = add_symbol(module, record);
+    uint32_t index = aot_add_symbol(module, record);
     aot_must(module, base_map_put(&module->symbol_of, (uintptr_t)subject, (void *)((uintptr_t)index + 1)));
     return index;
 }
@@ -236,7 +241,7 @@ uint32_t aot_method_symbol(aot_module *module, vm_method *method)
 uint32_t aot_field_symbol(aot_module *module, const vm_field *field)
 {
     module_symbol_record record = over(module, MODULE_SYMBOL_FIELD, aot_class_symbol(module, field->owner));
-    return add_symbol(module, with_row(module, record, field->module, field->token));
+    return aot_add_symbol(module, with_row(module, record, field->module, field->token));
 }
 
 uint32_t aot_value_symbol(aot_module *module, const ir_value *value)
@@ -251,12 +256,13 @@ uint32_t aot_value_symbol(aot_module *module, const ir_value *value)
     case IR_TYPE_OBJECT:
         return aot_derived_symbol(module, MODULE_SYMBOL_TYPE_OBJECT, aot_class_symbol(module, value->class));
     case IR_ROUTINE:
-        return add_symbol(module, (module_symbol_record){.kind = MODULE_SYMBOL_ROUTINE,
-                                                         .detail = add_string(module, value->routine->name)});
+        return aot_add_symbol(module,
+                              (module_symbol_record){.kind = MODULE_SYMBOL_ROUTINE,
+                                                     .detail = aot_add_string(module, value->routine->name)});
     case IR_STRING: {
         const obj_string *string = value->address;
         uint32_t units = aot_add_bytes(module, string->characters, string->length * sizeof(uint16_t));
-        return add_symbol(
+        return aot_add_symbol(
             module,
             (module_symbol_record){.kind = MODULE_SYMBOL_STRING, .subject = string->length, .detail = units});
     }
@@ -274,16 +280,14 @@ static module_section add_section(aot_module *module, const void *records, uint3
 #define ADD_SECTION(module, vector) \
     add_section(module, (vector).items, (vector).count, sizeof *(vector).items)
 
-static module_section add_assemblies(aot_module *module)
+void aot_describe_assemblies(aot_module *module)
 {
-    BASE_VECTOR(module_assembly_record) records = {0};
     for (uint32_t i = 0; i < module->assemblies.count; i++) {
         const vm_assembly *assembly = module->assemblies.items[i];
-        module_assembly_record record = {add_string(module, assembly->name), assembly->is_framework,
+        module_assembly_record record = {aot_add_string(module, assembly->name), assembly->is_framework,
                                          module_assembly_identity(assembly)};
-        BASE_PUSH(&module->scratch, records, record);
+        BASE_PUSH(&module->arena, module->assembly_records, record);
     }
-    return ADD_SECTION(module, records);
 }
 
 static module_section add_bodies(aot_module *module)
@@ -337,7 +341,7 @@ void aot_finish_tables(aot_module *module)
 {
     module_header header = {0};
     header.symbols = ADD_SECTION(module, module->symbols);
-    header.assemblies = add_assemblies(module);
+    header.assemblies = ADD_SECTION(module, module->assembly_records);
     header.units = ADD_SECTION(module, module->units);
     header.bodies = add_bodies(module);
     header.offsets = add_offsets(module);

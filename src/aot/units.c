@@ -84,14 +84,9 @@ static const char *unit_suffix(aot_module *module, const module_unit_record *uni
     return base_arena_printf(&module->scratch, "%012" PRIx64, hash >> 16);
 }
 
-static const char *unit_name(aot_module *module, const module_unit_record *unit)
-{
-    return base_arena_printf(&module->scratch, "%s_%s", module->prefix, unit_suffix(module, unit));
-}
-
 static void print_cells(aot_module *module, module_unit_record *unit, aot_body *const *bodies)
 {
-    base_text_append(&module->text, "\nstatic struct {\n");
+    base_text_append(&module->text, "\nINTERNAL struct {\n");
     for (uint32_t i = 0; i < unit->body_count; i++) {
         bodies[i]->record.first_cell = unit->cell_count;
         if (!(bodies[i]->record.flags & MODULE_BODY_OWNS_CELLS)) continue;
@@ -99,13 +94,24 @@ static void print_cells(aot_module *module, module_unit_record *unit, aot_body *
                          bodies[i]->cell_count);
         unit->cell_count += bodies[i]->cell_count;
     }
-    base_text_append(&module->text, "    module_word end;\n} own;\n");
+    base_text_printf(&module->text, "    module_word end;\n} %s_cells;\n#define own %s_cells\n",
+                     bodies[0]->unit_name, bodies[0]->unit_name);
 }
 
-static void print_functions(aot_module *module, const module_unit_record *unit, aot_body *const *bodies)
+static void declare_filters(aot_module *module, const aot_body *body)
+{
+    for (uint32_t i = 1; i <= body->filter_count; i++)
+        base_text_printf(&module->text, "INTERNAL module_filter %s_filter%u;\n", body->identifier, i);
+}
+
+/* The module_unit is called by the unit's name and the suffix. */
+static void print_unit(aot_module *module, const module_unit_record *unit, const char *suffix)
 {
     base_text *text = &module->text;
-    base_text_append(text, "\nstatic module_code *function(uint32_t index)\n{\n    switch (index) {\n");
+    aot_body *const *bodies = module->bodies.items + unit->first_body;
+    const char *name = bodies[0]->unit_name;
+    base_text_printf(text, "\nstatic module_code *%s_function(uint32_t index)\n{\n    switch (index) {\n",
+                     name);
     for (uint32_t i = 0, index = 0; i < unit->body_count; i++) {
         bodies[i]->record.function = index;
         base_text_printf(text, "    case %u: return (module_code *)%s;\n", index++, bodies[i]->identifier);
@@ -113,17 +119,22 @@ static void print_functions(aot_module *module, const module_unit_record *unit, 
             base_text_printf(text, "    case %u: return (module_code *)%s_filter%u;\n", index++,
                              bodies[i]->identifier, j);
     }
-    base_text_append(text, "    default: return NULL;\n    }\n}\n");
+    base_text_append(text, "    default: return NULL;\n    }\n}\n\n");
+    base_text_printf(text, "INTERNAL const module_unit %s%s = {(module_word *)&%s_cells, %s_function};\n",
+                     name, suffix, name, name);
 }
 
 static void write_unit(aot_module *module, module_unit_record unit)
 {
     aot_body *const *bodies = module->bodies.items + unit.first_body;
     declared seen = start_file(module);
+    const char *name = base_arena_printf(&module->arena, "%s_%s", module->prefix, unit_suffix(module, &unit));
     for (uint32_t i = 0; i < unit.body_count; i++) {
         aot_body *body = bodies[i];
+        body->unit_name = name;
         body->record.unit = (uint16_t)module->units.count;
         declare_body(&seen, body);
+        declare_filters(module, body);
         for (uint32_t j = 0; j < body->callees.count; j++)
             declare_body(&seen, body->callees.items[j]);
         for (uint32_t j = 0; j < body->signatures.count; j++)
@@ -134,9 +145,7 @@ static void write_unit(aot_module *module, module_unit_record unit)
     print_cells(module, &unit, bodies);
     for (uint32_t i = 0; i < unit.body_count; i++)
         base_text_printf(&module->text, "\n%s", bodies[i]->code);
-    print_functions(module, &unit, bodies);
-    base_text_printf(&module->text, "\nINTERNAL const module_unit %s = {(module_word *)&own, function};\n",
-                     unit_name(module, &unit));
+    print_unit(module, &unit, "");
     end_file(module, unit_suffix(module, &unit), kind_of(bodies[0]));
     BASE_PUSH(&module->arena, module->units, unit);
 }
@@ -176,18 +185,23 @@ static void write_thunks(aot_module *module)
     end_file(module, "thunks", AOT_FILE_CODE);
 }
 
-static void write_tables(aot_module *module)
+static const char *unit_name(const aot_module *module, uint32_t index)
+{
+    return module->bodies.items[module->units.items[index].first_body]->unit_name;
+}
+
+/* `suffix` is as for print_unit. */
+static void write_tables(aot_module *module, const char *suffix)
 {
     base_text *text = &module->text;
     aot_finish_tables(module);
     start_file(module);
     print_tables(module);
     for (uint32_t i = 0; i < module->units.count; i++)
-        base_text_printf(text, "extern INTERNAL const module_unit %s;\n",
-                         unit_name(module, &module->units.items[i]));
+        base_text_printf(text, "extern INTERNAL const module_unit %s%s;\n", unit_name(module, i), suffix);
     base_text_printf(text, "\nINTERNAL const module_unit *const graft_units_%s[] = {\n", module->prefix);
     for (uint32_t i = 0; i < module->units.count; i++)
-        base_text_printf(text, "    &%s,\n", unit_name(module, &module->units.items[i]));
+        base_text_printf(text, "    &%s%s,\n", unit_name(module, i), suffix);
     base_text_append(text, "    NULL,\n};\n");
     end_file(module, "module", AOT_FILE_DATA);
 }
@@ -251,6 +265,23 @@ void aot_write_files(aot_module *module)
         write_unit(module, (module_unit_record){.first_body = first, .body_count = end - first});
     }
     write_thunks(module);
-    write_tables(module);
+    aot_describe_assemblies(module);
+    write_tables(module, "");
+    write_stamp(module);
+}
+
+void aot_write_cut_files(aot_module *module)
+{
+    start_file(module);
+    for (uint32_t i = 0; i < module->bodies.count; i++) {
+        base_text_printf(&module->text, "INTERNAL module_code %s;\n", module->bodies.items[i]->identifier);
+        declare_filters(module, module->bodies.items[i]);
+    }
+    for (uint32_t i = 0; i < module->units.count; i++) {
+        base_text_printf(&module->text, "\nextern INTERNAL module_word %s_cells[];\n", unit_name(module, i));
+        print_unit(module, &module->units.items[i], "_cut");
+    }
+    end_file(module, "units", AOT_FILE_DATA);
+    write_tables(module, "_cut");
     write_stamp(module);
 }

@@ -24,7 +24,8 @@ enum {
 #define LINUX_KERNEL(processor)                                                               \
     processor, .system = BASE_SYSTEM_LINUX, .image_machine = IMAGE_##processor ^ IMAGE_LINUX, \
                .library_prefix = "lib", .library_suffix = ".so", .program_suffix = "",        \
-               .list_separator = ':', .compile_options = "-fPIC"
+               .list_separator = ':', .compile_options = "-fPIC",                             \
+               .join_options = "-r -nostdlib -Wl,--unique", .cut_options = "-Wl,--gc-sections -s"
 #define LINUX_PLATFORMS(processor) "linux-" processor, "linux", "unix-" processor, "unix", "any"
 #define LINUX_DISTRIBUTION(processor)                                                                  \
     .link_options = "-shared -lm",                                                                     \

@@ -42,6 +42,10 @@ typedef struct base_target {
     /* What the C compiler needs to make the objects of a shared library, and to link them. */
     const char *compile_options;
     const char *link_options;
+    /* To join objects into one whose functions keep their own sections, and to link only what is used of
+     * that, with no names. Both are NULL if its linker cannot. */
+    const char *join_options;
+    const char *cut_options;
     /* Commands that compile for it on another machine, the best first, and what to install to get one. */
     const char *const *compilers;
     const char *compiler_package;

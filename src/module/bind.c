@@ -4,6 +4,7 @@
  * that race work out the same cells, and the first to publish wins. */
 #include "metadata/amendments.h"
 #include "module/internal.h"
+#include "module/tables.h"
 #include "vm/debugger.h"
 #include "vm/exceptions/exception.h"
 #include "vm/hooks.h"
@@ -70,6 +71,13 @@ static footing check_assemblies(native_module *module, const module_body_record 
     return result;
 }
 
+bool module_body_is_unchanged(native_module *module, const module_body_record *body)
+{
+    bool is_unchanged = check_assemblies(module, body) == FOOTING_IDENTICAL;
+    vm_exception_take();
+    return is_unchanged;
+}
+
 static void test_fact(native_module *module, uint32_t index)
 {
     uint8_t verdict = BASE_LOAD_ACQUIRE(&module->verdicts[index]);
@@ -110,7 +118,7 @@ static bool fits(native_module *module, const module_body_record *body, vm_metho
     if (body->flags & MODULE_BODY_ABSENT) return false;
     footing found = check_assemblies(module, body);
     if (found != FOOTING_CHANGED) return found == FOOTING_IDENTICAL;
-    if (!has_same_il(body, method)) return false;
+    if (body->flags & MODULE_BODY_UNCHECKED || !has_same_il(body, method)) return false;
     module_list facts = facts_of(module, body);
     for (uint32_t i = 0; i < facts.count; i++)
         test_fact(module, facts.items[i] >> 1);
@@ -271,14 +279,18 @@ module_binding *module_bind_method(vm_method *method)
     return current_binding(method);
 }
 
-bool module_covers(vm_method *method)
+const module_body_record *module_body_for(native_module *module, vm_method *method)
 {
     module_arguments arguments;
-    if (!may_have_body(method, &arguments)) return false;
-    for (native_module *module = module_added_list(); module; module = module->next) {
-        const module_body_record *body = find_body(module, method, module_method_key(method), &arguments);
-        if (body && (body->flags & MODULE_BODY_ABSENT || fits(module, body, method))) return true;
-    }
+    if (!may_have_body(method, &arguments)) return NULL;
+    const module_body_record *body = find_body(module, method, module_method_key(method), &arguments);
+    return body && (body->flags & MODULE_BODY_ABSENT || fits(module, body, method)) ? body : NULL;
+}
+
+bool module_covers(vm_method *method)
+{
+    for (native_module *module = module_added_list(); module; module = module->next)
+        if (module_body_for(module, method)) return true;
     return false;
 }
 

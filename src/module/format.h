@@ -144,6 +144,8 @@ enum {
     MODULE_BODY_ANONYMOUS = 1 << 1,
     MODULE_BODY_ABSENT = 1 << 2, /* It only passes on direct calls of a method that could not be compiled. */
     MODULE_BODY_PATCHABLE = 1 << 3, /* It rests on something outside the framework. */
+    MODULE_BODY_UNCHECKED =
+        1 << 4, /* It lacks its facts, and so serves only the builds that were compiled. */
 };
 
 typedef struct module_body_record {

@@ -4,6 +4,7 @@
 #include "module/foreign.h"
 #include "module/identity.h"
 #include "module/internal.h"
+#include "module/tables.h"
 
 static base_mutex lock = BASE_MUTEX_INIT;
 static native_module *latest;
@@ -11,6 +12,26 @@ static native_module *latest;
 native_module *module_added_list(void)
 {
     return BASE_LOAD_ACQUIRE(&latest);
+}
+
+base_fingerprint module_tables_fingerprint(const module_header *tables)
+{
+    base_fingerprint fingerprint = module_runtime_identity;
+    base_fingerprint_add_bytes(&fingerprint, tables, tables->size * sizeof(uint32_t));
+    return fingerprint;
+}
+
+native_module *module_with_tables(base_fingerprint fingerprint)
+{
+    native_module *module = module_added_list();
+    while (module && !base_fingerprints_equal(module_tables_fingerprint(module->header), fingerprint))
+        module = module->next;
+    return module;
+}
+
+const module_header *module_tables_of(const native_module *module)
+{
+    return module->header;
 }
 
 static native_module *refuse(const char *name, const char *reason, base_error *error)

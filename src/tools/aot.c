@@ -136,6 +136,7 @@ static bool compile(base_arena *arena, void *context, base_error *error)
         .only_listed = given->only_profile,
         .output = given->output,
         .source_directory = given->source_directory,
+        .objects = given->objects,
         .on_skipped = given->is_quiet ? NULL : on_skipped,
         .on_progress = given->is_quiet ? NULL : tools_report_progress,
         .on_wait = given->is_quiet ? NULL : tools_current_listener()->on_wait,

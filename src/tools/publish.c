@@ -22,6 +22,8 @@
 
 #include <string.h>
 
+#define LAUNCHER "graft-launcher"
+#define FRAMEWORK_OBJECTS "graft-framework.o"
 #define NOTICES "graft-notices.txt"
 #define FRAMEWORK_VERSIONS "shared/" APP_CORE_FRAMEWORK "/"
 
@@ -280,14 +282,16 @@ static void add_loaded_libraries(publisher *self)
 
 static bool add_graft(publisher *self)
 {
-    const char *foreign =
-        self->foreign_graft ? find_companion(self, tools_target_program(self->arena, "graft")) : NULL;
+    /* The tool itself can launch an app too, and is only larger. */
+    const char *source = find_companion(self, tools_target_program(self->arena, LAUNCHER));
+    if (!source && self->foreign_graft)
+        source = find_companion(self, tools_target_program(self->arena, "graft"));
     self->launcher = tools_target_program(self->arena, base_path_name(self->app_stem));
-    if (!add_found(self, foreign ? base_copy_string(foreign) : base_executable_path(), self->launcher))
+    if (!add_found(self, source ? base_copy_string(source) : base_executable_path(), self->launcher))
         return tools_fail("cannot find graft's own file, to copy as the launcher");
     BASE_LAST(self->bundle.files).is_program = true;
-    if (foreign)
-        add_foreign_libraries(self, foreign);
+    if (self->foreign_graft)
+        add_foreign_libraries(self, source);
     else
         add_loaded_libraries(self);
     if (!add_if_there(self, find_companion(self, NOTICES), NOTICES))
@@ -313,27 +317,54 @@ static aot_options module_options(publisher *self, const char *name, const char 
                          .on_progress = tools_report_progress};
 }
 
-/* For aot_options. An app that brings its own module needs no C compiler, and one that takes updates may come
- * to use anything. */
-static size_t longest_excerpt(const publisher *self)
+/* Every app ships Graft's own library, which counts only as far as the app calls it. */
+static aot_options excerpt_options(publisher *self, const char *file)
 {
-    const tools_publish_options *options = self->options;
-    if (self->keeps_framework_module || options->module) return 0;
-    if (options->is_small) return SIZE_MAX;
-    return options->key_count ? 0 : LONGEST_QUICK_EXCERPT;
+    aot_options options = module_options(self, "framework", file, API_MANAGED_LIBRARY);
+    options.longest_excerpt = SIZE_MAX;
+    return options;
+}
+
+/* An app that takes updates may come to use anything. */
+static bool needs_every_method(const publisher *self)
+{
+    return self->options->key_count && !self->options->is_small;
+}
+
+/* Each of these two changes `*source` if it makes an excerpt. */
+static bool cut_excerpt(publisher *self, const char *file, const char **source, base_error *error)
+{
+    aot_options options = excerpt_options(self, file);
+    options.cut_from = find_companion(self, FRAMEWORK_OBJECTS);
+    options.keeps_every_body = needs_every_method(self);
+    if (!options.cut_from) return true;
+    base_error cause;
+    if (aot_compile(&options, &(aot_report){0}, &cause))
+        *source = options.output;
+    else if (!base_was_interrupted())
+        tools_fail("warning: the framework's module cannot be cut: %s", cause.message);
+    return base_check_interrupt(error);
+}
+
+static bool compile_excerpt(publisher *self, const char *file, const char **source, base_error *error)
+{
+    if (needs_every_method(self)) return true;
+    aot_options options = excerpt_options(self, file);
+    if (!self->options->is_small) options.longest_excerpt = LONGEST_QUICK_EXCERPT;
+    aot_report report;
+    if (!aot_compile(&options, &report, error)) return false;
+    if (report.methods <= options.longest_excerpt) *source = options.output;
+    return true;
 }
 
 static bool add_framework_module(publisher *self, base_error *error)
 {
-    const char *file = tools_target_framework_module(self->arena), *source = find_companion(self, file);
-    if (!source) return true;
-    if (longest_excerpt(self)) {
-        /* Every app ships Graft's own library, which counts only as far as the app calls it. */
-        aot_options options = module_options(self, "framework", file, API_MANAGED_LIBRARY);
-        options.longest_excerpt = longest_excerpt(self);
-        aot_report report;
-        if (!aot_compile(&options, &report, error)) return false;
-        if (report.methods <= options.longest_excerpt) source = options.output;
+    const char *file = tools_target_framework_module(self->arena), *whole = find_companion(self, file);
+    const char *source = whole;
+    /* An app that brings its own module needs no C compiler. */
+    if (whole && !self->keeps_framework_module && !self->options->module) {
+        if (!cut_excerpt(self, file, &source, error)) return false;
+        if (source == whole && !compile_excerpt(self, file, &source, error)) return false;
     }
     add_if_there(self, source, file);
     return true;

@@ -143,7 +143,8 @@ typedef struct tools_aot_options {
     /* At least one of these is set. */
     const char *output;
     const char *source_directory;
-    bool is_quiet; /* The listener hears only of problems. */
+    const char *objects; /* See aot_options. */
+    bool is_quiet;       /* The listener hears only of problems. */
 } tools_aot_options;
 
 typedef struct tools_aot_summary {

@@ -45,7 +45,10 @@ def test_the_framework_loses_only_its_machine_code(work: Path) -> None:
     (corelib,) = (work / "dist").rglob(f"{CORELIB}.dll")
     assert corelib.stat().st_size < (dotnet.framework() / corelib.name).stat().st_size / 2
     assert not list((work / "dist").rglob("*hostpolicy*"))
-    assert launcher.stat().st_size < graft.product().stat().st_size
+    assert launcher.stat().st_size < graft.product("graft-launcher").stat().st_size
+    assert (
+        b"graft_native.h" in graft.product().read_bytes() and b"graft_native.h" not in launcher.read_bytes()
+    )
     graft.run("check", "--against", work / "dist", app).require_success("graft check")
     # A module takes the copy for the very same build, and so need not check its methods one by one.
     (work / "list").write_text(USED)
