@@ -11,6 +11,7 @@
 #define RUN_COMMUTING RUN_TWO
 #define RUN_THREE(function) GIVE(function(VECTOR(0), VECTOR(1), VECTOR(2)))
 #define RUN_WITH_I4(function) GIVE(function(VECTOR(0), (uint32_t)WORD(1)))
+#define RUN_IN_ORDER RUN_WITH_I4
 #define RUN_TO_I4(function) WORD(0) = function(VECTOR(0))
 #define RUN_FROM_I4(function) GIVE(function((uint32_t)WORD(0)))
 #define RUN_FROM_I8(function) GIVE(function(WORD(0)))

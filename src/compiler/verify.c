@@ -144,6 +144,8 @@ static const char *check_simd(const ir_instruction *instruction)
         int wanted = form[i] == 's' ? letters[lanes ? ir_type_of_storage(lanes) : IR_R4] : form[i];
         if (letter != wanted) return "wrong type of operand";
     }
+    if (instruction->simd == IR_SIMD_PERMUTE && instruction->operands[1]->kind != IR_INTEGER)
+        return "the order is not constant";
     return NULL;
 }
 

@@ -77,6 +77,7 @@ static void compare(ir_simd simd, vm_storage lanes, portable_function *portable,
 #define CALL_COMMUTING CALL_TWO
 #define CALL_THREE(function) function(in[0], in[1], in[2])
 #define CALL_WITH_I4(function) function(in[0], SCALAR(u4, 1))
+#define CALL_IN_ORDER CALL_WITH_I4
 #define CALL_TO_I4(function) base_simd_join_i8(function(in[0]), 0)
 #define CALL_FROM_I4(function) function(SCALAR(u4, 0))
 #define CALL_FROM_I8(function) function(SCALAR(u8, 0))

@@ -149,11 +149,22 @@ BASE_SIMD_COMPARISONS(1)
 BASE_SIMD_COMPARISONS(2)
 BASE_SIMD_COMPARISONS(4)
 
+/* Four of the eight 32-bit lanes of two vectors. Given a list of lanes, GCC may load each by itself. */
+BASE_INLINE base_simd base_simd_choose(base_simd x, base_simd y, base_simd_u4 from)
+{
+    base_simd_u4 a = (base_simd_u4)x, b = (base_simd_u4)y;
+#ifdef __clang__
+    return (base_simd)(base_simd_u4){(from[0] < 4 ? a : b)[from[0] % 4], (from[1] < 4 ? a : b)[from[1] % 4],
+                                     (from[2] < 4 ? a : b)[from[2] % 4], (from[3] < 4 ? a : b)[from[3] % 4]};
+#else
+    return (base_simd)__builtin_shuffle(a, b, from);
+#endif
+}
+
 /* Lane n of the result is the lane that bits 2n and 2n + 1 of `order` name. */
 BASE_INLINE base_simd base_simd_permute_i4(base_simd x, uint32_t order)
 {
-    base_simd_u4 a = (base_simd_u4)x;
-    return (base_simd)(base_simd_u4){a[order & 3], a[order >> 2 & 3], a[order >> 4 & 3], a[order >> 6 & 3]};
+    return base_simd_choose(x, x, (base_simd_u4){order, order >> 2, order >> 4, order >> 6} & 3);
 }
 
 /* All ones in each 64-bit lane whose top bit is set. */
@@ -435,10 +446,11 @@ BASE_SIMD_OF_TWO(narrow_i2, u2, "", BASE_ARM64("uzp1", 16b),
 BASE_SIMD_OF_TWO(narrow_i4, u4, "", BASE_ARM64("uzp1", 8h),
                  base_simd_pack_shorts((base_simd)((base_simd_i4)(a << 16) >> 16),
                                        (base_simd)((base_simd_i4)(b << 16) >> 16)))
-BASE_SIMD_OF_TWO(narrow_i8, u4, "", BASE_ARM64("uzp1", 4s), (base_simd_u4){a[0], a[2], b[0], b[2]})
+BASE_SIMD_OF_TWO(narrow_i8, u4, "", BASE_ARM64("uzp1", 4s),
+                 base_simd_choose(x, y, (base_simd_u4){0, 2, 4, 6}))
 BASE_SIMD_OF_TWO(narrow_r8, r8, "", "",
-                 (base_simd_u8){((base_simd_u8)base_simd_pack_floats(x))[0],
-                                ((base_simd_u8)base_simd_pack_floats(y))[0]})
+                 base_simd_choose(base_simd_pack_floats(x), base_simd_pack_floats(y),
+                                  (base_simd_u4){0, 1, 4, 5}))
 
 #define BASE_SIMD_CLAMP(type, vector, least, most)                                       \
     base_simd_minimum_##type(                                                            \

@@ -104,6 +104,16 @@ static void emit_words(interp_lowering *lowering, const ir_value *result, const 
     settle(lowering, result, target);
 }
 
+static void emit_permutation(interp_lowering *lowering, const ir_value *result, const ir_value *vector,
+                             uint32_t order)
+{
+    const ir_value *target = target_for(lowering, result);
+    INTERP_EMIT(lowering, INTERP_SIMD_PERMUTE_I4, target, source_of(lowering, vector));
+    for (int lane = 0; lane < 4; lane++)
+        interp_add_word(lowering, 0x03020100 + 0x04040404 * (order >> 2 * lane & 3));
+    settle(lowering, result, target);
+}
+
 static void emit_operation(interp_lowering *lowering, ir_simd simd, vm_storage type,
                            const ir_value *const *operands, uint32_t count, uint32_t lanes)
 {
@@ -139,6 +149,8 @@ static void select_operation(interp_lowering *lowering)
     } else if (instruction->simd == IR_SIMD_JOIN && operands[0]->kind == IR_INTEGER &&
                operands[1]->kind == IR_INTEGER) {
         emit_words(lowering, result, operands);
+    } else if (instruction->simd == IR_SIMD_PERMUTE) {
+        emit_permutation(lowering, result, operands[0], (uint32_t)operands[1]->integer);
     } else if (instruction->simd == IR_SIMD_CONCATENATE) {
         INTERP_EMIT(lowering, INTERP_SIMD_CONCATENATE, NULL, interp_place_in(result, 0),
                     interp_place_in(operands[0], 0), interp_place_in(operands[1], 0));

@@ -10,6 +10,8 @@
 #define RUN_LANES_COMMUTING(NAME, name) SIMD_BINARY(NAME, name)
 #define RUN_LANES_THREE(NAME, name) SIMD_ON_THREE(NAME, name, SIMD)
 #define RUN_LANES_WITH_I4(NAME, name) SIMD_ON_TWO(NAME, name, SIMD, I4, a, b)
+/* Operands: the indices of 16 bytes, since no instruction takes an order that is not part of it. */
+#define RUN_LANES_IN_ORDER(NAME, name) SIMD_ON_ONE(NAME, shuffle_i1, SIMD, SIMD, a, take_simd(m))
 #define RUN_LANES_TO_I4(NAME, name) SIMD_ON_ONE(NAME, name, I4, SIMD, a)
 #define RUN_LANES_FROM_I4(NAME, name) SIMD_ON_ONE(NAME, name, SIMD, I4, a)
 #define RUN_LANES_FROM_I8(NAME, name) SIMD_ON_ONE(NAME, name, SIMD, I8, a)
