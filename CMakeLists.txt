@@ -2,12 +2,13 @@ cmake_minimum_required(VERSION 3.21)
 
 include(cmake/Version.cmake)
 project(Graft VERSION ${GRAFT_VERSION} LANGUAGES C
-        DESCRIPTION "An embeddable .NET runtime that generates no machine code")
+        DESCRIPTION "An embeddable .NET runtime that needs no JIT")
 
 option(GRAFT_ASSERTIONS "Check Graft's own invariants at run time" OFF)
 option(GRAFT_PORTABLE_DISPATCH "Dispatch instructions from a loop, not by tail calls" OFF)
 option(GRAFT_FUSED_INSTRUCTIONS "Build the interpreter's fused instructions, unless there are sanitizers" ON)
 option(GRAFT_DEBUGGER "Build the debugger, which a host must still turn on" ON)
+option(GRAFT_JIT "Build the compiler to machine code, which a host must still turn on" ON)
 option(GRAFT_TOOL "Build the graft tool, which makes the framework's module" ON)
 option(GRAFT_FRAMEWORK_MODULE "Compile the framework's common methods to a native module" ON)
 option(GRAFT_UPDATES "Build the update channel, which needs libsodium and zstd" ON)

@@ -11,7 +11,7 @@ static char *statistics_path; /* Absolute, since the program may change its dire
 
 typedef struct tiering_options {
     const char *tier, *threshold, *delay;
-    bool has_no_thread;
+    bool has_no_thread, has_jit, has_perf_map;
 } tiering_options;
 
 /* Leaves the number as it is if the option was not given. */
@@ -36,6 +36,9 @@ static bool apply_tiering(const cli_command *command, const tiering_options *opt
         return false;
     if (options->tier) tiering.tier = tier ? GRAFT_TIER_1 : GRAFT_TIER_0;
     if (options->has_no_thread) tiering.uses_thread = false;
+    if (options->has_jit && !tiering.jit) tiering.jit = GRAFT_JIT_ON;
+    if (options->has_perf_map && !tiering.jit) return !cli_fail_usage(command, "--perf-map needs --jit");
+    if (options->has_perf_map) tiering.jit = GRAFT_JIT_WITH_PERF_MAP;
     return !graft_tiering_set(&tiering, &error) || !cli_fail("%s", error.message);
 }
 
@@ -84,6 +87,8 @@ int cli_run_app(const cli_command *command, cli_option own, int count, char **wo
         {.name = "--tier-threshold", .value = &tiering.threshold},
         {.name = "--tier-delay", .value = &tiering.delay},
         {.name = "--no-tier-thread", .flag = &tiering.has_no_thread},
+        {.name = "--jit", .flag = &tiering.has_jit},
+        {.name = "--perf-map", .flag = &tiering.has_perf_map},
         {.name = "--aot", .value = &module},
         {.name = "--no-aot", .flag = &options.interprets_framework},
         {.name = "--stats", .value = &statistics},
@@ -132,6 +137,8 @@ const cli_command cli_run_command = {
     "[OPTIONS] APP.dll [ARGUMENTS...]",
     "Run a program, as 'dotnet APP.dll' does",
     "The exit status is the program's, or 134 after an unhandled exception.\n\n" CLI_FRAMEWORK_HELP
+    "  --jit            Compile hot methods to machine code, if the system allows that.\n"
+    "  --perf-map       Name them for Linux's perf, in /tmp/perf-PID.map.\n"
     "  --aot MODULE     Use the native code in a module from 'graft aot'.\n"
     "  --no-aot         Use no native module, not even the framework's.\n"
     "  --stats FILE     When the program ends, write a JSON list of the methods that were interpreted.\n"

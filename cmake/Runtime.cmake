@@ -1,6 +1,6 @@
 # The runtime: an object library for each module, compiled once for both libraries and the tool.
 
-set(GRAFT_MODULES base metadata manifest gc vm app compiler transform interpreter interop module aot tier corelib update debug api hosting tools)
+set(GRAFT_MODULES base metadata manifest gc vm app compiler transform interpreter interop module aot jit tier corelib update debug api hosting tools)
 set(GRAFT_TOOL_ONLY_MODULES aot tools)
 
 # The folders of src/base/os that make up each system, after `common`.
@@ -16,6 +16,13 @@ set(GRAFT_REPLACEABLE_OS_FILES c_library condition log temporary)
 set(GRAFT_TOOL_ONLY_OS_FILES child interrupt output process program random restart)
 if(NOT DEFINED GRAFT_OS_FOLDERS_${CMAKE_SYSTEM_NAME})
     message(FATAL_ERROR "Graft has not been ported to ${CMAKE_SYSTEM_NAME}: see docs/porting.md")
+endif()
+
+# A system that gives no executable memory has no code.c.
+list(TRANSFORM GRAFT_OS_FOLDERS_${CMAKE_SYSTEM_NAME} REPLACE ".+" "src/base/os/\\0/code.c" OUTPUT_VARIABLE patterns)
+file(GLOB code_pages CONFIGURE_DEPENDS ${patterns})
+if(NOT code_pages OR CMAKE_SYSTEM_NAME STREQUAL "iOS")
+    set(GRAFT_JIT OFF)
 endif()
 
 find_path(GRAFT_FFI_INCLUDE_DIR ffi.h PATH_SUFFIXES ffi REQUIRED)
@@ -44,6 +51,11 @@ foreach(module IN LISTS GRAFT_MODULES)
     list(FILTER sources EXCLUDE REGEX "/src/update/channel/[^/]*$") # Updates.cmake has it.
     if(NOT GRAFT_DEBUGGER)
         list(FILTER sources EXCLUDE REGEX "/src/debug/(control|server|values)/[^/]*$")
+    endif()
+    if(GRAFT_JIT)
+        list(FILTER sources EXCLUDE REGEX "/src/jit/absent\\.c$")
+    elseif(module STREQUAL "jit")
+        set(sources src/jit/absent.c)
     endif()
     add_library(graft_${module} OBJECT ${sources})
     target_link_libraries(graft_${module} PRIVATE graft_internals)
@@ -81,7 +93,7 @@ foreach(source IN LISTS os_sources)
     cmake_path(GET source STEM name)
     if(name IN_LIST GRAFT_TOOL_ONLY_OS_FILES)
         target_sources(graft_tool_os PRIVATE ${source})
-    else()
+    elseif(GRAFT_JIT OR NOT name STREQUAL "code")
         target_sources(graft_base PRIVATE ${source})
     endif()
 endforeach()

@@ -1,4 +1,4 @@
-/* Graft: an embeddable .NET runtime that generates no machine code.
+/* Graft: an embeddable .NET runtime that needs no JIT.
  *
  *     graft_error error;
  *     graft_runtime *runtime = graft_runtime_create(NULL, &error);
@@ -650,6 +650,14 @@ typedef enum graft_tier {
     GRAFT_TIER_1,        /* Optimize each method at its first call. */
 } graft_tier;
 
+typedef enum graft_jit {
+    GRAFT_JIT_OFF, /* Graft generates no machine code. */
+    /* What is optimized becomes machine code. Where the system or the build does not allow that, Graft logs
+     * one warning and interprets. */
+    GRAFT_JIT_ON,
+    GRAFT_JIT_WITH_PERF_MAP, /* And Linux's perf finds the methods' names in /tmp/perf-PID.map. */
+} graft_jit;
+
 /* Set `size`, have graft_tiering_get fill the rest, change what you like, and call graft_tiering_set. */
 typedef struct graft_tiering {
     size_t size;
@@ -662,10 +670,11 @@ typedef struct graft_tiering {
     uint32_t delay_milliseconds;
     /* If false, there is no background thread: the thread that finds a method hot optimizes it. */
     bool uses_thread;
+    graft_jit jit;
 } graft_tiering;
 
-/* Both work before the runtime is created too. The settings start as the environment's GRAFT_TIER variables
- * give them, and apply to what is compiled afterwards. */
+/* Both work before the runtime is created too. The settings start as the environment's GRAFT_TIER and
+ * GRAFT_JIT variables give them, and apply to what is compiled afterwards. */
 GRAFT_API graft_status graft_tiering_get(graft_tiering *tiering, graft_error *error);
 GRAFT_API graft_status graft_tiering_set(const graft_tiering *tiering, graft_error *error);
 

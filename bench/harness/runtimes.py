@@ -68,6 +68,7 @@ RUNTIMES = [
     Runtime("tiered", "graft", ("--no-aot",), settings=(WARMED_UP,)),
     Runtime("hybrid", "graft", settings=(WARMED_UP,)),
     Runtime("aot", "graft", settings=(WARMED_UP,), native=True),
+    Runtime("jit", "graft", ("--jit",), settings=(WARMED_UP,)),
     Runtime("mono-interp", "mono", ("--interpreter",)),
     Runtime("mono-jit", "mono"),
     Runtime("dotnet", "dotnet", settings=(WARMED_UP, FULLY_OPTIMIZED)),

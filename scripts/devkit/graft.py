@@ -73,8 +73,10 @@ def unconfined(*words: Word) -> list[Word]:
 
 
 def command(*words: Word) -> list[Word]:
-    """The tool's command line, under the launcher that forbids generated code. An emulator lives on that."""
-    return [*([] if is_emulated() else [native.no_jit_launcher()]), *unconfined(*words)]
+    """The tool's command line, under the launcher that forbids generated code. An emulator lives on that,
+    and so does --jit."""
+    is_free = is_emulated() or "--jit" in words
+    return [*([] if is_free else [native.no_jit_launcher()]), *unconfined(*words)]
 
 
 def run(

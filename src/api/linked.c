@@ -2,6 +2,7 @@
 #include "api/api.h"
 
 #include "interop/linked.h"
+#include "tier/tier.h"
 #include "vm/loader/supplied.h"
 
 #include <strings.h>
@@ -65,6 +66,7 @@ bool api_link(const graft_options *options, const char *base_directory, base_err
     if (!is_whole(given))
         return base_fail(error, BASE_ERROR_ARGUMENT, "The linked app has NULL in one of its lists");
     app = given;
+    tier_forbid_machine_code(app->opens_libraries ? NULL : "the app was linked for a system that forbids it");
     read_file = options->on_read_file;
     user_data = options->user_data;
     interop_linked_set((const interop_linked_function *)app->functions, app->function_count,

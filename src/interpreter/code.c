@@ -54,7 +54,15 @@ const interp_site *interp_find_site(const interp_code *code, const interp_word *
     return low ? &code->sites[low - 1] : NULL;
 }
 
-interp_code *interp_bridge(vm_method *method, interp_native_thunk *thunk, base_error *error)
+/* All of a bridge's instruction. */
+typedef struct __attribute__((packed)) bridge_call {
+    interp_handler *handler;
+    void (*function)(void);
+    interp_word result_slots;
+    void *argument;
+} bridge_call;
+
+static interp_code *make_bridge(vm_method *method, bridge_call call, uint32_t slot_count, base_error *error)
 {
     const vm_signature *signature = vm_method_signature(method, error);
     if (!signature || !vm_class_load(signature->result, error)) return NULL;
@@ -65,7 +73,8 @@ interp_code *interp_bridge(vm_method *method, interp_native_thunk *thunk, base_e
     }
     bool is_void = signature->result->storage == VM_STORAGE_VOID;
     uint32_t result_slots = is_void ? 0 : vm_class_slot_count(signature->result);
-    uint32_t frame_size = BASE_MAX(argument_slots, result_slots) * (uint32_t)sizeof(vm_slot);
+    uint32_t frame_size =
+        BASE_MAX(BASE_MAX(argument_slots, result_slots), slot_count) * (uint32_t)sizeof(vm_slot);
 
     struct bridge {
         interp_code code;
@@ -73,15 +82,11 @@ interp_code *interp_bridge(vm_method *method, interp_native_thunk *thunk, base_e
             interp_handler *handler;
             interp_word frame_end;
         } check;
-        struct __attribute__((packed)) bridge_call {
-            interp_handler *handler;
-            interp_native_thunk *thunk;
-            interp_word result_slots;
-        } call;
+        bridge_call call;
     } *bridge = vm_context_allocate_code(method->context, sizeof *bridge);
     if (!bridge) return base_fail_out_of_memory(error), NULL;
     bridge->code = (interp_code){.frame_size = frame_size, .dynamic_mark = -1, .size = sizeof *bridge};
-    struct bridge_call call = {interp_call_thunk, thunk, result_slots};
+    call.result_slots = result_slots;
     if (frame_size > VM_FRAME_SLACK) {
         bridge->check.handler = interp_step_handlers[INTERP_STEP_CHECK_FRAME_];
         bridge->check.frame_end = frame_size;
@@ -90,4 +95,16 @@ interp_code *interp_bridge(vm_method *method, interp_native_thunk *thunk, base_e
         memcpy(&bridge->code + 1, &call, sizeof call);
     }
     return &bridge->code;
+}
+
+interp_code *interp_bridge(vm_method *method, interp_native_thunk *thunk, base_error *error)
+{
+    return make_bridge(method, (bridge_call){interp_call_thunk, (void (*)(void))thunk, 0, NULL}, 0, error);
+}
+
+interp_code *interp_bridge_to(vm_method *method, interp_callee *callee, void *argument, uint32_t slot_count,
+                              base_error *error)
+{
+    return make_bridge(method, (bridge_call){interp_call_callee, (void (*)(void))callee, 0, argument},
+                       slot_count, error);
 }

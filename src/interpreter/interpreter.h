@@ -25,6 +25,15 @@ typedef BASE_FAST_CALL void interp_native_thunk(vm_thread *thread, vm_method *me
 /* Code that calls the thunk. */
 interp_code *interp_bridge(vm_method *method, interp_native_thunk *thunk, base_error *error);
 
+/* Other code, which takes the slots as a thunk does. It returns NULL, or else leaves the frame ready for
+ * other register code, and returns that code's entry. */
+typedef const void *interp_callee(vm_thread *thread, void *argument, vm_slot *slots);
+
+/* Code that calls it, with a frame that holds the method's arguments or `slot_count` slots, whichever is
+ * more. */
+interp_code *interp_bridge_to(vm_method *method, interp_callee *callee, void *argument, uint32_t slot_count,
+                              base_error *error);
+
 /* What to store in a method's `entry`. */
 const void *interp_code_entry(const interp_code *code);
 size_t interp_code_size(const interp_code *code);

@@ -299,12 +299,18 @@ const void *module_entry(vm_method *method)
     module_binding *binding = module_bind_method(method);
     if (!binding || !module_binding_is_usable(binding)) return NULL;
     const void *entry = BASE_LOAD_ACQUIRE(&binding->entry);
-    interp_code *bridge = entry ? NULL : interp_bridge(method, module_binding_thunk(binding), NULL);
+    interp_code *bridge = entry ? NULL : module_make_bridge(binding);
     if (!bridge) return entry;
     if (BASE_COMPARE_EXCHANGE(&binding->entry, &entry, interp_code_entry(bridge)))
         return interp_code_entry(bridge);
     interp_code_free(bridge);
     return entry;
+}
+
+void module_give_up_entry(vm_method *method)
+{
+    const module_binding *binding = current_binding(method);
+    if (binding) module_retire_entry(binding);
 }
 
 /* ---- Finding the method of a body ---- */

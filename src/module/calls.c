@@ -65,6 +65,7 @@ static void call(module_frame *caller, module_word target, vm_slot *slots, size_
 {
     vm_thread *thread = caller->thread;
     module_frame_expose(caller);
+    if (BASE_LOAD_RELAXED(&module_crossing_watcher)) module_count_call_out(caller);
     vm_method *method = interpreted_target(target);
     if (BASE_LIKELY(method))
         interp_execute(thread, method, slots, count, slots);

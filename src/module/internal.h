@@ -27,8 +27,9 @@ typedef struct module_binding {
     const module_body_record *body;
     vm_method *method;
     module_word *cells;
-    const void *entry;           /* From the interpreter, once asked for. */
-    struct module_binding *next; /* Among the module's `patchable`. */
+    const void *entry;            /* From the interpreter, once asked for. */
+    struct module_binding *next;  /* Among the module's `patchable`. */
+    uint32_t calls_in, calls_out; /* See crossings.c. */
 } module_binding;
 
 struct native_module {
@@ -123,6 +124,15 @@ BASE_INLINE interp_native_thunk *module_binding_thunk(const module_binding *bind
 {
     return (interp_native_thunk *)binding->module->image->contents->thunk(binding->body->signature);
 }
+
+/* ---- crossings.c ---- */
+
+extern module_crossing_hook *module_crossing_watcher; /* Or NULL. */
+
+/* The interpreter's way into the body. NULL if it cannot be made. */
+interp_code *module_make_bridge(module_binding *binding);
+/* For a frame that is exposed, while there is a watcher. */
+void module_count_call_out(const module_frame *caller);
 
 /* ---- inline_cache.c: members of module_runtime. ---- */
 

@@ -21,6 +21,17 @@ native_module *module_open(const char *path, base_error *error);
  * use. Does not throw, but may load assemblies. The entry is never freed. */
 const void *module_entry(vm_method *method);
 
+/* Hears of a body that is often called from code of another kind, or that is on the stack while native code
+ * often calls out. `times` says how many periods that has lasted. It must not throw. */
+typedef void module_crossing_hook(vm_method *method, uint32_t times);
+
+/* Starts counting those calls, each `period` of which is reported. Entries that exist already do not count.
+ */
+void module_watch_crossings(module_crossing_hook *hook, uint32_t period);
+/* If the method's entry leads to its native body, it becomes vm_hooks.first_entry. Native callers are not
+ * affected. */
+void module_give_up_entry(vm_method *method);
+
 /* Whether some module has a body that the method can use, or has found that it cannot be compiled. */
 bool module_covers(vm_method *method);
 

@@ -19,6 +19,7 @@ typedef struct request {
     uint32_t generation;
     tier_version *version; /* What has been made so far. */
     const vm_probes *probes;
+    bool wants_machine_code;
     BASE_VECTOR(gc_handle *) constants; /* The collector does not scan the IR. */
 } request;
 
@@ -105,7 +106,8 @@ static void release_constants(request *r)
 static bool optimize(ir_function *function, request *r, base_error *error)
 {
     tier_settings settings = tier_current_settings();
-    opt_config config = {.disabled = settings.disabled_passes,
+    opt_config config = {.target = r->wants_machine_code ? OPT_TARGET_MACHINE : OPT_TARGET_INTERPRETER,
+                         .disabled = settings.disabled_passes,
                          .verifies_each_pass = settings.is_strict,
                          .find_profile = find_profile,
                          .keep_object = keep_constant,
@@ -245,7 +247,9 @@ static bool build(request *r, base_arena *scratch, base_error *error)
         r->stage == TIER_OPTIMIZED && list.assumptions.count && has_unguarded_loop(function);
     for (uint32_t i = 0; i < version->counter_count; i++)
         add_counter(function, list.counted_blocks.items[i], version, &version->counters[i]);
-    version->code = interp_compile(function, error);
+    if (r->wants_machine_code && !tier_add_machine_code(version, function, r->generation, error))
+        return false;
+    if (!version->code) version->code = interp_compile(function, error);
     if (!version->code) return false;
     interp_code_set_edition(version->code, r->generation);
     version->entry = interp_code_entry(version->code);
@@ -268,7 +272,7 @@ static bool install(tier_version *version, bool is_first)
     version->body_number = version->state->body_number;
     version->next = version->state->versions;
     version->state->versions = version;
-    if (version->start == TIER_AT_ENTRY) BASE_STORE_RELEASE(&method->entry, version->entry);
+    if (version->start == TIER_AT_ENTRY) tier_set_entry(method, version);
     return true;
 }
 
@@ -278,6 +282,7 @@ tier_version *tier_compile(tier_state *state, tier_stage stage, uint32_t start, 
     request r = {state, stage, start, origin, .generation = BASE_LOAD_ACQUIRE(&tier_generation)};
     r.probes = vm_probes_for(state->method);
     if (r.probes) r.stage = TIER_PLAIN;
+    r.wants_machine_code = r.stage == TIER_OPTIMIZED && tier_makes_machine_code();
     /* A debugger is about to retire the origin, whose frames have values in only some of their slots. */
     if (r.probes && origin && origin->code) return error->kind = BASE_ERROR_NONE, NULL;
     base_arena scratch = {0};

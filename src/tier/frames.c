@@ -197,6 +197,12 @@ static vm_method *next_edited(const tier_patch *patch, const tier_version *versi
     return NULL;
 }
 
+/* How its frames are known. Those of a bridge say nothing. */
+static const void *key_of(const tier_version *version)
+{
+    return version->machine_code ? (const void *)version->machine_code : version->entry;
+}
+
 bool tier_frames_begin(tier_frames *frames, const tier_patch *patch)
 {
     if (!patch->new_bodies.table.count && !patch->recompiled) return true;
@@ -207,7 +213,7 @@ bool tier_frames_begin(tier_frames *frames, const tier_patch *patch)
         bool is_replaced = tier_patch_replaces(patch, method);
         for (tier_version *version = patch->states.items[i]->versions; version; version = version->next) {
             if (!is_replaced && !next_edited(patch, version, &(uint32_t){0})) continue;
-            if (!base_map_put(&frames->outdated, (uintptr_t)version->entry, version)) return false;
+            if (!base_map_put(&frames->outdated, (uintptr_t)key_of(version), version)) return false;
             if (!is_replaced || version->has_old_body || method->kind != VM_METHOD_IL) continue;
             if (!history_of(version)) return false;
             meta_read_body(method->module->image, method->token, &version->history->body, NULL);
@@ -225,9 +231,9 @@ static void add_sample(tier_frames *frames, tier_version *version, const void *p
             (tier_sample){.version = version, .il_offset = UINT32_MAX, .place = place};
 }
 
-static void see_interpreted(void *frames, const void *entry, const void *place)
+static void see_compiled(void *frames, const void *key, const void *place)
 {
-    tier_version *version = base_map_get(&((tier_frames *)frames)->outdated, (uintptr_t)entry);
+    tier_version *version = base_map_get(&((tier_frames *)frames)->outdated, (uintptr_t)key);
     if (version) add_sample(frames, version, place);
 }
 
@@ -240,7 +246,8 @@ static void search_thread(const gc_thread *stopped, void *frames)
 {
     for (const vm_activation *activation = vm_thread_of(stopped)->activation; activation;
          activation = activation->parent)
-        if (!interp_sample_frames(activation, see_interpreted, frames))
+        if (!interp_sample_frames(activation, see_compiled, frames) &&
+            !jit_sample_frames(activation, see_compiled, frames))
             module_sample_frames(activation, see_native, frames);
 }
 
@@ -252,7 +259,7 @@ void tier_frames_find(tier_frames *frames)
     tier_version *version;
     uint64_t entry;
     for (size_t position = 0; (version = base_map_next(&frames->outdated, &position, &entry));)
-        if (version->has_old_body) interp_divert_loops(version->code, move_frame);
+        if (version->has_old_body && !version->machine_code) interp_divert_loops(version->code, move_frame);
 }
 
 /* The patch after next frees the IL that this one replaced, though the frames may still be waiting then. */
@@ -275,14 +282,33 @@ static void add_inlined(tier_frames *frames, tier_sample seen, vm_method *method
     if (frames->count < TIER_MOST_SAMPLES) frames->samples[frames->count++] = seen;
 }
 
+static vm_method *inlined_at(tier_sample seen, uint32_t depth)
+{
+    const jit_body *body = seen.version->machine_code;
+    return body ? jit_inlined_at(body, seen.place, depth)
+                : interp_inlined_at(seen.version->code, seen.place, depth);
+}
+
+static bool is_at_call(tier_sample seen)
+{
+    return seen.version->machine_code ? jit_is_at_call(seen.place)
+                                      : interp_is_at_call(seen.version->code, seen.place);
+}
+
+static uint32_t il_offset_at(tier_sample seen)
+{
+    const jit_body *body = seen.version->machine_code;
+    return body ? jit_il_offset_at(body, seen.place) : interp_il_offset_at(seen.version->code, seen.place);
+}
+
 /* A frame that is in a call has a guard to pass before it starts on another copy. One that has stopped for a
  * poll may go round its loop for ever. */
 static void find_inlined(tier_frames *frames, const tier_patch *patch, tier_sample seen)
 {
     vm_method *method;
-    for (uint32_t depth = 0; (method = interp_inlined_at(seen.version->code, seen.place, depth)); depth++)
+    for (uint32_t depth = 0; (method = inlined_at(seen, depth)); depth++)
         add_inlined(frames, seen, method);
-    if (interp_is_at_call(seen.version->code, seen.place) || !seen.version->has_unguarded_loop) return;
+    if (is_at_call(seen) || !seen.version->has_unguarded_loop) return;
     seen.place = NULL;
     for (uint32_t position = 0; (method = next_edited(patch, seen.version, &position));)
         add_inlined(frames, seen, method);
@@ -299,7 +325,7 @@ void tier_frames_identify(tier_frames *frames, const tier_patch *patch)
             seen.method = seen.version ? seen.version->state->method : module_method_of(seen.place);
         if (!seen.method || !tier_patch_replaces(patch, seen.method)) continue;
         if (seen.host) seen.version = NULL;
-        if (seen.version) seen.il_offset = interp_il_offset_at(seen.version->code, seen.place);
+        if (seen.version) seen.il_offset = il_offset_at(seen);
         if (seen.version && seen.version->history) keep_body(seen.version->history);
         frames->samples[kept++] = seen;
     }

@@ -33,7 +33,7 @@ enum {
 };
 
 typedef struct tier_frames {
-    base_map outdated; /* From the entry of each version that will have an old body, or a copy of one. */
+    base_map outdated; /* Each version that will have an old body or a copy of one, by its code. */
     tier_sample *samples;
     uint32_t count;
 } tier_frames;

@@ -72,6 +72,8 @@ static bool survey(tier_patch *patch, tier_state *state)
         if (!add_span(patch, version, size) ||
             !add_span(patch, version->code, interp_code_size(version->code)))
             return false;
+        jit_extent machine = version->machine_code ? jit_extent_of(version->machine_code) : (jit_extent){0};
+        if (machine.code && !add_span(patch, machine.code, machine.size)) return false;
     }
     return !is_affected || BASE_PUSH(NULL, patch->states, state);
 }
@@ -89,32 +91,36 @@ bool tier_patch_begin(tier_patch *patch)
 static void retire(const tier_patch *patch, tier_state *state)
 {
     bool is_replaced = tier_patch_replaces(patch, state->method), loses_entry = false;
-    const void *latest_entry = NULL;
+    const tier_version *latest = NULL;
     for (tier_version *version = state->versions; version; version = version->next) {
         /* One that is retired already may have frames that still trust what is only now broken. */
         bool is_stale = is_broken(patch, version);
         if (is_stale) interp_code_mark_stale(version->code);
+        if (is_stale && version->machine_code) jit_mark_stale(version->machine_code);
         version->has_old_body |= is_replaced;
         version->is_retired |= is_replaced || is_stale;
         loses_entry |= version->is_retired && state->method->entry == version->entry;
-        if (!latest_entry && !version->is_retired && version->start == TIER_AT_ENTRY)
-            latest_entry = version->entry;
+        if (!latest && !version->is_retired && version->start == TIER_AT_ENTRY) latest = version;
     }
     /* Code of an earlier stage has run out of its count, and so is promoted again at its next call. */
-    if (loses_entry)
-        BASE_STORE_RELEASE(&state->method->entry, latest_entry ? latest_entry : vm_hooks.first_entry);
+    if (loses_entry) tier_set_entry(state->method, latest);
     if (is_replaced) {
         BASE_STORE_RELEASE(&state->profile, NULL);
         state->has_hot_loop = false;
     }
 }
 
+static bool is_held(const tier_patch *patch, const void *start)
+{
+    return gc_extent_is_held(patch->extents.items, patch->extents.count, start);
+}
+
 static bool is_in_use(const tier_patch *patch, const tier_version *version)
 {
     for (uint32_t i = 0; i < version->counter_count; i++)
         if (version->counters[i].is_queued) return true;
-    return gc_extent_is_held(patch->extents.items, patch->extents.count, version) ||
-           gc_extent_is_held(patch->extents.items, patch->extents.count, version->code);
+    return is_held(patch, version) || is_held(patch, version->code) ||
+           (version->machine_code && is_held(patch, jit_extent_of(version->machine_code).code));
 }
 
 /* An optimized loop may hand its frame to any profiling loop that was current when it was compiled. */

@@ -36,12 +36,18 @@ bool tier_counter_has_run(const tier_counter *counter)
            BASE_LOAD_RELAXED(&counter->is_claimed);
 }
 
+bool tier_waits_for_start_up(uint32_t times)
+{
+    if (times >= STARTING_FACTOR) return false;
+    uint64_t quiet = base_time_nanoseconds() - BASE_LOAD_RELAXED(&latest_first_call);
+    return quiet < tier_current_settings().delay * (uint64_t)1000000;
+}
+
 static bool postpone(tier_counter *counter)
 {
     uint8_t postponements = BASE_LOAD_RELAXED(&counter->postponements);
-    if (counter->version->stage != TIER_COUNTING || postponements + 1 >= STARTING_FACTOR) return false;
-    uint64_t quiet = base_time_nanoseconds() - BASE_LOAD_RELAXED(&latest_first_call);
-    if (quiet >= tier_current_settings().delay * (uint64_t)1000000) return false;
+    if (counter->version->stage != TIER_COUNTING || !tier_waits_for_start_up(postponements + 1U))
+        return false;
     BASE_STORE_RELAXED(&counter->postponements, (uint8_t)(postponements + 1));
     wind(counter, (uint64_t)counter->period);
     return true;
@@ -101,7 +107,7 @@ static bool has_room_for_loops(const tier_state *state)
     size_t size = 0;
     base_mutex_lock(&tier_lock);
     for (const tier_version *version = state->versions; version; version = version->next)
-        if (version->start != TIER_AT_ENTRY) size += interp_code_size(version->code);
+        if (version->start != TIER_AT_ENTRY) size += tier_version_size(version);
     base_mutex_unlock(&tier_lock);
     return size < MOST_CODE_FOR_LOOPS;
 }
@@ -123,6 +129,13 @@ static void promote(tier_counter *counter)
         tier_optimize(counter);
 }
 
+/* If machine code found no room for its frame, none of a loop's handlers could run. */
+static bool has_room_for(const tier_version *version)
+{
+    return !version->machine_code || jit_extent_of(version->machine_code).frame_size + VM_FRAME_SLACK <
+                                         vm_thread_stack_room(vm_thread_current());
+}
+
 /* The best code that there already is to go on in, or NULL. */
 static const void *find_successor(const tier_counter *counter)
 {
@@ -132,7 +145,7 @@ static const void *find_successor(const tier_counter *counter)
     bool is_loop = counter->start != TIER_AT_ENTRY;
     if (!successor && counter->version->stage == TIER_COUNTING && (is_loop || !state->has_hot_loop))
         successor = tier_find_version(state, TIER_PROFILING, counter->start);
-    if (counter->version->has_old_body) successor = NULL;
+    if (counter->version->has_old_body || (successor && !has_room_for(successor))) successor = NULL;
     if (successor && successor->stage == TIER_OPTIMIZED && is_loop) state->has_left_loop = true;
     base_mutex_unlock(&tier_lock);
     return successor ? successor->entry : NULL;

@@ -18,17 +18,20 @@ static bool read_number(const char *name, uint32_t greatest, uint32_t *number, b
 static bool read_environment(tier_settings *settings, base_error *error)
 {
     uint32_t tier = UINT32_MAX, uses_thread = settings->uses_thread, is_strict = settings->is_strict;
+    uint32_t jit = 0;
     const char *passes = base_environment_get("GRAFT_DISABLED_PASSES");
     if (!read_number("GRAFT_TIER", 1, &tier, error) ||
         !read_number("GRAFT_TIER_THRESHOLD", UINT32_MAX, &settings->threshold, error) ||
         !read_number("GRAFT_TIER_DELAY", UINT32_MAX, &settings->delay, error) ||
         !read_number("GRAFT_TIER_THREAD", 1, &uses_thread, error) ||
-        !read_number("GRAFT_STRICT", 1, &is_strict, error))
+        !read_number("GRAFT_JIT", 2, &jit, error) || !read_number("GRAFT_STRICT", 1, &is_strict, error))
         return false;
     if (passes && *passes && !opt_parse_passes(passes, &settings->disabled_passes, error))
         return base_error_add_context(error, "GRAFT_DISABLED_PASSES");
     if (tier != UINT32_MAX) settings->mode = tier ? TIER_ALWAYS_OPTIMIZE : TIER_NEVER_OPTIMIZE;
     settings->uses_thread = uses_thread;
+    settings->makes_machine_code = jit != 0;
+    settings->writes_perf_map = jit == 2;
     settings->is_strict = is_strict;
     settings->shown = base_environment_get("GRAFT_SHOW");
     return true;

@@ -1,16 +1,31 @@
 #include "tier/state.h"
 
 #include "gc/handle.h"
+#include "vm/hooks.h"
 
 base_mutex tier_lock = BASE_MUTEX_INIT;
 tier_state *tier_states;
 uint32_t tier_generation;
 uint32_t tier_compilations;
 
+size_t tier_version_size(const tier_version *version)
+{
+    return interp_code_size(version->code) +
+           (version->machine_code ? jit_extent_of(version->machine_code).size : 0);
+}
+
+void tier_set_entry(vm_method *method, const tier_version *version)
+{
+    jit_route(method, version ? version->machine_code : NULL);
+    BASE_STORE_RELEASE(&method->entry, version ? version->entry : vm_hooks.first_entry);
+}
+
 void tier_version_free(tier_version *version)
 {
     if (!version) return;
     interp_code_free(version->code);
+    jit_free(version->machine_code);
+    base_free(version->refusal);
     tier_history_free(version->history);
     for (uint32_t i = 0; version->old_values && i < version->assumption_count; i++)
         gc_handle_free(version->old_values[i]);
@@ -72,8 +87,8 @@ vm_method *tier_method_with_code_at(const void *address)
     base_mutex_lock(&tier_lock);
     for (const tier_state *state = tier_states; state && !found; state = state->next)
         for (const tier_version *version = state->versions; version; version = version->next)
-            if (version->code &&
-                (uintptr_t)address - (uintptr_t)version->code < interp_code_size(version->code))
+            if ((uintptr_t)address - (uintptr_t)version->code < interp_code_size(version->code) ||
+                (address && address == version->machine_code))
                 found = state->method;
     base_mutex_unlock(&tier_lock);
     return found;

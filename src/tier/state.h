@@ -3,6 +3,7 @@
 #define GRAFT_TIER_STATE_H
 
 #include "interpreter/interpreter.h"
+#include "jit/jit.h"
 #include "tier/tier.h"
 #include "transform/profile.h"
 
@@ -33,7 +34,9 @@ typedef struct tier_counter {
 /* On the C heap, with its counters and assumptions. */
 struct tier_version {
     const void *entry; /* First, as in a vm_method, so that a tail call can go straight to a version. */
-    interp_code *code;
+    interp_code *code; /* Mostly a bridge, if there is machine code. */
+    jit_body *machine_code;
+    char *refusal; /* Why it has none, though that was wanted. Or NULL. */
     tier_state *state;
     tier_version *next;
     tier_stage stage;
@@ -65,7 +68,8 @@ struct tier_state {
     opt_profile *profiles;  /* That one, and those that old code may still write to. */
     uint32_t body_number;   /* How many patches have replaced its IL. */
     bool has_hot_loop;
-    bool has_left_loop; /* A running frame has moved to optimized code. */
+    bool has_left_module; /* It is compiled although it has a native body. */
+    bool has_left_loop;   /* A running frame has moved to optimized code. */
 };
 
 extern base_mutex tier_lock;
@@ -81,10 +85,23 @@ tier_settings tier_current_settings(void);
 tier_state *tier_state_of(vm_method *method, base_error *error);
 /* The latest that is not retired, or NULL. The caller holds tier_lock. */
 tier_version *tier_find_version(const tier_state *state, tier_stage stage, uint32_t start);
+/* In bytes, of both kinds of code. */
+size_t tier_version_size(const tier_version *version);
+/* Makes the version, or with NULL the stub, the code that each call of the method reaches. */
+void tier_set_entry(vm_method *method, const tier_version *version);
 void tier_version_free(tier_version *version);
 void tier_history_free(struct tier_history *history);
 
 tier_stage tier_first_stage(const vm_method *method);
+/* Whether the interpreter needs its own code for the method, since that may pass an explicit tail call on. */
+bool tier_may_relay_tail_call(const vm_method *method);
+
+/* Whether machine code is wanted and can be had. The first time that it cannot, this logs why. */
+bool tier_makes_machine_code(void);
+/* Gives the version machine code, and as a rule a bridge to that; or else a refusal. False if that is an
+ * error. */
+bool tier_add_machine_code(tier_version *version, const ir_function *function, uint32_t edition,
+                           base_error *error);
 
 /* Compiles a version and adds it to the method's; one that starts at the entry also becomes the method's
  * entry. `origin` is the version that a loop comes from. Returns NULL with no error if a patch intervened. */
@@ -98,6 +115,8 @@ void tier_counter_start(tier_counter *counter, tier_version *version, uint32_t s
 bool tier_counter_has_run(const tier_counter *counter);
 /* Tells the counters that a method has just been called for the first time. */
 void tier_note_first_call(void);
+/* Whether something that has run out of its count so many times should wait, since the app is starting. */
+bool tier_waits_for_start_up(uint32_t times);
 /* Optimizes what the counter counts, on the calling thread. */
 void tier_optimize(tier_counter *counter);
 /* Has the background thread do that. Returns false if there can be no such thread. */

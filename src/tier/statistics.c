@@ -2,6 +2,20 @@
 #include "tier/state.h"
 #include "vm/types/name.h"
 
+static void print_machine_code(base_text *text, const tier_state *state)
+{
+    size_t bytes = 0;
+    const char *refusal = NULL;
+    for (const tier_version *version = state->versions; version; version = version->next) {
+        if (version->machine_code) bytes += jit_extent_of(version->machine_code).size;
+        if (!refusal && !version->is_retired) refusal = version->refusal;
+    }
+    if (bytes) base_text_printf(text, ", \"machine_code_bytes\": %zu", bytes);
+    if (!refusal) return;
+    base_text_append(text, ", \"not_compiled\": ");
+    base_text_append_json_string(text, refusal);
+}
+
 static void print_method(base_text *text, const tier_state *state)
 {
     bool is_optimized = false;
@@ -20,6 +34,7 @@ static void print_method(base_text *text, const tier_state *state)
     module_print_body_name(&name, state->method);
     base_text_append(text, ", \"body\": ");
     base_text_append_json_string(text, base_text_string(&name));
+    print_machine_code(text, state);
     base_text_printf(text, ", \"tier\": %d, \"osr\": %s, \"code_bytes\": %zu}", is_optimized,
                      state->has_left_loop ? "true" : "false", bytes);
     text->failed |= name.failed;

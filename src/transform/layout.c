@@ -157,7 +157,7 @@ bool opt_layout(optimizer *self)
 {
     ir_function *function = self->function;
     if (function->blocks.count == 1) return false;
-    bool copies = self->config->target == OPT_TARGET_INTERPRETER;
+    bool copies = self->config->target != OPT_TARGET_C;
     if (copies) invert_loops(self);
     ir_tidy_blocks(function);
     order_blocks(self);

@@ -5,7 +5,7 @@
  * - set records_assumptions before importing, and keep what the function then assumes;
  * - mark the body stale when a patch changes what it IR_ASSUMES_BODY or IR_ASSUMES_DISPATCH of. From then on
  *   its IR_BRANCH_REPLACED instructions lead running frames into a fallback, which makes real calls;
- * - for OPT_TARGET_INTERPRETER, also stop entering a stale body: only C tests the mark on entry. */
+ * - unless it is for OPT_TARGET_C, also stop entering a stale body: only C tests the mark on entry. */
 #ifndef GRAFT_TRANSFORM_TRANSFORM_H
 #define GRAFT_TRANSFORM_TRANSFORM_H
 
@@ -22,6 +22,7 @@ typedef enum opt_pass {
 typedef enum opt_target {
     OPT_TARGET_INTERPRETER,
     OPT_TARGET_C,
+    OPT_TARGET_MACHINE,
 } opt_target;
 
 enum {

@@ -1,6 +1,7 @@
 #include "debug/profile/frames.h"
 
 #include "interpreter/run/guess.h"
+#include "jit/jit.h"
 
 typedef struct walker {
     debug_call_visitor *visit;
@@ -14,14 +15,20 @@ static bool visit_native(void *context, const module_call *native)
     return (call.method && vm_method_is_adapter(call.method)) || self->visit(self->context, &call);
 }
 
+static bool visit_frame(void *context, const vm_frame *frame)
+{
+    const walker *self = context;
+    debug_call call = {frame->method,
+                       .il_offset = BASE_MIN(frame->il_offset, (uint32_t)MODULE_UNKNOWN_OFFSET),
+                       .edition = frame->edition};
+    return !frame->method || vm_method_is_adapter(frame->method) || self->visit(self->context, &call);
+}
+
 static bool walk_activation(walker *self, vm_activation *activation)
 {
     if (module_owns_activation(activation)) return module_peek_calls(activation, visit_native, self);
-    for (vm_frame frame = {.activation = activation}; activation->kind->next_frame(&frame);) {
-        if (!frame.method || vm_method_is_adapter(frame.method)) continue;
-        debug_call call = {frame.method, .il_offset = frame.il_offset, .edition = frame.edition};
-        if (!self->visit(self->context, &call)) return false;
-    }
+    for (vm_frame frame = {.activation = activation}; activation->kind->next_frame(&frame);)
+        if (!visit_frame(self, &frame)) return false;
     return true;
 }
 
@@ -41,6 +48,9 @@ static bool walk_innermost(walker *self, const vm_thread *thread, const base_cra
     vm_activation *activation = thread->activation;
     if (module_owns_activation(activation))
         return gc_is_inside(&thread->gc) ? module_guess_calls(activation, crash, visit_native, self)
+                                         : walk_activation(self, activation);
+    if (jit_owns_activation(activation))
+        return gc_is_inside(&thread->gc) ? jit_guess_calls(activation, crash, visit_frame, self)
                                          : walk_activation(self, activation);
     if (activation->kind != &interp_activation_kind) return true;
     interp_activation copy = *(const interp_activation *)activation;

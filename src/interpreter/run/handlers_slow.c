@@ -196,17 +196,31 @@ SLOW_HANDLER(interp_poll_at_tail_call)
     return continue_in(m, BASE_LOAD_ACQUIRE(&method->entry), method);
 }
 
+BASE_INLINE interp_handler *return_from_bridge(interp_machine *m, size_t count)
+{
+    const vm_slot *slots = (vm_slot *)m->frame;
+    m->word = slots->u8;
+    m->single = slots->r4;
+    m->real = slots->r8;
+    return_slots(m, slots, count);
+    return fetch(m);
+}
+
 /* All of a bridge. Operands: the thunk, and the number of slots in its result. */
 SLOW_HANDLER(interp_call_thunk)
 {
     interp_native_thunk *thunk = take_pointer(m);
-    vm_slot *slots = (vm_slot *)m->frame;
-    OUTSIDE(thunk(m->thread, (vm_method *)m->word, slots));
-    m->word = slots->u8;
-    m->single = slots->r4;
-    m->real = slots->r8;
-    return_slots(m, slots, take_word(m));
-    return fetch(m);
+    OUTSIDE(thunk(m->thread, (vm_method *)m->word, (vm_slot *)m->frame));
+    return return_from_bridge(m, take_word(m));
+}
+
+/* The same for an interp_callee, whose argument is a third operand. */
+SLOW_HANDLER(interp_call_callee)
+{
+    interp_callee *callee = take_pointer(m);
+    size_t count = take_word(m);
+    OUTSIDE(const interp_word *entry = callee(m->thread, take_pointer(m), (vm_slot *)m->frame));
+    return entry ? continue_in(m, entry, NULL) : return_from_bridge(m, count);
 }
 
 /* Takes the place of a guarded instruction's handler. */

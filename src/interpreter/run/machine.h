@@ -83,7 +83,7 @@ interp_handler interp_raise, interp_exit, interp_prepare, interp_grow_for_call, 
 interp_handler interp_slow_new, interp_slow_new_vector, interp_slow_cast, interp_slow_is_instance;
 interp_handler interp_bad_cast, interp_bad_unbox, interp_type_mismatch, interp_slow_store_reference;
 interp_handler interp_slow_initialize, interp_slow_thread_static, interp_slow_dispatch, interp_expired;
-interp_handler interp_call_thunk, interp_fall_back, interp_leave_loop;
+interp_handler interp_call_thunk, interp_call_callee, interp_fall_back, interp_leave_loop;
 interp_handler interp_poll_at_branch, interp_poll_at_tail_call;
 #pragma GCC visibility pop
 

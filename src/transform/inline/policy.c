@@ -32,7 +32,7 @@ enum {
 /* The largest callee for a call of at least this weight. */
 static const struct {
     float weight;
-    uint16_t size[2]; /* By opt_target. */
+    uint16_t size[2]; /* The second is for C. */
 } size_limits[] = {
     {4, {500, 200}}, {0.9F, {160, 72}}, {0.2F, {100, 56}}, {0.04F, {40, 28}}, {0, {TINY, TINY}}};
 
@@ -118,7 +118,7 @@ static uint32_t size_limit(const inliner *self, inline_site site, vm_method *met
     uint32_t row = 0;
     while (weight < size_limits[row].weight)
         row++;
-    uint32_t limit = size_limits[row].size[self->optimizer->config->target];
+    uint32_t limit = size_limits[row].size[self->optimizer->config->target == OPT_TARGET_C];
     return is_struct_method(method) ? limit + limit / 2 : limit;
 }
 
@@ -213,8 +213,9 @@ ir_function *inline_import(inliner *self, inline_site site, vm_method *method, f
     owner->work += size;
     IR_EACH_BLOCK(block, callee)
         steps += block->weight * (float)opt_block_size(block, size);
-    bool is_long = runs_natively(self, site, method) ? steps > LONG_FOR_NATIVE
-                                                     : steps > LONG_RUNNING && !is_struct_method(method);
+    bool is_long = owner->config->target != OPT_TARGET_MACHINE && runs_natively(self, site, method)
+                       ? steps > LONG_FOR_NATIVE
+                       : steps > LONG_RUNNING && !is_struct_method(method);
     if (is_long && !(method->implementation & META_IMPL_AGGRESSIVE_INLINING)) return NULL;
     uint32_t added_calls = owner->added_calls + count_added_calls(callee);
     if (added_calls > (owner->config->target == OPT_TARGET_C ? MOST_ADDED_CALLS_IN_C : MOST_ADDED_CALLS))

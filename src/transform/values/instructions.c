@@ -258,7 +258,7 @@ void values_emit_address(ir_builder *builder, ir_value *result, const values_num
 static void check_start_of_span(values *self, const values_number *element)
 {
     ir_value *start = values_operand(self, element->expression.first);
-    if (!start || self->optimizer->config->target != OPT_TARGET_C) return;
+    if (!start || self->optimizer->config->target == OPT_TARGET_INTERPRETER) return;
     ir_builder builder = opt_builder_at(self->function, self->block, self->instruction);
     IR_EMIT(&builder, IR_CHECK_NULL, NULL, start);
     values_clear_flags(self, IR_NULL_CHECKED);

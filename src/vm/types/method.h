@@ -55,6 +55,8 @@ struct vm_method {
     uint32_t hash;
     uint16_t slot; /* Lazy: use vm_method_slot. */
     uint8_t kind;  /* A vm_method_kind. */
+    /* Where a call from generated machine code goes, or NULL for the entry. Belongs to the jit module. */
+    const void *machine_code;
     vm_class *owner;
     vm_module *module;       /* Where it is declared. */
     meta_token token;        /* 0 for what the runtime made. */
