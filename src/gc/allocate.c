@@ -80,7 +80,7 @@ static void *take(gc_thread *thread, void *class, size_t size)
 
 /* ---- A full heap ---- */
 
-static void lock_scarcity(void *argument BASE_UNUSED)
+static void lock_scarcity(void)
 {
     if (base_mutex_try_lock(&scarcity_lock)) return;
     uint64_t start = base_time_nanoseconds();
@@ -88,9 +88,9 @@ static void lock_scarcity(void *argument BASE_UNUSED)
     gc_pauses_add(base_time_nanoseconds() - start);
 }
 
-static void await_plenty(void *argument BASE_UNUSED)
+static void await_plenty(void)
 {
-    lock_scarcity(NULL);
+    lock_scarcity();
     base_mutex_unlock(&scarcity_lock);
 }
 
@@ -106,7 +106,7 @@ static void *take_at_any_cost(gc_thread *thread, void *class, size_t size)
 static BASE_COLD void *make_room_and_take(gc_thread *thread, void *class, size_t size)
 {
     if (size > gc_pages_limit()) return NULL;
-    gc_run_outside(lock_scarcity, NULL);
+    lock_scarcity();
     BASE_STORE_RELAXED(&is_scarce, true);
     gc_finish_collection();
     void *object = take_at_any_cost(thread, class, size);
@@ -136,7 +136,7 @@ static void *allocate(gc_thread *thread, void *class, size_t size)
     int saved_errno = base_thread_get_errno();
     gc_poll(thread);
     if (BASE_UNLIKELY(gc_checks.stress_interval)) collect_for_stress();
-    if (BASE_UNLIKELY(BASE_LOAD_RELAXED(&is_scarce))) gc_run_outside(await_plenty, NULL);
+    if (BASE_UNLIKELY(BASE_LOAD_RELAXED(&is_scarce))) await_plenty();
     size_t unpaced = thread->bytes_taken - thread->bytes_paced;
     if (unpaced + size >= PACING_BYTES || gc_checks.churn_seed) {
         thread->bytes_paced = thread->bytes_taken;

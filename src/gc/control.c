@@ -4,6 +4,7 @@
 #include "gc/checks/check.h"
 #include "gc/cycle/cycle.h"
 #include "gc/heap/spans.h"
+#include "gc/outside.h"
 #include "gc/pacing/pace.h"
 #include "gc/pacing/pauses.h"
 #include "gc/pacing/workers.h"
@@ -33,16 +34,14 @@ bool gc_start(const gc_page_source *source, base_error *error)
 
 static void release_surplus(void *argument BASE_UNUSED)
 {
-    int saved_errno = base_thread_get_errno();
     while (gc_pages_release_surplus())
         continue;
-    base_thread_set_errno(saved_errno);
 }
 
 static void release_pages_beyond(size_t bytes)
 {
     gc_pages_keep(bytes);
-    gc_run_outside(release_surplus, NULL);
+    gc_work_outside(release_surplus, NULL);
 }
 
 void gc_release_all_pages(void)
@@ -112,11 +111,6 @@ void gc_lapse_hold(void)
 }
 
 /* ---- The limit ---- */
-
-void gc_set_heap_limit(size_t bytes)
-{
-    gc_pages_set_limit(bytes);
-}
 
 static size_t room_below_limit(void)
 {

@@ -6,6 +6,7 @@
 #include "gc/cycle/event.h"
 #include "gc/cycle/mark.h"
 #include "gc/heap/cells.h"
+#include "gc/outside.h"
 #include "gc/pacing/pauses.h"
 #include "gc/stacks.h"
 
@@ -153,7 +154,6 @@ static size_t try_job(gc_thread *thread)
 
 static void serve(void *argument)
 {
-    int saved_errno = base_thread_get_errno();
     uint64_t start = base_time_nanoseconds();
     gc_check_delay();
     if (try_job(argument)) gc_pauses_add(base_time_nanoseconds() - start);
@@ -161,14 +161,13 @@ static void serve(void *argument)
         gc_event_announce(&gc_progress);
         gc_event_wait(&claim_ended, ticket, GC_NO_DEADLINE);
     }
-    base_thread_set_errno(saved_errno);
 }
 
 void gc_poll(gc_thread *thread)
 {
     BASE_ASSERT(thread == gc_this_thread && gc_is_inside(thread));
     if (BASE_LOAD_ORDERED(&thread->is_wanted) || BASE_LOAD_ORDERED(&is_world_stopping))
-        gc_run_outside(serve, thread);
+        gc_work_outside(serve, thread);
 }
 
 /* ---- Handshakes ---- */
@@ -286,7 +285,6 @@ static void claim_all(void)
 static void stop_and_run(void *argument)
 {
     const stop *self = argument;
-    int saved_errno = base_thread_get_errno();
     base_mutex_lock(&lock);
     (void)BASE_EXCHANGE(&is_world_stopping, true);
     claim_all();
@@ -297,12 +295,11 @@ static void stop_and_run(void *argument)
     (void)BASE_EXCHANGE(&is_world_stopping, false);
     base_mutex_unlock(&lock);
     gc_event_announce(&claim_ended);
-    base_thread_set_errno(saved_errno);
 }
 
 void gc_with_world_stopped(void (*function)(void *argument), void *argument)
 {
-    gc_run_outside(stop_and_run, &(stop){function, argument});
+    gc_work_outside(stop_and_run, &(stop){function, argument});
 }
 
 gc_thread *gc_next_thread(const gc_thread *thread)

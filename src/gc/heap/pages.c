@@ -1,6 +1,7 @@
 #include "gc/heap/pages.h"
 
 #include "base/system.h"
+#include "gc/gc.h"
 
 #ifdef BASE_ADDRESS_SANITIZER
 #include <sanitizer/lsan_interface.h>
@@ -293,7 +294,7 @@ static void decommit_colours_around(size_t block)
 
 /* The highest go first, since allocation prefers the lowest. They count as used while the system takes them.
  */
-bool gc_pages_release_any(void)
+static bool release_highest(void)
 {
     base_mutex_lock_briefly(&lock);
     size_t word = base_align(gc_heap.size >> GC_BLOCK_SHIFT, 64) / 64;
@@ -329,14 +330,14 @@ bool gc_pages_have_surplus(void)
 bool gc_pages_release_surplus(void)
 {
     if (!gc_pages_have_surplus()) return false;
-    if (gc_pages_release_any()) return true;
+    if (release_highest()) return true;
     gc_pages_keep(SIZE_MAX); /* What is left shares its units with blocks in use. */
     return false;
 }
 
 /* ---- Figures ---- */
 
-void gc_pages_set_limit(size_t bytes)
+void gc_set_heap_limit(size_t bytes)
 {
     BASE_STORE_RELAXED(&chosen_limit, bytes);
 }

@@ -22,12 +22,10 @@ void gc_pages_give_back(size_t first, size_t count);
 /* From now on, warm blocks beyond so many bytes are surplus. */
 void gc_pages_keep(size_t bytes);
 bool gc_pages_have_surplus(void);
-/* Each returns up to a megabyte to the system, and says whether it did. */
+/* Returns up to a megabyte to the system, and says whether it did. */
 bool gc_pages_release_surplus(void);
-bool gc_pages_release_any(void);
 
-void gc_pages_set_limit(size_t bytes);
-/* As it was set, and as it applies. */
+/* As gc_set_heap_limit set it, and as it applies. */
 size_t gc_pages_chosen_limit(void);
 size_t gc_pages_limit(void);
 size_t gc_pages_used_bytes(void);

@@ -4,6 +4,7 @@
 #include "gc/cycle/cycle.h"
 #include "gc/cycle/event.h"
 #include "gc/heap/pages.h"
+#include "gc/outside.h"
 #include "gc/pacing/pauses.h"
 #include "gc/pacing/workers.h"
 
@@ -58,10 +59,8 @@ static void run_slice(slice *self)
 static void run_assist(void *argument)
 {
     slice *self = argument;
-    int saved_errno = base_thread_get_errno();
     run_slice(self);
     gc_pauses_add(self->elapsed);
-    base_thread_set_errno(saved_errno);
 }
 
 void gc_pace(size_t taken, size_t coming)
@@ -84,7 +83,7 @@ void gc_pace(size_t taken, size_t coming)
         if (gc_has_workers() || !gc_pages_have_surplus()) return;
         share.length = 1;
     }
-    gc_run_outside(run_assist, &share);
+    gc_work_outside(run_assist, &share);
 }
 
 /* ---- Between frames ---- */
@@ -93,7 +92,6 @@ static void run_step(void *argument)
 {
     static uint64_t frame_start;
     slice *self = argument;
-    int saved_errno = base_thread_get_errno();
     uint64_t allocated = gc_plan_allocated_bytes(), before = BASE_EXCHANGE(&frame_start, allocated);
     size_t frame_bytes = before && before < allocated ? allocated - before : 0;
     /* A cycle that would fall due in the next frame is better begun now. */
@@ -104,13 +102,12 @@ static void run_step(void *argument)
     else
         self->is_unfinished = gc_cycle_is_running() || gc_plan_due(0);
     gc_pauses_add_step(self->elapsed);
-    base_thread_set_errno(saved_errno);
 }
 
 bool gc_step(uint64_t nanoseconds)
 {
     slice share = {.length = nanoseconds, .work = SIZE_MAX, .patience = nanoseconds};
-    gc_run_outside(run_step, &share);
+    gc_work_outside(run_step, &share);
     return share.is_unfinished;
 }
 
@@ -124,7 +121,6 @@ typedef struct awaited {
 static void await(void *argument)
 {
     awaited *self = argument;
-    int saved_errno = base_thread_get_errno();
     uint64_t start = base_time_nanoseconds();
     gc_cycle_count_waiters(1);
     uint64_t number = self->scope ? gc_cycle_request(self->scope) : gc_cycle_latest();
@@ -141,17 +137,16 @@ static void await(void *argument)
     gc_cycle_count_waiters(-1);
     if (gc_cycle_is_running()) gc_wake_workers(); /* It may have begun the next. */
     if (rounds) gc_pauses_add(base_time_nanoseconds() - start);
-    base_thread_set_errno(saved_errno);
 }
 
 bool gc_pace_collect(gc_scope scope)
 {
     awaited cycle = {scope, false};
-    if (!gc_cycle_is_held()) gc_run_outside(await, &cycle);
+    if (!gc_cycle_is_held()) gc_work_outside(await, &cycle);
     return cycle.has_finished;
 }
 
 void gc_finish_collection(void)
 {
-    gc_run_outside(await, &(awaited){GC_SCOPE_NONE, false});
+    gc_work_outside(await, &(awaited){GC_SCOPE_NONE, false});
 }
