@@ -1,6 +1,7 @@
 #include "gc/stacks.h"
 
 #include "gc/cycle/handshake.h"
+#include "gc/outside.h"
 
 #include <stdlib.h>
 
@@ -57,10 +58,17 @@ static void inspect(void *argument)
     self->function(self->argument);
 }
 
+/* From outside, so that the addresses which sorting leaves on the stack lie beyond what is inspected. */
+static void sort_and_inspect(void *argument)
+{
+    const inspection *self = argument;
+    if (self->count) qsort(self->extents, self->count, sizeof *self->extents, compare_extents);
+    gc_with_world_stopped(inspect, argument);
+}
+
 void gc_inspect_stacks(gc_extent *extents, size_t count, void (*function)(void *argument), void *argument)
 {
-    if (count) qsort(extents, count, sizeof *extents, compare_extents);
-    gc_with_world_stopped(inspect, &(inspection){extents, count, function, argument});
+    gc_work_outside(sort_and_inspect, &(inspection){extents, count, function, argument});
 }
 
 void gc_share_stacks(void)
