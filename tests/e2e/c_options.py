@@ -43,6 +43,23 @@ def test_harmful_options_stop_the_build(work: Path) -> None:
         advised.require_success(compiler)
 
 
+def test_either_assembly_syntax_gives_the_same_code(work: Path) -> None:
+    if platform.machine() != "x86_64":
+        return
+    emit(work)
+    source, output = work / "estimate.c", work / "estimate.o"
+    source.write_text(
+        '#include "graft_native.h"\n'
+        "base_simd estimate(base_simd a, base_simd b) { return base_simd_multiply_add(a, a, b); }\n"
+    )
+
+    def compiled(syntax: str) -> str:
+        process.run(["gcc", "-O2", f"-masm={syntax}", "-c", "-o", output, source]).require_success(syntax)
+        return process.run(["objdump", "-d", output]).require_success("objdump").stdout
+
+    assert compiled("intel") == compiled("att")
+
+
 def test_address_sanitizer_leaves_variables_on_the_stack(work: Path) -> None:
     emit(work)
     sources = sorted(

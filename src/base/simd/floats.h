@@ -127,7 +127,7 @@ BASE_INLINE base_simd base_simd_multiply_add(base_simd a, base_simd b, base_simd
 {
 #if defined(__x86_64__)
     if (BASE_UNLIKELY(!__builtin_cpu_supports("fma"))) return base_simd_multiply(a, b) + addend;
-    __asm__ volatile("vfmadd231ps %2, %1, %0" : "+x"(addend) : "x"(a), "x"(b));
+    __asm__ volatile("vfmadd231ps {%2, %1, %0|%0, %1, %2}" : "+x"(addend) : "x"(a), "x"(b));
 #elif defined(__aarch64__)
     __asm__("fmla %0.4s, %1.4s, %2.4s" : "+w"(addend) : "w"(a), "w"(b));
 #else

@@ -409,7 +409,7 @@ BASE_SIMD_OF_ONE(to_integer_i4, r4, "", BASE_ARM64_OF_ONE("fcvtzs", 4s),
                  base_simd_and(base_simd_xor(base_simd_chop(x), (base_simd)(a >= 0x1p31F)),
                                base_simd_equal(x, x)))
 BASE_SIMD_OF_ONE(to_integer_u4, r4, "", BASE_ARM64_OF_ONE("fcvtzu", 4s),
-                 base_simd_or(base_simd_chop(base_simd_and(x, (base_simd)(a > 0))),
+                 base_simd_or(base_simd_and(base_simd_chop(x), (base_simd)(a > 0)),
                               base_simd_and(base_simd_to_integer_i4(a - 0x1p31F), (base_simd)(a >= 0x1p31F))))
 BASE_SIMD_OF_ONE(to_integer_i8, r8, "", BASE_ARM64_OF_ONE("fcvtzs", 2d),
                  (base_simd_i8){base_saturate_int64(a[0]), base_saturate_int64(a[1])})
