@@ -209,6 +209,19 @@ internal static unsafe class VectorLanes
         Note(AndNot(few | three, few & three)); Note(EqualsAny(few, three)); Scalar(few.ExtractMostSignificantBits());
     }
 
+    // .NET aligns a local vector. One of these two is at an odd multiple of 8 if only that is kept to.
+    private static void Aligned(Vector128<int> a, Vector128<int> b, Vector128<int> c)
+    {
+        Vector128<int> first = a;
+        long between = 0;
+        Vector128<int> second = b;
+        Note(LoadAligned((int*)&first) + LoadAlignedNonTemporal((int*)&second));
+        c.StoreAligned((int*)&first);
+        a.StoreAlignedNonTemporal((int*)&second);
+        Buffer.MemoryCopy(&second, &between, sizeof(long), sizeof(long));
+        Note(first + second); Note(Vector4.LoadAligned((float*)&first).AsVector128().AsInt32()); Scalar(between);
+    }
+
     // The rest of a register must not show.
     private static void Halves<T>(Vector128<T> first, Vector128<T> second, Vector128<T> third) where T : INumber<T>
     {
@@ -331,7 +344,7 @@ internal static unsafe class VectorLanes
         Run<nint>("arithmetic", Arithmetic);
         Run<nuint>("comparisons", Comparisons);
         Run<byte>("own", Bytes); Run<short>("own", Shorts); Run<int>("own", Ints); Run<long>("own", Longs);
-        Run<float>("own", Floats); Run<double>("own", Doubles);
+        Run<float>("own", Floats); Run<double>("own", Doubles); Run<int>("aligned", Aligned);
 
         Try(() => IsHardwareAccelerated && Vector.IsHardwareAccelerated);
         Try(() => typeof(Vector128).GetProperty("IsHardwareAccelerated")!.GetValue(null)!);

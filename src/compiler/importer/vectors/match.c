@@ -76,7 +76,7 @@ static bool has_name(const import_vector_row *row, const char *name)
     const char *wanted = row->name;
     for (; *wanted && *wanted == *name; wanted++)
         name++;
-    return *wanted == *name || *wanted == '*';
+    return *wanted == '*' ? *name < 'a' : *wanted == *name;
 }
 
 /* Any row of that name, if `form` is NULL. */

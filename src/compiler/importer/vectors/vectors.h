@@ -39,7 +39,8 @@ typedef struct import_expansion {
     unsigned variant;
 } import_expansion;
 
-/* A name that ends in * is a prefix. The first row that fits is taken. A table ends with a row of zeros. */
+/* A * stands for any further words of a name, so that "As*" is AsByte and not Asin. The first row that fits
+ * is taken. A table ends with a row of zeros. */
 typedef struct import_vector_row {
     const char *name;
     const char *form;
