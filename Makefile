@@ -19,7 +19,7 @@ export CCACHE_BASEDIR := $(CURDIR)
 export CCACHE_NOHASHDIR := 1
 
 .PHONY: all graft configure configure-examples install package demo test test-arm64 test-musl test-clang test-portable
-.PHONY: test-assertions check-models lint bench soak fuse fuzz fuzz-inputs fuzz-programs fuzz-edits sanitize sanitize-unit sanitize-threads clean
+.PHONY: test-assertions check-models lint bench soak fuse train fuzz fuzz-inputs fuzz-programs fuzz-edits sanitize sanitize-unit sanitize-threads clean
 
 all: configure
 	@$(COMPILE)
@@ -108,6 +108,9 @@ soak: all
 
 fuse: graft
 	@scripts/fuse
+
+train: graft
+	@scripts/train-framework
 
 fuzz: fuzz-inputs fuzz-programs fuzz-edits
 

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static tools_app app;
 static char *statistics_path; /* Absolute, since the program may change its directory. */
@@ -24,17 +25,24 @@ static bool read_number(const cli_command *command, const char *option, const ch
     return is_read;
 }
 
+static bool read_tier(const cli_command *command, const char *text, graft_tier *tier)
+{
+    static const char *const names[] = {
+        [GRAFT_TIER_0] = "0", [GRAFT_TIER_1] = "1", [GRAFT_TIER_PROFILE] = "profile"};
+    for (*tier = GRAFT_TIER_0; *tier <= GRAFT_TIER_PROFILE; ++*tier)
+        if (strcmp(text, names[*tier]) == 0) return true;
+    return !cli_fail_usage(command, "--tier is 0, 1 or profile, and not '%s'", text);
+}
+
 static bool apply_tiering(const cli_command *command, const tiering_options *options)
 {
     graft_tiering tiering = {.size = sizeof tiering};
     graft_error error;
     if (graft_tiering_get(&tiering, &error)) return !cli_fail("%s", error.message);
-    uint32_t tier = 0;
-    if (!read_number(command, "--tier", options->tier, 1, &tier) ||
+    if ((options->tier && !read_tier(command, options->tier, &tiering.tier)) ||
         !read_number(command, "--tier-threshold", options->threshold, UINT32_MAX, &tiering.threshold) ||
         !read_number(command, "--tier-delay", options->delay, UINT32_MAX, &tiering.delay_milliseconds))
         return false;
-    if (options->tier) tiering.tier = tier ? GRAFT_TIER_1 : GRAFT_TIER_0;
     if (options->has_no_thread) tiering.uses_thread = false;
     if (options->has_jit && !tiering.jit) tiering.jit = GRAFT_JIT_ON;
     if (options->has_perf_map && !tiering.jit) return !cli_fail_usage(command, "--perf-map needs --jit");
@@ -148,6 +156,7 @@ const cli_command cli_run_command = {
     "  --debug PORT|PATH  Let 'graft debug' attach there, with the secret in GRAFT_DEBUG_SECRET.\n"
     "  --debug-wait     Start only once it has.\n"
     "  --tier=0|1       Never optimize, or optimize every method at its first call.\n"
+    "  --tier=profile   Never optimize, and count the whole run for --stats.\n"
     "  --tier-threshold CALLS, --tier-delay MILLISECONDS\n"
     "                   How hot a method must be, and how long start-up is left alone.\n"
     "  --no-tier-thread Optimize on the program's own threads.\n",

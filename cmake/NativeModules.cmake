@@ -1,4 +1,4 @@
-# What native modules need of the build: two generated sources.
+# What native modules need of the build: three generated sources.
 
 set(generated ${PROJECT_BINARY_DIR}/generated)
 
@@ -31,3 +31,4 @@ set(GRAFT_MODULE_ABI
     src/gc/abi.h src/vm/abi.h src/module/abi.h
     src/aot/prelude_memory.h src/aot/prelude.h)
 graft_generate_source(aot prelude ${GRAFT_MODULE_ABI})
+graft_generate_source(aot profile src/aot/profile/framework.json)

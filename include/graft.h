@@ -648,6 +648,7 @@ typedef enum graft_tier {
     GRAFT_TIER_ADAPTIVE, /* Optimize what proves hot. */
     GRAFT_TIER_0,        /* Never optimize. */
     GRAFT_TIER_1,        /* Optimize each method at its first call. */
+    GRAFT_TIER_PROFILE,  /* Go on profiling instead, so that the statistics cover the whole run. */
 } graft_tier;
 
 typedef enum graft_jit {

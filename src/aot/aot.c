@@ -1,5 +1,6 @@
 /* Takes each queued method through the importer, the optimizer and the C writer. */
 #include "aot/excerpt/excerpt.h"
+#include "aot/profile/profile.h"
 #include "base/interrupt.h"
 #include "compiler/build.h"
 #include "compiler/import.h"
@@ -60,7 +61,8 @@ static void translate(aot_module *module, aot_body *body)
     body->is_cold = aot_only_initializes(function);
     opt_config config = {.target = OPT_TARGET_C,
                          .makes_no_fallback = body->is_cold,
-                         .guess_receivers = aot_guess_receivers,
+                         .find_profile = aot_find_counts,
+                         .guess_targets = aot_guess_targets,
                          .context = module};
     if (!(body->method->implementation & META_IMPL_NO_OPTIMIZATION))
         aot_require(module, opt_run(function, &config, &module->refusal));
@@ -120,6 +122,7 @@ static bool compile(aot_module *module, aot_report *report, base_error *error)
     const char *cut_from = module->options->cut_from;
     aot_catalogue catalogue;
     if (cut_from && !aot_read_catalogue(module, cut_from, &catalogue, error)) return false;
+    aot_start_profiles(module);
     if (!module->options->keeps_every_body) aot_queue_roots(module, report);
     for (uint32_t next = 0;; next++) {
         if (next == module->queue.count) aot_queue_rest_of_list(module);
@@ -153,8 +156,8 @@ bool aot_compile(const aot_options *options, aot_report *report, base_error *err
 
     for (size_t i = 0; i < BASE_COUNT(module.turns); i++)
         base_output_end_turn(&module.turns[i]);
-    base_map *maps[] = {&module.body_of, &module.families, &module.allocated, &module.symbol_of,
-                        &module.lines_of};
+    base_map *maps[] = {&module.body_of,  &module.families,   &module.allocated,      &module.symbol_of,
+                        &module.lines_of, &module.profile_of, &module.given_profiles, &module.serialized};
     for (size_t i = 0; i < BASE_COUNT(maps); i++)
         base_map_free(maps[i]);
     base_table *tables[] = {&module.signature_table, &module.words.runs, &module.checks.runs,

@@ -14,6 +14,14 @@ enum {
 /* A copy with '_' for each run of what cannot be in a C identifier. */
 const char *aot_identifier(base_arena *arena, const char *text, size_t longest);
 
+struct json_object;
+
+/* What a run counted in one method. */
+typedef struct aot_profile aot_profile;
+
+/* Reads one entry of the statistics. NULL if it has no counts. */
+aot_profile *aot_read_profile(base_arena *arena, struct json_object *entry);
+
 typedef struct aot_options {
     const char *name; /* The module's. What a C identifier cannot hold becomes '_'. */
     vm_assembly *const *assemblies;
@@ -21,6 +29,8 @@ typedef struct aot_options {
     /* Further methods, as module_print_body_name spells them. One that no longer exists is passed over. */
     const char *const *listed;
     size_t listed_count;
+    aot_profile *const *profiles;
+    size_t profile_count;
     bool only_listed; /* The assemblies are there only so that listed methods can be found. */
     /* If not 0, the module is an excerpt of the framework's: the bodies in that which the assemblies can
      * reach, and none of their own. Nothing is written if there would be more than so many. */

@@ -75,7 +75,7 @@ static const vm_class_list *read_arguments(reader *self)
 
 static vm_class *read_type(reader *self)
 {
-    if (self->next[0] == '_' && (self->next[1] == ',' || self->next[1] == ']')) {
+    if ((self->next[0] == '_' || self->next[0] == '?') && (self->next[1] == ',' || self->next[1] == ']')) {
         self->next++;
         return vm_class_placeholder(self->placeholders++, NULL);
     }
@@ -120,4 +120,12 @@ vm_method *aot_find_listed(base_arena *arena, const char *name)
     vm_method *method = read_method(&self);
     vm_exception_take();
     return *self.next ? NULL : method;
+}
+
+vm_class *aot_find_class(base_arena *arena, const char *name)
+{
+    reader self = {.arena = arena, .next = name};
+    vm_class *class = read_type(&self);
+    vm_exception_take();
+    return *self.next ? NULL : class;
 }

@@ -100,6 +100,13 @@ typedef struct aot_module {
     size_t instances_left;
     const aot_body *caller; /* Whose code is being searched, or NULL. */
 
+    /* profile/counts.c */
+    base_map given_profiles; /* From the hash of a body's name. */
+    base_map profile_of;     /* From a method. */
+
+    /* profile/serialized.c */
+    base_map serialized; /* A set of classes. */
+
     /* signature.c */
     base_table signature_table;
     BASE_VECTOR(aot_signature *) signatures;
@@ -155,8 +162,10 @@ void aot_queue_rest_of_list(aot_module *module);
 aot_body *aot_direct_callee(aot_module *module, vm_method *method);
 bool aot_is_given(const aot_module *module, const vm_assembly *assembly);
 
-/* For opt_config: the classes under one of the assemblies' own types, if there are few. */
-uint32_t aot_guess_receivers(void *module, vm_class *declared, vm_class **classes);
+/* Queues a method that something will call where no code shows it. */
+void aot_queue_unseen(aot_module *module, vm_method *method);
+/* Fills in the classes under one of the assemblies' own types, and counts them. 0 if there are more. */
+uint32_t aot_few_classes_under(aot_module *module, vm_class *declared, vm_class **classes, uint32_t most);
 
 /* ---- effort.c ---- */
 
@@ -173,6 +182,9 @@ bool aot_computes(const ir_function *optimized);
 
 /* Reads what module_print_body_name wrote. NULL if there is no such method. */
 vm_method *aot_find_listed(base_arena *arena, const char *name);
+/* The same for module_print_class_name. Each argument that it leaves open, as "_" or "?", is a placeholder.
+ */
+vm_class *aot_find_class(base_arena *arena, const char *name);
 
 /* ---- signature.c ---- */
 

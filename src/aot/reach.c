@@ -4,9 +4,9 @@
  * A virtual call reaches the overrides in those classes that compiled code allocates (rapid type analysis).
  */
 #include "aot/module.h"
+#include "aot/profile/profile.h"
 #include "base/hash.h"
 #include "module/module.h"
-#include "transform/transform.h"
 #include "vm/exceptions/exception.h"
 #include "vm/known.h"
 #include "vm/objects/delegate.h"
@@ -24,6 +24,7 @@ enum {
     INSTANCES_PER_METHOD = 4,
     LONGEST_IDENTIFIER = 60,
     HEAT_IN_A_LOOP = 4,
+    HEAT_WHEN_BUSY = 2,
 };
 
 /* Weights of blocks. */
@@ -65,6 +66,13 @@ static unsigned instance_depth(const vm_method *method)
     if (vm_method_is_adapter(method)) return instance_depth(method->target);
     unsigned of_owner = depth_of(method->owner->arguments), own = depth_of(method->arguments);
     return BASE_MAX(of_owner, own);
+}
+
+/* Whether only the framework's own code calls it, and by name. */
+static bool is_framework_detail(const vm_method *method)
+{
+    return method->kind == VM_METHOD_IL && method->module->assembly->is_framework &&
+           !vm_method_is_virtual(method) && (method->attributes & META_ACCESS_MASK) != META_ACCESS_PUBLIC;
 }
 
 static bool can_have_body(const vm_method *method)
@@ -129,6 +137,7 @@ static void reach_in_excerpt(aot_module *module, aot_body *body, bool is_cold)
 static void reach_method(aot_module *module, vm_method *method, bool is_cold)
 {
     aot_body *body = body_for(module, method);
+    aot_queue_serialized(module, method);
     if (!body || body->is_queued) return;
     if (aot_is_excerpt(module)) {
         reach_in_excerpt(module, body, is_cold);
@@ -165,14 +174,30 @@ static void warm(aot_module *module, aot_body *body, unsigned heat)
         warm(module, body->usual_callees.items[i], heat - 1);
 }
 
-static void note_call(aot_module *module, aot_body *caller, vm_method *method, const ir_block *block)
+/* The framework's module lacks a private method that all of its own callers inlined, which a copy of one of
+ * those may still call. */
+static bool is_busy_detail(aot_module *module, const aot_body *caller, const ir_instruction *call)
+{
+    vm_method *method = call->operands[0]->method;
+    return !caller->is_borrowed && call->site.frame->method->module->assembly->is_framework &&
+           is_framework_detail(method) && aot_profile_of(module, method);
+}
+
+static void note_call(aot_module *module, aot_body *caller, const ir_instruction *call, const ir_block *block)
 {
     if (block->weight < USUAL || module->options->only_listed || aot_is_excerpt(module)) return;
-    aot_body *callee = body_for(module, method);
+    aot_body *callee = body_for(module, call->operands[0]->method);
     if (!callee) return;
     BASE_PUSH(&module->arena, caller->usual_callees, callee);
     bool is_own_loop = block->weight >= IN_A_LOOP && aot_is_given(module, caller->method->module->assembly);
     warm(module, callee, is_own_loop ? HEAT_IN_A_LOOP : BASE_MAX(caller->heat, 1U) - 1);
+    bool is_copy = call->site.frame->caller.frame || instance_depth(caller->method);
+    if (is_copy && is_busy_detail(module, caller, call)) warm(module, callee, HEAT_WHEN_BUSY);
+}
+
+void aot_queue_unseen(aot_module *module, vm_method *method)
+{
+    reach_method(module, method, false);
 }
 
 aot_body *aot_direct_callee(aot_module *module, vm_method *method)
@@ -253,7 +278,7 @@ static void reach_allocation(aot_module *module, vm_class *class)
         join_family(module, (member){class, interfaces->items[i]});
 }
 
-uint32_t aot_guess_receivers(void *module, vm_class *declared, vm_class **classes)
+uint32_t aot_few_classes_under(aot_module *module, vm_class *declared, vm_class **classes, uint32_t most)
 {
     if (declared->kind != VM_CLASS_DEFINED || !aot_is_given(module, declared->module->assembly)) return 0;
     const family *group = family_of(module, declared);
@@ -262,7 +287,7 @@ uint32_t aot_guess_receivers(void *module, vm_class *declared, vm_class **classe
     for (uint32_t i = 0; i < group->members.count; i++) {
         vm_class *class = group->members.items[i].class;
         if (class->kind != VM_CLASS_DEFINED || vm_class_is(class, VM_CLASS_VALUE_TYPE)) continue;
-        if (count == OPT_MOST_GUESSES) return 0;
+        if (count == most) return 0;
         classes[count++] = class;
     }
     return count;
@@ -314,10 +339,21 @@ static void reach_named_class(aot_module *module, vm_class *class)
 
 /* ---- Functions ---- */
 
+/* That of a framework's instance is not worth compiling, but is read for the delegates and objects that it
+ * keeps.
+ */
 static void reach_initializer(aot_module *module, vm_class *class)
 {
     vm_method *constructor = vm_class_find_method(class, ".cctor", 0, NULL);
-    if (constructor) reach_method(module, constructor, !aot_is_excerpt(module));
+    if (!constructor) return;
+    reach_method(module, constructor, !aot_is_excerpt(module));
+    aot_body *body = body_for(module, constructor);
+    unsigned depth = instance_depth(constructor);
+    if (!body || body->is_queued || module->options->only_listed || aot_is_excerpt(module) || !depth ||
+        depth > DEEPEST_INSTANCE || !constructor->module->assembly->is_framework)
+        return;
+    body->is_borrowed = true;
+    queue(module, body);
 }
 
 /* Casting to a delegate type is what C# does after combining delegates. */
@@ -359,9 +395,12 @@ static void reach_from_blocks(aot_module *module, const ir_function *function)
     aot_body *body = body_for(module, function->method);
     IR_EACH_BLOCK(block, function) {
         IR_EACH_INSTRUCTION(instruction, block) {
-            reach_from(module, instruction, aot_block_is_cold(block));
+            bool runs_once = instruction->opcode == IR_CALL && body->is_borrowed && body->is_cold &&
+                             !aot_is_excerpt(module);
+            reach_from(module, instruction, runs_once || aot_block_is_cold(block));
+            if (runs_once) continue;
             if (instruction->opcode == IR_CALL && instruction->operands[0]->kind == IR_METHOD)
-                note_call(module, body, instruction->operands[0]->method, block);
+                note_call(module, body, instruction, block);
         }
     }
     for (uint32_t i = 0; i < function->regions.count; i++)
@@ -377,6 +416,7 @@ void aot_queue_reached(aot_module *module, const ir_function *function)
         aot_body *body = assumption->kind == IR_ASSUMES_BODY ? body_for(module, assumption->subject) : NULL;
         if (!body) continue;
         body->was_inlined = true;
+        aot_queue_serialized(module, assumption->subject);
         /* The interpreter may call it too, as an update's code does. */
         if (aot_is_given(module, body->method->module->assembly)) reach_method(module, body->method, false);
     }
@@ -403,13 +443,6 @@ static void queue_class(aot_module *module, vm_class *class)
     }
     if (!vm_class_is(class, VM_CLASS_VALUE_TYPE | VM_CLASS_ABSTRACT | VM_CLASS_INTERFACE))
         reach_allocation(module, class);
-}
-
-/* Whether only the framework's own code calls it, and by name. */
-static bool is_framework_detail(const vm_method *method)
-{
-    return method->kind == VM_METHOD_IL && method->module->assembly->is_framework &&
-           !vm_method_is_virtual(method) && (method->attributes & META_ACCESS_MASK) != META_ACCESS_PUBLIC;
 }
 
 static void list(aot_module *module, vm_method *method)

@@ -3,6 +3,8 @@
 #include "compiler/support.h"
 #include "vm/types/dispatch.h"
 
+#define RARE_SHARE 0.11F
+
 /* ---- Calls ---- */
 
 /* ", a, b" */
@@ -194,6 +196,13 @@ static void jump(aot_writer *self, const ir_block *target)
     aot_line(self, "goto b%u;", target->id);
 }
 
+/* Without a profile only cold code weighs so little. The C compiler's own guesses serve for the rest. */
+static bool is_rare_way(const ir_block *from, const ir_block *to, const ir_block *other)
+{
+    if (aot_block_is_cold(to) || aot_block_is_cold(other)) return !aot_block_is_cold(other);
+    return to->weight < RARE_SHARE * BASE_MIN(from->weight, other->weight);
+}
+
 static void branch(aot_writer *self, const char *condition)
 {
     const ir_block *taken = self->block->successors[0], *other = self->block->successors[1];
@@ -202,8 +211,9 @@ static void branch(aot_writer *self, const char *condition)
         taken = self->block->successors[1];
         other = self->block->successors[0];
     }
-    if (aot_block_is_cold(taken) != aot_block_is_cold(other))
-        condition = aot_format(self, "%s(%s)", aot_block_is_cold(taken) ? "UNLIKELY" : "LIKELY", condition);
+    bool is_rare = is_rare_way(self->block, taken, other);
+    if (is_rare || is_rare_way(self->block, other, taken))
+        condition = aot_format(self, "%s(%s)", is_rare ? "UNLIKELY" : "LIKELY", condition);
     jump_after(self, aot_format(self, "if (%s)", condition), taken);
     jump(self, other);
 }

@@ -5,7 +5,8 @@
 #include <string.h>
 
 _Static_assert((int)GRAFT_TIER_ADAPTIVE == TIER_ADAPTIVE && (int)GRAFT_TIER_0 == TIER_NEVER_OPTIMIZE &&
-                   (int)GRAFT_TIER_1 == TIER_ALWAYS_OPTIMIZE,
+                   (int)GRAFT_TIER_1 == TIER_ALWAYS_OPTIMIZE &&
+                   (int)GRAFT_TIER_PROFILE == TIER_KEEP_PROFILING,
                "the modes are converted by a cast");
 
 enum {
@@ -39,7 +40,7 @@ graft_status graft_tiering_set(const graft_tiering *tiering, graft_error *error)
     tier_settings settings;
     graft_status status = read_settings(tiering, &settings, error);
     if (status) return status;
-    if ((unsigned)tiering->tier > GRAFT_TIER_1)
+    if ((unsigned)tiering->tier > GRAFT_TIER_PROFILE)
         return api_fail(error, GRAFT_ERROR_ARGUMENT, "%d is not a graft_tier", (int)tiering->tier);
     if (tiering->size != SIZE_WITHOUT_JIT) {
         if ((unsigned)tiering->jit > GRAFT_JIT_WITH_PERF_MAP)

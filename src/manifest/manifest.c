@@ -163,3 +163,12 @@ const manifest_default *manifest_default_of(const char *name_space, const char *
             return &defaults[i];
     return NULL;
 }
+
+/* ---- The JSON serializer ---- */
+
+const manifest_serializer_class manifest_serializer_classes[] = {
+#define PART(part, name) {MANIFEST_SERIALIZER_##part, name, NULL},
+#define COLLECTION(collection, name) {MANIFEST_SERIALIZER_COLLECTION, name, collection},
+#include "manifest/serializer.def"
+    {0},
+};

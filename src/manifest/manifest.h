@@ -73,4 +73,27 @@ typedef struct manifest_default {
 /* NULL if the type is no such holder. */
 const manifest_default *manifest_default_of(const char *name_space, const char *holder);
 
+/* ---- The JSON serializer ---- */
+
+/* Types are named as in a profile: see module/sharing.h. */
+typedef enum manifest_serializer_part {
+    MANIFEST_SERIALIZER_ENTRY,      /* A class whose generic methods take the type to serialize. */
+    MANIFEST_SERIALIZER_ANY,        /* Made over each type. */
+    MANIFEST_SERIALIZER_ENUM,       /* Over each enum. */
+    MANIFEST_SERIALIZER_NULLABLE,   /* Over what a Nullable holds. */
+    MANIFEST_SERIALIZER_OBJECT,     /* Over a type that is written member by member. */
+    MANIFEST_SERIALIZER_PARAMETERS, /* Over such a type and its constructor's parameters, filled up with
+                                       Object. */
+    MANIFEST_SERIALIZER_ARRAY,      /* Over an array and its element. */
+    MANIFEST_SERIALIZER_COLLECTION, /* Over a type that is a `collection`, and the arguments of that. */
+} manifest_serializer_part;
+
+typedef struct manifest_serializer_class {
+    manifest_serializer_part part;
+    const char *name; /* NULL ends the list. */
+    const char *collection;
+} manifest_serializer_class;
+
+extern const manifest_serializer_class manifest_serializer_classes[];
+
 #endif

@@ -163,14 +163,18 @@ static void print_list(base_text *text, const vm_class_list *list)
     for (uint32_t i = 0; i < count_of(list); i++) {
         const vm_class *item = list->items[i];
         base_text_append_char(text, i ? ',' : '[');
-        if (is_reference(item) || item->kind > VM_CLASS_INSTANCE) {
+        if (is_reference(item) || item->kind > VM_CLASS_INSTANCE)
             base_text_append_char(text, '_');
-        } else {
-            print_definition(text, item->definition);
-            print_list(text, arguments_of(item));
-        }
+        else
+            module_print_class_name(text, item);
     }
     if (list) base_text_append_char(text, ']');
+}
+
+void module_print_class_name(base_text *text, const vm_class *class)
+{
+    print_definition(text, class->definition);
+    print_list(text, arguments_of(class));
 }
 
 static uint32_t overload_number(const vm_method *method)
@@ -192,8 +196,7 @@ void module_print_body_name(base_text *text, const vm_method *method)
         base_text_printf(text, "@%d", method->kind - VM_METHOD_UNBOXING);
         return;
     }
-    print_definition(text, method->owner->definition);
-    print_list(text, arguments_of(method->owner));
+    module_print_class_name(text, method->owner);
     base_text_append(text, "::");
     print_escaped(text, method->name, false);
     uint32_t overload = overload_number(method);

@@ -36,6 +36,8 @@ bool module_method_is_anonymous(const vm_method *method);
  * "_" is any reference type, the assembly is left out for CoreLib, and a backslash goes before each of
  * MODULE_NAME_SYNTAX in a name. Appends nothing for a method that is in no assembly's metadata. */
 void module_print_body_name(base_text *text, const vm_method *method);
+/* The same for a type, which is no array or pointer. */
+void module_print_class_name(base_text *text, const vm_class *class);
 
 #define MODULE_NAME_SYNTAX "\\!+[],:#@"
 

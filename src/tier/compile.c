@@ -23,7 +23,7 @@ typedef struct request {
     BASE_VECTOR(gc_handle *) constants; /* The collector does not scan the IR. */
 } request;
 
-static const opt_profile *find_profile(vm_method *method)
+static const opt_profile *find_profile(void *context BASE_UNUSED, vm_method *method)
 {
     const tier_state *state = BASE_LOAD_ACQUIRE(&method->tier);
     return state ? BASE_LOAD_ACQUIRE(&state->profile) : NULL;

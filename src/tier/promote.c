@@ -181,7 +181,9 @@ static const void *expired(ir_counter *down)
 void tier_counter_start(tier_counter *counter, tier_version *version, uint32_t start)
 {
     *counter = (tier_counter){.down.expired = expired, .version = version, .start = start};
-    wind(counter,
-         (uint64_t)tier_current_settings().threshold * (start == TIER_AT_ENTRY ? 1 : ROUNDS_PER_CALL));
+    tier_settings settings = tier_current_settings();
+    /* Even profiling for good must end before its counts overflow. */
+    uint64_t calls = settings.mode == TIER_KEEP_PROFILING ? INT32_MAX : settings.threshold;
+    wind(counter, calls * (start == TIER_AT_ENTRY ? 1 : ROUNDS_PER_CALL));
     counter->period = counter->down.remaining;
 }

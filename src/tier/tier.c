@@ -11,6 +11,7 @@ tier_stage tier_first_stage(const vm_method *method)
     if (mode == TIER_NEVER_OPTIMIZE || (method->implementation & META_IMPL_NO_OPTIMIZATION))
         return TIER_PLAIN;
     if (mode == TIER_ALWAYS_OPTIMIZE) return TIER_OPTIMIZED;
+    if (mode == TIER_KEEP_PROFILING) return TIER_PROFILING;
     if (method->module->assembly->is_debuggable) return TIER_PLAIN;
     return method->implementation & META_IMPL_AGGRESSIVE_OPTIMIZATION ? TIER_OPTIMIZED : TIER_COUNTING;
 }

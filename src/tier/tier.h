@@ -15,6 +15,7 @@ typedef enum tier_mode {
     TIER_ADAPTIVE,
     TIER_NEVER_OPTIMIZE,
     TIER_ALWAYS_OPTIMIZE,
+    TIER_KEEP_PROFILING,
 } tier_mode;
 
 typedef struct tier_settings {
@@ -53,7 +54,7 @@ enum {
     TIER_STATISTICS_VERSION = 1
 };
 
-/* Appends a JSON document that lists every method the interpreter has run. */
+/* Appends a JSON document that lists every method the interpreter has run, with its profile. */
 void tier_print_statistics(base_text *text);
 
 #endif

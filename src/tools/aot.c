@@ -18,6 +18,7 @@ typedef struct request {
     tools_aot_summary *summary;
     base_arena *arena;
     BASE_VECTOR(const char *) listed;
+    BASE_VECTOR(aot_profile *) profiles;
     BASE_VECTOR(vm_assembly *) assemblies;
 } request;
 
@@ -36,8 +37,11 @@ static bool take_statistics(json_object *root, void *context, base_error *error)
     request *self = context;
     json_object *methods = base_json_member(root, "interpreted", json_type_array);
     for (size_t i = 0; methods && i < json_object_array_length(methods); i++) {
-        const char *name = base_json_string(json_object_array_get_idx(methods, i), "body");
+        json_object *entry = json_object_array_get_idx(methods, i);
+        const char *name = base_json_string(entry, "body");
         list(self, name, strlen(name));
+        aot_profile *profile = aot_read_profile(self->arena, entry);
+        if (profile) BASE_PUSH(self->arena, self->profiles, profile);
     }
     int version = json_object_get_int(base_json_member(root, "version", json_type_int));
     if (version > TIER_STATISTICS_VERSION)
@@ -133,6 +137,8 @@ static bool compile(base_arena *arena, void *context, base_error *error)
         .assembly_count = self->assemblies.count,
         .listed = self->listed.items,
         .listed_count = self->listed.count,
+        .profiles = self->profiles.items,
+        .profile_count = self->profiles.count,
         .only_listed = given->only_profile,
         .output = given->output,
         .source_directory = given->source_directory,

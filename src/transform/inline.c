@@ -21,10 +21,11 @@ static inline_site dequeue(inliner *self)
     return first;
 }
 
-/* What a call runs. `class` is the receiver's, if the call is virtual. */
+/* What a call runs. If the call is virtual, that is what the receiver's `class` has for `declared`. */
 typedef struct target {
     vm_method *method;
     vm_class *class;
+    vm_method *declared;
 } target;
 
 static target target_for_class(const ir_instruction *call, vm_class *class)
@@ -37,13 +38,13 @@ static target target_for_class(const ir_instruction *call, vm_class *class)
     if (vm_class_test_assignable(class, declared->owner, &is_assignable, &error) && is_assignable)
         method = vm_dispatch(class, declared, &error);
     if (!method) opt_do_without(&error);
-    return (target){method, class};
+    return (target){method, class, declared};
 }
 
 static target known_target(const ir_instruction *call)
 {
     if (call->opcode == IR_CALL)
-        return (target){call->operands[0]->kind == IR_METHOD ? call->operands[0]->method : NULL, NULL};
+        return (target){.method = call->operands[0]->kind == IR_METHOD ? call->operands[0]->method : NULL};
     vm_class *class = call->receiver,
              *declared = ir_is_variable(call->operands[1]) ? call->operands[1]->class : NULL;
     if (!class && declared && declared->kind <= VM_CLASS_INSTANCE &&
@@ -77,7 +78,7 @@ static void splice_target(inliner *self, inline_site site, target chosen, ir_fun
 {
     ir_function *function = self->function;
     uint32_t first = function->assumptions.count;
-    if (chosen.class) ir_assume(function, IR_ASSUMES_DISPATCH, site.call->operands[0]->method, chosen.class);
+    if (chosen.class) ir_assume(function, IR_ASSUMES_DISPATCH, chosen.declared, chosen.class);
     inline_splice(self, site, callee);
     for (uint32_t i = first; i < function->assumptions.count; i++)
         function->assumptions.items[i].is_guarded = rests_on_patchable(chosen);
@@ -125,7 +126,7 @@ static bool inline_by_profile(inliner *self, inline_site site)
         void *seen = BASE_LOAD_ACQUIRE(&record->targets[best]);
         float share = (float)counts[best] / (float)BASE_MAX(total, BASE_MAX(counts[best], 1));
         if (!seen || share < LIKELY_ENOUGH) break;
-        target chosen = record->is_virtual ? target_for_class(site.call, seen) : (target){seen, NULL};
+        target chosen = record->is_virtual ? target_for_class(site.call, seen) : (target){.method = seen};
         ir_function *callee = admit(self, site, chosen, site.block->weight * share);
         if (callee) {
             splice_target(self, test_target(self, &site, chosen, share), chosen, callee);
@@ -140,16 +141,15 @@ static bool inline_by_profile(inliner *self, inline_site site)
 static bool inline_by_guess(inliner *self, inline_site site)
 {
     const opt_config *config = self->optimizer->config;
-    if (site.call->opcode != IR_CALL_VIRTUAL || opt_is_cold(site.block) || site.call->flags & IR_GUESSED)
-        return false;
-    site.call->flags |= IR_GUESSED;
-    vm_class *classes[OPT_MOST_GUESSES];
-    uint32_t count = config->guess_receivers(config->context, site.call->operands[0]->method->owner, classes);
+    if (opt_is_cold(site.block) || site.call->flags & IR_GUESSED) return false;
+    opt_guess guesses[OPT_MOST_GUESSES];
+    uint32_t count = config->guess_targets(config->context, self->function, site.call, guesses);
+    /* If there is another round, what this one inlines may give a hint. */
+    site.call->flags = count ? site.call->flags | IR_GUESSED : site.call->flags & (uint16_t)~IR_SETTLED;
     bool changed = false;
     for (uint32_t i = 0; i < count; i++) {
-        /* Keep some weight on the real call, for classes that an update adds. */
-        float share = 0.95F / (float)(count - i);
-        target chosen = target_for_class(site.call, classes[i]);
+        float share = guesses[i].share;
+        target chosen = {guesses[i].method, guesses[i].class, guesses[i].declared};
         ir_function *callee = admit(self, site, chosen, site.block->weight * share);
         if (callee) splice_target(self, test_target(self, &site, chosen, share), chosen, callee);
         changed |= callee != NULL;
@@ -163,8 +163,8 @@ static bool inline_call(inliner *self, inline_site site)
     call->flags |= IR_SETTLED;
     target chosen = known_target(call);
     if (!chosen.method)
-        return self->optimizer->config->guess_receivers ? inline_by_guess(self, site)
-                                                        : inline_by_profile(self, site);
+        return self->optimizer->config->guess_targets ? inline_by_guess(self, site)
+                                                      : inline_by_profile(self, site);
     ir_function *callee = admit(self, site, chosen, site.block->weight);
     if (callee) {
         splice_target(self, site, chosen, callee);

@@ -1,6 +1,7 @@
 #include "transform/profile.h"
 
 #include "base/memory.h"
+#include "metadata/body.h"
 #include "vm/known.h"
 #include "vm/objects/object.h"
 
@@ -13,10 +14,18 @@ static int compare_offsets(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
+uint32_t opt_il_size(const vm_method *method)
+{
+    if (method->kind != VM_METHOD_IL) return 0;
+    meta_body body;
+    const vm_method *definition = method->definition;
+    return meta_read_body(definition->module->image, definition->token, &body, NULL) ? body.code_size
+                                                                                     : UINT32_MAX;
+}
+
 const opt_profile *opt_find_profile(const optimizer *self, vm_method *method)
 {
-    return self->config->find_profile && !self->function->portable ? self->config->find_profile(method)
-                                                                   : NULL;
+    return self->config->find_profile ? self->config->find_profile(self->config->context, method) : NULL;
 }
 
 static bool has_unknown_target(const ir_instruction *instruction)

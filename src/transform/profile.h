@@ -30,10 +30,15 @@ struct opt_profile {
     opt_profile *next; /* These two are its owner's. */
     uint32_t body_number;
     uint32_t entries;
+    float
+        hot_weight; /* For C: a call that weighs less runs too seldom, in all, to be worth much more code. */
     uint32_t block_count, call_count;
     opt_block_record *blocks;
     opt_call_record *calls;
 };
+
+/* In bytes: 0 for a method that has no IL, and UINT32_MAX if it cannot be read. */
+uint32_t opt_il_size(const vm_method *method);
 
 /* Each may return NULL. */
 const opt_profile *opt_find_profile(const optimizer *self, vm_method *method);

@@ -33,6 +33,15 @@ enum {
 /* What one method's instrumented code has seen. */
 typedef struct opt_profile opt_profile;
 
+typedef struct opt_guess {
+    vm_method *method;
+    /* For a virtual call: the receiver's class, and the declaration that it dispatches to `method`. In shared
+     * code that may be of another instance than the call names. */
+    vm_class *class;
+    vm_method *declared;
+    float share; /* Of the calls that the guesses before it leave. */
+} opt_guess;
+
 /* A zeroed one runs every pass, for the interpreter. Sets of passes have the bit 1 << opt_pass. */
 typedef struct opt_config {
     opt_target target;
@@ -42,10 +51,11 @@ typedef struct opt_config {
     bool verifies_each_pass; /* The final IR is always verified. */
     bool makes_no_fallback;  /* So it inlines nothing that a patch may change. */
     /* Asked about the function's method and those it may inline. It may be NULL, or return NULL. */
-    const opt_profile *(*find_profile)(vm_method *method);
-    /* Where there is no profile: fills in the few classes that a virtual call's receiver is expected to have,
-     * at most OPT_MOST_GUESSES, and returns their count. `declared` is its static type. May be NULL. */
-    uint32_t (*guess_receivers)(void *context, vm_class *declared, vm_class **classes);
+    const opt_profile *(*find_profile)(void *context, vm_method *method);
+    /* If not NULL, it stands in for the profiles' call records: fills in what a virtual call, or one through
+     * a pointer, is expected to run, and returns how many, at most OPT_MOST_GUESSES. */
+    uint32_t (*guess_targets)(void *context, const ir_function *function, const ir_instruction *call,
+                              opt_guess *guesses);
     /* Keeps an object that is about to become a constant alive until the IR is freed, though a patch may give
      * its static another value. It is no safe point, and false declines. May be NULL. */
     bool (*keep_object)(void *context, void *object);

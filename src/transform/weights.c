@@ -118,6 +118,22 @@ static void weigh(const opt_graph *graph, opt_block_record *const *records, uint
     }
 }
 
+/* Counts that come from another instance of a generic method, or from another machine, may lead only where
+ * this code cannot go. */
+static bool has_dead_end(const opt_graph *graph, opt_block_record *const *records)
+{
+    for (uint32_t i = 0; i < graph->count; i++) {
+        const ir_block *block = graph->order[i]->block;
+        bool is_stuck = block->successor_count && (!i || count_of(records, block));
+        for (uint32_t j = 0; j < block->successor_count; j++) {
+            const ir_block *next = block->successors[j];
+            is_stuck &= opt_is_cold(next) || (records[next->id] && !count_of(records, next));
+        }
+        if (is_stuck && !opt_is_cold(block)) return true;
+    }
+    return false;
+}
+
 static void add_entry(ir_function *function)
 {
     ir_block *entry = function->blocks.items[0];
@@ -139,7 +155,8 @@ void opt_prepare_blocks(optimizer *self, ir_function *function)
     const opt_profile *profile = opt_find_profile(self, function->method);
     opt_graph graph = opt_find_graph(self, function);
     find_cold(&graph);
-    weigh(&graph, profile ? opt_match_blocks(profile, function, self->scratch) : NULL,
-          profile ? BASE_LOAD_RELAXED(&profile->entries) : 0);
+    opt_block_record **records = profile ? opt_match_blocks(profile, function, self->scratch) : NULL;
+    if (records && function->portable && has_dead_end(&graph, records)) records = NULL;
+    weigh(&graph, records, records ? BASE_LOAD_RELAXED(&profile->entries) : 0);
     if (has_dead_blocks) ir_tidy_blocks(function);
 }

@@ -2,7 +2,6 @@
 #include "transform/inline/inline.h"
 
 #include "compiler/import.h"
-#include "metadata/body.h"
 #include "transform/profile.h"
 #include "vm/debugger.h"
 #include "vm/known.h"
@@ -32,7 +31,7 @@ enum {
 /* The largest callee for a call of at least this weight. */
 static const struct {
     float weight;
-    uint16_t size[2]; /* The second is for C. */
+    uint16_t size[2]; /* The second is for C, unless a profile shows that the call is hot. */
 } size_limits[] = {
     {4, {500, 200}}, {0.9F, {160, 72}}, {0.2F, {100, 56}}, {0.04F, {40, 28}}, {0, {TINY, TINY}}};
 
@@ -68,24 +67,26 @@ static bool is_allowed(const inliner *self, vm_method *method)
     return has_started(self, assembly);
 }
 
-static uint32_t size_of(const vm_method *method)
-{
-    if (method->kind != VM_METHOD_IL) return 0;
-    meta_body body;
-    const vm_method *definition = method->definition;
-    return meta_read_body(definition->module->image, definition->token, &body, NULL) ? body.code_size
-                                                                                     : UINT32_MAX;
-}
-
 static bool is_struct_method(const vm_method *method)
 {
     return vm_class_is(method->owner, VM_CLASS_VALUE_TYPE) && !vm_method_is_static(method);
 }
 
+static bool is_for_c(const inliner *self)
+{
+    return self->optimizer->config->target == OPT_TARGET_C;
+}
+
+/* Whether the interpreter has a profile of the function, but none of the method. */
+static bool lacks_profile(const inliner *self, vm_method *method)
+{
+    return self->is_profiled && !is_for_c(self) && !opt_find_profile(self->optimizer, method);
+}
+
 /* Such a method gets no profile however often it runs. The C compiler may have inlined it in its caller. */
 static bool runs_natively(const inliner *self, inline_site site, vm_method *method)
 {
-    if (!self->is_profiled || opt_find_profile(self->optimizer, method)) return false;
+    if (!lacks_profile(self, method)) return false;
     for (const ir_frame *frame = site.call->site.frame; frame->caller.frame; frame = frame->caller.frame)
         if (BASE_LOAD_RELAXED(&frame->method->native_code)) return true;
     return BASE_LOAD_RELAXED(&method->native_code) != NULL;
@@ -107,18 +108,20 @@ static uint32_t size_limit(const inliner *self, inline_site site, vm_method *met
     if (is_small_only) return copies ? 0 : TINY;
     if (copies) return growth < MOST_GROWTH_IN_C ? LARGEST_RECURSIVE : 0;
 
+    const opt_profile *profile = opt_find_profile(self->optimizer, self->function->method);
+    bool is_thrifty = is_for_c(self) && (!profile || weight < profile->hot_weight);
     /* The more has been inlined, the more often a call must run. */
     float pressure = (float)growth / EASY_GROWTH;
     weight /= 1 + pressure * pressure;
     if (method->implementation & META_IMPL_AGGRESSIVE_INLINING)
         return weight >= 0.04F ? LARGEST_AGGRESSIVE : 3 * TINY;
     /* A method that was called often would have a profile by the time its caller has one. */
-    if (self->is_profiled && method->kind == VM_METHOD_IL && !opt_find_profile(self->optimizer, method))
+    if (method->kind == VM_METHOD_IL && lacks_profile(self, method))
         weight = BASE_MIN(weight, runs_natively(self, site, method) ? 0.9F : 0.1F);
     uint32_t row = 0;
     while (weight < size_limits[row].weight)
         row++;
-    uint32_t limit = size_limits[row].size[self->optimizer->config->target == OPT_TARGET_C];
+    uint32_t limit = size_limits[row].size[is_thrifty];
     return is_struct_method(method) ? limit + limit / 2 : limit;
 }
 
@@ -199,7 +202,7 @@ static uint32_t count_added_calls(const ir_function *callee)
 ir_function *inline_import(inliner *self, inline_site site, vm_method *method, float weight)
 {
     uint32_t limit = is_allowed(self, method) ? size_limit(self, site, method, weight) : 0;
-    if (!limit || size_of(method) > limit) return NULL;
+    if (!limit || opt_il_size(method) > limit) return NULL;
     optimizer *owner = self->optimizer;
     uint32_t block_room = MOST_BLOCK_BYTES - owner->block_bytes;
     /* The framework's users of localloc format and parse, which would only swell their callers. */

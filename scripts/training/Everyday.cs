@@ -1,5 +1,5 @@
-// Calls what ordinary game code calls in the class library, over the usual type arguments. Whatever this runs
-// goes into the framework's native module: see list-framework-methods.
+// Calls what ordinary game code calls in the class library, over the usual type arguments. Whatever this runs, even once,
+// goes into the framework's native module.
 using System;
 using System.Collections;
 using System.Collections.Concurrent;
@@ -13,17 +13,18 @@ using System.Text;
 using System.Text.RegularExpressions;
 using System.Threading;
 using System.Threading.Tasks;
+using static Sample;
 
-static class EverydaySample
+static class Everyday
 {
     const int Size = 200;
     static readonly CultureInfo Invariant = CultureInfo.InvariantCulture;
 
-    static void Use(params object?[] results) => GC.KeepAlive(results);
-
     static T[] Many<T>(Func<int, T> make) => Enumerable.Range(0, Size).Select(i => make(i * 37 % 101)).ToArray();
 
-    static void Main()
+    static void Main(string[] args) => Repeat(args, Round);
+
+    static void Round()
     {
         int[] numbers = Many(i => i);
         string[] words = Many(i => "item" + i);

@@ -1,0 +1,97 @@
+"""What `graft aot` makes of the counts in --stats, and of the framework's own profile."""
+
+from __future__ import annotations
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from devkit import graft
+
+from ._helpers import interpreted_methods, names_in, scenario
+
+
+def emit(work: Path, *words: str | Path) -> dict[str, str]:
+    """The C of each method, by its name."""
+    graft.run("aot", "--emit-c", work / "c", *words).require_success("graft aot")
+    text = "".join(path.read_text() for path in (work / "c").glob("*.c"))
+    return dict(re.findall(r'^/\* "(.*?)" \*/$(.*?)^}', text, re.MULTILINE | re.DOTALL))
+
+
+def take_profile(work: Path, tier: str = "--tier=profile") -> dict[str, Any]:
+    methods = interpreted_methods(work, scenario("modules/Profiled"), options=[tier, "--tier-delay=0"])
+    (work / "stats.json").replace(work / "profile.json")
+    return {entry["body"]: entry.get("profile") for entry in methods}
+
+
+def test_statistics_count_blocks_and_targets(work: Path) -> None:
+    total = take_profile(work)["Profiled!Profiled::Total"]
+    assert total["calls"] == 1000 and [count for _, count in total["blocks"]][:2] == [3000, 4000], total
+    assert [(site["calls"], site.get("classes"), site.get("methods")) for site in total["sites"]] == [
+        (3000, [["Profiled!Square", 3000]], None),
+        (3000, None, [["Profiled!Profiled+<>c::<Main>b__4_0", 3000]]),
+    ], total
+
+
+def test_the_usual_targets_are_inlined(work: Path) -> None:
+    program = scenario("modules/Profiled")
+    plain = emit(work, program)
+    assert "710001" not in plain["Profiled::Total"] and "720001" not in plain["Profiled::Shared<$0>"]
+    for tier in "--tier=profile", "--tier-threshold=50":
+        take_profile(work, tier)
+        code = emit(work, "--profile", work / "profile.json", program)
+        total = code["Profiled::Total"]
+        assert "710001" in total and "740001" in total and "710002" not in total, total
+        assert "720001" in code["Profiled::Shared<$0>"]
+
+
+def test_other_targets_than_the_profile_saw(work: Path) -> None:
+    program = scenario("modules/Profiled")
+    take_profile(work)
+    module = graft.build_module(work, "--profile", work / "profile.json", program)
+    for arguments in [], ["other"]:
+        assert not names_in(
+            "Profiled", interpreted_methods(work, program, *arguments, options=["--aot", module])
+        )
+
+
+def test_a_stale_or_malformed_profile_is_passed_over(work: Path) -> None:
+    total = take_profile(work)["Profiled!Profiled::Total"]
+    offset = total["sites"][0]["offset"]
+    strangers = [[name, 3000] for name in ("System.String", "Profiled!IShape", "Gone!Class", "_", "[")]
+    for change in (
+        {"il_bytes": total["il_bytes"] + 1},
+        {"sites": [{"offset": offset, "calls": 1, "classes": strangers}]},
+        {
+            "calls": -1,
+            "blocks": [[9, 1e30], 7, [2], None],
+            "sites": [3, {"offset": offset, "classes": [1, [2]]}],
+        },
+    ):
+        entry = {"body": "Profiled!Profiled::Total", "profile": total | change}
+        (work / "profile.json").write_text(json.dumps({"version": 1, "interpreted": [entry]}))
+        code = emit(work, "--profile", work / "profile.json", scenario("modules/Profiled"))
+        assert "710001" not in code["Profiled::Total"], change
+
+
+def test_an_iterator_inlines_the_one_that_it_makes(work: Path) -> None:
+    code = emit(work, scenario("modules/Profiled"))
+    assert "730001" in code["Profiled+<Nested>d__3::MoveNext"]
+
+
+def test_the_serializers_converters_are_compiled(work: Path) -> None:
+    names = "\n".join(emit(work, scenario("modules/Serialized")))
+    for converter in (
+        "EnumConverter<Rank>",
+        "ObjectDefaultConverter<Spot>",
+        "JsonPropertyInfo<Spot>",
+        "NullableConverter<Maybe>",
+        "ConstructorConverter<$0,Rank,Spot,$1,$2>",
+        "ArrayConverter<$0,InArray>",
+        "ListOfTConverter<$0,InList>",
+        "DictionaryOfTKeyTValueConverter<$0,$1,InMap>",
+        "ISetOfTConverter<$0,InSet>",
+    ):
+        assert f"{converter}::" in names, converter
+    assert "<Unused>" not in names
