@@ -24,6 +24,7 @@ class Mode:
     debug: bool = False  # The C# is compiled without optimization.
     native: bool = False  # The program is first compiled with `graft aot`.
     half_native: bool = False  # Or a random half of the methods that it runs is.
+    uses_profile: bool = False  # The module is optimized by the counts of a first run.
     one_in: int = 1  # A routine run takes this share of the programs, always the same ones.
     compiler: Environment | None = None  # CC and CFLAGS, as an engine's own build might have them.
     only: tuple[str, ...] = ()  # If any, it is for the programs whose names start so.
@@ -73,6 +74,7 @@ MODES = [
     Mode("gc-check-jit", ("--jit", "--tier=1", "--no-aot"), env=CHECKED, one_in=32),
     Mode("gc-churn-jit", ("--jit", "--tier-threshold=1", "--tier-delay=0"), env=CHURNED, one_in=32),
     Mode("half-aot", native=True, half_native=True, one_in=8),
+    Mode("profile-aot", native=True, uses_profile=True, one_in=32, only=("programs/",)),
     Mode("gcc-O3-aot", native=True, compiler={"CC": "gcc", "CFLAGS": BOLD}, one_in=4),
     Mode("clang-O2-aot", native=True, compiler={"CC": "clang", "CFLAGS": "-O2"}, one_in=4),
     Mode("clang-O3-aot", native=True, compiler={"CC": "clang", "CFLAGS": BOLD}, one_in=4),
@@ -106,7 +108,7 @@ def in_every_mode(
 
 
 def _is_routine(name: str, mode: Mode, sampled: bool) -> bool:
-    if name in PROVOKING and mode.native and not mode.half_native:
+    if name in PROVOKING and mode.native and not (mode.half_native or mode.uses_profile):
         return True
     if name == "hazards/old_objects" and not mode.compiler:
         return True
@@ -145,6 +147,9 @@ def _check(
     words: list[Word] = ["run", *mode.options]
     if mode.native:
         options = _random_half(program, work) if mode.half_native else []
+        if mode.uses_profile:
+            options = ["--profile", work / "stats.json"]
+            graft.run("run", "--tier=profile", "--stats", options[1], program, cwd=work)
         words += ["--aot", graft.build_module(work, *options, program, env=mode.compiler)]
     words.append(program)
     try:
