@@ -1,3 +1,4 @@
+// target: net10.0
 using System;
 using System.Collections.Generic;
 using System.Numerics;

@@ -4,6 +4,7 @@
 #include "base/system.h"
 #include "interpreter/lower/emit.h"
 #include "vm/hooks.h"
+#include "vm/types/name.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -12,6 +13,7 @@ typedef struct counted_step {
     const uint64_t *count;
     uint16_t step;
     bool starts_run;
+    const char *method; /* On the first step of some code. */
 } counted_step;
 
 static base_mutex lock = BASE_MUTEX_INIT;
@@ -36,6 +38,7 @@ static void write_profile(void)
     base_mutex_lock(&lock);
     for (uint32_t i = 0; i < steps.count; i++) {
         const counted_step *step = &steps.items[i];
+        if (step->method) base_text_printf(&text, "\n# %s", step->method);
         if (*step->count)
             base_text_printf(&text, "%c%s=%" PRIu64, step->starts_run ? '\n' : ' ',
                              interp_step_name(step->step), *step->count);
@@ -66,8 +69,8 @@ void interp_profile_count(interp_lowering *lowering)
 void interp_profile_record(const interp_lowering *lowering)
 {
     if (!*profile_folder()) return;
-    counted_step next = {NULL, 0, true};
     base_mutex_lock(&lock);
+    counted_step next = {NULL, 0, true, base_arena_copy_string(&counts, vm_method_name(lowering->function->method).text)};
     for (uint32_t i = 0; i < lowering->items.count; i++) {
         const interp_item *item = &lowering->items.items[i];
         next.starts_run |= !interp_can_fuse(item);
@@ -77,6 +80,7 @@ void interp_profile_record(const interp_lowering *lowering)
         } else if (next.count) {
             BASE_PUSH(NULL, steps, next);
             next.starts_run = interp_step_traits(item->step) & INTERP_ENDS;
+            next.method = NULL;
         }
     }
     base_mutex_unlock(&lock);
