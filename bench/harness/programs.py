@@ -19,7 +19,7 @@ from . import BENCH, Session, Table
 from .runtimes import Runtime
 
 HARNESS = BENCH / "workloads/Harness.cs"
-FOLDERS = (BENCH / "libraries", BENCH / "workloads", BENCH / "vectors")
+FOLDERS = (BENCH / "libraries", BENCH / "held_out", BENCH / "workloads", BENCH / "vectors")
 
 
 @dataclass(frozen=True)
