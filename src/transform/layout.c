@@ -1,9 +1,10 @@
-/* Orders the blocks. A taken branch costs the interpreter no more than one that falls through, so the aim is
- * only to be rid of jumps: by putting the target next, or else by copying it. Copying a loop's test to its
- * end is what inverts the loop. */
+/* Orders the blocks. A taken branch ends a fused instruction, so the busiest edges should fall through; and a
+ * jump is a step besides, to be rid of by putting its target next, or else by copying it. Copying a loop's
+ * test to its end is what inverts the loop. */
 #include "compiler/fold.h"
 #include "compiler/tidy.h"
 #include "transform/graph.h"
+#include "transform/weights.h"
 
 #include <stdlib.h>
 
@@ -14,7 +15,7 @@ enum {
 
 typedef struct edge {
     ir_block *from, *to;
-    float gain; /* The steps saved if it falls through. */
+    float gain; /* What is saved if it falls through. */
     uint32_t position;
 } edge;
 
@@ -51,20 +52,19 @@ static int compare_edges(const void *first, const void *second)
                               : (a->position > b->position) - (a->position < b->position);
 }
 
-static float gain_of(const ir_block *block, uint32_t index)
+static float gain_of(const ir_block *block, uint32_t index, const uint32_t *entries)
 {
-    const ir_block *to = block->successors[index];
-    if (block->last->opcode != IR_BRANCH) return block->weight;
-    /* If neither successor is next, the rarer one takes the jump. A small bonus makes the busier one fall
-     * through. */
-    float rarer = BASE_MIN(block->successors[0]->weight, block->successors[1]->weight);
-    return BASE_MIN(rarer, block->weight / 2) + BASE_MIN(to->weight, block->weight) / 64;
+    float taken = opt_edge_weight(block, index, entries), jumps = taken;
+    /* If neither successor is next, the rarer one takes the jump. */
+    if (block->last->opcode == IR_BRANCH) jumps = BASE_MIN(taken, opt_edge_weight(block, !index, entries));
+    return taken + jumps / 2;
 }
 
 static link *form_chains(optimizer *self, const opt_graph *graph)
 {
     BASE_VECTOR(edge) edges = {0};
     link *links = OPT_BY_BLOCK(self, link);
+    const uint32_t *entries = opt_count_entries(self);
     IR_EACH_BLOCK(block, self->function) {
         links[block->id].far_end = block;
         for (uint32_t i = 0; i < block->successor_count && block->last->opcode != IR_SWITCH; i++) {
@@ -73,7 +73,7 @@ static link *form_chains(optimizer *self, const opt_graph *graph)
                 !opt_is_fallback(to) && graph->nodes[to->id].rank <= graph->nodes[block->id].rank;
             if (opt_is_cold(to) == opt_is_cold(block) && opt_is_fallback(to) == opt_is_fallback(block) &&
                 (!goes_back || block->last->opcode == IR_JUMP))
-                BASE_PUSH(self->scratch, edges, (edge){block, to, gain_of(block, i), edges.count});
+                BASE_PUSH(self->scratch, edges, (edge){block, to, gain_of(block, i, entries), edges.count});
         }
     }
     if (edges.count) qsort(edges.items, edges.count, sizeof(edge), compare_edges);
@@ -112,18 +112,28 @@ static void order_blocks(optimizer *self)
     }
 }
 
-/* The copy of a loop's test that follows the start of its counter can often be decided. */
-static void fold_first_test(ir_function *function, ir_block *block)
+/* Where the branch that ends `test` goes, if `block` has given what it tests a constant; else NULL. */
+static ir_block *find_outcome(const ir_block *block, const ir_block *test)
 {
-    ir_instruction *end = block->last;
-    const ir_instruction *start = end->previous;
-    if (end->opcode != IR_BRANCH || !ir_is_register(end->operands[0])) return;
+    const ir_instruction *end = test->last, *start = block->last->previous;
+    if (end->opcode != IR_BRANCH || !ir_is_register(end->operands[0])) return NULL;
     while (start && start->result != end->operands[0])
         start = start->previous;
     bool holds;
-    if (start && start->opcode == IR_MOVE &&
-        ir_fold_condition(end->condition, start->operands[0], end->operands[1], &holds))
-        opt_end_with_jump(function, block, block->successors[!holds]);
+    return start && start->opcode == IR_MOVE &&
+                   ir_fold_condition(end->condition, start->operands[0], end->operands[1], &holds)
+               ? test->successors[!holds]
+               : NULL;
+}
+
+/* Passes that ran after the last `values` may have left a jump to a test that its block has just decided. */
+static void skip_decided_test(ir_function *function, ir_block *block)
+{
+    if (!can_copy(block, 1) || block->successors[0]->last->opcode != IR_BRANCH) return;
+    ir_block *test = block->successors[0], *next = find_outcome(block, test);
+    if (!next) return;
+    test->weight = BASE_MAX(test->weight - block->weight, test->weight / 16);
+    opt_end_with_jump(function, block, next);
 }
 
 static bool copy_jump_targets(optimizer *self)
@@ -133,7 +143,9 @@ static bool copy_jump_targets(optimizer *self)
         for (int copies = 0; copies < 2 && can_copy(block, LARGEST_COPY); copies++) {
             if (block->successors[0]->id == block->id + 1 || block->weight < 0.05F) break;
             opt_absorb_copy(self->function, block);
-            fold_first_test(self->function, block);
+            /* The copy of a loop's test that follows the start of its counter can often be decided. */
+            ir_block *next = find_outcome(block, block);
+            if (next) opt_end_with_jump(self->function, block, next);
             changed = true;
         }
     }
@@ -158,7 +170,11 @@ bool opt_layout(optimizer *self)
     ir_function *function = self->function;
     if (function->blocks.count == 1) return false;
     bool copies = self->config->target != OPT_TARGET_C;
-    if (copies) invert_loops(self);
+    if (copies) {
+        invert_loops(self);
+        IR_EACH_BLOCK(block, function)
+            skip_decided_test(function, block);
+    }
     ir_tidy_blocks(function);
     order_blocks(self);
     if (copies && copy_jump_targets(self)) {

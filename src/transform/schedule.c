@@ -209,6 +209,55 @@ static bool merge_in_block(scheduler *self, ir_block *block)
     return changed;
 }
 
+static bool is_float_arithmetic(const ir_instruction *instruction)
+{
+    return instruction && instruction->opcode >= IR_ADD && instruction->opcode <= IR_MULTIPLY &&
+           ir_is_float(instruction->result->type);
+}
+
+static bool is_factor_load(const ir_instruction *instruction)
+{
+    return instruction && (instruction->opcode == IR_LOAD || instruction->opcode == IR_GET) &&
+           ir_is_float(instruction->result->type) && !(instruction->flags & IR_VOLATILE);
+}
+
+/* Arithmetic that a load may go in front of. */
+static bool can_precede(const scheduler *self, const ir_block *block, const ir_instruction *load,
+                        const ir_instruction *other)
+{
+    return (is_float_arithmetic(other) || (other && other->opcode == IR_GET)) && !opt_touches_frame(other) &&
+           other->result != load->result && !opt_reads(other, load->result) &&
+           !opt_reads(load, other->result) && !is_read_by_handler(&self->liveness, block, other->result);
+}
+
+/* In `sum + a * b`, the loads of a and b would push the sum out of the interpreter's accumulator. They go in
+ * front of the arithmetic, which leaves a run of loads and then a chain of products. */
+static bool lift_factors(const scheduler *self, ir_block *block, ir_instruction *multiply)
+{
+    const ir_instruction *sum = multiply->next;
+    if (!is_float_arithmetic(multiply) || !is_float_arithmetic(sum) || sum->opcode == IR_MULTIPLY ||
+        !feeds(multiply, sum))
+        return false;
+    ir_instruction *first = multiply;
+    for (int count = 0; count < 2 && is_factor_load(first->previous); count++)
+        first = first->previous;
+    if (!is_float_arithmetic(first->previous) || !feeds(first->previous, sum)) return false;
+    bool changed = false;
+    for (ir_instruction *load = first, *next; load != multiply; load = next) {
+        next = load->next;
+        if (load->opcode != IR_LOAD || !ir_is_register(load->result)) continue;
+        ir_instruction *before = load;
+        for (int distance = 0; distance < FARTHEST && can_precede(self, block, load, before->previous);
+             distance++)
+            before = before->previous;
+        if (before == load) continue;
+        ir_remove(block, load);
+        ir_insert(block, before, load);
+        changed = true;
+    }
+    return changed;
+}
+
 static bool schedule_block(scheduler *self, ir_block *block)
 {
     bool changed = merge_in_block(self, block), forks = block->successor_count == 2;
@@ -223,6 +272,9 @@ static bool schedule_block(scheduler *self, ir_block *block)
         else if (forks)
             changed |= sink_to_successor(self, block, at);
     }
+    if (self->optimizer->config->target != OPT_TARGET_INTERPRETER) return changed;
+    IR_EACH_INSTRUCTION(instruction, block)
+        if (instruction->opcode == IR_MULTIPLY) changed |= lift_factors(self, block, instruction);
     return changed;
 }
 

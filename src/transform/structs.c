@@ -47,6 +47,24 @@ static bool stays_whole(const vm_class *class)
     return class->layout_flags & (VM_LAYOUT_SIMD | VM_LAYOUT_MATRIX);
 }
 
+/* Whether each byte of a struct is in exactly one of its fields. Otherwise a stated layout or size may make a
+ * union, or a buffer. */
+static bool is_tiled(vm_class *class)
+{
+    uint64_t covered = 0;
+    for (uint32_t i = 0; class->size <= 64 && i < vm_class_field_count(class); i++) {
+        vm_field *field = vm_class_field_at(class, i);
+        if (field->kind != VM_FIELD_INSTANCE) continue;
+        base_error error;
+        const vm_class *type = vm_field_type(field, &error);
+        if (!type) return opt_do_without(&error);
+        uint64_t bytes = UINT64_MAX >> (64 - type->size) << field->offset;
+        if (covered & bytes) return false;
+        covered |= bytes;
+    }
+    return base_count_ones(covered) == class->size;
+}
+
 static bool add_leaves(candidate *found, vm_class *class, uint32_t offset)
 {
     if (class->storage != VM_STORAGE_STRUCT || stays_whole(class)) {
@@ -57,7 +75,7 @@ static bool add_leaves(candidate *found, vm_class *class, uint32_t offset)
         found->leaves[at] = (leaf){class, offset};
         return true;
     }
-    if (class->layout_flags & VM_LAYOUT_OVERLAPPING)
+    if (class->layout_flags & VM_LAYOUT_OVERLAPPING && !is_tiled(class))
         return class->size == 1 && add_leaves(found, vm_known.uint8, offset);
     for (uint32_t i = 0; i < vm_class_field_count(class); i++) {
         vm_field *field = vm_class_field_at(class, i);

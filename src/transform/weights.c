@@ -1,4 +1,6 @@
 /* How often each block runs: from a profile where there is one, and otherwise from the shape of the code. */
+#include "transform/weights.h"
+
 #include "compiler/il.h"
 #include "compiler/tidy.h"
 #include "manifest/manifest.h"
@@ -68,9 +70,18 @@ static void find_cold(const opt_graph *graph)
     }
 }
 
+static bool is_taken_for_null(const ir_block *from, const ir_block *to)
+{
+    const ir_instruction *end = from->last;
+    return end->opcode == IR_BRANCH && end->condition <= IR_NOT_EQUAL &&
+           end->operands[0]->type == IR_REFERENCE && end->operands[1]->kind == IR_INTEGER &&
+           to == from->successors[end->condition == IR_NOT_EQUAL];
+}
+
 static float edge_share(const opt_graph *graph, const opt_node *from, const ir_block *to)
 {
     if (opt_is_cold(to)) return 0;
+    if (is_taken_for_null(from->block, to)) return 1;
     return from->loop && !opt_is_in_loop(&graph->nodes[to->id], from->loop) ? 1 : USUAL_TRIPS - 1;
 }
 
@@ -132,6 +143,17 @@ static bool has_dead_end(const opt_graph *graph, opt_block_record *const *record
         if (is_stuck && !opt_is_cold(block)) return true;
     }
     return false;
+}
+
+float opt_edge_weight(const ir_block *block, uint32_t index, const uint32_t *entries)
+{
+    const ir_block *to = block->successors[index];
+    float most = BASE_MIN(block->weight, to->weight);
+    if (block->successor_count == 1) return block->weight;
+    if (entries[to->id] == 1 || block->successor_count > 2) return most;
+    const ir_block *other = block->successors[!index];
+    float least = BASE_MIN(BASE_MAX(block->weight - other->weight, 0), most);
+    return entries[other->id] == 1 ? least : (least + most) / 2;
 }
 
 static void add_entry(ir_function *function)

@@ -16,11 +16,11 @@ static class Cases
         v2 = loadelement.i4 v0, 0 +24 *4 !null !range
         jump -> b2
     b2:
-        branch v1 != null -> b4, b3
-    b3: weight 0.5
-        return v2
-    b4: weight 0.5
+        branch v1 == null -> b4, b3
+    b3: weight 0.875
         callvirtual [System.IDisposable::Dispose], v1
+        return v2
+    b4: weight 0.125
         return v2
     b5: cold
         v3 = caught

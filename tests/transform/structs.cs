@@ -47,7 +47,7 @@ static class Cases
     Cases::Width(v0 r4, v1 r4)
     b0:
         v2 = move 0
-        branch v2 >= 3 -> b2, b1
+        jump -> b1
     b1: weight 7
         v3 = move v0
         v0 = move v1

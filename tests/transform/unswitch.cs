@@ -17,7 +17,7 @@ static class Cases
     b1: weight 0.909
         v2 = move 0
         v3 = move 1
-        branch v3 >= 10 -> b3, b2
+        jump -> b2
     b2: weight 8.64
         v4 = mul v3, v3
         v2 = add v2, v4
@@ -32,7 +32,7 @@ static class Cases
     b5: weight 0.000909
         v2 = move v6
         v3 = move 1
-        branch v3 >= 10 -> b3, b6
+        jump -> b6
     b6: weight 0.000455
         v6 = call v1, v5, v3
         branchreplaced -> b9, b7

@@ -125,12 +125,12 @@ static class Cases
     Cases::LoadedAndTested(v0 ref)
     b0:
         v1 = loadelement.ref v0, 0 +24 *8 !null !range
-        branch v1 != null -> b2, b1
-    b1: weight 0.5
-        return 0
-    b2: weight 0.5
+        branch v1 == null -> b2, b1
+    b1: weight 0.875
         v2 = load.i4 v1 +16 (First)
         return v2
+    b2: weight 0.125
+        return 0
     */
 
     static int Casts(object item) => item is Node ? ((Node)item).First : 0;
@@ -139,10 +139,10 @@ static class Cases
     b0:
         v1 = isinstance [Node], v0
         branch v1 == null -> b2, b1
-    b1: weight 0.5
+    b1: weight 0.875
         v2 = load.i4 v0 +16 (First)
         return v2
-    b2: weight 0.5
+    b2: weight 0.125
         return 0
     */
 }

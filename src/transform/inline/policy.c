@@ -20,6 +20,10 @@ enum {
     MOST_RECURSION = 2,
     LARGEST_RECURSIVE = 80,
     LARGEST_AGGRESSIVE = 1200,
+    /* One that is marked so and given several constants is a template, of which the constants leave a part.
+     */
+    LARGEST_TEMPLATE = 6000,
+    LEAST_TEMPLATE_CONSTANTS = 2,
     MOST_BLOCK_BYTES = 320, /* By which the blocks of inlined localloc may enlarge a frame. */
     /* In steps. A call costs about six, and that is not worth saving in a callee that runs for longer than
      * this. */
@@ -92,6 +96,25 @@ static bool runs_natively(const inliner *self, inline_site site, vm_method *meth
     return BASE_LOAD_RELAXED(&method->native_code) != NULL;
 }
 
+static bool is_template_call(const inliner *self, const ir_instruction *call)
+{
+    uint32_t constants = 0;
+    for (uint32_t i = 1; i < call->operand_count; i++)
+        constants += call->operands[i]->kind == IR_INTEGER;
+    return constants >= LEAST_TEMPLATE_CONSTANTS && self->optimizer->config->target != OPT_TARGET_C;
+}
+
+/* Such a call, however rare, keeps the variable in memory for all the rest of the function. */
+static bool passes_address_of_struct(const inliner *self, const ir_instruction *call)
+{
+    if (self->optimizer->config->target == OPT_TARGET_C) return false;
+    const ir_instruction *at = call->previous;
+    for (uint32_t distance = 0; at && distance < 2U * call->operand_count; distance++, at = at->previous)
+        if (at->opcode == IR_ADDRESS && at->operands[0]->type == IR_STRUCT && opt_reads(call, at->result))
+            return true;
+    return false;
+}
+
 static uint32_t size_limit(const inliner *self, inline_site site, vm_method *method, float weight)
 {
     uint32_t copies = 0;
@@ -113,11 +136,16 @@ static uint32_t size_limit(const inliner *self, inline_site site, vm_method *met
     /* The more has been inlined, the more often a call must run. */
     float pressure = (float)growth / EASY_GROWTH;
     weight /= 1 + pressure * pressure;
-    if (method->implementation & META_IMPL_AGGRESSIVE_INLINING)
-        return weight >= 0.04F ? LARGEST_AGGRESSIVE : 3 * TINY;
+    if (method->implementation & META_IMPL_AGGRESSIVE_INLINING) {
+        if (weight < 0.04F) return passes_address_of_struct(self, site.call) ? 10 * TINY : 3 * TINY;
+        return is_template_call(self, site.call) && growth < EASY_GROWTH ? LARGEST_TEMPLATE
+                                                                         : LARGEST_AGGRESSIVE;
+    }
     /* A method that was called often would have a profile by the time its caller has one. */
     if (method->kind == VM_METHOD_IL && lacks_profile(self, method))
         weight = BASE_MIN(weight, runs_natively(self, site, method) ? 0.9F : 0.1F);
+    if (passes_address_of_struct(self, site.call) && !method->module->assembly->is_framework)
+        weight = BASE_MAX(weight, 0.2F);
     uint32_t row = 0;
     while (weight < size_limits[row].weight)
         row++;

@@ -187,6 +187,19 @@ static bool form_index(values *self, values_number *base, const values_number *s
     return true;
 }
 
+/* x << n | x >>> (width - n) */
+static bool form_rotation(values *self, const values_number *left, const values_number *right)
+{
+    if (!has_constant_operand(left, IR_SHIFT_LEFT) || !has_constant_operand(right, IR_SHIFT_RIGHT))
+        return false;
+    const values_expression *up = &left->expression, *down = &right->expression;
+    int64_t mask = 8 * ir_value_size(self->instruction->result) - 1,
+            count = up->second->constant->integer & mask;
+    return down->flags & IR_UNSIGNED && up->first == down->first &&
+           count + (down->second->constant->integer & mask) == mask + 1 &&
+           values_become(self, IR_ROTATE_LEFT, up->first, up->second);
+}
+
 static bool is_widened(const values_number *number)
 {
     const values_expression *source = &number->expression;
@@ -202,6 +215,9 @@ static bool simplify_integers(values *self)
     if (first == second && (opcode == IR_SUBTRACT || opcode == IR_XOR)) return values_become_integer(self, 0);
     if (first == second && (opcode == IR_AND || opcode == IR_OR))
         return values_become(self, IR_MOVE, first, NULL);
+    if ((opcode == IR_OR || opcode == IR_XOR || opcode == IR_ADD) &&
+        (form_rotation(self, first, second) || form_rotation(self, second, first)))
+        return true;
     if (opcode >= IR_SHIFT_LEFT && opcode <= IR_ROTATE_LEFT) return unmask_count(self);
     if (opcode != IR_ADD || instruction->result->type == IR_I4) return false;
     if (form_index(self, first, second) || form_index(self, second, first)) return true;

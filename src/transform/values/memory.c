@@ -169,8 +169,26 @@ static bool visit_load(values *self, values_number *index)
     return define_read(self, expression);
 }
 
+/* A store of a byte or two ignores the other bits, so they need not be cleared or extended first. */
+static void bypass_narrowing(values *self)
+{
+    ir_instruction *store = self->instruction;
+    uint32_t last = store->operand_count - 1U;
+    if (store->opcode == IR_CLEAR || store->storage >= VM_STORAGE_I4) return;
+    const values_expression *source = &self->in[last]->expression;
+    if (source->opcode != IR_CONVERT || source->flags & IR_OVERFLOW_CHECKED ||
+        source->first->expression.type != IR_I4 || opt_storage_size(source->detail) < opt_access_size(store))
+        return;
+    ir_value *wide = values_operand(self, source->first);
+    if (!wide) return;
+    store->operands[last] = wide;
+    self->in[last] = source->first;
+    self->changed = true;
+}
+
 static bool visit_store(values *self, values_number *index)
 {
+    bypass_narrowing(self);
     values_write access = describe(self, index);
     access.value =
         self->instruction->opcode == IR_CLEAR ? NULL : self->in[self->instruction->operand_count - 1];
