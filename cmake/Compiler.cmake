@@ -46,7 +46,7 @@ if(GRAFT_SANITIZE MATCHES "thread")
 endif()
 
 # Each handler ends in a call to the next, which must become a jump in every kind of build.
-set(GRAFT_HANDLER_OPTIONS -O2 -foptimize-sibling-calls -fno-stack-protector -fno-tree-vectorize -falign-functions=64 -g0)
+set(GRAFT_HANDLER_OPTIONS -O2 -foptimize-sibling-calls -fno-stack-protector -fno-tree-vectorize -falign-functions=16 -g0)
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
     # Merging the jumps that end a handler would leave the processor one to predict in place of several.
     list(APPEND GRAFT_HANDLER_OPTIONS -fno-crossjumping -fno-tree-tail-merge -fno-ipa-icf)

@@ -2,7 +2,8 @@
  *
  * Code is an array of 32-bit words. An instruction is a handler's address followed by the operands of one or
  * more steps (operations.def); the handler runs those steps and jumps to the next instruction's handler.
- * Code never changes once it is made, but for its guards.
+ * A branch to a step in the middle of an instruction goes through a side entry; those follow the last
+ * instruction. Code never changes once it is made, but for its guards.
  *
  * Frames grow upward. A frame pointer addresses the first argument, and every operand is an offset from it:
  *
@@ -18,6 +19,7 @@ typedef uint32_t interp_word;
 
 enum {
     INTERP_HANDLER_WORDS = 2,
+    INTERP_SIDE_ENTRY_WORDS = 6,
     INTERP_NONE = 0xFFFF,
 };
 

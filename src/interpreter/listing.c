@@ -54,7 +54,8 @@ void interp_list_items(base_text *text, const interp_lowering *lowering)
             list_operand(text, lowering, operand);
         }
         if (item->stores)
-            base_text_printf(text, " -> [%" PRIu32 "]", interp_variable_of(lowering, item->result)->offset);
+            base_text_printf(text, " -> [%" PRIu32 "]",
+                             interp_variable_of(lowering, item->result)->offset + item->result_offset);
         if (has_pointer) list_subject(text, item->origin);
         base_text_append_char(text, '\n');
     }

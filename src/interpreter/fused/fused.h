@@ -7,7 +7,7 @@
 #include "interpreter/run/machine.h"
 
 enum {
-    INTERP_FUSED_LIMIT = 6,            /* Steps in an instruction. */
+    INTERP_FUSED_LIMIT = 8,            /* Steps in an instruction. */
     INTERP_FUSED_PART_LIMIT = 1 << 12, /* Instructions in a part. */
     INTERP_FUSED_EDGE_LIMIT = 1 << 14, /* Steps in all of them, but for the first of each. */
 };

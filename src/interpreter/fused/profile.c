@@ -11,7 +11,7 @@
 
 typedef struct counted_step {
     const uint64_t *count;
-    uint16_t step;
+    uint16_t step, general;
     bool starts_run;
     const char *method; /* On the first step of some code. */
 } counted_step;
@@ -34,14 +34,14 @@ static const char *profile_folder(void)
 static void write_profile(void)
 {
     base_text text = {0};
-    base_text_append(&text, "graft-steps 1");
+    base_text_append(&text, "graft-steps 2");
     base_mutex_lock(&lock);
     for (uint32_t i = 0; i < steps.count; i++) {
         const counted_step *step = &steps.items[i];
         if (step->method) base_text_printf(&text, "\n# %s", step->method);
         if (*step->count)
-            base_text_printf(&text, "%c%s=%" PRIu64, step->starts_run ? '\n' : ' ',
-                             interp_step_name(step->step), *step->count);
+            base_text_printf(&text, "%c%s/%s=%" PRIu64, step->starts_run ? '\n' : ' ',
+                             interp_step_name(step->step), interp_step_name(step->general), *step->count);
     }
     base_mutex_unlock(&lock);
     base_text_append_char(&text, '\n');
@@ -70,11 +70,13 @@ void interp_profile_record(const interp_lowering *lowering)
 {
     if (!*profile_folder()) return;
     base_mutex_lock(&lock);
-    counted_step next = {NULL, 0, true, base_arena_copy_string(&counts, vm_method_name(lowering->function->method).text)};
+    counted_step next = {NULL, 0, 0, true,
+                         base_arena_copy_string(&counts, vm_method_name(lowering->function->method).text)};
     for (uint32_t i = 0; i < lowering->items.count; i++) {
         const interp_item *item = &lowering->items.items[i];
         next.starts_run |= !interp_can_fuse(item);
         next.step = item->step;
+        next.general = (uint16_t)interp_general_step(lowering, item);
         if (item->step == INTERP_STEP_COUNT_) {
             next.count = (const uint64_t *)lowering->operands.items[item->first_operand].value;
         } else if (next.count) {

@@ -125,6 +125,7 @@ static interp_lowering *lower(ir_function *function, const interp_lowering *oute
     interp_prune(lowering);
     if (lowering->outgoing_size > BASE_MAX_FRAME_SIZE)
         return refuse_frame(function, "calls' arguments", error);
+    if (!function->fixed_slots) interp_find_parts(lowering);
     interp_select(lowering);
     if (lowering->failed) return NULL;
     interp_assign_slots(lowering);

@@ -18,7 +18,10 @@ static const ir_value **accumulator_for(const interp_lowering *lowering, const i
 
 bool interp_is_in_accumulator(const interp_lowering *lowering, const ir_value *value)
 {
-    return *accumulator_for(lowering, value) == value;
+    const ir_value *held = *accumulator_for(lowering, value);
+    if (!held || !ir_is_variable(value)) return false;
+    const interp_variable *variable = interp_variable_of(lowering, value);
+    return held == value || (held == variable->whole && !variable->offset);
 }
 
 ir_value *interp_temporary_like(interp_lowering *lowering, const ir_value *model)
@@ -34,7 +37,8 @@ ir_value *interp_temporary(interp_lowering *lowering, ir_type type)
 
 static void require_slot(interp_lowering *lowering, const ir_value *variable)
 {
-    uint32_t pending = interp_variable_of(lowering, variable)->pending;
+    const ir_value *whole = interp_variable_of(lowering, variable)->whole;
+    uint32_t pending = interp_variable_of(lowering, whole ? whole : variable)->pending;
     if (pending) lowering->items.items[pending - 1].stores = true;
 }
 
@@ -53,6 +57,23 @@ void interp_overwrote(interp_lowering *lowering, const ir_value *variable)
 {
     interp_variable_of(lowering, variable)->pending = 0;
     if (interp_is_in_accumulator(lowering, variable)) *accumulator_for(lowering, variable) = NULL;
+}
+
+bool interp_store_in_place(interp_lowering *lowering, interp_source place, const ir_value *value)
+{
+    /* An I4 would fill a slot. */
+    if (!ir_is_variable(value) || value->type == IR_I4 || place.offset % (int32_t)ir_value_size(value))
+        return false;
+    const interp_variable *variable = interp_variable_of(lowering, value);
+    if (!variable->is_used_once || !variable->pending || variable->pending != lowering->items.count)
+        return false;
+    interp_item *item = &BASE_LAST(lowering->items);
+    if (item->stores || interp_step_traits(item->step) & INTERP_DELIVERS) return false;
+    require_slot(lowering, place.value);
+    item->stores = true;
+    item->result = place.value;
+    item->result_offset = (uint32_t)place.offset;
+    return true;
 }
 
 /* ---- Operands ---- */
@@ -86,7 +107,11 @@ void interp_add_target(interp_lowering *lowering, const ir_block *block)
 
 void interp_add_slot(interp_lowering *lowering, const ir_value *variable, int32_t offset)
 {
-    add_operand(lowering, INTERP_OPERAND_SLOT, variable->id, (uint64_t)offset);
+    const interp_variable *part = interp_variable_of(lowering, variable);
+    if (part->whole)
+        add_operand(lowering, INTERP_OPERAND_SLOT, part->whole->id, part->offset + (uint64_t)offset);
+    else
+        add_operand(lowering, INTERP_OPERAND_SLOT, variable->id, (uint64_t)offset);
 }
 
 static void add_constant(interp_lowering *lowering, interp_source source)

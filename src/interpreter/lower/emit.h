@@ -68,6 +68,9 @@ bool interp_is_in_accumulator(const interp_lowering *lowering, const ir_value *v
 /* Says that the latest step wrote to the variable's slot as to memory. */
 void interp_overwrote(interp_lowering *lowering, const ir_value *variable);
 
+/* Has the latest step store its result at a place, if that is the value and nothing else reads it. */
+bool interp_store_in_place(interp_lowering *lowering, interp_source place, const ir_value *value);
+
 /* `continued` is the next block if control can reach it only by running on from this one, or else NULL. */
 void interp_end_block(interp_lowering *lowering, const ir_block *continued);
 

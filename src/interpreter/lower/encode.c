@@ -44,7 +44,13 @@ static void find_positions(encoder *e)
             position += width_of(&lowering->operands.items[item->first_operand + j]);
         if (interp_destination(lowering, item)) position++;
     }
-    e->word_count = position;
+    for (uint32_t i = 0; i < lowering->items.count; i++) {
+        interp_item *item = &lowering->items.items[i];
+        if (!item->side_handler) continue;
+        item->side_position = position + INTERP_HANDLER_WORDS;
+        position += INTERP_SIDE_ENTRY_WORDS;
+    }
+    e->word_count = position + 1; /* See take_word. */
 }
 
 static uint32_t block_position(const interp_lowering *lowering, uint32_t block_id)
@@ -80,7 +86,7 @@ static bool goes_back(const interp_lowering *lowering, const interp_item *item, 
     uint32_t count = 0;
     for (uint32_t i = 0; i < item->operand_count; i++) {
         if (operands[i].kind != INTERP_OPERAND_TARGET ||
-            block_position(lowering, operands[i].id) >= item->position)
+            &lowering->items.items[lowering->blocks[operands[i].id].first_item] > item)
             continue;
         const ir_region *target = lowering->function->blocks.items[operands[i].id]->region;
         *region = !count++ && ir_enters_cleanup(item->region, target) ? target : item->region;
@@ -176,9 +182,11 @@ static interp_word *write_wide(interp_word *at, uint64_t wide)
 static interp_word *write_operand(const interp_lowering *lowering, const interp_word *words, interp_word *at,
                                   const interp_operand *operand)
 {
-    if (operand->kind == INTERP_OPERAND_TARGET)
-        return write_wide(at,
-                          (uintptr_t)(words + block_position(lowering, operand->id) + INTERP_HANDLER_WORDS));
+    if (operand->kind == INTERP_OPERAND_TARGET) {
+        const interp_item *target = &lowering->items.items[lowering->blocks[operand->id].first_item];
+        return write_wide(
+            at, (uintptr_t)(words + (target->side_handler ? target->side_position : target->position)));
+    }
     if (width_of(operand) == 2) return write_wide(at, operand->value);
     *at = (interp_word)operand->value;
     if (operand->kind == INTERP_OPERAND_SLOT) *at += lowering->variables.items[operand->id].offset;
@@ -199,8 +207,16 @@ static void write_words(const encoder *e, interp_word *words)
         for (uint32_t j = 0; j < item->operand_count; j++)
             at = write_operand(lowering, words, at, &lowering->operands.items[item->first_operand + j]);
         const ir_value *destination = interp_destination(lowering, item);
-        if (destination) *at++ = interp_variable_of(lowering, destination)->offset;
+        if (destination) *at++ = interp_variable_of(lowering, destination)->offset + item->result_offset;
     }
+    for (uint32_t i = 0; i < lowering->items.count; i++) {
+        const interp_item *item = &lowering->items.items[i];
+        if (!item->side_handler) continue;
+        at = write_wide(at, (uintptr_t)interp_enter);
+        at = write_wide(at, (uintptr_t)(words + item->position));
+        at = write_wide(at, (uintptr_t)item->side_handler);
+    }
+    *at = 0;
 }
 
 /* Copies a vector to *at, and moves that on. */

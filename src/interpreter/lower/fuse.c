@@ -1,5 +1,5 @@
-/* Covers the steps with the fewest instructions. The fused sequences form a trie, kept as a hash table from a
- * node and a step to the next node. */
+/* Covers the steps with the instructions that take the least time. The fused sequences form a trie, kept as a
+ * hash table from a node and a step to the next node. */
 #include "interpreter/fused/fused.h"
 #include "interpreter/lower/lower.h"
 
@@ -58,27 +58,105 @@ static void build_table(void)
     base_mutex_unlock(&lock);
 }
 
-/* The best way to run the steps from one on. */
+/* In eighths of a dispatch. */
+enum {
+    COST_OF_DISPATCH = 8,
+    COST_OF_GENERAL_STEP = 1,
+};
+
+/* The best way to run the steps from one on, if an instruction starts there. */
 typedef struct plan {
-    uint32_t instructions;
-    uint32_t first_length;
-    interp_handler *first_handler;
+    float cost;
+    uint8_t length;   /* Of that instruction. */
+    uint8_t generals; /* A bit for each of its steps that is replaced by its general one. */
+    uint16_t node;
 } plan;
 
-static plan best_plan(const interp_item *items, uint32_t count, const plan *later)
+typedef struct planner {
+    const interp_item *items;
+    uint32_t count;
+    uint16_t *general_steps; /* By item. */
+    plan *plans;
+} planner;
+
+static const void *handler_of(unsigned node)
 {
-    plan best = {1 + later[1].instructions, 1, interp_step_handlers[items[0].step]};
-    unsigned node = items[0].step;
-    for (uint32_t length = 2; length <= count && interp_can_fuse(&items[length - 1]); length++) {
-        const edge *taken = find_edge(node, items[length - 1].step);
-        if (!taken->is_used) break;
+    if (node < INTERP_STEP_COUNT) return (const void *)interp_step_handlers[node];
+    unsigned fused = table[node - INTERP_STEP_COUNT].fused;
+    return fused ? (const void *)parts[(fused - 1) / PART_SIZE][(fused - 1) % PART_SIZE].handler : NULL;
+}
+
+static unsigned step_in(const planner *self, uint32_t start, plan first, uint32_t index)
+{
+    return first.generals >> index & 1 ? self->general_steps[start + index] : self->items[start + index].step;
+}
+
+/* For the steps of an instruction from one on. NULL if there is none. */
+static const void *handler_for_rest(const planner *self, uint32_t start, plan first, uint32_t index)
+{
+    unsigned node = step_in(self, start, first, index);
+    while (++index < first.length) {
+        const edge *taken = find_edge(node, step_in(self, start, first, index));
+        if (!taken->is_used) return NULL;
         node = node_after(taken);
-        if (!taken->fused || later[length].instructions >= best.instructions) continue;
-        unsigned number = taken->fused - 1U;
-        best = (plan){1 + later[length].instructions, length,
-                      parts[number / PART_SIZE][number % PART_SIZE].handler};
     }
-    return best;
+    return handler_of(node);
+}
+
+static bool has_side_handlers(const planner *self, uint32_t start, plan first)
+{
+    for (uint32_t i = 1; i < first.length; i++)
+        if (self->items[start + i].is_target && !handler_for_rest(self, start, first, i)) return false;
+    return true;
+}
+
+/* Steps that never run should still be few. */
+static float weight_of(const interp_item *item)
+{
+    return BASE_MAX(item->weight, 1.0F / 1024);
+}
+
+/* Tries an instruction, whose cost is so far its own, and each longer one that starts with it. */
+static void explore(planner *self, uint32_t start, plan first)
+{
+    uint32_t end = start + first.length;
+    float cost = first.cost + self->plans[end].cost;
+    if ((!self->plans[start].length || cost < self->plans[start].cost) && handler_of(first.node) &&
+        has_side_handlers(self, start, first)) {
+        self->plans[start] = first;
+        self->plans[start].cost = cost;
+    }
+    const interp_item *next = &self->items[end];
+    if (end == self->count || !interp_can_fuse(next)) return;
+    if (next->is_target) first.cost += 2 * COST_OF_DISPATCH * next->arrivals;
+    for (unsigned is_general = 0; is_general <= (self->general_steps[end] != next->step); is_general++) {
+        const edge *taken = find_edge(first.node, is_general ? self->general_steps[end] : next->step);
+        if (!taken->is_used) continue;
+        explore(self, start,
+                (plan){first.cost + (float)(is_general * COST_OF_GENERAL_STEP) * weight_of(next),
+                       (uint8_t)(first.length + 1), (uint8_t)(first.generals | is_general << first.length),
+                       (uint16_t)node_after(taken)});
+    }
+}
+
+static void make_plan(planner *self, uint32_t start)
+{
+    const interp_item *item = &self->items[start];
+    uint16_t general = self->general_steps[start];
+    explore(self, start, (plan){COST_OF_DISPATCH * weight_of(item), 1, 0, item->step});
+    if (general != item->step)
+        explore(self, start,
+                (plan){(COST_OF_DISPATCH + COST_OF_GENERAL_STEP) * weight_of(item), 1, 1, general});
+}
+
+/* No instruction spans a step that cannot be fused, so the costs before it can start from zero. Otherwise a
+ * hot loop's would drown those of all the code before it. */
+static void make_plans(planner *self)
+{
+    for (uint32_t i = self->count; i-- > 0;) {
+        make_plan(self, i);
+        if (!interp_can_fuse(&self->items[i])) self->plans[i].cost = 0;
+    }
 }
 
 void interp_fuse(interp_lowering *lowering)
@@ -86,9 +164,18 @@ void interp_fuse(interp_lowering *lowering)
     if (!BASE_LOAD_ACQUIRE(&is_built)) build_table();
     interp_item *items = lowering->items.items;
     uint32_t count = lowering->items.count;
-    plan *plans = BASE_NEW_ARRAY(lowering->arena, plan, count + 1);
-    for (uint32_t i = count; i-- > 0;)
-        plans[i] = best_plan(&items[i], count - i, &plans[i]);
-    for (uint32_t i = 0; i < count; i += plans[i].first_length)
-        items[i].handler = (const void *)plans[i].first_handler;
+    planner self = {items, count, BASE_NEW_ARRAY(lowering->arena, uint16_t, count),
+                    BASE_NEW_ARRAY(lowering->arena, plan, count + 1)};
+    for (uint32_t i = 0; i < count; i++)
+        self.general_steps[i] = (uint16_t)interp_general_step(lowering, &items[i]);
+    make_plans(&self);
+    for (uint32_t start = 0; start < count; start += self.plans[start].length) {
+        plan first = self.plans[start];
+        items[start].handler = handler_of(first.node);
+        for (uint32_t i = 0; i < first.length; i++) {
+            interp_item *item = &items[start + i];
+            if (i && item->is_target) item->side_handler = handler_for_rest(&self, start, first, i);
+            if (first.generals >> i & 1) interp_generalize(lowering, item);
+        }
+    }
 }

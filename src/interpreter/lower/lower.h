@@ -1,10 +1,12 @@
 /* From IR to register code. compile.c runs the stages, each of which has a file:
  *
  *     prune     drops dead instructions, and has arguments computed where the callee will find them
+ *     parts     finds the temporaries that can stand for a part of another variable
  *     select    turns each instruction into operations...
  *     emit      ...and each operation into the step that suits where its sources are
  *     slots     gives a slot to each variable that some step stores or loads
- *     fuse      groups steps into as few instructions as there are handlers for
+ *     fuse      groups steps into as few instructions as there are handlers for...
+ *     generalize  ...if need be, by putting a more general step in one's place
  *     encode    writes the words and the tables, one of which comes from lifetimes.c */
 #ifndef GRAFT_INTERPRETER_LOWER_LOWER_H
 #define GRAFT_INTERPRETER_LOWER_LOWER_H
@@ -22,6 +24,9 @@ typedef enum interp_home {
 typedef struct interp_variable {
     uint8_t home; /* An interp_home. */
     bool needs_slot;
+    bool is_used_once; /* And it is assigned once, in the same block. Known only in optimized code. */
+    const ir_value
+        *whole; /* If not NULL, it is never assigned, but stands for the part of this at `offset`. */
     uint32_t offset;
     uint32_t bit;     /* In the liveness sets, or BASE_NO_BIT. */
     uint32_t pending; /* One more than the step that last assigned it, while that may yet have to store it. */
@@ -47,12 +52,19 @@ typedef struct interp_operand {
 typedef struct interp_item {
     uint16_t step; /* An interp_step. Until selection ends, never the storing variant. */
     bool stores;   /* Its result is needed in a slot. */
+    bool spills;   /* It stores its result all the same, in the spare slot. */
     bool is_target;
+    /* How often it runs, and how often a branch leads to it. If `arrivals` is infinite, as it is where the
+     * handler's word may be replaced, it must start an instruction. */
+    float weight, arrivals;
     const ir_block *fallback; /* If it is guarded, which also makes it start an instruction. */
     uint32_t first_operand, operand_count;
     uint32_t position; /* Of its first operand, in words. */
     const ir_value *result;
-    const void *handler; /* If it starts an instruction. */
+    uint32_t result_offset;   /* Within that variable. */
+    const void *handler;      /* If it starts an instruction. */
+    const void *side_handler; /* If it is a target that does not: for the rest of its instruction. */
+    uint32_t side_position;
     const ir_instruction *origin;
     const ir_region *region;
 } interp_item;
@@ -60,6 +72,7 @@ typedef struct interp_item {
 typedef struct interp_block {
     uint32_t first_item, end_item;
     uint32_t predecessor_count;
+    float inflow, arrivals; /* The weights of all the edges into it, and of those that jump. */
     bool is_target;
 } interp_block;
 
@@ -108,20 +121,25 @@ BASE_INLINE uint32_t interp_size_in_frame(const ir_value *value)
 BASE_INLINE const ir_value *interp_destination(const interp_lowering *lowering, const interp_item *item)
 {
     if (item->stores) return item->result;
-    return interp_step_traits(item->step) & INTERP_DELIVERS ? lowering->outgoing : NULL;
+    return item->spills || interp_step_traits(item->step) & INTERP_DELIVERS ? lowering->outgoing : NULL;
 }
 
-/* Whether an item may share an instruction with the one before. */
+/* Whether an item may share an instruction with the one before. A side entry costs a dispatch, and so pays
+ * only where control mostly runs on. */
 BASE_INLINE bool interp_can_fuse(const interp_item *item)
 {
-    return !item->is_target && !item->fallback;
+    return !item->fallback && (!item->is_target || 3 * item->arrivals < item->weight);
 }
 
 /* Leaves in each call's `offset` where its callee's frame starts in the outgoing area. That area's size
  * stops growing just above BASE_MAX_FRAME_SIZE. */
 void interp_prune(interp_lowering *lowering);
+void interp_find_parts(interp_lowering *lowering);
 void interp_select(interp_lowering *lowering);
 void interp_assign_slots(interp_lowering *lowering);
+/* The step that can do an item's work and that of others like it, or else its own. */
+unsigned interp_general_step(const interp_lowering *lowering, const interp_item *item);
+void interp_generalize(interp_lowering *lowering, interp_item *item);
 void interp_fuse(interp_lowering *lowering);
 /* The items must have their positions. */
 interp_lifetimes interp_find_lifetimes(const interp_lowering *lowering);

@@ -2,8 +2,11 @@
 #include "interpreter/lower/select.h"
 
 #include "interpreter/fused/profile.h"
+#include "transform/weights.h"
 #include "vm/exceptions/exception.h"
 #include "vm/threads/poll.h"
+
+#include <math.h>
 
 static void emit_jump(interp_lowering *lowering, const ir_block *target)
 {
@@ -29,6 +32,7 @@ static const ir_block *select_guard(interp_lowering *lowering)
     ir_block *const *successors = lowering->block->successors;
     if (!lowering->fallback) lowering->fallback = successors[0];
     lowering->blocks[successors[0]->id].is_target = true;
+    lowering->blocks[successors[0]->id].arrivals = INFINITY;
     return successors[1];
 }
 
@@ -117,9 +121,10 @@ static void select_plain(interp_lowering *lowering)
 /* Returns the block that control runs on to, if any. */
 static const ir_block *select_instructions(interp_lowering *lowering)
 {
-    for (const ir_instruction *instruction = lowering->block->first;; instruction = instruction->next) {
-        lowering->instruction = instruction;
+    for (;; lowering->instruction = lowering->instruction->next) {
+        const ir_instruction *instruction = lowering->instruction;
         if (instruction == lowering->block->last) return select_terminator(lowering);
+        if (interp_is_part(lowering, instruction->result)) continue;
         if (instruction->opcode < IR_CALL || instruction->opcode > IR_CALL_NATIVE)
             select_plain(lowering);
         else if (!interp_select_call(lowering))
@@ -160,15 +165,49 @@ static const ir_block **order_blocks(interp_lowering *lowering)
     return order;
 }
 
+/* Unoptimized code has no weights to go by, and a patch may replace the handler at the head of a loop. */
+static void weigh_edges(interp_lowering *lowering)
+{
+    const ir_function *function = lowering->function;
+    uint32_t *entries = BASE_NEW_ARRAY(lowering->arena, uint32_t, function->blocks.count);
+    IR_EACH_BLOCK(block, function) {
+        for (uint32_t i = 0; i < block->successor_count; i++)
+            entries[block->successors[i]->id]++;
+    }
+    for (const ir_block **order = lowering->order; *order; order++) {
+        const ir_block *block = *order;
+        interp_block *lowered = &lowering->blocks[block->id];
+        lowered->predecessor_count = entries[block->id];
+        lowered->is_target = block->flags & IR_BLOCK_HANDLER;
+        if (function->fixed_slots || block->flags & (IR_BLOCK_HANDLER | IR_BLOCK_COLD))
+            lowered->arrivals = INFINITY;
+        for (uint32_t i = 0; !function->fixed_slots && i < block->successor_count; i++) {
+            interp_block *next = &lowering->blocks[block->successors[i]->id];
+            float weight = opt_edge_weight(block, i, entries);
+            next->inflow += weight;
+            if (block->successors[i] != order[1] || block->last->opcode == IR_SWITCH)
+                next->arrivals += weight;
+        }
+    }
+}
+
+static void weigh_items(interp_lowering *lowering, const ir_block *block)
+{
+    const interp_block *lowered = &lowering->blocks[block->id];
+    interp_item *items = lowering->items.items;
+    float weight = lowered->predecessor_count > 1 && lowered->inflow > 0 ? lowered->inflow : block->weight;
+    for (uint32_t i = lowered->first_item; i < lowered->end_item; i++)
+        items[i].weight = weight;
+    if (!lowered->is_target) return;
+    items[lowered->first_item].is_target = true;
+    items[lowered->first_item].arrivals += lowered->arrivals;
+}
+
 void interp_select(interp_lowering *lowering)
 {
     ir_function *function = lowering->function;
-    IR_EACH_BLOCK(block, function) {
-        lowering->blocks[block->id].is_target = block->flags & IR_BLOCK_HANDLER;
-        for (uint32_t i = 0; i < block->successor_count; i++)
-            lowering->blocks[block->successors[i]->id].predecessor_count++;
-    }
     lowering->order = order_blocks(lowering);
+    weigh_edges(lowering);
     for (const ir_block **order = lowering->order; *order; order++) {
         lowering->block = order[0];
         lowering->next_block = order[1];
@@ -178,10 +217,8 @@ void interp_select(interp_lowering *lowering)
     /* A block with no steps, which nothing can run, may be last and yet be a target. */
     if (lowering->block->last->opcode == IR_UNREACHABLE) interp_emit(lowering, INTERP_RETURN, NULL);
 
-    IR_EACH_BLOCK(block, function) {
-        if (lowering->blocks[block->id].is_target)
-            lowering->items.items[lowering->blocks[block->id].first_item].is_target = true;
-    }
+    IR_EACH_BLOCK(block, function)
+        weigh_items(lowering, block);
     for (uint32_t i = 0; i < lowering->items.count; i++) {
         interp_item *item = &lowering->items.items[i];
         if (item->stores && !(interp_step_traits(item->step) & INTERP_DELIVERS)) item->step++;

@@ -1,8 +1,15 @@
-/* Instruction selection, by family. Each function lowers lowering->instruction. */
+/* Instruction selection, by family. Each function lowers lowering->instruction; one that lowers later ones
+ * too leaves the last of them there. */
 #ifndef GRAFT_INTERPRETER_LOWER_SELECT_H
 #define GRAFT_INTERPRETER_LOWER_SELECT_H
 
 #include "interpreter/lower/emit.h"
+
+/* Whether an instruction's result, if it has one, needs no step: see parts.c. */
+BASE_INLINE bool interp_is_part(const interp_lowering *lowering, const ir_value *result)
+{
+    return result && interp_variable_of(lowering, result)->whole;
+}
 
 void interp_select_arithmetic(interp_lowering *lowering);
 void interp_select_conversion(interp_lowering *lowering);

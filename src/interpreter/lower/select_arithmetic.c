@@ -85,6 +85,38 @@ static bool select_division_by_constant(interp_lowering *lowering)
     return true;
 }
 
+/* The next instruction that has steps. */
+static const ir_instruction *next_with_steps(const interp_lowering *lowering,
+                                             const ir_instruction *instruction)
+{
+    do
+        instruction = instruction->next;
+    while (interp_is_part(lowering, instruction->result));
+    return instruction;
+}
+
+/* A product that is at once added to the accumulator, or taken from it. This lowers both instructions. */
+static bool select_with_product(interp_lowering *lowering)
+{
+    const ir_instruction *multiply = lowering->instruction, *sum = next_with_steps(lowering, multiply);
+    const ir_value *product = multiply->result, *first = multiply->operands[0],
+                   *second = multiply->operands[1];
+    if (!interp_variable_of(lowering, product)->is_used_once ||
+        (sum->opcode != IR_ADD && sum->opcode != IR_SUBTRACT))
+        return false;
+    bool is_first = sum->opcode == IR_ADD && sum->operands[0] == product;
+    const ir_value *other = sum->operands[is_first];
+    if (sum->operands[!is_first] != product || !interp_is_in_accumulator(lowering, other) ||
+        interp_is_in_accumulator(lowering, first) || interp_is_in_accumulator(lowering, second))
+        return false;
+    unsigned operation = sum->opcode == IR_ADD ? INTERP_ADD_PRODUCT_R4 : INTERP_SUBTRACT_PRODUCT_R4;
+    bool swaps = !ir_is_variable(first);
+    INTERP_EMIT(lowering, for_type(operation, (ir_type)product->type), sum->result, interp_value(other),
+                interp_value(swaps ? second : first), interp_value(swaps ? first : second));
+    lowering->instruction = sum;
+    return true;
+}
+
 void interp_select_arithmetic(interp_lowering *lowering)
 {
     const ir_instruction *instruction = lowering->instruction;
@@ -97,6 +129,7 @@ void interp_select_arithmetic(interp_lowering *lowering)
         INTERP_EMIT(lowering, INTERP_MULTIPLY_HIGH, instruction->result, first, second);
         return;
     }
+    if (opcode == IR_MULTIPLY && ir_is_float(type) && select_with_product(lowering)) return;
     if (opcode == IR_REMAINDER && ir_is_float(type)) {
         INTERP_EMIT(lowering, type == IR_R4 ? INTERP_MATH_R4 : INTERP_MATH_R8, instruction->result, first,
                     second);
@@ -136,7 +169,17 @@ static const struct {
 void interp_emit_extension(interp_lowering *lowering, vm_storage storage, const ir_value *result,
                            const ir_value *value)
 {
-    INTERP_EMIT(lowering, INTERP_EXTEND_I1 + (storage - VM_STORAGE_I1), result, interp_value(value));
+    if (storage == VM_STORAGE_U1 || storage == VM_STORAGE_U2) {
+        ir_value *mask = ir_integer(lowering->function, IR_I4, (int64_t)ranges[storage].greatest);
+        if (value->kind == IR_INTEGER) value = ir_integer(lowering->function, IR_I4, value->integer);
+        INTERP_EMIT(lowering, INTERP_AND_I4, result, interp_value(value), interp_value(mask));
+        return;
+    }
+    static const uint16_t operations[] = {[VM_STORAGE_I1] = INTERP_EXTEND_I1,
+                                          [VM_STORAGE_I2] = INTERP_EXTEND_I2,
+                                          [VM_STORAGE_I4] = INTERP_EXTEND_I4,
+                                          [VM_STORAGE_U4] = INTERP_EXTEND_U4};
+    INTERP_EMIT(lowering, operations[storage], result, interp_value(value));
 }
 
 static const ir_value *widen(interp_lowering *lowering, const ir_value *value, bool is_unsigned)

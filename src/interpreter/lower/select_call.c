@@ -34,7 +34,8 @@ void interp_emit_native(interp_lowering *lowering, const ir_value *result, const
         else
             words[call.shape.word_count++] = argument;
     }
-    bool is_simple = !has_floats && count < INTERP_NATIVE_ANY - INTERP_NATIVE_0;
+    uint32_t most = call.shape.goes_outside ? INTERP_FOREIGN_WORDS : INTERP_NATIVE_6 - INTERP_NATIVE_0;
+    bool is_simple = !has_floats && count <= most;
     unsigned operation = is_simple ? INTERP_NATIVE_0 + count : INTERP_NATIVE_ANY;
     if (is_simple && call.shape.goes_outside) {
         operation = INTERP_FOREIGN;

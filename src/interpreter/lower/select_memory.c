@@ -79,8 +79,11 @@ void interp_emit_store(interp_lowering *lowering, interp_source destination, vm_
 
 void interp_emit_move(interp_lowering *lowering, interp_source place, const ir_value *value)
 {
-    /* An I4 fills its slot, unless a store through its address may just have written the half. */
-    bool is_half = value->type == IR_R4 || (value->type == IR_I4 && (value->flags & IR_ADDRESSED));
+    /* An I4 fills its slot, unless a store to memory or to a field may just have written the half. */
+    bool is_in_memory =
+        value->flags & IR_ADDRESSED || (ir_is_variable(value) && interp_variable_of(lowering, value)->whole &&
+                                        !interp_is_in_accumulator(lowering, value));
+    bool is_half = value->type == IR_R4 || (value->type == IR_I4 && is_in_memory);
     if (ir_is_simd(value))
         interp_emit_simd_move(lowering, place, value);
     else if (value->type == IR_STRUCT)
@@ -263,7 +266,9 @@ static bool select_in_frame(interp_lowering *lowering)
             emit_clear(lowering, interp_place_in(result, 0), interp_size_in_frame(result));
         return true;
     case IR_SET:
-        interp_emit_store(lowering, interp_place_in(result, instruction->offset), storage, operand);
+        if (storage < VM_STORAGE_I8 ||
+            !interp_store_in_place(lowering, interp_place_in(result, instruction->offset), operand))
+            interp_emit_store(lowering, interp_place_in(result, instruction->offset), storage, operand);
         interp_overwrote(lowering, result);
         return true;
     case IR_REINTERPRET: storage = ir_storage_of_type((ir_type)result->type); BASE_FALLTHROUGH;

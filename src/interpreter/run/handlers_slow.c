@@ -139,7 +139,8 @@ SLOW_HANDLER(interp_grow_for_call)
 SLOW_HANDLER(interp_poll_at_branch)
 {
     const interp_word *target = take_pointer(m);
-    if (target <= m->step) {
+    bool is_side_entry = base_read64(target - INTERP_HANDLER_WORDS) == (uintptr_t)interp_enter;
+    if ((is_side_entry ? (const interp_word *)base_read64(target) : target) <= m->step) {
         OUTSIDE(vm_poll(m->thread));
     }
     return jump(m, target - INTERP_HANDLER_WORDS);
@@ -221,6 +222,16 @@ SLOW_HANDLER(interp_call_callee)
     size_t count = take_word(m);
     OUTSIDE(const interp_word *entry = callee(m->thread, take_pointer(m), (vm_slot *)m->frame));
     return entry ? continue_in(m, entry, NULL) : return_from_bridge(m, count);
+}
+
+/* A side entry, by which a branch reaches a step in the middle of an instruction. Operands: the address of
+ * that step's operands, and a handler for the steps from there on. */
+SLOW_HANDLER(interp_enter)
+{
+    const interp_word *operands = take_pointer(m);
+    interp_handler *rest = (interp_handler *)take_wide(m);
+    m->ip = operands;
+    return rest;
 }
 
 /* Takes the place of a guarded instruction's handler. */

@@ -47,6 +47,9 @@ struct interp_machine {
     base_simd simd;
     const interp_word *step; /* The first operand of the step that is running. */
     interp_handler *next;    /* Only for the portable loop, which ends at NULL. */
+    /* An operand that was loaded with the one before it, and where it lies: see take_word. */
+    const interp_word *ahead_at;
+    interp_word ahead;
 };
 
 #if defined(GRAFT_PORTABLE_DISPATCH)
@@ -61,7 +64,7 @@ struct interp_machine {
 #define MUST_TAIL /* GCC makes the jump when it optimizes, and a test checks that it did. */
 #endif
 #define LOAD_MACHINE() \
-    interp_machine machine = {ip, frame, word, thread, single, real, simd, ip, NULL}, *m = &machine
+    interp_machine machine = {ip, frame, word, thread, single, real, simd, ip, NULL, ip - 1, 0}, *m = &machine
 #define GO_TO(handler)                                                                             \
     do {                                                                                           \
         interp_handler *target = (handler);                                                        \
@@ -83,7 +86,7 @@ interp_handler interp_raise, interp_exit, interp_prepare, interp_grow_for_call, 
 interp_handler interp_slow_new, interp_slow_new_vector, interp_slow_cast, interp_slow_is_instance;
 interp_handler interp_bad_cast, interp_bad_unbox, interp_type_mismatch, interp_slow_store_reference;
 interp_handler interp_slow_initialize, interp_slow_thread_static, interp_slow_dispatch, interp_expired;
-interp_handler interp_call_thunk, interp_call_callee, interp_fall_back, interp_leave_loop;
+interp_handler interp_call_thunk, interp_call_callee, interp_enter, interp_fall_back, interp_leave_loop;
 interp_handler interp_poll_at_branch, interp_poll_at_tail_call;
 #pragma GCC visibility pop
 
@@ -91,9 +94,20 @@ extern interp_handler *const interp_step_handlers[INTERP_STEP_COUNT];
 
 /* ---- Operands ---- */
 
+/* A step is mostly loads, of which a processor does only two or three in a cycle. So operands are loaded two
+ * at a time, and code must have a word to spare at its end. The C compiler decides the test. */
 BASE_INLINE uint32_t take_word(interp_machine *m)
 {
+#ifdef GRAFT_PORTABLE_DISPATCH
     return *m->ip++;
+#else
+    const interp_word *at = m->ip++;
+    if (at == m->ahead_at) return m->ahead;
+    uint64_t pair = base_read64(at);
+    m->ahead_at = m->ip;
+    m->ahead = (uint32_t)(pair >> 32);
+    return (uint32_t)pair;
+#endif
 }
 
 BASE_INLINE uint64_t take_wide(interp_machine *m)
@@ -112,10 +126,16 @@ BASE_INLINE vm_slot *take_slot(interp_machine *m)
     return (vm_slot *)(m->frame + take_word(m));
 }
 
+/* A 32-bit value may be a field of a struct, and so in either half of a slot. */
+BASE_INLINE void *take_half(interp_machine *m)
+{
+    return m->frame + take_word(m);
+}
+
 BASE_INLINE uint32_t read_I4(interp_machine *m, interp_place place)
 {
     if (place == INTERP_PLACE_A) return (uint32_t)m->word;
-    return place == INTERP_PLACE_K ? take_word(m) : take_slot(m)->u4;
+    return place == INTERP_PLACE_K ? take_word(m) : *(uint32_t *)take_half(m);
 }
 
 BASE_INLINE uint64_t read_I8(interp_machine *m, interp_place place)
@@ -127,7 +147,7 @@ BASE_INLINE uint64_t read_I8(interp_machine *m, interp_place place)
 BASE_INLINE float read_R4(interp_machine *m, interp_place place)
 {
     if (place == INTERP_PLACE_A) return m->single;
-    return place == INTERP_PLACE_K ? (vm_slot){.u4 = take_word(m)}.r4 : take_slot(m)->r4;
+    return place == INTERP_PLACE_K ? (vm_slot){.u4 = take_word(m)}.r4 : *(float *)take_half(m);
 }
 
 BASE_INLINE double read_R8(interp_machine *m, interp_place place)
@@ -148,7 +168,7 @@ BASE_INLINE interp_handler *yield_I8(interp_machine *m, unsigned form, uint64_t 
     return NULL;
 }
 
-/* Fills the slot, since a wider load from a recent narrower store would stall. */
+/* Fills the slot, since a wider load from a recent narrower store would stall. The upper half is zero. */
 BASE_INLINE interp_handler *yield_I4(interp_machine *m, unsigned form, uint32_t value)
 {
     return yield_I8(m, form, value);
@@ -157,7 +177,7 @@ BASE_INLINE interp_handler *yield_I4(interp_machine *m, unsigned form, uint32_t 
 BASE_INLINE interp_handler *yield_R4(interp_machine *m, unsigned form, float value)
 {
     m->single = value;
-    if (form & INTERP_FORM_STORES) take_slot(m)->r4 = value;
+    if (form & INTERP_FORM_STORES) *(float *)take_half(m) = value;
     return NULL;
 }
 

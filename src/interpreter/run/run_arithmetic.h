@@ -128,8 +128,19 @@ BASE_INLINE uint64_t quotient_UNSIGNED_I8(interp_machine *m, uint64_t a)
         return NULL;                                                                          \
     }
 
+/* It rounds twice. A product that went through a slot would take ten cycles longer. */
+#define WITH_PRODUCT(name, type, operator)                \
+    OPERATION(name##_PRODUCT_##type)                      \
+    {                                                     \
+        READ_BOTH(type);                                  \
+        type_##type product = b * read_##type(m, THIRD);  \
+        return yield_##type(m, form, a operator product); \
+    }
+
 #define FLOAT_OPERATIONS(type, suffix)                               \
     COMMON_OPERATIONS(type)                                          \
+    WITH_PRODUCT(ADD, type, +)                                       \
+    WITH_PRODUCT(SUBTRACT, type, -)                                  \
     BINARY(DIVIDE_##type, type, a / b)                               \
     BINARY(MINIMUM_##type, type, base_minimum##suffix(a, b))         \
     BINARY(MAXIMUM_##type, type, base_maximum##suffix(a, b))         \
@@ -151,9 +162,7 @@ BINARY(MULTIPLY_HIGH, I8, base_multiply_high(a, b))
 UNARY(R4_TO_R8, R4, R8, (double)a)
 UNARY(R8_TO_R4, R8, R4, (float)a)
 UNARY(EXTEND_I1, I4, I4, (uint32_t)(int8_t)a)
-UNARY(EXTEND_U1, I4, I4, (uint8_t)a)
 UNARY(EXTEND_I2, I4, I4, (uint32_t)(int16_t)a)
-UNARY(EXTEND_U2, I4, I4, (uint16_t)a)
 UNARY(EXTEND_I4, I4, I8, (uint64_t)(int32_t)a)
 UNARY(EXTEND_U4, I4, I8, a)
 
@@ -212,6 +221,28 @@ CONDITIONS(I4, int32_t)
 CONDITIONS(I8, int64_t)
 CONDITIONS(R4, float)
 CONDITIONS(R8, double)
+
+/* Two tests that can each stand for many others: see generalize.c. The operands of the first are the least
+ * value that passes, and how far above it the greatest is. Those of the second are a sign bit to flip in both
+ * sources, and the set of outcomes that pass: 1 for below, 2 for equal and 4 for above. */
+#define GENERAL_TESTS(type)                                                  \
+    OPERATION(IF_WITHIN_##type)                                              \
+    {                                                                        \
+        type_##type value = read_##type(m, FIRST);                           \
+        value -= (type_##type)(int32_t)take_word(m);                         \
+        return branch(m, value <= (type_##type)(int32_t)take_word(m));       \
+    }                                                                        \
+    OPERATION(IF_OUTCOME_##type)                                             \
+    {                                                                        \
+        READ_BOTH(type);                                                     \
+        type_##type flip = (type_##type)take_word(m) << (8 * sizeof a - 32); \
+        a ^= flip;                                                           \
+        b ^= flip;                                                           \
+        return branch(m, take_word(m) >> ((a > b) + (a >= b)) & 1);          \
+    }
+
+GENERAL_TESTS(I4)
+GENERAL_TESTS(I8)
 
 OPERATION(IF_NULL)
 {

@@ -152,6 +152,10 @@ NATIVE_OPERATION(2, (uint64_t, uint64_t), (ARGUMENT(0), ARGUMENT(1)))
 NATIVE_OPERATION(3, (uint64_t, uint64_t, uint64_t), (ARGUMENT(0), ARGUMENT(1), ARGUMENT(2)))
 NATIVE_OPERATION(4, (uint64_t, uint64_t, uint64_t, uint64_t),
                  (ARGUMENT(0), ARGUMENT(1), ARGUMENT(2), ARGUMENT(3)))
+NATIVE_OPERATION(5, (uint64_t, uint64_t, uint64_t, uint64_t, uint64_t),
+                 (ARGUMENT(0), ARGUMENT(1), ARGUMENT(2), ARGUMENT(3), ARGUMENT(4)))
+NATIVE_OPERATION(6, (uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t),
+                 (ARGUMENT(0), ARGUMENT(1), ARGUMENT(2), ARGUMENT(3), ARGUMENT(4), ARGUMENT(5)))
 
 /* Operands: an interp_native_shape, the slots of the words, and then those of the floats. */
 OPERATION(NATIVE_ANY)

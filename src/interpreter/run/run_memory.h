@@ -86,6 +86,17 @@ STORE_OPERATIONS(8, I8)
 STORE_OPERATIONS(R4, R4)
 STORE_OPERATIONS(R8, R8)
 
+/* A copy from a slot or a small constant: see generalize.c. Operands: the slots to and from, a mask, and bits
+ * to add. */
+OPERATION(MOVE)
+{
+    vm_slot *to = take_slot(m);
+    uint64_t value = take_slot(m)->u8;
+    value &= (uint64_t)(int32_t)take_word(m);
+    to->u8 = value | (uint64_t)(int32_t)take_word(m);
+    return NULL;
+}
+
 OPERATION(CHARACTER)
 {
     READ_ELEMENT();

@@ -101,7 +101,8 @@ OPERATION(SIMD_CONSTANT)
 /* Operands: four slots, the set of lanes that come from them, and four constants for the others. */
 OPERATION(SIMD_CREATE)
 {
-    float x = take_slot(m)->r4, y = take_slot(m)->r4, z = take_slot(m)->r4, w = take_slot(m)->r4;
+    float x = read_R4(m, INTERP_PLACE_S), y = read_R4(m, INTERP_PLACE_S);
+    float z = read_R4(m, INTERP_PLACE_S), w = read_R4(m, INTERP_PLACE_S);
     base_simd variable = base_simd_and(base_simd_create(x, y, z, w), base_simd_mask(take_word(m)));
     return yield_SIMD(m, form, base_simd_or(variable, take_simd(m)));
 }

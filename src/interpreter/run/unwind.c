@@ -150,12 +150,13 @@ static void scrub_slots(vm_slot *slots, uint32_t first, uint32_t end, const inte
         if (!is_live[slot - first]) slots[slot].u8 = 0;
 }
 
-static void scrub_frame(position at, bool has_callee)
+static void scrub_frame(position at, const uint8_t *callee)
 {
     const interp_code *code = interp_code_of(at.frame);
     const interp_site *site = site_at(at);
     if (!site || !site->is_call) return;
-    if (!has_callee) *(interp_header *)(at.frame + code->variables_size) = (interp_header){0};
+    interp_header *spare = (interp_header *)(at.frame + code->variables_size);
+    if (callee != (uint8_t *)(spare + 1)) *spare = (interp_header){0};
     uint32_t count = code->variables_size / sizeof(vm_slot);
     for (uint32_t first = 0; first < count; first += SCRUBBED_AT_ONCE)
         scrub_slots((vm_slot *)at.frame, first, BASE_MIN(first + SCRUBBED_AT_ONCE, count), code,
@@ -168,8 +169,10 @@ void interp_scrub_stack(vm_thread *thread)
         if (link->kind != &interp_activation_kind) continue;
         const interp_activation *activation = (const interp_activation *)link;
         position at = {activation->frame, activation->operand};
-        do
-            scrub_frame(at, at.frame != activation->frame);
-        while (move_to_caller(activation, &at));
+        const uint8_t *callee = NULL;
+        do {
+            scrub_frame(at, callee);
+            callee = at.frame;
+        } while (move_to_caller(activation, &at));
     }
 }
