@@ -51,6 +51,10 @@ if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
     # Merging the jumps that end a handler would leave the processor one to predict in place of several.
     list(APPEND GRAFT_HANDLER_OPTIONS -fno-crossjumping -fno-tree-tail-merge -fno-ipa-icf)
 endif()
+if(WIN32 AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
+    # It makes none for System V code, and fails on a file whose other functions have them.
+    list(APPEND GRAFT_HANDLER_OPTIONS -fno-asynchronous-unwind-tables)
+endif()
 if(GRAFT_SANITIZE AND NOT GRAFT_PORTABLE_DISPATCH)
     # A sanitizer's epilogue would keep it a call. To have the handlers checked too, choose portable dispatch.
     list(APPEND GRAFT_HANDLER_OPTIONS -fno-sanitize=all)
