@@ -2,7 +2,17 @@
 #   make test BUILD=build-clang OPTIONS='-DCMAKE_C_COMPILER=clang -DGRAFT_ASSERTIONS=ON'
 # ARGS goes to the test or benchmark runner:
 #   make test ARGS=programs/core
+# RUNTIME=win-x64 cross-builds for Windows, in build-windows:
+#   make package RUNTIME=win-x64
 
+ifeq ($(RUNTIME),win-x64)
+BUILD ?= build-windows
+NEEDS = mingw
+CROSS = --toolchain cmake/win-x64.cmake \
+    -DCMAKE_FIND_ROOT_PATH="$$(scripts/cross-root libraries x86_64-w64-mingw32 --cflags=$(or $(LIBRARY_CFLAGS),-O2))"
+else ifneq ($(RUNTIME),)
+$(error RUNTIME can only be win-x64)
+endif
 BUILD ?= build
 OPTIONS ?=
 PREFIX ?= /usr/local
@@ -19,6 +29,7 @@ export CCACHE_BASEDIR := $(CURDIR)
 export CCACHE_NOHASHDIR := 1
 
 .PHONY: all graft configure configure-examples install package demo test test-arm64 test-musl test-clang test-portable
+.PHONY: test-windows test-windows-sample
 .PHONY: test-assertions check-models lint bench soak fuse train fuzz fuzz-inputs fuzz-programs fuzz-edits sanitize sanitize-unit sanitize-threads clean
 
 all: configure
@@ -30,15 +41,15 @@ graft: configure
 configure: $(BUILD)/compile_commands.json
 
 $(BUILD)/compile_commands.json:
-	@scripts/setup build
-	cmake -S . -B $(BUILD) -G Ninja $(OPTIONS)
+	@scripts/setup build $(NEEDS)
+	cmake -S . -B $(BUILD) -G Ninja $(CROSS) $(OPTIONS)
 
 install: all
 	cmake --install $(BUILD) --prefix "$(PREFIX)"
 
 package: all
 	@$(COMPILE) --target package
-	@$(COMPILE) --target graft_nuget
+	@[ -n "$(RUNTIME)" ] || $(COMPILE) --target graft_nuget
 
 # Each of these examples has a script called demo, which starts in the example's build folder.
 DEMOS = game_script shipping linked editor bricks
@@ -90,6 +101,23 @@ test-musl:
 	@cmake --build build-musl --parallel $(JOBS) --target all unit_tests example_embedding example_game_script \
 	    example_editor example_linked
 	@GRAFT_BUILD=build-musl tests/run $(or $(ARGS),$(MUSL_TESTS))
+
+WINDOWS_TESTS = programs/ il/ patches/
+
+test-windows:
+	@scripts/setup build test mingw wine
+	@$(MAKE) all RUNTIME=win-x64 BUILD=build-windows
+	@GRAFT_BUILD=build-windows tests/run $(or $(ARGS),$(WINDOWS_TESTS))
+
+# Unoptimized. The tool of test-assertions, which is of the same sources, makes the native modules.
+WINDOWS_SAMPLE = programs/core/casts_and_variance@release
+
+test-windows-sample:
+	@scripts/setup build mingw wine
+	@$(MAKE) graft BUILD=build-assertions OPTIONS='$(ASSERTING)'
+	@$(MAKE) all RUNTIME=win-x64 BUILD=build-windows-sample LIBRARY_CFLAGS=-O0 \
+	    OPTIONS='$(ASSERTING) -DGRAFT_HOST_TOOL=$(CURDIR)/build-assertions/graft'
+	@GRAFT_BUILD=build-windows-sample tests/run $(or $(ARGS),$(WINDOWS_SAMPLE))
 
 check-models:
 	@scripts/setup test

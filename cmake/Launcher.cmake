@@ -18,6 +18,8 @@ foreach(property INSTALL_RPATH BUILD_WITH_INSTALL_RPATH INSTALL_RPATH_USE_LINK_P
         set_property(TARGET graft_launcher PROPERTY ${property} ${value})
     endif()
 endforeach()
+# On other systems `graft publish` strips its copy.
+target_link_options(graft_launcher PRIVATE $<$<PLATFORM_ID:Windows>:-s>)
 
 # A launcher of an earlier build would refuse the modules that the tool makes.
 add_dependencies(graft graft_launcher)

@@ -57,3 +57,20 @@ add_compile_definitions(_UCRT __MSVCRT_VERSION__=0xE00 __USE_MINGW_ANSI_STDIO=0)
 find_library(GRAFT_UCRT_LIBRARY ucrt PATHS ${CMAKE_C_IMPLICIT_LINK_DIRECTORIES} NO_CMAKE_FIND_ROOT_PATH REQUIRED)
 configure_file(${GRAFT_UCRT_LIBRARY} ${PROJECT_BINARY_DIR}/ucrt/libmsvcrt.a COPYONLY)
 add_link_options(-L${PROJECT_BINARY_DIR}/ucrt)
+
+# For src/base/os/windows/math.c: the functions that this library imports, but leaves MinGW to define.
+execute_process(COMMAND ${CMAKE_NM} --extern-only --defined-only ${GRAFT_UCRT_LIBRARY}
+                OUTPUT_VARIABLE symbols ERROR_QUIET COMMAND_ERROR_IS_FATAL ANY)
+set(replaced)
+foreach(stem acos acosh asin asinh atan atan2 atanh cbrt ceil cos cosh exp floor fma fmod log log10 log2 modf pow sin
+             sinh sqrt tan tanh)
+    foreach(name ${stem} ${stem}f)
+        if(symbols MATCHES " __imp_${name}\n" AND NOT symbols MATCHES " T ${name}\n")
+            list(APPEND replaced ${name})
+        endif()
+    endforeach()
+endforeach()
+if(replaced)
+    list(JOIN replaced "," replaced)
+    set_property(SOURCE src/base/os/windows/math.c PROPERTY COMPILE_DEFINITIONS GRAFT_REPLACED_MATH="${replaced}")
+endif()

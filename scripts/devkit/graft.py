@@ -7,13 +7,16 @@ import os
 import re
 from pathlib import Path
 
-from . import ROOT, Failure, arm64, dotnet, native, process, runtime_pack
+from . import ROOT, Failure, arm64, dotnet, native, process, runtime_pack, wine
 from .process import Environment, Result, Word
 
 BUILD = Path(os.environ.get("GRAFT_BUILD", ROOT / "build")).resolve()
 
 
 def product(name: str = "graft") -> Path:
+    """A file of the build. A program's name is given without ".exe"."""
+    if (BUILD / f"{name}.exe").exists():
+        return BUILD / f"{name}.exe"
     if not (BUILD / name).exists():
         raise Failure(f"{BUILD / name} has not been built")
     return BUILD / name
@@ -43,40 +46,62 @@ def is_for_musl() -> bool:
     return is_configured() and setting("CMAKE_TOOLCHAIN_FILE").endswith("musl-linux.cmake")
 
 
+def is_for_windows() -> bool:
+    return runtime_identifier() == "win-x64"
+
+
+def is_cross_built() -> bool:
+    return is_configured() and (is_emulated() or is_for_windows())
+
+
 def host_tool() -> Path:
     """The graft that runs on this machine: for a cross build, the one that made its framework's module."""
-    return Path(setting("GRAFT_HOST_TOOL") or product("host/graft")) if is_emulated() else product()
+    return Path(setting("GRAFT_HOST_TOOL") or product("host/graft")) if is_cross_built() else product()
 
 
 def c_compiler() -> str:
     """For libraries and modules that the build will load."""
     if is_for_musl():
         return "x86_64-linux-musl-gcc"
+    if is_for_windows():
+        return wine.COMPILER
     return arm64.COMPILER if is_emulated() else os.environ.get("CC", "cc")
 
 
 def framework() -> Path:
     """The folder of the class library that the build runs on."""
-    if is_for_musl():
+    if is_for_musl() or is_for_windows():
         return runtime_pack.framework(dotnet.framework().name, runtime_identifier())
     return arm64.framework() if is_emulated() else dotnet.framework()
 
 
 def environment() -> Environment:
     """Leads the build to its framework and its C compiler."""
+    if is_for_windows():
+        return {**wine.environment(), "DOTNET_ROOT": wine.path(framework())}
     root = framework() if is_emulated() or is_for_musl() else dotnet.host().parent
     return {"DOTNET_ROOT": str(root), "CC": c_compiler()}
 
 
+def launch(program: Path, *words: Word) -> list[Word]:
+    """The command line that runs one of the target's programs on this machine."""
+    if is_for_windows():
+        return wine.command(program, *words)
+    return [*(arm64.emulator() if is_emulated() else []), program, *words]
+
+
+def confine(program: Path, *words: Word) -> list[Word]:
+    """The same under the launcher that forbids generated code. An emulator, wine and --jit live on that."""
+    is_free = is_cross_built() or "--jit" in words
+    return [*([] if is_free else [native.no_jit_launcher()]), *launch(program, *words)]
+
+
 def unconfined(*words: Word) -> list[Word]:
-    return [*(arm64.emulator() if is_emulated() else []), product(), *words]
+    return launch(product(), *words)
 
 
 def command(*words: Word) -> list[Word]:
-    """The tool's command line, under the launcher that forbids generated code. An emulator lives on that,
-    and so does --jit."""
-    is_free = is_emulated() or "--jit" in words
-    return [*([] if is_free else [native.no_jit_launcher()]), *unconfined(*words)]
+    return confine(product(), *words)
 
 
 def run(
@@ -93,8 +118,11 @@ def run(
 
 def build_module(folder: Path, *words: Word, env: Environment | None = None) -> Path:
     """Runs `graft aot` with these assemblies and options, and returns the module it wrote in `folder`."""
-    module = folder / "module.so"
-    env = {**environment(), **(env or {})}
-    result = process.run(unconfined("aot", "-o", module, *words), timeout=900, env=env)
-    result.require_success("graft aot")
+    module = folder / ("module.dll" if is_for_windows() else "module.so")
+    if is_for_windows():  # Wine has no C compiler.
+        target: list[Word] = ["-r", runtime_identifier(), "--framework", framework(), "--graft", BUILD]
+        tool: list[Word] = [host_tool(), "aot", *target]
+    else:
+        tool, env = unconfined("aot"), {**environment(), **(env or {})}
+    process.run([*tool, "-o", module, *words], timeout=900, env=env).require_success("graft aot")
     return module

@@ -265,13 +265,36 @@ static bool seal(aot_module *module BASE_UNUSED, const char *path, base_error *e
     return module_seal(path, error);
 }
 
+/* Windows limits a command to 32,767 characters. If this one comes near that, its words from `first` on move
+ * to a file, in which they are quoted. */
+static bool shorten(builder *self, aot_command *command, uint32_t first, const char *objects)
+{
+    enum {
+        LONGEST_LIST = 16000
+    };
+    base_text list = {0};
+    for (uint32_t i = first; i < command->count; i++) {
+        base_text_append_char(&list, '"');
+        for (const char *at = command->items[i]; *at; at++)
+            base_text_printf(&list, strchr("\"\\", *at) ? "\\%c" : "%c", *at);
+        base_text_append(&list, "\"\n");
+    }
+    if (list.length <= LONGEST_LIST) return base_text_free(&list), true;
+    const char *text = adopt(self, base_text_take(&list)),
+               *path = adopt(self, base_path_join(objects, "objects.txt"));
+    command->count = first;
+    BASE_PUSH(self->arena, *command, base_arena_printf(self->arena, "@%s", path));
+    return write_if_changed(path, text, self->error);
+}
+
 /* `inputs` has the object of each of the module's files. */
-static bool link_module(builder *self, const char *const *inputs, const char *output)
+static bool link_module(builder *self, const char *const *inputs, const char *objects, const char *output)
 {
     const aot_module *module = self->module;
     aot_command command = aot_compiler_command(&self->compiler, AOT_FILE_COMPUTING_CODE);
     for (uint32_t i = 0; i < module->files.count; i++)
         BASE_PUSH(self->arena, command, inputs[i]);
+    if (!shorten(self, &command, command.count - module->files.count, objects)) return false;
     if (module->options->cut_from) {
         const char *source = adopt(self, base_path_absolute(module->options->cut_from));
         BASE_PUSH(self->arena, command, source);
@@ -306,7 +329,7 @@ static bool compile_and_link(builder *self, const char *sources, const char *obj
     for (uint32_t i = 0; i < module->files.count; i++)
         inputs[i] = plan_job(self, &module->files.items[i], sources, objects);
     return run_jobs(self) && (!module->options->objects || join_objects(self, inputs)) &&
-           link_module(self, inputs, output) && remove_stale_files(self, objects);
+           link_module(self, inputs, objects, output) && remove_stale_files(self, objects);
 }
 
 /* ---- The whole build ---- */

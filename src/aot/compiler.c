@@ -63,16 +63,30 @@ static aot_command read_variable(const aot_compiler *compiler, const char *varia
     return words;
 }
 
+static bool is_installed(const char *program)
+{
+    char *path = base_path_search(program);
+    bool is_found = path != NULL;
+    base_free(path);
+    return is_found;
+}
+
+/* Not every toolchain for Windows has a cc. If there is none at all, running the first says so. */
+static const char *own_compiler(void)
+{
+    static const char *const names[] = {"cc", "gcc", "clang"};
+    for (size_t i = 0; i < BASE_COUNT(names); i++)
+        if (is_installed(names[i])) return names[i];
+    return names[0];
+}
+
 static bool find_cross_compiler(aot_compiler *compiler, base_error *error)
 {
     const base_target *target = compiler->target;
     for (const char *const *command = target->compilers; *command; command++) {
         compiler->program.count = 0;
         aot_command_add(compiler->arena, &compiler->program, *command);
-        char *path = base_path_search(compiler->program.items[0]);
-        bool is_installed = path != NULL;
-        base_free(path);
-        if (is_installed) return true;
+        if (is_installed(compiler->program.items[0])) return true;
     }
     return base_fail(error, BASE_ERROR_FILE_NOT_FOUND,
                      "there is no C compiler for %s, such as '%s', on PATH. Install %s, or name one in %s.",
@@ -88,7 +102,7 @@ bool aot_compiler_choose(aot_compiler *compiler, base_arena *arena, const base_t
     compiler->flags = read_variable(compiler, "CFLAGS");
     if (compiler->program.count) return true;
     if (target != base_target_host()) return find_cross_compiler(compiler, error);
-    aot_command_add(arena, &compiler->program, "cc");
+    aot_command_add(arena, &compiler->program, own_compiler());
     return true;
 }
 

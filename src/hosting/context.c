@@ -30,8 +30,7 @@ bool hosting_context_set(hosting_context *context, const char *name, const char 
         if (earlier) *earlier = BASE_POP(context->properties);
         return true;
     }
-    graft_property copy = {base_arena_copy_string(&context->arena, name),
-                           base_arena_copy_string(&context->arena, value)};
+    graft_property copy = {hosting_keep(&context->arena, name), hosting_keep(&context->arena, value)};
     if (!copy.name || !copy.value) return false;
     if (earlier) *earlier = copy;
     return earlier || BASE_PUSH(&context->arena, context->properties, copy);

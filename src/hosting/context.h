@@ -40,7 +40,7 @@ struct hosting_context {
     const char *home;     /* The folder of its runtimeconfig.json. */
     const char *app_path; /* NULL for a component. */
     BASE_VECTOR(const char *) arguments;
-    BASE_VECTOR(graft_property) properties; /* No two have one name. */
+    BASE_VECTOR(graft_property) properties; /* From hosting_keep. No two have one name. */
 };
 
 /* `running` is the context that started the runtime, or NULL if none has. With one, the new context has only

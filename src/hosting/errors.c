@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 static BASE_THREAD_LOCAL hosting_error_writer thread_writer;
-static hosting_error_writer process_writer;
+static void (*process_writer)(const char *message);
 
 hosting_error_writer hostfxr_set_error_writer(hosting_error_writer writer)
 {
@@ -13,7 +13,7 @@ hosting_error_writer hostfxr_set_error_writer(hosting_error_writer writer)
     return earlier;
 }
 
-hosting_status coreclr_set_error_writer(hosting_error_writer writer)
+hosting_status coreclr_set_error_writer(void (*writer)(const char *message))
 {
     BASE_STORE_RELEASE(&process_writer, writer);
     return HOSTING_SUCCESS;
@@ -21,11 +21,16 @@ hosting_status coreclr_set_error_writer(hosting_error_writer writer)
 
 void hosting_report(const char *message)
 {
-    hosting_error_writer writer = thread_writer ? thread_writer : BASE_LOAD_ACQUIRE(&process_writer);
-    if (writer)
+    base_arena arena = {0};
+    const char *kept = thread_writer ? hosting_keep(&arena, message) : NULL;
+    void (*writer)(const char *) = BASE_LOAD_ACQUIRE(&process_writer);
+    if (kept)
+        thread_writer(hosting_text_of(kept));
+    else if (writer)
         writer(message);
     else
         (void)fprintf(stderr, "graft: %s\n", message);
+    base_arena_free(&arena);
 }
 
 hosting_status hosting_fail(hosting_status status, const char *format, ...)

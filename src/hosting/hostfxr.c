@@ -18,6 +18,11 @@ static bool first_is_pending;
 static hosting_context *running; /* The first, once it has tried to start the runtime. It is never freed. */
 static graft_runtime *runtime;   /* NULL if that failed. */
 
+static hosting_status fail_out_of_memory(void)
+{
+    return hosting_fail(HOSTING_OUT_OF_MEMORY, "Out of memory");
+}
+
 /* ---- Opening and closing ---- */
 
 static void settle_first(hosting_context *starter, graft_runtime *started)
@@ -77,14 +82,17 @@ hosting_status hostfxr_close(hosting_context *handle)
     return HOSTING_SUCCESS;
 }
 
-hosting_status hostfxr_initialize_for_runtime_config(const char *path, const hosting_parameters *parameters,
+hosting_status hostfxr_initialize_for_runtime_config(const hosting_text *path,
+                                                     const hosting_parameters *parameters,
                                                      hosting_context **handle)
 {
     if (!path || !handle) return HOSTING_INVALID_ARGUMENT;
     *handle = NULL;
-    hosting_request request = {.config_path = path,
-                               .dotnet_root = parameters ? parameters->dotnet_root : NULL};
-    return open_context(&request, handle);
+    HOSTING_READER reader = {0};
+    hosting_request request = {.config_path = hosting_read(&reader, path),
+                               .dotnet_root =
+                                   parameters ? hosting_read(&reader, parameters->dotnet_root) : NULL};
+    return reader.has_failed ? fail_out_of_memory() : open_context(&request, handle);
 }
 
 /* [exec] [OPTION VALUE]... APP.dll [ARGUMENT]... */
@@ -112,7 +120,7 @@ static hosting_status read_command_line(int count, const char **words, hosting_r
     return HOSTING_SUCCESS;
 }
 
-static bool are_words(int count, const char **words)
+static bool are_words(int count, const hosting_text **words)
 {
     bool are_there = count > 0 && words;
     for (int i = 0; are_there && i < count; i++)
@@ -120,14 +128,18 @@ static bool are_words(int count, const char **words)
     return are_there;
 }
 
-hosting_status hostfxr_initialize_for_dotnet_command_line(int count, const char **words,
+hosting_status hostfxr_initialize_for_dotnet_command_line(int count, const hosting_text **words,
                                                           const hosting_parameters *parameters,
                                                           hosting_context **handle)
 {
     if (!are_words(count, words) || !handle) return HOSTING_INVALID_ARGUMENT;
     *handle = NULL;
-    hosting_request request = {.dotnet_root = parameters ? parameters->dotnet_root : NULL};
-    hosting_status status = read_command_line(count, words, &request);
+    HOSTING_READER reader = {0};
+    hosting_request request = {.dotnet_root =
+                                   parameters ? hosting_read(&reader, parameters->dotnet_root) : NULL};
+    const char **line = hosting_read_all(&reader, count, words);
+    hosting_status status =
+        reader.has_failed ? fail_out_of_memory() : read_command_line(count, line, &request);
     return status ? status : open_context(&request, handle);
 }
 
@@ -142,30 +154,35 @@ static hosting_status find_context(hosting_context **handle)
                               : hosting_fail(HOSTING_INVALID_STATE, "The runtime has not been started");
 }
 
-hosting_status hostfxr_get_runtime_property_value(hosting_context *handle, const char *name,
-                                                  const char **value)
+hosting_status hostfxr_get_runtime_property_value(hosting_context *handle, const hosting_text *name,
+                                                  const hosting_text **value)
 {
     if (!name || !value) return HOSTING_INVALID_ARGUMENT;
     *value = NULL;
     hosting_status status = find_context(&handle);
     if (status) return status;
-    *value = hosting_context_get(handle, name);
+    HOSTING_READER reader = {0};
+    const char *wanted = hosting_read(&reader, name);
+    if (reader.has_failed) return fail_out_of_memory();
+    *value = hosting_text_of(hosting_context_get(handle, wanted));
     return *value ? HOSTING_SUCCESS : HOSTING_PROPERTY_NOT_FOUND;
 }
 
-hosting_status hostfxr_set_runtime_property_value(hosting_context *handle, const char *name,
-                                                  const char *value)
+hosting_status hostfxr_set_runtime_property_value(hosting_context *handle, const hosting_text *name,
+                                                  const hosting_text *value)
 {
     if (!name || !is_open(handle, false)) return HOSTING_INVALID_ARGUMENT;
+    HOSTING_READER reader = {0};
+    graft_property given = {hosting_read(&reader, name), hosting_read(&reader, value)};
     if (BASE_LOAD_ACQUIRE(&running))
         return hosting_fail(HOSTING_INVALID_ARGUMENT, "%s cannot be set, since the runtime has started",
-                            name);
-    return hosting_context_set(handle, name, value) ? HOSTING_SUCCESS
-                                                    : hosting_fail(HOSTING_OUT_OF_MEMORY, "Out of memory");
+                            given.name);
+    return !reader.has_failed && hosting_context_set(handle, given.name, given.value) ? HOSTING_SUCCESS
+                                                                                      : fail_out_of_memory();
 }
 
-hosting_status hostfxr_get_runtime_properties(hosting_context *handle, size_t *count, const char **names,
-                                              const char **values)
+hosting_status hostfxr_get_runtime_properties(hosting_context *handle, size_t *count,
+                                              const hosting_text **names, const hosting_text **values)
 {
     if (!count) return HOSTING_INVALID_ARGUMENT;
     size_t room = *count;
@@ -174,8 +191,8 @@ hosting_status hostfxr_get_runtime_properties(hosting_context *handle, size_t *c
     if (status) return status;
     if (room < *count || !names || !values) return HOSTING_BUFFER_TOO_SMALL;
     for (size_t i = 0; i < *count; i++) {
-        names[i] = handle->properties.items[i].name;
-        values[i] = handle->properties.items[i].value;
+        names[i] = hosting_text_of(handle->properties.items[i].name);
+        values[i] = hosting_text_of(handle->properties.items[i].value);
     }
     return HOSTING_SUCCESS;
 }
@@ -224,14 +241,17 @@ hosting_status hostfxr_run_app(hosting_context *handle)
     return graft_runtime_shutdown(runtime);
 }
 
-hosting_status hostfxr_main_startupinfo(int count, const char **words, const char *host_path BASE_UNUSED,
-                                        const char *dotnet_root, const char *app_path)
+hosting_status hostfxr_main_startupinfo(int count, const hosting_text **words,
+                                        const hosting_text *host_path BASE_UNUSED,
+                                        const hosting_text *dotnet_root, const hosting_text *app_path)
 {
     if (!are_words(count, words) || !app_path) return HOSTING_INVALID_ARGUMENT;
-    hosting_request request = {.app_path = app_path,
-                               .dotnet_root = dotnet_root,
-                               .arguments = words + 1,
+    HOSTING_READER reader = {0};
+    hosting_request request = {.app_path = hosting_read(&reader, app_path),
+                               .dotnet_root = hosting_read(&reader, dotnet_root),
+                               .arguments = hosting_read_all(&reader, count - 1, words + 1),
                                .argument_count = count - 1};
+    if (reader.has_failed) return fail_out_of_memory();
     hosting_context *context = NULL;
     hosting_status status = open_context(&request, &context);
     if (status) return status;

@@ -133,7 +133,8 @@ const char *tools_target_find_graft(base_arena *arena, const char *named, base_e
     /* The second is for the prefix of an installation, or for the folders of a NuGet package. */
     const char *const places[] = {
         named ? named : base_arena_printf(arena, "%s/%s", own, identifier),
-        named ? base_arena_printf(arena, "%s/lib/graft", named)
+        named ? base_arena_printf(arena, "%s/%s", named,
+                                  base_target_current()->system == BASE_SYSTEM_WINDOWS ? "bin" : "lib/graft")
               : base_arena_printf(arena, "%s/../%s", own, identifier),
     };
     for (size_t i = 0; i < BASE_COUNT(places); i++) {

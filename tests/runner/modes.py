@@ -69,7 +69,12 @@ MODES = [
     Mode("gc-check-aot", native=True, env=CHECKED, one_in=32),
     Mode("gc-churn-aot", native=True, env=CHURNED, one_in=32),
     Mode("jit", ("--jit", "--tier=1", "--no-aot"), env=STRICT, one_in=4),
-    Mode("jit-promoted", ("--jit", "--tier-threshold=1", "--tier-delay=0", "--no-tier-thread"), env=STRICT, one_in=8),
+    Mode(
+        "jit-promoted",
+        ("--jit", "--tier-threshold=1", "--tier-delay=0", "--no-tier-thread"),
+        env=STRICT,
+        one_in=8,
+    ),
     Mode("jit-baseline", ("--jit", "--tier=1"), env={**STRICT, "GRAFT_JIT_BASELINE": "1"}, one_in=32),
     Mode("gc-check-jit", ("--jit", "--tier=1", "--no-aot"), env=CHECKED, one_in=32),
     Mode("gc-churn-jit", ("--jit", "--tier-threshold=1", "--tier-delay=0"), env=CHURNED, one_in=32),
@@ -92,18 +97,20 @@ def in_every_mode(
     debug: bool = True,
     dotnet_env: Environment | None = None,
     library: Path | None = None,
+    by_system: bool = False,
 ) -> Iterator[Case]:
     """Unless `sampled`, Mode.one_in never leaves the program out. Unless `debug`, it has no such build.
 
-    `library` is a C file that the program needs beside it, as libNAME.so.
+    `library` is a C file that the program needs beside it, as libNAME.so. With `by_system`, its output is
+    another on Windows.
     """
     for mode in MODES:
         if mode.only and not name.startswith(mode.only):
             continue
         if (debug or not mode.debug) and not (
-            mode.compiler and graft.is_configured() and (graft.is_emulated() or graft.is_for_musl())
+            mode.compiler and (graft.is_cross_built() or graft.is_for_musl())
         ):
-            check = functools.partial(_check, build, mode, dotnet_env, library)
+            check = functools.partial(_check, build, mode, dotnet_env, library, by_system)
             yield Case(f"{name}@{mode.name}", check, _is_routine(name, mode, sampled))
 
 
@@ -139,10 +146,18 @@ def _random_half(program: Path, work: Path) -> list[Word]:
 
 
 def _check(
-    build: Builder, mode: Mode, dotnet_env: Environment | None, library: Path | None, work: Path
+    build: Builder,
+    mode: Mode,
+    dotnet_env: Environment | None,
+    library: Path | None,
+    by_system: bool,
+    work: Path,
 ) -> None:
     program = build(work, mode.debug)
-    expected = oracle.on_dotnet(_with_library(program, library, "cc"), env=dotnet_env)
+    if by_system and graft.is_for_windows():
+        expected = oracle.on_dotnet_for_windows(_with_library(program, library, graft.c_compiler()))
+    else:
+        expected = oracle.on_dotnet(_with_library(program, library, "cc"), env=dotnet_env)
     program = _with_library(program, library, graft.c_compiler())
     words: list[Word] = ["run", *mode.options]
     if mode.native:

@@ -8,7 +8,7 @@ import json
 import signal
 from pathlib import Path
 
-from devkit import Failure, cache, dotnet, process
+from devkit import Failure, cache, dotnet, graft, process, wine
 from devkit.process import Environment, Result, Word
 
 UNHANDLED_EXCEPTION = 134
@@ -35,6 +35,20 @@ def on_dotnet(program: Path, *arguments: Word, env: Environment | None = None) -
     inputs += [word for word in arguments if isinstance(word, Path) and word.is_file()]
     folder = cache.entry(f"{program.stem}-result", (dotnet.framework(), arguments, env), inputs, fill)
     return Result(**json.loads((folder / "result.json").read_text()))
+
+
+def on_dotnet_for_windows(program: Path, *arguments: Word) -> Result:
+    """For a program whose output depends on the system. Wine cannot run all others on .NET."""
+
+    def fill(folder: Path) -> None:
+        result = process.run(
+            wine.dotnet(graft.framework(), program, *arguments), cwd=folder, env=wine.environment()
+        )
+        (folder / "output").write_text(result.require_success(f"{program.name} on .NET for Windows").stdout)
+
+    inputs = sorted(program.parent.glob("*.dll"))
+    folder = cache.entry(f"{program.stem}-windows-result", (graft.framework(), arguments), inputs, fill)
+    return Result(0, (folder / "output").read_text())
 
 
 def expect_same(expected: Result, actual: Result) -> None:

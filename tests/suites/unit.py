@@ -6,12 +6,15 @@ import functools
 from collections.abc import Iterator
 from pathlib import Path
 
-from devkit import dotnet, graft, process
+from devkit import dotnet, graft, process, wine
 from runner import TESTS, Case, Selection
 
 
 def check(source: Path, work: Path) -> None:
-    env = {"GRAFT_TEST_FRAMEWORK": str(graft.framework())}
+    env = {
+        **(wine.environment() if graft.is_for_windows() else {}),
+        "GRAFT_TEST_FRAMEWORK": str(graft.framework()),
+    }
     if source.with_suffix(".cs").exists():
         env["GRAFT_TEST_ASSEMBLY"] = str(dotnet.compile_cs(source.with_suffix(".cs"), library=True))
         if "#if V2" in source.with_suffix(".cs").read_text():
@@ -19,7 +22,7 @@ def check(source: Path, work: Path) -> None:
                 dotnet.compile_cs(source.with_suffix(".cs"), library=True, defines=["V2"])
             )
     program = graft.product(f"tests/{source.stem}")
-    process.run([program], cwd=work, env=env, timeout=600).require_success(source.name)
+    process.run(graft.launch(program), cwd=work, env=env, timeout=600).require_success(source.name)
 
 
 def cases(_: Selection) -> Iterator[Case]:

@@ -141,7 +141,9 @@ static void get_location(const corelib_assembly_argument *argument, corelib_stri
 static corelib_bool get_code_base(const corelib_assembly_argument *argument, corelib_string_slot result)
 {
     base_text url = {0};
-    if (argument->assembly->path) base_text_printf(&url, "file://%s", argument->assembly->path);
+    const char *path = argument->assembly->path;
+    /* C:/Games needs a slash before it, and //server/share brings two. */
+    if (path) base_text_printf(&url, "file:%s%s", path[0] != '/' ? "///" : path[1] != '/' ? "//" : "", path);
     *result = corelib_string_from_text(&url);
     return true;
 }

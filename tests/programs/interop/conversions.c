@@ -4,6 +4,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef _WIN32
+/* There, marshalling shares COM's allocator with C, and reads the system's last error. */
+#include <objbase.h>
+#define malloc CoTaskMemAlloc
+#define calloc(count, size) memset(malloc((count) * (size)), 0, (count) * (size))
+#define strdup(text) strcpy(malloc(strlen(text) + 1), text)
+#define free CoTaskMemFree
+#define set_error SetLastError
+#else
+#define set_error(code) (errno = (code))
+#endif
+
 typedef struct {
     int32_t id;
     char *name;
@@ -36,7 +48,7 @@ void store(intptr_t *place, intptr_t value)
 }
 int fail_with(int code)
 {
-    if (code) errno = code;
+    if (code) set_error(code);
     return -1;
 }
 int32_t produce(int32_t status, int32_t *result)

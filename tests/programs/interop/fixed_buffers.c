@@ -1,5 +1,5 @@
 /* Tens count the integer registers that came before the two marks, and units the float ones. */
-int count_registers(long a, long b, long c, double x, double y, double z)
+int count_registers(long long a, long long b, long long c, double x, double y, double z)
 {
     (void)c;
     (void)z;

@@ -14,6 +14,7 @@ static class Program
     [DllImport("libraries", EntryPoint = "identity")] static extern int Bare(int value);
     [DllImport("liblibraries", EntryPoint = "identity")] static extern int Prefixed(int value);
     [DllImport("liblibraries.so", EntryPoint = "identity")] static extern int Complete(int value);
+    [DllImport("LIBRARIES.DLL", EntryPoint = "identity")] static extern int Suffixed(int value);
     [DllImport("resolved", EntryPoint = "identity")] static extern int Resolved(int value);
     [DllImport("last resort", EntryPoint = "identity")] static extern int LastResort(int value);
     [DllImport("throwing", EntryPoint = "identity")] static extern int Throwing(int value);
@@ -34,8 +35,10 @@ static class Program
     static void Main()
     {
         Assembly self = typeof(Program).Assembly;
-        string path = Path.Combine(AppContext.BaseDirectory, "liblibraries.so");
-        Show("spellings", () => (Bare(1), Prefixed(2), Complete(3), abs(-4)));
+        string path = Path.Combine(AppContext.BaseDirectory, OperatingSystem.IsWindows() ? "libraries.dll" : "liblibraries.so");
+        Show("spellings", () => (Bare(1), abs(-4)));
+        Show("with a prefix", () => (Prefixed(2), Complete(3)));
+        Show("as on Windows", () => Suffixed(3));
         Show("unmarshalled", () => (LowByte(256), (int)Wide('\u4e16'), Unchanged(0x410001)));
         Show("string", () => TakeText(""));
         int number = 0;

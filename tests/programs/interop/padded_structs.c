@@ -48,12 +48,12 @@ static uint32_t digest(const void *value, size_t size)
         memcpy(&value, bytes, sizeof value); \
         return value; \
     } \
-    uint32_t take_##type(type a, long x, type b, type c, type d, type e, double y) \
+    uint32_t take_##type(type a, int64_t x, type b, type c, type d, type e, double y) \
     { \
         type all[] = {a, b, c, d, e}; \
-        return digest(all, sizeof all) + (uint32_t)(x + (long)y); \
+        return digest(all, sizeof all) + (uint32_t)(x + (int64_t)y); \
     } \
-    uint32_t call_##type(type (*function)(type, long, type, type, type, type, double)) \
+    uint32_t call_##type(type (*function)(type, int64_t, type, type, type, type, double)) \
     { \
         type result = function(make_##type(1), 7, make_##type(2), make_##type(3), make_##type(4), make_##type(5), 8); \
         return digest(&result, sizeof result); \

@@ -6,6 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef _WIN32
+#include <objbase.h>
+#define strdup(text) strcpy(CoTaskMemAlloc(strlen(text) + 1), text)
+#define set_error SetLastError
+#else
+#define set_error(code) (errno = (code))
+#endif
+
 typedef struct {
     float x, y, z;
 } Vec3;
@@ -95,7 +103,7 @@ int32_t on_new_thread(int32_t (*callback)(int32_t), int32_t value)
 
 int32_t fail_with(int32_t code)
 {
-    errno = code;
+    set_error(code);
     return -1;
 }
 

@@ -1,0 +1,87 @@
+"""Running Windows programs under wine, in a prefix of its own in the cache."""
+
+from __future__ import annotations
+
+import functools
+import os
+import subprocess
+import threading
+from pathlib import Path
+
+from . import Failure, cache, native
+from .process import Environment, Word
+
+COMPILER = "x86_64-w64-mingw32-gcc"
+
+_SETTINGS = {
+    "WINEDEBUG": "-all",
+    "WINEDLLOVERRIDES": "winemenubuilder.exe,winedbg.exe=",
+    "WINEARCH": "win64",
+    "LC_ALL": "C.UTF-8",
+    "DISPLAY": "",
+}
+_starting = threading.Lock()
+
+
+def _loader() -> str:
+    """Debian's `wine` is a script, which complains of the missing 32-bit half at each start."""
+    return "/usr/lib/wine/wine64" if os.path.exists("/usr/lib/wine/wine64") else "wine"
+
+
+def _start(prefix: Path, *words: str) -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        [_loader(), *words],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        # Wine would offer to download Mono and Gecko, and write to the desktop's menus.
+        env={
+            **os.environ,
+            **_SETTINGS,
+            "WINEPREFIX": str(prefix),
+            "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe=",
+        },
+    )
+
+
+@functools.cache
+def _prefix() -> Path:
+    def fill(folder: Path) -> None:
+        if _start(folder, "winecfg", "-v", "win10").wait(600):
+            raise Failure(f"wine cannot set up {folder}")
+
+    return cache.entry("wine-prefix", 1, [], fill)
+
+
+@functools.cache
+def _keeper() -> subprocess.Popen[bytes]:
+    """Wine's services take seconds to start, and stop with its last program. This one lasts until our end."""
+    shell = _start(_prefix(), "cmd")
+    assert shell.stdout
+    shell.stdout.read(1)
+    return shell
+
+
+@functools.cache
+def _built(source: str, library: bool = False) -> Path:
+    return native.compile_c(Path(__file__).with_name(source), library=library, compiler=COMPILER)
+
+
+def environment() -> Environment:
+    with _starting:
+        _keeper()
+    return {**_SETTINGS, "WINEPREFIX": str(_prefix()), "WINEPATH": path(_built("libc.def", True).parent)}
+
+
+def path(local: Path) -> str:
+    """As a Windows user would write it."""
+    return ("Z:" if local.is_absolute() else "") + str(local).replace("/", "\\")
+
+
+def command(program: Path, *words: Word) -> list[Word]:
+    return [_loader(), program, *(path(word) if isinstance(word, Path) else word for word in words)]
+
+
+def dotnet(framework: Path, program: Path, *words: Word) -> list[Word]:
+    """Runs it on .NET for Windows. Not all programs survive that under wine."""
+    return command(_built("dotnet_for_wine.c"), framework, program, *words)
