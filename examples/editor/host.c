@@ -4,7 +4,11 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#ifdef _WIN32
+#include <windows.h>
+#else
 #include <threads.h>
+#endif
 
 enum {
     MOST_SCRIPTS = 64,
@@ -155,7 +159,11 @@ int main(int count, char **words)
     puts("editor: waiting for a rebuild");
     (void)fflush(stdout);
     while (!between_frames(watcher))
+#ifdef _WIN32
+        Sleep(FRAME_NANOSECONDS / 1000000);
+#else
         (void)thrd_sleep(&(struct timespec){.tv_nsec = FRAME_NANOSECONDS}, NULL);
+#endif
     show_scripts();
     run_frame();
 

@@ -78,22 +78,31 @@ def framework() -> Path:
 def environment() -> Environment:
     """Leads the build to its framework and its C compiler."""
     if is_for_windows():
-        return {**wine.environment(), "DOTNET_ROOT": wine.path(framework())}
+        return {**wine.environment(BUILD), "DOTNET_ROOT": wine.path(framework())}
     root = framework() if is_emulated() or is_for_musl() else dotnet.host().parent
     return {"DOTNET_ROOT": str(root), "CC": c_compiler()}
 
 
-def launch(program: Path, *words: Word) -> list[Word]:
+def data_folder(folder: Path) -> Environment:
+    """Makes it the user's."""
+    return {"LOCALAPPDATA": wine.path(folder)} if is_for_windows() else {"XDG_DATA_HOME": str(folder)}
+
+
+def program(path: Path) -> Path:
+    return path.with_name(f"{path.name}.exe") if is_for_windows() else path
+
+
+def launch(executable: Path, *words: Word) -> list[Word]:
     """The command line that runs one of the target's programs on this machine."""
     if is_for_windows():
-        return wine.command(program, *words)
-    return [*(arm64.emulator() if is_emulated() else []), program, *words]
+        return wine.command(executable, *words)
+    return [*(arm64.emulator() if is_emulated() else []), executable, *words]
 
 
-def confine(program: Path, *words: Word) -> list[Word]:
+def confine(executable: Path, *words: Word) -> list[Word]:
     """The same under the launcher that forbids generated code. An emulator, wine and --jit live on that."""
     is_free = is_cross_built() or "--jit" in words
-    return [*([] if is_free else [native.no_jit_launcher()]), *launch(program, *words)]
+    return [*([] if is_free else [native.no_jit_launcher()]), *launch(executable, *words)]
 
 
 def unconfined(*words: Word) -> list[Word]:
@@ -116,13 +125,16 @@ def run(
     return process.run(command(*words), timeout=timeout, cwd=cwd, env=env, stdin=stdin)
 
 
+def run_compiling(name: str, *words: Word, env: Environment | None = None) -> Result:
+    """Runs a command that needs a C compiler. Wine has none, so for Windows this machine's tool does."""
+    if is_for_windows():
+        target: list[Word] = ["-r", runtime_identifier(), "--framework", framework(), "--graft", BUILD]
+        return process.run([host_tool(), name, *target, *words], timeout=900, env=env)
+    return process.run(unconfined(name, *words), timeout=900, env={**environment(), **(env or {})})
+
+
 def build_module(folder: Path, *words: Word, env: Environment | None = None) -> Path:
     """Runs `graft aot` with these assemblies and options, and returns the module it wrote in `folder`."""
     module = folder / ("module.dll" if is_for_windows() else "module.so")
-    if is_for_windows():  # Wine has no C compiler.
-        target: list[Word] = ["-r", runtime_identifier(), "--framework", framework(), "--graft", BUILD]
-        tool: list[Word] = [host_tool(), "aot", *target]
-    else:
-        tool, env = unconfined("aot"), {**environment(), **(env or {})}
-    process.run([*tool, "-o", module, *words], timeout=900, env=env).require_success("graft aot")
+    run_compiling("aot", "-o", module, *words, env=env).require_success("graft aot")
     return module

@@ -17,9 +17,13 @@ _SETTINGS = {
     "WINEDEBUG": "-all",
     "WINEDLLOVERRIDES": "winemenubuilder.exe,winedbg.exe=",
     "WINEARCH": "win64",
-    "LC_ALL": "C.UTF-8",
+    "LC_ALL": "",
+    "LANG": "C.UTF-8",
     "DISPLAY": "",
 }
+# Wine takes its ANSI code page from LC_CTYPE. Hindi has none, and so gets UTF-8, as the tests' output is.
+_UNICODE_ONLY = "hi_IN.UTF-8"
+WESTERN = {"LC_CTYPE": "C.UTF-8"}  # Code page 1252.
 _starting = threading.Lock()
 
 
@@ -47,6 +51,8 @@ def _start(prefix: Path, *words: str) -> subprocess.Popen[bytes]:
 @functools.cache
 def _prefix() -> Path:
     def fill(folder: Path) -> None:
+        (folder / "locales").mkdir()
+        (folder / "locales" / _UNICODE_ONLY).symlink_to("/usr/lib/locale/C.utf8")
         if _start(folder, "winecfg", "-v", "win10").wait(600):
             raise Failure(f"wine cannot set up {folder}")
 
@@ -67,10 +73,13 @@ def _built(source: str, library: bool = False) -> Path:
     return native.compile_c(Path(__file__).with_name(source), library=library, compiler=COMPILER)
 
 
-def environment() -> Environment:
+def environment(*folders: Path) -> Environment:
+    """The folders are searched for DLLs."""
     with _starting:
         _keeper()
-    return {**_SETTINGS, "WINEPREFIX": str(_prefix()), "WINEPATH": path(_built("libc.def", True).parent)}
+    search = ";".join(map(path, [_built("libc.def", True).parent, *folders]))
+    places = {"WINEPREFIX": str(_prefix()), "WINEPATH": search}
+    return {**_SETTINGS, **places, "LOCPATH": str(_prefix() / "locales"), "LC_CTYPE": _UNICODE_ONLY}
 
 
 def path(local: Path) -> str:
@@ -78,7 +87,7 @@ def path(local: Path) -> str:
     return ("Z:" if local.is_absolute() else "") + str(local).replace("/", "\\")
 
 
-def command(program: Path, *words: Word) -> list[Word]:
+def command(program: Word, *words: Word) -> list[Word]:
     return [_loader(), program, *(path(word) if isinstance(word, Path) else word for word in words)]
 
 

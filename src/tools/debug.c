@@ -5,11 +5,13 @@
 #include "base/file.h"
 #include "base/number.h"
 #include "base/system.h"
+#include "base/target.h"
 #include "base/vector.h"
 #include "debug/protocol/wire.h"
 #include "vm/loader/context.h"
 
 #include <string.h>
+#include <strings.h>
 
 #define SECRET_VARIABLE "GRAFT_DEBUG_SECRET"
 
@@ -193,6 +195,16 @@ static bool list_arguments(launching *self, const char *program, words *list, ba
     return add_strings(self, list, "args", error) && BASE_PUSH(&self->arena, *list, NULL);
 }
 
+/* Windows takes Path and PATH for one variable. */
+static bool gives_variable(json_object *given, const char *name)
+{
+    bool ignores_case = base_target_host()->system == BASE_SYSTEM_WINDOWS;
+    BASE_JSON_EACH(entry, given) {
+        if ((ignores_case ? strcasecmp : strcmp)(entry.key, name) == 0) return true;
+    }
+    return false;
+}
+
 /* A variable that is given as null is removed. */
 static words list_environment(launching *self)
 {
@@ -200,7 +212,7 @@ static words list_environment(launching *self)
     json_object *given = base_json_member(self->options, "env", json_type_object);
     for (const char *const *entry = base_environment_list(); *entry; entry++) {
         const char *name = base_arena_copy_text(&self->arena, *entry, strcspn(*entry, "="));
-        if (!json_object_object_get_ex(given, name, NULL) && strcmp(name, SECRET_VARIABLE) != 0)
+        if (!gives_variable(given, name) && strcmp(name, SECRET_VARIABLE) != 0)
             BASE_PUSH(&self->arena, list, *entry);
     }
     BASE_JSON_EACH(entry, given) {

@@ -19,12 +19,12 @@ def read_until(stream: IO[bytes] | int, text: str) -> str:
     """What the stream gives up to the end of the write that holds `text`. A report is one write."""
     descriptor = stream if isinstance(stream, int) else stream.fileno()
     seen = b""
-    while text.encode() not in seen or not seen.endswith(b"\n"):
+    while text.encode() not in seen.replace(b"\r\n", b"\n") or not seen.endswith(b"\n"):
         is_ready = select.select([descriptor], [], [], PATIENCE)[0]
         more = os.read(descriptor, 1 << 16) if is_ready else b""
         assert more, f"{text!r} did not come after {seen.decode()!r}"
         seen += more
-    return seen.decode()
+    return seen.decode().replace("\r\n", "\n")
 
 
 class Watched:

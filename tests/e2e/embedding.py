@@ -8,7 +8,7 @@ from devkit import ROOT, graft, native, process
 def run_example(name, *words):
     host = graft.product(f"examples/{name}/{name}")
     environment = {**graft.environment(), "SDL_VIDEODRIVER": "dummy"}
-    result = process.run([native.no_jit_launcher(), host, *words], cwd=host.parent, env=environment)
+    result = process.run(graft.confine(host, *words), cwd=host.parent, env=environment)
     return result.require_success(name).stdout
 
 

@@ -34,14 +34,12 @@ class Studio:
 
     def __init__(self, work: Path, *options: Word, trusts: bool = True) -> None:
         self.work, self.folder, self.data = work, work / "dist", work / "data"
-        self.environment = {**graft.environment(), "XDG_DATA_HOME": str(self.data), "CFLAGS": "-O0"}
+        self.environment = {**graft.environment(), **graft.data_folder(self.data), "CFLAGS": "-O0"}
         self.tool("keygen", "-o", work / "studio").require_success("keygen")
         app = build(work / "first")
         trust: list[Word] = ["--trust", work / "studio.pub"] if trusts else []
-        command = graft.unconfined(
-            "publish", app, app.with_name("Plugin.dll"), "-o", self.folder, *trust, *options
-        )
-        process.run(command, env=self.environment, timeout=600).require_success("publish")
+        words = [app, app.with_name("Plugin.dll"), "-o", self.folder, *trust, *options]
+        graft.run_compiling("publish", *words, env={"CFLAGS": "-O0"}).require_success("publish")
         shutil.copytree(app.parent / "levels", self.folder / "levels")
 
     def tool(self, *words: Word) -> Result:
@@ -62,7 +60,7 @@ class Studio:
         return self.tool("install", update, self.folder)
 
     def launch(self, *words: Word) -> Result:
-        return process.run([native.no_jit_launcher(), self.folder / "Player", *words], env=self.environment)
+        return process.run(graft.confine(graft.program(self.folder / "Player"), *words), env=self.environment)
 
     def expect(self, words: list[Word], *lines: str) -> None:
         result = self.launch(*words)

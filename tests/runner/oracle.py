@@ -37,17 +37,16 @@ def on_dotnet(program: Path, *arguments: Word, env: Environment | None = None) -
     return Result(**json.loads((folder / "result.json").read_text()))
 
 
-def on_dotnet_for_windows(program: Path, *arguments: Word) -> Result:
+def on_dotnet_for_windows(program: Path, env: Environment | None = None) -> Result:
     """For a program whose output depends on the system. Wine cannot run all others on .NET."""
 
     def fill(folder: Path) -> None:
-        result = process.run(
-            wine.dotnet(graft.framework(), program, *arguments), cwd=folder, env=wine.environment()
-        )
+        command = wine.dotnet(graft.framework(), program)
+        result = process.run(command, cwd=folder, env={**wine.environment(), **(env or {})})
         (folder / "output").write_text(result.require_success(f"{program.name} on .NET for Windows").stdout)
 
     inputs = sorted(program.parent.glob("*.dll"))
-    folder = cache.entry(f"{program.stem}-windows-result", (graft.framework(), arguments), inputs, fill)
+    folder = cache.entry(f"{program.stem}-windows-result", (graft.framework(), env), inputs, fill)
     return Result(0, (folder / "output").read_text())
 
 

@@ -5,7 +5,7 @@
 #include "graft.h"
 #include "vm/loader/replacement.h"
 
-#include <threads.h>
+#include <time.h>
 
 #define VALUES(...) (graft_value[]){__VA_ARGS__}, sizeof((graft_value[]){__VA_ARGS__}) / sizeof(graft_value)
 #define TYPES(...) (graft_type *[]){__VA_ARGS__}, sizeof((graft_type *[]){__VA_ARGS__}) / sizeof(void *)
@@ -474,7 +474,7 @@ static graft_status await_watcher(graft_report **report)
 {
     graft_status status;
     while (!(status = graft_watcher_poll(watcher, report, &error)) && !*report)
-        (void)thrd_sleep(&(struct timespec){.tv_nsec = 10000000}, NULL);
+        (void)nanosleep(&(struct timespec){.tv_nsec = 10000000}, NULL);
     return status;
 }
 

@@ -406,6 +406,9 @@ static size_t overflow_stack_of(size_t size)
     pthread_join(thread, NULL);
     pthread_attr_getstacksize(&attributes, &size);
     pthread_attr_destroy(&attributes);
+#ifdef _WIN32
+    size = 1 << 20; /* The size is only what is committed at first. */
+#endif
     return size;
 }
 

@@ -18,14 +18,25 @@ static void paths_are_taken_apart_and_joined(void)
     check_taken(base_path_directory("a//b.dll"), "a");
     check_taken(base_path_directory("/b"), "/");
     check_taken(base_path_directory("b"), ".");
+#ifdef _WIN32
+    check_taken(base_path_absolute("c:\\a/./b\\\\..\\c\\"), "C:/a/c");
+    check_taken(base_path_absolute("C:/../.."), "C:/");
+    check_taken(base_path_absolute("\\\\?\\UNC\\server\\share\\a"), "//server/share/a");
+    check_taken(base_path_directory("C:\\b"), "C:/");
+    check_taken(base_path_directory("\\\\server\\share\\b"), "//server/share/");
+    check_taken(base_path_join("a", "D:\\b"), "D:/b");
+    const char *shell_name = "cmd";
+#else
     check_taken(base_path_absolute("/a/./b//../c/"), "/a/c");
     check_taken(base_path_absolute("/../.."), "/");
+    const char *shell_name = "sh";
+#endif
     CHECK_STRING(base_path_extension("a.b/c.d.dll"), ".dll");
     CHECK_STRING(base_path_extension("a.b/.hidden"), "");
 
-    char *program = base_executable_path(), *shell = base_path_search("sh");
+    char *program = base_executable_path(), *shell = base_path_search(shell_name);
     CHECK_CONTAINS(program, "/base_system_test");
-    CHECK_CONTAINS(shell, "/sh");
+    CHECK(shell && base_after_prefix(base_path_name(shell), shell_name));
     base_free(program);
     base_free(shell);
 }

@@ -1,5 +1,6 @@
 /* Calls from fibers, and fibers that yield under managed frames and go on on another thread. */
 #include "check.h"
+#include "coroutine.h"
 #include "graft.h"
 
 #include "base/file.h"
@@ -7,18 +8,14 @@
 #include "base/system.h"
 #include "base/thread.h"
 
-#include <ucontext.h>
-
 enum {
-    STACK_SIZE = 64 << 10,
     JOB_COUNT = 6,
     WORKER_COUNT = 3,
     STEPS_BEFORE_PATCH = 12,
 };
 
 typedef struct job {
-    ucontext_t context, *resumer;
-    uint8_t *stack;
+    coroutine coroutine;
     graft_fiber *fiber;
     const char *method;
     int argument; /* Passed if it is not 0. */
@@ -40,40 +37,33 @@ static void call_method(void)
     self->status = graft_call(method, &(graft_value){.i32 = self->argument}, self->argument != 0,
                               &self->result, &self->error);
     self->is_done = true;
-    setcontext(self->resumer);
+    coroutine_yield(&self->coroutine);
 }
 
 static void start(job *self, const char *method, int argument, bool may_yield)
 {
-    *self = (job){.method = method,
-                  .argument = argument,
-                  .stack = base_stack_reserve(2 * (size_t)STACK_SIZE, STACK_SIZE)};
-    REQUIRE(self->stack && getcontext(&self->context) == 0);
+    *self = (job){.method = method, .argument = argument};
+    REQUIRE(coroutine_make(&self->coroutine, call_method));
     if (may_yield) REQUIRE((self->fiber = graft_fiber_create(runtime, &self->error)));
-    self->context.uc_stack = (stack_t){.ss_sp = self->stack + STACK_SIZE, .ss_size = STACK_SIZE};
-    makecontext(&self->context, call_method, 0);
 }
 
 static void resume(job *self)
 {
-    ucontext_t here;
-    self->resumer = &here;
     running = self;
     if (self->fiber && graft_fiber_switch(self->fiber, NULL)) abort();
-    swapcontext(&here, &self->context);
+    coroutine_resume(&self->coroutine);
     if (self->fiber && graft_fiber_switch(NULL, NULL)) abort();
-    self->resumer = NULL;
 }
 
 static void finish(job *self)
 {
     CHECK_EQUAL(graft_fiber_destroy(self->fiber, NULL), GRAFT_OK);
-    base_pages_release(self->stack, 2 * (size_t)STACK_SIZE);
+    coroutine_free(&self->coroutine);
 }
 
 static void yield_job(int error)
 {
-    swapcontext(&running->context, running->resumer);
+    coroutine_yield(&running->coroutine);
     base_thread_set_errno(error);
 }
 

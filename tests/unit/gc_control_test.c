@@ -2,10 +2,13 @@
  * until it is committed, as a console's does. */
 #include "gc_fixture.h"
 
+#include "base/system.h"
 #include "gc/stacks.h"
 
 #include <errno.h>
+#ifndef _WIN32
 #include <sys/mman.h>
+#endif
 
 enum {
     COUNT = 200,
@@ -25,22 +28,43 @@ static void drop_roots(void)
 static size_t misaligned_calls;
 static bool refuses;
 
-static void *reserve(void *user_data BASE_UNUSED, size_t size)
+#ifdef _WIN32
+#define reserve_pages base_space_reserve
+#define commit_pages base_space_commit
+#define decommit_pages base_space_decommit
+#else
+static void *reserve_pages(size_t size)
 {
     void *space = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     return space == MAP_FAILED ? NULL : space;
 }
 
+static bool commit_pages(void *pages, size_t size)
+{
+    return mprotect(pages, size, PROT_READ | PROT_WRITE) == 0;
+}
+
+static void decommit_pages(void *pages, size_t size)
+{
+    if (mmap(pages, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != pages) abort();
+}
+#endif
+
+static void *reserve(void *user_data BASE_UNUSED, size_t size)
+{
+    return reserve_pages(size);
+}
+
 static bool commit(void *user_data BASE_UNUSED, void *pages, size_t size)
 {
     misaligned_calls += ((uintptr_t)pages | size) % UNIT != 0;
-    return !refuses && mprotect(pages, size, PROT_READ | PROT_WRITE) == 0;
+    return !refuses && commit_pages(pages, size);
 }
 
 static void decommit(void *user_data BASE_UNUSED, void *pages, size_t size)
 {
     misaligned_calls += ((uintptr_t)pages | size) % UNIT != 0;
-    if (mmap(pages, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != pages) abort();
+    decommit_pages(pages, size);
 }
 
 static BASE_NOINLINE void fill_roots(size_t bytes_each)

@@ -253,8 +253,8 @@ static void run_tests(void *argument BASE_UNUSED)
 int main(int count, char **words)
 {
     if (count > 1) move_count *= strtoul(words[1], NULL, 10);
-    setenv("GRAFT_GC_CHECK", "1", false);
-    setenv("GRAFT_GC_CHURN", "1", false);
+    if (!getenv("GRAFT_GC_CHECK")) putenv("GRAFT_GC_CHECK=1");
+    if (!getenv("GRAFT_GC_CHURN")) putenv("GRAFT_GC_CHURN=1");
     REQUIRE(gc_start(NULL, NULL));
     describe_classes();
     const uint64_t two_links = 3 << offsetof(sealed, links) / sizeof(void *);

@@ -7,6 +7,9 @@
 #include <semaphore.h>
 #include <signal.h>
 #include <unistd.h>
+#ifdef _WIN32
+#include <windows.h>
+#endif
 
 enum {
     LONG_GRACE = 60000, /* For a script that must end in the first round, however slow the machine is. */
@@ -207,6 +210,20 @@ static bool note_frame(void *user_data, const graft_frame *frame)
     return true;
 }
 
+#ifdef _WIN32
+static LONG WINAPI report_crash(EXCEPTION_POINTERS *exception)
+{
+    graft_crash_frames(exception, note_frame, NULL);
+    return EXCEPTION_CONTINUE_EXECUTION;
+}
+
+static void signal_self(void)
+{
+    void *handler = AddVectoredExceptionHandler(true, report_crash);
+    RaiseException(1, 0, 0, NULL);
+    RemoveVectoredExceptionHandler(handler);
+}
+#else
 static void report_crash(int number, siginfo_t *information, void *context)
 {
     (void)number;
@@ -216,12 +233,13 @@ static void report_crash(int number, siginfo_t *information, void *context)
 
 static void signal_self(void)
 {
+    sigaction(SIGUSR1, &(struct sigaction){.sa_sigaction = report_crash, .sa_flags = SA_SIGINFO}, NULL);
     (void)raise(SIGUSR1);
 }
+#endif
 
 static void a_signal_handler_gets_the_frames(void)
 {
-    sigaction(SIGUSR1, &(struct sigaction){.sa_sigaction = report_crash, .sa_flags = SA_SIGINFO}, NULL);
     signal_self();
     CHECK_STRING(frames, "");
     call("Crashes", "Outer");

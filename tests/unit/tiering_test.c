@@ -36,7 +36,7 @@ static bool is_optimized(const char *name)
 
 static void settings_start_as_the_environment_gives_them(void)
 {
-    REQUIRE(setenv("GRAFT_TIER_THRESHOLD", "77", 1) == 0);
+    REQUIRE(putenv("GRAFT_TIER_THRESHOLD=77") == 0);
     graft_tiering tiering = {.size = sizeof tiering};
     REQUIRE(!graft_tiering_get(&tiering, &error));
     CHECK_EQUAL(tiering.threshold, 77);

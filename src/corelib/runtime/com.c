@@ -4,6 +4,7 @@
 
 #include "vm/objects/invoke.h"
 
+#define WRAPPERS "System.Runtime.InteropServices.ComWrappers::"
 #define NO_COM "Graft has no COM interop"
 #define NO_ARGUMENT_LISTS "Graft has no __arglist"
 
@@ -14,6 +15,13 @@ static int32_t no(void)
 
 static void do_nothing(void)
 {
+}
+
+/* On Windows, TypeDescriptor asks ComWrappers of any object whether it is one of COM's, so that class must
+ * initialize. No wrapper is ever made that would use its tables. */
+static void *no_table(void)
+{
+    return NULL;
 }
 
 /* Only COM's embedded types are equivalent to others. */
@@ -44,6 +52,10 @@ const vm_routine corelib_com_routines[] = {
     VM_ROUTINE("MarshalNative_IsBuiltInComSupported", no, VM_ROUTINE_LEAF),
     VM_ROUTINE("System.Runtime.InteropServices.Marshal::AreComObjectsAvailableForCleanup", no,
                VM_ROUTINE_LEAF),
+    VM_ROUTINE(WRAPPERS "CreateDefaultIReferenceTrackerTargetVftbl", no_table,
+               VM_ROUTINE_LEAF | VM_ROUTINE_REPLACES),
+    VM_ROUTINE(WRAPPERS "CreateDefaultIUnknownVftbl", no_table, VM_ROUTINE_LEAF | VM_ROUTINE_REPLACES),
+    VM_ROUTINE(WRAPPERS "CreateTaggedImplVftbl", no_table, VM_ROUTINE_LEAF | VM_ROUTINE_REPLACES),
     VM_ROUTINE("MarshalNative_CleanupUnusedObjectsInCurrentContext", do_nothing, VM_ROUTINE_LEAF),
     VM_ROUTINE("MarshalNative_GetHINSTANCE", instance_of, VM_ROUTINE_LEAF),
     VM_ROUTINE("MarshalNative_GetHRForException", result_for, 0),

@@ -96,7 +96,7 @@ static class Program
         }).CreateDelegate<Action<Exception>>();
         run(new FormatException());
         try { run(new TimeoutException()); }
-        catch (TimeoutException error) { Console.WriteLine(error.StackTrace.Split('\n')[0]); }
+        catch (TimeoutException error) { Console.WriteLine(error.StackTrace.Split(Environment.NewLine)[0]); }
 
         try { Define(typeof(int), [], (il, _) => { il.Emit(OpCodes.Add); il.Emit(OpCodes.Ret); }).CreateDelegate<Func<int>>()(); }
         catch (InvalidProgramException) { Console.WriteLine("invalid"); }

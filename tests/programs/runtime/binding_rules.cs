@@ -30,11 +30,11 @@ static class Program
         string name = Path.GetFileName(original), path = Path.Combine(copies, name);
         File.Copy(original, path);
         Show($"{name} by path", () => new AssemblyLoadContext("mod").LoadFromAssemblyPath(path));
-        Show($"{name} from a stream", () => new AssemblyLoadContext("mod", true).LoadFromStream(File.OpenRead(path)));
+        Show($"{name} from a stream", () => new AssemblyLoadContext("mod", true).LoadFromStream(new MemoryStream(File.ReadAllBytes(path))));
         Show($"{name} from bytes", () => Assembly.Load(File.ReadAllBytes(path)));
         Show($"{name} LoadFile", () => Assembly.LoadFile(path));
         Show($"{name} in the default context", () => AssemblyLoadContext.Default.LoadFromAssemblyPath(path));
-        Show($"{name} streamed to it", () => AssemblyLoadContext.Default.LoadFromStream(File.OpenRead(path)));
+        Show($"{name} streamed to it", () => AssemblyLoadContext.Default.LoadFromStream(new MemoryStream(File.ReadAllBytes(path))));
         Show($"{name} LoadFrom", () => Assembly.LoadFrom(path));
     }
 
