@@ -102,11 +102,13 @@ test-musl:
 	    example_editor example_linked
 	@GRAFT_BUILD=build-musl tests/run $(or $(ARGS),$(MUSL_TESTS))
 
-WINDOWS_TESTS = programs/ il/ patches/
+WINDOWS_TESTS = programs/ il/ random/ patches/ unit/ debugger/ e2e/windows/ e2e/embedding/ e2e/exceptions/ e2e/hybrid/ \
+    e2e/patch e2e/unload/ e2e/updates/ e2e/collector/ e2e/cross/
 
 test-windows:
 	@scripts/setup build test mingw wine
 	@$(MAKE) all RUNTIME=win-x64 BUILD=build-windows
+	@cmake --build build-windows --parallel $(JOBS) --target unit_tests example_embedding example_game_script example_editor
 	@GRAFT_BUILD=build-windows tests/run $(or $(ARGS),$(WINDOWS_TESTS))
 
 # Unoptimized. The tool of test-assertions, which is of the same sources, makes the native modules.

@@ -17,7 +17,7 @@ static bool has_duplicates(const base_kernel_wait *request)
     return false;
 }
 
-static int32_t explain_failure(const base_kernel_wait *request, int code)
+static int32_t explain_failure(int code)
 {
     switch (code) {
     case WIN32_TOO_MANY_POSTS: return code;
@@ -27,10 +27,7 @@ static int32_t explain_failure(const base_kernel_wait *request, int code)
         return vm_throw_new("System.InvalidOperationException", "The handle is invalid.");
     case WIN32_ACCESS_DENIED: return vm_throw_new("System.UnauthorizedAccessException", NULL);
     case WIN32_NOT_ENOUGH_MEMORY: return vm_throw_fault(VM_FAULT_OUT_OF_MEMORY);
-    default:
-        return request->needs_all && has_duplicates(request)
-                   ? vm_throw_new("System.DuplicateWaitObjectException", NULL)
-                   : vm_throw_new("System.InvalidOperationException", "The wait failed with error %d.", code);
+    default: return vm_throw_new("System.InvalidOperationException", "The wait failed with error %d.", code);
     }
 }
 
@@ -44,8 +41,10 @@ int32_t corelib_kernel_wait(void *to_signal, void *const *objects, uint32_t coun
                                 .is_alertable = !(flags & VM_WAIT_UNINTERRUPTIBLE),
                                 .to_signal = to_signal,
                                 .deadline = vm_wait_deadline(milliseconds)};
+    if (request.needs_all && has_duplicates(&request))
+        return vm_throw_new("System.DuplicateWaitObjectException", NULL);
     int32_t result = vm_wait_in_kernel(&vm_thread_current()->identity->waiter, request);
-    return result == BASE_KERNEL_FAILED ? explain_failure(&request, base_thread_get_errno())
+    return result == BASE_KERNEL_FAILED ? explain_failure(base_thread_get_errno())
                                         : vm_thread_check_wait(result);
 }
 
