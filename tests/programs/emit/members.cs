@@ -304,7 +304,7 @@ static class Program
         run(new FormatException());
         run(new ArgumentNullException());
         try { run(new TimeoutException()); }
-        catch (TimeoutException error) { Console.WriteLine($"{error.TargetSite} {error.Source} {error.StackTrace.Split('\n')[0]}"); }
+        catch (TimeoutException error) { Console.WriteLine($"{error.TargetSite} {error.Source} {error.StackTrace.Split(Environment.NewLine)[0]}"); }
     }
 
     static void Main()

@@ -37,8 +37,8 @@ static class Program
         Assembly self = typeof(Program).Assembly;
         string path = Path.Combine(AppContext.BaseDirectory, OperatingSystem.IsWindows() ? "libraries.dll" : "liblibraries.so");
         Show("spellings", () => (Bare(1), abs(-4)));
-        Show("with a prefix", () => (Prefixed(2), Complete(3)));
-        Show("as on Windows", () => Suffixed(3));
+        Show("the system's", () => OperatingSystem.IsWindows() ? (Suffixed(2), Suffixed(3)) : (Prefixed(2), Complete(3)));
+        Show("the other's", () => OperatingSystem.IsWindows() ? Prefixed(2) : Suffixed(2));
         Show("unmarshalled", () => (LowByte(256), (int)Wide('\u4e16'), Unchanged(0x410001)));
         Show("string", () => TakeText(""));
         int number = 0;
@@ -56,9 +56,9 @@ static class Program
 
         nint library = NativeLibrary.Load(path);
         Show("try", () => (NativeLibrary.TryLoad("absent", out _), NativeLibrary.TryLoad("libraries", self, null, out nint again) && again == library,
-            NativeLibrary.TryGetExport(library, "absent", out _), NativeLibrary.TryGetExport(NativeLibrary.GetMainProgramHandle(), "malloc", out _)));
+            NativeLibrary.TryGetExport(library, "absent", out _), NativeLibrary.TryGetExport(NativeLibrary.GetMainProgramHandle(), "malloc", out _) != OperatingSystem.IsWindows()));
         Show("no export", () => NativeLibrary.GetExport(library, "absent"));
-        Show("no library", () => NativeLibrary.Load(self.Location));
+        Show("no library", () => NativeLibrary.Load(Path.ChangeExtension(self.Location, "pdb")));
         NativeLibrary.Free(library);
     }
 }

@@ -10,8 +10,8 @@ static class Program
     {
         string[] commandLine = Environment.GetCommandLineArgs();
         Console.WriteLine($"{commandLine.Length - arguments.Length} {commandLine[0] == typeof(Program).Assembly.Location}");
-        Console.WriteLine($"{AppContext.BaseDirectory == Path.GetDirectoryName(commandLine[0]) + "/"} {AppDomain.CurrentDomain.FriendlyName}");
-        Console.WriteLine($"{Environment.Version} {RuntimeInformation.RuntimeIdentifier.EndsWith($"-{RuntimeInformation.ProcessArchitecture}", StringComparison.OrdinalIgnoreCase)} {Environment.OSVersion.Platform} {Environment.Is64BitProcess}");
+        Console.WriteLine($"{AppContext.BaseDirectory == Path.GetDirectoryName(commandLine[0]) + Path.DirectorySeparatorChar} {AppDomain.CurrentDomain.FriendlyName}");
+        Console.WriteLine($"{Environment.Version} {RuntimeInformation.RuntimeIdentifier.EndsWith($"-{RuntimeInformation.ProcessArchitecture}", StringComparison.OrdinalIgnoreCase)} {Environment.OSVersion.Platform == (OperatingSystem.IsWindows() ? PlatformID.Win32NT : PlatformID.Unix)} {Environment.Is64BitProcess}");
         Console.WriteLine($"{Environment.ProcessorCount > 0} {Environment.ProcessId > 0} {Environment.SystemPageSize} {Environment.WorkingSet > 0}");
         Console.WriteLine($"{Environment.MachineName.Length > 0} {File.Exists(Environment.ProcessPath)} {Directory.Exists(Environment.CurrentDirectory)}");
         Console.WriteLine($"{Environment.CurrentManagedThreadId} {Environment.TickCount64 > 0} {Stopwatch.IsHighResolution} {Debugger.IsAttached}");

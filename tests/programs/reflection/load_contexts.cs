@@ -34,7 +34,7 @@ static class Program
     static void Try(string label, Func<object> action)
     {
         try { Console.WriteLine($"{label}: {action() ?? "null"}"); }
-        catch (Exception error) { Console.WriteLine($"{label}: {error.GetType().Name} {(error as FileNotFoundException)?.FileName}"); }
+        catch (Exception error) { Console.WriteLine($"{label}: {error.GetType().Name} {(error as FileNotFoundException)?.FileName?.Replace(Path.GetFullPath("/no/such/file.dll"), "its full path")}"); }
     }
 
     static object Call(Assembly assembly, string method) => assembly.GetType("Plugin").GetMethod(method).Invoke(null, null);
