@@ -62,9 +62,13 @@ def _prefix() -> Path:
 @functools.cache
 def _keeper() -> subprocess.Popen[bytes]:
     """Wine's services take seconds to start, and stop with its last program. This one lasts until our end."""
-    shell = _start(_prefix(), "cmd")
+    # The registry's value would win over that of a test's environment.
+    shell = _start(
+        _prefix(), "cmd", "/k", "reg", "delete", "HKCU\\Volatile Environment", "/v", "LOCALAPPDATA", "/f"
+    )
     assert shell.stdout
-    shell.stdout.read(1)
+    while shell.stdout.read(1) not in (b">", b""):  # The end of its prompt.
+        pass
     return shell
 
 
@@ -78,7 +82,7 @@ def environment(*folders: Path) -> Environment:
     with _starting:
         _keeper()
     search = ";".join(map(path, [_built("libc.def", True).parent, *folders]))
-    places = {"WINEPREFIX": str(_prefix()), "WINEPATH": search}
+    places = {"WINEPREFIX": str(_prefix()), "WINEPATH": search, "LOCALAPPDATA": "C:\\Data"}
     return {**_SETTINGS, **places, "LOCPATH": str(_prefix() / "locales"), "LC_CTYPE": _UNICODE_ONLY}
 
 

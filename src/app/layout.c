@@ -34,11 +34,10 @@ static bool is_apps_among_framework(const app_layout *layout, const char *path)
     return rest + 1 != file || !vm_name_is_framework(name);
 }
 
-/* Where those have the suffix of assemblies, only their contents tell. */
-static bool is_native_library(const char *path)
+/* Where the system's libraries and programs have the suffixes of assemblies, only their contents tell. */
+static bool is_native(const char *path)
 {
-    if (!base_target_names_library(base_target_host(), base_path_name(path)) || vm_path_names_framework(path))
-        return false;
+    if (base_target_host()->system != BASE_SYSTEM_WINDOWS || vm_path_names_framework(path)) return false;
     meta_image *image = meta_open_file(path, NULL);
     meta_close(image);
     return !image;
@@ -54,7 +53,7 @@ static const char *trusted_assemblies(const app_layout *layout)
     uint32_t kept = 0;
     for (uint32_t i = 0; i < assets.paths[APP_ASSET_ASSEMBLY].count; i++) {
         uint32_t same = 0;
-        if (is_native_library(paths[i])) continue;
+        if (is_native(paths[i])) continue;
         while (same < kept && strcasecmp(base_path_name(paths[same]), base_path_name(paths[i])) != 0)
             same++;
         if (same == kept)
