@@ -50,16 +50,16 @@ typedef struct {
     {                                                                                                        \
         return value;                                                                                        \
     }                                                                                                        \
-    type crowded_##type(double x, int64_t a, int64_t b, int64_t c, int64_t d, int64_t e, type first, type second,           \
-                        type third, int last, double *sum)                                                   \
+    type crowded_##type(double x, int64_t a, int64_t b, int64_t c, int64_t d, int64_t e, type first,         \
+                        type second, type third, int last, double *sum)                                      \
     {                                                                                                        \
         (void)second;                                                                                        \
         *sum = x + (double)(a + b + c + d + e + last);                                                       \
         return last == 6 ? first : third;                                                                    \
     }                                                                                                        \
-    type call_##type(                                                                                        \
-        type (*function)(double, int64_t, int64_t, int64_t, int64_t, int64_t, type, type, type, int, double *), type first, \
-        type third, int last, double *sum)                                                                   \
+    type call_##type(type (*function)(double, int64_t, int64_t, int64_t, int64_t, int64_t, type, type, type, \
+                                      int, double *),                                                        \
+                     type first, type third, int last, double *sum)                                          \
     {                                                                                                        \
         return function(0.5, 1, 2, 3, 4, 5, first, first, third, last, sum);                                 \
     }

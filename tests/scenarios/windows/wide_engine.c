@@ -12,7 +12,10 @@ static void show(const wchar_t *text)
     puts(narrow);
 }
 
-static void log_line(const char *line) { puts(line); }
+static void log_line(const char *line)
+{
+    puts(line);
+}
 
 int main(int count, char **words)
 {
