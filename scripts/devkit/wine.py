@@ -62,13 +62,11 @@ def _prefix() -> Path:
 @functools.cache
 def _keeper() -> subprocess.Popen[bytes]:
     """Wine's services take seconds to start, and stop with its last program. This one lasts until our end."""
-    # The registry's value would win over that of a test's environment.
-    shell = _start(
-        _prefix(), "cmd", "/k", "reg", "delete", "HKCU\\Volatile Environment", "/v", "LOCALAPPDATA", "/f"
-    )
+    shell = _start(_prefix(), "cmd")
     assert shell.stdout
-    while shell.stdout.read(1) not in (b">", b""):  # The end of its prompt.
-        pass
+    shell.stdout.read(1)
+    # The registry's value would win over that of a test's environment.
+    _start(_prefix(), "reg", "delete", "HKCU\\Volatile Environment", "/v", "LOCALAPPDATA", "/f").wait(600)
     return shell
 
 
