@@ -14,6 +14,7 @@ typedef enum base_convention {
     BASE_CONVENTION_SYSTEM_V,
     BASE_CONVENTION_AAPCS64,
     BASE_CONVENTION_WIN64,
+    BASE_CONVENTION_APPLE_ARM64,
 } base_convention;
 
 /* Every list ends with NULL. */

@@ -7,6 +7,7 @@ static const interop_convention *const conventions[] = {
     [BASE_CONVENTION_SYSTEM_V] = &interop_system_v,
     [BASE_CONVENTION_AAPCS64] = &interop_aapcs64,
     [BASE_CONVENTION_WIN64] = &interop_win64,
+    [BASE_CONVENTION_APPLE_ARM64] = &interop_apple_arm64,
 };
 
 interop_location interop_locate_result(interop_allocator *allocator, const interop_type *type)

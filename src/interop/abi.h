@@ -34,6 +34,7 @@ typedef struct interop_allocator {
     uint32_t words;
     uint32_t floats;
     uint32_t stack_bytes;
+    bool is_packed; /* Something is on the stack, where this convention has no slots of 8 bytes. */
 } interop_allocator;
 
 /* The result first, and then each argument in order. */

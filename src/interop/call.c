@@ -5,6 +5,7 @@
 #include "interop/convert.h"
 #include "interop/interop.h"
 #include "interop/managed.h"
+#include "interop/packed.h"
 #include "vm/exceptions/exception.h"
 
 #include <ffi.h>
@@ -92,27 +93,38 @@ static bool has_result_argument(const interop_plan *plan)
     return plan->returns_hresult && plan->result.type.kind != INTEROP_VOID;
 }
 
-bool interop_call_prepare(interop_plan *plan, vm_context *context, base_error *error)
+/* False when out of memory. */
+static bool describe_arguments(const interop_plan *plan, vm_context *context, ffi_type **types, unsigned *count)
 {
-    if (BASE_LOAD_ACQUIRE(&plan->foreign_call)) return true;
-    size_t most_arguments = (size_t)plan->count * INTEROP_MOST_PARTS + 1;
-    interop_foreign_call *call =
-        interop_allocate(context, sizeof *call + most_arguments * sizeof(ffi_type *), error);
-    if (!call) return false;
-
-    unsigned count = 0;
     for (const interop_parameter *parameter = plan->parameters; parameter < plan->parameters + plan->count;
          parameter++) {
         const interop_location *location = &parameter->location;
         if (is_split(parameter)) {
             for (unsigned part = 0; part < location->part_count; part++)
-                call->arguments[count++] = describe_part(location, part);
-        } else if (!(call->arguments[count++] =
-                         describe(interop_parameter_passed(parameter), location, context))) {
-            return base_fail_out_of_memory(error);
+                types[(*count)++] = describe_part(location, part);
+        } else if (!(types[(*count)++] = describe(interop_parameter_passed(parameter), location, context))) {
+            return false;
         }
     }
-    if (has_result_argument(plan)) call->arguments[count++] = &ffi_type_pointer;
+    if (has_result_argument(plan)) types[(*count)++] = &ffi_type_pointer;
+    return true;
+}
+
+bool interop_call_prepare(interop_plan *plan, vm_context *context, base_error *error)
+{
+    if (BASE_LOAD_ACQUIRE(&plan->foreign_call)) return true;
+    size_t image_words = plan->packed_stack_size ? interop_image_words(plan->packed_stack_size) : 0;
+    size_t most_arguments = image_words ? image_words : (size_t)plan->count * INTEROP_MOST_PARTS + 1;
+    interop_foreign_call *call =
+        interop_allocate(context, sizeof *call + most_arguments * sizeof(ffi_type *), error);
+    if (!call) return false;
+
+    unsigned count = 0;
+    for (; count < image_words; count++)
+        call->arguments[count] =
+            count >= INTEROP_IMAGE_FLOATS && count < INTEROP_IMAGE_STACK ? &ffi_type_double : &ffi_type_uint64;
+    if (!image_words && !describe_arguments(plan, context, call->arguments, &count))
+        return base_fail_out_of_memory(error);
     ffi_type *result = plan->returns_hresult ? &ffi_type_sint32
                                              : describe(&plan->result.type, &plan->result.location, context);
     if (!result) return base_fail_out_of_memory(error);
@@ -234,25 +246,12 @@ static void call_through_ffi(void *argument)
     ffi_call(request->interface, FFI_FN(request->function), request->result, request->values);
 }
 
-static bool enter_function(const call_state *call, void *function)
+static bool enter_function(const call_state *call, void *function, void **values)
 {
     const interop_plan *plan = call->plan;
-    ffi_cif *interface = (ffi_cif *)&plan->foreign_call->interface;
-    void *values[interface->nargs + 1];
-    void **next = values;
-    call_argument *result = &call->arguments[plan->count];
-    for (call_argument *argument = call->arguments; argument < result; argument++) {
-        const interop_parameter *parameter = argument->parameter;
-        bool passes_address = parameter->by_reference || parameter->is_pinned;
-        *next++ = passes_address ? (void *)&argument->address : argument->native;
-        for (size_t part = 1; is_split(parameter) && part < parameter->location.part_count; part++)
-            *next++ = argument->native + part * parameter->location.part_size;
-    }
-    *next = (void *)&result->address;
-
     ffi_arg hresult = 0;
-    ffi_request request = {interface, function, plan->returns_hresult ? (void *)&hresult : result->native,
-                           values};
+    ffi_request request = {(ffi_cif *)&plan->foreign_call->interface, function,
+                           plan->returns_hresult ? (void *)&hresult : call->arguments[plan->count].native, values};
     if (plan->sets_last_error) interop_clear_errno();
     if (plan->stays_inside)
         call_through_ffi(&request);
@@ -260,6 +259,51 @@ static bool enter_function(const call_state *call, void *function)
         gc_run_outside(call_through_ffi, &request);
     if (plan->sets_last_error) interop_save_errno();
     return !vm_exception_is_pending() && check_hresult((int32_t)hresult);
+}
+
+static bool passes_address(const interop_parameter *parameter)
+{
+    return parameter->by_reference || parameter->is_pinned;
+}
+
+static bool pass_values(const call_state *call, void *function)
+{
+    void *values[call->plan->foreign_call->interface.nargs + 1];
+    void **next = values;
+    call_argument *result = &call->arguments[call->plan->count];
+    for (call_argument *argument = call->arguments; argument < result; argument++) {
+        const interop_parameter *parameter = argument->parameter;
+        *next++ = passes_address(parameter) ? (void *)&argument->address : argument->native;
+        for (size_t part = 1; is_split(parameter) && part < parameter->location.part_count; part++)
+            *next++ = argument->native + part * parameter->location.part_size;
+    }
+    *next = (void *)&result->address;
+    return enter_function(call, function, values);
+}
+
+static bool pass_image(const call_state *call, void *function)
+{
+    const interop_plan *plan = call->plan;
+    uint32_t words = interop_image_words(plan->packed_stack_size);
+    uint64_t image[words];
+    void *values[words];
+    for (uint32_t i = 0; i < words; i++) {
+        image[i] = 0;
+        values[i] = &image[i];
+    }
+    /* The callee may write to a struct that it gets by address, and the original is still to be cleared. */
+    _Alignas(16) uint8_t copies[plan->scratch_size];
+    memcpy(copies, call->scratch, sizeof copies);
+    const call_argument *result = &call->arguments[plan->count];
+    for (const call_argument *argument = call->arguments; argument < result; argument++) {
+        const interop_parameter *parameter = argument->parameter;
+        if (passes_address(parameter))
+            interop_image_put_address(image, &parameter->location, argument->address);
+        else
+            interop_image_put(image, &parameter->location, &parameter->type, copies + parameter->offset);
+    }
+    if (has_result_argument(plan)) interop_image_put_address(image, &plan->result_argument, result->address);
+    return enter_function(call, function, values);
 }
 
 /* The host hands over the handle that it returns, unless that is one it was lent. */
@@ -290,7 +334,7 @@ void interop_call(const interop_plan *plan, void *function, vm_slot *slots, uint
     bool is_well = true;
     for (uint32_t i = 0; i < plan->count && is_well; i++)
         is_well = start_argument(&call, &plan->parameters[i]);
-    is_well = is_well && start_argument(&call, &plan->result) && enter_function(&call, function);
+    is_well = is_well && start_argument(&call, &plan->result) && (plan->packed_stack_size ? pass_image : pass_values)(&call, function);
 
     /* A caller that does not use SetLastError may still read errno next. */
     int saved_errno = base_thread_get_errno();

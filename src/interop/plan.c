@@ -203,10 +203,13 @@ static bool arrange(interop_plan *plan, base_error *error)
         }
         const interop_type *passed = interop_parameter_passed(parameter);
         parameter->location = interop_locate_argument(&allocator, passed);
-        plan->fits_registers &= passed->storage != VM_STORAGE_STRUCT;
+        plan->fits_registers &=
+            passed->storage != VM_STORAGE_STRUCT && parameter->location.stack_offset % sizeof(uint64_t) == 0;
         floats += passed->storage == VM_STORAGE_R4 || passed->storage == VM_STORAGE_R8;
         fits_memory &= place(plan, parameter);
     }
+    if (plan->returns_hresult) plan->result_argument = interop_locate_argument(&allocator, &pointer_type);
+    if (allocator.is_packed) plan->packed_stack_size = allocator.stack_bytes;
     plan->fits_registers &= floats <= IR_NATIVE_FLOATS && plan->count - floats <= IR_NATIVE_WORDS;
     fits_memory &= place(plan, &plan->result);
     return fits_memory || base_fail(error, BASE_ERROR_MARSHAL, "The signature is too large to marshal.");

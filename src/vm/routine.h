@@ -5,7 +5,8 @@
  * - integers, enums, bool, floats, pointers and references are themselves; a byref is a pointer;
  * - a struct of up to 8 bytes is one word: declare a C struct of integers or pointers, or its only field;
  * - a larger struct comes as a pointer to a copy;
- * - a struct of up to 8 bytes is returned as a word, and a larger one through an extra first parameter.
+ * - a struct of up to 8 bytes is returned as a word, and a larger one through an extra first parameter;
+ * - past the eighth word, no two narrow integers are neighbours, since Apple's convention would pack them.
  * It throws by leaving an exception pending (vm/exceptions/exception.h); its result is then ignored. */
 #ifndef GRAFT_VM_ROUTINE_H
 #define GRAFT_VM_ROUTINE_H

@@ -46,12 +46,35 @@ static void print_shape(const vm_routine *routine, vm_method *method)
     puts(")");
 }
 
+/* Callers give each argument on the stack a word, and with these the packed places are the same. */
+static bool is_never_packed(const vm_routine *routine, vm_method *method)
+{
+    enum {
+        WORD_REGISTERS = 8
+    };
+    const vm_signature *signature = vm_method_signature(method, NULL);
+    REQUIRE(signature && vm_class_load(signature->result, NULL));
+    uint32_t words =
+        signature->has_this + (signature->result->size > (routine->flags & VM_ROUTINE_SHORTCUT ? 0 : sizeof(vm_slot)));
+    bool follows_narrow = false;
+    for (uint32_t i = 0; i < signature->count; i++) {
+        const vm_class *class = signature->parameters[i];
+        if (shape_of(class) != 'w' || words++ < WORD_REGISTERS) continue;
+        bool is_narrow = class->storage < VM_STORAGE_I8;
+        if (is_narrow && follows_narrow) return false;
+        follows_narrow = is_narrow;
+    }
+    return true;
+}
+
 static const vm_routine *note_routine(vm_method *method)
 {
     const vm_routine *routine = vm_method_routine(method);
     if (!routine) return NULL;
     REQUIRE(base_map_put(&used, (uintptr_t)routine, method));
     if (routine->function && prints_shapes) print_shape(routine, method);
+    if (routine->function && !CHECK(is_never_packed(routine, method)))
+        fprintf(stderr, "    %s has narrow parameters on the stack\n", routine->name);
     if (routine->function && !CHECK(manifest_signatures_of(routine->name)))
         fprintf(stderr, "    signatures.def lacks SIGNATURE(\"%s\", \"%s\")\n", routine->name,
                 vm_routine_form_of(vm_method_signature(method->definition, NULL)).text);

@@ -65,10 +65,29 @@ static void aapcs64_spreads_floats_and_points_to_large_values(void)
     CHECK_EQUAL(interop_aapcs64.locate_argument(&used, &real).stack_offset, 48);
 }
 
+static void apple_packs_the_stack(void)
+{
+    const interop_type byte = {.kind = INTEROP_SCALAR, .storage = VM_STORAGE_U1, .size = 1, .alignment = 1};
+    const interop_type single = {.kind = INTEROP_SCALAR, .storage = VM_STORAGE_R4, .size = 4, .alignment = 4};
+    interop_type three_bytes = several(&byte, 3), three_singles = several(&single, 3);
+    three_bytes.storage = three_singles.storage = VM_STORAGE_STRUCT;
+    const struct {
+        const interop_type *type;
+        uint32_t offset;
+    } arguments[] = {{&byte, 0},         {&byte, 1},  {&three_singles, 4}, {&byte, 16},
+                     {&three_bytes, 24}, {&byte, 32}, {&real, 40}};
+    interop_allocator used = {.words = 7, .floats = 8};
+    CHECK(interop_apple_arm64.locate_argument(&used, &byte).in_registers && !used.is_packed);
+    for (size_t i = 0; i < BASE_COUNT(arguments); i++)
+        CHECK_EQUAL(interop_apple_arm64.locate_argument(&used, arguments[i].type).stack_offset, arguments[i].offset);
+    CHECK(used.is_packed);
+}
+
 int main(void)
 {
     targets_are_found_by_runtime_identifier();
     system_v_copies_large_values_to_the_stack();
     aapcs64_spreads_floats_and_points_to_large_values();
+    apple_packs_the_stack();
     return check_finish();
 }

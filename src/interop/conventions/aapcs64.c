@@ -1,4 +1,8 @@
-/* ARM64's standard convention. Apple's differs, in that it packs the arguments on the stack. */
+/* ARM64's standard convention, and Apple's, which packs the arguments on the stack.
+ *
+ * Apple's also has whoever passes or returns a narrow integer extend it to 32 bits, which Graft does
+ * everywhere, and reserves x18, which nothing here touches. It puts variadic arguments on the stack, but .NET
+ * makes no variadic call outside Windows. */
 #include "interop/conventions/convention.h"
 #include "interop/conventions/entry_points.h"
 
@@ -32,7 +36,8 @@ static interop_location locate_result(interop_allocator *allocator, const intero
     return location;
 }
 
-static interop_location locate_argument(interop_allocator *allocator, const interop_type *type)
+/* Unless it is then in registers, the caller places it on the stack. */
+static interop_location try_registers(interop_allocator *allocator, const interop_type *type)
 {
     interop_location location = split(type);
     if (!location.part_count)
@@ -43,11 +48,31 @@ static interop_location locate_argument(interop_allocator *allocator, const inte
         allocator->floats = FLOAT_REGISTERS;
     else
         allocator->words = WORD_REGISTERS;
-    interop_place_on_stack(&location, allocator, location.is_indirect ? sizeof(void *) : type->size);
+    return location;
+}
+
+static interop_location locate_argument(interop_allocator *allocator, const interop_type *type)
+{
+    interop_location location = try_registers(allocator, type);
+    if (!location.in_registers)
+        interop_place_on_stack(&location, allocator, location.is_indirect ? sizeof(void *) : type->size);
+    return location;
+}
+
+/* A number takes its own size, and so does each float of a struct of them. Any other struct takes words. */
+static interop_location locate_packed_argument(interop_allocator *allocator, const interop_type *type)
+{
+    interop_location location = try_registers(allocator, type);
+    if (location.in_registers) return location;
+    uint32_t unit = type->storage == VM_STORAGE_STRUCT ? location.part_size : type->size;
+    location.stack_offset = (uint32_t)base_align(allocator->stack_bytes, unit);
+    allocator->stack_bytes = location.stack_offset + location.part_count * unit;
+    allocator->is_packed = true;
     return location;
 }
 
 const interop_convention interop_aapcs64 = {locate_result, locate_argument};
+const interop_convention interop_apple_arm64 = {locate_result, locate_packed_argument};
 
 #if defined(__aarch64__) && defined(__ELF__)
 // clang-format off

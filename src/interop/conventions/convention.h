@@ -10,7 +10,7 @@ typedef struct interop_convention {
     interop_location (*locate_argument)(interop_allocator *allocator, const interop_type *type);
 } interop_convention;
 
-extern const interop_convention interop_system_v, interop_aapcs64, interop_win64;
+extern const interop_convention interop_system_v, interop_aapcs64, interop_apple_arm64, interop_win64;
 
 /* What the numbers within a small value are, as masks with a bit for each of its bytes. */
 typedef struct interop_byte_kinds {
