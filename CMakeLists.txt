@@ -16,6 +16,9 @@ option(GRAFT_MANAGED "Build Graft.Runtime.dll, which needs the .NET SDK" ON)
 option(GRAFT_INSTALL "Add Graft to what is installed" ${PROJECT_IS_TOP_LEVEL})
 option(GRAFT_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 set(GRAFT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+if(ANDROID OR IOS)
+    set(GRAFT_TOOL OFF) # A phone starts nothing but apps.
+endif()
 
 include(cmake/Compiler.cmake)
 include(cmake/System.cmake)

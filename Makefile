@@ -29,7 +29,7 @@ export CCACHE_BASEDIR := $(CURDIR)
 export CCACHE_NOHASHDIR := 1
 
 .PHONY: all graft configure configure-examples install package demo test test-arm64 test-musl test-clang test-portable
-.PHONY: test-windows test-windows-sample
+.PHONY: test-windows test-windows-sample check-apple
 .PHONY: test-assertions check-models lint bench soak fuse train fuzz fuzz-inputs fuzz-programs fuzz-edits sanitize sanitize-unit sanitize-threads clean
 
 all: configure
@@ -88,7 +88,7 @@ test-arm64:
 	@scripts/setup build arm64
 	@root=$$(scripts/cross-root libraries aarch64-linux-gnu) && $(MAKE) all BUILD=build-arm64 \
 	    OPTIONS="--toolchain cmake/arm64-linux.cmake -DCMAKE_FIND_ROOT_PATH='$$root' $(OPTIONS)"
-	@GRAFT_BUILD=build-arm64 tests/run $(or $(ARGS),programs/ il/ random/ structure/ e2e/cross/)
+	@GRAFT_BUILD=build-arm64 tests/run $(or $(ARGS),programs/ il/ random/ structure/ e2e/cross/ apple/machine_code)
 
 MUSL_TESTS = programs/ il/ random/ patches/ unit/ structure/ android/ e2e/embedding/ e2e/exceptions/ e2e/hybrid/ e2e/patch \
     e2e/plugins/ e2e/unload/ e2e/collector/ e2e/linked/
@@ -120,6 +120,17 @@ test-windows-sample:
 	@$(MAKE) all RUNTIME=win-x64 BUILD=build-windows-sample LIBRARY_CFLAGS=-O0 \
 	    OPTIONS='$(ASSERTING) -DGRAFT_HOST_TOOL=$(CURDIR)/build-assertions/graft'
 	@GRAFT_BUILD=build-windows-sample tests/run $(or $(ARGS),$(WINDOWS_SAMPLE))
+
+# Nothing that it builds can run here, so it is built quickly: unoptimized, and with few of the framework's methods.
+APPLE = -DCMAKE_BUILD_TYPE=Unoptimized -DGRAFT_FUSED_INSTRUCTIONS=OFF -DGRAFT_HOST_TOOL='$(GRAFT_BUILD)/graft' \
+    -DGRAFT_FRAMEWORK_METHODS='$(CURDIR)/examples/linked/framework_methods.txt' $(OPTIONS)
+
+check-apple: graft
+	@scripts/setup build apple
+	@set -e; for system in macos ios; do options=$$(scripts/cross-root apple $$system); \
+	    $(MAKE) all BUILD=build-$$system OPTIONS="$$options $(APPLE)"; done
+	@cmake --build build-macos --parallel $(JOBS) --target example_embedding example_linked
+	@set -e; for system in macos ios; do GRAFT_BUILD=build-$$system tests/run apple/ $(ARGS); done
 
 check-models:
 	@scripts/setup test

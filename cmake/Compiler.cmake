@@ -25,8 +25,10 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 # Managed memory is read through many types, and IL's floating point rounds after every operation.
-add_compile_options(-Wall -Wextra -fno-strict-aliasing -ffp-contract=off -fno-math-errno
-                    -fno-semantic-interposition)
+add_compile_options(-Wall -Wextra -fno-strict-aliasing -ffp-contract=off -fno-math-errno)
+if(NOT APPLE)
+    add_compile_options(-fno-semantic-interposition)
+endif()
 add_compile_definitions(_GNU_SOURCE= $<IF:$<BOOL:${GRAFT_ASSERTIONS}>,GRAFT_ASSERTIONS,NDEBUG>)
 if(GRAFT_WERROR)
     add_compile_options(-Werror)

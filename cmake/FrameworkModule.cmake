@@ -26,7 +26,7 @@ function(graft_build_host_tool)
     set(tool ${tool} PARENT_SCOPE)
 endfunction()
 
-set(compiler ${CMAKE_C_COMPILER_LAUNCHER} ${CMAKE_C_COMPILER} ${CMAKE_C_COMPILER_ARG1})
+set(compiler ${CMAKE_C_COMPILER_LAUNCHER} ${CMAKE_C_COMPILER} ${CMAKE_C_COMPILER_ARG1} ${GRAFT_APPLE_OPTIONS})
 if(CMAKE_CROSSCOMPILING)
     set(tool ${GRAFT_HOST_TOOL})
     if(NOT tool)
@@ -34,7 +34,8 @@ if(CMAKE_CROSSCOMPILING)
     endif()
     set(framework ${GRAFT_TARGET_FRAMEWORK})
     if(NOT framework)
-        execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/cross-root framework ${GRAFT_RUNTIME_IDENTIFIER}
+        string(REPLACE ios- osx- pack ${GRAFT_RUNTIME_IDENTIFIER}) # As runtime_pack in src/base/target.c.
+        execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/cross-root framework ${pack}
                         OUTPUT_VARIABLE framework OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
     endif()
     set(target_options --runtime ${GRAFT_RUNTIME_IDENTIFIER} --framework ${framework})

@@ -9,9 +9,11 @@ if(GRAFT_RUNTIME_IDENTIFIER MATCHES "-musl-")
     list(APPEND GRAFT_OS_FOLDERS_Linux musl)
 endif()
 set(GRAFT_OS_FOLDERS_Android posix linux android)
+set(GRAFT_OS_FOLDERS_Darwin posix darwin)
+set(GRAFT_OS_FOLDERS_iOS posix darwin)
 set(GRAFT_OS_FOLDERS_Windows windows)
 # Of these files, the one in the latest folder is used.
-set(GRAFT_REPLACEABLE_OS_FILES c_library condition log temporary)
+set(GRAFT_REPLACEABLE_OS_FILES c_library dialect log temporary thread_exit)
 # These stay out of the libraries, which so start no process and use nothing that a phone lacks.
 set(GRAFT_TOOL_ONLY_OS_FILES child interrupt output process program random restart)
 if(NOT DEFINED GRAFT_OS_FOLDERS_${CMAKE_SYSTEM_NAME})
@@ -21,7 +23,7 @@ endif()
 # A system that gives no executable memory has no code.c.
 list(TRANSFORM GRAFT_OS_FOLDERS_${CMAKE_SYSTEM_NAME} REPLACE ".+" "src/base/os/\\0/code.c" OUTPUT_VARIABLE patterns)
 file(GLOB code_pages CONFIGURE_DEPENDS ${patterns})
-if(NOT code_pages OR CMAKE_SYSTEM_NAME STREQUAL "iOS")
+if(NOT code_pages)
     set(GRAFT_JIT OFF)
 endif()
 
@@ -106,15 +108,9 @@ if(GRAFT_PORTABLE_DISPATCH)
     target_compile_definitions(graft_interpreter PRIVATE GRAFT_PORTABLE_DISPATCH)
 endif()
 
-# The static library is one object in which only the API is global, so that no name can collide with a host's.
-set(sealed ${PROJECT_BINARY_DIR}/graft.o)
-add_custom_command(
-    OUTPUT ${sealed}
-    COMMAND ${CMAKE_LINKER} -r -o ${sealed} ${GRAFT_LIBRARY_OBJECTS} ${GRAFT_JSON_ARCHIVE}
-    COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=graft_* ${sealed}
-    DEPENDS ${GRAFT_LIBRARY_TARGETS} ${GRAFT_LIBRARY_OBJECTS} ${GRAFT_JSON_ARCHIVE}
-    COMMAND_EXPAND_LISTS VERBATIM)
+graft_seal(sealed graft KEEP graft_* PARTS ${GRAFT_LIBRARY_OBJECTS} ${GRAFT_JSON_ARCHIVE} DEPENDS ${GRAFT_LIBRARY_TARGETS})
 add_library(graft_static STATIC ${sealed})
+add_dependencies(graft_static graft_sealed)
 target_link_libraries(graft_static PUBLIC ${GRAFT_DEPENDENCIES})
 
 # For tests, which call internal functions.
@@ -134,11 +130,12 @@ endforeach()
 graft_export(graft_shared exports.map include/graft.h)
 
 # An engine loads this one file as libhostfxr or libcoreclr. Some close it again while its threads still run.
+# Apple's loader keeps any library that has thread-locals.
 add_library(graft_host MODULE ${GRAFT_LIBRARY_OBJECTS} $<TARGET_OBJECTS:graft_hosting>)
 target_link_libraries(graft_host PRIVATE ${GRAFT_JSON_ARCHIVE} ${GRAFT_DEPENDENCIES})
-target_link_options(graft_host PRIVATE $<$<NOT:$<PLATFORM_ID:Windows>>:LINKER:-z,nodelete>)
-set_target_properties(graft_host PROPERTIES OUTPUT_NAME graft-host LINKER_LANGUAGE C
-                      INSTALL_RPATH $ORIGIN/lib BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
+target_link_options(graft_host PRIVATE $<$<NOT:$<PLATFORM_ID:Windows,Darwin,iOS>>:LINKER:-z,nodelete>)
+set_target_properties(graft_host PROPERTIES OUTPUT_NAME graft-host SUFFIX ${CMAKE_SHARED_LIBRARY_SUFFIX} LINKER_LANGUAGE C
+                      INSTALL_RPATH ${GRAFT_ORIGIN}/lib BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
 graft_export(graft_host host_exports.map src/hosting/hosting.h)
 
 # The tool holds the objects themselves: one library fewer to map and relocate at every start.
@@ -149,7 +146,7 @@ if(GRAFT_TOOL)
     target_link_libraries(graft PRIVATE graft_internals)
     target_link_options(graft PRIVATE $<$<PLATFORM_ID:Windows>:LINKER:--stack,8388608>)
     # As the launcher of a published folder, it finds libffi there.
-    set_target_properties(graft PROPERTIES INSTALL_RPATH $ORIGIN/lib)
+    set_target_properties(graft PROPERTIES INSTALL_RPATH ${GRAFT_ORIGIN}/lib)
     # Otherwise CMake pads that path with empty entries, which stand for the working directory.
     set_target_properties(graft PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
     # Another machine's tool, which publishes with this one, cannot ask the loader for it.

@@ -2,7 +2,13 @@
 
 # graft_export(<library> <version script> <header>...): it exports only what the headers mark with GRAFT_API.
 function(graft_export library script)
-    if(NOT WIN32)
+    if(APPLE)
+        file(STRINGS ${PROJECT_SOURCE_DIR}/cmake/${script} line REGEX "global:")
+        string(REGEX MATCHALL "[a-z]+_\\*" patterns "${line}")
+        list(TRANSFORM patterns PREPEND LINKER:-exported_symbol,_)
+        target_link_options(${library} PRIVATE ${patterns})
+        return()
+    elseif(NOT WIN32)
         target_link_options(${library} PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/${script}")
         return()
     endif()
@@ -32,6 +38,43 @@ function(graft_export library script)
         set(GRAFT_IMPORT_LIBRARIES ${GRAFT_IMPORT_LIBRARIES} ${PROJECT_BINARY_DIR}/${name}.lib PARENT_SCOPE)
     endif()
 endfunction()
+
+# graft_seal(<variable> <name> KEEP <pattern> [ROOT <function>] PARTS <object or archive>... DEPENDS <target>...)
+# Joins the parts in one object, in which only the API is global, so that no name can collide with a host's. Of an
+# archive it takes what the objects or the root need. The variable gets its path, and the target <name>_sealed makes it.
+function(graft_seal variable name)
+    cmake_parse_arguments(PARSE_ARGV 2 arg "" "KEEP;ROOT" "PARTS;DEPENDS")
+    set(object ${PROJECT_BINARY_DIR}/${name}.o)
+    if(APPLE)
+        list(TRANSFORM arg_ROOT PREPEND -Wl,-u,_)
+        set(commands COMMAND ${CMAKE_C_COMPILER} ${GRAFT_APPLE_OPTIONS} -r -nostdlib ${arg_ROOT}
+                             -Wl,-exported_symbol,_${arg_KEEP} -o ${object} ${arg_PARTS})
+    else()
+        list(TRANSFORM arg_ROOT PREPEND --undefined=)
+        set(commands COMMAND ${CMAKE_LINKER} -r ${arg_ROOT} -o ${object} ${arg_PARTS}
+                     COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=${arg_KEEP} ${object})
+    endif()
+    add_custom_command(OUTPUT ${object} ${commands} DEPENDS ${arg_DEPENDS} ${arg_PARTS} COMMAND_EXPAND_LISTS VERBATIM)
+    add_custom_target(${name}_sealed DEPENDS ${object})
+    set(${variable} ${object} PARENT_SCOPE)
+endfunction()
+
+# The folder of the program or library that holds a path to others.
+set(GRAFT_ORIGIN $ORIGIN)
+if(APPLE)
+    set(GRAFT_ORIGIN @loader_path)
+    # What CMake tells the compiler by itself, for the commands that run it without CMake.
+    set(GRAFT_APPLE_OPTIONS --target=arm64-apple-macos${CMAKE_OSX_DEPLOYMENT_TARGET})
+    if(IOS)
+        set(GRAFT_APPLE_OPTIONS --target=arm64-apple-ios${CMAKE_OSX_DEPLOYMENT_TARGET})
+    endif()
+    if(CMAKE_OSX_SYSROOT MATCHES "[Ss]imulator")
+        string(APPEND GRAFT_APPLE_OPTIONS -simulator)
+    endif()
+    if(IS_DIRECTORY "${CMAKE_OSX_SYSROOT}")
+        list(APPEND GRAFT_APPLE_OPTIONS -isysroot ${CMAKE_OSX_SYSROOT})
+    endif()
+endif()
 
 if(NOT WIN32)
     find_package(Threads REQUIRED)

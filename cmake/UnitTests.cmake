@@ -16,3 +16,16 @@ foreach(source IN LISTS sources)
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
     add_dependencies(unit_tests ${name})
 endforeach()
+
+# The rest is for tests/suites/apple.py.
+add_executable(argument_places EXCLUDE_FROM_ALL tests/apple/argument_places.c)
+target_link_libraries(argument_places PRIVATE graft_unsealed)
+set_target_properties(argument_places PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+add_dependencies(unit_tests argument_places)
+
+# The tool, but calling C as on Apple's systems.
+if(GRAFT_TOOL AND CMAKE_CROSSCOMPILING AND GRAFT_RUNTIME_IDENTIFIER STREQUAL "linux-arm64")
+    add_executable(graft-apple-calls tests/apple/convention.c $<TARGET_PROPERTY:graft,SOURCES>)
+    target_link_libraries(graft-apple-calls PRIVATE graft_internals graft_channel ${GRAFT_SODIUM_ARCHIVE} ${GRAFT_ZSTD_ARCHIVE})
+    target_link_options(graft-apple-calls PRIVATE LINKER:--wrap=interop_locate_argument)
+endif()

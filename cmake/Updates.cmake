@@ -20,19 +20,13 @@ target_include_directories(graft_channel SYSTEM PRIVATE ${GRAFT_SODIUM_INCLUDE_D
 # The linker takes from this what the API needs: not the writer, and only a part of base, which becomes private.
 add_library(graft_updates_parts STATIC EXCLUDE_FROM_ALL $<TARGET_OBJECTS:graft_channel> $<TARGET_OBJECTS:graft_base>)
 set_target_properties(graft_updates_parts PROPERTIES LINKER_LANGUAGE C)
-set(sealed ${PROJECT_BINARY_DIR}/graft-updates.o)
-add_custom_command(
-    OUTPUT ${sealed}
-    COMMAND ${CMAKE_LINKER} -r -u graft_updates_attach -o ${sealed} $<TARGET_FILE:graft_updates_parts>
-    COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=graft_updates_* ${sealed}
-    DEPENDS graft_updates_parts
-    VERBATIM)
-add_custom_target(graft_updates_sealed DEPENDS ${sealed})
+graft_seal(sealed graft-updates KEEP graft_updates_* ROOT graft_updates_attach PARTS $<TARGET_FILE:graft_updates_parts>
+           DEPENDS graft_updates_parts)
 
 foreach(kind static shared)
     string(TOUPPER ${kind} type)
     add_library(graft_updates_${kind} ${type} ${sealed})
-    add_dependencies(graft_updates_${kind} graft_updates_sealed)
+    add_dependencies(graft_updates_${kind} graft-updates_sealed)
     target_link_libraries(graft_updates_${kind} PUBLIC graft_${kind}
                           PRIVATE ${GRAFT_SODIUM_LIBRARY} ${GRAFT_ZSTD_LIBRARY} ${GRAFT_SYSTEM_LIBRARIES})
     set_target_properties(graft_updates_${kind} PROPERTIES OUTPUT_NAME graft-updates LINKER_LANGUAGE C)
@@ -40,7 +34,7 @@ foreach(kind static shared)
 endforeach()
 graft_export(graft_updates_shared exports.map include/graft_updates.h)
 set_target_properties(graft_updates_shared PROPERTIES
-    VERSION ${PROJECT_VERSION} SOVERSION ${GRAFT_SOVERSION} INSTALL_RPATH $ORIGIN)
+    VERSION ${PROJECT_VERSION} SOVERSION ${GRAFT_SOVERSION} INSTALL_RPATH ${GRAFT_ORIGIN})
 
 target_sources(graft_unsealed PRIVATE $<TARGET_OBJECTS:graft_channel>)
 target_link_libraries(graft_unsealed PUBLIC ${GRAFT_SODIUM_LIBRARY} ${GRAFT_ZSTD_LIBRARY})

@@ -196,6 +196,8 @@ typedef struct graft_options {
 
 #ifdef _WIN32
 #define GRAFT_FRAMEWORK_MODULE_FILE "graft-framework.dll"
+#elif defined(__APPLE__)
+#define GRAFT_FRAMEWORK_MODULE_FILE "graft-framework.dylib"
 #else
 #define GRAFT_FRAMEWORK_MODULE_FILE "graft-framework.so"
 #endif

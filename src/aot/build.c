@@ -301,8 +301,13 @@ static bool link_module(builder *self, const char *const *inputs, const char *ob
         aot_command_add(self->arena, &command, module->target->cut_options);
     }
     aot_command_add(self->arena, &command, module->target->link_options);
+    if (module->target->naming_options) {
+        aot_command_add(self->arena, &command, module->target->naming_options);
+        BASE_LAST(command) =
+            base_arena_printf(self->arena, "%s%s", BASE_LAST(command), base_path_name(output));
+    }
     job link = job_for(self, command, output, output);
-    link.finish = seal;
+    if (!module->target->signs_libraries) link.finish = seal;
     return run_job(self->module, &link, self->error);
 }
 

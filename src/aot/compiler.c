@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* The generated C is right without any of these. They make it a library, and fast. */
-#define OPTIONS "-fno-math-errno -fno-stack-protector -fno-semantic-interposition -DGRAFT_SHARED_MODULE"
+#define OPTIONS "-fno-math-errno -fno-stack-protector -DGRAFT_SHARED_MODULE"
 
 /* GCC's passes that find next to nothing in code that Graft has optimized, and whose accesses are volatile.
  * Those that thread jumps, track ranges and make vectors do pay. */
@@ -135,16 +135,27 @@ aot_command aot_compiler_probe(const aot_compiler *compiler)
     return command;
 }
 
+/* The prelude names it in a row of string literals. NULL if that is not found. */
+static const base_target *probed_target(base_arena *arena, const char *probed)
+{
+    static const char start[] = "\"compiled for:";
+    const char *literals = strstr(probed, start);
+    if (!literals) return NULL;
+    literals += strlen(start);
+    char *name = base_arena_alloc(arena, strcspn(literals, ")") + 1);
+    for (char *end = name; *literals && *literals != ')'; literals++)
+        if (!strchr("\" \r\n", *literals)) *end++ = *literals;
+    return base_target_find(name);
+}
+
 bool aot_compiler_check_target(const aot_compiler *compiler, const char *probed, base_error *error)
 {
-    static const char definition[] = "#define BASE_HOST_RUNTIME_IDENTIFIER \"";
-    const char *name = strstr(probed, definition);
-    if (!name) return true;
-    name += strlen(definition);
-    const base_target *wanted = compiler->target;
-    const base_target *own =
-        base_target_find(base_arena_copy_text(compiler->arena, name, strcspn(name, "\"")));
-    if (!own || (own->system == wanted->system && own->architecture == wanted->architecture)) return true;
+    const base_target *wanted = compiler->target, *own = probed_target(compiler->arena, probed);
+    if (!own || own == wanted) return true;
+    /* A Graft that brings its own C library may be run on a system that has another. */
+    if (wanted == base_target_host() && own->system == wanted->system &&
+        own->architecture == wanted->architecture)
+        return true;
     return base_fail(error, BASE_ERROR_ARGUMENT,
                      "the C compiler %s builds for %s, but the module is for %s. Name another in %s, or add "
                      "'-r %s'.",
@@ -175,7 +186,7 @@ static void add_word(aot_compiler *compiler, const char *word, const char *sourc
     base_fingerprint *identity = &compiler->identity;
     const char *mark = strpbrk(word, "@=");
     add_file_status(identity, mark ? mark + 1 : word);
-    if (starts_with_any(word, naming_the_source, BASE_COUNT(naming_the_source))) {
+    if (starts_with_any(word, naming_the_source, BASE_COUNT(naming_the_source)) && strcmp(word, "-g0") != 0) {
         base_fingerprint_add_string(identity, sources);
         compiler->names_the_source = true;
     }

@@ -31,6 +31,9 @@
 #define EXPORT(symbol) const struct graft_module_image symbol
 #endif
 
+/* The tool reads this once it is preprocessed, to see what its compiler builds for. */
+_Static_assert(true, "compiled for:" BASE_HOST_RUNTIME_IDENTIFIER);
+
 /* The code has one target's layouts, and the IL of its class library. */
 #define REQUIRE_TARGET(system, architecture, name)                                           \
     _Static_assert(BASE_HOST_SYSTEM == (system) && BASE_HOST_ARCHITECTURE == (architecture), \

@@ -163,7 +163,7 @@ static void collect_properties(const config_reader *self)
     /* The environment's hooks run before the app's own. */
     const char *hooks = base_environment_get("DOTNET_STARTUP_HOOKS");
     const char *own = base_json_string(settings, HOOKS_PROPERTY);
-    if (hooks && *hooks)
+    if (hooks && *hooks && !config->is_for_elsewhere)
         BASE_PUSH(
             arena, config->properties,
             (app_property){HOOKS_PROPERTY, *own ? base_arena_printf(arena, "%s%c%s", hooks,

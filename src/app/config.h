@@ -17,6 +17,7 @@ typedef struct app_property {
 typedef struct app_config {
     base_arena *arena;          /* Its on_failure is set. */
     bool prefers_own_framework; /* One in the file's own folder goes before `framework_directory`. */
+    bool is_for_elsewhere;      /* The properties are to be stored, so this environment adds none. */
 
     bool names_framework;                 /* A self-contained app's file does not. */
     BASE_VECTOR(app_property) properties; /* Of two with one name, the later counts. */

@@ -7,6 +7,7 @@
 typedef enum base_system {
     BASE_SYSTEM_LINUX, /* The kernel: Android too. */
     BASE_SYSTEM_WINDOWS,
+    BASE_SYSTEM_DARWIN, /* macOS and iOS. */
 } base_system;
 
 typedef enum base_architecture {
@@ -38,6 +39,14 @@ typedef enum base_architecture {
 #define BASE_HOST_RUNTIME_IDENTIFIER "win-x64"
 #define BASE_HOST_SYSTEM BASE_SYSTEM_WINDOWS
 #define BASE_HOST_ARCHITECTURE BASE_ARCHITECTURE_X64
+#elif defined(__APPLE__) && defined(__aarch64__) && !defined(__arm64e__)
+#ifdef __ENVIRONMENT_MAC_OS_X_VERSION_MIN_REQUIRED__
+#define BASE_HOST_RUNTIME_IDENTIFIER "osx-arm64"
+#else
+#define BASE_HOST_RUNTIME_IDENTIFIER "ios-arm64"
+#endif
+#define BASE_HOST_SYSTEM BASE_SYSTEM_DARWIN
+#define BASE_HOST_ARCHITECTURE BASE_ARCHITECTURE_ARM64
 #else
 #error "Graft has not been ported to this machine: see docs/porting.md"
 #endif

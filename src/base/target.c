@@ -11,20 +11,24 @@ enum {
     IMAGE_X64 = 0x8664,
     IMAGE_ARM64 = 0xAA64,
     IMAGE_LINUX = 0x7B79,
+    IMAGE_APPLE = 0x4644,
 };
 
 #define X64                                                                                               \
     .architecture = BASE_ARCHITECTURE_X64, .convention = BASE_CONVENTION_SYSTEM_V, .orders_memory = true, \
-    .max_vector_alignment = 64, .dotnet_root_variable = "DOTNET_ROOT_X64"
+    .makes_negative_nan = true, .max_vector_alignment = 64, .dotnet_root_variable = "DOTNET_ROOT_X64"
 #define ARM64                                                                       \
     .architecture = BASE_ARCHITECTURE_ARM64, .convention = BASE_CONVENTION_AAPCS64, \
     .max_vector_alignment = 16, .dotnet_root_variable = "DOTNET_ROOT_ARM64"
+
+/* Unlike other compilers, it adds debugging information unasked, and to cold code checks that trap. */
+#define ZIG "zig cc -g0 -fno-sanitize=undefined -target "
 
 /* What Linux has in common, whatever its C library. */
 #define LINUX_KERNEL(processor)                                                               \
     processor, .system = BASE_SYSTEM_LINUX, .image_machine = IMAGE_##processor ^ IMAGE_LINUX, \
                .library_prefix = "lib", .library_suffix = ".so", .program_suffix = "",        \
-               .list_separator = ':', .compile_options = "-fPIC",                             \
+               .list_separator = ':', .compile_options = "-fPIC -fno-semantic-interposition", \
                .join_options = "-r -nostdlib -Wl,--unique", .cut_options = "-Wl,--gc-sections -s"
 #define LINUX_PLATFORMS(processor) "linux-" processor, "linux", "unix-" processor, "unix", "any"
 #define LINUX_DISTRIBUTION(processor)                                                                  \
@@ -42,29 +46,39 @@ enum {
         .platforms = LIST("linux-musl-" processor, "linux-musl", LINUX_PLATFORMS(processor)), \
         .c_library = "libc.so"
 
+#define DARWIN(name)                                                                                   \
+    .runtime_identifier = name "-arm64",                                                               \
+    .platforms = LIST(name "-arm64", name, "unix-arm64", "unix", "any"), .system = BASE_SYSTEM_DARWIN, \
+    .architecture = BASE_ARCHITECTURE_ARM64, .convention = BASE_CONVENTION_APPLE_ARM64,                \
+    .max_vector_alignment = 16, .signs_libraries = true, .library_prefix = "lib",                      \
+    .library_suffix = ".dylib", .c_library = "/usr/lib/libc.dylib", .program_suffix = "",              \
+    .list_separator = ':', .compile_options = "", .link_options = "-shared",                           \
+    .naming_options = "-install_name @rpath/", .image_machine = IMAGE_ARM64 ^ IMAGE_APPLE,             \
+    .dotnet_root_variable = "DOTNET_ROOT_ARM64"
+
 static const base_target targets[] = {
     {
         LINUX_KERNEL(X64),
         GLIBC("x64"),
-        .compilers = LIST("x86_64-linux-gnu-gcc", "zig cc -target x86_64-linux-gnu"),
+        .compilers = LIST("x86_64-linux-gnu-gcc", ZIG "x86_64-linux-gnu"),
         .compiler_package = "gcc-x86-64-linux-gnu",
     },
     {
         LINUX_KERNEL(ARM64),
         GLIBC("arm64"),
-        .compilers = LIST("aarch64-linux-gnu-gcc", "zig cc -target aarch64-linux-gnu"),
+        .compilers = LIST("aarch64-linux-gnu-gcc", ZIG "aarch64-linux-gnu"),
         .compiler_package = "gcc-aarch64-linux-gnu",
     },
     {
         LINUX_KERNEL(X64),
         MUSL("x64"),
-        .compilers = LIST("x86_64-linux-musl-gcc", "zig cc -target x86_64-linux-musl"),
+        .compilers = LIST("x86_64-linux-musl-gcc", ZIG "x86_64-linux-musl"),
         .compiler_package = "musl-tools",
     },
     {
         LINUX_KERNEL(ARM64),
         MUSL("arm64"),
-        .compilers = LIST("aarch64-linux-musl-gcc", "zig cc -target aarch64-linux-musl"),
+        .compilers = LIST("aarch64-linux-musl-gcc", ZIG "aarch64-linux-musl"),
         .compiler_package = "zig",
     },
     {
@@ -73,6 +87,7 @@ static const base_target targets[] = {
         .platforms =
             LIST("android-arm64", "android", "linux-bionic-arm64", "linux-bionic", LINUX_PLATFORMS("arm64")),
         .c_library = "libc.so",
+        .only_embeds = true,
         .archive_separator = "!/",
         /* A device with pages of 16 KB cannot load a library that is aligned for smaller ones. */
         .link_options = "-shared -lm -Wl,-z,max-page-size=16384",
@@ -88,6 +103,7 @@ static const base_target targets[] = {
         .architecture = BASE_ARCHITECTURE_X64,
         .convention = BASE_CONVENTION_WIN64,
         .orders_memory = true,
+        .makes_negative_nan = true,
         .max_vector_alignment = 64,
         .prefers_utf16 = true,
         .has_culture_data = true,
@@ -105,6 +121,22 @@ static const base_target targets[] = {
         .dotnet_root_variable = "DOTNET_ROOT_X64",
         .dotnet_records = LIST("SOFTWARE\\dotnet\\Setup\\InstalledVersions\\x64"),
         .dotnet_folders = LIST("C:/Program Files/dotnet"),
+    },
+    {
+        DARWIN("osx"),
+        .compilers = LIST(ZIG "aarch64-macos.12.0"),
+        .compiler_package = "zig",
+        .dotnet_records = LIST("/etc/dotnet/install_location_arm64", "/etc/dotnet/install_location"),
+        .dotnet_folders = LIST("/usr/local/share/dotnet"),
+    },
+    {
+        DARWIN("ios"),
+        .only_embeds = true,
+        .compilers = LIST("xcrun --sdk iphoneos clang -target arm64-apple-ios15.0"),
+        .compiler_package = "Xcode",
+        .runtime_pack = "osx-arm64", /* The one for iOS is Mono's. */
+        .dotnet_records = LIST(NULL),
+        .dotnet_folders = LIST(NULL),
     },
 };
 

@@ -26,11 +26,14 @@ typedef struct base_target {
     base_convention convention;
 
     bool orders_memory;           /* Every load acquires, and every store releases. */
+    bool makes_negative_nan;      /* As the result of 0 / 0, and of any other invalid operation. */
     uint8_t max_vector_alignment; /* The most that .NET aligns a vector type to. */
 
     bool prefers_utf16; /* For CharSet.Auto, in .NET's hosting API, and in functions whose names end in W. */
     bool has_culture_data;   /* The class library reads the system's, and needs no ICU. */
     bool locks_mapped_files; /* While a file is mapped, nobody can rewrite it. */
+    bool signs_libraries;    /* The signature shows damage, and nothing may follow it in the file. */
+    bool only_embeds;        /* It starts nothing but apps, so there is neither a tool nor a launcher. */
 
     const char *library_prefix; /* A shared library's file is the prefix, its name and the suffix. */
     const char *library_suffix;
@@ -43,6 +46,9 @@ typedef struct base_target {
     /* What the C compiler needs to make the objects of a shared library, and to link them. */
     const char *compile_options;
     const char *link_options;
+    /* Ends in what goes before the library's file name. Otherwise it would name itself by its path. Or NULL.
+     */
+    const char *naming_options;
     /* To join objects into one whose functions keep their own sections, and to link only what is used of
      * that, with no names. Both are NULL if its linker cannot. */
     const char *join_options;
@@ -52,8 +58,7 @@ typedef struct base_target {
     const char *compiler_package;
 
     const char *runtime_pack; /* The runtime identifier whose class library it runs, or NULL for its own. */
-    uint16_t
-        image_machine; /* What the PE headers of that library's ReadyToRun files give as their machine. */
+    uint16_t image_machine;   /* As the PE headers of that library's ReadyToRun files have it. */
 
     const char *dotnet_root_variable;  /* Names .NET's folder for this architecture alone. */
     const char *const *dotnet_records; /* The files in which installers record that folder. */

@@ -1,6 +1,7 @@
 #include "compiler/fold.h"
 
 #include "base/arithmetic.h"
+#include "base/target.h"
 #include "compiler/build.h"
 
 #include <math.h>
@@ -89,18 +90,18 @@ static bool fold_checked(const ir_instruction *instruction, uint64_t *result)
     vm_storage storage = instruction->operands[0]->type == IR_I4
                              ? (is_unsigned ? VM_STORAGE_U4 : VM_STORAGE_I4)
                              : (is_unsigned ? VM_STORAGE_U8 : VM_STORAGE_I8);
-    bool overflows = false;
     switch (instruction->opcode) {
     case IR_ADD: value = a + b; break;
     case IR_SUBTRACT: value = a - b; break;
-    case IR_MULTIPLY: overflows = BASE_MULTIPLY_OVERFLOWS(a, b, &value); break;
+    /* An unsigned product that does not fit comes out negative, and so is out of range too. */
+    case IR_MULTIPLY: value = (exact)((base_uint128)a * (base_uint128)b); break;
     default:
         if (b == 0 || !in_range(a / b, storage)) return false;
         value = instruction->opcode == IR_DIVIDE ? a / b : a % b;
         break;
     }
     *result = (uint64_t)value;
-    return !(instruction->flags & IR_OVERFLOW_CHECKED) || (!overflows && in_range(value, storage));
+    return !(instruction->flags & IR_OVERFLOW_CHECKED) || in_range(value, storage);
 }
 
 static bool fold_integers(const ir_instruction *instruction, uint64_t *result)
@@ -163,6 +164,9 @@ static bool fold_reals(const ir_instruction *instruction, double *result)
     case IR_ABSOLUTE: *result = fabs(a); break;
     default: return false;
     }
+    /* Which NaN an invalid operation gives is up to the processor. */
+    if (isnan(*result) && !isnan(a) && !isnan(b) && base_target_is_foreign())
+        *result = copysign(*result, base_target_current()->makes_negative_nan ? -1 : 1);
     return true;
 }
 

@@ -12,10 +12,10 @@ static const interop_convention *const conventions[] = {
 
 interop_location interop_locate_result(interop_allocator *allocator, const interop_type *type)
 {
-    return conventions[base_target_host()->convention]->locate_result(allocator, type);
+    return conventions[base_target_current()->convention]->locate_result(allocator, type);
 }
 
 interop_location interop_locate_argument(interop_allocator *allocator, const interop_type *type)
 {
-    return conventions[base_target_host()->convention]->locate_argument(allocator, type);
+    return conventions[base_target_current()->convention]->locate_argument(allocator, type);
 }

@@ -1,4 +1,4 @@
-/* The host's C calling convention, as one of the files in conventions/ has it: where arguments and results
+/* The target's C calling convention, as one of the files in conventions/ has it: where arguments and results
  * travel, and the entry points through which C calls back. */
 #ifndef GRAFT_INTEROP_ABI_H
 #define GRAFT_INTEROP_ABI_H

@@ -94,7 +94,8 @@ static bool has_result_argument(const interop_plan *plan)
 }
 
 /* False when out of memory. */
-static bool describe_arguments(const interop_plan *plan, vm_context *context, ffi_type **types, unsigned *count)
+static bool describe_arguments(const interop_plan *plan, vm_context *context, ffi_type **types,
+                               unsigned *count)
 {
     for (const interop_parameter *parameter = plan->parameters; parameter < plan->parameters + plan->count;
          parameter++) {
@@ -121,8 +122,9 @@ bool interop_call_prepare(interop_plan *plan, vm_context *context, base_error *e
 
     unsigned count = 0;
     for (; count < image_words; count++)
-        call->arguments[count] =
-            count >= INTEROP_IMAGE_FLOATS && count < INTEROP_IMAGE_STACK ? &ffi_type_double : &ffi_type_uint64;
+        call->arguments[count] = count >= INTEROP_IMAGE_FLOATS && count < INTEROP_IMAGE_STACK
+                                     ? &ffi_type_double
+                                     : &ffi_type_uint64;
     if (!image_words && !describe_arguments(plan, context, call->arguments, &count))
         return base_fail_out_of_memory(error);
     ffi_type *result = plan->returns_hresult ? &ffi_type_sint32
@@ -251,7 +253,8 @@ static bool enter_function(const call_state *call, void *function, void **values
     const interop_plan *plan = call->plan;
     ffi_arg hresult = 0;
     ffi_request request = {(ffi_cif *)&plan->foreign_call->interface, function,
-                           plan->returns_hresult ? (void *)&hresult : call->arguments[plan->count].native, values};
+                           plan->returns_hresult ? (void *)&hresult : call->arguments[plan->count].native,
+                           values};
     if (plan->sets_last_error) interop_clear_errno();
     if (plan->stays_inside)
         call_through_ffi(&request);
@@ -334,7 +337,8 @@ void interop_call(const interop_plan *plan, void *function, vm_slot *slots, uint
     bool is_well = true;
     for (uint32_t i = 0; i < plan->count && is_well; i++)
         is_well = start_argument(&call, &plan->parameters[i]);
-    is_well = is_well && start_argument(&call, &plan->result) && (plan->packed_stack_size ? pass_image : pass_values)(&call, function);
+    is_well = is_well && start_argument(&call, &plan->result) &&
+              (plan->packed_stack_size ? pass_image : pass_values)(&call, function);
 
     /* A caller that does not use SetLastError may still read errno next. */
     int saved_errno = base_thread_get_errno();

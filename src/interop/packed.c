@@ -27,7 +27,7 @@ void interop_image_put(uint64_t *image, const interop_location *location, const 
         memcpy(place_of(image, location, 0), &extended, sizeof extended);
     } else {
         for (unsigned part = 0; part < location->part_count; part++)
-            memcpy(place_of(image, location, part), (const uint8_t *)value + (size_t)part * location->part_size,
-                   location->part_size);
+            memcpy(place_of(image, location, part),
+                   (const uint8_t *)value + (size_t)part * location->part_size, location->part_size);
     }
 }

@@ -25,8 +25,8 @@ typedef struct interop_plan {
     bool fits_registers;   /* As IR_CALL_NATIVE requires. */
     uint32_t slot_count;   /* With the result's. */
     uint32_t scratch_size;
-    uint32_t packed_stack_size;       /* Not 0 if the call has a packed stack: see packed.h. */
-    interop_location result_argument; /* Under returns_hresult. */
+    uint32_t packed_stack_size;                      /* Not 0 if the call has a packed stack: see packed.h. */
+    interop_location result_argument;                /* Under returns_hresult. */
     const struct interop_foreign_call *foreign_call; /* Lazy: call.c's. */
     interop_parameter result;
     uint32_t count;

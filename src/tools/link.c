@@ -183,7 +183,7 @@ static bool add_properties(linker *self, const vm_assembly *assembly, base_error
     if (!self->app.opens_libraries && !is_linked(self, GLOBALIZATION_LIBRARY))
         BASE_PUSH(self->arena, self->app.properties,
                   (app_property){"System.Globalization.Invariant", "true"});
-    app_config config = {.arena = self->arena};
+    app_config config = {.arena = self->arena, .is_for_elsewhere = true};
     if (!app_config_read(&config, app_config_path(self->arena, assembly->path),
                          self->options->runtime.framework_directory, error))
         return false;

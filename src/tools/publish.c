@@ -55,7 +55,7 @@ typedef struct publisher {
     const char *app_directory;  /* This and the next two end with a slash. */
     const char *installation;   /* Where the framework's "shared" folder is. NULL if it has none. */
     const char *framework_name; /* Its folder in the bundle. */
-    const char *launcher;       /* Its name there. */
+    const char *launcher;       /* Its name there. NULL if the target has none. */
     app_runtime_pack pack;      /* All NULL unless the framework is in one. */
     const char *foreign_graft;  /* The folder of Graft's files for a foreign target. */
     char *scratch;              /* Where the files that are no plain copies are made. */
@@ -122,6 +122,7 @@ static bool add_framework_assembly(publisher *self, const vm_assembly *assembly,
     const char *source = without_machine_code(self, assembly, error);
     if (!source) return false;
     add_if_there(self, source, name_in_framework(self, assembly));
+    if (self->target->runtime_pack) return true; /* Its native libraries are another system's. */
     const char *directory = self->pack.root ? self->pack.libraries : vm_framework_directory();
     const meta_image *image = assembly->module->image;
     meta_range libraries = meta_table_rows(image, META_TABLE_MODULEREF);
@@ -280,7 +281,7 @@ static void add_loaded_libraries(publisher *self)
     }
 }
 
-static bool add_graft(publisher *self)
+static bool add_launcher(publisher *self)
 {
     /* The tool itself can launch an app too, and is only larger. */
     const char *source = find_companion(self, tools_target_program(self->arena, LAUNCHER));
@@ -294,6 +295,12 @@ static bool add_graft(publisher *self)
         add_foreign_libraries(self, source);
     else
         add_loaded_libraries(self);
+    return true;
+}
+
+static bool add_graft(publisher *self)
+{
+    if (!self->target->only_embeds && !add_launcher(self)) return false;
     if (!add_if_there(self, find_companion(self, NOTICES), NOTICES))
         tools_fail("warning: " NOTICES " was not found beside graft: add its licences yourself");
     return true;
@@ -432,7 +439,8 @@ static bool summarize(const publisher *self, base_error *error)
         const char *path = tools_bundle_path(&self->bundle, self->bundle.files.items[i].name);
         if (base_file_get_status(path, &status)) size += status.size;
     }
-    char *launcher = base_copy_string(tools_bundle_path(&self->bundle, self->launcher));
+    char *launcher = base_copy_string(
+        tools_bundle_path(&self->bundle, self->launcher ? self->launcher : self->bundle.app));
     *self->summary = (tools_publish_summary){launcher, self->bundle.files.count, size};
     return launcher || base_fail_out_of_memory(error);
 }
@@ -467,6 +475,11 @@ static bool publish(base_arena *arena, void *context, base_error *error)
             return false;
     }
     add_framework_licences(self);
+    if (self->target->runtime_pack)
+        tools_fail(
+            "warning: the class library is that of %s, whose native libraries do not run on %s and are left "
+            "out. Link the app with 'graft link', or add them: see platforms.md.",
+            self->target->runtime_pack, self->target->runtime_identifier);
     if (!self->options->has_no_module && !add_modules(self, app.runtime, error)) return false;
     add_app_files(self);
 

@@ -125,6 +125,14 @@ static bool check_tool(base_arena *arena, const char *tool, base_error *error)
                      tool, wanted->runtime_identifier);
 }
 
+/* A file that every build and installation of Graft for the target has among its companions. */
+static const char *marked_file(base_arena *arena)
+{
+    const base_target *target = base_target_current();
+    if (!target->only_embeds) return tools_target_program(arena, "graft");
+    return base_arena_printf(arena, "%sgraft-host%s", target->library_prefix, target->library_suffix);
+}
+
 const char *tools_target_find_graft(base_arena *arena, const char *named, base_error *error)
 {
     const char *identifier = base_target_current()->runtime_identifier;
@@ -139,7 +147,7 @@ const char *tools_target_find_graft(base_arena *arena, const char *named, base_e
     };
     for (size_t i = 0; i < BASE_COUNT(places); i++) {
         const char *place = base_scratch_keep(arena, base_path_absolute(places[i]));
-        const char *tool = base_arena_printf(arena, "%s/%s", place, tools_target_program(arena, "graft"));
+        const char *tool = base_arena_printf(arena, "%s/%s", place, marked_file(arena));
         if (base_file_exists(tool)) return check_tool(arena, tool, error) ? place : NULL;
     }
     base_fail(error, BASE_ERROR_FILE_NOT_FOUND,

@@ -175,7 +175,7 @@ typedef struct tools_publish_options {
 } tools_publish_options;
 
 typedef struct tools_publish_summary {
-    char *launcher; /* Its path, for graft_free. */
+    char *launcher; /* Its path, or where there is none the app's. For graft_free. */
     uint32_t files;
     uint64_t bytes;
 } tools_publish_summary;

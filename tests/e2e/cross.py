@@ -11,7 +11,7 @@ from devkit import ROOT, arm64, dotnet, graft, process, runtime_pack
 from ._helpers import SCENARIOS, copy_app, expect_refusal, names_in, scenario
 
 OTHER = "linux-x64" if runtime_pack.THIS_MACHINE == "linux-arm64" else "linux-arm64"
-PADDED_SIZES = {"linux-x64": 64, "linux-arm64": 48, "win-x64": 64}
+PADDED_SIZES = {"linux-x64": 64, "linux-arm64": 48, "win-x64": 64, "osx-arm64": 48}
 ARCHITECTURES = {"linux-x64": "X64", "linux-arm64": "Arm64", "win-x64": "X64"}
 PROJECT = """<Project Sdk="Microsoft.NET.Sdk">
   <PropertyGroup>
@@ -57,12 +57,15 @@ def emitted(folder):
     return "".join(file.read_text() for file in sorted(folder.glob("Shapes_*.c")))
 
 
-def test_sizes_are_the_targets(work):
+def test_sizes_and_constants_are_the_targets(work):
     for target, size in PADDED_SIZES.items():
         words = ["--no-aot", "--emit-c", work / target, shapes()]
         made = tool("aot", "-r", target, "--framework", framework_of(target), *words)
         made.require_success("graft aot")
         assert str(size * 1000 + 777) in emitted(work / target), target
+        assert ("r8_of_bits(0x7ff8000000000000U)" in emitted(work / target)) == target.endswith(
+            "arm64"
+        ), target
 
     # A class library says whose it is.
     words = ["--no-aot", "--emit-c", work / "implied", shapes()]
@@ -106,6 +109,21 @@ def test_what_is_missing_is_named(work):
     (work / "older/graft").write_bytes(graft.host_tool().read_bytes().replace(b"Graft/", b"Graft/0"))
     expect_refusal(publish("--graft", work / "older"), "not this version of Graft")
     assert not (work / "dist").exists()
+
+
+def test_a_compiler_for_another_c_library_is_refused(work):
+    musl = runtime_pack.THIS_MACHINE.replace("linux", "linux-musl")
+    words = ["--framework", dotnet.framework(), "--no-aot", "-o", work / "m.so", shapes()]
+    made = tool("aot", "-r", musl, *words, env={"CC": "cc"})
+    expect_refusal(made, f"cc builds for {runtime_pack.THIS_MACHINE}, but the module is for {musl}")
+
+
+def test_a_linked_app_gets_nothing_of_this_environment(work):
+    env = {"DOTNET_STARTUP_HOOKS": "/builder/Hook.dll"}
+    words = ["--framework", framework_of("osx-arm64"), "-o", work / "c", "--files", work / "files", shapes()]
+    tool("link", "-r", "ios-arm64", *words, env=env).require_success("graft link")
+    tables = (work / "c/Shapes_linked.c").read_text()
+    assert "SystemNative_CreateAutoreleasePool" in tables and "Hook" not in tables
 
 
 # ---- In a cross build ----

@@ -176,8 +176,27 @@ def _cs_for(index: int, signature: Signature, library: str) -> str:
 """
 
 
-def generate(seed: int, count: int, library: str) -> tuple[str, str]:
-    """The library's C, and a C# program that prints `2 * count` if all is well."""
+def _probes_for(index: int, signature: Signature) -> str:
+    c = _Spelling(signature)
+    parameters = c.with_array(c.declarations, "long io") + ", long out" * signature.returns_hresult
+    first = [next(_leaves(name, kind)) for name, kind in zip(c.names, signature.parameters)]
+    first.insert(signature.array_position, ("io", INTEGERS[-1]))
+    first += [("out", INTEGERS[-1])] * signature.returns_hresult
+    return "".join(
+        f"{leaf.name} take{index}_{at}_{'v' if leaf in FLOATS else 'x'}0({parameters}) {{ return {path}; }}\n"
+        for at, (path, leaf) in enumerate(first)
+    )
+
+
+@dataclass(frozen=True)
+class Sources:
+    library: str  # In C.
+    program: str  # In C#. If all is well, it prints twice the number of signatures.
+    # In C. takeN_M_REGISTER has takeN's parameters, and returns the Mth's first leaf in that register.
+    probes: str
+
+
+def generate(seed: int, count: int, library: str) -> Sources:
     draw = random.Random(seed)
     structs = _draw_structs(draw)
     signatures = [_draw_signature(draw, structs) for _ in range(count)]
@@ -191,7 +210,10 @@ def generate(seed: int, count: int, library: str) -> tuple[str, str]:
         fields = [f"{field.name} f{index};" for index, field in enumerate(kind.fields)]
         c += [f"typedef struct {{ {' '.join(fields)} }} {kind.name};\n"]
         cs += [f"public struct {kind.name} {{ {' '.join(f'public {field}' for field in fields)} }}\n"]
-    c += [_c_for(index, it) for index, it in enumerate(signatures)]
     cs += [_cs_for(index, it, library) for index, it in enumerate(signatures)]
     calls = " ".join(f"Test{index}();" for index in range(count))
-    return "".join(c), "".join(cs) + f"static void Main() {{ {calls} Console.WriteLine(right); }}\n}}\n"
+    return Sources(
+        library="".join([*c, *(_c_for(index, it) for index, it in enumerate(signatures))]),
+        program="".join(cs) + f"static void Main() {{ {calls} Console.WriteLine(right); }}\n}}\n",
+        probes="".join([*c, *(_probes_for(index, it) for index, it in enumerate(signatures))]),
+    )

@@ -11,7 +11,7 @@ from runner import Case, Selection, compared_names
 
 # The folders within modules, as docs/architecture.md describes them.
 SUBJECTS = {
-    "base": "simd os os/common os/posix os/linux os/musl os/android os/windows",
+    "base": "simd os os/common os/posix os/linux os/musl os/android os/darwin os/windows",
     "gc": "heap cycle pacing checks",
     "vm": "loader types objects threads exceptions",
     "compiler": "importer importer/vectors",
@@ -37,15 +37,16 @@ MACHINE_SPECIFIC = (
     "src/base/target.",
     "src/base/compiler.h",  # These spell single instructions.
     "src/base/simd/",
-    "src/aot/prelude_options.h",  # It checks the options of an engine's compiler.
     "src/interop/conventions/",
-    "src/interpreter/run/quiet_call.",  # On any other machine it is a plain call.
 )
+# It checks the options of an engine's compiler, one of which only this processor has.
+KNOWN_ELSEWHERE = {"src/aot/prelude_options.h": {"__aarch64__", "__ARM_FEATURE_UNALIGNED"}}
 MACHINE_MACRO = re.compile(
     r"\b(__(x86_64|amd64|i386|aarch64|arm|ARM|riscv|wasm|SSE|AVX|FMA|builtin_ia32|linux|unix|APPLE|MACH"
-    r"|ANDROID|FreeBSD|EMSCRIPTEN|MINGW|GLIBC|ELF)\w*|_WIN(32|64)|_M_(X64|AMD64|ARM64)|TARGET_OS_\w+)\b"
+    r"|ANDROID|FreeBSD|EMSCRIPTEN|MINGW|GLIBC|ELF|ENVIRONMENT)\w*|_WIN(32|64)|_M_(X64|AMD64|ARM64)"
+    r"|TARGET_OS_\w+)\b"
 )
-MACHINE_STRING = re.compile(r'\b(linux|unix|osx|win)-|\.(so|dylib)\b|^"lib"$|^"(x64|arm64)"$')
+MACHINE_STRING = re.compile(r'\b(linux|unix|osx|ios|android|win)-|\.(so|dylib)\b|^"lib"$|^"(x64|arm64)"$')
 # C11's own, less signal.h and threads.h; strings.h, which every system has; and those of Graft's libraries.
 PORTABLE_HEADER = re.compile(
     r"(assert|ctype|errno|float|inttypes|limits|math|setjmp|std[a-z]+|strings?|time|ffi|xxhash)\.h"
@@ -156,7 +157,8 @@ def only_ports_know_the_machine(_work: Path) -> None:
     for path in sorted([*(ROOT / "src").rglob("*.*"), *(ROOT / "cli").rglob("*.*")]):
         place = path.relative_to(ROOT).as_posix()
         if path.suffix in (".c", ".h", ".inc", ".def") and not place.startswith(MACHINE_SPECIFIC):
-            faults += [f"{place} has {found}" for found in machine_knowledge_in(path.read_text())]
+            found = set(machine_knowledge_in(path.read_text())) - KNOWN_ELSEWHERE.get(place, set())
+            faults += [f"{place} has {token}" for token in sorted(found)]
     if faults:
         raise Failure("\n".join([*faults, "Ask base/target.h, or call base/os: see docs/porting.md"]))
 

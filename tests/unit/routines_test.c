@@ -54,8 +54,8 @@ static bool is_never_packed(const vm_routine *routine, vm_method *method)
     };
     const vm_signature *signature = vm_method_signature(method, NULL);
     REQUIRE(signature && vm_class_load(signature->result, NULL));
-    uint32_t words =
-        signature->has_this + (signature->result->size > (routine->flags & VM_ROUTINE_SHORTCUT ? 0 : sizeof(vm_slot)));
+    uint32_t words = signature->has_this +
+                     (signature->result->size > (routine->flags & VM_ROUTINE_SHORTCUT ? 0 : sizeof(vm_slot)));
     bool follows_narrow = false;
     for (uint32_t i = 0; i < signature->count; i++) {
         const vm_class *class = signature->parameters[i];
@@ -169,11 +169,14 @@ static bool is_in(const vm_routine *routine, const vm_routine *table)
     return table == routine;
 }
 
-/* Each class library answers for the rows that are for it: that for Windows only for its own. */
+/* Each class library answers for the rows that are for it: one for another system only for its own. */
 static bool is_for_this_library(const vm_routine *routine)
 {
     bool is_for_windows = is_in(routine, corelib_com_routines) || is_in(routine, corelib_kernel_routines);
-    return is_for_windows == (base_target_current()->system == BASE_SYSTEM_WINDOWS);
+    base_system system = is_for_windows                           ? BASE_SYSTEM_WINDOWS
+                         : is_in(routine, corelib_apple_routines) ? BASE_SYSTEM_DARWIN
+                                                                  : BASE_SYSTEM_LINUX;
+    return system == base_target_current()->system;
 }
 
 static void every_row_has_a_method(void)

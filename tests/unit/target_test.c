@@ -79,7 +79,8 @@ static void apple_packs_the_stack(void)
     interop_allocator used = {.words = 7, .floats = 8};
     CHECK(interop_apple_arm64.locate_argument(&used, &byte).in_registers && !used.is_packed);
     for (size_t i = 0; i < BASE_COUNT(arguments); i++)
-        CHECK_EQUAL(interop_apple_arm64.locate_argument(&used, arguments[i].type).stack_offset, arguments[i].offset);
+        CHECK_EQUAL(interop_apple_arm64.locate_argument(&used, arguments[i].type).stack_offset,
+                    arguments[i].offset);
     CHECK(used.is_packed);
 }
 

@@ -11,4 +11,11 @@
 #define setjmp(buffer) _setjmp(buffer, NULL)
 #endif
 
+/* There the plain ones save and restore the mask of signals, by system calls. */
+#if defined(__APPLE__) || defined(__ANDROID__)
+#undef setjmp
+#define setjmp _setjmp
+#define longjmp _longjmp
+#endif
+
 #endif

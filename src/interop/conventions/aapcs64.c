@@ -74,12 +74,13 @@ static interop_location locate_packed_argument(interop_allocator *allocator, con
 const interop_convention interop_aapcs64 = {locate_result, locate_argument};
 const interop_convention interop_apple_arm64 = {locate_result, locate_packed_argument};
 
-#if defined(__aarch64__) && defined(__ELF__)
+#if defined(__aarch64__) && (defined(__ELF__) || defined(__APPLE__))
 // clang-format off
 #define ENTRY_POINT                   \
     "hint 34\n" /* bti c */           \
-    "mov w9, #.Lindex\n"              \
-    "b .Lcommon\n"
+    "mov w9, #" INTEROP_INDEX "\n"    \
+    "b " INTEROP_COMMON "\n"
+#define ENTER BASE_ASM_SYMBOL("interop_callback_enter")
 #define COMMON                        \
     "stp x29, x30, [sp, #-208]!\n"    \
     ".cfi_def_cfa_offset 208\n"       \
@@ -94,7 +95,7 @@ const interop_convention interop_apple_arm64 = {locate_result, locate_packed_arg
     "mov w0, w9\n"                    \
     "add x1, sp, #16\n"               \
     "add x2, sp, #208\n"              \
-    "bl interop_callback_enter\n"     \
+    "bl " ENTER "\n"                  \
     "ldp x0, x1, [sp, #152]\n"        \
     "ldp d0, d1, [sp, #168]\n"        \
     "ldp d2, d3, [sp, #184]\n"        \

@@ -4,6 +4,7 @@
 #ifndef GRAFT_INTEROP_CONVENTIONS_ENTRY_POINTS_H
 #define GRAFT_INTEROP_CONVENTIONS_ENTRY_POINTS_H
 
+#include "base/os/assembly.h"
 #include "interop/abi.h"
 
 _Static_assert(offsetof(interop_registers, floats) == 64 &&
@@ -15,27 +16,22 @@ _Static_assert(offsetof(interop_registers, floats) == 64 &&
 #define INTEROP_TEXT_OF(number) #number
 #define INTEROP_NUMBER(macro) INTEROP_TEXT_OF(macro)
 
-/* For ELF. The first piece finds its index in .Lindex, and the second starts at .Lcommon. */
+/* For ELF and Mach-O. The first piece finds its index in INTEROP_INDEX, and the second starts at
+ * INTEROP_COMMON. */
+#define INTEROP_INDEX BASE_ASM_LOCAL("index")
+#define INTEROP_COMMON BASE_ASM_LOCAL("common")
 // clang-format off
 #define INTEROP_DEFINE_ENTRY_POINTS(entry_point, common)             \
-    __asm__(".pushsection .text\n"                                   \
-            ".globl interop_entry_points\n"                          \
-            ".hidden interop_entry_points\n"                         \
-            ".type interop_entry_points, %function\n"                \
-            ".balign " INTEROP_NUMBER(INTEROP_ENTRY_POINT_SIZE) "\n" \
-            "interop_entry_points:\n"                                \
-            ".cfi_startproc\n"                                       \
-            ".set .Lindex, 0\n"                                      \
+    __asm__(BASE_ASM_START("interop_entry_points")                   \
+            ".set " INTEROP_INDEX ", 0\n"                            \
             ".rept " INTEROP_NUMBER(INTEROP_ENTRY_POINT_COUNT) "\n"  \
             entry_point                                              \
             ".balign " INTEROP_NUMBER(INTEROP_ENTRY_POINT_SIZE) "\n" \
-            ".set .Lindex, .Lindex + 1\n"                            \
+            ".set " INTEROP_INDEX ", " INTEROP_INDEX " + 1\n"        \
             ".endr\n"                                                \
-            ".Lcommon:\n"                                            \
+            INTEROP_COMMON ":\n"                                     \
             common                                                   \
-            ".cfi_endproc\n"                                         \
-            ".size interop_entry_points, . - interop_entry_points\n" \
-            ".popsection\n")
+            BASE_ASM_END("interop_entry_points"))
 // clang-format on
 
 #endif

@@ -53,10 +53,10 @@ const interop_convention interop_system_v = {locate_result, locate_argument};
 
 #if defined(__x86_64__) && defined(__ELF__)
 // clang-format off
-#define ENTRY_POINT                   \
-    "endbr64\n"                       \
-    "movl $.Lindex, %r11d\n"          \
-    "jmp .Lcommon\n"
+#define ENTRY_POINT                    \
+    "endbr64\n"                        \
+    "movl $" INTEROP_INDEX ", %r11d\n" \
+    "jmp " INTEROP_COMMON "\n"
 #define COMMON                        \
     "subq $184, %rsp\n"               \
     ".cfi_adjust_cfa_offset 184\n"    \

@@ -2,8 +2,15 @@
 #ifndef GRAFT_INTERPRETER_RUN_RUN_REFERENCE_H
 #define GRAFT_INTERPRETER_RUN_RUN_REFERENCE_H
 
-#include "interpreter/run/quiet_call.h"
+#include "base/os/quiet_call.h"
 #include "interpreter/run/run_memory.h"
+
+/* With this the steps that follow may be fused. The callee must not throw or reach a safe point. */
+#ifdef GRAFT_PORTABLE_DISPATCH
+#define INTERP_QUIET_CALL(function, a, b, c) function(a, b, c)
+#else
+#define INTERP_QUIET_CALL BASE_QUIET_CALL
+#endif
 
 BASE_INLINE void barrier_by_slot(interp_machine *m, void *slot, const void *value)
 {

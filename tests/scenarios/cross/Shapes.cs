@@ -17,6 +17,10 @@ static class Shapes
     [MethodImpl(MethodImplOptions.NoInlining)]
     static int SizeOfPadded() => Unsafe.SizeOf<Padded>() * 1000 + 777;
 
+    // The sign of the NaN is the processor's choice.
+    public static double Invalid() => Quotient(0, 0);
+    static double Quotient(double a, double b) => a / b;
+
     // Its parameter's type is found by code of the class library, which a tool for another target cannot run.
     [UnsafeAccessor(UnsafeAccessorKind.Method, Name = "Reveal")]
     static extern int Reveal([UnsafeAccessorType("Secret")] object secret);

@@ -62,16 +62,6 @@ base_library *base_library_open(const char *path, base_error *error)
     return library;
 }
 
-void *base_library_symbol(base_library *library, const char *name)
-{
-    return base_os_dlsym(library, name);
-}
-
-void base_library_close(base_library *library)
-{
-    if (library) base_os_dlclose(library);
-}
-
 char *base_own_library_path(void)
 {
     Dl_info found;

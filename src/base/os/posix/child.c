@@ -1,6 +1,8 @@
 /* Children whose output is read through pipes. */
 #include "base/stream.h"
 
+#include "base/os/posix/dialect.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -32,7 +34,7 @@ bool base_child_start(base_child *child, const char *const *arguments, const cha
 {
     int output[] = {-1, -1}, errors[] = {-1, -1};
     pid_t id = 0;
-    int code = pipe2(output, O_CLOEXEC) != 0 || pipe2(errors, O_CLOEXEC) != 0
+    int code = base_os_pipe(output) != 0 || base_os_pipe(errors) != 0
                    ? errno
                    : spawn(&id, arguments, environment, directory, output[1], errors[1]);
     for (int end = code ? 0 : 1; end < 2; end++) {

@@ -1,16 +1,13 @@
 /* Conditions, whose time limits go by the monotonic clock. */
 #include "base/thread.h"
 
+#include "base/os/posix/dialect.h"
+
 #include <errno.h>
-#include <time.h>
 
 void base_condition_init(base_condition *condition)
 {
-    pthread_condattr_t attributes;
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(&condition->handle.handle, &attributes);
-    pthread_condattr_destroy(&attributes);
+    base_os_condition_init(&condition->handle.handle);
     BASE_STORE_RELEASE(&condition->handle.is_made, true);
 }
 
@@ -33,18 +30,18 @@ void base_condition_destroy(base_condition *condition)
 typedef struct condition_wait {
     pthread_cond_t *condition;
     pthread_mutex_t *mutex;
-    const struct timespec *deadline; /* Or NULL. */
+    const uint64_t *deadline; /* Or NULL. */
     int code;
 } condition_wait;
 
 static void wait_for_condition(void *argument)
 {
     condition_wait *wait = argument;
-    wait->code = wait->deadline ? pthread_cond_timedwait(wait->condition, wait->mutex, wait->deadline)
+    wait->code = wait->deadline ? base_os_condition_wait_until(wait->condition, wait->mutex, *wait->deadline)
                                 : pthread_cond_wait(wait->condition, wait->mutex);
 }
 
-static bool wait_until(base_condition *condition, base_mutex *mutex, const struct timespec *deadline)
+static bool wait_until(base_condition *condition, base_mutex *mutex, const uint64_t *deadline)
 {
     condition_wait wait = {handle_of(condition), &mutex->handle, deadline, 0};
     base_mutex_note_holding(mutex, false);
@@ -60,9 +57,7 @@ void base_condition_wait(base_condition *condition, base_mutex *mutex)
 
 bool base_condition_wait_until(base_condition *condition, base_mutex *mutex, uint64_t deadline)
 {
-    const uint64_t second = 1000000000;
-    return wait_until(condition, mutex,
-                      &(struct timespec){(time_t)(deadline / second), (long)(deadline % second)});
+    return wait_until(condition, mutex, &deadline);
 }
 
 void base_condition_signal(base_condition *condition)

@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "base/memory.h"
 #include "base/os/posix/blocking.h"
+#include "base/os/posix/dialect.h"
 #include "base/os/posix/failure.h"
 #include "base/os/posix/temporary.h"
 #include "base/system.h"
@@ -182,9 +183,10 @@ bool base_file_get_status(const char *path, base_file_status *status)
 {
     struct stat found;
     if (stat(path, &found) != 0) return false;
+    struct timespec modified = base_os_modified(&found);
     *status = (base_file_status){
         .size = (uint64_t)found.st_size,
-        .modified = (uint64_t)found.st_mtim.tv_sec * 1000000000U + (uint64_t)found.st_mtim.tv_nsec,
+        .modified = (uint64_t)modified.tv_sec * 1000000000U + (uint64_t)modified.tv_nsec,
         .is_directory = S_ISDIR(found.st_mode),
     };
     return true;
@@ -192,8 +194,7 @@ bool base_file_get_status(const char *path, base_file_status *status)
 
 void base_file_set_modified(const char *path, uint64_t modified)
 {
-    struct timespec times[] = {{.tv_nsec = UTIME_OMIT},
-                               {(time_t)(modified / 1000000000U), (long)(modified % 1000000000U)}};
+    struct timespec times[] = {{.tv_nsec = UTIME_OMIT}, base_os_timespec(modified)};
     (void)utimensat(AT_FDCWD, path, times, 0);
 }
 

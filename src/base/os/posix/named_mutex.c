@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/os/posix/blocking.h"
+#include "base/os/posix/dialect.h"
 #include "base/os/posix/temporary.h"
 #include "base/system.h"
 #include "base/text.h"
@@ -16,7 +17,6 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 /* On x64, .NET holds a mutex by a robust lock in its file. On arm64 it locks a second file instead. */
@@ -195,7 +195,7 @@ static bool map_file(base_named_mutex *mutex, bool is_new, base_error *error)
         (!is_new && status.st_size < (off_t)sizeof(shared_state)))
         return fail_as_foreign(path, error);
     /* With its room set aside, a full disk is an error here instead of a SIGBUS later. */
-    if (is_new && (errno = posix_fallocate(mutex->file, 0, (off_t)base_page_size())))
+    if (is_new && (errno = base_os_set_aside(mutex->file, (off_t)base_page_size())))
         return fail_at(path, error);
     void *mapped = mmap(NULL, sizeof(shared_state), PROT_READ | PROT_WRITE, MAP_SHARED, mutex->file, 0);
     if (mapped == MAP_FAILED) return fail_at(path, error);
@@ -248,12 +248,7 @@ static base_named_mutex **place_among_held(const base_named_mutex *mutex)
 static int lock_within(pthread_mutex_t *lock, int32_t milliseconds)
 {
     if (milliseconds <= 0) return milliseconds ? pthread_mutex_lock(lock) : pthread_mutex_trylock(lock);
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    int64_t nanoseconds = deadline.tv_nsec + (int64_t)milliseconds * 1000000;
-    deadline.tv_sec += nanoseconds / 1000000000;
-    deadline.tv_nsec = nanoseconds % 1000000000;
-    return pthread_mutex_timedlock(lock, &deadline);
+    return base_os_lock_within(lock, (uint32_t)milliseconds);
 }
 
 #if USES_LOCK_FILE

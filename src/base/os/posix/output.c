@@ -1,6 +1,8 @@
 #include "base/output.h"
 
 #include "base/file.h"
+#include "base/memory.h"
+#include "base/os/posix/dialect.h"
 #include "base/system.h"
 
 #include <errno.h>
@@ -52,7 +54,11 @@ char *base_output_cache_directory(void)
 {
     const char *caches = base_environment_get("XDG_CACHE_HOME"), *home = base_environment_get("HOME");
     if (caches && caches[0] == '/') return base_path_join(caches, "graft");
-    return home && home[0] == '/' ? base_path_join(home, ".cache/graft") : NULL;
+    if (!home || home[0] != '/') return NULL;
+    char *folder = base_path_join(home, base_os_cache_folder),
+         *own = folder ? base_path_join(folder, "graft") : NULL;
+    base_free(folder);
+    return own;
 }
 
 void base_output_touch(const char *path)

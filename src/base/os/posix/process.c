@@ -1,6 +1,7 @@
 /* Running other programs. */
 #include "base/interrupt.h"
 #include "base/os/posix/blocking.h"
+#include "base/os/posix/dialect.h"
 #include "base/system.h"
 #include "base/thread.h"
 
@@ -29,8 +30,8 @@ static int spawn(const char *const *arguments, const char *output_path, pid_t *c
         if (base_interrupts_are_deferred())
             code = posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
         if (!code)
-            code =
-                posix_spawnp(child, arguments[0], &actions, &attributes, (char *const *)arguments, environ);
+            code = posix_spawnp(child, arguments[0], &actions, &attributes, (char *const *)arguments,
+                                base_os_environment());
         posix_spawnattr_destroy(&attributes);
     }
     posix_spawn_file_actions_destroy(&actions);

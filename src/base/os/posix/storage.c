@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/os/posix/dialect.h"
 #include "base/os/posix/failure.h"
 #include "base/system.h"
 
@@ -14,7 +15,7 @@
 /* Each of these three returns 0 or an errno value. */
 static int flush(int descriptor)
 {
-    while (fsync(descriptor) != 0)
+    while (base_os_sync(descriptor) != 0)
         if (errno != EINTR) return errno == EINVAL ? 0 : errno; /* EINVAL: this file system cannot. */
     return 0;
 }
@@ -82,7 +83,7 @@ char *base_user_data_directory(void)
 {
     const char *data = base_environment_get("XDG_DATA_HOME"), *home = base_environment_get("HOME");
     if (data && *data == '/') return base_copy_string(data);
-    return home && *home == '/' ? base_path_join(home, ".local/share") : NULL;
+    return home && *home == '/' ? base_path_join(home, base_os_data_folder) : NULL;
 }
 
 static bool is_still_at(int descriptor, const char *path)

@@ -1,6 +1,7 @@
 #include "base/stream.h"
 
 #include "base/os/posix/blocking.h"
+#include "base/os/posix/dialect.h"
 #include "base/system.h"
 #include "base/thread.h"
 
@@ -73,7 +74,7 @@ ptrdiff_t base_stream_read(base_stream stream, void *bytes, size_t size, uint64_
 bool base_stream_write(base_stream stream, const void *bytes, size_t size, uint64_t deadline)
 {
     for (const char *next = bytes; size;) {
-        ssize_t count = stream.is_socket ? send((int)stream.handle, next, size, MSG_NOSIGNAL | MSG_DONTWAIT)
+        ssize_t count = stream.is_socket ? base_os_send((int)stream.handle, next, size)
                                          : base_os_write((int)stream.handle, next, size);
         if (count < 0 && !(may_retry() && await(stream, POLLOUT, deadline))) return false;
         if (count < 0) continue;
@@ -130,11 +131,12 @@ static int open_socket(base_local_address address, endpoint *place)
         errno = *address.path ? ENAMETOOLONG : ENOENT;
         return -1;
     }
-    return socket(place->any.sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    return base_os_socket(place->any.sa_family);
 }
 
 static base_stream as_connection(int descriptor)
 {
+    base_os_prepare_connection(descriptor);
     setsockopt(descriptor, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     return (base_stream){descriptor, true};
 }
@@ -182,8 +184,7 @@ bool base_socket_listen(base_local_address *address, base_stream *listener, base
 
 bool base_socket_accept(base_stream listener, base_stream *connection, uint64_t deadline)
 {
-    int descriptor =
-        await(listener, POLLIN, deadline) ? accept4((int)listener.handle, NULL, NULL, SOCK_CLOEXEC) : -1;
+    int descriptor = await(listener, POLLIN, deadline) ? base_os_accept((int)listener.handle) : -1;
     if (descriptor >= 0) *connection = as_connection(descriptor);
     return descriptor >= 0;
 }

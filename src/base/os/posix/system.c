@@ -1,6 +1,8 @@
 #include "base/system.h"
 
 #include "base/file.h"
+#include "base/os/posix/blocking.h"
+#include "base/os/posix/dialect.h"
 #include "base/text.h"
 
 #include <signal.h>
@@ -14,7 +16,7 @@
 uint64_t base_time_nanoseconds(void)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(base_os_clock, &now);
     return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
 }
 
@@ -26,7 +28,8 @@ const char *base_environment_get(const char *name)
 const char *const *base_environment_list(void)
 {
     static const char *const none[] = {NULL};
-    return environ ? (const char *const *)environ : none;
+    char **list = base_os_environment();
+    return list ? (const char *const *)list : none;
 }
 
 const char *base_system_root(void)
@@ -61,7 +64,7 @@ void base_process_adopt_dotnet_settings(void)
     (void)signal(SIGPIPE, SIG_IGN);
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) != 0) return;
-    files.rlim_cur = files.rlim_max;
+    files.rlim_cur = BASE_MAX(files.rlim_cur, base_os_most_files(files.rlim_max));
     (void)setrlimit(RLIMIT_NOFILE, &files);
 }
 
@@ -101,6 +104,16 @@ void *base_stack_reserve(size_t size, size_t guard_size)
 base_library *base_library_find(const char *name, uint32_t search_path BASE_UNUSED, base_error *error)
 {
     return base_library_open(name, error);
+}
+
+void *base_library_symbol(base_library *library, const char *name)
+{
+    return base_os_dlsym(library, name);
+}
+
+void base_library_close(base_library *library)
+{
+    if (library) base_os_dlclose(library);
 }
 
 bool base_errors_go_to_terminal(void)

@@ -9,7 +9,8 @@
 #include <string.h>
 
 enum {
-    /* The usual one with glibc. musl's own is 128 KB, which is too little for finalizers and the compiler. */
+    /* The usual one with glibc. musl's own is 128 KB and Apple's 512, too little for finalizers and the
+     * compiler. */
     DEFAULT_STACK_SIZE = 8 << 20
 };
 
@@ -17,10 +18,6 @@ typedef struct thread_call {
     base_thread_function *function;
     void *argument;
 } thread_call;
-
-static BASE_THREAD_LOCAL thread_call exit_call;
-static pthread_key_t exit_key;
-static bool has_exit_key;
 
 void base_mutex_init(base_mutex *mutex)
 {
@@ -108,25 +105,6 @@ static void give_way(void *unused BASE_UNUSED)
 void base_thread_yield(void)
 {
     base_run_blocking(give_way, NULL);
-}
-
-static void run_exit_call(void *argument)
-{
-    const thread_call *call = argument;
-    call->function(call->argument);
-}
-
-static void create_exit_key(void)
-{
-    has_exit_key = pthread_key_create(&exit_key, run_exit_call) == 0;
-}
-
-bool base_thread_on_exit(base_thread_function *function, void *argument)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, create_exit_key);
-    exit_call = (thread_call){function, argument};
-    return has_exit_key && pthread_setspecific(exit_key, function ? &exit_call : NULL) == 0;
 }
 
 int base_thread_get_errno(void)

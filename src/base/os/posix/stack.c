@@ -1,4 +1,5 @@
 /* base_thread_call_on_stack. Its frame leads a debugger back to the first stack. */
+#include "base/os/assembly.h"
 #include "base/thread.h"
 
 // clang-format off
@@ -32,16 +33,6 @@
     ".cfi_restore 30\n"               \
     "ret\n"
 #endif
-
-__asm__(".pushsection .text\n"
-        ".globl base_thread_call_on_stack\n"
-        ".hidden base_thread_call_on_stack\n"
-        ".type base_thread_call_on_stack, %function\n"
-        ".balign 16\n"
-        "base_thread_call_on_stack:\n"
-        ".cfi_startproc\n"
-        BODY
-        ".cfi_endproc\n"
-        ".size base_thread_call_on_stack, . - base_thread_call_on_stack\n"
-        ".popsection\n");
 // clang-format on
+
+__asm__(BASE_ASM_START("base_thread_call_on_stack") BODY BASE_ASM_END("base_thread_call_on_stack"));
