@@ -99,7 +99,7 @@ test-musl:
 	    $(MAKE) configure BUILD=build-musl OPTIONS="--toolchain cmake/musl-linux.cmake -DCMAKE_FIND_ROOT_PATH='$$root' \
 	        -DGRAFT_TARGET_FRAMEWORK='$$pack' $(OPTIONS)"
 	@cmake --build build-musl --parallel $(JOBS) --target all unit_tests example_embedding example_game_script \
-	    example_editor example_linked
+	    example_editor
 	@GRAFT_BUILD=build-musl tests/run $(or $(ARGS),$(MUSL_TESTS))
 
 WINDOWS_TESTS = programs/ il/ random/ patches/ unit/ debugger/ e2e/windows/ e2e/embedding/ e2e/exceptions/ e2e/hybrid/ \

@@ -86,9 +86,9 @@ typedef __uint128_t base_uint128;
 #endif
 
 /* Where a compiler keeps a thread-local's address across calls, which is wrong once a fiber has changed
- * threads. On x86-64 each load finds it afresh. */
-#if !defined(__x86_64__) || !(defined(__ELF__) || defined(_WIN64)) || defined(__ANDROID__) || \
-    defined(__SANITIZE_THREAD__) || defined(BASE_ADDRESS_SANITIZER)
+ * threads. On x86-64 each load finds it afresh, but only in the models above for glibc and Windows. */
+#if !defined(__x86_64__) || !(defined(__GLIBC__) || defined(_WIN64)) || defined(__SANITIZE_THREAD__) || \
+    defined(BASE_ADDRESS_SANITIZER)
 #define BASE_KEEPS_THREAD_ADDRESS
 #endif
 

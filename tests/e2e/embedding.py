@@ -4,6 +4,8 @@ import re
 
 from devkit import ROOT, graft, native, process
 
+from ._helpers import SCENARIOS, scenario
+
 
 def run_example(name, *words):
     host = graft.product(f"examples/{name}/{name}")
@@ -16,6 +18,20 @@ def test_game_script(work):
     output = run_example("game_script")
     assert output.count("script: a rocket bursts") == 2 and output.count("*") == 32, output
     assert output.endswith("after 265 frames\n"), output
+
+
+def test_a_small_thread_opens_the_library(work):
+    compiler, host = graft.c_compiler(), work / "libhost.so"
+    sources = [SCENARIOS / "installing/host.c", graft.product("libgraft.so"), f"-Wl,-rpath,{graft.BUILD}"]
+    process.run(
+        [*compiler.split(), "-shared", "-fPIC", "-I", ROOT / "include", "-o", host, *sources]
+    ).require_success("cc")
+    if graft.setting("GRAFT_SANITIZE"):
+        compiler += f" -fsanitize={graft.setting('GRAFT_SANITIZE')}"
+    opener = native.compile_c(SCENARIOS / "embedding/small_thread.c", compiler=compiler)
+    program = scenario("exceptions/Overflow")
+    result = process.run([opener, host, program], env=graft.environment()).require_success("small_thread")
+    assert result.stdout == graft.run("run", program).stdout, result.describe()
 
 
 def test_bricks_changes_its_rules_and_back(work):

@@ -169,6 +169,23 @@ static void threads_exclude_each_other_and_report_their_end(void)
     CHECK_EQUAL(counter, THREADS * ROUNDS);
 }
 
+static void find_bounds(void *argument)
+{
+    void **bounds = argument;
+    CHECK(base_thread_stack_bounds(&bounds[0], &bounds[1]));
+}
+
+static void a_fiber_finds_the_first_threads_stack(void)
+{
+    void *own[2], *from_fiber[2];
+    find_bounds((void *)own);
+    uint8_t *stack = base_stack_reserve(1 << 20, 64 << 10);
+    REQUIRE(stack);
+    base_thread_call_on_stack((void *)from_fiber, find_bounds, stack + (1 << 20) - 16);
+    CHECK(from_fiber[0] == own[0] && from_fiber[1] == own[1]);
+    base_pages_release(stack, 1 << 20);
+}
+
 int main(void)
 {
     paths_are_taken_apart_and_joined();
@@ -177,5 +194,6 @@ int main(void)
     programs_run_without_a_shell();
     pages_and_libraries();
     threads_exclude_each_other_and_report_their_end();
+    a_fiber_finds_the_first_threads_stack();
     return check_finish();
 }

@@ -39,6 +39,50 @@ static inline void coroutine_free(coroutine *self)
     DeleteFiber(self->own);
 }
 
+#elif defined(__linux__) && !defined(__GLIBC__)
+
+/* musl has none, but its longjmp goes to any stack. */
+#include "base/thread.h"
+
+#include <setjmp.h>
+
+typedef struct coroutine {
+    jmp_buf own, resumer;
+    void (*run)(void); /* NULL once it has started. */
+    uint8_t *stack;
+} coroutine;
+
+static inline bool coroutine_make(coroutine *self, void (*run)(void))
+{
+    self->run = run;
+    return (self->stack = base_stack_reserve(2 * (size_t)COROUTINE_STACK_SIZE, COROUTINE_STACK_SIZE));
+}
+
+static inline void coroutine_start(void *argument)
+{
+    coroutine *self = argument;
+    void (*run)(void) = self->run;
+    self->run = NULL;
+    run();
+}
+
+static inline void coroutine_resume(coroutine *self)
+{
+    if (_setjmp(self->resumer)) return;
+    if (!self->run) _longjmp(self->own, 1);
+    base_thread_call_on_stack(self, coroutine_start, self->stack + 2 * (size_t)COROUTINE_STACK_SIZE - 16);
+}
+
+static inline void coroutine_yield(coroutine *self)
+{
+    if (!_setjmp(self->own)) _longjmp(self->resumer, 1);
+}
+
+static inline void coroutine_free(coroutine *self)
+{
+    base_pages_release(self->stack, 2 * (size_t)COROUTINE_STACK_SIZE);
+}
+
 #else
 
 #include <ucontext.h>

@@ -95,16 +95,18 @@ static bool ask_for_stack(void **low, void **high)
 }
 
 /* The kernel puts the program's name and a null pointer at the very top of the first thread's stack, and
- * lets that stack grow to its limit. False if the caller is on another. */
-static bool find_first_stack(void **low, void **high)
+ * lets that stack grow to its limit. `own_top` is that of the thread's stack, or NULL if it is not known.
+ * False if that is another, as after a fork on another thread. The caller's frame cannot tell: it may be on
+ * a fiber. */
+static bool find_first_stack(const void *own_top, void **low, void **high)
 {
     const char *name = (const char *)getauxval(AT_EXECFN);
     struct rlimit limit;
     if (gettid() != getpid() || !name || getrlimit(RLIMIT_STACK, &limit) != 0) return false;
-    uintptr_t page = base_page_size(), here = (uintptr_t)__builtin_frame_address(0);
+    uintptr_t page = base_page_size();
     uintptr_t top = base_align((uintptr_t)name + strlen(name) + 1 + sizeof(void *), page);
     uintptr_t size = (limit.rlim_cur > top / 2 ? UNLIMITED_STACK_SIZE : limit.rlim_cur) & -page;
-    if (here >= top || top - here >= size) return false;
+    if (own_top && top - (uintptr_t)own_top >= size) return false;
     *low = (void *)(top - size);
     *high = (void *)top;
     return true;
@@ -113,6 +115,7 @@ static bool find_first_stack(void **low, void **high)
 /* glibc and bionic read /proc for the first thread's, which a sandbox may not have. */
 bool base_thread_stack_bounds(void **low, void **high)
 {
-    if (base_os_knows_first_stack()) return ask_for_stack(low, high) || find_first_stack(low, high);
-    return find_first_stack(low, high) || ask_for_stack(low, high);
+    if (!ask_for_stack(low, high)) return find_first_stack(NULL, low, high);
+    if (!base_os_knows_first_stack()) find_first_stack(*high, low, high);
+    return true;
 }
