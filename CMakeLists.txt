@@ -38,6 +38,11 @@ set(GRAFT_COMPANIONS ${GRAFT_RUNTIME_DLL} ${GRAFT_FRAMEWORK_MODULE_FILE})
 set_target_properties(graft_static PROPERTIES GRAFT_COMPANIONS "${GRAFT_COMPANIONS}"
                                               GRAFT_FRAMEWORK_METHODS ${GRAFT_FRAMEWORK_METHODS})
 
+graft_prefer_archives(graft_static ${GRAFT_FFI_LIBRARY})
+if(GRAFT_UPDATES)
+    graft_prefer_archives(graft_updates_static ${GRAFT_SODIUM_LIBRARY} ${GRAFT_ZSTD_LIBRARY})
+endif()
+
 if(GRAFT_INSTALL)
     include(cmake/Install.cmake)
 endif()

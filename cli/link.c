@@ -27,6 +27,7 @@ static int link_app(int count, char **words, const char **room)
         {.name = "--omit", .value = options.omitted.items, .count = &options.omitted.count},
         {.name = "--keep", .value = &options.keep},
         {.name = "--files", .value = &options.files_directory},
+        {.name = "--depfile", .value = &options.depfile},
         {.name = "--dynamic", .flag = &options.opens_libraries},
         {.name = "--quiet", .flag = &is_quiet},
         {.name = "-r", .value = &options.runtime_identifier},
@@ -70,6 +71,7 @@ const cli_command cli_link_command = {
     "  --omit NAME      Leave out this function or library. It may be repeated.\n"
     "  --keep LIST      Also keep these framework assemblies, or 'all', for later updates.\n"
     "  --files DIR      Write the assemblies there and not into the C, for graft_options.on_read_file.\n"
+    "  --depfile FILE   Write a rule for make or Ninja, by which FILE depends on all that was read.\n"
     "  --dynamic        Let the system open the libraries that no --library names, .NET's own too.\n"
     "  --quiet          Print only errors and warnings.\n"
     "  -r RID           Or --runtime. Take the class library of the target with this runtime "

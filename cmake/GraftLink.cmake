@@ -6,12 +6,16 @@
 # Links Graft, an app's assemblies, the class library that they need and the native code of both into <target>,
 # which gets `graft_linked_<name>` for graft_options.linked_app. The manual's static-linking.md has the details.
 
+cmake_policy(PUSH)
+cmake_policy(VERSION 3.10...3.21)
+
 # The names of the generated files change with the app, so a project of their own finds and compiles them.
 function(graft_write_linked_project folder)
     file(CONFIGURE OUTPUT ${folder}/CMakeLists.txt @ONLY CONTENT [[
 cmake_minimum_required(VERSION 3.21)
 project(LinkedApp LANGUAGES C)
-file(GLOB sources */*.c)
+string(REGEX REPLACE "[[*?]" "[\\0]" pattern "${PROJECT_SOURCE_DIR}")
+file(GLOB sources RELATIVE "${PROJECT_SOURCE_DIR}" "${pattern}/*/*.c")
 add_library(linked STATIC ${sources})
 target_include_directories(linked PRIVATE ${HEADERS})
 target_compile_options(linked PRIVATE -O2 -fno-math-errno -ffunction-sections -fdata-sections ${OPTIONS})
@@ -28,7 +32,9 @@ function(graft_write_linked_settings file)
                  CMAKE_C_FLAGS CMAKE_AR CMAKE_RANLIB CMAKE_SYSROOT CMAKE_OSX_SYSROOT CMAKE_OSX_ARCHITECTURES
                  CMAKE_OSX_DEPLOYMENT_TARGET CMAKE_TRY_COMPILE_TARGET_TYPE CMAKE_ANDROID_NDK CMAKE_ANDROID_ARCH_ABI
                  ANDROID_ABI ANDROID_PLATFORM ${ARGN})
-        if(NOT "${${name}}" STREQUAL "")
+        if("${${name}}" STREQUAL "")
+            string(APPEND text "unset(${name} CACHE)\n")
+        else()
             string(APPEND text "set(${name} [==[${${name}}]==] CACHE STRING \"\" FORCE)\n")
         endif()
     endforeach()
@@ -38,15 +44,35 @@ endfunction()
 # Sets `variable` to those of .NET's static libraries that need nothing from outside, each before what it uses.
 function(graft_dotnet_archives variable folder)
     set(names System.Native System.IO.Compression.Native z brotlienc brotlidec brotlicommon aotminipal)
-    list(TRANSFORM names REPLACE ".+" "${folder}/lib\\0.a")
+    list(TRANSFORM names PREPEND "${folder}/lib")
+    list(TRANSFORM names APPEND .a)
     set(${variable} ${names} PARENT_SCOPE)
+endfunction()
+
+# Has one of Graft's static libraries give a linked executable the archive of each of these shared libraries, if it is
+# beside it. Other users keep the shared ones, since a system's archives are seldom fit for a shared library.
+function(graft_prefer_archives target)
+    get_target_property(libraries ${target} INTERFACE_LINK_LIBRARIES)
+    set(wanted $<BOOL:$<TARGET_PROPERTY:GRAFT_IS_ONE_FILE>>)
+    foreach(library IN LISTS ARGN)
+        string(REGEX REPLACE "[.](so|dylib)$" .a archive "${library}")
+        if(NOT archive STREQUAL library AND EXISTS "${archive}")
+            string(REPLACE "${library}" "$<${wanted}:${archive}>$<$<NOT:${wanted}>:${library}>" libraries "${libraries}")
+        endif()
+    endforeach()
+    set_target_properties(${target} PROPERTIES INTERFACE_LINK_LIBRARIES "${libraries}")
 endfunction()
 
 function(graft_link_app target)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "NAME;DOTNET_ARCHIVES;TOOL;RUNTIME;FRAMEWORK;FRAMEWORK_METHODS"
                           "ASSEMBLIES;LIBRARIES;ARCHIVES;OPTIONS;COMPILE_OPTIONS")
-    if(arg_UNPARSED_ARGUMENTS OR NOT arg_NAME MATCHES "^[A-Za-z][A-Za-z0-9_]*$" OR NOT arg_ASSEMBLIES)
-        message(FATAL_ERROR "graft_link_app takes a target, a NAME that is a C identifier, and ASSEMBLIES")
+    if(arg_UNPARSED_ARGUMENTS OR NOT arg_NAME OR NOT arg_ASSEMBLIES)
+        message(FATAL_ERROR "graft_link_app takes a target, a NAME and ASSEMBLIES")
+    endif()
+    # The tool would change any other name, and the framework's module has the last.
+    string(LENGTH "${arg_NAME}" length)
+    if(NOT arg_NAME MATCHES "^[A-Za-z](_?[A-Za-z0-9])*$" OR length GREATER 64 OR arg_NAME STREQUAL "framework")
+        message(FATAL_ERROR "graft_link_app: NAME is a letter, then up to 63 letters, digits and single '_', and is not 'framework'")
     endif()
     if(NOT arg_TOOL AND (CMAKE_CROSSCOMPILING OR NOT TARGET Graft::tool))
         message(FATAL_ERROR "graft_link_app needs TOOL: a graft that runs on this machine, of the same sources")
@@ -88,23 +114,29 @@ function(graft_link_app target)
     graft_write_linked_project(${folder})
     graft_write_linked_settings(${folder}/settings.cmake ${further})
 
-    # The framework's C changes only with the tool.
+    cmake_host_system_information(RESULT jobs QUERY NUMBER_OF_LOGICAL_CORES)
+    if(DEFINED ENV{CMAKE_BUILD_PARALLEL_LEVEL})
+        set(jobs $ENV{CMAKE_BUILD_PARALLEL_LEVEL})
+    endif()
+
+    # All three at once, since each takes the class library that is installed at the time.
     add_custom_command(
-        OUTPUT ${folder}/framework.written
+        OUTPUT ${folder}/inputs.d
         COMMAND ${arg_TOOL} aot ${common} --emit-c ${folder}/framework --name framework --no-aot --only --profile ${methods}
-        COMMAND ${CMAKE_COMMAND} -E touch ${folder}/framework.written
-        DEPENDS ${arg_TOOL} ${methods}
+        COMMAND ${arg_TOOL} aot ${common} --emit-c ${folder}/code --name ${arg_NAME} ${app_options} ${assemblies}
+        COMMAND ${arg_TOOL} link ${common} -o ${folder}/app --name ${arg_NAME} --module framework --module ${arg_NAME}
+                --depfile ${folder}/inputs.d ${arg_LIBRARIES} ${arg_OPTIONS} ${assemblies}
+        DEPENDS ${arg_TOOL} ${methods} ${assemblies}
+        DEPFILE ${folder}/inputs.d
+        COMMENT "Writing the app ${arg_NAME} as C"
         VERBATIM)
     add_custom_command(
         OUTPUT ${archive}
-        COMMAND ${arg_TOOL} aot ${common} --emit-c ${folder}/code --name ${arg_NAME} ${app_options} ${assemblies}
-        COMMAND ${arg_TOOL} link ${common} -o ${folder}/app --name ${arg_NAME} --module framework --module ${arg_NAME}
-                ${arg_LIBRARIES} ${arg_OPTIONS} ${assemblies}
         COMMAND ${CMAKE_COMMAND} -C ${folder}/settings.cmake -S ${folder} -B ${folder}/objects -G ${CMAKE_GENERATOR}
                 --log-level=WARNING
-        COMMAND ${CMAKE_COMMAND} --build ${folder}/objects
+        COMMAND ${CMAKE_COMMAND} --build ${folder}/objects --parallel ${jobs}
         COMMAND ${CMAKE_COMMAND} -E touch_nocreate ${archive}
-        DEPENDS ${arg_TOOL} ${assemblies} ${folder}/framework.written ${folder}/settings.cmake
+        DEPENDS ${folder}/inputs.d ${folder}/settings.cmake
         COMMENT "Compiling the app ${arg_NAME} for ${target}"
         VERBATIM)
     # As a source, it is made before the target is linked, with any generator.
@@ -118,6 +150,11 @@ function(graft_link_app target)
             list(APPEND arg_ARCHIVES "-framework Foundation")
         endif()
     endif()
+    get_target_property(type ${target} TYPE)
+    string(COMPARE EQUAL ${type} EXECUTABLE is_executable)
     target_link_libraries(${target} PRIVATE ${archive} ${arg_ARCHIVES} Graft::static)
     target_link_options(${target} PRIVATE LINKER:$<IF:$<BOOL:${APPLE}>,-dead_strip,--gc-sections>)
+    set_target_properties(${target} PROPERTIES GRAFT_IS_ONE_FILE ${is_executable})
 endfunction()
+
+cmake_policy(POP)

@@ -190,7 +190,8 @@ typedef struct graft_options {
      * are. If they have CoreLib, and there is no framework_directory, they are the framework too. */
     const graft_linked_app *linked_app;
     /* Asked first, with a name like a graft_linked_file's, so it can give an update's DLL in place of a
-     * linked one. Returns false if it has none. It must not call Graft. */
+     * linked one. Returns false if it has none. The first bytes that a name gets are kept. Several threads
+     * may ask at once, even for one name. It must not call Graft. */
     bool (*on_read_file)(void *user_data, const char *name, graft_bytes *bytes);
 } graft_options;
 

@@ -119,7 +119,7 @@ graft_status api_expect_instance(obj_object *object, vm_class *class, graft_erro
  * shared library, or in the folder "graft" beside that. */
 char *api_find_companion(const char *name);
 /* Lets every assembly refer to Graft.Runtime.dll, if that is such a file. */
-bool api_add_managed_library(base_error *error);
+bool api_add_managed_library(const char *base_directory, base_error *error);
 /* Takes the options' linked app and on_read_file, before the framework is looked for. */
 bool api_link(const graft_options *options, const char *base_directory, base_error *error);
 /* An empty one, if the host gave none. */

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/system.h"
 #include "interop/interop.h"
+#include "vm/loader/supplied.h"
 
 static char *find_beside(const char *binary, const char *folder, const char *name)
 {
@@ -29,9 +30,18 @@ char *api_find_companion(const char *name)
     return found;
 }
 
-bool api_add_managed_library(base_error *error)
+static bool is_supplied(const char *directory, const char *name)
 {
-    char *path = api_find_companion(API_MANAGED_LIBRARY ".dll");
+    char *path = base_path_join(directory, name);
+    bool has_it = path && vm_supplied_has(path);
+    base_free(path);
+    return has_it;
+}
+
+bool api_add_managed_library(const char *base_directory, base_error *error)
+{
+    const char *name = API_MANAGED_LIBRARY ".dll";
+    char *path = is_supplied(base_directory, name) ? NULL : api_find_companion(name);
     bool succeeded = !path || vm_binder_add_file(path, error);
     base_free(path);
     return succeeded &&

@@ -5,6 +5,7 @@
 #include "tier/tier.h"
 #include "vm/loader/supplied.h"
 
+#include <string.h>
 #include <strings.h>
 
 _Static_assert(sizeof(graft_linked_function) == sizeof(interop_linked_function) &&
@@ -24,7 +25,7 @@ const graft_linked_app *api_linked_app(void)
 static bool find_linked(const char *name, graft_bytes *bytes)
 {
     for (size_t i = 0; i < app->file_count; i++) {
-        if (strcasecmp(app->files[i].name, name) != 0) continue;
+        if (strcmp(app->files[i].name, name) != 0) continue;
         *bytes = app->files[i].bytes;
         return true;
     }
@@ -40,6 +41,15 @@ static bool supply(const char *name, const void **data, size_t *size)
     *size = bytes.size;
     return true;
 }
+
+/* Only so can a name in other letter case lead to an update, which goes by the linked file's name. */
+static void respell(char *name)
+{
+    for (size_t i = 0; i < app->file_count; i++)
+        if (strcasecmp(app->files[i].name, name) == 0) memcpy(name, app->files[i].name, strlen(name) + 1);
+}
+
+static const vm_supplier supplier = {supply, respell};
 
 static bool is_whole(const graft_linked_app *given)
 {
@@ -71,7 +81,7 @@ bool api_link(const graft_options *options, const char *base_directory, base_err
     user_data = options->user_data;
     interop_linked_set((const interop_linked_function *)app->functions, app->function_count,
                        !app->opens_libraries);
-    return vm_supplied_set(read_file || app->file_count ? supply : NULL, base_directory, error);
+    return vm_supplied_set(read_file || app->file_count ? &supplier : NULL, base_directory, error);
 }
 
 void api_stop_reading_files(void)

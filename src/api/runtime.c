@@ -191,7 +191,8 @@ static bool start(const graft_options *options, const char *base_directory, cons
     vm_thread_current()->forbids_managed_code = base_target_is_foreign();
     return ir_import_register(error) && corelib_register(error) && vm_loader_start(framework, error) &&
            vm_binder_add_directory(base_directory, error) &&
-           interop_library_add_directory(base_directory, error) && api_add_managed_library(error) &&
+           interop_library_add_directory(base_directory, error) &&
+           api_add_managed_library(base_directory, error) &&
            (base_target_is_foreign() ||
             (api_add_first_modules(options, error) && start_corelib(options, base_directory, error)));
 }

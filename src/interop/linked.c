@@ -55,6 +55,11 @@ static int32_t succeed(void)
     return 1;
 }
 
+static int32_t deny(void)
+{
+    return 0;
+}
+
 static void do_nothing(void)
 {
 }

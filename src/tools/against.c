@@ -4,12 +4,14 @@
 #include "tools/app.h"
 #include "tools/dependencies.h"
 #include "tools/faults.h"
+#include "tools/linked_app.h"
 #include "tools/report.h"
 #include "tools/target.h"
 
 #include "base/file.h"
 #include "base/target.h"
 #include "interop/interop.h"
+#include "interop/linked.h"
 #include "metadata/lookup.h"
 #include "vm/exceptions/exception.h"
 
@@ -28,6 +30,7 @@ typedef struct update {
     char *const *paths;
     vm_assembly **assemblies;
     BASE_VECTOR(shipped) shipped;
+    tools_linked_app linked;
 } update;
 
 /* ---- Loading ---- */
@@ -52,6 +55,16 @@ static bool load_shipped(update *self)
         if (assembly) BASE_PUSH(self->folder.arena, self->shipped, (shipped){path, assembly});
     }
     return true;
+}
+
+/* Where there is no record, nothing is linked in. */
+static bool read_linked(update *self)
+{
+    base_error error;
+    self->linked = (tools_linked_app){.arena = self->folder.arena, .opens_libraries = true};
+    return !base_path_is_taken(tools_bundle_path(&self->folder, TOOLS_LINK_RECORD)) ||
+           tools_link_read_record(&self->linked, self->folder.directory, &error) ||
+           tools_fail("%s", error.message);
 }
 
 static bool load_update(update *self, graft_runtime *runtime)
@@ -178,13 +191,49 @@ static bool has_library(const update *self, const char *path, const vm_assembly 
                       path, library, self->folder.directory);
 }
 
+/* The app shipped with that function left out on purpose. */
+static bool was_omitted(const update *self, const vm_assembly *assembly, tools_linked_function function)
+{
+    for (uint32_t i = 0; i < self->shipped.count; i++) {
+        const vm_assembly *before = self->shipped.items[i].assembly;
+        if (strcasecmp(before->name, assembly->name) != 0) continue;
+        meta_range rows = meta_table_rows(before->module->image, META_TABLE_IMPLMAP);
+        for (meta_token row = rows.first; row < rows.end; row++)
+            if (tools_link_functions_match(tools_link_import(before->module->image, row), function))
+                return true;
+    }
+    return false;
+}
+
+static bool has_linked_functions(const update *self, const char *path, const vm_assembly *assembly,
+                                 const char *library)
+{
+    bool has_all = true, is_hosts = strcmp(library, INTEROP_HOST_LIBRARY) == 0;
+    meta_range rows = meta_table_rows(assembly->module->image, META_TABLE_IMPLMAP);
+    for (meta_token row = rows.first; row < rows.end; row++) {
+        tools_linked_function function = tools_link_import(assembly->module->image, row);
+        if (strcmp(function.library, library) != 0 || tools_link_has_function(&self->linked, function) ||
+            (!self->linked.opens_libraries && interop_confined_replaces(library, function.name)) ||
+            was_omitted(self, assembly, function))
+            continue;
+        tools_fail("%s: %snewly imports %s from %s, which was not linked into the program%s", path,
+                   is_hosts ? "warning: " : "", function.name, library,
+                   is_hosts ? ": the host must register it" : "");
+        has_all &= is_hosts;
+    }
+    return has_all;
+}
+
 static bool has_libraries(const update *self, const char *path, const vm_assembly *assembly)
 {
     const meta_image *image = assembly->module->image;
     meta_range libraries = meta_table_rows(image, META_TABLE_MODULEREF);
     bool has_all = true;
-    for (meta_token library = libraries.first; library < libraries.end; library++)
-        has_all &= has_library(self, path, assembly, meta_name(image, library));
+    for (meta_token library = libraries.first; library < libraries.end; library++) {
+        const char *name = meta_name(image, library);
+        bool is_opened = self->linked.opens_libraries && !tools_link_has_library(&self->linked, name);
+        has_all &= (is_opened ? has_library : has_linked_functions)(self, path, assembly, name);
+    }
     return has_all;
 }
 
@@ -240,7 +289,8 @@ static bool is_sound_in(update *self, graft_runtime *runtime)
 bool tools_check_update(const tools_bundle *folder, graft_runtime *runtime, int count, char *const *paths)
 {
     update self = {.folder = *folder, .count = count, .paths = paths};
-    return load_update(&self, runtime) && load_shipped(&self) && is_sound_in(&self, runtime);
+    return read_linked(&self) && load_update(&self, runtime) && load_shipped(&self) &&
+           is_sound_in(&self, runtime);
 }
 
 /* The runtime is the folder's, so nothing else on this machine can stand in for an assembly that it lacks. */

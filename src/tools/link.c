@@ -7,6 +7,7 @@
 #include "tools/target.h"
 
 #include "aot/aot.h"
+#include "app/deps.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/output.h"
@@ -16,8 +17,11 @@
 #include "vm/loader/symbols.h"
 
 #include <string.h>
+#include <strings.h>
 
 #define GLOBALIZATION_LIBRARY "libSystem.Globalization.Native"
+#define INVARIANT "System.Globalization.Invariant"
+#define PREDEFINED_ONLY "System.Globalization.PredefinedCulturesOnly"
 
 /* Those of .NET's libraries that need nothing from outside the program. The others open ICU, OpenSSL or
  * Kerberos when they are first used. */
@@ -30,11 +34,19 @@ typedef struct linker {
     tools_dependencies dependencies;
     tools_linked_app app;
     BASE_VECTOR(const char *) warned; /* Libraries. */
+    BASE_VECTOR(const char *) inputs;
+    const char *satellite; /* The name of one, or NULL. */
 } linker;
 
 #define TEXT(self, ...) base_arena_printf((self)->arena, __VA_ARGS__)
 
 /* ---- Files ---- */
+
+static void note_input(linker *self, const char *path)
+{
+    if (base_file_exists(path))
+        BASE_PUSH(self->arena, self->inputs, base_scratch_keep(self->arena, base_path_absolute(path)));
+}
 
 /* Frees the bytes, which may be NULL. */
 static void add_read_file(linker *self, const char *name, char *bytes, size_t size)
@@ -55,8 +67,11 @@ static bool add_satellite(const char *culture, void *context)
 {
     const satellite_search *search = context;
     const char *name = TEXT(search->linker, "%s/%s.resources.dll", culture, search->assembly_name);
+    const char *path = TEXT(search->linker, "%s/%s", search->directory, name);
+    note_input(search->linker, path);
     size_t size = 0;
-    char *bytes = base_file_read(TEXT(search->linker, "%s/%s", search->directory, name), &size, NULL);
+    char *bytes = base_file_read(path, &size, NULL);
+    if (bytes) search->linker->satellite = name;
     add_read_file(search->linker, name, bytes, size);
     return true;
 }
@@ -70,8 +85,11 @@ static bool add_assembly(linker *self, const vm_assembly *assembly)
     meta_blob bytes = tools_il_only(self->arena, image);
     BASE_PUSH(self->arena, self->app.files,
               (tools_linked_file){TEXT(self, "%s.dll", assembly->name), bytes.size ? bytes : image->file});
+    note_input(self, assembly->path);
     if (assembly->is_framework) return true;
 
+    note_input(self, TEXT(self, "%.*s.pdb", (int)(base_path_extension(assembly->path) - assembly->path),
+                          assembly->path));
     size_t size = 0;
     char *symbols = vm_read_pdb_beside(image, &size);
     add_read_file(self, TEXT(self, "%s.pdb", assembly->name), symbols, size);
@@ -110,12 +128,8 @@ static bool add_function(linker *self, const char *library, const char *name)
     if (!self->app.opens_libraries && interop_confined_replaces(library, name)) return true;
     if (!tools_link_is_symbol(name))
         return tools_fail("'%s' of %s is no C function's name: leave it out with --omit", name, library);
-    for (uint32_t i = 0; i < self->app.functions.count; i++) {
-        const tools_linked_function *known = &self->app.functions.items[i];
-        if (strcmp(known->name, name) == 0 && interop_library_names_match(known->library, library))
-            return true;
-    }
-    BASE_PUSH(self->arena, self->app.functions, (tools_linked_function){library, name});
+    tools_linked_function function = {library, name};
+    if (!tools_link_has_function(&self->app, function)) BASE_PUSH(self->arena, self->app.functions, function);
     return true;
 }
 
@@ -138,9 +152,8 @@ static bool add_imports(linker *self, const vm_assembly *assembly)
     const meta_image *image = assembly->module->image;
     meta_range imports = meta_table_rows(image, META_TABLE_IMPLMAP);
     for (meta_token import = imports.first; import < imports.end; import++) {
-        const char *library = meta_name(image, meta_cell(image, import, META_IMPLMAP_IMPORT_SCOPE));
-        const char *name = meta_cell_string(image, import, META_IMPLMAP_IMPORT_NAME);
-        if (!*name) name = meta_name(image, meta_cell(image, import, META_IMPLMAP_MEMBER));
+        tools_linked_function function = tools_link_import(image, import);
+        const char *library = function.library, *name = function.name;
         /* A name like those of Graft's own library can only be meant for graft_function_register. */
         bool is_registered = strcmp(library, INTEROP_HOST_LIBRARY) == 0 && !tools_link_is_symbol(name);
         if (is_registered || is_omitted(self, library, name)) continue;
@@ -169,27 +182,74 @@ static void warn_of_unused_libraries(const linker *self)
 {
     for (int i = 0; i < self->options->libraries.count; i++) {
         const char *library = self->options->libraries.items[i];
-        bool is_used = false;
-        for (uint32_t j = 0; j < self->app.functions.count && !is_used; j++)
-            is_used = interop_library_names_match(self->app.functions.items[j].library, library);
-        if (!is_used) tools_fail("warning: no assembly imports from %s", library);
+        if (!tools_link_has_library(&self->app, library))
+            tools_fail("warning: no assembly imports from %s", library);
     }
+}
+
+/* ---- Settings ---- */
+
+static const char *value_of(const linker *self, const char *setting)
+{
+    const char *value = "";
+    for (uint32_t i = 0; i < self->app.properties.count; i++)
+        if (strcmp(self->app.properties.items[i].name, setting) == 0)
+            value = self->app.properties.items[i].value;
+    return value;
+}
+
+/* What is lost with them would otherwise show only on the device. */
+static void do_without_cultures(linker *self)
+{
+    const char *invariant = value_of(self, INVARIANT), *predefined_only = value_of(self, PREDEFINED_ONLY);
+    if (strcasecmp(invariant, "false") == 0)
+        tools_fail("warning: the app sets " INVARIANT
+                   " to false, but has cultures only with --library " GLOBALIZATION_LIBRARY);
+    if (self->satellite && strcasecmp(predefined_only, "false") != 0)
+        tools_fail("warning: %s cannot be used, since naming its culture throws: set " PREDEFINED_ONLY
+                   " to false, or give --library " GLOBALIZATION_LIBRARY,
+                   self->satellite);
+    BASE_PUSH(self->arena, self->app.properties, (app_property){INVARIANT, "true"});
+}
+
+static bool add_properties(linker *self, const vm_assembly *assembly, base_error *error)
+{
+    const char *path = app_config_path(self->arena, assembly->path);
+    note_input(self, path);
+    note_input(self, app_deps_path(self->arena, assembly->path));
+    app_config config = {.arena = self->arena, .is_for_elsewhere = true};
+    if (!app_config_read(&config, path, self->options->runtime.framework_directory, error)) return false;
+    for (uint32_t i = 0; i < config.properties.count; i++)
+        BASE_PUSH(self->arena, self->app.properties, config.properties.items[i]);
+    if (!self->app.opens_libraries && !is_linked(self, GLOBALIZATION_LIBRARY)) do_without_cultures(self);
+    return true;
 }
 
 /* ---- The whole ---- */
 
-static bool add_properties(linker *self, const vm_assembly *assembly, base_error *error)
+static void append_for_make(base_text *text, const char *path)
 {
-    if (!self->app.opens_libraries && !is_linked(self, GLOBALIZATION_LIBRARY))
-        BASE_PUSH(self->arena, self->app.properties,
-                  (app_property){"System.Globalization.Invariant", "true"});
-    app_config config = {.arena = self->arena, .is_for_elsewhere = true};
-    if (!app_config_read(&config, app_config_path(self->arena, assembly->path),
-                         self->options->runtime.framework_directory, error))
-        return false;
-    for (uint32_t i = 0; i < config.properties.count; i++)
-        BASE_PUSH(self->arena, self->app.properties, config.properties.items[i]);
-    return true;
+    for (; *path; path++) {
+        if (strchr(" #$", *path)) base_text_append_char(text, *path == '$' ? '$' : '\\');
+        base_text_append_char(text, *path);
+    }
+}
+
+/* It is written last and every time, so it can be a build's stamp too. */
+static bool write_depfile(const linker *self, const char *path, base_error *error)
+{
+    base_text text = {0};
+    append_for_make(&text, path);
+    base_text_append_char(&text, ':');
+    for (uint32_t i = 0; i < self->inputs.count; i++) {
+        base_text_append(&text, " \\\n  ");
+        append_for_make(&text, self->inputs.items[i]);
+    }
+    base_text_append_char(&text, '\n');
+    bool is_written =
+        text.failed ? base_fail_out_of_memory(error) : base_file_write(path, text.data, text.length, error);
+    base_text_free(&text);
+    return is_written;
 }
 
 static bool save(linker *self, base_error *error)
@@ -198,11 +258,16 @@ static bool save(linker *self, base_error *error)
     *self->summary = (tools_link_summary){.files = app->files.count, .functions = app->functions.count};
     for (uint32_t i = 0; i < app->files.count; i++)
         self->summary->bytes += app->files.items[i].bytes.size;
-    if (self->options->files_directory) {
-        if (!tools_link_write_files(app, self->options->files_directory, error)) return false;
+    const tools_link_options *options = self->options;
+    if (options->files_directory) {
+        if (!tools_link_write_folder(app, options->files_directory, error)) return false;
+        /* So that a build makes one again that has been deleted. */
+        for (uint32_t i = 0; i < app->files.count; i++)
+            note_input(self, TEXT(self, "%s/%s", options->files_directory, app->files.items[i].name));
         app->files.count = 0;
     }
-    return tools_link_write_source(app, self->options->directory, error);
+    return tools_link_write_source(app, options->directory, error) &&
+           (!options->depfile || write_depfile(self, options->depfile, error));
 }
 
 /* The copies without machine code would take the place of the originals. */

@@ -3,10 +3,8 @@
 #include "aot/aot.h"
 #include "base/file.h"
 #include "base/hash.h"
-#include "base/scratch.h"
 #include "base/text.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -19,31 +17,6 @@ enum {
 };
 
 #define TEXT(app, ...) base_arena_printf((app)->arena, __VA_ARGS__)
-
-bool tools_link_is_symbol(const char *name)
-{
-    for (const char *next = name; *next; next++)
-        if (!isalnum((unsigned char)*next) && *next != '_') return false;
-    return *name && !isdigit((unsigned char)*name);
-}
-
-static bool write_if_changed(const char *path, const void *bytes, size_t size, base_error *error)
-{
-    base_mapping earlier;
-    bool is_same = base_file_map(path, &earlier, NULL) && earlier.size == size &&
-                   (!size || memcmp(earlier.bytes, bytes, size) == 0);
-    base_file_unmap(&earlier);
-    return is_same || base_file_write(path, bytes, size, error);
-}
-
-/* Frees the text. */
-static bool save(const char *path, base_text *text, base_error *error)
-{
-    bool is_saved = text->failed ? base_fail_out_of_memory(error)
-                                 : write_if_changed(path, text->data, text->length, error);
-    base_text_free(text);
-    return is_saved;
-}
 
 /* ---- The files' bytes ---- */
 
@@ -92,7 +65,7 @@ static bool write_bytes(const char *path, const char *label, meta_blob bytes, ba
     for (size_t done = 0; done < bytes.size; done += BYTES_PER_LINE)
         append_line(&text, bytes.bytes + done, BASE_MIN(bytes.size - done, (size_t)BYTES_PER_LINE));
     base_text_append(&text, ";\n");
-    return save(path, &text, error);
+    return tools_save_if_changed(path, &text, error);
 }
 
 /* ---- The tables ---- */
@@ -101,7 +74,7 @@ static void append_files(base_text *text, const tools_linked_app *app, const cha
 {
     for (uint32_t i = 0; i < app->files.count; i++)
         base_text_printf(text, "extern const char graft_linked_%s[];\n", labels[i]);
-    base_text_append(text, "\nstatic const graft_linked_file files[] = {\n");
+    base_text_append(text, "\nstatic const graft_linked_file graft_app_files[] = {\n");
     for (uint32_t i = 0; i < app->files.count; i++) {
         base_text_append(text, "    {");
         base_text_append_c_string(text, app->files.items[i].name);
@@ -122,7 +95,7 @@ static void append_functions(base_text *text, const tools_linked_app *app)
         base_text_printf(text, "FUNCTION(%" PRIu32 ", \"%s\")\n", i, app->functions.items[i].name);
     base_text_append(
         text, "\n/* If the linker lacks one, link its library, or give 'graft link' --omit and its name. */\n"
-              "static const graft_linked_function functions[] = {\n");
+              "static const graft_linked_function graft_app_functions[] = {\n");
     for (uint32_t i = 0; i < app->functions.count; i++) {
         base_text_append(text, "    {");
         base_text_append_c_string(text, app->functions.items[i].library);
@@ -135,7 +108,7 @@ static void append_modules(base_text *text, const tools_linked_app *app)
 {
     for (uint32_t i = 0; i < app->modules.count; i++)
         base_text_printf(text, "extern const graft_module_image graft_native_%s;\n", app->modules.items[i]);
-    base_text_append(text, "\nstatic const graft_module_image *const modules[] = {\n");
+    base_text_append(text, "\nstatic const graft_module_image *const graft_app_modules[] = {\n");
     for (uint32_t i = 0; i < app->modules.count; i++)
         base_text_printf(text, "    &graft_native_%s,\n", app->modules.items[i]);
     base_text_append(text, "};\n\n");
@@ -143,7 +116,7 @@ static void append_modules(base_text *text, const tools_linked_app *app)
 
 static void append_properties(base_text *text, const tools_linked_app *app)
 {
-    base_text_append(text, "static const graft_property properties[] = {\n");
+    base_text_append(text, "static const graft_property graft_app_properties[] = {\n");
     for (uint32_t i = 0; i < app->properties.count; i++) {
         base_text_append(text, "    {");
         base_text_append_c_string(text, app->properties.items[i].name);
@@ -154,11 +127,12 @@ static void append_properties(base_text *text, const tools_linked_app *app)
     base_text_append(text, "};\n\n");
 }
 
-/* C has no empty arrays. */
+/* C has no empty arrays. Their names have a prefix, or one could take the place of an imported function. */
 static void append_member(base_text *text, const char *list, const char *count_name, uint32_t count)
 {
     if (count)
-        base_text_printf(text, "    .%s = %s,\n    .%s = %" PRIu32 ",\n", list, list, count_name, count);
+        base_text_printf(text, "    .%s = graft_app_%s,\n    .%s = %" PRIu32 ",\n", list, list, count_name,
+                         count);
 }
 
 static bool write_tables(const char *path, const tools_linked_app *app, const char *const *labels,
@@ -179,7 +153,7 @@ static bool write_tables(const char *path, const tools_linked_app *app, const ch
     append_member(&text, "modules", "module_count", app->modules.count);
     append_member(&text, "properties", "property_count", app->properties.count);
     base_text_printf(&text, "    .opens_libraries = %s,\n};\n", app->opens_libraries ? "true" : "false");
-    return save(path, &text, error);
+    return tools_save_if_changed(path, &text, error);
 }
 
 /* ---- The folder ---- */
@@ -219,16 +193,4 @@ bool tools_link_write_source(const tools_linked_app *app, const char *directory,
     }
     return write_tables(TEXT(app, "%s/%s_linked.c", directory, app->name), app, labels.items, error) &&
            base_directory_list(directory, remove_if_stale, &(sweep){app, directory, labels.items}, error);
-}
-
-bool tools_link_write_files(const tools_linked_app *app, const char *directory, base_error *error)
-{
-    for (uint32_t i = 0; i < app->files.count; i++) {
-        const tools_linked_file *file = &app->files.items[i];
-        const char *path = TEXT(app, "%s/%s", directory, file->name);
-        if (!base_directory_create(base_scratch_keep(app->arena, base_path_directory(path)), error) ||
-            !write_if_changed(path, file->bytes.bytes, file->bytes.size, error))
-            return false;
-    }
-    return true;
 }

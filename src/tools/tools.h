@@ -208,6 +208,7 @@ typedef struct tools_link_options {
     char *const *paths;          /* The app, and then what it loads by name. */
     const char *directory;       /* Gets the C. */
     const char *files_directory; /* Gets the assemblies, which are then not in the C. Or NULL. */
+    const char *depfile;         /* Gets a rule for make that names all that was read. Or NULL. */
     const char *name;            /* NULL for the app's. */
     const char *keep;            /* A list of further framework assemblies, or "all"; or NULL. */
     tools_words libraries;

@@ -2,6 +2,7 @@
 #include "corelib/reflection/reflection.h"
 
 #include "interop/interop.h"
+#include "interop/linked.h"
 #include "vm/objects/invoke.h"
 #include "vm/types/name.h"
 
@@ -112,13 +113,21 @@ static base_library *load_by_name(const uint16_t *name, const corelib_assembly_a
     return finish_loading(library, &error, must_succeed);
 }
 
+static void throw_missing_symbol(const base_library *library, const char *name)
+{
+    base_error error;
+    if (interop_library_is_linked(library) && !interop_linked_symbol(library, name, &error))
+        vm_throw_error(&error);
+    else
+        vm_throw_new("System.EntryPointNotFoundException",
+                     "Unable to find an entry point named '%s' in shared library.", name);
+}
+
 static void *get_symbol(base_library *library, const uint16_t *name, corelib_bool must_succeed)
 {
     char *text = corelib_utf8_from_characters(name);
     void *address = text ? interop_library_symbol(library, text) : NULL;
-    if (text && !address && must_succeed)
-        vm_throw_new("System.EntryPointNotFoundException",
-                     "Unable to find an entry point named '%s' in shared library.", text);
+    if (text && !address && must_succeed) throw_missing_symbol(library, text);
     base_free(text);
     return address;
 }

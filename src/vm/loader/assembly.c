@@ -147,7 +147,9 @@ static vm_assembly *new_assembly(vm_context *context, meta_image *image, const c
     assembly->is_debuggable = !assembly->is_framework && asks_for_debugging(image);
     if (path && vm_image_is_supplied(image)) {
         path = NULL;
-        if (!assembly->is_framework) symbols = vm_supplied_symbols(image);
+        meta_blob supplied = assembly->is_framework ? (meta_blob){0} : vm_supplied_symbols(image);
+        assembly->symbols = supplied.bytes;
+        assembly->symbols_size = supplied.size;
     }
     if (path) {
         assembly->path = copy_to_context(context, path, strlen(path) + 1, error);

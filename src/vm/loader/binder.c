@@ -161,14 +161,15 @@ static bool open_in(const bind_request *request, const char *directory, bool any
     base_text path = {0};
     base_text_printf(&path, "%s/", directory);
     if (has_culture(name)) base_text_printf(&path, "%s/", name->culture);
+    size_t folder_length = path.length;
     if (any_case) {
         char *folder = base_copy_string(base_text_string(&path));
         if (folder) base_directory_list(folder, try_file_name, &(file_search){name->name, &path}, NULL);
         base_free(folder);
-    } else {
-        base_text_printf(&path, "%s.dll", name->name);
     }
+    if (path.length == folder_length) base_text_printf(&path, "%s.dll", name->name);
     bool ok = !path.failed || base_fail_out_of_memory(request->error);
+    if (ok && any_case) vm_supplied_respell(path.data);
     if (ok && (vm_supplied_has(path.data) || base_file_exists(vm_replacement_for(path.data)))) {
         *image = vm_assembly_open(path.data, request->error);
         ok = *image != NULL;
@@ -273,9 +274,12 @@ static bool probe_satellite(bind_request *request, vm_context *context)
     vm_assembly *main_assembly =
         vm_context_find_assembly(context, &(vm_assembly_name){.name = base_text_string(&main_name)});
     base_text_free(&main_name);
-    if (!main_assembly || !main_assembly->path) return true;
+    if (!main_assembly) return true;
+    const meta_image *main_image = main_assembly->module->image;
+    const char *path = vm_image_is_supplied(main_image) ? main_image->name : main_assembly->path;
+    if (!path) return true;
 
-    char *directory = base_path_directory(main_assembly->path);
+    char *directory = base_path_directory(path);
     if (!directory) return base_fail_out_of_memory(request->error);
     meta_image *image = NULL;
     bool ok = open_in(request, directory, true, &image);
@@ -383,12 +387,19 @@ static bool search_context(bind_request *request, vm_context *context)
     return request->found || vm_ask_resolving_event(context, name, &request->found, request->error);
 }
 
+static const char *explain_absence(const bind_request *request)
+{
+    if (request->saw_older) return " Only an older version was found.";
+    return vm_name_is_framework(request->name->name) && !has_culture(request->name)
+               ? " This part of .NET did not ship with the app: name it with --keep."
+               : "";
+}
+
 static BASE_COLD void fail_not_found(const bind_request *request)
 {
     const vm_assembly *requester = request->requester;
     vm_fail_to_load(request->error, BASE_ERROR_FILE_NOT_FOUND, vm_assembly_display_name(request->name).text,
-                    "The system cannot find the file specified.%s%s%s%s",
-                    request->saw_older ? " Only an older version was found." : "",
+                    "The system cannot find the file specified.%s%s%s%s", explain_absence(request),
                     requester ? " It is needed by '" : "", requester ? requester->name : "",
                     requester ? "'." : "");
 }

@@ -22,12 +22,12 @@ typedef struct supplied_file {
     char path[];
 } supplied_file;
 
-static vm_supplier *supply;
+static const vm_supplier *supply;
 static char *folder; /* With a slash after it. */
 static base_mutex lock = BASE_MUTEX_INIT;
 static base_table files;
 
-bool vm_supplied_set(vm_supplier *supplier, const char *directory, base_error *error)
+bool vm_supplied_set(const vm_supplier *supplier, const char *directory, base_error *error)
 {
     base_free(folder);
     folder = supplier ? base_path_join(directory, "") : NULL;
@@ -59,7 +59,9 @@ typedef struct request {
 static void ask(void *argument)
 {
     request *self = argument;
-    self->is_found = supply(self->name, &self->bytes, &self->size) && self->bytes;
+    self->is_found = supply->read(self->name, &self->bytes, &self->size);
+    /* It is there and unreadable, so no other file may stand in for it. */
+    if (self->is_found && !self->bytes) *self = (request){self->name, "", 0, true};
 }
 
 /* Gives another thread's, if that came first. NULL if memory runs out. */
@@ -82,14 +84,20 @@ static const supplied_file *keep(const char *path, const void *bytes, size_t siz
     return kept;
 }
 
+/* NULL if the path is not that of a file in the folder. */
+static const char *name_in_folder(const char *path)
+{
+    const char *name = supply ? base_after_prefix(path, folder) : NULL;
+    /* The root folder ends with a slash already. */
+    return name && *base_path_name(name) ? name + strspn(name, "/") : NULL;
+}
+
 /* Says whether it is supplied. Even then, *file is NULL if memory runs out. */
 static bool find(const char *path, const supplied_file **file)
 {
-    request self = {.name = supply ? base_after_prefix(path, folder) : NULL};
+    request self = {.name = name_in_folder(path)};
     *file = self.name ? find_known(path) : NULL;
     if (*file || !self.name) return *file != NULL;
-    self.name += strspn(self.name, "/"); /* The root folder ends with one already. */
-    if (!*base_path_name(self.name)) return false;
     base_run_blocking(ask, &self);
     if (self.is_found) *file = keep(path, self.bytes, self.size);
     return self.is_found;
@@ -99,6 +107,12 @@ bool vm_supplied_has(const char *path)
 {
     const supplied_file *file;
     return find(path, &file);
+}
+
+void vm_supplied_respell(char *path)
+{
+    const char *name = name_in_folder(path);
+    if (name) supply->respell(path + (name - path));
 }
 
 meta_image *vm_supplied_open(const char *path, base_error *error)

@@ -8,13 +8,19 @@
 
 #include "metadata/image.h"
 
-/* Gets a path within the folder. It may block, and is called from outside. */
-typedef bool vm_supplier(const char *name, const void **bytes, size_t *size);
+/* Each gets a path within the folder. */
+typedef struct vm_supplier {
+    /* It may block, and is called from outside. */
+    bool (*read)(const char *name, const void **bytes, size_t *size);
+    void (*respell)(char *name);
+} vm_supplier;
 
 /* Before the runtime starts. The folder is absolute, and is copied. NULL supplies nothing. */
-bool vm_supplied_set(vm_supplier *supplier, const char *directory, base_error *error);
+bool vm_supplied_set(const vm_supplier *supplier, const char *directory, base_error *error);
 
 bool vm_supplied_has(const char *path);
+/* If a file is known to have that path in other letter case, changes the path to it. */
+void vm_supplied_respell(char *path);
 /* Maps the file, if nothing is supplied for that path. */
 meta_image *vm_supplied_open(const char *path, base_error *error);
 bool vm_image_is_supplied(const meta_image *image);

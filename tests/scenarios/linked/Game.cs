@@ -53,6 +53,7 @@ public static unsafe class Game
         Try("library", step);
         Try("function", () => SystemNative_GetRLimit());
         Try("host", engine_quit);
+        Try("export", () => NativeLibrary.GetExport(NativeLibrary.GetMainProgramHandle(), "engine_pause"));
         Try("file", () => File.ReadAllText("/proc/self/maps"));
         Try("assembly", () => System.Reflection.Assembly.Load("System.Net.Http"));
         Try("recursion", () => Recurse(0));

@@ -1,12 +1,13 @@
 /* Preloaded, it makes the process like one on a console once the loader is done. Whatever would start a
- * program, handle or send a signal, or make memory executable ends it with SIGSYS, and no file can be opened.
- */
+ * program, handle or send a signal, or make memory executable ends it with SIGSYS, and no file can be opened
+ * unless WITH_FILES is set. */
 #define _GNU_SOURCE
 #include <errno.h>
 #include <sched.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -76,6 +77,7 @@ __attribute__((constructor)) static void confine(void)
     always(SYS_clone3, FAIL_WITH(ENOSYS));
     /* glibc sets up a signal of its own with the first thread. */
     answer(SYS_rt_sigaction, 0, IF_AT_LEAST, FIRST_SIGNAL_OF_THE_C_LIBRARY, ALLOW, KILL);
+    if (getenv("WITH_FILES")) return;
     always(SYS_openat, FAIL_WITH(ENOENT));
 #ifdef SYS_open
     always(SYS_open, FAIL_WITH(ENOENT));
