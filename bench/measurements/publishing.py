@@ -1,11 +1,12 @@
 """Publishing bench/libraries/Markdown.cs, whose package Markdig has 501 KB. Graft's first publish starts with
 an empty cache, and its second follows an edit to the app. NativeAOT's time is that of `dotnet publish`, after
-an untimed restore and build. Both use GCC. The times are wall times of one run, and each app must print
-.NET's checksum.
+an untimed restore and build. Both use GCC. The times are of one run: on the clock, and on all processors
+together. Each app must print .NET's checksum.
 """
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -33,14 +34,19 @@ def checksum(*command: process.Word) -> str:
     return process.run([*command, "1"]).require_success(str(command[-1])).stdout.split()[1]
 
 
+def processor_seconds_of_children() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 def timed(command: list[process.Word], folder: Path, env: process.Environment) -> dict[str, float]:
-    start = time.monotonic()
+    start, used = time.monotonic(), processor_seconds_of_children()
     process.run(command, timeout=1800, env=env).require_success("publish")
-    seconds = time.monotonic() - start
+    row = {"Seconds": time.monotonic() - start, "Processor seconds": processor_seconds_of_children() - used}
     if checksum(folder / SOURCE.stem) != checksum(dotnet.host(), programs.build(SOURCE).assemblies[0]):
         raise Failure(f"{folder / SOURCE.stem} gives another checksum than .NET")
     files = [path for path in folder.rglob("*") if path.is_file() and path.suffix != ".dbg"]
-    return {"Seconds": seconds, "MB": sum(path.stat().st_size for path in files) / 2**20}
+    return {**row, "MB": sum(path.stat().st_size for path in files) / 2**20}
 
 
 def with_native_aot(work: Path) -> dict[str, float]:
@@ -68,4 +74,4 @@ def measure(session: Session) -> Iterator[Table]:
     }
     for row in rows.values():
         row["NativeAOTs"] = row["Seconds"] / rows["NativeAOT"]["Seconds"]
-    yield Table("Publishing", ["Seconds", "NativeAOTs", "MB"], rows)
+    yield Table("Publishing", ["Seconds", "NativeAOTs", "Processor seconds", "MB"], rows)
