@@ -74,7 +74,8 @@ typedef struct sweep {
     const char *directory;
 } sweep;
 
-/* Whether it is NAME_ and then a unit's hash and ".c", or a fingerprint and ".o". */
+/* Whether it is NAME_ and then a unit's hash and ".c", or a fingerprint and ".o". A build that was killed
+ * leaves unfinished objects and their logs too. */
 static bool is_generated(const builder *self, const char *name)
 {
     enum {
@@ -86,7 +87,10 @@ static bool is_generated(const builder *self, const char *name)
     const char *hash = name + length + 1;
     size_t digits = strspn(hash, "0123456789abcdef");
     if (strcmp(hash + digits, ".c") == 0) return digits == UNIT_DIGITS;
-    return strcmp(hash + digits, ".o") == 0 && digits >= UNIT_DIGITS && digits <= FINGERPRINT_DIGITS;
+    const char *rest = base_after_prefix(hash + digits, ".o");
+    if (!rest || digits < UNIT_DIGITS || digits > FINGERPRINT_DIGITS) return false;
+    const char *kind = *rest == '.' ? rest + 1 + strspn(rest + 1, "0123456789") : "";
+    return !*rest || strcmp(kind, ".tmp") == 0 || strcmp(kind, ".tmp.log") == 0;
 }
 
 static bool remove_if_stale(const char *name, void *context)

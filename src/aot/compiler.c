@@ -18,6 +18,9 @@
     "-fno-ipa-icf -fno-ipa-modref -fno-ipa-sra -fno-ipa-cp -fno-partial-inlining -fno-optimize-strlen " \
     "-fno-isolate-erroneous-paths-dereference -fno-tree-loop-distribute-patterns"
 
+/* Remembering which macro each token came from, for messages, is a tenth of GCC's time. */
+#define QUICK_MACROS "-ftrack-macro-expansion=0"
+
 /* For code that mostly loads, branches and calls. It has the layout and the calls of -O2 without the passes
  * over arithmetic, and takes GCC a quarter less time. */
 #define LIGHT_OPTIMIZATION                                                                               \
@@ -119,7 +122,7 @@ aot_command aot_compiler_command(const aot_compiler *compiler, aot_file_kind kin
     add_all(compiler->arena, &command, compiler->program);
     aot_command_add(compiler->arena, &command, optimization_for(compiler, kind));
     aot_command_add(compiler->arena, &command, OPTIONS);
-    if (compiler->is_gcc) aot_command_add(compiler->arena, &command, IDLE_PASSES);
+    if (compiler->is_gcc) aot_command_add(compiler->arena, &command, IDLE_PASSES " " QUICK_MACROS);
     /* Some ARM cores run instructions in order. It is only for x64 that -O2 moves cold blocks away. */
     if (compiler->is_gcc && compiler->target->architecture == BASE_ARCHITECTURE_X64)
         aot_command_add(compiler->arena, &command, "-fno-schedule-insns2 -freorder-blocks-and-partition");

@@ -100,6 +100,17 @@ def test_a_failed_build_resumes(work: Path) -> None:
     assert build(work, "second", CC=str(compiler))[1] == 1
 
 
+def test_what_a_killed_build_left_is_removed(work: Path) -> None:
+    compiler = work / "cc"
+    compiler.write_text(
+        f'#!/bin/sh\n{graft.c_compiler()} "$@" || exit\ncase "$*" in *_stamp.c*) kill -KILL $PPID;; esac\n'
+    )
+    compiler.chmod(0o755)
+    assert attempt(work, "game", CC=str(compiler)).status and list(work.glob("game.so.build/*.tmp"))
+    build(work, "game")
+    assert {path.suffix for path in work.glob("game.so.build/*")} == {".c", ".h", ".o"}
+
+
 def test_builds_may_share_the_cache_at_once(work: Path) -> None:
     listing(work)
     with ThreadPoolExecutor() as pool:
