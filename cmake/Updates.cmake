@@ -39,7 +39,7 @@ set_target_properties(graft_updates_shared PROPERTIES
 target_sources(graft_unsealed PRIVATE $<TARGET_OBJECTS:graft_channel>)
 target_link_libraries(graft_unsealed PUBLIC ${GRAFT_SODIUM_LIBRARY} ${GRAFT_ZSTD_LIBRARY})
 
-# The tool is every published app's launcher, so it holds both: no more libraries to carry, or to map at each start.
+# The tool and the launcher of published apps hold both: no more libraries to carry, or to map at each start.
 if(GRAFT_TOOL)
     find_library(GRAFT_SODIUM_ARCHIVE libsodium.a REQUIRED)
     find_library(GRAFT_ZSTD_ARCHIVE libzstd.a REQUIRED)

@@ -38,7 +38,10 @@ typedef struct aot_options {
     /* With that: the file that `objects` named when the framework's module was built. The excerpt is cut from
      * it, and its code is not compiled again. */
     const char *cut_from;
-    bool keeps_every_body; /* Of that file. The excerpt is still smaller, by its names and checks. */
+    /* The excerpt has every body that needs no assemblies but the given ones, among which are the
+     * framework's.
+     */
+    bool keeps_every_body;
 
     /* At least one of these is set. */
     const char *output;

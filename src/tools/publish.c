@@ -332,10 +332,11 @@ static aot_options excerpt_options(publisher *self, const char *file)
     return options;
 }
 
-/* An app that takes updates may come to use anything. */
+/* An app that takes updates may come to use anything. A module that was built with a profile has left out
+ * whatever the framework's has of the methods that ran, however they were reached. */
 static bool needs_every_method(const publisher *self)
 {
-    return self->options->key_count && !self->options->is_small;
+    return self->options->module || (self->options->key_count && !self->options->is_small);
 }
 
 /* Each of these two changes `*source` if it makes an excerpt. */
@@ -343,12 +344,18 @@ static bool cut_excerpt(publisher *self, const char *file, const char **source, 
 {
     aot_options options = excerpt_options(self, file);
     options.cut_from = find_companion(self, FRAMEWORK_OBJECTS);
-    options.keeps_every_body = needs_every_method(self);
     if (!options.cut_from) return true;
+    options.on_progress = NULL;
+    if (needs_every_method(self)) {
+        options.keeps_every_body = true;
+        options.assemblies = self->dependencies.assemblies.items;
+        options.assembly_count = self->dependencies.assemblies.count;
+    }
     base_error cause;
+    /* An app that brings its own module needs no C compiler, so for it a failure is no news. */
     if (aot_compile(&options, &(aot_report){0}, &cause))
         *source = options.output;
-    else if (!base_was_interrupted())
+    else if (!base_was_interrupted() && !self->options->module)
         tools_fail("warning: the framework's module cannot be cut: %s", cause.message);
     return base_check_interrupt(error);
 }
@@ -368,8 +375,7 @@ static bool add_framework_module(publisher *self, base_error *error)
 {
     const char *file = tools_target_framework_module(self->arena), *whole = find_companion(self, file);
     const char *source = whole;
-    /* An app that brings its own module needs no C compiler. */
-    if (whole && !self->keeps_framework_module && !self->options->module) {
+    if (whole && !self->keeps_framework_module) {
         if (!cut_excerpt(self, file, &source, error)) return false;
         if (source == whole && !compile_excerpt(self, file, &source, error)) return false;
     }

@@ -20,6 +20,7 @@ REACHED = {
     "System.Reflection.MethodBaseInvoker::InvokeWithNoArgs",
 }
 UNREACHED = "System.Globalization.ISOWeek::GetWeeksInYear"
+UNSHIPPED = "System.Numerics.Complex::Pow"
 APP = """using System; using System.Collections.Generic;
     Console.WriteLine(new Func<int, int, int>(DateTime.DaysInMonth)(2024, 2));
     Console.WriteLine(new Func<string, Version>(Version.Parse)("1.2.3"));
@@ -34,7 +35,7 @@ WATCHED = {"System.DateTime::DaysInMonth", "System.Version::ParseVersion<System.
 
 
 def install_tool(work: Path) -> Path:
-    (work / "list").write_text("\n".join([*REACHED, UNREACHED]))
+    (work / "list").write_text("\n".join([*REACHED, UNREACHED, f"System.Runtime.Numerics!{UNSHIPPED}"]))
     options: list[process.Word] = [
         "--only",
         "--profile",
@@ -47,10 +48,14 @@ def install_tool(work: Path) -> Path:
     return Path(shutil.copy(graft.product(), work))
 
 
-def publish(tool: Path, folder: Path, *options: process.Word) -> process.Result:
-    app = dotnet.compile_cs(cache.text_file("Days.cs", APP))
-    env = {**graft.environment(), "CFLAGS": "-O0"}
-    result = process.run([tool, "publish", app, "-o", folder, *options], env=env)
+def days() -> Path:
+    return dotnet.compile_cs(cache.text_file("Days.cs", APP))
+
+
+def publish(tool: Path, folder: Path, *options: process.Word, **env: str) -> process.Result:
+    app = days()
+    settings = {**graft.environment(), "CFLAGS": "-O0", **env}
+    result = process.run([tool, "publish", app, "-o", folder, *options], env=settings)
     result.require_success("graft publish")
     oracle.expect_same(oracle.on_dotnet(app), process.run([folder / app.stem]))
     return result
@@ -82,7 +87,21 @@ def test_an_app_gets_what_it_reaches(work: Path) -> None:
     graft.run("keygen", "-o", work / "studio").require_success("graft keygen")
     publish(tool, folder, "--trust", work / "studio.pub")
     assert not interpreted_in_update(folder, folder)
-    assert (folder / MODULE).stat().st_size < (work / MODULE).stat().st_size
+    # No update can use an assembly that was not shipped.
+    least = (folder / MODULE).stat().st_size
+    publish(tool, folder, "--trust", work / "studio.pub", "--keep", "System.Runtime.Numerics")
+    assert least < (folder / MODULE).stat().st_size < (work / MODULE).stat().st_size
+
+
+def test_an_app_with_its_own_module_needs_no_compiler(work: Path) -> None:
+    tool, folder = install_tool(work), work / "dist"
+    command: list[process.Word] = [tool, "aot", "-o", work / "own.so", days()]
+    process.run(command, env={**graft.environment(), "CFLAGS": "-O0"}).require_success("graft aot")
+    assert not publish(tool, folder, "--aot", work / "own.so").stderr
+    assert not interpreted_in_update(folder, folder)
+    assert b"DaysInMonth" not in (folder / MODULE).read_bytes()
+    assert not publish(tool, folder, "--aot", work / "own.so", CC="no-such-compiler").stderr
+    assert (folder / MODULE).read_bytes() == (work / MODULE).read_bytes()
 
 
 def test_it_keeps_its_checks_for_another_release(work: Path) -> None:

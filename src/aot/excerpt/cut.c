@@ -34,6 +34,29 @@ static void keep_with_callees(cutter *self, uint32_t root)
     }
 }
 
+static bool is_given(const cutter *self, uint32_t assembly)
+{
+    const aot_options *options = self->module->options;
+    uint32_t name = SOURCE(self, module_assembly_record, assemblies, assembly).name;
+    for (size_t i = 0; i < options->assembly_count; i++)
+        if (strcmp(options->assemblies[i]->name, (const char *)(self->words + name)) == 0) return true;
+    return false;
+}
+
+static void keep_all_that_can_run(cutter *self)
+{
+    bool *is_there = BASE_NEW_ARRAY(&self->module->scratch, bool, self->header->assemblies.count);
+    for (uint32_t i = 0; i < self->header->assemblies.count; i++)
+        is_there[i] = is_given(self, i);
+    for (uint32_t i = 0; i < self->header->bodies.count; i++) {
+        const uint32_t *needed = self->words + SOURCE(self, module_body_record, bodies, i).assemblies;
+        bool can_run = true;
+        for (uint32_t j = 1; j <= needed[0]; j++)
+            can_run &= is_there[needed[j]];
+        if (can_run) keep_with_callees(self, i);
+    }
+}
+
 static void choose_bodies(cutter *self)
 {
     aot_module *module = self->module;
@@ -42,8 +65,8 @@ static void choose_bodies(cutter *self)
             module_body_for(self->catalogue->source, module->bodies.items[i]->method);
         if (body) keep_with_callees(self, (uint32_t)(body - &SOURCE(self, module_body_record, bodies, 0)));
     }
+    if (module->options->keeps_every_body) keep_all_that_can_run(self);
     for (uint32_t i = 0; i < self->header->bodies.count; i++) {
-        self->is_kept[i] |= module->options->keeps_every_body;
         const module_body_record *body = &SOURCE(self, module_body_record, bodies, i);
         if (self->is_kept[i]) self->has_checks |= !module_body_is_unchanged(self->catalogue->source, body);
     }
