@@ -59,6 +59,7 @@ static void translate(aot_module *module, aot_body *body)
     function->portable = function->records_assumptions = true;
     aot_require(module, ir_import(function, NULL, &module->refusal));
     body->is_cold = aot_only_initializes(function);
+    body->is_slow_when_stale = aot_is_slow_when_stale(&module->scratch, function);
     opt_config config = {.target = OPT_TARGET_C,
                          .makes_no_fallback = body->is_cold,
                          .find_profile = aot_find_counts,

@@ -193,6 +193,7 @@ void aot_record_assumptions(aot_module *module, aot_body *body, const ir_functio
         if (!(has_guards && assumption->is_guarded && module->facts.items[item->index].trigger))
             facts.items[item->place] &= ~(uint32_t)MODULE_SOFT_FACT;
     }
+    if (has_guards && body->is_slow_when_stale) body->record.flags |= MODULE_BODY_GIVES_WAY;
     if (!rests_on.is_all_framework) body->record.flags |= MODULE_BODY_PATCHABLE;
     body->record.facts = aot_add_check_list(module, facts.items, facts.count);
     body->record.assemblies = aot_add_list(module, rests_on.assemblies.items, rests_on.assemblies.count);

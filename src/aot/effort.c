@@ -1,12 +1,19 @@
 /* Which bodies are worth little of the C compiler's time. Without a profile, only code that cannot be hot is
  * taken for cold: a host or an update may call any other method in every frame. */
 #include "aot/module.h"
+#include "metadata/body.h"
 
 #include <string.h>
 
 enum {
     FEWEST_TABLE_ITEMS = 128,
     STEPS_PER_RARE_EVENT = 32,
+    TURNS_OF_LOOP = 16,
+    HEAVIEST_BLOCK = 1 << 20,
+    SHORT_METHOD = 64, /* In bytes of IL. */
+    /* Costs, in what the interpreter takes longer than cold native code for one step. */
+    COST_OF_DETOUR = 18,
+    COST_OF_BRIDGE = 30,
 };
 
 /* C# ends every loop with a jump backwards, and the importer keeps the blocks in the IL's order. */
@@ -77,4 +84,64 @@ bool aot_computes(const ir_function *optimized)
         }
     }
     return calculations * STEPS_PER_RARE_EVENT > steps || (repeats && calls * STEPS_PER_RARE_EVENT < steps);
+}
+
+/* ---- Stale copies ---- */
+
+/* By block: how often it runs, going by the loops around it. */
+static float *weigh_by_loops(base_arena *arena, const ir_function *imported)
+{
+    uint32_t count = imported->blocks.count, *loop_ends = BASE_NEW_ARRAY(arena, uint32_t, count);
+    float *weights = BASE_NEW_ARRAY(arena, float, count);
+    IR_EACH_BLOCK(block, imported) {
+        weights[block->id] = 1;
+        for (uint32_t i = 0; i < block->successor_count; i++)
+            if (block->successors[i]->id <= block->id) loop_ends[block->successors[i]->id] = block->id + 1;
+    }
+    for (uint32_t head = 0; head < count; head++)
+        for (uint32_t id = head; id < loop_ends[head]; id++)
+            weights[id] = BASE_MIN(weights[id] * TURNS_OF_LOOP, HEAVIEST_BLOCK);
+    return weights;
+}
+
+static bool calls_short_own_method(const ir_instruction *call)
+{
+    if (call->opcode != IR_CALL || call->operands[0]->kind != IR_METHOD) return false;
+    const vm_method *callee = call->operands[0]->method;
+    meta_body body;
+    return callee->kind == VM_METHOD_IL && !callee->module->assembly->is_framework &&
+           !(callee->implementation & META_IMPL_NO_INLINING) &&
+           meta_read_body(callee->module->image, callee->token, &body, NULL) &&
+           body.code_size <= SHORT_METHOD;
+}
+
+static bool is_request_when_cold(const ir_instruction *instruction)
+{
+    switch (instruction->opcode) {
+    case IR_NEW:
+    case IR_NEW_VECTOR:
+    case IR_BOX:
+    case IR_UNBOX:
+    case IR_CAST:
+    case IR_IS_INSTANCE:
+    case IR_INITIALIZE:
+    case IR_THREAD_STATIC: return true;
+    default: return instruction->opcode == IR_STORE_ELEMENT && instruction->flags & IR_TYPE_CHECKED;
+    }
+}
+
+bool aot_is_slow_when_stale(base_arena *arena, const ir_function *imported)
+{
+    const float *weights = weigh_by_loops(arena, imported);
+    float stale = 0, interpreted = COST_OF_BRIDGE;
+    IR_EACH_BLOCK(block, imported) {
+        if (aot_block_is_cold(block)) continue;
+        IR_EACH_INSTRUCTION(instruction, block) {
+            if (calls_short_own_method(instruction) || is_request_when_cold(instruction))
+                stale += weights[block->id] * COST_OF_DETOUR;
+            else if (instruction->opcode != IR_MOVE)
+                interpreted += weights[block->id];
+        }
+    }
+    return stale > interpreted;
 }

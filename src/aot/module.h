@@ -48,6 +48,7 @@ struct aot_body {
     bool was_inlined;
     bool is_cold;  /* It is written and compiled for a short build, and not for speed. */
     bool computes; /* See aot_computes. */
+    bool is_slow_when_stale;
     /* How many calls away from a loop it is, counting down to 0 for far or never. */
     uint8_t heat;
     BASE_VECTOR(aot_body *) usual_callees;
@@ -177,6 +178,8 @@ bool aot_only_throws(const ir_function *optimized);
 /* Whether the C compiler's costly passes can improve it: it works on floats or vectors, calls itself, or
  * loops and seldom calls. Other code waits for its loads and calls however it is compiled. */
 bool aot_computes(const ir_function *optimized);
+/* Whether its stale copy, which inlines none of the app's code, would lose to the interpreter, which does. */
+bool aot_is_slow_when_stale(base_arena *arena, const ir_function *imported);
 
 /* ---- listed.c ---- */
 

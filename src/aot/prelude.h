@@ -210,6 +210,7 @@ static BASE_NOINLINE BASE_UNUSED ON_STACK module_word find_callee(module_frame *
     uint32_t cell = callee >> 2 & 0x3FFFFF, way = callee >> 24 & 0x1FFFF, site = (uint32_t)(callee >> 41);
     if (callee & NEXT && THREW) return 0;
     frame->site = (int32_t)site;
+    if (module_count_detour(frame->cells)) ASK(JUDGE, site, 0, 0);
     if (UNLIKELY(IS_PAST_LIMIT())) {
         ASK(POLL, site, 0, 0);
         if (THREW) return 0;

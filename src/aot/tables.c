@@ -313,6 +313,17 @@ static module_section add_index(aot_module *module)
     return add_section(module, entries, size, sizeof *entries);
 }
 
+/* For a generic definition, its instance over placeholders, whatever its constraints. */
+static vm_class *over_references(aot_module *module, vm_class *class)
+{
+    if (!class->arguments) return class;
+    vm_class **items = BASE_NEW_ARRAY(&module->scratch, vm_class *, class->arguments->count);
+    for (uint32_t i = 0; i < class->arguments->count; i++)
+        if (!(items[i] = vm_class_placeholder(i, NULL))) return NULL;
+    const vm_class_list *arguments = vm_class_list_of(items, class->arguments->count, NULL);
+    return arguments ? vm_class_instantiate(class, arguments, NULL) : NULL;
+}
+
 static module_section add_offsets(aot_module *module)
 {
     BASE_VECTOR(module_offset_record) records = {0};
@@ -321,8 +332,8 @@ static module_section add_offsets(aot_module *module)
         if (assembly->is_framework || !aot_is_given(module, assembly)) continue;
         for (uint32_t j = 0; j < vm_assembly_class_count(assembly); j++) {
             vm_class *class = vm_assembly_class_at(assembly, j, NULL);
-            bool is_wanted = class && !class->arguments && !vm_class_is(class, VM_CLASS_VALUE_TYPE) &&
-                             vm_class_load(class, NULL);
+            if (class) class = over_references(module, class);
+            bool is_wanted = class && !vm_class_is(class, VM_CLASS_VALUE_TYPE) && vm_class_load(class, NULL);
             vm_exception_take();
             for (uint32_t k = 0; is_wanted && k < vm_class_field_count(class); k++) {
                 const vm_field *field = vm_class_field_at(class, k);

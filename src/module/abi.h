@@ -34,6 +34,7 @@ typedef vm_native_code module_code;
 enum {
     MODULE_CELL_STATE,
     MODULE_CELL_BINDING,
+    MODULE_CELL_DETOURS, /* See module_count_detour. */
     MODULE_FIRST_SYMBOL_CELL,
 };
 
@@ -43,6 +44,20 @@ typedef enum module_state {
     MODULE_STALE,    /* It runs, but code that it inlined has changed: see IR_BRANCH_REPLACED. */
     MODULE_UNUSABLE, /* Its method is interpreted. */
 } module_state;
+
+enum {
+    MODULE_MOST_DETOURS = 1 << 18 /* A few milliseconds' worth. */
+};
+
+/* A stale body is cold code: its calls, allocations and casts are detours through a relay or the runtime.
+ * Says whether this is the one that shows it to be hot. Threads that race may lose a few. */
+BASE_INLINE bool module_count_detour(module_word *cells)
+{
+    if (BASE_LIKELY(BASE_LOAD_RELAXED(&cells[MODULE_CELL_STATE]) != MODULE_STALE)) return false;
+    module_word count = BASE_LOAD_RELAXED(&cells[MODULE_CELL_DETOURS]) + 1;
+    if (count <= MODULE_MOST_DETOURS) BASE_STORE_RELAXED(&cells[MODULE_CELL_DETOURS], count);
+    return count == MODULE_MOST_DETOURS;
+}
 
 enum {
     MODULE_CACHED_CLASSES = 2,
@@ -102,6 +117,7 @@ typedef enum module_request {
     MODULE_RETHROW,       /* exception */
     MODULE_POLL,          /* Also throws if the frame lies beyond the stack's limit. */
     MODULE_SEARCH,        /* A routine has left an exception pending. */
+    MODULE_JUDGE,         /* module_count_detour has said that the body is hot. */
 } module_request;
 
 enum {

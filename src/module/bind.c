@@ -152,11 +152,18 @@ static module_binding *new_binding(native_module *module, const module_body_reco
     return binding;
 }
 
+static module_state judge_when_hot(const native_module *module, const module_body_record *body)
+{
+    module_state state = judge_facts(module, body);
+    return state == MODULE_STALE && body->flags & MODULE_BODY_GIVES_WAY ? MODULE_UNUSABLE : state;
+}
+
 static module_state judge(const module_binding *binding)
 {
     const vm_method *definition = binding->method->definition;
     if (definition && base_map_get(&revoked, (uintptr_t)definition)) return MODULE_UNUSABLE;
-    return judge_facts(binding->module, binding->body);
+    bool is_hot = BASE_LOAD_RELAXED(&binding->cells[MODULE_CELL_DETOURS]) == MODULE_MOST_DETOURS;
+    return (is_hot ? judge_when_hot : judge_facts)(binding->module, binding->body);
 }
 
 /* Lowers the state that `judge` gave a body, if it has a copy of a method that is set aside. */
@@ -364,13 +371,24 @@ static bool has_only_framework(const native_module *module)
     return true;
 }
 
+static void renew_state(const module_binding *binding)
+{
+    BASE_STORE_RELEASE(&binding->cells[MODULE_CELL_STATE], yield_to_debugger(binding, judge(binding)));
+    if (!module_binding_is_usable(binding)) module_retire_entry(binding);
+}
+
+void module_judge_again(const module_binding *binding)
+{
+    base_mutex_lock(&lock);
+    renew_state(binding);
+    base_mutex_unlock(&lock);
+}
+
 static void judge_again(native_module *module)
 {
     BASE_STORE_RELAXED(&module->has_broken_facts, true);
-    for (module_binding *binding = module->patchable; binding; binding = binding->next) {
-        BASE_STORE_RELEASE(&binding->cells[MODULE_CELL_STATE], yield_to_debugger(binding, judge(binding)));
-        if (!module_binding_is_usable(binding)) module_retire_entry(binding);
-    }
+    for (module_binding *binding = module->patchable; binding; binding = binding->next)
+        renew_state(binding);
 }
 
 static void revoke_in(native_module *module, ir_assumption_kind kind, uint32_t trigger)
@@ -509,7 +527,8 @@ module_survey module_take_survey(native_module *module, vm_assembly *assembly,
         bool is_usable = would_serve(module, body);
         survey.compiled++;
         survey.usable += is_usable;
-        if (surveyor) tell(surveyor, module, body, is_usable);
+        if (surveyor)
+            tell(surveyor, module, body, is_usable && judge_when_hot(module, body) != MODULE_UNUSABLE);
     }
     return survey;
 }

@@ -131,6 +131,7 @@ static void *serve(const module_frame *frame, unsigned request, void *first, voi
     case MODULE_THROW: vm_throw(first); break;
     case MODULE_RETHROW: vm_rethrow(first); break;
     case MODULE_SEARCH: break;
+    case MODULE_JUDGE: module_judge_again(module_binding_of(frame->cells)); break;
     case MODULE_POLL:
         if ((uintptr_t)frame < (uintptr_t)frame->thread->native_stack_limit)
             throw_overflow(frame->thread);
@@ -148,7 +149,10 @@ static module_word assist(module_frame *frame, uint32_t request, module_word fir
     if (request & MODULE_UNLESS_THROWN && frame->site == MODULE_THREW) return 0;
     frame->site = (int32_t)(request >> MODULE_REQUEST_BITS);
     module_frame_expose(frame);
-    void *result = serve(frame, request & (MODULE_UNLESS_THROWN - 1), (void *)first, (void *)second);
+    unsigned kind = request & (MODULE_UNLESS_THROWN - 1);
+    if (kind >= MODULE_RESOLVE && kind <= MODULE_THREAD_STATIC && module_count_detour(frame->cells))
+        module_judge_again(module_binding_of(frame->cells));
+    void *result = serve(frame, kind, (void *)first, (void *)second);
     if (frame->thread->exception) unwind_from(frame);
     return (module_word)result;
 }

@@ -228,7 +228,9 @@ static void add_field(digest *self, vm_field *field)
     add_definition(self, field->module, field->token);
     add_class(self, field->owner);
     if (vm_class_is(field->owner, VM_CLASS_OPEN)) return;
-    add(self, (uint64_t)field->kind << 32 | (field->attributes & ~META_ACCESS_MASK));
+    /* Only a static is ever taken for a constant. */
+    unsigned ignored = META_ACCESS_MASK | (field->kind == VM_FIELD_INSTANCE ? META_FIELD_INIT_ONLY : 0);
+    add(self, (uint64_t)field->kind << 32 | (field->attributes & ~ignored));
     if (field->kind == VM_FIELD_INSTANCE) add(self, field->offset);
     vm_class *type = vm_field_type(field, NULL);
     if (!require(self, type)) return;
@@ -246,7 +248,8 @@ static void add_declaration(digest *self, vm_method *method)
     if (vm_method_is_open(method)) return;
     const vm_routine *routine = vm_method_routine(method);
     if (routine) base_fingerprint_add_string(&self->whole, routine->name);
-    add(self, (uint64_t)method->implementation << 32 | (method->attributes & ~META_ACCESS_MASK));
+    unsigned hints = META_IMPL_AGGRESSIVE_INLINING | META_IMPL_AGGRESSIVE_OPTIMIZATION;
+    add(self, (uint64_t)(method->implementation & ~hints) << 32 | (method->attributes & ~META_ACCESS_MASK));
     add(self, vm_method_is_static(method) && vm_method_is_for_native_callers(method));
     add_signature(self, vm_method_signature(method, NULL));
     if (method->arguments && !vm_method_is_adapter(method) && vm_method_is_shared(method))

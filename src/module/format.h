@@ -144,8 +144,10 @@ enum {
     MODULE_BODY_ANONYMOUS = 1 << 1,
     MODULE_BODY_ABSENT = 1 << 2, /* It only passes on direct calls of a method that could not be compiled. */
     MODULE_BODY_PATCHABLE = 1 << 3, /* It rests on something outside the framework. */
-    MODULE_BODY_UNCHECKED =
-        1 << 4, /* It lacks its facts, and so serves only the builds that were compiled. */
+    /* It lacks its facts, and so serves only the builds that were compiled. */
+    MODULE_BODY_UNCHECKED = 1 << 4,
+    /* Once stale, it is slower than the interpreter, which takes over if it proves hot. */
+    MODULE_BODY_GIVES_WAY = 1 << 5,
 };
 
 typedef struct module_body_record {

@@ -101,6 +101,8 @@ module_binding *module_bind_method(vm_method *method);
 module_binding *module_bind_cells(module_word *cells);
 /* Makes sure that the method's entry does not lead to a body that has become unusable. */
 void module_retire_entry(const module_binding *binding);
+/* For a stale body that has proved hot. */
+void module_judge_again(const module_binding *binding);
 
 BASE_INLINE module_binding *module_binding_of(const module_word *cells)
 {

@@ -20,6 +20,8 @@ typedef enum choice {
 static base_mutex lock = BASE_MUTEX_INIT;
 static base_map choices;   /* From an assembly. Once made, a choice stays. */
 static choice for_updates; /* The one for all updated assemblies, made when the first is met. */
+static base_map advisers;  /* From a generic definition. See advisers_of_instance. */
+static bool lost_advisers; /* For want of memory. */
 
 /* Without the field's type, so that classes whose fields are alike are treated alike. */
 uint32_t module_field_key(const vm_field *field)
@@ -90,24 +92,53 @@ bool module_keeps_shipped_layouts(const vm_assembly *assembly)
     return made == LAID_OUT_AS_SHIPPED;
 }
 
+static bool can_have_shipped(const vm_class *class)
+{
+    const vm_assembly *home = class->module->assembly;
+    return !home->is_dynamic && !home->context->collectible &&
+           meta_range_has(meta_file_rows(class->module->image, META_TABLE_TYPEDEF), class->token);
+}
+
 /* All code that knows a class's layout depends on its ancestors' assemblies too. */
 static bool takes_advice(const vm_class *class, const vm_class *parent)
 {
-    bool is_in_file = !class->module->assembly->is_dynamic &&
-                      meta_range_has(meta_file_rows(class->module->image, META_TABLE_TYPEDEF), class->token);
-    if (class->context->collectible || !is_in_file) return false;
     bool takes = module_keeps_shipped_layouts(class->module->assembly);
     for (; parent && !takes; parent = parent->parent)
         takes = module_keeps_shipped_layouts(parent->module->assembly);
     return takes;
 }
 
-uint32_t module_shipped_offset(const vm_field *field, const vm_class *parent)
+/* The first of the modules whose offsets the class takes, or NULL. */
+static const native_module *advisers_of(const vm_class *class, const vm_class *parent)
 {
     const native_module *module = module_added_list();
     while (module && !module->header->offsets.count)
         module = module->next;
-    if (!module || !takes_advice(field->owner, parent)) return 0;
+    return module && takes_advice(class, parent) ? module : NULL;
+}
+
+/* Shared code is checked against one instance and runs on the others, so all must be laid out alike, even if
+ * a module is opened between two of them. */
+static const native_module *advisers_of_instance(const vm_class *class, const vm_class *parent)
+{
+    const void *none = &advisers, *present = advisers_of(class, parent);
+    base_mutex_lock(&lock);
+    const void *first = base_map_get(&advisers, (uintptr_t) class->definition);
+    if (!first && !lost_advisers) {
+        first = present ? present : none;
+        lost_advisers = !base_map_put(&advisers, (uintptr_t) class->definition, (void *)first);
+        if (lost_advisers) first = NULL;
+    }
+    base_mutex_unlock(&lock);
+    return first == none ? NULL : first;
+}
+
+uint32_t module_shipped_offset(const vm_field *field, const vm_class *parent)
+{
+    const vm_class *class = field->owner;
+    if (!can_have_shipped(class)) return 0;
+    const native_module *module = (class->arguments ? advisers_of_instance : advisers_of)(class, parent);
+    if (!module) return 0;
     module_offset_record wanted = {.key = module_field_key(field)};
     for (; module; module = module->next) {
         const module_offset_record *found =

@@ -63,7 +63,8 @@ typedef struct module_survey {
     uint32_t usable;
 } module_survey;
 
-/* Hears of those bodies whose methods still exist, and of what each that cannot be used had inlined. */
+/* Hears of those bodies whose methods still exist, and of what each that cannot be used had inlined. It is
+ * told what would hold if they were hot. */
 typedef struct module_surveyor {
     void *context;
     void (*on_body)(void *context, const vm_method *method, bool is_usable);

@@ -3,9 +3,9 @@
 import json
 from pathlib import Path
 
-from devkit import cache, dotnet, graft, process
+from devkit import ROOT, cache, dotnet, graft, process
 
-from ._helpers import expect_refusal, interpreted_methods, names_in, scenario
+from ._helpers import SCENARIOS, expect_refusal, interpreted_methods, names_in, scenario
 
 CHEAP = {"CFLAGS": "-O0"}
 
@@ -21,12 +21,27 @@ def test_methods_outlast_new_fields_and_interfaces(work: Path) -> None:
     names = set(names_in("Growing", interpreted_methods(work, update, options=options)))
     assert not {"Growing::Keeps", "Growing::Area"} & names, names
     assert {"Growing::Displaced", "Growing::Describe"} <= names, names
+    generic = {
+        name for name in names if name.startswith(("Growing::Counts", "Growing::Uses", "Growing::Length"))
+    }
+    assert generic == {"Growing::Uses<System.Byte>"}, names
 
 
 def test_a_class_takes_no_other_class_s_offsets(work: Path) -> None:
     shipped, update = scenario("modules/Namesakes"), scenario("modules/Namesakes", defines=["V2"])
     options = ["--aot", graft.build_module(work, shipped, env=CHEAP)]
     assert not names_in("Namesakes", interpreted_methods(work, update, options=options))
+
+
+def test_shared_code_meets_no_instance_that_was_laid_out_otherwise(work: Path) -> None:
+    shipped, update = (scenario("modules/Late", library=True, defines=names) for names in ([], ["V2"]))
+    sanitizers = [f"-fsanitize={names}" for names in [graft.setting("GRAFT_SANITIZE")] if names]
+    compiler: list[process.Word] = [*graft.c_compiler().split(), *sanitizers, "-I", ROOT / "include"]
+    inputs = [SCENARIOS / "modules/late_host.c", graft.product("libgraft.so")]
+    process.run([*compiler, "-o", work / "host", *inputs]).require_success("cc")
+    command = [work / "host", graft.framework(), update, graft.build_module(work, shipped, env=CHEAP)]
+    result = process.run(command, env={"LD_LIBRARY_PATH": str(graft.BUILD)})
+    assert result.stdout == "42\n42\n", result.describe()
 
 
 def test_a_new_view_sees_an_updated_class_s_fields(work: Path) -> None:
@@ -103,6 +118,18 @@ def test_diff_weighs_methods_by_a_profile(work: Path) -> None:
     expect_refusal(diff(profile, "--min-native-time", "76"), "below 76%")
     expect_refusal(diff('{"version": 1, "interpreted": ['), "stacks.txt:1", "collapsed stack")
     expect_refusal(diff("Other::Main 3"), "no samples in Growing")
+
+
+def test_a_stale_body_gives_way_if_it_is_hot_and_slow(work: Path) -> None:
+    shipped, update = scenario("modules/Stale"), scenario("modules/Stale", defines=["V2"])
+    options = ["--aot", graft.build_module(work, shipped, env=CHEAP)]
+    assert not names_in("Stale", interpreted_methods(work, shipped, options=options))
+    names = set(names_in("Stale", interpreted_methods(work, update, options=options)))
+    assert names == {"Body::get_Drag", "Stale::Often", "Stale::Casts"}, names
+
+    (work / "stacks.txt").write_text("Stale::Often 1\nStale::Computes 3\n")
+    result = graft.run("diff", "--json", *options, "--profile", work / "stacks.txt", shipped, update)
+    assert json.loads(result.stdout)["native_time"]["percent"] == 75, result.describe()
 
 
 def test_diff_counts_inlined_time_for_the_caller(work: Path) -> None:

@@ -27,6 +27,7 @@ typedef struct shape {
     uint16_t alignment;
     uint16_t flags; /* VM_LAYOUT_ flags. */
     bool is_struct;
+    bool is_generic; /* It is a value whose size may depend on the class's arguments. */
     bool is_placed;
 } shape;
 
@@ -77,6 +78,7 @@ static bool measure(shape *shape, const vm_load_chain *chain, base_error *error)
     meta_read_byte(&start);
     meta_cursor cursor = start;
     meta_element element = meta_read_element(&cursor);
+    bool is_generic = element == META_ELEMENT_GENERICINST || element == META_ELEMENT_VAR;
     if (element == META_ELEMENT_GENERICINST) element = meta_read_element(&cursor);
     vm_storage storage = vm_element_storage(element);
     if (storage == VM_STORAGE_STRUCT || element == META_ELEMENT_VAR) {
@@ -84,6 +86,7 @@ static bool measure(shape *shape, const vm_load_chain *chain, base_error *error)
         vm_class *type = vm_decode_class(&scope, &start, error);
         if (!type) return false;
         storage = type->storage;
+        shape->is_generic = is_generic && storage != VM_STORAGE_REFERENCE;
         if (storage == VM_STORAGE_STRUCT) {
             if (!vm_class_build_within(type, chain, error)) return false;
             shape->is_struct = true;
@@ -201,12 +204,25 @@ static bool fits_as_shipped(const placement *place, const shape *own)
     return true;
 }
 
+/* A module knows a generic class's layout over reference types, which many other instances have too. */
+static bool is_as_over_references(const placement *place, const vm_class *parent)
+{
+    const vm_class_list *arguments = place->class->arguments;
+    bool has_values = false, may_hold_them = parent && parent->arguments;
+    for (uint32_t i = 0; arguments && i < arguments->count; i++)
+        has_values |= arguments->items[i]->storage != VM_STORAGE_REFERENCE;
+    for (uint32_t i = 0; i < place->count; i++)
+        may_hold_them |= place->shapes[i].is_generic;
+    return !has_values || !may_hold_them;
+}
+
 /* In an updated class, the fields that a native module knows stay where they were, unless they have grown or
  * the parent has grown into them. */
 static void place_as_shipped(placement *place, const vm_class *parent)
 {
-    const vm_class *class = place->class;
-    if (!vm_hooks.shipped_offset || class->arguments || class->module->assembly->is_framework) return;
+    if (!vm_hooks.shipped_offset || place->class->module->assembly->is_framework ||
+        !is_as_over_references(place, parent))
+        return;
     for (shape *shape = place->shapes; shape < place->shapes + place->count; shape++)
         shape->shipped_offset = vm_hooks.shipped_offset(shape->field, parent);
     for (shape *shape = place->shapes; shape < place->shapes + place->count; shape++)
