@@ -308,13 +308,13 @@ static bool add_graft(publisher *self)
 
 /* ---- The native modules ---- */
 
-/* `left_out` names one of the app's assemblies, or is "". */
-static aot_options module_options(publisher *self, const char *name, const char *file, const char *left_out)
+/* Every app ships Graft's own library, in which nothing is hot. It counts only as far as the app calls it. */
+static aot_options module_options(publisher *self, const char *name, const char *file)
 {
     BASE_VECTOR(vm_assembly *) own = {0};
     for (uint32_t i = 0; i < self->dependencies.assemblies.count; i++) {
         vm_assembly *assembly = self->dependencies.assemblies.items[i];
-        if (is_apps_own(self, assembly) && strcmp(assembly->name, left_out) != 0)
+        if (is_apps_own(self, assembly) && strcmp(assembly->name, API_MANAGED_LIBRARY) != 0)
             BASE_PUSH(self->arena, own, assembly);
     }
     return (aot_options){.name = name,
@@ -324,10 +324,9 @@ static aot_options module_options(publisher *self, const char *name, const char 
                          .on_progress = tools_report_progress};
 }
 
-/* Every app ships Graft's own library, which counts only as far as the app calls it. */
 static aot_options excerpt_options(publisher *self, const char *file)
 {
-    aot_options options = module_options(self, "framework", file, API_MANAGED_LIBRARY);
+    aot_options options = module_options(self, "framework", file);
     options.longest_excerpt = SIZE_MAX;
     return options;
 }
@@ -387,7 +386,7 @@ static bool add_modules(publisher *self, graft_runtime *runtime, base_error *err
 {
     const char *name = base_path_name(self->app_stem), *given = self->options->module;
     self->bundle.module = TEXT(self, "%s.graft%s", name, self->target->library_suffix);
-    aot_options options = module_options(self, name, self->bundle.module, "");
+    aot_options options = module_options(self, name, self->bundle.module);
     if (self->foreign_graft) tools_target_open_framework_module(self->arena, self->foreign_graft);
     graft_error refusal;
     if (given && !graft_module_open(runtime, given, &refusal)) return tools_fail("%s", refusal.message);

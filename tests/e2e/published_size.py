@@ -93,6 +93,7 @@ def test_only_reachable_framework_code_is_shipped(work: Path) -> None:
     tool = tool_with_framework_module(work, USED, UNUSED)
     assert process.run([publish(tool, app, work / "least")]).stdout == "29\n"
     assert interpreted_with(work / "least") == {UNUSED}
+    assert b"Graft_HotUpdate" not in (work / "least/Days.graft.so").read_bytes()
 
     graft.run("keygen", "-o", work / "studio").require_success("graft keygen")
     for is_whole in True, False:
