@@ -132,7 +132,7 @@ static bool run_job(aot_module *module, const job *work, base_error *error)
     char *said = ran && status ? base_file_read(work->log, NULL, NULL) : NULL;
     if (ran && status)
         base_fail(error, BASE_ERROR_IO, "%s failed on %s with status %d:\n%s", work->command[0], work->source,
-                  status, said ? said : "");
+                  status, said && *said ? said : "It left no message, as happens when the disk is full.");
     base_free(said);
     base_file_remove(work->log);
     if (ran && !status && (!work->finish || work->finish(module, work->unfinished, error)) &&

@@ -95,7 +95,7 @@ def test_a_failed_build_resumes(work: Path) -> None:
     )
     compiler.chmod(0o755)
     full.touch()
-    expect_refusal(attempt(work, "first", CC=str(compiler)), "stamp")
+    expect_refusal(attempt(work, "first", CC=str(compiler)), "stamp", "disk is full")
     full.unlink()
     assert build(work, "second", CC=str(compiler))[1] == 1
 

@@ -122,13 +122,14 @@ def test_diff_weighs_methods_by_a_profile(work: Path) -> None:
 
 def test_a_stale_body_gives_way_if_it_is_hot_and_slow(work: Path) -> None:
     shipped, update = scenario("modules/Stale"), scenario("modules/Stale", defines=["V2"])
-    options = ["--aot", graft.build_module(work, shipped, env=CHEAP)]
+    module = graft.build_module(work, shipped, env=CHEAP)
+    options = ["--aot", module]
     assert not names_in("Stale", interpreted_methods(work, shipped, options=options))
     names = set(names_in("Stale", interpreted_methods(work, update, options=options)))
     assert names == {"Body::get_Drag", "Stale::Often", "Stale::Casts"}, names
 
     (work / "stacks.txt").write_text("Stale::Often 1\nStale::Computes 3\n")
-    result = graft.run("diff", "--json", *options, "--profile", work / "stacks.txt", shipped, update)
+    result = graft.run("diff", "--json", "--aot", module, "--profile", work / "stacks.txt", shipped, update)
     assert json.loads(result.stdout)["native_time"]["percent"] == 75, result.describe()
 
 
