@@ -112,7 +112,8 @@ test-windows:
 	@GRAFT_BUILD=build-windows tests/run $(or $(ARGS),$(WINDOWS_TESTS))
 
 # Unoptimized. The tool of test-assertions, which is of the same sources, makes the native modules.
-WINDOWS_SAMPLE = programs/core/casts_and_variance@release
+WINDOWS_SAMPLE = programs/core/exception_order@aot programs/interop/struct_passing@promoted e2e/patch/interpreted_game \
+    e2e/windows/cultures
 
 test-windows-sample:
 	@scripts/setup build mingw wine

@@ -6,7 +6,7 @@ Any build checks what it writes and says. A cross build also runs what this mach
 import json
 import shutil
 
-from devkit import ROOT, arm64, dotnet, graft, process, runtime_pack
+from devkit import ROOT, arm64, dotnet, graft, process, runtime_pack, wine
 
 from ._helpers import SCENARIOS, copy_app, expect_refusal, names_in, scenario
 
@@ -135,7 +135,10 @@ def expected_output(target):
 
 def expect_to_run(work, target, launcher):
     env = {"DOTNET_ROOT": "", "XDG_DATA_HOME": str(work / "data")}
-    result = process.run([*arm64.emulator(with_libraries=False), launcher], env=env)
+    if graft.is_for_windows():
+        result = process.run(graft.launch(graft.program(launcher)), env={**wine.environment(), **env})
+    else:
+        result = process.run([*arm64.emulator(with_libraries=False), launcher], env=env)
     assert (result.stdout, result.stderr) == (expected_output(target), ""), result.describe()
 
 
@@ -226,7 +229,7 @@ def dotnet_publish_passes_its_runtime_identifier(work):
         expect_to_run(work, target, work / "dist/Shapes")
 
 
-if graft.is_configured() and graft.is_emulated():
+if graft.is_cross_built():
     test_a_module_made_here_runs_there = a_module_made_here_runs_there
     test_both_tools_write_the_same_c = both_tools_write_the_same_c
     test_a_published_folder_runs_and_takes_an_update = a_published_folder_runs_and_takes_an_update

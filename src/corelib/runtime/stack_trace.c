@@ -1,12 +1,17 @@
 /* System.Diagnostics.StackTrace. The runtime lists the frames and says where each one's symbols may be; the
  * framework's own PDB reader then finds files and lines. */
+#include "base/memory.h"
+#include "base/target.h"
 #include "corelib/corelib.h"
 #include "corelib/qcall.h"
 #include "corelib/reflection/patch.h"
 #include "vm/exceptions/exception.h"
 #include "vm/known.h"
+#include "vm/loader/symbols.h"
 #include "vm/types/field.h"
 #include "vm/types/method.h"
+
+#include <string.h>
 
 /* StackFrameHelper has an array for each fact about a frame: our name, the element's type, its field. */
 #define COLUMNS(X)                                                          \
@@ -81,6 +86,21 @@ static bool describe_patched_source(const columns *frames, size_t index, const v
     return true;
 }
 
+/* The framework's reader keeps a PDB's file open, and on Windows no compiler could then write it. */
+static void read_symbols_into_memory(vm_assembly *assembly)
+{
+    if (!base_target_host()->locks_mapped_files || !assembly->path || BASE_LOAD_ACQUIRE(&assembly->symbols))
+        return;
+    size_t size;
+    char *bytes = vm_read_pdb_beside(assembly->module->image, &size);
+    void *kept = bytes ? vm_context_allocate(assembly->context, size) : NULL;
+    if (kept) {
+        BASE_STORE_RELAXED(&assembly->symbols_size, size);
+        BASE_STORE_RELEASE(&assembly->symbols, memcpy(kept, bytes, size));
+    }
+    base_free(bytes);
+}
+
 /* A frame whose token stays 0 gets no file and line. Only the first build's symbols and the latest's are
  * kept. */
 static bool describe_source(const columns *frames, size_t index, const vm_trace_entry *entry)
@@ -97,7 +117,8 @@ static bool describe_source(const columns *frames, size_t index, const vm_trace_
     frames->image[index] = module->image->file.bytes;
     frames->image_size[index] = module->image->file.size;
     frames->is_file_layout[index] = true;
-    frames->symbols[index] = assembly->symbols;
+    read_symbols_into_memory(assembly);
+    frames->symbols[index] = BASE_LOAD_ACQUIRE(&assembly->symbols);
     frames->symbols_size[index] = (uint32_t)assembly->symbols_size;
     if (assembly->path) {
         /* The file that was read, which may have replaced the one at its path, has the PDB beside it. */

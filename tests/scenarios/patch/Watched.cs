@@ -4,6 +4,7 @@ using System;
 using System.Threading;
 
 AppDomain.CurrentDomain.ProcessExit += (_, _) => Console.WriteLine("saved");
+_ = Environment.StackTrace; // The symbols have now been read.
 Environment.CurrentDirectory = "/";
 while (args.Length > 0 || Console.ReadLine() != null)
 {

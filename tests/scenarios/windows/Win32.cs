@@ -17,7 +17,7 @@ static class Program
     [DllImport("kernel32", EntryPoint = "GetFileAttributes", ExactSpelling = true)] static extern int Exactly(string path);
     [DllImport("kernel32", SetLastError = true)] static extern int GetFileAttributes(string path);
     [DllImport("kernel32")] static extern bool EnumSystemLocalesEx(LocaleVisitor visit, uint flags, nint context, nint reserved);
-    [DllImport("ole32", PreserveSig = false, CharSet = CharSet.Unicode)] static extern Guid IIDFromString(string text);
+    [DllImport("ole32", PreserveSig = false, CharSet = CharSet.Unicode)] static extern void IIDFromString(string text, out Guid id);
     [DllImport("ole32", PreserveSig = false, CharSet = CharSet.Unicode)] static extern string StringFromIID(in Guid id);
     [DllImport("oleaut32")] static extern int SysStringLen([MarshalAs(UnmanagedType.BStr)] string text);
     [DllImport("oleaut32", CharSet = CharSet.Unicode)] [return: MarshalAs(UnmanagedType.BStr)] static extern string SysAllocString(string text);
@@ -45,8 +45,8 @@ static class Program
         Show("exact", () => Exactly("absent"));
         Show("error", () => (GetFileAttributes("absent"), Marshal.GetLastWin32Error()));
         Show("callback", () => EnumSystemLocalesEx((name, _, _) => { locales.Add(name); return true; }, 0, 0, 0) && locales.Contains("de-DE"));
-        Show("result", () => StringFromIID(IIDFromString("{01234567-89AB-CDEF-0123-456789ABCDEF}")));
-        Show("failure", () => IIDFromString("none"));
+        Show("result", () => { IIDFromString("{01234567-89AB-CDEF-0123-456789ABCDEF}", out Guid id); return StringFromIID(id); });
+        Show("failure", () => { IIDFromString("none", out Guid id); return id; });
         Show("counted", () => (SysStringLen("a\0b"), SysAllocString("text")));
         Show("ordinal", () => Swap(0x0102));
         Show("by position", () => (ldexp(1.5, 3), Math.Round(_jn(2, 1.5), 6), div(17, 5)));
