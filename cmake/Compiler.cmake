@@ -54,8 +54,7 @@ if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
     list(APPEND GRAFT_HANDLER_OPTIONS -fno-crossjumping -fno-tree-tail-merge -fno-ipa-icf)
 endif()
 if(WIN32 AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
-    # It makes none for System V code, and fails on a file whose other functions have them.
-    list(APPEND GRAFT_HANDLER_OPTIONS -fno-asynchronous-unwind-tables)
+    list(APPEND GRAFT_HANDLER_OPTIONS -fno-asynchronous-unwind-tables -include base/os/unwinding.h)
 endif()
 if(GRAFT_SANITIZE AND NOT GRAFT_PORTABLE_DISPATCH)
     # A sanitizer's epilogue would keep it a call. To have the handlers checked too, choose portable dispatch.

@@ -26,7 +26,7 @@ graft_generate_source(module identity ${defining_sources})
 # All that generated C includes, each file after those that it needs. An edit to any other header recompiles
 # none of a module's code: it can change only the identity, which is in the module's stamp.
 set(GRAFT_MODULE_ABI
-    src/aot/prelude_options.h
+    src/aot/prelude_options.h src/base/os/unwinding.h
     src/base/compiler.h src/base/machine.h src/base/arithmetic.h src/base/simd/floats.h src/base/simd/lanes.h
     src/gc/abi.h src/vm/abi.h src/module/abi.h
     src/aot/prelude_memory.h src/aot/prelude.h)

@@ -66,10 +66,6 @@ _Static_assert(_Alignof(struct aot_layout_sample) == 8 &&
 #pragma STDC FP_CONTRACT OFF
 #else
 #pragma GCC optimize("fp-contract=off", "no-finite-loops", "no-allow-store-data-races")
-#ifdef __SEH__
-/* GCC makes no unwind tables for BASE_FAST_CALL, and can crash on a file whose other functions have them. */
-#pragma GCC optimize("no-asynchronous-unwind-tables", "no-unwind-tables")
-#endif
 #endif
 
 #endif

@@ -106,7 +106,6 @@ static const base_target targets[] = {
         .makes_negative_nan = true,
         .max_vector_alignment = 64,
         .prefers_utf16 = true,
-        .has_culture_data = true,
         .locks_mapped_files = true,
         .library_prefix = "",
         .library_suffix = ".dll",

@@ -30,7 +30,6 @@ typedef struct base_target {
     uint8_t max_vector_alignment; /* The most that .NET aligns a vector type to. */
 
     bool prefers_utf16; /* For CharSet.Auto, in .NET's hosting API, and in functions whose names end in W. */
-    bool has_culture_data;   /* The class library reads the system's, and needs no ICU. */
     bool locks_mapped_files; /* While a file is mapped, nobody can rewrite it. */
     bool signs_libraries;    /* The signature shows damage, and nothing may follow it in the file. */
     bool only_embeds;        /* It starts nothing but apps, so there is neither a tool nor a launcher. */

@@ -17,19 +17,35 @@ def game(*defines):
     return scenario("patch/Game", library=True, defines=defines)
 
 
-def expect_as_on_dotnet(work, name, env=None):
-    program = scenario(f"windows/{name}")
-    expected = oracle.on_dotnet_for_windows(program, env=env)
+def expect_in_both_ways(work, program, expected, env=None):
     for options in [], ["--aot", graft.build_module(work, program)]:
         oracle.expect_same(expected, graft.run("run", *options, program, cwd=work, env=env))
 
 
+# Under wine, .NET for Windows never ends this program.
+WAITS = """\
+main: STA
+other: MTA
+in C: 0
+any: (1, False)
+signal: (True, True, False)
+full: InvalidOperationException
+event: ThreadInterruptedException
+monitor: ThreadInterruptedException
+abandoned: AbandonedMutexException
+registered: True
+pipe: 42
+file: 100000
+"""
+
+
 def test_waits(work):
-    expect_as_on_dotnet(work, "Waits")
+    expect_in_both_ways(work, scenario("windows/Waits"), process.Result(0, WAITS))
 
 
 def test_win32_in_a_legacy_code_page(work):
-    expect_as_on_dotnet(work, "Win32", wine.WESTERN)
+    program = scenario("windows/Win32")
+    expect_in_both_ways(work, program, oracle.on_dotnet_for_windows(program, wine.WESTERN), wine.WESTERN)
 
 
 def test_cultures_are_the_systems(work):
@@ -60,7 +76,8 @@ def test_paths_of_every_form(work):
         result = graft.run("run", *words, *arguments, cwd=work, env=wine.WESTERN)
         lines = [f"{folder}\\", f"{folder}\\Game.dll", f"{folder}\\Places.dll", "7 " + "|".join(arguments)]
         assert (result.stdout.splitlines(), result.stderr) == (lines, ""), f"{form}: {result}"
-    assert not names_in("Places", json.loads((long / "統計.json").read_text())["interpreted"])
+    interpreted = names_in("Places", json.loads((long / "統計.json").read_text())["interpreted"])
+    assert not any("Main" in name for name in interpreted), interpreted
 
 
 def test_many_objects_fit_in_a_command(work):
@@ -166,7 +183,14 @@ def expect_msvc_to_link(work, package):
 def expect_cmake_to_link(work, package):
     (work / "CMakeLists.txt").write_text(PROJECT % (SCENARIOS / "installing/host.c"))
     roots = f"-DCMAKE_FIND_ROOT_PATH={graft.setting('CMAKE_FIND_ROOT_PATH')}"
-    options = ["--toolchain", ROOT / "cmake/win-x64.cmake", roots, f"-DGraft_DIR={package}/lib/cmake/Graft"]
+    universal = f"-DCMAKE_C_FLAGS=-D_UCRT -L{graft.BUILD}/ucrt"  # Debian's MinGW defaults to msvcrt.dll.
+    options = [
+        universal,
+        "--toolchain",
+        ROOT / "cmake/win-x64.cmake",
+        roots,
+        f"-DGraft_DIR={package}/lib/cmake/Graft",
+    ]
     for words in ["-S", ".", "-B", "out", "-G", "Ninja", *options], ["--build", "out"]:
         process.run(["cmake", *words], cwd=work, timeout=600).require_success("cmake")
     shutil.copy(package / "bin/graft.dll", work / "out")

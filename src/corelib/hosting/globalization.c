@@ -2,7 +2,6 @@
 #include "corelib/reflection/reflection.h"
 
 #include "base/system.h"
-#include "base/target.h"
 #include "vm/hooks.h"
 #include "vm/objects/invoke.h"
 
@@ -22,8 +21,6 @@ static int32_t load_icu(void)
     static vm_corelib_name load = VM_CORELIB_METHOD("Interop+Globalization", "LoadICU", 0);
     static vm_corelib_name predefined_only =
         VM_CORELIB_FIELD(SETTINGS, "<PredefinedCulturesOnly>k__BackingField");
-    /* Then CoreLib turns to the system's. Its shim for ICU is a part of CoreCLR there. */
-    if (base_target_host()->has_culture_data) return false;
     vm_method *method = vm_corelib_method(&load);
     vm_slot loaded;
     if (method && vm_invoke(method, NULL, 0, &loaded) && loaded.i4) return true;

@@ -1,5 +1,5 @@
-/* What the class library for Windows has for built-in COM interop, C++/CLI and __arglist. Graft has none of
- * them: it answers the questions that ordinary code asks, and refuses the rest by name. */
+/* What the class library for Windows expects of CoreCLR for built-in COM interop, C++/CLI, __arglist and ICU.
+ * Graft has none of that: it answers the questions that ordinary code asks, and refuses the rest by name. */
 #include "corelib/reflection/reflection.h"
 
 #include "vm/objects/invoke.h"
@@ -52,6 +52,8 @@ const vm_routine corelib_com_routines[] = {
     VM_ROUTINE("MarshalNative_IsBuiltInComSupported", no, VM_ROUTINE_LEAF),
     VM_ROUTINE("System.Runtime.InteropServices.Marshal::AreComObjectsAvailableForCleanup", no,
                VM_ROUTINE_LEAF),
+    /* Cultures then come from the system's own data. */
+    VM_ROUTINE("System.Globalization.GlobalizationMode::LoadIcu", no, VM_ROUTINE_LEAF | VM_ROUTINE_REPLACES),
     VM_ROUTINE(WRAPPERS "CreateDefaultIReferenceTrackerTargetVftbl", no_table,
                VM_ROUTINE_LEAF | VM_ROUTINE_REPLACES),
     VM_ROUTINE(WRAPPERS "CreateDefaultIUnknownVftbl", no_table, VM_ROUTINE_LEAF | VM_ROUTINE_REPLACES),

@@ -1,3 +1,5 @@
+#include "base/os/unwinding.h"
+
 #include "interpreter/run/native_call.h"
 
 #include "vm/threads/thread.h"

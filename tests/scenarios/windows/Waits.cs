@@ -73,7 +73,7 @@ static class Program
         string name = $"Local\\waits-{Environment.ProcessId}";
         using var mutex = new Mutex(false, name);
         Start(() => Mutex.OpenExisting(name).WaitOne()).Join();
-        Show("abandoned", () => mutex.WaitOne(0));
+        Show("abandoned", () => mutex.WaitOne());
 
         ThreadPool.RegisterWaitForSingleObject(foreign, (_, _) => once.Set(), null, -1, true);
         Show("registered", () => once.WaitOne());
