@@ -10,7 +10,10 @@ typedef struct history {
 typedef struct combiner {
     jit_function *function;
     history *values;
-    uint32_t now, block_start;
+    uint32_t now;
+    /* The block's start or its latest safe point. An address from before then stays as it is, since it keeps
+     * its object alive and its parts may not. */
+    uint32_t horizon;
 } combiner;
 
 static bool is_unchanged_since(const combiner *self, jit_register value, uint32_t time)
@@ -27,7 +30,7 @@ static const jit_instruction *definition_of(const combiner *self, jit_register v
     bool is_constant = definition->opcode == JIT_ADDRESS && definition->a.base == JIT_VARIABLES &&
                        definition->a.index == JIT_NO_REGISTER;
     if (is_constant && known->assignments == 1) return definition;
-    if (known->assigned_at <= self->block_start) return NULL;
+    if (known->assigned_at <= self->horizon) return NULL;
     for (unsigned i = 0; i < JIT_SOURCES; i++) {
         const jit_operand *source = &definition->sources[i];
         if (source->kind && !(is_unchanged_since(self, source->base, known->assigned_at) &&
@@ -115,9 +118,14 @@ static void merge_load(const combiner *self, jit_instruction *user, const jit_in
     }
 }
 
+static bool is_safe_point(const jit_instruction *instruction)
+{
+    return jit_has_trait(instruction, JIT_CALLS) || instruction->opcode >= JIT_NEW;
+}
+
 static void combine_block(combiner *self, jit_block *block)
 {
-    self->block_start = self->now;
+    self->horizon = self->now;
     for (uint32_t i = 0; i < block->code.count; i++) {
         jit_instruction *instruction = &block->code.items[i];
         for (unsigned j = 0; j < JIT_SOURCES; j++)
@@ -126,6 +134,7 @@ static void combine_block(combiner *self, jit_block *block)
             merge_mask(self, instruction);
         if (i && self->function->target->has_memory_operands) merge_load(self, instruction, instruction - 1);
         self->now++;
+        if (is_safe_point(instruction)) self->horizon = self->now;
         jit_register result = jit_result_of(instruction);
         if (!result) continue;
         self->values[result].assigned_at = self->now;

@@ -119,9 +119,9 @@ void jit_lower_native_call(jit_lowering *self)
     if (throws) jit_before_throwing_call(self);
     jit_operand result =
         (instruction->goes_outside ? call_outside : jit_call_c)(self, type, function, arguments, count);
-    /* C may disguise an argument, as memmove does, and then reach a safe point. */
+    /* C may disguise an argument, as memmove does, and then reach a safe point. Any word may be a byref. */
     for (uint32_t i = 0; throws && i < count; i++)
-        if (instruction->operands[i + 1]->type == IR_REFERENCE && arguments[i].value.kind == JIT_REGISTER)
+        if (arguments[i].type == JIT_I8 && arguments[i].value.kind == JIT_REGISTER)
             JIT_DO(self, KEEP_ALIVE, JIT_I8, .b = arguments[i].value);
     if (throws) jit_after_throwing_call(self);
     if (type) jit_assign(self, result);
