@@ -47,6 +47,9 @@ PROVOKING = (
     "sharing1",
 )
 
+# And these to provoke the compiler to machine code.
+PROVOKING_JIT = ("hazards/encoding_limits", "hazards/unused_objects")
+
 MODES = [
     Mode("release"),
     Mode("debug", debug=True),
@@ -116,6 +119,8 @@ def in_every_mode(
 
 def _is_routine(name: str, mode: Mode, sampled: bool) -> bool:
     if name in PROVOKING and mode.native and not (mode.half_native or mode.uses_profile):
+        return True
+    if name in PROVOKING_JIT and mode.name in ("jit", "jit-baseline"):
         return True
     if name == "hazards/old_objects" and not mode.compiler:
         return True

@@ -218,13 +218,22 @@ static jit_operand find_callee(jit_lowering *self, jit_operand receiver)
     return jit_compute(self, JIT_I8, jit_throwing(self, find));
 }
 
-static void take_result(jit_lowering *self, bool is_known_callee)
+/* A call through a pointer has a signature of its own, which it keeps once the pointer is a constant. */
+static bool returns_half_word(const ir_value *callee)
+{
+    const vm_signature *signature =
+        callee->kind == IR_METHOD ? vm_method_signature(callee->method, NULL) : NULL;
+    return signature && ir_type_of(signature->result) == IR_I4;
+}
+
+static void take_result(jit_lowering *self)
 {
     const ir_value *result = self->instruction->result;
     jit_operand pieces[JIT_MOST_WORDS] = {0};
     for (uint32_t i = 0; i < passing_of(result).slots; i++)
         pieces[i] = receive(self, piece_type(result), result_register(self, piece_type(result), i));
-    if (result->type == IR_I4 && !is_known_callee) pieces[0] = jit_extend(self, JIT_I4, JIT_U4, pieces[0]);
+    if (result->type == IR_I4 && !returns_half_word(self->instruction->operands[0]))
+        pieces[0] = jit_extend(self, JIT_I4, JIT_U4, pieces[0]);
     write_pieces(self, result, pieces);
 }
 
@@ -265,5 +274,5 @@ void jit_lower_call(jit_lowering *self)
     const void *none = NULL;
     if (known) BASE_COMPARE_EXCHANGE(&known->machine_code, &none, jit_host.leave);
     jit_add(self, jit_throwing(self, (jit_instruction){JIT_CALL_METHOD, JIT_I8, .subject = known}));
-    if (call->result && !returns_in_memory) take_result(self, callee->kind == IR_METHOD);
+    if (call->result && !returns_in_memory) take_result(self);
 }
