@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from . import program, sharing
+from . import program, sharing, vectors
 
-GENERATORS = {"seed": program.generate, "sharing": sharing.generate}
+GENERATORS = {"seed": program.generate, "sharing": sharing.generate, "vectors": vectors.generate}
 
 
 def generate(name: str) -> str:

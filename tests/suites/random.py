@@ -14,6 +14,10 @@ from runner import Case, Selection, modes, oracle
 
 generate = functools.lru_cache(maxsize=8)(kinds.generate)
 
+# With the processor's vector instructions, .NET does not always agree with itself.
+IN_SOFTWARE = {**oracle.UNOPTIMIZED, "DOTNET_EnableHWIntrinsic": "0"}
+VECTOR_MODES = ("tier0", "tier1", "aot", "jit", "jit-baseline")  # Each lowers them in its own way.
+
 
 def build(name: str, _work: Path, debug: bool) -> Path:
     return dotnet.compile_cs(cache.text_file(f"Random_{name}.cs", generate(name)), debug=debug)
@@ -24,7 +28,9 @@ def cases(selection: Selection) -> Iterator[Case]:
         for kind in kinds.GENERATORS:
             name = f"{kind}{selection.seed + number}"
             builder = functools.partial(build, name)
-            for case in modes.in_every_mode(name, builder, sampled=number > 0, dotnet_env=oracle.UNOPTIMIZED):
+            settings = IN_SOFTWARE if kind == "vectors" else oracle.UNOPTIMIZED
+            for case in modes.in_every_mode(name, builder, sampled=number > 0, dotnet_env=settings):
                 # A program is up to megabytes of C, so a routine run compiles only the first.
-                is_extra = number > 0 and (case.name.endswith("aot") or kind == "sharing")
+                is_extra = number > 0 and (case.name.endswith("aot") or kind != "seed")
+                is_extra |= kind == "vectors" and case.name.rpartition("@")[2] not in VECTOR_MODES
                 yield dataclasses.replace(case, routine=False) if is_extra else case
