@@ -34,11 +34,6 @@ jit_extent jit_extent_of(const jit_body *body BASE_UNUSED)
     return (jit_extent){0};
 }
 
-size_t jit_code_size(void)
-{
-    return 0;
-}
-
 bool jit_owns_activation(const vm_activation *activation BASE_UNUSED)
 {
     return false;

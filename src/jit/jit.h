@@ -45,8 +45,6 @@ typedef struct jit_extent {
 } jit_extent;
 
 jit_extent jit_extent_of(const jit_body *body);
-/* The bytes of executable memory that are in use. */
-size_t jit_code_size(void);
 
 /* ---- Frames. None of these takes a lock or allocates. ---- */
 

@@ -4,7 +4,8 @@
 #include "transform/loop.h"
 
 enum {
-    INSTRUCTIONS_FOR_EACH_SAVED = 50
+    INSTRUCTIONS_FOR_EACH_SAVED = 50,
+    INSTRUCTIONS_FOR_EACH_NULL_CHECK = 12,
 };
 
 typedef BASE_VECTOR(ir_instruction *) instruction_list;
@@ -67,6 +68,20 @@ static instruction_list find_invariants(optimizer *self, const opt_loops *loops,
     return invariants;
 }
 
+/* Those of an object that is the same in each round. Only machine code spends an instruction on one. */
+static uint32_t count_repeated_null_checks(const optimizer *self, const opt_loops *loops)
+{
+    const opt_loop *loop = loops->current;
+    uint32_t count = 0;
+    for (uint32_t i = 0; self->config->target == OPT_TARGET_MACHINE && i < loop->nodes.count; i++) {
+        if (!runs_every_time(loop->nodes.items[i], loop->head)) continue;
+        IR_EACH_INSTRUCTION(at, loop->nodes.items[i]->block)
+            count += at->flags & IR_NULL_CHECKED && at->opcode < IR_CALL &&
+                     !opt_count_assignments(loops, at->operands[0]);
+    }
+    return count;
+}
+
 /* The loop assigns an invariant's variable again, so the copy keeps the value in another. */
 static void keep_invariants(ir_function *function, instruction_list *invariants, const ir_block *block,
                             ir_block *copy)
@@ -104,7 +119,9 @@ bool opt_peel(optimizer *self)
         if (!opt_is_small_loop(self, loop)) continue;
         opt_enter_loop(&loops, loop);
         instruction_list invariants = find_invariants(self, &loops, is_settled);
-        if (invariants.count * INSTRUCTIONS_FOR_EACH_SAVED < loop->size) continue;
+        uint32_t worth = invariants.count * INSTRUCTIONS_FOR_EACH_SAVED +
+                         count_repeated_null_checks(self, &loops) * INSTRUCTIONS_FOR_EACH_NULL_CHECK;
+        if (worth < loop->size) continue;
         peel(self, loop, invariants);
         changed = true;
     }

@@ -77,6 +77,10 @@ run({
         await breakInFastCode(optimized);
     },
 
+    async breaks_in_machine_code() {
+        await breakInFastCode(['--jit', ...optimized]);
+    },
+
     async breaks_in_native_code() {
         await breakInFastCode([...native(), ...optimized, '--stats', 'stats.json']);
         // It would have been optimized at once, had it stayed interpreted.
@@ -86,6 +90,10 @@ run({
 
     async pauses_optimized_code() {
         await pauseInFastCode(['--tier=1']);
+    },
+
+    async pauses_machine_code() {
+        await pauseInFastCode(['--jit', '--tier=1']);
     },
 
     async pauses_native_code() {

@@ -22,7 +22,8 @@ function lineOf(mark)
 
 function spawn(words, options)
 {
-    const child = childProcess.spawn(setup.graft[0], [...setup.graft.slice(1), ...words], options);
+    const [program, ...first] = words.includes('--jit') ? setup.graftWithJit : setup.graft;
+    const child = childProcess.spawn(program, [...first, ...words], options);
     children.push(child);
     return child;
 }

@@ -36,15 +36,16 @@ def test_assembly_may_decline_wrappers(work):
 def test_stack_overflow_is_survived(work):
     routes = "calls", "reflection", "stackalloc", "finally", "rethrow", "filter", "initializer", "thread"
     expected = "".join(f"{route} True\n" for route in routes) + "5\n"
-    for tier in "--tier=0", "--tier=1":
-        result = graft.run("run", tier, scenario("exceptions/Overflow")).require_success(tier)
+    for options in ["--tier=0"], ["--tier=1"], ["--jit", "--tier=1"]:
+        result = graft.run("run", *options, scenario("exceptions/Overflow")).require_success(str(options))
         assert result.stdout == expected, result.stdout
 
 
 def test_loop_stays_in_its_code_when_a_larger_frame_would_not_fit(work):
     program = scenario("exceptions/OverflowInLoop")
-    result = graft.run("run", "--tier-delay=0", "--no-tier-thread", program).require_success("the loop")
-    assert result.stdout == "finished, cleaned up\n", result.stdout
+    for options in [], ["--jit"]:
+        result = graft.run("run", *options, "--tier-delay=0", "--no-tier-thread", program)
+        assert result.require_success("the loop").stdout == "finished, cleaned up\n", result.stdout
 
 
 def test_unhandled_stack_overflow_has_a_short_trace(work):

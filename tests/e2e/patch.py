@@ -58,6 +58,7 @@ def edit(case, *options, debug=False):
 def edit_test(case):
     def test(work):
         edit(case, *EAGER, "--no-tier-thread")
+        edit(case, *EAGER, "--no-tier-thread", "--jit")
         edit(case, debug=True)
 
     return test

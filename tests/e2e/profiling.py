@@ -30,6 +30,7 @@ def test_every_thread_and_kind_of_frame_is_sampled(work: Path) -> None:
     ways: list[tuple[list[process.Word], int]] = [
         (["--tier=0"], 100),
         (["--tier=1"], 100),
+        (["--jit", "--tier=1"], 0),
         (["--aot", module], 0),
     ]
     for options, interpreted in ways:
@@ -95,9 +96,9 @@ def test_a_native_crash_names_its_lines(work: Path) -> None:
     program = scenario("profiling/Crash")
     module = graft.build_module(work, program)
     callers = [("Play", line_of("PLAY")), ("Main", line_of("MAIN"))]
-    ways: list[list[process.Word]] = [["--tier=0"], ["--tier=1"], ["--aot", module]]
+    ways: list[list[process.Word]] = [["--tier=0"], ["--tier=1"], ["--jit", "--tier=1"], ["--aot", module]]
     for options in ways:
-        read = ("Read", 0 if "--aot" in options else line_of("READ"))
+        read = ("Read", 0 if {"--aot", "--jit"} & {*options} else line_of("READ"))
         for how, fault, expected in (
             ("call", signal.SIGSEGV, [("Length", 0), ("Choose", line_of("CALL")), *callers]),
             ("abort", signal.SIGABRT, [("Abort", 0), ("Choose", line_of("ABORT")), *callers]),

@@ -13,5 +13,6 @@ def test_writes_the_same_bytes_as_on_dotnet(work):
     expected = process.run([dotnet.host(), *command], cwd=work).require_success("csc on .NET")
     reference = (work / "Game.dll").rename(work / "Reference.dll")
 
-    oracle.expect_same(expected, graft.run("run", *command, cwd=work, timeout=300))
-    assert (work / "Game.dll").read_bytes() == reference.read_bytes()
+    for options in [], ["--jit", "--tier=1"]:
+        oracle.expect_same(expected, graft.run("run", *options, *command, cwd=work, timeout=300))
+        assert (work / "Game.dll").replace(work / "Made.dll").read_bytes() == reference.read_bytes()

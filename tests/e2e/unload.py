@@ -31,7 +31,7 @@ def test_lifetimes_are_those_of_dotnet(work):
     words = program("Lifetimes"), plugin()
     expected = oracle.on_dotnet(*words)
     hurried = ["--tier-threshold=0", "--tier-delay=0"]
-    for options in [], ["--tier=0"], ["--tier=1"], hurried, [*hurried, "--no-tier-thread"]:
+    for options in [], ["--tier=0"], ["--tier=1"], hurried, [*hurried, "--no-tier-thread"], ["--jit", "--tier=1"]:
         result = graft.run("run", *options, *words).require_success("Lifetimes")
         if not is_sanitized():
             oracle.expect_same(expected, result)

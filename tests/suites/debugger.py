@@ -39,6 +39,7 @@ def check(script: Path, name: str, build: str, work: Path) -> None:
     source = cache.text_file(SOURCE.name, SOURCE.read_text() + "// A copy for the debugger.\n")
     builds = {kind: str(compile_cs(source)) for kind, compile_cs in BUILDS.items()}
     setup = {"graft": [str(word) for word in graft.command()], "source": str(source), "builds": builds}
+    setup["graftWithJit"] = [str(word) for word in graft.unconfined()]
     if "native" in name:
         setup["module"] = str(graft.build_module(work, builds["release"], env={"CFLAGS": "-O0"}))
     env = {**graft.environment(), "NODE_PATH": str(node_modules()), "GRAFT_TEST_SETUP": json.dumps(setup)}

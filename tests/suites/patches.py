@@ -19,7 +19,7 @@ from devkit.process import Word
 from runner import TESTS, Case, Selection, modes
 
 FOLDER = TESTS / "patches"
-MODES = [mode for mode in modes.MODES if mode.name in ("release", "debug", "promoted", "aot")]
+MODES = [mode for mode in modes.MODES if mode.name in ("release", "debug", "promoted", "aot", "jit-promoted")]
 
 
 def builds_of(source: Path, debug: bool) -> list[Path]:

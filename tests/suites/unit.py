@@ -27,4 +27,6 @@ def check(source: Path, work: Path) -> None:
 
 def cases(_: Selection) -> Iterator[Case]:
     for source in sorted((TESTS / "unit").glob("*_test.c")):
+        if source.name.startswith("jit_") and graft.is_configured() and graft.setting("CMAKE_TOOLCHAIN_FILE"):
+            continue  # The encoders are the same in every build.
         yield Case(source.stem.removesuffix("_test"), functools.partial(check, source))

@@ -51,6 +51,15 @@ static void bad_settings_are_refused(void)
     CHECK_EQUAL(graft_tiering_set(&tiering, &error), GRAFT_ERROR_ARGUMENT);
 }
 
+static void a_host_built_before_the_jit_leaves_it_off(void)
+{
+    graft_tiering old = {.size = offsetof(graft_tiering, jit), .jit = GRAFT_JIT_ON}, now = {.size = sizeof now};
+    REQUIRE(!graft_tiering_get(&old, &error) && !graft_tiering_set(&old, &error));
+    REQUIRE(!graft_tiering_get(&now, &error));
+    CHECK_EQUAL(old.jit, GRAFT_JIT_ON);
+    CHECK_EQUAL(now.jit, GRAFT_JIT_OFF);
+}
+
 static void settings_made_before_the_start_hold(void)
 {
     set(GRAFT_TIER_ADAPTIVE, 10);
@@ -81,6 +90,7 @@ int main(void)
 {
     settings_start_as_the_environment_gives_them();
     bad_settings_are_refused();
+    a_host_built_before_the_jit_leaves_it_off();
     settings_made_before_the_start_hold();
     later_settings_apply_to_what_is_compiled_later();
     graft_runtime_shutdown(runtime);

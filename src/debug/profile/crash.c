@@ -75,7 +75,7 @@ static bool report_call(void *context, const debug_call *call)
                                search.line,
                                has_offset ? (int32_t)call->il_offset : -1,
                                search.token,
-                               call->native.module != NULL};
+                               call->is_native};
     return self->visit(self->context, &frame);
 }
 

@@ -11,7 +11,7 @@ typedef struct walker {
 static bool visit_native(void *context, const module_call *native)
 {
     const walker *self = context;
-    debug_call call = {module_call_known_method(native), *native, native->il_offset, 0};
+    debug_call call = {module_call_known_method(native), *native, native->il_offset, 0, true};
     return (call.method && vm_method_is_adapter(call.method)) || self->visit(self->context, &call);
 }
 
@@ -20,7 +20,7 @@ static bool visit_frame(void *context, const vm_frame *frame)
     const walker *self = context;
     debug_call call = {frame->method,
                        .il_offset = BASE_MIN(frame->il_offset, (uint32_t)MODULE_UNKNOWN_OFFSET),
-                       .edition = frame->edition};
+                       .edition = frame->edition, .is_native = jit_owns_activation(frame->activation)};
     return !frame->method || vm_method_is_adapter(frame->method) || self->visit(self->context, &call);
 }
 

@@ -6,9 +6,10 @@
 
 typedef struct debug_call {
     vm_method *method;  /* NULL for a native call whose method has not been loaded. */
-    module_call native; /* Its module is NULL for an interpreted call. */
+    module_call native; /* Its module is NULL unless the call runs in one. */
     uint32_t il_offset; /* Or MODULE_UNKNOWN_OFFSET. */
     uint32_t edition;
+    bool is_native; /* It runs in a module, or is generated machine code. */
 } debug_call;
 
 /* Returns whether to go on. */

@@ -132,7 +132,7 @@ void debug_tree_add(debug_tree *tree, debug_node *root, const vm_thread *thread,
     tree->depth = 0;
     if (activity != DEBUG_IN_RUNTIME) debug_walk_calls(thread, push_call, tree);
     if (activity == DEBUG_INTERPRETED && !tree->depth) activity = DEBUG_RETURNED;
-    if (activity == DEBUG_INTERPRETED && tree->stack[0].native.module) activity = DEBUG_NATIVE;
+    if (activity == DEBUG_INTERPRETED && tree->stack[0].is_native) activity = DEBUG_NATIVE;
     debug_node *node = tree->depth > DEBUG_DEEPEST_SAMPLE ? note_cut(tree, root) : root;
     for (uint32_t i = BASE_MIN(tree->depth, (uint32_t)DEBUG_DEEPEST_SAMPLE); node && i--;)
         node = child_of(tree, node, label_of_call(tree, &tree->stack[i]));

@@ -138,8 +138,9 @@ static layout lay_out(const jit_emitter *self)
             BASE_PUSH(function->arena, order.blocks, block);
             for (uint32_t i = 0; i < block->successors.count; i++) {
                 const jit_block *next = block->successors.items[i];
-                order.is_aligned[next->id] |=
-                    is_placed[next->id] && block->weight >= BUSY_WEIGHT && block->weight > next->weight / 2;
+                order.is_aligned[next->id] |= is_placed[next->id] &&
+                                              BASE_MIN(block->weight, next->weight) >= BUSY_WEIGHT &&
+                                              block->weight > next->weight / 2;
             }
         }
     }

@@ -50,7 +50,7 @@ typedef struct jit_lowering {
 
 /* `outer` is NULL but for a filter. */
 jit_lowering *jit_lower(const ir_function *source, const jit_body *body, const jit_lowering *outer);
-/* Merges addresses and loads into their uses, and makes selections of small branches. */
+/* Merges addresses, masks and loads into their uses. */
 void jit_combine(jit_function *function);
 
 /* ---- build.c ---- */

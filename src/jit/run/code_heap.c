@@ -20,7 +20,6 @@ typedef struct chunk {
 /* Taking it is no safe point, since code is freed while a collection ends. */
 static base_mutex lock = BASE_MUTEX_INIT;
 static chunk *chunks;
-static size_t used;
 
 #define NO_BODY ((const jit_body *)&lock) /* Owns what is in use and has no body. */
 
@@ -80,10 +79,7 @@ uint8_t *jit_code_add(const void *bytes, size_t size, const jit_body *owner, bas
     base_mutex_lock_briefly(&lock);
     for (chunk **link = &chunks; first == GRANULES && (*link || add_chunk(link, error)); link = &home->next)
         first = find_room(home = *link, count);
-    if (first != GRANULES) {
-        set_owner(home, first, count, owner ? owner : NO_BODY);
-        used += (size_t)count * GRANULE;
-    }
+    if (first != GRANULES) set_owner(home, first, count, owner ? owner : NO_BODY);
     base_mutex_unlock(&lock);
     if (first == GRANULES) return NULL;
 
@@ -97,7 +93,6 @@ void jit_code_remove(const uint8_t *code, size_t size)
     uint32_t first = granule_at(home, code);
     base_mutex_lock_briefly(&lock);
     set_owner(home, first, granules_for(size), NULL);
-    used -= (size_t)granules_for(size) * GRANULE;
     while (first && !home->owners[first - 1])
         first--;
     home->cursor = BASE_MIN(home->cursor, first);
@@ -115,12 +110,4 @@ const jit_body *jit_code_owner(const void *address)
     const chunk *home = chunk_at(address);
     const jit_body *owner = home ? BASE_LOAD_RELAXED(&home->owners[granule_at(home, address)]) : NULL;
     return owner == NO_BODY ? NULL : owner;
-}
-
-size_t jit_code_size(void)
-{
-    base_mutex_lock_briefly(&lock);
-    size_t size = used;
-    base_mutex_unlock(&lock);
-    return size;
 }

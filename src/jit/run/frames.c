@@ -171,9 +171,10 @@ bool jit_guess_calls(const vm_activation *activation, const base_crash_context *
 {
     if (!crash->stack || crash->stack > (uintptr_t)activation) return true;
     const jit_body *running = jit_code_owner((const void *)crash->instruction);
-    if (running &&
-        !visit(context,
-               &(vm_frame){.method = running->method, .il_offset = UINT32_MAX, .edition = running->edition}))
+    if (running && !visit(context, &(vm_frame){.activation = (vm_activation *)activation,
+                                               .method = running->method,
+                                               .il_offset = UINT32_MAX,
+                                               .edition = running->edition}))
         return false;
     const jit_frame_record *link = find_link(crash, (uintptr_t)activation);
     /* In a routine that may throw, the activation knows more. */
