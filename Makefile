@@ -113,7 +113,7 @@ test-windows:
 
 # Unoptimized. The tool of test-assertions, which is of the same sources, makes the native modules.
 WINDOWS_SAMPLE = programs/core/exception_order@aot programs/interop/struct_passing@promoted e2e/patch/interpreted_game \
-    e2e/windows/cultures
+    e2e/windows/cultures programs/interop/struct_passing@jit-promoted
 
 test-windows-sample:
 	@scripts/setup build mingw wine

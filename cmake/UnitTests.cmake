@@ -5,7 +5,7 @@ file(GLOB sources CONFIGURE_DEPENDS tests/unit/*_test.c)
 if(WIN32)
     list(FILTER sources EXCLUDE REGEX channel_store_test) # tests/skipped says why.
 endif()
-if(NOT GRAFT_JIT OR CMAKE_CROSSCOMPILING)
+if(NOT GRAFT_JIT OR CMAKE_TOOLCHAIN_FILE)
     list(FILTER sources EXCLUDE REGEX "/jit_[^/]*$")
 endif()
 foreach(source IN LISTS sources)

@@ -1,5 +1,5 @@
-/* Both encoders against a disassembler. Each case gives low-level instructions, and what LLVM must read in their
- * bytes. It runs on any host. */
+/* Both encoders against a disassembler. Each case gives low-level instructions, and what LLVM must read in
+ * their bytes. It runs on any host. */
 #include "base/text.h"
 #include "check.h"
 #include "jit/arm64/encode.h"
@@ -19,7 +19,8 @@ static base_text expected;
 #define PUT(...) JIT_EMIT(&assembler, __VA_ARGS__)
 #define CASE(text, ...) (expect("%s", text), PUT(__VA_ARGS__))
 /* For the operands result, a, b. */
-#define OF(text, operation, type, to, first, second) CASE(text, operation, type, .result = to, .a = first, .b = second)
+#define OF(text, operation, type, to, first, second) \
+    CASE(text, operation, type, .result = to, .a = first, .b = second)
 #define ON_LANES(text, operation, type, to, first, second) \
     CASE(text, LANES, type, .lanes = JIT_LANES_##operation, .result = to, .a = first, .b = second)
 #define NONE JIT_NOTHING
@@ -141,8 +142,10 @@ static void x64_encodes_integers(void)
     OF("mov r11d, 63; bsr eax, ecx; cmove eax, r11d; xor eax, 31", LEADING_ZEROS, JIT_I4, R(0), R(1), NONE);
     OF("mov eax, edx; xchg word ptr [rcx], ax", EXCHANGE, JIT_U2, R(0), R(1), R(2));
     CASE("movsxd rax, r8d", EXTEND, JIT_I8, .from = JIT_I4, .result = R(0), .a = R(8));
-    CASE("xor esi, esi; cmp rax, rcx; setb sil", COMPARE, JIT_I8, .condition = IR_BELOW, .result = R(6), .a = R(0), .b = R(1));
-    CASE("test edx, edx; cmovge rax, rcx", SELECT, JIT_I4, .condition = IR_LESS, .result = R(0), .a = R(2), .b = K(0), .c = R(0), .d = R(1));
+    CASE("xor esi, esi; cmp rax, rcx; setb sil", COMPARE, JIT_I8, .condition = IR_BELOW, .result = R(6),
+         .a = R(0), .b = R(1));
+    CASE("test edx, edx; cmovge rax, rcx", SELECT, JIT_I4, .condition = IR_LESS, .result = R(0), .a = R(2),
+         .b = K(0), .c = R(0), .d = R(1));
     OF("movaps xmm15, xmm1; movaps xmm1, xmm2; subsd xmm1, xmm15", SUBTRACT, JIT_R8, V(1), V(2), V(1));
     compare_x64();
 }
@@ -156,7 +159,8 @@ static void x64_encodes_extensions(void)
     OF("vsqrtsd xmm0, xmm9, xmm9", SQUARE_ROOT, JIT_R8, V(0), V(9), NONE);
     OF("vmovq r9, xmm3", REINTERPRET, JIT_I8, R(9), V(3), NONE);
     OF("vpextrw eax, xmm9, 5; movsx eax, ax", EXTRACT_LANE, JIT_I2, R(0), V(9), K(5));
-    CASE("vfmadd231sd xmm0, xmm1, xmm2", MULTIPLY_ADD, JIT_R8, .result = V(0), .a = V(1), .b = V(2), .c = V(0));
+    CASE("vfmadd231sd xmm0, xmm1, xmm2", MULTIPLY_ADD, JIT_R8, .result = V(0), .a = V(1), .b = V(2),
+         .c = V(0));
     CASE("vcvttss2si rax, xmm1", CONVERT, JIT_I8, .from = JIT_R4, .result = R(0), .a = V(1));
     CASE("vroundsd xmm0, xmm1, xmm1, 9", ROUND, JIT_R8, .rounding = JIT_DOWNWARD, .result = V(0), .a = V(1));
     CASE("vpinsrq xmm0, xmm1, r8, 1", INSERT_LANE, JIT_I8, .result = V(0), .a = V(1), .b = K(1), .c = R(8));
@@ -218,7 +222,8 @@ static void arm64_encodes_integers(void)
     OF("rbit x1, x2; clz x1, x1", TRAILING_ZEROS, JIT_I8, R(1), R(2), NONE);
     OF("rev x1, x2", SWAP_BYTES, JIT_I8, R(1), R(2), NONE);
     CASE("sxtb w1, w2", EXTEND, JIT_I4, .from = JIT_I1, .result = R(1), .a = R(2));
-    CASE("cmp x2, #7; cset w1, lo", COMPARE, JIT_I8, .condition = IR_BELOW, .result = R(1), .a = R(2), .b = K(7));
+    CASE("cmp x2, #7; cset w1, lo", COMPARE, JIT_I8, .condition = IR_BELOW, .result = R(1), .a = R(2),
+         .b = K(7));
     CASE("dmb ishld", FENCE, 0, .flags = JIT_ACQUIRES);
     compare_arm64();
 }

@@ -264,7 +264,9 @@ static void the_sampler_starts_and_stops(void)
             CHECK_STRING(profile->methods[0].name, "Work::Sum");
             CHECK_CONTAINS(profile->stacks, "[thread 1];Work::Sum ");
             CHECK_EQUAL(profile->methods[0].own, profile->interpreted + profile->native + profile->in_c);
-            CHECK_EQUAL(getenv("GRAFT_TEST_MODULE") ? profile->interpreted : profile->native, 0);
+            CHECK_EQUAL(getenv("GRAFT_TEST_MODULE") || getenv("GRAFT_JIT") ? profile->interpreted
+                                                                           : profile->native,
+                        0);
         }
         graft_profile_free(profile);
     }

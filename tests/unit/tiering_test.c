@@ -47,13 +47,14 @@ static void settings_start_as_the_environment_gives_them(void)
 static void bad_settings_are_refused(void)
 {
     CHECK_EQUAL(graft_tiering_set(&(graft_tiering){0}, &error), GRAFT_ERROR_ARGUMENT);
-    graft_tiering tiering = {.size = sizeof tiering, .tier = (graft_tier)(GRAFT_TIER_1 + 1)};
+    graft_tiering tiering = {.size = sizeof tiering, .tier = (graft_tier)(GRAFT_TIER_PROFILE + 1)};
     CHECK_EQUAL(graft_tiering_set(&tiering, &error), GRAFT_ERROR_ARGUMENT);
 }
 
 static void a_host_built_before_the_jit_leaves_it_off(void)
 {
-    graft_tiering old = {.size = offsetof(graft_tiering, jit), .jit = GRAFT_JIT_ON}, now = {.size = sizeof now};
+    graft_tiering old = {.size = offsetof(graft_tiering, jit), .jit = GRAFT_JIT_ON},
+                  now = {.size = sizeof now};
     REQUIRE(!graft_tiering_get(&old, &error) && !graft_tiering_set(&old, &error));
     REQUIRE(!graft_tiering_get(&now, &error));
     CHECK_EQUAL(old.jit, GRAFT_JIT_ON);

@@ -11,7 +11,7 @@ typedef struct base_code_pages {
     uint8_t *executable;
 } base_code_pages;
 
-/* They take no memory until they are touched, and are never unmapped. Fails with
+/* For one thread at a time. They take no memory until they are touched, and are never unmapped. Fails with
  * BASE_ERROR_PLATFORM_NOT_SUPPORTED where the system refuses. */
 bool base_code_pages_map(base_code_pages *pages, size_t size, base_error *error);
 /* After this, any thread that learns the address of these bytes may run them. */
