@@ -84,28 +84,36 @@ static bool add_sites(jit_body *body, const jit_emitter *emitted, base_error *er
     return true;
 }
 
+static bool add_way_in(jit_body *body, const ir_function *function, base_error *error)
+{
+    jit_passing *passings = BASE_NEW_ARRAY(function->arena, jit_passing, function->parameter_count + 2);
+    uint32_t count = 0, slots = 0;
+    passings[count++] = body->result;
+    for (uint32_t id = 0; id < function->parameter_count; id++) {
+        const ir_value *parameter = function->variables.items[id];
+        passings[count] = jit_passing_of((ir_type)parameter->type, parameter->class);
+        slots += passings[count++].slots;
+    }
+    if (function->outer) passings[count++] = jit_passing_of(IR_I8, NULL);
+    bool may_overflow = !body->starts_in_loop && slots >= jit_host.target.argument_count;
+    body->bridge_slots = may_overflow ? 2 * slots : slots;
+    body->enter = (interp_callee *)(uintptr_t)(body->starts_in_loop
+                                                   ? jit_thunk_for(JIT_ENTERS_LOOP, passings, 1, error)
+                                                   : jit_thunk_for(JIT_ENTERS, passings, count, error));
+    return body->enter != NULL;
+}
+
 static jit_body *body_new(const ir_function *function, const jit_options *options)
 {
-    bool starts_in_loop = options->starts_in_loop && !function->outer;
-    uint32_t parameter_count = starts_in_loop ? 0 : function->parameter_count;
     jit_body *body = vm_context_allocate_code(function->method->context,
-                                              sizeof *body + function->regions.count * sizeof(jit_clause) +
-                                                  parameter_count * sizeof(jit_passing));
+                                              sizeof *body + function->regions.count * sizeof(jit_clause));
     if (!body) return NULL;
     *body = (jit_body){.method = function->method,
                        .edition = options->edition,
-                       .parameter_count = parameter_count,
                        .clause_count = function->regions.count,
-                       .starts_in_loop = starts_in_loop,
+                       .starts_in_loop = options->starts_in_loop && !function->outer,
                        .result = jit_passing_of(ir_type_of(function->result), function->result),
                        .clauses = (jit_clause *)(body + 1)};
-    body->parameters = (jit_passing *)(body->clauses + body->clause_count);
-    for (uint32_t id = 0; id < function->parameter_count; id++) {
-        const ir_value *parameter = function->variables.items[id];
-        jit_passing passing = jit_passing_of((ir_type)parameter->type, parameter->class);
-        body->argument_slots += passing.slots;
-        if (!starts_in_loop) body->parameters[id] = passing;
-    }
     for (uint32_t id = 0; id < body->clause_count; id++) {
         const ir_region *region = function->regions.items[id];
         body->clauses[id] = (jit_clause){region->kind == IR_REGION_CATCH ? region->class : NULL, NULL,
@@ -138,7 +146,7 @@ static bool compile(jit_body **made, const ir_function *source, const jit_loweri
     const jit_emitter *emitted = function->refusal ? NULL : jit_emit(function);
     if (!emitted || function->refusal)
         return base_fail(error, BASE_ERROR_NOT_SUPPORTED, "%s", function->refusal);
-    if (!add_sites(body, emitted, error)) return false;
+    if (!add_sites(body, emitted, error) || !add_way_in(body, source, error)) return false;
 
     const jit_assembler *assembler = &emitted->assembler;
     body->size = assembler->bytes.count;

@@ -107,6 +107,32 @@ struct jit_target {
     bool (*resolve)(uint8_t *bytes, unsigned kind, int64_t distance);
 };
 
+/* Where one word or float of a call travels: a machine register, or else a slot of the overflow. */
+typedef struct jit_carrier {
+    jit_register in;
+    uint32_t slot;
+} jit_carrier;
+
+/* Those that a call has taken so far. */
+typedef struct jit_carriers {
+    const jit_target *target;
+    uint32_t words, floats, slots;
+} jit_carriers;
+
+BASE_INLINE jit_carrier jit_next_carrier(jit_carriers *self, jit_type type)
+{
+    if (jit_is_integer(type) && self->words < self->target->argument_count)
+        return (jit_carrier){self->target->arguments[self->words++], 0};
+    if (!jit_is_integer(type) && self->floats < JIT_FLOAT_ARGUMENTS)
+        return (jit_carrier){(jit_register)(JIT_FIRST_VECTOR + self->floats++), 0};
+    return (jit_carrier){JIT_NO_REGISTER, self->slots++};
+}
+
+BASE_INLINE jit_register jit_result_register(const jit_target *target, jit_type type, uint32_t index)
+{
+    return jit_is_integer(type) ? target->results[index] : JIT_FIRST_VECTOR;
+}
+
 #define JIT_EMIT(assembler, operation, of_type, ...) \
     (assembler)->function->target->emit(             \
         assembler, &(jit_instruction){JIT_##operation, .type = (uint8_t)(of_type), __VA_ARGS__})

@@ -40,6 +40,10 @@ bool jit_make_stubs(jit_machine *machine, base_error *error);
 
 /* ---- For the files of this folder ---- */
 
+enum {
+    JIT_SHADOW_SIZE = 32 /* At the stack pointer, for a call of C. Win64 needs it, and it harms no other. */
+};
+
 #define JIT_PUT(self, ...) JIT_EMIT(&(self)->assembler, __VA_ARGS__)
 
 /* Emits any instruction that does not end a block, or the branch to `label` of one that does. */

@@ -1,10 +1,7 @@
-/* The few functions between compiled code and C. Each has a jit_registers at the stack pointer. */
+/* The few functions through which compiled code asks C for anything. Each has a jit_registers at the stack
+ * pointer. */
 #include "jit/emit/emit.h"
 #include "jit/run/code_heap.h"
-
-enum {
-    SHADOW_SIZE = 32 /* Win64 needs it, and it harms no other. */
-};
 
 typedef struct stub {
     jit_assembler assembler;
@@ -52,15 +49,14 @@ static jit_register_set results_of(const jit_target *target)
 }
 
 /* Starts a function, with room for the registers up to the highest of these. */
-static uint32_t begin(stub *self, jit_register_set stored, jit_register_set saved)
+static uint32_t begin(stub *self, jit_register_set stored)
 {
     jit_assembler *assembler = &self->assembler;
     self->target->pad(assembler, -assembler->bytes.count % 16);
     uint32_t start = assembler->bytes.count;
     size_t size =
-        (size_t)place_of(0, SHADOW_SIZE, 63 - base_leading_zeros(stored | JIT_GENERAL_SET)).value + 16;
-    assembler->frame =
-        (jit_frame){.saved = saved, .size = (uint32_t)base_align(size + 8 * base_count_ones(saved), 16)};
+        (size_t)place_of(0, JIT_SHADOW_SIZE, 63 - base_leading_zeros(stored | JIT_GENERAL_SET)).value + 16;
+    assembler->frame = (jit_frame){.size = (uint32_t)base_align(size, 16)};
     JIT_PUT(self, PUSH_FRAME, 0, .flags = 0);
     JIT_PUT(self, FILL_FRAME, 0, .flags = 0);
     return start;
@@ -71,44 +67,22 @@ static uint32_t add_way_to_c(stub *self, uint64_t (*function)(jit_registers *), 
                              jit_register_set taken)
 {
     const jit_target *target = self->target;
-    uint32_t start = begin(self, given | taken, 0);
+    uint32_t start = begin(self, given | taken);
     jit_label threw = jit_label_new(&self->assembler);
-    save(self, given | JIT_SET(target->thread), target->stack, SHADOW_SIZE);
-    JIT_PUT(self, STORE, JIT_I8, .a = jit_at(target->stack, SHADOW_SIZE + offsetof(jit_registers, record)),
+    save(self, given | JIT_SET(target->thread), target->stack, JIT_SHADOW_SIZE);
+    JIT_PUT(self, STORE, JIT_I8,
+            .a = jit_at(target->stack, JIT_SHADOW_SIZE + offsetof(jit_registers, record)),
             .b = jit_in(target->frame));
     JIT_PUT(self, ADDRESS, JIT_I8, .result = jit_in(target->c_arguments[0]),
-            .a = jit_at(target->stack, SHADOW_SIZE));
+            .a = jit_at(target->stack, JIT_SHADOW_SIZE));
     JIT_PUT(self, CALL, 0, .a = jit_immediate((intptr_t)function));
     JIT_PUT(self, BRANCH, JIT_I8, .condition = IR_NOT_EQUAL, .a = jit_in(target->results[0]),
             .b = jit_immediate(0), .label = threw);
-    restore(self, taken, target->stack, SHADOW_SIZE);
+    restore(self, taken, target->stack, JIT_SHADOW_SIZE);
     JIT_PUT(self, RETURN, 0, .flags = 0);
     /* A landing expects nothing in registers, and C has kept those of its callers. */
     jit_label_here(&self->assembler, threw);
     JIT_PUT(self, RETURN, 0, .flags = JIT_THREW);
-    return start;
-}
-
-static uint32_t add_way_in(stub *self)
-{
-    const jit_target *target = self->target;
-    unsigned registers = (unsigned)__builtin_ctzll(target->preserved);
-    jit_register_set changed = target->c_preserved & ~target->preserved;
-    jit_register_set vectors = changed & ~JIT_GENERAL_SET;
-    uint32_t start = begin(self, vectors, (changed & JIT_GENERAL_SET) | JIT_SET(registers));
-    jit_label threw = jit_label_new(&self->assembler);
-    save(self, vectors, target->stack, SHADOW_SIZE);
-    JIT_PUT(self, MOVE, JIT_I8, .result = jit_in(registers), .a = jit_in(target->c_arguments[0]));
-    JIT_PUT(self, STORE, JIT_I8, .a = jit_at(target->stack, 0), .b = jit_in(target->c_arguments[1]));
-    restore(self, arguments_of(target) | JIT_SET(target->thread), registers, 0);
-    JIT_PUT(self, CALL, 0, .a = jit_at(target->stack, 0), .label = threw);
-    save(self, results_of(target), registers, 0);
-    for (int has_thrown = 0; has_thrown <= 1; has_thrown++) {
-        if (has_thrown) jit_label_here(&self->assembler, threw);
-        restore(self, vectors, target->stack, SHADOW_SIZE);
-        JIT_PUT(self, MOVE, JIT_I8, .result = jit_in(target->results[0]), .a = jit_immediate(has_thrown));
-        JIT_PUT(self, RETURN, 0, .flags = 0);
-    }
     return start;
 }
 
@@ -118,7 +92,6 @@ static bool make(jit_machine *machine, base_arena *arena, base_error *error)
     stub self = {.assembler.function = jit_function_new(arena, target), .target = target};
     jit_assembler_start(&self.assembler);
     jit_register_set general = target->allocatable & JIT_GENERAL_SET;
-    uint32_t enter = add_way_in(&self);
     uint32_t leave = add_way_to_c(&self, jit_leave, arguments_of(target), results_of(target));
     uint32_t assist = add_way_to_c(&self, jit_assist, general, general);
     uint32_t assist_with_vectors = add_way_to_c(&self, jit_assist, target->allocatable, target->allocatable);
@@ -126,7 +99,6 @@ static bool make(jit_machine *machine, base_arena *arena, base_error *error)
 
     const uint8_t *code = jit_code_add(self.assembler.bytes.items, self.assembler.bytes.count, NULL, error);
     if (!code) return false;
-    machine->enter = (jit_entering *)(uintptr_t)(code + enter);
     machine->leave = code + leave;
     machine->assist[0] = code + assist;
     machine->assist[1] = code + assist_with_vectors;

@@ -2,34 +2,9 @@
 #include "jit/lower/lower.h"
 #include "vm/types/dispatch.h"
 
-/* Where one word or float travels: a machine register, or else a slot of the overflow. */
-typedef struct carrier {
-    jit_register in;
-    uint32_t slot;
-} carrier;
-
-typedef struct assignment {
-    const jit_target *target;
-    uint32_t words, floats, slots;
-} assignment;
-
-static carrier next_carrier(assignment *self, jit_type type)
-{
-    if (jit_is_integer(type) && self->words < self->target->argument_count)
-        return (carrier){self->target->arguments[self->words++], 0};
-    if (!jit_is_integer(type) && self->floats < JIT_FLOAT_ARGUMENTS)
-        return (carrier){(jit_register)(JIT_FIRST_VECTOR + self->floats++), 0};
-    return (carrier){JIT_NO_REGISTER, self->slots++};
-}
-
 static jit_passing passing_of(const ir_value *value)
 {
     return value ? jit_passing_of((ir_type)value->type, value->class) : (jit_passing){0};
-}
-
-static uint32_t piece_count(jit_passing passing)
-{
-    return passing.kind == JIT_PASSES_ADDRESS ? 1 : passing.slots;
 }
 
 static jit_type piece_type(const ir_value *value)
@@ -55,11 +30,6 @@ static void write_pieces(jit_lowering *self, const ir_value *variable, const jit
     } else {
         jit_write_words(self, jit_place_of(self, variable), pieces);
     }
-}
-
-static jit_register result_register(const jit_lowering *self, jit_type type, uint32_t index)
-{
-    return jit_is_integer(type) ? self->target->results[index] : JIT_FIRST_VECTOR;
 }
 
 static jit_operand receive(jit_lowering *self, jit_type type, jit_register machine)
@@ -100,11 +70,11 @@ static void take_over_frame(jit_lowering *self)
 void jit_lower_parameters(jit_lowering *self)
 {
     const ir_function *source = self->source;
-    assignment carriers = {.target = self->target};
+    jit_carriers carriers = {.target = self->target};
     if (self->body->result.kind == JIT_PASSES_ADDRESS)
-        self->result_address = receive(self, JIT_I8, next_carrier(&carriers, JIT_I8).in);
+        self->result_address = receive(self, JIT_I8, jit_next_carrier(&carriers, JIT_I8).in);
     if (self->body->starts_in_loop) {
-        self->interpreted = receive(self, JIT_I8, next_carrier(&carriers, JIT_I8).in);
+        self->interpreted = receive(self, JIT_I8, jit_next_carrier(&carriers, JIT_I8).in);
         take_over_frame(self);
         return;
     }
@@ -114,18 +84,18 @@ void jit_lower_parameters(jit_lowering *self)
     jit_operand *pieces = BASE_NEW_ARRAY(self->arena, jit_operand, JIT_MOST_WORDS * source->parameter_count);
     for (uint32_t id = 0; id < source->parameter_count; id++) {
         const ir_value *parameter = source->variables.items[id];
-        for (uint32_t i = 0; i < piece_count(passing_of(parameter)); i++) {
-            carrier from = next_carrier(&carriers, piece_type(parameter));
+        for (uint32_t i = 0; i < jit_piece_count(passing_of(parameter)); i++) {
+            jit_carrier from = jit_next_carrier(&carriers, piece_type(parameter));
             pieces[JIT_MOST_WORDS * id + i] = from.in == JIT_NO_REGISTER
                                                   ? jit_at(overflow.base, 8 * from.slot)
                                                   : receive(self, piece_type(parameter), from.in);
         }
     }
-    if (self->outer) self->outer_record = receive(self, JIT_I8, next_carrier(&carriers, JIT_I8).in);
+    if (self->outer) self->outer_record = receive(self, JIT_I8, jit_next_carrier(&carriers, JIT_I8).in);
     for (uint32_t id = 0; id < source->parameter_count; id++) {
         const ir_value *parameter = source->variables.items[id];
         jit_operand *own = &pieces[JIT_MOST_WORDS * id];
-        for (uint32_t i = 0; i < piece_count(passing_of(parameter)); i++)
+        for (uint32_t i = 0; i < jit_piece_count(passing_of(parameter)); i++)
             own[i] = jit_to_register(self, piece_type(parameter), own[i]);
         /* A call through a pointer may have passed a whole word. */
         if (parameter->type == IR_I4) own[0] = jit_extend(self, JIT_I4, JIT_U4, own[0]);
@@ -156,7 +126,7 @@ void jit_lower_return(jit_lowering *self)
         jit_copy(self, &to, jit_place_of(self, value));
     }
     for (uint32_t i = 0; i < count; i++)
-        pass(self, piece_type(value), result_register(self, piece_type(value), i), pieces[i]);
+        pass(self, piece_type(value), jit_result_register(self->target, piece_type(value), i), pieces[i]);
     jit_add(self, (jit_instruction){.opcode = JIT_RETURN});
 }
 
@@ -181,7 +151,7 @@ void jit_lower_loop_exit(jit_lowering *self)
 /* ---- Calling ---- */
 
 typedef struct outgoing {
-    assignment carriers;
+    jit_carriers carriers;
     jit_instructions moves;
 } outgoing;
 
@@ -194,7 +164,7 @@ static void add_move(jit_lowering *self, outgoing *call, jit_type type, jit_regi
 
 static void add_piece(jit_lowering *self, outgoing *call, jit_type type, jit_operand value)
 {
-    carrier to = next_carrier(&call->carriers, type);
+    jit_carrier to = jit_next_carrier(&call->carriers, type);
     if (to.in == JIT_NO_REGISTER)
         jit_store(self, type, jit_at(JIT_OUTGOING, 8 * to.slot), value);
     else
@@ -231,7 +201,8 @@ static void take_result(jit_lowering *self)
     const ir_value *result = self->instruction->result;
     jit_operand pieces[JIT_MOST_WORDS] = {0};
     for (uint32_t i = 0; i < passing_of(result).slots; i++)
-        pieces[i] = receive(self, piece_type(result), result_register(self, piece_type(result), i));
+        pieces[i] =
+            receive(self, piece_type(result), jit_result_register(self->target, piece_type(result), i));
     if (result->type == IR_I4 && !returns_half_word(self->instruction->operands[0]))
         pieces[0] = jit_extend(self, JIT_I4, JIT_U4, pieces[0]);
     write_pieces(self, result, pieces);
@@ -258,7 +229,7 @@ void jit_lower_call(jit_lowering *self)
     if (returns_in_memory) add_piece(self, &out, JIT_I8, read_piece(self, call->result, 0));
     for (uint32_t i = 1; i < call->operand_count; i++) {
         const ir_value *argument = call->operands[i];
-        for (uint32_t j = 0; j < piece_count(passing_of(argument)); j++)
+        for (uint32_t j = 0; j < jit_piece_count(passing_of(argument)); j++)
             add_piece(self, &out, piece_type(argument),
                       i == 1 && needs_receiver ? receiver : read_piece(self, argument, j));
     }

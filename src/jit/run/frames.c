@@ -66,22 +66,16 @@ static uintptr_t base_find_handler(const vm_frame *frame, obj_object *exception)
     return (uintptr_t)frame->activation;
 }
 
-static bool filter_accepts(const jit_body *filter, const void *record, obj_object *exception)
+static bool filter_accepts(jit_body *filter, const void *record, obj_object *exception)
 {
     static const vm_activation_kind base_kind = {base_next_frame, base_find_handler};
-    const jit_target *target = &jit_host.target;
     vm_thread *thread = vm_thread_current();
     vm_activation base = {thread->activation, &base_kind};
-    jit_registers registers;
-    registers.words[target->arguments[0]] = (uintptr_t)exception;
-    registers.words[target->arguments[1]] = (uintptr_t)record;
-    jit_activation activation;
+    vm_slot slots[] = {{.object = exception}, {.pointer = (void *)record}};
     thread->activation = &base;
-    bool accepts = jit_run(thread, &activation, &registers, filter->code) &&
-                   (uint32_t)registers.words[target->results[0]];
+    filter->enter(thread, filter, slots);
     thread->activation = base.parent;
-    vm_exception_take();
-    return accepts;
+    return !vm_exception_take() && slots[0].i4;
 }
 
 static uintptr_t find_handler(const vm_frame *frame, obj_object *exception)

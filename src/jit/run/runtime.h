@@ -42,7 +42,8 @@ typedef enum jit_passing_kind {
     JIT_PASSES_NOTHING,
     JIT_PASSES_HALF_WORD,
     JIT_PASSES_WORDS,
-    JIT_PASSES_FLOAT,
+    JIT_PASSES_SINGLE,
+    JIT_PASSES_DOUBLE,
     JIT_PASSES_ADDRESS,
 } jit_passing_kind;
 
@@ -56,9 +57,21 @@ BASE_INLINE jit_passing jit_passing_of(ir_type type, const vm_class *class)
 {
     if (type == IR_VOID) return (jit_passing){JIT_PASSES_NOTHING, 0};
     if (type == IR_I4) return (jit_passing){JIT_PASSES_HALF_WORD, 1};
-    if (ir_is_float(type)) return (jit_passing){JIT_PASSES_FLOAT, 1};
+    if (ir_is_float(type)) return (jit_passing){type == IR_R4 ? JIT_PASSES_SINGLE : JIT_PASSES_DOUBLE, 1};
     uint32_t slots = type == IR_STRUCT ? vm_class_slot_count(class) : 1;
     return (jit_passing){slots > JIT_MOST_WORDS ? JIT_PASSES_ADDRESS : JIT_PASSES_WORDS, slots};
+}
+
+/* The type of each of its pieces. */
+BASE_INLINE jit_type jit_piece_type(jit_passing passing)
+{
+    if (passing.kind == JIT_PASSES_HALF_WORD) return JIT_I4;
+    return passing.kind == JIT_PASSES_SINGLE ? JIT_R4 : passing.kind == JIT_PASSES_DOUBLE ? JIT_R8 : JIT_I8;
+}
+
+BASE_INLINE uint32_t jit_piece_count(jit_passing passing)
+{
+    return passing.kind == JIT_PASSES_ADDRESS ? 1 : passing.slots;
 }
 
 /* From vm_context_allocate_code. In a collectible context each of its frames points to it. */
@@ -70,13 +83,12 @@ struct jit_body {
     uint32_t frame_size;
     uint32_t edition;
     uint32_t site_count;
-    uint32_t parameter_count; /* 0 if it starts in a loop. */
-    uint32_t argument_slots;  /* In the interpreter's frame. */
+    uint32_t bridge_slots; /* What `enter` needs. */
     uint32_t clause_count;
     bool starts_in_loop; /* Its one parameter is the address of the interpreter's frame. */
     jit_passing result;
-    jit_passing *parameters;
-    jit_site *sites; /* By rising position. */
+    interp_callee *enter; /* Takes the body as its argument. */
+    jit_site *sites;      /* By rising position. */
     jit_inlined *inlined;
     jit_clause *clauses; /* By region id. */
 };
@@ -130,23 +142,37 @@ typedef struct jit_registers {
 } jit_registers;
 
 /* Each of these says whether an exception is pending, as 0 or 1. */
-typedef uint64_t jit_entering(jit_registers *registers, const void *code);
 uint64_t jit_assist(jit_registers *registers);
-/* Takes a call of a method that has no machine code. */
+/* Takes the first call of a method that has no machine code, and gives it a thunk for later ones. */
 uint64_t jit_leave(jit_registers *registers);
+/* For that thunk. The result replaces the arguments. */
+uint64_t jit_call_entry(vm_thread *thread, vm_method *method, vm_slot *slots, size_t count);
 
 /* Set once, by jit_start. */
 typedef struct jit_machine {
     jit_target target;
-    jit_entering *enter;
     const void *leave;
     const void *assist[2]; /* The second saves the vector registers too. */
 } jit_machine;
 
 extern jit_machine jit_host;
 
-/* Runs the code on a new activation. */
-bool jit_run(vm_thread *thread, jit_activation *activation, jit_registers *registers, const void *code);
+/* ---- Thunks: see emit/thunks.c ---- */
+
+typedef enum jit_thunk_kind {
+    JIT_ENTERS,      /* An interp_callee. After the arguments it needs as many slots again. */
+    JIT_ENTERS_LOOP, /* The same with no parameters: the body is given the slots. */
+    JIT_LEAVES,      /* Stands for a method's machine code, and calls its entry. */
+} jit_thunk_kind;
+
+enum {
+    JIT_MOST_LEAVING_SLOTS = 64
+};
+
+/* `passings` are the result's and then the parameters'. It is never freed. Making one is no safe point. */
+const void *jit_thunk_for(jit_thunk_kind kind, const jit_passing *passings, uint32_t count,
+                          base_error *error);
+
 /* For a stub's C: makes its caller the activation's innermost frame. */
 vm_thread *jit_expose(const jit_registers *registers);
 
