@@ -30,6 +30,13 @@
     "-fno-tree-copy-prop -fno-tree-phiprop -fno-ssa-backprop -fno-branch-count-reg "                     \
     "-fno-ipa-pure-const -fno-ipa-reference -fno-ipa-profile"
 
+/* Only ARM has cores that run instructions in order, and only for x64 does -O2 move cold blocks away. A `rep`
+ * instruction takes longer to start than the C library does to clear a struct. */
+#define X64_OPTIONS "-fno-schedule-insns2 -freorder-blocks-and-partition -mstringop-strategy=libcall"
+
+/* Has GCC copy structs by words. A wider load of what was just stored by words must wait for the cache. */
+#define X64_WORD_COPIES "-mtune-ctrl=^sse_unaligned_store_optimal"
+
 /* Options with which an object holds the path of its source, and ones that tie it to a profiling run. */
 static const char *const naming_the_source[] = {"-g", "-fsanitize"};
 static const char *const profiling[] = {"-fprofile",    "-fauto-profile", "-fbranch-probabilities",
@@ -123,9 +130,9 @@ aot_command aot_compiler_command(const aot_compiler *compiler, aot_file_kind kin
     aot_command_add(compiler->arena, &command, optimization_for(compiler, kind));
     aot_command_add(compiler->arena, &command, OPTIONS);
     if (compiler->is_gcc) aot_command_add(compiler->arena, &command, IDLE_PASSES " " QUICK_MACROS);
-    /* Some ARM cores run instructions in order. It is only for x64 that -O2 moves cold blocks away. */
     if (compiler->is_gcc && compiler->target->architecture == BASE_ARCHITECTURE_X64)
-        aot_command_add(compiler->arena, &command, "-fno-schedule-insns2 -freorder-blocks-and-partition");
+        aot_command_add(compiler->arena, &command,
+                        kind == AOT_FILE_CODE ? X64_OPTIONS " " X64_WORD_COPIES : X64_OPTIONS);
     aot_command_add(compiler->arena, &command, compiler->target->compile_options);
     add_all(compiler->arena, &command, compiler->flags);
     return command;

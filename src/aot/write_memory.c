@@ -248,7 +248,10 @@ static void write_stack_allocation(aot_writer *self)
     const char *size = aot_operand(self, 0);
     aot_fault_if(self, "STACK_OVERFLOW", "%s > %dU || IS_TOO_DEEP(%s, __builtin_frame_address(0), %s)", size,
                  LARGEST_BLOCK, aot_thread(self), size);
-    aot_assign(self, "%s ? (module_word)__builtin_memset(__builtin_alloca(%s), 0, %s) : 0", size, size, size);
+    const char *block = aot_format(self, "__builtin_alloca(%s)", size);
+    if (!(self->instruction->flags & IR_UNNEEDED))
+        block = aot_format(self, "__builtin_memset(%s, 0, %s)", block, size);
+    aot_assign(self, "%s ? (module_word)%s : 0", size, block);
 }
 
 static void write_range_check(aot_writer *self)

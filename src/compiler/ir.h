@@ -133,7 +133,8 @@ enum {
     /* What the optimizer has proved. A back end may ignore these. */
     IR_NO_WRAP = 1 << 9,   /* An ADD's signed result is exact. */
     IR_IN_ARRAY = 1 << 10, /* What it loads or stores lies among an array's elements. */
-    /* A ZERO only starts its variable's life, and any bits will do; or a BRANCH_REPLACED protects nothing. */
+    /* Any bits will do in the result of a ZERO or the block of an ALLOCATE_STACK; or a BRANCH_REPLACED
+     * protects nothing. */
     IR_UNNEEDED = 1 << 11,
     IR_SETTLED = 1 << 12,   /* A call is to stay one, unless more is learned about it. */
     IR_GUESSED = 1 << 13,   /* A call's likely targets have been tested for. */

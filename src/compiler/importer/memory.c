@@ -232,8 +232,11 @@ void import_allocate_stack(importer *self)
         import_reject(self, "a handler cannot use localloc");
     if (self->stack.count > 1) import_reject(self, "localloc needs an otherwise empty stack");
     ir_value *size = pop_size(self), *block = allocate_in_variable(self, size);
-    if (block)
+    if (block) {
         import_push_item(self, import_item_not_null(block));
-    else
-        import_push(self, IR_COMPUTE(&self->builder, IR_ALLOCATE_STACK, IR_I8, size));
+        return;
+    }
+    block = IR_COMPUTE(&self->builder, IR_ALLOCATE_STACK, IR_I8, size);
+    if (!self->body.il.init_locals) self->builder.block->last->flags |= IR_UNNEEDED;
+    import_push(self, block);
 }

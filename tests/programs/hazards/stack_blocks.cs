@@ -52,6 +52,11 @@ static unsafe class Program
     static int Divides(int n) { Span<int> pair = stackalloc int[] { 100, n }; return pair[0] / pair[1]; }
     static int Misalignment() { byte* block = stackalloc byte[40]; return (int)block & 15; }
 
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static int Cleared(int size) { Span<byte> block = stackalloc byte[size]; return block.IndexOfAnyExcept((byte)0); }
+    [MethodImpl(MethodImplOptions.NoInlining), SkipLocalsInit]
+    static int Uncleared(int size) { Span<byte> block = stackalloc byte[size]; block[(size / 2)..].Fill(7); return block[^1]; }
+
     static long Inlined()
     {
         long sum = 0;
@@ -77,6 +82,7 @@ static unsafe class Program
         {
             nint before = Top(16);
             Console.WriteLine($"{ThreeLoops(13)} {Chain(5000)} {Inlined()} {InlinedInTry()}");
+            Console.WriteLine($"{Overwrite(900)} {Cleared(800)} {Uncleared(800)} {Cleared(800)}");
             try { NeverReturns(); }
             catch (DivideByZeroException) { Console.WriteLine("thrown"); }
             // Frames differ a little in size from tier to tier.
