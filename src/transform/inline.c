@@ -6,6 +6,7 @@
 #include "vm/types/dispatch.h"
 
 #define LIKELY_ENOUGH 0.25F
+#define REPEATED 32.0F
 
 static inline_site dequeue(inliner *self)
 {
@@ -150,7 +151,8 @@ static bool inline_by_guess(inliner *self, inline_site site)
     for (uint32_t i = 0; i < count; i++) {
         float share = guesses[i].share;
         target chosen = {guesses[i].method, guesses[i].class, guesses[i].declared};
-        ir_function *callee = admit(self, site, chosen, site.block->weight * share);
+        float weight = site.block->weight * share * (guesses[i].repeats ? REPEATED : 1);
+        ir_function *callee = admit(self, site, chosen, weight);
         if (callee) splice_target(self, test_target(self, &site, chosen, share), chosen, callee);
         changed |= callee != NULL;
     }

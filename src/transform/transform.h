@@ -39,7 +39,8 @@ typedef struct opt_guess {
      * code that may be of another instance than the call names. */
     vm_class *class;
     vm_method *declared;
-    float share; /* Of the calls that the guesses before it leave. */
+    float share;  /* Of the calls that the guesses before it leave. */
+    bool repeats; /* It is as good as in a loop, though the function shows none. */
 } opt_guess;
 
 /* A zeroed one runs every pass, for the interpreter. Sets of passes have the bit 1 << opt_pass. */

@@ -39,7 +39,7 @@ def test_statistics_count_blocks_and_targets(work: Path) -> None:
         for site in total["sites"]
     ] == [
         (3000, [["Profiled!Square", 3000]], None),
-        (3000, None, [["Profiled!Profiled+<>c::<Main>b__4_0", 3000]]),
+        (3000, None, [["Profiled!Profiled+<>c::<Main>b__5_0", 3000]]),
     ], total
 
 
@@ -137,9 +137,12 @@ def test_a_scrambled_profile_changes_no_result(work: Path) -> None:
         interpreted_methods(work, program, *arguments, options=["--aot", module])
 
 
-def test_an_iterator_inlines_the_one_that_it_makes(work: Path) -> None:
+def test_operators_and_inner_iterators_are_inlined_without_a_profile(
+    work: Path,
+) -> None:
     code = emit(work, scenario("modules/Profiled"))
-    assert "730001" in code["Profiled+<Nested>d__3::MoveNext"]
+    assert "750001" in code["Profiled::Mixed"]
+    assert "730001" in code["Profiled+<Nested>d__4::MoveNext"]
 
 
 def test_the_serializers_converters_are_compiled(work: Path) -> None:

@@ -18,6 +18,7 @@ SUBJECTS = {
     "transform": "values inline",
     "interpreter": "lower run fused",
     "interop": "conventions",
+    "aot": "excerpt profile",
     "jit": "lower allocate emit x64 arm64 run",
     "corelib": "runtime reflection emit threading hosting fast_paths",
     "debug": "protocol values control server profile",

@@ -59,8 +59,9 @@ static bool guess_class(opt_guess *guess, const ir_instruction *call, vm_class *
                        !vm_class_is(class, VM_CLASS_ABSTRACT | VM_CLASS_INTERFACE | VM_CLASS_OPEN) &&
                        vm_class_load(class, NULL) && !(class->layout_flags & VM_LAYOUT_BYREF_LIKE);
     vm_method *declared = has_objects ? declaration_in(class, call->operands[0]->method) : NULL;
-    *guess = (opt_guess){declared ? vm_dispatch(class, declared, NULL) : NULL, class, declared, share};
-    return guess->method != NULL;
+    vm_method *method = declared ? vm_dispatch(class, declared, NULL) : NULL;
+    *guess = (opt_guess){.method = method, .class = class, .declared = declared, .share = share};
+    return method != NULL;
 }
 
 /* ---- From a profile ---- */
@@ -194,7 +195,7 @@ static vm_field *own_field(const ir_function *function, const ir_value *receiver
 }
 
 /* An iterator or async method keeps its variables in fields, where no pass follows them: so an enumerator
- * that it makes has lost its class by the next resumption. */
+ * that it makes has lost its class by the next resumption, and its `foreach` is no loop. */
 static uint32_t guess_by_creation(const ir_function *function, const ir_instruction *call, opt_guess *guess)
 {
     if (!vm_class_is(call->operands[0]->method->owner, VM_CLASS_INTERFACE)) return 0;
@@ -211,7 +212,9 @@ static uint32_t guess_by_creation(const ir_function *function, const ir_instruct
             only = made;
         }
     }
-    return guess_class(guess, call, only, NEARLY_ALL);
+    if (!guess_class(guess, call, only, NEARLY_ALL)) return 0;
+    guess->repeats = true;
+    return 1;
 }
 
 uint32_t aot_guess_targets(void *module, const ir_function *function, const ir_instruction *call,

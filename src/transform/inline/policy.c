@@ -1,6 +1,7 @@
 /* Which methods can be inlined, and which are worth it. Sizes of methods are in bytes of IL. */
 #include "transform/inline/inline.h"
 
+#include "compiler/il.h"
 #include "compiler/import.h"
 #include "transform/profile.h"
 #include "vm/debugger.h"
@@ -20,6 +21,8 @@ enum {
     MOST_RECURSION = 2,
     LARGEST_RECURSIVE = 80,
     LARGEST_AGGRESSIVE = 1200,
+    LARGEST_FORMULA = 300,
+    MOST_CALLS_IN_FORMULA = 2,
     /* One that is marked so and given several constants is a template, of which the constants leave a part.
      */
     LARGEST_TEMPLATE = 6000,
@@ -96,12 +99,31 @@ static bool runs_natively(const inliner *self, inline_site site, vm_method *meth
     return BASE_LOAD_RELAXED(&method->native_code) != NULL;
 }
 
-static bool is_template_call(const inliner *self, const ir_instruction *call)
+static bool is_template_call(const ir_instruction *call)
 {
     uint32_t constants = 0;
     for (uint32_t i = 1; i < call->operand_count; i++)
         constants += call->operands[i]->kind == IR_INTEGER;
-    return constants >= LEAST_TEMPLATE_CONSTANTS && self->optimizer->config->target != OPT_TARGET_C;
+    return constants >= LEAST_TEMPLATE_CONSTANTS;
+}
+
+/* A struct's method with no branch, as a vector's operators are. The C compiler's time goes by branches, so a
+ * copy costs it no more than the call, and the operands can stay in registers. */
+static bool is_formula(const vm_method *method)
+{
+    const vm_method *definition = method->definition;
+    meta_body body;
+    if (method->kind != VM_METHOD_IL || !vm_class_is(method->owner, VM_CLASS_VALUE_TYPE) ||
+        !meta_read_body(definition->module->image, definition->token, &body, NULL) ||
+        body.code_size > LARGEST_FORMULA)
+        return false;
+    uint32_t calls = 0;
+    for (il_instruction at = {0}; at.end < body.code_size;) {
+        if (!il_decode(&body, at.end, &at) || at.opcode->operand >= IL_OPERAND_SHORT_TARGET) return false;
+        il_action action = (il_action)at.opcode->action;
+        calls += action == IL_CALL || action == IL_CALL_VIRTUAL || action == IL_NEW_OBJECT;
+    }
+    return calls <= MOST_CALLS_IN_FORMULA;
 }
 
 /* Such a call, however rare, keeps the variable in memory for all the rest of the function. */
@@ -126,20 +148,19 @@ static uint32_t size_limit(const inliner *self, inline_site site, vm_method *met
     if (growth >= 2 * MOST_GROWTH) return 0;
     /* Even in cold code, a struct's small methods must not keep it in memory. */
     if (opt_is_cold(site.block)) return is_struct_method(method) && method->kind == VM_METHOD_IL ? TINY : 0;
-    bool is_small_only =
-        growth > (self->optimizer->config->target == OPT_TARGET_C ? MOST_GROWTH_IN_C : MOST_GROWTH);
-    if (is_small_only) return copies ? 0 : TINY;
     if (copies) return growth < MOST_GROWTH_IN_C ? LARGEST_RECURSIVE : 0;
-
+    if (is_for_c(self) && growth <= MOST_GROWTH && is_formula(method)) return LARGEST_FORMULA;
     const opt_profile *profile = opt_find_profile(self->optimizer, self->function->method);
     bool is_thrifty = is_for_c(self) && (!profile || weight < profile->hot_weight);
+    if (growth > (is_thrifty ? MOST_GROWTH_IN_C : MOST_GROWTH)) return TINY;
+
     /* The more has been inlined, the more often a call must run. */
     float pressure = (float)growth / EASY_GROWTH;
     weight /= 1 + pressure * pressure;
     if (method->implementation & META_IMPL_AGGRESSIVE_INLINING) {
         if (weight < 0.04F) return passes_address_of_struct(self, site.call) ? 10 * TINY : 3 * TINY;
-        return is_template_call(self, site.call) && growth < EASY_GROWTH ? LARGEST_TEMPLATE
-                                                                         : LARGEST_AGGRESSIVE;
+        bool is_template = !is_thrifty && growth < EASY_GROWTH && is_template_call(site.call);
+        return is_template ? LARGEST_TEMPLATE : LARGEST_AGGRESSIVE;
     }
     /* A method that was called often would have a profile by the time its caller has one. */
     if (method->kind == VM_METHOD_IL && lacks_profile(self, method))

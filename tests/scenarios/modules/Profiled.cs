@@ -12,8 +12,18 @@ abstract class Source<T> { public abstract int Size(T item); }
 class Counter<T> : Source<T> { public override int Size(T item) => item is null ? 0 : 720001; }
 sealed class Measurer : Counter<string> { public override int Size(string item) => item.Length; }
 
+struct Spot(int a, int b, int c)
+{
+    public int A = a, B = b, C = c;
+
+    public static int operator %(in Spot a, in Spot b) =>
+        (a.B * b.C - a.C * b.B) ^ (a.C * b.A - a.A * b.C) ^ (a.A * b.B - a.B * b.A) ^ 750001;
+}
+
 static class Profiled
 {
+    public static int Mixed(int n) => new Spot(n, n + 1, 2) % new Spot(3, n, n);
+
     static long Total(IShape[] shapes, Func<int, int> scale)
     {
         long sum = 0;
@@ -31,14 +41,15 @@ static class Profiled
         return sum;
     }
 
-    static IEnumerable<int> Steps()
+    static IEnumerable<int> Steps(int first, int last)
     {
-        yield return 730001;
+        for (int step = first; step != last; step += first < last ? 1 : -1)
+            yield return step ^ 730001;
     }
 
     static IEnumerable<int> Nested()
     {
-        foreach (int step in Steps())
+        foreach (int step in Steps(0, 2))
             yield return step;
     }
 
