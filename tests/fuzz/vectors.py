@@ -81,14 +81,18 @@ OF_ANY_WIDTH = [
     "{Vector}.Create({scalar})",
     "{Vector}.CreateScalar({scalar})",
     "{Vector}.Create({scalars})",
-    "{Vector}.Shuffle({v}, {Vector}.Create({indices}))",
-    "{Vector}.Shuffle({v}, {v} & {Vector}.Create(({T})(2 * {Vector}<{T}>.Count - 1)))",
     "{Vector}.WidenLower({narrow})",
     "{Vector}.WidenUpper({narrow})",
     "{Vector}.Narrow({wide}, {wide})",
     "{Vector}.NarrowWithSaturation({wide}, {wide})",
     "{condition} ? {v} : {v}",
     "Opaque({v})",
+]
+
+# A Vector64 has none for lanes of 64 bits.
+SHUFFLES = [
+    "{Vector}.Shuffle({v}, {Vector}.Create({indices}))",
+    "{Vector}.Shuffle({v}, {v} & {Vector}.Create(({T})(2 * {Vector}<{T}>.Count - 1)))",
 ]
 
 OF_WIDTH = {
@@ -98,8 +102,10 @@ OF_WIDTH = {
         "Subtract({half}, {half})",
         "Unsafe.BitCast<long, Vector64<ulong>>((long){scalar})",
         "Vector64.LoadUnsafe(ref {ints})",
+        "Vector64.Shuffle({half}.AsByte(), {half}.AsByte() & Vector64.Create((byte)15))",
     ],
     128: [
+        *SHUFFLES * 2,
         "{half}.ToVector128()",
         "{whole}.WithLower({half})",
         "{whole}.WithUpper({half})",
@@ -123,7 +129,7 @@ OF_WIDTH = {
         "a + (a = {whole})",
         "(Vector128<ulong>)Opaque<object>({whole})",
     ],
-    256: ["Vector256.Create({whole}, {whole})"],
+    256: ["Vector256.Create({whole}, {whole})"] * 4 + SHUFFLES,
 }
 
 STATEMENTS = [
