@@ -17,7 +17,8 @@ static bool choose_target(jit_target *target, base_error *error)
 {
     const base_target *host = base_target_host();
     uint32_t features = base_processor_features();
-    if (base_environment_get("GRAFT_JIT_BASELINE")) features &= BASE_PROCESSOR_BASELINE;
+    /* FMA stays, since vectors must round as they do in the other tiers. */
+    if (base_environment_get("GRAFT_JIT_BASELINE")) features &= BASE_PROCESSOR_BASELINE | BASE_PROCESSOR_FMA;
     if (!(features & BASE_PROCESSOR_BASELINE))
         return base_fail(error, BASE_ERROR_PLATFORM_NOT_SUPPORTED, "the processor lacks SSE4.2 or POPCNT");
     *target = host->architecture == BASE_ARCHITECTURE_X64 ? jit_x64_target(host->convention, features)
