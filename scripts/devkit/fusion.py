@@ -36,7 +36,7 @@ Training = Iterable[tuple[Profile, float]]  # Each comes with how much it matter
 LONGEST = 8  # INTERP_FUSED_LIMIT
 PARTS = 4
 # A run is left out if it has less than this share of its program's steps.
-LEAST_SHARE = 2e-6
+LEAST_SHARE = 1e-5
 # A count weighs as this power of itself. The lower that is, the more it matters that a run occurs in many
 # places, and the less how hot it is in one.
 LOOP_FLATTENING = 0.8
@@ -164,11 +164,12 @@ class Model:
         return self._chances[context]
 
 
-def choose_for_any_code(training: Training, limit: int) -> set[Sequence]:
+def choose_for_any_code(training: Training, limit: int, given: set[Sequence]) -> set[Sequence]:
+    """Adds to those given, until there are `limit`."""
     model = Model(training)
     queue: list[tuple[float, Sequence]] = [(-weight, (step,)) for step, weight in model.followers[()].items()]
     heapq.heapify(queue)
-    chosen: set[Sequence] = set()
+    chosen = set(given)
     while queue and len(chosen) < limit:
         loss, sequence = heapq.heappop(queue)
         if len(sequence) > 1:
