@@ -32,7 +32,7 @@ def _loader() -> str:
     return "/usr/lib/wine/wine64" if os.path.exists("/usr/lib/wine/wine64") else "wine"
 
 
-def _start(prefix: Path, *words: str) -> subprocess.Popen[bytes]:
+def _start(prefix: Path, *words: Word) -> subprocess.Popen[bytes]:
     return subprocess.Popen(
         [_loader(), *words],
         stdin=subprocess.PIPE,
@@ -61,13 +61,11 @@ def _prefix() -> Path:
 
 @functools.cache
 def _keeper() -> subprocess.Popen[bytes]:
-    """Wine's services take seconds to start, and stop with its last program. This one lasts until our end."""
-    shell = _start(_prefix(), "cmd")
-    assert shell.stdout
-    shell.stdout.read(1)
-    # The registry's value would win over that of a test's environment.
-    _start(_prefix(), "reg", "delete", "HKCU\\Volatile Environment", "/v", "LOCALAPPDATA", "/f").wait(600)
-    return shell
+    """It lasts as long as this process."""
+    keeper = _start(_prefix(), _built("wine_keeper.c"))
+    if not keeper.stdout or not keeper.stdout.readline():
+        raise Failure("wine does not start")
+    return keeper
 
 
 @functools.cache

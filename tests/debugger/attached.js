@@ -46,7 +46,9 @@ function frame(message)
 // Gives all that the host says until it hangs up.
 async function sayToHost(text)
 {
-    const socket = net.connect('socket');
+    // On Windows it is a file that ends with a port.
+    const port = fs.statSync('socket').isFile() && Number(fs.readFileSync('socket', 'utf8').split(' ').pop());
+    const socket = port ? net.connect(port, '127.0.0.1') : net.connect('socket');
     let answer = '';
     socket.on('data', data => answer += data).on('error', () => {}).write(text);
     await new Promise(resolve => socket.on('close', resolve));
@@ -102,7 +104,9 @@ run({
 
     async strangers_and_bad_messages() {
         const host = await Host.start('debug', 'play');
-        assert.equal(fs.statSync('socket').mode & 0o777, 0o600);
+        // Wine shows what a file's owner may do as its group's rights too.
+        const status = fs.statSync('socket');
+        assert.equal(status.mode & (status.isFile() ? 0o607 : 0o777), 0o600);
         await assert.rejects(host.attach({secret: secret + '!'}), /The secret is wrong/);
         await assert.rejects(host.attach({secret: ''}), /The secret is wrong/);
         await assert.rejects(new Session().ask('attach', {secret}), /either a "port" or a "socket"/);

@@ -59,7 +59,8 @@ class Session {
     {
         this.adapter = spawn(['debug'], {stdio: ['pipe', 'pipe', 'inherit']});
         this.client.connect(this.adapter.stdout, this.adapter.stdin);
-        this.client.on('output', ({body}) => this.output[body.category] += body.output);
+        this.client.on('output', ({body}) => this.output[body.category] =
+                                     (this.output[body.category] + body.output).replaceAll('\r\n', '\n'));
         for (const [name, queue] of Object.entries(this.queues))
             this.client.on(name, event => queue.push(event.body));
     }

@@ -248,7 +248,8 @@ def test_an_app_with_no_key_takes_no_update(work: Path) -> None:
 
 def test_keys_are_kept_safe(work: Path) -> None:
     graft.run("keygen", "-o", work / "a").require_success("keygen")
-    assert (work / "a.key").stat().st_mode & 0o777 == 0o600
+    # Wine shows what a file's owner may do as its group's rights too.
+    assert (work / "a.key").stat().st_mode & (0o607 if graft.is_for_windows() else 0o777) == 0o600
     keys = contents(work)
     expect_refusal(graft.run("keygen", "-o", work / "a"), "never overwritten")
     (work / "b.pub").symlink_to(work / "nowhere")

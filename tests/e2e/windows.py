@@ -17,35 +17,19 @@ def game(*defines):
     return scenario("patch/Game", library=True, defines=defines)
 
 
-def expect_in_both_ways(work, program, expected, env=None):
+def expect_as_on_dotnet(work, name, env=None):
+    program = scenario(f"windows/{name}")
+    expected = oracle.on_dotnet_for_windows(program, env)
     for options in [], ["--aot", graft.build_module(work, program)]:
         oracle.expect_same(expected, graft.run("run", *options, program, cwd=work, env=env))
 
 
-# Under wine, .NET for Windows never ends this program.
-WAITS = """\
-main: STA
-other: MTA
-in C: 0
-any: (1, False)
-signal: (True, True, False)
-full: InvalidOperationException
-event: ThreadInterruptedException
-monitor: ThreadInterruptedException
-abandoned: AbandonedMutexException
-registered: True
-pipe: 42
-file: 100000
-"""
-
-
 def test_waits(work):
-    expect_in_both_ways(work, scenario("windows/Waits"), process.Result(0, WAITS))
+    expect_as_on_dotnet(work, "Waits")
 
 
 def test_win32_in_a_legacy_code_page(work):
-    program = scenario("windows/Win32")
-    expect_in_both_ways(work, program, oracle.on_dotnet_for_windows(program, wine.WESTERN), wine.WESTERN)
+    expect_as_on_dotnet(work, "Win32", wine.WESTERN)
 
 
 def test_cultures_are_the_systems(work):
