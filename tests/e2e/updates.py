@@ -38,7 +38,7 @@ class Studio:
         self.tool("keygen", "-o", work / "studio").require_success("keygen")
         app = build(work / "first")
         trust: list[Word] = ["--trust", work / "studio.pub"] if trusts else []
-        words = [app, app.with_name("Plugin.dll"), "-o", self.folder, *trust, *options]
+        words: list[Word] = [app, app.with_name("Plugin.dll"), "-o", self.folder, *trust, *options]
         graft.run_compiling("publish", *words, env={"CFLAGS": "-O0"}).require_success("publish")
         shutil.copytree(app.parent / "levels", self.folder / "levels")
 

@@ -1,8 +1,8 @@
 """Each tests/programs/**/NAME.cs or NAME.il is a program, run in every mode and compared with .NET.
 
 A NAME.c beside it becomes libNAME.so beside the DLL. A first line `// target: netstandard2.0` compiles it
-against that framework, as Unity does. One that tests/programs/by_system.txt lists is held, on Windows, against
-.NET for Windows.
+against that framework, as Unity does. One that tests/programs/by_system.txt lists is held, on Windows,
+against .NET for Windows.
 """
 
 from __future__ import annotations

@@ -5,7 +5,10 @@
 #include "base/text.h"
 #include "base/thread.h"
 
+#include <fcntl.h>
+#include <io.h>
 #include <locale.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
@@ -167,6 +170,9 @@ bool base_process_use_utf8(int *count, char ***words)
 {
     /* With it the C runtime takes what is printed for UTF-8, and leaves the console's code page alone. */
     if (is_console(STD_OUTPUT_HANDLE) || is_console(STD_ERROR_HANDLE)) (void)setlocale(LC_CTYPE, ".UTF8");
+    /* Text from C# ends its lines with CR LF already, to which a file in text mode would add a CR. */
+    if (!is_console(STD_OUTPUT_HANDLE) && _fileno(stdout) >= 0) _setmode(_fileno(stdout), _O_BINARY);
+    if (!is_console(STD_ERROR_HANDLE) && _fileno(stderr) >= 0) _setmode(_fileno(stderr), _O_BINARY);
     wchar_t **wide, **variables;
     if (__wgetmainargs(count, &wide, &variables, false, &(int){0}) != 0) return false;
     char **narrow = *words = base_allocate_array((size_t)*count + 1, sizeof *narrow);
