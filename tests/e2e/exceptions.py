@@ -11,20 +11,13 @@ def test_unhandled_exception_is_reported_before_the_thread_unwinds(work):
     for way in "main", "pool", "finalizer", "twice", "rescued", "exit":
         result = graft.run("run", program, way)
         oracle.expect_same(oracle.on_dotnet(program, way), result)
-        assert (
-            "InvalidOperationException: outer\n ---> System.FormatException: inner"
-            in result.stderr
-        ), way
+        assert "InvalidOperationException: outer\n ---> System.FormatException: inner" in result.stderr, way
 
 
 def test_fail_fast_runs_nothing_more(work):
     result = graft.run("run", scenario("exceptions/Endings"), "fast")
     assert (result.status, result.stdout) == (134, ""), result.describe()
-    for part in (
-        "The save is corrupt.",
-        "at Program::Main",
-        "System.FormatException: bad header",
-    ):
+    for part in ("The save is corrupt.", "at Program::Main", "System.FormatException: bad header"):
         assert part in result.stderr, result.describe()
 
 
@@ -41,40 +34,23 @@ def test_assembly_may_decline_wrappers(work):
 
 
 def test_stack_overflow_is_survived(work):
-    routes = (
-        "calls",
-        "reflection",
-        "stackalloc",
-        "finally",
-        "rethrow",
-        "filter",
-        "initializer",
-        "thread",
-    )
+    routes = ("calls", "reflection", "stackalloc", "finally", "rethrow", "filter", "initializer", "thread")
     expected = "".join(f"{route} True\n" for route in routes) + "5\n"
     for options in ["--tier=0"], ["--tier=1"], ["--jit", "--tier=1"]:
-        result = graft.run(
-            "run", *options, scenario("exceptions/Overflow")
-        ).require_success(str(options))
+        result = graft.run("run", *options, scenario("exceptions/Overflow")).require_success(str(options))
         assert result.stdout == expected, result.stdout
 
 
 def test_loop_stays_in_its_code_when_a_larger_frame_would_not_fit(work):
     program = scenario("exceptions/OverflowInLoop")
     for options in [], ["--jit"]:
-        result = graft.run(
-            "run", *options, "--tier-delay=0", "--no-tier-thread", program
-        )
-        assert (
-            result.require_success("the loop").stdout == "finished, cleaned up\n"
-        ), result.stdout
+        result = graft.run("run", *options, "--tier-delay=0", "--no-tier-thread", program)
+        assert result.require_success("the loop").stdout == "finished, cleaned up\n", result.stdout
 
 
 def test_unhandled_stack_overflow_has_a_short_trace(work):
     result = graft.run("run", scenario("exceptions/Overflow"), "unhandled")
-    assert (
-        result.status == 134 and "StackOverflowException" in result.stderr
-    ), result.describe()
+    assert result.status == 134 and "StackOverflowException" in result.stderr, result.describe()
     assert result.stderr.count("at Program.Descend()") == 100
 
 

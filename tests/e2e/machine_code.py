@@ -1,6 +1,5 @@
 """--jit: what is compiled and what is not, where it is refused, and that replaced code is freed."""
 
-import json
 import re
 import subprocess
 from pathlib import Path
@@ -24,9 +23,7 @@ def compiled(methods, prefix):
 
 def test_only_hot_methods_are_compiled_and_only_on_request(work):
     program = scenario("tiering/Counts")
-    methods = interpreted_methods(
-        work, program, options=(*IN_LINE, "--tier-threshold=400")
-    )
+    methods = interpreted_methods(work, program, options=(*IN_LINE, "--tier-threshold=400"))
     assert compiled(methods, "Counts::") == {"Main", "AtOnce", "Thousand", "Often"}
     assert not compiled(interpreted_methods(work, program, options=["--tier=1"]), "")
     expect_refusal(graft.run("run", "--perf-map", program), "needs --jit")
@@ -35,57 +32,38 @@ def test_only_hot_methods_are_compiled_and_only_on_request(work):
 def test_background_thread_compiles_calls_and_loops(work):
     methods = interpreted_methods(work, scenario("tiering/Tiering"), options=["--jit"])
     assert {"Hot", "LongLoop"} <= compiled(methods, "Tiering::")
-    assert [
-        each["osr"] for each in methods if each["method"] == "Tiering::LongLoop"
-    ] == [True]
+    assert [each["osr"] for each in methods if each["method"] == "Tiering::LongLoop"] == [True]
 
 
 def test_a_system_that_refuses_is_reported_once(work):
     program = scenario("tiering/Counts")
-    command = [
-        native.no_jit_launcher(),
-        *graft.unconfined("run", "--jit", "--tier=1", program),
-    ]
+    command = [native.no_jit_launcher(), *graft.unconfined("run", "--jit", "--tier=1", program)]
     result = process.run(command, env=graft.environment())
     oracle.expect_same(oracle.on_dotnet(program), result)
-    assert (
-        result.stderr.count("the system refuses executable memory") == 1
-    ), result.describe()
+    assert result.stderr.count("the system refuses executable memory") == 1, result.describe()
 
 
 def test_statistics_say_why_a_method_is_interpreted(work):
-    methods = interpreted_methods(
-        work, scenario("machine_code/Declined"), options=("--jit", "--tier=1")
-    )
-    reasons = [
-        (each["tier"], each["not_compiled"])
-        for each in methods
-        if "not_compiled" in each
-    ]
+    methods = interpreted_methods(work, scenario("machine_code/Declined"), options=("--jit", "--tier=1"))
+    reasons = [(each["tier"], each["not_compiled"]) for each in methods if "not_compiled" in each]
     assert reasons == [(1, "it makes an explicit tail call")], reasons
 
 
 def test_busy_native_bodies_are_compiled_too(work):
-    methods = interpreted_methods(
-        work, scenario("machine_code/Crossings"), options=IN_LINE
-    )
+    methods = interpreted_methods(work, scenario("machine_code/Crossings"), options=IN_LINE)
     names = compiled(methods, "System.")
     assert any(name.startswith("Text.StringBuilder::") for name in names), names
     assert any("ArraySortHelper" in name for name in names), names
 
 
 def test_no_page_is_writable_and_executable(work):
-    result = graft.run(
-        "run", "--jit", "--tier=1", scenario("machine_code/Pages")
-    ).require_success("Pages")
+    result = graft.run("run", "--jit", "--tier=1", scenario("machine_code/Pages")).require_success("Pages")
     assert result.stdout == "r-xs rw-s, and 0 with both\n", result.stdout
 
 
 def test_traces_show_inlined_frames(work):
     callers = "Divide:10 < Guarded:28 < Outer:36 < Main:47"
-    result = graft.run(
-        "run", "--jit", "--tier=1", scenario("tiering/Traces")
-    ).require_success("Traces")
+    result = graft.run("run", "--jit", "--tier=1", scenario("tiering/Traces")).require_success("Traces")
     assert result.stdout == f"Leaf:21 < {callers}\nLeaf:20 < {callers}\n", result.stdout
 
 
@@ -95,9 +73,7 @@ def test_traces_show_inlined_frames(work):
 def run_with_perf_map(*words: Word) -> tuple[str, list[tuple[int, int, str]]]:
     """Gives the output, and the address, size and name of each body in the order in which they were made."""
     command = graft.command("run", "--jit", "--perf-map", *words)
-    with subprocess.Popen(
-        command, env=graft.environment(), stdout=subprocess.PIPE, text=True
-    ) as child:
+    with subprocess.Popen(command, env=graft.environment(), stdout=subprocess.PIPE, text=True) as child:
         path = Path(f"/tmp/perf-{child.pid}.map")
         try:
             output = child.communicate(timeout=300)[0]
@@ -106,9 +82,7 @@ def run_with_perf_map(*words: Word) -> tuple[str, list[tuple[int, int, str]]]:
             child.kill()
             path.unlink(missing_ok=True)
     assert child.returncode == 0, output
-    return output, [
-        (int(address, 16), int(size, 16), name) for address, size, name in lines
-    ]
+    return output, [(int(address, 16), int(size, 16), name) for address, size, name in lines]
 
 
 def expect_level(bodies: list[tuple[int, int, str]], name: str, times: int) -> None:
@@ -123,10 +97,7 @@ def expect_level(bodies: list[tuple[int, int, str]], name: str, times: int) -> N
 
 def test_a_thousand_patches_leave_executable_memory_level(work):
     runtime = graft.product("Graft.Runtime.dll")
-    builds = [
-        scenario("patch/Storm", defines=[f"STEP{step}"], references=[runtime])
-        for step in range(3)
-    ]
+    builds = [scenario("patch/Storm", defines=[f"STEP{step}"], references=[runtime]) for step in range(3)]
     output, bodies = run_with_perf_map("--tier=1", builds[0], *builds)
     assert output.split()[0] == "0", output
     expect_level(bodies, "Rules::Loop", 1000)

@@ -13,24 +13,14 @@ def is_sanitized():
 
 
 def test_thousands_of_loads_leave_nothing_behind(work):
-    result = graft.run(
-        "run",
-        scenario("unload/Player"),
-        scenario("unload/Mod", library=True),
-        timeout=300,
-    )
+    result = graft.run("run", scenario("unload/Player"), scenario("unload/Mod", library=True), timeout=300)
     *outcome, growth = result.require_success("Player").stdout.splitlines()
-    assert outcome == [
-        "fresh statics each time 160000",
-        "contexts collected True",
-    ], outcome
+    assert outcome == ["fresh statics each time 160000", "contexts collected True"], outcome
     assert growth == "under 8 KB kept per load True" or is_sanitized(), growth
 
 
 def program(name, **options):
-    return dotnet.compile_cs(
-        SCENARIOS / f"unload/{name}.cs", SCENARIOS / "unload/Host.cs", **options
-    )
+    return dotnet.compile_cs(SCENARIOS / f"unload/{name}.cs", SCENARIOS / "unload/Host.cs", **options)
 
 
 def plugin():
@@ -66,13 +56,9 @@ def test_unloaded_contexts_do_not_pile_up(work):
 
 
 def test_threads_load_and_unload_at_once(work):
-    result = graft.run(
-        "run", program("Churn"), plugin(), "200", timeout=300
-    ).require_success("Churn")
+    result = graft.run("run", program("Churn"), plugin(), "200", timeout=300).require_success("Churn")
     assert result.stdout == "10523500\n", result.describe()
-    assert (
-        int(result.stderr) < 8192 or is_sanitized()
-    ), f"{result.stderr} bytes are kept for each load"
+    assert int(result.stderr) < 8192 or is_sanitized(), f"{result.stderr} bytes are kept for each load"
 
 
 HOLDERS = """\
@@ -124,10 +110,6 @@ def test_holders_are_named(work):
 
 
 def test_collectible_dynamic_assemblies_leave_memory_level(work):
-    result = graft.run(
-        "run", scenario("unload/Emitted"), "2000", timeout=300
-    ).require_success("Emitted")
+    result = graft.run("run", scenario("unload/Emitted"), "2000", timeout=300).require_success("Emitted")
     assert result.stdout == "2501501 False\n", result.describe()
-    assert (
-        int(result.stderr) < 4096 or is_sanitized()
-    ), f"{result.stderr} bytes are kept for each assembly"
+    assert int(result.stderr) < 4096 or is_sanitized(), f"{result.stderr} bytes are kept for each assembly"

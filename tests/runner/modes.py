@@ -25,20 +25,13 @@ class Mode:
     native: bool = False  # The program is first compiled with `graft aot`.
     half_native: bool = False  # Or a random half of the methods that it runs is.
     uses_profile: bool = False  # The module is optimized by the counts of a first run.
-    one_in: int = (
-        1  # A routine run takes this share of the programs, always the same ones.
-    )
-    compiler: Environment | None = (
-        None  # CC and CFLAGS, as an engine's own build might have them.
-    )
+    one_in: int = 1  # A routine run takes this share of the programs, always the same ones.
+    compiler: Environment | None = None  # CC and CFLAGS, as an engine's own build might have them.
     only: tuple[str, ...] = ()  # If any, it is for the programs whose names start so.
 
 
 STRICT = {"GRAFT_STRICT": "1"}  # IR that fails verification ends the program.
-CHECKED = {
-    "GRAFT_GC_CHECK": "1",
-    "GRAFT_GC_STRESS": "2000",
-}  # So does a store that missed its barrier.
+CHECKED = {"GRAFT_GC_CHECK": "1", "GRAFT_GC_STRESS": "2000"}  # So does a store that missed its barrier.
 CHURNED = {"GRAFT_GC_CHECK": "1", "GRAFT_GC_CHURN": "1"}
 THREADED = ("threads/", "runtime/threads_and_pool", "runtime/async_game_loop")
 BOLD = "-O3 -march=native -flto -fstrict-aliasing -ffp-contract=fast -ffinite-loops"
@@ -62,11 +55,7 @@ MODES = [
     Mode("debug", debug=True),
     Mode("tier0", ("--tier=0", "--no-aot")),
     Mode("tier1", ("--tier=1", "--no-aot"), env=STRICT),
-    Mode(
-        "promoted",
-        ("--tier-threshold=0", "--tier-delay=0", "--no-tier-thread", "--no-aot"),
-        env=STRICT,
-    ),
+    Mode("promoted", ("--tier-threshold=0", "--tier-delay=0", "--no-tier-thread", "--no-aot"), env=STRICT),
     # Its profiles are real, but too short to be right about what comes next.
     Mode(
         "profiled",
@@ -89,28 +78,14 @@ MODES = [
         env=STRICT,
         one_in=8,
     ),
-    Mode(
-        "jit-baseline",
-        ("--jit", "--tier=1"),
-        env={**STRICT, "GRAFT_JIT_BASELINE": "1"},
-        one_in=32,
-    ),
+    Mode("jit-baseline", ("--jit", "--tier=1"), env={**STRICT, "GRAFT_JIT_BASELINE": "1"}, one_in=32),
     Mode("gc-check-jit", ("--jit", "--tier=1", "--no-aot"), env=CHECKED, one_in=32),
-    Mode(
-        "gc-churn-jit",
-        ("--jit", "--tier-threshold=1", "--tier-delay=0"),
-        env=CHURNED,
-        one_in=32,
-    ),
+    Mode("gc-churn-jit", ("--jit", "--tier-threshold=1", "--tier-delay=0"), env=CHURNED, one_in=32),
     Mode("half-aot", native=True, half_native=True, one_in=8),
     Mode("profile-aot", native=True, uses_profile=True, one_in=32, only=("programs/",)),
     Mode("gcc-O3-aot", native=True, compiler={"CC": "gcc", "CFLAGS": BOLD}, one_in=4),
-    Mode(
-        "clang-O2-aot", native=True, compiler={"CC": "clang", "CFLAGS": "-O2"}, one_in=4
-    ),
-    Mode(
-        "clang-O3-aot", native=True, compiler={"CC": "clang", "CFLAGS": BOLD}, one_in=4
-    ),
+    Mode("clang-O2-aot", native=True, compiler={"CC": "clang", "CFLAGS": "-O2"}, one_in=4),
+    Mode("clang-O3-aot", native=True, compiler={"CC": "clang", "CFLAGS": BOLD}, one_in=4),
 ]
 
 # Takes the scratch folder and Mode.debug, and returns the program's DLL.
@@ -138,29 +113,19 @@ def in_every_mode(
         if (debug or not mode.debug) and not (
             mode.compiler and (graft.is_cross_built() or graft.is_for_musl())
         ):
-            check = functools.partial(
-                _check, build, mode, dotnet_env, library, by_system
-            )
+            check = functools.partial(_check, build, mode, dotnet_env, library, by_system)
             yield Case(f"{name}@{mode.name}", check, _is_routine(name, mode, sampled))
 
 
 def _is_routine(name: str, mode: Mode, sampled: bool) -> bool:
-    if (
-        name in PROVOKING
-        and mode.native
-        and not (mode.half_native or mode.uses_profile)
-    ):
+    if name in PROVOKING and mode.native and not (mode.half_native or mode.uses_profile):
         return True
     if name in PROVOKING_JIT and mode.name in ("jit", "jit-baseline"):
         return True
     if name == "hazards/old_objects" and not mode.compiler:
         return True
     is_drawn = zlib.crc32(f"{name}@{mode.name}".encode()) % mode.one_in == 0
-    return (
-        is_drawn and name.startswith("hazards/")
-        if mode.compiler
-        else is_drawn or not sampled
-    )
+    return is_drawn and name.startswith("hazards/") if mode.compiler else is_drawn or not sampled
 
 
 def _with_library(program: Path, source: Path | None, compiler: str) -> Path:
@@ -172,10 +137,7 @@ def _with_library(program: Path, source: Path | None, compiler: str) -> Path:
         for path in library, *program.parent.glob(f"{program.stem}.*"):
             shutil.copy(path, folder)
 
-    return (
-        cache.entry(program.stem, "with its library", [program, library], fill)
-        / program.name
-    )
+    return cache.entry(program.stem, "with its library", [program, library], fill) / program.name
 
 
 def _random_half(program: Path, work: Path) -> list[Word]:
@@ -184,9 +146,7 @@ def _random_half(program: Path, work: Path) -> list[Word]:
     graft.run("run", "--tier=0", "--stats", stats, program, cwd=work)
     names = [entry["body"] for entry in json.loads(stats.read_text())["interpreted"]]
     own = (name for name in names if f"{program.stem}!" in name)
-    listed.write_text(
-        "".join(f"{name}\n" for name in own if zlib.crc32(name.encode()) % 2)
-    )
+    listed.write_text("".join(f"{name}\n" for name in own if zlib.crc32(name.encode()) % 2))
     return ["--only", "--profile", listed]
 
 
@@ -200,13 +160,9 @@ def _check(
 ) -> None:
     program = build(work, mode.debug)
     if by_system and graft.is_for_windows():
-        expected = oracle.on_dotnet_for_windows(
-            _with_library(program, library, graft.c_compiler())
-        )
+        expected = oracle.on_dotnet_for_windows(_with_library(program, library, graft.c_compiler()))
     else:
-        expected = oracle.on_dotnet(
-            _with_library(program, library, "cc"), env=dotnet_env
-        )
+        expected = oracle.on_dotnet(_with_library(program, library, "cc"), env=dotnet_env)
     program = _with_library(program, library, graft.c_compiler())
     words: list[Word] = ["run", *mode.options]
     if mode.native:
@@ -214,10 +170,7 @@ def _check(
         if mode.uses_profile:
             options = ["--profile", work / "stats.json"]
             graft.run("run", "--tier=profile", "--stats", options[1], program, cwd=work)
-        words += [
-            "--aot",
-            graft.build_module(work, *options, program, env=mode.compiler),
-        ]
+        words += ["--aot", graft.build_module(work, *options, program, env=mode.compiler)]
     words.append(program)
     try:
         oracle.expect_same(expected, graft.run(*words, cwd=work, env=mode.env))

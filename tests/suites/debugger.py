@@ -36,25 +36,13 @@ def node_modules() -> Path:
 
 def check(script: Path, name: str, build: str, work: Path) -> None:
     # A PDB holds its source's path, and the cache goes by content. This copy is nowhere else.
-    source = cache.text_file(
-        SOURCE.name, SOURCE.read_text() + "// A copy for the debugger.\n"
-    )
+    source = cache.text_file(SOURCE.name, SOURCE.read_text() + "// A copy for the debugger.\n")
     builds = {kind: str(compile_cs(source)) for kind, compile_cs in BUILDS.items()}
-    setup = {
-        "graft": [str(word) for word in graft.command()],
-        "source": str(source),
-        "builds": builds,
-    }
+    setup = {"graft": [str(word) for word in graft.command()], "source": str(source), "builds": builds}
     setup["graftWithJit"] = [str(word) for word in graft.unconfined()]
     if "native" in name:
-        setup["module"] = str(
-            graft.build_module(work, builds["release"], env={"CFLAGS": "-O0"})
-        )
-    env = {
-        **graft.environment(),
-        "NODE_PATH": str(node_modules()),
-        "GRAFT_TEST_SETUP": json.dumps(setup),
-    }
+        setup["module"] = str(graft.build_module(work, builds["release"], env={"CFLAGS": "-O0"}))
+    env = {**graft.environment(), "NODE_PATH": str(node_modules()), "GRAFT_TEST_SETUP": json.dumps(setup)}
     process.run(["node", script, name, build], cwd=work, env=env).require_success(name)
 
 
@@ -62,9 +50,7 @@ def cases(_: Selection) -> Iterator[Case]:
     if graft.is_configured() and graft.setting("GRAFT_DEBUGGER") == "OFF":
         return
     for script in FOLDER / "launched.js", FOLDER / "attached.js":
-        for name, parameter in re.findall(
-            r"^    async (\w+)\((build)?\)", script.read_text(), re.MULTILINE
-        ):
+        for name, parameter in re.findall(r"^    async (\w+)\((build)?\)", script.read_text(), re.MULTILINE):
             for build in ["debug", "release"] if parameter else [""]:
                 title = f"{script.stem}/{name}" + (f"@{build}" if build else "")
                 yield Case(title, functools.partial(check, script, name, build))

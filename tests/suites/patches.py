@@ -19,29 +19,19 @@ from devkit.process import Word
 from runner import TESTS, Case, Selection, modes
 
 FOLDER = TESTS / "patches"
-MODES = [
-    mode
-    for mode in modes.MODES
-    if mode.name in ("release", "debug", "promoted", "aot", "jit-promoted")
-]
+MODES = [mode for mode in modes.MODES if mode.name in ("release", "debug", "promoted", "aot", "jit-promoted")]
 
 
 def builds_of(source: Path, debug: bool) -> list[Path]:
     text = source.read_text()
-    sources = (
-        [source] if re.search(r"\bclass Test\b", text) else [source, FOLDER / "Test.cs"]
-    )
+    sources = [source] if re.search(r"\bclass Test\b", text) else [source, FOLDER / "Test.cs"]
     last = max(map(int, re.findall(r"^#.*\bV(\d)\b", text, re.MULTILINE)), default=2)
     symbols = [f"V{number}" for number in range(2, last + 1)]
     references = [graft.product("Graft.Runtime.dll"), *nuget.libraries_of(source)]
     generators = nuget.generators_of(source)
     return [
         dotnet.compile_cs(
-            *sources,
-            debug=debug,
-            references=references,
-            generators=generators,
-            defines=symbols[:count],
+            *sources, debug=debug, references=references, generators=generators, defines=symbols[:count]
         )
         for count in range(last)
     ]
@@ -54,23 +44,16 @@ def check(source: Path, mode: modes.Mode, work: Path) -> None:
         words += ["--aot", graft.build_module(work, builds[0])]
     result = graft.run(*words, *builds, cwd=work, env=mode.env)
     lines = result.stdout.splitlines()
-    assert (
-        result.status == 0 and lines and lines[-1] in ("ok", "done")
-    ), result.describe()
+    assert result.status == 0 and lines and lines[-1] in ("ok", "done"), result.describe()
     assert not any(line.startswith("BAD") for line in lines), result.describe()
 
 
 def cases(_: Selection) -> Iterator[Case]:
     for source in sorted(FOLDER.glob("*/*.cs")):
         text = source.read_text()
-        has_native, may_optimize = (
-            "// interpreted: only" not in text,
-            "// tier 0: only" not in text,
-        )
+        has_native, may_optimize = ("// interpreted: only" not in text, "// tier 0: only" not in text)
         for mode in MODES:
             name = f"{source.parent.name}/{source.stem}@{mode.name}"
-            if (has_native or not mode.native) and (
-                may_optimize or mode.name in ("release", "debug")
-            ):
+            if (has_native or not mode.native) and (may_optimize or mode.name in ("release", "debug")):
                 routine = zlib.crc32(name.encode()) % mode.one_in == 0
                 yield Case(name, functools.partial(check, source, mode), routine)
