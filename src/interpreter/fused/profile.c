@@ -39,9 +39,11 @@ static void write_profile(void)
     for (uint32_t i = 0; i < steps.count; i++) {
         const counted_step *step = &steps.items[i];
         if (step->method) base_text_printf(&text, "\n# %s", step->method);
-        if (*step->count)
-            base_text_printf(&text, "%c%s/%s=%" PRIu64, step->starts_run ? '\n' : ' ',
-                             interp_step_name(step->step), interp_step_name(step->general), *step->count);
+        if (!*step->count) continue;
+        /* A step that never ran is left out, and must not leave its neighbours side by side. */
+        bool starts_run = step->starts_run || !*step[-1].count;
+        base_text_printf(&text, "%c%s/%s=%" PRIu64, starts_run ? '\n' : ' ', interp_step_name(step->step),
+                         interp_step_name(step->general), *step->count);
     }
     base_mutex_unlock(&lock);
     base_text_append_char(&text, '\n');

@@ -127,7 +127,8 @@ static void explore(planner *self, uint32_t start, plan first)
         self->plans[start].cost = cost;
     }
     const interp_item *next = &self->items[end];
-    if (end == self->count || !interp_can_fuse(next)) return;
+    if (end == self->count || interp_step_traits(next[-1].step) & INTERP_ENDS || !interp_can_fuse(next))
+        return;
     if (next->is_target) first.cost += 2 * COST_OF_DISPATCH * next->arrivals;
     for (unsigned is_general = 0; is_general <= (self->general_steps[end] != next->step); is_general++) {
         const edge *taken = find_edge(first.node, is_general ? self->general_steps[end] : next->step);
