@@ -34,7 +34,8 @@ def test_win32_in_a_legacy_code_page(work):
 
 def test_cultures_are_the_systems(work):
     result = graft.run("run", copy_app(scenario("windows/Cultures"), work, configProperties=None))
-    expected = "en-US\n1.234,5 Dienstag, 5. März 2024\nİ svenska (Sverige) -1\n1 True\n"
+    # The first is the locale that devkit/wine.py gives the system.
+    expected = "hi-IN\n1.234,5 Dienstag, 5. März 2024\nİ svenska (Sverige) -1\n1 True\n"
     assert result.stdout == expected, result.describe()
 
 

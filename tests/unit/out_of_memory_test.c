@@ -18,8 +18,8 @@ static size_t image_size;
 static void rename_image(const char *from, const char *to)
 {
     size_t size = strlen(from) + 1;
-    for (char *at = image; (at = memmem(at, image_size - (size_t)(at - image), from, size)); at += size)
-        memcpy(at, to, size);
+    for (char *at = image; at + size <= image + image_size; at++)
+        if (memcmp(at, from, size) == 0) memcpy(at, to, size);
 }
 
 static bool load_and_run(graft_error *error)

@@ -173,6 +173,7 @@ bool base_process_use_utf8(int *count, char ***words)
     /* Text from C# ends its lines with CR LF already, to which a file in text mode would add a CR. */
     if (!is_console(STD_OUTPUT_HANDLE) && _fileno(stdout) >= 0) _setmode(_fileno(stdout), _O_BINARY);
     if (!is_console(STD_ERROR_HANDLE) && _fileno(stderr) >= 0) _setmode(_fileno(stderr), _O_BINARY);
+    (void)setvbuf(stderr, NULL, _IONBF, 0); /* Wine would buffer it for a pipe. */
     wchar_t **wide, **variables;
     if (__wgetmainargs(count, &wide, &variables, false, &(int){0}) != 0) return false;
     char **narrow = *words = base_allocate_array((size_t)*count + 1, sizeof *narrow);
