@@ -3,8 +3,9 @@
 # graft_export(<library> <version script> <header>...): it exports only what the headers mark with GRAFT_API.
 function(graft_export library script)
     if(APPLE)
+        # Its linker also exports whatever the library imports under these patterns.
         file(STRINGS ${PROJECT_SOURCE_DIR}/cmake/${script} line REGEX "global:")
-        string(REGEX MATCHALL "[a-z]+_\\*" patterns "${line}")
+        string(REGEX MATCHALL "[a-z_]+\\*" patterns "${line}")
         list(TRANSFORM patterns PREPEND LINKER:-exported_symbol,_)
         target_link_options(${library} PRIVATE ${patterns})
         return()
@@ -63,6 +64,9 @@ endfunction()
 set(GRAFT_ORIGIN $ORIGIN)
 if(APPLE)
     set(GRAFT_ORIGIN @loader_path)
+    # CMake knows of run paths only on a Mac. Elsewhere it would name each library by its place in the build.
+    set(CMAKE_SHARED_LIBRARY_RUNTIME_C_FLAG -Wl,-rpath,)
+    set(CMAKE_EXECUTABLE_RUNTIME_C_FLAG -Wl,-rpath,)
     # What CMake tells the compiler by itself, for the commands that run it without CMake.
     set(GRAFT_APPLE_OPTIONS --target=arm64-apple-macos${CMAKE_OSX_DEPLOYMENT_TARGET})
     if(IOS)

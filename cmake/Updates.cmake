@@ -32,7 +32,7 @@ foreach(kind static shared)
     set_target_properties(graft_updates_${kind} PROPERTIES OUTPUT_NAME graft-updates LINKER_LANGUAGE C)
     add_library(Graft::updates_${kind} ALIAS graft_updates_${kind})
 endforeach()
-graft_export(graft_updates_shared exports.map include/graft_updates.h)
+graft_export(graft_updates_shared updates_exports.map include/graft_updates.h)
 set_target_properties(graft_updates_shared PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION ${GRAFT_SOVERSION} INSTALL_RPATH ${GRAFT_ORIGIN})
 

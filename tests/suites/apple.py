@@ -76,7 +76,7 @@ def machine_code_calls_and_is_called(work: Path) -> None:
     options = [f"--target={TRIPLES['osx-arm64']}", "-O1", "-fno-stack-protector", "-fno-vectorize"]
     library = cache.text_file("signatures.c", sources().library)
     output_of("clang", *options, "-fno-slp-vectorize", "-c", library, "-o", work / "apple.o")
-    assert "ARM64_RELOC_PAGE" not in output_of("llvm-objdump", "--reloc", work / "apple.o")
+    assert "[__text]" not in output_of("llvm-objdump", "--reloc", work / "apple.o"), "it cannot be moved"
     output_of("llvm-objcopy", "--dump-section=__TEXT,__text=code", "apple.o", cwd=work)
     lines = [".text", ".balign 16", 'code: .incbin "code"']
     for offset, name in re.findall(r"^(\w+) T _(\w+)", output_of("llvm-nm", work / "apple.o"), re.MULTILINE):
@@ -155,7 +155,7 @@ def libraries_need_nothing_that_ios_forbids(_work: Path) -> None:
 
 
 def what_was_built_can_be_loaded(_work: Path) -> None:
-    for name in "libgraft.dylib", "graft-framework.dylib":
+    for name in "libgraft.dylib", "libgraft-host.dylib", "graft-framework.dylib":
         expect_loadable(graft.product(name))
     if not is_for_ios():
         host = graft.product("examples/linked/linked")
@@ -173,9 +173,8 @@ def make_for_the_build(command: str, *words: Word, env: process.Environment) -> 
         str(apple.framework()),
     ]
     app = dotnet.compile_cs(TESTS / "scenarios/cross/Shapes.cs")
-    return process.run(
-        [graft.setting("GRAFT_HOST_TOOL"), command, *target, *words, app], env=env, timeout=900
-    )
+    tool = graft.setting("GRAFT_HOST_TOOL")
+    return process.run([tool, command, *target, *words, app], env={"CFLAGS": "-O0", **env}, timeout=900)
 
 
 def a_folder_is_published(work: Path) -> None:
