@@ -351,6 +351,8 @@ static module_section add_offsets(aot_module *module)
 void aot_finish_tables(aot_module *module)
 {
     module_header header = {0};
+    while (base_target_at(header.target) != module->target)
+        header.target++;
     header.symbols = ADD_SECTION(module, module->symbols);
     header.assemblies = ADD_SECTION(module, module->assembly_records);
     header.units = ADD_SECTION(module, module->units);

@@ -36,7 +36,8 @@ const base_target *module_file_target(const char *path)
     base_mapping file;
     if (!base_file_map(path, &file, NULL)) return NULL;
     const module_image *image = find_image(&file);
-    const base_target *target = image && module_is_of_this_graft(image) ? module_image_target(image) : NULL;
+    const base_target *target =
+        image && module_is_of_this_graft(image) ? module_image_target(image, find_tables(&file)) : NULL;
     base_file_unmap(&file);
     return target;
 }

@@ -38,7 +38,8 @@ typedef struct module_section {
 
 typedef struct module_header {
     char magic[8];
-    uint32_t size; /* Of all the tables. */
+    uint32_t size;   /* Of all the tables. */
+    uint32_t target; /* For base_target_at. The image has only its system and architecture. */
     /* Where the part starts that is read only once an assembly has changed. A symbol's name and a body's
      * facts are offsets from here, so that they do not lie among the pages that every start reads. */
     uint32_t checks;

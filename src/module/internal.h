@@ -50,8 +50,8 @@ extern const module_runtime module_runtime_table;
 native_module *module_added_list(void);
 
 bool module_is_of_this_graft(const module_image *image);
-/* NULL if it is none that Graft knows. */
-const base_target *module_image_target(const module_image *image);
+/* For an image of this Graft. `tables` may be NULL. Gives NULL if it is none that Graft knows. */
+const base_target *module_image_target(const module_image *image, const module_header *tables);
 
 /* MODULE_RECORD(module, module_body_record, bodies, 3) */
 #define MODULE_RECORD(module, type, section, index) \

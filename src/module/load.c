@@ -56,8 +56,10 @@ bool module_is_of_this_graft(const module_image *image)
            image->identity_high == module_runtime_identity.high;
 }
 
-const base_target *module_image_target(const module_image *image)
+const base_target *module_image_target(const module_image *image, const module_header *tables)
 {
+    const base_target *named = tables ? base_target_at(tables->target) : NULL;
+    if (named && named->system == image->system && named->architecture == image->architecture) return named;
     return base_target_find_machine((base_system)image->system, (base_architecture)image->architecture);
 }
 
@@ -85,7 +87,7 @@ static native_module *add(const module_image *image, const char *label, base_err
 {
     if (image->magic != MODULE_MAGIC) return refuse(label, "is not a native module", error);
     if (!module_is_of_this_graft(image)) return refuse(label, "was built by another version of Graft", error);
-    const base_target *target = module_image_target(image);
+    const base_target *target = module_image_target(image, image->contents->tables);
     if (target != base_target_current()) return refuse_target(label, target, error);
     base_mutex_lock(&lock);
     native_module *module = latest;

@@ -118,6 +118,24 @@ def test_a_compiler_for_another_c_library_is_refused(work):
     expect_refusal(made, f"cc builds for {runtime_pack.THIS_MACHINE}, but the module is for {musl}")
 
 
+def test_a_module_knows_its_c_library(work):
+    """Its system and its processor are this machine's, and so the loader takes it."""
+    musl, module = runtime_pack.THIS_MACHINE.replace("linux", "linux-musl"), work / "m.so"
+    framework = ["--framework", dotnet.framework()]
+    tool("aot", "-r", musl, *framework, "--no-aot", "--emit-c", work, shapes()).require_success("graft aot")
+    command = ["cc", "-shared", "-fPIC", "-DGRAFT_SHARED_MODULE", "-o", module, *work.glob("*.c"), "-lm"]
+    process.run(command).require_success("cc")
+
+    diff = ["diff", "--json", "--aot", module, shapes(), shapes()]
+    expect_refusal(tool(*diff, env={"NUGET_PACKAGES": str(work)}), f"Microsoft.NETCore.App.Runtime.{musl}")
+    native = json.loads(tool(*diff, *framework).require_success("graft diff").stdout)["native"]
+    assert 0 < native["usable"] == native["compiled"], native
+
+    here = tool("run", "--aot", module, shapes())
+    assert here.stdout == expected_output(runtime_pack.THIS_MACHINE), here.describe()
+    assert f"another type of machine, {musl}" in here.stderr, here.describe()
+
+
 def test_a_linked_app_gets_nothing_of_this_environment(work):
     env = {"DOTNET_STARTUP_HOOKS": "/builder/Hook.dll"}
     words = ["--framework", framework_of("osx-arm64"), "-o", work / "c", "--files", work / "files", shapes()]
