@@ -20,10 +20,10 @@ if(NOT DEFINED GRAFT_OS_FOLDERS_${CMAKE_SYSTEM_NAME})
     message(FATAL_ERROR "Graft has not been ported to ${CMAKE_SYSTEM_NAME}: see docs/porting.md")
 endif()
 
-# A system that gives no executable memory has no code.c.
+# A system that gives no executable memory has no code.c. iOS gives none, and Darwin's is for macOS.
 list(TRANSFORM GRAFT_OS_FOLDERS_${CMAKE_SYSTEM_NAME} REPLACE ".+" "src/base/os/\\0/code.c" OUTPUT_VARIABLE patterns)
 file(GLOB code_pages CONFIGURE_DEPENDS ${patterns})
-if(NOT code_pages)
+if(NOT code_pages OR IOS)
     set(GRAFT_JIT OFF)
 endif()
 
