@@ -40,7 +40,7 @@ def program() -> Path:
 
 
 def register_of(operand: str) -> str:
-    return ("x" if operand[0] in "wx" else "v") + re.findall(r"\d+", operand)[0]
+    return ("x" if operand[0] in "wx" else "v") + str(re.findall(r"\d+", operand)[0])
 
 
 def source_of(result: str, code: str) -> str:
