@@ -135,13 +135,22 @@ vm_method *jit_inlined_at(const jit_body *body, const void *place, uint32_t dept
 
 /* ---- After a fault ---- */
 
-static BASE_READS_STACKS bool is_link(const jit_frame_record *link, uintptr_t lowest, uintptr_t highest)
+static bool is_site(const uint8_t *address)
 {
-    if ((uintptr_t)link < lowest || (uintptr_t)link >= highest || !base_crash_can_read(link, sizeof *link))
-        return false;
-    const jit_body *body = jit_code_owner(link->return_address);
-    return body && site_at(body, link->return_address) && (uintptr_t)link->caller > (uintptr_t)link &&
-           (uintptr_t)link->caller < highest;
+    const jit_body *body = jit_code_owner(address);
+    return body && site_at(body, address);
+}
+
+/* Whether records lead from here, by rising addresses, to the activation, which is at the bottom of its
+ * thunk's frame. One that an earlier call has left on the stack may lead anywhere. */
+static BASE_READS_STACKS bool is_chain(const jit_frame_record *link, uintptr_t lowest, uintptr_t highest)
+{
+    for (;; lowest = (uintptr_t)(link + 1), link = link->caller) {
+        if ((uintptr_t)link < lowest || (uintptr_t)link >= highest || (uintptr_t)link % sizeof *link ||
+            !base_crash_can_read(link, sizeof *link))
+            return false;
+        if (!is_site(link->return_address)) return (uintptr_t)(link + 1) == highest;
+    }
 }
 
 /* The innermost record that a call has made. A leaf function may have made none, and C may be using the frame
@@ -153,10 +162,11 @@ static BASE_READS_STACKS const jit_frame_record *find_link(const base_crash_cont
     };
     uintptr_t lowest = base_align(crash->stack, 16), found = highest;
     for (size_t i = 0; i < BASE_COUNT(crash->registers); i++)
-        if (is_link((const jit_frame_record *)crash->registers[i], lowest, found))
+        if (crash->registers[i] < found &&
+            is_chain((const jit_frame_record *)crash->registers[i], lowest, highest))
             found = crash->registers[i];
     for (uintptr_t at = lowest; found == highest && at < BASE_MIN(highest, lowest + SEARCHED_STACK); at += 16)
-        if (is_link((const jit_frame_record *)at, lowest, highest)) found = at;
+        if (is_chain((const jit_frame_record *)at, lowest, highest)) found = at;
     return found == highest ? NULL : (const jit_frame_record *)found;
 }
 
@@ -173,8 +183,8 @@ bool jit_guess_calls(const vm_activation *activation, const base_crash_context *
     const jit_frame_record *link = find_link(crash, (uintptr_t)activation);
     /* In a routine that may throw, the activation knows more. */
     const jit_frame_record *exposed = &((const jit_activation *)activation)->innermost;
-    if (!running && exposed->return_address && (uintptr_t)exposed->caller > crash->stack &&
-        (!link || exposed->caller == link))
+    if (!running && (!link || exposed->caller == link) && is_site(exposed->return_address) &&
+        is_chain(exposed->caller, crash->stack, (uintptr_t)activation))
         link = exposed;
     for (vm_frame frame = {.activation = (vm_activation *)activation, .position = link};
          link && next_frame(&frame);)
