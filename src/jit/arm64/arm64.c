@@ -386,7 +386,9 @@ jit_target jit_arm64_target(void)
         .c_arguments = {0, 1, 2, 3, 4, 5, 6, 7},
         .c_argument_count = 8,
         .c_float_count = JIT_NO_REGISTER,
-        .c_preserved = preserved | JIT_SET(ARM64_THREAD),
+        /* C may keep references in those vectors, where the collector would miss them in a P/Invoke. */
+        .c_preserved = preserved | JIT_SET(ARM64_THREAD) |
+                       registers_between(JIT_FIRST_VECTOR + 8, JIT_FIRST_VECTOR + 15),
         .fuses = true,
         .saturates = true,
         .far_call_size = 8,
