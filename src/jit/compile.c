@@ -110,6 +110,7 @@ static jit_body *body_new(const ir_function *function, const jit_options *option
                                               sizeof *body + function->regions.count * sizeof(jit_clause));
     if (!body) return NULL;
     *body = (jit_body){.method = function->method,
+                       .find_stand_in = function->outer ? NULL : options->find_stand_in,
                        .edition = options->edition,
                        .clause_count = function->regions.count,
                        .starts_in_loop = options->starts_in_loop && !function->outer,

@@ -14,10 +14,16 @@
 
 typedef struct jit_body jit_body;
 
+/* The entry of register code for the method, or NULL. */
+typedef const void *jit_stand_in_finder(vm_method *method);
+
 typedef struct jit_options {
     bool starts_in_loop; /* As it was imported. */
     uint32_t edition;    /* What its frames tell a stack walk: see vm_frame. */
     bool writes_perf_map;
+    /* A call out to the interpreter and back takes as much of the C stack as a dozen compiled frames. Deep in
+     * a recursion that alternates between the two, the bridge leads to what this finds instead. */
+    jit_stand_in_finder *find_stand_in;
 } jit_options;
 
 /* Comes before the first jit_compile, and may be repeated. Fails with the reason if this process cannot have

@@ -5,6 +5,7 @@
 #include "gc/handle.h"
 #include "tier/state.h"
 #include "vm/debugger.h"
+#include "vm/exceptions/exception.h"
 #include "vm/hooks.h"
 #include "vm/loader/patch.h"
 #include "vm/types/name.h"
@@ -272,17 +273,19 @@ static bool install(tier_version *version, bool is_first)
     version->body_number = version->state->body_number;
     version->next = version->state->versions;
     version->state->versions = version;
-    if (version->start == TIER_AT_ENTRY) tier_set_entry(method, version);
+    if (tier_may_be_entry(version)) tier_set_entry(method, version);
     return true;
 }
 
 tier_version *tier_compile(tier_state *state, tier_stage stage, uint32_t start, const tier_version *origin,
                            base_error *error)
 {
-    request r = {state, stage, start, origin, .generation = BASE_LOAD_ACQUIRE(&tier_generation)};
+    bool is_stand_in = stage == TIER_STAND_IN;
+    request r = {state, is_stand_in ? TIER_OPTIMIZED : stage, start, origin,
+                 .generation = BASE_LOAD_ACQUIRE(&tier_generation)};
     r.probes = vm_probes_for(state->method);
     if (r.probes) r.stage = TIER_PLAIN;
-    r.wants_machine_code = r.stage == TIER_OPTIMIZED && tier_makes_machine_code();
+    r.wants_machine_code = r.stage == TIER_OPTIMIZED && !is_stand_in && tier_makes_machine_code();
     /* A debugger is about to retire the origin, whose frames have values in only some of their slots. */
     if (r.probes && origin && origin->code) return error->kind = BASE_ERROR_NONE, NULL;
     base_arena scratch = {0};
@@ -294,8 +297,9 @@ tier_version *tier_compile(tier_state *state, tier_stage stage, uint32_t start, 
     release_constants(&r);
     if (is_wanted) {
         error->kind = BASE_ERROR_NONE;
+        if (is_stand_in) r.version->stage = TIER_STAND_IN;
         base_mutex_lock(&tier_lock);
-        is_wanted = r.generation == tier_generation && install(r.version, !origin);
+        is_wanted = r.generation == tier_generation && install(r.version, !origin && !is_stand_in);
         base_mutex_unlock(&tier_lock);
     }
     if (is_wanted) return r.version;
@@ -304,4 +308,17 @@ tier_version *tier_compile(tier_state *state, tier_stage stage, uint32_t start, 
         error->kind = BASE_ERROR_NONE;
     tier_version_free(r.version);
     return NULL;
+}
+
+tier_version *tier_compile_unseen(tier_state *state, tier_stage stage, uint32_t start,
+                                  const tier_version *origin, base_error *error)
+{
+    /* Only managed code has a dynamic method's IL. */
+    vm_thread *thread = vm_thread_current();
+    bool was_forbidden = thread->forbids_managed_code;
+    thread->forbids_managed_code |= state->method->kind != VM_METHOD_DYNAMIC;
+    tier_version *version = tier_compile(state, stage, start, origin, error);
+    thread->forbids_managed_code = was_forbidden;
+    vm_exception_take();
+    return version;
 }

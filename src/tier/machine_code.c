@@ -21,11 +21,12 @@ typedef enum availability {
 
 static availability known;
 static const char *prohibition;
+static bool has_run_out; /* Of executable memory, at some time. */
 
 static void leave_module(vm_method *method, uint32_t times)
 {
     if (tier_waits_for_start_up(times) || tier_first_stage(method) == TIER_PLAIN ||
-        !tier_makes_machine_code())
+        !tier_makes_machine_code() || BASE_LOAD_RELAXED(&has_run_out))
         return;
     int saved_errno = base_thread_get_errno();
     tier_state *state = tier_state_of(method, NULL);
@@ -59,13 +60,29 @@ bool tier_makes_machine_code(void)
     return has_started;
 }
 
+static const void *find_stand_in(vm_method *method)
+{
+    int saved_errno = base_thread_get_errno();
+    base_mutex_lock(&tier_lock);
+    const tier_version *version = tier_find_version(method->tier, TIER_STAND_IN, TIER_AT_ENTRY);
+    base_mutex_unlock(&tier_lock);
+    base_error error;
+    if (!version) version = tier_compile_unseen(method->tier, TIER_STAND_IN, TIER_AT_ENTRY, NULL, &error);
+    base_thread_set_errno(saved_errno);
+    return version ? version->entry : NULL;
+}
+
 bool tier_add_machine_code(tier_version *version, const ir_function *function, uint32_t edition,
                            base_error *error)
 {
-    jit_options options = {version->start != TIER_AT_ENTRY, edition, tier_current_settings().writes_perf_map};
+    jit_options options = {version->start != TIER_AT_ENTRY, edition, tier_current_settings().writes_perf_map,
+                           find_stand_in};
     version->machine_code = jit_compile(function, &options, error);
     if (!version->machine_code) {
         if (error->kind == BASE_ERROR_OUT_OF_MEMORY) return false;
+        if (error->kind == BASE_ERROR_PLATFORM_NOT_SUPPORTED && !BASE_EXCHANGE(&has_run_out, true))
+            vm_log(VM_LOG_WARNING, "Hot methods that find no room as machine code will be interpreted: %s.",
+                   error->message);
         version->refusal = base_copy_string(error->message);
         return version->refusal || base_fail_out_of_memory(error);
     }

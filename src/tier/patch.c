@@ -100,7 +100,7 @@ static void retire(const tier_patch *patch, tier_state *state)
         version->has_old_body |= is_replaced;
         version->is_retired |= is_replaced || is_stale;
         loses_entry |= version->is_retired && state->method->entry == version->entry;
-        if (!latest && !version->is_retired && version->start == TIER_AT_ENTRY) latest = version;
+        if (!latest && !version->is_retired && tier_may_be_entry(version)) latest = version;
     }
     /* Code of an earlier stage has run out of its count, and so is promoted again at its next call. */
     if (loses_entry) tier_set_entry(state->method, latest);

@@ -1,7 +1,6 @@
 /* What happens when a count runs out. Counts are racy, which costs only precision. */
 #include "base/system.h"
 #include "tier/state.h"
-#include "vm/exceptions/exception.h"
 #include "vm/hooks.h"
 #include "vm/types/name.h"
 
@@ -64,16 +63,9 @@ void tier_report_failure(const vm_method *method, const base_error *error)
 
 static void compile_next(tier_counter *counter, tier_stage stage)
 {
-    /* The program must not see when it is promoted. But only managed code has a dynamic method's IL. */
-    vm_thread *thread = vm_thread_current();
     tier_state *state = counter->version->state;
-    bool was_forbidden = thread->forbids_managed_code;
-    thread->forbids_managed_code |= state->method->kind != VM_METHOD_DYNAMIC;
     base_error error;
-    bool is_done = tier_compile(state, stage, counter->start, counter->version, &error) != NULL;
-    thread->forbids_managed_code = was_forbidden;
-    vm_exception_take();
-
+    bool is_done = tier_compile_unseen(state, stage, counter->start, counter->version, &error) != NULL;
     if (!is_done && error.kind != BASE_ERROR_NONE) {
         tier_report_failure(state->method, &error);
         return;
@@ -132,12 +124,14 @@ static void promote(tier_counter *counter)
 /* If machine code found no room for its frame, none of a loop's handlers could run. */
 static bool has_room_for(const tier_version *version)
 {
-    return !version->machine_code || jit_extent_of(version->machine_code).frame_size + VM_FRAME_SLACK <
-                                         vm_thread_stack_room(vm_thread_current());
+    vm_thread *thread = vm_thread_current();
+    return !version->machine_code || version->start == TIER_AT_ENTRY ||
+           (!thread->avoids_machine_code &&
+            jit_extent_of(version->machine_code).frame_size + VM_FRAME_SLACK < vm_thread_stack_room(thread));
 }
 
 /* The best code that there already is to go on in, or NULL. */
-static const void *find_successor(const tier_counter *counter)
+static const tier_version *find_successor(const tier_counter *counter)
 {
     tier_state *state = counter->version->state;
     base_mutex_lock(&tier_lock);
@@ -145,15 +139,16 @@ static const void *find_successor(const tier_counter *counter)
     bool is_loop = counter->start != TIER_AT_ENTRY;
     if (!successor && counter->version->stage == TIER_COUNTING && (is_loop || !state->has_hot_loop))
         successor = tier_find_version(state, TIER_PROFILING, counter->start);
-    if (counter->version->has_old_body || (successor && !has_room_for(successor))) successor = NULL;
-    if (successor && successor->stage == TIER_OPTIMIZED && is_loop) state->has_left_loop = true;
+    if (counter->version->has_old_body) successor = NULL;
+    if (successor && successor->stage == TIER_OPTIMIZED && is_loop && has_room_for(successor))
+        state->has_left_loop = true;
     base_mutex_unlock(&tier_lock);
-    return successor ? successor->entry : NULL;
+    return successor;
 }
 
 static const void *handle_expiry(tier_counter *counter)
 {
-    const void *successor = find_successor(counter);
+    const tier_version *successor = find_successor(counter);
     if (!successor) {
         if (postpone(counter)) return NULL;
         if (counter->start != TIER_AT_ENTRY)
@@ -166,8 +161,10 @@ static const void *handle_expiry(tier_counter *counter)
             promote(counter);
         successor = find_successor(counter);
     }
-    if (successor) wind(counter, 0);
-    return successor;
+    if (!successor) return NULL;
+    bool has_room = has_room_for(successor);
+    wind(counter, has_room ? 0 : ROUNDS_BETWEEN_LOOKS);
+    return has_room ? successor->entry : NULL;
 }
 
 static const void *expired(ir_counter *down)

@@ -15,6 +15,7 @@ typedef enum tier_stage {
     TIER_COUNTING,
     TIER_PROFILING,
     TIER_OPTIMIZED,
+    TIER_STAND_IN, /* Optimized register code beside machine code, and never the entry: see jit_options. */
 } tier_stage;
 
 /* Where a version starts: at the method's entry, or else at the loop with that IL offset. */
@@ -87,6 +88,12 @@ tier_state *tier_state_of(vm_method *method, base_error *error);
 tier_version *tier_find_version(const tier_state *state, tier_stage stage, uint32_t start);
 /* In bytes, of both kinds of code. */
 size_t tier_version_size(const tier_version *version);
+
+BASE_INLINE bool tier_may_be_entry(const tier_version *version)
+{
+    return version->start == TIER_AT_ENTRY && version->stage != TIER_STAND_IN;
+}
+
 /* Makes the version, or with NULL the stub, the code that each call of the method reaches. */
 void tier_set_entry(vm_method *method, const tier_version *version);
 void tier_version_free(tier_version *version);
@@ -107,6 +114,10 @@ bool tier_add_machine_code(tier_version *version, const ir_function *function, u
  * entry. `origin` is the version that a loop comes from. Returns NULL with no error if a patch intervened. */
 tier_version *tier_compile(tier_state *state, tier_stage stage, uint32_t start, const tier_version *origin,
                            base_error *error);
+
+/* The same, in a way that the program cannot see. */
+tier_version *tier_compile_unseen(tier_state *state, tier_stage stage, uint32_t start,
+                                  const tier_version *origin, base_error *error);
 
 /* For an optimized function that starts in a loop: leaves it at each loop that has no profile yet. */
 void tier_cut_unprofiled_loops(ir_function *function, tier_state *state, const tier_version *origin);

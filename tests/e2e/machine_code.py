@@ -43,6 +43,24 @@ def test_a_system_that_refuses_is_reported_once(work):
     assert result.stderr.count("the system refuses executable memory") == 1, result.describe()
 
 
+def test_a_limit_on_the_size_of_files_is_a_refusal(work):
+    program = scenario("tiering/Counts")
+    command = ["prlimit", "--fsize=1000000", *graft.unconfined("run", "--jit", program)]
+    result = process.run(command, env=graft.environment())
+    oracle.expect_same(oracle.on_dotnet(program), result)
+    assert result.stderr.count("refuses executable memory") == 1, result.describe()
+
+
+def test_a_child_of_fork_has_code_of_its_own(work):
+    result = graft.run("run", "--jit", "--tier=1", scenario("machine_code/Forks"))
+    assert result.stdout == "21 5\n", result.describe()
+
+
+def test_recursion_in_and_out_of_machine_code_goes_deep(work):
+    program = scenario("machine_code/Alternation")
+    oracle.expect_same(oracle.on_dotnet(program), graft.run("run", *IN_LINE, program))
+
+
 def test_statistics_say_why_a_method_is_interpreted(work):
     methods = interpreted_methods(work, scenario("machine_code/Declined"), options=("--jit", "--tier=1"))
     reasons = [(each["tier"], each["not_compiled"]) for each in methods if "not_compiled" in each]

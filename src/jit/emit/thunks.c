@@ -115,6 +115,13 @@ static void keep_vectors(writer *self, jit_register_set vectors, jit_operand pla
     }
 }
 
+static void write_way_to_stand_in(writer *self)
+{
+    begin(self, JIT_SHADOW_SIZE, 0);
+    JIT_PUT(self, CALL, 0, .a = jit_immediate((intptr_t)jit_enter_stand_in));
+    JIT_PUT(self, RETURN, 0, .flags = 0);
+}
+
 static void write_entering(writer *self)
 {
     const jit_target *target = self->target;
@@ -123,6 +130,11 @@ static void write_entering(writer *self)
     jit_operand activation = jit_at(target->stack, 0),
                 kept = jit_at(target->stack, (int64_t)base_align(sizeof(jit_activation), 16));
     jit_label returned = jit_label_new(&self->assembler), done = jit_label_new(&self->assembler);
+    jit_label avoided = jit_label_new(&self->assembler);
+    if (self->wanted->kind == JIT_ENTERS)
+        JIT_PUT(self, BRANCH, JIT_U1, .condition = IR_NOT_EQUAL,
+                .a = jit_at(target->c_arguments[0], offsetof(vm_thread, avoids_machine_code)),
+                .b = jit_immediate(0), .label = avoided);
     begin(self, (size_t)kept.value + 16 * (size_t)base_count_ones(vectors),
           (changed & JIT_GENERAL_SET) | JIT_SET(slots));
     keep_vectors(self, vectors, kept, false);
@@ -159,6 +171,8 @@ static void write_entering(writer *self)
     copy(self, OF_THREAD(self, activation), IN_ACTIVATION(activation, link.parent), 1, spare);
     keep_vectors(self, vectors, kept, true);
     JIT_PUT(self, RETURN, 0, .flags = 0);
+    jit_label_here(&self->assembler, avoided);
+    if (self->wanted->kind == JIT_ENTERS) write_way_to_stand_in(self);
 }
 
 /* ---- Leaving ---- */
@@ -191,9 +205,11 @@ static void write_leaving(writer *self)
     uint32_t count = argument_slots(self);
     /* By the time that a word or a float overflows, the first register of its kind has been stored. */
     unsigned spare = target->arguments[0], other = target->overflow;
-    jit_operand result_address = jit_at(target->stack, JIT_SHADOW_SIZE);
+    /* The collector would take whatever was left in an unused word for a reference. */
+    jit_operand result_address =
+        jit_at(target->stack, target->c_convention == BASE_CONVENTION_WIN64 ? JIT_SHADOW_SIZE : 0);
     bool returns_in_memory = self->result.kind == JIT_PASSES_ADDRESS;
-    self->slots = jit_beyond(result_address, 8);
+    self->slots = jit_beyond(result_address, returns_in_memory ? 8 : 0);
     begin(self, (size_t)slot(self, BASE_MAX(count, (uint32_t)self->result.slots)).value, 0);
     if (returns_in_memory) store(self, result_address, jit_next_carrier(&self->carriers, JIT_I8).in);
     store_arguments(self, spare);

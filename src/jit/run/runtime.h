@@ -87,8 +87,9 @@ struct jit_body {
     uint32_t clause_count;
     bool starts_in_loop; /* Its one parameter is the address of the interpreter's frame. */
     jit_passing result;
-    interp_callee *enter; /* Takes the body as its argument. */
-    jit_site *sites;      /* By rising position. */
+    interp_callee *enter;               /* Takes the body as its argument. */
+    jit_stand_in_finder *find_stand_in; /* NULL for a filter. */
+    jit_site *sites;                    /* By rising position. */
     jit_inlined *inlined;
     jit_clause *clauses; /* By region id. */
 };
@@ -147,6 +148,9 @@ uint64_t jit_assist(jit_registers *registers);
 uint64_t jit_leave(jit_registers *registers);
 /* For that thunk. The result replaces the arguments. */
 uint64_t jit_call_entry(vm_thread *thread, vm_method *method, vm_slot *slots, size_t count);
+
+/* What a JIT_ENTERS thunk does instead while the thread avoids_machine_code. */
+interp_callee jit_enter_stand_in;
 
 /* Set once, by jit_start. */
 typedef struct jit_machine {

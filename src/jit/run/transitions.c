@@ -6,7 +6,10 @@
 #include <string.h>
 
 enum {
-    FEW_SLOTS = 16
+    FEW_SLOTS = 16,
+    ROUND_TRIP_SIZE = 512, /* About what the C stack takes for a call out and a call in again. */
+    ROUND_TRIPS_SHARE = 8, /* They may have one part in so many of it, */
+    FEW_ROUND_TRIPS = 32,  /* or this number however small it is. */
 };
 
 interp_code *jit_bridge(jit_body *body, base_error *error)
@@ -21,6 +24,29 @@ void jit_route(vm_method *method, const jit_body *body)
         BASE_STORE_RELEASE(&method->machine_code, body ? body->code : jit_host.leave);
 }
 
+const void *jit_enter_stand_in(vm_thread *thread, void *argument, vm_slot *slots)
+{
+    jit_body *body = argument;
+    const void *entry = body->find_stand_in ? body->find_stand_in(body->method) : NULL;
+    if (entry) return entry;
+    thread->avoids_machine_code = false;
+    body->enter(thread, body, slots);
+    thread->avoids_machine_code = true;
+    return NULL;
+}
+
+BASE_INLINE bool execute(vm_thread *thread, vm_method *method, vm_slot *slots, size_t count)
+{
+    size_t stack_size = (uintptr_t)thread->native_stack_top - (uintptr_t)thread->native_stack_limit;
+    thread->avoids_machine_code =
+        ++thread->machine_code_exits > FEW_ROUND_TRIPS &&
+        thread->machine_code_exits > stack_size / ROUND_TRIPS_SHARE / ROUND_TRIP_SIZE;
+    bool has_returned = interp_execute(thread, method, slots, count, slots);
+    thread->machine_code_exits--;
+    thread->avoids_machine_code = false; /* Or the caller would not be running. */
+    return has_returned;
+}
+
 static uint64_t outcome(vm_thread *thread)
 {
     if (BASE_LIKELY(!thread->exception)) return 0;
@@ -30,7 +56,7 @@ static uint64_t outcome(vm_thread *thread)
 
 uint64_t jit_call_entry(vm_thread *thread, vm_method *method, vm_slot *slots, size_t count)
 {
-    interp_execute(thread, method, slots, count, slots);
+    execute(thread, method, slots, count);
     return outcome(thread);
 }
 
@@ -69,9 +95,11 @@ static size_t slot_count(const vm_signature *signature)
     return BASE_MAX(count, (size_t)passing_at(signature, 0).slots);
 }
 
-/* If there can be none, the next call comes this way too. */
+/* Once there has been no room for one, calls go on coming this way. */
 static void give_thunk(vm_method *method, const vm_signature *signature)
 {
+    static bool has_failed;
+    if (BASE_LOAD_RELAXED(&has_failed)) return;
     jit_passing passings[1 + JIT_MOST_LEAVING_SLOTS];
     const void *present = BASE_LOAD_RELAXED(&method->machine_code);
     if ((present && present != jit_host.leave) || passing_count(signature) > BASE_COUNT(passings)) return;
@@ -79,7 +107,10 @@ static void give_thunk(vm_method *method, const vm_signature *signature)
         passings[i] = passing_at(signature, i);
     int saved_errno = base_thread_get_errno();
     const void *thunk = jit_thunk_for(JIT_LEAVES, passings, passing_count(signature), NULL);
-    if (thunk) BASE_COMPARE_EXCHANGE(&method->machine_code, &present, thunk);
+    if (thunk)
+        BASE_COMPARE_EXCHANGE(&method->machine_code, &present, thunk);
+    else
+        BASE_STORE_RELAXED(&has_failed, true);
     base_thread_set_errno(saved_errno);
 }
 
@@ -110,7 +141,9 @@ static void call_with(vm_thread *thread, vm_method *method, const vm_signature *
         if (passing.kind == JIT_PASSES_ADDRESS) memcpy(next, next->pointer, passing.slots * sizeof *next);
         next += passing.slots;
     }
-    if (!interp_execute(thread, method, slots, (size_t)(next - slots), slots)) return;
+    /* The stub saves only some of them. The collector would take what was there before for references. */
+    memset(registers->words, 0, sizeof registers->words);
+    if (!execute(thread, method, slots, (size_t)(next - slots))) return;
     if (result_address) memcpy(result_address, slots, result.slots * sizeof *slots);
     for (uint32_t i = 0; !result_address && i < result.slots; i++)
         *saved(registers, jit_result_register(carriers.target, jit_piece_type(result), i)) =
@@ -124,8 +157,8 @@ uint64_t jit_leave(jit_registers *registers)
     const vm_signature *signature = signature_of(method);
     size_t count = signature ? slot_count(signature) : 0;
     if (signature && count <= JIT_MOST_LEAVING_SLOTS) give_thunk(method, signature);
-    vm_slot few[FEW_SLOTS],
-        *slots = count <= FEW_SLOTS ? few : jit_allocate_stack(thread, count * sizeof *slots);
+    vm_slot few[FEW_SLOTS] = {0},
+            *slots = count <= FEW_SLOTS ? few : jit_allocate_stack(thread, count * sizeof *slots);
     if (signature && slots) call_with(thread, method, signature, registers, slots);
     if (slots && slots != few) thread->dynamic_top = (uint8_t *)slots;
     return outcome(thread);

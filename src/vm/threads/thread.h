@@ -28,6 +28,7 @@ struct vm_thread {
     const void *native_poll_limit;  /* native_stack_limit, or the highest address to request a poll. */
     const void *native_stack_limit; /* The C stack is too deep below this address. */
     uint32_t poll_requests;         /* A bit for each vm_poll_reason. */
+    uint32_t machine_code_exits;    /* Its calls from machine code to the interpreter that are under way. */
 
     /* The stack for `localloc`, scanned from its start to its top. */
     uint8_t *dynamic_start;
@@ -42,6 +43,7 @@ struct vm_thread {
 
     uint32_t id;                  /* ManagedThreadId. */
     uint8_t abort_force;          /* See vm/exceptions/abort.h. */
+    bool avoids_machine_code;     /* machine_code_exits have had their share of the C stack. */
     struct vm_identity *identity; /* See vm/threads/identity.h. */
     obj_object *object;           /* Its Thread, once asked for. */
     /* Set on the background compiler's thread. What would have to run managed code fails instead. */
