@@ -26,6 +26,7 @@ class Mode:
     half_native: bool = False  # Or a random half of the methods that it runs is.
     uses_profile: bool = False  # The module is optimized by the counts of a first run.
     one_in: int = 1  # A routine run takes this share of the programs, always the same ones.
+    ported_one_in: int | None = None  # The share in a build for another target, if it differs.
     compiler: Environment | None = None  # CC and CFLAGS, as an engine's own build might have them.
     only: tuple[str, ...] = ()  # If any, it is for the programs whose names start so.
 
@@ -52,9 +53,9 @@ PROVOKING_JIT = ("hazards/encoding_limits", "hazards/unused_objects")
 
 MODES = [
     Mode("release"),
-    Mode("debug", debug=True),
-    Mode("tier0", ("--tier=0", "--no-aot")),
-    Mode("tier1", ("--tier=1", "--no-aot"), env=STRICT),
+    Mode("debug", debug=True, ported_one_in=8),
+    Mode("tier0", ("--tier=0", "--no-aot"), ported_one_in=8),
+    Mode("tier1", ("--tier=1", "--no-aot"), env=STRICT, ported_one_in=4),
     Mode("promoted", ("--tier-threshold=0", "--tier-delay=0", "--no-tier-thread", "--no-aot"), env=STRICT),
     # Its profiles are real, but too short to be right about what comes next.
     Mode(
@@ -71,7 +72,7 @@ MODES = [
     Mode("gc-churn-alone", env={"GRAFT_GC_CHURN": "1"}, only=THREADED),
     Mode("gc-check-aot", native=True, env=CHECKED, one_in=32),
     Mode("gc-churn-aot", native=True, env=CHURNED, one_in=32),
-    Mode("jit", ("--jit", "--tier=1", "--no-aot"), env=STRICT, one_in=4),
+    Mode("jit", ("--jit", "--tier=1", "--no-aot"), env=STRICT, one_in=4, ported_one_in=1),
     Mode(
         "jit-promoted",
         ("--jit", "--tier-threshold=1", "--tier-delay=0", "--no-tier-thread"),
@@ -110,11 +111,13 @@ def in_every_mode(
     for mode in MODES:
         if mode.only and not name.startswith(mode.only):
             continue
-        if (debug or not mode.debug) and not (
-            mode.compiler and (graft.is_cross_built() or graft.is_for_musl())
-        ):
+        if (debug or not mode.debug) and not (mode.compiler and _is_port()):
             check = functools.partial(_check, build, mode, dotnet_env, library, by_system)
             yield Case(f"{name}@{mode.name}", check, _is_routine(name, mode, sampled))
+
+
+def _is_port() -> bool:
+    return graft.is_cross_built() or graft.is_for_musl()
 
 
 def _is_routine(name: str, mode: Mode, sampled: bool) -> bool:
@@ -124,7 +127,8 @@ def _is_routine(name: str, mode: Mode, sampled: bool) -> bool:
         return True
     if name == "hazards/old_objects" and not mode.compiler:
         return True
-    is_drawn = zlib.crc32(f"{name}@{mode.name}".encode()) % mode.one_in == 0
+    one_in = mode.ported_one_in if mode.ported_one_in and _is_port() else mode.one_in
+    is_drawn = zlib.crc32(f"{name}@{mode.name}".encode()) % one_in == 0
     return is_drawn and name.startswith("hazards/") if mode.compiler else is_drawn or not sampled
 
 

@@ -18,7 +18,7 @@ NOT_THERE = {
     # json-c's own configuration looks for this.
     "getrandom",
 }
-# The libraries that Graft links, and the names that the compiler and this C library's headers give to standard things.
+# The libraries that Graft links, and what the compiler and the headers here call standard things.
 NOT_THE_C_LIBRARYS = re.compile(r"graft_|ffi_|ZSTD_|sodium_|crypto_|randombytes_|__|_GLOBAL_OFFSET")
 
 
