@@ -83,11 +83,19 @@ static void programs_run_without_a_shell(void)
 {
     base_error error;
     int status = -1;
+#ifdef _WIN32
+    CHECK(base_process_run((const char *[]){"cmd", "/c", "echo", "a; *", NULL}, "output", &status, &error) &&
+          status == 0);
+    check_taken(base_file_read("output", NULL, &error), "\"a; *\"\r\n");
+    CHECK(base_process_run((const char *[]){"cmd", "/c", "exit", "3", NULL}, NULL, &status, &error) &&
+          status == 3);
+#else
     CHECK(base_process_run((const char *[]){"echo", "$HOME; *", NULL}, "output", &status, &error) &&
           status == 0);
     check_taken(base_file_read("output", NULL, &error), "$HOME; *\n");
     CHECK(base_process_run((const char *[]){"sh", "-c", "exit 3", NULL}, NULL, &status, &error) &&
           status == 3);
+#endif
     CHECK(!base_process_run((const char *[]){"./absent", NULL}, NULL, &status, &error));
     CHECK_CONTAINS(error.message, "cannot run ./absent");
 }
@@ -111,7 +119,11 @@ static void pages_and_libraries(void)
     base_pages_release(pages, 2 * page);
 
     base_error error;
+#ifdef _WIN32
+    base_library *self = base_library_open("ucrtbase.dll", &error);
+#else
     base_library *self = base_library_open(NULL, &error);
+#endif
     base_set_blocking_hook(count_blocking_call);
     CHECK(self && base_library_symbol(self, "strlen") && !base_library_symbol(self, "no such symbol"));
     CHECK_EQUAL(blocking_calls, 2);
@@ -164,7 +176,7 @@ static void threads_exclude_each_other_and_report_their_end(void)
     base_mutex_unlock(&exit_lock);
     for (int i = 0; i < THREADS; i++) {
         base_thread_join(&threads[i]);
-        CHECK(stack_sizes[i] >= STACK_SIZE && stack_sizes[i] < 4 * STACK_SIZE);
+        CHECK(stack_sizes[i] >= STACK_SIZE - (64 << 10) && stack_sizes[i] < 4 * STACK_SIZE);
     }
     CHECK_EQUAL(counter, THREADS * ROUNDS);
 }
@@ -182,7 +194,11 @@ static void a_fiber_finds_the_first_threads_stack(void)
     uint8_t *stack = base_stack_reserve(1 << 20, 64 << 10);
     REQUIRE(stack);
     base_thread_call_on_stack((void *)from_fiber, find_bounds, stack + (1 << 20) - 16);
+#ifdef _WIN32
+    CHECK(from_fiber[1] == stack + (1 << 20)); /* Windows is told of the change. */
+#else
     CHECK(from_fiber[0] == own[0] && from_fiber[1] == own[1]);
+#endif
     base_pages_release(stack, 1 << 20);
 }
 

@@ -17,6 +17,20 @@ gc_check_settings gc_checks;
 
 static char *shadow;
 
+/* Windows would charge for all of it at once. */
+static void **shadow_at(size_t offset, size_t size)
+{
+    enum {
+        STEP = 16 << 20
+    };
+    static size_t committed;
+    if (offset + size > BASE_LOAD_ACQUIRE(&committed)) {
+        size_t end = BASE_MIN(base_align(offset + size, STEP), gc_heap.capacity);
+        if (base_space_commit(shadow, end)) BASE_STORE_RELEASE(&committed, end);
+    }
+    return (void **)(shadow + offset);
+}
+
 static bool read_number(const char *name, uint32_t *number, base_error *error)
 {
     const char *text = base_environment_get(name);
@@ -41,7 +55,7 @@ bool gc_check_read_settings(base_error *error)
 
 bool gc_check_start(base_error *error)
 {
-    return !gc_checks.is_on || (shadow = base_pages_reserve(gc_heap.capacity)) ||
+    return !gc_checks.is_on || (shadow = base_space_reserve(gc_heap.capacity)) ||
            base_fail_out_of_memory(error);
 }
 
@@ -76,17 +90,18 @@ void gc_check_note_store(void *const *slot)
     void *value;
     do {
         value = BASE_LOAD_ORDERED(slot);
-        (void)BASE_EXCHANGE((void **)(shadow + offset), value);
+        (void)BASE_EXCHANGE(shadow_at(offset, sizeof value), value);
     } while (BASE_LOAD_ORDERED(slot) != value);
 }
 
 const void *gc_check_noted_at(void *const *slot)
 {
-    return *(void **)(shadow + gc_offset_of((const void *)slot));
+    return *shadow_at(gc_offset_of((const void *)slot), sizeof *slot);
 }
 
 void gc_check_poison(size_t offset, size_t size)
 {
     memset(gc_heap.start + offset, POISON, size);
-    if (gc_block_kind(gc_block_at(offset)) != GC_KIND_POINTER_FREE) memset(shadow + offset, 0, size);
+    if (gc_block_kind(gc_block_at(offset)) != GC_KIND_POINTER_FREE)
+        memset((void *)shadow_at(offset, size), 0, size);
 }

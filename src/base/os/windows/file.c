@@ -188,9 +188,9 @@ static char *temporary_path(const char *name)
     return path;
 }
 
-/* A program or a DLL that is running can be neither replaced nor removed, but it can be moved. It goes among
- * the temporary files if those are on its drive. */
-static bool move_over_running_file(const char *from, const char *to)
+/* A file that is mapped, as a running program or DLL is, can be neither replaced nor removed, but it can be
+ * moved. It goes among the temporary files if those are on its drive. */
+static bool move_over_mapped_file(const char *from, const char *to)
 {
     char *beside = unused_name_beside(to), *away = beside ? temporary_path(base_path_name(beside)) : NULL;
     const char *aside = !away ? NULL : !move(to, away) ? away : !move(to, beside) ? beside : NULL;
@@ -204,14 +204,6 @@ static bool move_over_running_file(const char *from, const char *to)
     return is_moved;
 }
 
-/* Windows denies writing to a file that it runs, where it lets any that Graft has open be written. */
-static bool is_running(const char *path)
-{
-    HANDLE file = base_os_open(path, GENERIC_WRITE, OPEN_EXISTING, 0, NULL);
-    if (file) CloseHandle(file);
-    return !file && GetLastError() == ERROR_SHARING_VIOLATION;
-}
-
 static DWORD rename_file(const char *from, const char *to)
 {
     for (int tries = 1;; tries++) {
@@ -219,7 +211,7 @@ static DWORD rename_file(const char *from, const char *to)
         bool is_held = code == ERROR_ACCESS_DENIED || code == ERROR_SHARING_VIOLATION;
         if (!is_held || tries == RENAME_TRIES || base_directory_exists(to)) return code;
         make_writable(to);
-        if (move_over_open_file(from, to) || (is_running(to) && move_over_running_file(from, to))) return 0;
+        if (move_over_open_file(from, to) || move_over_mapped_file(from, to)) return 0;
         base_thread_sleep(MILLISECONDS_BETWEEN_TRIES);
     }
 }

@@ -1,4 +1,4 @@
-/* Stacks of Graft's own. Windows grows a stack, and unwinds it, only if the thread's information block
+/* Stacks of Graft's own. Windows unwinds a stack only if the thread's information block
  * describes it, so changing stacks changes that too, as SwitchToFiber does. */
 #include "base/os/windows/win32.h"
 #include "base/system.h"
@@ -6,8 +6,6 @@
 
 enum {
     GRANULE = 64 << 10, /* What reservations are aligned to. */
-    FIRST_COMMITTED = 16 << 10,
-    GUARD_SIZE = 2 * BASE_OS_PAGE_SIZE,
 };
 
 /* It lies just above the stack. The assembly knows it. */
@@ -16,19 +14,18 @@ typedef struct stack_record {
     uint8_t *start;
 } stack_record;
 
-/* The system commits pages as the stack reaches them, and never the lowest. */
-void *base_stack_reserve(size_t size, size_t guard_size BASE_UNUSED)
+/* All is committed now. A fiber that yields on such a stack comes back with its own in the block, and the
+ * system would then not grow this one. */
+void *base_stack_reserve(size_t size, size_t guard_size)
 {
     BASE_ASSERT(size % GRANULE == 0);
     uint8_t *start = base_space_reserve(size + BASE_OS_PAGE_SIZE);
     if (!start) return NULL;
-    uint8_t *committed = start + size - FIRST_COMMITTED;
-    if (!base_space_commit(committed, FIRST_COMMITTED + BASE_OS_PAGE_SIZE) ||
-        !VirtualAlloc(committed - GUARD_SIZE, GUARD_SIZE, MEM_COMMIT, PAGE_READWRITE | PAGE_GUARD)) {
+    if (!base_space_commit(start + guard_size, size - guard_size + BASE_OS_PAGE_SIZE)) {
         base_pages_release(start, size);
         return NULL;
     }
-    *(stack_record *)(start + size) = (stack_record){committed, start};
+    *(stack_record *)(start + size) = (stack_record){start + guard_size, start};
     return start;
 }
 
@@ -59,8 +56,6 @@ __asm__(".text\n"
         "movq %rax, %gs:0x1478\n"
         "leaq -32(%r8), %rsp\n"
         "call *%rdx\n"
-        "movq %gs:16, %rax\n"
-        "movq %rax, 0(%rbx)\n"
         "movq %rsi, %gs:8\n"
         "movq %rdi, %gs:16\n"
         "movq %r12, %gs:0x1478\n"
