@@ -140,7 +140,9 @@ class Model:
         for sequence, weight in self.weights.items():
             self.followers[sequence[:-1]][sequence[-1]] = weight
         self.weights[()] = sum(self.followers[()].values())
-        self._chances = {(): {step: weight / self.weights[()] for step, weight in self.followers[()].items()}}
+        self._chances: dict[tuple[str, ...], dict[str, float]] = {
+            (): {step: weight / self.weights[()] for step, weight in self.followers[()].items()}
+        }
 
     def _add(self, profile: Profile, importance: float) -> None:
         scale = importance / sum(count**MODEL_FLATTENING for run in profile for count in run.counts)

@@ -30,7 +30,7 @@ enum {
                .library_prefix = "lib", .library_suffix = ".so", .program_suffix = "",        \
                .list_separator = ':', .compile_options = "-fPIC -fno-semantic-interposition", \
                .join_options = "-r -nostdlib -Wl,--unique", .cut_options = "-Wl,--gc-sections -s"
-#define LINUX_PLATFORMS(processor) "linux-" processor, "linux", "unix-" processor, "unix", "any"
+#define LINUX_PLATFORMS(processor) ("linux-" processor), "linux", ("unix-" processor), "unix", "any"
 #define LINUX_DISTRIBUTION(processor)                                                                  \
     .link_options = "-shared -lm",                                                                     \
     .dotnet_records = LIST("/etc/dotnet/install_location_" processor, "/etc/dotnet/install_location"), \
@@ -46,14 +46,14 @@ enum {
         .platforms = LIST("linux-musl-" processor, "linux-musl", LINUX_PLATFORMS(processor)), \
         .c_library = "libc.so"
 
-#define DARWIN(name)                                                                                   \
-    .runtime_identifier = name "-arm64",                                                               \
-    .platforms = LIST(name "-arm64", name, "unix-arm64", "unix", "any"), .system = BASE_SYSTEM_DARWIN, \
-    .architecture = BASE_ARCHITECTURE_ARM64, .convention = BASE_CONVENTION_APPLE_ARM64,                \
-    .max_vector_alignment = 16, .signs_libraries = true, .library_prefix = "lib",                      \
-    .library_suffix = ".dylib", .c_library = "/usr/lib/libc.dylib", .program_suffix = "",              \
-    .list_separator = ':', .compile_options = "", .link_options = "-shared",                           \
-    .naming_options = "-install_name @rpath/", .image_machine = IMAGE_ARM64 ^ IMAGE_APPLE,             \
+#define DARWIN(name)                                                                                     \
+    .runtime_identifier = name "-arm64",                                                                 \
+    .platforms = LIST((name "-arm64"), name, "unix-arm64", "unix", "any"), .system = BASE_SYSTEM_DARWIN, \
+    .architecture = BASE_ARCHITECTURE_ARM64, .convention = BASE_CONVENTION_APPLE_ARM64,                  \
+    .max_vector_alignment = 16, .signs_libraries = true, .library_prefix = "lib",                        \
+    .library_suffix = ".dylib", .c_library = "/usr/lib/libc.dylib", .program_suffix = "",                \
+    .list_separator = ':', .compile_options = "", .link_options = "-shared",                             \
+    .naming_options = "-install_name @rpath/", .image_machine = IMAGE_ARM64 ^ IMAGE_APPLE,               \
     .dotnet_root_variable = "DOTNET_ROOT_ARM64"
 
 static const base_target targets[] = {

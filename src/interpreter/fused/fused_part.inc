@@ -12,10 +12,10 @@ const interp_fused PART_TABLE[] = {{NULL, 0, {0}}};
 #define FUSE5(a, b, c, d, e) FUSE(a##__##b##__##c##__##d##__##e, 5, EACH(a) EACH(b) EACH(c) EACH(d) EACH(e))
 #define FUSE6(a, b, c, d, e, f) \
     FUSE(a##__##b##__##c##__##d##__##e##__##f, 6, EACH(a) EACH(b) EACH(c) EACH(d) EACH(e) EACH(f))
-#define FUSE7(a, b, c, d, e, f, g)                        \
+#define FUSE7(a, b, c, d, e, f, g)                       \
     FUSE(a##__##b##__##c##__##d##__##e##__##f##__##g, 7, \
          EACH(a) EACH(b) EACH(c) EACH(d) EACH(e) EACH(f) EACH(g))
-#define FUSE8(a, b, c, d, e, f, g, h)                            \
+#define FUSE8(a, b, c, d, e, f, g, h)                           \
     FUSE(a##__##b##__##c##__##d##__##e##__##f##__##g##__##h, 8, \
          EACH(a) EACH(b) EACH(c) EACH(d) EACH(e) EACH(f) EACH(g) EACH(h))
 
