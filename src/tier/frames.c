@@ -197,10 +197,13 @@ static vm_method *next_edited(const tier_patch *patch, const tier_version *versi
     return NULL;
 }
 
-/* How its frames are known. Those of a bridge say nothing. */
-static const void *key_of(const tier_version *version)
+/* Its frames are known by their code. Those of a bridge say nothing, but an adapter may run both kinds. */
+static bool note_outdated(tier_frames *frames, tier_version *version)
 {
-    return version->machine_code ? (const void *)version->machine_code : version->entry;
+    const jit_body *body = version->machine_code;
+    if (body && !base_map_put(&frames->outdated, (uintptr_t)body, version)) return false;
+    return (body && !tier_may_relay_tail_call(version->state->method)) ||
+           base_map_put(&frames->outdated, (uintptr_t)version->entry, version);
 }
 
 bool tier_frames_begin(tier_frames *frames, const tier_patch *patch)
@@ -213,7 +216,7 @@ bool tier_frames_begin(tier_frames *frames, const tier_patch *patch)
         bool is_replaced = tier_patch_replaces(patch, method);
         for (tier_version *version = patch->states.items[i]->versions; version; version = version->next) {
             if (!is_replaced && !next_edited(patch, version, &(uint32_t){0})) continue;
-            if (!base_map_put(&frames->outdated, (uintptr_t)key_of(version), version)) return false;
+            if (!note_outdated(frames, version)) return false;
             if (!is_replaced || version->has_old_body || method->kind != VM_METHOD_IL) continue;
             if (!history_of(version)) return false;
             meta_read_body(method->module->image, method->token, &version->history->body, NULL);
@@ -222,24 +225,24 @@ bool tier_frames_begin(tier_frames *frames, const tier_patch *patch)
     return true;
 }
 
-static void add_sample(tier_frames *frames, tier_version *version, const void *place)
+static void add_sample(tier_frames *frames, tier_version *version, const jit_body *body, const void *place)
 {
     for (uint32_t i = 0; i < frames->count; i++)
         if (frames->samples[i].version == version && frames->samples[i].place == place) return;
     if (frames->count < TIER_MOST_SAMPLES)
         frames->samples[frames->count++] =
-            (tier_sample){.version = version, .il_offset = UINT32_MAX, .place = place};
+            (tier_sample){.version = version, .il_offset = UINT32_MAX, .place = place, .body = body};
 }
 
 static void see_compiled(void *frames, const void *key, const void *place)
 {
     tier_version *version = base_map_get(&((tier_frames *)frames)->outdated, (uintptr_t)key);
-    if (version) add_sample(frames, version, place);
+    if (version) add_sample(frames, version, key == version->machine_code ? key : NULL, place);
 }
 
 static void see_native(void *frames, const void *body)
 {
-    add_sample(frames, NULL, body);
+    add_sample(frames, NULL, NULL, body);
 }
 
 static void search_thread(const gc_thread *stopped, void *frames)
@@ -284,21 +287,19 @@ static void add_inlined(tier_frames *frames, tier_sample seen, vm_method *method
 
 static vm_method *inlined_at(tier_sample seen, uint32_t depth)
 {
-    const jit_body *body = seen.version->machine_code;
-    return body ? jit_inlined_at(body, seen.place, depth)
-                : interp_inlined_at(seen.version->code, seen.place, depth);
+    return seen.body ? jit_inlined_at(seen.body, seen.place, depth)
+                     : interp_inlined_at(seen.version->code, seen.place, depth);
 }
 
 static bool is_at_call(tier_sample seen)
 {
-    return seen.version->machine_code ? jit_is_at_call(seen.place)
-                                      : interp_is_at_call(seen.version->code, seen.place);
+    return seen.body ? jit_is_at_call(seen.place) : interp_is_at_call(seen.version->code, seen.place);
 }
 
 static uint32_t il_offset_at(tier_sample seen)
 {
-    const jit_body *body = seen.version->machine_code;
-    return body ? jit_il_offset_at(body, seen.place) : interp_il_offset_at(seen.version->code, seen.place);
+    return seen.body ? jit_il_offset_at(seen.body, seen.place)
+                     : interp_il_offset_at(seen.version->code, seen.place);
 }
 
 /* A frame that is in a call has a guard to pass before it starts on another copy. One that has stopped for a

@@ -25,7 +25,8 @@ typedef struct tier_sample {
     struct tier_version *version; /* NULL for native code, and where the method is inlined. */
     uint32_t il_offset;           /* UINT32_MAX if it is not known. */
     const void *place;
-    vm_method *host; /* If not NULL, the method that has inlined it. */
+    const struct jit_body *body; /* If that is in machine code. */
+    vm_method *host;             /* If not NULL, the method that has inlined it. */
 } tier_sample;
 
 enum {
