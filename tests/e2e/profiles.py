@@ -21,9 +21,7 @@ def emit(work: Path, *words: str | Path) -> dict[str, str]:
 
 
 def take_profile(work: Path, tier: str = "--tier=profile") -> dict[str, Any]:
-    methods = interpreted_methods(
-        work, scenario("modules/Profiled"), options=[tier, "--tier-delay=0"]
-    )
+    methods = interpreted_methods(work, scenario("modules/Profiled"), options=[tier, "--tier-delay=0"])
     (work / "stats.json").replace(work / "profile.json")
     return {entry["body"]: entry.get("profile") for entry in methods}
 
@@ -34,10 +32,7 @@ def test_statistics_count_blocks_and_targets(work: Path) -> None:
         3000,
         4000,
     ], total
-    assert [
-        (site["calls"], site.get("classes"), site.get("methods"))
-        for site in total["sites"]
-    ] == [
+    assert [(site["calls"], site.get("classes"), site.get("methods")) for site in total["sites"]] == [
         (3000, [["Profiled!Square", 3000]], None),
         (3000, None, [["Profiled!Profiled+<>c::<Main>b__5_0", 3000]]),
     ], total
@@ -46,10 +41,7 @@ def test_statistics_count_blocks_and_targets(work: Path) -> None:
 def test_the_usual_targets_are_inlined(work: Path) -> None:
     program = scenario("modules/Profiled")
     plain = emit(work, program)
-    assert (
-        "710001" not in plain["Profiled::Total"]
-        and "720001" not in plain["Profiled::Shared<$0>"]
-    )
+    assert "710001" not in plain["Profiled::Total"] and "720001" not in plain["Profiled::Shared<$0>"]
     for tier in "--tier=profile", "--tier-threshold=50":
         take_profile(work, tier)
         code = emit(work, "--profile", work / "profile.json", program)
@@ -62,7 +54,7 @@ def test_other_targets_than_the_profile_saw(work: Path) -> None:
     program = scenario("modules/Profiled")
     take_profile(work)
     module = graft.build_module(work, "--profile", work / "profile.json", program)
-    for arguments in [], ["other"]:
+    for arguments in (), ("other",):
         assert not names_in(
             "Profiled",
             interpreted_methods(work, program, *arguments, options=["--aot", module]),
@@ -72,10 +64,7 @@ def test_other_targets_than_the_profile_saw(work: Path) -> None:
 def test_a_stale_or_malformed_profile_is_passed_over(work: Path) -> None:
     total = take_profile(work)["Profiled!Profiled::Total"]
     offset = total["sites"][0]["offset"]
-    strangers = [
-        [name, 3000]
-        for name in ("System.String", "Profiled!IShape", "Gone!Class", "_", "[")
-    ]
+    strangers = [[name, 3000] for name in ("System.String", "Profiled!IShape", "Gone!Class", "_", "[")]
     for change in (
         {"il_bytes": total["il_bytes"] + 1},
         {"sites": [{"offset": offset, "calls": 1, "classes": strangers}]},
@@ -86,20 +75,14 @@ def test_a_stale_or_malformed_profile_is_passed_over(work: Path) -> None:
         },
     ):
         entry = {"body": "Profiled!Profiled::Total", "profile": total | change}
-        (work / "profile.json").write_text(
-            json.dumps({"version": 1, "interpreted": [entry]})
-        )
-        code = emit(
-            work, "--profile", work / "profile.json", scenario("modules/Profiled")
-        )
+        (work / "profile.json").write_text(json.dumps({"version": 1, "interpreted": [entry]}))
+        code = emit(work, "--profile", work / "profile.json", scenario("modules/Profiled"))
         assert "710001" not in code["Profiled::Total"], change
 
 
 def test_a_scrambled_profile_changes_no_result(work: Path) -> None:
     program = scenario("modules/Profiled")
-    profiles = {
-        body: profile for body, profile in take_profile(work).items() if profile
-    }
+    profiles = {body: profile for body, profile in take_profile(work).items() if profile}
     own = [body for body in profiles if "Profiled!" in body]
     methods = [
         *own,
@@ -108,8 +91,7 @@ def test_a_scrambled_profile_changes_no_result(work: Path) -> None:
         "System.Action::Invoke@1",
     ]
     classes = [
-        f"Profiled!{name}"
-        for name in ("Circle", "Measurer", "Counter`1", "Counter`1[_]", "Source`1[_]")
+        f"Profiled!{name}" for name in ("Circle", "Measurer", "Counter`1", "Counter`1[_]", "Source`1[_]")
     ]
     classes += [
         "Profiled!Counter`1[System.Int32]",
@@ -120,20 +102,14 @@ def test_a_scrambled_profile_changes_no_result(work: Path) -> None:
     counts = 0, 1, 1000, 2**32 - 1
     for profile in map(profiles.__getitem__, own):
         profile["calls"] = dice.choice(counts)
-        profile["blocks"] = [
-            [offset, dice.choice(counts)] for offset, _ in profile["blocks"]
-        ]
+        profile["blocks"] = [[offset, dice.choice(counts)] for offset, _ in profile["blocks"]]
         for site in profile["sites"]:
-            kind, names = (
-                ("classes", classes) if "classes" in site else ("methods", methods)
-            )
+            kind, names = ("classes", classes) if "classes" in site else ("methods", methods)
             site[kind] = [[name, site["calls"]] for name in dice.sample(names, 2)]
     entries = [{"body": body, "tier": 1, "profile": profiles[body]} for body in own]
-    (work / "profile.json").write_text(
-        json.dumps({"version": 1, "interpreted": entries})
-    )
+    (work / "profile.json").write_text(json.dumps({"version": 1, "interpreted": entries}))
     module = graft.build_module(work, "--profile", work / "profile.json", program)
-    for arguments in [], ["other"]:
+    for arguments in (), ("other",):
         interpreted_methods(work, program, *arguments, options=["--aot", module])
 
 

@@ -83,7 +83,7 @@ MODES = [
     Mode("gc-check-jit", ("--jit", "--tier=1", "--no-aot"), env=CHECKED, one_in=32),
     Mode("gc-churn-jit", ("--jit", "--tier-threshold=1", "--tier-delay=0"), env=CHURNED, one_in=32),
     Mode("half-aot", native=True, half_native=True, one_in=8),
-    Mode("profile-aot", native=True, uses_profile=True, one_in=32, only=("programs/",)),
+    Mode("profile-aot", native=True, uses_profile=True, one_in=32, only=("core/", "hazards/")),
     Mode("gcc-O3-aot", native=True, compiler={"CC": "gcc", "CFLAGS": BOLD}, one_in=4),
     Mode("clang-O2-aot", native=True, compiler={"CC": "clang", "CFLAGS": "-O2"}, one_in=4),
     Mode("clang-O3-aot", native=True, compiler={"CC": "clang", "CFLAGS": BOLD}, one_in=4),
