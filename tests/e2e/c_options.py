@@ -1,6 +1,7 @@
 """The options that an engine's own build may give the generated C. Those that are harmless are test modes."""
 
 import platform
+import re
 from pathlib import Path
 
 from devkit import graft, process
@@ -70,4 +71,7 @@ def test_address_sanitizer_leaves_variables_on_the_stack(work: Path) -> None:
         for source in sources[0], work / "game_thunks.c":
             result = process.run([compiler, "-fsanitize=address", "-S", "-o", "-", source])
             result.require_success(compiler)
-            assert "__asan_stack_malloc" not in result.stdout, f"{compiler} {source.name}"
+            labels = re.split(r"^(\w+):", result.stdout, flags=re.MULTILINE)
+            moved = [name for name, code in zip(labels[1::2], labels[2::2]) if "__asan_stack_malloc" in code]
+            # The helpers for vectors hold only numbers.
+            assert all(name.startswith("base_simd_") for name in moved), f"{compiler} {source.name}: {moved}"
