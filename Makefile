@@ -177,10 +177,12 @@ sanitize: sanitize-unit sanitize-threads
 	@ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0 $(MAKE) test BUILD=build-sanitize \
 	    ARGS='--skip unit/ $(ARGS)'
 
+# Unoptimized, since the build costs more than the run.
 sanitize-unit:
-	@$(MAKE) configure BUILD=build-sanitize OPTIONS='-DGRAFT_SANITIZE=address,undefined $(SANITIZED)'
-	@cmake --build build-sanitize --parallel $(JOBS) --target unit_tests
-	@GRAFT_BUILD=build-sanitize tests/run unit/
+	@$(MAKE) configure BUILD=build-sanitize-unit \
+	    OPTIONS='-DGRAFT_SANITIZE=address,undefined -DCMAKE_BUILD_TYPE=Unoptimized $(SANITIZED)'
+	@cmake --build build-sanitize-unit --parallel $(JOBS) --target unit_tests
+	@GRAFT_BUILD=build-sanitize-unit tests/run unit/
 
 sanitize-threads:
 	@$(MAKE) test BUILD=build-threads OPTIONS='-DGRAFT_SANITIZE=thread $(SANITIZED)' ARGS='races/ unit/loader unit/gc'

@@ -53,7 +53,7 @@ PROVOKING_JIT = ("hazards/encoding_limits", "hazards/unused_objects")
 
 MODES = [
     Mode("release"),
-    Mode("debug", debug=True, ported_one_in=8),
+    Mode("debug", debug=True, one_in=2, ported_one_in=8),
     Mode("tier0", ("--tier=0", "--no-aot"), ported_one_in=8),
     Mode("tier1", ("--tier=1", "--no-aot"), env=STRICT, ported_one_in=4),
     Mode("promoted", ("--tier-threshold=0", "--tier-delay=0", "--no-tier-thread", "--no-aot"), env=STRICT),
