@@ -40,10 +40,10 @@ enum {
 #define GLIBC(processor)                                                     \
     LINUX_DISTRIBUTION(processor), .runtime_identifier = "linux-" processor, \
                                    .platforms = LIST(LINUX_PLATFORMS(processor)), .c_library = "libc.so.6"
-#define MUSL(processor)                                                                       \
-    LINUX_DISTRIBUTION(processor),                                                            \
-        .runtime_identifier = "linux-musl-" processor,                                        \
-        .platforms = LIST("linux-musl-" processor, "linux-musl", LINUX_PLATFORMS(processor)), \
+#define MUSL(processor)                                                                         \
+    LINUX_DISTRIBUTION(processor),                                                              \
+        .runtime_identifier = "linux-musl-" processor,                                          \
+        .platforms = LIST(("linux-musl-" processor), "linux-musl", LINUX_PLATFORMS(processor)), \
         .c_library = "libc.so"
 
 #define DARWIN(name)                                                                                     \
