@@ -5,7 +5,10 @@
 #include <string.h>
 
 enum {
-    MOST_LENDERS = 4 /* In a row, whose gaps were all too short. */
+    CACHE_LINE = 64,
+    SECOND_CACHE = 2,
+    MOST_PREFETCHED = 4096,
+    MOST_LENDERS = 4, /* In a row, whose gaps were all too short. */
 };
 
 /* The first cell from `cell` on that is not free, or `end`. */
@@ -76,6 +79,9 @@ static void take_from_span(cell_list *list, gc_span *span, size_t size, uint8_t 
         cell += gap;
     }
     span->cursor = (uint16_t)cell;
+    /* The next refill would wait for these. By now they have mostly left the nearer caches. */
+    for (size_t ahead = 0; list->count && ahead < BASE_MIN(most * size, MOST_PREFETCHED); ahead += CACHE_LINE)
+        __builtin_prefetch(start + cell * cell_size + ahead, 0, SECOND_CACHE);
 }
 
 void *gc_cells_take(gc_thread *thread, gc_kind kind, unsigned size_class, size_t most)
