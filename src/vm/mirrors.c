@@ -16,6 +16,7 @@ typedef struct mirrored_field {
     const char *name; /* NULL ends a list. */
     const char *type;
     uint32_t offset, size;
+    bool is_part;
 } mirrored_field;
 
 typedef struct mirror {
@@ -26,9 +27,14 @@ typedef struct mirror {
 } mirror;
 
 static const mirror mirrors[] = {
-#define AT(name, type, c_type, member)                                                  \
-    {                                                                                   \
-        name, type, offsetof(c_type, member), sizeof(__typeof__(((c_type *)0)->member)) \
+#define MEMBER(c_type, member) offsetof(c_type, member), sizeof(__typeof__(((c_type *)0)->member))
+#define AT(name, type, c_type, member)            \
+    {                                             \
+        name, type, MEMBER(c_type, member), false \
+    }
+#define AROUND(name, type, c_type, member)       \
+    {                                            \
+        name, type, MEMBER(c_type, member), true \
     }
 #define MIRROR(name_space, enclosing, name, other_users, ...) \
     {name_space,                                              \
@@ -52,9 +58,11 @@ static uint8_t verdicts[BASE_COUNT(mirrors)];
 static bool has_field(vm_class *class, const mirrored_field *wanted, base_error *error)
 {
     vm_field *field = vm_class_find_field(class, wanted->name, error);
-    if (!field || field->kind != VM_FIELD_INSTANCE || field->offset != wanted->offset) return false;
+    if (!field || field->kind != VM_FIELD_INSTANCE) return false;
     const vm_class *type = vm_field_type(field, error);
-    return type && type->size == wanted->size && vm_class_fits_name(type, wanted->type);
+    if (!type || !vm_class_fits_name(type, wanted->type)) return false;
+    return field->offset <= wanted->offset && wanted->offset + wanted->size <= field->offset + type->size &&
+           (wanted->is_part || type->size == wanted->size);
 }
 
 static bool matches(const mirror *self, base_error *error)

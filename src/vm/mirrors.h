@@ -36,6 +36,22 @@ typedef struct vm_mirror_byte_set {
     uint32_t bitmap[8];
 } vm_mirror_byte_set;
 
+/* AhoCorasick. The filter is Graft's own, and lies in a field that only vector instructions would use. Where
+ * that starts depends on the target. */
+typedef struct vm_mirror_string_set {
+    const obj_array *nodes;
+    uint8_t unused[24];
+    uint8_t filter[3][16];
+} vm_mirror_string_set;
+
+/* AhoCorasickNode. */
+typedef struct vm_mirror_trie_node {
+    const obj_object *children; /* An int[] or a Dictionary<char, int>. */
+    int32_t suffix_link;
+    int32_t match_length; /* Of the longest string that ends here, or 0. */
+    int32_t first_character, first_child;
+} vm_mirror_trie_node;
+
 typedef struct vm_mirror_typed_reference {
     void *value;
     uintptr_t type;

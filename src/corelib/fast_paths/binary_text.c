@@ -123,15 +123,20 @@ static int32_t base64_digit(uint32_t character)
            1;
 }
 
+/* What takes each digit to its value, and 0 for any other character. */
+BASE_INLINE base_simd_u1 digit_shifts(base_simd_u1 block)
+{
+    return (corelib_in_range(block, 'A', 26) & (uint8_t)(0 - 'A')) |
+           (corelib_in_range(block, 'a', 26) & (uint8_t)(26 - 'a')) |
+           (corelib_in_range(block, '0', 10) & (52 - '0')) | ((base_simd_u1)(block == '+') & (62 - '+')) |
+           ((base_simd_u1)(block == '/') & (63 - '/'));
+}
+
 /* Writes nothing unless all are digits. */
 BASE_INLINE bool decode_block(base_simd_u1 block, uint8_t *bytes)
 {
     const base_simd_u1 order = {2, 1, 0, 6, 5, 4, 10, 9, 8, 14, 13, 12};
-    base_simd_u1 shifts = (corelib_in_range(block, 'A', 26) & (uint8_t)(0 - 'A')) |
-                          (corelib_in_range(block, 'a', 26) & (uint8_t)(26 - 'a')) |
-                          (corelib_in_range(block, '0', 10) & (52 - '0')) |
-                          ((base_simd_u1)(block == '+') & (62 - '+')) |
-                          ((base_simd_u1)(block == '/') & (63 - '/'));
+    base_simd_u1 shifts = digit_shifts(block);
     if (base_simd_any_i1((base_simd)(shifts == 0))) return false;
     base_simd_u4 values = (base_simd_u4)(block + shifts);
     base_simd_u4 groups =
@@ -217,17 +222,44 @@ static bool to_base64_utf8(int32_t *status, const corelib_span *bytes, const cor
     return true;
 }
 
+/* Unlike Convert, the decoders of UTF-8 want zeros in the bits that padding leaves over. */
+static bool has_stray_bits(const corelib_span *text, int32_t digit_count)
+{
+    int32_t last = base64_digit(((const uint8_t *)text->items)[digit_count - 1]);
+    return last & ((1 << 2 * (text->length - digit_count)) - 1);
+}
+
 static bool from_base64_utf8(int32_t *status, const corelib_span *text, const corelib_span *bytes,
                              int32_t *consumed, int32_t *written, bool is_final)
 {
     int32_t count = count_base64_digits(text->items, false, text->length);
     if (count < 0 || !are_usable(bytes, text) || decoded_size(count) > bytes->length) return false;
-    /* Unlike Convert, this wants zeros in the bits that padding leaves over. */
-    int32_t padding = text->length - count, last = base64_digit(((const uint8_t *)text->items)[count - 1]);
-    if ((padding && !is_final) || last & ((1 << 2 * padding) - 1) ||
+    if ((count < text->length && !is_final) || has_stray_bits(text, count) ||
         !decode(text->items, false, (size_t)count, bytes->items))
         return false;
     *consumed = text->length;
+    *written = decoded_size(count);
+    *status = 0;
+    return true;
+}
+
+static bool are_base64_digits(const uint8_t *text, int32_t count)
+{
+    int32_t done = 0;
+    for (; count - done >= CORELIB_BLOCK; done += CORELIB_BLOCK)
+        if (base_simd_any_i1((base_simd)(digit_shifts(corelib_read_block(text, false, (size_t)done)) == 0)))
+            return false;
+    for (; done < count; done++)
+        if (base64_digit(text[done]) < 0) return false;
+    return true;
+}
+
+/* Nothing is overwritten until it is certain that CoreLib will not have to start again. */
+static bool from_base64_in_place(int32_t *status, const corelib_span *text, int32_t *written)
+{
+    int32_t count = count_base64_digits(text->items, false, text->length);
+    if (count < 0 || has_stray_bits(text, count) || !are_base64_digits(text->items, count)) return false;
+    decode(text->items, false, (size_t)count, text->items);
     *written = decoded_size(count);
     *status = 0;
     return true;
@@ -241,5 +273,6 @@ const vm_routine corelib_binary_text_routines[] = {
     VM_ROUTINE("System.Convert::TryDecodeFromUtf16", from_base64, CORELIB_SHORTCUT),
     VM_ROUTINE("System.Buffers.Text.Base64::EncodeToUtf8", to_base64_utf8, CORELIB_SHORTCUT),
     VM_ROUTINE("System.Buffers.Text.Base64::DecodeFromUtf8", from_base64_utf8, CORELIB_SHORTCUT),
+    VM_ROUTINE("System.Buffers.Text.Base64::DecodeFromUtf8InPlace", from_base64_in_place, CORELIB_SHORTCUT),
     VM_ROUTINES_END,
 };

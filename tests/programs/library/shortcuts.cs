@@ -77,6 +77,29 @@ static class Program
         Note(Convert.TryFromBase64String(base64, room, out int written), string.Join(",", room[..written]));
     }
 
+    static void Base64InPlace()
+    {
+        byte[] bytes = Enumerable.Range(0, Next(40)).Select(_ => (byte)Next(256)).ToArray();
+        byte[] text = Encoding.Latin1.GetBytes(Spoil(Convert.ToBase64String(bytes), "= \n@[`{:,AB\u00C1"));
+        Note(System.Buffers.Text.Base64.DecodeFromUtf8InPlace(text, out int written), string.Join(",", text[..written]));
+    }
+
+    // The alphabets have letters that agree in their low bits, and others that differ only as cases do.
+    static void StringSets()
+    {
+        string alphabet = new[] { "abqr", "aAbBqQzZ", "aA@`[{1\0", "abcdefghijklmnop", "ab\u0161\u4E61" }[Next(5)];
+        int shortest = 1 + Next(4);
+        string[] words = Enumerable.Range(0, Next(8) == 0 ? 50 : 2 + Next(10))
+            .Select(_ => Text(alphabet, 5).PadRight(shortest, alphabet[Next(alphabet.Length)])).ToArray();
+        var set = SearchValues.Create(words, Next(2) == 0 ? StringComparison.Ordinal : StringComparison.OrdinalIgnoreCase);
+        for (int i = 0; i < 8; i++)
+        {
+            string word = words[Next(words.Length)], noise = alphabet + " -!QR\u0141\u0121";
+            string text = Text(" -", 40) + Text(noise, 12) + (Next(2) == 0 ? word.ToUpperInvariant() : Spoil(word, noise)) + Text(noise, 2);
+            Note(text.AsSpan().IndexOfAny(set), text.AsSpan(0, Next(text.Length + 1)).IndexOfAny(set));
+        }
+    }
+
     static void Format()
     {
         uint integer = (uint)BigInteger.Pow(10, Next(10)) * (uint)(1 + Next(4)) - (uint)Next(2);
@@ -207,6 +230,8 @@ static class Program
         Repeat("ignoring case", 2000, IgnoreCase);
         Repeat("splitting", 500, Split);
         Repeat("hexadecimal and Base64", 1000, BinaryText);
+        Repeat("Base64 in place", 500, Base64InPlace);
+        Repeat("sets of strings", 300, StringSets);
         Repeat("sums and extremes", 200, Aggregate);
         Repeat("sets of bytes", 300, ByteSets);
         Repeat("bits", 200, Bits);
