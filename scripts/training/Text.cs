@@ -12,7 +12,9 @@ using static Sample;
 static class Text
 {
     static readonly CultureInfo Invariant = CultureInfo.InvariantCulture;
-    static readonly SearchValues<char> Separators = SearchValues.Create(",;\t\n");
+    // Each size of set up to five has a class of its own, as do a range and a larger set.
+    static readonly SearchValues<char>[] Separators =
+        [.. from set in new[] { ",", ",;", ",;\t", ",;\t\n", ",;\t\n|", "0123456789", ",;\t\n|:=" } select SearchValues.Create(set)];
 
     // The search that is chosen depends on how many words there are, on their letters, and on how common those are.
     static readonly SearchValues<string>[] Keywords =
@@ -40,7 +42,9 @@ static class Text
             foreach (Range range in row.AsSpan().Split(','))
                 builder.Append(row.AsSpan(range).Trim()).Append('|');
             builder.Append(number).Append(Invariant, $" {real} {(float)real:F1} {day:yyyy-MM-dd HH:mm:ss}").AppendLine();
-            Use(row.AsSpan().IndexOfAny(Separators), row.Contains("or", StringComparison.OrdinalIgnoreCase));
+            foreach (SearchValues<char> set in Separators)
+                Use(row.AsSpan().IndexOfAny(set), row.AsSpan().IndexOfAnyExcept(set), row.AsSpan().ContainsAny(set), set.Contains(row[0]));
+            Use(row.Contains("or", StringComparison.OrdinalIgnoreCase));
             foreach (SearchValues<string> keywords in Keywords)
                 Use(row.AsSpan().IndexOfAny(keywords));
             Use(long.Parse(fields[0].AsSpan(), Invariant), float.Parse(fields[2], Invariant), DateTime.Parse(fields[3], Invariant));
