@@ -179,11 +179,19 @@ static bool accesses(const ir_instruction *instruction, uint32_t operand)
     return operand == 0 && is_access(instruction);
 }
 
+/* An object's own reference and a constant leave the compiler nothing to take apart. */
+static bool reaches_field(const aot_writer *self, const ir_instruction *access)
+{
+    ir_opcode opcode = (ir_opcode)access->opcode;
+    return (opcode == IR_LOAD || opcode == IR_STORE) && access->storage != VM_STORAGE_STRUCT &&
+           access->operands[0]->type == IR_REFERENCE && !has_anchor(self, access->operands[0]);
+}
+
 /* Whether the anchor is wanted once the instruction is over. */
 static bool outlasts(const aot_writer *self, uint32_t operand)
 {
     const ir_instruction *instruction = self->instruction;
-    return may_point(self, instruction->operands[operand]) &&
+    return may_point(self, instruction->operands[operand]) && !reaches_field(self, instruction) &&
            (accesses(instruction, operand) || derives_from(self, instruction, operand));
 }
 

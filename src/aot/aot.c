@@ -68,7 +68,7 @@ static void translate(aot_module *module, aot_body *body)
     if (!(body->method->implementation & META_IMPL_NO_OPTIMIZATION))
         aot_require(module, opt_run(function, &config, &module->refusal));
     body->is_cold |= aot_only_throws(function);
-    body->computes = !body->is_cold && aot_computes(function);
+    body->kind = body->is_cold ? AOT_FILE_COLD_CODE : aot_kind_of_code(function);
     aot_queue_reached(module, function);
     if (body->is_borrowed || module->options->cut_from) return;
     opt_add_polls(function);
@@ -91,6 +91,7 @@ static BASE_NOINLINE bool try_phase(aot_module *module, aot_body *body,
 
 static void stand_in(aot_module *module, aot_body *body)
 {
+    body->kind = AOT_FILE_CODE;
     aot_write_body(module, body, NULL);
     aot_record_assumptions(module, body, NULL);
 }

@@ -133,8 +133,14 @@ static const char *nothing(aot_writer *self, aot_type type)
     return type.kind == IR_VOID ? "" : " 0";
 }
 
+static void write_empty_return(aot_writer *self)
+{
+    aot_line(self, "return%s;", nothing(self, aot_type_of_class(self->function->result)));
+}
+
 static void write_handler_choice(aot_writer *self, const ir_region *region)
 {
+    if (region) aot_line(self, "pass_to_handler();");
     for (; region; region = region->outer) {
         self->is_jumped_to[region->handler->id] = true;
         if (region->kind == IR_REGION_CLEANUP) {
@@ -143,8 +149,8 @@ static void write_handler_choice(aot_writer *self, const ir_region *region)
         }
         aot_line(self, "if (CATCHES(%u)) goto b%u;", self->clause_of[region->id], region->handler->id);
     }
-    aot_line(self, "frame->caller->site = MODULE_THREW;");
-    aot_line(self, "return%s;", nothing(self, aot_type_of_class(self->function->result)));
+    aot_line(self, "pass_to_caller(frame);");
+    write_empty_return(self);
 }
 
 static void write_exit(aot_writer *self, const ir_region *region)
@@ -154,6 +160,11 @@ static void write_exit(aot_writer *self, const ir_region *region)
     bool is_reached = false;
     for (aot_exit exit = 0; exit < AOT_EXIT_COUNT; exit++) {
         if (is_used[exit]) base_text_printf(&self->module->text, "%s:\n", aot_exit_label(self, region, exit));
+        if (is_used[exit] && aot_exit_leaves_unlinked(region, exit)) {
+            aot_line(self, "throw_unlinked(caller, cells, request);");
+            write_empty_return(self);
+            continue;
+        }
         is_reached |= is_used[exit];
         if (is_reached && statements[exit]) aot_line(self, "%s", statements[exit]);
     }
@@ -262,8 +273,9 @@ static void write_entry(aot_writer *self)
     else
         aot_line(self, "module_word *const cells = CELLS_OF(method);");
     aot_line(self, "module_word state = STATE;");
-    aot_open(self, "if (UNLIKELY(state != MODULE_READY)%s)",
-             self->function && aot_has_guards(self->function) ? " && state != MODULE_STALE" : "");
+    /* Given one load, the compiler would make a test of a range, and leave the first guard its own test. */
+    aot_open(self, "if (RARELY(state != MODULE_READY)%s)",
+             self->function && aot_has_guards(self->function) ? " && STATE != MODULE_STALE" : "");
     write_forwarding(self, leave, owns_cells ? "THIS_BODY" : "method");
     aot_close(self);
 }

@@ -221,8 +221,11 @@ static bool choose_compiler(builder *self, const char *sources, const char *obje
 static uint64_t work_for(const aot_file *file)
 {
     /* What GCC takes for a byte of each kind, and to start. */
-    static const uint8_t per_byte[] = {
-        [AOT_FILE_COMPUTING_CODE] = 30, [AOT_FILE_CODE] = 21, [AOT_FILE_COLD_CODE] = 12, [AOT_FILE_DATA] = 1};
+    static const uint8_t per_byte[] = {[AOT_FILE_COMPUTING_CODE] = 30,
+                                       [AOT_FILE_LOOPING_CODE] = 30,
+                                       [AOT_FILE_CODE] = 21,
+                                       [AOT_FILE_COLD_CODE] = 12,
+                                       [AOT_FILE_DATA] = 1};
     const uint64_t to_start = 150000;
     return to_start + aot_size_without_lines(file->text) * per_byte[file->kind];
 }

@@ -35,7 +35,7 @@
 #define X64_OPTIONS "-fno-schedule-insns2 -freorder-blocks-and-partition -mstringop-strategy=libcall"
 
 /* Has GCC copy structs by words. A wider load of what was just stored by words must wait for the cache. */
-#define X64_WORD_COPIES "-mtune-ctrl=^sse_unaligned_store_optimal"
+#define X64_WORD_COPIES "-mtune-ctrl=^sse_unaligned_store_optimal -fno-tree-slp-vectorize"
 
 /* Options with which an object holds the path of its source, and ones that tie it to a profiling run. */
 static const char *const naming_the_source[] = {"-g", "-fsanitize"};
@@ -132,7 +132,7 @@ aot_command aot_compiler_command(const aot_compiler *compiler, aot_file_kind kin
     if (compiler->is_gcc) aot_command_add(compiler->arena, &command, IDLE_PASSES " " QUICK_MACROS);
     if (compiler->is_gcc && compiler->target->architecture == BASE_ARCHITECTURE_X64)
         aot_command_add(compiler->arena, &command,
-                        kind == AOT_FILE_CODE ? X64_OPTIONS " " X64_WORD_COPIES : X64_OPTIONS);
+                        kind == AOT_FILE_COMPUTING_CODE ? X64_OPTIONS : X64_OPTIONS " " X64_WORD_COPIES);
     aot_command_add(compiler->arena, &command, compiler->target->compile_options);
     add_all(compiler->arena, &command, compiler->flags);
     return command;

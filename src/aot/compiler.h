@@ -12,7 +12,8 @@ typedef BASE_VECTOR(const char *) aot_command;
 
 /* By how much of the compiler's time it is worth: see effort.c. */
 typedef enum aot_file_kind {
-    AOT_FILE_COMPUTING_CODE,
+    AOT_FILE_COMPUTING_CODE, /* On floats or vectors. */
+    AOT_FILE_LOOPING_CODE,
     AOT_FILE_CODE,
     AOT_FILE_COLD_CODE,
     AOT_FILE_DATA,

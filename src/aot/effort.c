@@ -67,23 +67,26 @@ static bool is_float_or_vector(const ir_instruction *instruction)
            ir_is_float((ir_type)instruction->result->type);
 }
 
-bool aot_computes(const ir_function *optimized)
+aot_file_kind aot_kind_of_code(const ir_function *optimized)
 {
     float steps = 0, calls = 0, calculations = 0;
-    bool repeats = false;
+    bool repeats = false, recurs = false, uses_vectors = false;
     IR_EACH_BLOCK(block, optimized) {
         if (aot_block_is_cold(block)) continue;
         repeats |= block->weight > 1.5F;
         IR_EACH_INSTRUCTION(instruction, block) {
             steps += block->weight;
+            uses_vectors |= instruction->result && ir_is_simd(instruction->result);
             if (is_float_or_vector(instruction)) calculations += block->weight;
             if (instruction->opcode != IR_CALL && instruction->opcode != IR_CALL_VIRTUAL) continue;
             const ir_value *callee = instruction->operands[0];
-            if (callee->kind == IR_METHOD && callee->method == optimized->method) return true;
+            recurs |= callee->kind == IR_METHOD && callee->method == optimized->method;
             calls += block->weight;
         }
     }
-    return calculations * STEPS_PER_RARE_EVENT > steps || (repeats && calls * STEPS_PER_RARE_EVENT < steps);
+    if (calculations * STEPS_PER_RARE_EVENT > steps) return AOT_FILE_COMPUTING_CODE;
+    if (!recurs && !(repeats && calls * STEPS_PER_RARE_EVENT < steps)) return AOT_FILE_CODE;
+    return uses_vectors ? AOT_FILE_COMPUTING_CODE : AOT_FILE_LOOPING_CODE;
 }
 
 /* ---- Stale copies ---- */

@@ -1,7 +1,10 @@
 /* Where a body links its frame. That waits until a call is near, so that a path which makes none pays
- * nothing, and it is never repeated by a loop. Cold calls and slow paths link for themselves where they must.
+ * nothing, and it is never repeated by a loop. Rare calls and slow paths link for themselves where they must.
  */
 #include "aot/writer.h"
+
+/* The weight of a block whose calls are rare, as those are where a guess has failed. */
+#define SELDOM 0.06F
 
 bool aot_needs_frame(const ir_instruction *instruction)
 {
@@ -58,7 +61,8 @@ void aot_plan_links(aot_writer *self)
     bool *before_call = BASE_NEW_ARRAY(self->arena, bool, function->blocks.count);
     bool *after_call = BASE_NEW_ARRAY(self->arena, bool, function->blocks.count);
     IR_EACH_BLOCK(block, function)
-        before_call[block->id] = after_call[block->id] = !aot_block_is_cold(block) && calls(block);
+        before_call[block->id] = after_call[block->id] =
+            !aot_block_is_cold(block) && block->weight >= SELDOM && calls(block);
     spread(function, before_call, true);
     spread(function, after_call, false);
     self->needs_link = before_call;

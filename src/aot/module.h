@@ -28,8 +28,9 @@ typedef struct aot_signature {
     aot_type *parameters;
     uint32_t count;
     uint32_t index;
-    bool is_entered; /* Some body has it, so it needs a thunk from the interpreter. */
-    bool is_relayed; /* Cold code makes such a call. */
+    bool is_entered;    /* Some body has it, so it needs a thunk from the interpreter. */
+    bool is_relayed;    /* Cold code makes such a call. */
+    bool has_code_cell; /* See MODULE_SYMBOL_CODE. */
 } aot_signature;
 
 /* In bytes, of the arrays of a module_body_record. */
@@ -46,8 +47,8 @@ struct aot_body {
     bool is_borrowed; /* It is not for this module, and is read only to learn what it reaches. */
     bool is_listed;
     bool was_inlined;
-    bool is_cold;  /* It is written and compiled for a short build, and not for speed. */
-    bool computes; /* See aot_computes. */
+    bool is_cold; /* It is written and compiled for a short build, and not for speed. */
+    aot_file_kind kind;
     bool is_slow_when_stale;
     /* How many calls away from a loop it is, counting down to 0 for far or never. */
     uint8_t heat;
@@ -175,9 +176,10 @@ bool aot_block_is_cold(const ir_block *block);
 /* Each tells a body that is cold as a whole. */
 bool aot_only_initializes(const ir_function *imported);
 bool aot_only_throws(const ir_function *optimized);
-/* Whether the C compiler's costly passes can improve it: it works on floats or vectors, calls itself, or
- * loops and seldom calls. Other code waits for its loads and calls however it is compiled. */
-bool aot_computes(const ir_function *optimized);
+/* Of a body that is not cold. The C compiler's costly passes can improve one that works on floats or vectors,
+ * calls itself, or loops and seldom calls. Other code waits for its loads and calls however it is compiled.
+ */
+aot_file_kind aot_kind_of_code(const ir_function *optimized);
 /* Whether its stale copy, which inlines none of the app's code, would lose to the interpreter, which does. */
 bool aot_is_slow_when_stale(base_arena *arena, const ir_function *imported);
 
@@ -221,6 +223,7 @@ uint32_t aot_method_symbol(aot_module *module, vm_method *method);
 uint32_t aot_field_symbol(aot_module *module, const vm_field *field);
 /* A symbol whose only field is its subject. */
 uint32_t aot_derived_symbol(aot_module *module, module_symbol_kind kind, uint32_t subject);
+uint32_t aot_code_symbol(aot_module *module, vm_method *method, aot_signature *signature);
 uint32_t aot_value_symbol(aot_module *module, const ir_value *value);
 /* Makes the assembly_records, once no more can be mentioned. */
 void aot_describe_assemblies(aot_module *module);

@@ -18,12 +18,19 @@
 #define ON_STACK __attribute__((no_sanitize("address")))
 #define LIKELY BASE_LIKELY
 #define UNLIKELY BASE_UNLIKELY
+/* UNLIKELY means one time in ten, which leaves little weight to what follows a few such tests. A test that
+ * leads to a cold call needs neither, and each costs the compiler time. */
+#if __GNUC__ >= 9 || __clang_major__ >= 11
+#define RARELY(condition) __builtin_expect_with_probability(condition, 0, 0.999)
+#else
+#define RARELY UNLIKELY
+#endif
 
 #define DEFINE_CONTENTS(prefix)                                                                \
     extern INTERNAL const char graft_tables_##prefix[];                                        \
     extern INTERNAL const module_unit *const graft_units_##prefix[];                           \
     INTERNAL const module_contents graft_contents_##prefix = {&runtime, graft_tables_##prefix, \
-                                                              graft_units_##prefix, thunk};
+                                                              graft_units_##prefix, thunk, way_out};
 
 #ifdef GRAFT_SHARED_MODULE
 #define EXPORT(symbol) BASE_EXPORTED const struct graft_module_image graft_shared_module
@@ -78,6 +85,9 @@ BIT_OPERATIONS(32, )
 BIT_OPERATIONS(64, ll)
 
 #define ROUNDED BASE_ROUNDED
+/* `way` is round, floor, ceiling or truncate. */
+#define TO_WHOLE(way, type, value) \
+    ((base_simd_##type)base_simd_##way##_##type((base_simd)(base_simd_##type){value}))[0]
 
 /* Whether the exact result is no `type`. */
 #define OVERFLOWS(operation, type, a, b) __builtin_##operation##_overflow(a, b, &(type){0})
@@ -113,6 +123,27 @@ static BASE_NOINLINE BASE_UNUSED module_word assist_often(module_frame *frame, u
     return ((const module_runtime *)frame->thread->activation->kind)->assist(frame, request, first, second);
 }
 
+/* For a body that has not linked its frame, and has no handler for the fault. So a leaf needs no stack. */
+static BASE_NOINLINE BASE_COLD BASE_UNUSED ON_STACK void throw_unlinked(module_frame *caller,
+                                                                        module_word *cells, uint32_t request)
+{
+    module_frame frame[1];
+    LINK();
+    assist(frame, request, 0, 0);
+    caller->site = MODULE_THREW;
+}
+
+/* Every exception passes one of these two calls, which tell the compiler that THREW is false. */
+static BASE_NOINLINE BASE_COLD BASE_UNUSED void pass_to_caller(module_frame *frame)
+{
+    frame->caller->site = MODULE_THREW;
+}
+
+static BASE_NOINLINE BASE_COLD BASE_UNUSED void pass_to_handler(void)
+{
+    __asm__ volatile("");
+}
+
 #define REQUEST(kind, site) ((uint32_t)(site) << MODULE_REQUEST_BITS | (kind))
 #define ASK(kind, site, first, second)                                                                       \
     (MODULE_##kind == MODULE_NEW_VECTOR ? assist_often : assist)(frame, REQUEST(MODULE_##kind, site), first, \
@@ -122,12 +153,12 @@ static BASE_NOINLINE BASE_UNUSED module_word assist_often(module_frame *frame, u
     assist(frame, REQUEST(MODULE_##kind | MODULE_UNLESS_THROWN, site), first, second)
 
 #define ASK_IF(condition, kind, site, label) \
-    if (UNLIKELY(condition)) {               \
+    if (condition) {                         \
         request = REQUEST(kind, site);       \
         goto label;                          \
     }
 #define FAULT_IF(condition, fault, site, label) ASK_IF(condition, VM_FAULT_##fault, site, label)
-#define THREW UNLIKELY(frame->site < 0)
+#define THREW (frame->site < 0)
 #define CATCHES(clause)                                                   \
     (frame->thread->catch_target == module_catch_target(frame, clause) && \
      (frame->thread->catch_target = 0, true))
@@ -139,6 +170,7 @@ BASE_INLINE module_code *code_of(module_word method, module_code *otherwise)
 }
 
 #define CODE(signature, method, leave) ((code_##signature *)code_of(method, (module_code *)(leave)))
+#define CODE_IN(signature, cell) ((code_##signature *)BASE_LOAD_ACQUIRE(&cells[cell]))
 
 /* ---- Fast paths. Each gives 0 where the runtime must be asked. ---- */
 
@@ -208,7 +240,7 @@ static BASE_NOINLINE BASE_UNUSED ON_STACK module_word find_callee(module_frame *
                                                                   module_word receiver)
 {
     uint32_t cell = callee >> 2 & 0x3FFFFF, way = callee >> 24 & 0x1FFFF, site = (uint32_t)(callee >> 41);
-    if (callee & NEXT && THREW) return 0;
+    if (callee & NEXT && UNLIKELY(THREW)) return 0;
     frame->site = (int32_t)site;
     if (module_count_detour(frame->cells)) ASK(JUDGE, site, 0, 0);
     if (UNLIKELY(IS_PAST_LIMIT())) {
@@ -257,14 +289,19 @@ BASE_INLINE bool is_known_instance(module_word object, module_word class)
 #define ENTRY(cell, index, member) BASE_LOAD_ACQUIRE(&INLINE_CACHE(cell)->entries[index].member)
 
 /* The cache's answer for the object. A closed one gives `probe`. Where that leaves 0, it is `search`. */
-#define CACHED(cell, object, probe, search)                                                      \
-    __extension__({                                                                              \
-        module_word first = ENTRY(cell, 0, class);                                               \
-        module_word known = LIKELY(first == CLASS_OF(object))           ? ENTRY(cell, 0, answer) \
-                            : first == MODULE_CACHE_CLOSED              ? (probe)                \
-                            : ENTRY(cell, 1, class) == CLASS_OF(object) ? ENTRY(cell, 1, answer) \
-                                                                        : 0;                     \
-        LIKELY(known) ? known : (search);                                                        \
+#define CACHED(cell, object, probe, search)                                              \
+    __extension__({                                                                      \
+        module_word first = ENTRY(cell, 0, class), known;                                \
+        if (LIKELY(first == CLASS_OF(object))) {                                         \
+            known = ENTRY(cell, 0, answer);                                              \
+            if (!known) __builtin_unreachable();                                         \
+        } else {                                                                         \
+            known = first == MODULE_CACHE_CLOSED                ? (probe)                \
+                    : ENTRY(cell, 1, class) == CLASS_OF(object) ? ENTRY(cell, 1, answer) \
+                                                                : 0;                     \
+            if (UNLIKELY(!known)) known = (search);                                      \
+        }                                                                                \
+        known;                                                                           \
     })
 
 #define CACHED_CALL(cell, object, declared, thread)                                                \

@@ -136,7 +136,7 @@ static BASE_NOINLINE BASE_COLD BASE_UNUSED void call_barrier(vm_thread *thread, 
 
 BASE_INLINE void barrier(vm_thread *thread, void *slot, module_word value)
 {
-    if (BASE_UNLIKELY(gc_slot_needs_barrier(&thread->gc, slot))) call_barrier(thread, slot, value);
+    if (gc_slot_needs_barrier(&thread->gc, slot)) call_barrier(thread, slot, value);
 }
 
 BASE_INLINE void store_reference(vm_thread *thread, void *slot, module_word value)

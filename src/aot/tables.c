@@ -123,6 +123,14 @@ uint32_t aot_derived_symbol(aot_module *module, module_symbol_kind kind, uint32_
     return aot_add_symbol(module, over(module, kind, subject));
 }
 
+uint32_t aot_code_symbol(aot_module *module, vm_method *method, aot_signature *signature)
+{
+    module_symbol_record record = over(module, MODULE_SYMBOL_CODE, aot_method_symbol(module, method));
+    record.detail = signature->index;
+    signature->has_code_cell = true;
+    return aot_add_symbol(module, record);
+}
+
 static module_symbol_record with_classes(aot_module *module, module_symbol_record record,
                                          vm_class *const *classes, uint32_t count)
 {

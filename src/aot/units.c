@@ -72,12 +72,6 @@ static void end_file(aot_module *module, const char *suffix, aot_file_kind kind)
 
 /* ---- Units ---- */
 
-static aot_file_kind kind_of(const aot_body *body)
-{
-    if (body->is_cold) return AOT_FILE_COLD_CODE;
-    return body->computes ? AOT_FILE_COMPUTING_CODE : AOT_FILE_CODE;
-}
-
 static const char *unit_suffix(aot_module *module, const module_unit_record *unit)
 {
     uint64_t hash = base_hash_string(module->bodies.items[unit->first_body]->name);
@@ -146,7 +140,7 @@ static void write_unit(aot_module *module, module_unit_record unit)
     for (uint32_t i = 0; i < unit.body_count; i++)
         base_text_printf(&module->text, "\n%s", bodies[i]->code);
     print_unit(module, &unit, "");
-    end_file(module, unit_suffix(module, &unit), kind_of(bodies[0]));
+    end_file(module, unit_suffix(module, &unit), bodies[0]->kind);
     BASE_PUSH(&module->arena, module->units, unit);
 }
 
@@ -180,6 +174,12 @@ static void write_thunks(aot_module *module)
     for (uint32_t i = 0; i < module->signatures.count; i++)
         if (module->signatures.items[i]->is_entered)
             base_text_printf(text, "    case %u: return (module_code *)enter_%s;\n", i,
+                             module->signatures.items[i]->name);
+    base_text_append(text, "    default: return NULL;\n    }\n}\n\n"
+                           "static module_code *way_out(uint32_t signature)\n{\n    switch (signature) {\n");
+    for (uint32_t i = 0; i < module->signatures.count; i++)
+        if (module->signatures.items[i]->has_code_cell)
+            base_text_printf(text, "    case %u: return (module_code *)%s_leave_%s;\n", i, module->prefix,
                              module->signatures.items[i]->name);
     base_text_printf(text, "    default: return NULL;\n    }\n}\n\nDEFINE_CONTENTS(%s)\n", module->prefix);
     end_file(module, "thunks", AOT_FILE_CODE);
@@ -239,7 +239,7 @@ static uint64_t group_of(const aot_body *body)
 {
     mentioned names = {UINT64_MAX, 0};
     module_method_assemblies(body->method, mention, &names);
-    return base_hash_combine(base_hash_combine(names.least, names.greatest), kind_of(body));
+    return base_hash_combine(base_hash_combine(names.least, names.greatest), body->kind);
 }
 
 static int compare_bodies(const void *first, const void *second)

@@ -3,6 +3,8 @@
 #include "compiler/support.h"
 #include "vm/types/dispatch.h"
 
+#include <math.h>
+
 #define RARE_SHARE 0.11F
 
 /* ---- Calls ---- */
@@ -66,6 +68,15 @@ static void call_through(aot_writer *self, const char *method, const char *list)
                                aot_use_signature(self, signature), list, method));
 }
 
+static void call_by_cell(aot_writer *self, vm_method *method, const char *list)
+{
+    aot_signature *signature = signature_of_call(self);
+    aot_use_signature(self, signature);
+    uint32_t cell = aot_code_cell(self, method, signature);
+    make_call(self,
+              aot_format(self, "CODE_IN(%s, %u)(frame%s, cells[%u])", signature->name, cell, list, cell - 1));
+}
+
 static const char *cached_dispatch(aot_writer *self, const char *receiver)
 {
     const char *declared = aot_operand(self, 0);
@@ -85,7 +96,7 @@ static void dispatch(aot_writer *self, const char *list)
     aot_line(self, "{");
     self->indent++;
     aot_line(self, "module_word target = %s;", fast_path);
-    aot_open(self, "if (UNLIKELY(!target))");
+    aot_open(self, "if (!target)");
     aot_ask(self, "target", "DISPATCH", aot_format(self, "%u", cell), receiver);
     aot_close(self);
     call_through(self, "target", list);
@@ -136,6 +147,8 @@ static void write_call(aot_writer *self)
         make_call(self, aot_format(self, "%s(frame%s, 0)", direct->identifier, list));
     } else if (call->opcode == IR_CALL_VIRTUAL) {
         dispatch(self, list);
+    } else if (callee->kind == IR_METHOD) {
+        call_by_cell(self, callee->method, list);
     } else {
         call_through(self, aot_operand(self, 0), list);
     }
@@ -151,9 +164,33 @@ static bool reports_missing_code(const ir_instruction *call)
     return (kind >= BASE_ERROR_IO && kind <= BASE_ERROR_FIELD_ACCESS) || kind == BASE_ERROR_VERIFICATION;
 }
 
+/* Says whether the call is of one of the C library's roundings, which need none. */
+static bool write_rounding(aot_writer *self)
+{
+    static const struct {
+        const char *way;
+        float (*of_single)(float);
+        double (*of_double)(double);
+    } roundings[] = {{"round", rintf, rint},
+                     {"floor", floorf, floor},
+                     {"ceiling", ceilf, ceil},
+                     {"truncate", truncf, trunc}};
+    const ir_value *callee = self->instruction->operands[0];
+    if (callee->kind != IR_ROUTINE || !self->instruction->result) return false;
+    for (size_t i = 0; i < BASE_COUNT(roundings); i++) {
+        bool is_single = callee->routine->function == (void (*)(void))roundings[i].of_single;
+        if (!is_single && callee->routine->function != (void (*)(void))roundings[i].of_double) continue;
+        aot_assign(self, "TO_WHOLE(%s, %s, %s)", roundings[i].way, is_single ? "r4" : "r8",
+                   aot_operand(self, 1));
+        return true;
+    }
+    return false;
+}
+
 static void write_native_call(aot_writer *self)
 {
     const ir_instruction *call = self->instruction;
+    if (write_rounding(self)) return;
     if (reports_missing_code(call)) aot_refuse(self->module, "it uses something that cannot be found");
     if (aot_needs_frame(call)) aot_link(self);
     const char *types = "", *function = aot_operand(self, 0), *list = arguments(self);
@@ -211,9 +248,10 @@ static void branch(aot_writer *self, const char *condition)
         taken = self->block->successors[1];
         other = self->block->successors[0];
     }
-    bool is_rare = is_rare_way(self->block, taken, other);
-    if (is_rare || is_rare_way(self->block, other, taken))
-        condition = aot_format(self, "%s(%s)", is_rare ? "UNLIKELY" : "LIKELY", condition);
+    if (is_rare_way(self->block, taken, other))
+        condition = aot_format(self, aot_block_is_cold(taken) ? "RARELY(%s)" : "UNLIKELY(%s)", condition);
+    else if (is_rare_way(self->block, other, taken))
+        condition = aot_format(self, aot_block_is_cold(other) ? "!RARELY(!(%s))" : "LIKELY(%s)", condition);
     jump_after(self, aot_format(self, "if (%s)", condition), taken);
     jump(self, other);
 }

@@ -178,7 +178,7 @@ static aot_place checked_element(aot_writer *self)
         } else if (aot_is_brief(self)) {
             aot_ask(self, NULL, "CHECK_STORE", array, other);
         } else {
-            aot_open(self, "if (UNLIKELY(!is_known_element(%s, %s)))", array, other);
+            aot_open(self, "if (!is_known_element(%s, %s))", array, other);
             aot_ask(self, NULL, "CHECK_STORE", array, other);
             aot_close(self);
         }

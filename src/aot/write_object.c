@@ -62,7 +62,7 @@ static void write_thread_static(aot_writer *self)
 static void write_unbox(aot_writer *self)
 {
     const char *class = aot_operand(self, 0), *object = aot_operand(self, 1);
-    aot_open(self, "if (UNLIKELY(!%s || CLASS_OF(%s) != %s))", object, object, class);
+    aot_open(self, "if (!%s || CLASS_OF(%s) != %s)", object, object, class);
     aot_ask(self, NULL, "UNBOX", class, object);
     aot_close(self);
     aot_assign(self, "%s + %d", object, OBJ_HEADER_SIZE);
@@ -90,7 +90,7 @@ static const char *instance_test(aot_writer *self, const char *object, const cha
 static void write_cast(aot_writer *self)
 {
     const char *class = aot_operand(self, 0), *object = aot_operand(self, 1);
-    aot_open(self, "if (%s && UNLIKELY(!%s))", object, instance_test(self, object, class));
+    aot_open(self, "if (%s && !%s)", object, instance_test(self, object, class));
     aot_ask(self, NULL, "CAST", class, object);
     aot_close(self);
     aot_assign(self, "%s", object);
@@ -113,7 +113,7 @@ static void write_interface_test(aot_writer *self)
     aot_line(self, "module_word answer = found ? %s : MODULE_CAST_FAILS;",
              interface_answer(self, object, class, castable));
     aot_line(self, "if (answer != MODULE_CAST_SUCCEEDS) found = 0;");
-    aot_open(self, "if (UNLIKELY(answer == MODULE_CAST_UNKNOWN))");
+    aot_open(self, "if (answer == MODULE_CAST_UNKNOWN)");
     aot_ask(self, "found", "IS_INSTANCE", class, object);
     aot_close(self);
     close_with_result(self);
@@ -135,7 +135,7 @@ static void write_is_instance(aot_writer *self)
     aot_line(self, "module_word found = %s;", object);
     aot_open(self, "if (found && !%s)", test);
     aot_line(self, "found = 0;");
-    aot_open(self, "if (UNLIKELY(%s))", is_in_doubt(self, object, class));
+    aot_open(self, "if (%s)", is_in_doubt(self, object, class));
     aot_ask(self, "found", "IS_INSTANCE", class, object);
     aot_close(self);
     aot_close(self);

@@ -63,16 +63,32 @@ const char *aot_use_signature(aot_writer *self, aot_signature *signature)
     return aot_format(self, "%s_leave_%s", self->module->prefix, signature->name);
 }
 
-uint32_t aot_cell(aot_writer *self, uint32_t symbol, bool is_lazy)
+/* The number of cells if it has none. */
+static uint32_t find_cell(aot_writer *self, uint32_t symbol)
 {
-    aot_numbers *cells = &self->tables->cells;
+    const aot_numbers *cells = &self->tables->cells;
     if (cells->count >= MODULE_MOST_CELLS) aot_refuse(self->module, "it is too large");
     uint32_t index = 0;
     while (index < cells->count && cells->items[index] >> 1 != symbol)
         index++;
+    return index;
+}
+
+uint32_t aot_cell(aot_writer *self, uint32_t symbol, bool is_lazy)
+{
+    aot_numbers *cells = &self->tables->cells;
+    uint32_t index = find_cell(self, symbol);
     if (index == cells->count) BASE_PUSH(self->arena, *cells, symbol << 1 | MODULE_LAZY_CELL);
     if (!is_lazy) cells->items[index] &= ~(uint32_t)MODULE_LAZY_CELL;
     return MODULE_FIRST_SYMBOL_CELL + index;
+}
+
+uint32_t aot_code_cell(aot_writer *self, vm_method *method, aot_signature *signature)
+{
+    uint32_t symbol = aot_code_symbol(self->module, method, signature);
+    if (find_cell(self, symbol) == self->tables->cells.count)
+        BASE_PUSH(self->arena, self->tables->cells, aot_method_symbol(self->module, method) << 1);
+    return aot_cell(self, symbol, false);
 }
 
 uint32_t aot_inline_cache(aot_writer *self)
@@ -86,7 +102,7 @@ uint32_t aot_inline_cache(aot_writer *self)
 void aot_fill_cell(aot_writer *self, uint32_t cell)
 {
     if (!(self->tables->cells.items[cell - MODULE_FIRST_SYMBOL_CELL] & MODULE_LAZY_CELL)) return;
-    if (!aot_is_brief(self)) aot_open(self, "if (UNLIKELY(!IS_FILLED(%u)))", cell);
+    if (!aot_is_brief(self)) aot_open(self, "if (!IS_FILLED(%u))", cell);
     aot_ask(self, NULL, "RESOLVE", aot_format(self, "%u", cell), "0");
     if (!aot_is_brief(self)) aot_close(self);
 }
@@ -174,7 +190,7 @@ const char *aot_thread(const aot_writer *self)
 const char *aot_exit_label(aot_writer *self, const ir_region *region, aot_exit exit)
 {
     static const char *const names[AOT_EXIT_COUNT] = {"link_and_throw", "throw", "unwind"};
-    self->uses_frame = true;
+    self->uses_frame |= !aot_exit_leaves_unlinked(region, exit);
     self->uses_request |= exit != AOT_EXIT_UNWIND;
     self->exits[region ? region->id : self->function->regions.count][exit] = true;
     return region ? aot_format(self, "%s%u", names[exit], region->id) : names[exit];
@@ -210,7 +226,7 @@ void aot_link(aot_writer *self)
 
 void aot_poll_if(aot_writer *self, const char *condition)
 {
-    aot_open(self, "if (UNLIKELY(%s))", condition);
+    aot_open(self, "if (%s)", condition);
     aot_ask(self, NULL, "POLL", "0", "0");
     aot_close(self);
 }

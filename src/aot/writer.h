@@ -24,6 +24,12 @@ typedef enum aot_exit {
     AOT_EXIT_COUNT,
 } aot_exit;
 
+/* Outside all regions that way in falls into nothing: one call throws for the body, which then returns. */
+BASE_INLINE bool aot_exit_leaves_unlinked(const ir_region *region, aot_exit exit)
+{
+    return !region && exit == AOT_EXIT_LINK;
+}
+
 /* What a load or store reaches. */
 typedef struct aot_place {
     const char *address;
@@ -95,6 +101,8 @@ const char *aot_operand(aot_writer *self, uint32_t index);
 /* Writes "result = expression;". */
 void aot_assign(aot_writer *self, const char *format, ...) BASE_PRINTF(2, 3);
 uint32_t aot_cell(aot_writer *self, uint32_t symbol, bool is_lazy);
+/* The cell of a MODULE_SYMBOL_CODE. */
+uint32_t aot_code_cell(aot_writer *self, vm_method *method, aot_signature *signature);
 /* The first cell of a new module_inline_cache. */
 uint32_t aot_inline_cache(aot_writer *self);
 /* Has the runtime fill a lazy cell if it is empty. */

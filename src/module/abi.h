@@ -157,7 +157,8 @@ typedef struct module_contents {
     const module_runtime **runtime; /* Filled in when the module is added. */
     const void *tables;             /* See format.h. */
     const module_unit *const *units;
-    module_code *(*thunk)(uint32_t signature); /* Gives an interp_native_thunk. */
+    module_code *(*thunk)(uint32_t signature);   /* Gives an interp_native_thunk. */
+    module_code *(*way_out)(uint32_t signature); /* Gives what hands a call to module_runtime.call. */
 } module_contents;
 
 #define MODULE_MAGIC 0x31646f4d74667247U /* "GrftMod1" */

@@ -29,15 +29,34 @@ static vm_method *bind_target(module_word target, const module_binding **binding
     return method;
 }
 
-/* For a method that has not run yet, or whose body has refused the call. */
-static BASE_NOINLINE void call_slowly(vm_thread *thread, module_word target, vm_slot *slots, size_t count)
+/* From now on, the caller's body goes straight to the method's. */
+static void fill_code_cells(const module_frame *caller, const vm_method *method)
 {
+    if (caller == &((const module_activation *)caller->thread->activation)->base) return;
+    const module_binding *binding = module_binding_of(caller->cells);
+    module_list symbols = module_list_at(binding->module, binding->body->symbols);
+    module_word *cells = caller->cells + MODULE_FIRST_SYMBOL_CELL;
+    for (uint32_t i = 1; i < symbols.count; i++) {
+        if (symbols.items[i] & MODULE_LAZY_CELL || BASE_LOAD_RELAXED(&cells[i - 1]) != (module_word)method)
+            continue;
+        if (MODULE_RECORD(binding->module, module_symbol_record, symbols, symbols.items[i] >> 1)->kind ==
+            MODULE_SYMBOL_CODE)
+            BASE_STORE_RELEASE(&cells[i], (module_word)method->native_code);
+    }
+}
+
+/* For a method that has not run yet, or whose body has refused the call. */
+static BASE_NOINLINE void call_slowly(const module_frame *caller, module_word target, vm_slot *slots,
+                                      size_t count)
+{
+    vm_thread *thread = caller->thread;
     int saved_errno = base_thread_get_errno();
     const module_binding *binding;
     vm_method *method = bind_target(target, &binding);
     if (!method || !vm_assembly_initialize(method->module->assembly)) return;
     base_thread_set_errno(saved_errno);
     if (binding && module_binding_is_usable(binding) && BASE_LOAD_ACQUIRE(&method->native_code)) {
+        fill_code_cells(caller, method);
         module_binding_thunk(binding)(thread, method, slots);
         return;
     }
@@ -70,7 +89,7 @@ static void call(module_frame *caller, module_word target, vm_slot *slots, size_
     if (BASE_LIKELY(method))
         interp_execute(thread, method, slots, count, slots);
     else
-        call_slowly(thread, target, slots, count);
+        call_slowly(caller, target, slots, count);
     if (BASE_UNLIKELY(caller->thread->exception)) unwind_from(caller);
 }
 

@@ -102,8 +102,11 @@ typedef enum module_symbol_kind {
     MODULE_SYMBOL_TYPE_OBJECT, /* subject: class */
     MODULE_SYMBOL_INITIALIZED, /* subject: class. Its cell is filled once it is initialized. */
     MODULE_SYMBOL_STATIC,      /* subject: field */
-    MODULE_SYMBOL_STRING,      /* detail: offset of the UTF-16 units; subject: their count */
-    MODULE_SYMBOL_ROUTINE,     /* detail: offset of the name */
+    /* subject: method, which is in the cell before; detail: signature. Its cell has what to call: the way out
+     * of native code for that signature, until the method has been seen to have a body. */
+    MODULE_SYMBOL_CODE,
+    MODULE_SYMBOL_STRING,  /* detail: offset of the UTF-16 units; subject: their count */
+    MODULE_SYMBOL_ROUTINE, /* detail: offset of the name */
 } module_symbol_kind;
 
 enum {

@@ -176,6 +176,10 @@ static void *resolve_from_subject(const resolver *self, const module_symbol_reco
         return vm_class_load(subject, error) ? (void *)vm_class_to_handle(subject) : NULL;
     case MODULE_SYMBOL_INITIALIZED: return vm_class_load(subject, error) ? subject : NULL;
     case MODULE_SYMBOL_STATIC: return vm_field_static_address(subject, error);
+    case MODULE_SYMBOL_CODE: {
+        module_code *code = BASE_LOAD_ACQUIRE(&((vm_method *)subject)->native_code);
+        return (void *)(code ? code : self->module->image->contents->way_out(symbol->detail));
+    }
     case MODULE_SYMBOL_TYPE_OBJECT: {
         obj_object *type = obj_type_of(subject);
         if (!type) base_fail(error, BASE_ERROR_EXCEPTION, "A type cannot be loaded");
@@ -210,7 +214,7 @@ static void *resolve_anew(const resolver *self, const module_symbol_record *symb
 static void *resolve(const resolver *self, uint32_t index)
 {
     const module_symbol_record *symbol = MODULE_RECORD(self->module, module_symbol_record, symbols, index);
-    if (symbol->is_shared) return resolve_anew(self, symbol);
+    if (symbol->is_shared || symbol->kind == MODULE_SYMBOL_CODE) return resolve_anew(self, symbol);
     void *found = BASE_LOAD_ACQUIRE(&self->module->symbols[index]);
     if (!found && (found = resolve_anew(self, symbol)))
         BASE_STORE_RELEASE(&self->module->symbols[index], found);

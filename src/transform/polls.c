@@ -8,7 +8,8 @@
  *
  * Any other small loop is unrolled, so that several rounds share a poll.
  *
- * A call is no poll, since the callee may make none. A cycle through a handler needs none: throwing polls. */
+ * A call is no poll, since the callee may make none; but the fallback's go through a relay, which polls. A
+ * cycle through a handler needs none: throwing polls. */
 #include "compiler/regions.h"
 #include "transform/loop.h"
 
@@ -262,6 +263,9 @@ static bool polls(const ir_block *block)
     IR_EACH_INSTRUCTION(instruction, block) {
         ir_opcode opcode = (ir_opcode)instruction->opcode;
         if (opcode == IR_POLL || opcode == IR_NEW || opcode == IR_NEW_VECTOR || opcode == IR_BOX) return true;
+        bool is_named_call =
+            (opcode == IR_CALL || opcode == IR_CALL_VIRTUAL) && instruction->operands[0]->kind == IR_METHOD;
+        if (is_named_call && opt_is_fallback(block)) return true;
     }
     return false;
 }

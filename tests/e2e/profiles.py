@@ -121,6 +121,15 @@ def test_operators_and_inner_iterators_are_inlined_without_a_profile(
     assert "730001" in code["Profiled+<Nested>d__4::MoveNext"]
 
 
+def test_what_is_cheap_in_the_c(work: Path) -> None:
+    code = emit(work, scenario("modules/Cheap"))
+    assert "module_frame frame" not in code["Cheap::First"] and "HOLD" not in code["Cheap::get_Count"]
+    assert "TO_WHOLE(round" in code["Cheap::Snap"] and "LINK" not in code["Cheap::Snap"]
+    assert "CODE_IN" in code["Cheap::Report"]
+    assert "760001" in code["Cheap::Often"] and "760001" not in code["Cheap::Once"]
+    assert "770001" in code["Cheap::Chosen"]
+
+
 def test_the_serializers_converters_are_compiled(work: Path) -> None:
     names = "\n".join(emit(work, scenario("modules/Serialized")))
     for converter in (

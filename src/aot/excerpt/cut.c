@@ -132,6 +132,7 @@ static uint32_t copy_symbol(cutter *self, uint32_t index)
     case MODULE_SYMBOL_HANDLE:
     case MODULE_SYMBOL_TYPE_OBJECT:
     case MODULE_SYMBOL_INITIALIZED:
+    case MODULE_SYMBOL_CODE:
     case MODULE_SYMBOL_STATIC: break;
     }
     if (has_subject) symbol.subject = copy_symbol(self, symbol.subject);

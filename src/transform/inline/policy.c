@@ -27,6 +27,9 @@ enum {
      */
     LARGEST_TEMPLATE = 6000,
     LEAST_TEMPLATE_CONSTANTS = 2,
+    /* For C, any other callee that is given a constant may be so much too large, until that has pruned it. */
+    MOST_PRUNED = 160,
+    IL_BYTES_PER_INSTRUCTION = 4,
     MOST_BLOCK_BYTES = 320, /* By which the blocks of inlined localloc may enlarge a frame. */
     /* In steps. A call costs about six, and that is not worth saving in a callee that runs for longer than
      * this. */
@@ -34,6 +37,8 @@ enum {
     /* A longer one is faster left as native code, despite the cost of the call. */
     LONG_FOR_NATIVE = 40,
 };
+
+#define IN_A_LOOP 2.0F /* A weight. */
 
 /* The largest callee for a call of at least this weight. */
 static const struct {
@@ -99,12 +104,12 @@ static bool runs_natively(const inliner *self, inline_site site, vm_method *meth
     return BASE_LOAD_RELAXED(&method->native_code) != NULL;
 }
 
-static bool is_template_call(const ir_instruction *call)
+static uint32_t count_constants(const ir_instruction *call)
 {
     uint32_t constants = 0;
     for (uint32_t i = 1; i < call->operand_count; i++)
         constants += call->operands[i]->kind == IR_INTEGER;
-    return constants >= LEAST_TEMPLATE_CONSTANTS;
+    return constants;
 }
 
 /* A struct's method with no branch, as a vector's operators are. The C compiler's time goes by branches, so a
@@ -159,7 +164,8 @@ static uint32_t size_limit(const inliner *self, inline_site site, vm_method *met
     weight /= 1 + pressure * pressure;
     if (method->implementation & META_IMPL_AGGRESSIVE_INLINING) {
         if (weight < 0.04F) return passes_address_of_struct(self, site.call) ? 10 * TINY : 3 * TINY;
-        bool is_template = !is_thrifty && growth < EASY_GROWTH && is_template_call(site.call);
+        bool is_template =
+            !is_thrifty && growth < EASY_GROWTH && count_constants(site.call) >= LEAST_TEMPLATE_CONSTANTS;
         return is_template ? LARGEST_TEMPLATE : LARGEST_AGGRESSIVE;
     }
     /* A method that was called often would have a profile by the time its caller has one. */
@@ -248,10 +254,21 @@ static uint32_t count_added_calls(const ir_function *callee)
     return count ? count - 1 : 0;
 }
 
+/* An app's method that makes several calls is copied into the fallback too, and saves the least by being
+ * inlined. So without a profile it needs a loop. */
+static bool is_too_costly_for_c(const inliner *self, vm_method *method, const ir_function *callee,
+                                float weight)
+{
+    return is_for_c(self) && !self->is_profiled && inline_is_patchable(method) && !is_struct_method(method) &&
+           weight < IN_A_LOOP && opt_il_size(method) > TINY && count_added_calls(callee);
+}
+
 ir_function *inline_import(inliner *self, inline_site site, vm_method *method, float weight)
 {
     uint32_t limit = is_allowed(self, method) ? size_limit(self, site, method, weight) : 0;
-    if (!limit || opt_il_size(method) > limit) return NULL;
+    uint32_t excess = BASE_MAX(opt_il_size(method), limit) - limit;
+    bool may_shrink = is_for_c(self) && !opt_is_cold(site.block) && count_constants(site.call);
+    if (!limit || excess > (may_shrink ? MOST_PRUNED : 0)) return NULL;
     optimizer *owner = self->optimizer;
     uint32_t block_room = MOST_BLOCK_BYTES - owner->block_bytes;
     /* The framework's users of localloc format and parse, which would only swell their callers. */
@@ -261,6 +278,7 @@ ir_function *inline_import(inliner *self, inline_site site, vm_method *method, f
     opt_prepare_blocks(owner, callee);
 
     uint32_t size = opt_function_size(callee);
+    if (excess && size * IL_BYTES_PER_INSTRUCTION > limit) return NULL;
     float steps = 0;
     owner->work += size;
     IR_EACH_BLOCK(block, callee)
@@ -269,6 +287,7 @@ ir_function *inline_import(inliner *self, inline_site site, vm_method *method, f
                        ? steps > LONG_FOR_NATIVE
                        : steps > LONG_RUNNING && !is_struct_method(method);
     if (is_long && !(method->implementation & META_IMPL_AGGRESSIVE_INLINING)) return NULL;
+    if (is_too_costly_for_c(self, method, callee, weight)) return NULL;
     uint32_t added_calls = owner->added_calls + count_added_calls(callee);
     if (added_calls > (owner->config->target == OPT_TARGET_C ? MOST_ADDED_CALLS_IN_C : MOST_ADDED_CALLS))
         return NULL;

@@ -1,0 +1,34 @@
+// Methods whose C a test looks at.
+using System;
+
+class Cheap
+{
+    public int Count { get; set; }
+
+    public static int First(int[] items) => items[0];
+
+    public static long Snap(double place) => (long)Math.Round(place, MidpointRounding.ToEven);
+
+    public static void Report(int number)
+    {
+        Console.WriteLine(number);
+        Console.WriteLine(number + 760001);
+        Console.WriteLine(number + 1);
+    }
+
+    public static void Once(int number) => Report(number);
+
+    public static void Often(int count)
+    {
+        for (int i = 0; i < count; i++)
+            Report(i);
+    }
+
+    static int Scale(int n, bool isPlain) => isPlain
+        ? n * 770001
+        : (n * 1001 + n / 1002) ^ (n * 1003 + n / 1004) ^ (n * 1005 + n / 1006) ^ (n * 1007 + n / 1008) ^ (n * 1009 + n / 1010);
+
+    public static int Chosen(int n) => Scale(n, true);
+
+    static void Main() => Once(Chosen(1));
+}
