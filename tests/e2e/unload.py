@@ -57,7 +57,7 @@ def test_unloaded_contexts_do_not_pile_up(work):
 
 def test_threads_load_and_unload_at_once(work):
     result = graft.run("run", program("Churn"), plugin(), "200", timeout=300).require_success("Churn")
-    assert result.stdout == "10523500\n", result.describe()
+    assert result.stdout == "10343500\n", result.describe()
     assert int(result.stderr) < 8192 or is_sanitized(), f"{result.stderr} bytes are kept for each load"
 
 

@@ -7,11 +7,17 @@ using static Host;
 
 int rounds = int.Parse(args[1]);
 long total = 0;
-Play(rounds / 4);
-long settled = Environment.WorkingSet;
-Play(rounds);
+Play(rounds * 3 / 4);
+// Optimizing a large method takes megabytes once, whenever it turns hot. A leak shows in every stretch.
+long[] kept = new long[5];
+foreach (ref long bytes in kept.AsSpan())
+{
+    long before = Environment.WorkingSet;
+    Play(rounds / 10);
+    bytes = (Environment.WorkingSet - before) / (4 * rounds / 10);
+}
 Console.WriteLine(total);
-Console.Error.WriteLine((Environment.WorkingSet - settled) / (4 * rounds));
+Console.Error.WriteLine(kept.Order().ElementAt(kept.Length / 2));
 
 void Play(int count)
 {
