@@ -103,7 +103,7 @@ test-musl:
 	@GRAFT_BUILD=build-musl tests/run $(or $(ARGS),$(MUSL_TESTS))
 
 WINDOWS_TESTS = programs/ il/ random/ patches/ unit/ debugger/ e2e/windows/ e2e/embedding/ e2e/exceptions/ e2e/hybrid/ \
-    e2e/patch e2e/unload/ e2e/updates/ e2e/collector/ e2e/cross/
+    e2e/patch e2e/unload/ e2e/updates/ e2e/collector/ e2e/cross/ e2e/machine_code/ 'programs/*@jit-promoted'
 
 test-windows:
 	@scripts/setup build test mingw wine

@@ -22,7 +22,8 @@ def test_game_script(work):
 
 def test_a_small_thread_opens_the_library(work):
     compiler, host = graft.c_compiler(), work / "libhost.so"
-    sources = [SCENARIOS / "installing/host.c", graft.product("libgraft.so"), f"-Wl,-rpath,{graft.BUILD}"]
+    library = graft.product("graft.dll" if graft.is_for_windows() else "libgraft.so")
+    sources = [SCENARIOS / "installing/host.c", library, f"-Wl,-rpath,{graft.BUILD}"]
     process.run(
         [*compiler.split(), "-shared", "-fPIC", "-I", ROOT / "include", "-o", host, *sources]
     ).require_success("cc")
@@ -30,7 +31,8 @@ def test_a_small_thread_opens_the_library(work):
         compiler += f" -fsanitize={graft.setting('GRAFT_SANITIZE')}"
     opener = native.compile_c(SCENARIOS / "embedding/small_thread.c", compiler=compiler)
     program = scenario("exceptions/Overflow")
-    result = process.run([opener, host, program], env=graft.environment()).require_success("small_thread")
+    result = process.run(graft.launch(opener, host, program), env=graft.environment())
+    result.require_success("small_thread")
     assert result.stdout == graft.run("run", program).stdout, result.describe()
 
 
@@ -46,7 +48,7 @@ def test_bricks_changes_its_rules_and_back(work):
 
 
 def test_editor_keeps_an_edit_across_a_rebuild(work):
-    demo = [native.no_jit_launcher(), ROOT / "examples/editor/demo"]
+    demo = [ROOT / "examples/editor/demo", *graft.confine(graft.product("examples/editor/editor"))]
     env = {**graft.environment(), "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1"}
     result = process.run(demo, cwd=graft.product("examples/editor"), env=env)
     before, after = result.require_success("editor").stdout.split("editor: waiting for a rebuild\n")

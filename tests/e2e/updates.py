@@ -190,8 +190,8 @@ def test_trials(work: Path) -> None:
     for _ in range(3):
         studio.expect(["suspend", "status", "die"], "suspended", "1 1 1 True")
     # With no standard streams, what the app prints must not end up in a file that the channel has open.
-    closed: list[Word] = ["sh", "-c", '"$0" status suspend die <&- >&- 2>&-', studio.folder / "Player"]
-    process.run(closed, env=studio.environment)
+    player = graft.launch(graft.program(studio.folder / "Player"), "status", "suspend", "die")
+    process.run(["sh", "-c", '"$0" "$@" <&- >&- 2>&-', *player], env=studio.environment)
     studio.expect(["status", "exit"], "1 1 1 True")
 
     studio.install(studio.pack(2, "CRASH")).require_success("install")
@@ -227,7 +227,7 @@ def test_time_confirms_and_either_key_signs(work: Path) -> None:
     studio.expect(["outlast", "die"], "outlasted")
     studio.expect(["status"], "1 1 1 False")
 
-    studio.environment.update(XDG_DATA_HOME="", HOME="")
+    studio.environment.update(XDG_DATA_HOME="", HOME="", LOCALAPPDATA="")
     result = studio.launch("edition", studio.update(1))
     assert result.stdout.startswith("first\nIOException: there is no folder"), result.stdout
 
@@ -278,7 +278,7 @@ def test_pack_refuses_what_must_not_ship(work: Path) -> None:
         ([work / "studio.key"], "secret key"),
         ([library], "machine code"),
         ([dotnet.framework() / "System.Net.Ping.dll"], "ReadyToRun"),
-        ([work / "aux.txt"], "device on Windows"),
+        ([work / "aux.txt"], "not a regular file" if graft.is_for_windows() else "device on Windows"),
         ([work / "missing.json"], "missing.json"),
         (["-o", work / "studio.key"], "would overwrite"),
         (["-o", work / "studio.pub"], "is a key"),
@@ -341,10 +341,11 @@ def test_symbols_ship_only_if_they_did(work: Path) -> None:
 def test_a_package_for_this_platform_comes_with_an_update(work: Path) -> None:
     studio = Studio(work, "--no-aot")
     app = build(work / "second", "V2")
-    asset = "runtimes/unix/lib/net10.0/Extra.dll"
+    system = "win" if graft.is_for_windows() else "unix"
+    asset = f"runtimes/{system}/lib/net10.0/Extra.dll"
     (app.parent / asset).parent.mkdir(parents=True)
     app.with_name("Extra.dll").rename(app.parent / asset)
-    package = {"runtimeTargets": {asset: {"rid": "unix", "assetType": "runtime"}}}
+    package = {"runtimeTargets": {asset: {"rid": system, "assetType": "runtime"}}}
     deps = {"runtimeTarget": {"name": "net"}, "targets": {"net": {"Extra/1.0.0": package}}}
     app.with_suffix(".deps.json").write_text(json.dumps(deps))
     assert f"added   {asset}" in studio.try_to_pack(1, app).require_success("pack").stdout

@@ -1,8 +1,16 @@
 /* small_thread LIBRARY WORD...: opens a host that was built as a library, and so Graft, on a thread that was
  * there before it and has the stack that musl gives by default. */
-#include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
+
+#ifdef _WIN32
+#include <windows.h>
+#define dlopen(path, flags) LoadLibraryA(path)
+#define dlsym GetProcAddress
+#define dlerror() "the library or its main is missing"
+#else
+#include <dlfcn.h>
+#endif
 
 static int count, status = 1;
 

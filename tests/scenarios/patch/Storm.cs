@@ -76,12 +76,19 @@ static class Storm
     [DllImport("libc")]
     static extern HeapUse mallinfo2();
 
-    // Not the resident size: the collector's heap grows and shrinks in steps as large as the whole allowance.
+    // Not the whole resident size: the collector's heap grows and shrinks in steps as large as the whole allowance.
     static long BytesInUse()
     {
         long managed = GC.GetTotalMemory(true);
-        HeapUse native = mallinfo2();
-        return managed + native.Allocated + native.Mapped;
+        try
+        {
+            HeapUse native = mallinfo2();
+            return managed + native.Allocated + native.Mapped;
+        }
+        catch (EntryPointNotFoundException) // Only glibc has it.
+        {
+            return managed + Environment.WorkingSet - GC.GetGCMemoryInfo().TotalCommittedBytes;
+        }
     }
 
     static void Main(string[] args)

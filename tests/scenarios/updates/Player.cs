@@ -88,7 +88,7 @@ public static class Player
                 Environment.Exit(0);
                 return "";
             case "die":
-                Kill(Environment.ProcessId, 9);
+                _ = OperatingSystem.IsWindows() ? TerminateProcess(-1, 9) : Kill(Environment.ProcessId, 9);
                 return "";
             default: return Install(word);
         }
@@ -96,6 +96,9 @@ public static class Player
 
     [System.Runtime.InteropServices.DllImport("libc", EntryPoint = "kill")]
     static extern int Kill(int process, int signal);
+
+    [System.Runtime.InteropServices.DllImport("kernel32")]
+    static extern int TerminateProcess(nint process, int status);
 
     public static void Main(string[] words)
     {
