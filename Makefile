@@ -5,6 +5,10 @@
 # RUNTIME=win-x64 cross-builds for Windows, in build-windows:
 #   make package RUNTIME=win-x64
 
+# Other tools leave a variable of that name in the environment.
+ifneq ($(origin RUNTIME),command line)
+override RUNTIME :=
+endif
 ifeq ($(RUNTIME),win-x64)
 BUILD ?= build-windows
 NEEDS = mingw
