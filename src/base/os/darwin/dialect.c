@@ -25,6 +25,13 @@ rlim_t base_os_most_files(rlim_t hard_limit)
     return BASE_MIN(hard_limit, OPEN_MAX);
 }
 
+/* The kernel gives a SIGSEGV, SIGBUS or SIGILL that was sent the same code as one that an instruction caused.
+ */
+bool base_os_fault_will_recur(const siginfo_t *information BASE_UNUSED)
+{
+    return false;
+}
+
 /* ---- Files ---- */
 
 struct timespec base_os_modified(const struct stat *status)

@@ -1,5 +1,6 @@
 #include "base/os/crash.h"
 
+#include "base/os/posix/dialect.h"
 #include "base/system.h"
 
 #include <errno.h>
@@ -62,7 +63,7 @@ static void handle_fault(int number, siginfo_t *information, void *context)
         sleep(SECONDS_FOR_ANOTHER_THREAD);
     sigaction(number, &faults[i].earlier, NULL);
     /* An instruction that faulted does so again, and a core dump then shows it. */
-    if (information->si_code <= 0 || number == SIGTRAP) (void)raise(number);
+    if (!base_os_fault_will_recur(information)) (void)raise(number);
 }
 
 void base_crashes_observe(void (*observe)(const char *fault, const void *system_context))

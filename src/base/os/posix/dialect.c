@@ -19,6 +19,11 @@ rlim_t base_os_most_files(rlim_t hard_limit)
     return hard_limit;
 }
 
+bool base_os_fault_will_recur(const siginfo_t *information)
+{
+    return information->si_code > 0 && information->si_signo != SIGTRAP;
+}
+
 /* ---- Files ---- */
 
 struct timespec base_os_modified(const struct stat *status)

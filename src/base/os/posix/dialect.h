@@ -4,6 +4,8 @@
 #define GRAFT_BASE_OS_POSIX_DIALECT_H
 
 #include <pthread.h>
+#include <signal.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -19,6 +21,8 @@ extern const char base_os_data_folder[], base_os_cache_folder[];
 char **base_os_environment(void);
 /* The most that the soft limit on open files can be raised to. */
 rlim_t base_os_most_files(rlim_t hard_limit);
+/* Whether the signal is sure to come again when its handler returns, as one that was sent does not. */
+bool base_os_fault_will_recur(const siginfo_t *information);
 
 struct timespec base_os_modified(const struct stat *status);
 /* As fsync, and right through to the disk. */
