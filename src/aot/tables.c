@@ -201,7 +201,7 @@ static module_symbol_record describe_unmanaged_call(aot_module *module, const vm
     const vm_signature *signature = stub->signature;
     module_symbol_record type =
         over(module, MODULE_SYMBOL_FUNCTION_POINTER, aot_class_symbol(module, signature->result));
-    type = with_classes(module, with_small(type, META_SIGNATURE_UNMANAGED), signature->parameters + 1,
+    type = with_classes(module, with_small(type, signature->convention), signature->parameters + 1,
                         signature->count - 1U);
     return with_small(over(module, MODULE_SYMBOL_UNMANAGED_CALL, aot_add_symbol(module, type)),
                       aot_assembly_index(module, stub->module->assembly));

@@ -19,3 +19,8 @@ interop_location interop_locate_argument(interop_allocator *allocator, const int
 {
     return conventions[base_target_current()->convention]->locate_argument(allocator, type);
 }
+
+bool interop_result_follows_this(void)
+{
+    return conventions[base_target_current()->convention]->result_follows_this;
+}

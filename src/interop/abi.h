@@ -40,6 +40,9 @@ typedef struct interop_allocator {
 /* The result first, and then each argument in order. */
 interop_location interop_locate_result(interop_allocator *allocator, const interop_type *type);
 interop_location interop_locate_argument(interop_allocator *allocator, const interop_type *type);
+/* Whether a member function of C++ returns every struct, however small, through an address that it takes
+ * after `this`. */
+bool interop_result_follows_this(void);
 
 #define INTEROP_ENTRY_POINT_COUNT 8192
 #define INTEROP_ENTRY_POINT_SIZE 16

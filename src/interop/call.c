@@ -93,6 +93,11 @@ static bool has_result_argument(const interop_plan *plan)
     return plan->returns_hresult && plan->result.type.kind != INTEROP_VOID;
 }
 
+static bool is_followed_by_result(const interop_plan *plan, const interop_parameter *parameter)
+{
+    return plan->result_follows_this && parameter == plan->parameters;
+}
+
 /* False when out of memory. */
 static bool describe_arguments(const interop_plan *plan, vm_context *context, ffi_type **types,
                                unsigned *count)
@@ -106,6 +111,7 @@ static bool describe_arguments(const interop_plan *plan, vm_context *context, ff
         } else if (!(types[(*count)++] = describe(interop_parameter_passed(parameter), location, context))) {
             return false;
         }
+        if (is_followed_by_result(plan, parameter)) types[(*count)++] = &ffi_type_pointer;
     }
     if (has_result_argument(plan)) types[(*count)++] = &ffi_type_pointer;
     return true;
@@ -128,7 +134,9 @@ bool interop_call_prepare(interop_plan *plan, vm_context *context, base_error *e
     if (!image_words && !describe_arguments(plan, context, call->arguments, &count))
         return base_fail_out_of_memory(error);
     ffi_type *result = plan->returns_hresult ? &ffi_type_sint32
-                                             : describe(&plan->result.type, &plan->result.location, context);
+                       : plan->result_follows_this
+                           ? &ffi_type_void
+                           : describe(&plan->result.type, &plan->result.location, context);
     if (!result) return base_fail_out_of_memory(error);
     if (ffi_prep_cif(&call->interface, FFI_DEFAULT_ABI, count, result, call->arguments) != FFI_OK)
         return base_fail(error, BASE_ERROR_MARSHAL, "libffi cannot call a function with this signature.");
@@ -279,6 +287,7 @@ static bool pass_values(const call_state *call, void *function)
         *next++ = passes_address(parameter) ? (void *)&argument->address : argument->native;
         for (size_t part = 1; is_split(parameter) && part < parameter->location.part_count; part++)
             *next++ = argument->native + part * parameter->location.part_size;
+        if (is_followed_by_result(call->plan, parameter)) *next++ = (void *)&result->address;
     }
     *next = (void *)&result->address;
     return enter_function(call, function, values);

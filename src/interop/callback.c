@@ -173,6 +173,8 @@ static void run_converting(const callback_frame *frame)
     memset(referenced, 0, sizeof referenced);
     memset(scratch, 0, sizeof scratch);
     memset(frame->slots + 1, 0, (plan->slot_count - 1) * sizeof(vm_slot));
+    if (plan->result_follows_this)
+        frame->registers->result_address = *(void **)find_argument(frame, &plan->result_argument);
     if (!plan->result.location.in_registers) {
         memset(frame->registers->result_address, 0, plan->result.type.size);
         frame->registers->result_words[0] = (uintptr_t)frame->registers->result_address;

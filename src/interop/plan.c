@@ -6,6 +6,7 @@
 #include "metadata/attribute.h"
 #include "vm/exceptions/exception.h"
 #include "vm/objects/object.h"
+#include "vm/roles.h"
 #include "vm/types/name.h"
 
 #include <string.h>
@@ -15,6 +16,7 @@ typedef struct plan_builder {
     interop_plan *plan;
     interop_use use;
     bool is_callback;
+    bool is_member; /* Of a class of C++, or of a COM interface. */
 } plan_builder;
 
 static const interop_type pointer_type = {
@@ -31,7 +33,7 @@ const interop_type *interop_parameter_passed(const interop_parameter *parameter)
 static void read_delegate_options(plan_builder *builder)
 {
     enum {
-        ENUM_ARGUMENT = 0x55,
+        CONVENTION_THISCALL = 4,
         CHARSET_UNICODE = 3,
         CHARSET_AUTO = 4
     };
@@ -40,10 +42,10 @@ static void read_delegate_options(plan_builder *builder)
         manifest_find_attribute(class->module->image, class->token, MANIFEST_UNMANAGED_FUNCTION_POINTER);
     if (!attribute) return;
     meta_cursor cursor = meta_attribute_arguments(class->module->image, attribute);
-    meta_read_u32(&cursor);
+    builder->is_member = meta_read_u32(&cursor) == CONVENTION_THISCALL;
     for (uint16_t count = meta_read_u16(&cursor); count && !cursor.failed; count--) {
         meta_read_byte(&cursor); /* Field or property. */
-        bool is_enum = meta_read_byte(&cursor) == ENUM_ARGUMENT;
+        bool is_enum = meta_read_byte(&cursor) == META_ARGUMENT_ENUM;
         if (is_enum) meta_read_text(&cursor);
         meta_blob name = meta_read_text(&cursor);
         uint32_t value = is_enum ? meta_read_u32(&cursor) : meta_read_byte(&cursor);
@@ -52,6 +54,26 @@ static void read_delegate_options(plan_builder *builder)
         if (manifest_text_is_named(name, MANIFEST_NAMES_SET_LAST_ERROR))
             builder->plan->sets_last_error = value != 0;
     }
+}
+
+/* UnmanagedCallConvAttribute or UnmanagedCallersOnlyAttribute { Type[] CallConvs, string EntryPoint }. */
+static bool lists_member_convention(const vm_method *method, manifest_role role)
+{
+    const meta_image *image = method->module->image;
+    meta_token attribute = manifest_find_attribute(image, method->token, role);
+    if (!attribute) return false;
+    meta_cursor cursor = meta_attribute_arguments(image, attribute);
+    for (uint16_t count = meta_read_u16(&cursor); count && !cursor.failed; count--) {
+        meta_read_byte(&cursor); /* Field or property. */
+        bool is_list = meta_read_byte(&cursor) == META_ELEMENT_SZARRAY;
+        if (is_list) meta_read_byte(&cursor);
+        meta_read_text(&cursor);
+        /* A null list has a length of -1. */
+        for (int32_t left = is_list ? (int32_t)meta_read_u32(&cursor) : 1; left > 0 && !cursor.failed; left--)
+            if (manifest_text_has_role(meta_read_text(&cursor), MANIFEST_MEMBER_CONVENTION) && is_list)
+                return true;
+    }
+    return false;
 }
 
 bool interop_import_is_unicode(uint32_t flags)
@@ -72,9 +94,15 @@ static void read_options(plan_builder *builder)
         builder->use.rules = INTEROP_RULES_RAW;
 
     if (method->kind == VM_METHOD_DELEGATE_INVOKE) read_delegate_options(builder);
+    if (builder->is_callback)
+        builder->is_member |= lists_member_convention(method, MANIFEST_UNMANAGED_CALLERS_ONLY);
     if (!import) return;
     uint32_t flags = meta_cell(image, import, META_IMPLMAP_FLAGS);
     builder->use.is_unicode = interop_import_is_unicode(flags);
+    uint32_t convention = flags & META_PINVOKE_CALL_MASK;
+    builder->is_member = convention == META_PINVOKE_CALL_THISCALL ||
+                         (convention <= META_PINVOKE_CALL_WINAPI &&
+                          lists_member_convention(method, MANIFEST_UNMANAGED_CALL_CONV));
     builder->plan->sets_last_error = flags & META_PINVOKE_SET_LAST_ERROR;
     builder->plan->stays_inside =
         manifest_has_attribute(image, method->token, MANIFEST_SUPPRESS_GC_TRANSITION);
@@ -190,8 +218,9 @@ static bool place(interop_plan *plan, interop_parameter *parameter)
 static bool arrange(interop_plan *plan, base_error *error)
 {
     interop_allocator allocator = {0};
-    plan->result.location =
-        interop_locate_result(&allocator, plan->returns_hresult ? &pointer_type : &plan->result.type);
+    if (!plan->result_follows_this)
+        plan->result.location =
+            interop_locate_result(&allocator, plan->returns_hresult ? &pointer_type : &plan->result.type);
     plan->fits_registers = plan->result.type.storage != VM_STORAGE_STRUCT && !plan->returns_hresult;
     uint32_t floats = 0;
     bool fits_memory = true;
@@ -203,6 +232,8 @@ static bool arrange(interop_plan *plan, base_error *error)
         }
         const interop_type *passed = interop_parameter_passed(parameter);
         parameter->location = interop_locate_argument(&allocator, passed);
+        if (!i && plan->result_follows_this)
+            plan->result_argument = interop_locate_argument(&allocator, &pointer_type);
         plan->fits_registers &=
             passed->storage != VM_STORAGE_STRUCT && parameter->location.stack_offset % sizeof(uint64_t) == 0;
         floats += passed->storage == VM_STORAGE_R4 || passed->storage == VM_STORAGE_R8;
@@ -221,6 +252,7 @@ static bool fill_plan(plan_builder *builder, const vm_signature *signature, base
     interop_plan *plan = builder->plan;
     if (signature->convention == META_SIGNATURE_VARARG)
         return base_fail(error, BASE_ERROR_INVALID_PROGRAM, "Vararg calling convention not supported.");
+    builder->is_member = signature->convention == META_SIGNATURE_THISCALL;
     read_options(builder);
     if (signature->has_this && method->kind != VM_METHOD_DELEGATE_INVOKE) {
         vm_class *self = method->owner;
@@ -233,6 +265,10 @@ static bool fill_plan(plan_builder *builder, const vm_signature *signature, base
         if (!describe(builder, signature->parameters[i], i + 1, &plan->parameters[plan->count++], error))
             return name_culprit(plan->count, error);
     if (!describe(builder, signature->result, 0, &plan->result, error)) return name_culprit(0, error);
+    const interop_type *result = &plan->result.type;
+    plan->result_follows_this =
+        builder->is_member && plan->count && !plan->returns_hresult && result->storage == VM_STORAGE_STRUCT &&
+        !vm_class_has_role(result->class, MANIFEST_C_NUMBER) && interop_result_follows_this();
     plan->slot_count = builder->is_callback;
     return arrange(plan, error);
 }

@@ -20,13 +20,14 @@ typedef struct interop_parameter {
 typedef struct interop_plan {
     bool sets_last_error;
     bool stays_inside; /* SuppressGCTransition: the function is brief, and neither blocks nor calls back. */
-    bool returns_hresult;  /* PreserveSig = false: the result comes back through a further argument. */
-    bool needs_conversion; /* Something is more than a number, a bool or a pinned address. */
-    bool fits_registers;   /* As IR_CALL_NATIVE requires. */
-    uint32_t slot_count;   /* With the result's. */
+    bool returns_hresult;     /* PreserveSig = false: the result comes back through a further argument. */
+    bool result_follows_this; /* The result comes back through the second argument: see abi.h. */
+    bool needs_conversion;    /* Something is more than a number, a bool or a pinned address. */
+    bool fits_registers;      /* As IR_CALL_NATIVE requires. */
+    uint32_t slot_count;      /* With the result's. */
     uint32_t scratch_size;
     uint32_t packed_stack_size;                      /* Not 0 if the call has a packed stack: see packed.h. */
-    interop_location result_argument;                /* Under returns_hresult. */
+    interop_location result_argument;                /* Under returns_hresult or result_follows_this. */
     const struct interop_foreign_call *foreign_call; /* Lazy: call.c's. */
     interop_parameter result;
     uint32_t count;

@@ -204,6 +204,7 @@ vm_method *interop_indirect_call(vm_module *module, const vm_signature *signatur
     stub = new_stub(context, module, "UnmanagedCall", signature->result, (uint16_t)(signature->count + 1),
                     error);
     if (!stub) return NULL;
+    ((vm_signature *)stub->signature)->convention = signature->convention;
     for (uint32_t i = 0; i <= signature->count; i++)
         parameters_of(stub)[i] = i ? signature->parameters[i - 1] : vm_known.intptr;
     if (context != type->context) return stub;

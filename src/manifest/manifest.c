@@ -54,6 +54,23 @@ bool manifest_type_has_role(const meta_image *image, meta_token type, manifest_r
     return false;
 }
 
+static bool read_word(meta_cursor *cursor, const char *word)
+{
+    meta_blob read = meta_read_bytes(cursor, (uint32_t)strlen(word));
+    return read.size && memcmp(read.bytes, word, read.size) == 0;
+}
+
+bool manifest_text_has_role(meta_blob name, manifest_role role)
+{
+    for (const manifest_item *item = roles[role]; item->name_space; item++) {
+        meta_cursor rest = meta_cursor_at(name);
+        if (read_word(&rest, item->name_space) && read_word(&rest, ".") && read_word(&rest, item->type) &&
+            (!rest.remaining || read_word(&rest, ",")))
+            return true;
+    }
+    return false;
+}
+
 meta_token manifest_find_attribute(const meta_image *image, meta_token parent, manifest_role role)
 {
     const manifest_item *type = roles[role];

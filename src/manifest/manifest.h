@@ -28,6 +28,8 @@ const manifest_item *manifest_items(manifest_role role);
 bool manifest_has_role(const char *name_space, const char *type, const char *member, manifest_role role);
 /* Of a TypeDef or TypeRef. */
 bool manifest_type_has_role(const meta_image *image, meta_token type, manifest_role role);
+/* Of a type in an attribute's arguments: its full name, and perhaps a comma and its assembly. */
+bool manifest_text_has_role(meta_blob name, manifest_role role);
 
 /* The first CustomAttribute row of `parent` whose type has the role, or 0. */
 meta_token manifest_find_attribute(const meta_image *image, meta_token parent, manifest_role role);

@@ -20,7 +20,7 @@ def game(*defines):
 def expect_as_on_dotnet(work, name, env=None):
     program = scenario(f"windows/{name}")
     expected = oracle.on_dotnet_for_windows(program, env)
-    for options in [], ["--aot", graft.build_module(work, program)]:
+    for options in [], ["--jit", "--tier=1"], ["--aot", graft.build_module(work, program)]:
         oracle.expect_same(expected, graft.run("run", *options, program, cwd=work, env=env))
 
 
@@ -30,6 +30,10 @@ def test_waits(work):
 
 def test_win32_in_a_legacy_code_page(work):
     expect_as_on_dotnet(work, "Win32", wine.WESTERN)
+
+
+def test_member_functions_return_structs_after_this(work):
+    expect_as_on_dotnet(work, "Members")
 
 
 def test_cultures_are_the_systems(work):

@@ -71,8 +71,9 @@ static interop_location locate_packed_argument(interop_allocator *allocator, con
     return location;
 }
 
-const interop_convention interop_aapcs64 = {locate_result, locate_argument};
-const interop_convention interop_apple_arm64 = {locate_result, locate_packed_argument};
+const interop_convention interop_aapcs64 = {locate_result, locate_argument, .result_follows_this = false};
+const interop_convention interop_apple_arm64 = {locate_result, locate_packed_argument,
+                                                .result_follows_this = false};
 
 #if defined(__aarch64__) && (defined(__ELF__) || defined(__APPLE__))
 // clang-format off

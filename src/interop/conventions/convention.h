@@ -4,10 +4,11 @@
 
 #include "interop/abi.h"
 
-/* As interop_locate_result and interop_locate_argument. */
+/* As the functions of abi.h that have these names. */
 typedef struct interop_convention {
     interop_location (*locate_result)(interop_allocator *allocator, const interop_type *type);
     interop_location (*locate_argument)(interop_allocator *allocator, const interop_type *type);
+    bool result_follows_this;
 } interop_convention;
 
 extern const interop_convention interop_system_v, interop_aapcs64, interop_apple_arm64, interop_win64;

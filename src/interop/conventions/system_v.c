@@ -49,7 +49,7 @@ static interop_location locate_argument(interop_allocator *allocator, const inte
     return location;
 }
 
-const interop_convention interop_system_v = {locate_result, locate_argument};
+const interop_convention interop_system_v = {locate_result, locate_argument, .result_follows_this = false};
 
 #if defined(__x86_64__) && defined(__ELF__)
 // clang-format off

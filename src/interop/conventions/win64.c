@@ -39,7 +39,7 @@ static interop_location locate_argument(interop_allocator *allocator, const inte
     return location;
 }
 
-const interop_convention interop_win64 = {locate_result, locate_argument};
+const interop_convention interop_win64 = {locate_result, locate_argument, .result_follows_this = true};
 
 /* A callee may use the 32 bytes above its return address, so the registers and the stack's arguments each lie
  * that much higher. An entry point leaves the stack as it is, and so needs no unwind data. */

@@ -1,4 +1,5 @@
 /* From tokens to what they name. vm_module_slot says what is remembered. */
+#include "manifest/manifest.h"
 #include "metadata/print.h"
 #include "vm/loader/loader.h"
 #include "vm/loader/renames.h"
@@ -317,6 +318,16 @@ obj_string *vm_resolve_string(const vm_scope *scope, meta_token token, base_erro
     return string;
 }
 
+/* An unmanaged signature names its conventions in the modifiers of its result. */
+static bool names_member_convention(const meta_image *image, meta_blob blob)
+{
+    meta_cursor cursor = meta_cursor_at(blob);
+    if (meta_read_method_header(&cursor).convention != META_SIGNATURE_UNMANAGED) return false;
+    for (meta_modifier modifier; meta_read_modifier(&cursor, &modifier);)
+        if (manifest_type_has_role(image, modifier.type, MANIFEST_MEMBER_CONVENTION)) return true;
+    return false;
+}
+
 const vm_signature *vm_resolve_signature(const vm_scope *scope, meta_token token, base_arena *arena,
                                          base_error *error)
 {
@@ -328,7 +339,10 @@ const vm_signature *vm_resolve_signature(const vm_scope *scope, meta_token token
     } else {
         return fail_token(scope, token, "a signature", error);
     }
-    return vm_decode_signature(scope, blob, arena, error);
+    vm_signature *signature = (vm_signature *)vm_decode_signature(scope, blob, arena, error);
+    if (signature && !scope->dynamic && names_member_convention(scope->module->image, blob))
+        signature->convention = META_SIGNATURE_THISCALL;
+    return signature;
 }
 
 bool vm_method_body(vm_method *method, base_arena *arena, vm_body *body, base_error *error)

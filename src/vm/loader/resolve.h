@@ -48,7 +48,7 @@ vm_field *vm_resolve_field(const vm_scope *scope, meta_token token, base_error *
 bool vm_resolve_member(const vm_scope *scope, meta_token token, vm_member *member, base_error *error);
 /* The interned string, which lives at least as long as the module. */
 obj_string *vm_resolve_string(const vm_scope *scope, meta_token token, base_error *error);
-/* A calli's StandAloneSig. */
+/* A calli's StandAloneSig. The convention of any member function of C++ is META_SIGNATURE_THISCALL. */
 const vm_signature *vm_resolve_signature(const vm_scope *scope, meta_token token, base_arena *arena,
                                          base_error *error);
 
