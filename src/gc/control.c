@@ -67,7 +67,7 @@ void gc_collect_and_shrink(void)
 void gc_add_pressure(size_t bytes)
 {
     gc_plan_count_pressure(bytes);
-    gc_pace(0, 0);
+    gc_pace_pressure(bytes);
 }
 
 /* ---- Holding ---- */

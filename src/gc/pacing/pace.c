@@ -86,6 +86,18 @@ void gc_pace(size_t taken, size_t coming)
     gc_work_outside(run_assist, &share);
 }
 
+/* Only allocation puts a cycle behind, so one would stand still under a program that adds nothing but
+ * pressure. */
+void gc_pace_pressure(size_t bytes)
+{
+    if (gc_cycle_is_held() || !gc_cycle_is_running() || !gc_plan_is_pressed()) {
+        gc_pace(0, 0);
+        return;
+    }
+    uint64_t length = SLICE + (gc_has_workers() ? 0 : bytes / BYTES_PER_FURTHER_SLICE * SLICE);
+    gc_work_outside(run_assist, &(slice){.length = length, .work = SIZE_MAX, .patience = length});
+}
+
 /* ---- Between frames ---- */
 
 static void run_step(void *argument)

@@ -93,11 +93,21 @@ static bool is_major_cheap(void)
     return old >= live + LEAST_CHEAP_GROWTH && allocated_since(&major_start) / BYTES_PER_CHEAP_WORK >= work;
 }
 
+/* The last third is for what is allocated while the cycle runs. */
+static size_t growth_between_majors(void)
+{
+    return headroom() / 3 * 2;
+}
+
+bool gc_plan_is_pressed(void)
+{
+    return BASE_LOAD_RELAXED(&pressure) >= growth_between_majors();
+}
+
 gc_scope gc_plan_due(size_t coming_bytes)
 {
-    /* The last third is for what is allocated while the cycle runs. */
     if (BASE_LOAD_RELAXED(&old_bytes) + BASE_LOAD_RELAXED(&pressure) >=
-        BASE_LOAD_RELAXED(&live_bytes) + headroom() / 3 * 2)
+        BASE_LOAD_RELAXED(&live_bytes) + growth_between_majors())
         return GC_SCOPE_MAJOR;
     size_t young = allocated_since(&cycle_start);
     if (!young || young + coming_bytes < nursery()) return GC_SCOPE_NONE;

@@ -18,6 +18,8 @@ void gc_plan_count_pressure(size_t bytes);
 void gc_plan_count_work(size_t work);
 uint64_t gc_plan_allocated_bytes(void);
 
+/* Whether pressure alone has made a major cycle due. */
+bool gc_plan_is_pressed(void);
 /* What is due, or will be after so many more bytes. */
 gc_scope gc_plan_due(size_t coming_bytes);
 

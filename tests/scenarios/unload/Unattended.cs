@@ -8,6 +8,9 @@ static class Unattended
 {
     const int Loads = 150;
 
+    // With these, a collection takes more than one slice.
+    static readonly object[] Live = [.. Enumerable.Range(0, 100_000).Select(_ => new object[1])];
+
     static WeakReference LoadAndUnload(string path)
     {
         var context = new AssemblyLoadContext(null, isCollectible: true);
@@ -23,6 +26,7 @@ static class Unattended
     static void Main(string[] words)
     {
         Graft.Collector.SetThreadCount(0); // So that a busy machine does not put the collections off.
+        GC.KeepAlive(Live);
         Console.WriteLine($"large files: collected {AreMostGone(Churn(words[0]))}");
 
         WeakReference[] small = Churn(words[1]);
