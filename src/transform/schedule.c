@@ -1,6 +1,7 @@
 /* Moves instructions later: into the one successor that needs them, and next to their first use, where the
  * interpreter finds the result in its accumulator. A null check goes into the access that follows it. */
 #include "transform/alias.h"
+#include "transform/weights.h"
 
 enum {
     FARTHEST = 24
@@ -78,7 +79,9 @@ typedef struct scheduler {
     /* By variable id, for the block in hand: twice its id plus 2, plus the index of the edge that an
      * instruction which reads the variable has gone to; or UINT32_MAX if it is both. */
     uint32_t *sunk_to;
-    ir_block *successors[2]; /* As they were before anything sank. */
+    /* As they were before anything sank. */
+    ir_block *successors[2];
+    float edge_weights[2];
 } scheduler;
 
 /* The one edge on which the variable is read, or UINT32_MAX. */
@@ -96,10 +99,13 @@ static bool sink_to_successor(scheduler *self, ir_block *block, ir_instruction *
     uint32_t index = only_reader(self, block, instruction->result), mark = 2 * block->id + 2 + index;
     if (index == UINT32_MAX) return false;
     const ir_block *target = self->successors[index];
-    if (opt_is_cold(self->successors[!index]) || target->weight > 0.9F * block->weight) return false;
-    /* A block on the edge would cost a jump. */
-    if (self->entries[target->id] > 1 && target->weight > 0.1F * block->weight) return false;
-    if (block->successors[index] == target) opt_split_edge(self->optimizer->function, block, index);
+    /* In front of a join, a block on the edge would cost a jump. */
+    float most = (self->entries[target->id] > 1 ? 0.3F : 0.9F) * block->weight;
+    if (opt_is_cold(self->successors[!index]) || self->edge_weights[index] > most) return false;
+    if (block->successors[index] == target) {
+        ir_block *on_edge = opt_split_edge(self->optimizer->function, block, index).block;
+        on_edge->weight = BASE_MAX(self->edge_weights[index], on_edge->weight / 256);
+    }
     ir_remove(block, instruction);
     ir_insert(block->successors[index], block->successors[index]->first, instruction);
     for (uint32_t i = 0; i < instruction->operand_count; i++) {
@@ -115,12 +121,19 @@ static bool feeds(const ir_instruction *first, const ir_instruction *second)
     return first && first->result && opt_reads(second, first->result);
 }
 
+static bool is_float_arithmetic(const ir_instruction *instruction)
+{
+    return instruction && instruction->opcode >= IR_ADD && instruction->opcode <= IR_MULTIPLY &&
+           ir_is_float(instruction->result->type);
+}
+
 static bool sink_to_use(ir_block *block, ir_instruction *instruction, ir_instruction *use)
 {
     if (use == instruction->next || !opt_reads(use, instruction->result)) return false;
-    /* Before a move, it can then assign the move's variable itself. */
-    if (use->opcode != IR_MOVE && (feeds(instruction->previous, instruction) || feeds(use->previous, use)))
-        return false;
+    /* Before a move, it can then assign the move's variable itself. And a float's load can be part of the
+     * arithmetic's step. */
+    bool merges = use->opcode == IR_MOVE || (instruction->opcode == IR_LOAD && is_float_arithmetic(use));
+    if (!merges && (feeds(instruction->previous, instruction) || feeds(use->previous, use))) return false;
     ir_remove(block, instruction);
     ir_insert(block, use, instruction);
     return true;
@@ -209,12 +222,6 @@ static bool merge_in_block(scheduler *self, ir_block *block)
     return changed;
 }
 
-static bool is_float_arithmetic(const ir_instruction *instruction)
-{
-    return instruction && instruction->opcode >= IR_ADD && instruction->opcode <= IR_MULTIPLY &&
-           ir_is_float(instruction->result->type);
-}
-
 static bool is_factor_load(const ir_instruction *instruction)
 {
     return instruction && (instruction->opcode == IR_LOAD || instruction->opcode == IR_GET) &&
@@ -261,8 +268,10 @@ static bool lift_factors(const scheduler *self, ir_block *block, ir_instruction 
 static bool schedule_block(scheduler *self, ir_block *block)
 {
     bool changed = merge_in_block(self, block), forks = block->successor_count == 2;
-    for (uint32_t i = 0; forks && i < 2; i++)
+    for (uint32_t i = 0; forks && i < 2; i++) {
         self->successors[i] = block->successors[i];
+        self->edge_weights[i] = opt_edge_weight(block, i, self->entries);
+    }
     for (ir_instruction *at = block->last, *previous; at; at = previous) {
         previous = at->previous;
         if (!is_movable(at) || is_read_by_handler(&self->liveness, block, at->result)) continue;

@@ -118,6 +118,7 @@ static void run_passes(pipeline *self)
         simplify(self);
     }
     improve_loops(self);
+    if (run(self, OPT_TAILS)) simplify(self);
     run(self, OPT_FLOW);
     run(self, OPT_SCHEDULE);
     run(self, OPT_COALESCE);

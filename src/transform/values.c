@@ -222,6 +222,18 @@ static void try_thread(walk *self, ir_block *from, uint32_t index)
     BASE_PUSH(numbers->optimizer->scratch, self->threads, (thread){from, join, index, outcome});
 }
 
+/* For the address of a field, a variable that has the object; else NULL. It would only be more C to compile.
+ */
+static ir_value *find_holder(values *self, const ir_value *variable, const values_number *address)
+{
+    const values_expression *sum = &address->expression;
+    if (self->optimizer->config->target == OPT_TARGET_C || variable->type != IR_I8 || sum->opcode != IR_ADD ||
+        sum->flags || !values_is_integer(sum->second) || (uint64_t)sum->second->constant->integer > INT32_MAX)
+        return NULL;
+    ir_value *holder = values_operand(self, sum->first);
+    return holder && ir_is_variable(holder) && holder->type == IR_REFERENCE ? holder : NULL;
+}
+
 /* Assigns the fallback's variables on the edge into it, so that the main code need not keep them up to
  * date. */
 static void enter_fallback(walk *self, ir_block *block)
@@ -234,10 +246,14 @@ static void enter_fallback(walk *self, ir_block *block)
         if (!number) continue;
         ir_value *best = values_best(&self->values, variable, number);
         bool is_address = number->expression.opcode == IR_ADDRESS;
-        if (best == variable && !is_address) continue;
+        ir_value *holder = find_holder(&self->values, variable, number);
+        if (best == variable && !is_address && !holder) continue;
         if (!builder.block) builder = opt_split_edge(self->values.function, block, 0);
         if (is_address)
             values_emit_address(&builder, variable, number);
+        else if (holder)
+            IR_EMIT(&builder, IR_OFFSET, variable, holder)->offset =
+                (int32_t)number->expression.second->constant->integer;
         else
             IR_EMIT(&builder, IR_MOVE, variable, best);
     }
