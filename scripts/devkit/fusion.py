@@ -1,19 +1,15 @@
 """Chooses the interpreter's fused instructions from profiles of steps (src/interpreter/fused/profile.h).
 
-Most are made of general steps, and are for code that no profile has. They are the runs that a model of the
-profiles finds likeliest, as in Tunstall coding.
-
-The others are made of the very steps that the hottest loops have, which are a little faster. They come from
-byte-pair encoding: again and again, the two neighbouring instructions that save the most dispatches become
-one.
+It starts with far too many: the commonest sequences of general steps, and of exact ones. Then, round by
+round, it covers the profiles as the interpreter's compiler would, and drops the instructions whose absence
+would cost least. That is how a unigram tokenizer's vocabulary is pruned.
 """
 
 from __future__ import annotations
 
-import heapq
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,22 +27,38 @@ class Run(NamedTuple):
 
 
 Profile = list[Run]
-Training = Iterable[tuple[Profile, float]]  # Each comes with how much it matters.
+
+
+class Sample(NamedTuple):
+    """A profile to train on. A count weighs as a power of itself: the lower that is, the more it matters
+    that a sequence occurs in many places, and the less how hot it is in one."""
+
+    profile: Profile
+    importance: float
+    power: float
+
+
+class Cover(NamedTuple):
+    """An instruction that could do some of a run's steps, and its cost in dispatches."""
+
+    start: int
+    end: int
+    cost: float
+    sequence: Sequence
+
+
+# By a run's steps and its general steps: the weight of each.
+Corpus = dict[tuple[Sequence, Sequence], list[float]]
 
 LONGEST = 8  # INTERP_FUSED_LIMIT
 PARTS = 4
+COST_OF_GENERAL_STEP = 1 / 8  # As in src/interpreter/lower/fuse.c.
 # A run is left out if it has less than this share of its program's steps.
 LEAST_SHARE = 1e-5
-# A count weighs as this power of itself. The lower that is, the more it matters that a run occurs in many
-# places, and the less how hot it is in one.
-LOOP_FLATTENING = 0.8
-MODEL_FLATTENING = 0.3
-# How much weight a context needs for each step that follows it, to be trusted as far as a shorter context.
-DOUBT = 0.001
-# What one more step in an instruction gains, beside the step before it.
-DIMINISHING = 0.35
-# A step that follows a context less often than this is forgotten.
-RAREST = 0.002
+# Candidates for each instruction that is wanted, of exact steps and of general ones.
+CANDIDATES = (1.25, 3.75)
+# What use alone is worth. Without it a hot loop's instruction and its stand-in would go in the same round.
+LOYALTY = 0.03
 
 
 def read_profile(path: Path) -> Profile:
@@ -65,144 +77,104 @@ def count_steps(profile: Profile) -> int:
     return sum(sum(run.counts) for run in profile)
 
 
-@dataclass
-class Encoding:
-    instructions: list[Sequence]
-    weights: list[float]  # Of dispatching each instruction.
-
-    def pairs(self) -> Iterator[tuple[Sequence, float]]:
-        for first, second, weight in zip(self.instructions, self.instructions[1:], self.weights[1:]):
-            if len(first) + len(second) <= LONGEST:
-                yield first + second, weight
-
-    def fuse(self, sequence: Sequence) -> None:
-        at = 0
-        while at + 1 < len(self.instructions):
-            if self.instructions[at] + self.instructions[at + 1] == sequence:
-                self.instructions[at : at + 2] = [sequence]
-                del self.weights[at + 1]
-            at += 1
+def _weigh(samples: Iterable[Sample]) -> Corpus:
+    corpus: Corpus = {}
+    for profile, importance, power in samples:
+        scale = importance / sum(count**power for run in profile for count in run.counts)
+        for steps, general_steps, counts in profile:
+            weights = corpus.setdefault((steps, general_steps), [0.0] * len(steps))
+            for index, count in enumerate(counts):
+                weights[index] += scale * count**power
+    return corpus
 
 
-def _weigh_loops(training: Training) -> list[Encoding]:
-    found: dict[Sequence, Encoding] = {}
-    for profile, importance in training:
-        total = count_steps(profile)
-        for steps, _, counts in profile:
-            run = found.setdefault(steps, Encoding([(step,) for step in steps], [0.0] * len(steps)))
-            weights = (importance * (count / total) ** LOOP_FLATTENING for count in counts)
-            run.weights = [old + new for old, new in zip(run.weights, weights)]
-    return list(found.values())
+def _commonest(corpus: Corpus, is_general: bool, limit: int) -> list[Sequence]:
+    totals: dict[Sequence, float] = defaultdict(float)
+    for both, weights in corpus.items():
+        for end, weight in enumerate(weights, 1):
+            for start in range(max(end - LONGEST, 0), end - 1):
+                totals[both[is_general][start:end]] += weight
+    return sorted(totals, key=totals.__getitem__, reverse=True)[:limit]
 
 
-def choose_for_loops(training: Training, limit: int) -> set[Sequence]:
-    runs = _weigh_loops(training)
-    gains: dict[Sequence, float] = defaultdict(float)
-    users: dict[Sequence, set[int]] = defaultdict(set)
-    queue: list[tuple[float, Sequence]] = []
-
-    def enter(numbers: Iterable[int]) -> None:
-        touched = set()
-        for number in numbers:
-            for pair, weight in runs[number].pairs():
-                gains[pair] += weight
-                users[pair].add(number)
-                touched.add(pair)
-        for pair in touched:
-            heapq.heappush(queue, (-gains[pair], pair))
-
-    enter(range(len(runs)))
-    chosen: set[Sequence] = set()
-    while queue and len(chosen) < limit:
-        promised, sequence = heapq.heappop(queue)
-        if -promised > gains[sequence] + 1e-12:
-            heapq.heappush(queue, (-gains[sequence], sequence))
-        elif sequence in users and gains[sequence] > 1e-9:
-            chosen.add(sequence)
-            numbers = sorted(users.pop(sequence))
-            for number in numbers:
-                for pair, weight in runs[number].pairs():
-                    gains[pair] -= weight
-                runs[number].fuse(sequence)
-            enter(numbers)
-    return chosen
+def _find_covers(corpus: Corpus, fused: set[Sequence]) -> Iterator[list[Cover]]:
+    """For each run, in the order of their starts. Any step is an instruction by itself."""
+    prefixes = {sequence[:length] for sequence in fused for length in range(1, len(sequence) + 1)}
+    for (steps, general_steps), weights in corpus.items():
+        covers = []
+        for start, weight in enumerate(weights):
+            covers.append(Cover(start, start + 1, weight, (steps[start],)))
+            matches: list[tuple[Sequence, float]] = [((), weight)]
+            for at in range(start, min(start + LONGEST, len(steps))):
+                extra = {general_steps[at]: COST_OF_GENERAL_STEP * weights[at], steps[at]: 0.0}
+                matches = [
+                    ((*match, step), cost + extra[step])
+                    for match, cost in matches
+                    for step in extra
+                    if (*match, step) in prefixes
+                ]
+                covers += [Cover(start, at + 1, cost, match) for match, cost in matches if match in fused]
+        yield covers
 
 
-class Model:
-    """How likely each general step is after some others. A rare context leans on its shorter ones, as in
-    Witten-Bell smoothing."""
-
-    def __init__(self, training: Training) -> None:
-        self.weights: dict[Sequence, float] = defaultdict(float)
-        for profile, importance in training:
-            self._add(profile, importance)
-        self.followers: dict[Sequence, dict[str, float]] = defaultdict(dict)
-        for sequence, weight in self.weights.items():
-            self.followers[sequence[:-1]][sequence[-1]] = weight
-        self.weights[()] = sum(self.followers[()].values())
-        self._chances: dict[tuple[str, ...], dict[str, float]] = {
-            (): {step: weight / self.weights[()] for step, weight in self.followers[()].items()}
-        }
-
-    def _add(self, profile: Profile, importance: float) -> None:
-        scale = importance / sum(count**MODEL_FLATTENING for run in profile for count in run.counts)
-        for _, steps, counts in profile:
-            for end, count in enumerate(counts, 1):
-                weight = scale * count**MODEL_FLATTENING
-                for start in range(max(end - LONGEST, 0), end):
-                    self.weights[steps[start:end]] += weight
-
-    def chances_after(self, context: Sequence) -> dict[str, float]:
-        """None follows a step that ends an instruction."""
-        if context not in self._chances:
-            chances = self.chances_after(context[1:]) if context[-1:] in self.followers else {}
-            if context in self.weights:
-                followers, weight = self.followers.get(context, {}), self.weights[context]
-                trust = weight / (weight + DOUBT * (1 + len(followers)))
-                chances = {step: chance * (1 - trust) for step, chance in chances.items()}
-                for step, share in followers.items():
-                    chances[step] = chances.get(step, 0) + trust * share / weight
-            self._chances[context] = {step: chance for step, chance in chances.items() if chance >= RAREST}
-        return self._chances[context]
+def _cheapest(covers: list[Cover]) -> tuple[list[Cover], list[float]]:
+    """The best way to do a run, and the least cost of reaching each of its steps."""
+    costs = [0.0] + [math.inf] * covers[-1].end
+    arrivals: dict[int, Cover] = {}
+    for cover in covers:
+        if costs[cover.start] + cover.cost < costs[cover.end]:
+            costs[cover.end] = costs[cover.start] + cover.cost
+            arrivals[cover.end] = cover
+    used = [arrivals[covers[-1].end]]
+    while used[-1].start:
+        used.append(arrivals[used[-1].start])
+    return used, costs
 
 
-def choose_for_any_code(training: Training, limit: int, given: set[Sequence]) -> set[Sequence]:
-    """Adds to those given, until there are `limit`."""
-    model = Model(training)
-    queue: list[tuple[float, Sequence]] = [(-weight, (step,)) for step, weight in model.followers[()].items()]
-    heapq.heapify(queue)
-    chosen = set(given)
-    while queue and len(chosen) < limit:
-        loss, sequence = heapq.heappop(queue)
-        if len(sequence) > 1:
-            chosen.add(sequence)
-        if len(sequence) < LONGEST:
-            scale = DIMINISHING ** (1 / (len(sequence) - 1)) if len(sequence) > 1 else 1
-            for step, chance in model.chances_after(sequence).items():
-                heapq.heappush(queue, (loss * chance * scale, (*sequence, step)))
-    return chosen
+def _add_worth(covers: list[Cover], worth: dict[Sequence, float]) -> None:
+    """What the run would lose without each instruction that it uses: it would need another for that step."""
+    used, before = _cheapest(covers)
+    after = [math.inf] * covers[-1].end + [0.0]
+    for start, end, cost, _ in reversed(covers):
+        after[start] = min(after[start], cost + after[end])
+    otherwise = [math.inf] * len(after)
+    for start, end, cost, _ in set(covers).difference(used):
+        total = before[start] + cost + after[end]
+        for index in range(start, end):
+            otherwise[index] = min(otherwise[index], total)
+    for cover in used:
+        worth[cover.sequence] += otherwise[cover.start] - before[-1] + LOYALTY * cover.cost
+
+
+def choose(samples: Iterable[Sample], limit: int) -> list[Sequence]:
+    """The most used come first, so that their handlers share pages and cache lines."""
+    corpus = _weigh(samples)
+    chosen = {
+        sequence
+        for is_general in (False, True)
+        for sequence in _commonest(corpus, is_general, round(CANDIDATES[is_general] * limit))
+    }
+    runs = list(_find_covers(corpus, chosen))
+    while len(chosen) > limit:
+        worth: dict[Sequence, float] = defaultdict(float)
+        for covers in runs:
+            _add_worth(covers, worth)
+        # An instruction's worth changes as its rivals go, so the last rounds are careful.
+        size = max(limit, int(len(chosen) * (0.75 if len(chosen) > 2 * limit else 0.88)))
+        chosen = set(sorted(chosen, key=lambda sequence: (-worth[sequence], len(sequence), sequence))[:size])
+        runs = [[c for c in covers if len(c.sequence) == 1 or c.sequence in chosen] for covers in runs]
+    use: dict[Sequence, float] = defaultdict(float)
+    for covers in runs:
+        for cover in _cheapest(covers)[0]:
+            use[cover.sequence] += cover.cost
+    return sorted(chosen, key=lambda sequence: (-use[sequence], sequence))
 
 
 def steps_per_dispatch(profile: Profile, fused: set[Sequence]) -> float:
     """An estimate, which leaves out side entries."""
-    prefixes = {sequence[:length] for sequence in fused for length in range(1, len(sequence) + 1)}
-    dispatches = 0
-    for steps, general_steps, counts in profile:
-        least = [0] * (len(steps) + 1)
-        for start in reversed(range(len(steps))):
-            rest = least[start + 1]
-            matches: set[Sequence] = {()}
-            for end in range(start, len(steps)):
-                matches = prefixes & {
-                    (*match, step) for match in matches for step in (steps[end], general_steps[end])
-                }
-                if not matches:
-                    break
-                if matches & fused:
-                    rest = min(rest, least[end + 1])
-            least[start] = counts[start] + rest
-        dispatches += least[0]
-    return count_steps(profile) / dispatches
+    corpus = _weigh([Sample(profile, 1, 1)])
+    runs = zip(corpus.values(), _find_covers(corpus, fused))
+    return 1 / sum(weights[cover.start] for weights, covers in runs for cover in _cheapest(covers)[0])
 
 
 def write_parts(folder: Path, sequences: list[Sequence]) -> None:

@@ -23,7 +23,7 @@ const interp_operation_info interp_operations[INTERP_OPERATION_COUNT + 1] = {
 #define OP(name, kind, shape, traits) shape(kind, name)
 
 const interp_step_info interp_steps[INTERP_STEP_COUNT] = {
-#define STEP(name, a, b, c, stores) {INTERP_##name, INTERP_FORM(a, b, c, stores)},
+#define STEP(name, a, b, c, variant) {INTERP_##name, INTERP_FORM(a, b, c, variant)},
 #include "interpreter/operations.def"
 #undef STEP
 };
@@ -32,7 +32,7 @@ const char *interp_step_name(unsigned step)
 {
     /* Arrays and not pointers, which would each need relocating at start-up. */
     static const char names[INTERP_STEP_COUNT][40] = {
-#define STEP(name, a, b, c, stores) #name "_" #a #b #c #stores,
+#define STEP(name, a, b, c, variant) #name "_" #a #b #c #variant,
 #include "interpreter/operations.def"
 #undef STEP
     };

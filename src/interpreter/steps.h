@@ -13,16 +13,18 @@ typedef enum interp_place {
     INTERP_PLACE_F,
 } interp_place;
 
-/* A form is three places and whether the result is stored. */
+/* A form is three places and a variant: whether a result is stored, or a test expected to be taken. */
 enum {
     INTERP_SOURCE_LIMIT = 3,
     INTERP_FORM_STORES = 1 << 9,
-    INTERP_STORES = 0,
-    INTERP_STORES_S = INTERP_FORM_STORES,
+    INTERP_FORM_TAKEN = 1 << 10,
+    INTERP_VARIANT = 0,
+    INTERP_VARIANT_S = INTERP_FORM_STORES,
+    INTERP_VARIANT_T = INTERP_FORM_TAKEN,
 };
 
-#define INTERP_FORM(a, b, c, stores) \
-    (INTERP_PLACE_##a | INTERP_PLACE_##b << 3 | INTERP_PLACE_##c << 6 | INTERP_STORES##stores)
+#define INTERP_FORM(a, b, c, variant) \
+    (INTERP_PLACE_##a | INTERP_PLACE_##b << 3 | INTERP_PLACE_##c << 6 | INTERP_VARIANT##variant)
 #define INTERP_PLACE(form, source) ((interp_place)((form) >> (3 * (source)) & 7))
 
 /* An operation's traits. */
@@ -42,11 +44,11 @@ typedef enum interp_operation {
     INTERP_OPERATION_COUNT,
 } interp_operation;
 
-/* An operation's steps are adjacent, and the storing variant of a step comes right after it. */
+/* An operation's steps are adjacent, and the variant of a step comes right after it. */
 typedef enum interp_step {
 #define OP(name, kind, shape, traits) \
     INTERP_FIRST_##name, INTERP_BEFORE_##name = INTERP_FIRST_##name - 1, shape(kind, name)
-#define STEP(name, a, b, c, stores) INTERP_STEP_##name##_##a##b##c##stores,
+#define STEP(name, a, b, c, variant) INTERP_STEP_##name##_##a##b##c##variant,
 #include "interpreter/operations.def"
 #undef STEP
 #undef OP

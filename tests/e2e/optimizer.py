@@ -62,3 +62,38 @@ def test_profiled_loops_agree_with_dotnet(work):
     program = dotnet.compile_cs(source)
     expected = oracle.on_dotnet(program, env=oracle.UNOPTIMIZED)
     oracle.expect_same(expected, graft.run("run", *PROFILED, program, env={"GRAFT_STRICT": "1"}))
+
+
+def _run_optimized(work, members):
+    source = work / "Frames.cs"
+    source.write_text(
+        "using System; using System.Runtime.CompilerServices;\n"
+        "static class Frames { const MethodImplOptions Apart = MethodImplOptions.NoInlining;\n"
+        f"{members} }}"
+    )
+    return graft.run("run", "--tier=1", "--no-aot", dotnet.compile_cs(source)).stdout
+
+
+def test_a_large_struct_that_is_often_assigned_takes_one_place_in_the_frame(work):
+    copies = "".join(f"big = all[{i % 4}]; big.X += 1; all[{(i + 1) % 4}] = big;" for i in range(60))
+    members = f"""
+        [System.Runtime.InteropServices.StructLayout((short)0, Size = 1024)] struct Big {{ public long X; }}
+        [MethodImpl(Apart)] static long Descend(Big[] all, int depth)
+        {{
+            Big big; {copies}
+            return depth == 0 ? all[0].X : Descend(all, depth - 1) + 1;
+        }}
+        static void Main() => Console.Write(Descend(new Big[4], 1999));"""
+    assert _run_optimized(work, members) == str(60 * 2000 + 1999)
+
+
+def test_an_earlier_calls_argument_is_no_root_while_another_call_waits_for_its_own(work):
+    members = """
+        [MethodImpl(Apart)] static WeakReference Watch(object first, object second) => new(second);
+        [MethodImpl(Apart)] static object Make() => new int[3];
+        [MethodImpl(Apart)] static bool Survives(WeakReference weak) { GC.Collect(); return weak.IsAlive; }
+        [MethodImpl(Apart)] static void Report(object kept, bool survives) => Console.Write($"{kept} {survives}");
+        static void Main() { var weak = Watch(null, Make()); Report(Make(), Survives(weak)); }"""
+    kept, survives = _run_optimized(work, members).split()
+    assert kept == "System.Int32[]"
+    assert survives == "False" or graft.setting("GRAFT_SANITIZE")  # Stale words stay in its padding.

@@ -18,8 +18,8 @@ static void check_steps(void)
         const interp_step_info *info = &interp_steps[step];
         CHECK(step >= interp_operations[info->operation].first_step);
         CHECK(step < interp_operations[info->operation + 1].first_step);
-        if (info->form & INTERP_FORM_STORES)
-            CHECK_EQUAL(interp_steps[step - 1].form, info->form - INTERP_FORM_STORES);
+        unsigned variant = info->form & (INTERP_FORM_STORES | INTERP_FORM_TAKEN);
+        if (variant) CHECK_EQUAL(interp_steps[step - 1].form, info->form - variant);
     }
 }
 

@@ -122,6 +122,7 @@ static interp_lowering *lower(ir_function *function, const interp_lowering *oute
     };
     BASE_RESERVE(lowering->arena, lowering->operands, 1); /* Even an item with none points into them. */
     declare_variables(lowering);
+    if (!function->fixed_slots) interp_rename(lowering);
     interp_prune(lowering);
     if (lowering->outgoing_size > BASE_MAX_FRAME_SIZE)
         return refuse_frame(function, "calls' arguments", error);

@@ -86,7 +86,9 @@ interp_lifetimes interp_find_lifetimes(const interp_lowering *lowering)
         follow_block(&self, *block);
     for (uint32_t id = 0; id < lowering->variables.count; id++) {
         const interp_variable *variable = &lowering->variables.items[id];
-        if (variable->needs_slot && lowering->function->variables.items[id]->flags & IR_ADDRESSED)
+        const ir_value *value = lowering->function->variables.items[id];
+        bool is_argument = variable->home == INTERP_HOME_OUTGOING && value != lowering->outgoing;
+        if (variable->needs_slot && (is_argument || value->flags & IR_ADDRESSED))
             self.latest[id] = (stretch){variable->start, variable->end, true};
         record(&self, id, self.latest[id]);
     }

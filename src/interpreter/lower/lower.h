@@ -1,5 +1,6 @@
 /* From IR to register code. compile.c runs the stages, each of which has a file:
  *
+ *     rename    gives each value that stays within a block a variable of its own
  *     prune     drops dead instructions, and has arguments computed where the callee will find them
  *     parts     finds the temporaries that can stand for a part of another variable
  *     select    turns each instruction into operations...
@@ -14,6 +15,10 @@
 #include "compiler/liveness.h"
 #include "interpreter/code.h"
 #include "interpreter/steps.h"
+
+enum {
+    INTERP_MOST_REUSED_SLOTS = 16 /* A larger variable has its place in the frame to itself. */
+};
 
 typedef enum interp_home {
     INTERP_HOME_FREE,     /* Wherever slots.c likes, if it needs a slot at all. */
@@ -74,6 +79,7 @@ typedef struct interp_block {
     uint32_t predecessor_count;
     float inflow, arrivals; /* The weights of all the edges into it, and of those that jump. */
     bool is_target;
+    bool is_selected; /* Selection has reached it, so a branch to it goes back. */
 } interp_block;
 
 typedef BASE_VECTOR(interp_lifetime) interp_lifetimes;
@@ -131,6 +137,7 @@ BASE_INLINE bool interp_can_fuse(const interp_item *item)
     return !item->fallback && (!item->is_target || 3 * item->arrivals < item->weight);
 }
 
+void interp_rename(interp_lowering *lowering);
 /* Leaves in each call's `offset` where its callee's frame starts in the outgoing area. That area's size
  * stops growing just above BASE_MAX_FRAME_SIZE. */
 void interp_prune(interp_lowering *lowering);

@@ -23,8 +23,12 @@ static const ir_block *select_branch(interp_lowering *lowering)
     bool holds = successors[0] != lowering->next_block;
     if (holds && successors[1] != lowering->next_block)
         holds = successors[0]->weight >= successors[1]->weight;
-    interp_select_test(lowering, holds, successors[!holds]);
-    return successors[holds];
+    const ir_block *target = successors[!holds], *following = successors[holds];
+    interp_select_test(lowering, holds, target);
+    if (lowering->blocks[target->id].is_selected || following != lowering->next_block ||
+        2 * following->weight < lowering->block->weight)
+        BASE_LAST(lowering->items).step++; /* The variant that expects to be taken. */
+    return following;
 }
 
 static const ir_block *select_guard(interp_lowering *lowering)
@@ -136,6 +140,7 @@ static void select_block(interp_lowering *lowering)
 {
     interp_block *block = &lowering->blocks[lowering->block->id];
     block->first_item = lowering->items.count;
+    block->is_selected = true;
     lowering->instruction = lowering->block->first;
     interp_profile_count(lowering);
     if (lowering->block->id == 0 && lowering->dynamic_mark && !(lowering->dynamic_mark->flags & IR_PARAMETER))

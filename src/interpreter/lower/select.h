@@ -12,6 +12,8 @@ BASE_INLINE bool interp_is_part(const interp_lowering *lowering, const ir_value 
 }
 
 void interp_select_arithmetic(interp_lowering *lowering);
+/* Says whether a LOAD could be one step with the arithmetic that follows it. */
+bool interp_select_with_load(interp_lowering *lowering);
 void interp_select_conversion(interp_lowering *lowering);
 void interp_select_comparison(interp_lowering *lowering);
 /* A BRANCH's test: jumps to `target` if its condition is `holds`. */

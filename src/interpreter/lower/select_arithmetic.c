@@ -117,6 +117,27 @@ static bool select_with_product(interp_lowering *lowering)
     return true;
 }
 
+bool interp_select_with_load(interp_lowering *lowering)
+{
+    const ir_instruction *load = lowering->instruction, *user = next_with_steps(lowering, load);
+    const ir_value *loaded = load->result;
+    if (!ir_is_float((ir_type)loaded->type) || !interp_variable_of(lowering, loaded)->is_used_once ||
+        load->flags & IR_VOLATILE || !ir_is_variable(load->operands[0]) || user->opcode < IR_ADD ||
+        user->opcode > IR_MULTIPLY)
+        return false;
+    bool is_first = user->operands[0] == loaded;
+    const ir_value *other = user->operands[is_first];
+    if (user->operands[!is_first] != loaded || !interp_is_in_accumulator(lowering, other)) return false;
+    unsigned operation = is_first && user->opcode == IR_SUBTRACT
+                             ? INTERP_SUBTRACT_FROM_LOADED_R4
+                             : INTERP_ADD_LOADED_R4 + (user->opcode - IR_ADD);
+    if (loaded->type == IR_R8) operation += INTERP_ADD_LOADED_R8 - INTERP_ADD_LOADED_R4;
+    INTERP_EMIT(lowering, operation, user->result, interp_pointer(load->operands[0], load->offset),
+                interp_value(other));
+    lowering->instruction = user;
+    return true;
+}
+
 void interp_select_arithmetic(interp_lowering *lowering)
 {
     const ir_instruction *instruction = lowering->instruction;

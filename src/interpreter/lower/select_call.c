@@ -83,12 +83,13 @@ static uint32_t pass_arguments(interp_lowering *lowering)
     uint32_t offset = (uint32_t)call->offset;
     for (uint32_t i = 1; i < call->operand_count; i++) {
         const ir_value *argument = call->operands[i];
-        const interp_variable *variable =
-            ir_is_variable(argument) ? interp_variable_of(lowering, argument) : NULL;
-        if (variable && variable->home == INTERP_HOME_OUTGOING && variable->offset == offset)
+        interp_variable *variable = ir_is_variable(argument) ? interp_variable_of(lowering, argument) : NULL;
+        if (variable && variable->home == INTERP_HOME_OUTGOING && variable->offset == offset) {
             interp_in_slot(lowering, argument);
-        else
+            variable->end = 2 * lowering->items.count; /* The call has no operand to show that. */
+        } else {
             interp_emit_move(lowering, interp_place_in(lowering->outgoing, (int32_t)offset), argument);
+        }
         offset += interp_size_in_frame(argument);
     }
     return offset - (uint32_t)call->offset;

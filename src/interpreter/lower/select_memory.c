@@ -296,6 +296,7 @@ void interp_select_memory(interp_lowering *lowering)
     vm_storage storage = (vm_storage)instruction->storage;
     switch (instruction->opcode) {
     case IR_LOAD:
+        if (interp_select_with_load(lowering)) break;
         emit_load(lowering, result, storage, address);
         if (!base_target_current()->orders_memory && (instruction->flags & IR_VOLATILE))
             interp_emit(lowering, INTERP_ORDER, NULL);

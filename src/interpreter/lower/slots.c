@@ -2,10 +2,6 @@
  * live to the last, and takes the slots of one of the same size whose interval is over. */
 #include "interpreter/lower/lower.h"
 
-enum {
-    LARGEST_REUSED_SLOTS = 16
-};
-
 static void cover(interp_variable *variable, uint32_t start, uint32_t end)
 {
     variable->start = BASE_MIN(variable->start, start);
@@ -92,7 +88,7 @@ static uint64_t scan(interp_lowering *lowering)
     interp_variable *variables = lowering->variables.items;
     uint32_t time_count = 2 * lowering->items.count, id, dead;
     variable_lists starting = lists_new(lowering, time_count), ending = lists_new(lowering, time_count);
-    variable_lists unused = lists_new(lowering, LARGEST_REUSED_SLOTS + 1);
+    variable_lists unused = lists_new(lowering, INTERP_MOST_REUSED_SLOTS + 1);
     for (id = 0; id < lowering->variables.count; id++)
         if (variables[id].needs_slot && variables[id].home == INTERP_HOME_FREE)
             lists_push(starting, variables[id].start, id);
@@ -101,13 +97,13 @@ static uint64_t scan(interp_lowering *lowering)
     for (uint32_t time = 0; time < time_count; time++) {
         while (lists_pop(starting, time, &id)) {
             uint32_t count = slot_count(lowering, id);
-            if (count <= LARGEST_REUSED_SLOTS && lists_pop(unused, count, &dead)) {
+            if (count <= INTERP_MOST_REUSED_SLOTS && lists_pop(unused, count, &dead)) {
                 variables[id].offset = variables[dead].offset;
             } else {
                 variables[id].offset = (uint32_t)size;
                 size += (uint64_t)count * sizeof(vm_slot);
             }
-            if (count <= LARGEST_REUSED_SLOTS) lists_push(ending, variables[id].end, id);
+            if (count <= INTERP_MOST_REUSED_SLOTS) lists_push(ending, variables[id].end, id);
         }
         while (lists_pop(ending, time, &id))
             lists_push(unused, slot_count(lowering, id), id);

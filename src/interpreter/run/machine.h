@@ -233,11 +233,28 @@ BASE_INLINE bool is_past_limit(const interp_machine *m, const uint8_t *frame)
 
 /* The operand is the address of the target's operands: an offset would lengthen the chain that each round of
  * a loop waits for. */
-BASE_INLINE interp_handler *take_branch(interp_machine *m)
+BASE_INLINE interp_handler *jump_to_target(interp_machine *m)
 {
-    if (is_past_limit(m, m->frame)) return interp_poll_at_branch;
     const interp_word *target = take_pointer(m);
     return jump(m, target - INTERP_HANDLER_WORDS);
+}
+
+BASE_INLINE interp_handler *poll_and_jump(interp_machine *m)
+{
+    return is_past_limit(m, m->frame) ? interp_poll_at_branch : jump_to_target(m);
+}
+
+/* Ends a test. The way that it is expected to go runs straight through the machine code, where it takes up no
+ * place in the processor's table of branches. */
+BASE_INLINE interp_handler *branch(interp_machine *m, unsigned form, bool holds)
+{
+    if (form & INTERP_FORM_TAKEN) {
+        if (BASE_LIKELY(holds)) return poll_and_jump(m);
+    } else if (BASE_UNLIKELY(holds)) {
+        return jump_to_target(m);
+    }
+    m->ip += 2;
+    return NULL;
 }
 
 /* For a slow handler that throws at the current step. */

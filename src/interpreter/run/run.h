@@ -5,11 +5,11 @@
 #include "interpreter/run/run_control.h"
 
 #define OP(name, kind, shape, traits) shape(kind, name)
-#define STEP(name, a, b, c, stores)                                                \
-    BASE_INLINE interp_handler *step_##name##_##a##b##c##stores(interp_machine *m) \
-    {                                                                              \
-        m->step = m->ip;                                                           \
-        return run_##name(m, INTERP_FORM(a, b, c, stores));                        \
+#define STEP(name, a, b, c, variant)                                                \
+    BASE_INLINE interp_handler *step_##name##_##a##b##c##variant(interp_machine *m) \
+    {                                                                               \
+        m->step = m->ip;                                                            \
+        return run_##name(m, INTERP_FORM(a, b, c, variant));                        \
     }
 #include "interpreter/operations.def"
 #undef STEP

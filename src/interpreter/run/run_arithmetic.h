@@ -185,13 +185,6 @@ OPERATION(CHECK_FITS_R8)
     return NULL;
 }
 
-BASE_INLINE interp_handler *branch(interp_machine *m, bool taken)
-{
-    if (taken) return take_branch(m);
-    m->ip += 2;
-    return NULL;
-}
-
 #define CONDITION(name, type, expression)       \
     OPERATION(IS_##name##_##type)               \
     {                                           \
@@ -201,7 +194,7 @@ BASE_INLINE interp_handler *branch(interp_machine *m, bool taken)
     OPERATION(IF_##name##_##type)               \
     {                                           \
         READ_BOTH(type);                        \
-        return branch(m, (expression));         \
+        return branch(m, form, (expression));   \
     }
 
 /* Negating the opposite test is the unsigned order for integers, and for floats also holds for NaN. */
@@ -222,36 +215,48 @@ CONDITIONS(I8, int64_t)
 CONDITIONS(R4, float)
 CONDITIONS(R8, double)
 
-/* Two tests that can each stand for many others: see generalize.c. The operands of the first are the least
- * value that passes, and how far above it the greatest is. Those of the second are a sign bit to flip in both
- * sources, and the set of outcomes that pass: 1 for below, 2 for equal and 4 for above. */
-#define GENERAL_TESTS(type)                                                  \
-    OPERATION(IF_WITHIN_##type)                                              \
-    {                                                                        \
-        type_##type value = read_##type(m, FIRST);                           \
-        value -= (type_##type)(int32_t)take_word(m);                         \
-        return branch(m, value <= (type_##type)(int32_t)take_word(m));       \
-    }                                                                        \
-    OPERATION(IF_OUTCOME_##type)                                             \
-    {                                                                        \
-        READ_BOTH(type);                                                     \
-        type_##type flip = (type_##type)take_word(m) << (8 * sizeof a - 32); \
-        a ^= flip;                                                           \
-        b ^= flip;                                                           \
-        return branch(m, take_word(m) >> ((a > b) + (a >= b)) & 1);          \
-    }
+/* Tests that can each stand for many others: see generalize.c. The operands of this one are the least value
+ * that passes, and how far above it the greatest is. */
+#define IS_WITHIN(value, type) \
+    ((value) -= read_##type(m, INTERP_PLACE_K), (value) <= read_##type(m, INTERP_PLACE_K))
 
-GENERAL_TESTS(I4)
-GENERAL_TESTS(I8)
+OPERATION(IF_WITHIN_I4)
+{
+    uint32_t value = read_I4(m, FIRST);
+    return branch(m, form, IS_WITHIN(value, I4));
+}
+
+OPERATION(IF_WITHIN_I8)
+{
+    uint64_t value = read_I8(m, FIRST);
+    return branch(m, form, IS_WITHIN(value, I8));
+}
+
+/* Operands: a sign bit to flip in both sources, and the range of differences that pass. */
+OPERATION(IF_APART_I4)
+{
+    READ_BOTH(I4);
+    uint32_t flip = take_word(m);
+    uint64_t difference = (uint64_t)(a ^ flip) - (b ^ flip);
+    return branch(m, form, IS_WITHIN(difference, I8));
+}
+
+/* Operands: bits to flip in both sources, and whether the first must then be below the second, or not. */
+OPERATION(IF_ORDERED_I8)
+{
+    READ_BOTH(I8);
+    uint64_t flip = take_wide(m);
+    return branch(m, form, ((a ^ flip) < (b ^ flip)) == take_word(m));
+}
 
 OPERATION(IF_NULL)
 {
-    return branch(m, !read_pointer(m, FIRST));
+    return branch(m, form, !read_pointer(m, FIRST));
 }
 
 OPERATION(IF_NOT_NULL)
 {
-    return branch(m, read_pointer(m, FIRST));
+    return branch(m, form, read_pointer(m, FIRST));
 }
 
 /* operations.def has its own uses for these names. */

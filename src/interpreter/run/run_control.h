@@ -10,7 +10,7 @@
 
 OPERATION(JUMP)
 {
-    return branch(m, true);
+    return poll_and_jump(m);
 }
 
 /* Operands: the number of cases, a target for each, and the default. */
@@ -19,7 +19,7 @@ OPERATION(SWITCH)
     uint32_t index = read_I4(m, FIRST);
     uint32_t count = take_word(m);
     m->ip += 2 * (size_t)(index < count ? index : count);
-    return branch(m, true);
+    return poll_and_jump(m);
 }
 
 OPERATION(NOTHING)

@@ -14,21 +14,16 @@ typedef uint64_t memory_8 __attribute__((aligned(1)));
 typedef float memory_R4 __attribute__((aligned(1)));
 typedef double memory_R8 __attribute__((aligned(1)));
 
-/* Returns false if the source is a pointer near null. */
-BASE_INLINE bool read_address(interp_machine *m, interp_place place, uint8_t **address)
+BASE_INLINE bool is_pointer(interp_place place)
 {
-    if (place == INTERP_PLACE_F || place == INTERP_PLACE_K) {
-        *address = place == INTERP_PLACE_F ? (uint8_t *)take_slot(m) : take_pointer(m);
-        return true;
-    }
-    uint64_t base = read_I8(m, place);
-    *address = (uint8_t *)(base + (uint64_t)(int32_t)take_word(m));
-    return !obj_is_near_null((void *)base);
+    return place == INTERP_PLACE_S || place == INTERP_PLACE_A;
 }
 
-#define READ_ADDRESS(name, place) \
-    uint8_t *name;                \
-    FAIL_IF(!read_address(m, place, &(name)), interp_null_reference)
+/* The offset is added after the test, where the C compiler can make that part of the access. */
+#define READ_ADDRESS(name, place)                                                                 \
+    uint8_t *name = (place) == INTERP_PLACE_F ? (uint8_t *)take_slot(m) : read_pointer(m, place); \
+    FAIL_IF(is_pointer(place) && obj_is_near_null(name), interp_null_reference);                  \
+    if (is_pointer(place)) (name) += (int32_t)take_word(m)
 
 /* Declares `array` and `index`, both checked. A string's length lies where an array's does. */
 #define READ_ELEMENT()                         \
@@ -37,24 +32,27 @@ BASE_INLINE bool read_address(interp_machine *m, interp_place place, uint8_t **a
     FAIL_IF(!array, interp_null_reference);    \
     FAIL_IF((uint32_t)index >= array->length, interp_out_of_range)
 
-/* Volatile, or a fused instruction that tests a value and then uses it might read it twice, and another
- * thread change it in between. GCC makes one instruction of a volatile element only if it is a member's. */
-#define LOAD_OPERATIONS(name, size, extended, type)                                                       \
-    OPERATION(LOAD_##name)                                                                                \
-    {                                                                                                     \
-        READ_ADDRESS(address, FIRST);                                                                     \
-        memory_##size *place = (memory_##size *)address;                                                  \
-        extended value = (extended)(FIRST == INTERP_PLACE_F ? *place : *(volatile memory_##size *)place); \
-        return yield_##type(m, form, (type_##type)value);                                                 \
-    }                                                                                                     \
-    OPERATION(ELEMENT_##name)                                                                             \
-    {                                                                                                     \
-        READ_ELEMENT();                                                                                   \
-        const volatile struct {                                                                           \
-            char start[0];                                                                                \
-            memory_##size data[];                                                                         \
-        } *elements = (void *)array->data;                                                                \
-        return yield_##type(m, form, (type_##type)(extended)elements->data[index]);                       \
+/* Without this after a load, a fused instruction that tests a value and then uses it might read it twice, and
+ * another thread change it in between. A volatile load would do, but GCC gives its address an instruction. */
+BASE_INLINE void end_load(void)
+{
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
+#define LOAD_OPERATIONS(name, size, extended, type)                       \
+    OPERATION(LOAD_##name)                                                \
+    {                                                                     \
+        READ_ADDRESS(address, FIRST);                                     \
+        extended value = (extended) * (memory_##size *)address;           \
+        end_load();                                                       \
+        return yield_##type(m, form, (type_##type)value);                 \
+    }                                                                     \
+    OPERATION(ELEMENT_##name)                                             \
+    {                                                                     \
+        READ_ELEMENT();                                                   \
+        extended value = (extended)((memory_##size *)array->data)[index]; \
+        end_load();                                                       \
+        return yield_##type(m, form, (type_##type)value);                 \
     }
 
 #define STORE_OPERATIONS(size, type)                                                  \
@@ -85,6 +83,24 @@ STORE_OPERATIONS(4, I4)
 STORE_OPERATIONS(8, I8)
 STORE_OPERATIONS(R4, R4)
 STORE_OPERATIONS(R8, R8)
+
+/* Arithmetic on a float in memory and the one in the accumulator, which a load would push out. */
+#define WITH_LOAD(name, type, expression)                                           \
+    OPERATION(name##_LOADED_##type)                                                 \
+    {                                                                               \
+        READ_ADDRESS(address, FIRST);                                               \
+        type_##type loaded = *(memory_##type *)address, a = read_##type(m, SECOND); \
+        return yield_##type(m, form, (expression));                                 \
+    }
+
+#define OPERATIONS_WITH_LOADS(type)       \
+    WITH_LOAD(ADD, type, a + loaded)      \
+    WITH_LOAD(SUBTRACT, type, a - loaded) \
+    WITH_LOAD(MULTIPLY, type, (a)*loaded) \
+    WITH_LOAD(SUBTRACT_FROM, type, loaded - a)
+
+OPERATIONS_WITH_LOADS(R4)
+OPERATIONS_WITH_LOADS(R8)
 
 /* A copy from a slot or a small constant: see generalize.c. Operands: the slots to and from, a mask, and bits
  * to add. */

@@ -27,8 +27,8 @@ BASE_INLINE void barrier_by_holder(interp_machine *m, const void *holder, void *
 OPERATION(STORE_IN_OBJECT)
 {
     uint8_t *holder = read_pointer(m, FIRST);
-    int32_t offset = (int32_t)take_word(m);
     FAIL_IF(obj_is_near_null(holder), interp_null_reference);
+    int32_t offset = (int32_t)take_word(m);
     void *value = read_pointer(m, SECOND);
     *(volatile memory_8 *)(holder + offset) = (uintptr_t)value;
     barrier_by_holder(m, holder, holder + offset, value);

@@ -155,9 +155,10 @@ static void scrub_frame(position at, const uint8_t *callee)
     const interp_code *code = interp_code_of(at.frame);
     const interp_site *site = site_at(at);
     if (!site || !site->is_call) return;
-    interp_header *spare = (interp_header *)(at.frame + code->variables_size);
-    if (callee != (uint8_t *)(spare + 1)) *spare = (interp_header){0};
-    uint32_t count = code->variables_size / sizeof(vm_slot);
+    /* Without a callee, the outgoing area may hold the arguments of a call that is about to start. */
+    const uint8_t *end = callee ? (const uint8_t *)interp_header_of(callee)
+                                : at.frame + code->variables_size + sizeof(interp_header);
+    uint32_t count = (uint32_t)((size_t)(end - at.frame) / sizeof(vm_slot));
     for (uint32_t first = 0; first < count; first += SCRUBBED_AT_ONCE)
         scrub_slots((vm_slot *)at.frame, first, BASE_MIN(first + SCRUBBED_AT_ONCE, count), code,
                     site->position);

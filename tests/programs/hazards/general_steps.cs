@@ -1,5 +1,5 @@
-// The interpreter does many comparisons by one general step, and a product with its sum by another.
-// Each must still be exact at the edges, wherever its sources are.
+// The interpreter does many comparisons by one general step, and a product with its sum by another, and a float's load with
+// its arithmetic by a third. Each must still be exact at the edges, wherever its sources are.
 using System;
 using System.Runtime.CompilerServices;
 
@@ -21,13 +21,23 @@ static class Program
                 {
                     Singles((float)a, (float)b, (float)c);
                     Doubles(a, b, c);
+                    Fields(new Pair { Single = (float)a, Double = a }, new Pair { Single = (float)b, Double = b }, c);
                 }
+        try
+        {
+            Fields(new Pair(), null, 1);
+        }
+        catch (NullReferenceException)
+        {
+            Console.WriteLine("null");
+        }
         Console.WriteLine(hash);
         foreach (long a in Integers)
             foreach (long b in Integers)
             {
                 Narrow((int)a, (int)b);
                 Wide(a, b);
+                Mix(Orders(new Pair { Narrow = (int)a, Wide = a }, (int)b, b));
                 Console.WriteLine($"{Outcomes((int)a, (int)b)} {Outcomes(a, b)} {hash}");
             }
     }
@@ -94,5 +104,55 @@ static class Program
         if (a > uint.MaxValue) passed += 32;
         if (b != 0) passed += 64;
         return passed;
+    }
+
+    sealed class Pair
+    {
+        public float Single;
+        public double Double;
+        public int Narrow, Passed;
+        public long Wide;
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static void Fields(Pair a, Pair b, double c)
+    {
+        MixReals(a.Single - b.Single, a.Double - b.Double, c * c * b.Double, a.Double - c * c, c * 2 + a.Double, (float)c * a.Single);
+        a.Double -= b.Double * c;
+        b.Double += a.Double * c;
+        a.Single *= b.Single + 1;
+        b.Single -= a.Single - b.Single;
+        MixReals(a.Single, a.Double, b.Single, b.Double, a.Single + b.Single, a.Double * b.Double);
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static int Orders(Pair pair, int narrow, long wide)
+    {
+        if (pair.Narrow == narrow) pair.Passed ^= 1 << 0;
+        if (pair.Narrow != narrow) pair.Passed ^= 1 << 1;
+        if (pair.Narrow < narrow) pair.Passed ^= 1 << 2;
+        if (pair.Narrow <= narrow) pair.Passed ^= 1 << 3;
+        if (pair.Narrow > narrow) pair.Passed ^= 1 << 4;
+        if (pair.Narrow >= narrow) pair.Passed ^= 1 << 5;
+        if ((uint)pair.Narrow < (uint)narrow) pair.Passed ^= 1 << 6;
+        if ((uint)pair.Narrow <= (uint)narrow) pair.Passed ^= 1 << 7;
+        if ((uint)pair.Narrow > (uint)narrow) pair.Passed ^= 1 << 8;
+        if ((uint)pair.Narrow >= (uint)narrow) pair.Passed ^= 1 << 9;
+        if (pair.Wide == wide) pair.Passed ^= 1 << 10;
+        if (pair.Wide != wide) pair.Passed ^= 1 << 11;
+        if (pair.Wide < wide) pair.Passed ^= 1 << 12;
+        if (pair.Wide <= wide) pair.Passed ^= 1 << 13;
+        if (pair.Wide > wide) pair.Passed ^= 1 << 14;
+        if (pair.Wide >= wide) pair.Passed ^= 1 << 15;
+        if ((ulong)pair.Wide < (ulong)wide) pair.Passed ^= 1 << 16;
+        if ((ulong)pair.Wide <= (ulong)wide) pair.Passed ^= 1 << 17;
+        if ((ulong)pair.Wide > (ulong)wide) pair.Passed ^= 1 << 18;
+        if ((ulong)pair.Wide >= (ulong)wide) pair.Passed ^= 1 << 19;
+        if (pair.Wide < long.MinValue + 1) pair.Passed ^= 1 << 20;
+        if (pair.Wide >= 1L << 32) pair.Passed ^= 1 << 21;
+        if ((ulong)pair.Wide > long.MaxValue) pair.Passed ^= 1 << 22;
+        if (pair.Wide != -1L << 32) pair.Passed ^= 1 << 23;
+        if (pair.Narrow <= int.MinValue) pair.Passed ^= 1 << 24;
+        return pair.Passed;
     }
 }
