@@ -25,9 +25,7 @@ static int run(int count, char **words)
         {.name = "--only", .flag = &options.only_profile},
         {.name = "--no-aot", .flag = &options.runtime.interprets_framework},
         {.name = "--quiet", .flag = &options.is_quiet},
-        {.name = "-r", .value = &options.target.runtime_identifier},
-        {.name = "--runtime", .value = &options.target.runtime_identifier},
-        {.name = "--graft", .value = &options.target.graft_directory},
+        CLI_TARGET_OPTIONS(options.target),
         {.name = "--framework", .value = &options.runtime.framework_directory},
         {0},
     };

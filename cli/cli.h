@@ -31,12 +31,13 @@ typedef struct cli_command {
 #include "commands.def"
 #undef COMMAND
 
-/* "--name VALUE" or "--name=VALUE" if it has a `value`, and otherwise a flag. A NULL name ends a list. */
+/* "--name VALUE" or "--name=VALUE" if it has a `value` or `values`, and otherwise a flag. A NULL name ends a
+ * list. */
 typedef struct cli_option {
     const char *name;
     const char **value;
     bool *flag;
-    int *count; /* If set, the option may be repeated: `value` has room for as many as there are words. */
+    tools_words *values; /* Of an option that may be repeated. They last as long as the process. */
 } cli_option;
 
 typedef struct cli_operands {
@@ -71,6 +72,17 @@ static inline int cli_status(bool succeeded)
 }
 
 extern const tools_listener cli_listener;
+
+#define CLI_RUNTIME_OPTIONS(identifier)             \
+    {.name = "-r", .value = &(identifier)},         \
+    {                                               \
+        .name = "--runtime", .value = &(identifier) \
+    }
+#define CLI_TARGET_OPTIONS(target)                            \
+    CLI_RUNTIME_OPTIONS((target).runtime_identifier),         \
+    {                                                         \
+        .name = "--graft", .value = &(target).graft_directory \
+    }
 
 #define CLI_TARGET_HELP                                                                               \
     "  -r RID           Or --runtime. Build for the target with this runtime identifier, using its\n" \

@@ -3,35 +3,24 @@
 
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 
-enum {
-    REPEATED_OPTIONS = 4
-};
-
-/* `room` is for the values of the options that may be repeated. */
-static int link_app(int count, char **words, const char **room)
+static int run(int count, char **words)
 {
     bool is_quiet = false;
     tools_link_options options = {.runtime = GRAFT_OPTIONS_INIT, .paths = words};
-    tools_words *lists[REPEATED_OPTIONS] = {&options.libraries, &options.functions, &options.omitted,
-                                            &options.modules};
-    for (size_t i = 0; i < REPEATED_OPTIONS; i++)
-        lists[i]->items = room + i * (size_t)count;
     const cli_option known[] = {
         {.name = "-o", .value = &options.directory},
         {.name = "--name", .value = &options.name},
-        {.name = "--module", .value = options.modules.items, .count = &options.modules.count},
-        {.name = "--library", .value = options.libraries.items, .count = &options.libraries.count},
-        {.name = "--function", .value = options.functions.items, .count = &options.functions.count},
-        {.name = "--omit", .value = options.omitted.items, .count = &options.omitted.count},
+        {.name = "--module", .values = &options.modules},
+        {.name = "--library", .values = &options.libraries},
+        {.name = "--function", .values = &options.functions},
+        {.name = "--omit", .values = &options.omitted},
         {.name = "--keep", .value = &options.keep},
         {.name = "--files", .value = &options.files_directory},
         {.name = "--depfile", .value = &options.depfile},
         {.name = "--dynamic", .flag = &options.opens_libraries},
         {.name = "--quiet", .flag = &is_quiet},
-        {.name = "-r", .value = &options.runtime_identifier},
-        {.name = "--runtime", .value = &options.runtime_identifier},
+        CLI_RUNTIME_OPTIONS(options.runtime_identifier),
         {.name = "--framework", .value = &options.runtime.framework_directory},
         {0},
     };
@@ -45,14 +34,6 @@ static int link_app(int count, char **words, const char **room)
         printf("%s: %u files of %.1f MB, and %u functions\n", options.directory, summary.files,
                (double)summary.bytes / (1 << 20), summary.functions);
     return CLI_SUCCESS;
-}
-
-static int run(int count, char **words)
-{
-    const char **room = (const char **)calloc(REPEATED_OPTIONS * (size_t)count + 1, sizeof *room);
-    int status = room ? link_app(count, words, room) : cli_fail("out of memory");
-    free((void *)room);
-    return status;
 }
 
 const cli_command cli_link_command = {

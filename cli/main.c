@@ -73,6 +73,14 @@ static void print_command_help(const cli_command *command)
            command->details);
 }
 
+/* `words_left` is the most that there can be from here on. */
+static const char **add_value(tools_words *values, int words_left)
+{
+    if (!values->items) values->items = (const char **)calloc((size_t)words_left, sizeof *values->items);
+    if (!values->items) exit(cli_fail("out of memory"));
+    return &values->items[values->count++];
+}
+
 /* Returns how many words the option at the start of `words` takes. */
 static int read_option(const cli_command *command, const cli_option *options, int count, char **words)
 {
@@ -80,12 +88,12 @@ static int read_option(const cli_command *command, const cli_option *options, in
     const char *attached = words[0][length] ? words[0] + length + 1 : NULL;
     for (const cli_option *option = options; option->name; option++) {
         if (strlen(option->name) != length || strncmp(option->name, words[0], length) != 0) continue;
-        if (!option->value) {
+        if (option->flag) {
             if (attached) exit(cli_fail_usage(command, "%s takes no value", option->name));
             *option->flag = true;
             return 1;
         }
-        const char **value = option->value + (option->count ? (*option->count)++ : 0);
+        const char **value = option->values ? add_value(option->values, count) : option->value;
         *value = attached ? attached : count > 1 ? words[1] : "";
         if (!**value) exit(cli_fail_usage(command, "%s needs a value", option->name));
         return attached ? 1 : 2;

@@ -3,23 +3,20 @@
 
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 
-static int publish(int count, char **words, const char **keys)
+static int run(int count, char **words)
 {
     const char *trial = NULL;
-    tools_publish_options options = {.runtime = GRAFT_OPTIONS_INIT, .paths = words, .keys = keys};
+    tools_publish_options options = {.runtime = GRAFT_OPTIONS_INIT, .paths = words};
     const cli_option known[] = {
         {.name = "-o", .value = &options.directory},
         {.name = "--keep", .value = &options.keep},
         {.name = "--aot", .value = &options.module},
         {.name = "--no-aot", .flag = &options.has_no_module},
         {.name = "--small", .flag = &options.is_small},
-        {.name = "--trust", .value = keys, .count = &options.key_count},
+        {.name = "--trust", .values = &options.keys},
         {.name = "--trial", .value = &trial},
-        {.name = "-r", .value = &options.target.runtime_identifier},
-        {.name = "--runtime", .value = &options.target.runtime_identifier},
-        {.name = "--graft", .value = &options.target.graft_directory},
+        CLI_TARGET_OPTIONS(options.target),
         {.name = "--framework", .value = &options.runtime.framework_directory},
         {0},
     };
@@ -29,7 +26,7 @@ static int publish(int count, char **words, const char **keys)
         return cli_fail_usage(&cli_publish_command, "choose --aot or --no-aot");
     if (options.is_small && options.module)
         return cli_fail_usage(&cli_publish_command, "choose --aot or --small");
-    if (trial && !options.key_count) return cli_fail_usage(&cli_publish_command, "--trial needs --trust");
+    if (trial && !options.keys.count) return cli_fail_usage(&cli_publish_command, "--trial needs --trust");
     if (!cli_read_number(&cli_publish_command, "--trial", trial, 1, INT32_MAX, &options.trial_seconds))
         return CLI_BAD_USAGE;
 
@@ -38,14 +35,6 @@ static int publish(int count, char **words, const char **keys)
     printf("%s: %u files, %.1f MB\n", summary.launcher, summary.files, (double)summary.bytes / (1 << 20));
     graft_free(summary.launcher);
     return CLI_SUCCESS;
-}
-
-static int run(int count, char **words)
-{
-    const char **keys = (const char **)calloc((size_t)count + 1, sizeof *keys);
-    int status = keys ? publish(count, words, keys) : cli_fail("out of memory");
-    free((void *)keys);
-    return status;
 }
 
 const cli_command cli_publish_command = {

@@ -335,7 +335,7 @@ static aot_options excerpt_options(publisher *self, const char *file)
  * whatever the framework's has of the methods that ran, however they were reached. */
 static bool needs_every_method(const publisher *self)
 {
-    return self->options->module || (self->options->key_count && !self->options->is_small);
+    return self->options->module || (self->options->keys.count && !self->options->is_small);
 }
 
 /* Each of these two changes `*source` if it makes an excerpt. */
@@ -424,15 +424,15 @@ static bool take_target(publisher *self, base_error *error)
 
 static bool trust_keys(publisher *self, base_error *error)
 {
-    for (int i = 0; i < self->options->key_count; i++) {
+    for (int i = 0; i < self->options->keys.count; i++) {
         channel_key key;
-        if (!tools_key_read(CHANNEL_PUBLIC_LABEL, self->options->keys[i], &key, error)) return false;
+        if (!tools_key_read(CHANNEL_PUBLIC_LABEL, self->options->keys.items[i], &key, error)) return false;
         BASE_PUSH(self->arena, self->bundle.updates.keys,
                   TEXT(self, "%s", channel_key_print(CHANNEL_PUBLIC_LABEL, &key).text));
     }
     self->bundle.updates.trial_seconds = (uint32_t)self->options->trial_seconds;
     const char *fault = channel_name_fault(without_extension(self, base_path_name(self->options->paths[0])));
-    return !fault || !self->options->key_count ||
+    return !fault || !self->options->keys.count ||
            tools_fail("the app can take no update: its name %s", fault);
 }
 

@@ -159,6 +159,12 @@ bool tools_aot(const tools_aot_options *options, tools_aot_summary *summary);
 
 /* ---- Publishing ---- */
 
+/* The values of an option that may be repeated. */
+typedef struct tools_words {
+    const char **items;
+    int count;
+} tools_words;
+
 typedef struct tools_publish_options {
     graft_options runtime;
     tools_target_options target;
@@ -168,9 +174,8 @@ typedef struct tools_publish_options {
     const char *keep;   /* A list of further framework assemblies, "native" or "all"; or NULL. */
     const char *module; /* NULL to compile one. */
     bool has_no_module;
-    bool is_small; /* The framework's module is cut to what the app can reach, however long that takes. */
-    const char *const *keys; /* The files of those that it trusts. */
-    int key_count;
+    bool is_small;    /* The framework's module is cut to what the app can reach, however long that takes. */
+    tools_words keys; /* The files of those that it trusts. */
     uint64_t trial_seconds; /* 0 for the default. */
 } tools_publish_options;
 
@@ -194,12 +199,6 @@ typedef struct tools_published_app {
 bool tools_find_published_app(tools_published_app *app);
 
 /* ---- Linking an app into a program ---- */
-
-/* The values of an option that may be repeated. */
-typedef struct tools_words {
-    const char **items;
-    int count;
-} tools_words;
 
 typedef struct tools_link_options {
     graft_options runtime;
