@@ -29,6 +29,7 @@ class Mode:
     ported_one_in: int | None = None  # The share in a build for another target, if it differs.
     compiler: Environment | None = None  # CC and CFLAGS, as an engine's own build might have them.
     only: tuple[str, ...] = ()  # If any, it is for the programs whose names start so.
+    always: tuple[str, ...] = ()  # Programs that no sample leaves out.
 
 
 STRICT = {"GRAFT_STRICT": "1"}  # IR that fails verification ends the program.
@@ -37,8 +38,8 @@ CHURNED = {"GRAFT_GC_CHECK": "1", "GRAFT_GC_CHURN": "1"}
 THREADED = ("threads/", "runtime/threads_and_pool", "runtime/async_game_loop")
 BOLD = "-O3 -march=native -flto -fstrict-aliasing -ffp-contract=fast -ffinite-loops"
 
-# These were written to provoke C compilers, so no sample leaves them out of a mode that compiles all.
-PROVOKING = (
+# These were written to provoke C compilers, the compiler to machine code, and the collector.
+FOR_C = (
     "hazards/cold_chains",
     "hazards/exact_operations",
     "hazards/hidden_references",
@@ -47,9 +48,8 @@ PROVOKING = (
     "hazards/racing_reads",
     "sharing1",
 )
-
-# And these to provoke the compiler to machine code.
-PROVOKING_JIT = ("hazards/encoding_limits", "hazards/unused_objects")
+FOR_JIT = ("hazards/encoding_limits", "hazards/unused_objects")
+FOR_GC = ("hazards/old_objects",)
 
 MODES = [
     Mode("release"),
@@ -64,29 +64,48 @@ MODES = [
         env=STRICT,
         one_in=4,
     ),
-    Mode("gc-stress", env={"GRAFT_GC_STRESS": "50"}, one_in=4),
-    Mode("aot", native=True, one_in=4),
-    Mode("gc-check", ("--tier=1", "--no-aot"), env=CHECKED, one_in=16),
-    Mode("gc-churn", env=CHURNED, one_in=16),
+    Mode("gc-stress", env={"GRAFT_GC_STRESS": "50"}, one_in=4, always=FOR_GC),
+    Mode("aot", native=True, one_in=4, always=FOR_C + FOR_GC),
+    Mode("gc-check", ("--tier=1", "--no-aot"), env=CHECKED, one_in=16, always=FOR_GC),
+    Mode("gc-churn", env=CHURNED, one_in=16, always=FOR_GC),
     # The check stops the world, after which the collector skips no idle thread.
     Mode("gc-churn-alone", env={"GRAFT_GC_CHURN": "1"}, only=THREADED),
-    Mode("gc-check-aot", native=True, env=CHECKED, one_in=32),
-    Mode("gc-churn-aot", native=True, env=CHURNED, one_in=32),
-    Mode("jit", ("--jit", "--tier=1", "--no-aot"), env=STRICT, one_in=4, ported_one_in=1),
+    Mode("gc-check-aot", native=True, env=CHECKED, one_in=32, always=FOR_C + FOR_GC),
+    Mode("gc-churn-aot", native=True, env=CHURNED, one_in=32, always=FOR_C + FOR_GC),
+    Mode(
+        "jit",
+        ("--jit", "--tier=1", "--no-aot"),
+        env=STRICT,
+        one_in=4,
+        ported_one_in=1,
+        always=FOR_JIT + FOR_GC,
+    ),
     Mode(
         "jit-promoted",
         ("--jit", "--tier-threshold=1", "--tier-delay=0", "--no-tier-thread"),
         env=STRICT,
         one_in=8,
     ),
-    Mode("jit-baseline", ("--jit", "--tier=1"), env={**STRICT, "GRAFT_JIT_BASELINE": "1"}, one_in=32),
-    Mode("gc-check-jit", ("--jit", "--tier=1", "--no-aot"), env=CHECKED, one_in=32),
-    Mode("gc-churn-jit", ("--jit", "--tier-threshold=1", "--tier-delay=0"), env=CHURNED, one_in=32),
-    Mode("half-aot", native=True, half_native=True, one_in=8),
+    Mode(
+        "jit-baseline",
+        ("--jit", "--tier=1"),
+        env={**STRICT, "GRAFT_JIT_BASELINE": "1"},
+        one_in=32,
+        always=FOR_JIT,
+    ),
+    Mode("gc-check-jit", ("--jit", "--tier=1", "--no-aot"), env=CHECKED, one_in=32, always=FOR_GC),
+    Mode(
+        "gc-churn-jit",
+        ("--jit", "--tier-threshold=1", "--tier-delay=0"),
+        env=CHURNED,
+        one_in=32,
+        always=FOR_GC,
+    ),
+    Mode("half-aot", native=True, half_native=True, one_in=8, always=FOR_GC),
     Mode("profile-aot", native=True, uses_profile=True, one_in=32, only=("core/", "hazards/")),
-    Mode("gcc-O3-aot", native=True, compiler={"CC": "gcc", "CFLAGS": BOLD}, one_in=4),
-    Mode("clang-O2-aot", native=True, compiler={"CC": "clang", "CFLAGS": "-O2"}, one_in=4),
-    Mode("clang-O3-aot", native=True, compiler={"CC": "clang", "CFLAGS": BOLD}, one_in=4),
+    Mode("gcc-O3-aot", native=True, compiler={"CC": "gcc", "CFLAGS": BOLD}, one_in=4, always=FOR_C),
+    Mode("clang-O2-aot", native=True, compiler={"CC": "clang", "CFLAGS": "-O2"}, one_in=4, always=FOR_C),
+    Mode("clang-O3-aot", native=True, compiler={"CC": "clang", "CFLAGS": BOLD}, one_in=4, always=FOR_C),
 ]
 
 # Takes the scratch folder and Mode.debug, and returns the program's DLL.
@@ -121,11 +140,7 @@ def _is_port() -> bool:
 
 
 def _is_routine(name: str, mode: Mode, sampled: bool) -> bool:
-    if name in PROVOKING and mode.native and not (mode.half_native or mode.uses_profile):
-        return True
-    if name in PROVOKING_JIT and mode.name in ("jit", "jit-baseline"):
-        return True
-    if name == "hazards/old_objects" and not mode.compiler:
+    if name in mode.always:
         return True
     one_in = mode.ported_one_in if mode.ported_one_in and _is_port() else mode.one_in
     is_drawn = zlib.crc32(f"{name}@{mode.name}".encode()) % one_in == 0
