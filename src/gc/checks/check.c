@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/system.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,7 +27,11 @@ static void **shadow_at(size_t offset, size_t size)
     static size_t committed;
     if (offset + size > BASE_LOAD_ACQUIRE(&committed)) {
         size_t end = BASE_MIN(base_align(offset + size, STEP), gc_heap.capacity);
-        if (base_space_commit(shadow, end)) BASE_STORE_RELEASE(&committed, end);
+        if (!base_space_commit(shadow, end)) {
+            fputs("GRAFT_GC_CHECK: there is no memory for its copy of the heap\n", stderr);
+            abort();
+        }
+        BASE_STORE_RELEASE(&committed, end);
     }
     return (void **)(shadow + offset);
 }
