@@ -169,7 +169,7 @@ const vm_routine ir_support_routines[IR_SUPPORT_COUNT + 1] = {
     SUPPORT(ENTER_MONITOR, enter_monitor),
     SUPPORT(EXIT_MONITOR, vm_monitor_exit),
     SUPPORT(THROWN_OBJECT, thrown_object),
-    SUPPORT(PREPARE_TO_IDLE, vm_thread_prepare_to_idle),
+    SUPPORT(PREPARE_TO_IDLE, vm_thread_forget_last_job),
     MATHEMATICS(ROUND_R4, rintf),
     MATHEMATICS(ROUND_R8, rint),
     MATHEMATICS(TRUNCATE_R4, truncf),

@@ -38,8 +38,7 @@ static void do_job(vm_thread *thread, const job *next)
 {
     VM_SCOPE;
     vm_enter(thread);
-    /* What the last job left in the gaps of this one's frames would keep its context loaded meanwhile. */
-    if (vm_context_any_may_unload()) vm_thread_scrub(thread);
+    vm_thread_forget_last_job();
     const obj_object *owner = next->context_owner ? gc_handle_get(next->context_owner) : NULL;
     if (!owner && next->context_owner) return;
     /* From here on, it is this frame that keeps a patch from freeing the code. */

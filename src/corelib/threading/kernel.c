@@ -34,7 +34,7 @@ static int32_t explain_failure(int code)
 int32_t corelib_kernel_wait(void *to_signal, void *const *objects, uint32_t count, int32_t milliseconds,
                             unsigned flags)
 {
-    if (milliseconds) vm_thread_prepare_to_idle();
+    if (milliseconds) vm_thread_forget_last_job();
     base_kernel_wait request = {.objects = objects,
                                 .count = count,
                                 .needs_all = flags & VM_WAIT_ALL,

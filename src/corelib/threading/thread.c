@@ -206,7 +206,7 @@ static void name_changed(vm_identity *identity, const uint16_t *name, int32_t le
 int32_t corelib_wait(vm_waitable *const *objects, uint32_t count, int32_t milliseconds, unsigned flags)
 {
     vm_waiter *waiter = &vm_thread_current()->identity->waiter;
-    if (milliseconds) vm_thread_prepare_to_idle();
+    if (milliseconds) vm_thread_forget_last_job();
     return vm_thread_check_wait(vm_wait(waiter, objects, count, vm_wait_deadline(milliseconds), flags));
 }
 

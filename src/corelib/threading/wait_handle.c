@@ -187,7 +187,7 @@ static int32_t wait_for_named(base_named_mutex *mutex, int32_t count, int32_t mi
     if (count > 1)
         return vm_throw_new("System.PlatformNotSupportedException",
                             "A named mutex cannot be waited for together with other handles.");
-    if (milliseconds) vm_thread_prepare_to_idle();
+    if (milliseconds) vm_thread_forget_last_job();
     switch (base_named_mutex_take(mutex, milliseconds)) {
     case BASE_MUTEX_TAKEN: return 0;
     case BASE_MUTEX_TAKEN_ABANDONED: return VM_WAIT_ABANDONED;

@@ -288,7 +288,7 @@ bool vm_monitor_wait(obj_object *object, int32_t milliseconds)
     lock->extra_depth = 0;
     give_up(lock);
 
-    if (milliseconds) vm_thread_prepare_to_idle();
+    if (milliseconds) vm_thread_forget_last_job();
     int32_t result = vm_wait(&thread->identity->waiter, &pulse, 1, vm_wait_deadline(milliseconds), 0);
 
     contend(lock, thread, vm_wait_deadline(VM_WAIT_FOREVER), VM_WAIT_UNINTERRUPTIBLE);

@@ -187,7 +187,7 @@ void vm_thread_scrub(vm_thread *thread)
     scrub_native_stack();
 }
 
-void vm_thread_prepare_to_idle(void)
+void vm_thread_forget_last_job(void)
 {
     if (vm_context_any_may_unload()) vm_thread_scrub(vm_thread_current());
 }

@@ -136,9 +136,9 @@ size_t vm_thread_stack_room(vm_thread *thread);
 /* Stacks are scanned conservatively. This zeroes the dead slots of the calling thread's frames, and the room
  * for its next few, whose gaps would otherwise keep what an earlier call left there. */
 void vm_thread_scrub(vm_thread *thread);
-/* The same, for a thread that may now wait for long: what its last job left would keep a
+/* The same, for a thread that may now wait or work for long: what its last job left would keep a
  * context loaded all that time. Does nothing until the program has made a collectible context. */
-void vm_thread_prepare_to_idle(void);
+void vm_thread_forget_last_job(void);
 
 /* Passes on a result of vm_wait, and throws if it is VM_WAIT_INTERRUPTED. */
 int32_t vm_thread_check_wait(int32_t result);
