@@ -231,6 +231,7 @@ internal static unsafe class VectorLanes
         Note(a == b); Note(a != b); Note(a.Equals(b)); Note(Vector64.EqualsAny(a, c)); Note(Vector64.LessThanOrEqualAll(a, b));
         Scalar((~a).ExtractMostSignificantBits()); Scalar(Vector64.Sum(Plain<T>().GetLower())); Note(Create(c));
         Note(first.WithUpper(c)); Note(Vector64.CreateScalar(first[1]));
+        Scalar(Vector64.Sum(Vector64.Create(-T.Zero))); Scalar(Vector64.Dot(Vector64.Create(-T.Zero), Vector64<T>.One));
     }
 
     // Vector<T> may be wider on .NET.

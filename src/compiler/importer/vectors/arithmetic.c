@@ -140,6 +140,10 @@ static ir_value *expand_sum(const import_expansion *self)
                                                       import_simd_integer(self, (int32_t)bits));
         sums = IMPORT_SIMD(self, ADD, sums, upper);
     }
+    /* For a Vector64 the class library counts up from zero, so it never gives a negative zero. */
+    if (import_is_half(self) && is_real(self))
+        sums = IMPORT_SIMD(self, ADD, sums,
+                           import_simd_broadcast(self, ir_real(self->importer->function, IR_R8, 0)));
     return import_simd_lane(self, sums, 0);
 }
 
