@@ -22,13 +22,15 @@
 #define QUICK_MACROS "-ftrack-macro-expansion=0"
 
 /* For code that mostly loads, branches and calls. It has the layout and the calls of -O2 without the passes
- * over arithmetic, and takes GCC a quarter less time. */
+ * over arithmetic and loops, and takes GCC a third less time. */
 #define LIGHT_OPTIMIZATION                                                                               \
     "-O1 -foptimize-sibling-calls -freorder-blocks-algorithm=stc -freorder-functions -falign-functions " \
     "-falign-loops -fpeephole2 -free -fcaller-saves -fschedule-insns2 -fira-region=one "                 \
     "-fno-tree-bit-ccp -fno-tree-sink -fno-tree-reassoc -fno-tree-slsr -fno-tree-ch "                    \
     "-fno-tree-copy-prop -fno-tree-phiprop -fno-ssa-backprop -fno-branch-count-reg "                     \
-    "-fno-ipa-pure-const -fno-ipa-reference -fno-ipa-profile"
+    "-fno-ipa-pure-const -fno-ipa-reference -fno-ipa-profile "                                           \
+    "-fno-tree-loop-optimize -fno-move-loop-invariants -fno-tree-ccp -fno-if-conversion2 "               \
+    "-fno-lra-remat -fno-tree-builtin-call-dce -fno-inline-functions-called-once"
 
 /* Only ARM has cores that run instructions in order, and only for x64 does -O2 move cold blocks away. A `rep`
  * instruction takes longer to start than the C library does to clear a struct. */

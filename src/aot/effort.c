@@ -9,6 +9,7 @@ enum {
     FEWEST_TABLE_ITEMS = 128,
     STEPS_PER_RARE_EVENT = 32,
     TURNS_OF_LOOP = 16,
+    MOST_AROUND_LOOPS = 100, /* In instructions, and three more for each in them. */
     HEAVIEST_BLOCK = 1 << 20,
     SHORT_METHOD = 64, /* In bytes of IL. */
     /* Costs, in what the interpreter takes longer than cold native code for one step. */
@@ -67,13 +68,23 @@ static bool is_float_or_vector(const ir_instruction *instruction)
            ir_is_float((ir_type)instruction->result->type);
 }
 
+/* The compiler's time goes by all of a body, and what it gains only by the loops. */
+static bool is_mostly_loops(const ir_function *optimized)
+{
+    uint32_t inside = 0, around = 0;
+    IR_EACH_BLOCK(block, optimized) {
+        IR_EACH_INSTRUCTION(instruction, block)
+            ++*(block->weight > 1.5F ? &inside : &around);
+    }
+    return inside && around <= MOST_AROUND_LOOPS + 3 * inside;
+}
+
 aot_file_kind aot_kind_of_code(const ir_function *optimized)
 {
     float steps = 0, calls = 0, calculations = 0;
-    bool repeats = false, recurs = false, uses_vectors = false;
+    bool recurs = false, uses_vectors = false;
     IR_EACH_BLOCK(block, optimized) {
         if (aot_block_is_cold(block)) continue;
-        repeats |= block->weight > 1.5F;
         IR_EACH_INSTRUCTION(instruction, block) {
             steps += block->weight;
             uses_vectors |= instruction->result && ir_is_simd(instruction->result);
@@ -85,7 +96,8 @@ aot_file_kind aot_kind_of_code(const ir_function *optimized)
         }
     }
     if (calculations * STEPS_PER_RARE_EVENT > steps) return AOT_FILE_COMPUTING_CODE;
-    if (!recurs && !(repeats && calls * STEPS_PER_RARE_EVENT < steps)) return AOT_FILE_CODE;
+    if (!recurs && !(calls * STEPS_PER_RARE_EVENT < steps && is_mostly_loops(optimized)))
+        return AOT_FILE_CODE;
     return uses_vectors ? AOT_FILE_COMPUTING_CODE : AOT_FILE_LOOPING_CODE;
 }
 

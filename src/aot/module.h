@@ -177,7 +177,8 @@ bool aot_block_is_cold(const ir_block *block);
 bool aot_only_initializes(const ir_function *imported);
 bool aot_only_throws(const ir_function *optimized);
 /* Of a body that is not cold. The C compiler's costly passes can improve one that works on floats or vectors,
- * calls itself, or loops and seldom calls. Other code waits for its loads and calls however it is compiled.
+ * calls itself, or is mostly loops that seldom call. Other code waits for its loads and calls however it is
+ * compiled.
  */
 aot_file_kind aot_kind_of_code(const ir_function *optimized);
 /* Whether its stale copy, which inlines none of the app's code, would lose to the interpreter, which does. */
