@@ -125,7 +125,7 @@ def in_every_mode(
     """Unless `sampled`, Mode.one_in never leaves the program out. Unless `debug`, it has no such build.
 
     `library` is a C file that the program needs beside it, as libNAME.so. With `by_system`, its output is
-    another on Windows.
+    another on Windows or with musl.
     """
     for mode in MODES:
         if mode.only and not name.startswith(mode.only):
@@ -180,6 +180,8 @@ def _check(
     program = build(work, mode.debug)
     if by_system and graft.is_for_windows():
         expected = oracle.on_dotnet_for_windows(_with_library(program, library, graft.c_compiler()))
+    elif by_system and graft.is_for_musl():
+        expected = oracle.on_dotnet_with_musls_math(_with_library(program, library, "cc"))
     else:
         expected = oracle.on_dotnet(_with_library(program, library, "cc"), env=dotnet_env)
     program = _with_library(program, library, graft.c_compiler())

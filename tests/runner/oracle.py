@@ -17,6 +17,10 @@ DIFFERENCES_SHOWN = 5
 # Random programs find faults in .NET's optimizer too: one in a few dozen crashes 10.0.12's.
 UNOPTIMIZED = {"DOTNET_JITMinOpts": "1"}
 
+MUSL_ARCHIVE = Path("/usr/lib/x86_64-linux-musl/libc.a")
+INEXACT_MATH = """sin cos sincos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh
+    exp log log2 log10 pow cbrt"""
+
 
 def on_dotnet(program: Path, *arguments: Word, env: Environment | None = None) -> Result:
     """The cached result of `dotnet PROGRAM`. It may depend on the libraries beside it and on arguments."""
@@ -48,6 +52,19 @@ def on_dotnet_for_windows(program: Path, env: Environment | None = None) -> Resu
     inputs = sorted(program.parent.glob("*.dll"))
     folder = cache.entry(f"{program.stem}-windows-result", (graft.framework(), env), inputs, fill)
     return Result(0, (folder / "output").read_text())
+
+
+def on_dotnet_with_musls_math(program: Path) -> Result:
+    """.NET for musl cannot run on Debian. So glibc's does, with the functions that musl rounds otherwise."""
+    names = [name + width for name in INEXACT_MATH.split() for width in ("", "f")]
+
+    def fill(folder: Path) -> None:
+        (folder / "exports").write_text(f"{{ global: {'; '.join(names)}; local: *; }};")
+        options = ["-shared", "-nostdlib", "-Wl,--version-script=exports", *(f"-u{name}" for name in names)]
+        process.run(["cc", *options, "-o", "math.so", MUSL_ARCHIVE], cwd=folder).require_success("cc")
+
+    library = cache.entry("musl-math", names, [MUSL_ARCHIVE], fill) / "math.so"
+    return on_dotnet(program, env={"LD_PRELOAD": str(library)})
 
 
 def expect_same(expected: Result, actual: Result) -> None:

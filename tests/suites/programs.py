@@ -2,7 +2,7 @@
 
 A NAME.c beside it becomes libNAME.so beside the DLL. A first line `// target: netstandard2.0` compiles it
 against that framework, as Unity does. One that tests/programs/by_system.txt lists is held, on Windows,
-against .NET for Windows.
+against .NET for Windows, and with musl against .NET with musl's math functions.
 """
 
 from __future__ import annotations
