@@ -89,7 +89,8 @@ endif()
 if(MSVC OR CMAKE_C_SIMULATE_ID STREQUAL "MSVC")
     message(FATAL_ERROR "Build Graft with MinGW-w64's GCC or Clang. MSVC can link the result: see docs/windows.md")
 endif()
-set(GRAFT_SYSTEM_LIBRARIES ws2_32 advapi32 ntdll)
+# The C runtime goes before MinGW's own library, whose fma rounds twice, and whose cbrt and log2 are not .NET's.
+set(GRAFT_SYSTEM_LIBRARIES ws2_32 advapi32 ntdll msvcrt)
 
 # Windows may write below the stack pointer, where System V code would keep variables. GCC's default model would
 # reach each of another file's variables through a pointer.

@@ -36,6 +36,10 @@ def test_member_functions_return_structs_after_this(work):
     expect_as_on_dotnet(work, "Members")
 
 
+def test_math_is_the_c_runtimes(work):
+    expect_as_on_dotnet(work, "Mathematics")
+
+
 def test_cultures_are_the_systems(work):
     result = graft.run("run", copy_app(scenario("windows/Cultures"), work, configProperties=None))
     # The first is the locale that devkit/wine.py gives the system.
