@@ -6,7 +6,7 @@ import functools
 from collections.abc import Iterator
 from pathlib import Path
 
-from devkit import dotnet, graft, process, wine
+from devkit import dotnet, graft, process
 from runner import TESTS, Case, Selection
 
 # These have hosts that switch stacks, interrupt and patch, so they run on machine code too.
@@ -16,7 +16,7 @@ ON_MACHINE_CODE = "fiber", "poll", "patch"
 def check(source: Path, settings: process.Environment, work: Path) -> None:
     env = {
         **settings,
-        **(wine.environment() if graft.is_for_windows() else {}),
+        **(graft.environment() if graft.is_for_windows() else {}),
         "GRAFT_TEST_FRAMEWORK": str(graft.framework()),
     }
     if source.with_suffix(".cs").exists():

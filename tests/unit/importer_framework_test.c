@@ -1,5 +1,6 @@
 /* Imports and verifies the methods of CoreLib and of some of the framework: each as it stands, each again
  * from every loop, and the generic ones as portable code over placeholders. */
+#include "base/target.h"
 #include "check.h"
 #include "compiler/build.h"
 #include "compiler/import.h"
@@ -20,6 +21,10 @@ static ir_function *import(vm_method *method, const ir_import_options *options)
     bool is_imported = ir_import(function, options, &error);
     /* new T() has no shared body, by design. */
     if (!is_imported && function->portable && strstr(error.message, "depends on the exact type")) return NULL;
+    /* CoreLib for Windows declares functions of ICU and COM, which Graft neither finds nor calls there. */
+    if (!is_imported && method->kind == VM_METHOD_PINVOKE &&
+        base_target_host()->system == BASE_SYSTEM_WINDOWS)
+        return NULL;
     if (CHECK(is_imported && ir_verify(function, &error))) return function;
     fprintf(stderr, "    %s: %s\n", vm_method_name(method).text, error.message);
     return NULL;

@@ -270,6 +270,7 @@ static bool sweep_file(const char *file, void *unused BASE_UNUSED)
     char *path = base_path_join(vm_framework_directory(), file);
     vm_assembly *assembly = vm_assembly_load_file(vm_context_default(), path, &failure);
     base_free(path);
+    if (!assembly && strstr(failure.message, "no CLI header")) return true; /* A native one, on Windows. */
     report(assembly, vm_corelib(), &failure);
     if (assembly && !assembly->is_framework) {
         base_fail(&failure, BASE_ERROR_FILE_LOAD, "it does not count as the framework");

@@ -6,12 +6,14 @@
 #include "metadata/manifest.h"
 #include "metadata/validate.h"
 
+/* NULL for a native DLL, as Windows has among the assemblies. */
 static meta_image *open_framework_file(const char *name)
 {
     base_error error = {0};
     char *path = base_path_join(check_environment("GRAFT_TEST_FRAMEWORK"), name);
     meta_image *image = meta_open_file(path, &error);
     base_free(path);
+    if (!image && strstr(error.message, "no CLI header")) return NULL;
     CHECK_STRING(error.message, "");
     REQUIRE(image);
     return image;
@@ -22,6 +24,7 @@ static bool validate_file(const char *name, void *count)
     if (strcmp(base_path_extension(name), ".dll") != 0) return true;
     base_error error = {0};
     meta_image *image = open_framework_file(name);
+    if (!image) return true;
     *(int *)count += meta_validate(image, &error);
     CHECK_STRING(error.message, "");
     meta_close(image);
@@ -37,6 +40,7 @@ static void check_owners(const meta_image *image, meta_range members, meta_token
 static void corelib_lookups_invert_each_other(void)
 {
     meta_image *image = open_framework_file("System.Private.CoreLib.dll");
+    REQUIRE(image);
     meta_range types = meta_table_rows(image, META_TABLE_TYPEDEF);
     uint32_t nested_count = 0;
     for (meta_token type = types.first; type < types.end; type++) {
