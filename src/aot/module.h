@@ -166,8 +166,10 @@ bool aot_is_given(const aot_module *module, const vm_assembly *assembly);
 
 /* Queues a method that something will call where no code shows it. */
 void aot_queue_unseen(aot_module *module, vm_method *method);
-/* Fills in the classes under one of the assemblies' own types, and counts them. 0 if there are more. */
-uint32_t aot_few_classes_under(aot_module *module, vm_class *declared, vm_class **classes, uint32_t most);
+/* Fills in the classes under one of the assemblies' own types, and counts them. 0 if there are more. With a
+ * `maker`, the type may be anyone's, and they are those that this assembly gives out as it. */
+uint32_t aot_few_classes_under(aot_module *module, vm_class *declared, const vm_assembly *maker,
+                               vm_class **classes, uint32_t most);
 
 /* ---- effort.c ---- */
 

@@ -278,15 +278,19 @@ static void reach_allocation(aot_module *module, vm_class *class)
         join_family(module, (member){class, interfaces->items[i]});
 }
 
-uint32_t aot_few_classes_under(aot_module *module, vm_class *declared, vm_class **classes, uint32_t most)
+uint32_t aot_few_classes_under(aot_module *module, vm_class *declared, const vm_assembly *maker,
+                               vm_class **classes, uint32_t most)
 {
-    if (declared->kind != VM_CLASS_DEFINED || !aot_is_given(module, declared->module->assembly)) return 0;
+    if (declared->kind != VM_CLASS_DEFINED ||
+        !aot_is_given(module, maker ? maker : declared->module->assembly))
+        return 0;
     const family *group = family_of(module, declared);
     /* Only the roots count, so that the answer does not depend on what has been compiled so far. */
     uint32_t count = 0;
     for (uint32_t i = 0; i < group->members.count; i++) {
         vm_class *class = group->members.items[i].class;
         if (class->kind != VM_CLASS_DEFINED || vm_class_is(class, VM_CLASS_VALUE_TYPE)) continue;
+        if (maker && (class->module->assembly != maker || !aot_is_given_out_as(class, declared))) continue;
         if (count == most) return 0;
         classes[count++] = class;
     }

@@ -1,6 +1,8 @@
 /* The likely targets of a virtual call or a delegate, which the inliner tests for. A guess must be right
  * whenever its test holds, and what it names must load wherever the body does. */
 #include "aot/profile/profile.h"
+#include "compiler/il.h"
+#include "metadata/lookup.h"
 #include "vm/exceptions/exception.h"
 #include "vm/types/class_list.h"
 #include "vm/types/dispatch.h"
@@ -168,11 +170,48 @@ static uint32_t guess_by_profile(aot_module *module, const aot_profile *profile,
 
 /* ---- From the program ---- */
 
+static bool constructs(const vm_method *method, meta_range constructors)
+{
+    meta_body body;
+    if (method->kind != VM_METHOD_IL || !meta_read_body(method->module->image, method->token, &body, NULL))
+        return false;
+    for (il_instruction at = {0}; at.end < body.code_size && il_decode(&body, at.end, &at);)
+        if (at.opcode->action == IL_NEW_OBJECT && meta_range_has(constructors, (meta_token)at.integer))
+            return true;
+    return false;
+}
+
+bool aot_is_given_out_as(const vm_class *class, const vm_class *type)
+{
+    const meta_image *image = class->module->image;
+    meta_token around = meta_enclosing_type(image, class->token);
+    vm_class *outer =
+        around ? vm_assembly_class_at(class->module->assembly, meta_token_row(around) - 1, NULL) : NULL;
+    for (uint32_t i = 0; outer && i < vm_class_method_count(outer); i++) {
+        vm_method *method = vm_class_method_at(outer, i, NULL);
+        const vm_signature *signature = method ? vm_method_signature(method, NULL) : NULL;
+        if (signature && signature->result == type &&
+            constructs(method, meta_type_methods(image, class->token)))
+            return true;
+    }
+    return false;
+}
+
+/* The framework has many classes under its interfaces. But code that names a plain one, where a generic one
+ * would do for a collection, most likely holds what its own assembly gives out as that. */
+static uint32_t find_likely_classes(aot_module *module, const ir_instruction *call, vm_class **classes)
+{
+    vm_class *declared = call->operands[0]->method->owner;
+    const vm_assembly *caller = call->site.frame->method->module->assembly;
+    bool is_plain = ir_is_variable(call->operands[1]) && call->operands[1]->class == declared &&
+                    vm_class_is(declared, VM_CLASS_INTERFACE) && declared->module->assembly->is_framework;
+    return aot_few_classes_under(module, declared, is_plain ? caller : NULL, classes, OPT_MOST_GUESSES);
+}
+
 static uint32_t guess_by_hierarchy(aot_module *module, const ir_instruction *call, opt_guess *guesses)
 {
     vm_class *classes[OPT_MOST_GUESSES];
-    uint32_t found =
-        aot_few_classes_under(module, call->operands[0]->method->owner, classes, OPT_MOST_GUESSES);
+    uint32_t found = find_likely_classes(module, call, classes);
     uint32_t count = 0;
     for (uint32_t i = 0; i < found; i++)
         count += guess_class(&guesses[count], call, classes[i], NEARLY_ALL / (float)(found - i));

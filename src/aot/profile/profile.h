@@ -44,6 +44,9 @@ const opt_profile *aot_find_counts(void *module, vm_method *method);
 /* For opt_config. */
 uint32_t aot_guess_targets(void *module, const ir_function *function, const ir_instruction *call,
                            opt_guess *guesses);
+/* Whether the class around this one has a method that makes one and is declared to return `type`, as a
+ * coroutine is. */
+bool aot_is_given_out_as(const vm_class *class, const vm_class *type);
 /* The class, or the first of its ancestors and interfaces, that has this definition; or NULL. */
 vm_class *aot_supertype(vm_class *class, const vm_class *definition);
 

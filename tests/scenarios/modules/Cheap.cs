@@ -1,5 +1,6 @@
 // Methods whose C a test looks at.
 using System;
+using System.Collections;
 
 class Cheap
 {
@@ -29,6 +30,16 @@ class Cheap
         : (n * 1001 + n / 1002) ^ (n * 1003 + n / 1004) ^ (n * 1005 + n / 1006) ^ (n * 1007 + n / 1008) ^ (n * 1009 + n / 1010);
 
     public static int Chosen(int n) => Scale(n, true);
+
+    public static IEnumerator Blink()
+    {
+        yield return 780001;
+    }
+
+    public static void Finish(IEnumerator routine)
+    {
+        while (routine.MoveNext()) { }
+    }
 
     static void Main() => Once(Chosen(1));
 }
