@@ -94,7 +94,8 @@ static bool needs_routine(const vm_method *method)
     return (method->implementation & META_IMPL_INTERNAL_CALL) && !is_expanded;
 }
 
-/* Reads "A,B>". Each is a type in System, or one that is nested in `owner`. */
+/* Reads "A,B>". Each is a type in System, or one that is nested in `owner` or among the casings of searches.
+ */
 static const vm_class_list *read_arguments(const char *text, vm_class *owner)
 {
     vm_class *arguments[4];
@@ -103,6 +104,8 @@ static const vm_class_list *read_arguments(const char *text, vm_class *owner)
         char name[80];
         snprintf(name, sizeof name, "System.%.*s", (int)strcspn(text, ",>"), text);
         vm_class *nested = vm_class_find_nested(owner, strchr(name, '.') + 1, NULL);
+        vm_class *casings = vm_corelib_find_class("System.Buffers.StringSearchValuesHelper", NULL);
+        if (!nested && casings) nested = vm_class_find_nested(casings, strchr(name, '.') + 1, NULL);
         arguments[count] = nested ? nested : vm_corelib_find_class(name, NULL);
         REQUIRE(arguments[count++]);
     }
