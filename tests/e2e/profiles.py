@@ -127,6 +127,7 @@ def test_what_is_cheap_in_the_c(work: Path) -> None:
     assert "TO_WHOLE(round" in code["Cheap::Snap"] and "LINK" not in code["Cheap::Snap"]
     assert "CODE_IN" in code["Cheap::Report"]
     assert "760001" in code["Cheap::Often"] and "760001" not in code["Cheap::Once"]
+    assert "790001" in code["Cheap::UsesFormula"]
     assert "770001" in code["Cheap::Chosen"] and "780001" in code["Cheap::Finish"]
 
 

@@ -255,11 +255,13 @@ static uint32_t count_added_calls(const ir_function *callee)
 }
 
 /* An app's method that makes several calls is copied into the fallback too, and saves the least by being
- * inlined. So without a profile it needs a loop. */
+ * inlined. So without a profile it needs a loop. Static methods and those of structs mostly call formulas,
+ * which vanish. */
 static bool is_too_costly_for_c(const inliner *self, vm_method *method, const ir_function *callee,
                                 float weight)
 {
-    return is_for_c(self) && !self->is_profiled && inline_is_patchable(method) && !is_struct_method(method) &&
+    bool is_of_object = !vm_method_is_static(method) && !is_struct_method(method);
+    return is_for_c(self) && !self->is_profiled && inline_is_patchable(method) && is_of_object &&
            weight < IN_A_LOOP && opt_il_size(method) > TINY && count_added_calls(callee);
 }
 

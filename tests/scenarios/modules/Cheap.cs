@@ -10,20 +10,26 @@ class Cheap
 
     public static long Snap(double place) => (long)Math.Round(place, MidpointRounding.ToEven);
 
-    public static void Report(int number)
+    public void Report(int number)
     {
         Console.WriteLine(number);
         Console.WriteLine(number + 760001);
         Console.WriteLine(number + 1);
     }
 
-    public static void Once(int number) => Report(number);
+    public void Once(int number) => Report(number);
 
-    public static void Often(int count)
+    public void Often(int count)
     {
         for (int i = 0; i < count; i++)
             Report(i);
     }
+
+    static int Twice(int n) => 2 * n;
+
+    static int Formula(int n) => Twice(n) + Twice(n + 1) + Twice(n + 790001);
+
+    public static int UsesFormula(int n) => Formula(n);
 
     static int Scale(int n, bool isPlain) => isPlain
         ? n * 770001
@@ -41,5 +47,5 @@ class Cheap
         while (routine.MoveNext()) { }
     }
 
-    static void Main() => Once(Chosen(1));
+    static void Main() => new Cheap().Once(Chosen(1));
 }
