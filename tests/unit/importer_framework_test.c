@@ -25,6 +25,8 @@ static ir_function *import(vm_method *method, const ir_import_options *options)
     if (!is_imported && method->kind == VM_METHOD_PINVOKE &&
         base_target_host()->system == BASE_SYSTEM_WINDOWS)
         return NULL;
+    /* .NET's host needs a C++ library, of which Debian has no build for musl. */
+    if (!is_imported && strstr(error.message, "libstdc++")) return NULL;
     if (CHECK(is_imported && ir_verify(function, &error))) return function;
     fprintf(stderr, "    %s: %s\n", vm_method_name(method).text, error.message);
     return NULL;
