@@ -113,7 +113,8 @@ static const base_target targets[] = {
         .list_separator = ';',
         /* Windows may write below the stack pointer, where System V code would keep variables. */
         .compile_options = "-mno-red-zone -mcmodel=small",
-        .link_options = "-shared -static-libgcc",
+        /* What the old C runtime lacks comes from the universal one, since MinGW's own fma rounds twice. */
+        .link_options = "-shared -static-libgcc -lmsvcrt -lucrt",
         .compilers = LIST("x86_64-w64-mingw32-gcc", "x86_64-w64-mingw32-clang"),
         .compiler_package = "gcc-mingw-w64-x86-64",
         .image_machine = IMAGE_X64,
