@@ -153,6 +153,13 @@ static void write_handler_choice(aot_writer *self, const ir_region *region)
     write_empty_return(self);
 }
 
+static bool has_variable_in_memory(const ir_function *function)
+{
+    for (uint32_t id = 0; id < function->variables.count; id++)
+        if (aot_is_exposed(function->variables.items[id])) return true;
+    return false;
+}
+
 static void write_exit(aot_writer *self, const ir_region *region)
 {
     static const char *const statements[AOT_EXIT_COUNT] = {"LINK();", "assist(frame, request, 0, 0);"};
@@ -162,6 +169,8 @@ static void write_exit(aot_writer *self, const ir_region *region)
         if (is_used[exit]) base_text_printf(&self->module->text, "%s:\n", aot_exit_label(self, region, exit));
         if (is_used[exit] && aot_exit_leaves_unlinked(region, exit)) {
             aot_line(self, "throw_unlinked(caller, cells, request);");
+            /* A tail call would unpin what this frame pins before the callers' filters have run. */
+            if (has_variable_in_memory(self->function)) aot_line(self, "__asm__ volatile(\"\");");
             write_empty_return(self);
             continue;
         }

@@ -75,6 +75,13 @@ static unsafe class Program
     static void FixedForEver() { fixed (long* items = Numbers()) { Register(items); while (true) Serve(); } }
     static void FixedAroundLoop() { fixed (long* items = &Numbers()[1]) { Register(items); ServeForEver(); } }
 
+    static long[] handed;
+
+    [MethodImpl(Apart)] static void Hand() => handed = Numbers();
+    [MethodImpl(Apart)] static void FaultInLeaf(int[] none) { fixed (long* items = &handed[0]) { handed = null; addresses.First = (nint)items; none[0] = 1; } }
+    [MethodImpl(Apart)] static bool Filter() { Collect(); return true; }
+    static void FixedUnderFilter() { Hand(); Scrub(8); try { FaultInLeaf(null); } catch (NullReferenceException) when (Filter()) { } }
+
     // ---- From a pointer ----
 
     [MethodImpl(Apart)]
@@ -99,7 +106,7 @@ static unsafe class Program
 
     static void Main()
     {
-        foreach (var test in new[] { PastTheEnd, FixedThenThrow, FixedThenHelper, FixedForEver, FixedAroundLoop, FromPointer })
+        foreach (var test in new[] { PastTheEnd, FixedThenThrow, FixedThenHelper, FixedForEver, FixedAroundLoop, FixedUnderFilter, FromPointer })
         {
             collections = lost = 0;
             try { test(); } catch (OperationCanceledException) { }
