@@ -7,6 +7,8 @@
 #include <string.h>
 
 enum {
+    FIRST_CREDIT = 256,
+    CREDIT_PER_CHARACTER = 4,
     FILTERED = 3, /* Characters. */
     BUCKETS = 8,
     MOST_PREFIXES = 32,
@@ -114,7 +116,9 @@ typedef enum verdict {
     UNDECIDED,
 } verdict;
 
-static verdict try_place(const string_set *set, const uint16_t *text, size_t length, casing mode)
+/* `credit` is how many more characters all tries may read. */
+static verdict try_place(const string_set *set, const uint16_t *text, size_t length, casing mode,
+                         size_t *credit)
 {
     const trie_node *node = node_at(set, 0);
     for (size_t done = 0; done < length;) {
@@ -122,7 +126,7 @@ static verdict try_place(const string_set *set, const uint16_t *text, size_t len
         if (mode == LETTERS || (mode == ASCII && character - 'a' <= 'z' - 'a'))
             character &= ~(uint32_t)('a' - 'A');
         const obj_array *table = table_of(node);
-        if (!table) return UNDECIDED;
+        if (!table || !(*credit)--) return UNDECIDED;
         int32_t child = child_of(node, table, character);
         if (child < 0) break;
         node = node_at(set, child);
@@ -137,15 +141,18 @@ static bool search(int32_t *index, const string_set *set, const corelib_span *sp
         !base_simd_any_i1((base_simd)((base_simd_u1)corelib_load(set->filter) != 0)))
         return false;
     const uint16_t *text = span->items;
-    size_t length = (size_t)span->length;
+    /* Each try starts afresh. Where many go far, CoreLib's automaton takes over, which is linear. */
+    size_t length = (size_t)span->length, credit = FIRST_CREDIT;
     for (size_t start = 0; start < length; start += CORELIB_BLOCK) {
+        credit += (size_t)CREDIT_PER_CHARACTER * CORELIB_BLOCK;
         uint16_t padded[CORELIB_BLOCK + FILTERED - 1];
         const uint16_t *block = text + start;
         if (length - start < BASE_COUNT(padded))
             block = memcpy(memset(padded, 0, sizeof padded), block, (length - start) * sizeof *text);
         for (uint32_t places = find_candidates(set, block); places; places &= places - 1) {
             size_t place = start + base_trailing_zeros(places);
-            verdict found = place < length ? try_place(set, text + place, length - place, mode) : NO_MATCH;
+            verdict found =
+                place < length ? try_place(set, text + place, length - place, mode, &credit) : NO_MATCH;
             if (found == NO_MATCH) continue;
             *index = (int32_t)place;
             return found == MATCH;

@@ -98,6 +98,8 @@ static class Program
             string text = Text(" -", 40) + Text(noise, 12) + (Next(2) == 0 ? word.ToUpperInvariant() : Spoil(word, noise)) + Text(noise, 2);
             Note(text.AsSpan().IndexOfAny(set), text.AsSpan(0, Next(text.Length + 1)).IndexOfAny(set));
         }
+        var repeating = SearchValues.Create([new string('a', 40) + "b", "zzz"], StringComparison.Ordinal);
+        Note((new string('a', Next(200)) + Text("bz", 4)).AsSpan().IndexOfAny(repeating));
     }
 
     static void Format()
