@@ -8,10 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* In bytes of C. Past the first, a file ends before one name in NAMES_PER_CUT. */
+/* In bytes of C. Past the first, a file ends before one name in NAMES_PER_CUT. Starting on a file takes GCC
+ * as long as 15 KB of it do. */
 enum {
-    SMALLEST_UNIT = 128 << 10,
-    LARGEST_UNIT = 320 << 10,
+    SMALLEST_UNIT = 256 << 10,
+    LARGEST_UNIT = 448 << 10,
     NAMES_PER_CUT = 16,
 };
 
@@ -156,7 +157,9 @@ static void print_tables(aot_module *module)
     base_text_printf(&module->text, "INTERNAL _Alignas(8) const char graft_tables_%s[] =", module->prefix);
     for (size_t i = 0; i < size; i++) {
         if (i % BYTES_PER_LINE == 0) base_text_append(&module->text, i ? "\"\n    \"" : "\n    \"");
-        base_text_printf(&module->text, "\\%o", bytes[i]);
+        base_text_append_char(&module->text, '\\');
+        for (int shift = bytes[i] >= 0100 ? 6 : bytes[i] >= 010 ? 3 : 0; shift >= 0; shift -= 3)
+            base_text_append_char(&module->text, (char)('0' + (bytes[i] >> shift & 7)));
     }
     base_text_append(&module->text, "\";\n\n");
 }
