@@ -92,7 +92,7 @@ def test_an_earlier_calls_argument_is_no_root_while_another_call_waits_for_its_o
         [MethodImpl(Apart)] static WeakReference Watch(object first, object second) => new(second);
         [MethodImpl(Apart)] static object Make() => new int[3];
         [MethodImpl(Apart)] static bool Survives(WeakReference weak) { GC.Collect(); return weak.IsAlive; }
-        [MethodImpl(Apart)] static void Report(object kept, bool survives) => Console.Write($"{kept} {survives}");
+        [MethodImpl(Apart)] static void Report(object kept, bool lives) => Console.Write($"{kept} {lives}");
         static void Main() { var weak = Watch(null, Make()); Report(Make(), Survives(weak)); }"""
     kept, survives = _run_optimized(work, members).split()
     assert kept == "System.Int32[]"
